@@ -1,0 +1,1 @@
+//! Reads the foreign declarations of a Rust crate, without compiling it.
