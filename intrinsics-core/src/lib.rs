@@ -1,0 +1,3 @@
+//! Checks a Rust declaration of an LLVM intrinsic and gives a structured verdict.
+
+pub use intrinsics_db::{Lanes, Scalar, Signature, Type, ValueType};

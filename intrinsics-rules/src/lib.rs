@@ -1,0 +1,17 @@
+//! The rules that decide whether a type fits an LLVM intrinsic.
+//!
+//! Everything here is a `const fn` without allocation, so that one copy serves both callers:
+//! `intrinsics-core` at run time, and `#[llvm_intrinsic]` while rustc evaluates constants, which is
+//! the first moment at which the user's types are known.
+
+#![no_std]
+
+mod overload;
+mod stand_in;
+mod term;
+mod value;
+
+pub use overload::{Operand, Slots};
+pub use stand_in::Cast;
+pub use term::{Class, Constraint, Derivation, Form, Term};
+pub use value::{Lanes, Scalar, ValueType};
