@@ -1,8 +1,23 @@
 //! LLVM's type model, and the intrinsics of every supported LLVM release.
+//!
+//! The facts are generated from LLVM by `cargo xtask add-llvm`, kept as text in `tables/`, and
+//! read in place. Start at [`Table`].
 
+mod hash;
 mod parse;
+mod pattern;
+mod properties;
+mod releases;
+mod sheet;
+mod table;
 mod types;
+mod upgrade;
 
 pub use intrinsics_rules::{Lanes, Scalar, ValueType};
-pub use parse::{MAX_TYPE_DEPTH, ParseError};
+pub use parse::ParseError;
+pub use pattern::Pattern;
+pub use properties::{Attribute, Immediate, Properties};
+pub use releases::{NEWEST, OLDEST, Releases};
+pub use table::{Definition, Table, stems};
 pub use types::{Signature, Type};
+pub use upgrade::{Rewrite, Upgrade};

@@ -8,7 +8,7 @@ use intrinsics_rules::{Lanes, Scalar, ValueType};
 use crate::{Signature, Type};
 
 /// How deep structs and arrays may nest.
-pub const MAX_TYPE_DEPTH: usize = 64;
+const MAX_TYPE_DEPTH: usize = 64;
 
 /// Text that is not the LLVM type or signature that it should be.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -74,6 +74,11 @@ impl<'a> Cursor<'a> {
         }
         let named = Scalar::named().iter().find(|(_, name, _)| self.eat(name));
         named.map(|&(scalar, ..)| scalar).ok_or_else(|| self.error("a type"))
+    }
+
+    pub(crate) fn at_value_type(&self) -> bool {
+        self.0.starts_with(['<', 'i', 'p'])
+            || Scalar::named().iter().any(|(_, name, _)| self.0.starts_with(name))
     }
 
     pub(crate) fn value_type(&mut self) -> Parsed<ValueType> {

@@ -1,0 +1,57 @@
+//! The functions of LLVM's C API that the worker calls, looked up at run time.
+
+use std::ffi::{c_char, c_int, c_uint};
+use std::path::Path;
+
+use llvm_sys::analysis::LLVMVerifierFailureAction;
+use llvm_sys::prelude::*;
+
+macro_rules! api {
+    ($($module:ident::$name:ident($($param:ty),*) $(-> $result:ty)?;)*) => {
+        #[expect(non_snake_case, reason = "the fields have the names of the C functions")]
+        pub(super) struct Api {
+            $(pub(super) $name: unsafe extern "C" fn($($param),*) $(-> $result)?,)*
+        }
+
+        // llvm-sys is the authority on each signature. A constant that is never used checks the
+        // type without linking to the symbol.
+        $(
+            #[allow(deprecated, reason = "the older releases lack the replacement")]
+            const _: unsafe extern "C" fn($($param),*) $(-> $result)? = llvm_sys::$module::$name;
+        )*
+
+        impl Api {
+            /// Loads a libLLVM for the rest of the process's life.
+            pub(super) fn load(path: &Path) -> Result<Self, libloading::Error> {
+                // SAFETY: the user chose this file as a libLLVM, and this process exists to run it.
+                let library = Box::leak(Box::new(unsafe { libloading::Library::new(path) }?));
+                // SAFETY: each type was checked against llvm-sys above, and the library is never
+                // unloaded.
+                unsafe { Ok(Self { $($name: *library.get(stringify!($name))?,)* }) }
+            }
+        }
+    };
+}
+
+api! {
+    analysis::LLVMVerifyModule(LLVMModuleRef, LLVMVerifierFailureAction, *mut *mut c_char) -> c_int;
+    core::LLVMContextCreate() -> LLVMContextRef;
+    core::LLVMContextDispose(LLVMContextRef);
+    core::LLVMCountParams(LLVMValueRef) -> c_uint;
+    core::LLVMCreateMemoryBufferWithMemoryRangeCopy(*const c_char, usize, *const c_char) -> LLVMMemoryBufferRef;
+    core::LLVMDisposeMessage(*mut c_char);
+    core::LLVMGetNamedFunction(LLVMModuleRef, *const c_char) -> LLVMValueRef;
+    core::LLVMGetParam(LLVMValueRef, c_uint) -> LLVMValueRef;
+    core::LLVMGetVersion(*mut c_uint, *mut c_uint, *mut c_uint);
+    core::LLVMIntrinsicCopyOverloadedName2(LLVMModuleRef, c_uint, *mut LLVMTypeRef, usize, *mut usize) -> *mut c_char;
+    core::LLVMIntrinsicGetName(c_uint, *mut usize) -> *const c_char;
+    core::LLVMIntrinsicGetType(LLVMContextRef, c_uint, *mut LLVMTypeRef, usize) -> LLVMTypeRef;
+    core::LLVMIntrinsicIsOverloaded(c_uint) -> c_int;
+    core::LLVMLookupIntrinsicID(*const c_char, usize) -> c_uint;
+    core::LLVMPrintModuleToString(LLVMModuleRef) -> *mut c_char;
+    core::LLVMPrintTypeToString(LLVMTypeRef) -> *mut c_char;
+    core::LLVMSetValueName2(LLVMValueRef, *const c_char, usize);
+    core::LLVMTypeOf(LLVMValueRef) -> LLVMTypeRef;
+    core::LLVMVoidTypeInContext(LLVMContextRef) -> LLVMTypeRef;
+    ir_reader::LLVMParseIRInContext(LLVMContextRef, LLVMMemoryBufferRef, *mut LLVMModuleRef, *mut *mut c_char) -> c_int;
+}

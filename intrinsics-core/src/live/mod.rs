@@ -1,0 +1,71 @@
+//! An oracle that asks a real libLLVM.
+//!
+//! A release build of LLVM validates little and crashes on the rest, so it is only ever loaded in
+//! a worker process, which is restarted as needed.
+
+#![allow(unsafe_code)]
+
+mod api;
+mod intrinsic;
+mod library;
+mod module;
+mod probe;
+mod questions;
+mod server;
+mod wire;
+mod worker;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+pub use self::library::toolchain_library;
+pub use self::server::serve_if_worker;
+use self::worker::{Reply, Worker};
+use crate::oracle::Answer;
+use crate::{Oracle, OracleError};
+
+/// A libLLVM in a worker process. It needs no table for its major.
+///
+/// ```no_run
+/// use intrinsics_core::live::{Live, serve_if_worker, toolchain_library};
+/// use intrinsics_core::{Checker, RustcVersion};
+///
+/// serve_if_worker();
+/// let library = toolchain_library("/path/to/sysroot".as_ref()).unwrap();
+/// let live = Live::start(&library, std::env::current_exe()?)?;
+/// let checker = Checker::new(live, RustcVersion::new(1, 95));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Live {
+    worker: Mutex<Worker>,
+    major: u32,
+}
+
+impl Live {
+    /// Loads `library` in a new process of `program`, whose `main` calls [`serve_if_worker`].
+    pub fn start(library: &Path, program: impl Into<PathBuf>) -> Result<Self, OracleError> {
+        let failed = |cause| OracleError(format!("can't load `{}`: {cause}", library.display()));
+        // Given a bare file name, the loader would search the system's folders.
+        let path = std::path::absolute(library).map_err(|error| failed(error.to_string()))?;
+        let mut live = Self { worker: Mutex::new(Worker::new(program.into(), path)), major: 0 };
+        let version = live.ask(&["version"])?.map_err(failed)?.concat();
+        live.major = version.parse().map_err(|_| failed("it gave no version".to_owned()))?;
+        live.test_verifier().map_err(|error| failed(error.0))?;
+        Ok(live)
+    }
+
+    /// The fields of LLVM's answer, or the error or crash with which it met the request.
+    fn ask(&self, request: &[&str]) -> Answer<Result<Vec<String>, String>> {
+        let text = |field: Vec<u8>| String::from_utf8_lossy(&field).into_owned();
+        Ok(match self.worker.lock().unwrap_or_else(PoisonError::into_inner).ask(request)? {
+            Reply::Answered(fields) => Ok(fields.into_iter().map(text).collect()),
+            Reply::Refused(reason) | Reply::Crashed(reason) => Err(reason),
+        })
+    }
+}
+
+impl Oracle for Live {
+    fn llvm(&self) -> u32 {
+        self.major
+    }
+}

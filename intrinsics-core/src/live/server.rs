@@ -1,0 +1,90 @@
+//! The worker process: the only place where libLLVM is loaded.
+
+use std::error::Error;
+use std::path::Path;
+use std::sync::mpsc;
+use std::{env, io, process, thread};
+
+use super::api::Api;
+use super::intrinsic::Intrinsic;
+use super::module::Module;
+use super::probe::CALLEE;
+use super::wire::{self, ANSWERED, Message, REFUSED};
+
+/// The first argument of a worker. The second is its libLLVM.
+pub(super) const WORKER_FLAG: &str = "--llvm-intrinsics-worker";
+
+/// Becomes the worker and never returns, if this process was started as one.
+///
+/// Call it first in `main` of the program that you pass to [`Live::start`](super::Live::start).
+pub fn serve_if_worker() {
+    let mut arguments = env::args_os().skip(1);
+    if let (Some(flag), Some(library)) = (arguments.next(), arguments.next())
+        && flag == WORKER_FLAG
+    {
+        process::exit(i32::from(serve(Path::new(&library)).is_err()));
+    }
+}
+
+fn serve(library: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    limit_resources();
+    let (sender, requests) = mpsc::channel();
+    // A thread of its own sees the input close even while LLVM hangs, so no worker outlives its
+    // parent, however that ends.
+    thread::spawn(move || {
+        while wire::read(&mut io::stdin().lock()).is_ok_and(|request| sender.send(request).is_ok())
+        {
+        }
+        process::abort();
+    });
+    let api = Api::load(library)
+        .map_err(|error| error.source().map_or_else(|| error.to_string(), ToString::to_string));
+    for request in requests {
+        let reply = match api.as_ref().map_err(String::clone).and_then(|api| answer(api, &request))
+        {
+            Ok(fields) => [vec![ANSWERED.into()], fields].concat(),
+            Err(reason) => vec![REFUSED.into(), reason.into()],
+        };
+        wire::write(&mut io::stdout().lock(), &reply)?;
+    }
+    Ok(())
+}
+
+/// Crashes are routine here: they must leave no core file, nor take all memory on the way.
+#[cfg(unix)]
+fn limit_resources() {
+    for (resource, bytes) in [(libc::RLIMIT_CORE, 0), (libc::RLIMIT_DATA, 2_000_000_000)] {
+        // SAFETY: the limit is a valid local. If it is refused, a stricter one is in force.
+        unsafe { libc::setrlimit(resource, &libc::rlimit { rlim_cur: bytes, rlim_max: bytes }) };
+    }
+}
+
+fn answer(api: &Api, request: &Message) -> Result<Message, String> {
+    let texts: Vec<_> = request.iter().map(|field| String::from_utf8_lossy(field)).collect();
+    let texts: Vec<&str> = texts.iter().map(AsRef::as_ref).collect();
+    let fields = match texts[..] {
+        ["version"] => {
+            let [mut major, mut minor, mut patch] = [0; 3];
+            // SAFETY: the outputs are locals.
+            unsafe { (api.LLVMGetVersion)(&mut major, &mut minor, &mut patch) };
+            vec![major.to_string()]
+        }
+        ["lookup", link_name] => Intrinsic::lookup(api, link_name)
+            .map_or(vec![], |found| vec![found.name(), found.is_overloaded().to_string()]),
+        ["instance", name, ref slots @ ..] => {
+            Intrinsic::lookup(api, name).ok_or("no such intrinsic")?.instance(slots)?.into()
+        }
+        ["verify", ir, link_name] => {
+            let module = Module::parse(api, ir.as_bytes())?;
+            module.rename(CALLEE, link_name)?;
+            vec![module.complaints()]
+        }
+        ["parse", _] => {
+            let module = Module::parse(api, &request[1])?;
+            vec![module.complaints(), module.print()]
+        }
+        _ => return Err("unknown request".to_owned()),
+    };
+    Ok(fields.into_iter().map(String::into_bytes).collect())
+}

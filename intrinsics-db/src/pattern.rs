@@ -1,0 +1,158 @@
+//! The signatures that one intrinsic accepts.
+
+use std::fmt;
+use std::str::FromStr;
+
+use intrinsics_rules::{Class, Constraint, Derivation, Form, Term};
+
+use crate::parse::{Cursor, ParseError, Parsed};
+use crate::types::{Braced, Params};
+
+const FORMS: [(Form, &str); 3] =
+    [(Form::Scalar, "scalar"), (Form::Vector, "vector"), (Form::Either, "any")];
+const CLASSES: [(Class, &str); 4] =
+    [(Class::Int, "_int"), (Class::Float, "_float"), (Class::Ptr, "_ptr"), (Class::Any, "")];
+const PLAIN_DERIVATIONS: [(Derivation, &str); 4] = [
+    (Derivation::Extended, "extended"),
+    (Derivation::Truncated, "truncated"),
+    (Derivation::Element, "element"),
+    (Derivation::Bits, "bits"),
+];
+
+/// A signature in which the caller may choose some types, written `T0`, `T1` and so on.
+///
+/// ```
+/// let abs: intrinsics_db::Pattern = "T0:any_int (T0, i1)".parse()?;
+/// assert_eq!(abs.slots(), 1);
+/// # Ok::<(), intrinsics_db::ParseError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Pattern {
+    /// The results, then the parameters.
+    pub terms: Vec<Term>,
+    /// How many of the terms are results. Two or more are returned as a struct.
+    pub results: usize,
+    /// Whether more arguments may follow the parameters.
+    pub variadic: bool,
+}
+
+impl Pattern {
+    /// A pattern whose first `results` terms are results.
+    pub fn new(terms: Vec<Term>, results: usize, variadic: bool) -> Self {
+        Self { terms, results, variadic }
+    }
+
+    /// How many types the caller chooses. None, unless the intrinsic is overloaded.
+    pub fn slots(&self) -> usize {
+        self.terms.iter().filter_map(|term| term.fills()).count()
+    }
+}
+
+struct Shown(Term);
+
+fn name_of<T: PartialEq>(
+    names: &[(T, &'static str)],
+    value: T,
+) -> Result<&'static str, fmt::Error> {
+    names.iter().find(|(named, _)| *named == value).map(|(_, name)| *name).ok_or(fmt::Error)
+}
+
+impl fmt::Display for Shown {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Term::Exact(ty) => ty.fmt(f),
+            Term::Any(slot, Constraint { form, class }) => {
+                write!(f, "T{slot}:{}{}", name_of(&FORMS, form)?, name_of(&CLASSES, class)?)
+            }
+            Term::Pointers(slot, like) => write!(f, "T{slot}:pointers(T{like})"),
+            Term::Same(slot) => write!(f, "T{slot}"),
+            Term::Derived(slot, Derivation::WithElement(ty)) => write!(f, "lanes(T{slot}, {ty})"),
+            Term::Derived(slot, Derivation::Fraction(n)) => write!(f, "fraction(T{slot}, {n})"),
+            Term::Derived(slot, Derivation::Subdivided(n)) => write!(f, "subdivided(T{slot}, {n})"),
+            Term::Derived(slot, plain) => {
+                write!(f, "{}(T{slot})", name_of(&PLAIN_DERIVATIONS, plain)?)
+            }
+            _ => Err(fmt::Error),
+        }
+    }
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let terms: Vec<_> = self.terms.iter().copied().map(Shown).collect();
+        let (results, params) = terms.split_at_checked(self.results).ok_or(fmt::Error)?;
+        match results {
+            [] => f.write_str("void")?,
+            [result] => result.fmt(f)?,
+            _ => Braced(results).fmt(f)?,
+        }
+        write!(f, " {}", Params(params, self.variadic))
+    }
+}
+
+impl Cursor<'_> {
+    fn one_of<T: Copy>(&mut self, names: &[(T, &str)]) -> Parsed<T> {
+        let found = names.iter().find(|(_, name)| self.eat(name));
+        found.map(|(value, _)| *value).ok_or_else(|| self.error("a type or a constraint"))
+    }
+
+    /// Reads `(T0`, then what `rest` reads, then `)`.
+    fn of_slot<T>(&mut self, rest: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<(u8, T)> {
+        self.expect("(T")?;
+        let slot = self.number()?;
+        self.eat(",");
+        let rest = rest(self)?;
+        self.expect(")").map(|()| (slot, rest))
+    }
+
+    fn slot_term(&mut self) -> Parsed<Term> {
+        let slot = self.number()?;
+        if !self.eat(":") {
+            Ok(Term::Same(slot))
+        } else if self.eat("pointers") {
+            self.of_slot(|_| Ok(())).map(|(like, ())| Term::Pointers(slot, like))
+        } else {
+            let (form, class) = (self.one_of(&FORMS)?, self.one_of(&CLASSES)?);
+            Ok(Term::Any(slot, Constraint { form, class }))
+        }
+    }
+
+    fn term(&mut self) -> Parsed<Term> {
+        if self.eat("T") {
+            return self.slot_term();
+        }
+        if self.at_value_type() {
+            return self.value_type().map(Term::Exact);
+        }
+        let (slot, derivation) = if self.eat("lanes") {
+            self.of_slot(|cursor| cursor.scalar().map(Derivation::WithElement))?
+        } else if self.eat("fraction") {
+            self.of_slot(|cursor| cursor.number().map(Derivation::Fraction))?
+        } else if self.eat("subdivided") {
+            self.of_slot(|cursor| cursor.number().map(Derivation::Subdivided))?
+        } else {
+            let derivation = self.one_of(&PLAIN_DERIVATIONS)?;
+            self.of_slot(|_| Ok(derivation))?
+        };
+        Ok(Term::Derived(slot, derivation))
+    }
+}
+
+impl FromStr for Pattern {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Parsed<Self> {
+        Cursor::whole(text, |cursor| {
+            let mut terms = Vec::with_capacity(6);
+            if cursor.eat("{") {
+                cursor.list("}", |cursor| cursor.term().map(|term| terms.push(term)))?;
+            } else if !cursor.eat("void") {
+                terms.push(cursor.term()?);
+            }
+            let results = terms.len();
+            let variadic = cursor.params(|cursor| cursor.term().map(|term| terms.push(term)))?;
+            Ok(Self::new(terms, results, variadic))
+        })
+    }
+}

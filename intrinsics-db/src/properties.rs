@@ -1,0 +1,123 @@
+//! An intrinsic's attributes and immediates.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use crate::parse::{Cursor, ParseError, Parsed};
+
+/// Something that LLVM's definition says of an intrinsic as a whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Attribute {
+    /// It may read memory.
+    Reads,
+    /// It may write memory.
+    Writes,
+    /// Of the program's memory, it touches only what its arguments point to.
+    ArgumentMemory,
+    /// It touches state that the program can't address, and no other unless `ArgumentMemory`.
+    HiddenMemory,
+    /// It has an effect that is not described as memory.
+    SideEffects,
+    /// It always comes back.
+    WillReturn,
+    /// It never comes back.
+    NoReturn,
+    /// It may unwind.
+    Throws,
+    /// It is defined for all arguments.
+    Speculatable,
+    /// It communicates with the other threads that run it in step.
+    Convergent,
+}
+
+const ATTRIBUTES: [(Attribute, &str); 10] = [
+    (Attribute::Reads, "reads"),
+    (Attribute::Writes, "writes"),
+    (Attribute::ArgumentMemory, "argmem"),
+    (Attribute::HiddenMemory, "hiddenmem"),
+    (Attribute::SideEffects, "sideeffects"),
+    (Attribute::WillReturn, "willreturn"),
+    (Attribute::NoReturn, "noreturn"),
+    (Attribute::Throws, "throws"),
+    (Attribute::Speculatable, "speculatable"),
+    (Attribute::Convergent, "convergent"),
+];
+
+/// A parameter whose argument must be a constant.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Immediate {
+    /// Its position, from 0.
+    pub param: usize,
+    /// The values that LLVM's definition allows, if it limits them.
+    pub range: Option<RangeInclusive<i64>>,
+}
+
+/// What LLVM's definition says of an intrinsic beyond its types.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Properties {
+    /// In a fixed order.
+    pub attributes: Vec<Attribute>,
+    /// In the order of the parameters.
+    pub immediates: Vec<Immediate>,
+}
+
+impl Properties {
+    /// Whether the intrinsic has this attribute.
+    pub fn has(&self, attribute: Attribute) -> bool {
+        self.attributes.contains(&attribute)
+    }
+}
+
+impl fmt::Display for Attribute {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(ATTRIBUTES.iter().find(|(named, _)| named == self).ok_or(fmt::Error)?.1)
+    }
+}
+
+impl fmt::Display for Properties {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let immediates = self.immediates.iter().map(|Immediate { param, range }| match range {
+            Some(range) => format!("imm({param}, {range:?})"),
+            None => format!("imm({param})"),
+        });
+        let words: Vec<_> =
+            self.attributes.iter().map(Attribute::to_string).chain(immediates).collect();
+        f.write_str(if words.is_empty() { "-".into() } else { words.join(" ") }.as_str())
+    }
+}
+
+impl Cursor<'_> {
+    fn signed(&mut self) -> Parsed<i64> {
+        let sign = if self.eat("-") { -1 } else { 1 };
+        let magnitude: i128 = self.number()?;
+        (sign * magnitude).try_into().map_err(|_| self.error("a 64-bit number"))
+    }
+
+    pub(crate) fn range(&mut self) -> Parsed<RangeInclusive<i64>> {
+        let start = self.signed()?;
+        Ok(start..=if self.eat("..=") { self.signed()? } else { start })
+    }
+}
+
+impl FromStr for Properties {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Parsed<Self> {
+        Cursor::whole(text, |cursor| {
+            cursor.eat("-");
+            let attributes =
+                ATTRIBUTES.iter().filter(|(_, name)| cursor.eat(name)).map(|(it, _)| *it).collect();
+            let mut immediates = Vec::new();
+            while cursor.eat("imm(") {
+                let param = cursor.number()?;
+                let range = if cursor.eat(",") { Some(cursor.range()?) } else { None };
+                cursor.expect(")")?;
+                immediates.push(Immediate { param, range });
+            }
+            Ok(Self { attributes, immediates })
+        })
+    }
+}
