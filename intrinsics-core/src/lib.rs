@@ -3,11 +3,18 @@
 mod ir;
 #[cfg(feature = "live")]
 pub mod live;
+mod lowering;
 mod mangling;
 mod oracle;
 mod overload;
+mod target;
 
 pub use intrinsics_db::{Lanes, ParseError, Rewrite, Scalar, Signature, Table, Type, ValueType};
+pub use lowering::{
+    EnumRepr, FloatType, IntType, LayoutError, LowerError, LoweredSignature, Pointee, Repr,
+    ReprKind, RustSignature, RustType,
+};
+pub use target::{MergeFunctions, Target, TargetError};
 pub use mangling::{demangle, mangle};
 pub use oracle::{Oracle, OracleError};
 

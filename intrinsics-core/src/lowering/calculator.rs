@@ -1,0 +1,133 @@
+//! Lays out any type, and the primitive ones itself.
+
+use intrinsics_db::{MAX_TYPE_DEPTH, Scalar};
+
+use super::layout::{Layout, Passing, Primitive, Shape};
+use super::{FloatType, IntType, LayoutError, Pointee, Repr, ReprKind, RustType};
+use crate::Target;
+
+const MAX_ALIGN: u64 = 1 << 29;
+
+pub(super) type Computed<T = Layout> = Result<T, LayoutError>;
+
+#[derive(Clone, Copy)]
+pub(super) struct Calculator<'a> {
+    pub(super) target: &'a Target,
+    depth: usize,
+}
+
+impl<'a> Calculator<'a> {
+    pub(super) fn new(target: &'a Target) -> Self {
+        Self { target, depth: 0 }
+    }
+
+    pub(super) fn layout(mut self, ty: &RustType) -> Computed {
+        self.depth += 1;
+        if self.depth > MAX_TYPE_DEPTH {
+            return Err(LayoutError::TooDeep);
+        }
+        match ty {
+            RustType::Int(int) => Ok(Layout::scalar(self.int_type(*int), 0)),
+            RustType::NonZero(int) => Ok(Layout::scalar(self.int_type(*int), 1)),
+            RustType::Float(float) => Ok(Layout::scalar(self.float(*float), 0)),
+            RustType::Bool => {
+                Ok(Layout::scalar(Primitive { boolean: true, ..self.integer(8, false) }, 254))
+            }
+            RustType::Char => {
+                let invalid_values = u32::MAX - u32::from(char::MAX);
+                Ok(Layout::scalar(self.integer(32, false), invalid_values.into()))
+            }
+            RustType::Never => Ok(Layout::never()),
+            RustType::Pointer { pointee, nullable } => self.pointer(*pointee, *nullable),
+            RustType::FnPointer => {
+                Ok(Layout::scalar(self.address(self.target.layout().code_space), 1))
+            }
+            RustType::Array { element, length } => self.array(self.layout(element)?, *length),
+            RustType::Tuple(fields) => {
+                let repr = Repr { maybe_unsized: true, ..Repr::default() };
+                self.structure(&self.fields(fields, repr)?, repr)
+            }
+            RustType::Struct { fields, repr } => {
+                self.structure(&self.fields(fields, *repr)?, *repr)
+            }
+            RustType::PhantomData => self.structure(&[], Repr::default()),
+            RustType::Union { fields, repr } => self.union(&self.fields(fields, *repr)?, *repr),
+            RustType::MaybeUninit(inner) => self.union(&[self.layout(inner)?], Repr::TRANSPARENT),
+            RustType::Enum { discriminants, repr } => self.fieldless_enum(discriminants, *repr),
+            RustType::Option(inner) => self.option(inner),
+            RustType::Simd { element, lanes, packed } => self.vector(element, *lanes, *packed),
+            RustType::Scalable { .. } | RustType::ScalableTuple(_) => {
+                Err(LayoutError::NestedScalable)
+            }
+        }
+    }
+
+    /// Lays out the fields of a type, if its `repr` is one that rustc accepts for them.
+    fn fields(self, fields: &[RustType], repr: Repr) -> Computed<Vec<Layout>> {
+        match (repr.packed, repr.align) {
+            (None, None) => {}
+            (Some(n), None) | (None, Some(n)) if n.is_power_of_two() && n <= MAX_ALIGN => {}
+            _ => return Err(LayoutError::InvalidAlignment),
+        }
+        let fields = fields.iter().map(|ty| self.layout(ty)).collect::<Computed<Vec<_>>>()?;
+        let significant = fields.iter().filter(|field| field.size > 0 || field.align > 1);
+        if repr.kind == ReprKind::Transparent && significant.count() > 1 {
+            return Err(LayoutError::InvalidTransparent);
+        }
+        Ok(fields)
+    }
+
+    /// Refuses a size that overflowed or that no object can have. Sums of the rest can't overflow.
+    pub(super) fn bounded(self, size: Option<u64>) -> Computed<u64> {
+        // On 64-bit targets the size in bits must fit too.
+        let limit = 1 << (self.target.pointer_width() - 1).min(61);
+        size.filter(|&size| size < limit).ok_or(LayoutError::TooLarge)
+    }
+
+    pub(super) fn integer(self, bits: u32, signed: bool) -> Primitive {
+        let size = u64::from(bits / 8);
+        let align = self.target.layout().integer_align(size);
+        Primitive { scalar: Scalar::Int(bits), size, align, signed, boolean: false }
+    }
+
+    fn int_type(self, int: IntType) -> Primitive {
+        self.integer(int.bits(self.target.pointer_width()), int.is_signed())
+    }
+
+    fn float(self, float: FloatType) -> Primitive {
+        let (scalar, size) = match float {
+            FloatType::F16 => (Scalar::Half, 2),
+            FloatType::F16b => (Scalar::BFloat, 2),
+            FloatType::F32 => (Scalar::Float, 4),
+            FloatType::F64 => (Scalar::Double, 8),
+            FloatType::F128 => (Scalar::Fp128, 16),
+        };
+        let align = self.target.layout().float_align(size);
+        Primitive { scalar, size, align, signed: false, boolean: false }
+    }
+
+    fn address(self, space: u32) -> Primitive {
+        let align = self.target.layout().pointer_align;
+        Primitive { scalar: Scalar::Ptr(space), align, ..self.int_type(IntType::Usize) }
+    }
+
+    fn pointer(self, pointee: Pointee, nullable: bool) -> Computed {
+        let address = Layout::scalar(self.address(0), (!nullable).into());
+        let metadata = match pointee {
+            Pointee::Thin => return Ok(address),
+            Pointee::Slice => Layout::scalar(self.int_type(IntType::Usize), 0),
+            Pointee::Dyn => Layout::scalar(self.address(0), 1),
+        };
+        self.structure(&[address, metadata], Repr::C)
+    }
+
+    pub(super) fn array(self, element: Layout, length: u64) -> Computed {
+        Ok(Layout {
+            size: self.bounded(element.size.checked_mul(length))?,
+            align: element.align,
+            passing: Passing::Memory,
+            niche: element.niche.filter(|_| length > 0),
+            shape: Shape::Array(Box::new(element), length),
+        })
+    }
+}

@@ -1,0 +1,214 @@
+//! What rustc knows about a compilation target.
+
+mod builtin;
+mod data_layout;
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+pub(crate) use data_layout::DataLayout;
+
+/// Options that rustc prints for a target though the build profile or a flag decides them.
+const PROFILE_OPTIONS: [&str; 6] = [
+    "contract_checks",
+    "debug_assertions",
+    "emscripten_wasm_eh",
+    "fmt_debug",
+    "overflow_checks",
+    "ub_checks",
+];
+
+/// A compilation target. It is cheap to clone, hash and compare, and prints as its triple.
+///
+/// ```
+/// let target = intrinsics_core::Target::builtin("i686-unknown-linux-gnu").unwrap();
+/// assert_eq!((target.arch(), target.pointer_width()), ("x86", 32));
+/// assert!(target.cfg().any(|option| option == ("target_os", Some("linux"))));
+/// ```
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Target(Arc<Facts>);
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Facts {
+    triple: String,
+    arch: String,
+    llvm_triple: String,
+    data_layout: String,
+    layout: DataLayout,
+    cpu: String,
+    features: String,
+    merge_functions: MergeFunctions,
+    c_enum_min_bits: u32,
+    cfg: String,
+}
+
+/// What LLVM may do by default with functions whose bodies are the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum MergeFunctions {
+    /// They stay apart.
+    Disabled,
+    /// One calls the other.
+    Trampolines,
+    /// One becomes an alias of the other.
+    Aliases,
+}
+
+/// A fact in a target's specification that is missing or makes no sense.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TargetError {
+    key: &'static str,
+    value: Option<String>,
+}
+
+impl Target {
+    /// The keys of a target specification that [`Target::from_spec`] asks for.
+    pub const SPEC_KEYS: [&str; 8] = [
+        "arch",
+        "llvm-target",
+        "data-layout",
+        "cpu",
+        "features",
+        "merge-functions",
+        "c-enum-min-bits",
+        "target-c-int-width",
+    ];
+
+    /// Describes a target that is not built in.
+    ///
+    /// `spec` gives the value of a key of its JSON specification as text, or `None` for rustc's
+    /// default. `cfg` is the output of `rustc --print cfg`.
+    ///
+    /// ```
+    /// let spec = |key: &str| match key {
+    ///     "arch" | "llvm-target" => Some("msp430".to_owned()),
+    ///     "data-layout" => Some("e-p:16:16".to_owned()),
+    ///     _ => None,
+    /// };
+    /// let target = intrinsics_core::Target::from_spec("board", spec, "target_os=\"none\"")?;
+    /// assert_eq!(target.pointer_width(), 16);
+    /// # Ok::<(), intrinsics_core::TargetError>(())
+    /// ```
+    pub fn from_spec(
+        triple: &str,
+        spec: impl Fn(&str) -> Option<String>,
+        cfg: &str,
+    ) -> Result<Self, TargetError> {
+        let error = |key| TargetError { key, value: spec(key) };
+        let required = |key| spec(key).ok_or_else(|| error(key));
+        let width = |key, default| match spec(key).map(|bits| bits.parse()) {
+            None => Ok(default),
+            Some(Ok(bits @ (8 | 16 | 32 | 64 | 128))) => Ok(bits),
+            Some(_) => Err(error(key)),
+        };
+        let data_layout = required("data-layout")?;
+        Ok(Self(Arc::new(Facts {
+            triple: triple.to_owned(),
+            arch: required("arch")?,
+            llvm_triple: required("llvm-target")?,
+            layout: DataLayout::parse(&data_layout).ok_or_else(|| error("data-layout"))?,
+            data_layout,
+            cpu: spec("cpu").unwrap_or_else(|| "generic".to_owned()),
+            features: spec("features").unwrap_or_default(),
+            merge_functions: match spec("merge-functions").as_deref() {
+                Some("disabled") => MergeFunctions::Disabled,
+                Some("trampolines") => MergeFunctions::Trampolines,
+                Some("aliases") | None => MergeFunctions::Aliases,
+                Some(_) => return Err(error("merge-functions")),
+            },
+            c_enum_min_bits: width("c-enum-min-bits", width("target-c-int-width", 32)?)?,
+            cfg: cfg.to_owned(),
+        })))
+    }
+
+    /// The name that `--target` takes.
+    pub fn triple(&self) -> &str {
+        &self.0.triple
+    }
+
+    /// The value of `target_arch`.
+    pub fn arch(&self) -> &str {
+        &self.0.arch
+    }
+
+    /// The triple that rustc hands to LLVM.
+    pub fn llvm_triple(&self) -> &str {
+        &self.0.llvm_triple
+    }
+
+    /// LLVM's data layout string.
+    pub fn data_layout(&self) -> &str {
+        &self.0.data_layout
+    }
+
+    /// The bits of a pointer and of `usize`.
+    pub fn pointer_width(&self) -> u32 {
+        self.0.layout.pointer_bits
+    }
+
+    /// The processor that is assumed without `-C target-cpu`.
+    pub fn cpu(&self) -> &str {
+        &self.0.cpu
+    }
+
+    /// The features that the target adds to or takes from its processor's, such as `+v7,-neon`.
+    pub fn llvm_features(&self) -> &str {
+        &self.0.features
+    }
+
+    /// The default of `-Z merge-functions`.
+    pub fn merge_functions(&self) -> MergeFunctions {
+        self.0.merge_functions
+    }
+
+    /// The least width of a `repr(C)` enum.
+    pub fn c_enum_min_bits(&self) -> u32 {
+        self.0.c_enum_min_bits
+    }
+
+    /// The `cfg` options that hold by default, unstable ones included, as names and values.
+    ///
+    /// Those that follow from the build profile, such as `debug_assertions`, are left out.
+    pub fn cfg(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        let options = self.0.cfg.split(['\t', '\r', '\n']).filter(|option| !option.is_empty());
+        options
+            .map(|option| match option.split_once('=') {
+                Some((name, value)) => (name, Some(value.trim_matches('"'))),
+                None => (option, None),
+            })
+            .filter(|(name, _)| !PROFILE_OPTIONS.contains(name))
+    }
+
+    pub(crate) fn layout(&self) -> &DataLayout {
+        &self.0.layout
+    }
+}
+
+impl Hash for Target {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.triple().hash(state);
+    }
+}
+
+impl fmt::Debug for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Target").field(&self.triple()).finish()
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.triple())
+    }
+}
+
+impl fmt::Display for TargetError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.value {
+            Some(value) => write!(f, "`{value}` is not a valid `{}`", self.key),
+            None => write!(f, "the specification has no `{}`", self.key),
+        }
+    }
+}
+
+impl std::error::Error for TargetError {}
