@@ -1,27 +1,50 @@
-//! Checks a Rust declaration of an LLVM intrinsic and gives a structured verdict.
+//! Checks a Rust declaration of an LLVM intrinsic, and gives a structured verdict.
+//!
+//! Start at [`Checker`]. Its facts come from an embedded [`Table`] or, with the feature `live`,
+//! from a real libLLVM.
 
+mod arch;
+mod bypass;
+mod check;
+mod finding;
 mod ir;
+mod lint;
 #[cfg(feature = "live")]
 pub mod live;
 mod lowering;
 mod mangling;
 mod oracle;
 mod overload;
+mod rustc;
+mod spelling;
 mod target;
+mod verdict;
 
-pub use intrinsics_db::{Lanes, ParseError, Rewrite, Scalar, Signature, Table, Type, ValueType};
+pub use arch::architectures;
+pub use check::Checker;
+pub use finding::Finding;
+pub use intrinsics_db::{
+    Lanes, ParseError, Pattern, Releases, Rewrite, Scalar, Signature, Table, Type, ValueType,
+};
+pub use intrinsics_rules::Cast;
+pub use lint::{Level, Lint};
 pub use lowering::{
     EnumRepr, FloatType, IntType, LayoutError, LowerError, LoweredSignature, Pointee, Repr,
     ReprKind, RustSignature, RustType,
 };
-pub use target::{MergeFunctions, Target, TargetError};
 pub use mangling::{demangle, mangle};
 pub use oracle::{Oracle, OracleError};
+pub use rustc::RustcVersion;
+pub use spelling::Speller;
+pub use target::{MergeFunctions, Target, TargetError};
+pub use verdict::{Bypass, Caster, Deprecation, Fault, Mismatch, Place, Report, Verdict};
 
 /// What the other crates of this project need beyond the public API. It may change at any time.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::finding::{listed, runs};
     pub use crate::ir::{Global, Quoted};
     pub use crate::oracle::{Found, Questions, Upgraded};
     pub use crate::overload::{instantiate, slots_of};
+    pub use crate::spelling::primitive;
 }

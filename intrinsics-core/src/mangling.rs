@@ -1,8 +1,6 @@
 //! The suffix that spells the chosen types of an overloaded intrinsic.
 
-use intrinsics_db::{Lanes, Scalar, Type, ValueType};
-
-const MAX_DEPTH: usize = 64;
+use intrinsics_db::{Lanes, MAX_TYPE_DEPTH, Scalar, Type, ValueType};
 
 /// LLVM refuses wider integers, and address spaces from twice this number on.
 const MAX_INT_BITS: u32 = 1 << 23;
@@ -101,7 +99,7 @@ impl Reader<'_> {
     }
 
     fn member(&mut self, depth: usize) -> Option<Type> {
-        if depth > MAX_DEPTH {
+        if depth > MAX_TYPE_DEPTH {
             None
         } else if self.eat("sl_") {
             let mut fields = Vec::new();

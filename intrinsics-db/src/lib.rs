@@ -14,7 +14,7 @@ mod types;
 mod upgrade;
 
 pub use intrinsics_rules::{Lanes, Scalar, ValueType};
-pub use parse::ParseError;
+pub use parse::{MAX_TYPE_DEPTH, ParseError};
 pub use pattern::Pattern;
 pub use properties::{Attribute, Immediate, Properties};
 pub use releases::{NEWEST, OLDEST, Releases};

@@ -8,7 +8,7 @@ use intrinsics_rules::{Lanes, Scalar, ValueType};
 use crate::{Signature, Type};
 
 /// How deep structs and arrays may nest.
-const MAX_TYPE_DEPTH: usize = 64;
+pub const MAX_TYPE_DEPTH: usize = 64;
 
 /// Text that is not the LLVM type or signature that it should be.
 #[derive(Clone, Debug, PartialEq, Eq)]

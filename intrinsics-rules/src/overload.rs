@@ -36,7 +36,7 @@ pub struct Slots([Option<Operand>; Self::MAX]);
 
 impl Slots {
     /// The most slots that an intrinsic may have. The table generator refuses more.
-    pub const MAX: usize = 8;
+    pub const MAX: usize = 10;
 
     /// No slot is filled.
     pub const EMPTY: Self = Self([None; Self::MAX]);

@@ -1,8 +1,84 @@
-//! Regenerates the embedded tables.
+//! Regenerates the embedded tables from LLVM and rustc, and compares them with both.
 
+mod compare;
+mod generate;
+mod install;
+mod sample;
+mod tablegen;
 mod targets;
+mod timeline;
+mod upgrades;
 
-fn main() -> anyhow::Result<()> {
-    print!("{}", targets::generate()?);
+use std::path::PathBuf;
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+use intrinsics_core::live::{Live, serve_if_worker};
+use intrinsics_db::OLDEST;
+
+use crate::install::Install;
+use crate::timeline::{Timeline, repository};
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about)]
+enum Task {
+    /// Put an LLVM release into the tables, or replace what they say of it, then compare the two
+    AddLlvm(Install),
+    /// Fail if the tables are not what this LLVM release generates, or if they disagree with it
+    CheckLlvm(Install),
+    /// Compare the embedded table of a libLLVM's major with that library
+    Compare {
+        library: PathBuf,
+        /// How many valid and how many altered instances of each overloaded intrinsic to try
+        #[arg(long, default_value_t = compare::SAMPLES)]
+        samples: usize,
+    },
+    /// Regenerate the facts about targets from the active rustc
+    Targets,
+}
+
+fn main() -> Result<()> {
+    serve_if_worker();
+    match Task::parse() {
+        Task::AddLlvm(install) => add_llvm(&install),
+        Task::CheckLlvm(install) => check_llvm(&install),
+        Task::Compare { library, samples } => {
+            compare::run(&Live::start(&library, env::current_exe()?)?, samples)
+        }
+        Task::Targets => {
+            Ok(fs::write(repository().join("intrinsics-core/targets.tsv"), targets::generate()?)?)
+        }
+    }
+}
+
+fn add_llvm(install: &Install) -> Result<()> {
+    let (version, major) = install.version()?;
+    let mut timeline = Timeline::read()?;
+    for (sheet, facts) in generate::facts(install, &timeline)? {
+        println!("LLVM {version}: {} {sheet}", facts.len());
+        timeline.replace(sheet, major, facts)?;
+    }
+    timeline.set_version(major, version);
+    timeline.write()?;
+    if major >= OLDEST {
+        // This process still has the old tables embedded.
+        let mut rebuilt = Command::new(env::var("CARGO")?);
+        rebuilt.args(["xtask", "compare"]).arg(install.library()?).current_dir(repository());
+        ensure!(rebuilt.status()?.success(), "the new table disagrees with its libLLVM");
+    }
     Ok(())
+}
+
+fn check_llvm(install: &Install) -> Result<()> {
+    let (version, major) = install.version()?;
+    let timeline = Timeline::read()?;
+    for (sheet, fresh) in generate::facts(install, &timeline)? {
+        let stored = timeline.facts(sheet, |other| other == major);
+        let stale: Vec<_> = stored.symmetric_difference(&fresh).take(10).collect();
+        ensure!(stale.is_empty(), "{sheet}.tsv differs from LLVM {version}, first in {stale:#?}");
+    }
+    println!("LLVM {version}: the tables are up to date");
+    if major >= OLDEST { compare::run(&install.live()?, compare::SAMPLES) } else { Ok(()) }
 }

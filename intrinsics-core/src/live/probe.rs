@@ -58,6 +58,10 @@ impl<'a> Body<'a> {
         Self(lines.map(operation).filter(|operation| !operation.starts_with("ret ")).collect())
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
     /// The result type, the callee and the arguments, if the body is a single call.
     pub(super) fn sole_call(&self) -> Option<(&'a str, &'a str, &'a str)> {
         match self.0[..] {

@@ -33,23 +33,47 @@ impl Live {
         }
     }
 
-    /// The probe as it comes out of the parser, and whether it is then valid.
-    fn parse(&self, ir: &str) -> Answer<Option<(String, bool)>> {
-        let fields = self.ask(&["parse", ir])?.ok().and_then(|it| <[_; 2]>::try_from(it).ok());
-        Ok(fields.map(|[complaints, module]| (module, complaints.is_empty())))
+    /// A probe as it comes out of the parser, unless that fails.
+    fn parse(&self, name: &str, signature: &Signature, constant: Option<u32>) -> Answer<Option<Parsed>> {
+        let fields = self.ask(&["parse", &probe::module(name, signature, constant)])?;
+        let fields = fields.ok().and_then(|fields| <[_; 2]>::try_from(fields).ok());
+        Ok(fields.map(|[complaints, module]| Parsed { module, is_valid: complaints.is_empty() }))
     }
 
-    /// The intrinsic that a call goes to after parsing, if nothing else about the call changes.
-    fn forwarded_to(&self, link_name: &str, signature: &Signature) -> Answer<Option<String>> {
-        let parsed = |name| self.parse(&probe::module(name, signature, None));
-        let (Some((before, _)), Some((after, _))) = (parsed(CALLEE)?, parsed(link_name)?) else {
-            return Ok(None);
-        };
-        Ok(match (Body::of(&before).sole_call(), Body::of(&after).sole_call()) {
+    /// The function that a parsed probe calls, if nothing else about its call has changed.
+    fn forwarded_to(
+        &self,
+        parsed: &Parsed,
+        signature: &Signature,
+        constant: Option<u32>,
+    ) -> Answer<Option<String>> {
+        let Some(original) = self.parse(CALLEE, signature, constant)? else { return Ok(None) };
+        Ok(match (Body::of(&original.module).sole_call(), Body::of(&parsed.module).sole_call()) {
             (Some(old), Some(new)) if (old.0, old.2) == (new.0, new.2) => Some(new.1.to_owned()),
             _ => None,
         })
     }
+
+    /// What a valid probe shows. Equal constants hide a change of order and may be folded away, so
+    /// a simple result is looked at again with variables.
+    fn rewrite(&self, link_name: &str, signature: &Signature, parsed: &Parsed) -> Answer<Rewrite> {
+        let body = Body::of(&parsed.module);
+        if body.len() <= 1
+            && let Some(again) = self.parse(link_name, signature, None)?
+        {
+            if let Some(callee) = self.forwarded_to(&again, signature, None)? {
+                return Ok(Rewrite::Renamed(callee));
+            } else if body.len() == 0 {
+                return Ok(Body::of(&again.module).replacement());
+            }
+        }
+        Ok(body.replacement())
+    }
+}
+
+struct Parsed {
+    module: String,
+    is_valid: bool,
 }
 
 impl Questions for Live {
@@ -93,28 +117,19 @@ impl Questions for Live {
     }
 
     fn upgrade(&self, link_name: &str, signature: &Signature) -> Answer<Upgraded> {
-        let before = self.lookup(link_name)?;
+        // The parser refuses such a name before AutoUpgrade sees it.
         if link_name.contains('\0') {
             return Ok(Upgraded::Untouched);
         }
-        if let Some(callee) = self.forwarded_to(link_name, signature)? {
-            let found = self.lookup(&callee)?;
-            if found == before {
+        for constant in CONSTANTS.map(Some) {
+            let Some(parsed) = self.parse(link_name, signature, constant)? else { break };
+            if let Some(callee) = self.forwarded_to(&parsed, signature, constant)?
+                && self.lookup(&callee)? == self.lookup(link_name)?
+            {
                 return Ok(Upgraded::Untouched);
             }
-            let fits = found.map(|found| self.canonical_name(&found, signature)).transpose()?;
-            return Ok(match fits.flatten() {
-                Some(name) => Upgraded::Rewritten(Rewrite::Renamed(name)),
-                None => Upgraded::Broken,
-            });
-        }
-        for constant in CONSTANTS {
-            match self.parse(&probe::module(link_name, signature, Some(constant)))? {
-                Some((module, true)) => {
-                    return Ok(Upgraded::Rewritten(Body::of(&module).replacement()));
-                }
-                Some((_, false)) => {}
-                None => break,
+            if parsed.is_valid {
+                return self.rewrite(link_name, signature, &parsed).map(Upgraded::Rewritten);
             }
         }
         Ok(Upgraded::Broken)

@@ -1,0 +1,50 @@
+//! Which architectures own an intrinsic, and which of their address spaces a pointer can reach.
+
+/// The second part of a target intrinsic's name, with the values of `target_arch` that have it.
+/// rustc has no target for those with none.
+const OWNERS: [(&str, &[&str]); 18] = [
+    ("aarch64", &["aarch64", "arm64ec"]),
+    ("amdgcn", &["amdgpu"]),
+    ("arm", &["arm"]),
+    ("bpf", &["bpf"]),
+    ("dx", &[]),
+    ("hexagon", &["hexagon"]),
+    ("loongarch", &["loongarch32", "loongarch64"]),
+    ("mips", &["mips", "mips32r6", "mips64", "mips64r6"]),
+    ("nvvm", &["nvptx64"]),
+    ("ppc", &["powerpc", "powerpc64"]),
+    ("r600", &[]),
+    ("riscv", &["riscv32", "riscv64"]),
+    ("s390", &["s390x"]),
+    ("spv", &["spirv"]),
+    ("ve", &[]),
+    ("wasm", &["wasm32", "wasm64"]),
+    ("x86", &["x86", "x86_64"]),
+    ("xcore", &[]),
+];
+
+/// The values of `target_arch` that have the intrinsic, or `None` if it is for every target.
+///
+/// ```
+/// assert_eq!(intrinsics_core::architectures("llvm.x86.rdtsc"), Some(&["x86", "x86_64"][..]));
+/// assert_eq!(intrinsics_core::architectures("llvm.sqrt.f32"), None);
+/// ```
+pub fn architectures(link_name: &str) -> Option<&'static [&'static str]> {
+    let family = link_name.strip_prefix("llvm.")?.split('.').next()?;
+    OWNERS.iter().find(|(owner, _)| *owner == family).map(|(_, architectures)| *architectures)
+}
+
+pub(crate) fn is_available(link_name: &str, arch: &str) -> bool {
+    architectures(link_name).is_none_or(|architectures| architectures.contains(&arch))
+}
+
+/// Why the back end can't cast between a plain pointer and one in `space`, if it can't.
+pub(crate) fn uncastable(arch: &str, space: u32) -> Option<&'static str> {
+    match (arch, space) {
+        ("amdgpu", 2) => Some("the flat address space does not cover region memory"),
+        ("amdgpu", 7..=9) => Some("a buffer pointer holds a 128-bit descriptor, not an address"),
+        ("nvptx64", 6) => Some("the generic address space does not cover tensor memory"),
+        ("wasm32" | "wasm64", 1..) => Some("a WebAssembly reference is not an address"),
+        _ => None,
+    }
+}

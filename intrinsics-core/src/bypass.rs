@@ -1,0 +1,64 @@
+//! Declarations that reach LLVM's types through stand-ins.
+
+use intrinsics_db::{Scalar, Signature, Type};
+use intrinsics_rules::Cast;
+
+use crate::arch::uncastable;
+use crate::{Fault, Place};
+
+/// The casts that make `declared` into `expected`: none if they are equal, `None` if it doesn't fit.
+pub(crate) fn casts(declared: &Type, expected: &Type, arch: &str) -> Option<Vec<Cast>> {
+    match (declared, expected) {
+        _ if declared == expected => Some(Vec::new()),
+        (Type::Value(declared), Type::Value(value)) if refusal(expected, arch).is_none() => {
+            Cast::between(*declared, *value).map(|cast| vec![cast])
+        }
+        (Type::Struct { fields: declared, .. }, Type::Struct { fields: expected, .. })
+            if declared.len() == expected.len() =>
+        {
+            let fields =
+                declared.iter().zip(expected).map(|(ours, theirs)| casts(ours, theirs, arch));
+            Some(fields.collect::<Option<Vec<_>>>()?.concat())
+        }
+        _ => None,
+    }
+}
+
+/// Why no plain pointer can stand in for a pointer in `expected`, if that is so.
+pub(crate) fn refusal(expected: &Type, arch: &str) -> Option<&'static str> {
+    expected.parts().iter().find_map(|part| match part.value()?.element {
+        Scalar::Ptr(space) => uncastable(arch, space),
+        _ => None,
+    })
+}
+
+/// The casts that a whole signature needs, or else everything in it that no cast can mend.
+pub(crate) fn plan(
+    declared: &Signature,
+    expected: &Signature,
+    arch: &str,
+) -> Result<Vec<(Place, Cast)>, Vec<Fault>> {
+    let (mut plan, mut faults) = (Vec::new(), Vec::new());
+    let mut params: Vec<_> = declared.params.iter().zip(&expected.params).collect();
+    if (declared.params.len(), declared.variadic) != (expected.params.len(), expected.variadic) {
+        faults.push(Fault::Arity);
+        // With one missing or extra, those after it would all seem wrong.
+        params.clear();
+    }
+    let params = params.into_iter().enumerate().map(|(index, pair)| (Place::Param(index), pair));
+    for (place, (declared, expected)) in
+        params.chain([(Place::Result, (&declared.result, &expected.result))])
+    {
+        match casts(declared, expected, arch) {
+            Some(casts) => plan.extend(casts.into_iter().map(|cast| (place, cast))),
+            None => {
+                faults.push(Fault::Type {
+                    place,
+                    declared: declared.clone(),
+                    expected: expected.clone(),
+                });
+            }
+        }
+    }
+    if faults.is_empty() { Ok(plan) } else { Err(faults) }
+}

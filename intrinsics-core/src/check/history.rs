@@ -1,0 +1,83 @@
+//! What other releases made of a name.
+
+use intrinsics_db::{
+    Definition, Pattern, Releases, Scalar, Signature, Type, Upgrade, ValueType, stems,
+};
+use intrinsics_rules::Term;
+
+use crate::mangling::demangle_loosely;
+use crate::overload::{instantiate, likely_slots, slots_of};
+
+/// The definitions that `link_name` resolves to in any release, the longest name first.
+fn definitions(link_name: &str) -> impl Iterator<Item = Definition> {
+    let all = stems(link_name).flat_map(Definition::history);
+    all.filter(move |definition| definition.name() == link_name || definition.is_overloaded())
+}
+
+/// The releases that have the name, merged into runs.
+pub(super) fn releases_having(link_name: &str) -> Vec<Releases> {
+    merged(definitions(link_name))
+}
+
+/// The releases in which the name takes this signature, merged into runs.
+pub(super) fn releases_taking(link_name: &str, signature: &Signature) -> Vec<Releases> {
+    merged(definitions(link_name).filter(|it| slots_of(&it.pattern(), signature).is_some()))
+}
+
+fn merged(definitions: impl Iterator<Item = Definition>) -> Vec<Releases> {
+    let mut runs: Vec<_> = definitions.map(Definition::releases).collect();
+    runs.sort();
+    runs.dedup_by(|next, run| {
+        let joins = run.last.is_none_or(|last| next.first <= last + 1);
+        if joins {
+            run.last = run.last.zip(next.last).map(|(a, b)| a.max(b));
+        }
+        joins
+    });
+    runs
+}
+
+/// A name and its signatures as they were before some release.
+pub(crate) struct Outdated {
+    pub(crate) name: &'static str,
+    pub(crate) pattern: Pattern,
+}
+
+impl Outdated {
+    /// Every earlier form of `link_name`: the longest name first, and of one name the latest.
+    pub(crate) fn forms(link_name: &str, before: u32) -> Vec<Self> {
+        let defined = definitions(link_name).filter(|it| it.releases().first < before);
+        let mut forms: Vec<_> =
+            defined.map(|it| Self { name: it.name(), pattern: it.pattern() }).collect();
+        forms.reverse();
+        // Some forms are older than every release on record, and known only by their upgrade.
+        let upgraded = stems(link_name).flat_map(Upgrade::of);
+        let upgraded =
+            upgraded.filter(|upgrade| upgrade.name == link_name || upgrade.old.slots() > 0);
+        forms.extend(upgraded.map(|upgrade| Self { name: upgrade.name, pattern: upgrade.old }));
+        forms.sort_by_key(|form| std::cmp::Reverse(form.name.len()));
+        forms
+    }
+
+    /// The instance of this form that a declaration most likely means.
+    pub(super) fn likely(&self, link_name: &str, declared: &Signature) -> Option<Signature> {
+        let spelled = demangle_loosely(&link_name[self.name.len()..]);
+        instantiate(&self.pattern, &likely_slots(&self.pattern, &spelled, declared)?)
+    }
+
+    /// Some instance of this form, for asking whether AutoUpgrade knows the name at all.
+    pub(super) fn any_instance(&self) -> Option<Signature> {
+        let elements = [Scalar::Int(32), Scalar::Float, Scalar::Ptr(0)];
+        let choices = elements.map(|it| [ValueType::vector(4, it), ValueType::scalar(it)]);
+        let slot = |term: &Term| match term {
+            Term::Any(_, constraint) => {
+                choices.as_flattened().iter().find(|it| constraint.admits(**it))
+            }
+            Term::Pointers(..) => Some(&choices[2][0]),
+            _ => None,
+        };
+        let slots: Vec<_> =
+            self.pattern.terms.iter().filter_map(slot).copied().map(Type::Value).collect();
+        instantiate(&self.pattern, &slots)
+    }
+}

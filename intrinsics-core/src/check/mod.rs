@@ -1,0 +1,107 @@
+//! The entry point: a declaration in, a report out.
+
+mod history;
+mod judge;
+mod near;
+
+use intrinsics_db::Signature;
+
+use self::judge::{Judge, Outcome};
+use crate::{Fault, Oracle, Place, Report, RustSignature, RustcVersion, Target, Verdict};
+
+/// Checks declarations against one LLVM major, for one release of rustc.
+///
+/// ```
+/// use intrinsics_core::{Checker, FloatType, IntType, RustSignature, RustcVersion, Table, Target};
+///
+/// let checker = Checker::new(Table::of(22).unwrap(), RustcVersion::new(1, 95));
+/// let target = Target::builtin("x86_64-unknown-linux-gnu").unwrap();
+/// let signature = RustSignature::new([IntType::I32.into()], FloatType::F32.into());
+///
+/// let report = checker.check("llvm.sqrt.f32", &signature, &target);
+/// assert_eq!(report.verdict.name(), "signature_mismatch");
+/// assert_eq!(report.expected.unwrap().to_string(), "float (float)");
+/// ```
+pub struct Checker {
+    oracle: Box<dyn Oracle>,
+    rustc: RustcVersion,
+}
+
+impl Checker {
+    /// A checker that takes its facts from `oracle`.
+    pub fn new(oracle: impl Oracle + 'static, rustc: RustcVersion) -> Self {
+        Self { oracle: Box::new(oracle), rustc }
+    }
+
+    /// The LLVM major that it checks against.
+    pub fn llvm(&self) -> u32 {
+        self.oracle.llvm()
+    }
+
+    /// Checks a Rust declaration.
+    pub fn check(&self, link_name: &str, signature: &RustSignature, target: &Target) -> Report {
+        let lowered = match signature.lower(target) {
+            Ok(lowered) => lowered,
+            Err(error) => return self.check_name(link_name, &error.to_string(), target),
+        };
+        let mut report = self.check_lowered(link_name, &lowered.signature, target);
+        let places: Vec<_> = match &mut report.verdict {
+            Verdict::Bypass(bypass) => bypass.casts.iter_mut().map(|(place, _)| place).collect(),
+            Verdict::SignatureMismatch(mismatch) => {
+                mismatch.faults.iter_mut().filter_map(Fault::place_mut).collect()
+            }
+            _ => Vec::new(),
+        };
+        for place in places {
+            if let Place::Param(index) = place {
+                *index = lowered.origins[*index];
+            }
+        }
+        report
+    }
+
+    /// Checks a declaration whose LLVM signature is known.
+    pub fn check_lowered(&self, link_name: &str, signature: &Signature, target: &Target) -> Report {
+        let outcome = self.judge(link_name, target).declaration(signature);
+        let outcome = outcome.unwrap_or_else(|error| Outcome::unresolved(error.0));
+        self.report(link_name, Some(signature), target, outcome)
+    }
+
+    /// Checks the name alone, for a declaration whose types are not known for the given reason.
+    pub fn check_name(&self, link_name: &str, reason: &str, target: &Target) -> Report {
+        let outcome = self.judge(link_name, target).name_alone(reason);
+        let outcome = outcome.unwrap_or_else(|error| Outcome::unresolved(error.0));
+        self.report(link_name, None, target, outcome)
+    }
+
+    fn judge<'a>(&'a self, link_name: &'a str, target: &'a Target) -> Judge<'a> {
+        Judge { oracle: &*self.oracle, rustc: self.rustc, link_name, arch: target.arch() }
+    }
+
+    fn report(
+        &self,
+        link_name: &str,
+        declared: Option<&Signature>,
+        target: &Target,
+        Outcome { verdict, expected }: Outcome,
+    ) -> Report {
+        Report {
+            link_name: link_name.to_owned(),
+            target: target.clone(),
+            llvm: self.llvm(),
+            rustc: self.rustc,
+            declared: declared.cloned(),
+            expected,
+            verdict,
+        }
+    }
+}
+
+impl Fault {
+    fn place_mut(&mut self) -> Option<&mut Place> {
+        match self {
+            Self::Type { place, .. } => Some(place),
+            Self::Arity => None,
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Rust source for LLVM's types.
+
+use intrinsics_db::{Lanes, Scalar, Type, ValueType};
+use intrinsics_rules::Cast;
+
+use crate::{Repr, RustType, Target, bypass};
+
+/// Finds Rust types that lower to LLVM types, or stand in for them, and collects the structs that
+/// those need.
+///
+/// ```
+/// use intrinsics_core::{Speller, Target};
+///
+/// let target = Target::builtin("x86_64-unknown-linux-gnu").unwrap();
+/// let mut speller = Speller::new(&target);
+/// assert_eq!(speller.spell(&"<8 x bfloat>".parse()?).unwrap(), "I16x8");
+/// assert_eq!(speller.definitions(), ["#[repr(simd)] struct I16x8([i16; 8]);"]);
+/// # Ok::<(), intrinsics_core::ParseError>(())
+/// ```
+pub struct Speller<'a> {
+    target: &'a Target,
+    definitions: Vec<String>,
+}
+
+/// A Rust type, as source and as a layout, with the word for it in the name of another type.
+struct Spelt {
+    source: String,
+    word: String,
+    ty: RustType,
+    definitions: Vec<String>,
+}
+
+impl<'a> Speller<'a> {
+    /// A speller for this target.
+    pub fn new(target: &'a Target) -> Self {
+        Self { target, definitions: Vec::new() }
+    }
+
+    /// A Rust type that fits `expected`, if there is one.
+    pub fn spell(&mut self, expected: &Type) -> Option<String> {
+        let fits = |spelt: &Spelt| {
+            let lowered = spelt.ty.lower(self.target).ok();
+            lowered.and_then(|it| bypass::casts(&it, expected, self.target.arch())).is_some()
+        };
+        let parts = expected.parts().iter().map(|part| value(part.value()?));
+        let mut parts = parts.collect::<Option<Vec<_>>>()?;
+        let spelt = match expected {
+            Type::Value(_) => parts.pop().filter(fits),
+            _ => [tuple, packed, scalable_tuple].into_iter().map(|form| form(&parts)).find(fits),
+        }?;
+        for definition in spelt.definitions {
+            if !self.definitions.contains(&definition) {
+                self.definitions.push(definition);
+            }
+        }
+        Some(spelt.source)
+    }
+
+    /// The structs that the types so far refer to, one item each.
+    pub fn definitions(&self) -> &[String] {
+        &self.definitions
+    }
+}
+
+/// The Rust primitive that lowers to a scalar.
+pub fn primitive(scalar: Scalar) -> Option<&'static str> {
+    Some(match scalar {
+        Scalar::Int(1) => "bool",
+        Scalar::Int(8) => "i8",
+        Scalar::Int(16) => "i16",
+        Scalar::Int(32) => "i32",
+        Scalar::Int(64) => "i64",
+        Scalar::Int(128) => "i128",
+        Scalar::Half => "f16",
+        Scalar::Float => "f32",
+        Scalar::Double => "f64",
+        Scalar::Fp128 => "f128",
+        Scalar::Ptr(0) => "*mut u8",
+        _ => return None,
+    })
+}
+
+fn value(expected: ValueType) -> Option<Spelt> {
+    let stand_in = Cast::stand_in(expected);
+    let ValueType { lanes, element } = stand_in.map_or(expected, |(stand_in, _)| stand_in);
+    let mut lane = primitive(element)?.to_owned();
+    if stand_in.is_some() && lanes == Lanes::None && lane.starts_with('i') {
+        lane.replace_range(..1, "u");
+    }
+    let (ty, word) = match RustType::primitive(&lane) {
+        Some(ty) => (ty, lane[..1].to_uppercase() + &lane[1..]),
+        None => (RustType::RAW_POINTER, "Ptr".to_owned()),
+    };
+    let (ty, word, definition) = match lanes {
+        Lanes::None => return Some(Spelt { source: lane, word, ty, definitions: Vec::new() }),
+        Lanes::Fixed(count) => {
+            let word = format!("{word}x{count}");
+            let definition = format!("#[repr(simd)] struct {word}([{lane}; {count}]);");
+            (RustType::simd(ty, count.into()), word, definition)
+        }
+        Lanes::Scalable(count) => {
+            let word = format!("Scalable{word}x{count}");
+            let definition = format!("#[rustc_scalable_vector({count})] struct {word}({lane});");
+            (RustType::scalable(ty, count.into()), word, definition)
+        }
+    };
+    Some(Spelt { source: word.clone(), word, ty, definitions: vec![definition] })
+}
+
+fn tuple(parts: &[Spelt]) -> Spelt {
+    let sources: Vec<_> = parts.iter().map(|part| part.source.as_str()).collect();
+    let runs = parts.chunk_by(|a, b| a.word == b.word).map(|run| match run.len() {
+        1 => run[0].word.clone(),
+        count => format!("{}Times{count}", run[0].word),
+    });
+    Spelt {
+        source: format!("({})", sources.join(", ")),
+        word: runs.collect::<Vec<_>>().join("And"),
+        ty: RustType::Tuple(layouts(parts)),
+        definitions: parts.iter().flat_map(|part| part.definitions.clone()).collect(),
+    }
+}
+
+fn packed(parts: &[Spelt]) -> Spelt {
+    let repr = Repr { packed: Some(1), ..Repr::C };
+    named(parts, "repr(C, packed)", RustType::Struct { fields: layouts(parts), repr })
+}
+
+fn scalable_tuple(parts: &[Spelt]) -> Spelt {
+    named(parts, "rustc_scalable_vector", RustType::ScalableTuple(layouts(parts)))
+}
+
+fn named(parts: &[Spelt], attribute: &str, ty: RustType) -> Spelt {
+    let Spelt { source, word, mut definitions, .. } = tuple(parts);
+    definitions.push(format!("#[{attribute}] struct {word}{source};"));
+    Spelt { source: word.clone(), word, ty, definitions }
+}
+
+fn layouts(parts: &[Spelt]) -> Vec<RustType> {
+    parts.iter().map(|part| part.ty.clone()).collect()
+}

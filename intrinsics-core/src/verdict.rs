@@ -1,0 +1,172 @@
+//! The structured outcome of checking a declaration.
+
+use intrinsics_db::{Pattern, Releases, Rewrite, Signature, Type};
+use intrinsics_rules::Cast;
+
+use crate::{Lint, RustcVersion, Target};
+
+/// A verdict, with what it was reached from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Report {
+    /// The name as it was declared.
+    pub link_name: String,
+    /// The target that it was checked for.
+    pub target: Target,
+    /// The LLVM major that it was checked against.
+    pub llvm: u32,
+    /// The rustc that it was checked for.
+    pub rustc: RustcVersion,
+    /// The Rust signature as rustc lowers it, if that is known.
+    pub declared: Option<Signature>,
+    /// The signature that this LLVM gives the name, if it has one.
+    pub expected: Option<Signature>,
+    /// The first verdict that fits.
+    pub verdict: Verdict,
+}
+
+/// What a declaration is found to be.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// A type couldn't be worked out, or LLVM gave no answer.
+    #[non_exhaustive]
+    Unresolved {
+        /// What is in the way.
+        reason: String,
+        /// Set if the name alone shows that it is outdated.
+        deprecation: Option<Deprecation>,
+    },
+    /// The intrinsic belongs to another architecture.
+    #[non_exhaustive]
+    WrongArch {
+        /// The values of `target_arch` that have it.
+        architectures: &'static [&'static str],
+    },
+    /// The signature is LLVM's, and the name is canonical.
+    Ok,
+    /// The signature fits through stand-ins.
+    Bypass(Bypass),
+    /// The signature is a valid instance, but the suffix does not spell it.
+    #[non_exhaustive]
+    NoncanonicalName {
+        /// The name that does.
+        canonical: String,
+    },
+    /// AutoUpgrade rewrites it.
+    Deprecated(Deprecation),
+    /// The name is or was real, and the signature does not fit.
+    SignatureMismatch(Mismatch),
+    /// LLVM neither has nor upgrades the name.
+    #[non_exhaustive]
+    Unknown {
+        /// Names that it may be a slip for, the nearest first.
+        near: Vec<String>,
+        /// The other releases that have it.
+        releases: Vec<Releases>,
+    },
+}
+
+impl Verdict {
+    /// The lint that reports it. `ok` and `bypass` have none.
+    pub fn lint(&self) -> Option<Lint> {
+        Some(match self {
+            Self::Ok | Self::Bypass(_) => return None,
+            Self::Unresolved { .. } => Lint::UnresolvedDeclaration,
+            Self::WrongArch { .. } => Lint::WrongArch,
+            Self::NoncanonicalName { .. } => Lint::NoncanonicalName,
+            Self::Deprecated(_) => Lint::DeprecatedIntrinsic,
+            Self::SignatureMismatch(_) => Lint::SignatureMismatch,
+            Self::Unknown { .. } => Lint::UnknownIntrinsic,
+        })
+    }
+
+    /// `ok`, `bypass`, or the name of its lint.
+    pub fn name(&self) -> &'static str {
+        self.lint().map_or(if *self == Self::Ok { "ok" } else { "bypass" }, Lint::name)
+    }
+}
+
+/// A part of a declaration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Place {
+    /// The link name.
+    Name,
+    /// The list of parameters.
+    Params,
+    /// One Rust parameter, counted from 0.
+    Param(usize),
+    /// The return type.
+    Result,
+}
+
+/// How a declaration with stand-ins reaches its intrinsic.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Bypass {
+    /// Each cast that is needed.
+    pub casts: Vec<(Place, Cast)>,
+    /// Who makes them, without a shim.
+    pub caster: Option<Caster>,
+}
+
+/// What inserts the casts of a [`Bypass`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Caster {
+    /// This release of rustc.
+    Rustc,
+    /// LLVM, because the stand-ins were once the real signature.
+    AutoUpgrade,
+}
+
+/// An outdated declaration that LLVM still rewrites.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Deprecation {
+    /// What a call becomes.
+    pub rewrite: Rewrite,
+    /// Whether the name is current and only the signature is old.
+    pub name_is_current: bool,
+    /// Whether the signature is one on record. AutoUpgrade itself does not check it.
+    pub signature_is_known: bool,
+    /// Whether this rustc stops the build before LLVM sees it.
+    pub rustc_refuses: bool,
+}
+
+/// A signature that does not fit.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Mismatch {
+    /// A signature that would fit the name: LLVM's, or for a retired name its old one.
+    pub fitting: Option<Signature>,
+    /// The link name that goes with `fitting`, if it is not the declared one.
+    pub fitting_name: Option<String>,
+    /// How the declaration differs from `fitting`.
+    pub faults: Vec<Fault>,
+    /// Every signature that the intrinsic takes, if it is overloaded.
+    pub pattern: Option<Pattern>,
+    /// The releases in which the declared signature is right.
+    pub right_in: Vec<Releases>,
+    /// What AutoUpgrade would make of `fitting`, if the name is retired.
+    pub retired: Option<Rewrite>,
+}
+
+/// One difference between two signatures.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Fault {
+    /// The number of parameters, or whether they end in `...`.
+    Arity,
+    /// A type that is neither LLVM's nor a stand-in for it.
+    #[non_exhaustive]
+    Type {
+        /// Where it stands.
+        place: Place,
+        /// What it lowers to.
+        declared: Type,
+        /// What LLVM has there.
+        expected: Type,
+    },
+}

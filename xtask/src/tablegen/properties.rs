@@ -1,0 +1,56 @@
+//! The attributes and immediates of an intrinsic's record.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, bail};
+use intrinsics_db::Attribute::*;
+use intrinsics_db::{Immediate, Properties};
+
+use super::record::Record;
+
+/// Properties that only help the optimiser. Leaving them out errs on the safe side.
+const HINTS: &str = "Align ArgInfo Commutative Dereferenceable IntrCold IntrNoCallback \
+    IntrNoCreateUndefOrPoison IntrNoDuplicate IntrNoFree IntrNoMerge IntrNoSync IntrRead \
+    IntrStrictFP IntrTriviallyScalarizable IntrWrite NoAlias NoCapture NonNull NoUndef ReadNone \
+    ReadOnly Returned WriteOnly";
+
+pub(super) fn properties(intrinsic: Record) -> Result<Properties> {
+    let mut attributes = BTreeSet::from([Reads, Writes]);
+    if intrinsic.number::<u8>("DisableDefaultAttributes")? == 0 {
+        attributes.insert(WillReturn);
+    }
+    let (mut immediates, mut ranges) = (BTreeSet::new(), BTreeMap::new());
+    for property in intrinsic.records("IntrProperties") {
+        let is_plain = property.class() == "IntrinsicProperty";
+        match if is_plain { property.name() } else { property.class() } {
+            "IntrNoMem" => attributes.retain(|it| ![Reads, Writes].contains(it)),
+            "IntrReadMem" => attributes.retain(|it| *it != Writes),
+            "IntrWriteMem" => attributes.retain(|it| *it != Reads),
+            "IntrArgMemOnly" => attributes.extend([ArgumentMemory]),
+            "IntrInaccessibleMemOnly" => attributes.extend([HiddenMemory]),
+            "IntrInaccessibleMemOrArgMemOnly" => attributes.extend([ArgumentMemory, HiddenMemory]),
+            "IntrHasSideEffects" => attributes.extend([SideEffects]),
+            "IntrWillReturn" => attributes.extend([WillReturn]),
+            "IntrNoReturn" => attributes.extend([NoReturn]),
+            "Throws" => attributes.extend([Throws]),
+            "IntrSpeculatable" => attributes.extend([Speculatable]),
+            "IntrConvergent" => attributes.extend([Convergent]),
+            "ImmArg" => immediates.extend([property.number::<usize>("ArgNo")?]),
+            "Range" => {
+                let range = property.number("Lower")?..=property.number::<i64>("Upper")? - 1;
+                ranges.insert(property.number::<usize>("ArgNo")?, range);
+            }
+            hint if HINTS.split(' ').any(|known| known == hint) => {}
+            unknown => bail!("unknown property `{unknown}`"),
+        }
+    }
+    if attributes.contains(&NoReturn) {
+        attributes.remove(&WillReturn);
+    }
+    // Number 0 is the result.
+    let immediate = |number| Immediate { param: number - 1, range: ranges.remove(&number) };
+    let mut properties = Properties::default();
+    properties.attributes = attributes.into_iter().collect();
+    properties.immediates = immediates.into_iter().map(immediate).collect();
+    Ok(properties)
+}

@@ -1,0 +1,122 @@
+//! Finding out what a release's AutoUpgrade makes of outdated declarations.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use intrinsics_core::internal::{Questions, Upgraded};
+use intrinsics_core::live::Live;
+use intrinsics_core::mangle;
+use intrinsics_db::{Pattern, Rewrite, Scalar, Signature, ValueType};
+use intrinsics_rules::{Cast, Term};
+
+use crate::sample::{Instance, Sampler};
+use crate::tablegen::Intrinsic;
+use crate::timeline::Fact;
+
+/// How many instances of an overloaded name are tried, and how many if they fare differently.
+const SAMPLES: usize = 16;
+const SAMPLES_WHEN_MIXED: usize = 400;
+
+/// The rows of `upgrades.tsv`, given the signatures of all earlier releases.
+pub(crate) fn probe(
+    live: &Live,
+    current: &[Intrinsic],
+    mut earlier: BTreeSet<Fact>,
+) -> Result<BTreeSet<Fact>> {
+    for Intrinsic { name, pattern, .. } in current {
+        earlier.remove(&(name.clone(), pattern.to_string()));
+        earlier.extend(guesses(pattern).map(|guess| (name.clone(), guess.to_string())));
+    }
+    let mut rows = BTreeSet::new();
+    for (name, pattern) in &earlier {
+        rows.extend(Probe { live, name, old: &pattern.parse()? }.rows()?);
+    }
+    Ok(rows)
+}
+
+/// Signatures that a current intrinsic may have had in a release too old to install: with
+/// stand-ins, without its last flag, or with a wider last immediate. AutoUpgrade is the judge.
+fn guesses(pattern: &Pattern) -> impl Iterator<Item = Pattern> {
+    let int = |bits| Term::Exact(ValueType::scalar(Scalar::Int(bits)));
+    let stand_in = |term: &Term| match term {
+        Term::Exact(ty) => Cast::stand_in(*ty).map_or(*term, |(ty, _)| Term::Exact(ty)),
+        _ => *term,
+    };
+    let mut guesses = vec![pattern.terms.iter().map(stand_in).collect()];
+    match &pattern.terms[..] {
+        [rest @ .., last] if rest.len() > pattern.results && *last == int(1) => {
+            guesses.push(rest.to_vec())
+        }
+        [rest @ .., last] if rest.len() > pattern.results && *last == int(8) => {
+            guesses.push([rest, &[int(32)]].concat());
+        }
+        _ => {}
+    }
+    let new = guesses.into_iter().filter(|terms| *terms != pattern.terms);
+    new.map(|terms| Pattern::new(terms, pattern.results, pattern.variadic))
+}
+
+struct Probe<'a> {
+    live: &'a Live,
+    name: &'a str,
+    old: &'a Pattern,
+}
+
+impl Probe<'_> {
+    fn rows(&self) -> Result<Vec<Fact>> {
+        let (rewritten, untouched) = self.try_instances(SAMPLES)?;
+        if rewritten.is_empty() {
+            return Ok(Vec::new());
+        }
+        // Some rewrites skip suffixes that no release with the old name could spell.
+        if untouched < rewritten.len() && self.old.slots() > 0 {
+            let rewrite = self.common(rewritten.iter().map(|(_, rewrite)| rewrite))?;
+            return Ok(vec![(self.name.to_owned(), format!("{}\t{rewrite}", self.old))]);
+        }
+        // AutoUpgrade looks at the types, so each instance that it rewrites gets its own row.
+        let row = |((slots, signature), rewrite): (Instance, Rewrite)| {
+            (mangle(self.name, &slots), format!("{signature}\t{rewrite}"))
+        };
+        Ok(self.try_instances(SAMPLES_WHEN_MIXED)?.0.into_iter().map(row).collect())
+    }
+
+    /// The instances that are rewritten, and the number of those that are left invalid.
+    fn try_instances(&self, count: usize) -> Result<(Vec<(Instance, Rewrite)>, usize)> {
+        let (mut rewritten, mut untouched) = (Vec::new(), 0);
+        for instance in Sampler::for_name(self.name, 0).instances(self.old, count) {
+            let link_name = mangle(self.name, &instance.0);
+            let is_current = self.is_current(&link_name, &instance.1)?;
+            match self.live.upgrade(&link_name, &instance.1)? {
+                Upgraded::Rewritten(_) if is_current == Some(true) => {}
+                Upgraded::Rewritten(rewrite) => rewritten.push((instance, rewrite)),
+                Upgraded::Untouched if link_name.contains(".nxv") => {}
+                Upgraded::Untouched => untouched += usize::from(is_current.is_none()),
+                Upgraded::Broken => {}
+            }
+        }
+        Ok((rewritten, untouched))
+    }
+
+    /// `None` if the signature is not valid under this name, else whether the name is canonical.
+    fn is_current(&self, link_name: &str, signature: &Signature) -> Result<Option<bool>> {
+        let Some(found) = self.live.lookup(link_name)? else { return Ok(None) };
+        Ok(self.live.canonical_name(&found, signature)?.map(|canonical| canonical == link_name))
+    }
+
+    /// What holds for all the instances, with the suffixes taken off.
+    fn common<'r>(&self, rewrites: impl Iterator<Item = &'r Rewrite>) -> Result<Rewrite> {
+        let (mut names, mut all_renamed) = (BTreeSet::new(), true);
+        for rewrite in rewrites {
+            all_renamed &= matches!(rewrite, Rewrite::Renamed(_));
+            for name in rewrite.to_string().split(' ').skip(1) {
+                names.insert(self.live.lookup(name)?.map_or_else(|| name.to_owned(), |it| it.name));
+            }
+        }
+        let mut names = Vec::from_iter(names);
+        Ok(if all_renamed && names.len() == 1 {
+            Rewrite::Renamed(names.remove(0))
+        } else {
+            Rewrite::Replaced(names)
+        })
+    }
+}
