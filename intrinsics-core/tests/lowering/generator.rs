@@ -9,9 +9,16 @@ use intrinsics_core::{EnumRepr, FloatType, IntType, Pointee, Repr, ReprKind, Rus
 const INTS: [IntType; 12] = [I8, I16, I32, I64, I128, Isize, U8, U16, U32, U64, U128, Usize];
 const FLOATS: [FloatType; 4] = [FloatType::F16, FloatType::F32, FloatType::F64, FloatType::F128];
 
-pub(crate) struct Generator(pub(crate) Rng);
+pub(crate) struct Generator {
+    rng: Rng,
+    with_non_zero: bool,
+}
 
 impl Generator {
+    pub(crate) fn new(with_non_zero: bool) -> Self {
+        Self { rng: Rng::with_seed(1), with_non_zero }
+    }
+
     pub(crate) fn any(&mut self) -> RustType {
         let depth = self.pick(&[0, 1, 1, 2, 2, 3]);
         self.nested(depth, false)
@@ -20,14 +27,14 @@ impl Generator {
     pub(crate) fn scalable(&mut self) -> RustType {
         let (name, lanes) = self.pick(&[("bool", 16), ("bool", 4), ("u8", 16), ("f32", 4)]);
         let vector = RustType::scalable(RustType::primitive(name).unwrap(), lanes);
-        match self.0.usize(1..=4) {
+        match self.rng.usize(1..=4) {
             1 => vector,
             count => RustType::ScalableTuple(vec![vector; count]),
         }
     }
 
     fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.0.usize(..choices.len())]
+        choices[self.rng.usize(..choices.len())]
     }
 
     fn nested(&mut self, depth: u32, in_packed: bool) -> RustType {
@@ -38,12 +45,12 @@ impl Generator {
         let in_packed = in_packed || repr.packed.is_some();
         let count = self.pick(&[1, 2, 2, 2, 3, 3, 4, 6]);
         let mut field = || {
-            let depth = self.0.u32(..depth);
+            let depth = self.rng.u32(..depth);
             self.nested(depth, in_packed)
         };
         let mut fields: Vec<_> = (0..count).map(|_| field()).collect();
-        match self.0.u32(..12) {
-            0 => RustType::array(fields.remove(0), self.0.u64(..5)),
+        match self.rng.u32(..12) {
+            0 => RustType::array(fields.remove(0), self.rng.u64(..5)),
             1 => RustType::MaybeUninit(Box::new(fields.remove(0))),
             2 => RustType::Struct {
                 fields: vec![RustType::PhantomData, fields.remove(0)],
@@ -61,15 +68,15 @@ impl Generator {
     fn repr(&mut self, in_packed: bool) -> Repr {
         let repr =
             Repr { kind: self.pick(&[ReprKind::Rust, ReprKind::Rust, ReprKind::C]), ..Repr::C };
-        match self.0.u32(..6) {
-            0 => Repr { packed: Some(1 << self.0.u32(..4)), ..repr },
-            1 if !in_packed => Repr { align: Some(1 << self.0.u32(..6)), ..repr },
+        match self.rng.u32(..6) {
+            0 => Repr { packed: Some(1 << self.rng.u32(..4)), ..repr },
+            1 if !in_packed => Repr { align: Some(1 << self.rng.u32(..6)), ..repr },
             _ => repr,
         }
     }
 
     fn leaf(&mut self) -> RustType {
-        match self.0.u32(..20) {
+        match self.rng.u32(..20) {
             0 | 1 => RustType::Bool,
             2 => RustType::Char,
             3 => self.non_null(),
@@ -79,18 +86,17 @@ impl Generator {
             8 | 9 => RustType::Simd {
                 element: Box::new(self.lane()),
                 lanes: self.pick(&[1, 2, 3, 4, 6, 8]),
-                packed: self.0.bool(),
+                packed: self.rng.bool(),
             },
-            10 => {
-                [RustType::UNIT, RustType::PhantomData, RustType::Never][self.0.usize(..3)].clone()
-            }
+            10 => [RustType::UNIT, RustType::PhantomData, RustType::Never][self.rng.usize(..3)]
+                .clone(),
             11 => U8.into(),
             _ => self.lane(),
         }
     }
 
     fn lane(&mut self) -> RustType {
-        match self.0.u32(..12) {
+        match self.rng.u32(..12) {
             0 => RustType::RAW_POINTER,
             1..4 => self.pick(&FLOATS).into(),
             _ => self.pick(&INTS).into(),
@@ -103,9 +109,9 @@ impl Generator {
     }
 
     fn non_null(&mut self) -> RustType {
-        match self.0.u32(..4) {
+        match self.rng.u32(..4) {
             0 => RustType::FnPointer,
-            1 => RustType::NonZero(self.pick(&INTS)),
+            1 if self.with_non_zero => RustType::NonZero(self.pick(&INTS)),
             _ => self.pointer(false),
         }
     }
@@ -117,9 +123,9 @@ impl Generator {
         // These values fit on every target, even where `isize` has 16 bits.
         let limit = self.pick(&[2, 2, 5, 200, 1 << 15]);
         let limit = limit.min(1 << (declared.bits(16).min(32) - u32::from(declared.is_signed())));
-        let least = if declared.is_signed() && self.0.bool() { -limit } else { 0 };
-        let count = self.0.usize(usize::from(repr != EnumRepr::Rust)..5);
-        let values: BTreeSet<_> = (0..count).map(|_| self.0.i128(least..limit)).collect();
+        let least = if declared.is_signed() && self.rng.bool() { -limit } else { 0 };
+        let count = self.rng.usize(usize::from(repr != EnumRepr::Rust)..5);
+        let values: BTreeSet<_> = (0..count).map(|_| self.rng.i128(least..limit)).collect();
         RustType::Enum { discriminants: values.into_iter().collect(), repr }
     }
 }

@@ -7,7 +7,6 @@ mod generator;
 mod rustc;
 mod source;
 
-use fastrand::Rng;
 use generator::Generator;
 use intrinsics_core::{IntType, RustSignature, RustType, Target};
 
@@ -31,21 +30,27 @@ const TRIPLES: [&str; 14] = [
 /// Fails unless rustc lowers each type as we do. It is skipped if rustc can't compile `probe`.
 fn compare(triple: &str, probe: RustType, types: &[RustType], caller_attribute: &str) {
     let target = Target::builtin(triple).unwrap();
+    let is_same_rustc = table_is_from_this_rustc();
+    let case = |ty: &RustType| {
+        // 1.97 crashes on a call that passes a pair of scalars, though it can return one.
+        let is_pair = ty.lower(&target).is_ok_and(|lowered| lowered.parts().len() == 2);
+        let passed = (is_same_rustc || !is_pair).then(|| ty.clone());
+        RustSignature::new(passed.into_iter().chain([IntType::U8.into()]), ty.clone())
+    };
     let compile =
-        |types| rustc::declarations(&source::write(types, &target, caller_attribute), &target);
-    let declared = match compile(types) {
+        |cases| rustc::declarations(&source::write(cases, &target, caller_attribute), &target);
+    let cases: Vec<_> = types.iter().map(case).collect();
+    let declared = match compile(&cases) {
         Ok(declared) => declared,
-        Err(errors) if compile(&[probe]).is_err() => {
-            assert!(!table_is_from_this_rustc(), "{triple}: {errors}");
+        Err(_) if !is_same_rustc && compile(&[case(&probe)]).is_err() => {
             return eprintln!("skipped {triple}: this rustc can't compile the simplest case");
         }
         Err(errors) => panic!("{triple}: {errors}"),
     };
-    assert!(!types.is_empty() && declared.len() == types.len(), "{triple}: cases went missing");
-    for (index, ty) in types.iter().enumerate() {
-        let ours = RustSignature::new([ty.clone(), IntType::U8.into()], ty.clone()).lower(&target);
-        let ours = ours.map(|lowered| lowered.signature.to_string());
-        assert_eq!(ours, Ok(declared[&index].to_string()), "{triple}: {ty:?}");
+    assert!(!cases.is_empty() && declared.len() == cases.len(), "{triple}: cases went missing");
+    for (index, case) in cases.iter().enumerate() {
+        let ours = case.lower(&target).map(|lowered| lowered.signature.to_string());
+        assert_eq!(ours, Ok(declared[&index].to_string()), "{triple}: {:?}", case.result);
     }
     eprintln!("{triple}: {} types agree", types.len());
 }
@@ -57,17 +62,18 @@ fn table_is_from_this_rustc() -> bool {
 
 #[test]
 fn generated_types_lower_as_in_rustc() {
-    let count = std::env::var("LOWERING_CASES").map_or(60, |count| count.parse().unwrap());
-    let mut generator = Generator(Rng::with_seed(1));
+    let count = std::env::var("LOWERING_CASES").map_or(100, |count| count.parse().unwrap());
+    // Later compilers lack the attribute by which the cases define `NonZero`.
+    let mut generator = Generator::new(table_is_from_this_rustc());
     for triple in TRIPLES {
         let types: Vec<_> = (0..count).map(|_| generator.any()).collect();
-        compare(triple, RustType::NonZero(IntType::U8), &types, "");
+        compare(triple, RustType::Bool, &types, "");
     }
 }
 
 #[test]
 fn scalable_vectors_lower_as_in_rustc() {
-    let mut generator = Generator(Rng::with_seed(1));
+    let mut generator = Generator::new(false);
     let (tuples, vectors): (Vec<_>, Vec<_>) = (0..60)
         .map(|_| generator.scalable())
         .partition(|ty| matches!(ty, RustType::ScalableTuple(_)));

@@ -1,29 +1,32 @@
 //! Writes the crate that declares and calls an intrinsic for each type.
 
-use intrinsics_core::{EnumRepr, Lanes, Pointee, Repr, RustType, Target, Type};
+use intrinsics_core::{EnumRepr, Lanes, Pointee, Repr, RustSignature, RustType, Target, Type};
 
 const PRELUDE: &str = include_str!("prelude.rs.in");
 
 /// Newer compilers refuse unknown names, but take any signature and suffix on an overloaded one.
 pub(crate) const LINK_PREFIX: &str = "llvm.is.constant.case";
 
-/// A crate whose intrinsic number `n` is `fn(types[n], u8) -> types[n]`.
-pub(crate) fn write(types: &[RustType], target: &Target, caller_attribute: &str) -> String {
+/// A crate that calls intrinsic number `n` with the signature `cases[n]`.
+pub(crate) fn write(cases: &[RustSignature], target: &Target, caller_attribute: &str) -> String {
     let mut source = Source::default();
     let mut callers = String::new();
-    for (index, ty) in types.iter().enumerate() {
+    for (index, case) in cases.iter().enumerate() {
         // Under any ABI but Rust's, 1.95 refuses a vector for which the target has no registers.
-        let abi = match ty.lower(target) {
+        let abi = match case.result.lower(target) {
             Ok(Type::Value(value)) if matches!(value.lanes, Lanes::Fixed(_)) => "Rust",
             _ => "unadjusted",
         };
-        let ty = source.spell(ty);
+        let (mut params, mut arguments) = (String::new(), String::new());
+        for (position, ty) in case.params.iter().enumerate() {
+            params += &format!("p{position}: {},", source.spell(ty));
+            arguments += &format!("p{position},");
+        }
+        let signature = format!("({params}) -> {}", source.spell(&case.result));
         callers += &format!(
-            "{caller_attribute} #[no_mangle] pub unsafe fn case{index}(value: {ty}) -> {ty} {{
-                extern \"{abi}\" {{
-                    #[link_name = \"{LINK_PREFIX}{index}\"] fn callee(a: {ty}, b: u8) -> {ty};
-                }}
-                callee(value, 0)
+            "{caller_attribute} #[no_mangle] pub unsafe fn case{index}{signature} {{
+                extern {abi:?} {{ #[link_name = \"{LINK_PREFIX}{index}\"] fn callee{signature}; }}
+                callee({arguments})
             }}\n"
         );
     }
