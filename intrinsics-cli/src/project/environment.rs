@@ -1,0 +1,77 @@
+//! The variables that `env!` would see if cargo built a crate.
+
+use std::path::{Path, PathBuf};
+
+use cargo_metadata::semver::Version;
+use serde_json::Value;
+
+use super::{Crate, CrateKind, Package, Project, identifier, wildcard};
+
+/// The keys of `[package]` that cargo passes on, as empty text if they are absent.
+const PASSED_FIELDS: [&str; 8] = [
+    "authors",
+    "description",
+    "homepage",
+    "license",
+    "license-file",
+    "readme",
+    "repository",
+    "rust-version",
+];
+
+impl Project {
+    /// The value of `env!(name)` in a crate. `OUT_DIR` comes from an earlier build; none is run.
+    pub(crate) fn env(&self, krate: &Crate, name: &str) -> Option<String> {
+        let inherited = || std::env::var(name).ok();
+        let Some(package) = &krate.package else { return inherited() };
+        let text = |path: &Path| path.to_str().map(str::to_owned);
+        match name {
+            "CARGO_CRATE_NAME" => Some(identifier(&krate.name)),
+            "CARGO_BIN_NAME" => matches!(krate.kind, CrateKind::Bin | CrateKind::Example)
+                .then(|| krate.name.clone()),
+            "CARGO_MANIFEST_DIR" => text(&package.folder),
+            "CARGO_MANIFEST_PATH" => text(&package.manifest_path),
+            "OUT_DIR" => {
+                // The user's own `OUT_DIR` is not meant for dependencies.
+                let is_selected = self.crates.iter().any(|selected| selected.root == krate.root);
+                let given = inherited().filter(|_| is_selected);
+                given.or_else(|| text(&newest_output(&krate.resolver.workspace_root, package)?))
+            }
+            _ => name.strip_prefix("CARGO_PKG_").map_or_else(inherited, |key| field(package, key)),
+        }
+    }
+}
+
+fn field(package: &Package, key: &str) -> Option<String> {
+    let version = || Version::parse(&package.version).ok();
+    Some(match key {
+        "NAME" => package.name.clone(),
+        "VERSION" => package.version.clone(),
+        "VERSION_MAJOR" => version()?.major.to_string(),
+        "VERSION_MINOR" => version()?.minor.to_string(),
+        "VERSION_PATCH" => version()?.patch.to_string(),
+        "VERSION_PRE" => version()?.pre.to_string(),
+        _ => {
+            let key = PASSED_FIELDS.iter().find(|field| identifier(field).to_uppercase() == key)?;
+            match package.fields.get(*key) {
+                Some(Value::String(text)) => text.clone(),
+                Some(Value::Array(items)) => {
+                    Vec::from_iter(items.iter().filter_map(Value::as_str)).join(":")
+                }
+                _ => String::new(),
+            }
+        }
+    })
+}
+
+/// The `OUT_DIR` of the latest run of the package's build script, for any profile and target.
+fn newest_output(workspace_root: &Path, package: &Package) -> Option<PathBuf> {
+    let build = cargo_config2::Config::load_with_cwd(workspace_root).ok()?.build;
+    let folder = build.build_dir.or(build.target_dir).unwrap_or(workspace_root.join("target"));
+    let hash = "?".repeat(16);
+    let log = |profile| format!("{profile}/build/{}-{hash}/output", package.name);
+    let logs =
+        ["*", "*/*"].into_iter().flat_map(|profile| wildcard::expand(&folder, &log(profile)));
+    let newest = logs.max_by_key(|log| log.metadata().and_then(|file| file.modified()).ok())?;
+    Some(newest.with_file_name("out"))
+}

@@ -1,0 +1,82 @@
+//! Finds the crates that the command line names, and on demand their dependencies.
+//!
+//! Manifests are read directly: that takes milliseconds, and works where cargo refuses. Cargo is
+//! run only to learn where a registry or git dependency lies.
+
+mod dependencies;
+mod environment;
+mod features;
+mod manifest;
+mod package;
+mod resolver;
+mod selection;
+mod targets;
+#[cfg(test)]
+mod tests;
+mod wildcard;
+mod workspace;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub(crate) use cargo_metadata::Edition;
+
+pub(crate) use features::Features;
+pub(crate) use package::Package;
+use package::Packages;
+use resolver::Resolver;
+pub(crate) use selection::Selection;
+pub(crate) use targets::CrateKind;
+use targets::CrateTarget;
+
+/// The selected crates, and the manifests that have been read for them.
+pub(crate) struct Project {
+    crates: Vec<Crate>,
+    packages: Packages,
+}
+
+/// A crate to read. Paths are absolute.
+#[derive(Clone, Debug)]
+pub(crate) struct Crate {
+    /// The name of cargo's target, or the stem of a lone file.
+    pub(crate) name: String,
+    pub(crate) kind: CrateKind,
+    pub(crate) root: PathBuf,
+    pub(crate) edition: Edition,
+    pub(crate) features: Features,
+    /// `None` for a lone file.
+    pub(crate) package: Option<Arc<Package>>,
+    /// That of the selected workspace, also for a dependency: it decides versions and outputs.
+    resolver: Arc<Resolver>,
+}
+
+impl Project {
+    /// The selected crates: in the order of the paths, and each package's library first.
+    pub(crate) fn crates(&self) -> &[Crate] {
+        &self.crates
+    }
+}
+
+impl Crate {
+    fn new(
+        package: &Arc<Package>,
+        target: &CrateTarget,
+        features: Features,
+        resolver: &Arc<Resolver>,
+    ) -> Self {
+        Self {
+            name: target.name.clone(),
+            kind: target.kind,
+            root: target.root.clone(),
+            edition: target.edition,
+            features,
+            package: Some(Arc::clone(package)),
+            resolver: Arc::clone(resolver),
+        }
+    }
+}
+
+/// The name of a package or a target as Rust code spells it.
+fn identifier(name: &str) -> String {
+    name.replace('-', "_")
+}

@@ -1,0 +1,224 @@
+//! Loads small projects that are written to temporary folders.
+
+use std::path::Path;
+
+use serde_json::json;
+use tempfile::TempDir;
+
+use super::*;
+
+const ROOT: &str = r#"
+[workspace]
+members = ["crates/*"]
+exclude = ["crates/apart"]
+package = { edition = "2021", version = "1.2.3" }
+dependencies.types = { path = "types", default-features = false, features = ["a"] }
+metadata.intrinsics = { llvm = [22] }
+"#;
+
+const APP: &str = r#"
+[package]
+name = "my-app"
+edition.workspace = true
+version.workspace = true
+metadata.intrinsics = { deny = ["warnings"] }
+[features]
+default = ["slow"]
+slow = []
+fast = ["simd", "extra/x", "types/b"]
+simd = []
+[dependencies]
+types.workspace = true
+extra = { package = "apart", path = "../apart", optional = true }
+[[example]]
+name = "demo"
+required-features = ["simd"]
+"#;
+
+const APART: &str = "[package]\nname = 'apart'\nversion = '0.1.0'\n[features]\nx = []";
+
+const TYPES: &str = r#"
+package = { name = "types", edition = "2018" }
+lib = { name = "vectors", path = "vectors.rs" }
+features = { default = ["c"], a = [], b = [], c = [] }
+target.'cfg(unix)'.dependencies.apart.path = "../crates/apart"
+"#;
+
+fn tree(files: &[(&str, &str)]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (path, text) in files {
+        let path = folder.path().join(path);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+    folder
+}
+
+fn workspace() -> TempDir {
+    tree(&[
+        ("Cargo.toml", ROOT),
+        ("crates/app/Cargo.toml", APP),
+        ("crates/app/build.rs", ""),
+        ("crates/app/src/lib.rs", ""),
+        ("crates/app/src/main.rs", ""),
+        ("crates/app/src/module.rs", ""),
+        ("crates/app/examples/demo.rs", ""),
+        ("crates/app/tests/suite/main.rs", ""),
+        ("crates/app/benches/speed.rs", ""),
+        ("crates/apart/Cargo.toml", APART),
+        ("crates/apart/src/lib.rs", ""),
+        ("types/Cargo.toml", TYPES),
+        ("types/vectors.rs", ""),
+        ("target/debug/build/my-app-0123456789abcdef/output", ""),
+    ])
+}
+
+fn at(folder: &TempDir, path: &str) -> Selection {
+    Selection { paths: vec![folder.path().join(path)], ..Selection::default() }
+}
+
+fn names(selection: &Selection) -> Vec<String> {
+    Project::load(selection).unwrap().crates().iter().map(|krate| krate.name.clone()).collect()
+}
+
+fn failure(selection: &Selection) -> String {
+    format!("{:#}", Project::load(selection).err().unwrap())
+}
+
+fn enabled(krate: &Crate) -> Vec<&str> {
+    krate.features.enabled.iter().map(String::as_str).collect()
+}
+
+#[test]
+fn a_project_can_be_shared_between_threads() {
+    fn shared<T: Send + Sync>() {}
+    shared::<Project>();
+}
+
+#[test]
+fn finds_what_cargo_finds() {
+    let folder = workspace();
+    let metadata =
+        cargo_metadata::MetadataCommand::new().current_dir(folder.path()).no_deps().exec();
+    let mut expected = Vec::new();
+    for package in metadata.unwrap().packages {
+        for target in package.targets.into_iter().filter(|target| !target.is_custom_build()) {
+            let (id, root) = (package.id.repr.clone(), target.src_path.into_std_path_buf());
+            expected.push((id, target.name, target.kind[0].to_string(), root, target.edition));
+        }
+    }
+    let project = Project::load(&at(&folder, ".")).unwrap();
+    let mut found = Vec::from_iter(project.crates().iter().cloned().map(|krate| {
+        let id = krate.package.unwrap().id();
+        (id, krate.name, krate.kind.name().to_owned(), krate.root, krate.edition)
+    }));
+    expected.sort();
+    found.sort();
+    assert_eq!((found.len(), found), (6, expected));
+}
+
+#[test]
+fn flags_choose_packages() {
+    let folder = workspace();
+    let types = at(&folder, "types/Cargo.toml");
+    assert_eq!(names(&types), ["vectors"]);
+    assert_eq!(names(&Selection { workspace: true, ..types.clone() }).len(), 6);
+    assert_eq!(names(&Selection { packages: vec!["my-*@1.2".into()], ..types }).len(), 5);
+    assert_eq!(names(&Selection { workspace: true, ..at(&folder, "crates/apart") }), ["apart"]);
+}
+
+#[test]
+fn a_file_belongs_to_a_package_only_as_a_root() {
+    let folder = workspace();
+    let project = Project::load(&at(&folder, "crates/app/src/main.rs")).unwrap();
+    let [main] = project.crates() else { panic!("expected one crate") };
+    let package = main.package.as_ref().unwrap();
+    assert_eq!((main.kind, main.edition), (CrateKind::Bin, Edition::E2021));
+    assert_eq!(package.metadata, Some(json!({ "deny": ["warnings"] })));
+    assert_eq!(package.workspace_metadata, Some(json!({ "llvm": [22] })));
+
+    let project = Project::load(&at(&folder, "crates/app/src/module.rs")).unwrap();
+    assert_eq!(project.crates()[0].edition, Edition::E2024);
+    assert!(project.dependency(&project.crates()[0], "vectors").is_err());
+}
+
+#[test]
+fn features_are_unknown_unless_implied_or_exact() {
+    let folder = workspace();
+    let app = at(&folder, "crates/app");
+    let library = |selection| Project::load(&selection).unwrap().crates()[0].clone();
+    let fast = library(Selection { features: vec!["my-app/fast".into()], ..app.clone() });
+    assert_eq!(
+        (enabled(&fast), fast.features.state("slow")),
+        (vec!["extra", "fast", "simd"], None)
+    );
+    assert_eq!(enabled(&library(Selection { all_features: true, ..app.clone() })).len(), 5);
+    let bare = Selection { no_default_features: true, ..app };
+    assert!(!names(&bare).contains(&"demo".to_owned()));
+    assert_eq!(library(bare).features.state("slow"), Some(false));
+}
+
+#[test]
+fn follows_path_dependencies_without_cargo() {
+    let folder = workspace();
+    let selection = Selection { features: vec!["fast".into()], ..at(&folder, "crates/app") };
+    let project = Project::load(&selection).unwrap();
+    let [library, main, ..] = project.crates() else { panic!("expected two crates") };
+    let vectors = project.dependency(library, "vectors").unwrap();
+    assert_eq!((vectors.edition, enabled(&vectors)), (Edition::E2018, vec!["a", "b"]));
+    assert_eq!(project.dependency(&vectors, "apart").unwrap().edition, Edition::E2015);
+    assert_eq!(enabled(&project.dependency(library, "extra").unwrap()), ["x"]);
+    assert_eq!(project.dependency(main, "my_app").unwrap().root, library.root);
+    for name in ["types", "apart", "my_app"] {
+        assert!(project.dependency(library, name).is_err(), "{name}");
+    }
+    assert!(!folder.path().join("Cargo.lock").exists());
+}
+
+#[test]
+fn asks_cargo_for_registry_dependencies() {
+    let config = "source.crates-io.replace-with = 'local'\nsource.local.directory = 'vendor'";
+    let folder = tree(&[
+        ("Cargo.toml", "package.name = 'app'\ndependencies.apart.version = '0.1'\n[workspace]"),
+        ("src/lib.rs", ""),
+        (".cargo/config.toml", config),
+        ("vendor/apart/Cargo.toml", APART),
+        ("vendor/apart/.cargo-checksum.json", r#"{"files": {}}"#),
+        ("vendor/apart/src/lib.rs", ""),
+    ]);
+    let project = Project::load(&at(&folder, ".")).unwrap();
+    let apart = project.dependency(&project.crates()[0], "apart").unwrap();
+    assert!(apart.root.ends_with("vendor/apart/src/lib.rs"));
+}
+
+#[test]
+fn gives_cargo_s_variables() {
+    let folder = workspace();
+    let project = Project::load(&at(&folder, "crates/app")).unwrap();
+    let env = |name| project.env(&project.crates()[0], name).unwrap();
+    assert_eq!([env("CARGO_PKG_NAME"), env("CARGO_PKG_VERSION_MINOR")], ["my-app", "2"]);
+    assert!(Path::new(&env("CARGO_MANIFEST_DIR")).ends_with("crates/app"));
+    let overrides = ["OUT_DIR", "CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"];
+    if overrides.iter().all(|name| std::env::var_os(name).is_none()) {
+        assert!(Path::new(&env("OUT_DIR")).ends_with("my-app-0123456789abcdef/out"));
+    }
+}
+
+#[test]
+fn errors_name_the_file_and_the_cause() {
+    let folder = workspace();
+    let broken = tree(&[("Cargo.toml", "[package]\nname = 3")]);
+    let orphan = tree(&[("Cargo.toml", "[package]\nname = 'a'\nedition.workspace = true")]);
+    let types = at(&folder, "types");
+    for (selection, cause, file) in [
+        (at(&folder, "missing"), "could not read", "missing"),
+        (at(&folder, "crates"), "could not read", "Cargo.toml"),
+        (at(&broken, "."), "expected a string", "Cargo.toml"),
+        (at(&orphan, "."), "inherits `edition`", "Cargo.toml"),
+        (Selection { packages: vec!["b".into()], ..types.clone() }, "no package `b`", "types"),
+        (Selection { features: vec!["a,z".into()], ..types }, "no feature `z`", "Cargo.toml"),
+    ] {
+        let message = failure(&selection);
+        assert!(message.contains(cause) && message.contains(file), "{message}");
+    }
+}
