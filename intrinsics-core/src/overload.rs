@@ -46,7 +46,8 @@ pub fn slots_of(pattern: &Pattern, signature: &Signature) -> Option<Vec<Type>> {
     let mut aggregates = Aggregates::default();
     let operands: Vec<_> = types.iter().map(|ty| aggregates.operand(ty)).collect();
     let filling = pattern.terms.iter().zip(types).filter(|(term, _)| term.fills().is_some());
-    Slots::matches(&pattern.terms, &operands).then(|| filling.map(|(_, ty)| ty.clone()).collect())
+    let slots = Slots::read(&pattern.terms, &operands);
+    (Slots::matches(&pattern.terms, &operands) && meets_conditions(pattern, &slots)).then(|| filling.map(|(_, ty)| ty.clone()).collect())
 }
 
 /// The instance of `pattern` with these types in its slots, if they are allowed.
@@ -65,7 +66,12 @@ pub fn instantiate(pattern: &Pattern, types: &[Type]) -> Option<Signature> {
     let params = results.split_off(pattern.results);
     let signature =
         Signature { result: Type::from_results(results), params, variadic: pattern.variadic };
-    (!signature.params.contains(&Type::Void)).then_some(signature)
+    let is_valid = meets_conditions(pattern, &slots) && !signature.params.contains(&Type::Void);
+    is_valid.then_some(signature)
+}
+
+fn meets_conditions(pattern: &Pattern, slots: &Slots) -> bool {
+    pattern.conditions.iter().all(|condition| condition.holds(slots))
 }
 
 /// The slots of the instance that a wrong declaration most likely means. Each is taken from the

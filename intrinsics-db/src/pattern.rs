@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use intrinsics_rules::{Class, Constraint, Derivation, Form, Term};
+use intrinsics_rules::{Class, Condition, Constraint, Derivation, Form, Term};
 
 use crate::parse::{Cursor, ParseError, Parsed};
 use crate::types::{Braced, Params};
@@ -35,12 +35,14 @@ pub struct Pattern {
     pub results: usize,
     /// Whether more arguments may follow the parameters.
     pub variadic: bool,
+    /// What the verifier asks of the slots besides, written after `where`.
+    pub conditions: Vec<Condition>,
 }
 
 impl Pattern {
     /// A pattern whose first `results` terms are results.
     pub fn new(terms: Vec<Term>, results: usize, variadic: bool) -> Self {
-        Self { terms, results, variadic }
+        Self { terms, results, variadic, conditions: Vec::new() }
     }
 
     /// How many types the caller chooses. None, unless the intrinsic is overloaded.
@@ -87,7 +89,19 @@ impl fmt::Display for Pattern {
             [result] => result.fmt(f)?,
             _ => Braced(results).fmt(f)?,
         }
-        write!(f, " {}", Params(params, self.variadic))
+        write!(f, " {}", Params(params, self.variadic))?;
+        for (index, condition) in self.conditions.iter().enumerate() {
+            f.write_str(if index == 0 { " where " } else { ", " })?;
+            match *condition {
+                Condition::Meets(slot, constraint) => Shown(Term::Any(slot, constraint)).fmt(f),
+                Condition::Mask(slot) => write!(f, "mask(T{slot})"),
+                Condition::EvenBytes(slot) => write!(f, "even_bytes(T{slot})"),
+                Condition::SameLanes(a, b) => write!(f, "same_lanes(T{a}, T{b})"),
+                Condition::SameElement(a, b) => write!(f, "same_element(T{a}, T{b})"),
+                _ => Err(fmt::Error),
+            }?;
+        }
+        Ok(())
     }
 }
 
@@ -115,6 +129,23 @@ impl Cursor<'_> {
         } else {
             let (form, class) = (self.one_of(&FORMS)?, self.one_of(&CLASSES)?);
             Ok(Term::Any(slot, Constraint { form, class }))
+        }
+    }
+
+    fn condition(&mut self) -> Parsed<Condition> {
+        let second = |cursor: &mut Self| cursor.expect("T").and_then(|()| cursor.number());
+        if self.eat("mask") {
+            self.of_slot(|_| Ok(())).map(|(slot, ())| Condition::Mask(slot))
+        } else if self.eat("even_bytes") {
+            self.of_slot(|_| Ok(())).map(|(slot, ())| Condition::EvenBytes(slot))
+        } else if self.eat("same_lanes") {
+            self.of_slot(second).map(|(a, b)| Condition::SameLanes(a, b))
+        } else if self.eat("same_element") {
+            self.of_slot(second).map(|(a, b)| Condition::SameElement(a, b))
+        } else if let Term::Any(slot, constraint) = self.term()? {
+            Ok(Condition::Meets(slot, constraint))
+        } else {
+            Err(self.error("a condition"))
         }
     }
 
@@ -152,7 +183,11 @@ impl FromStr for Pattern {
             }
             let results = terms.len();
             let variadic = cursor.params(|cursor| cursor.term().map(|term| terms.push(term)))?;
-            Ok(Self::new(terms, results, variadic))
+            let mut conditions = Vec::new();
+            while cursor.eat(if conditions.is_empty() { "where" } else { "," }) {
+                conditions.push(cursor.condition()?);
+            }
+            Ok(Self { terms, results, variadic, conditions })
         })
     }
 }

@@ -6,11 +6,13 @@
 
 #![no_std]
 
+mod condition;
 mod overload;
 mod stand_in;
 mod term;
 mod value;
 
+pub use condition::Condition;
 pub use overload::{Operand, Slots};
 pub use stand_in::Cast;
 pub use term::{Class, Constraint, Derivation, Form, Term};

@@ -6,8 +6,8 @@ use anyhow::{Context, Result, ensure};
 use intrinsics_core::internal::{Found, Questions};
 use intrinsics_core::live::Live;
 use intrinsics_core::{Oracle, mangle};
-use intrinsics_db::{Definition, Scalar, Signature, Table, Type, ValueType};
-use intrinsics_rules::Term;
+use intrinsics_db::{Definition, Pattern, Scalar, Signature, Table, Type, ValueType};
+use intrinsics_rules::{Derivation, Term};
 
 use crate::sample::Sampler;
 
@@ -27,7 +27,7 @@ pub(crate) fn run(live: &Live, samples: usize) -> Result<()> {
     let Counts { plain, overloaded, valid, invalid, explained } = comparison.counts;
     println!(
         "LLVM {major}: {plain} plain intrinsics; {overloaded} overloaded ones in {valid} valid and \
-         {invalid} invalid instances; {explained} left out for exnref; {} differences",
+         {invalid} invalid instances; {explained} left out as undefined in LLVM; {} differences",
         comparison.differences
     );
     ensure!(plain > 0 && valid > 0 && invalid > 0, "nothing was compared");
@@ -88,11 +88,11 @@ impl Comparison<'_> {
         ensure!(!instances.is_empty(), "found no instance of {name}: {pattern}");
         for (slots, signature) in instances {
             self.both(&mangle(name, &slots), |oracle| oracle.instance(&found, &slots))?;
-            if std::env::var_os("SHOW").is_some() {
-                let c = self.live.complaints(&mangle(name, &slots), &signature, 1)?;
-                println!("SHOW\t{name}\t{signature}\t{}", c.lines().next().unwrap_or("-"));
-            }
             for signature in [altered(&signature, &mut sampler), signature] {
+                if halves_the_indivisible(&pattern, &signature) {
+                    self.counts.explained += 1;
+                    continue;
+                }
                 let subject = format!("{name} as `{signature}`");
                 match self.both(&subject, |oracle| oracle.canonical_name(&found, &signature))? {
                     Some(_) => self.counts.valid += 1,
@@ -102,6 +102,21 @@ impl Comparison<'_> {
         }
         Ok(())
     }
+}
+
+/// Whether matching may need a type of half the width of one that has none, such as `half` or
+/// `i1`. LLVM assumes that it never happens, and gives an arbitrary answer. The table says no.
+fn halves_the_indivisible(pattern: &Pattern, signature: &Signature) -> bool {
+    let types = signature.result.parts().iter().chain(&signature.params);
+    let filling = pattern.terms.iter().zip(types).filter(|(term, _)| term.fills().is_some());
+    let slots: Vec<_> = filling.map(|(_, ty)| ty.value().filter(|it| it.is_vector())).collect();
+    pattern.terms.iter().any(|term| match *term {
+        Term::Derived(slot, halving @ (Derivation::Truncated | Derivation::Subdivided(_))) => {
+            let source = slots.get(usize::from(slot)).copied().flatten();
+            source.is_some_and(|source| halving.apply(source).is_none())
+        }
+        _ => false,
+    })
 }
 
 /// The signature with one type changed, or with a parameter more or fewer.

@@ -8,24 +8,26 @@ use intrinsics_db::OLDEST;
 use crate::install::Install;
 use crate::tablegen::{self, Intrinsic};
 use crate::timeline::{Fact, Timeline};
-use crate::upgrades;
+use crate::{conditions, upgrades};
 
 /// The name of each table, with the facts that `install` gives for it.
-pub(crate) fn facts(
-    install: &Install,
-    timeline: &Timeline,
-) -> Result<Vec<(&'static str, BTreeSet<Fact>)>> {
+pub(crate) fn facts(install: &Install, timeline: &Timeline) -> Result<Vec<(&'static str, BTreeSet<Fact>)>> {
     let (_, major) = install.version()?;
-    let intrinsics = tablegen::intrinsics(&install.records()?, major)?;
-    let column = |value: fn(&Intrinsic) -> String| {
-        intrinsics.iter().map(|intrinsic| (intrinsic.name.clone(), value(intrinsic))).collect()
-    };
-    let mut sheets = vec![("signatures", column(|it| it.pattern.to_string()))];
+    let mut intrinsics = tablegen::intrinsics(&install.records()?, major)?;
+    let mut sheets = Vec::new();
     if major >= OLDEST {
         let live = install.live()?;
+        for intrinsic in &mut intrinsics {
+            intrinsic.pattern.conditions = conditions::learn(&live, intrinsic)?;
+        }
         let earlier = timeline.facts("signatures", |other| other < major);
-        sheets.push(("properties", column(|it| it.properties.to_string())));
         sheets.push(("upgrades", upgrades::probe(&live, &intrinsics, earlier)?));
+        sheets.push(("properties", column(&intrinsics, |it| it.properties.to_string())));
     }
+    sheets.push(("signatures", column(&intrinsics, |it| it.pattern.to_string())));
     Ok(sheets)
+}
+
+fn column(intrinsics: &[Intrinsic], value: fn(&Intrinsic) -> String) -> BTreeSet<Fact> {
+    intrinsics.iter().map(|intrinsic| (intrinsic.name.clone(), value(intrinsic))).collect()
 }

@@ -1,6 +1,7 @@
 //! Regenerates the embedded tables from LLVM and rustc, and compares them with both.
 
 mod compare;
+mod conditions;
 mod generate;
 mod install;
 mod sample;

@@ -23,7 +23,7 @@ const ELEMENTS: [Scalar; 14] = [
     Scalar::Ptr(1),
     Scalar::Ptr(3),
 ];
-const LANE_COUNTS: [u32; 9] = [1, 2, 2, 3, 4, 4, 8, 16, 32];
+const LANE_COUNTS: [u32; 10] = [1, 2, 2, 3, 4, 4, 8, 16, 32, 210];
 
 /// An instance of a pattern: its slots and its signature.
 pub(crate) type Instance = (Vec<Type>, Signature);

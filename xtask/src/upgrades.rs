@@ -24,6 +24,8 @@ pub(crate) fn probe(
     mut earlier: BTreeSet<Fact>,
 ) -> Result<BTreeSet<Fact>> {
     for Intrinsic { name, pattern, .. } in current {
+        let unconditional = Pattern::new(pattern.terms.clone(), pattern.results, pattern.variadic);
+        earlier.remove(&(name.clone(), unconditional.to_string()));
         earlier.remove(&(name.clone(), pattern.to_string()));
         earlier.extend(guesses(pattern).map(|guess| (name.clone(), guess.to_string())));
     }

@@ -1,11 +1,12 @@
 //! How a libLLVM answers the questions of a check.
 
-use intrinsics_db::{Rewrite, Scalar, Signature, Type};
+use intrinsics_db::{Definition, Rewrite, Scalar, Signature, Table, Type};
 
 use super::Live;
 use super::probe::{self, Body, CALLEE};
 use crate::OracleError;
 use crate::oracle::{Answer, Found, Questions, Upgraded};
+use crate::overload::slots_of;
 
 /// The verifier looks at the name only once it has accepted the types, and then gives the right one.
 const RIGHT_NAME: &str = "Should be: ";
@@ -14,10 +15,18 @@ const RIGHT_NAME: &str = "Should be: ";
 const CONSTANTS: [u32; 3] = [1, 0, 4];
 
 impl Live {
-    /// What the verifier says of a call with this constant for every integer, without AutoUpgrade.
-    /// That is empty if the call is valid.
+    /// Whether the verifier accepts a call for some constant arguments, without AutoUpgrade.
     #[doc(hidden)]
-    pub fn complaints(&self, name: &str, signature: &Signature, constant: u32) -> Answer<String> {
+    pub fn verifies(&self, name: &str, signature: &Signature) -> Answer<bool> {
+        for constant in CONSTANTS {
+            if self.complaints(name, signature, constant)?.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn complaints(&self, name: &str, signature: &Signature, constant: u32) -> Answer<String> {
         let ir = probe::module(CALLEE, signature, Some(constant));
         Ok(self.ask(&["verify", &ir, name])?.map_or_else(|reason| reason, |fields| fields.concat()))
     }
@@ -112,8 +121,15 @@ impl Questions for Live {
             return Ok(fits.then(|| intrinsic.name.clone()));
         }
         let complaints = self.complaints(&format!("{}.?", intrinsic.name), signature, 1)?;
-        let right_name = complaints.lines().find_map(|line| line.split_once(RIGHT_NAME));
-        Ok(right_name.map(|(_, name)| name.to_owned()))
+        let Some((_, name)) = complaints.lines().find_map(|line| line.split_once(RIGHT_NAME)) else {
+            return Ok(None);
+        };
+        // The verifier has further rules, most of them about arguments and callers. A complaint
+        // counts against the types only where they break a condition that a table knows of.
+        let pattern = Table::nearest(self.major).get(&intrinsic.name).map(Definition::pattern);
+        let is_suspect =
+            pattern.is_some_and(|it| !it.conditions.is_empty() && slots_of(&it, signature).is_none());
+        Ok((!is_suspect || self.verifies(name, signature)?).then(|| name.to_owned()))
     }
 
     fn upgrade(&self, link_name: &str, signature: &Signature) -> Answer<Upgraded> {
