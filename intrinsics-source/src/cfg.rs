@@ -1,0 +1,95 @@
+//! What is known about the configuration of one target.
+
+use std::fmt;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+/// The configuration of one target, in three values: an option is set, is unset because its key
+/// is closed, or may hold. The default knows only that `doc` is unset.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Cfg {
+    // Sorted digests, since every declaration is tested against hundreds of targets.
+    set: Vec<u64>,
+    closed: Vec<u64>,
+    digest: u64,
+}
+
+impl Cfg {
+    /// A configuration in which everything but `doc` may hold.
+    pub fn new() -> Self {
+        let mut cfg = Self { set: Vec::new(), closed: Vec::new(), digest: 0 };
+        cfg.close("doc");
+        cfg
+    }
+
+    /// Records that `key` or `key = "value"` holds.
+    pub fn set(&mut self, key: &str, value: Option<&str>) -> &mut Self {
+        self.digest ^= insert(&mut self.set, digest((key, value)));
+        self
+    }
+
+    /// Records that `key`, alone or with any value, holds only where it is [`set`](Self::set).
+    pub fn close(&mut self, key: &str) -> &mut Self {
+        self.digest ^= insert(&mut self.closed, digest(key));
+        self
+    }
+
+    pub(crate) fn value(&self, atom: &Atom) -> Option<bool> {
+        if self.set.binary_search(&atom.digest).is_ok() {
+            return Some(true);
+        }
+        self.closed.binary_search(&atom.key_digest).is_ok().then_some(false)
+    }
+
+    /// Stands for the whole configuration in caches.
+    pub(crate) fn digest(&self) -> u64 {
+        self.digest
+    }
+}
+
+impl Default for Cfg {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Returns the entry if it is new, and 0 otherwise.
+fn insert(sorted: &mut Vec<u64>, entry: u64) -> u64 {
+    let Err(index) = sorted.binary_search(&entry) else { return 0 };
+    sorted.insert(index, entry);
+    entry
+}
+
+pub(crate) fn digest(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// One option that a condition tests.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Atom {
+    digest: u64,
+    key_digest: u64,
+    key: String,
+    value: Option<String>,
+}
+
+impl Atom {
+    pub(crate) fn new(key: &str, value: Option<&str>) -> Self {
+        Self {
+            digest: digest((key, value)),
+            key_digest: digest(key),
+            key: key.to_owned(),
+            value: value.map(str::to_owned),
+        }
+    }
+}
+
+impl fmt::Display for Atom {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.value {
+            Some(value) => write!(f, "{} = {value:?}", self.key),
+            None => f.write_str(&self.key),
+        }
+    }
+}

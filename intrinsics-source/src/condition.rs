@@ -1,0 +1,192 @@
+//! Symbolic `cfg` predicates.
+
+use crate::Cfg;
+use crate::cfg::Atom;
+use std::fmt;
+use std::sync::Arc;
+
+/// Assignments tried before a condition is taken to be satisfiable.
+const SEARCH_STEPS: usize = 4096;
+
+/// Repeated operands are dropped only among this many, so that building stays linear.
+const COMPARED_OPERANDS: usize = 16;
+
+/// A `cfg` predicate. Displays as it would be written inside `cfg(..)`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Condition(Node);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Node {
+    Constant(bool),
+    Atom(Arc<Atom>),
+    Not(Arc<Condition>),
+    /// `any` if the deciding value is true, and `all` if it is false.
+    Junction {
+        deciding: bool,
+        operands: Arc<[Condition]>,
+    },
+}
+
+impl Condition {
+    pub(crate) const TRUE: Self = Self::constant(true);
+    pub(crate) const FALSE: Self = Self::constant(false);
+
+    pub(crate) const fn constant(value: bool) -> Self {
+        Self(Node::Constant(value))
+    }
+
+    pub(crate) fn atom(atom: Atom) -> Self {
+        Self(Node::Atom(Arc::new(atom)))
+    }
+
+    pub(crate) fn all(operands: impl IntoIterator<Item = Self>) -> Self {
+        Self::junction(false, operands)
+    }
+
+    pub(crate) fn any(operands: impl IntoIterator<Item = Self>) -> Self {
+        Self::junction(true, operands)
+    }
+
+    fn junction(deciding: bool, operands: impl IntoIterator<Item = Self>) -> Self {
+        let mut kept: Vec<Self> = Vec::new();
+        for operand in operands {
+            if operand == Self::constant(deciding) {
+                return operand;
+            }
+            for part in operand.operands(deciding) {
+                if !kept.iter().take(COMPARED_OPERANDS).any(|other| other == part) {
+                    kept.push(part.clone());
+                }
+            }
+        }
+        match kept.len() {
+            0 => Self::constant(!deciding),
+            1 => kept.remove(0),
+            _ => Self(Node::Junction { deciding, operands: kept.into() }),
+        }
+    }
+
+    /// The condition seen as a junction of the given kind.
+    fn operands(&self, kind: bool) -> &[Self] {
+        match &self.0 {
+            Node::Constant(value) if *value != kind => &[],
+            Node::Junction { deciding, operands } if *deciding == kind => operands,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    pub(crate) fn and(&self, other: &Self) -> Self {
+        match (self.is_true(), other.is_true()) {
+            (true, _) => other.clone(),
+            (_, true) => self.clone(),
+            _ => Self::all([self.clone(), other.clone()]),
+        }
+    }
+
+    pub(crate) fn not(&self) -> Self {
+        match &self.0 {
+            Node::Constant(value) => Self::constant(!value),
+            Node::Not(inner) => (**inner).clone(),
+            _ => Self(Node::Not(Arc::new(self.clone()))),
+        }
+    }
+
+    pub(crate) fn is_true(&self) -> bool {
+        matches!(self.0, Node::Constant(true))
+    }
+
+    /// Whether this is `other` with more conjuncts, and so implies it.
+    pub(crate) fn narrows(&self, other: &Self) -> bool {
+        other.operands(false).iter().all(|operand| self.operands(false).contains(operand))
+    }
+
+    /// Whether some choice of the options that `cfg` leaves unknown makes the condition true.
+    pub fn may_hold(&self, cfg: &Cfg) -> bool {
+        let mut assumed: Vec<(&Atom, bool)> = Vec::new();
+        for _ in 0..SEARCH_STEPS {
+            match self.evaluate(cfg, &assumed) {
+                Ok(true) => return true,
+                Err(atom) => assumed.push((atom, true)),
+                Ok(false) => {
+                    let Some(last) = assumed.iter().rposition(|&(_, value)| value) else {
+                        return false;
+                    };
+                    assumed.truncate(last + 1);
+                    assumed[last].1 = false;
+                }
+            }
+        }
+        true
+    }
+
+    /// The value, or an unknown option that it waits for.
+    fn evaluate(&self, cfg: &Cfg, assumed: &[(&Atom, bool)]) -> Result<bool, &Atom> {
+        match &self.0 {
+            Node::Constant(value) => Ok(*value),
+            Node::Atom(atom) => {
+                let assumption =
+                    || assumed.iter().find(|(other, _)| **other == **atom).map(|pair| pair.1);
+                cfg.value(atom).or_else(assumption).ok_or(atom)
+            }
+            Node::Not(inner) => inner.evaluate(cfg, assumed).map(|value| !value),
+            Node::Junction { deciding, operands } => {
+                let mut result = Ok(!deciding);
+                for operand in operands.iter() {
+                    match operand.evaluate(cfg, assumed) {
+                        Ok(value) if value == *deciding => return Ok(value),
+                        Ok(_) => {}
+                        // Later operands are the more local ones, where contradictions lie.
+                        unknown => result = unknown,
+                    }
+                }
+                result
+            }
+        }
+    }
+
+    /// What is left to decide once everything that `cfg` knows is filled in.
+    pub(crate) fn given(&self, cfg: &Cfg) -> Self {
+        match &self.0 {
+            Node::Constant(_) => self.clone(),
+            Node::Atom(atom) => cfg.value(atom).map_or_else(|| self.clone(), Self::constant),
+            Node::Not(inner) => inner.given(cfg).not(),
+            Node::Junction { deciding, operands } => {
+                Self::junction(*deciding, operands.iter().map(|operand| operand.given(cfg)))
+            }
+        }
+    }
+}
+
+impl fmt::Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Node::Constant(value) => value.fmt(f),
+            Node::Atom(atom) => atom.fmt(f),
+            Node::Not(inner) => write!(f, "not({inner})"),
+            Node::Junction { deciding, operands } => {
+                let operands: Vec<_> = operands.iter().map(Self::to_string).collect();
+                write!(f, "{}({})", if *deciding { "any" } else { "all" }, operands.join(", "))
+            }
+        }
+    }
+}
+
+/// Values that each apply under a condition.
+pub(crate) type Choices<T> = Vec<(Condition, T)>;
+
+/// Turns "the first that holds wins" into conditions that exclude one another. Also returns the
+/// condition under which none holds.
+pub(crate) fn first_match<T>(
+    choices: impl IntoIterator<Item = (Condition, T)>,
+) -> (Choices<T>, Condition) {
+    let mut none = Condition::TRUE;
+    let mut exclusive = Vec::new();
+    for (condition, value) in choices {
+        exclusive.push((none.and(&condition), value));
+        none = none.and(&condition.not());
+        if none == Condition::FALSE {
+            break;
+        }
+    }
+    (exclusive, none)
+}

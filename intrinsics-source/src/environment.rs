@@ -1,0 +1,75 @@
+//! What the caller knows about a crate beyond its files.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// A Rust edition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Edition {
+    E2015,
+    E2018,
+    E2021,
+    E2024,
+}
+
+impl Edition {
+    /// The edition that a manifest spells as `year`.
+    pub fn from_year(year: &str) -> Option<Self> {
+        match year {
+            "2015" => Some(Self::E2015),
+            "2018" => Some(Self::E2018),
+            "2021" => Some(Self::E2021),
+            "2024" => Some(Self::E2024),
+            _ => None,
+        }
+    }
+}
+
+/// Answers questions about one crate's build. It is asked only when the answer is needed, so it
+/// may be slow, and it may be asked from any thread.
+pub trait Environment: Send + Sync {
+    /// The value of `env!(name)`, if known.
+    fn variable(&self, name: &str) -> Option<String>;
+
+    /// Locates the crate that the source calls `name`, or says why it can't. Each name is asked
+    /// for once, and may turn out not to be a crate at all.
+    fn dependency(&self, name: &str) -> Result<Dependency, String>;
+}
+
+/// The environment of a lone file: no variables and no dependencies.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Isolated;
+
+impl Environment for Isolated {
+    fn variable(&self, _: &str) -> Option<String> {
+        None
+    }
+
+    fn dependency(&self, _: &str) -> Result<Dependency, String> {
+        Err("no dependencies are known".to_owned())
+    }
+}
+
+/// Where a dependency is and how it is built.
+#[derive(Clone)]
+pub struct Dependency {
+    pub(crate) root: PathBuf,
+    pub(crate) edition: Edition,
+    pub(crate) features: Vec<String>,
+    pub(crate) environment: Arc<dyn Environment>,
+}
+
+impl Dependency {
+    /// Describes a library by its root file. Exactly `features` are enabled, and `environment`
+    /// answers for its own variables and dependencies.
+    pub fn new(
+        root: PathBuf,
+        edition: Edition,
+        features: Vec<String>,
+        environment: Arc<dyn Environment>,
+    ) -> Self {
+        Self { root, edition, features, environment }
+    }
+}

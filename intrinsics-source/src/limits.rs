@@ -1,0 +1,54 @@
+//! The bounds that keep any input from exhausting time, memory or stack.
+//!
+//! Passing one while reading is an [`Error::Limit`](crate::Error::Limit). Passing one of the last
+//! three while resolving makes only that declaration [unresolved](crate::UnresolvedKind::Limit).
+
+/// Bytes in one source file.
+pub const FILE_SIZE: usize = 64 << 20;
+
+/// Levels of brackets, and of types such as `A<A<..>>` and `*const *const ..`.
+pub const NESTING: usize = 128;
+
+/// Macro calls, included files and module files inside one another.
+pub const MACRO_RECURSION: usize = 1024;
+
+/// Tokens that one macro call expands to.
+pub const EXPANSION_SIZE: usize = 4_000_000;
+
+/// Tokens read, matched and expanded for one crate.
+pub const TOTAL_TOKENS: usize = 50_000_000;
+
+/// Bytes in an identifier, a link name or another string built by `concat!`.
+pub const NAME_LENGTH: usize = 4096;
+
+/// Aliases, imports, fields and constants followed inside one another for one type.
+pub const RESOLUTION_DEPTH: usize = 192;
+
+/// Steps spent on one type.
+pub const RESOLUTION_STEPS: usize = 100_000;
+
+/// Ways in which unknown `cfg` options may change one declaration on one target.
+pub const VARIANTS: usize = 256;
+
+/// A limit that was passed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Limit {
+    pub(crate) name: &'static str,
+    pub(crate) value: usize,
+}
+
+impl Limit {
+    pub(crate) const FILE_SIZE: Self = Self { name: "file size", value: FILE_SIZE };
+    pub(crate) const NESTING: Self = Self { name: "nesting", value: NESTING };
+    pub(crate) const RECURSION: Self = Self { name: "macro recursion", value: MACRO_RECURSION };
+    pub(crate) const EXPANSION: Self = Self { name: "expansion size", value: EXPANSION_SIZE };
+    pub(crate) const TOKENS: Self = Self { name: "total tokens", value: TOTAL_TOKENS };
+    pub(crate) const NAME: Self = Self { name: "name length", value: NAME_LENGTH };
+    pub(crate) const DEPTH: Self = Self { name: "resolution depth", value: RESOLUTION_DEPTH };
+    pub(crate) const STEPS: Self = Self { name: "resolution steps", value: RESOLUTION_STEPS };
+    pub(crate) const VARIANTS: Self = Self { name: "cfg variants", value: VARIANTS };
+
+    pub(crate) fn check(self, amount: usize) -> Result<(), Self> {
+        if amount > self.value { Err(self) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,142 @@
+//! The left side of a macro rule.
+
+use super::{Budget, fragment, repetition_suffix};
+use crate::limits::Limit;
+use crate::syntax::{Cursor, Delimiter, Fragment, Kind, Token};
+use std::ops::Range;
+
+pub(super) struct Pattern {
+    parts: Vec<Part>,
+    /// The names of the variables, in the order of their captures.
+    pub(super) variables: Vec<String>,
+}
+
+enum Part {
+    Token(Token),
+    Group(Delimiter, Vec<Part>),
+    Variable(Fragment),
+    Repetition(Repetition),
+}
+
+struct Repetition {
+    parts: Vec<Part>,
+    separator: Vec<Part>,
+    times: Range<usize>,
+    variables: usize,
+}
+
+pub(super) enum Capture<'a> {
+    One(Fragment, &'a [Token]),
+    Many(Vec<Capture<'a>>),
+}
+
+impl Pattern {
+    pub(super) fn parse(tokens: &[Token]) -> Option<Self> {
+        let mut variables = Vec::new();
+        Some(Self { parts: parse_parts(tokens, &mut variables)?, variables })
+    }
+
+    pub(super) fn captures<'a>(
+        &self,
+        arguments: &'a [Token],
+        budget: &mut Budget,
+    ) -> Result<Option<Vec<Capture<'a>>>, Limit> {
+        let mut matcher = Matcher { captures: Vec::new(), budget };
+        Ok(matcher.whole(&self.parts, arguments)?.then_some(matcher.captures))
+    }
+}
+
+fn parse_parts(tokens: &[Token], variables: &mut Vec<String>) -> Option<Vec<Part>> {
+    let mut cursor = Cursor::new(tokens);
+    let mut parts = Vec::new();
+    while let Some(token) = cursor.peek() {
+        parts.push(if let Kind::Open(delimiter) = token.kind {
+            Part::Group(delimiter, parse_parts(cursor.any_group()?, variables)?)
+        } else if !cursor.eat("$") {
+            Part::Token(cursor.tree()?[0].clone())
+        } else if let Some(repeated) = cursor.group(Delimiter::Parenthesis) {
+            let before = variables.len();
+            let parts = parse_parts(repeated, variables)?;
+            let (separator, operator) = repetition_suffix(&mut cursor)?;
+            let times =
+                usize::from(operator.is("+"))..if operator.is("?") { 2 } else { usize::MAX };
+            let separator = separator.iter().cloned().map(Part::Token).collect();
+            Part::Repetition(Repetition {
+                parts,
+                separator,
+                times,
+                variables: variables.len() - before,
+            })
+        } else if let Some(name) = cursor.ident() {
+            variables.push(name.to_owned());
+            Part::Variable(fragment::named(cursor.eat(":").then(|| cursor.ident())??)?)
+        } else {
+            Part::Token(token.clone())
+        });
+    }
+    Some(parts)
+}
+
+struct Matcher<'a, 'b> {
+    captures: Vec<Capture<'a>>,
+    budget: &'b mut Budget,
+}
+
+impl<'a> Matcher<'a, '_> {
+    fn whole(&mut self, parts: &[Part], tokens: &'a [Token]) -> Result<bool, Limit> {
+        let mut cursor = Cursor::new(tokens);
+        Ok(self.sequence(parts, &mut cursor)? && cursor.is_empty())
+    }
+
+    fn sequence(&mut self, parts: &[Part], cursor: &mut Cursor<'a>) -> Result<bool, Limit> {
+        for part in parts {
+            self.budget.spend(1)?;
+            let matched = match part {
+                Part::Token(token) => {
+                    cursor.eat_kind(token.kind).is_some_and(|found| found[0].text() == token.text())
+                }
+                Part::Group(delimiter, parts) => match cursor.group(*delimiter) {
+                    Some(inside) => self.whole(parts, inside)?,
+                    None => false,
+                },
+                Part::Variable(fragment) => {
+                    let start = *cursor;
+                    let matched = fragment::consume(*fragment, cursor)?;
+                    self.captures.push(Capture::One(*fragment, cursor.since(start)));
+                    matched
+                }
+                Part::Repetition(repetition) => self.repeat(repetition, cursor)?,
+            };
+            if !matched {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Repeats as often as possible. rustc rejects nearly every rule where fewer times would do better.
+    fn repeat(&mut self, repetition: &Repetition, cursor: &mut Cursor<'a>) -> Result<bool, Limit> {
+        let before = self.captures.len();
+        let mut columns: Vec<Vec<Capture<'a>>> =
+            (0..repetition.variables).map(|_| Vec::new()).collect();
+        let mut times = 0;
+        while !cursor.is_empty() && times + 1 < repetition.times.end {
+            let mut ahead = *cursor;
+            let separated = times == 0 || self.sequence(&repetition.separator, &mut ahead)?;
+            if !(separated && self.sequence(&repetition.parts, &mut ahead)?)
+                || ahead.since(*cursor).is_empty()
+            {
+                self.captures.truncate(before);
+                break;
+            }
+            columns
+                .iter_mut()
+                .zip(self.captures.drain(before..))
+                .for_each(|(column, capture)| column.push(capture));
+            *cursor = ahead;
+            times += 1;
+        }
+        self.captures.extend(columns.into_iter().map(Capture::Many));
+        Ok(repetition.times.contains(&times))
+    }
+}

@@ -1,0 +1,167 @@
+//! The right side of a macro rule.
+
+use super::pattern::Capture;
+use super::{Budget, Failure, measure_groups, repetition_suffix};
+use crate::Span;
+use crate::limits::Limit;
+use crate::syntax::{Cursor, Delimiter, Fragment, Kind, Token, ungroup};
+
+pub(super) struct Template(Vec<Part>);
+
+enum Part {
+    Token(Token),
+    Variable {
+        index: usize,
+        span: Span,
+    },
+    Repetition {
+        parts: Vec<Part>,
+        separator: Vec<Token>,
+        variables: Vec<usize>,
+    },
+    /// `${ignore($x)}`, which only makes its repetition follow `$x`.
+    Ignored(Vec<usize>),
+    /// Any other `${..}`.
+    Unsupported,
+}
+
+impl Template {
+    pub(super) fn parse(tokens: &[Token], variables: &[String]) -> Self {
+        Self(parse_parts(tokens, variables))
+    }
+
+    pub(super) fn transcribe(
+        &self,
+        captures: &[Capture<'_>],
+        budget: &mut Budget,
+    ) -> Result<Vec<Token>, Failure> {
+        let mut transcriber =
+            Transcriber { current: captures.iter().collect(), output: Vec::new(), budget };
+        transcriber.emit(&self.0)?;
+        Limit::NESTING.check(measure_groups(&mut transcriber.output))?;
+        Ok(transcriber.output)
+    }
+}
+
+fn parse_parts(tokens: &[Token], variables: &[String]) -> Vec<Part> {
+    let mut parts = Vec::new();
+    let mut rest = tokens;
+    while let [token, after @ ..] = rest {
+        let mut cursor = Cursor::new(after);
+        let substitution =
+            token.is("$").then(|| substitution(token, &mut cursor, variables)).flatten();
+        // Anything else is kept as written, since it may belong to a macro that this one defines.
+        rest = if substitution.is_some() { cursor.rest } else { after };
+        parts.push(substitution.unwrap_or_else(|| Part::Token(token.clone())));
+    }
+    parts
+}
+
+fn substitution(dollar: &Token, cursor: &mut Cursor<'_>, variables: &[String]) -> Option<Part> {
+    let next = cursor.peek()?;
+    if cursor.eat("$") {
+        Some(Part::Token(next.clone()))
+    } else if cursor.eat("crate") {
+        Some(Part::Token(Token { kind: Kind::DollarCrate, ..next.clone() }))
+    } else if let Some(expression) = cursor.group(Delimiter::Brace) {
+        let ignored = || Part::Ignored(used_variables(&parse_parts(expression, variables)));
+        Some(if Cursor::new(expression).at("ignore") { ignored() } else { Part::Unsupported })
+    } else if let Some(repeated) = cursor.group(Delimiter::Parenthesis) {
+        let separator = repetition_suffix(cursor)?.0.to_vec();
+        let parts = parse_parts(repeated, variables);
+        Some(Part::Repetition { variables: used_variables(&parts), parts, separator })
+    } else {
+        let name = cursor.ident()?;
+        Some(Part::Variable {
+            index: variables.iter().position(|variable| variable == name)?,
+            span: dollar.span.to(&next.span),
+        })
+    }
+}
+
+fn used_variables(parts: &[Part]) -> Vec<usize> {
+    let mut used = Vec::new();
+    for part in parts {
+        match part {
+            Part::Variable { index, .. } => used.push(*index),
+            Part::Repetition { variables, .. } | Part::Ignored(variables) => used.extend(variables),
+            Part::Token(_) | Part::Unsupported => {}
+        }
+    }
+    used.sort_unstable();
+    used.dedup();
+    used
+}
+
+struct Transcriber<'a, 'b> {
+    /// What each variable stands for in the current round of every repetition.
+    current: Vec<&'a Capture<'a>>,
+    output: Vec<Token>,
+    budget: &'b mut Budget,
+}
+
+const BAD_REPETITION: Failure = Failure::Invalid("has a repetition that doesn't fit its variables");
+
+impl Transcriber<'_, '_> {
+    fn emit(&mut self, parts: &[Part]) -> Result<(), Failure> {
+        for part in parts {
+            match part {
+                Part::Token(token) => self.push(std::slice::from_ref(token))?,
+                Part::Variable { index, span } => match *self.current[*index] {
+                    Capture::One(Fragment::Tt | Fragment::Ident | Fragment::Lifetime, tokens) => {
+                        self.push(tokens)?
+                    }
+                    Capture::One(fragment, tokens) => {
+                        let marker = |kind| [Token { span: span.clone(), kind, extent: 1 }];
+                        self.push(&marker(Kind::Open(Delimiter::Invisible(fragment))))?;
+                        self.push(ungroup(tokens))?;
+                        self.push(&marker(Kind::Close(Delimiter::Invisible(fragment))))?;
+                    }
+                    Capture::Many(_) => return Err(BAD_REPETITION),
+                },
+                Part::Repetition { parts, separator, variables } => {
+                    self.repeat(parts, separator, variables)?
+                }
+                Part::Ignored(_) => {}
+                Part::Unsupported => {
+                    return Err(Failure::Invalid(
+                        "uses a `${..}` expression, which isn't supported",
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn repeat(
+        &mut self,
+        parts: &[Part],
+        separator: &[Token],
+        variables: &[usize],
+    ) -> Result<(), Failure> {
+        let mut repeating = Vec::new();
+        for &index in variables {
+            if let outer @ Capture::Many(rounds) = self.current[index] {
+                repeating.push((index, outer, rounds));
+            }
+        }
+        let times = repeating.first().ok_or(BAD_REPETITION)?.2.len();
+        self.budget.spend(times + 1)?;
+        for round in 0..times {
+            for &(index, _, rounds) in &repeating {
+                self.current[index] = rounds.get(round).ok_or(BAD_REPETITION)?;
+            }
+            self.push(if round > 0 { separator } else { &[] })?;
+            self.emit(parts)?;
+        }
+        repeating.into_iter().for_each(|(index, outer, _)| self.current[index] = outer);
+        Ok(())
+    }
+
+    fn push(&mut self, tokens: &[Token]) -> Result<(), Limit> {
+        Limit::EXPANSION.check(self.output.len() + tokens.len())?;
+        self.budget.spend(tokens.len())?;
+        self.output.extend_from_slice(tokens);
+        Ok(())
+    }
+}

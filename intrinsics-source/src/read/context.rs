@@ -1,0 +1,108 @@
+//! What an item inherits from everything around it.
+
+use crate::syntax::Attributes;
+use crate::unit::ScopeId;
+use crate::{Condition, IntrinsicAttribute, Level, Span};
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub(super) struct Context {
+    pub(super) scope: ScopeId,
+    /// Where a `macro_rules!` stays visible: further out than `scope` under `#[macro_use]`.
+    pub(super) macro_scope: ScopeId,
+    pub(super) container: Container,
+    /// When the item is compiled.
+    pub(super) condition: Condition,
+    /// The part of `condition` that arose within `scope`.
+    pub(super) local_condition: Condition,
+    pub(super) levels: Arc<[(String, Level)]>,
+    pub(super) intrinsic: Option<Arc<IntrinsicAttribute>>,
+    /// The outermost `macro_rules!` call being expanded.
+    pub(super) call_site: Option<Span>,
+    pub(super) location: Arc<Location>,
+    /// For a postponed call, how many macros had been defined when it was met.
+    pub(super) moment: Option<usize>,
+    pub(super) depth: usize,
+}
+
+#[derive(Clone)]
+pub(super) enum Container {
+    Module,
+    Block,
+    /// An `impl` and its index, or a trait.
+    Associated(Option<usize>),
+    /// An `extern` block and its ABI.
+    Extern(Arc<str>),
+}
+
+/// The place in the file system that paths are relative to.
+pub(super) struct Location {
+    /// The base of `#[path]`.
+    pub(super) folder: PathBuf,
+    /// Where `mod name;` looks.
+    pub(super) children: PathBuf,
+    /// The canonical paths of the files being read, outermost first.
+    pub(super) open_files: Vec<Arc<Path>>,
+}
+
+impl Context {
+    pub(super) fn root(path: &Path, canonical: PathBuf) -> Self {
+        let folder = path.parent().unwrap_or(path).to_owned();
+        Self {
+            scope: ScopeId::ROOT,
+            macro_scope: ScopeId::ROOT,
+            container: Container::Module,
+            condition: Condition::TRUE,
+            local_condition: Condition::TRUE,
+            levels: Arc::new([]),
+            intrinsic: None,
+            call_site: None,
+            location: Arc::new(Location {
+                children: folder.clone(),
+                folder,
+                open_files: vec![canonical.into()],
+            }),
+            moment: None,
+            depth: 0,
+        }
+    }
+
+    pub(super) fn when(&self, condition: &Condition) -> Self {
+        Self {
+            condition: self.condition.and(condition),
+            local_condition: self.local_condition.and(condition),
+            ..self.clone()
+        }
+    }
+
+    pub(super) fn with(&self, attributes: &Attributes<'_>) -> Cow<'_, Self> {
+        if attributes.is_empty() {
+            return Cow::Borrowed(self);
+        }
+        let mut context = self.when(&attributes.condition());
+        let levels = attributes.lint_levels();
+        if !levels.is_empty() {
+            context.levels = self.levels.iter().cloned().chain(levels).collect();
+        }
+        if let Some(options) = attributes.intrinsic(self.intrinsic.as_deref()) {
+            context.intrinsic = Some(Arc::new(options));
+        }
+        Cow::Owned(context)
+    }
+
+    pub(super) fn within(&self, container: Container) -> Self {
+        Self { container, ..self.clone() }
+    }
+
+    pub(super) fn entering(&self, scope: ScopeId, container: Container) -> Self {
+        Self {
+            scope,
+            macro_scope: scope,
+            local_condition: Condition::TRUE,
+            intrinsic: None,
+            ..self.within(container)
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! The declarations themselves, and the link names that hide where they can't be read.
+
+use super::Reader;
+use super::context::{Container, Context};
+use super::items::Item;
+use crate::condition::{Choices, first_match};
+use crate::declaration::{Role, Slot, Written};
+use crate::syntax::{
+    Attributes, Cursor, Delimiter, Kind, Token, TypeExpr, link_name_mentions, render, span_of,
+    split_commas, string_value, ungroup,
+};
+use crate::{Condition, Error, Form, LinkName, Span, Unresolved};
+use std::sync::Arc;
+
+impl Reader<'_> {
+    /// Reads a function that has no body.
+    pub(super) fn declaration(&mut self, item: Item<'_>) -> Result<(), Error> {
+        let context = item.context;
+        let (form, attribute) = match context.container {
+            Container::Extern(_) => (Form::Extern, "link_name"),
+            _ => (Form::Bodiless, "llvm_intrinsic"),
+        };
+        let mut cursor = item.rest;
+        let Some([name]) = cursor.tree() else { return self.unknown_item(item) };
+        // A missing semicolon has run other declarations into this one.
+        self.report_hidden(cursor.rest, "is in an item that could not be parsed", context);
+        let link_names = self.link_names(item.attributes, attribute, &name.span, context)?;
+        if link_names.is_empty() {
+            return Ok(());
+        }
+        let rust_name = name.ident().unwrap_or_default();
+        let slots = self.slots(cursor, context)?.ok_or_else(|| {
+            Unresolved::unsupported(rust_name, "has a signature that could not be parsed")
+        });
+        self.declare(form, rust_name, &name.span, link_names, slots, context);
+        Ok(())
+    }
+
+    fn declare(
+        &mut self,
+        form: Form,
+        name: &str,
+        span: &Span,
+        link_names: Choices<LinkName>,
+        slots: Result<Vec<Slot>, Unresolved>,
+        context: &Context,
+    ) {
+        self.found.declarations.push(Written {
+            form,
+            name: name.into(),
+            span: span.clone(),
+            call_site: context.call_site.clone(),
+            abi: match &context.container {
+                Container::Extern(abi) => Some(abi.clone()),
+                _ => None,
+            },
+            attribute: context.intrinsic.clone(),
+            levels: context.levels.clone(),
+            scope: context.scope,
+            link_names,
+            slots,
+        });
+    }
+
+    /// Of several attributes that give a name, the first counts.
+    fn link_names(
+        &mut self,
+        attributes: &Attributes<'_>,
+        attribute: &str,
+        fallback: &Span,
+        context: &Context,
+    ) -> Result<Choices<LinkName>, Error> {
+        let prefix = self.prefix().unwrap_or_default();
+        let values = attributes.named(attribute).map(|found| {
+            (found.condition.clone(), split_commas(found.input).next().unwrap_or_default())
+        });
+        let mut link_names = Vec::new();
+        for (outer, tokens) in first_match(values).0 {
+            let span = span_of(tokens).unwrap_or_else(|| fallback.clone());
+            let literal = Some(span.clone())
+                .filter(|_| context.call_site.is_none() && string_value(tokens).is_some());
+            for (inner, text) in self.strings(tokens, context).map_err(|limit| limit.at(&span))? {
+                if text.may_start_with(prefix) {
+                    let value = text.obstacle.map_or_else(|| Ok(text.known.into()), Err);
+                    let link_name =
+                        LinkName { value, span: span.clone(), literal: literal.clone() };
+                    link_names.push((context.condition.and(&outer).and(&inner), link_name));
+                }
+            }
+        }
+        Ok(link_names)
+    }
+
+    /// Reads what follows the function's name; `None` if it is malformed.
+    fn slots(
+        &mut self,
+        mut cursor: Cursor<'_>,
+        context: &Context,
+    ) -> Result<Option<Vec<Slot>>, Error> {
+        let mut generics = Cursor::new(cursor.angles());
+        let start = cursor;
+        let Some(mut parameters) = cursor.group(Delimiter::Parenthesis).map(Cursor::new) else {
+            return Ok(None);
+        };
+        let parentheses = cursor.since(start);
+        let mut slots = Vec::new();
+        while let Some(mut generic) = generics.typed_entry().map(Cursor::new) {
+            if generic.eat("const") {
+                slots.push(self.parameter(generic, Role::Const, context)?);
+            }
+        }
+        while let Some(parameter) = parameters.typed_entry().map(Cursor::new) {
+            slots.push(self.parameter(parameter, Role::Parameter, context)?);
+        }
+        let has_output = cursor.eat("->");
+        let output = cursor.until(|token| token.is(";") || token.is("where"));
+        slots.push(match (has_output, output) {
+            (true, _) => self.slot(Role::Output, Condition::TRUE, "", output, context)?,
+            (false, [_, ..]) => None,
+            (false, []) => Some(Slot {
+                role: Role::Output,
+                condition: Condition::TRUE,
+                name: "".into(),
+                text: "()".into(),
+                span: parentheses[parentheses.len() - 1].span.clone(),
+                ty: Arc::new(TypeExpr::Tuple(Vec::new())),
+            }),
+        });
+        Ok(slots.into_iter().collect())
+    }
+
+    fn parameter(
+        &mut self,
+        mut cursor: Cursor<'_>,
+        role: Role,
+        context: &Context,
+    ) -> Result<Option<Slot>, Error> {
+        let condition = Attributes::parse(&mut cursor, false, None).condition();
+        let pattern = cursor.until(|token| token.is(":") || token.is("..."));
+        cursor.eat(":");
+        let name = ungroup(pattern).last().and_then(Token::ident).unwrap_or("_");
+        let role = if cursor.at("...") { Role::Variadic } else { role };
+        self.slot(role, condition, name, cursor.rest, context)
+    }
+
+    fn slot(
+        &mut self,
+        role: Role,
+        condition: Condition,
+        name: &str,
+        tokens: &[Token],
+        context: &Context,
+    ) -> Result<Option<Slot>, Error> {
+        let Some(span) = span_of(tokens) else { return Ok(None) };
+        let ty = Arc::new(self.ty(tokens, context)?);
+        Ok(Some(Slot { role, condition, name: name.into(), text: render(tokens).into(), span, ty }))
+    }
+
+    /// The tokens that are, or may be, a link name of interest.
+    pub(super) fn hidden_names<'t>(&self, tokens: &'t [Token]) -> Vec<&'t Token> {
+        let mut names = Vec::new();
+        if let Some(prefix) = self.prefix() {
+            names.extend(link_name_mentions(tokens, prefix));
+            for (index, _) in tokens.iter().enumerate().filter(|(_, token)| token.is("link_name")) {
+                let mut cursor = Cursor::new(&tokens[index + 1..]);
+                let is_assigned = cursor.eat("=");
+                let value = cursor.until(|token| {
+                    token.is(",")
+                        || token.is(";")
+                        || token.is("link_name")
+                        || matches!(token.kind, Kind::Close(_))
+                });
+                if is_assigned
+                    && string_value(value).is_none()
+                    && link_name_mentions(value, prefix).next().is_none()
+                {
+                    names.extend(value.first());
+                }
+            }
+        }
+        names
+    }
+
+    /// Makes an unresolved declaration of each link name in tokens that couldn't be read.
+    pub(super) fn report_hidden(&mut self, tokens: &[Token], reason: &str, context: &Context) {
+        for token in self.hidden_names(tokens) {
+            let name =
+                string_value(std::slice::from_ref(token)).unwrap_or_else(|| "link_name".to_owned());
+            self.report_unreadable(&token.span, Unresolved::unsupported(name, reason), context);
+        }
+    }
+
+    pub(super) fn report_unreadable(&mut self, span: &Span, reason: Unresolved, context: &Context) {
+        let link_name = LinkName { value: Err(reason.clone()), span: span.clone(), literal: None };
+        self.declare(
+            Form::Unreadable,
+            "",
+            span,
+            vec![(context.condition.clone(), link_name)],
+            Err(reason),
+            context,
+        );
+    }
+}

@@ -1,0 +1,84 @@
+//! `use` and `extern crate`.
+
+use super::Reader;
+use super::items::Item;
+use crate::Error;
+use crate::limits::Limit;
+use crate::syntax::{Cursor, Delimiter, Kind, Path, PathRoot, Segment, Token, split_commas};
+use crate::unit::{Binding, Definition, Glob, ScopeId};
+use std::sync::Arc;
+
+impl Reader<'_> {
+    pub(super) fn import(&mut self, mut item: Item<'_>) -> Result<(), Error> {
+        let tree = item.rest.until(|token| token.is(";"));
+        let empty = Path { root: PathRoot::Relative, segments: Vec::new() };
+        self.use_tree(tree, empty, &item).map_err(|limit| limit.at(&item.tokens[0].span))
+    }
+
+    fn use_tree(&mut self, tokens: &[Token], mut path: Path, item: &Item<'_>) -> Result<(), Limit> {
+        let mut cursor = Cursor::new(tokens);
+        let mut alias = None;
+        while let Some(token) = cursor.peek() {
+            if let Some(list) = cursor.group(Delimiter::Brace) {
+                return split_commas(list)
+                    .try_for_each(|tree| self.use_tree(tree, path.clone(), item));
+            } else if token.is("*") {
+                let condition = item.context.local_condition.clone();
+                self.found.unit.add_glob(
+                    item.context.scope,
+                    Glob { condition, visibility: item.visibility, path },
+                );
+                return Ok(());
+            } else if cursor.eat("as") {
+                alias = cursor.ident();
+                break;
+            } else if token.kind == Kind::DollarCrate {
+                path.root = PathRoot::Unit(token.span.file().unit);
+            } else if token.is("::") && path.segments.is_empty() && path.root == PathRoot::Relative
+            {
+                path.root = PathRoot::Global;
+            } else if let Some(name) =
+                token.ident().filter(|&name| name != "self" || path.segments.is_empty())
+            {
+                path.segments.push(Segment { name: name.into(), arguments: Vec::new() });
+                Limit::NESTING.check(path.segments.len())?;
+            }
+            // One token at a time, so as to step into a `$path`.
+            cursor.rest = &cursor.rest[1..];
+        }
+        let name = alias.unwrap_or(path.last_name()).to_owned();
+        if let Some(original) = path.as_name() {
+            for (condition, definition) in
+                self.macros.visible(original, item.context, &self.found.unit)
+            {
+                let context = &item.context.when(&condition);
+                self.bind(&name, Definition::Macro(definition), &Item { context, ..*item });
+            }
+        }
+        self.bind(&name, Definition::Import(path), item);
+        Ok(())
+    }
+
+    pub(super) fn extern_crate(&mut self, mut item: Item<'_>) -> Result<(), Error> {
+        item.rest.eat("crate");
+        let Some(name) = item.rest.ident().map(Arc::<str>::from) else { return Ok(()) };
+        let alias = item.rest.eat("as").then(|| item.rest.ident()).flatten().unwrap_or(&name);
+        let definition = || match &*name {
+            "self" => Definition::Module(ScopeId::ROOT),
+            _ => Definition::ExternCrate(name.clone()),
+        };
+        self.bind(alias, definition(), &item);
+        if item.context.scope == ScopeId::ROOT {
+            let binding = Binding {
+                condition: item.context.local_condition.clone(),
+                visibility: item.visibility,
+                definition: definition(),
+            };
+            self.found.unit.extern_prelude.push((alias.into(), binding));
+        }
+        if item.attributes.has("macro_use") {
+            self.found.unit.macro_crates.push(name);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,163 @@
+//! Splits tokens into items, and hands each to its reader.
+
+use super::Reader;
+use super::context::{Container, Context};
+use crate::limits::Limit;
+use crate::syntax::{Attributes, Cursor, Delimiter, Fragment, Kind, Token, string_value};
+use crate::unit::{Binding, Definition, Visibility};
+use crate::{Condition, Error};
+
+/// An item whose attributes and visibility have been read.
+pub(super) struct Item<'a> {
+    pub(super) attributes: &'a Attributes<'a>,
+    pub(super) attribute_tokens: &'a [Token],
+    pub(super) visibility: Visibility,
+    /// Every token, from the attributes on.
+    pub(super) tokens: &'a [Token],
+    /// What follows the keyword.
+    pub(super) rest: Cursor<'a>,
+    pub(super) context: &'a Context,
+}
+
+impl Reader<'_> {
+    /// Reads inner attributes and the items or statements after them.
+    pub(super) fn contents(&mut self, tokens: &[Token], context: &Context) -> Result<(), Error> {
+        let Some(first) = tokens.first() else { return Ok(()) };
+        Limit::RECURSION
+            .check(context.depth)
+            .and_then(|()| self.budget.spend(1))
+            .map_err(|limit| limit.at(&first.span))?;
+        let mut cursor = Cursor::new(tokens);
+        let mut context =
+            context.with(&Attributes::parse(&mut cursor, true, self.features())).into_owned();
+        context.depth += 1;
+        while !cursor.is_empty() {
+            let start = cursor;
+            let attributes = Attributes::parse(&mut cursor, false, self.features());
+            self.item(start, &mut cursor, &attributes, &context.with(&attributes))?;
+        }
+        Ok(())
+    }
+
+    fn item<'t>(
+        &mut self,
+        start: Cursor<'t>,
+        cursor: &mut Cursor<'t>,
+        attributes: &Attributes<'_>,
+        context: &Context,
+    ) -> Result<(), Error> {
+        let attribute_tokens = cursor.since(start);
+        if cursor.eat(";") || cursor.eat_kind(Kind::DocComment { inner: true }).is_some() {
+            return Ok(());
+        }
+        if let Some(inner) = cursor
+            .group(Delimiter::Invisible(Fragment::Item))
+            .or_else(|| cursor.group(Delimiter::Invisible(Fragment::Stmt)))
+        {
+            return self.contents(&[attribute_tokens, inner].concat(), context);
+        }
+        if let Some((path, arguments)) = cursor.macro_call() {
+            return self.call(path, arguments, context);
+        }
+        let visibility = self.visibility(cursor.visibility(), context);
+        let mut rest = *cursor;
+        rest.qualifiers();
+        let keyword = rest
+            .tree()
+            .map_or("", |tree| if tree[0].kind == Kind::Ident { tree[0].text() } else { "" });
+        let named = rest.at_kind(Kind::Ident);
+        let read: fn(&mut Self, Item<'_>) -> Result<(), Error> = match keyword {
+            "fn" if named => Self::function,
+            "mod" => Self::module,
+            "use" => Self::import,
+            "extern" if rest.at("crate") => Self::extern_crate,
+            "extern" => Self::extern_block,
+            "type" => Self::alias,
+            "struct" => Self::structure,
+            "union" if named => Self::union,
+            "enum" => Self::enumeration,
+            "trait" => Self::trait_definition,
+            "impl" => Self::implementation,
+            "const" if named => Self::constant,
+            "static" if named => Self::initializer,
+            "macro_rules" if rest.at("!") => Self::macro_rules,
+            "macro" if named => Self::macro_item,
+            _ if matches!(context.container, Container::Block) => {
+                return self.statement(cursor, context);
+            }
+            _ => Self::unknown_item,
+        };
+        if keyword == "macro_rules" {
+            *cursor = rest.skipped().skipped().skipped();
+        } else {
+            cursor.item();
+        }
+        if context.condition == Condition::FALSE && self.prefix().is_none() {
+            return Ok(());
+        }
+        let rest = Cursor::new(cursor.since(rest));
+        read(
+            self,
+            Item {
+                attributes,
+                attribute_tokens,
+                visibility,
+                tokens: cursor.since(start),
+                rest,
+                context,
+            },
+        )
+    }
+
+    pub(super) fn unknown_item(&mut self, item: Item<'_>) -> Result<(), Error> {
+        self.report_hidden(item.tokens, "is in an item that could not be parsed", item.context);
+        Ok(())
+    }
+
+    fn extern_block(&mut self, mut item: Item<'_>) -> Result<(), Error> {
+        let abi = match item.rest.until(Token::is_body) {
+            [] => Some("C".to_owned()),
+            written => string_value(written),
+        };
+        match (abi, item.rest.body()) {
+            (Some(abi), Some(items)) => {
+                self.contents(items, &item.context.within(Container::Extern(abi.into())))
+            }
+            _ => self.unknown_item(item),
+        }
+    }
+
+    fn visibility(&self, tokens: &[Token], context: &Context) -> Visibility {
+        let unit = &self.found.unit;
+        let module = unit.module_of(context.scope);
+        let mut cursor = Cursor::new(tokens);
+        if !cursor.eat("pub") {
+            return Visibility::Within(module);
+        }
+        let Some(restriction) = cursor.any_group() else { return Visibility::Public };
+        let steps: Vec<_> =
+            restriction.iter().filter(|token| !token.is("in") && !token.is("::")).collect();
+        let outwards = |scope, step: &&Token| match step.text() {
+            "self" => Some(scope),
+            "super" => unit.parent_module(scope),
+            _ => None,
+        };
+        // Any other path names an ancestor too, so its length says which.
+        let from_root = || {
+            let modules: Vec<_> =
+                std::iter::successors(Some(module), |&scope| unit.parent_module(scope)).collect();
+            let depth = steps.iter().filter(|step| !step.is("crate")).count();
+            modules[modules.len().saturating_sub(depth + 1)]
+        };
+        Visibility::Within(steps.iter().try_fold(module, outwards).unwrap_or_else(from_root))
+    }
+
+    pub(super) fn bind(&mut self, name: &str, definition: Definition, item: &Item<'_>) {
+        let condition = item.context.local_condition.clone();
+        self.found.unit.bind(
+            item.context.scope,
+            name.into(),
+            Binding { condition, visibility: item.visibility, definition },
+        );
+    }
+}

@@ -1,0 +1,142 @@
+//! The `macro_rules!` definitions met so far, which are in scope by their place in the text.
+
+use super::context::Context;
+use crate::Condition;
+use crate::condition::Choices;
+use crate::macros::Macro;
+use crate::syntax::{Token, link_name_mentions};
+use crate::unit::{ScopeId, Unit};
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+/// The standard library's macros that declare nothing and leave their arguments as they are.
+pub(super) const INERT: [&str; 38] = [
+    "addr_of",
+    "addr_of_mut",
+    "asm",
+    "assert",
+    "assert_eq",
+    "assert_ne",
+    "cfg",
+    "column",
+    "compile_error",
+    "concat",
+    "dbg",
+    "debug_assert",
+    "debug_assert_eq",
+    "debug_assert_ne",
+    "env",
+    "eprint",
+    "eprintln",
+    "file",
+    "format",
+    "format_args",
+    "global_asm",
+    "include_bytes",
+    "include_str",
+    "line",
+    "matches",
+    "naked_asm",
+    "option_env",
+    "panic",
+    "print",
+    "println",
+    "stringify",
+    "thread_local",
+    "todo",
+    "unimplemented",
+    "unreachable",
+    "vec",
+    "write",
+    "writeln",
+];
+
+#[derive(Default)]
+pub(super) struct MacroTable {
+    by_name: HashMap<String, Vec<Entry>>,
+    defined: usize,
+    /// Macros known to declare nothing, until one of them is defined again.
+    harmless: HashSet<String>,
+}
+
+struct Entry {
+    definition: Arc<Macro>,
+    condition: Condition,
+    scope: ScopeId,
+    moment: usize,
+}
+
+impl MacroTable {
+    /// The place in the text that `context` is at, counted in definitions.
+    pub(super) fn moment(&self, context: &Context) -> usize {
+        context.moment.unwrap_or(self.defined)
+    }
+
+    pub(super) fn define(&mut self, name: &str, definition: Arc<Macro>, context: &Context) {
+        self.defined += 1;
+        if self.harmless.contains(name) {
+            self.harmless.clear();
+        }
+        let entry = Entry {
+            definition,
+            condition: context.condition.clone(),
+            scope: context.macro_scope,
+            moment: self.moment(context),
+        };
+        self.by_name.entry(name.to_owned()).or_default().push(entry);
+    }
+
+    /// The definitions that `name` may mean; the first whose condition holds wins.
+    pub(super) fn visible(
+        &self,
+        name: &str,
+        context: &Context,
+        unit: &Unit,
+    ) -> Choices<Arc<Macro>> {
+        let mut visible = Vec::new();
+        for entry in self.by_name.get(name).into_iter().flatten().rev() {
+            if entry.moment > self.moment(context) || !unit.encloses(entry.scope, context.scope) {
+                continue;
+            }
+            if context.condition.narrows(&entry.condition) {
+                visible.push((Condition::TRUE, entry.definition.clone()));
+                break;
+            }
+            visible.push((entry.condition.clone(), entry.definition.clone()));
+        }
+        visible
+    }
+
+    /// Whether `tokens` may hold a declaration once every macro in them is expanded.
+    pub(super) fn may_declare(&mut self, tokens: &[Token], prefix: &str) -> bool {
+        let mut pending = vec![tokens];
+        let mut followed = HashSet::new();
+        while let Some(tokens) = pending.pop() {
+            if tokens.iter().any(|token| token.is("link_name"))
+                || link_name_mentions(tokens, prefix).next().is_some()
+            {
+                return true;
+            }
+            for window in
+                tokens.windows(3).filter(|window| window[1].is("!") && window[2].is_bracket())
+            {
+                let Some(name) = window[0].ident().filter(|name| !self.harmless.contains(*name))
+                else {
+                    continue;
+                };
+                match self.by_name.get(name) {
+                    Some(entries) if followed.insert(name) => {
+                        pending.extend(entries.iter().map(|entry| &entry.definition.body[..]))
+                    }
+                    None if !INERT.contains(&name) && !["if", "while"].contains(&name) => {
+                        return true;
+                    }
+                    _ => {}
+                }
+            }
+        }
+        let followed: Vec<String> = followed.into_iter().map(str::to_owned).collect();
+        self.harmless.extend(followed);
+        false
+    }
+}

@@ -1,0 +1,125 @@
+//! Walks a crate once, collecting its definitions and declarations with their conditions.
+
+mod bodies;
+mod calls;
+mod context;
+mod definitions;
+mod expansion;
+mod foreign;
+mod imports;
+mod items;
+mod macro_table;
+mod modules;
+mod strings;
+
+use crate::declaration::Written;
+use crate::macros::Budget;
+use crate::unit::{Unit, UnitId};
+use crate::{Edition, Environment, Error, Function, Notice, SourceFile};
+use calls::Call;
+use context::Context;
+use macro_table::MacroTable;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, panic, thread};
+
+/// Enough for the deepest input within the limits, in an unoptimised build.
+const STACK_SIZE: usize = 64 << 20;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose<'a> {
+    /// The crate being checked.
+    Declarations { prefix: &'a str },
+    /// A crate that is `depth` dependencies away, read for its types and macros.
+    Definitions { features: &'a [String], depth: usize },
+}
+
+pub(crate) struct Findings {
+    pub(crate) unit: Unit,
+    pub(crate) declarations: Vec<Written>,
+    pub(crate) functions: Vec<Function>,
+    pub(crate) notices: Vec<Notice>,
+    /// The canonical path of every file read.
+    pub(crate) reached: HashSet<PathBuf>,
+}
+
+struct Reader<'a> {
+    purpose: Purpose<'a>,
+    found: Findings,
+    budget: Budget,
+    macros: MacroTable,
+    /// Calls of macros that may be defined later, or in a dependency.
+    postponed: Vec<Call>,
+    /// The names used in types, which tell what a dependency's macro may be needed for.
+    type_names: HashSet<String>,
+}
+
+pub(crate) fn read_file(
+    root: &Path,
+    edition: Edition,
+    environment: Arc<dyn Environment>,
+    purpose: Purpose<'_>,
+) -> Result<Findings, Error> {
+    read(&SourceFile::read(root, UnitId::fresh())?, edition, environment, purpose)
+}
+
+pub(crate) fn read(
+    root: &Arc<SourceFile>,
+    edition: Edition,
+    environment: Arc<dyn Environment>,
+    purpose: Purpose<'_>,
+) -> Result<Findings, Error> {
+    let depth = match purpose {
+        Purpose::Declarations { .. } => 0,
+        Purpose::Definitions { depth, .. } => depth,
+    };
+    let walk = || {
+        let unit = Unit::new(root.unit, edition, environment, depth);
+        let canonical = fs::canonicalize(root.path()).unwrap_or_else(|_| root.path().to_owned());
+        let reached = HashSet::from([canonical.clone()]);
+        let found = Findings {
+            unit,
+            declarations: Vec::new(),
+            functions: Vec::new(),
+            notices: Vec::new(),
+            reached,
+        };
+        let mut reader = Reader {
+            purpose,
+            found,
+            budget: Budget::default(),
+            macros: MacroTable::default(),
+            postponed: Vec::new(),
+            type_names: HashSet::new(),
+        };
+        reader.contents(&crate::syntax::tokenize(root)?, &Context::root(root.path(), canonical))?;
+        reader.expand_postponed()?;
+        Ok(reader.found)
+    };
+    // The caller's stack may be small, and is already in use when a dependency is read.
+    thread::scope(|scope| {
+        match thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, walk) {
+            Ok(walker) => walker.join().unwrap_or_else(|payload| panic::resume_unwind(payload)),
+            Err(cause) => Err(Error::Read { path: root.path().to_owned(), cause }),
+        }
+    })
+}
+
+impl<'a> Reader<'a> {
+    /// The prefix of the link names wanted, unless this is a dependency.
+    fn prefix(&self) -> Option<&'a str> {
+        match self.purpose {
+            Purpose::Declarations { prefix } => Some(prefix),
+            Purpose::Definitions { .. } => None,
+        }
+    }
+
+    /// The enabled features, if this is a dependency.
+    fn features(&self) -> Option<&'a [String]> {
+        match self.purpose {
+            Purpose::Declarations { .. } => None,
+            Purpose::Definitions { features, .. } => Some(features),
+        }
+    }
+}

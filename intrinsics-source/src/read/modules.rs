@@ -1,0 +1,169 @@
+//! Modules, and the files that they and `include!` bring in.
+
+use super::Reader;
+use super::context::{Container, Context, Location};
+use super::items::Item;
+use crate::condition::first_match;
+use crate::syntax::{Attributes, Cursor, Token, tokenize};
+use crate::unit::{Binding, Definition};
+use crate::{Condition, Error, Notice, NoticeKind, SourceFile, Span};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, io};
+
+impl Reader<'_> {
+    pub(super) fn module(&mut self, mut item: Item<'_>) -> Result<(), Error> {
+        let (Some(token), Some(name)) = (item.rest.peek(), item.rest.ident()) else {
+            return self.unknown_item(item);
+        };
+        let body = item.rest.body();
+        let (paths, default) = first_match(
+            item.attributes.named("path").map(|path| (path.condition.clone(), path.input)),
+        );
+        for (condition, tokens) in paths {
+            let context = item.context.when(&condition);
+            for (path, context) in self.paths(tokens, &token.span, &context)? {
+                let path = context.location.folder.join(path);
+                self.module_at(&item, token, body, (&path, None), &context)?;
+            }
+        }
+        if default != Condition::FALSE {
+            let folder = item.context.location.children.join(name);
+            let (flat, nested) = (folder.with_extension("rs"), folder.join("mod.rs"));
+            let place = match body {
+                Some(_) => (&*folder, None),
+                None if !flat.exists() && nested.exists() => (&*nested, None),
+                None => (&*flat, Some(&*folder)),
+            };
+            self.module_at(&item, token, body, place, &item.context.when(&default))?;
+        }
+        Ok(())
+    }
+
+    /// `path` is the module's file, or its folder if it is inline.
+    fn module_at(
+        &mut self,
+        item: &Item<'_>,
+        name: &Token,
+        body: Option<&[Token]>,
+        (path, children): (&Path, Option<&Path>),
+        outer: &Context,
+    ) -> Result<(), Error> {
+        let scope = self.found.unit.add_scope(outer.scope, false);
+        let mut context = outer.entering(scope, Container::Module);
+        let file_tokens;
+        let tokens = if let Some(body) = body {
+            let open_files = outer.location.open_files.clone();
+            context.location = Arc::new(Location {
+                folder: path.to_owned(),
+                children: path.to_owned(),
+                open_files,
+            });
+            body
+        } else {
+            file_tokens = self.open(path, children, &name.span, &mut context)?;
+            &file_tokens
+        };
+        let inner = Attributes::parse(&mut Cursor::new(tokens), true, self.features());
+        if item.attributes.has("macro_use") || inner.has("macro_use") {
+            context.macro_scope = outer.macro_scope;
+        }
+        let condition = outer.local_condition.and(&inner.condition());
+        let binding = Binding {
+            condition,
+            visibility: item.visibility,
+            definition: Definition::Module(scope),
+        };
+        self.found.unit.bind(outer.scope, name.ident().unwrap_or_default().into(), binding);
+        self.contents(tokens, &context)
+    }
+
+    pub(super) fn include(
+        &mut self,
+        arguments: &[Token],
+        call: &Span,
+        context: &Context,
+    ) -> Result<(), Error> {
+        let caller = context.call_site.as_ref().unwrap_or(call).file().path();
+        for (path, mut context) in self.paths(arguments, call, context)? {
+            let path = caller.parent().unwrap_or(caller).join(path);
+            let tokens = self.open(&path, None, call, &mut context)?;
+            self.contents(&tokens, &context)?;
+        }
+        Ok(())
+    }
+
+    /// The values of a string that names a file, each with the context that it applies in.
+    fn paths(
+        &mut self,
+        tokens: &[Token],
+        span: &Span,
+        context: &Context,
+    ) -> Result<Vec<(PathBuf, Context)>, Error> {
+        let mut paths = Vec::new();
+        for (condition, text) in self.strings(tokens, context).map_err(|limit| limit.at(span))? {
+            let context = context.when(&condition);
+            match text.obstacle {
+                None => paths.push((text.known.into(), context)),
+                Some(reason) => {
+                    self.notice(NoticeKind::UnknownPath(reason.to_string()), span, &context)
+                }
+            }
+        }
+        Ok(paths)
+    }
+
+    /// Tokenises a file and moves `context` into it. A missing or circular one has no tokens.
+    fn open(
+        &mut self,
+        path: &Path,
+        children: Option<&Path>,
+        span: &Span,
+        context: &mut Context,
+    ) -> Result<Vec<Token>, Error> {
+        let canonical = match fs::canonicalize(path) {
+            Ok(canonical) => canonical,
+            Err(cause)
+                if matches!(
+                    cause.kind(),
+                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+                ) =>
+            {
+                self.notice(NoticeKind::MissingFile(path.to_owned()), span, context);
+                return Ok(Vec::new());
+            }
+            Err(cause) => return Err(Error::Read { path: path.to_owned(), cause }),
+        };
+        let mut open_files = context.location.open_files.clone();
+        if open_files.iter().any(|open| **open == canonical) {
+            self.notice(NoticeKind::CircularFile(path.to_owned()), span, context);
+            return Ok(Vec::new());
+        }
+        let file = SourceFile::read(path, self.found.unit.id)?;
+        let tokens = tokenize(&file)?;
+        // A few small files can reach one another in exponentially many ways.
+        let is_new = self.found.reached.insert(canonical.clone());
+        let cost = if is_new { tokens.len() } else { file.text().len() + COST_OF_REOPENING };
+        self.budget.spend(cost).map_err(|limit| limit.at(span))?;
+        open_files.push(canonical.into());
+        let folder = path.parent().unwrap_or(path);
+        context.location = Arc::new(Location {
+            folder: folder.to_owned(),
+            children: children.unwrap_or(folder).to_owned(),
+            open_files,
+        });
+        context.call_site = None;
+        Ok(tokens)
+    }
+
+    fn notice(&mut self, kind: NoticeKind, span: &Span, context: &Context) {
+        self.found.notices.push(Notice {
+            kind,
+            span: span.clone(),
+            condition: context.condition.clone(),
+        });
+    }
+}
+
+/// In tokens, towards the limit on their total.
+const COST_OF_REOPENING: usize = 2000;

@@ -1,0 +1,105 @@
+//! Evaluates integer constants.
+
+use super::heads::Head;
+use super::names::{Namespace, Target};
+use super::resolver::{Frame, Resolved, Resolver, Value};
+use crate::syntax::{Argument, Expr, Operator, Path, TypeExpr};
+use crate::{Integer, Type, Unresolved, Width};
+
+impl<'a> Resolver<'a> {
+    pub(super) fn constant(&mut self, expression: &'a Expr, frame: &Frame<'a>) -> Resolved<i128> {
+        self.nested(|resolver| match expression {
+            Expr::Literal(value) => Ok(*value),
+            Expr::Named(name) => resolver.named_constant(name, frame),
+            Expr::Binary(operator, left, right) => {
+                let (left, right) =
+                    (resolver.constant(left, frame)?, resolver.constant(right, frame)?);
+                apply(*operator, left, right).ok_or_else(|| resolver.inexact())
+            }
+            Expr::Cast(value, ty) => match resolver.head(ty, frame)? {
+                Head::Primitive(Type::Int(integer)) => {
+                    cast(resolver.constant(value, frame)?, integer)
+                        .ok_or_else(|| resolver.inexact())
+                }
+                _ => Err(resolver.inexact()),
+            },
+            Expr::Unresolved(reason) => Err(reason.clone()),
+        })
+    }
+
+    pub(super) fn value_constant(&mut self, value: &Value<'a>) -> Resolved<i128> {
+        match value {
+            Value::Const(value) => Ok(*value),
+            Value::Written(Argument::Const(expression), frame) => self.constant(expression, frame),
+            Value::Written(Argument::Type(name), frame) => self.named_constant(name, frame),
+            Value::Type(_) => Err(self.inexact()),
+        }
+    }
+
+    fn named_constant(&mut self, name: &'a TypeExpr, frame: &Frame<'a>) -> Resolved<i128> {
+        self.nested(|resolver| match name {
+            TypeExpr::Path(path) => resolver.path_constant(path, frame),
+            TypeExpr::Projection { base, of_trait, name } => {
+                let base = resolver.head(base, frame)?;
+                let member = resolver.member(&base, of_trait.as_ref(), name, frame)?;
+                resolver.value_constant(&member)
+            }
+            TypeExpr::Choice(choices) => {
+                let chosen = resolver.choose(choices)?;
+                resolver.named_constant(chosen, frame)
+            }
+            TypeExpr::Const(expression) => resolver.constant(expression, frame),
+            TypeExpr::Unresolved(reason) => Err(reason.clone()),
+            _ => Err(resolver.inexact()),
+        })
+    }
+
+    fn path_constant(&mut self, path: &'a Path, frame: &Frame<'a>) -> Resolved<i128> {
+        if let Some(value) = frame.parameter(path.root, &path.segments) {
+            return self.value_constant(value);
+        }
+        let owner = &path.segments[..path.segments.len() - 1];
+        if !owner.is_empty()
+            && let Ok(base) = self.path_head(path.root, owner, frame)
+        {
+            let member = self.member(&base, None, path.last_name(), frame)?;
+            return self.value_constant(&member);
+        }
+        match self.lookup(frame.place, path.root, &path.segments, Namespace::Value)? {
+            Target::Const(place, value) => self.constant(value, &Frame::at(place)),
+            _ => Err(self.inexact()),
+        }
+    }
+
+    fn inexact(&self) -> Unresolved {
+        Unresolved::unsupported(self.text, "has a constant that could not be evaluated")
+    }
+}
+
+fn apply(operator: Operator, left: i128, right: i128) -> Option<i128> {
+    match operator {
+        Operator::Add => left.checked_add(right),
+        Operator::Subtract => left.checked_sub(right),
+        Operator::Multiply => left.checked_mul(right),
+        Operator::Divide => left.checked_div(right),
+        Operator::Remainder => left.checked_rem(right),
+        Operator::ShiftLeft => left.checked_mul(2_i128.checked_pow(right.try_into().ok()?)?),
+        Operator::ShiftRight => left.checked_shr(right.try_into().ok()?),
+        Operator::And => Some(left & right),
+        Operator::Or => Some(left | right),
+        Operator::Xor => Some(left ^ right),
+    }
+}
+
+/// `None` where the result depends on the target, or doesn't fit.
+fn cast(value: i128, to: Integer) -> Option<i128> {
+    match to.width {
+        Width::Bits(bits @ ..128) => {
+            let offset = if to.signed { 1 << (bits - 1) } else { 0 };
+            Some(value.wrapping_add(offset).rem_euclid(1 << bits) - offset)
+        }
+        Width::Bits(_) => (to.signed || value >= 0).then_some(value),
+        Width::Pointer => cast(value, Integer { width: Width::Bits(32), ..to })
+            .filter(|&narrowed| narrowed == value),
+    }
+}

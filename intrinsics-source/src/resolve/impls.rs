@@ -1,0 +1,207 @@
+//! Finds associated types and constants. Bounds are not checked, so exactly one `impl` must match.
+
+use super::heads::Head;
+use super::names::Place;
+use super::resolver::{Frame, Resolved, Resolver, Value};
+use crate::syntax::{Argument, Expr, Path, TypeExpr};
+use crate::unit::{Impl, Unit};
+use crate::{Unresolved, UnresolvedKind};
+use std::ptr;
+
+/// What each generic parameter of an `impl` has been matched with.
+type Solution<'a> = Vec<Option<Value<'a>>>;
+
+impl<'a> Resolver<'a> {
+    pub(super) fn member(
+        &mut self,
+        base: &Head<'a>,
+        of_trait: Option<&'a Path>,
+        name: &str,
+        frame: &Frame<'a>,
+    ) -> Resolved<Value<'a>> {
+        let of_trait =
+            of_trait.map(|path| self.path_head(path.root, &path.segments, frame)).transpose()?;
+        let mut units: Vec<&'a Unit> = vec![self.names.root, frame.place.unit];
+        for head in of_trait.iter().chain([base]) {
+            if let Head::Nominal(_, home) = head {
+                units.push(home.place.unit);
+            }
+        }
+        units.sort_by_key(|unit| ptr::from_ref(*unit));
+        units.dedup_by_key(|unit| unit.id);
+        let mut found = Vec::new();
+        for unit in units {
+            for block in &unit.impls {
+                for (condition, (_, value)) in
+                    block.members.iter().filter(|(_, member)| *member.0 == *name)
+                {
+                    match self.match_impl(unit, block, base, of_trait.as_ref()) {
+                        Ok(Some(frame)) if self.holds(condition) => {
+                            found.push(Value::Written(value, frame))
+                        }
+                        Err(reason) if reason.kind == UnresolvedKind::Limit => return Err(reason),
+                        // Impls can't overlap, so one that can't be read doesn't spoil one that matches.
+                        _ => {}
+                    }
+                }
+            }
+        }
+        match (found.pop(), found.is_empty()) {
+            (Some(value), true) => Ok(value),
+            (Some(_), false) => {
+                Err(Unresolved::unsupported(name, "is in several `impl` blocks that may apply"))
+            }
+            (None, _) => {
+                Err(Unresolved::unsupported(name, "is in no `impl` block that was found to apply"))
+            }
+        }
+    }
+
+    /// The frame that the members of `block` are read in, if it is for this type and trait.
+    fn match_impl(
+        &mut self,
+        unit: &'a Unit,
+        block: &'a Impl,
+        base: &Head<'a>,
+        of_trait: Option<&Head<'a>>,
+    ) -> Resolved<Option<Frame<'a>>> {
+        let mut frame = Frame::at(Place { unit, scope: block.scope });
+        let mut open = frame.clone();
+        for (index, parameter) in block.generics.iter().enumerate() {
+            open.bind(&parameter.name, Value::Type(Head::Variable(index)));
+        }
+        let mut solution = vec![None; block.generics.len()];
+        if !self.unify_written(&block.self_type, &open, base, &mut solution)? {
+            return Ok(None);
+        }
+        if let Some(wanted) = of_trait {
+            let Some(path) = &block.of_trait else { return Ok(None) };
+            open.bind("Self", Value::Type(base.clone()));
+            let implemented = self.path_head(path.root, &path.segments, &open)?;
+            if !self.unify(&implemented, wanted, &mut solution)? {
+                return Ok(None);
+            }
+        }
+        frame.bind("Self", Value::Type(base.clone()));
+        for (parameter, value) in block.generics.iter().zip(solution) {
+            let Some(value) = value else { return Ok(None) };
+            frame.bind(&parameter.name, value);
+        }
+        Ok(Some(frame))
+    }
+
+    fn unify_written(
+        &mut self,
+        pattern: &'a TypeExpr,
+        frame: &Frame<'a>,
+        actual: &Head<'a>,
+        solution: &mut Solution<'a>,
+    ) -> Resolved<bool> {
+        let pattern = self.head(pattern, frame)?;
+        self.unify(&pattern, actual, solution)
+    }
+
+    fn unify(
+        &mut self,
+        pattern: &Head<'a>,
+        actual: &Head<'a>,
+        solution: &mut Solution<'a>,
+    ) -> Resolved<bool> {
+        self.nested(|resolver| match (pattern, actual) {
+            (Head::Variable(index), _) => match solution
+                .get_mut(*index)
+                .and_then(|slot| slot.replace(Value::Type(actual.clone())))
+            {
+                Some(Value::Type(earlier)) => resolver.unify(&earlier, actual, solution),
+                _ => Ok(true),
+            },
+            (Head::Primitive(left), Head::Primitive(right)) => Ok(left == right),
+            (Head::Str, Head::Str) => Ok(true),
+            (Head::Nominal(left, left_frame), Head::Nominal(right, right_frame))
+                if ptr::eq(*left, *right) =>
+            {
+                let arguments = left_frame.parameters.iter().zip(right_frame.parameters.iter());
+                for (parameter, ((_, pattern), (_, actual))) in left.generics.iter().zip(arguments)
+                {
+                    if !resolver.unify_arguments(pattern, actual, parameter.is_const, solution)? {
+                        return Ok(false);
+                    }
+                }
+                Ok(true)
+            }
+            (Head::Structural(left, left_frame), Head::Structural(right, right_frame)) => {
+                resolver.unify_parts((left, left_frame), (right, right_frame), solution)
+            }
+            _ => Ok(false),
+        })
+    }
+
+    fn unify_arguments(
+        &mut self,
+        pattern: &Value<'a>,
+        actual: &Value<'a>,
+        is_const: bool,
+        solution: &mut Solution<'a>,
+    ) -> Resolved<bool> {
+        if !is_const {
+            let (pattern, actual) = (self.value_head(pattern)?, self.value_head(actual)?);
+            return self.unify(&pattern, &actual, solution);
+        }
+        let actual = self.value_constant(actual)?;
+        match pattern {
+            Value::Written(Argument::Type(name), frame)
+                if self.solve_constant(name, frame, actual, solution) =>
+            {
+                Ok(true)
+            }
+            _ => Ok(self.value_constant(pattern)? == actual),
+        }
+    }
+
+    /// Whether `name` is a parameter of the `impl` that can have the value `actual`.
+    fn solve_constant(
+        &mut self,
+        name: &'a TypeExpr,
+        frame: &Frame<'a>,
+        actual: i128,
+        solution: &mut Solution<'a>,
+    ) -> bool {
+        let Ok(Head::Variable(index)) = self.head(name, frame) else { return false };
+        let value = solution.get_mut(index).map(|slot| slot.get_or_insert(Value::Const(actual)));
+        matches!(value, Some(Value::Const(value)) if *value == actual)
+    }
+
+    fn unify_parts(
+        &mut self,
+        (pattern, open): (&'a TypeExpr, &Frame<'a>),
+        (actual, frame): (&'a TypeExpr, &Frame<'a>),
+        solution: &mut Solution<'a>,
+    ) -> Resolved<bool> {
+        let parts: Vec<(&TypeExpr, &TypeExpr)> = match (pattern, actual) {
+            (TypeExpr::Never, TypeExpr::Never) => Vec::new(),
+            (TypeExpr::Tuple(left), TypeExpr::Tuple(right)) if left.len() == right.len() => {
+                left.iter().zip(right).collect()
+            }
+            (
+                TypeExpr::Pointer { pointee: left, kind },
+                TypeExpr::Pointer { pointee: right, kind: other },
+            ) if kind == other => vec![(left, right)],
+            (TypeExpr::Array(left, wanted), TypeExpr::Array(right, length)) => {
+                let length = self.constant(length, frame)?;
+                let solved = matches!(&**wanted, Expr::Named(name) if self.solve_constant(name, open, length, solution));
+                if !solved && self.constant(wanted, open)? != length {
+                    return Ok(false);
+                }
+                vec![(left, right)]
+            }
+            _ => return Ok(false),
+        };
+        for (pattern, actual) in parts {
+            let actual = self.head(actual, frame)?;
+            if !self.unify_written(pattern, open, &actual, solution)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,88 @@
+//! Works out what names and types mean.
+
+mod constants;
+mod heads;
+mod impls;
+mod layout;
+mod names;
+mod resolver;
+
+pub(crate) use names::{Reach, find_macro};
+
+use crate::condition::Choices;
+use crate::limits::Limit;
+use crate::syntax::TypeExpr;
+use crate::unit::{ScopeId, Unit};
+use crate::{Cfg, Condition, Type, Unresolved};
+use names::Place;
+use resolver::{Frame, Resolver};
+use std::collections::HashMap;
+use std::sync::{Arc, PoisonError, RwLock};
+
+type Outcomes = Arc<Choices<Result<Type, Unresolved>>>;
+
+/// A crate's definitions, and the types resolved in them so far.
+pub(crate) struct Program {
+    unit: Unit,
+    resolved: RwLock<HashMap<(u64, ScopeId, Arc<TypeExpr>), Outcomes>>,
+}
+
+impl Program {
+    pub(crate) fn new(unit: Unit) -> Self {
+        Self { unit, resolved: RwLock::default() }
+    }
+
+    /// Every distinct meaning of a type under `cfg`. Exactly one of the conditions holds.
+    pub(crate) fn resolve(
+        &self,
+        scope: ScopeId,
+        ty: &Arc<TypeExpr>,
+        text: &str,
+        cfg: &Cfg,
+    ) -> Outcomes {
+        // Most blocks define nothing, and so share their module's results.
+        let matters = |&id: &ScopeId| {
+            let scope = self.unit.scope(id);
+            !(scope.is_block && scope.bindings.is_empty() && scope.globs.is_empty())
+        };
+        let scope = self.unit.ancestors(scope).find(matters).unwrap_or(scope);
+        let key = (cfg.digest(), scope, ty.clone());
+        if let Some(known) = self.resolved.read().unwrap_or_else(PoisonError::into_inner).get(&key)
+        {
+            return known.clone();
+        }
+        let outcomes = Arc::new(self.explore(scope, ty, text, cfg));
+        self.resolved.write().unwrap_or_else(PoisonError::into_inner).insert(key, outcomes.clone());
+        outcomes
+    }
+
+    /// Resolves the type again for each choice that an earlier run left untaken.
+    fn explore(
+        &self,
+        scope: ScopeId,
+        ty: &TypeExpr,
+        text: &str,
+        cfg: &Cfg,
+    ) -> Choices<Result<Type, Unresolved>> {
+        let frame = Frame::at(Place { unit: &self.unit, scope });
+        let mut resolver = Resolver::new(&self.unit, cfg, text);
+        let mut outcomes: Choices<Result<Type, Unresolved>> = Vec::new();
+        for _ in 0..=Limit::VARIANTS.value {
+            let Some(assumed) = resolver.untaken.pop() else {
+                if let [(condition, _)] = &mut outcomes[..] {
+                    *condition = Condition::TRUE;
+                }
+                return outcomes;
+            };
+            resolver.assumed = assumed;
+            let outcome = resolver.ty(ty, &frame);
+            match outcomes.iter_mut().find(|(_, other)| *other == outcome) {
+                Some((condition, _)) => {
+                    *condition = Condition::any([condition.clone(), resolver.assumed.clone()])
+                }
+                None => outcomes.push((resolver.assumed.clone(), outcome)),
+            }
+        }
+        vec![(Condition::TRUE, Err(Unresolved::limit(text, Limit::VARIANTS)))]
+    }
+}

@@ -1,0 +1,216 @@
+//! Attributes, with `cfg_attr` unfolded.
+
+use super::literal::integer_value;
+use super::{
+    Cursor, Delimiter, Kind, ReprHint, Token, render, split_commas, string_value, ungroup,
+};
+use crate::cfg::Atom;
+use crate::condition::Choices;
+use crate::{Condition, Integer, IntrinsicAttribute, Level, Scalable};
+
+/// The attributes that anything here depends on. Others are dropped before their `cfg_attr` is parsed.
+const RELEVANT: [&str; 8] = [
+    "cfg",
+    "link_name",
+    "path",
+    "repr",
+    "macro_use",
+    "macro_export",
+    "llvm_intrinsic",
+    "rustc_scalable_vector",
+];
+
+const LINT_TOOL: &str = "intrinsics";
+
+pub(crate) struct Attribute<'a> {
+    /// That of the `cfg_attr`s around it.
+    pub(crate) condition: Condition,
+    /// The last segment of its path.
+    name: &'a Token,
+    /// What is in its brackets or after its `=`.
+    pub(crate) input: &'a [Token],
+}
+
+#[derive(Default)]
+pub(crate) struct Attributes<'a> {
+    list: Vec<Attribute<'a>>,
+    features: Option<&'a [String]>,
+}
+
+impl<'a> Attributes<'a> {
+    /// Consumes inner or outer attributes. `features` are the enabled ones, if they are known.
+    pub(crate) fn parse(
+        cursor: &mut Cursor<'a>,
+        inner: bool,
+        features: Option<&'a [String]>,
+    ) -> Self {
+        let mut attributes = Self { list: Vec::new(), features };
+        loop {
+            if cursor.eat_kind(Kind::DocComment { inner }).is_some() {
+                continue;
+            }
+            let mut ahead = *cursor;
+            if !(ahead.eat("#") && ahead.eat("!") == inner) {
+                return attributes;
+            }
+            let Some(meta) = ahead.group(Delimiter::Bracket) else { return attributes };
+            *cursor = ahead;
+            attributes.add(meta, &Condition::TRUE);
+        }
+    }
+
+    fn add(&mut self, meta: &'a [Token], condition: &Condition) {
+        let mut cursor = Cursor::new(ungroup(meta));
+        let path = cursor.until(|token| token.is("=") || token.is_bracket());
+        let Some(name) = ungroup(path).last() else { return };
+        let input =
+            if cursor.eat("=") { cursor.rest } else { cursor.any_group().unwrap_or_default() };
+        let is_relevant = |token: &Token| RELEVANT.iter().any(|name| token.is(name));
+        let names_lint = |token: &Token| token.is(LINT_TOOL);
+        if name.is("unsafe") {
+            self.add(input, condition);
+        } else if name.is("cfg_attr") {
+            if input.iter().any(|token| is_relevant(token) || names_lint(token)) {
+                let mut entries = split_commas(input);
+                let condition =
+                    condition.and(&predicate(entries.next().unwrap_or_default(), self.features));
+                entries.for_each(|meta| self.add(meta, &condition));
+            }
+        } else if is_relevant(name) || input.iter().any(names_lint) {
+            self.list.push(Attribute { condition: condition.clone(), name, input });
+        }
+    }
+
+    pub(crate) fn named(&self, name: &str) -> impl Iterator<Item = &Attribute<'a>> {
+        self.list.iter().filter(move |attribute| attribute.name.is(name))
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.named(name).next().is_some()
+    }
+
+    /// When the thing that they are on is configured in.
+    pub(crate) fn condition(&self) -> Condition {
+        Condition::all(self.named("cfg").map(|cfg| {
+            let required =
+                predicate(split_commas(cfg.input).next().unwrap_or_default(), self.features);
+            Condition::any([cfg.condition.not(), required])
+        }))
+    }
+
+    /// Conditions are ignored, since rustc accepts these lints only under one that is false.
+    pub(crate) fn lint_levels(&self) -> Vec<(String, Level)> {
+        let mut levels = Vec::new();
+        for attribute in &self.list {
+            let level = match attribute.name.text() {
+                "allow" => Level::Allow,
+                "expect" => Level::Expect,
+                "warn" => Level::Warn,
+                "deny" => Level::Deny,
+                "forbid" => Level::Forbid,
+                _ => continue,
+            };
+            for lint in split_commas(attribute.input) {
+                if let [tool, _, name] = ungroup(lint)
+                    && tool.is(LINT_TOOL)
+                {
+                    levels.push((name.text().to_owned(), level));
+                }
+            }
+        }
+        levels
+    }
+
+    /// The options of `#[llvm_intrinsic]`, added to those of the block around it.
+    pub(crate) fn intrinsic(
+        &self,
+        inherited: Option<&IntrinsicAttribute>,
+    ) -> Option<IntrinsicAttribute> {
+        self.named("llvm_intrinsic").next()?;
+        let mut options = inherited.cloned().unwrap_or_default();
+        for option in
+            self.named("llvm_intrinsic").flat_map(|attribute| split_commas(attribute.input))
+        {
+            let mut cursor = Cursor::new(ungroup(option));
+            if cursor.eat("allow") {
+                let lints = split_commas(cursor.any_group().unwrap_or_default());
+                options
+                    .allow
+                    .extend(lints.filter_map(|lint| Some(ungroup(lint).last()?.text().to_owned())));
+            } else if cursor.eat("features") && cursor.eat("=") {
+                let list = string_value(cursor.rest).unwrap_or_default();
+                options.features.extend(
+                    list.split(',')
+                        .map(str::trim)
+                        .filter(|name| !name.is_empty())
+                        .map(str::to_owned),
+                );
+            }
+        }
+        Some(options)
+    }
+
+    pub(crate) fn repr(&self) -> Choices<ReprHint> {
+        let mut hints = Vec::new();
+        for repr in self.named("repr") {
+            hints.extend(
+                split_commas(repr.input).map(|hint| (repr.condition.clone(), repr_hint(hint))),
+            );
+        }
+        for scalable in self.named("rustc_scalable_vector") {
+            let hint = match count(scalable.input) {
+                Some(lanes) => ReprHint::Scalable(Scalable::Vector(lanes)),
+                None if scalable.input.is_empty() => ReprHint::Scalable(Scalable::Tuple),
+                None => ReprHint::Unknown(render(scalable.input)),
+            };
+            hints.push((scalable.condition.clone(), hint));
+        }
+        hints
+    }
+}
+
+fn count(tokens: &[Token]) -> Option<u64> {
+    let [token] = ungroup(tokens) else { return None };
+    integer_value(token)?.try_into().ok()
+}
+
+fn repr_hint(tokens: &[Token]) -> ReprHint {
+    let mut cursor = Cursor::new(ungroup(tokens));
+    let hint = match (cursor.ident().unwrap_or_default(), cursor.any_group()) {
+        ("Rust", None) => Some(ReprHint::Rust),
+        ("C", None) => Some(ReprHint::C),
+        ("transparent", None) => Some(ReprHint::Transparent),
+        ("simd", None) => Some(ReprHint::Simd),
+        ("packed", None) => Some(ReprHint::Packed(1)),
+        ("packed", Some(bytes)) => count(bytes).map(ReprHint::Packed),
+        ("align", Some(bytes)) => count(bytes).map(ReprHint::Align),
+        (name, _) => Integer::named(name).map(ReprHint::Int),
+    };
+    hint.unwrap_or_else(|| ReprHint::Unknown(render(tokens)))
+}
+
+/// Parses a `cfg` predicate. One that isn't understood becomes an option of its own, which may hold.
+///
+/// `features` are given for a dependency, whose features aren't those of the crate being checked.
+pub(crate) fn predicate(tokens: &[Token], features: Option<&[String]>) -> Condition {
+    let mut cursor = Cursor::new(ungroup(tokens));
+    let key = cursor.ident().unwrap_or_default();
+    let value = cursor.eat("=").then(|| string_value(cursor.rest)).flatten();
+    let operands = cursor
+        .group(Delimiter::Parenthesis)
+        .map(|list| split_commas(list).map(|operand| predicate(operand, features)));
+    match (key, value, operands, features) {
+        ("all", _, Some(operands), _) => Condition::all(operands),
+        ("any", _, Some(operands), _) => Condition::any(operands),
+        ("not", _, Some(operands), _) => Condition::all(operands).not(),
+        ("true", ..) => Condition::TRUE,
+        ("false", ..) | ("test" | "doc" | "doctest", None, None, Some(_)) => Condition::FALSE,
+        ("feature", Some(name), _, Some(enabled)) => Condition::constant(enabled.contains(&name)),
+        (_, Some(value), ..) => Condition::atom(Atom::new(key, Some(&value))),
+        _ => Condition::atom(Atom::new(&render(tokens), None)),
+    }
+}

@@ -1,0 +1,65 @@
+//! The values of literals.
+
+use super::{Kind, Token, ungroup};
+use syn::Lit;
+
+/// The value of `tokens` if they are one string literal.
+pub(crate) fn string_value(tokens: &[Token]) -> Option<String> {
+    let [token] = ungroup(tokens) else { return None };
+    if token.kind != Kind::Literal || !token.text().starts_with(['"', 'r']) {
+        return None;
+    }
+    let plain = token.text().strip_prefix('"').and_then(|text| text.strip_suffix('"'));
+    match plain {
+        Some(plain) if !plain.contains(['\\', '\r']) => Some(plain.to_owned()),
+        _ => syn::parse_str::<syn::LitStr>(&token.text().replace("\r\n", "\n"))
+            .ok()
+            .map(|literal| literal.value()),
+    }
+}
+
+/// The value of an integer, byte or character literal.
+pub(crate) fn integer_value(token: &Token) -> Option<i128> {
+    token.text().parse().ok().or_else(|| match number_or_character(token)? {
+        Lit::Int(integer) => integer.base10_parse().ok(),
+        Lit::Byte(byte) => Some(byte.value().into()),
+        Lit::Char(character) => Some(u32::from(character.value()).into()),
+        _ => None,
+    })
+}
+
+/// Decoding a number takes quadratic time, and none that fits an integer type is this long.
+const LONGEST_NUMBER: usize = 256;
+
+fn number_or_character(token: &Token) -> Option<Lit> {
+    let fits = token.kind == Kind::Literal && token.text().len() <= LONGEST_NUMBER;
+    fits.then(|| syn::parse_str(token.text()).ok())?
+}
+
+/// What `concat!` makes of `tokens` if they are one literal.
+pub(crate) fn literal_text(tokens: &[Token]) -> Option<String> {
+    match ungroup(tokens) {
+        [minus, number] if minus.is("-") => Some(format!("-{}", integer_value(number)?)),
+        [word] if word.is("true") || word.is("false") => Some(word.text().to_owned()),
+        [token] => string_value(tokens).or_else(|| match number_or_character(token)? {
+            Lit::Int(integer) => Some(integer.base10_digits().to_owned()),
+            Lit::Float(float) => Some(float.base10_digits().to_owned()),
+            Lit::Char(character) => Some(character.value().to_string()),
+            _ => None,
+        }),
+        _ => None,
+    }
+}
+
+/// The strings in `tokens` that look like a link name with the prefix, or the start of one.
+pub(crate) fn link_name_mentions<'a>(
+    tokens: &'a [Token],
+    prefix: &str,
+) -> impl Iterator<Item = &'a Token> {
+    let is_name = move |value: String| value.starts_with(prefix) && !value.trim_end().contains(' ');
+    tokens.iter().filter(move |token| {
+        token.kind == Kind::Literal
+            && (token.text().contains(prefix) || token.text().contains('\\'))
+            && string_value(std::slice::from_ref(token)).is_some_and(is_name)
+    })
+}
