@@ -168,7 +168,10 @@ impl Reader<'_> {
                 && !self.found.unit.bound_names.contains(name)
                 && Type::primitive(name).is_none()
         };
-        let has_signature = || call.arguments.iter().any(|token| token.is("fn") || token.is("->"));
+        let has_signature = || {
+            let is_typed = call.arguments.iter().any(|token| token.is("fn") || token.is("->"));
+            is_typed && !call.arguments.iter().any(Token::is_body)
+        };
         match call.context.container {
             Container::Extern(_) => true,
             _ if !self.hidden_names(&call.arguments).is_empty() => true,

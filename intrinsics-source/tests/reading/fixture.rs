@@ -1,0 +1,177 @@
+//! Crates on disk, and a terse notation for what is found in them.
+
+use intrinsics_source::*;
+use std::collections::HashMap;
+use std::fs;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use tempfile::TempDir;
+
+/// A root `lib.rs`, with each dependency in `deps/NAME.rs` and `OUT_DIR` in `out`.
+pub(crate) struct Fixture {
+    folder: TempDir,
+    pub(crate) edition: Edition,
+    pub(crate) asked: Arc<Mutex<Vec<String>>>,
+    pub(crate) outside: HashMap<String, PathBuf>,
+}
+
+#[derive(Clone)]
+struct Folder {
+    path: PathBuf,
+    asked: Arc<Mutex<Vec<String>>>,
+    outside: HashMap<String, PathBuf>,
+}
+
+impl Environment for Folder {
+    fn variable(&self, name: &str) -> Option<String> {
+        (name == "OUT_DIR").then(|| self.path.join("out").display().to_string())
+    }
+
+    fn dependency(&self, name: &str) -> Result<Dependency, String> {
+        self.asked.lock().unwrap().push(name.to_owned());
+        let root =
+            self.outside.get(name).cloned().unwrap_or(self.path.join(format!("deps/{name}.rs")));
+        let found = root.exists().then(|| {
+            Dependency::new(root, Edition::E2021, vec!["on".into()], Arc::new(self.clone()))
+        });
+        found.ok_or("no such package".into())
+    }
+}
+
+impl Fixture {
+    pub(crate) fn new(root: impl AsRef<[u8]>) -> Self {
+        let folder = tempfile::Builder::new().prefix("crate à ").tempdir().unwrap();
+        Self { folder, edition: Edition::E2024, asked: Arc::default(), outside: HashMap::new() }
+            .file("lib.rs", root)
+    }
+
+    pub(crate) fn file(self, name: &str, text: impl AsRef<[u8]>) -> Self {
+        let path = self.folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+        self
+    }
+
+    pub(crate) fn try_read(&self) -> Result<Crate, Error> {
+        let path = self.folder.path();
+        let environment = Folder {
+            path: path.to_owned(),
+            asked: self.asked.clone(),
+            outside: self.outside.clone(),
+        };
+        Crate::read(&path.join("lib.rs"), self.edition, "llvm.", Arc::new(environment))
+    }
+
+    pub(crate) fn read(&self) -> Crate {
+        self.try_read().unwrap()
+    }
+
+    /// Every variant of every declaration on `arch`.
+    pub(crate) fn on(&self, arch: &str) -> Vec<String> {
+        let cfg = target(arch);
+        self.read()
+            .declarations()
+            .iter()
+            .flat_map(|declaration| declaration.resolve(&cfg))
+            .map(|variant| describe(&variant))
+            .collect()
+    }
+
+    pub(crate) fn found(&self) -> Vec<String> {
+        self.on("x86_64")
+    }
+}
+
+pub(crate) fn found(source: &str) -> Vec<String> {
+    Fixture::new(source).found()
+}
+
+/// A block that declares `llvm.f` with one parameter of each type.
+pub(crate) fn declare(types: &[&str]) -> String {
+    let parameters: Vec<_> = types.iter().map(|ty| format!("_: {ty}")).collect();
+    format!("extern {{ #[link_name = \"llvm.f\"] fn f({}); }}", parameters.join(", "))
+}
+
+/// Asserts what each type resolves to after `items`.
+#[track_caller]
+pub(crate) fn assert_types(items: &str, cases: &[(&str, &str)]) {
+    let blocks: String = cases.iter().map(|(ty, _)| declare(&[ty])).collect();
+    let expected: Vec<_> = cases.iter().map(|(_, meaning)| format!("llvm.f({meaning})")).collect();
+    assert_eq!(found(&format!("{items}\n{blocks}")), expected);
+}
+
+pub(crate) fn target(arch: &str) -> Cfg {
+    let mut cfg = Cfg::new();
+    cfg.set("target_arch", Some(arch)).set("target_os", Some("linux"));
+    cfg.set("target_pointer_width", Some(if arch.contains("64") { "64" } else { "32" }));
+    cfg.set("target_family", Some(if arch.starts_with("wasm") { "wasm" } else { "unix" }));
+    for key in [
+        "target_arch",
+        "target_os",
+        "target_pointer_width",
+        "target_family",
+        "target_vendor",
+        "windows",
+    ] {
+        cfg.close(key);
+    }
+    cfg
+}
+
+pub(crate) fn describe(variant: &Variant) -> String {
+    let (name, signature) = match (&variant.link_name.value, &variant.signature) {
+        (Ok(name), Ok(signature)) => (name, signature),
+        (Err(reason), _) | (_, Err(reason)) => return format!("? {}", reason.name),
+    };
+    let ty = |parameter: &Parameter| {
+        parameter.ty.as_ref().map_or_else(|reason| format!("{:?}", reason.kind), notation)
+    };
+    let parameters: Vec<_> = signature
+        .parameters
+        .iter()
+        .map(ty)
+        .chain(signature.variadic.then(|| "...".into()))
+        .collect();
+    let output = Some(ty(&signature.output))
+        .filter(|output| output != "()")
+        .map(|output| format!(" -> {output}"));
+    format!("{name}({}){}", parameters.join(", "), output.unwrap_or_default())
+}
+
+fn notation(ty: &Type) -> String {
+    let list = |types: &[Type]| types.iter().map(notation).collect::<Vec<_>>().join(", ");
+    match ty {
+        Type::Int(Integer { width, signed }) => {
+            let width =
+                if let Width::Bits(bits) = width { bits.to_string() } else { "size".into() };
+            format!("{}{width}", if *signed { "i" } else { "u" })
+        }
+        Type::NonZero(integer) => format!("nonzero {}", notation(&Type::Int(*integer))),
+        Type::Float(float) => format!("{float:?}").to_lowercase(),
+        Type::Pointer(pointer) => {
+            format!("{}{:?}", if pointer.nullable { "*" } else { "&" }, pointer.metadata)
+        }
+        Type::FnPointer { nullable } => format!("{}fn", if *nullable { "*" } else { "&" }),
+        Type::Tuple(fields) => format!("({})", list(fields)),
+        Type::Array(element, length) => format!("[{}; {length}]", notation(element)),
+        Type::Struct(data) => format!("{}{{{}}}", repr(&data.repr), list(&data.fields)),
+        Type::Union(data) => format!("{}union{{{}}}", repr(&data.repr), list(&data.fields)),
+        Type::Enum(data) => {
+            format!("{}enum{:?}", repr(&data.repr), data.discriminants.unwrap_or_default())
+        }
+        other => format!("{other:?}").to_lowercase(),
+    }
+}
+
+fn repr(repr: &Repr) -> String {
+    let hints = [
+        repr.c.then(|| "C".to_owned()),
+        repr.transparent.then(|| "transparent".to_owned()),
+        repr.simd.then(|| "simd".to_owned()),
+        repr.packed.map(|bytes| format!("packed{bytes}")),
+        repr.align.map(|bytes| format!("align{bytes}")),
+        repr.int.map(|integer| notation(&Type::Int(integer))),
+        repr.scalable.map(|scalable| format!("{scalable:?}")),
+    ];
+    hints.into_iter().flatten().map(|hint| hint + " ").collect()
+}

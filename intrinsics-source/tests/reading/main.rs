@@ -1,0 +1,13 @@
+//! Reads small crates from temporary folders.
+
+mod conditions;
+mod declarations;
+mod dependencies;
+mod files;
+mod fixture;
+mod library;
+mod limits;
+mod macros;
+mod names;
+mod properties;
+mod types;

@@ -1,0 +1,64 @@
+use crate::fixture::{Fixture, assert_types, declare, found};
+use intrinsics_source::Edition;
+
+#[test]
+fn imports_globs_and_shadowing() {
+    let items = "
+        mod a { pub type T = u8; pub type Shadowed = u8; type Private = u8; pub use super::b::*; }
+        mod b { pub type Far = u16; pub use crate::a::*; pub mod inner { pub type T = u32; } }
+        mod c { pub type Private = u64; pub fn Far() {} }
+        use a::*; use self::{c::*, b::inner::{self as renamed, T as U}}; use c::Far;
+        use std::f32; use core::f16;
+        type Shadowed = i8;";
+    assert_types(
+        items,
+        &[
+            ("(T, Far, renamed::T, U)", "(u8, u16, u32, u32)"),
+            ("(Shadowed, Private, f32, f16)", "(i8, u64, f32, f16)"),
+        ],
+    );
+}
+
+#[test]
+fn one_name_means_different_types() {
+    let block = declare(&["T"]);
+    let source = format!(
+        "type T = u8;
+        mod a {{ type T = u16; {block} mod b {{ use super::super::*; {block} }} }}
+        fn f() {{ {block} {{ {block} type T = u32; }} mod c {{ {block} }} }}"
+    );
+    assert_eq!(
+        found(&source),
+        ["llvm.f(u16)", "llvm.f(u8)", "llvm.f(u8)", "llvm.f(u32)", "llvm.f(Unknown)"]
+    );
+}
+
+#[test]
+fn restricted_visibility() {
+    let items = "
+        mod a { pub mod b { pub(super) type T = u8; pub(in crate::a) type U = u8; pub(crate) type V = u8; } }
+        mod c { pub type T = u16; pub type U = u16; }
+        use a::b::*; use c::*;";
+    assert_types(items, &[("(T, U, V)", "(u16, u16, u8)")]);
+}
+
+#[test]
+fn edition_2015_imports_start_at_the_root() {
+    let block = declare(&["T", "::a::T", "c_int"]);
+    let mut fixture = Fixture::new(format!(
+        "mod a {{ pub type T = u8; }} mod b {{ use a::T; use std::os::raw::c_int; fn async() {{}} {block} }}"
+    ));
+    fixture.edition = Edition::E2015;
+    assert_eq!(fixture.found(), ["llvm.f(u8, u8, i32)"]);
+}
+
+#[test]
+fn a_float_name_from_an_unknown_crate_is_not_the_primitive() {
+    assert_types("use half::f16;", &[("f16", "Unknown")]);
+}
+
+#[test]
+fn cycles_end() {
+    let items = "type A = B; type B = A; use self::C as D; use self::D as C; struct S(S); const N: usize = N;";
+    assert_types(items, &[("A", "Limit"), ("C", "Unknown"), ("S", "Limit"), ("[u8; N]", "Limit")]);
+}

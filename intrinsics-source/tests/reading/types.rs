@@ -1,0 +1,132 @@
+use crate::fixture::assert_types;
+
+#[test]
+fn primitives_tuples_and_arrays() {
+    assert_types(
+        "",
+        &[
+            ("(bool, char, u128, isize, !)", "(bool, char, u128, isize, never)"),
+            ("(f16, f16b, f32, f64, f128)", "(f16, f16b, f32, f64, f128)"),
+            ("((u8), (u8,), ())", "(u8, (u8), ())"),
+            ("[[u8; 0x10]; 2usize]", "[[u8; 16]; 2]"),
+            ("core::primitive::u32", "u32"),
+            ("[u8]", "Unsupported"),
+            ("Missing", "Unknown"),
+            ("impl Copy", "Unsupported"),
+        ],
+    );
+}
+
+#[test]
+fn pointers_know_their_metadata() {
+    let items = "struct Node { next: *mut Node } struct Tail<T: ?Sized>(u8, T); type Text = str; trait Old {} extern { type Opaque; }";
+    assert_types(
+        items,
+        &[
+            ("Node", "{*Thin}"),
+            ("&'static mut [Missing]", "&Length"),
+            ("*const Tail<Text>", "*Length"),
+            ("&&str", "&Thin"),
+            ("&(dyn Fn(u8) -> u8 + Send + 'static)", "&Vtable"),
+            ("&Old", "&Vtable"),
+            ("*mut libc::FILE", "*Thin"),
+            ("*mut Opaque", "*Thin"),
+            ("&core::ffi::CStr", "&Length"),
+            ("for<'a> unsafe extern \"C\" fn(&'a u8) -> u8", "&fn"),
+        ],
+    );
+}
+
+#[test]
+fn representations() {
+    let items = "
+        #[repr(C, packed)] struct Packed<A, B = A> where A: Copy { pub a: A, pub(crate) b: B }
+        #[repr(C)] #[repr(align(16))] struct Aligned(pub (u8, u8));
+        #[repr(simd)] struct Lanes(f32, f32);
+        #[repr(simd)] struct Vector<T, const N: usize = 2>([T; N]);
+        #[rustc_scalable_vector(4)] struct Scalable(i32);
+        #[rustc_scalable_vector] struct Pair(Scalable, Scalable);
+        #[repr(C)] union Either { a: u8, b: f32 }
+        #[repr(i32)] enum Mode { A = -1, B, C = 1 << 3, D }
+        enum Data { A(u8) }
+        #[repr(novel)] struct Novel;";
+    assert_types(
+        items,
+        &[
+            ("Packed<u8, u64>", "C packed1 {u8, u64}"),
+            ("Packed<u8>", "C packed1 {u8, u8}"),
+            ("Aligned", "C align16 {(u8, u8)}"),
+            ("Lanes", "simd {f32, f32}"),
+            ("Vector<u8>", "simd {[u8; 2]}"),
+            ("Pair", "Tuple {Vector(4) {i32}, Vector(4) {i32}}"),
+            ("Either", "C union{u8, f32}"),
+            ("Mode", "i32 enum(-1, 9)"),
+            ("Data", "Unsupported"),
+            ("Novel", "Unsupported"),
+        ],
+    );
+}
+
+#[test]
+fn constants() {
+    let items = "
+        const BITS: u32 = 128; mod m { pub const LANES: usize = super::BITS as usize / 32; }
+        struct V<const N: usize>([u8; N]); impl V<1> { const LEN: usize = 7; }
+        macro_rules! double { ($e:expr) => { $e * 2 } }";
+    assert_types(
+        items,
+        &[
+            ("[u8; m::LANES + 2 * 3]", "[u8; 10]"),
+            ("V<{ m::LANES - 1 }>", "{[u8; 3]}"),
+            ("V<m::LANES>", "{[u8; 4]}"),
+            ("[u8; V::<1>::LEN]", "[u8; 7]"),
+            ("[u8; double!(1 + 2)]", "[u8; 6]"),
+            ("[u8; 257 as u8 as usize]", "[u8; 1]"),
+            ("[u8; 1 / 0]", "Unsupported"),
+            ("[u8; size_of::<u8>()]", "Unsupported"),
+        ],
+    );
+}
+
+#[test]
+fn library_wrappers() {
+    let items = "use std::{cell::*, marker::PhantomData, mem::*, num::*, os::raw, ptr::NonNull, simd::prelude::*};";
+    assert_types(
+        items,
+        &[
+            ("(Option<&u8>, Option<NonNull<[u8]>>, Option<fn()>)", "(*Thin, *Length, *fn)"),
+            ("(NonZeroU8, Option<NonZero<i32>>)", "(nonzero u8, i32)"),
+            ("Option<ManuallyDrop<&u8>>", "*Thin"),
+            ("Option<MaybeUninit<&u8>>", "Unsupported"),
+            ("Option<*const u8>", "Unsupported"),
+            ("Cell<Wrapping<u8>>", "transparent {transparent {u8}}"),
+            ("PhantomData<Missing>", "{}"),
+            ("(raw::c_long, raw::c_char)", "(i64, i8)"),
+            ("f32x4", "simd packed1 {[f32; 4]}"),
+            ("core::arch::x86_64::__m128i", "simd {[i64; 2]}"),
+            ("core::arch::aarch64::svint8x2_t", "ConfiguredOut"),
+        ],
+    );
+}
+
+#[test]
+fn associated_types() {
+    let items = "
+        #[repr(simd)] struct V<T, const N: usize>([T; N]);
+        trait Lanes { type Vector; } trait Other { type Vector; }
+        impl Lanes for f32 { type Vector = V<Self, 4>; }
+        impl Other for f32 { type Vector = u8; }
+        impl<T, const N: usize> Lanes for [T; N] { type Vector = V<T, N>; }
+        impl<T, const N: usize> Lanes for V<T, N> { type Vector = [T; N]; }
+        struct Simd<A: Lanes>(A::Vector);";
+    assert_types(
+        items,
+        &[
+            ("<f32 as Lanes>::Vector", "simd {[f32; 4]}"),
+            ("Simd<[u16; 8]>", "{simd {[u16; 8]}}"),
+            ("<V<u8, 2> as Lanes>::Vector", "[u8; 2]"),
+            ("Simd<f32>", "Unsupported"),
+            ("<u8 as Lanes>::Vector", "Unsupported"),
+        ],
+    );
+}
