@@ -9,13 +9,13 @@ pub const FILE_SIZE: usize = 64 << 20;
 /// Levels of brackets, and of types such as `A<A<..>>` and `*const *const ..`.
 pub const NESTING: usize = 128;
 
-/// Macro calls, included files and module files inside one another.
+/// Macro calls, files, modules and blocks inside one another.
 pub const MACRO_RECURSION: usize = 1024;
 
 /// Tokens that one macro call expands to.
 pub const EXPANSION_SIZE: usize = 4_000_000;
 
-/// Tokens read, matched and expanded for one crate.
+/// Tokens read, matched and expanded for one crate. Each macro call counts as a few dozen more.
 pub const TOTAL_TOKENS: usize = 50_000_000;
 
 /// Bytes in an identifier, a link name or another string built by `concat!`.

@@ -13,6 +13,9 @@ use std::borrow::Cow;
 use std::sync::{LazyLock, OnceLock};
 use template::Template;
 
+/// In tokens, towards the limit on their total, so that a flood of tiny calls ends as quickly.
+const COST_OF_CALL: usize = 64;
+
 pub(crate) struct Macro {
     pub(crate) body: Vec<Token>,
     /// Parsed at the first call; `None` if they are malformed.
@@ -54,7 +57,7 @@ impl Macro {
     ) -> Result<Vec<Token>, Failure> {
         let rules = self.rules.get_or_init(|| parse_rules(&self.body));
         let rules = rules.as_ref().ok_or(Failure::Invalid("has rules that could not be parsed"))?;
-        budget.spend(arguments.len() + 1)?;
+        budget.spend(arguments.len() + COST_OF_CALL)?;
         let arguments = desugar_doc_comments(arguments);
         for (pattern, template) in rules {
             if let Some(captures) = pattern.captures(&arguments, budget)? {

@@ -13,6 +13,9 @@ use crate::unit::{Binding, Definition, ScopeId, Visibility};
 use crate::{Error, Span, Type, Unresolved};
 use std::sync::Arc;
 
+/// In tokens, towards the limit on their total.
+const COST_OF_LOOKUP: usize = 16;
+
 pub(super) struct Call {
     path: Vec<Token>,
     arguments: Vec<Token>,
@@ -183,6 +186,3 @@ impl Reader<'_> {
         }
     }
 }
-
-/// In tokens, towards the limit on their total.
-const COST_OF_LOOKUP: usize = 16;

@@ -11,6 +11,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
+/// In tokens, towards the limit on their total.
+const COST_OF_REOPENING: usize = 2000;
+
 impl Reader<'_> {
     pub(super) fn module(&mut self, mut item: Item<'_>) -> Result<(), Error> {
         let (Some(token), Some(name)) = (item.rest.peek(), item.rest.ident()) else {
@@ -164,6 +167,3 @@ impl Reader<'_> {
         });
     }
 }
-
-/// In tokens, towards the limit on their total.
-const COST_OF_REOPENING: usize = 2000;

@@ -19,12 +19,15 @@ use resolver::{Frame, Resolver};
 use std::collections::HashMap;
 use std::sync::{Arc, PoisonError, RwLock};
 
+/// The digest of a `Cfg`, and a type as written in a scope.
+type Question = (u64, ScopeId, Arc<TypeExpr>);
+
 type Outcomes = Arc<Choices<Result<Type, Unresolved>>>;
 
 /// A crate's definitions, and the types resolved in them so far.
 pub(crate) struct Program {
     unit: Unit,
-    resolved: RwLock<HashMap<(u64, ScopeId, Arc<TypeExpr>), Outcomes>>,
+    resolved: RwLock<HashMap<Question, Outcomes>>,
 }
 
 impl Program {
