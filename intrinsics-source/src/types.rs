@@ -99,7 +99,8 @@ pub struct Struct {
     pub repr: Repr,
     /// The fields in source order. A `repr(simd)` struct has one array, or one field per lane.
     pub fields: Vec<Type>,
-    /// Whether invalid values of the field are kept from layout, as in `MaybeUninit` and `UnsafeCell`.
+    /// Whether invalid values of the field are kept from layout, as in `MaybeUninit` and
+    /// `UnsafeCell`.
     pub hides_niche: bool,
 }
 

@@ -51,6 +51,8 @@ pub(crate) struct Scope {
     pub(crate) is_block: bool,
     pub(crate) bindings: HashMap<Arc<str>, Vec<Binding>>,
     pub(crate) globs: Vec<Glob>,
+    /// A file or a macro call that wasn't read, and so may define more names.
+    pub(crate) gap: Option<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -152,6 +154,10 @@ impl Unit {
 
     pub(crate) fn add_glob(&mut self, scope: ScopeId, glob: Glob) {
         self.scopes[scope.0].globs.push(glob);
+    }
+
+    pub(crate) fn note_gap(&mut self, scope: ScopeId, gap: String) {
+        self.scopes[scope.0].gap.get_or_insert(gap);
     }
 
     /// The scope and those around it, innermost first.

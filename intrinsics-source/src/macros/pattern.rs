@@ -114,7 +114,8 @@ impl<'a> Matcher<'a, '_> {
         Ok(true)
     }
 
-    /// Repeats as often as possible. rustc rejects nearly every rule where fewer times would do better.
+    /// Repeats as often as possible. rustc rejects nearly every rule where fewer times would do
+    /// better.
     fn repeat(&mut self, repetition: &Repetition, cursor: &mut Cursor<'a>) -> Result<bool, Limit> {
         let before = self.captures.len();
         let mut columns: Vec<Vec<Capture<'a>>> =

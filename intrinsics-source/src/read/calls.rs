@@ -125,6 +125,7 @@ impl Reader<'_> {
         while self.expand_round(Reach::Local)? || self.expand_round(Reach::Everywhere)? {}
         for Call { path, arguments, context } in std::mem::take(&mut self.postponed) {
             let name = render(&path) + "!";
+            self.found.unit.note_gap(context.scope, format!("`{name}` was not expanded"));
             if matches!(context.container, Container::Extern(_))
                 && self.hidden_names(&arguments).is_empty()
             {

@@ -160,10 +160,8 @@ impl Reader<'_> {
     }
 
     fn notice(&mut self, kind: NoticeKind, span: &Span, context: &Context) {
-        self.found.notices.push(Notice {
-            kind,
-            span: span.clone(),
-            condition: context.condition.clone(),
-        });
+        let notice = Notice { kind, span: span.clone(), condition: context.condition.clone() };
+        self.found.unit.note_gap(context.scope, notice.to_string());
+        self.found.notices.push(notice);
     }
 }

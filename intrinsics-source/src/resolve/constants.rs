@@ -1,7 +1,7 @@
 //! Evaluates integer constants.
 
+use super::candidates::{Namespace, Target};
 use super::heads::Head;
-use super::names::{Namespace, Target};
 use super::resolver::{Frame, Resolved, Resolver, Value};
 use crate::syntax::{Argument, Expr, Operator, Path, TypeExpr};
 use crate::{Integer, Type, Unresolved, Width};

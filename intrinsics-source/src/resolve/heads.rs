@@ -1,6 +1,6 @@
 //! Follows aliases, parameters and projections to the outermost constructor of a type.
 
-use super::names::{Namespace, Place, Reach, Target};
+use super::candidates::{Namespace, Place, Reach, Target};
 use super::resolver::{Frame, Resolved, Resolver, Value};
 use crate::limits::Limit;
 use crate::syntax::{Argument, PathRoot, Segment, TypeExpr};

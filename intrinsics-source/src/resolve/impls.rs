@@ -1,7 +1,7 @@
 //! Finds associated types and constants. Bounds are not checked, so exactly one `impl` must match.
 
+use super::candidates::Place;
 use super::heads::Head;
-use super::names::Place;
 use super::resolver::{Frame, Resolved, Resolver, Value};
 use crate::syntax::{Argument, Expr, Path, TypeExpr};
 use crate::unit::{Impl, Unit};

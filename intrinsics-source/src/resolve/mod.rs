@@ -1,5 +1,6 @@
 //! Works out what names and types mean.
 
+mod candidates;
 mod constants;
 mod heads;
 mod impls;
@@ -7,14 +8,15 @@ mod layout;
 mod names;
 mod resolver;
 
-pub(crate) use names::{Reach, find_macro};
+pub(crate) use candidates::Reach;
+pub(crate) use names::find_macro;
 
 use crate::condition::Choices;
 use crate::limits::Limit;
 use crate::syntax::TypeExpr;
 use crate::unit::{ScopeId, Unit};
 use crate::{Cfg, Condition, Type, Unresolved};
-use names::Place;
+use candidates::Place;
 use resolver::{Frame, Resolver};
 use std::collections::HashMap;
 use std::sync::{Arc, PoisonError, RwLock};

@@ -2,12 +2,13 @@
 //!
 //! Every search returns candidates in order: the first whose condition holds is the answer.
 
+use super::candidates::{Candidates, Namespace, Place, Reach, Target, always, is_settled, under};
 use crate::condition::{Choices, first_match};
 use crate::library::library;
 use crate::limits::Limit;
 use crate::macros::Macro;
-use crate::syntax::{Expr, Path, PathRoot, Segment};
-use crate::unit::{Binding, Definition, Glob, ScopeId, TypeDefinition, Unit, UnitId, Visibility};
+use crate::syntax::{Path, PathRoot, Segment};
+use crate::unit::{Binding, Definition, Glob, ScopeId, Unit, UnitId};
 use crate::{Condition, Edition, Unresolved};
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
@@ -16,39 +17,6 @@ use std::{mem, ptr};
 /// A glob's path may start with a name from another glob, but only this many deep: each glob would
 /// otherwise be tried in every order with the others.
 const GLOB_NESTING: usize = 3;
-
-#[derive(Clone, Copy)]
-pub(super) struct Place<'a> {
-    pub(super) unit: &'a Unit,
-    pub(super) scope: ScopeId,
-}
-
-#[derive(Clone)]
-pub(super) enum Target<'a> {
-    Module(Place<'a>),
-    Type(Place<'a>, &'a TypeDefinition),
-    Const(Place<'a>, &'a Expr),
-    Macro(&'a Arc<Macro>),
-    Unknown(Unresolved),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Namespace {
-    Type,
-    Value,
-    Macro,
-}
-
-/// Which dependencies a search may read.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Reach {
-    Local,
-    /// Those that a path names, but not those behind a module's globs.
-    Named,
-    Everywhere,
-}
-
-type Candidates<'a> = Choices<Target<'a>>;
 
 /// The results of searching scopes for one name.
 #[derive(Default)]
@@ -61,8 +29,8 @@ struct Matches<'a> {
 pub(super) struct Names<'a> {
     pub(super) root: &'a Unit,
     pub(super) reach: Reach,
-    /// A glob that couldn't be followed, and so may hold a name that wasn't found.
-    pub(super) opaque_glob: Option<(&'a Path, Unresolved)>,
+    /// Something on the way that couldn't be read, and so may hold a name that wasn't found.
+    pub(super) gap: Option<String>,
     pub(super) depth: usize,
     steps: usize,
     open_imports: Vec<&'a Path>,
@@ -87,43 +55,12 @@ pub(crate) fn find_macro(
     found.into_iter().flatten().filter_map(as_macro).collect()
 }
 
-fn always(target: Target<'_>) -> Candidates<'_> {
-    vec![(Condition::TRUE, target)]
-}
-
-fn is_settled(candidates: &Candidates<'_>) -> bool {
-    candidates.iter().any(|(condition, _)| condition.is_true())
-}
-
-fn under<'a>(
-    outer: &Condition,
-    candidates: Candidates<'a>,
-) -> impl Iterator<Item = (Condition, Target<'a>)> {
-    candidates.into_iter().map(|(condition, target)| (outer.and(&condition), target))
-}
-
-impl<'a> Place<'a> {
-    fn root(unit: &'a Unit) -> Self {
-        Self { unit, scope: ScopeId::ROOT }
-    }
-
-    /// `viewer` is the innermost scope around every importer on the way, if all are in this crate.
-    fn shows(self, visibility: Visibility, viewer: Option<ScopeId>) -> bool {
-        match visibility {
-            Visibility::Public => true,
-            Visibility::Within(module) => {
-                viewer.is_some_and(|viewer| self.unit.encloses(module, viewer))
-            }
-        }
-    }
-}
-
 impl<'a> Names<'a> {
     pub(super) fn new(root: &'a Unit, reach: Reach) -> Self {
         Self {
             root,
             reach,
-            opaque_glob: None,
+            gap: None,
             depth: 0,
             steps: 0,
             open_imports: Vec::new(),
@@ -349,6 +286,9 @@ impl<'a> Names<'a> {
         matches: &mut Matches<'a>,
     ) -> Result<bool, Limit> {
         let mut hides_globs = false;
+        if self.gap.is_none() {
+            self.gap.clone_from(&place.unit.scope(place.scope).gap);
+        }
         for binding in place.unit.scope(place.scope).bindings.get(name).into_iter().flatten() {
             let is_visible = place.shows(binding.visibility, viewer);
             if let Definition::Import(path) = &binding.definition
@@ -429,7 +369,7 @@ impl<'a> Names<'a> {
             match target {
                 Target::Module(module) => modules.push((glob.condition.and(&condition), module)),
                 Target::Unknown(reason) if reach != Reach::Local && self.open_globs == 0 => {
-                    self.opaque_glob = Some((&glob.path, reason))
+                    self.gap = Some(format!("`{}::*` could not be followed: {reason}", glob.path))
                 }
                 _ => {}
             }

@@ -1,7 +1,8 @@
 //! The state of resolving one type: its assumptions, its budget and its generic arguments.
 
+use super::candidates::{Namespace, Place, Reach, Target};
 use super::heads::Head;
-use super::names::{Names, Namespace, Place, Reach, Target};
+use super::names::Names;
 use crate::condition::Choices;
 use crate::limits::Limit;
 use crate::syntax::{Argument, Path, PathRoot, Segment};
@@ -65,7 +66,8 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// Decides a condition. If it could go either way it holds, and the other way is left for later.
+    /// Decides a condition. If it could go either way it holds, and the other way is left for
+    /// later.
     pub(super) fn holds(&mut self, condition: &Condition) -> bool {
         let open = condition.given(self.cfg);
         if open.is_true() || open == Condition::FALSE {
@@ -130,19 +132,13 @@ impl<'a> Resolver<'a> {
             .path(place, root, segments, namespace, false)
             .map_err(|limit| Unresolved::limit(path(), limit))?;
         let exists = candidates.iter().any(|(_, target)| !matches!(target, Target::Unknown(_)));
-        match candidates.into_iter().find(|(condition, _)| self.holds(condition)) {
-            Some((_, Target::Unknown(cause))) => {
-                Err(Unresolved::unknown(path(), &format!("could not be followed: {cause}")))
-            }
-            Some((_, target)) => Ok(target),
-            None => Err(match &self.names.opaque_glob {
-                Some((glob, cause)) if !exists => Unresolved::unknown(
-                    path(),
-                    &format!("was not found; it may come from `{glob}::*`, but {cause}"),
-                ),
-                _ if exists => Unresolved::configured_out(path()),
-                _ => Unresolved::unknown(path(), "was not found"),
-            }),
-        }
+        let reason = match candidates.into_iter().find(|(condition, _)| self.holds(condition)) {
+            Some((_, Target::Unknown(cause))) => format!("could not be followed: {cause}"),
+            Some((_, target)) => return Ok(target),
+            None if exists => return Err(Unresolved::configured_out(path())),
+            None => "was not found".to_owned(),
+        };
+        let gap = self.names.gap.as_ref().map(|gap| format!(" ({gap})")).unwrap_or_default();
+        Err(Unresolved::unknown(path(), &(reason + &gap)))
     }
 }

@@ -8,7 +8,8 @@ use crate::cfg::Atom;
 use crate::condition::Choices;
 use crate::{Condition, Integer, IntrinsicAttribute, Level, Scalable};
 
-/// The attributes that anything here depends on. Others are dropped before their `cfg_attr` is parsed.
+/// The attributes that anything here depends on. Others are dropped before their `cfg_attr` is
+/// parsed.
 const RELEVANT: [&str; 8] = [
     "cfg",
     "link_name",
@@ -193,7 +194,8 @@ fn repr_hint(tokens: &[Token]) -> ReprHint {
     hint.unwrap_or_else(|| ReprHint::Unknown(render(tokens)))
 }
 
-/// Parses a `cfg` predicate. One that isn't understood becomes an option of its own, which may hold.
+/// Parses a `cfg` predicate. One that isn't understood becomes an option of its own, which may
+/// hold.
 ///
 /// `features` are given for a dependency, whose features aren't those of the crate being checked.
 pub(crate) fn predicate(tokens: &[Token], features: Option<&[String]>) -> Condition {

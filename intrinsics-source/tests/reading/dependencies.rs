@@ -43,10 +43,16 @@ fn dependencies_are_located_only_when_needed() {
 }
 
 #[test]
-fn a_missing_dependency_is_the_reason() {
-    let source = Fixture::new(format!("use absent::*; {}", declare(&["V"]))).read();
-    let signature =
-        source.declarations()[0].resolve(&Default::default()).remove(0).signature.unwrap();
-    let reason = signature.parameters[0].ty.as_ref().unwrap_err().to_string();
-    assert!(reason.contains("`absent::*`") && reason.contains("no such package"), "{reason}");
+fn what_could_not_be_read_is_the_reason() {
+    for (items, cause) in [
+        ("use absent::*;", "no such package"),
+        ("use built::V;", "types.rs does not exist"),
+        ("generate!();", "`generate!` was not expanded"),
+    ] {
+        let fixture = Fixture::new(format!("{items} {}", declare(&["V"])))
+            .file("deps/built.rs", r#"include!(concat!(env!("OUT_DIR"), "/types.rs"));"#);
+        let variant = fixture.read().declarations()[0].resolve(&Default::default()).remove(0);
+        let reason = variant.signature.unwrap().parameters.remove(0).ty.unwrap_err().to_string();
+        assert!(reason.contains(cause), "{reason}");
+    }
 }

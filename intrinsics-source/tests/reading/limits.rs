@@ -42,6 +42,12 @@ fn runaway_macros() {
 }
 
 #[test]
+fn a_flood_of_small_calls() {
+    let doubling = "macro_rules! m { () => {}; (a $($t:tt)*) => { m!($($t)*); m!($($t)*); } }";
+    assert_refused(&format!("{doubling} m!({});", "a ".repeat(60)), "total tokens");
+}
+
+#[test]
 fn sizes() {
     let long = "a".repeat(limits::NAME_LENGTH + 1);
     assert_refused(&format!("struct {long};"), "name length");
