@@ -47,7 +47,8 @@ pub fn slots_of(pattern: &Pattern, signature: &Signature) -> Option<Vec<Type>> {
     let operands: Vec<_> = types.iter().map(|ty| aggregates.operand(ty)).collect();
     let filling = pattern.terms.iter().zip(types).filter(|(term, _)| term.fills().is_some());
     let slots = Slots::read(&pattern.terms, &operands);
-    (Slots::matches(&pattern.terms, &operands) && meets_conditions(pattern, &slots)).then(|| filling.map(|(_, ty)| ty.clone()).collect())
+    (Slots::matches(&pattern.terms, &operands) && meets_conditions(pattern, &slots))
+        .then(|| filling.map(|(_, ty)| ty.clone()).collect())
 }
 
 /// The instance of `pattern` with these types in its slots, if they are allowed.

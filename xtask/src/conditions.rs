@@ -32,7 +32,10 @@ pub(crate) fn learn(live: &Live, intrinsic: &Intrinsic) -> Result<Vec<Condition>
         let mut pattern: Pattern = intrinsic.pattern.clone();
         pattern.conditions = vec![condition];
         let meets = |signature: &Signature| slots_of(&pattern, signature).is_some();
-        if accepted.len() >= LEAST_EVIDENCE && accepted.iter().all(meets) && !rejected.iter().all(meets) {
+        if accepted.len() >= LEAST_EVIDENCE
+            && accepted.iter().all(meets)
+            && !rejected.iter().all(meets)
+        {
             rejected.retain(meets);
             learnt.push(condition);
         }
@@ -41,7 +44,11 @@ pub(crate) fn learn(live: &Live, intrinsic: &Intrinsic) -> Result<Vec<Condition>
 }
 
 /// The sampled signatures that the verifier accepts, and those that it rejects.
-fn verify(live: &Live, intrinsic: &Intrinsic, count: usize) -> Result<(Vec<Signature>, Vec<Signature>)> {
+fn verify(
+    live: &Live,
+    intrinsic: &Intrinsic,
+    count: usize,
+) -> Result<(Vec<Signature>, Vec<Signature>)> {
     let Intrinsic { name, pattern, .. } = intrinsic;
     let (mut accepted, mut rejected) = (Vec::new(), Vec::new());
     for (slots, signature) in Sampler::for_name(name, 0).instances(pattern, count) {
@@ -62,7 +69,8 @@ fn vocabulary(intrinsic: &Intrinsic) -> Vec<Condition> {
     let mut conditions = Vec::new();
     for slot in 0..slots {
         conditions.push(Condition::Mask(slot));
-        let constraints = classes.iter().chain(&forms).map(|&(form, class)| Constraint { form, class });
+        let constraints =
+            classes.iter().chain(&forms).map(|&(form, class)| Constraint { form, class });
         conditions.extend(constraints.map(|constraint| Condition::Meets(slot, constraint)));
         for other in 0..slot {
             conditions.push(Condition::SameElement(other, slot));

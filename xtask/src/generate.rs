@@ -11,7 +11,10 @@ use crate::timeline::{Fact, Timeline};
 use crate::{conditions, upgrades};
 
 /// The name of each table, with the facts that `install` gives for it.
-pub(crate) fn facts(install: &Install, timeline: &Timeline) -> Result<Vec<(&'static str, BTreeSet<Fact>)>> {
+pub(crate) fn facts(
+    install: &Install,
+    timeline: &Timeline,
+) -> Result<Vec<(&'static str, BTreeSet<Fact>)>> {
     let (_, major) = install.version()?;
     let mut intrinsics = tablegen::intrinsics(&install.records()?, major)?;
     let mut sheets = Vec::new();

@@ -43,7 +43,12 @@ impl Live {
     }
 
     /// A probe as it comes out of the parser, unless that fails.
-    fn parse(&self, name: &str, signature: &Signature, constant: Option<u32>) -> Answer<Option<Parsed>> {
+    fn parse(
+        &self,
+        name: &str,
+        signature: &Signature,
+        constant: Option<u32>,
+    ) -> Answer<Option<Parsed>> {
         let fields = self.ask(&["parse", &probe::module(name, signature, constant)])?;
         let fields = fields.ok().and_then(|fields| <[_; 2]>::try_from(fields).ok());
         Ok(fields.map(|[complaints, module]| Parsed { module, is_valid: complaints.is_empty() }))
@@ -121,14 +126,15 @@ impl Questions for Live {
             return Ok(fits.then(|| intrinsic.name.clone()));
         }
         let complaints = self.complaints(&format!("{}.?", intrinsic.name), signature, 1)?;
-        let Some((_, name)) = complaints.lines().find_map(|line| line.split_once(RIGHT_NAME)) else {
+        let Some((_, name)) = complaints.lines().find_map(|line| line.split_once(RIGHT_NAME))
+        else {
             return Ok(None);
         };
         // The verifier has further rules, most of them about arguments and callers. A complaint
         // counts against the types only where they break a condition that a table knows of.
         let pattern = Table::nearest(self.major).get(&intrinsic.name).map(Definition::pattern);
-        let is_suspect =
-            pattern.is_some_and(|it| !it.conditions.is_empty() && slots_of(&it, signature).is_none());
+        let is_suspect = pattern
+            .is_some_and(|it| !it.conditions.is_empty() && slots_of(&it, signature).is_none());
         Ok((!is_suspect || self.verifies(name, signature)?).then(|| name.to_owned()))
     }
 
