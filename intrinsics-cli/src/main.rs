@@ -1,28 +1,37 @@
-//! Prints the crates of a project and the facts of the toolchain.
+//! `cargo intrinsics`: checks a crate's declarations of LLVM intrinsics, for every architecture.
 
+mod args;
+mod commands;
+mod diagnostic;
+mod levels;
+mod oracles;
 mod project;
+mod report;
+mod scan;
 mod toolchain;
 
-use project::{Project, Selection};
-use toolchain::Toolchain;
+use std::process::ExitCode;
 
-fn main() -> anyhow::Result<()> {
-    let paths = std::env::args_os().skip(1).map(Into::into).collect();
-    let project = Project::load(&Selection { paths, ..Selection::default() })?;
-    for krate in project.crates() {
-        println!("{} {} {:?} {:?}", krate.kind.name(), krate.name, krate.root, krate.edition);
-        println!("  {:?} {:?}", krate.features.state("default"), project.env(krate, "OUT_DIR"));
-        if let Some(package) = &krate.package {
-            println!("  {} {:?} {:?}", package.id(), package.metadata, package.workspace_metadata);
-        }
-        if let Ok(name) = std::env::var("DEPENDENCY") {
-            println!("  {:?}", project.dependency(krate, &name).map(|found| found.root));
-        }
-    }
-    if let Ok(target) = std::env::var("TARGET") {
-        let rustc = Toolchain::active()?;
-        println!("{} {} {:?} {}", rustc.version, rustc.is_nightly, rustc.llvm_major, rustc.host);
-        println!("{:?} {}", rustc.sysroot()?, toolchain::target(&target)?);
-    }
-    Ok(())
+use crate::args::Cli;
+use crate::commands::Status;
+use crate::report::shell;
+
+/// Reading source recurses as deeply as its limits allow.
+const STACK_BYTES: usize = 64 << 20;
+
+fn main() -> ExitCode {
+    intrinsics_core::live::serve_if_worker();
+    let cli = Cli::from_command_line();
+    shell::configure(&cli.shell);
+    let status = run(&cli).unwrap_or_else(|error| {
+        shell::error(&format!("{error:#}"));
+        Status::CouldNotRun
+    });
+    ExitCode::from(status as u8)
+}
+
+fn run(cli: &Cli) -> anyhow::Result<Status> {
+    let threads = cli.jobs.map_or(0, usize::from);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
+    pool.build()?.install(|| cli.command.run())
 }

@@ -6,19 +6,15 @@ use std::process::Command;
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use cargo_metadata::semver::Version;
-use intrinsics_core::Target;
+use intrinsics_core::{RustcVersion, Target};
 use serde_json::Value;
 
 /// What `rustc -vV` tells.
 #[derive(Debug)]
 pub(crate) struct Toolchain {
-    /// The release without its channel, so that `1.97.0-nightly` is 1.97.0.
-    pub(crate) version: Version,
-    /// Whether it is a nightly or was built from source.
-    pub(crate) is_nightly: bool,
+    pub(crate) version: RustcVersion,
     /// `None` if it has another backend.
-    pub(crate) llvm_major: Option<u32>,
+    llvm_major: Option<u32>,
     pub(crate) host: String,
     sysroot: OnceLock<Result<PathBuf>>,
 }
@@ -28,6 +24,10 @@ impl Toolchain {
     pub(crate) fn active() -> Result<&'static Self> {
         static ACTIVE: OnceLock<Result<Toolchain>> = OnceLock::new();
         cached(&ACTIVE, || Self::parse(&output(rustc().arg("-vV"))?))
+    }
+
+    pub(crate) fn llvm(&self) -> Result<u32> {
+        self.llvm_major.context("the active rustc has no LLVM; choose one with `--llvm`")
     }
 
     pub(crate) fn sysroot(&self) -> Result<&Path> {
@@ -40,11 +40,8 @@ impl Toolchain {
             let value = text.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": "));
             value.with_context(|| format!("`rustc -vV` printed no `{name}`"))
         };
-        let release: Version =
-            field("release")?.parse().context("`rustc -vV` printed a strange release")?;
         Ok(Self {
-            version: Version::new(release.major, release.minor, release.patch),
-            is_nightly: matches!(release.pre.as_str(), "nightly" | "dev"),
+            version: field("release")?.parse().context("`rustc -vV` printed a strange release")?,
             llvm_major: field("LLVM version").ok().and_then(|v| v.split('.').next()?.parse().ok()),
             host: field("host")?.to_owned(),
             sysroot: OnceLock::new(),
@@ -124,8 +121,8 @@ mod tests {
     fn reads_a_nightly_version() {
         let text = "host: a-b-c\nrelease: 1.97.0-nightly\nLLVM version: 22.1.4\n";
         let toolchain = Toolchain::parse(text).unwrap();
-        assert_eq!(toolchain.version, Version::new(1, 97, 0));
-        assert_eq!((toolchain.is_nightly, toolchain.llvm_major), (true, Some(22)));
+        assert_eq!(toolchain.version, RustcVersion::new(1, 97));
+        assert_eq!(toolchain.llvm_major, Some(22));
         assert!(Toolchain::parse("cargo 1.95.0").is_err());
     }
 

@@ -34,8 +34,18 @@ pub fn architectures(link_name: &str) -> Option<&'static [&'static str]> {
     OWNERS.iter().find(|(owner, _)| *owner == family).map(|(_, architectures)| *architectures)
 }
 
-pub(crate) fn is_available(link_name: &str, arch: &str) -> bool {
+/// Whether an architecture has the intrinsic.
+pub fn is_available(link_name: &str, arch: &str) -> bool {
     architectures(link_name).is_none_or(|architectures| architectures.contains(&arch))
+}
+
+/// Whether one lowered declaration is sure to get the same verdict on both architectures.
+pub fn are_judged_alike(link_name: &str, a: &str, b: &str) -> bool {
+    let has_own_rules = |arch| (1..16).any(|space| uncastable(arch, space).is_some());
+    a == b
+        || is_available(link_name, a) == is_available(link_name, b)
+            && !has_own_rules(a)
+            && !has_own_rules(b)
 }
 
 /// Why the back end can't cast between a plain pointer and one in `space`, if it can't.

@@ -4,7 +4,7 @@ use intrinsics_db::{Scalar, Signature, Type};
 use intrinsics_rules::Cast;
 
 use crate::arch::uncastable;
-use crate::{Fault, Place};
+use crate::{Fault, Place, Target};
 
 /// The casts that make `declared` into `expected`: none if they are equal, `None` if it doesn't fit.
 pub(crate) fn casts(declared: &Type, expected: &Type, arch: &str) -> Option<Vec<Cast>> {
@@ -22,6 +22,11 @@ pub(crate) fn casts(declared: &Type, expected: &Type, arch: &str) -> Option<Vec<
         }
         _ => None,
     }
+}
+
+/// Whether `declared` is `expected`, or stands in for it.
+pub fn fits(declared: &Type, expected: &Type, target: &Target) -> bool {
+    casts(declared, expected, target.arch()).is_some()
 }
 
 /// Why no plain pointer can stand in for a pointer in `expected`, if that is so.

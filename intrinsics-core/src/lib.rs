@@ -42,6 +42,8 @@ pub use verdict::{Bypass, Caster, Deprecation, Fault, Mismatch, Place, Report, V
 /// What the other crates of this project need beyond the public API. It may change at any time.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::arch::{are_judged_alike, is_available};
+    pub use crate::bypass::fits;
     pub use crate::finding::{listed, runs};
     pub use crate::ir::{Global, Quoted};
     pub use crate::oracle::{Found, Questions, Upgraded};

@@ -39,8 +39,7 @@ impl<'a> Speller<'a> {
     /// A Rust type that fits `expected`, if there is one.
     pub fn spell(&mut self, expected: &Type) -> Option<String> {
         let fits = |spelt: &Spelt| {
-            let lowered = spelt.ty.lower(self.target).ok();
-            lowered.and_then(|it| bypass::casts(&it, expected, self.target.arch())).is_some()
+            spelt.ty.lower(self.target).is_ok_and(|it| bypass::fits(&it, expected, self.target))
         };
         let parts = expected.parts().iter().map(|part| value(part.value()?));
         let mut parts = parts.collect::<Option<Vec<_>>>()?;

@@ -9,6 +9,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 pub struct Cfg {
     // Sorted digests, since every declaration is tested against hundreds of targets.
     set: Vec<u64>,
+    unset: Vec<u64>,
     closed: Vec<u64>,
     digest: u64,
 }
@@ -16,7 +17,7 @@ pub struct Cfg {
 impl Cfg {
     /// A configuration in which everything but `doc` may hold.
     pub fn new() -> Self {
-        let mut cfg = Self { set: Vec::new(), closed: Vec::new(), digest: 0 };
+        let mut cfg = Self { set: Vec::new(), unset: Vec::new(), closed: Vec::new(), digest: 0 };
         cfg.close("doc");
         cfg
     }
@@ -27,6 +28,12 @@ impl Cfg {
         self
     }
 
+    /// Records that `key` or `key = "value"` does not hold, even if it was [`set`](Self::set).
+    pub fn unset(&mut self, key: &str, value: Option<&str>) -> &mut Self {
+        self.digest ^= insert(&mut self.unset, digest((key, value))).rotate_left(1);
+        self
+    }
+
     /// Records that `key`, alone or with any value, holds only where it is [`set`](Self::set).
     pub fn close(&mut self, key: &str) -> &mut Self {
         self.digest ^= insert(&mut self.closed, digest(key));
@@ -34,6 +41,9 @@ impl Cfg {
     }
 
     pub(crate) fn value(&self, atom: &Atom) -> Option<bool> {
+        if self.unset.binary_search(&atom.digest).is_ok() {
+            return Some(false);
+        }
         if self.set.binary_search(&atom.digest).is_ok() {
             return Some(true);
         }

@@ -91,7 +91,8 @@ impl Condition {
         }
     }
 
-    pub(crate) fn is_true(&self) -> bool {
+    /// Whether it holds in every configuration.
+    pub fn is_true(&self) -> bool {
         matches!(self.0, Node::Constant(true))
     }
 

@@ -116,6 +116,11 @@ impl Declaration {
         &self.written.levels
     }
 
+    /// Each link name that it can have, with the configurations in which it is compiled with it.
+    pub fn link_names(&self) -> &[(Condition, LinkName)] {
+        &self.written.link_names
+    }
+
     /// Whether it may be compiled, with a link name of interest, under `cfg`.
     pub fn may_exist(&self, cfg: &Cfg) -> bool {
         self.written.link_names.iter().any(|(condition, _)| condition.may_hold(cfg))

@@ -105,6 +105,20 @@ impl Span {
         self.file.line_column(self.start as usize)
     }
 
+    /// The byte offsets of the lines that the span touches, without a byte-order mark or the last
+    /// line's ending.
+    pub fn whole_lines(&self) -> Range<usize> {
+        let (text, Range { start, end }) = (&self.file.text, self.range());
+        let before = text[..start].rsplit('\n').next().unwrap_or_default();
+        let after = text[end..].lines().next().unwrap_or_default();
+        start - before.trim_start_matches('\u{feff}').len()..end + after.len()
+    }
+
+    /// Whether all of `other` is inside this span.
+    pub fn contains(&self, other: &Self) -> bool {
+        self.file.path == other.file.path && self.start <= other.start && other.end <= self.end
+    }
+
     /// The bytes from the end of this span to the start of `next`, if that comes later in the file.
     pub(crate) fn gap(&self, next: &Self) -> Option<&str> {
         let same_file = Arc::ptr_eq(&self.file, &next.file);

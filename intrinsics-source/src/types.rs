@@ -114,8 +114,8 @@ pub struct Enum {
     pub repr: Repr,
     /// The number of variants.
     pub variants: usize,
-    /// The least and greatest discriminant, if there are any and all could be evaluated.
-    pub discriminants: Option<(i128, i128)>,
+    /// The discriminant of each, if all could be evaluated.
+    pub discriminants: Option<Vec<i128>>,
 }
 
 /// The layout attributes of a type. The default is `repr(Rust)`.

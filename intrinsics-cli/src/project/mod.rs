@@ -58,6 +58,13 @@ impl Project {
 }
 
 impl Crate {
+    /// Whether the files beside its root are meant to be its modules. Those beside a lone file, a
+    /// test or an example are often crates or fixtures of their own.
+    pub(crate) fn owns_its_folder(&self) -> bool {
+        self.package.is_some()
+            && matches!(self.kind, CrateKind::Lib | CrateKind::Macro | CrateKind::Bin)
+    }
+
     fn new(
         package: &Arc<Package>,
         target: &CrateTarget,

@@ -12,16 +12,28 @@ use super::resolver::Resolver;
 use super::{Crate, CrateKind, Edition, Features, Package, Project, wildcard};
 
 /// What the command line says about which crates to read. The flags mean what they mean to cargo.
-#[derive(Clone, Debug, Default)]
+#[derive(clap::Args, Clone, Debug, Default)]
 pub(crate) struct Selection {
-    /// Package folders, workspace folders, manifests and crate roots.
+    /// A package or workspace folder, a Cargo.toml or a crate root [default: the current package]
+    #[arg(value_name = "PATH")]
     pub(crate) paths: Vec<PathBuf>,
+    /// The Cargo.toml to start from
+    #[arg(long, value_name = "FILE", help_heading = "Packages")]
     pub(crate) manifest_path: Option<PathBuf>,
+    /// Read this member of the workspace (repeatable)
+    #[arg(short, long = "package", value_name = "SPEC", help_heading = "Packages")]
     pub(crate) packages: Vec<String>,
+    /// Read every member of the workspace
+    #[arg(long, help_heading = "Packages")]
     pub(crate) workspace: bool,
-    /// Each may hold several, between commas or spaces.
+    /// Features that are on, between commas or spaces; the others may be on or off
+    #[arg(short = 'F', long, help_heading = "Packages")]
     pub(crate) features: Vec<String>,
+    /// Turn every feature on
+    #[arg(long, help_heading = "Packages")]
     pub(crate) all_features: bool,
+    /// Leave the default features off
+    #[arg(long, help_heading = "Packages")]
     pub(crate) no_default_features: bool,
 }
 

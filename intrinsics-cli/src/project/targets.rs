@@ -19,6 +19,11 @@ pub(crate) enum CrateKind {
 }
 
 impl CrateKind {
+    /// What rustc makes of it.
+    pub(crate) fn crate_type(self) -> &'static str {
+        if matches!(self, Self::Lib | Self::Macro) { self.name() } else { "bin" }
+    }
+
     /// The word for it in cargo's JSON.
     pub(crate) fn name(self) -> &'static str {
         match self {

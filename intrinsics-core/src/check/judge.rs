@@ -244,7 +244,7 @@ impl Judge<'_> {
     fn unknown(&self) -> Verdict {
         let mut releases = history::releases_having(self.link_name);
         releases.retain(|releases| !releases.contains(self.oracle.llvm()));
-        let near = near_names(Table::nearest(self.oracle.llvm()), self.link_name, self.arch);
+        let near = near_names(Table::nearest(self.oracle.llvm()), self.link_name);
         Verdict::Unknown { near, releases }
     }
 }

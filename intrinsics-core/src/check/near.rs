@@ -2,7 +2,7 @@
 
 use intrinsics_db::{Table, stems};
 
-use crate::arch::{architectures, is_available};
+use crate::arch::architectures;
 use crate::demangle;
 
 const MOST: usize = 3;
@@ -10,14 +10,14 @@ const MOST: usize = 3;
 /// No intrinsic has half so long a name, and the search is quadratic in it.
 const LONGEST: usize = 256;
 
-pub(super) fn near_names(table: Table, link_name: &str, arch: &str) -> Vec<String> {
+pub(super) fn near_names(table: Table, link_name: &str) -> Vec<String> {
     if link_name.len() > LONGEST {
         return Vec::new();
     }
     let spells_types = |stem: &&str| demangle(&link_name[stem.len()..]).is_some();
     let stem = stems(link_name).take_while(spells_types).last().unwrap_or(link_name);
-    let is_relevant =
-        |name: &str| is_available(name, arch) || architectures(name) == architectures(link_name);
+    let owners = architectures(link_name);
+    let is_relevant = |name| owners.is_none() || [None, owners].contains(&architectures(name));
     let mut limit = (stem.len().saturating_sub("llvm.".len()) / 3).clamp(1, 8);
     let mut near = Vec::new();
     for candidate in table.intrinsics().filter(|candidate| is_relevant(candidate.name())) {

@@ -134,9 +134,7 @@ impl<'a> Resolver<'a> {
             next = value.checked_add(1);
             Some(value)
         };
-        let values: Vec<i128> =
-            variants.iter().map(discriminant).collect::<Option<_>>().unwrap_or_default();
-        let discriminants = values.iter().copied().min().zip(values.iter().copied().max());
+        let discriminants = variants.iter().map(discriminant).collect();
         Ok(Type::Enum(Arc::new(Enum {
             name: name.clone(),
             repr,

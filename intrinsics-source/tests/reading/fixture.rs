@@ -157,7 +157,9 @@ fn notation(ty: &Type) -> String {
         Type::Struct(data) => format!("{}{{{}}}", repr(&data.repr), list(&data.fields)),
         Type::Union(data) => format!("{}union{{{}}}", repr(&data.repr), list(&data.fields)),
         Type::Enum(data) => {
-            format!("{}enum{:?}", repr(&data.repr), data.discriminants.unwrap_or_default())
+            let values = || data.discriminants.iter().flatten().copied();
+            let range = values().min().zip(values().max());
+            format!("{}enum{:?}", repr(&data.repr), range.unwrap_or_default())
         }
         other => format!("{other:?}").to_lowercase(),
     }

@@ -1,0 +1,95 @@
+//! The level of each lint: its default, then the flags, then the attributes around a declaration.
+
+use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
+use intrinsics_core::{Level, Lint};
+use intrinsics_source::{self as source, Declaration};
+
+const FLAGS: [(&str, char, Level, &str); 3] = [
+    ("allow", 'A', Level::Allow, "Don't report this lint"),
+    ("warn", 'W', Level::Warn, "Report this lint as a warning"),
+    ("deny", 'D', Level::Deny, "Report this lint as an error; `-D warnings` covers every warning"),
+];
+
+/// What a level can be set for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Subject {
+    Lint(Lint),
+    /// Whatever would otherwise be a warning.
+    Warnings,
+}
+
+impl Subject {
+    pub(crate) fn named(name: &str) -> Result<Self, String> {
+        if name == "warnings" {
+            return Ok(Self::Warnings);
+        }
+        Lint::named(name).map(Self::Lint).ok_or_else(|| {
+            let names: Vec<_> = Lint::ALL.iter().map(|lint| lint.name()).collect();
+            format!("no such lint; the lints are {}", names.join(", "))
+        })
+    }
+}
+
+/// Settings of which the later wins.
+#[derive(Clone, Default)]
+pub(crate) struct Levels(Vec<(Subject, Level)>);
+
+impl Levels {
+    /// The level of a finding, given the one that it has if nothing is set.
+    pub(crate) fn of(&self, lint: Lint, default: Level, at: Option<&Declaration>) -> Level {
+        let set = |subject| self.0.iter().rfind(|(it, _)| *it == subject).map(|(_, level)| *level);
+        let written = at.and_then(|declaration| written(lint, declaration));
+        match written.or(set(Subject::Lint(lint))).unwrap_or(default) {
+            Level::Warn => set(Subject::Warnings).unwrap_or(Level::Warn),
+            level => level,
+        }
+    }
+}
+
+fn written(lint: Lint, declaration: &Declaration) -> Option<Level> {
+    let is_ours = |name: &String| Lint::named(name) == Some(lint);
+    let levels = declaration.lint_levels().iter().filter(|(name, _)| is_ours(name));
+    let levels: Vec<_> = levels.map(|(_, level)| *level).collect();
+    if levels.contains(&source::Level::Forbid) {
+        return Some(Level::Deny);
+    }
+    if declaration.attribute().is_some_and(|attribute| attribute.allow.iter().any(is_ours)) {
+        return Some(Level::Allow);
+    }
+    levels.last().map(|level| match level {
+        source::Level::Allow | source::Level::Expect => Level::Allow,
+        source::Level::Warn => Level::Warn,
+        source::Level::Deny | source::Level::Forbid => Level::Deny,
+    })
+}
+
+// Written by hand because the derive loses the order between different flags.
+impl Args for Levels {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        command.args(FLAGS.map(|(long, short, _, help)| {
+            let flag = Arg::new(long).long(long).short(short).help(help).help_heading("Lints");
+            flag.value_name("LINT").action(ArgAction::Append).value_parser(Subject::named)
+        }))
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for Levels {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut settings = Vec::new();
+        for (long, _, level, _) in FLAGS {
+            let subjects = matches.get_many::<Subject>(long).into_iter().flatten();
+            let positions = matches.indices_of(long).into_iter().flatten();
+            settings.extend(positions.zip(subjects.map(|subject| (*subject, level))));
+        }
+        settings.sort_by_key(|(position, _)| *position);
+        Ok(Self(settings.into_iter().map(|(_, setting)| setting).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|later| self.0.extend(later.0))
+    }
+}

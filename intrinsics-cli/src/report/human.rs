@@ -1,0 +1,88 @@
+//! Diagnostics as rustc prints them.
+
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet, Title};
+use intrinsics_core::internal::listed;
+
+use super::shell;
+use crate::diagnostic::{Content, Diagnostic, Label};
+
+/// With more targets than this, the rest are only counted.
+const TARGETS_NAMED: usize = 3;
+
+pub(super) fn long(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> String {
+    let content = &diagnostic.content;
+    let notes = notes(diagnostic, several_llvms);
+    let group = title(content, &content.message)
+        .elements(snippets(&content.labels))
+        .elements(notes.iter().map(|note| Level::NOTE.message(note)))
+        .elements(content.helps.iter().map(|help| Level::HELP.message(help)));
+    Renderer::styled().render(&[group])
+}
+
+pub(super) fn short(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> String {
+    let content = &diagnostic.content;
+    let mut message = content.message.clone();
+    if let Some(label) = content.labels.first().filter(|label| !label.text.is_empty()) {
+        message = format!("{message}: {}", label.text);
+    }
+    if several_llvms && !diagnostic.llvms.is_empty() {
+        message = format!("{message} ({})", llvms(diagnostic));
+    }
+    let (path, (line, column)) = (content.span().file().path(), content.span().line_column());
+    let title = Renderer::styled().render(&[Group::with_title(title(content, &message))]);
+    format!("{}:{line}:{column}: {title}", shell::path(path))
+}
+
+/// The finding's notes, and then one on where it applies.
+pub(super) fn notes(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> Vec<String> {
+    let mut notes = diagnostic.content.notes.clone();
+    let count = diagnostic.targets.len();
+    let named = if count > TARGETS_NAMED { TARGETS_NAMED - 1 } else { count };
+    let rest = (count > named).then(|| format!("{} other targets", count - named));
+    let targets = diagnostic.targets.iter().take(named).map(|it| (*it).to_owned()).chain(rest);
+    if count > 0 {
+        let llvms =
+            if several_llvms { format!(", with {}", llvms(diagnostic)) } else { String::new() };
+        notes.push(format!("on {}{llvms}", listed(targets, "and")));
+    }
+    notes
+}
+
+fn llvms(diagnostic: &Diagnostic<'_>) -> String {
+    format!("LLVM {}", listed(diagnostic.llvms.iter().map(u32::to_string), "and"))
+}
+
+fn title<'a>(content: &Content, message: &'a str) -> Title<'a> {
+    match content.lint {
+        None => Level::NOTE.primary_title(message),
+        Some((lint, level)) => {
+            let is_denied = level == intrinsics_core::Level::Deny;
+            let level = if is_denied { Level::ERROR } else { Level::WARNING };
+            level.primary_title(message).id(lint.to_string())
+        }
+    }
+}
+
+/// One snippet for each file, cut to the labelled lines because rendering reads all of its text.
+fn snippets(labels: &[Label]) -> Vec<Snippet<'_, Annotation<'_>>> {
+    let mut snippets = Vec::new();
+    let mut rest: Vec<_> = labels.iter().collect();
+    while let Some(file) = rest.first().map(|label| label.span.file()) {
+        let labels: Vec<_> =
+            rest.extract_if(.., |it| it.span.file().path() == file.path()).collect();
+        let lines = labels.iter().map(|label| label.span.whole_lines());
+        let Some(lines) = lines.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)) else {
+            break;
+        };
+        let annotations = labels.iter().map(|label| {
+            let kind =
+                if label.is_primary { AnnotationKind::Primary } else { AnnotationKind::Context };
+            let range = label.span.range();
+            let text = Some(label.text.as_str()).filter(|text| !text.is_empty());
+            kind.span(range.start - lines.start..range.end - lines.start).label(text)
+        });
+        let snippet = Snippet::source(&file.text()[lines.clone()]).path(shell::path(file.path()));
+        snippets.push(snippet.line_start(file.line_column(lines.start).0).annotations(annotations));
+    }
+    snippets
+}

@@ -1,0 +1,81 @@
+//! Diagnostics as cargo prints them with `--message-format json`.
+
+use intrinsics_core::Level;
+use serde_json::{Value, json};
+
+use super::{human, shell};
+use crate::diagnostic::{Diagnostic, Label};
+use crate::project::Crate;
+
+pub(super) fn message(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> Value {
+    let Diagnostic { krate, content, targets, llvms } = diagnostic;
+    let notes = human::notes(diagnostic, several_llvms);
+    let notes = notes.iter().map(|note| child("note", note));
+    let helps = content.helps.iter().map(|help| child("help", help));
+    let rendered = human::long(diagnostic, several_llvms) + "\n\n";
+    let package = krate.package.as_deref();
+    json!({
+        "reason": "compiler-message",
+        "package_id": package.map_or_else(|| krate.name.clone(), |package| package.id()),
+        "manifest_path": package.map(|package| package.manifest_path.to_string_lossy()),
+        "target": cargo_target(krate),
+        "message": {
+            "$message_type": "diagnostic",
+            "message": content.message,
+            "code": content.lint.map(|(lint, _)| json!({"code": lint.to_string(), "explanation": null})),
+            "level": match content.level() {
+                Some(Level::Deny) => "error",
+                Some(_) => "warning",
+                None => "note",
+            },
+            "spans": content.labels.iter().map(span).collect::<Value>(),
+            "children": notes.chain(helps).collect::<Value>(),
+            "rendered": anstream::adapter::strip_str(&rendered).to_string(),
+        },
+        "targets": targets,
+        "llvm": llvms,
+    })
+}
+
+fn cargo_target(krate: &Crate) -> Value {
+    json!({
+        "kind": [krate.kind.name()],
+        "crate_types": [krate.kind.crate_type()],
+        "name": krate.name,
+        "src_path": krate.root.to_string_lossy(),
+        "edition": krate.edition.as_str(),
+    })
+}
+
+fn child(level: &str, message: &str) -> Value {
+    json!({
+        "message": message, "code": null, "level": level, "spans": [], "children": [], "rendered": null,
+    })
+}
+
+fn span(Label { span, text, is_primary }: &Label) -> Value {
+    let (file, range) = (span.file(), span.range());
+    let (start, end) = (file.line_column(range.start), file.line_column(range.end));
+    let lines = file.text()[span.whole_lines()].lines().zip(start.0..).map(|(text, line)| {
+        json!({
+            "text": text,
+            "highlight_start": if line == start.0 { start.1 } else { 1 },
+            "highlight_end": if line == end.0 { end.1 } else { text.chars().count() + 1 },
+        })
+    });
+    json!({
+        "file_name": shell::path(file.path()),
+        "byte_start": range.start,
+        "byte_end": range.end,
+        "line_start": start.0,
+        "line_end": end.0,
+        "column_start": start.1,
+        "column_end": end.1,
+        "is_primary": is_primary,
+        "text": lines.collect::<Value>(),
+        "label": Some(text).filter(|text| !text.is_empty()),
+        "suggested_replacement": null,
+        "suggestion_applicability": null,
+        "expansion": null,
+    })
+}

@@ -1,0 +1,100 @@
+//! The terminal: results on standard output, and everything for people on standard error.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+use std::path::{Component, Path, PathBuf};
+use std::sync::{LazyLock, OnceLock};
+
+use annotate_snippets::renderer::DEFAULT_NOTE_STYLE;
+use annotate_snippets::{Group, Level, Renderer};
+
+use crate::args::ShellArgs;
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Verbosity {
+    Quiet,
+    Normal,
+    Verbose,
+}
+
+static VERBOSITY: OnceLock<Verbosity> = OnceLock::new();
+
+pub(crate) fn configure(args: &ShellArgs) {
+    let color = match args.color {
+        clap::ColorChoice::Auto => anstream::ColorChoice::Auto,
+        clap::ColorChoice::Always => anstream::ColorChoice::Always,
+        clap::ColorChoice::Never => anstream::ColorChoice::Never,
+    };
+    color.write_global();
+    VERBOSITY.get_or_init(|| match (args.quiet, args.verbose) {
+        (true, _) => Verbosity::Quiet,
+        (false, 0) => Verbosity::Normal,
+        (false, _) => Verbosity::Verbose,
+    });
+}
+
+/// Prints results, one a line.
+pub(crate) fn output(lines: impl IntoIterator<Item = impl Display>) -> io::Result<()> {
+    write_lines(BufWriter::new(io::stdout().lock()), lines)
+}
+
+/// Prints text for people, without its colours unless they are wanted.
+pub(crate) fn messages(lines: impl IntoIterator<Item = impl Display>) -> io::Result<()> {
+    write_lines(BufWriter::new(anstream::stderr()), lines)
+}
+
+/// A reader that has left, as `head` does, is no error.
+fn write_lines(
+    mut stream: impl Write,
+    lines: impl IntoIterator<Item = impl Display>,
+) -> io::Result<()> {
+    let written = lines.into_iter().try_for_each(|line| writeln!(stream, "{line}"));
+    match written.and_then(|()| stream.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}
+
+pub(crate) fn error(message: &str) {
+    titled(Level::ERROR, message);
+}
+
+pub(crate) fn warning(message: &str) {
+    titled(Level::WARNING, message);
+}
+
+/// A line in the style of cargo's, unless `--quiet`.
+pub(crate) fn status(verb: &str, message: &str) {
+    status_from(Verbosity::Normal, verb, message);
+}
+
+/// The same, with `--verbose` only.
+pub(crate) fn detail(verb: &str, message: &str) {
+    status_from(Verbosity::Verbose, verb, message);
+}
+
+// If standard error is gone, there is nowhere left to say so.
+fn titled(level: Level<'_>, message: &str) {
+    _ = messages([Renderer::styled().render(&[Group::with_title(level.primary_title(message))])]);
+}
+
+fn status_from(least: Verbosity, verb: &str, message: &str) {
+    if VERBOSITY.get().is_some_and(|verbosity| *verbosity >= least) {
+        _ = messages([format!("{DEFAULT_NOTE_STYLE}{verb:>12}{DEFAULT_NOTE_STYLE:#} {message}")]);
+    }
+}
+
+/// A path as it is shown: relative to the current folder if it is inside it.
+pub(crate) fn path(path: &Path) -> String {
+    static HERE: LazyLock<PathBuf> =
+        LazyLock::new(|| Path::new(".").canonicalize().unwrap_or_default());
+    let climbs = path.components().any(|part| part == Component::ParentDir);
+    let direct = climbs.then(|| path.canonicalize().ok()).flatten();
+    let path = direct.unwrap_or_else(|| path.components().collect());
+    path.strip_prefix(&*HERE).unwrap_or(&path).display().to_string()
+}
+
+/// `1 target`, `2 targets`
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

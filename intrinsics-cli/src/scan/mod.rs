@@ -1,0 +1,122 @@
+//! From the command line to a verdict for every declaration.
+
+mod environment;
+mod outcome;
+mod platforms;
+mod types;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use anyhow::Result;
+use intrinsics_core::Target;
+use intrinsics_source::{self as source, Declaration, Notice, NoticeKind};
+use rayon::prelude::*;
+
+pub(crate) use self::outcome::Outcome;
+use self::platforms::{Platforms, Scope};
+pub(crate) use self::types::rust_type;
+use crate::args::ScanArgs;
+use crate::oracles::Llvm;
+use crate::project::{Crate, Project};
+use crate::report::shell;
+
+/// Everything that was read and judged in one run.
+pub(crate) struct Scan {
+    pub(crate) llvms: Vec<Llvm>,
+    pub(crate) crates: Vec<Scanned>,
+    /// Why some source could not be read. The rest is still checked.
+    pub(crate) failures: Vec<String>,
+}
+
+pub(crate) struct Scanned {
+    pub(crate) krate: Crate,
+    source: source::Crate,
+    /// Those of each declaration, in the same order.
+    outcomes: Vec<Vec<Outcome>>,
+    /// The source that may hold declarations and was not read.
+    pub(crate) notices: Vec<Notice>,
+}
+
+impl Scan {
+    pub(crate) fn run(args: &ScanArgs) -> Result<Self> {
+        let scope = Scope::new(&args.build)?;
+        let project = Arc::new(Project::load(&args.selection)?);
+        let llvms = Llvm::chosen(&args.oracle)?;
+        let scanned =
+            project.crates().par_iter().map(|it| Scanned::new(&project, it, &scope, &llvms));
+        let (mut crates, mut failures) = (Vec::new(), Vec::new());
+        for result in scanned.collect::<Vec<_>>() {
+            match result {
+                Ok((scanned, faults)) => {
+                    crates.push(scanned);
+                    failures.extend(faults);
+                }
+                Err(error) => failures.push(format!("{error:#}")),
+            }
+        }
+        failures.dedup();
+        // Whatever an unread crate would have reached might be taken for a stray.
+        if failures.is_empty() {
+            mention_unreached_files(&mut crates);
+        }
+        Ok(Self { llvms, crates, failures })
+    }
+
+    /// Each outcome of each declaration.
+    pub(crate) fn outcomes(&self) -> impl Iterator<Item = (&Crate, &Declaration, &Outcome)> {
+        self.crates.iter().flat_map(|scanned| {
+            scanned.declarations().flat_map(move |(declaration, outcomes)| {
+                outcomes.iter().map(move |outcome| (&scanned.krate, declaration, outcome))
+            })
+        })
+    }
+
+    /// The targets that something was checked for.
+    pub(crate) fn targets(&self) -> BTreeSet<&str> {
+        self.outcomes().flat_map(|(.., outcome)| &outcome.targets).map(Target::triple).collect()
+    }
+}
+
+impl Scanned {
+    /// Also gives the faults that keep the crate from compiling in any configuration.
+    fn new(
+        project: &Arc<Project>,
+        krate: &Crate,
+        scope: &Scope,
+        llvms: &[Llvm],
+    ) -> Result<(Self, Vec<String>)> {
+        shell::detail("Reading", &shell::path(&krate.root));
+        let source = environment::read(project, krate)?;
+        let platforms = Platforms::new(scope, &krate.features);
+        let judge = |declaration| outcome::all(declaration, &platforms, llvms);
+        let outcomes = source.declarations().par_iter().map(judge).collect();
+        let relevant = source.notices().iter().filter(|it| platforms.may_hold(&it.condition));
+        let (faults, notices): (Vec<_>, Vec<_>) = relevant.cloned().partition(|notice| {
+            matches!(notice.kind, NoticeKind::MissingFile(_) | NoticeKind::CircularFile(_))
+                && notice.condition.is_true()
+        });
+        let faults = faults.iter().map(|notice| format!("{}: {notice}", notice.span)).collect();
+        Ok((Self { krate: krate.clone(), source, outcomes, notices }, faults))
+    }
+
+    /// Each declaration with its outcomes, of which it has none if no checked target compiles it.
+    pub(crate) fn declarations(&self) -> impl Iterator<Item = (&Declaration, &[Outcome])> {
+        self.source.declarations().iter().zip(self.outcomes.iter().map(Vec::as_slice))
+    }
+}
+
+/// The neighbours of a lone file are not its crate's, and one crate's stray may be another's module.
+fn mention_unreached_files(crates: &mut [Scanned]) {
+    let mut searched = BTreeSet::new();
+    for index in 0..crates.len() {
+        let Scanned { krate, source, .. } = &crates[index];
+        if !krate.owns_its_folder() || !searched.insert(krate.root.parent().map(ToOwned::to_owned))
+        {
+            continue;
+        }
+        let mut strays = source.unreached_files();
+        strays.retain(|it| !crates.iter().any(|other| other.source.reaches(it.span.file().path())));
+        crates[index].notices.extend(strays);
+    }
+}

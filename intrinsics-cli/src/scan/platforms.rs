@@ -1,0 +1,147 @@
+//! The targets that a declaration is checked for, and what is known of `cfg` on each.
+
+use std::sync::OnceLock;
+
+use anyhow::Result;
+use intrinsics_core::Target;
+use intrinsics_core::internal::is_available;
+use intrinsics_source::{Cfg, Condition};
+
+use crate::args::BuildArgs;
+use crate::project::Features;
+use crate::toolchain;
+
+/// The options that the target alone decides, so that one which it doesn't set is false.
+const DECIDED_BY_TARGET: [&str; 13] = [
+    "target_abi",
+    "target_arch",
+    "target_endian",
+    "target_env",
+    "target_family",
+    "target_has_atomic",
+    "target_has_atomic_equal_alignment",
+    "target_has_atomic_load_store",
+    "target_os",
+    "target_pointer_width",
+    "target_vendor",
+    "unix",
+    "windows",
+];
+
+/// The targets of a run.
+pub(super) struct Scope {
+    build: BuildArgs,
+    /// At most one target is taken from each group: the first that compiles the declaration.
+    groups: Vec<Vec<Target>>,
+}
+
+impl Scope {
+    pub(super) fn new(build: &BuildArgs) -> Result<Self> {
+        let mut groups = Vec::new();
+        for value in &build.targets {
+            let group = vec![toolchain::target(value)?];
+            if !groups.contains(&group) {
+                groups.push(group);
+            }
+        }
+        if groups.is_empty() {
+            let all: Vec<_> = Target::all().collect();
+            groups.extend(all.chunk_by(|a, b| a.arch() == b.arch()).map(<[_]>::to_vec));
+        }
+        Ok(Self { build: build.clone(), groups })
+    }
+}
+
+/// A target with one crate's configuration on it.
+#[derive(Clone, Copy)]
+pub(super) struct Platform<'a> {
+    pub(super) target: &'a Target,
+    pub(super) cfg: &'a Cfg,
+}
+
+/// The scope of a run as one crate sees it.
+pub(super) struct Platforms<'a> {
+    build: &'a BuildArgs,
+    groups: Vec<Group<'a>>,
+}
+
+struct Group<'a> {
+    arch: &'a str,
+    /// What holds on all its targets, which rules most of them out at once.
+    shared: Cfg,
+    targets: Vec<(&'a Target, OnceLock<Cfg>)>,
+}
+
+impl<'a> Platforms<'a> {
+    pub(super) fn new(scope: &'a Scope, features: &Features) -> Self {
+        let mut base = Cfg::new();
+        for feature in &features.enabled {
+            base.set("feature", Some(feature));
+        }
+        if features.exact {
+            base.close("feature");
+        }
+        for (key, value) in &scope.build.cfg {
+            base.set(key, value.as_deref());
+        }
+        let group = |targets: &'a Vec<Target>| {
+            let (arch, mut shared) = (targets[0].arch(), base.clone());
+            shared.set("target_arch", Some(arch)).close("target_arch");
+            Group {
+                arch,
+                shared,
+                targets: targets.iter().map(|it| (it, OnceLock::new())).collect(),
+            }
+        };
+        Self { build: &scope.build, groups: scope.groups.iter().map(group).collect() }
+    }
+
+    /// Whether the user named the targets.
+    pub(super) fn are_explicit(&self) -> bool {
+        !self.build.targets.is_empty()
+    }
+
+    pub(super) fn may_hold(&self, condition: &Condition) -> bool {
+        self.groups.iter().any(|group| self.first(group, &[condition]).is_some())
+    }
+
+    /// Where to check a link name that is compiled under any of `conditions`.
+    pub(super) fn of(&self, link_name: &str, conditions: &[&Condition]) -> Vec<Platform<'_>> {
+        let among = |wanted: &dyn Fn(&str) -> bool| -> Vec<_> {
+            let groups = self.groups.iter().filter(|group| wanted(group.arch));
+            groups.filter_map(|group| self.first(group, conditions)).collect()
+        };
+        let own = among(&|arch| self.are_explicit() || is_available(link_name, arch));
+        if own.is_empty() { among(&|_| true) } else { own }
+    }
+
+    fn first<'g>(&self, group: &'g Group<'_>, conditions: &[&Condition]) -> Option<Platform<'g>> {
+        let allows = |cfg| conditions.iter().any(|condition| condition.may_hold(cfg));
+        let mut platforms = group.targets.iter().map(|(target, cfg)| Platform {
+            target,
+            cfg: cfg.get_or_init(|| self.cfg(group, target)),
+        });
+        allows(&group.shared).then(|| platforms.find(|platform| allows(platform.cfg)))?
+    }
+
+    fn cfg(&self, group: &Group<'_>, target: &Target) -> Cfg {
+        let mut cfg = group.shared.clone();
+        for (key, value) in target.cfg() {
+            if DECIDED_BY_TARGET.contains(&key) || key == "target_feature" {
+                cfg.set(key, value);
+            }
+        }
+        for key in DECIDED_BY_TARGET {
+            cfg.close(key);
+        }
+        let flags = &self.build.target_features;
+        for (index, flag) in flags.iter().enumerate() {
+            let Some((sign, name)) = flag.split_at_checked(1) else { continue };
+            if !flags[index + 1..].iter().any(|later| later.get(1..) == Some(name)) {
+                let record = if sign == "+" { Cfg::set } else { Cfg::unset };
+                record(&mut cfg, "target_feature", Some(name));
+            }
+        }
+        cfg
+    }
+}
