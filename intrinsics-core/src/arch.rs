@@ -2,10 +2,11 @@
 
 /// The second part of a target intrinsic's name, with the values of `target_arch` that have it.
 /// rustc has no target for those with none.
-const OWNERS: [(&str, &[&str]); 18] = [
+const OWNERS: [(&str, &[&str]); 19] = [
     ("aarch64", &["aarch64", "arm64ec"]),
     ("amdgcn", &["amdgpu"]),
     ("arm", &["arm"]),
+    ("avr", &["avr"]),
     ("bpf", &["bpf"]),
     ("dx", &[]),
     ("hexagon", &["hexagon"]),

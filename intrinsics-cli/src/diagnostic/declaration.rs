@@ -24,6 +24,8 @@ pub(super) fn contents(
             Label { span, text, is_primary: true }
         };
         let mut labels: Vec<_> = labels.into_iter().map(label).collect();
+        // One argument of a macro may be the type of several parameters.
+        labels.dedup();
         add_context(&mut labels, Some(&variant.link_name.span), "");
         add_context(&mut labels, declaration.call_site(), "in this macro call");
         notes.extend(variant.assumed.iter().map(|assumed| format!("when `{assumed}` holds")));

@@ -45,12 +45,6 @@ impl Features {
         features
     }
 
-    /// Whether `cfg(feature = name)` holds, if that is known.
-    pub(crate) fn state(&self, name: &str) -> Option<bool> {
-        let is_on = self.enabled.contains(name);
-        (is_on || self.exact).then_some(is_on)
-    }
-
     pub(super) fn forwarded_to<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a str> {
         self.forwarded.iter().filter(move |(to, _)| to == key).map(|(_, feature)| feature.as_str())
     }

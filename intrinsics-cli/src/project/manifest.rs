@@ -34,8 +34,6 @@ pub(super) struct Manifest {
 pub(super) struct PackageTable {
     pub(super) name: String,
     pub(super) workspace: Option<PathBuf>,
-    #[serde(default)]
-    pub(super) metadata: Value,
     /// The other keys, many of which may be inherited.
     #[serde(flatten)]
     pub(super) fields: Map<String, Value>,
@@ -49,7 +47,6 @@ pub(super) struct WorkspaceTable {
     pub(super) exclude: Vec<PathBuf>,
     pub(super) package: Map<String, Value>,
     pub(super) dependencies: BTreeMap<String, DependencyEntry>,
-    pub(super) metadata: Value,
 }
 
 #[derive(Default, Deserialize)]

@@ -21,10 +21,6 @@ pub(crate) struct Package {
     pub(crate) manifest_path: PathBuf,
     /// The package's own folder if it belongs to no workspace.
     pub(crate) workspace_root: PathBuf,
-    /// `[package.metadata.intrinsics]`
-    pub(crate) metadata: Option<Value>,
-    /// `[workspace.metadata.intrinsics]`
-    pub(crate) workspace_metadata: Option<Value>,
     pub(super) fields: Map<String, Value>,
     pub(super) targets: Vec<CrateTarget>,
     pub(super) dependencies: Vec<Dependency>,
@@ -78,15 +74,12 @@ impl Package {
         let edition = fields.get("edition").map_or(Ok(Edition::E2015), Edition::deserialize);
         let edition = edition.context("the `edition` is not known")?;
         let dependencies = dependencies::declared(manifest, root)?;
-        let ours = |metadata: &Value| metadata.get("intrinsics").cloned();
         Ok(Self {
             name: table.name.clone(),
             version: fields.get("version").and_then(Value::as_str).unwrap_or("0.0.0").to_owned(),
             folder: manifest.folder.clone(),
             manifest_path: manifest.path(),
             workspace_root: root.folder.clone(),
-            metadata: ours(&table.metadata),
-            workspace_metadata: root.workspace.as_ref().and_then(|table| ours(&table.metadata)),
             targets: targets::discover(manifest, table, edition)?,
             features: features::with_implicit(&manifest.features, &dependencies),
             dependencies,

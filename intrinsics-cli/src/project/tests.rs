@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use serde_json::json;
 use tempfile::TempDir;
 
 use super::*;
@@ -132,10 +131,7 @@ fn a_file_belongs_to_a_package_only_as_a_root() {
     let folder = workspace();
     let project = Project::load(&at(&folder, "crates/app/src/main.rs")).unwrap();
     let [main] = project.crates() else { panic!("expected one crate") };
-    let package = main.package.as_ref().unwrap();
     assert_eq!((main.kind, main.edition), (CrateKind::Bin, Edition::E2021));
-    assert_eq!(package.metadata, Some(json!({ "deny": ["warnings"] })));
-    assert_eq!(package.workspace_metadata, Some(json!({ "llvm": [22] })));
 
     let project = Project::load(&at(&folder, "crates/app/src/module.rs")).unwrap();
     assert_eq!(project.crates()[0].edition, Edition::E2024);
@@ -148,14 +144,11 @@ fn features_are_unknown_unless_implied_or_exact() {
     let app = at(&folder, "crates/app");
     let library = |selection| Project::load(&selection).unwrap().crates()[0].clone();
     let fast = library(Selection { features: vec!["my-app/fast".into()], ..app.clone() });
-    assert_eq!(
-        (enabled(&fast), fast.features.state("slow")),
-        (vec!["extra", "fast", "simd"], None)
-    );
+    assert_eq!((enabled(&fast), fast.features.exact), (vec!["extra", "fast", "simd"], false));
     assert_eq!(enabled(&library(Selection { all_features: true, ..app.clone() })).len(), 5);
     let bare = Selection { no_default_features: true, ..app };
     assert!(!names(&bare).contains(&"demo".to_owned()));
-    assert_eq!(library(bare).features.state("slow"), Some(false));
+    assert!(library(bare).features.exact);
 }
 
 #[test]

@@ -1,0 +1,79 @@
+//! The output formats.
+
+use std::process::Stdio;
+
+use insta_cmd::assert_cmd_snapshot;
+
+use crate::sandbox::{Run, Sandbox, X86_64};
+
+const MIXED: &str = r#"
+    #[link_name = "llvm.sqrt.f32"]
+    fn sqrt(x: i32) -> f32;
+    #[link_name = "llvm.x86.rdtsc"]
+    fn cycles() -> u64;
+    #[link_name = "llvm.ctpop"]
+    fn ones(x: u8) -> u8;
+"#;
+
+#[test]
+fn short() {
+    assert_cmd_snapshot!(Sandbox::declaring(MIXED).command("check lib.rs --message-format short"));
+}
+
+#[test]
+fn list() {
+    assert_cmd_snapshot!(Sandbox::declaring(MIXED).command("list lib.rs"));
+}
+
+#[test]
+fn list_as_json() {
+    let arguments = format!("list lib.rs {X86_64} --message-format json --llvm 21 --llvm 22");
+    assert_cmd_snapshot!(Sandbox::declaring(MIXED).command(&arguments));
+}
+
+#[test]
+fn json_is_cargos() {
+    let sandbox = Sandbox::declaring(MIXED);
+    let run = sandbox.run(&format!("check lib.rs {X86_64} --message-format json"));
+    let messages = cargo_metadata::Message::parse_stream(run.stdout.as_bytes());
+    let is_diagnostic = |it| matches!(it, Ok(cargo_metadata::Message::CompilerMessage(_)));
+    assert_eq!(messages.map(is_diagnostic).collect::<Vec<_>>(), [true, true]);
+    let mut first = run.json().remove(0);
+    first["target"]["src_path"] = "[root]".into();
+    insta::assert_snapshot!(serde_json::to_string_pretty(&first).unwrap());
+}
+
+#[test]
+fn a_name_stays_text() {
+    let sandbox = Sandbox::declaring(r#"#[link_name = "llvm.\"\n\u{1b}[31m"] fn f();"#);
+    let rows = sandbox.run("list lib.rs --message-format json").json();
+    assert_eq!(rows[0]["link_name"], "llvm.\"\n\u{1b}[31m");
+    for arguments in ["list lib.rs -q", "check lib.rs -q --message-format short"] {
+        let run = sandbox.run(arguments);
+        let printed = run.stdout + &run.stderr;
+        assert_eq!((printed.lines().count(), printed.contains('\u{1b}')), (1, false), "{printed}");
+    }
+}
+
+#[test]
+fn colour_only_when_asked_or_on_a_terminal() {
+    let sandbox = Sandbox::declaring(MIXED);
+    assert!(!sandbox.run("check lib.rs").stderr.contains('\u{1b}'));
+    assert!(sandbox.run("check lib.rs --color always").stderr.contains('\u{1b}'));
+}
+
+#[test]
+fn threads_do_not_change_the_output() {
+    let sandbox = Sandbox::declaring(&MIXED.repeat(50));
+    let output = |jobs| sandbox.run(&format!("check lib.rs --message-format json -j{jobs}")).stdout;
+    assert_eq!(output(1), output(4));
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let sandbox = Sandbox::declaring(MIXED);
+    let run = Run::of(sandbox.command("list lib.rs -q").stdout(Stdio::from(writer)));
+    assert_eq!((run.status, run.stderr.as_str()), (Some(0), ""));
+}

@@ -1,0 +1,11 @@
+//! Runs the command as its users do.
+
+mod errors;
+mod formats;
+mod levels;
+mod oracles;
+mod projects;
+mod sandbox;
+mod stdarch;
+mod targets;
+mod verdicts;

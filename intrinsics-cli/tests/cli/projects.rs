@@ -1,0 +1,60 @@
+//! Packages and workspaces.
+
+use std::path::Path;
+
+use insta_cmd::assert_cmd_snapshot;
+
+use crate::sandbox::{Run, Sandbox, block, command_in};
+
+fn workspace() -> Sandbox {
+    let sqrt = block("#[link_name = \"llvm.sqrt.f32\"] fn sqrt(x: reals::Real) -> f32;");
+    Sandbox::new(&[
+        ("Cargo.toml", "[workspace]\nmembers = [\"maths\", \"reals\"]"),
+        ("reals/Cargo.toml", "[package]\nname = \"reals\""),
+        ("reals/src/lib.rs", "pub type Real = f32;"),
+        (
+            "maths/Cargo.toml",
+            "[package]\nname = \"maths\"\nedition = \"2024\"\n[dependencies]\nreals.path = \"../reals\"",
+        ),
+        ("maths/src/lib.rs", "mod roots;"),
+        ("maths/src/main.rs", "mod roots;"),
+        ("maths/src/roots.rs", &sqrt),
+    ])
+}
+
+#[test]
+fn a_shared_file_counts_once_and_sees_dependencies() {
+    for arguments in
+        ["", "maths", "-p maths", "--manifest-path maths/Cargo.toml", "maths/src/lib.rs"]
+    {
+        assert_eq!(workspace().verdicts(arguments), ["llvm.sqrt.f32: ok"], "{arguments}");
+    }
+    workspace().run("check").expect(0, "Checked 1 declaration ");
+}
+
+#[test]
+fn a_file_that_no_module_reaches_is_mentioned() {
+    let sandbox = workspace();
+    sandbox.write("maths/src/stray.rs", block("#[link_name = \"llvm.trap\"] fn trap();"));
+    assert_cmd_snapshot!(sandbox.command("check -D warnings"));
+}
+
+#[test]
+fn a_package_that_cargo_refuses_is_still_read() {
+    let sandbox = workspace();
+    sandbox.write("Cargo.toml", "cargo-features = [\"new\"]\n[workspace]\nmembers = [\"*\"]");
+    assert_eq!(sandbox.verdicts("maths"), ["llvm.sqrt.f32: ok"]);
+}
+
+#[test]
+fn the_bundled_examples_show_what_they_claim() {
+    let repository = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+    let check =
+        |example| Run::of(&mut command_in(repository, &format!("check examples/{example}")));
+    check("outdated").expect(0, "0 errors, 2 warnings");
+    let faulty = check("faulty");
+    faulty.expect(1, "3 errors, 0 warnings");
+    let readme = std::fs::read_to_string(repository.join("README.md")).unwrap();
+    let shown = faulty.stderr.split("\n\n").next().unwrap();
+    assert!(readme.contains(shown), "the README does not show:\n{shown}");
+}
