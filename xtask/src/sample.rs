@@ -23,7 +23,10 @@ const ELEMENTS: [Scalar; 14] = [
     Scalar::Ptr(1),
     Scalar::Ptr(3),
 ];
-const LANE_COUNTS: [u32; 10] = [1, 2, 2, 3, 4, 4, 8, 16, 32, 210];
+const LANE_COUNTS: [u32; 10] = [1, 2, 2, 3, 4, 4, 8, 16, 32, UNREAL_LANES];
+
+/// No target has this many lanes. It divides by every interleaving factor that the others miss.
+pub(crate) const UNREAL_LANES: u32 = 210;
 
 /// An instance of a pattern: its slots and its signature.
 pub(crate) type Instance = (Vec<Type>, Signature);

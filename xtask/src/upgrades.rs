@@ -6,15 +6,15 @@ use anyhow::Result;
 use intrinsics_core::internal::{Questions, Upgraded};
 use intrinsics_core::live::Live;
 use intrinsics_core::mangle;
-use intrinsics_db::{Pattern, Rewrite, Scalar, Signature, ValueType};
+use intrinsics_db::{Pattern, Rewrite, Scalar, Signature, Type, ValueType};
 use intrinsics_rules::{Cast, Term};
 
-use crate::sample::{Instance, Sampler};
+use crate::sample::{Instance, Sampler, UNREAL_LANES};
 use crate::tablegen::Intrinsic;
 use crate::timeline::Fact;
 
 /// How many instances of an overloaded name are tried, and how many if they fare differently.
-const SAMPLES: usize = 16;
+const SAMPLES: usize = 48;
 const SAMPLES_WHEN_MIXED: usize = 400;
 
 /// The rows of `upgrades.tsv`, given the signatures of all earlier releases.
@@ -58,6 +58,10 @@ fn guesses(pattern: &Pattern) -> impl Iterator<Item = Pattern> {
     new.map(|terms| Pattern::new(terms, pattern.results, pattern.variadic))
 }
 
+fn has_unreal_lanes((slots, _): &Instance) -> bool {
+    slots.iter().filter_map(Type::value).any(|slot| slot.lanes.count() == Some(UNREAL_LANES))
+}
+
 struct Probe<'a> {
     live: &'a Live,
     name: &'a str,
@@ -66,12 +70,18 @@ struct Probe<'a> {
 
 impl Probe<'_> {
     fn rows(&self) -> Result<Vec<Fact>> {
-        let (rewritten, untouched) = self.try_instances(SAMPLES)?;
+        let (mut rewritten, untouched) = self.try_instances(SAMPLES)?;
         if rewritten.is_empty() {
             return Ok(Vec::new());
         }
         // Some rewrites skip suffixes that no release with the old name could spell.
-        if untouched < rewritten.len() && self.old.slots() > 0 {
+        let mut is_general = untouched < rewritten.len() && self.old.slots() > 0;
+        if !is_general {
+            rewritten = self.try_instances(SAMPLES_WHEN_MIXED)?.0;
+            // A rewrite that takes any number of lanes has too many instances to list.
+            is_general = rewritten.iter().any(|(instance, _)| has_unreal_lanes(instance));
+        }
+        if is_general {
             let rewrite = self.common(rewritten.iter().map(|(_, rewrite)| rewrite))?;
             return Ok(vec![(self.name.to_owned(), format!("{}\t{rewrite}", self.old))]);
         }
@@ -79,7 +89,7 @@ impl Probe<'_> {
         let row = |((slots, signature), rewrite): (Instance, Rewrite)| {
             (mangle(self.name, &slots), format!("{signature}\t{rewrite}"))
         };
-        Ok(self.try_instances(SAMPLES_WHEN_MIXED)?.0.into_iter().map(row).collect())
+        Ok(rewritten.into_iter().map(row).collect())
     }
 
     /// The instances that are rewritten, and the number of those that are left invalid.
