@@ -1,5 +1,7 @@
 //! What the caller knows about a crate beyond its files.
 
+use crate::Condition;
+use crate::cfg::Atom;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -52,12 +54,15 @@ impl Environment for Isolated {
     }
 }
 
+/// A feature of a dependency, with a condition under which it is enabled.
+pub(crate) type Feature = (String, Condition);
+
 /// Where a dependency is and how it is built.
 #[derive(Clone)]
 pub struct Dependency {
     pub(crate) root: PathBuf,
     pub(crate) edition: Edition,
-    pub(crate) features: Vec<String>,
+    pub(crate) features: Vec<Feature>,
     pub(crate) environment: Arc<dyn Environment>,
 }
 
@@ -70,6 +75,12 @@ impl Dependency {
         features: Vec<String>,
         environment: Arc<dyn Environment>,
     ) -> Self {
+        let features = features.into_iter().map(|name| (name, Condition::TRUE)).collect();
         Self { root, edition, features, environment }
+    }
+
+    /// Adds a feature that is enabled whenever the checked crate's feature `cause` is.
+    pub fn forward(&mut self, cause: &str, feature: String) {
+        self.features.push((feature, Condition::atom(Atom::new("feature", Some(cause)))));
     }
 }

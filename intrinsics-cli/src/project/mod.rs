@@ -58,6 +58,20 @@ impl Project {
 }
 
 impl Crate {
+    /// Each feature that may be on or off, with this crate as it is when that one is on.
+    pub(crate) fn with_each_open_feature(&self) -> Vec<(String, Self)> {
+        let Some(package) = self.package.as_ref().filter(|_| !self.features.exact) else {
+            return Vec::new();
+        };
+        let enabled = &self.features.enabled;
+        let with = |feature: &String| {
+            let requested = enabled.iter().chain([feature]).map(String::as_str);
+            let features = Features::closure(package, requested, false);
+            (feature.clone(), Self { features, ..self.clone() })
+        };
+        package.features.keys().filter(|feature| !enabled.contains(*feature)).map(with).collect()
+    }
+
     /// Whether the files beside its root are meant to be its modules. Those beside a lone file, a
     /// test or an example are often crates or fixtures of their own.
     pub(crate) fn owns_its_folder(&self) -> bool {

@@ -10,10 +10,13 @@ use crate::project::{Crate, Project};
 struct Surroundings {
     project: Arc<Project>,
     krate: Crate,
+    /// The same crate as it is built if this feature of the checked crate is on too.
+    alternatives: Vec<(String, Crate)>,
 }
 
 pub(super) fn read(project: &Arc<Project>, krate: &Crate) -> Result<source::Crate> {
-    let surroundings = Surroundings { project: Arc::clone(project), krate: krate.clone() };
+    let (project, alternatives) = (Arc::clone(project), krate.with_each_open_feature());
+    let surroundings = Surroundings { project, krate: krate.clone(), alternatives };
     Ok(source::Crate::read(&krate.root, edition(krate), "llvm.", Arc::new(surroundings))?)
 }
 
@@ -28,9 +31,21 @@ impl Environment for Surroundings {
 
     fn dependency(&self, name: &str) -> Result<Dependency, String> {
         let krate = self.project.dependency(&self.krate, name).map_err(|it| format!("{it:#}"))?;
-        let (root, features) = (krate.root.clone(), krate.features.enabled.iter().cloned());
-        let (edition, features) = (edition(&krate), features.collect());
-        let surroundings = Self { project: Arc::clone(&self.project), krate };
-        Ok(Dependency::new(root, edition, features, Arc::new(surroundings)))
+        let follow = |(cause, from): &(String, Crate)| {
+            let found = self.project.dependency(from, name).ok();
+            Some((cause.clone(), found.filter(|it| it.features != krate.features)?))
+        };
+        let alternatives = self.alternatives.iter().filter_map(follow).collect();
+        let found = Arc::new(Self { project: Arc::clone(&self.project), krate, alternatives });
+        let (krate, certain) = (&found.krate, &found.krate.features.enabled);
+        let features = certain.iter().cloned().collect();
+        let mut dependency =
+            Dependency::new(krate.root.clone(), edition(krate), features, found.clone());
+        for (cause, alternative) in &found.alternatives {
+            for feature in alternative.features.enabled.difference(certain) {
+                dependency.forward(cause, feature.clone());
+            }
+        }
+        Ok(dependency)
     }
 }

@@ -58,3 +58,33 @@ fn the_bundled_examples_show_what_they_claim() {
     let shown = faulty.stderr.split("\n\n").next().unwrap();
     assert!(readme.contains(shown), "the README does not show:\n{shown}");
 }
+
+#[test]
+fn a_dependencys_macro_can_declare() {
+    let sandbox = workspace();
+    let declare = r#"#[macro_export] macro_rules! declare { ($name:ident) => { extern "C" {
+        #[link_name = concat!("llvm.", stringify!($name))] fn $name();
+    } } }"#;
+    sandbox.write("reals/src/lib.rs", declare);
+    sandbox
+        .write("maths/src/roots.rs", "reals::declare!(trap);\nfn f() { reals::declare!(trip); }");
+    assert_eq!(sandbox.verdicts("maths"), ["llvm.trap: ok", "llvm.trip: unknown_intrinsic"]);
+    sandbox.write("maths/src/roots.rs", format!("{declare}\nother::apply!(declare, trap);"));
+    assert_eq!(sandbox.verdicts("maths"), ["?: unresolved_declaration"]);
+}
+
+#[test]
+fn a_feature_that_may_be_on_is_forwarded() {
+    let sandbox = workspace();
+    let reals = "#[cfg(feature = \"wide\")] pub type Real = f64;\n\
+                 #[cfg(not(feature = \"wide\"))] pub type Real = f32;";
+    sandbox.write("reals/src/lib.rs", reals);
+    sandbox.write("reals/Cargo.toml", "package.name = 'reals'\nfeatures.wide = []");
+    let manifest = "package = { name = 'maths', edition = '2024' }\n\
+                    dependencies.reals.path = '../reals'\nfeatures.exact = ['reals/wide']";
+    sandbox.write("maths/Cargo.toml", manifest);
+    let sine = "#[cfg_attr(feature = \"exact\", link_name = \"llvm.sin.f64\")]\n\
+                #[link_name = \"llvm.sin.f32\"] fn sin(x: reals::Real) -> reals::Real;";
+    sandbox.write("maths/src/roots.rs", block(sine));
+    assert_eq!(sandbox.verdicts("maths"), ["llvm.sin.f64: ok", "llvm.sin.f32: ok"]);
+}

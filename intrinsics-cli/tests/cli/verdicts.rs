@@ -33,6 +33,8 @@ diagnostics! {
     mismatched_by_padding: X86_64, "llvm.x86.aesenc128kl",
         "fn encrypt(block: __m128i, handle: *const u8) -> (u8, __m128i)";
     mismatched_retired_name: X86_64, "llvm.x86.sse.sqrt.ps", "fn sqrt(x: __m128d) -> __m128";
+    mismatched_for_its_successor: X86_64, "llvm.experimental.vector.reduce.add.v2i64",
+        "fn sum(a: __m128i) -> u8";
     unknown_with_near_names: "", "llvm.x86.sse42.crc23.32.8", "fn crc(crc: u32, byte: u8) -> u32";
     unknown_but_in_other_releases: "", "llvm.x86.3dnow.pfadd", "fn add()";
 }

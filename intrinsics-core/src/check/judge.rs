@@ -156,9 +156,12 @@ impl Judge<'_> {
         }
         Ok(match self.oracle.upgrade(self.link_name, declared)? {
             Upgraded::Rewritten(Rewrite::Renamed(name)) => {
-                let found = self.oracle.lookup(&name)?;
-                let full = found.map(|it| self.oracle.canonical_name(&it, declared)).transpose()?;
-                Some(Rewrite::Renamed(full.flatten().unwrap_or(name)))
+                // An old overload may allow types that its successor does not.
+                match self.oracle.lookup(&name)? {
+                    Some(found) => self.oracle.canonical_name(&found, declared)?,
+                    None => Some(name),
+                }
+                .map(Rewrite::Renamed)
             }
             Upgraded::Rewritten(rewrite) => Some(rewrite),
             Upgraded::Untouched | Upgraded::Broken => None,

@@ -26,6 +26,11 @@ fn call_span(path: &[Token]) -> Span {
     path[0].span.to(&path[path.len() - 1].span)
 }
 
+/// Whether the file that defines a macro has a link name, which it or a helper may put to use.
+fn is_near_link_name(definition: &Macro) -> bool {
+    definition.body.first().is_some_and(|token| token.span.file().text().contains("link_name"))
+}
+
 impl Reader<'_> {
     pub(super) fn macro_rules(&mut self, mut item: Item<'_>) -> Result<(), Error> {
         item.rest.eat("!");
@@ -126,9 +131,10 @@ impl Reader<'_> {
         for Call { path, arguments, context } in std::mem::take(&mut self.postponed) {
             let name = render(&path) + "!";
             self.found.unit.note_gap(context.scope, format!("`{name}` was not expanded"));
-            if matches!(context.container, Container::Extern(_))
-                && self.hidden_names(&arguments).is_empty()
-            {
+            let mut names = arguments.iter().filter_map(Token::ident);
+            let may_declare = matches!(context.container, Container::Extern(_))
+                || self.prefix().is_some() && names.any(|name| self.macros.has_link_name(name));
+            if may_declare && self.hidden_names(&arguments).is_empty() {
                 let reason = Unresolved::unknown(name, "is a procedural macro, or was not found");
                 self.report_unreadable(&call_span(&path), reason, &context);
             } else {
@@ -149,12 +155,15 @@ impl Reader<'_> {
             self.budget
                 .spend(call.arguments.len() + COST_OF_LOOKUP)
                 .map_err(|limit| limit.at(&call_span(&call.path)))?;
-            let is_worthwhile = reach == Reach::Local || self.is_needed(&call);
-            let definitions = if is_worthwhile {
-                self.definitions(&call.path, Some(reach), &call.context)
-            } else {
-                Vec::new()
-            };
+            let is_needed = reach == Reach::Local || self.is_needed(&call);
+            let mut definitions = Vec::new();
+            if is_needed || self.prefix().is_some() {
+                definitions = self.definitions(&call.path, Some(reach), &call.context);
+            }
+            // Most macros of dependencies declare nothing, and some expand to a great deal.
+            if !is_needed && !definitions.iter().any(|(_, it)| is_near_link_name(it)) {
+                definitions.clear();
+            }
             if definitions.is_empty() {
                 self.postponed.push(call);
             } else {

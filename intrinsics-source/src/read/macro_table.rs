@@ -107,6 +107,12 @@ impl MacroTable {
         visible
     }
 
+    /// Whether a macro of this name has a link name in its body.
+    pub(super) fn has_link_name(&self, name: &str) -> bool {
+        let mut bodies = self.by_name.get(name).into_iter().flatten().map(|it| &it.definition.body);
+        bodies.any(|body| body.iter().any(|token| token.is("link_name")))
+    }
+
     /// Whether `tokens` may hold a declaration once every macro in them is expanded.
     pub(super) fn may_declare(&mut self, tokens: &[Token], prefix: &str) -> bool {
         let mut pending = vec![tokens];

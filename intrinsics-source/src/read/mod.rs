@@ -13,6 +13,7 @@ mod modules;
 mod strings;
 
 use crate::declaration::Written;
+use crate::environment::Feature;
 use crate::macros::Budget;
 use crate::unit::{Unit, UnitId};
 use crate::{Edition, Environment, Error, Function, Notice, SourceFile};
@@ -32,7 +33,7 @@ pub(crate) enum Purpose<'a> {
     /// The crate being checked.
     Declarations { prefix: &'a str },
     /// A crate that is `depth` dependencies away, read for its types and macros.
-    Definitions { features: &'a [String], depth: usize },
+    Definitions { features: &'a [Feature], depth: usize },
 }
 
 pub(crate) struct Findings {
@@ -116,7 +117,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The enabled features, if this is a dependency.
-    fn features(&self) -> Option<&'a [String]> {
+    fn features(&self) -> Option<&'a [Feature]> {
         match self.purpose {
             Purpose::Declarations { .. } => None,
             Purpose::Definitions { features, .. } => Some(features),

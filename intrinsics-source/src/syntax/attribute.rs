@@ -6,6 +6,7 @@ use super::{
 };
 use crate::cfg::Atom;
 use crate::condition::Choices;
+use crate::environment::Feature;
 use crate::{Condition, Integer, IntrinsicAttribute, Level, Scalable};
 
 /// The attributes that anything here depends on. Others are dropped before their `cfg_attr` is
@@ -35,7 +36,7 @@ pub(crate) struct Attribute<'a> {
 #[derive(Default)]
 pub(crate) struct Attributes<'a> {
     list: Vec<Attribute<'a>>,
-    features: Option<&'a [String]>,
+    features: Option<&'a [Feature]>,
 }
 
 impl<'a> Attributes<'a> {
@@ -43,7 +44,7 @@ impl<'a> Attributes<'a> {
     pub(crate) fn parse(
         cursor: &mut Cursor<'a>,
         inner: bool,
-        features: Option<&'a [String]>,
+        features: Option<&'a [Feature]>,
     ) -> Self {
         let mut attributes = Self { list: Vec::new(), features };
         loop {
@@ -198,7 +199,7 @@ fn repr_hint(tokens: &[Token]) -> ReprHint {
 /// hold.
 ///
 /// `features` are given for a dependency, whose features aren't those of the crate being checked.
-pub(crate) fn predicate(tokens: &[Token], features: Option<&[String]>) -> Condition {
+pub(crate) fn predicate(tokens: &[Token], features: Option<&[Feature]>) -> Condition {
     let mut cursor = Cursor::new(ungroup(tokens));
     let key = cursor.ident().unwrap_or_default();
     let value = cursor.eat("=").then(|| string_value(cursor.rest)).flatten();
@@ -211,7 +212,9 @@ pub(crate) fn predicate(tokens: &[Token], features: Option<&[String]>) -> Condit
         ("not", _, Some(operands), _) => Condition::all(operands).not(),
         ("true", ..) => Condition::TRUE,
         ("false", ..) | ("test" | "doc" | "doctest", None, None, Some(_)) => Condition::FALSE,
-        ("feature", Some(name), _, Some(enabled)) => Condition::constant(enabled.contains(&name)),
+        ("feature", Some(name), _, Some(enabled)) => {
+            Condition::any(enabled.iter().filter(|it| it.0 == name).map(|it| it.1.clone()))
+        }
         (_, Some(value), ..) => Condition::atom(Atom::new(key, Some(&value))),
         _ => Condition::atom(Atom::new(&render(tokens), None)),
     }
