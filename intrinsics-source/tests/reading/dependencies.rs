@@ -36,10 +36,17 @@ fn dependencies_are_located_only_when_needed() {
     let block = declare(&["u8", "T", "c_int", "*mut libc::c_void"]);
     let fixture = with_dependencies(&format!(
         "use vectors::*; use core::ffi::*; use m::*; mod m {{ pub type T = u8; }} struct S(lanes::Lane);
-        flags::flags! {{ struct F: u8 {{}} }} fn f() {{ log::info!(\"a\"); }} {block}"
+        fn f() {{ log::info(); println!(); }} {block}"
     ));
     assert_eq!(fixture.found(), ["llvm.f(u8, u8, i32, *Thin)"]);
     assert_eq!(*fixture.asked.lock().unwrap(), [""; 0]);
+}
+
+#[test]
+fn any_macro_of_a_dependency_is_looked_at() {
+    let fixture = with_dependencies("flags::flags! { struct F: u8 {} } fn f() { log::info!(); }");
+    assert_eq!(fixture.found(), [""; 0]);
+    assert_eq!(*fixture.asked.lock().unwrap(), ["flags", "log"]);
 }
 
 #[test]
