@@ -1,11 +1,10 @@
 //! Choosing, for each LLVM major, between the embedded table and a real libLLVM.
 
 use std::path::Path;
-use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail, ensure};
 use intrinsics_core::live::{Live, toolchain_library};
-use intrinsics_core::{Checker, Oracle, Report, RustcVersion, Table, Verdict};
+use intrinsics_core::{Checker, Oracle, RustcVersion, Table};
 use intrinsics_db::{NEWEST, OLDEST};
 
 use crate::args::{OracleArgs, OracleKind};
@@ -14,10 +13,7 @@ use crate::toolchain::Toolchain;
 
 /// One LLVM major, and whoever speaks for it.
 pub(crate) struct Llvm {
-    checker: Checker,
-    rustc: RustcVersion,
-    /// Asked about names that the table lacks. Starting it is put off until there is one.
-    second_opinion: OnceLock<Option<Checker>>,
+    pub(crate) checker: Checker,
     /// Whether an older table stands in for the LLVM that was meant, which may have more names.
     pub(crate) is_substitute: bool,
 }
@@ -49,20 +45,16 @@ impl Llvm {
     }
 
     fn new(major: u32, rustc: RustcVersion, kind: OracleKind, given: Option<Live>) -> Result<Self> {
-        let alone = |checker| Self {
-            checker,
-            rustc,
-            second_opinion: OnceLock::from(None),
-            is_substitute: false,
-        };
+        let alone = |checker| Self { checker, is_substitute: false };
         if let Some(table) = Table::of(major).filter(|_| kind != OracleKind::Live) {
             shell::detail("Using", &format!("the table of LLVM {major}"));
-            let second_opinion = match (kind, given) {
-                (OracleKind::Tables, _) => OnceLock::from(None),
-                (_, Some(live)) => OnceLock::from(Some(Checker::new(live, rustc))),
-                (_, None) => OnceLock::new(),
-            };
-            return Ok(Self { second_opinion, ..alone(Checker::new(table, rustc)) });
+            let checker = Checker::new(table, rustc);
+            return Ok(alone(match kind {
+                OracleKind::Tables => checker,
+                _ => {
+                    checker.with_second_opinion(move || given.or_else(|| start_active(major).ok()))
+                }
+            }));
         }
         let cause = match kind {
             OracleKind::Tables => "`--oracle tables` forbids asking it".to_owned(),
@@ -81,22 +73,11 @@ impl Llvm {
             "LLVM {major} is newer than the tables, and {cause}; \
              checking against LLVM {NEWEST}, with unknown names as warnings"
         ));
-        Ok(Self { is_substitute: true, ..alone(Checker::new(Table::nearest(major), rustc)) })
+        Ok(Self { checker: Checker::new(Table::nearest(major), rustc), is_substitute: true })
     }
 
     pub(crate) fn major(&self) -> u32 {
         self.checker.llvm()
-    }
-
-    pub(crate) fn ask(&self, question: impl Fn(&Checker) -> Report) -> Report {
-        let report = question(&self.checker);
-        let start = || start_active(self.major()).ok().map(|live| Checker::new(live, self.rustc));
-        match report.verdict {
-            Verdict::Unknown { .. } => {
-                self.second_opinion.get_or_init(start).as_ref().map_or(report, question)
-            }
-            _ => report,
-        }
     }
 }
 

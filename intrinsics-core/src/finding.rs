@@ -118,7 +118,11 @@ impl Report {
         let message = format!("the suffix of `{}` does not spell its types", self.name());
         Finding::new(Lint::NoncanonicalName, message, Place::Name, "LLVM renames it in silence")
             .note(self.signatures(None))
-            .help([format!("the name for this signature is `{canonical}`")])
+            .help([match canonical {
+                // The attribute words its warnings before it knows the types.
+                "" => "`cargo intrinsics check` gives the right name".to_owned(),
+                _ => format!("the name for this signature is `{canonical}`"),
+            }])
     }
 
     fn deprecated(&self, deprecation: &Deprecation) -> Finding {
@@ -147,6 +151,7 @@ impl Report {
         let message = format!("the signature does not fit `{}`", self.name());
         let Mismatch { fitting, fitting_name, faults, pattern, right_in, retired } = mismatch;
         let label = match (fitting, pattern) {
+            _ if self.declared.is_none() => "",
             (Some(_), _) => "a stand-in needs the name to spell the type that it stands for",
             (None, Some(_)) => "no instance has these types",
             (None, None) => "the name is retired, and LLVM fails to rewrite a call of these types",

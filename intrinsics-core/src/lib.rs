@@ -44,6 +44,7 @@ pub use verdict::{Bypass, Caster, Deprecation, Fault, Mismatch, Place, Report, V
 pub mod internal {
     pub use crate::arch::{are_judged_alike, is_available};
     pub use crate::bypass::fits;
+    pub use crate::check::cases::{Case, Signatures, with_stand_ins};
     pub use crate::finding::{listed, runs};
     pub use crate::ir::{Global, Quoted};
     pub use crate::oracle::{Found, Questions, Upgraded};

@@ -6,12 +6,15 @@
 
 #![no_std]
 
+pub mod case;
+mod code;
 mod condition;
 mod overload;
 mod stand_in;
 mod term;
 mod value;
 
+pub use code::VOID;
 pub use condition::Condition;
 pub use overload::{Operand, Slots};
 pub use stand_in::Cast;

@@ -109,11 +109,9 @@ fn judge(variant: &Variant, targets: Vec<Target>, llvms: &[Llvm]) -> Vec<Outcome
         outcomes.extend(llvms.iter().map(|llvm| Outcome {
             variant: variant.clone(),
             llvm: llvm.major(),
-            report: link_name.map_err(Clone::clone).map(|link_name| {
-                llvm.ask(|checker| match &signature {
-                    Ok(signature) => checker.check(link_name, signature, &targets[0]),
-                    Err(obstacle) => checker.check_name(link_name, &obstacle.reason, &targets[0]),
-                })
+            report: link_name.map_err(Clone::clone).map(|name| match &signature {
+                Ok(signature) => llvm.checker.check(name, signature, &targets[0]),
+                Err(obstacle) => llvm.checker.check_name(name, &obstacle.reason, &targets[0]),
             }),
             obstacle: signature.as_ref().err().and_then(|obstacle| obstacle.span.clone()),
             targets: targets.clone(),

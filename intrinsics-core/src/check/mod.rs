@@ -1,12 +1,16 @@
 //! The entry point: a declaration in, a report out.
 
+pub(crate) mod cases;
 mod history;
 mod judge;
 mod near;
 
+use std::sync::LazyLock;
+
 use intrinsics_db::Signature;
 
 use self::judge::{Judge, Outcome};
+use crate::oracle::Answer;
 use crate::{Fault, Oracle, Place, Report, RustSignature, RustcVersion, Target, Verdict};
 
 /// Checks declarations against one LLVM major, for one release of rustc.
@@ -24,13 +28,26 @@ use crate::{Fault, Oracle, Place, Report, RustSignature, RustcVersion, Target, V
 /// ```
 pub struct Checker {
     oracle: Box<dyn Oracle>,
+    second_opinion: Option<LazyLock<Option<Box<dyn Oracle>>, Start>>,
     rustc: RustcVersion,
 }
+
+type Start = Box<dyn FnOnce() -> Option<Box<dyn Oracle>> + Send>;
 
 impl Checker {
     /// A checker that takes its facts from `oracle`.
     pub fn new(oracle: impl Oracle + 'static, rustc: RustcVersion) -> Self {
-        Self { oracle: Box::new(oracle), rustc }
+        Self { oracle: Box::new(oracle), second_opinion: None, rustc }
+    }
+
+    /// Has another oracle of the same major judge the names that this one does not know. `start`
+    /// is called when the first such name comes up.
+    pub fn with_second_opinion<O: Oracle + 'static>(
+        self,
+        start: impl FnOnce() -> Option<O> + Send + 'static,
+    ) -> Self {
+        let start: Start = Box::new(|| start().map(|oracle| Box::new(oracle) as _));
+        Self { second_opinion: Some(LazyLock::new(start)), ..self }
     }
 
     /// The LLVM major that it checks against.
@@ -62,20 +79,31 @@ impl Checker {
 
     /// Checks a declaration whose LLVM signature is known.
     pub fn check_lowered(&self, link_name: &str, signature: &Signature, target: &Target) -> Report {
-        let outcome = self.judge(link_name, target).declaration(signature);
-        let outcome = outcome.unwrap_or_else(|error| Outcome::unresolved(error.0));
+        let outcome = self.judge(link_name, target, |judge| judge.declaration(signature));
         self.report(link_name, Some(signature), target, outcome)
     }
 
     /// Checks the name alone, for a declaration whose types are not known for the given reason.
     pub fn check_name(&self, link_name: &str, reason: &str, target: &Target) -> Report {
-        let outcome = self.judge(link_name, target).name_alone(reason);
-        let outcome = outcome.unwrap_or_else(|error| Outcome::unresolved(error.0));
+        let outcome = self.judge(link_name, target, |judge| judge.name_alone(reason));
         self.report(link_name, None, target, outcome)
     }
 
-    fn judge<'a>(&'a self, link_name: &'a str, target: &'a Target) -> Judge<'a> {
-        Judge { oracle: &*self.oracle, rustc: self.rustc, link_name, arch: target.arch() }
+    fn judge(
+        &self,
+        link_name: &str,
+        target: &Target,
+        question: impl Fn(&Judge<'_>) -> Answer<Outcome>,
+    ) -> Outcome {
+        let ask = |oracle: &dyn Oracle| {
+            question(&Judge { oracle, rustc: self.rustc, link_name, arch: target.arch() })
+                .unwrap_or_else(|error| Outcome::unresolved(error.0))
+        };
+        let outcome = ask(&*self.oracle);
+        match (&outcome.verdict, &self.second_opinion) {
+            (Verdict::Unknown { .. }, Some(second)) => second.as_deref().map_or(outcome, ask),
+            _ => outcome,
+        }
     }
 
     fn report(

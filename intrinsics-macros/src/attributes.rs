@@ -1,0 +1,91 @@
+//! The attributes of a declaration, with `cfg_attr` taken apart.
+//!
+//! An attribute macro on a block sees the `cfg`s of its items unevaluated, so each conclusion
+//! carries the predicate under which it holds.
+
+use intrinsics_core::Lint;
+use proc_macro2::{TokenStream, TokenTree};
+use quote::quote;
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Expr, Meta, Path, Token};
+
+use crate::options;
+
+#[derive(Default)]
+pub(crate) struct Attributes {
+    /// Predicates that must all hold for the item to exist.
+    cfg: Vec<TokenStream>,
+    /// Each with the predicates of the `cfg_attr`s around it.
+    link_names: Vec<(Vec<TokenStream>, Expr)>,
+    pub(crate) allow: Vec<Lint>,
+    /// Whether rustc's own `deprecated`, which carries our warnings, is allowed.
+    pub(crate) allows_deprecated: bool,
+}
+
+impl Attributes {
+    pub(crate) fn read(attributes: &[Attribute]) -> Self {
+        let mut read = Self::default();
+        for attribute in attributes {
+            read.add(&attribute.meta, &[]);
+        }
+        read
+    }
+
+    /// What is malformed is passed over: it stays on the item, where rustc reports it.
+    fn add(&mut self, meta: &Meta, around: &[TokenStream]) {
+        match meta {
+            Meta::NameValue(pair) if pair.path.is_ident("link_name") => {
+                self.link_names.push((around.to_vec(), pair.value.clone()));
+            }
+            Meta::List(list) if list.path.is_ident("cfg") => {
+                let predicate = &list.tokens;
+                self.cfg.push(match around {
+                    [] => quote!(all(#predicate)),
+                    _ => quote!(any(not(all(#(#around),*)), #predicate)),
+                });
+            }
+            Meta::List(list) if list.path.is_ident("cfg_attr") => {
+                let mut tokens = list.tokens.clone().into_iter();
+                let is_comma = |token: &TokenTree| matches!(token, TokenTree::Punct(it) if it.as_char() == ',');
+                let predicate = tokens.by_ref().take_while(|token| !is_comma(token)).collect();
+                let around = [around, &[predicate]].concat();
+                let inner = syn::parse::Parser::parse2(
+                    Punctuated::<Meta, Token![,]>::parse_terminated,
+                    tokens.collect(),
+                );
+                for meta in inner.iter().flatten() {
+                    self.add(meta, &around);
+                }
+            }
+            Meta::List(list) if list.path.is_ident("allow") || list.path.is_ident("expect") => {
+                let entries = list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated);
+                entries.iter().flatten().for_each(|entry| self.allow(entry.path()));
+            }
+            _ => {}
+        }
+    }
+
+    fn allow(&mut self, path: &Path) {
+        self.allows_deprecated |= path.is_ident("deprecated") || path.is_ident("warnings");
+        self.allow.extend(options::lint(path).filter(|_| path.segments.len() == 2));
+    }
+
+    /// `#[cfg(..)]` for something that exists exactly when the item does.
+    pub(crate) fn gate(&self) -> Option<TokenStream> {
+        gate(&self.cfg)
+    }
+
+    /// Each link name, with the predicates under which the item exists and has it. Of several, the
+    /// first counts.
+    pub(crate) fn link_names(&self) -> impl Iterator<Item = (Vec<TokenStream>, &Expr)> {
+        self.link_names.iter().enumerate().map(|(index, (around, value))| {
+            let earlier = self.link_names[..index].iter().map(|(it, _)| quote!(not(all(#(#it),*))));
+            (self.cfg.iter().chain(around).cloned().chain(earlier).collect(), value)
+        })
+    }
+}
+
+/// `#[cfg(..)]` for all of the predicates, unless there is none.
+pub(crate) fn gate(predicates: &[TokenStream]) -> Option<TokenStream> {
+    (!predicates.is_empty()).then(|| quote!(#[cfg(all(#(#predicates),*))]))
+}

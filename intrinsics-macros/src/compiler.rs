@@ -1,0 +1,71 @@
+//! The rustc that runs the macros, and its LLVM.
+
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use intrinsics_core::{Checker, RustcVersion, Table};
+
+pub(crate) struct Compiler {
+    pub(crate) checker: Checker,
+    /// Set if a table stands in for an LLVM that it does not describe.
+    substitution: Option<String>,
+    has_warned: AtomicBool,
+}
+
+impl Compiler {
+    pub(crate) fn active() -> &'static Self {
+        static ACTIVE: LazyLock<Compiler> = LazyLock::new(|| {
+            let rustc = env!("RUSTC_RELEASE").parse().unwrap_or(RustcVersion::new(1, 0));
+            // A rustc with another back end implements the intrinsics of a recent LLVM.
+            let newest = Table::nearest(u32::MAX).major();
+            let major = env!("LLVM_RELEASE").split('.').next().and_then(|it| it.parse().ok());
+            Compiler::new(rustc, major.unwrap_or(newest), start_live)
+        });
+        &ACTIVE
+    }
+
+    pub(crate) fn new<O: intrinsics_core::Oracle + 'static>(
+        rustc: RustcVersion,
+        llvm: u32,
+        start: fn() -> Result<O, String>,
+    ) -> Self {
+        let (checker, substitution) = match Table::of(llvm).ok_or_else(start) {
+            Ok(table) => {
+                (Checker::new(table, rustc).with_second_opinion(move || start().ok()), None)
+            }
+            Err(Ok(live)) => (Checker::new(live, rustc), None),
+            Err(Err(cause)) => {
+                let table = Table::nearest(llvm);
+                let warning = format!(
+                    "there is no table for LLVM {llvm}, and {cause}; `llvm.*` declarations are \
+                     checked against LLVM {}, with unknown names as warnings",
+                    table.major()
+                );
+                (Checker::new(table, rustc), Some(warning))
+            }
+        };
+        Self { checker, substitution, has_warned: AtomicBool::new(false) }
+    }
+
+    pub(crate) fn may_lack_names(&self) -> bool {
+        self.substitution.is_some()
+    }
+
+    /// The warning about a substitute table, the first time that it is asked for.
+    pub(crate) fn take_warning(&self) -> Option<&str> {
+        self.substitution.as_deref().filter(|_| !self.has_warned.swap(true, Ordering::Relaxed))
+    }
+}
+
+#[cfg(feature = "shims")]
+fn start_live() -> Result<intrinsics_core::live::Live, String> {
+    use intrinsics_core::live::{Live, toolchain_library};
+    let library = toolchain_library(env!("RUSTC_SYSROOT").as_ref());
+    let library = library.ok_or("the toolchain has no shared libLLVM")?;
+    Live::start(&library, env!("WORKER")).map_err(|error| error.to_string())
+}
+
+#[cfg(not(feature = "shims"))]
+fn start_live() -> Result<Table, String> {
+    Err("asking the toolchain's own needs the feature `shims`".to_owned())
+}

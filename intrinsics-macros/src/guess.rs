@@ -1,0 +1,54 @@
+//! What a declaration's types probably are, going by their names.
+//!
+//! A warning has to be worded before rustc knows the types. With a guess it can give the right link
+//! name; whether the guess holds is still checked, like any other case.
+
+use intrinsics_core::{IntType, RustSignature, RustType, Signature, Target};
+use syn::Type;
+
+use crate::types::{Position, peeled};
+
+pub(crate) fn signature(
+    positions: &[Position<'_>],
+    variadic: bool,
+    target: &Target,
+) -> Option<Signature> {
+    let types = positions.iter().map(|position| position.ty.map_or(Some(RustType::UNIT), ty));
+    let mut params: Vec<_> = types.collect::<Option<_>>()?;
+    let result = params.pop()?;
+    Some(RustSignature { params, result, variadic }.lower(target).ok()?.signature)
+}
+
+fn ty(written: &Type) -> Option<RustType> {
+    match peeled(written) {
+        Type::Ptr(_) | Type::Reference(_) => Some(RustType::RAW_POINTER),
+        Type::Never(_) => Some(RustType::UNIT),
+        Type::Tuple(tuple) => {
+            tuple.elems.iter().map(ty).collect::<Option<_>>().map(RustType::Tuple)
+        }
+        Type::Path(path) => {
+            let name = path.path.segments.last()?.ident.to_string().to_ascii_lowercase();
+            RustType::primitive(&name).or_else(|| x86_vector(&name)).or_else(|| vector(&name))
+        }
+        _ => None,
+    }
+}
+
+/// Such as `__m256d`.
+fn x86_vector(name: &str) -> Option<RustType> {
+    let (bits, kind) = name.strip_prefix("__m")?.split_at_checked(3)?;
+    let (lane, lane_bits) = match kind {
+        "" => (RustType::primitive("f32")?, 32),
+        "d" => (RustType::primitive("f64")?, 64),
+        _ => (IntType::I64.into(), 64),
+    };
+    Some(RustType::simd(lane, bits.parse::<u64>().ok()? / lane_bits))
+}
+
+/// Such as `f32x4` or `uint8x16_t`.
+fn vector(name: &str) -> Option<RustType> {
+    let (lane, lanes) = name.trim_end_matches("_t").rsplit_once('x')?;
+    let class = if lane.starts_with('f') { 'f' } else { 'i' };
+    let bits = lane.trim_start_matches(char::is_alphabetic);
+    Some(RustType::simd(RustType::primitive(&format!("{class}{bits}"))?, lanes.parse().ok()?))
+}

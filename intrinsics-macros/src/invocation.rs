@@ -1,0 +1,79 @@
+//! The two stages of `#[llvm_intrinsic]`.
+//!
+//! A proc-macro is not told the target. So the first stage only calls a `macro_rules!` of the
+//! facade, which was built for the target, and which passes it on to the second.
+
+use intrinsics_core::Target;
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::quote;
+use syn::parse::{ParseStream, Parser};
+use syn::{Error, LitStr, Result, bracketed};
+
+use crate::block;
+use crate::compiler::Compiler;
+use crate::options::Options;
+
+/// Everything that an expansion depends on, besides its item.
+pub(crate) struct Invocation<'a> {
+    pub(crate) compiler: &'a Compiler,
+    /// `$crate` of the facade.
+    pub(crate) facade: TokenTree,
+    pub(crate) target: Target,
+    pub(crate) options: Options,
+}
+
+pub(crate) fn relay(options: TokenStream, item: TokenStream) -> TokenStream {
+    match syn::parse2::<Options>(options.clone()) {
+        Ok(Options { facade: Some(facade), .. }) => {
+            quote!(#facade::__with_target! { [#options] #item })
+        }
+        Ok(_) => quote!(::llvm_intrinsics::__with_target! { [#options] #item }),
+        Err(error) => with_error(item, error),
+    }
+}
+
+pub(crate) fn expand(input: TokenStream, compiler: &Compiler) -> TokenStream {
+    let parse = |input: ParseStream<'_>| {
+        let (facade, triple, arch) = (input.parse()?, input.parse()?, input.parse()?);
+        let options;
+        bracketed!(options in input);
+        let (options, item) = (options.parse()?, input.parse::<TokenStream>()?);
+        let expanded = target(&triple, &arch)
+            .and_then(|target| Invocation { compiler, facade, target, options }.item(item.clone()));
+        Ok(expanded.unwrap_or_else(|error| with_error(item, error)))
+    };
+    parse.parse2(input).unwrap_or_else(Error::into_compile_error)
+}
+
+/// The item stays, so that its users get no errors of their own.
+fn with_error(mut item: TokenStream, error: Error) -> TokenStream {
+    item.extend(error.into_compile_error());
+    item
+}
+
+/// A target that is not built in is taken for another of its architecture. rustc itself works out
+/// the layouts, so that is near enough.
+fn target(triple: &LitStr, arch: &LitStr) -> Result<Target> {
+    let arch = arch.value();
+    let plain = |key: &str| match key {
+        "arch" | "llvm-target" => Some(arch.clone()),
+        "data-layout" => Some("e".to_owned()),
+        _ => None,
+    };
+    let known = Target::builtin(&triple.value()).or_else(|| Target::of_arch(&arch).next());
+    let target = known.map_or_else(|| Target::from_spec(&triple.value(), plain, ""), Ok);
+    target.map_err(|error| Error::new(Span::call_site(), error))
+}
+
+impl Invocation<'_> {
+    fn item(&self, item: TokenStream) -> Result<TokenStream> {
+        let is_block = |token| matches!(token, TokenTree::Ident(word) if word == "extern");
+        let is_function = |token| matches!(token, TokenTree::Ident(word) if word == "fn");
+        let tokens = || item.clone().into_iter();
+        if tokens().any(is_block) && !tokens().any(is_function) {
+            block::expand(self, item)
+        } else {
+            Err(Error::new(Span::call_site(), "`#[llvm_intrinsic]` goes on an `extern` block"))
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! The procedural macros of `llvm-intrinsics`, which re-exports them.
+
+mod attributes;
+mod block;
+mod compiler;
+mod derive;
+mod guess;
+mod invocation;
+mod link_name;
+mod options;
+#[cfg(test)]
+mod tests;
+mod types;
+mod verification;
+
+use proc_macro::TokenStream;
+
+/// Checks every `llvm.*` declaration of an extern block against the compiling rustc's LLVM.
+///
+/// ```ignore (needs a nightly compiler)
+/// #[llvm_intrinsic]
+/// unsafe extern "unadjusted" {
+///     #[link_name = "llvm.x86.sse.min.ps"]
+///     fn minps(a: __m128, b: __m128) -> __m128;
+/// }
+/// ```
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `allow(lint, ...)` | Silences these lints, such as `deprecated_intrinsic` |
+/// | `features = "a,b"` | The target features that the intrinsics need |
+/// | `crate = path` | Where `llvm_intrinsics` is, if it was renamed |
+#[proc_macro_attribute]
+pub fn llvm_intrinsic(options: TokenStream, item: TokenStream) -> TokenStream {
+    invocation::relay(options.into(), item.into()).into()
+}
+
+/// Implements `LlvmType` for a type whose layout is defined.
+///
+/// That is a struct with `repr(simd)`, `repr(transparent)`, `repr(C)` or `repr(packed)`, or an enum
+/// with an integer or `C` representation and no fields. If `llvm_intrinsics` was renamed, add
+/// `#[llvm_type(crate = path)]`.
+#[proc_macro_derive(LlvmType, attributes(llvm_type))]
+pub fn derive_llvm_type(item: TokenStream) -> TokenStream {
+    let derived = syn::parse(item).and_then(|input| derive::llvm_type(&input));
+    derived.unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// The second stage of [`llvm_intrinsic`], once the facade has added the target.
+#[doc(hidden)]
+#[proc_macro]
+pub fn expand(input: TokenStream) -> TokenStream {
+    invocation::expand(input.into(), compiler::Compiler::active()).into()
+}

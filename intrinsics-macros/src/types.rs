@@ -1,0 +1,104 @@
+//! The types of a declaration, as the expansion has to name them.
+
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{FnArg, GenericArgument, PathArguments, ReturnType, Signature, Type};
+
+use crate::attributes::Attributes;
+
+/// A parameter or the result.
+pub(crate) struct Position<'a> {
+    /// `None` for a result that is not written.
+    pub(crate) ty: Option<&'a Type>,
+    pub(crate) gate: Option<TokenStream>,
+    /// The type, in a form that is valid outside the signature.
+    pub(crate) tokens: TokenStream,
+    /// Of the type's first and last token.
+    spans: (Span, Span),
+}
+
+impl<'a> Position<'a> {
+    /// The parameters, then the result.
+    pub(crate) fn all(signature: &'a Signature) -> Vec<Self> {
+        let lifetimes: Vec<_> =
+            signature.generics.lifetimes().map(|it| &it.lifetime.ident).collect();
+        let written = |ty: &'a Type, gate| {
+            let tokens = ty.to_token_stream();
+            let mut spans = tokens.clone().into_iter().map(|token| token.span());
+            let first = spans.next().unwrap_or_else(Span::call_site);
+            let tokens = match peeled(ty) {
+                Type::Never(_) => quote!(()),
+                ty if is_function_pointer(ty) => quote!(*const ()),
+                _ if lifetimes.is_empty() => tokens,
+                _ => made_static(tokens, &lifetimes),
+            };
+            Self { ty: Some(ty), gate, tokens, spans: (first, spans.last().unwrap_or(first)) }
+        };
+        let params = signature.inputs.iter().filter_map(|input| match input {
+            FnArg::Typed(param) => Some(written(&param.ty, Attributes::read(&param.attrs).gate())),
+            FnArg::Receiver(_) => None,
+        });
+        let result = match &signature.output {
+            ReturnType::Type(_, ty) => written(ty, None),
+            ReturnType::Default => {
+                let span = signature.paren_token.span.close();
+                Self { ty: None, gate: None, tokens: quote!(()), spans: (span, span) }
+            }
+        };
+        params.chain([result]).collect()
+    }
+
+    /// A call of `callee` that covers the whole type.
+    pub(crate) fn call(&self, callee: &str, arguments: &TokenStream) -> TokenStream {
+        call(self.spans, callee, arguments)
+    }
+}
+
+/// A call that seems to be written from one span to the other, so that a panic in it underlines them.
+pub(crate) fn call(
+    (first, last): (Span, Span),
+    callee: &str,
+    arguments: &TokenStream,
+) -> TokenStream {
+    let path = callee.split("::").map(|part| Ident::new(part, first));
+    let arguments = quote_spanned!(last=> (#arguments));
+    quote_spanned!(first=> #(#path)::* #arguments)
+}
+
+/// A type without the invisible group of a macro variable, or parentheses.
+pub(crate) fn peeled(ty: &Type) -> &Type {
+    match ty {
+        Type::Group(inner) => peeled(&inner.elem),
+        Type::Paren(inner) => peeled(&inner.elem),
+        _ => ty,
+    }
+}
+
+/// No finite set of implementations covers every ABI and every lifetime.
+fn is_function_pointer(ty: &Type) -> bool {
+    let is_pointer = |ty| matches!(peeled(ty), Type::FnPtr(_));
+    let Type::Path(path) = ty else { return is_pointer(ty) };
+    path.path.segments.last().is_some_and(|last| match &last.arguments {
+        PathArguments::AngleBracketed(list) if last.ident == "Option" => {
+            matches!(list.args.first(), Some(GenericArgument::Type(inner)) if is_pointer(inner))
+        }
+        _ => false,
+    })
+}
+
+fn made_static(tokens: TokenStream, lifetimes: &[&Ident]) -> TokenStream {
+    let mut follows_tick = false;
+    let replace = |token: TokenTree| {
+        let is_tick = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '\'');
+        match (std::mem::replace(&mut follows_tick, is_tick), token) {
+            (true, TokenTree::Ident(name)) if lifetimes.contains(&&name) => {
+                Ident::new("static", name.span()).into()
+            }
+            (_, TokenTree::Group(group)) => {
+                Group::new(group.delimiter(), made_static(group.stream(), lifetimes)).into()
+            }
+            (_, other) => other,
+        }
+    };
+    tokens.into_iter().map(replace).collect()
+}

@@ -1,0 +1,4 @@
+//! `LlvmType` for the types of `core`.
+
+mod arch;
+mod basic;

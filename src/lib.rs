@@ -1,0 +1,64 @@
+//! Checks declarations of LLVM intrinsics while they are compiled.
+//!
+//! Put [`llvm_intrinsic`] on an extern block, and derive [`LlvmType`](macro@LlvmType) for your own
+//! types in it. A wrong declaration is then an error in `cargo check`, called or not:
+//!
+//! ```compile_fail,E0080
+//! #[llvm_intrinsics::llvm_intrinsic]
+//! unsafe extern "C" {
+//!     #[link_name = "llvm.sqrt.f32"]
+//!     fn sqrt(x: i32) -> f32;
+//! }
+//! ```
+
+#![no_std]
+#![cfg_attr(feature = "nightly", feature(f16, f128, portable_simd))]
+#![cfg_attr(
+    feature = "nightly",
+    cfg_attr(any(target_arch = "x86", target_arch = "x86_64"), feature(stdarch_x86_avx512_bf16)),
+    cfg_attr(target_arch = "arm", feature(stdarch_arm_neon_intrinsics)),
+    cfg_attr(target_arch = "hexagon", feature(stdarch_hexagon)),
+    cfg_attr(target_arch = "loongarch64", feature(stdarch_loongarch)),
+    cfg_attr(any(target_arch = "mips", target_arch = "mips64"), feature(stdarch_mips)),
+    cfg_attr(target_arch = "nvptx64", feature(stdarch_nvptx)),
+    cfg_attr(any(target_arch = "powerpc", target_arch = "powerpc64"), feature(stdarch_powerpc)),
+    cfg_attr(target_arch = "s390x", feature(stdarch_s390x)),
+    cfg_attr(target_arch = "wasm64", feature(simd_wasm64))
+)]
+
+mod impls;
+mod layout;
+mod lowering;
+mod matching;
+mod mismatch;
+mod text;
+mod warning;
+
+pub use intrinsics_macros::{LlvmType, llvm_intrinsic};
+
+/// A type whose LLVM counterpart is known, so that it can appear in a checked declaration.
+///
+/// It is implemented for primitives, pointers, references, tuples, arrays, `MaybeUninit` and the
+/// vectors of `core::arch`. For your own types, [derive it](macro@LlvmType).
+#[diagnostic::on_unimplemented(
+    message = "the LLVM type of `{Self}` is not known",
+    note = "derive `LlvmType` for it; unstable types need the feature `nightly` of llvm-intrinsics"
+)]
+pub trait LlvmType {
+    #[doc(hidden)]
+    const LAYOUT: layout::Layout;
+}
+
+include!(concat!(env!("OUT_DIR"), "/with_target.rs"));
+
+/// What the macros' expansions refer to. It may change at any time.
+#[doc(hidden)]
+pub mod __private {
+    pub use intrinsics_macros::expand;
+
+    pub use crate::layout::{Field, Layout, Order};
+    pub use crate::lowering::{Of, OrUnknown};
+    pub use crate::matching::first_match;
+    pub use crate::mismatch::{Mismatch, fail};
+    pub use crate::warning::warning;
+}
