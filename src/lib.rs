@@ -32,6 +32,7 @@ mod lowering;
 mod matching;
 mod mismatch;
 mod text;
+mod verdict;
 mod warning;
 
 pub use intrinsics_macros::{LlvmType, llvm_intrinsic};
@@ -57,8 +58,7 @@ pub mod __private {
     pub use intrinsics_macros::expand;
 
     pub use crate::layout::{Field, Layout, Order};
-    pub use crate::lowering::{Of, OrUnknown};
-    pub use crate::matching::first_match;
-    pub use crate::mismatch::{Mismatch, fail};
+    pub use crate::lowering::{Lowered, Of, OrUnknown};
+    pub use crate::verdict::{at, conclude, judge, settle};
     pub use crate::warning::warning;
 }

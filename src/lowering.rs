@@ -4,7 +4,7 @@
 
 use core::marker::PhantomData;
 
-use intrinsics_rules::case::MAX_OPERANDS;
+use intrinsics_rules::case::{MAX_OPERANDS, scrambled};
 use intrinsics_rules::{Lanes, Operand, Scalar, VOID, ValueType};
 
 use crate::LlvmType;
@@ -30,6 +30,7 @@ impl<T: ?Sized> OrUnknown for Of<T> {}
 /// The type of a parameter or a result.
 pub struct Lowered {
     pub(crate) code: u64,
+    pub(crate) scrambled: u64,
     pub(crate) member: Member,
 }
 
@@ -53,7 +54,8 @@ pub(crate) struct Members {
 impl Lowered {
     const fn new(layout: Layout) -> Self {
         let member = if layout.size == 0 { Member::Void } else { passed(&layout) };
-        Self { code: member.code(), member }
+        let code = member.code();
+        Self { code, scrambled: scrambled(code), member }
     }
 
     pub(crate) const fn is_unknown(&self) -> bool {

@@ -1,36 +1,34 @@
-//! Comparing a declaration's types with the cases that the attribute wrote for its link name.
+//! Comparing a declaration's types with one case.
 
 use intrinsics_rules::case::{EXACT, MAX_OPERANDS, PATTERN, STAND_INS};
 use intrinsics_rules::{Cast, Condition, Operand, Slots, Term, VOID};
 
 use crate::lowering::{Lowered, Member};
 
-/// The index of the first case that fits the parameters and, last, the result; or else the number
-/// of cases.
-pub const fn first_match(declared: &[&Lowered], cases: &[&[u64]]) -> usize {
-    let mut index = 0;
-    while index < cases.len() {
-        let fits = match cases[index] {
-            [EXACT, codes @ ..] => is_exactly(declared, codes),
-            [STAND_INS, results, codes @ ..] => stands_in(declared, *results as usize, codes),
-            [PATTERN, results, conditions, rest @ ..] => {
-                let (conditions, terms) = rest.split_at(*conditions as usize);
-                is_instance(declared, *results as usize, conditions, terms.as_chunks().0)
-            }
-            _ => false,
-        };
-        if fits {
-            break;
-        }
-        index += 1;
-    }
-    index
+/// A number of a case.
+pub(crate) type Word = [u8; 8];
+
+pub(crate) const fn number(word: &Word) -> u64 {
+    u64::from_le_bytes(*word)
 }
 
-const fn is_exactly(mut declared: &[&Lowered], mut codes: &[u64]) -> bool {
+/// Whether the parameters and, last, the result fit a case of this kind.
+pub(crate) const fn fits(declared: &[&Lowered], kind: u64, list: &[Word]) -> bool {
+    match (kind, list) {
+        (EXACT, _) => is_exactly(declared, list),
+        (STAND_INS, [results, codes @ ..]) => stands_in(declared, number(results) as usize, codes),
+        (PATTERN, [results, conditions, rest @ ..]) => {
+            let (conditions, terms) = rest.split_at(number(conditions) as usize);
+            is_instance(declared, number(results) as usize, conditions, terms.as_chunks().0)
+        }
+        _ => true,
+    }
+}
+
+const fn is_exactly(mut declared: &[&Lowered], mut codes: &[Word]) -> bool {
     loop {
         match (declared, codes) {
-            ([ty, later @ ..], [code, rest @ ..]) if ty.code == *code => {
+            ([ty, later @ ..], [code, rest @ ..]) if ty.code == number(code) => {
                 (declared, codes) = (later, rest)
             }
             // rustc drops a parameter that has no size.
@@ -40,20 +38,20 @@ const fn is_exactly(mut declared: &[&Lowered], mut codes: &[u64]) -> bool {
     }
 }
 
-const fn stands_in(declared: &[&Lowered], results: usize, codes: &[u64]) -> bool {
+const fn stands_in(declared: &[&Lowered], results: usize, codes: &[Word]) -> bool {
     match Operands::of(declared, results) {
         Some(operands) => all_fit(operands.as_slice(), codes),
         None => false,
     }
 }
 
-pub(crate) const fn all_fit(mut declared: &[Operand], mut codes: &[u64]) -> bool {
+pub(crate) const fn all_fit(mut declared: &[Operand], mut codes: &[Word]) -> bool {
     while let ([operand, later @ ..], [code, rest @ ..]) = (declared, codes) {
-        let fits = match (*operand, Operand::from_code(*code)) {
+        let fits = match (*operand, Operand::from_code(number(code))) {
             (Operand::Value(ours), Operand::Value(theirs)) => {
                 ours.equals(theirs) || Cast::between(ours, theirs).is_some()
             }
-            (Operand::Aggregate(ours), _) => ours == *code,
+            (Operand::Aggregate(ours), _) => ours == number(code),
             _ => false,
         };
         if !fits {
@@ -67,19 +65,19 @@ pub(crate) const fn all_fit(mut declared: &[Operand], mut codes: &[u64]) -> bool
 const fn is_instance(
     declared: &[&Lowered],
     results: usize,
-    mut conditions: &[u64],
-    codes: &[[u64; 2]],
+    mut conditions: &[Word],
+    codes: &[[Word; 2]],
 ) -> bool {
     let Some(operands) = Operands::of(declared, results) else { return false };
     let (mut terms, mut count) = ([Term::Same(0); MAX_OPERANDS], 0);
     while count < codes.len() {
-        terms[count] = Term::from_code(codes[count]);
+        terms[count] = Term::from_code([number(&codes[count][0]), number(&codes[count][1])]);
         count += 1;
     }
     let (terms, operands) = (terms.split_at(count).0, operands.as_slice());
     let slots = Slots::read(terms, operands);
     while let [condition, rest @ ..] = conditions {
-        if !Condition::from_code(*condition).holds(&slots) {
+        if !Condition::from_code(number(condition)).holds(&slots) {
             return false;
         }
         conditions = rest;

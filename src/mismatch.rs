@@ -1,81 +1,43 @@
-//! The error for a declaration that fits no case, raised on the user's own token.
+//! The message for a declaration that fits no case.
 
 use intrinsics_rules::{Operand, VOID};
 
 use crate::lowering::{Lowered, Member};
-use crate::matching::{Operands, all_fit};
+use crate::matching::{Operands, Word, all_fit, number};
 use crate::text::Text;
 
-/// Fails the build at the caller's span.
-#[track_caller]
-pub const fn fail(message: &str) {
-    panic!("{}", message)
-}
-
-/// A declaration that fits no case. The expansion calls [`Self::at`] once with the span of each
-/// parameter's type, then of the result's, and then [`Self::at_name`]. The first at fault fails.
-pub struct Mismatch {
-    message: Text,
-    /// How many calls come before the one that fails, unless none does.
-    calls_left: Option<usize>,
-}
-
-impl Mismatch {
-    /// `fitting` is a list of the kind `STAND_INS`, or empty. `words` are the message for a
-    /// mismatch, its notes, and the message for an unknown type. An empty message is allowed.
-    pub const fn new(declared: &[&Lowered], fitting: &[u64], words: [&str; 3]) -> Self {
-        let [headline, notes, unknown] = words;
-        let mut message = Text::new();
-        let mut index = 0;
-        while index < declared.len() {
-            if declared[index].is_unknown() {
-                message.push(unknown);
-                return Self {
-                    message,
-                    calls_left: if unknown.is_empty() { None } else { Some(index) },
-                };
-            }
-            index += 1;
-        }
-        if headline.is_empty() {
-            return Self { message, calls_left: None };
-        }
-        message.push(headline);
-        let mut first_fault = declared.len();
-        if let [_, results, codes @ ..] = fitting {
-            let (results, params) = codes.split_at(*results as usize);
-            first_fault = write_faults(&mut message, declared, results, params);
+/// Writes the message, and gives the position that it belongs at. `None` if it is allowed.
+pub(crate) const fn describe(
+    message: &mut Text,
+    declared: &[&Lowered],
+    fitting: &[Word],
+    [headline, notes, unknown]: [&str; 3],
+) -> Option<usize> {
+    let mut position = 0;
+    while position < declared.len() && !declared[position].is_unknown() {
+        position += 1;
+    }
+    let is_known = position == declared.len();
+    if message.push(if is_known { headline } else { unknown }).as_str().is_empty() {
+        return None;
+    }
+    if is_known {
+        if let [results, codes @ ..] = fitting {
+            let (results, params) = codes.split_at(number(results) as usize);
+            position = write_faults(message, declared, results, params);
         }
         write_signature(message.push("\ndeclared `"), declared);
         message.push("`").push(notes);
-        Self { message, calls_left: Some(first_fault) }
     }
-
-    /// Fails if the next type is the first at fault.
-    #[track_caller]
-    pub const fn at(&mut self) {
-        match &mut self.calls_left {
-            Some(0) => fail(self.message.as_str()),
-            Some(calls) => *calls -= 1,
-            None => {}
-        }
-    }
-
-    /// Fails if no single type was at fault.
-    #[track_caller]
-    pub const fn at_name(&self) {
-        if self.calls_left.is_some() {
-            fail(self.message.as_str());
-        }
-    }
+    Some(position)
 }
 
 /// Writes a line for each fault, and gives the position of the first type that has one.
 const fn write_faults(
     message: &mut Text,
     declared: &[&Lowered],
-    results: &[u64],
-    mut expected: &[u64],
+    results: &[Word],
+    mut expected: &[Word],
 ) -> usize {
     let [params @ .., result] = declared else { return 0 };
     let (mut first, mut count, mut index) = (declared.len(), 0, 0);
@@ -111,10 +73,10 @@ const fn write_faults(
     first
 }
 
-const fn write_fault(message: &mut Text, expected: &[u64], found: &Lowered) {
+const fn write_fault(message: &mut Text, expected: &[Word], found: &Lowered) {
     match expected {
         [] => _ = message.push(": expected `void`"),
-        [code] => match Operand::from_code(*code) {
+        [code] => match Operand::from_code(number(code)) {
             Operand::Value(value) => _ = message.push(": expected `").value(value).push("`"),
             Operand::Aggregate(_) => _ = message.push(": expected another aggregate"),
         },

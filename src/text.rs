@@ -5,7 +5,7 @@ use intrinsics_rules::{Lanes, Scalar, ValueType};
 const CAPACITY: usize = 4096;
 
 /// A string that drops whatever does not fit.
-pub(crate) struct Text {
+pub struct Text {
     bytes: [u8; CAPACITY],
     length: usize,
 }

@@ -14,7 +14,7 @@ use crate::options;
 #[derive(Default)]
 pub(crate) struct Attributes {
     /// Predicates that must all hold for the item to exist.
-    cfg: Vec<TokenStream>,
+    pub(crate) cfg: Vec<TokenStream>,
     /// Each with the predicates of the `cfg_attr`s around it.
     link_names: Vec<(Vec<TokenStream>, Expr)>,
     pub(crate) allow: Vec<Lint>,
@@ -68,11 +68,6 @@ impl Attributes {
     fn allow(&mut self, path: &Path) {
         self.allows_deprecated |= path.is_ident("deprecated") || path.is_ident("warnings");
         self.allow.extend(options::lint(path).filter(|_| path.segments.len() == 2));
-    }
-
-    /// `#[cfg(..)]` for something that exists exactly when the item does.
-    pub(crate) fn gate(&self) -> Option<TokenStream> {
-        gate(&self.cfg)
     }
 
     /// Each link name, with the predicates under which the item exists and has it. Of several, the

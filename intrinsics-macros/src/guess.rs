@@ -4,7 +4,7 @@
 //! name; whether the guess holds is still checked, like any other case.
 
 use intrinsics_core::{IntType, RustSignature, RustType, Signature, Target};
-use syn::Type;
+use syn::{Expr, ExprLit, GenericArgument, Lit, PathArguments, Type};
 
 use crate::types::{Position, peeled};
 
@@ -27,9 +27,24 @@ fn ty(written: &Type) -> Option<RustType> {
             tuple.elems.iter().map(ty).collect::<Option<_>>().map(RustType::Tuple)
         }
         Type::Path(path) => {
-            let name = path.path.segments.last()?.ident.to_string().to_ascii_lowercase();
+            let last = path.path.segments.last()?;
+            if let PathArguments::AngleBracketed(list) = &last.arguments {
+                return generic_vector(list.args.first()?, list.args.last()?);
+            }
+            let name = last.ident.to_string().to_ascii_lowercase();
             RustType::primitive(&name).or_else(|| x86_vector(&name)).or_else(|| vector(&name))
         }
+        _ => None,
+    }
+}
+
+/// Such as `Simd<f32, 4>`.
+fn generic_vector(lane: &GenericArgument, lanes: &GenericArgument) -> Option<RustType> {
+    match (lane, lanes) {
+        (
+            GenericArgument::Type(lane),
+            GenericArgument::Const(Expr::Lit(ExprLit { lit: Lit::Int(lanes), .. })),
+        ) => Some(RustType::simd(ty(lane)?, lanes.base10_parse().ok()?)),
         _ => None,
     }
 }

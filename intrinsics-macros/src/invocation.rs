@@ -3,12 +3,15 @@
 //! A proc-macro is not told the target. So the first stage only calls a `macro_rules!` of the
 //! facade, which was built for the target, and which passes it on to the second.
 
-use intrinsics_core::Target;
+use std::sync::{Mutex, PoisonError};
+
+use intrinsics_core::{Lint, Target};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::{ParseStream, Parser};
 use syn::{Error, LitStr, Result, bracketed};
 
+use crate::attributes::Attributes;
 use crate::block;
 use crate::compiler::Compiler;
 use crate::options::Options;
@@ -33,16 +36,18 @@ pub(crate) fn relay(options: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 pub(crate) fn expand(input: TokenStream, compiler: &Compiler) -> TokenStream {
-    let parse = |input: ParseStream<'_>| {
-        let (facade, triple, arch) = (input.parse()?, input.parse()?, input.parse()?);
+    // Parsing all of it here too would cost a tenth of the whole check.
+    let mut tokens = input.into_iter();
+    let (head, item): (TokenStream, TokenStream) =
+        (tokens.by_ref().take(4).collect(), tokens.collect());
+    let parse = |head: ParseStream<'_>| {
+        let (facade, target) = (head.parse()?, target(&head.parse()?, &head.parse()?)?);
         let options;
-        bracketed!(options in input);
-        let (options, item) = (options.parse()?, input.parse::<TokenStream>()?);
-        let expanded = target(&triple, &arch)
-            .and_then(|target| Invocation { compiler, facade, target, options }.item(item.clone()));
-        Ok(expanded.unwrap_or_else(|error| with_error(item, error)))
+        bracketed!(options in head);
+        Ok(Invocation { compiler, facade, target, options: options.parse()? })
     };
-    parse.parse2(input).unwrap_or_else(Error::into_compile_error)
+    let expanded = parse.parse2(head).and_then(|invocation| invocation.item(item.clone()));
+    expanded.unwrap_or_else(|error| with_error(item, error))
 }
 
 /// The item stays, so that its users get no errors of their own.
@@ -54,6 +59,11 @@ fn with_error(mut item: TokenStream, error: Error) -> TokenStream {
 /// A target that is not built in is taken for another of its architecture. rustc itself works out
 /// the layouts, so that is near enough.
 fn target(triple: &LitStr, arch: &LitStr) -> Result<Target> {
+    static LAST: Mutex<Option<Target>> = Mutex::new(None);
+    let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(target) = last.as_ref().filter(|it| it.triple() == triple.value()) {
+        return Ok(target.clone());
+    }
     let arch = arch.value();
     let plain = |key: &str| match key {
         "arch" | "llvm-target" => Some(arch.clone()),
@@ -62,10 +72,14 @@ fn target(triple: &LitStr, arch: &LitStr) -> Result<Target> {
     };
     let known = Target::builtin(&triple.value()).or_else(|| Target::of_arch(&arch).next());
     let target = known.map_or_else(|| Target::from_spec(&triple.value(), plain, ""), Ok);
-    target.map_err(|error| Error::new(Span::call_site(), error))
+    Ok(last.insert(target.map_err(|error| Error::new(Span::call_site(), error))?).clone())
 }
 
 impl Invocation<'_> {
+    pub(crate) fn allows(&self, lint: Lint, item: &Attributes) -> bool {
+        self.options.allow.contains(&lint) || item.allow.contains(&lint)
+    }
+
     fn item(&self, item: TokenStream) -> Result<TokenStream> {
         let is_block = |token| matches!(token, TokenTree::Ident(word) if word == "extern");
         let is_function = |token| matches!(token, TokenTree::Ident(word) if word == "fn");

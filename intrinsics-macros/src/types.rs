@@ -1,7 +1,7 @@
 //! The types of a declaration, as the expansion has to name them.
 
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, quote};
 use syn::{FnArg, GenericArgument, PathArguments, ReturnType, Signature, Type};
 
 use crate::attributes::Attributes;
@@ -10,11 +10,12 @@ use crate::attributes::Attributes;
 pub(crate) struct Position<'a> {
     /// `None` for a result that is not written.
     pub(crate) ty: Option<&'a Type>,
-    pub(crate) gate: Option<TokenStream>,
+    /// Those of its `cfg` attributes.
+    pub(crate) predicates: Vec<TokenStream>,
     /// The type, in a form that is valid outside the signature.
     pub(crate) tokens: TokenStream,
     /// Of the type's first and last token.
-    spans: (Span, Span),
+    pub(crate) spans: (Span, Span),
 }
 
 impl<'a> Position<'a> {
@@ -22,7 +23,7 @@ impl<'a> Position<'a> {
     pub(crate) fn all(signature: &'a Signature) -> Vec<Self> {
         let lifetimes: Vec<_> =
             signature.generics.lifetimes().map(|it| &it.lifetime.ident).collect();
-        let written = |ty: &'a Type, gate| {
+        let written = |ty: &'a Type, predicates| {
             let tokens = ty.to_token_stream();
             let mut spans = tokens.clone().into_iter().map(|token| token.span());
             let first = spans.next().unwrap_or_else(Span::call_site);
@@ -32,37 +33,21 @@ impl<'a> Position<'a> {
                 _ if lifetimes.is_empty() => tokens,
                 _ => made_static(tokens, &lifetimes),
             };
-            Self { ty: Some(ty), gate, tokens, spans: (first, spans.last().unwrap_or(first)) }
+            Self { ty: Some(ty), predicates, tokens, spans: (first, spans.last().unwrap_or(first)) }
         };
         let params = signature.inputs.iter().filter_map(|input| match input {
-            FnArg::Typed(param) => Some(written(&param.ty, Attributes::read(&param.attrs).gate())),
+            FnArg::Typed(param) => Some(written(&param.ty, Attributes::read(&param.attrs).cfg)),
             FnArg::Receiver(_) => None,
         });
         let result = match &signature.output {
-            ReturnType::Type(_, ty) => written(ty, None),
+            ReturnType::Type(_, ty) => written(ty, Vec::new()),
             ReturnType::Default => {
                 let span = signature.paren_token.span.close();
-                Self { ty: None, gate: None, tokens: quote!(()), spans: (span, span) }
+                Self { ty: None, predicates: Vec::new(), tokens: quote!(()), spans: (span, span) }
             }
         };
         params.chain([result]).collect()
     }
-
-    /// A call of `callee` that covers the whole type.
-    pub(crate) fn call(&self, callee: &str, arguments: &TokenStream) -> TokenStream {
-        call(self.spans, callee, arguments)
-    }
-}
-
-/// A call that seems to be written from one span to the other, so that a panic in it underlines them.
-pub(crate) fn call(
-    (first, last): (Span, Span),
-    callee: &str,
-    arguments: &TokenStream,
-) -> TokenStream {
-    let path = callee.split("::").map(|part| Ident::new(part, first));
-    let arguments = quote_spanned!(last=> (#arguments));
-    quote_spanned!(first=> #(#path)::* #arguments)
 }
 
 /// A type without the invisible group of a macro variable, or parentheses.

@@ -10,9 +10,9 @@ use core::arch::arm as native;
 use core::arch::hexagon as native;
 #[cfg(all(target_arch = "loongarch64", feature = "nightly"))]
 use core::arch::loongarch64 as native;
-#[cfg(all(target_arch = "mips", feature = "nightly"))]
+#[cfg(all(target_arch = "mips", target_feature = "fp64", feature = "nightly"))]
 use core::arch::mips as native;
-#[cfg(all(target_arch = "mips64", feature = "nightly"))]
+#[cfg(all(target_arch = "mips64", target_feature = "fp64", feature = "nightly"))]
 use core::arch::mips64 as native;
 #[cfg(all(target_arch = "nvptx64", feature = "nightly"))]
 use core::arch::nvptx as native;
@@ -167,16 +167,6 @@ vectors! {
     Int(32): v128;
 }
 
-#[cfg(all(feature = "nightly", any(target_arch = "mips", target_arch = "mips64")))]
-vectors! {
-    Int(8): v16i8 v16u8;
-    Int(16): v8i16 v8u16;
-    Int(32): v4i32 v4u32;
-    Int(64): v2i64 v2u64;
-    Float: v4f32;
-    Double: v2f64;
-}
-
 #[cfg(all(feature = "nightly", any(target_arch = "powerpc", target_arch = "powerpc64")))]
 vectors! {
     Int(8): vector_signed_char vector_unsigned_char vector_bool_char;
@@ -195,6 +185,20 @@ vectors! {
     Int(64): vector_signed_long_long vector_unsigned_long_long vector_bool_long_long;
     Float: vector_float;
     Double: vector_double;
+}
+
+#[cfg(all(
+    feature = "nightly",
+    target_feature = "fp64",
+    any(target_arch = "mips", target_arch = "mips64")
+))]
+vectors! {
+    Int(8): v16i8 v16u8;
+    Int(16): v8i16 v8u16;
+    Int(32): v4i32 v4u32;
+    Int(64): v2i64 v2u64;
+    Float: v4f32;
+    Double: v2f64;
 }
 
 #[cfg(all(feature = "nightly", target_arch = "nvptx64"))]

@@ -5,7 +5,7 @@ use intrinsics_rules::Cast;
 
 use super::Checker;
 use super::history::Outdated;
-use crate::{Mismatch, Report, Target, Verdict};
+use crate::{Deprecation, Mismatch, Report, Target, Verdict};
 
 /// Some signatures, and the report that they share.
 #[derive(Clone, Debug)]
@@ -52,7 +52,11 @@ impl Checker {
         }
         let case = |it: Signature| Case { report: judged(&it), signatures: Signatures::Exact(it) };
         let mut cases: Vec<_> = exact.into_iter().map(case).collect();
-        cases.retain(|case| !matches!(case.report.verdict, Verdict::SignatureMismatch(_)));
+        // The last case words a mismatch better, unless only LLVM knows the old signature.
+        cases.retain(|case| match &case.report.verdict {
+            Verdict::SignatureMismatch(mismatch) => *mismatch == Mismatch::default(),
+            _ => true,
+        });
 
         if let Some((usual, spelled)) = spelled.and_then(|it| Some((with_stand_ins(&it)?, it))) {
             let report = judged(&usual);
@@ -67,10 +71,10 @@ impl Checker {
         for form in forms.into_iter().filter(|form| form.pattern.slots() > 0) {
             let is_current = current.is_some_and(|it| it.name() == form.name)
                 && current_pattern.as_ref().is_some_and(|it| it.terms == form.pattern.terms);
-            if !is_current && let Some(sample) = form.any_instance() {
-                let signatures = Signatures::Pattern(form.pattern);
-                cases
-                    .extend(generalised(judged(&sample)).map(|report| Case { signatures, report }));
+            let sample = form.any_instance().filter(|_| !is_current);
+            if let Some(report) = sample.and_then(|sample| generalised(judged(&sample))) {
+                let pattern = stricter_successor(&report, table).unwrap_or(form.pattern);
+                cases.push(Case { signatures: Signatures::Pattern(pattern), report });
             }
         }
         if let Some(pattern) = current_pattern {
@@ -125,4 +129,14 @@ fn generalised(mut report: Report) -> Option<Report> {
     }
     report.declared = None;
     Some(report)
+}
+
+/// The pattern of what an overload was renamed to, if the verifier has conditions for it. The old
+/// releases were never asked for theirs.
+fn stricter_successor(report: &Report, table: Table) -> Option<Pattern> {
+    let Verdict::Deprecated(Deprecation { rewrite: Rewrite::Renamed(name), .. }) = &report.verdict
+    else {
+        return None;
+    };
+    Some(table.get(name)?.pattern()).filter(|pattern| !pattern.conditions.is_empty())
 }

@@ -46,7 +46,9 @@ pub(crate) struct Outdated {
 impl Outdated {
     /// Every earlier form of `link_name`: the longest name first, and of one name the latest.
     pub(crate) fn forms(link_name: &str, before: u32) -> Vec<Self> {
+        // An upgrade may still apply to some instances of a current overload.
         let defined = definitions(link_name).filter(|it| it.releases().first < before);
+        let defined = defined.filter(|it| it.is_overloaded() || !it.releases().contains(before));
         let mut forms: Vec<_> =
             defined.map(|it| Self { name: it.name(), pattern: it.pattern() }).collect();
         forms.reverse();

@@ -189,10 +189,10 @@ impl Judge<'_> {
         let current = found.map_or(0, |found| found.name.len());
         for form in self.outdated_forms().iter().filter(|form| form.name.len() > current) {
             let likely = form.likely(self.link_name, declared);
-            if let Some(probe) = likely.clone().or_else(|| form.any_instance())
-                && let Some(rewrite) = self.rewrite(&probe)?
-            {
-                return Ok(Some((likely, rewrite)));
+            for probe in likely.clone().into_iter().chain(form.any_instance()) {
+                if let Some(rewrite) = self.rewrite(&probe)? {
+                    return Ok(Some((likely.filter(|it| *it == probe), rewrite)));
+                }
             }
         }
         Ok(None)

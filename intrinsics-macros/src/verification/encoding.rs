@@ -1,35 +1,93 @@
-//! A set of signatures as the numbers that the facade reads.
+//! Cases as the numbers and texts that the facade reads. `intrinsics_rules::case` has the format.
 
-use intrinsics_core::Type;
 use intrinsics_core::internal::Signatures;
-use intrinsics_rules::case::{EXACT, PATTERN, STAND_INS};
-use intrinsics_rules::{Operand, VOID};
-use proc_macro2::{Literal, TokenStream};
-use quote::quote;
+use intrinsics_core::{Signature, Type};
+use intrinsics_rules::case::{ANY, EXACT, FAIL, MISMATCH, PATTERN, STAND_INS, WARN, scrambled};
+use intrinsics_rules::{Operand, VOID, digest};
+use proc_macro2::Literal;
 
-/// `None` for the set of all signatures, which needs no comparison.
-pub(super) fn list(signatures: &Signatures) -> Option<TokenStream> {
-    let numbers: Vec<_> = match signatures {
-        Signatures::Exact(it) => {
-            [EXACT].into_iter().chain(it.params.iter().chain([&it.result]).map(code)).collect()
+pub(super) enum Consequence<'a> {
+    Pass,
+    Warn(String),
+    /// A message and its position.
+    Fail(String, usize),
+    /// A right signature, if there is one, and the three texts.
+    Mismatch(Option<&'a Signature>, [String; 3]),
+}
+
+#[derive(Default)]
+pub(super) struct Data {
+    /// The digest of the first exact signature that passes.
+    usual: Option<u64>,
+    numbers: Vec<u8>,
+    texts: String,
+    text_count: usize,
+    /// Numbered from 1.
+    pub(super) warnings: Vec<String>,
+}
+
+impl Data {
+    pub(super) fn add(&mut self, signatures: &Signatures, consequence: Consequence<'_>) {
+        let (kind, mut list) = match signatures {
+            Signatures::Exact(it) => {
+                (EXACT, it.params.iter().chain([&it.result]).map(code).collect())
+            }
+            Signatures::StandIns(it) => (STAND_INS, in_parts(it)),
+            Signatures::Pattern(it) => {
+                let mut list = vec![it.results as u64, it.conditions.len() as u64];
+                list.extend(it.conditions.iter().map(|condition| condition.code()));
+                it.terms.iter().for_each(|term| list.extend_from_slice(&term.code()));
+                (PATTERN, list)
+            }
+            Signatures::Any => (ANY, Vec::new()),
+        };
+        let (consequence, first, second) = match consequence {
+            Consequence::Pass => {
+                if kind == EXACT {
+                    let add = |so_far: u64, code: &u64| digest!(so_far, scrambled(*code));
+                    self.usual.get_or_insert(list.iter().fold(0, add));
+                }
+                (WARN, 0, 0)
+            }
+            Consequence::Warn(message) => (WARN, self.warning(message), 0),
+            Consequence::Fail(message, position) => (FAIL, self.texts(&[message]), position),
+            Consequence::Mismatch(fitting, texts) => {
+                list = fitting.map(in_parts).unwrap_or_default();
+                (MISMATCH, self.texts(&texts), 0)
+            }
+        };
+        let head = [kind, consequence, first as u64, second as u64, list.len() as u64];
+        for number in head.iter().chain(&list) {
+            self.numbers.extend_from_slice(&number.to_le_bytes());
         }
-        Signatures::StandIns(it) => {
-            let results = it.result.parts();
-            let types = results.iter().chain(&it.params).map(code);
-            [STAND_INS, results.len() as u64].into_iter().chain(types).collect()
+    }
+
+    fn warning(&mut self, message: String) -> usize {
+        1 + self.warnings.iter().position(|known| *known == message).unwrap_or_else(|| {
+            self.warnings.push(message);
+            self.warnings.len() - 1
+        })
+    }
+
+    /// Gives the number of the first. Core has escaped any NUL in a link name.
+    fn texts(&mut self, texts: &[String]) -> usize {
+        for text in texts {
+            self.texts.extend([text, "\0"]);
         }
-        Signatures::Pattern(it) => {
-            let head = [PATTERN, it.results as u64, it.conditions.len() as u64];
-            let conditions = it.conditions.iter().map(|condition| condition.code());
-            head.into_iter()
-                .chain(conditions)
-                .chain(it.terms.iter().flat_map(|term| term.code()))
-                .collect()
-        }
-        Signatures::Any => return None,
-    };
-    let numbers = numbers.into_iter().map(Literal::u64_suffixed);
-    Some(quote!(&[#(#numbers),*]))
+        self.text_count += texts.len();
+        self.text_count - texts.len()
+    }
+
+    pub(super) fn literals(&self) -> [Literal; 3] {
+        let usual = Literal::u64_unsuffixed(self.usual.unwrap_or_default());
+        [usual, Literal::byte_string(&self.numbers), Literal::string(&self.texts)]
+    }
+}
+
+fn in_parts(signature: &Signature) -> Vec<u64> {
+    let results = signature.result.parts();
+    let types = results.iter().chain(&signature.params).map(code);
+    [results.len() as u64].into_iter().chain(types).collect()
 }
 
 fn code(ty: &Type) -> u64 {

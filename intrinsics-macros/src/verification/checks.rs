@@ -1,0 +1,105 @@
+//! The item that holds all checks of one invocation.
+
+use std::collections::HashMap;
+
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{format_ident, quote, quote_spanned};
+
+use crate::attributes::{Attributes, gate};
+use crate::types::Position;
+
+#[derive(Default)]
+pub(crate) struct Checks {
+    /// The constant that holds each type's lowering, by the text of its definition.
+    types: HashMap<String, Ident>,
+    /// Those constants, and the checks that can only pass or fail.
+    constants: TokenStream,
+    /// Those that may warn, each as a read of its field.
+    reads: TokenStream,
+    read_count: usize,
+    /// The fields of each struct of findings. The facade's `warning` explains them.
+    fields: Vec<TokenStream>,
+}
+
+impl Checks {
+    /// A constant for the lowering of a type in a declaration that exists under `around`. Naming
+    /// a type is the dearest part of a check, so declarations share these.
+    pub(super) fn lowered(
+        &mut self,
+        position: &Position<'_>,
+        around: &Option<TokenStream>,
+    ) -> Ident {
+        let Position { tokens, predicates, .. } = position;
+        let own = gate(predicates);
+        let mut key = quote!(#around; #own #tokens).to_string();
+        // It names another crate in each macro that writes it.
+        if key.contains("$crate") {
+            key += &self.types.len().to_string();
+        }
+        let name = format_ident!("__TYPE{}", self.types.len());
+        let define =
+            || {
+                let head = quote!(const #name: &__llvm::Lowered);
+                self.constants.extend(quote!(#around #own #head = __llvm::Of::<#tokens>::LOWERED;));
+                // A parameter that is configured out is like one without a size.
+                self.constants.extend(own.map(|_| quote! {
+                #around #[cfg(not(all(#(#predicates),*)))] #head = __llvm::Of::<()>::LOWERED;
+            }));
+                name
+            };
+        self.types.entry(key).or_insert_with(define).clone()
+    }
+
+    /// `number` is a constant expression that fails, or picks one of the warnings, counted from 1.
+    pub(super) fn add(
+        &mut self,
+        attributes: TokenStream,
+        number: TokenStream,
+        warnings: Vec<String>,
+        span: Span,
+    ) {
+        if warnings.is_empty() {
+            return self.constants.extend(quote!(#attributes const _: usize = #number;));
+        }
+        self.read_count += 1;
+        let field = format_ident!("declaration{}", self.read_count, span = span);
+        self.fields.resize_with(self.fields.len().max(warnings.len() + 1), TokenStream::new);
+        self.fields[0].extend(quote!(#field: (),));
+        for (fields, warning) in self.fields[1..].iter_mut().zip(warnings) {
+            fields.extend(quote!(#[deprecated(note = #warning)] #field: (),));
+        }
+        let read = quote_spanned!(span=> __llvm::warning::<{ #number }, _Findings>().#field);
+        self.reads.extend(quote!(#attributes let () = #read;));
+    }
+
+    pub(crate) fn warn(&mut self, gate: Option<TokenStream>, message: String, span: Span) {
+        self.add(quote!(#gate), quote!(1), vec![message], span);
+    }
+
+    pub(crate) fn into_item(self, facade: &TokenTree, around: &Attributes) -> TokenStream {
+        let Self { constants, reads, fields, .. } = self;
+        let names: Vec<_> =
+            (0..fields.len()).map(|index| format_ident!("_Findings{index}")).collect();
+        let list = names.iter().rfold(quote!(()), |rest, name| quote!((#name, #rest)));
+        let warnings = (!fields.is_empty()).then(|| {
+            quote! {
+                #(struct #names { #fields })*
+                type _Findings = #list;
+                fn _warn() { #reads }
+            }
+        });
+        let allow = allow_deprecated(around);
+        quote! {
+            #allow
+            const _: () = {
+                use #facade::__private::{self as __llvm, OrUnknown as _};
+                #constants
+                #warnings
+            };
+        }
+    }
+}
+
+pub(super) fn allow_deprecated(attributes: &Attributes) -> TokenStream {
+    if attributes.allows_deprecated { quote!(#[allow(deprecated)]) } else { TokenStream::new() }
+}

@@ -1,0 +1,7 @@
+//! Compiles crates that use the attribute, as its users do.
+
+mod corpus;
+mod forms;
+mod projects;
+#[path = "../support/mod.rs"]
+mod support;

@@ -1,0 +1,115 @@
+//! Whole packages, built by cargo.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::process::Command;
+
+use crate::support::{GATES, REPOSITORY, Source, cargo, has_target, succeed};
+
+const AARCH64: &str = "aarch64-unknown-linux-gnu";
+
+/// cargo with feature gates open, building apart from the tests themselves.
+fn nightly_cargo() -> Command {
+    let mut cargo = cargo();
+    cargo.env("RUSTC_BOOTSTRAP", "1").env("CARGO_TARGET_DIR", env!("CARGO_TARGET_TMPDIR"));
+    cargo
+}
+
+fn package(dependency: &str, text: &str) -> Source {
+    let source = Source::new(text);
+    let manifest = format!(
+        "package = {{ name = 'user', edition = '2024' }}\nlib.path = 'lib.rs'\n\
+         dependencies.llvm-intrinsics = {{ path = {REPOSITORY:?}, {dependency} }}\n"
+    );
+    fs::write(source.path("Cargo.toml"), manifest).unwrap();
+    fs::copy(format!("{REPOSITORY}/Cargo.lock"), source.path("Cargo.lock")).unwrap();
+    source
+}
+
+#[test]
+fn without_shims_only_syn_and_our_own_crates_are_built() {
+    let arguments = "tree -p llvm-intrinsics --no-default-features -e normal,build --prefix none";
+    let tree = String::from_utf8(succeed(cargo().args(arguments.split(' '))).stdout).unwrap();
+    let names = tree.lines().filter_map(|line| line.split(' ').next());
+    let foreign: BTreeSet<_> = names.filter(|name| !name.contains("intrinsics")).collect();
+    assert_eq!(foreign, BTreeSet::from(["proc-macro2", "quote", "syn", "unicode-ident"]));
+}
+
+#[test]
+fn the_example_passes_its_tests() {
+    succeed(nightly_cargo().args(["test", "--manifest-path", "examples/mini-arch/Cargo.toml"]));
+}
+
+#[test]
+fn a_cross_check_follows_the_target() {
+    if !has_target(AARCH64) {
+        return;
+    }
+    let check = |manifest: &str| {
+        let mut cargo = nightly_cargo();
+        cargo.args(["check", "--target", AARCH64, "--manifest-path", manifest]);
+        cargo
+    };
+    succeed(&mut check("examples/mini-arch/Cargo.toml"));
+    let user = package(
+        "default-features = false",
+        &format!(
+            r#"{GATES} #[llvm_intrinsics::llvm_intrinsic] unsafe extern "unadjusted" {{
+            #[link_name = "llvm.aarch64.crc32b"] pub fn crc(crc: u32, byte: u32) -> u32;
+            #[link_name = "llvm.x86.rdtsc"] pub fn cycles() -> u64;
+        }}"#
+        ),
+    );
+    let output = check(user.path("Cargo.toml").to_str().unwrap()).output().unwrap();
+    let errors = String::from_utf8(output.stderr).unwrap();
+    assert!(errors.contains("`llvm.x86.rdtsc` belongs to another architecture"), "{errors}");
+    assert!(errors.contains("due to 1 previous error"), "{errors}");
+}
+
+/// Builds `core` for each architecture that has vectors, which takes minutes.
+#[test]
+fn every_architectures_vectors_are_known() {
+    let Some(library) = std::env::var_os("RUST_SRC") else {
+        return eprintln!("skipped: set RUST_SRC to the `library` folder of this rustc's source");
+    };
+    for (triple, gate, vector, suffix) in [
+        ("i686-unknown-linux-gnu", "portable_simd", "simd::u16x8", "v8i16"),
+        (
+            "armv7-unknown-linux-gnueabihf",
+            "stdarch_arm_neon_intrinsics",
+            "arch::arm::float16x4_t",
+            "v4f16",
+        ),
+        (
+            "hexagon-unknown-linux-musl",
+            "stdarch_hexagon",
+            "arch::hexagon::v128::HvxVectorPair",
+            "v64i32",
+        ),
+        ("loongarch64-unknown-linux-gnu", "stdarch_loongarch", "arch::loongarch64::m256d", "v4f64"),
+        ("mips64-unknown-linux-gnuabi64", "stdarch_mips", "arch::mips64::v8u16", "v8i16"),
+        ("nvptx64-nvidia-cuda", "stdarch_nvptx", "arch::nvptx::f16x2", "v2f16"),
+        (
+            "powerpc64le-unknown-linux-gnu",
+            "stdarch_powerpc",
+            "arch::powerpc64::vector_float",
+            "v4f32",
+        ),
+        ("s390x-unknown-linux-gnu", "stdarch_s390x", "arch::s390x::vector_bool_char", "v16i8"),
+        ("wasm32-unknown-unknown", "f16", "arch::wasm32::v128", "v4i32"),
+    ] {
+        let user = package(
+            "default-features = false, features = ['nightly']",
+            &format!(
+                r#"{GATES} #![no_std] #![feature({gate})] #![deny(deprecated)]
+            #[llvm_intrinsics::llvm_intrinsic] unsafe extern "unadjusted" {{
+                #[link_name = "llvm.is.constant.{suffix}"] pub fn f(x: core::{vector}) -> bool;
+            }}"#
+            ),
+        );
+        let mut cargo = nightly_cargo();
+        cargo.current_dir(user.path("")).env("__CARGO_TESTS_ONLY_SRC_ROOT", &library);
+        cargo.env("CARGO_TARGET_MIPS64_UNKNOWN_LINUX_GNUABI64_RUSTFLAGS", "-Ctarget-feature=+fp64");
+        succeed(cargo.args(["check", "-Zbuild-std=core", "--target", triple]));
+    }
+}
