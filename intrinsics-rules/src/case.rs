@@ -43,7 +43,9 @@ pub const fn scrambled(code: u64) -> u64 {
 /// reading the cases.
 #[macro_export]
 macro_rules! digest {
-    ($so_far:ident, $scrambled:expr) => {
-        ($so_far << 7 | $so_far >> 57) ^ $scrambled
-    };
+    ($so_far:ident, $scrambled:expr) => {{
+        #[allow(clippy::manual_rotate, reason = "a call is slow in constant evaluation")]
+        let rotated = $so_far << 7 | $so_far >> 57;
+        rotated ^ $scrambled
+    }};
 }

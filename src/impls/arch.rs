@@ -1,6 +1,7 @@
 //! The vectors of `core::arch`. The orphan rule allows these implementations only here.
 
 #![allow(unused_macros, reason = "some architectures have no vectors")]
+#![allow(clippy::incompatible_msrv, reason = "the build script looks at the version")]
 
 #[cfg(any(target_arch = "aarch64", target_arch = "arm64ec"))]
 use core::arch::aarch64 as native;
