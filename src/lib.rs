@@ -61,4 +61,7 @@ pub mod __private {
     pub use crate::lowering::{Lowered, Of, OrUnknown};
     pub use crate::verdict::{at, conclude, judge, settle};
     pub use crate::warning::warning;
+
+    /// `usize`, which a crate may have redefined.
+    pub type Number = usize;
 }

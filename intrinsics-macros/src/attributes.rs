@@ -6,6 +6,7 @@
 use intrinsics_core::Lint;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
+use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, Meta, Path, Token};
 
@@ -18,8 +19,9 @@ pub(crate) struct Attributes {
     /// Each with the predicates of the `cfg_attr`s around it.
     link_names: Vec<(Vec<TokenStream>, Expr)>,
     pub(crate) allow: Vec<Lint>,
-    /// Whether rustc's own `deprecated`, which carries our warnings, is allowed.
-    pub(crate) allows_deprecated: bool,
+    /// Attributes that allow what these allow of rustc's lints. The checks repeat the user's types,
+    /// and warn through `deprecated`.
+    pub(crate) rustc_allows: TokenStream,
 }
 
 impl Attributes {
@@ -34,7 +36,9 @@ impl Attributes {
     /// What is malformed is passed over: it stays on the item, where rustc reports it.
     fn add(&mut self, meta: &Meta, around: &[TokenStream]) {
         match meta {
-            Meta::NameValue(pair) if pair.path.is_ident("link_name") => {
+            Meta::NameValue(pair)
+                if pair.path.get_ident().is_some_and(|it| it.unraw() == "link_name") =>
+            {
                 self.link_names.push((around.to_vec(), pair.value.clone()));
             }
             Meta::List(list) if list.path.is_ident("cfg") => {
@@ -59,15 +63,18 @@ impl Attributes {
             }
             Meta::List(list) if list.path.is_ident("allow") || list.path.is_ident("expect") => {
                 let entries = list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated);
-                entries.iter().flatten().for_each(|entry| self.allow(entry.path()));
+                entries.iter().flatten().for_each(|entry| self.allow(entry.path(), around));
             }
             _ => {}
         }
     }
 
-    fn allow(&mut self, path: &Path) {
-        self.allows_deprecated |= path.is_ident("deprecated") || path.is_ident("warnings");
-        self.allow.extend(options::lint(path).filter(|_| path.segments.len() == 2));
+    fn allow(&mut self, path: &Path, around: &[TokenStream]) {
+        if path.segments.first().is_some_and(|tool| tool.ident == "intrinsics") {
+            self.allow.extend(options::lint(path));
+        } else if !path.is_ident("reason") {
+            self.rustc_allows.extend(quote!(#[cfg_attr(all(#(#around),*), allow(#path))]));
+        }
     }
 
     /// Each link name, with the predicates under which the item exists and has it. Of several, the

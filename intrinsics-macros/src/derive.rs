@@ -6,6 +6,9 @@ use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Data, DataEnum, DeriveInput, Error, Fields, Meta, Path, Result, Token, parse_quote};
 
+use crate::attributes::Attributes;
+use crate::types::{nameable, peeled};
+
 const INTEGERS: [&str; 12] =
     ["i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize"];
 
@@ -23,11 +26,13 @@ pub(crate) fn llvm_type(input: &DeriveInput) -> Result<TokenStream> {
     let mut generics = input.generics.clone();
     let layout = match &input.data {
         Data::Struct(data) => {
+            // Bounds that differ only in a lifetime are ambiguous, and a reference needs none.
+            let bounded =
+                data.fields.iter().filter(|it| !matches!(peeled(&it.ty), syn::Type::Reference(_)));
             if input.generics.type_params().next().is_some() {
-                let bound = |syn::Field { ty, .. }: &_| -> syn::WherePredicate {
-                    parse_quote!(#ty: #facade::LlvmType)
-                };
-                generics.make_where_clause().predicates.extend(data.fields.iter().map(bound));
+                let bound = |ty| -> syn::WherePredicate { parse_quote!(#ty: #facade::LlvmType) };
+                let bounds = bounded.map(|field| bound(nameable(&field.ty)));
+                generics.make_where_clause().predicates.extend(bounds);
             }
             derive.structure(&data.fields)?
         }
@@ -39,7 +44,11 @@ pub(crate) fn llvm_type(input: &DeriveInput) -> Result<TokenStream> {
         }
     };
     let (parameters, arguments, bounds) = generics.split_for_impl();
+    let allows = Attributes::read(&input.attrs).rustc_allows;
+    let is_deprecated = input.attrs.iter().any(|attribute| attribute.path().is_ident("deprecated"));
+    let allow_deprecated = is_deprecated.then(|| quote!(#[allow(deprecated)]));
     Ok(quote! {
+        #allows #allow_deprecated
         #[automatically_derived]
         impl #parameters #facade::LlvmType for #name #arguments #bounds {
             const LAYOUT: #facade::__private::Layout = #facade::__private::Layout::#layout;
@@ -77,8 +86,10 @@ impl<'a> Derive<'a> {
 
     fn structure(&self, fields: &Fields) -> Result<TokenStream> {
         let facade = &self.facade;
-        let layout =
-            |ty: &syn::Type| quote_spanned!(ty.span()=> <#ty as #facade::LlvmType>::LAYOUT);
+        let layout = |ty: &syn::Type| {
+            let named = nameable(ty);
+            quote_spanned!(ty.span()=> <#named as #facade::LlvmType>::LAYOUT)
+        };
         // A vector's fields have no offsets that Rust may name.
         let is_vector = self.has("simd") || self.scalable.is_some();
         let list =
@@ -121,10 +132,15 @@ impl<'a> Derive<'a> {
                 "rustc chooses the size of this enum; give it only `#[repr(i32)]` or the like";
             return Err(Error::new(self.input.ident.span(), message));
         }
-        let names: Vec<_> = data.variants.iter().map(|variant| &variant.ident).collect();
-        let is_boolean = match names[..] {
-            [a, b] if !self.has("i8") => {
-                quote!((Self::#a as ::core::primitive::i128 | Self::#b as ::core::primitive::i128) == 1)
+        // An enum that implements `Drop` can't be cast, so its discriminants are repeated.
+        let written: Vec<_> =
+            data.variants.iter().map(|it| it.discriminant.as_ref().map(|it| &it.1)).collect();
+        let is_boolean = match written[..] {
+            [first, second] if self.has("u8") || self.has("C") => {
+                let first = first.map_or_else(|| quote!(0), |value| quote!((#value)));
+                let second = second.map_or_else(|| quote!((#first + 1)), |value| quote!((#value)));
+                let zero = if self.has("u8") { quote!(0_u8) } else { quote!(0_isize) };
+                quote!(#zero | #first | #second == 1)
             }
             _ => quote!(false),
         };

@@ -81,10 +81,10 @@ impl Invocation<'_> {
     }
 
     fn item(&self, item: TokenStream) -> Result<TokenStream> {
-        let is_block = |token| matches!(token, TokenTree::Ident(word) if word == "extern");
-        let is_function = |token| matches!(token, TokenTree::Ident(word) if word == "fn");
-        let tokens = || item.clone().into_iter();
-        if tokens().any(is_block) && !tokens().any(is_function) {
+        let tokens: Vec<_> = item.clone().into_iter().collect();
+        let has =
+            |word| tokens.iter().any(|token| matches!(token, TokenTree::Ident(it) if it == word));
+        if has("extern") && !has("fn") && !has("crate") {
             block::expand(self, item)
         } else {
             Err(Error::new(Span::call_site(), "`#[llvm_intrinsic]` goes on an `extern` block"))

@@ -24,14 +24,12 @@ impl<'a> Position<'a> {
         let lifetimes: Vec<_> =
             signature.generics.lifetimes().map(|it| &it.lifetime.ident).collect();
         let written = |ty: &'a Type, predicates| {
-            let tokens = ty.to_token_stream();
-            let mut spans = tokens.clone().into_iter().map(|token| token.span());
+            let mut spans = ty.to_token_stream().into_iter().map(|token| token.span());
             let first = spans.next().unwrap_or_else(Span::call_site);
             let tokens = match peeled(ty) {
                 Type::Never(_) => quote!(()),
-                ty if is_function_pointer(ty) => quote!(*const ()),
-                _ if lifetimes.is_empty() => tokens,
-                _ => made_static(tokens, &lifetimes),
+                _ if lifetimes.is_empty() => nameable(ty),
+                _ => made_static(nameable(ty), &lifetimes),
             };
             Self { ty: Some(ty), predicates, tokens, spans: (first, spans.last().unwrap_or(first)) }
         };
@@ -59,16 +57,20 @@ pub(crate) fn peeled(ty: &Type) -> &Type {
     }
 }
 
-/// No finite set of implementations covers every ABI and every lifetime.
-fn is_function_pointer(ty: &Type) -> bool {
+/// The type with any function pointer, bare or in an `Option`, made a plain one. No finite set of
+/// implementations covers every ABI and every lifetime.
+pub(crate) fn nameable(ty: &Type) -> TokenStream {
     let is_pointer = |ty| matches!(peeled(ty), Type::FnPtr(_));
-    let Type::Path(path) = ty else { return is_pointer(ty) };
-    path.path.segments.last().is_some_and(|last| match &last.arguments {
-        PathArguments::AngleBracketed(list) if last.ident == "Option" => {
-            matches!(list.args.first(), Some(GenericArgument::Type(inner)) if is_pointer(inner))
-        }
-        _ => false,
-    })
+    if let Type::Path(path) = peeled(ty)
+        && let Some(last) = path.path.segments.last().filter(|last| last.ident == "Option")
+        && let PathArguments::AngleBracketed(list) = &last.arguments
+        && matches!(list.args.first(), Some(GenericArgument::Type(inner)) if is_pointer(inner))
+    {
+        let (root, names) =
+            (path.path.leading_colon, path.path.segments.iter().map(|it| &it.ident));
+        return quote!(#root #(#names)::* <fn()>);
+    }
+    if is_pointer(ty) { quote!(fn()) } else { peeled(ty).to_token_stream() }
 }
 
 fn made_static(tokens: TokenStream, lifetimes: &[&Ident]) -> TokenStream {

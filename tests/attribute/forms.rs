@@ -53,6 +53,30 @@ fn a_misleading_type_name_is_not_believed() {
 }
 
 #[test]
+fn shadowed_names_and_awkward_derives() {
+    expect_marked(
+        r#"
+        #[allow(non_camel_case_types)] type usize = u32;
+        #[deprecated] type Old = f32;
+        #[derive(LlvmType)] #[repr(C)] struct Option<T>(T, T);
+        #[derive(LlvmType)] #[repr(C)] struct Two<'a, 'b, T>(&'a T, &'b T, extern "C" fn(&u8));
+        #[deprecated] #[derive(LlvmType)] struct Retired(u8);
+        #[derive(LlvmType)] #[repr(u8)] enum Flag { On = 1, Off = 0 }
+        impl Drop for Flag { fn drop(&mut self) {} }
+        #[llvm_intrinsic]
+        unsafe extern "C" {
+            #[r#link_name = "llvm.nothing"] fn a(); // unknown_intrinsic
+            #[link_name = "llvm.stackrestore.p0"] fn b(_: Option<fn()>); // signature_mismatch
+            #[link_name = "llvm.stackrestore.p0"] fn c(_: core::option::Option<fn(&u8)>);
+            #[allow(deprecated)] #[link_name = "llvm.sqrt.f32"] fn d(_: Old) -> Old;
+            #[link_name = "llvm.assume"] fn e(_: Flag);
+            #[cfg_attr(false, allow(deprecated))]
+            #[link_name = "llvm.sqrt"] fn f(_: f32) -> f32; // noncanonical_name
+        }"#,
+    );
+}
+
+#[test]
 fn cfg_and_cfg_attr() {
     expect_marked(
         r#"

@@ -22,13 +22,9 @@ pub(crate) struct Checks {
 }
 
 impl Checks {
-    /// A constant for the lowering of a type in a declaration that exists under `around`. Naming
+    /// A constant for the lowering of a type in a declaration that has the attributes `around`. Naming
     /// a type is the dearest part of a check, so declarations share these.
-    pub(super) fn lowered(
-        &mut self,
-        position: &Position<'_>,
-        around: &Option<TokenStream>,
-    ) -> Ident {
+    pub(super) fn lowered(&mut self, position: &Position<'_>, around: &TokenStream) -> Ident {
         let Position { tokens, predicates, .. } = position;
         let own = gate(predicates);
         let mut key = quote!(#around; #own #tokens).to_string();
@@ -37,16 +33,17 @@ impl Checks {
             key += &self.types.len().to_string();
         }
         let name = format_ident!("__TYPE{}", self.types.len());
-        let define =
-            || {
-                let head = quote!(const #name: &__llvm::Lowered);
-                self.constants.extend(quote!(#around #own #head = __llvm::Of::<#tokens>::LOWERED;));
+        let define = || {
+            let head = quote!(const #name: &__llvm::Lowered);
+            self.constants.extend(quote!(#around #own #head = __llvm::Of::<#tokens>::LOWERED;));
+            if own.is_some() {
                 // A parameter that is configured out is like one without a size.
-                self.constants.extend(own.map(|_| quote! {
-                #around #[cfg(not(all(#(#predicates),*)))] #head = __llvm::Of::<()>::LOWERED;
-            }));
-                name
-            };
+                let otherwise = quote!(#[cfg(not(all(#(#predicates),*)))]);
+                self.constants
+                    .extend(quote!(#around #otherwise #head = __llvm::Of::<()>::LOWERED;));
+            }
+            name
+        };
         self.types.entry(key).or_insert_with(define).clone()
     }
 
@@ -59,7 +56,7 @@ impl Checks {
         span: Span,
     ) {
         if warnings.is_empty() {
-            return self.constants.extend(quote!(#attributes const _: usize = #number;));
+            return self.constants.extend(quote!(#attributes const _: __llvm::Number = #number;));
         }
         self.read_count += 1;
         let field = format_ident!("declaration{}", self.read_count, span = span);
@@ -88,7 +85,7 @@ impl Checks {
                 fn _warn() { #reads }
             }
         });
-        let allow = allow_deprecated(around);
+        let allow = &around.rustc_allows;
         quote! {
             #allow
             const _: () = {
@@ -98,8 +95,4 @@ impl Checks {
             };
         }
     }
-}
-
-pub(super) fn allow_deprecated(attributes: &Attributes) -> TokenStream {
-    if attributes.allows_deprecated { quote!(#[allow(deprecated)]) } else { TokenStream::new() }
 }

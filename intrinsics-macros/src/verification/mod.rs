@@ -69,7 +69,9 @@ impl<'a> Verification<'a> {
             self.add(case, &mut data);
         }
         let literals = data.literals();
-        let types = self.positions.iter().map(|position| checks.lowered(position, &gate));
+        let allows = &self.attributes.rustc_allows;
+        let around = quote!(#gate #allows);
+        let types = self.positions.iter().map(|position| checks.lowered(position, &around));
         let arguments = quote!([#(#types),*], #(#literals),*);
         let function = self.function.ident.span();
         let number = if self.looks_right {
@@ -80,8 +82,7 @@ impl<'a> Verification<'a> {
             let last = positions.fold(judged, |verdict, spans| call(spans, "at", verdict));
             call((self.name_span, self.name_span), "conclude", last)
         };
-        let attributes = quote!(#gate).into_iter().chain(checks::allow_deprecated(self.attributes));
-        checks.add(attributes.collect(), number, data.warnings, self.name_span);
+        checks.add(around, number, data.warnings, self.name_span);
     }
 
     fn level(&self, lint: Lint) -> Level {

@@ -62,7 +62,7 @@ pub(super) fn unknown_type(link_name: &str) -> String {
     let lint = Lint::UnresolvedDeclaration;
     format!(
         "[{lint}] `{}` can't be checked: this type does not implement `LlvmType`\n\
-         help: add `#[derive(LlvmType)]` to it, or `allow({})` to the attribute\n\
+         help: add `#[derive(LlvmType)]` to it if it is yours, or else `allow({})` to the attribute\n\
          unstable types need the feature `nightly` of llvm-intrinsics",
         link_name.escape_debug(),
         lint.name(),
