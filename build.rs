@@ -8,9 +8,10 @@ use std::{env, fs};
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=build.rs");
     let (triple, arch) = (env::var("TARGET")?, env::var("CARGO_CFG_TARGET_ARCH")?);
+    let features = env::var("CARGO_CFG_TARGET_FEATURE").unwrap_or_default();
     let relay = format!(
         "#[doc(hidden)] #[macro_export] macro_rules! __with_target {{ ($($input:tt)*) => {{
-            $crate::__private::expand! {{ $crate {triple:?} {arch:?} $($input)* }}
+            $crate::__private::expand! {{ $crate {triple:?} {arch:?} {features:?} $($input)* }}
         }} }}"
     );
     fs::write(Path::new(&env::var("OUT_DIR")?).join("with_target.rs"), relay)?;

@@ -14,6 +14,8 @@ pub struct Layout {
 pub(crate) enum Kind {
     /// A scalar or a vector. A `bool` is `i1` here, though it is `i8` in memory.
     Value(ValueType),
+    /// `__m128i` and its wider kin, whose lanes mean nothing.
+    Untyped(ValueType),
     Fields(&'static [Field], Order),
     Array(&'static Layout, usize),
     /// `MaybeUninit`
@@ -38,6 +40,8 @@ pub enum Order {
     Rust,
     /// The source.
     C,
+    /// rustc, but a shim goes by the source.
+    Tuple,
 }
 
 impl Layout {
@@ -55,6 +59,11 @@ impl Layout {
     pub(crate) const fn filled<T>(lane: Scalar) -> Self {
         let Some(bits) = lane.bits() else { return Self::UNKNOWN };
         Self::of::<T>(Kind::Value(ValueType::vector(size_of::<T>() as u32 * 8 / bits, lane)))
+    }
+
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    pub(crate) const fn untyped<T>() -> Self {
+        Self::of::<T>(Kind::Untyped(ValueType::vector(size_of::<T>() as u32 / 8, Scalar::Int(64))))
     }
 
     /// A struct or a tuple.

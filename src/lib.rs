@@ -10,6 +10,17 @@
 //!     fn sqrt(x: i32) -> f32;
 //! }
 //! ```
+//!
+//! On a function without a body, the attribute makes a shim, which works on stable Rust:
+//!
+//! ```
+//! # #[cfg(all(feature = "shims", target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))] {
+//! #[llvm_intrinsics::llvm_intrinsic("llvm.sqrt.bf16")]
+//! fn sqrt(bits: u16) -> u16;
+//!
+//! assert_eq!(sqrt(0x4110), 0x4040);
+//! # }
+//! ```
 
 #![no_std]
 #![cfg_attr(feature = "nightly", feature(f16, f128, portable_simd))]
@@ -31,6 +42,7 @@ mod layout;
 mod lowering;
 mod matching;
 mod mismatch;
+mod shim;
 mod text;
 mod verdict;
 mod warning;
@@ -59,6 +71,7 @@ pub mod __private {
 
     pub use crate::layout::{Field, Layout, Order};
     pub use crate::lowering::{Lowered, Of, OrUnknown};
+    pub use crate::shim::place;
     pub use crate::verdict::{at, conclude, judge, settle};
     pub use crate::warning::warning;
 

@@ -16,13 +16,17 @@ pub struct Of<T: ?Sized>(PhantomData<T>);
 
 impl<T: LlvmType + ?Sized> Of<T> {
     /// Its lowering.
-    pub const LOWERED: &'static Lowered = &Lowered::new(T::LAYOUT);
+    pub const LOWERED: &'static Lowered = &Lowered::new(&T::LAYOUT, false);
+    /// What it stands for in a function without a body.
+    pub const PORTABLE: &'static Lowered = &Lowered::new(&T::LAYOUT, true);
 }
 
 /// What [`Of`] falls back on for a type without `LlvmType`, so that the message can be ours.
 pub trait OrUnknown {
     /// Fits nothing.
-    const LOWERED: &'static Lowered = &Lowered::new(Layout::UNKNOWN);
+    const LOWERED: &'static Lowered = &Lowered::new(&Layout::UNKNOWN, false);
+    /// The same.
+    const PORTABLE: &'static Lowered = Self::LOWERED;
 }
 
 impl<T: ?Sized> OrUnknown for Of<T> {}
@@ -39,7 +43,12 @@ pub struct Lowered {
 pub(crate) enum Member {
     Void,
     Value(ValueType),
-    Pair(ValueType, ValueType),
+    /// A vector that stands for any of its width, with integer or `bfloat` lanes.
+    Untyped(ValueType),
+    /// Two scalars, and the offset of the second.
+    Pair(ValueType, ValueType, usize),
+    /// A struct of exactly these fields, in their order.
+    Tuple(&'static [Field]),
     /// Padding of this many bytes, which is aligned to that many.
     Filler(usize, usize),
     InMemory(Layout),
@@ -48,14 +57,28 @@ pub(crate) enum Member {
 /// The members of a struct. More than any intrinsic has are cut off.
 pub(crate) struct Members {
     items: [Member; MAX_OPERANDS],
+    offsets: [usize; MAX_OPERANDS],
     count: usize,
 }
 
 impl Lowered {
-    const fn new(layout: Layout) -> Self {
-        let member = if layout.size == 0 { Member::Void } else { passed(&layout) };
+    const fn new(layout: &Layout, is_portable: bool) -> Self {
+        let member = match layout.kind {
+            _ if layout.size == 0 => Member::Void,
+            Kind::Fields(fields @ [_, _, ..], Order::Tuple) if is_portable => Member::Tuple(fields),
+            _ if is_portable => portable(layout),
+            _ => passed(layout),
+        };
         let code = member.code();
         Self { code, scrambled: scrambled(code), member }
+    }
+
+    /// Where a member of a struct starts.
+    pub const fn offset(&self, index: usize) -> usize {
+        match self.member.members() {
+            Some(members) if index < members.count => members.offsets[index],
+            _ => 0,
+        }
     }
 
     pub(crate) const fn is_unknown(&self) -> bool {
@@ -67,7 +90,7 @@ impl Member {
     pub(crate) const fn code(&self) -> u64 {
         match self {
             Self::Void => VOID,
-            Self::Value(value) => value.code(),
+            Self::Value(value) | Self::Untyped(value) => value.code(),
             _ => {
                 let mut text = Text::new();
                 self.write(&mut text);
@@ -78,15 +101,23 @@ impl Member {
 
     /// Its members, if it is a struct.
     pub(crate) const fn members(&self) -> Option<Members> {
-        let mut members = Members { items: [Self::Void; MAX_OPERANDS], count: 0 };
+        let mut members =
+            Members { items: [Self::Void; MAX_OPERANDS], offsets: [0; MAX_OPERANDS], count: 0 };
         match self {
-            Self::Pair(first, second) => {
-                members.push(Self::Value(*first));
-                members.push(Self::Value(*second));
+            Self::Pair(first, second, offset) => {
+                members.push(Self::Value(*first), 0);
+                members.push(Self::Value(*second), *offset);
+            }
+            Self::Tuple(fields) => {
+                let mut rest = *fields;
+                while let [field, later @ ..] = rest {
+                    members.push(portable(&field.layout), field.offset);
+                    rest = later;
+                }
             }
             Self::InMemory(layout) => match layout.kind {
                 Kind::Fields(fields, _) => members.place(fields, layout),
-                Kind::Uninit(_) => members.push(Self::Filler(layout.size, layout.align)),
+                Kind::Uninit(_) => members.push(Self::Filler(layout.size, layout.align), 0),
                 _ => return None,
             },
             _ => return None,
@@ -106,7 +137,7 @@ impl Member {
                 }
                 text.push(if members.count == 0 { "}" } else { " }" });
             }
-            (Self::Value(value), _) => _ = text.value(*value),
+            (Self::Value(value) | Self::Untyped(value), _) => _ = text.value(*value),
             (Self::Filler(size, align), _) => {
                 let unit = if *align < 8 { *align } else { 8 };
                 text.push("[").number(*size / unit).push(" x i").number(unit * 8).push("]");
@@ -126,9 +157,9 @@ impl Members {
         self.items.split_at(self.count).0
     }
 
-    const fn push(&mut self, member: Member) {
+    const fn push(&mut self, member: Member, offset: usize) {
         if self.count < MAX_OPERANDS {
-            self.items[self.count] = member;
+            (self.items[self.count], self.offsets[self.count]) = (member, offset);
             self.count += 1;
         }
     }
@@ -141,13 +172,13 @@ impl Members {
             let align = 1 << (whole.align | layout.align | *offset).trailing_zeros();
             if *offset > end {
                 let common = if align < previous_align { align } else { previous_align };
-                self.push(Member::Filler(*offset - end, common));
+                self.push(Member::Filler(*offset - end, common), end);
             }
-            self.push(stored(layout));
+            self.push(stored(layout), *offset);
             (placed, end, previous_align) = (placed | 1 << index, *offset + layout.size, align);
         }
         if whole.size > end {
-            self.push(Member::Filler(whole.size - end, previous_align));
+            self.push(Member::Filler(whole.size - end, previous_align), end);
         }
     }
 }
@@ -173,11 +204,11 @@ const fn earliest(fields: &[Field], placed: u128) -> Option<usize> {
 /// The type of a value that is passed on its own.
 const fn passed(layout: &Layout) -> Member {
     let in_registers = match layout.kind {
-        Kind::Value(value) => Some(Member::Value(value)),
+        Kind::Value(value) | Kind::Untyped(value) => Some(Member::Value(value)),
         Kind::Fields(fields, order) => in_registers(fields, order, layout),
         Kind::Uninit(inner) => match passed(inner) {
             Member::Value(value) => Some(Member::Value(as_byte(value))),
-            Member::Pair(first, second) => Some(Member::Pair(as_byte(first), as_byte(second))),
+            Member::Pair(a, b, offset) => Some(Member::Pair(as_byte(a), as_byte(b), offset)),
             _ => None,
         },
         Kind::Array(..) | Kind::Unknown => None,
@@ -185,6 +216,22 @@ const fn passed(layout: &Layout) -> Member {
     match in_registers {
         Some(member) => member,
         None => Member::InMemory(*layout),
+    }
+}
+
+/// Stable Rust can't define vectors, so in a function without a body an array stands for one.
+const fn portable(layout: &Layout) -> Member {
+    match layout.kind {
+        Kind::Untyped(value) => Member::Untyped(value),
+        Kind::Array(lane, count) => match passed(lane) {
+            Member::Value(ValueType { lanes: Lanes::None, element })
+                if !matches!(element, Scalar::Int(1)) =>
+            {
+                Member::Value(ValueType::vector(count as u32, element))
+            }
+            _ => Member::InMemory(*layout),
+        },
+        _ => passed(layout),
     }
 }
 
@@ -237,7 +284,7 @@ const fn in_registers(mut fields: &[Field], order: Order, whole: &Layout) -> Opt
                 && *offset == first.size.next_multiple_of(second.align)
                 && whole.align == align
                 && whole.size == (*offset + second.size).next_multiple_of(align);
-            if is_pair { Some(Member::Pair(a, b)) } else { None }
+            if is_pair { Some(Member::Pair(a, b, *offset)) } else { None }
         }
         _ => None,
     }

@@ -38,28 +38,11 @@ const fn is_exactly(mut declared: &[&Lowered], mut codes: &[Word]) -> bool {
     }
 }
 
-const fn stands_in(declared: &[&Lowered], results: usize, codes: &[Word]) -> bool {
+pub(crate) const fn stands_in(declared: &[&Lowered], results: usize, codes: &[Word]) -> bool {
     match Operands::of(declared, results) {
-        Some(operands) => all_fit(operands.as_slice(), codes),
+        Some(operands) => operands.stand_in_for(codes),
         None => false,
     }
-}
-
-pub(crate) const fn all_fit(mut declared: &[Operand], mut codes: &[Word]) -> bool {
-    while let ([operand, later @ ..], [code, rest @ ..]) = (declared, codes) {
-        let fits = match (*operand, Operand::from_code(number(code))) {
-            (Operand::Value(ours), Operand::Value(theirs)) => {
-                ours.equals(theirs) || Cast::between(ours, theirs).is_some()
-            }
-            (Operand::Aggregate(ours), _) => ours == number(code),
-            _ => false,
-        };
-        if !fits {
-            return false;
-        }
-        (declared, codes) = (later, rest);
-    }
-    declared.is_empty() && codes.is_empty()
 }
 
 const fn is_instance(
@@ -86,24 +69,27 @@ const fn is_instance(
 }
 
 /// A signature in the order of a pattern: the results, then the parameters.
-pub(crate) struct Operands {
+struct Operands {
     items: [Operand; MAX_OPERANDS],
+    /// A bit for each that is a [`Member::Untyped`].
+    untyped: u64,
     count: usize,
 }
 
 impl Operands {
     /// `None` if the result does not have that many parts, or a type is unknown.
-    pub(crate) const fn of(declared: &[&Lowered], results: usize) -> Option<Self> {
+    const fn of(declared: &[&Lowered], results: usize) -> Option<Self> {
         let [params @ .., result] = declared else { return None };
-        let mut operands = Self { items: [Operand::Aggregate(VOID); MAX_OPERANDS], count: 0 };
+        let mut operands =
+            Self { items: [Operand::Aggregate(VOID); MAX_OPERANDS], untyped: 0, count: 0 };
         match (results, result.member.members()) {
             _ if result.is_unknown() => return None,
             (0, _) if result.code == VOID => {}
-            (1, _) => operands.push(result.code),
+            (1, _) => operands.push(&result.member),
             (2.., Some(members)) if members.as_slice().len() == results => {
                 let mut rest = members.as_slice();
                 while let [member, later @ ..] = rest {
-                    operands.push(Member::code(member));
+                    operands.push(member);
                     rest = later;
                 }
             }
@@ -114,7 +100,7 @@ impl Operands {
             if param.is_unknown() {
                 return None;
             } else if param.code != VOID {
-                operands.push(param.code);
+                operands.push(&param.member);
             }
             rest = later;
         }
@@ -122,14 +108,36 @@ impl Operands {
     }
 
     /// No intrinsic has as many as fit, so a list that is cut short still matches none.
-    const fn push(&mut self, code: u64) {
+    const fn push(&mut self, member: &Member) {
         if self.count < MAX_OPERANDS {
-            self.items[self.count] = Operand::from_code(code);
+            self.items[self.count] = Operand::from_code(member.code());
+            self.untyped |= (matches!(member, Member::Untyped(_)) as u64) << self.count;
             self.count += 1;
         }
     }
 
-    pub(crate) const fn as_slice(&self) -> &[Operand] {
+    /// Whether each is the type of that code, or a stand-in for it.
+    const fn stand_in_for(&self, codes: &[Word]) -> bool {
+        let mut index = 0;
+        while index < self.count && index < codes.len() {
+            let fits = match (self.items[index], Operand::from_code(number(&codes[index]))) {
+                (Operand::Value(ours), Operand::Value(theirs)) => {
+                    ours.equals(theirs)
+                        || Cast::between(ours, theirs).is_some()
+                        || self.untyped >> index & 1 == 1 && Cast::is_filled_by(ours, theirs)
+                }
+                (Operand::Aggregate(ours), Operand::Aggregate(theirs)) => ours == theirs,
+                _ => false,
+            };
+            if !fits {
+                return false;
+            }
+            index += 1;
+        }
+        self.count == codes.len()
+    }
+
+    const fn as_slice(&self) -> &[Operand] {
         self.items.split_at(self.count).0
     }
 }

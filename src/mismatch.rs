@@ -3,7 +3,7 @@
 use intrinsics_rules::{Operand, VOID};
 
 use crate::lowering::{Lowered, Member};
-use crate::matching::{Operands, Word, all_fit, number};
+use crate::matching::{Word, number, stands_in};
 use crate::text::Text;
 
 /// Writes the message, and gives the position that it belongs at. `None` if it is allowed.
@@ -57,7 +57,7 @@ const fn write_faults(
     while has_arity && index < params.len() {
         if params[index].code != VOID {
             let (code, rest) = expected.split_at(1);
-            if !all_fit(&[Operand::from_code(params[index].code)], code) {
+            if !stands_in(&[params[index]], 1, code) {
                 write_fault(message.push("\nparameter ").number(index + 1), code, params[index]);
                 first = if index < first { index } else { first };
             }
@@ -65,8 +65,7 @@ const fn write_faults(
         }
         index += 1;
     }
-    if !matches!(&Operands::of(&[*result], results.len()), Some(it) if all_fit(it.as_slice(), results))
-    {
+    if !stands_in(&[*result], results.len(), results) {
         write_fault(message.push("\nresult"), results, result);
         first = if has_arity && params.len() < first { params.len() } else { first };
     }

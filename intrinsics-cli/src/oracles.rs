@@ -44,6 +44,13 @@ impl Llvm {
         majors.into_iter().map(choose).collect()
     }
 
+    /// The major of a command that takes only one.
+    pub(crate) fn sole(args: &OracleArgs) -> Result<Self> {
+        let [only]: [Self; 1] =
+            Self::chosen(args)?.try_into().ok().context("this command takes only one `--llvm`")?;
+        Ok(only)
+    }
+
     fn new(major: u32, rustc: RustcVersion, kind: OracleKind, given: Option<Live>) -> Result<Self> {
         let alone = |checker| Self { checker, is_substitute: false };
         if let Some(table) = Table::of(major).filter(|_| kind != OracleKind::Live) {
@@ -79,6 +86,11 @@ impl Llvm {
     pub(crate) fn major(&self) -> u32 {
         self.checker.llvm()
     }
+}
+
+/// The libLLVM that the flags name, or else the toolchain's.
+pub(crate) fn library(args: &OracleArgs, major: u32) -> Result<Live> {
+    args.llvm_lib.as_deref().map_or_else(|| start_active(major), start)
 }
 
 fn start(library: &Path) -> Result<Live> {

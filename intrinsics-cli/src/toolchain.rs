@@ -9,6 +9,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use intrinsics_core::{RustcVersion, Target};
 use serde_json::Value;
 
+use crate::args::BuildArgs;
+
 /// What `rustc -vV` tells.
 #[derive(Debug)]
 pub(crate) struct Toolchain {
@@ -73,6 +75,15 @@ pub(crate) fn target(value: &str) -> Result<Target> {
             near => bail!("unknown target `{value}`; did you mean `{}`?", near.join("` or `")),
         }
     })
+}
+
+/// The target of a command that takes only one: the host, unless the flags name another.
+pub(crate) fn sole_target(build: &BuildArgs) -> Result<Target> {
+    match &build.targets[..] {
+        [] => target("host-tuple"),
+        [only] => target(only),
+        _ => bail!("this command takes only one `--target`"),
+    }
 }
 
 fn describe(triple: &str, value: &str) -> Result<Target> {

@@ -50,7 +50,7 @@ pub fn are_judged_alike(link_name: &str, a: &str, b: &str) -> bool {
 }
 
 /// Why the back end can't cast between a plain pointer and one in `space`, if it can't.
-pub(crate) fn uncastable(arch: &str, space: u32) -> Option<&'static str> {
+pub fn uncastable(arch: &str, space: u32) -> Option<&'static str> {
     match (arch, space) {
         ("amdgpu", 2) => Some("the flat address space does not cover region memory"),
         ("amdgpu", 7..=9) => Some("a buffer pointer holds a 128-bit descriptor, not an address"),

@@ -112,6 +112,7 @@ impl Report {
         Finding { labels, ..Finding::new(Lint::UnsupportedBypass, message, Place::Name, "") }
             .note(self.signatures(self.expected.as_ref()))
             .note([casting])
+            .help(["`#[llvm_intrinsic]`, with its feature `shims`, can make the cast".to_owned()])
     }
 
     fn noncanonical(&self, canonical: &str) -> Finding {
@@ -185,6 +186,10 @@ impl Report {
             Fault::Type { place, declared, expected } => {
                 (*place, format!("expected `{expected}`, found `{declared}`"))
             }
+            Fault::Immediates(count) => (
+                Place::Params,
+                format!("expected a const parameter for each of {count} immediates"),
+            ),
             Fault::Arity => {
                 let found = self.declared.as_ref().map(arity).unwrap_or_default();
                 (Place::Params, format!("expected {}, found {found}", arity(fitting)))

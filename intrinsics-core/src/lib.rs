@@ -42,7 +42,7 @@ pub use verdict::{Bypass, Caster, Deprecation, Fault, Mismatch, Place, Report, V
 /// What the other crates of this project need beyond the public API. It may change at any time.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::arch::{are_judged_alike, is_available};
+    pub use crate::arch::{are_judged_alike, is_available, uncastable};
     pub use crate::bypass::fits;
     pub use crate::check::cases::{Case, Signatures, with_stand_ins};
     pub use crate::finding::{listed, runs};
@@ -50,4 +50,5 @@ pub mod internal {
     pub use crate::oracle::{Found, Questions, Upgraded};
     pub use crate::overload::{instantiate, slots_of};
     pub use crate::spelling::primitive;
+    pub use crate::target::feature::Feature;
 }

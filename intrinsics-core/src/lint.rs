@@ -94,7 +94,7 @@ lints! {
     "`u16` may stand for `bfloat`, an integer for `<N x i1>`, an 8192-bit vector for `x86_amx` \
      and a plain pointer for one in another address space. rustc 1.97 and later cast the first \
      three if the intrinsic is not overloaded. Otherwise the call crashes the compiler or is \
-     miscompiled.";
+     miscompiled. `#[llvm_intrinsic]` on the block replaces the declaration with a shim.";
 }
 
 impl Lint {

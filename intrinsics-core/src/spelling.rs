@@ -1,6 +1,6 @@
 //! Rust source for LLVM's types.
 
-use intrinsics_db::{Lanes, Scalar, Type, ValueType};
+use intrinsics_db::{Lanes, Scalar, Signature, Type, ValueType};
 use intrinsics_rules::Cast;
 
 use crate::{Repr, RustType, Target, bypass};
@@ -53,6 +53,60 @@ impl<'a> Speller<'a> {
             }
         }
         Some(spelt.source)
+    }
+
+    /// `fn name(..) -> ..` for a signature. `names` are those of its first parameters.
+    ///
+    /// Given the positions of its `immediates`, it is a function for `#[llvm_intrinsic("..")]`.
+    pub fn function(
+        &mut self,
+        name: &str,
+        signature: &Signature,
+        names: &[String],
+        immediates: Option<&[usize]>,
+    ) -> Option<String> {
+        let mut spell =
+            |ty| if immediates.is_some() { self.spell_portably(ty) } else { self.spell(ty) };
+        let (mut constants, mut params) = (Vec::new(), Vec::new());
+        for (index, ty) in signature.params.iter().enumerate() {
+            let (name, ty) =
+                (names.get(index).cloned().unwrap_or_else(|| format!("arg{index}")), spell(ty)?);
+            match immediates.is_some_and(|it| it.contains(&index)) {
+                true => constants.push(format!("const {}: {ty}", name.to_uppercase())),
+                false => params.push(format!("{name}: {ty}")),
+            }
+        }
+        params.extend(signature.variadic.then(|| "...".to_owned()));
+        let generics = if constants.is_empty() {
+            String::new()
+        } else {
+            format!("<{}>", constants.join(", "))
+        };
+        let result = match &signature.result {
+            Type::Void => String::new(),
+            ty => format!(" -> {}", spell(ty)?),
+        };
+        Some(format!("fn {name}{generics}({}){result}", params.join(", ")))
+    }
+
+    /// A type for a function without a body, where an array is a vector and a tuple a struct.
+    fn spell_portably(&self, expected: &Type) -> Option<String> {
+        let part = |ty: &Type| {
+            let expected =
+                ty.value().filter(|_| bypass::refusal(ty, self.target.arch()).is_none())?;
+            let ValueType { lanes, element } = Cast::stand_in(expected).map_or(expected, |it| it.0);
+            let mut lane = primitive(element)?.to_owned();
+            if element != expected.element && lane.starts_with('i') {
+                lane.replace_range(..1, "u");
+            }
+            match lanes {
+                Lanes::None => Some(lane),
+                Lanes::Fixed(count) => Some(format!("[{lane}; {count}]")),
+                Lanes::Scalable(_) => None,
+            }
+        };
+        let parts = expected.parts().iter().map(part).collect::<Option<Vec<_>>>()?.join(", ");
+        Some(if expected.value().is_some() { parts } else { format!("({parts})") })
     }
 
     /// The structs that the types so far refer to, one item each.

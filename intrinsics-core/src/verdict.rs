@@ -1,6 +1,6 @@
 //! The structured outcome of checking a declaration.
 
-use intrinsics_db::{Pattern, Releases, Rewrite, Signature, Type};
+use intrinsics_db::{Immediate, Pattern, Properties, Releases, Rewrite, Signature, Table, Type};
 use intrinsics_rules::Cast;
 
 use crate::{Lint, RustcVersion, Target};
@@ -23,6 +23,22 @@ pub struct Report {
     pub expected: Option<Signature>,
     /// The first verdict that fits.
     pub verdict: Verdict,
+}
+
+impl Report {
+    /// The parameters of the intrinsic that must be constants.
+    #[doc(hidden)]
+    pub fn immediates(&self) -> Vec<Immediate> {
+        self.properties().map(|properties| properties.immediates).unwrap_or_default()
+    }
+
+    /// `None` for a retired name or signature.
+    #[doc(hidden)]
+    pub fn properties(&self) -> Option<Properties> {
+        let table = Table::nearest(self.llvm);
+        let is_current = !matches!(self.verdict, Verdict::Deprecated(_));
+        table.properties(table.lookup(&self.link_name).filter(|_| is_current)?.name())
+    }
 }
 
 /// What a declaration is found to be.
@@ -153,12 +169,23 @@ pub struct Mismatch {
     pub retired: Option<Rewrite>,
 }
 
+impl Mismatch {
+    /// For a function without a body whose const parameters are not the intrinsic's immediates.
+    #[doc(hidden)]
+    pub fn of_immediates(report: &Report) -> Self {
+        let faults = vec![Fault::Immediates(report.immediates().len())];
+        Self { fitting: report.expected.clone(), faults, ..Self::default() }
+    }
+}
+
 /// One difference between two signatures.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Fault {
     /// The number of parameters, or whether they end in `...`.
     Arity,
+    /// The number of const parameters, which should be this.
+    Immediates(usize),
     /// A type that is neither LLVM's nor a stand-in for it.
     #[non_exhaustive]
     Type {

@@ -12,6 +12,7 @@ mod sheet;
 mod table;
 mod types;
 mod upgrade;
+mod values;
 
 pub use intrinsics_rules::{Lanes, Scalar, ValueType};
 pub use parse::{MAX_TYPE_DEPTH, ParseError};
@@ -21,3 +22,4 @@ pub use releases::{NEWEST, OLDEST, Releases};
 pub use table::{Definition, Table, stems};
 pub use types::{Signature, Type};
 pub use upgrade::{Rewrite, Upgrade};
+pub use values::Values;

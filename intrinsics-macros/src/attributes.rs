@@ -19,6 +19,8 @@ pub(crate) struct Attributes {
     /// Each with the predicates of the `cfg_attr`s around it.
     link_names: Vec<(Vec<TokenStream>, Expr)>,
     pub(crate) allow: Vec<Lint>,
+    /// Those of `#[target_feature]`.
+    pub(crate) features: Vec<String>,
     /// Attributes that allow what these allow of rustc's lints. The checks repeat the user's types,
     /// and warn through `deprecated`.
     pub(crate) rustc_allows: TokenStream,
@@ -64,6 +66,11 @@ impl Attributes {
             Meta::List(list) if list.path.is_ident("allow") || list.path.is_ident("expect") => {
                 let entries = list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated);
                 entries.iter().flatten().for_each(|entry| self.allow(entry.path(), around));
+            }
+            Meta::List(list) if list.path.is_ident("target_feature") && around.is_empty() => {
+                _ = list.parse_nested_meta(|enable| {
+                    options::features(&enable.value()?.parse()?).map(|it| self.features.extend(it))
+                });
             }
             _ => {}
         }

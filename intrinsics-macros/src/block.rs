@@ -4,25 +4,30 @@ use intrinsics_core::Lint;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::spanned::Spanned;
-use syn::{ForeignItem, ForeignItemFn, ItemForeignMod, Result};
+use syn::{Error, ForeignItem, ForeignItemFn, ItemForeignMod, Result, parse_quote};
 
 use crate::attributes::{Attributes, gate};
 use crate::invocation::Invocation;
-use crate::link_name;
-use crate::verification::{Checks, Verification};
+use crate::verification::{Checks, Declaration, Verification};
+use crate::{link_name, shim};
 
 struct Block<'a> {
     invocation: &'a Invocation<'a>,
     checks: Checks,
+    /// The functions that replace declarations.
+    shims: TokenStream,
 }
 
 pub(crate) fn expand(invocation: &Invocation<'_>, item: TokenStream) -> Result<TokenStream> {
-    let parsed: ItemForeignMod = syn::parse2(item.clone())?;
-    let mut block = Block { invocation, checks: Checks::default() };
+    if let Some((name, _)) = invocation.options.ranges.first() {
+        return Err(Error::new(name.span(), "`range` is for a function without a body"));
+    }
+    let mut parsed: ItemForeignMod = syn::parse2(item.clone())?;
+    let mut block = Block { invocation, checks: Checks::default(), shims: TokenStream::new() };
     if let Some(warning) = invocation.compiler.take_warning() {
         block.checks.warn(None, warning.to_owned(), parsed.abi.span());
     }
-    for item in &parsed.items {
+    for item in &mut parsed.items {
         match item {
             ForeignItem::Fn(function) => block.declaration(function),
             ForeignItem::Macro(call) => {
@@ -35,23 +40,33 @@ pub(crate) fn expand(invocation: &Invocation<'_>, item: TokenStream) -> Result<T
         }
     }
     let checks = block.checks.into_item(&invocation.facade, &Attributes::read(&parsed.attrs));
-    Ok(quote!(#item #checks))
+    let shims = block.shims;
+    Ok(if shims.is_empty() { quote!(#item #checks) } else { quote!(#parsed #shims #checks) })
 }
 
 impl Block<'_> {
-    fn declaration(&mut self, function: &ForeignItemFn) {
+    fn declaration(&mut self, function: &mut ForeignItemFn) {
         let attributes = Attributes::read(&function.attrs);
+        let mut replaced = Vec::new();
         for (predicates, value) in attributes.link_names() {
             match link_name::value(value) {
                 Ok(name) if name.starts_with("llvm.") => {
-                    Verification::new(
-                        self.invocation,
-                        &attributes,
-                        &function.sig,
-                        &name,
-                        value.span(),
-                    )
-                    .add_to(&mut self.checks, gate(&predicates));
+                    let declaration = Declaration {
+                        function,
+                        attributes: &attributes,
+                        link_name: &name,
+                        name_span: value.span(),
+                        is_bodiless: false,
+                    };
+                    let (mut verification, gate) =
+                        (Verification::new(self.invocation, declaration), gate(&predicates));
+                    if cfg!(feature = "shims") && verification.needs_shim() {
+                        let shim = shim::Body::new(self.invocation, &mut verification)
+                            .function(declaration, &TokenStream::new());
+                        self.shims.extend(quote!(#gate #shim));
+                        replaced.push(quote!(all(#(#predicates),*)));
+                    }
+                    verification.add_to(&mut self.checks, gate);
                 }
                 Err((start, reason))
                     if start.starts_with("llvm.") || "llvm.".starts_with(&start) =>
@@ -60,6 +75,9 @@ impl Block<'_> {
                 }
                 _ => {}
             }
+        }
+        if !replaced.is_empty() {
+            function.attrs.push(parse_quote!(#[cfg(not(any(#(#replaced),*)))]));
         }
     }
 

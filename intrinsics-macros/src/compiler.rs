@@ -7,6 +7,8 @@ use intrinsics_core::{Checker, RustcVersion, Table};
 
 pub(crate) struct Compiler {
     pub(crate) checker: Checker,
+    #[cfg_attr(not(feature = "shims"), expect(dead_code))]
+    pub(crate) rustc: RustcVersion,
     /// Set if a table stands in for an LLVM that it does not describe.
     substitution: Option<String>,
     has_warned: AtomicBool,
@@ -44,7 +46,7 @@ impl Compiler {
                 (Checker::new(table, rustc), Some(warning))
             }
         };
-        Self { checker, substitution, has_warned: AtomicBool::new(false) }
+        Self { checker, rustc, substitution, has_warned: AtomicBool::new(false) }
     }
 
     pub(crate) fn may_lack_names(&self) -> bool {
@@ -58,7 +60,7 @@ impl Compiler {
 }
 
 #[cfg(feature = "shims")]
-fn start_live() -> Result<intrinsics_core::live::Live, String> {
+pub(crate) fn start_live() -> Result<intrinsics_core::live::Live, String> {
     use intrinsics_core::live::{Live, toolchain_library};
     let library = toolchain_library(env!("RUSTC_SYSROOT").as_ref());
     let library = library.ok_or("the toolchain has no shared libLLVM")?;

@@ -9,12 +9,12 @@ use intrinsics_core::{Lint, Target};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::{ParseStream, Parser};
-use syn::{Error, LitStr, Result, bracketed};
+use syn::{Error, ForeignItemFn, LitStr, Result, bracketed};
 
 use crate::attributes::Attributes;
-use crate::block;
 use crate::compiler::Compiler;
 use crate::options::Options;
+use crate::{block, bodiless};
 
 /// Everything that an expansion depends on, besides its item.
 pub(crate) struct Invocation<'a> {
@@ -22,6 +22,9 @@ pub(crate) struct Invocation<'a> {
     /// `$crate` of the facade.
     pub(crate) facade: TokenTree,
     pub(crate) target: Target,
+    /// The target features of the whole build, between commas.
+    #[cfg_attr(not(feature = "shims"), expect(dead_code))]
+    pub(crate) enabled: String,
     pub(crate) options: Options,
 }
 
@@ -39,21 +42,25 @@ pub(crate) fn expand(input: TokenStream, compiler: &Compiler) -> TokenStream {
     // Parsing all of it here too would cost a tenth of the whole check.
     let mut tokens = input.into_iter();
     let (head, item): (TokenStream, TokenStream) =
-        (tokens.by_ref().take(4).collect(), tokens.collect());
+        (tokens.by_ref().take(5).collect(), tokens.collect());
     let parse = |head: ParseStream<'_>| {
         let (facade, target) = (head.parse()?, target(&head.parse()?, &head.parse()?)?);
+        let enabled = head.parse::<LitStr>()?.value();
         let options;
         bracketed!(options in head);
-        Ok(Invocation { compiler, facade, target, options: options.parse()? })
+        Ok(Invocation { compiler, facade, target, enabled, options: options.parse()? })
     };
     let expanded = parse.parse2(head).and_then(|invocation| invocation.item(item.clone()));
     expanded.unwrap_or_else(|error| with_error(item, error))
 }
 
-/// The item stays, so that its users get no errors of their own.
-fn with_error(mut item: TokenStream, error: Error) -> TokenStream {
-    item.extend(error.into_compile_error());
-    item
+/// The item stays, so that its users get no errors of their own. Without a body it would be one.
+fn with_error(item: TokenStream, error: Error) -> TokenStream {
+    let error = error.into_compile_error();
+    match syn::parse2::<ForeignItemFn>(item.clone()) {
+        Ok(_) => error,
+        Err(_) => quote!(#item #error),
+    }
 }
 
 /// A target that is not built in is taken for another of its architecture. rustc itself works out
@@ -82,12 +89,23 @@ impl Invocation<'_> {
 
     fn item(&self, item: TokenStream) -> Result<TokenStream> {
         let tokens: Vec<_> = item.clone().into_iter().collect();
+        // A macro's `$item` arrives in an invisible group.
+        if let [TokenTree::Group(group)] = &tokens[..] {
+            return self.item(group.stream());
+        }
         let has =
             |word| tokens.iter().any(|token| matches!(token, TokenTree::Ident(it) if it == word));
-        if has("extern") && !has("fn") && !has("crate") {
-            block::expand(self, item)
-        } else {
-            Err(Error::new(Span::call_site(), "`#[llvm_intrinsic]` goes on an `extern` block"))
+        let is_bodiless =
+            has("fn") && matches!(tokens.last(), Some(TokenTree::Punct(it)) if it.as_char() == ';');
+        let is_block = has("extern") && !has("fn") && !has("crate");
+        match &self.options.link_name {
+            Some(link_name) if is_bodiless => bodiless::expand(self, link_name, item),
+            None if is_block => block::expand(self, item),
+            _ => {
+                let message = "expected `#[llvm_intrinsic]` on an `extern` block, or \
+                               `#[llvm_intrinsic(\"llvm.NAME\")]` on a function without a body";
+                Err(Error::new(Span::call_site(), message))
+            }
         }
     }
 }

@@ -2,12 +2,14 @@
 
 mod attributes;
 mod block;
+mod bodiless;
 mod compiler;
 mod derive;
 mod guess;
 mod invocation;
 mod link_name;
 mod options;
+mod shim;
 #[cfg(test)]
 mod tests;
 mod types;
@@ -25,10 +27,19 @@ use proc_macro::TokenStream;
 /// }
 /// ```
 ///
+/// A declaration with a stand-in that rustc does not cast is replaced by a shim. On a function
+/// without a body, the attribute always makes one, and needs no feature gate:
+///
+/// ```ignore (needs x86_64)
+/// #[llvm_intrinsic("llvm.x86.avx512.fpclass.ps.512", features = "avx512dq", range(CLASS = 0..=255))]
+/// pub unsafe fn classify<const CLASS: i32>(a: __m512) -> u16;
+/// ```
+///
 /// | Option | Meaning |
 /// |---|---|
 /// | `allow(lint, ...)` | Silences these lints, such as `deprecated_intrinsic` |
 /// | `features = "a,b"` | The target features that the intrinsics need |
+/// | `range(NAME = values)` | The values of a const parameter, such as `4 \| 8..=11` |
 /// | `crate = path` | Where `llvm_intrinsics` is, if it was renamed |
 #[proc_macro_attribute]
 pub fn llvm_intrinsic(options: TokenStream, item: TokenStream) -> TokenStream {

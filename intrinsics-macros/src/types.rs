@@ -23,16 +23,7 @@ impl<'a> Position<'a> {
     pub(crate) fn all(signature: &'a Signature) -> Vec<Self> {
         let lifetimes: Vec<_> =
             signature.generics.lifetimes().map(|it| &it.lifetime.ident).collect();
-        let written = |ty: &'a Type, predicates| {
-            let mut spans = ty.to_token_stream().into_iter().map(|token| token.span());
-            let first = spans.next().unwrap_or_else(Span::call_site);
-            let tokens = match peeled(ty) {
-                Type::Never(_) => quote!(()),
-                _ if lifetimes.is_empty() => nameable(ty),
-                _ => made_static(nameable(ty), &lifetimes),
-            };
-            Self { ty: Some(ty), predicates, tokens, spans: (first, spans.last().unwrap_or(first)) }
-        };
+        let written = |ty, predicates| Self::written(ty, predicates, &lifetimes);
         let params = signature.inputs.iter().filter_map(|input| match input {
             FnArg::Typed(param) => Some(written(&param.ty, Attributes::read(&param.attrs).cfg)),
             FnArg::Receiver(_) => None,
@@ -46,6 +37,26 @@ impl<'a> Position<'a> {
         };
         params.chain([result]).collect()
     }
+
+    pub(crate) fn written(
+        ty: &'a Type,
+        predicates: Vec<TokenStream>,
+        lifetimes: &[&Ident],
+    ) -> Self {
+        let mut spans = ty.to_token_stream().into_iter().map(|token| token.span());
+        let first = spans.next().unwrap_or_else(Span::call_site);
+        let tokens = match peeled(ty) {
+            Type::Never(_) => quote!(()),
+            _ if lifetimes.is_empty() => nameable(ty),
+            _ => made_static(nameable(ty), lifetimes),
+        };
+        Self { ty: Some(ty), predicates, tokens, spans: (first, spans.last().unwrap_or(first)) }
+    }
+}
+
+/// The constant of the facade's `Of` that tells what a type stands for.
+pub(crate) fn lowering(is_bodiless: bool) -> TokenStream {
+    if is_bodiless { quote!(PORTABLE) } else { quote!(LOWERED) }
 }
 
 /// A type without the invisible group of a macro variable, or parentheses.

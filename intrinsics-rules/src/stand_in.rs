@@ -48,6 +48,13 @@ impl Cast {
         })
     }
 
+    /// Whether `register`, one of x86's untyped integer vectors, stands for `expected` in a shim.
+    pub const fn is_filled_by(register: ValueType, expected: ValueType) -> bool {
+        expected.is_vector()
+            && matches!(expected.element, Scalar::Int(8..) | Scalar::BFloat)
+            && matches!((register.bits(), expected.bits()), (Some(a), Some(b)) if a == b)
+    }
+
     /// The cast by which `declared` stands in for `expected`, if it does.
     pub const fn between(declared: ValueType, expected: ValueType) -> Option<Self> {
         match Self::stand_in(expected) {

@@ -68,9 +68,19 @@ macro_rules! tuples {
 vectors! {
     Float: __m128 __m256 __m512;
     Double: __m128d __m256d __m512d;
-    Int(64): __m128i __m256i __m512i;
     Int(16): __m128bh __m256bh __m512bh;
 }
+
+macro_rules! untyped {
+    ($($name:ident)*) => {$(
+        impl crate::LlvmType for native::$name {
+            const LAYOUT: crate::layout::Layout = crate::layout::Layout::untyped::<Self>();
+        }
+    )*};
+}
+
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+untyped!(__m128i __m256i __m512i);
 
 #[cfg(all(has_f16_vectors, any(target_arch = "x86", target_arch = "x86_64")))]
 vectors! {

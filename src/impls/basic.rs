@@ -88,7 +88,7 @@ macro_rules! by_arity {
         layouts! {
             [$($name: LlvmType),*] ($($name,)*) => Layout::fields::<Self>(
                 const { &[$(Field { offset: offset_of!(Self, $index), layout: $name::LAYOUT }),*] },
-                Order::Rust,
+                Order::Tuple,
             );
         }
         by_arity!(@functions [$($name)*] fn($($name),*) -> R, unsafe fn($($name),*) -> R,

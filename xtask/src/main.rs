@@ -4,6 +4,7 @@ mod compare;
 mod conditions;
 mod generate;
 mod install;
+mod rustc_features;
 mod sample;
 mod tablegen;
 mod targets;
@@ -36,7 +37,7 @@ enum Task {
         #[arg(long, default_value_t = compare::SAMPLES)]
         samples: usize,
     },
-    /// Regenerate the facts about targets from the active rustc
+    /// Regenerate the facts about targets and their features from the active rustc
     Targets,
 }
 
@@ -49,7 +50,9 @@ fn main() -> Result<()> {
             compare::run(&Live::start(&library, env::current_exe()?)?, samples)
         }
         Task::Targets => {
-            Ok(fs::write(repository().join("intrinsics-core/targets.tsv"), targets::generate()?)?)
+            let core = repository().join("intrinsics-core");
+            fs::write(core.join("targets.tsv"), targets::generate()?)?;
+            Ok(fs::write(core.join("features.tsv"), rustc_features::generate()?)?)
         }
     }
 }

@@ -52,13 +52,15 @@ fn text(value: &Value) -> String {
     }
 }
 
-fn rustc(args: &[&str]) -> Result<String> {
+pub(crate) fn rustc_command() -> Command {
+    let mut rustc = Command::new(std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()));
     // Crates that declare intrinsics are built with the gates open, and see the unstable options.
-    let output = Command::new(std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()))
-        .env("RUSTC_BOOTSTRAP", "1")
-        .args(args)
-        .output()
-        .context("could not run rustc")?;
+    rustc.env("RUSTC_BOOTSTRAP", "1");
+    rustc
+}
+
+pub(crate) fn rustc(args: &[&str]) -> Result<String> {
+    let output = rustc_command().args(args).output().context("could not run rustc")?;
     let errors = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "`rustc {}` failed: {errors}", args.join(" "));
     Ok(String::from_utf8(output.stdout)?)

@@ -1,26 +1,28 @@
 //! Placing core's findings on a declaration's source.
 
 use intrinsics_core::{Finding, Level, Lint, Place, Report};
-use intrinsics_source::{Declaration, Span, Variant};
+use intrinsics_shim::Plan;
+use intrinsics_source::{Declaration, Form, Span};
 
 use super::{Content, Label, fitting};
-use crate::scan::Outcome;
+use crate::scan::{Outcome, bodiless};
 
 pub(super) fn contents(
     declaration: &Declaration,
     outcome: &Outcome,
     level: impl Fn(Lint) -> Level,
 ) -> Vec<Content> {
-    let findings = outcome.report.as_ref().map(Report::findings).unwrap_or_else(|reason| {
+    let mut findings = outcome.report.as_ref().map(Report::findings).unwrap_or_else(|reason| {
         let message = format!("a declaration is not checked: {reason}");
         vec![Finding::new(Lint::UnresolvedDeclaration, message, Place::Name, "")]
     });
+    findings.retain(|it| it.lint != Lint::UnsupportedBypass || !has_shim(declaration, outcome));
     let place = |finding: Finding| {
         let Finding { lint, message, labels, mut notes, mut helps, .. } = finding;
         let Outcome { variant, report, .. } = outcome;
         let obstacle = outcome.obstacle.as_ref().filter(|_| lint == Lint::UnresolvedDeclaration);
         let label = |(place, text)| {
-            let span = obstacle.cloned().unwrap_or_else(|| span(place, declaration, variant));
+            let span = obstacle.cloned().unwrap_or_else(|| span(place, declaration, outcome));
             Label { span, text, is_primary: true }
         };
         let mut labels: Vec<_> = labels.into_iter().map(label).collect();
@@ -42,11 +44,27 @@ fn add_context(labels: &mut Vec<Label>, span: Option<&Span>, text: &str) {
     }
 }
 
-fn span(place: Place, declaration: &Declaration, variant: &Variant) -> Span {
-    match (place, &variant.signature) {
-        (Place::Param(index), Ok(signature)) => &signature.parameters[index].span,
-        (Place::Result, Ok(signature)) => &signature.output.span,
-        (Place::Params, _) => declaration.span(),
+/// Whether `#[llvm_intrinsic]` makes the casts. In a block, it has no way to take an immediate.
+fn has_shim(declaration: &Declaration, outcome: &Outcome) -> bool {
+    let plan = |report: &Report| Plan::new(report, report.expected.as_ref()?).ok();
+    let Some(plan) = outcome.report.as_ref().ok().and_then(plan) else { return false };
+    let is_covered = declaration.form() == Form::Bodiless
+        || declaration.attribute().is_some() && plan.immediates.is_empty();
+    // On a target that has no shims, the attribute itself stops the build.
+    is_covered && outcome.targets.iter().any(|target| plan.is_deliverable(target))
+}
+
+fn span(
+    place: Place,
+    declaration: &Declaration,
+    Outcome { variant, report, .. }: &Outcome,
+) -> Span {
+    match (place, &variant.signature, report) {
+        (Place::Param(index), Ok(signature), Ok(report)) => {
+            &bodiless::parameters(signature, report)[index].span
+        }
+        (Place::Result, Ok(signature), _) => &signature.output.span,
+        (Place::Params, ..) => declaration.span(),
         _ => &variant.link_name.span,
     }
     .clone()

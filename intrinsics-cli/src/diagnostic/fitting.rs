@@ -2,9 +2,9 @@
 
 use intrinsics_core::internal::fits;
 use intrinsics_core::{Report, Speller, Type, Verdict};
-use intrinsics_source::{Declaration, Parameter, Variant};
+use intrinsics_source::{Declaration, Form, Parameter, Variant};
 
-use crate::scan::rust_type;
+use crate::scan::{bodiless, rust_type};
 
 pub(super) fn help(
     declaration: &Declaration,
@@ -17,6 +17,17 @@ pub(super) fn help(
         _ => return None,
     };
     let (fitting, written) = (fitting.as_ref()?, variant.signature.as_ref().ok()?);
+    if declaration.form() == Form::Bodiless {
+        let names = bodiless::parameters(written, report).into_iter().map(|it| it.name.to_string());
+        let immediates: Vec<_> = report.immediates().iter().map(|it| it.param).collect();
+        let function = Speller::new(&report.target).function(
+            declaration.name(),
+            fitting,
+            &Vec::from_iter(names),
+            Some(&immediates),
+        )?;
+        return Some(format!("this signature fits:\n{function};"));
+    }
     let lowered = |part: &'_ Parameter| rust_type(part).ok()?.lower(&report.target).ok();
     let mut speller = Speller::new(&report.target);
     let mut spell = |expected: &Type, in_place: Option<&Parameter>| {

@@ -43,13 +43,17 @@ pub(crate) fn messages(lines: impl IntoIterator<Item = impl Display>) -> io::Res
     write_lines(BufWriter::new(anstream::stderr()), lines)
 }
 
-/// A reader that has left, as `head` does, is no error.
 fn write_lines(
     mut stream: impl Write,
     lines: impl IntoIterator<Item = impl Display>,
 ) -> io::Result<()> {
     let written = lines.into_iter().try_for_each(|line| writeln!(stream, "{line}"));
-    match written.and_then(|()| stream.flush()) {
+    unless_closed(written.and_then(|()| stream.flush()))
+}
+
+/// A reader that has left, as `head` does, is no error.
+pub(crate) fn unless_closed(result: io::Result<()>) -> io::Result<()> {
+    match result {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result,
     }

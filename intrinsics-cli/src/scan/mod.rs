@@ -1,5 +1,6 @@
 //! From the command line to a verdict for every declaration.
 
+pub(crate) mod bodiless;
 mod environment;
 mod outcome;
 mod platforms;

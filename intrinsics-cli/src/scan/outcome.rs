@@ -2,8 +2,9 @@
 
 use intrinsics_core::internal::are_judged_alike;
 use intrinsics_core::{Report, RustSignature, Target};
-use intrinsics_source::{Declaration, LinkName, Span, Unresolved, UnresolvedKind, Variant};
+use intrinsics_source::{Declaration, Form, LinkName, Span, Unresolved, UnresolvedKind, Variant};
 
+use super::bodiless;
 use super::platforms::Platforms;
 use super::types::rust_signature;
 use crate::oracles::Llvm;
@@ -49,7 +50,7 @@ pub(super) fn all(
 ) -> Vec<Outcome> {
     let mut outcomes: Vec<Outcome> = Vec::new();
     for (variant, targets) in variants(declaration, platforms) {
-        for mut outcome in judge(&variant, targets, llvms) {
+        for mut outcome in judge(declaration.form(), &variant, targets, llvms) {
             if !outcomes.iter_mut().any(|known| known.absorb(&mut outcome)) {
                 outcomes.push(outcome);
             }
@@ -101,7 +102,7 @@ fn is_configured_out(variant: &Variant) -> bool {
     parts.any(|part| part.ty.as_ref().is_err_and(|it| it.kind == UnresolvedKind::ConfiguredOut))
 }
 
-fn judge(variant: &Variant, targets: Vec<Target>, llvms: &[Llvm]) -> Vec<Outcome> {
+fn judge(form: Form, variant: &Variant, targets: Vec<Target>, llvms: &[Llvm]) -> Vec<Outcome> {
     let signature = rust_signature(variant);
     let link_name = variant.link_name.value.as_deref();
     let mut outcomes = Vec::new();
@@ -109,9 +110,16 @@ fn judge(variant: &Variant, targets: Vec<Target>, llvms: &[Llvm]) -> Vec<Outcome
         outcomes.extend(llvms.iter().map(|llvm| Outcome {
             variant: variant.clone(),
             llvm: llvm.major(),
-            report: link_name.map_err(Clone::clone).map(|name| match &signature {
-                Ok(signature) => llvm.checker.check(name, signature, &targets[0]),
-                Err(obstacle) => llvm.checker.check_name(name, &obstacle.reason, &targets[0]),
+            report: link_name.map_err(Clone::clone).map(|name| {
+                match (&signature, &variant.signature) {
+                    (Ok(_), Ok(written)) if form == Form::Bodiless => {
+                        bodiless::check(&llvm.checker, name, written, &targets[0])
+                    }
+                    (Ok(signature), _) => llvm.checker.check(name, signature, &targets[0]),
+                    (Err(obstacle), _) => {
+                        llvm.checker.check_name(name, &obstacle.reason, &targets[0])
+                    }
+                }
             }),
             obstacle: signature.as_ref().err().and_then(|obstacle| obstacle.span.clone()),
             targets: targets.clone(),

@@ -134,13 +134,9 @@ impl<'a> Platforms<'a> {
         for key in DECIDED_BY_TARGET {
             cfg.close(key);
         }
-        let flags = &self.build.target_features;
-        for (index, flag) in flags.iter().enumerate() {
-            let Some((sign, name)) = flag.split_at_checked(1) else { continue };
-            if !flags[index + 1..].iter().any(|later| later.get(1..) == Some(name)) {
-                let record = if sign == "+" { Cfg::set } else { Cfg::unset };
-                record(&mut cfg, "target_feature", Some(name));
-            }
+        for (name, is_on) in self.build.feature_settings() {
+            let record = if is_on { Cfg::set } else { Cfg::unset };
+            record(&mut cfg, "target_feature", Some(name));
         }
         cfg
     }

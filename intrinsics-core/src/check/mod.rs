@@ -55,6 +55,11 @@ impl Checker {
         self.oracle.llvm()
     }
 
+    /// The release of rustc that it checks for.
+    pub fn rustc(&self) -> RustcVersion {
+        self.rustc
+    }
+
     /// Checks a Rust declaration.
     pub fn check(&self, link_name: &str, signature: &RustSignature, target: &Target) -> Report {
         let lowered = match signature.lower(target) {
@@ -129,7 +134,7 @@ impl Fault {
     fn place_mut(&mut self) -> Option<&mut Place> {
         match self {
             Self::Type { place, .. } => Some(place),
-            Self::Arity => None,
+            Self::Arity | Self::Immediates(_) => None,
         }
     }
 }

@@ -5,11 +5,13 @@ use std::path::Path;
 
 use llvm_sys::analysis::LLVMVerifierFailureAction;
 use llvm_sys::prelude::*;
+use llvm_sys::target_machine::*;
 
 macro_rules! api {
     ($($module:ident::$name:ident($($param:ty),*) $(-> $result:ty)?;)*) => {
         #[expect(non_snake_case, reason = "the fields have the names of the C functions")]
         pub(super) struct Api {
+            library: &'static libloading::Library,
             $(pub(super) $name: unsafe extern "C" fn($($param),*) $(-> $result)?,)*
         }
 
@@ -24,22 +26,34 @@ macro_rules! api {
             /// Loads a libLLVM for the rest of the process's life.
             pub(super) fn load(path: &Path) -> Result<Self, libloading::Error> {
                 // SAFETY: the user chose this file as a libLLVM, and this process exists to run it.
-                let library = Box::leak(Box::new(unsafe { libloading::Library::new(path) }?));
+                let library = &*Box::leak(Box::new(unsafe { libloading::Library::new(path) }?));
                 // SAFETY: each type was checked against llvm-sys above, and the library is never
                 // unloaded.
-                unsafe { Ok(Self { $($name: *library.get(stringify!($name))?,)* }) }
+                unsafe { Ok(Self { library, $($name: *library.get(stringify!($name))?,)* }) }
             }
         }
     };
 }
 
+impl Api {
+    /// Calls one of the `LLVMInitialize*` functions, if this library has it.
+    pub(super) fn initialise(&self, name: &str) {
+        // SAFETY: they all take and give nothing, and may be called at any time.
+        unsafe { _ = self.library.get::<unsafe extern "C" fn()>(name).map(|function| function()) }
+    }
+}
+
 api! {
     analysis::LLVMVerifyModule(LLVMModuleRef, LLVMVerifierFailureAction, *mut *mut c_char) -> c_int;
+    bit_writer::LLVMWriteBitcodeToMemoryBuffer(LLVMModuleRef) -> LLVMMemoryBufferRef;
     core::LLVMContextCreate() -> LLVMContextRef;
     core::LLVMContextDispose(LLVMContextRef);
     core::LLVMCountParams(LLVMValueRef) -> c_uint;
     core::LLVMCreateMemoryBufferWithMemoryRangeCopy(*const c_char, usize, *const c_char) -> LLVMMemoryBufferRef;
+    core::LLVMDisposeMemoryBuffer(LLVMMemoryBufferRef);
     core::LLVMDisposeMessage(*mut c_char);
+    core::LLVMGetBufferSize(LLVMMemoryBufferRef) -> usize;
+    core::LLVMGetBufferStart(LLVMMemoryBufferRef) -> *const c_char;
     core::LLVMGetNamedFunction(LLVMModuleRef, *const c_char) -> LLVMValueRef;
     core::LLVMGetParam(LLVMValueRef, c_uint) -> LLVMValueRef;
     core::LLVMGetVersion(*mut c_uint, *mut c_uint, *mut c_uint);
@@ -54,4 +68,8 @@ api! {
     core::LLVMTypeOf(LLVMValueRef) -> LLVMTypeRef;
     core::LLVMVoidTypeInContext(LLVMContextRef) -> LLVMTypeRef;
     ir_reader::LLVMParseIRInContext(LLVMContextRef, LLVMMemoryBufferRef, *mut LLVMModuleRef, *mut *mut c_char) -> c_int;
+    target_machine::LLVMCreateTargetMachine(LLVMTargetRef, *const c_char, *const c_char, *const c_char, LLVMCodeGenOptLevel, LLVMRelocMode, LLVMCodeModel) -> LLVMTargetMachineRef;
+    target_machine::LLVMDisposeTargetMachine(LLVMTargetMachineRef);
+    target_machine::LLVMGetTargetFromTriple(*const c_char, *mut LLVMTargetRef, *mut *mut c_char) -> c_int;
+    target_machine::LLVMTargetMachineEmitToMemoryBuffer(LLVMTargetMachineRef, LLVMModuleRef, LLVMCodeGenFileType, *mut *mut c_char, *mut LLVMMemoryBufferRef) -> c_int;
 }

@@ -6,6 +6,8 @@
 #![allow(unsafe_code)]
 
 mod api;
+mod codegen;
+mod compile;
 mod intrinsic;
 mod library;
 mod module;
@@ -16,8 +18,10 @@ mod wire;
 mod worker;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
+#[doc(hidden)]
+pub use self::compile::{Machine, Output};
 pub use self::library::toolchain_library;
 pub use self::server::serve_if_worker;
 use self::worker::{Reply, Worker};
@@ -54,10 +58,14 @@ impl Live {
         Ok(live)
     }
 
+    fn worker(&self) -> MutexGuard<'_, Worker> {
+        self.worker.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// The fields of LLVM's answer, or the error or crash with which it met the request.
     fn ask(&self, request: &[&str]) -> Answer<Result<Vec<String>, String>> {
         let text = |field: Vec<u8>| String::from_utf8_lossy(&field).into_owned();
-        Ok(match self.worker.lock().unwrap_or_else(PoisonError::into_inner).ask(request)? {
+        Ok(match self.worker().ask(request)? {
             Reply::Answered(fields) => Ok(fields.into_iter().map(text).collect()),
             Reply::Refused(reason) | Reply::Crashed(reason) => Err(reason),
         })

@@ -6,6 +6,7 @@ use std::sync::mpsc;
 use std::{env, io, process, thread};
 
 use super::api::Api;
+use super::codegen::Machines;
 use super::intrinsic::Intrinsic;
 use super::module::Module;
 use super::probe::CALLEE;
@@ -40,8 +41,12 @@ fn serve(library: &Path) -> io::Result<()> {
     });
     let api = Api::load(library)
         .map_err(|error| error.source().map_or_else(|| error.to_string(), ToString::to_string));
+    let mut machines = Machines::default();
     for request in requests {
-        let reply = match api.as_ref().map_err(String::clone).and_then(|api| answer(api, &request))
+        let reply = match api
+            .as_ref()
+            .map_err(String::clone)
+            .and_then(|api| answer(api, &mut machines, &request))
         {
             Ok(fields) => [vec![ANSWERED.into()], fields].concat(),
             Err(reason) => vec![REFUSED.into(), reason.into()],
@@ -60,7 +65,7 @@ fn limit_resources() {
     }
 }
 
-fn answer(api: &Api, request: &Message) -> Result<Message, String> {
+fn answer(api: &Api, machines: &mut Machines, request: &Message) -> Result<Message, String> {
     let texts: Vec<_> = request.iter().map(|field| String::from_utf8_lossy(field)).collect();
     let texts: Vec<&str> = texts.iter().map(AsRef::as_ref).collect();
     let fields = match texts[..] {
@@ -83,6 +88,14 @@ fn answer(api: &Api, request: &Message) -> Result<Message, String> {
         ["parse", _] => {
             let module = Module::parse(api, &request[1])?;
             vec![module.complaints(), module.print()]
+        }
+        ["compile", ir, triple, cpu, features, format] => {
+            let module = Module::parse(api, ir.as_bytes())?;
+            return match module.complaints() {
+                complaints if !complaints.is_empty() => Err(complaints),
+                _ if format == "bc" => Ok(vec![module.bitcode()]),
+                _ => Ok(vec![machines.emit(&module, [triple, cpu, features], format)?]),
+            };
         }
         _ => return Err("unknown request".to_owned()),
     };

@@ -2,6 +2,7 @@
 
 mod builtin;
 mod data_layout;
+pub(crate) mod feature;
 
 use std::fmt;
 use std::hash::{Hash, Hasher};

@@ -24,8 +24,14 @@ pub(crate) struct Checks {
 impl Checks {
     /// A constant for the lowering of a type in a declaration that has the attributes `around`. Naming
     /// a type is the dearest part of a check, so declarations share these.
-    pub(super) fn lowered(&mut self, position: &Position<'_>, around: &TokenStream) -> Ident {
+    pub(super) fn lowered(
+        &mut self,
+        position: &Position<'_>,
+        around: &TokenStream,
+        is_bodiless: bool,
+    ) -> Ident {
         let Position { tokens, predicates, .. } = position;
+        let lowering = crate::types::lowering(is_bodiless);
         let own = gate(predicates);
         let mut key = quote!(#around; #own #tokens).to_string();
         // It names another crate in each macro that writes it.
@@ -35,7 +41,7 @@ impl Checks {
         let name = format_ident!("__TYPE{}", self.types.len());
         let define = || {
             let head = quote!(const #name: &__llvm::Lowered);
-            self.constants.extend(quote!(#around #own #head = __llvm::Of::<#tokens>::LOWERED;));
+            self.constants.extend(quote!(#around #own #head = __llvm::Of::<#tokens>::#lowering;));
             if own.is_some() {
                 // A parameter that is configured out is like one without a size.
                 let otherwise = quote!(#[cfg(not(all(#(#predicates),*)))]);

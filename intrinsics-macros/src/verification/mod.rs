@@ -2,12 +2,13 @@
 
 mod checks;
 mod encoding;
-mod wording;
+pub(crate) mod wording;
 
-use intrinsics_core::internal::{Case, Signatures};
-use intrinsics_core::{Level, Lint, Place, Verdict};
+use intrinsics_core::internal::{Case, Signatures, with_stand_ins};
+use intrinsics_core::{Level, Lint, Place, Report, Verdict};
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
+use syn::ForeignItemFn;
 
 pub(crate) use self::checks::Checks;
 use self::encoding::{Consequence, Data};
@@ -16,13 +17,24 @@ use crate::guess;
 use crate::invocation::Invocation;
 use crate::types::Position;
 
+/// A function with one of its link names.
+#[derive(Clone, Copy)]
+pub(crate) struct Declaration<'a> {
+    pub(crate) function: &'a ForeignItemFn,
+    pub(crate) attributes: &'a Attributes,
+    pub(crate) link_name: &'a str,
+    pub(crate) name_span: Span,
+    pub(crate) is_bodiless: bool,
+}
+
 pub(crate) struct Verification<'a> {
     invocation: &'a Invocation<'a>,
-    attributes: &'a Attributes,
-    function: &'a syn::Signature,
-    link_name: &'a str,
-    name_span: Span,
-    positions: Vec<Position<'a>>,
+    pub(crate) declaration: Declaration<'a>,
+    pub(crate) positions: Vec<Position<'a>>,
+    /// Which of the positions are const parameters.
+    immediates: Vec<usize>,
+    /// A shim is sound only for the right types, so no lint about them can be allowed.
+    is_shimmed: bool,
     /// Whether the types' names suggest the right signature. An error is then so unlikely that a
     /// span for each position is not worth its cost.
     looks_right: bool,
@@ -31,17 +43,13 @@ pub(crate) struct Verification<'a> {
 }
 
 impl<'a> Verification<'a> {
-    pub(crate) fn new(
-        invocation: &'a Invocation<'a>,
-        attributes: &'a Attributes,
-        function: &'a syn::Signature,
-        link_name: &'a str,
-        name_span: Span,
-    ) -> Self {
+    pub(crate) fn new(invocation: &'a Invocation<'a>, declaration: Declaration<'a>) -> Self {
+        let (function, target) = (&declaration.function.sig, &invocation.target);
         let (positions, variadic) = (Position::all(function), function.variadic.is_some());
-        let guess = guess::signature(&positions, variadic, &invocation.target);
+        let guess =
+            guess::signature(&positions, variadic, target).filter(|_| !declaration.is_bodiless);
         let mut cases =
-            invocation.compiler.checker.cases(link_name, guess.as_ref(), &invocation.target);
+            invocation.compiler.checker.cases(declaration.link_name, guess.as_ref(), target);
         cases.retain(|case| match &case.signatures {
             Signatures::Exact(it) | Signatures::StandIns(it) => it.variadic == variadic,
             Signatures::Pattern(pattern) => pattern.variadic == variadic,
@@ -52,41 +60,100 @@ impl<'a> Verification<'a> {
                 .first()
                 .is_some_and(|it| it.report.verdict == Verdict::Ok && it.report.declared == guess);
         Self {
-            looks_right,
             invocation,
-            attributes,
-            function,
-            link_name,
-            name_span,
+            declaration,
             positions,
+            immediates: Vec::new(),
+            is_shimmed: false,
+            looks_right,
             cases,
         }
     }
 
+    /// Whether the types are probably stand-ins that nothing casts.
+    pub(crate) fn needs_shim(&self) -> bool {
+        let is_uncast = |case: &Case| matches!(&case.report.verdict, Verdict::Bypass(it) if it.caster.is_none());
+        let guess = || {
+            guess::signature(&self.positions, false, &self.invocation.target).map(Signatures::Exact)
+        };
+        self.cases.iter().any(is_uncast)
+            && self.level(Lint::UnsupportedBypass) != Level::Allow
+            && guess()
+                .and_then(|guess| self.cases.iter().find(|it| it.signatures == guess))
+                .is_none_or(is_uncast)
+    }
+
+    /// Narrows the check to the instance that the name spells, and gives the report on that. If
+    /// the name spells none, the error is what else to say, if anything.
+    pub(crate) fn narrow_to_shim(&mut self) -> Result<Report, Option<String>> {
+        self.is_shimmed = true;
+        self.looks_right = false;
+        let is_sound = |verdict: &Verdict| matches!(verdict, Verdict::Ok | Verdict::Deprecated(_));
+        let rest = self.cases.pop().ok_or(None)?;
+        let first = self.cases.drain(..).next().filter(|it| is_sound(&it.report.verdict));
+        let Some(Case { signatures: Signatures::Exact(signature), report }) = first else {
+            let is_about_the_name =
+                matches!(rest.report.verdict, Verdict::WrongArch { .. } | Verdict::Unknown { .. });
+            self.cases.extend(is_about_the_name.then_some(rest));
+            return Err((!is_about_the_name)
+                .then(|| "its suffix must spell the types of one instance".to_owned()));
+        };
+        let usual = with_stand_ins(&signature).unwrap_or_else(|| signature.clone());
+        let case = |signatures| Case { signatures, report: report.clone() };
+        self.cases =
+            vec![case(Signatures::Exact(usual)), case(Signatures::StandIns(signature)), rest];
+        Ok(report)
+    }
+
+    /// Puts each const parameter's type at its position among the others.
+    #[cfg(feature = "shims")]
+    pub(crate) fn insert_immediates(&mut self, positions: impl Iterator<Item = usize>) {
+        for (position, parameter) in
+            positions.zip(self.declaration.function.sig.generics.const_params())
+        {
+            let position = position.min(self.positions.len() - 1);
+            self.positions.insert(position, Position::written(&parameter.ty, Vec::new(), &[]));
+            self.immediates.push(position);
+        }
+    }
+
+    /// For a declaration that has another error, after which its types would only mislead.
+    #[cfg(feature = "shims")]
+    pub(crate) fn abandon(&mut self) {
+        self.cases.clear();
+    }
+
     pub(crate) fn add_to(&self, checks: &mut Checks, gate: Option<TokenStream>) {
+        if self.cases.is_empty() {
+            return;
+        }
+        let Declaration { function, attributes, name_span, is_bodiless, .. } = self.declaration;
         let mut data = Data::default();
         for case in &self.cases {
             self.add(case, &mut data);
         }
         let literals = data.literals();
-        let allows = &self.attributes.rustc_allows;
+        let allows = &attributes.rustc_allows;
         let around = quote!(#gate #allows);
-        let types = self.positions.iter().map(|position| checks.lowered(position, &around));
+        let types =
+            self.positions.iter().map(|position| checks.lowered(position, &around, is_bodiless));
         let arguments = quote!([#(#types),*], #(#literals),*);
-        let function = self.function.ident.span();
+        let function = function.sig.ident.span();
         let number = if self.looks_right {
             call((function, function), "settle", arguments)
         } else {
             let positions = self.positions.iter().map(|it| it.spans).chain([(function, function)]);
             let judged = quote!(__llvm::judge(#arguments));
             let last = positions.fold(judged, |verdict, spans| call(spans, "at", verdict));
-            call((self.name_span, self.name_span), "conclude", last)
+            call((name_span, name_span), "conclude", last)
         };
-        checks.add(around, number, data.warnings, self.name_span);
+        checks.add(around, number, data.warnings, name_span);
     }
 
     fn level(&self, lint: Lint) -> Level {
-        if self.invocation.allows(lint, self.attributes) {
+        if self.is_shimmed && lint != Lint::DeprecatedIntrinsic {
+            Level::Deny
+        } else if self.invocation.allows(lint, self.declaration.attributes) {
             Level::Allow
         } else if lint == Lint::UnknownIntrinsic && self.invocation.compiler.may_lack_names() {
             Level::Warn
@@ -104,12 +171,20 @@ impl<'a> Verification<'a> {
                 if case.signatures == Signatures::Any =>
             {
                 let fitting = mismatch.fitting.as_ref();
-                let notes = |it| wording::mismatch_notes(it, &case.report, fitting, self.function);
+                let notes = |it| {
+                    wording::mismatch_notes(
+                        it,
+                        &case.report,
+                        fitting,
+                        self.declaration,
+                        &self.immediates,
+                    )
+                };
                 let is_strict = self.level(Lint::UnresolvedDeclaration) != Level::Allow;
                 let texts = [
                     finding.map(wording::headline),
                     finding.map(notes),
-                    is_strict.then(|| wording::unknown_type(self.link_name)),
+                    is_strict.then(|| wording::unknown_type(self.declaration.link_name)),
                 ];
                 Consequence::Mismatch(fitting, texts.map(Option::unwrap_or_default))
             }

@@ -2,8 +2,10 @@
 
 use std::fmt::Write;
 
-use intrinsics_core::{Finding, Lint, Report, Signature, Speller, Type};
+use intrinsics_core::{Finding, Lint, Report, Signature, Speller};
 use quote::ToTokens;
+
+use super::Declaration;
 
 pub(super) fn headline(finding: &Finding) -> String {
     format!("[{}] {}", finding.lint, finding.message)
@@ -25,37 +27,39 @@ pub(super) fn mismatch_notes(
     finding: &Finding,
     report: &Report,
     fitting: Option<&Signature>,
-    function: &syn::Signature,
+    declaration: Declaration<'_>,
+    immediates: &[usize],
 ) -> String {
     let Some(fitting) = fitting else { return notes(finding) };
     let mut text = format!("\nexpected `{fitting}`{}", notes(finding));
-    let mut speller = Speller::new(&report.target);
-    if let Some(declaration) = spelt(fitting, function, &mut speller) {
-        _ = write!(text, "\nhelp: this signature fits:\n    {declaration}");
-        speller.definitions().iter().for_each(|item| _ = write!(text, "\n    {item}"));
+    let immediates = declaration.is_bodiless.then_some(immediates);
+    if let Some(help) = spelt(fitting, &declaration.function.sig, immediates, report) {
+        _ = write!(text, "\nhelp: this signature fits:\n    {help}");
     }
     text
 }
 
-fn spelt(
+/// A function for this signature, with the user's names. It is one without a body if it is given
+/// the positions of the immediates.
+pub(crate) fn spelt(
     fitting: &Signature,
     function: &syn::Signature,
-    speller: &mut Speller<'_>,
+    immediates: Option<&[usize]>,
+    report: &Report,
 ) -> Option<String> {
-    let name = |index| match function.inputs.get(index) {
-        Some(syn::FnArg::Typed(param)) => param.pat.to_token_stream().to_string(),
-        _ => format!("arg{index}"),
-    };
-    let mut params = Vec::new();
-    for (index, ty) in fitting.params.iter().enumerate() {
-        params.push(format!("{}: {}", name(index), speller.spell(ty)?));
+    let names = function.inputs.iter().filter_map(|input| match input {
+        syn::FnArg::Typed(param) => Some(param.pat.to_token_stream().to_string()),
+        syn::FnArg::Receiver(_) => None,
+    });
+    let mut names: Vec<_> = names.collect();
+    for (position, parameter) in
+        immediates.iter().copied().flatten().zip(function.generics.const_params())
+    {
+        names.insert(names.len().min(*position), parameter.ident.to_string());
     }
-    params.extend(fitting.variadic.then(|| "...".to_owned()));
-    let result = match &fitting.result {
-        Type::Void => String::new(),
-        ty => format!(" -> {}", speller.spell(ty)?),
-    };
-    Some(format!("fn {}({}){result};", function.ident, params.join(", ")))
+    let mut speller = Speller::new(&report.target);
+    let head = speller.function(&function.ident.to_string(), fitting, &names, immediates)?;
+    Some(speller.definitions().iter().fold(head + ";", |text, item| text + "\n    " + item))
 }
 
 pub(super) fn unknown_type(link_name: &str) -> String {

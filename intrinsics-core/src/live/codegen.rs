@@ -1,0 +1,133 @@
+//! Code generation, inside the worker.
+
+use std::collections::HashMap;
+use std::ffi::CString;
+use std::ptr::null_mut;
+
+use llvm_sys::prelude::LLVMMemoryBufferRef;
+use llvm_sys::target_machine::{
+    LLVMCodeGenFileType, LLVMCodeGenOptLevel, LLVMCodeModel, LLVMRelocMode, LLVMTargetMachineRef,
+};
+
+use super::api::Api;
+use super::module::Module;
+
+/// The C API's function for all back ends is inline, so each is started by its own name.
+const BACK_ENDS: [&str; 19] = [
+    "AArch64",
+    "AMDGPU",
+    "ARM",
+    "AVR",
+    "BPF",
+    "CSKY",
+    "Hexagon",
+    "LoongArch",
+    "M68k",
+    "MSP430",
+    "Mips",
+    "NVPTX",
+    "PowerPC",
+    "RISCV",
+    "Sparc",
+    "SystemZ",
+    "WebAssembly",
+    "X86",
+    "Xtensa",
+];
+const PARTS: [&str; 5] = ["TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"];
+
+/// A machine costs more to make than a small function does to compile, and megabytes to keep.
+const MACHINES_KEPT: usize = 64;
+
+/// The target machines so far, by triple, processor and features.
+#[derive(Default)]
+pub(super) struct Machines {
+    known: HashMap<[CString; 3], LLVMTargetMachineRef>,
+    has_started: bool,
+}
+
+impl Machines {
+    /// `format` is `asm` or `obj`.
+    pub(super) fn emit(
+        &mut self,
+        module: &Module<'_>,
+        machine: [&str; 3],
+        format: &str,
+    ) -> Result<Vec<u8>, String> {
+        let (api, machine) = (module.api, self.get(module.api, machine)?);
+        let kind = match format {
+            "asm" => LLVMCodeGenFileType::LLVMAssemblyFile,
+            _ => LLVMCodeGenFileType::LLVMObjectFile,
+        };
+        let (mut message, mut buffer) = (null_mut(), null_mut());
+        // SAFETY: both handles are alive and the outputs are locals. What the target lacks can end
+        // the process, which is only this worker.
+        unsafe {
+            match (api.LLVMTargetMachineEmitToMemoryBuffer)(
+                machine,
+                module.raw,
+                kind,
+                &mut message,
+                &mut buffer,
+            ) {
+                0 => Ok(api.take_bytes(buffer)),
+                _ => Err(api.take_text(message)),
+            }
+        }
+    }
+
+    fn get(&mut self, api: &Api, machine: [&str; 3]) -> Result<LLVMTargetMachineRef, String> {
+        let [Ok(triple), Ok(cpu), Ok(features)] = machine.map(CString::new) else {
+            return Err("a name holds a NUL".to_owned());
+        };
+        let key = [triple, cpu, features];
+        if let Some(known) = self.known.get(&key) {
+            return Ok(*known);
+        }
+        if !std::mem::replace(&mut self.has_started, true) {
+            let names = BACK_ENDS
+                .map(|back_end| PARTS.map(|part| format!("LLVMInitialize{back_end}{part}")));
+            names.as_flattened().iter().for_each(|name| api.initialise(name));
+        }
+        let (mut target, mut message) = (null_mut(), null_mut());
+        let [triple, cpu, features] = key.each_ref().map(|text| text.as_ptr());
+        // SAFETY: the strings end in a NUL, the outputs are locals, and no machine is in use.
+        let machine = unsafe {
+            if self.known.len() >= MACHINES_KEPT {
+                self.known.drain().for_each(|(_, machine)| (api.LLVMDisposeTargetMachine)(machine));
+            }
+            if (api.LLVMGetTargetFromTriple)(triple, &mut target, &mut message) != 0 {
+                return Err(api.take_text(message));
+            }
+            let level = LLVMCodeGenOptLevel::LLVMCodeGenLevelDefault;
+            let (relocation, model) =
+                (LLVMRelocMode::LLVMRelocPIC, LLVMCodeModel::LLVMCodeModelDefault);
+            (api.LLVMCreateTargetMachine)(target, triple, cpu, features, level, relocation, model)
+        };
+        Ok(*self.known.entry(key).or_insert(machine))
+    }
+}
+
+impl Module<'_> {
+    pub(super) fn bitcode(&self) -> Vec<u8> {
+        // SAFETY: the module is alive, and the buffer is ours.
+        unsafe { self.api.take_bytes((self.api.LLVMWriteBitcodeToMemoryBuffer)(self.raw)) }
+    }
+}
+
+impl Api {
+    /// Copies and frees a buffer.
+    ///
+    /// # Safety
+    /// `buffer` is alive, and is not used again.
+    unsafe fn take_bytes(&self, buffer: LLVMMemoryBufferRef) -> Vec<u8> {
+        // SAFETY: as the caller promises.
+        unsafe {
+            let (start, size) =
+                ((self.LLVMGetBufferStart)(buffer), (self.LLVMGetBufferSize)(buffer));
+            let bytes = std::slice::from_raw_parts(start.cast(), size).to_vec();
+            (self.LLVMDisposeMemoryBuffer)(buffer);
+            bytes
+        }
+    }
+}

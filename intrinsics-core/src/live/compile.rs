@@ -1,0 +1,49 @@
+//! Having a libLLVM compile IR.
+
+use super::Live;
+use super::worker::Reply;
+use crate::oracle::Answer;
+
+/// What LLVM generates code for. The names are LLVM's.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Machine {
+    /// The target triple.
+    pub triple: String,
+    /// The processor.
+    pub cpu: String,
+    /// Such as `+avx2,-fma`.
+    pub features: String,
+}
+
+/// What IR is compiled to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Output {
+    /// The same IR, once it is verified.
+    Bitcode,
+    /// Assembly text.
+    Assembly,
+    /// An object file.
+    Object,
+}
+
+impl Live {
+    /// Verifies and compiles a module, without optimising it. The inner error is LLVM's own.
+    #[doc(hidden)]
+    pub fn compile(
+        &self,
+        ir: &str,
+        machine: &Machine,
+        output: Output,
+    ) -> Answer<Result<Vec<u8>, String>> {
+        let format = match output {
+            Output::Bitcode => "bc",
+            Output::Assembly => "asm",
+            Output::Object => "obj",
+        };
+        let Machine { triple, cpu, features } = machine;
+        Ok(match self.worker().ask(&["compile", ir, triple, cpu, features, format])? {
+            Reply::Answered(fields) => Ok(fields.concat()),
+            Reply::Refused(reason) | Reply::Crashed(reason) => Err(reason),
+        })
+    }
+}

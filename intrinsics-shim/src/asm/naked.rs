@@ -1,0 +1,71 @@
+//! A shim as a whole function, for code that has a frame or makes calls.
+//!
+//! All values go through pointers, so the calling convention has nothing to say about their types.
+
+use super::listing::registers;
+use super::{Compiler, Template};
+use crate::Error;
+use crate::ir::Body;
+use crate::isa::{Bank, Isa};
+
+/// A kernel's interrupts overwrite the red zone, and a large frame must touch its guard page.
+const ATTRIBUTES: &str = r#"nounwind noredzone "probe-stack"="inline-asm""#;
+
+/// Rounds to the nearest `bfloat`, ties to even. x86 without hardware for it calls this, and Rust's
+/// runtime does not have it.
+const TRUNCATE: &str = "
+define internal bfloat @__truncsfbf2(float %x) nounwind noredzone {
+  %bits = bitcast float %x to i32
+  %high = lshr i32 %bits, 16
+  %odd = and i32 %high, 1
+  %bias = add i32 %odd, 32767
+  %sum = add i32 %bits, %bias
+  %rounded = lshr i32 %sum, 16
+  %quiet = or i32 %high, 64
+  %is_nan = fcmp uno float %x, 0.0
+  %chosen = select i1 %is_nan, i32 %quiet, i32 %rounded
+  %narrow = trunc i32 %chosen to i16
+  %result = bitcast i16 %narrow to bfloat
+  ret bfloat %result
+}";
+
+pub(super) fn function(compiler: Compiler<'_>) -> Result<Template, Error> {
+    let Compiler { plan, processor, immediates, .. } = compiler;
+    let mut body = Body::default();
+    let load = |(index, part): (usize, &crate::Part)| {
+        body.assign(part.stand_in, format_args!("load {}, ptr %p{index}, align 1", part.stand_in))
+    };
+    let stand_ins: Vec<_> = plan.params.iter().enumerate().map(load).collect();
+    let results = body.call(plan, &stand_ins, immediates);
+    for ((part, mut value), index) in plan.results.iter().zip(results).zip(stand_ins.len()..) {
+        // A store of `i1` leaves the other bits of its byte undefined.
+        if part.stand_in.bits() == Some(1) {
+            value = body.resize(&value, 1, 8);
+        }
+        body.line(format_args!("store {value}, ptr %p{index}, align 1"));
+    }
+    let pointers: Vec<_> =
+        (0..stand_ins.len() + plan.results.len()).map(|it| format!("ptr %p{it}")).collect();
+    let declarations = Vec::from_iter(body.declarations).join("\n");
+    let ir = format!(
+        "define void @shim({}) {ATTRIBUTES} {{\n{}  ret void\n}}\n{declarations}",
+        pointers.join(", "),
+        body.text
+    );
+
+    let mut listing = compiler.assemble(&ir)?;
+    if listing.code.iter().any(|line| line.contains("__truncsfbf2")) {
+        listing = compiler.assemble(&(ir + TRUNCATE))?;
+    }
+    listing.code.retain(|line| line != "shim:");
+    // The calling convention wants the x87 stack back empty, and MMX fills it.
+    if processor.isa == Isa::X86
+        && registers(&listing.code, Isa::X86).iter().any(|it| it.bank == Bank::Other)
+    {
+        let with_emms =
+            |line: String| (line == "retq").then(|| "emms".to_owned()).into_iter().chain([line]);
+        listing.code = listing.code.into_iter().flat_map(with_emms).collect();
+    }
+    let template = Template::new(&listing.code, &listing.data, processor, &|_| None)?;
+    template.ok_or_else(|| Error::refused("its assembly is not understood"))
+}

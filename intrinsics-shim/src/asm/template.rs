@@ -1,0 +1,156 @@
+//! Assembly as the text of `asm!`, which may be copied many times into one object file.
+
+use std::collections::BTreeSet;
+
+use super::listing::{operands, pieces};
+use crate::Error;
+use crate::isa::{Isa, ObjectFormat, Processor, Register};
+
+/// Instructions whose operand, if it is no register, is a label or another function.
+const JUMPS: [&str; 4] = ["callq", "jmp", "bl", "b"];
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Template {
+    /// With braces escaped, operands in braces, and labels as numbers.
+    pub(crate) lines: Vec<String>,
+    /// The functions of the C runtime that it calls, each an operand of the same name.
+    pub(crate) callees: BTreeSet<String>,
+}
+
+/// The name of the operand that stands for a register, if one does.
+pub(super) type Renaming<'a> = &'a dyn Fn(Register) -> Option<String>;
+
+impl Template {
+    /// `None` if an operand's register is used in a form that `asm!` can't print.
+    pub(super) fn new(
+        code: &[String],
+        data: &[String],
+        processor: &Processor,
+        renaming: Renaming<'_>,
+    ) -> Result<Option<Self>, Error> {
+        let section = match processor.format {
+            ObjectFormat::Elf => ".pushsection .rodata.llvm_intrinsics,\"a\"",
+            ObjectFormat::MachO => ".pushsection __TEXT,__const",
+            ObjectFormat::Coff => ".pushsection .rdata,\"dr\"",
+        };
+        let mut all: Vec<&str> = code.iter().map(String::as_str).collect();
+        if !data.is_empty() {
+            all.extend(
+                [section].into_iter().chain(data.iter().map(String::as_str)).chain([".popsection"]),
+            );
+        }
+        let labels = all
+            .iter()
+            .enumerate()
+            .filter_map(|(index, line)| Some((line.strip_suffix(':')?, index)));
+        let mut writer =
+            Writer { processor, renaming, labels: labels.collect(), callees: BTreeSet::new() };
+        let lines = all.iter().enumerate().map(|(index, line)| writer.line(line, index));
+        let lines = lines.collect::<Result<Option<_>, _>>()?;
+        Ok(lines.map(|lines| Self { lines, callees: writer.callees }))
+    }
+
+    /// Puts the operand `{name}` wherever `value` stands as an immediate. For that value, the text
+    /// that the assembler sees is unchanged.
+    pub(crate) fn abstract_over(&mut self, name: &str, value: i64) {
+        for line in &mut self.lines {
+            for sign in ['$', '#'] {
+                let written = format!("{sign}{value}");
+                let is_whole = |at: &usize| {
+                    line[at + written.len()..].chars().next().is_none_or(|it| ", ]".contains(it))
+                };
+                if let Some(at) = line.match_indices(&written).map(|(at, _)| at).find(is_whole) {
+                    line.replace_range(at + 1..at + written.len(), &format!("{{{name}}}"));
+                }
+            }
+        }
+    }
+}
+
+struct Writer<'a> {
+    processor: &'a Processor,
+    renaming: Renaming<'a>,
+    /// Each with the index of its line.
+    labels: Vec<(&'a str, usize)>,
+    callees: BTreeSet<String>,
+}
+
+impl Writer<'_> {
+    fn line(&mut self, line: &str, index: usize) -> Result<Option<String>, Error> {
+        if line.ends_with(':') {
+            return Ok(Some(format!("{}:", label_number(index))));
+        }
+        let Processor { isa, format, .. } = *self.processor;
+        let (mnemonic, operands) = (line.split(' ').next().unwrap_or_default(), operands(line));
+        let callee = operands.trim_end_matches("@PLT");
+        let is_name = pieces(callee).count() == 1 && isa.register(callee).is_none();
+        if JUMPS.contains(&mnemonic) && is_name {
+            return Ok(Some(format!("{mnemonic} {}", self.destination(callee, index)?)));
+        }
+        if [":got", ":tls", ":tprel", "@"].iter().any(|it| operands.contains(it)) {
+            return Err(Error::Refused(format!("its code refers to a global, in `{line}`")));
+        }
+        let mut text = escaped(&line[..line.len() - operands.len()]);
+        for piece in pieces(operands) {
+            let renamed = isa
+                .register(piece)
+                .and_then(|(it, modifier)| Some(((self.renaming)(it)?, modifier)));
+            match (renamed, self.label(piece, index)) {
+                (Some((_, None)), _) => return Ok(None),
+                (Some((operand, Some(modifier))), _) => {
+                    text += &format!("{{{operand}:{modifier}}}")
+                }
+                (_, Some(label)) if (isa, format) == (Isa::AArch64, ObjectFormat::MachO) => {
+                    text = match text.strip_suffix(":lo12:") {
+                        Some(before) => format!("{before}{label}@PAGEOFF"),
+                        None => format!(
+                            "{text}{label}{}",
+                            if mnemonic == "adrp" { "@PAGE" } else { "" }
+                        ),
+                    };
+                }
+                (_, Some(label)) => text += &label,
+                _ if piece.starts_with(".L") => {
+                    return Err(Error::Refused(format!("its code leaves the shim, in `{line}`")));
+                }
+                _ => text += &escaped(piece),
+            }
+        }
+        Ok(Some(text))
+    }
+
+    fn label(&self, name: &str, from: usize) -> Option<String> {
+        let (_, index) = self.labels.iter().find(|(label, _)| *label == name)?;
+        Some(format!("{}{}", label_number(*index), if *index > from { 'f' } else { 'b' }))
+    }
+
+    fn destination(&mut self, name: &str, from: usize) -> Result<String, Error> {
+        if let Some(label) = self.label(name, from) {
+            return Ok(label);
+        }
+        let Processor { isa, format, .. } = *self.processor;
+        // Rust's runtime has no functions for `bfloat`, and Windows has another calling convention.
+        if name.starts_with(".L")
+            || name.contains("bf")
+            || (isa, format) == (Isa::X86, ObjectFormat::Coff)
+        {
+            return Err(Error::Refused(format!(
+                "its code calls `{name}`, which a shim can't reach"
+            )));
+        }
+        self.callees.insert(name.to_owned());
+        Ok(format!(
+            "{{{name}}}{}",
+            if (isa, format) == (Isa::X86, ObjectFormat::Elf) { "@PLT" } else { "" }
+        ))
+    }
+}
+
+/// A label of only zeros and ones would be read as a binary number.
+fn label_number(line: usize) -> String {
+    format!("2{line}")
+}
+
+fn escaped(text: &str) -> String {
+    text.replace('{', "{{").replace('}', "}}")
+}

@@ -1,0 +1,56 @@
+//! Why there is no shim.
+
+use std::fmt;
+
+use intrinsics_core::{OracleError, Type};
+
+/// It prints as a clause that follows the intrinsic's name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// No Rust type can carry one of its types.
+    Uncarried(Type),
+    /// The values of the immediate at this index, among the immediates, are not known.
+    NoValues(usize),
+    /// LLVM can't compile it, and says this.
+    Llvm(String),
+    /// Any other reason.
+    Refused(String),
+}
+
+impl Error {
+    pub(crate) fn refused(reason: impl Into<String>) -> Self {
+        Self::Refused(reason.into())
+    }
+
+    /// Keeps the line of LLVM's output that gives the cause.
+    pub fn llvm(output: &str) -> Self {
+        let is_cause = |line: &&str| line.contains("ERROR") || line.contains("error:");
+        let line = output.lines().find(is_cause).or(output.lines().next()).unwrap_or_default();
+        let line = line.trim_start_matches("LLVM ERROR: ").trim_start_matches("error: ");
+        // What follows is a dump of nodes, with addresses that differ from run to run.
+        let line = if line.starts_with("Cannot select") { "Cannot select" } else { line };
+        Self::Llvm(line.trim().to_owned())
+    }
+}
+
+impl From<OracleError> for Error {
+    fn from(error: OracleError) -> Self {
+        Self::Refused(error.to_string())
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Uncarried(ty) => write!(f, "no stable Rust type can carry `{ty}`"),
+            Self::NoValues(index) => {
+                write!(f, "the values of its immediate {} are not known", index + 1)
+            }
+            Self::Llvm(cause) => write!(f, "LLVM can't compile it ({cause})"),
+            Self::Refused(reason) => f.write_str(reason),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,167 @@
+//! The IR of a shim: casts from the stand-ins, the call, and casts back.
+
+use std::collections::BTreeSet;
+use std::fmt::{Display, Write};
+
+use intrinsics_core::internal::{Global, Quoted};
+use intrinsics_core::live::Machine;
+use intrinsics_core::{Cast, Scalar, Target, Type, ValueType, mangle};
+
+use crate::{Part, Plan};
+
+/// A value with its type, as an operand is written.
+pub(crate) type Value = String;
+
+/// The body of one function.
+#[derive(Default)]
+pub(crate) struct Body {
+    pub(crate) text: String,
+    count: usize,
+    pub(crate) declarations: BTreeSet<String>,
+}
+
+/// A module of functions that take and return the stand-ins. Each is given by its plan, its symbol
+/// and the values of its immediates.
+pub fn module(
+    functions: &[(&Plan, String, Vec<i64>)],
+    target: &Target,
+    machine: &Machine,
+) -> String {
+    let (triple, layout) = (Quoted(&machine.triple), Quoted(target.data_layout()));
+    let mut text = format!("target datalayout = {layout}\ntarget triple = {triple}\n");
+    let mut declarations = BTreeSet::new();
+    for (plan, symbol, immediates) in functions {
+        let params = plan.params.iter().enumerate();
+        let params: Vec<_> =
+            params.map(|(index, part)| format!("{} %a{index}", part.stand_in)).collect();
+        let mut body = Body::default();
+        let results = body.call(plan, &params, immediates);
+        let result =
+            Type::from_results(plan.results.iter().map(|part| part.stand_in.into()).collect());
+        let returned = match &results[..] {
+            [] => "void".to_owned(),
+            [only] => only.clone(),
+            _ => results.iter().enumerate().fold(
+                format!("{result} poison"),
+                |so_far, (index, member)| {
+                    body.assign(&result, format_args!("insertvalue {so_far}, {member}, {index}"))
+                },
+            ),
+        };
+        let (name, params) = (Global(symbol), params.join(", "));
+        _ = write!(
+            text,
+            "\ndefine {result} {name}({params}) #0 {{\n{}  ret {returned}\n}}\n",
+            body.text
+        );
+        declarations.extend(body.declarations);
+    }
+    text.extend(declarations.iter().map(|line| format!("\n{line}")));
+    let (cpu, features) = (Quoted(&machine.cpu), Quoted(&machine.features));
+    text + &format!(
+        "\n\nattributes #0 = {{ nounwind \"target-cpu\"={cpu} \"target-features\"={features} }}\n"
+    )
+}
+
+impl Body {
+    pub(crate) fn line(&mut self, instruction: impl Display) {
+        _ = writeln!(self.text, "  {instruction}");
+    }
+
+    pub(crate) fn assign(&mut self, ty: impl Display, instruction: impl Display) -> Value {
+        self.count += 1;
+        _ = writeln!(self.text, "  %v{} = {instruction}", self.count);
+        format!("{ty} %v{}", self.count)
+    }
+
+    pub(crate) fn convert(&mut self, operation: &str, value: &str, to: impl Display) -> Value {
+        self.assign(&to, format_args!("{operation} {value} to {to}"))
+    }
+
+    /// From an integer to one of another width, dropping high bits or filling them with zeros.
+    pub(crate) fn resize(&mut self, value: &str, from: u64, to: u64) -> Value {
+        match from.cmp(&to) {
+            std::cmp::Ordering::Less => self.convert("zext", value, format_args!("i{to}")),
+            std::cmp::Ordering::Equal => value.to_owned(),
+            std::cmp::Ordering::Greater => self.convert("trunc", value, format_args!("i{to}")),
+        }
+    }
+
+    /// Calls the intrinsic with stand-ins, and gives the stand-in of each member of its result.
+    pub(crate) fn call(
+        &mut self,
+        plan: &Plan,
+        stand_ins: &[Value],
+        immediates: &[i64],
+    ) -> Vec<Value> {
+        let mut arguments: Vec<_> =
+            plan.params.iter().zip(stand_ins).map(|(part, it)| self.cast_in(part, it)).collect();
+        for (immediate, value) in plan.immediates.iter().zip(immediates) {
+            arguments.insert(immediate.position, format!("i{} {value}", immediate.bits));
+        }
+        let signature = &plan.signature;
+        let types = signature
+            .params
+            .iter()
+            .map(Type::to_string)
+            .chain(signature.variadic.then(|| "...".into()));
+        let (name, result) = (Global(&plan.link_name), &signature.result);
+        self.declarations
+            .insert(format!("declare {result} {name}({})", types.collect::<Vec<_>>().join(", ")));
+        let ty = if signature.variadic { signature.to_string() } else { result.to_string() };
+        let call = format!("call {ty} {name}({})", arguments.join(", "));
+        if *result == Type::Void {
+            self.line(call);
+            return Vec::new();
+        }
+        let whole = self.assign(result, call);
+        let member = |(index, part): (usize, &Part)| match result {
+            Type::Value(_) => self.cast_out(part, &whole),
+            _ => {
+                let member =
+                    self.assign(part.expected, format_args!("extractvalue {whole}, {index}"));
+                self.cast_out(part, &member)
+            }
+        };
+        plan.results.iter().enumerate().map(member).collect()
+    }
+
+    fn cast_in(&mut self, part: &Part, value: &str) -> Value {
+        let Part { expected, stand_in, cast } = *part;
+        match cast {
+            None => value.to_owned(),
+            Some(Cast::Mask) => {
+                let lanes = self.resize(value, bits(stand_in), bits(expected));
+                self.convert("bitcast", &lanes, expected)
+            }
+            Some(Cast::Tile) => self.cast_tile("vector.to.tile", value, stand_in, expected),
+            Some(Cast::AddressSpace) => self.convert("addrspacecast", value, expected),
+            Some(_) => self.convert("bitcast", value, expected),
+        }
+    }
+
+    fn cast_out(&mut self, part: &Part, value: &str) -> Value {
+        let Part { expected, stand_in, cast } = *part;
+        match cast {
+            None => value.to_owned(),
+            Some(Cast::Mask) => {
+                let lanes = self.convert("bitcast", value, format_args!("i{}", bits(expected)));
+                self.resize(&lanes, bits(expected), bits(stand_in))
+            }
+            Some(Cast::Tile) => self.cast_tile("tile.to.vector", value, expected, stand_in),
+            Some(Cast::AddressSpace) => self.convert("addrspacecast", value, stand_in),
+            Some(_) => self.convert("bitcast", value, stand_in),
+        }
+    }
+
+    fn cast_tile(&mut self, direction: &str, value: &str, from: ValueType, to: ValueType) -> Value {
+        let vector = if from.element == Scalar::X86Amx { to } else { from };
+        let name = mangle(&format!("llvm.x86.cast.{direction}"), &[vector.into()]);
+        self.declarations.insert(format!("declare {to} @{name}({from})"));
+        self.assign(to, format_args!("call {to} @{name}({value})"))
+    }
+}
+
+fn bits(ty: ValueType) -> u64 {
+    ty.bits().unwrap_or_default()
+}

@@ -1,0 +1,95 @@
+//! The types in which values enter and leave inline assembly.
+
+use intrinsics_core::{Scalar, ValueType};
+
+use super::{Bank, Isa, Processor};
+use crate::ir::{Body, Value};
+
+/// A type that fills a register, and that stable `asm!` accepts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Carrier {
+    /// Of 32 or 64 bits. Anything narrower is extended.
+    Int(u64),
+    Pointer,
+    /// Of 32 or 64 bits.
+    Float(u64),
+    Vector(u64),
+}
+
+impl Carrier {
+    /// `None` for a type that has to go through memory.
+    pub(crate) fn of(ty: ValueType, processor: &Processor) -> Option<Self> {
+        if ty == ValueType::scalar(Scalar::Ptr(0)) {
+            return Some(Self::Pointer);
+        }
+        let (bits, widest) =
+            (ty.bits().filter(|bits| bits.is_power_of_two())?, processor.vector_bits);
+        let is_integer = !ty.is_vector() && !ty.element.is_float();
+        match bits {
+            32 | 64 if !is_integer && widest > 0 => Some(Self::Float(bits)),
+            ..=64 => Some(Self::Int(bits.max(32))),
+            _ => (bits <= widest).then_some(Self::Vector(bits)),
+        }
+    }
+
+    pub(crate) fn bits(self) -> u64 {
+        match self {
+            Self::Int(bits) | Self::Float(bits) | Self::Vector(bits) => bits,
+            Self::Pointer => 64,
+        }
+    }
+
+    pub(crate) fn bank(self) -> Bank {
+        if matches!(self, Self::Int(_) | Self::Pointer) { Bank::General } else { Bank::Vector }
+    }
+
+    pub(crate) fn llvm(self) -> ValueType {
+        match self {
+            Self::Int(bits) => ValueType::scalar(Scalar::Int(bits as u32)),
+            Self::Pointer => ValueType::scalar(Scalar::Ptr(0)),
+            Self::Float(32) => ValueType::scalar(Scalar::Float),
+            Self::Float(_) => ValueType::scalar(Scalar::Double),
+            Self::Vector(bits) => ValueType::vector(bits as u32 / 64, Scalar::Int(64)),
+        }
+    }
+
+    pub(crate) fn rust(self, isa: Isa) -> String {
+        match (self, isa) {
+            (Self::Int(bits), _) => format!("u{bits}"),
+            (Self::Pointer, _) => "*mut u8".to_owned(),
+            (Self::Float(bits), _) => format!("f{bits}"),
+            (Self::Vector(bits), Isa::X86) => format!("::core::arch::x86_64::__m{bits}i"),
+            (Self::Vector(_), Isa::AArch64) => "::core::arch::aarch64::uint64x2_t".to_owned(),
+        }
+    }
+
+    /// Its class of registers in `asm!`, the same as LLVM's constraint, and the last one's number.
+    pub(crate) fn class(self, isa: Isa) -> (&'static str, &'static str, u8) {
+        match (isa, self.bank(), self.bits()) {
+            (Isa::X86, Bank::General, _) => ("reg", "r", 15),
+            (Isa::X86, _, 512) => ("zmm_reg", "v", 31),
+            (Isa::X86, _, 256) => ("ymm_reg", "x", 15),
+            (Isa::X86, ..) => ("xmm_reg", "x", 15),
+            (Isa::AArch64, Bank::General, _) => ("reg", "r", 30),
+            (Isa::AArch64, ..) => ("vreg", "w", 31),
+        }
+    }
+
+    pub(crate) fn unload(self, body: &mut Body, value: &str, ty: ValueType) -> Value {
+        let narrowed = match (self, ty.bits()) {
+            (Self::Int(wide), Some(bits)) => body.resize(value, wide, bits),
+            _ => value.to_owned(),
+        };
+        body.convert("bitcast", &narrowed, ty)
+    }
+
+    pub(crate) fn load(self, body: &mut Body, value: &str, ty: ValueType) -> Value {
+        match (self, ty.bits()) {
+            (Self::Int(wide), Some(bits)) => {
+                let integer = body.convert("bitcast", value, format_args!("i{bits}"));
+                body.resize(&integer, bits, wide)
+            }
+            _ => body.convert("bitcast", value, self.llvm()),
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! One instance of an intrinsic, and how Rust holds each of its values.
+
+use intrinsics_core::internal::{primitive, uncastable};
+use intrinsics_core::{Cast, Lanes, Report, Scalar, Signature, Target, Type, ValueType};
+use intrinsics_db::{Attribute, Properties};
+
+use crate::{Error, Values};
+
+/// These look at the frame or the thread of the function that calls them, which a shim replaces.
+const ABOUT_THE_CALLER: [&str; 16] = [
+    "addressofreturnaddress",
+    "eh.",
+    "frameaddress",
+    "get.dynamic.area",
+    "lifetime.",
+    "local",
+    "returnaddress",
+    "sponentry",
+    "stackaddress",
+    "stackguard",
+    "stackprotector",
+    "stackrestore",
+    "stacksave",
+    "thread",
+    "va_",
+    "x86.seh.",
+];
+
+/// What a shim is made from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Plan {
+    /// The full name.
+    pub link_name: String,
+    /// The parameters that are not immediates.
+    pub params: Vec<Part>,
+    /// The members of the result.
+    pub results: Vec<Part>,
+    /// The other parameters.
+    pub immediates: Vec<Immediate>,
+    pub(crate) signature: Signature,
+    /// `None` for a retired name, of which nothing may be assumed.
+    properties: Option<Properties>,
+}
+
+/// A parameter or a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Part {
+    pub(crate) expected: ValueType,
+    /// What the shim's caller sees.
+    pub(crate) stand_in: ValueType,
+    pub(crate) cast: Option<Cast>,
+}
+
+/// A parameter that must be a constant.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Immediate {
+    /// Its position among all parameters.
+    pub position: usize,
+    /// The width of its integer type.
+    pub bits: u32,
+    /// The values that the shim takes. The tables don't always know them.
+    pub values: Option<Values>,
+}
+
+impl Plan {
+    /// The plan for a report's link name with this signature, which LLVM accepts for it.
+    pub fn new(report: &Report, signature: &Signature) -> Result<Self, Error> {
+        let link_name = &report.link_name;
+        if ABOUT_THE_CALLER.iter().any(|start| link_name["llvm.".len()..].starts_with(start)) {
+            return Err(Error::refused(
+                "it is about the function that calls it, which would be the shim",
+            ));
+        }
+        let properties = report.properties();
+        let part = |ty| Part::new(ty, report.target.arch());
+        let (mut params, mut immediates) = (Vec::new(), Vec::new());
+        for (position, ty) in signature.params.iter().enumerate() {
+            let mut listed = properties.iter().flat_map(|it| &it.immediates);
+            match listed.find(|immediate| immediate.param == position) {
+                Some(immediate) => immediates.push(Immediate::new(immediate, ty)?),
+                None => params.push(part(ty)?),
+            }
+        }
+        let results = signature.result.parts().iter().map(part).collect::<Result<_, _>>()?;
+        Ok(Self {
+            link_name: link_name.clone(),
+            params,
+            results,
+            immediates,
+            signature: signature.clone(),
+            properties,
+        })
+    }
+
+    /// Whether `#[llvm_intrinsic]` has a way to deliver it, if LLVM can compile it.
+    pub fn is_deliverable(&self, target: &Target) -> bool {
+        crate::isa::Isa::of(target).is_some()
+            && self.params.iter().chain(&self.results).all(|it| it.storage().is_ok())
+    }
+
+    /// A name for the shim, with these values of its immediates.
+    pub fn symbol(&self, immediates: &[i64]) -> String {
+        let values = immediates.iter().map(|value| format!(".{value}").replace('-', "m"));
+        let name = values.fold(self.link_name.clone(), |name, value| name + &value);
+        name.replace(|it: char| !it.is_ascii_alphanumeric(), "_")
+    }
+
+    /// Whether it never returns.
+    pub fn diverges(&self) -> bool {
+        self.properties.as_ref().is_some_and(|it| it.has(Attribute::NoReturn))
+    }
+
+    /// The options of `asm!` that its attributes allow.
+    pub(crate) fn purity(&self) -> Option<&'static str> {
+        use Attribute::{Convergent, HiddenMemory, Reads, SideEffects, Throws, WillReturn, Writes};
+        let properties = self.properties.as_ref()?;
+        let is_impure = [Writes, SideEffects, HiddenMemory, Throws, Convergent]
+            .iter()
+            .any(|it| properties.has(*it));
+        if is_impure || !properties.has(WillReturn) || self.results.is_empty() {
+            return None;
+        }
+        Some(if properties.has(Reads) { "pure, readonly" } else { "pure, nomem" })
+    }
+}
+
+impl Part {
+    fn new(ty: &Type, arch: &str) -> Result<Self, Error> {
+        let expected = ty.value().ok_or_else(|| Error::Uncarried(ty.clone()))?;
+        if let Scalar::Ptr(space) = expected.element
+            && let Some(reason) = uncastable(arch, space)
+        {
+            return Err(Error::Refused(format!(
+                "no plain pointer can be cast to `{ty}`: {reason}"
+            )));
+        }
+        let (stand_in, cast) =
+            Cast::stand_in(expected).map_or((expected, None), |(ty, cast)| (ty, Some(cast)));
+        let is_lane = !stand_in.is_vector() || stand_in.element != Scalar::Int(1);
+        match primitive(stand_in.element) {
+            Some(_) if is_lane => Ok(Self { expected, stand_in, cast }),
+            _ => Err(Error::Uncarried(ty.clone())),
+        }
+    }
+
+    /// The stable Rust type that holds it in a shim's body. Floats that have none are held as bits.
+    pub fn storage(&self) -> Result<String, Error> {
+        let lane = match primitive(self.stand_in.element).unwrap_or_default() {
+            "f16" => "u16".to_owned(),
+            "f128" => "u128".to_owned(),
+            name if self.cast.is_some() => name.replacen('i', "u", 1),
+            name => name.to_owned(),
+        };
+        match self.stand_in.lanes {
+            Lanes::None => Ok(lane),
+            Lanes::Fixed(count) => Ok(format!("[{lane}; {count}]")),
+            Lanes::Scalable(_) => Err(Error::Uncarried(self.expected.into())),
+        }
+    }
+}
+
+impl Immediate {
+    fn new(listed: &intrinsics_db::Immediate, ty: &Type) -> Result<Self, Error> {
+        let Some(ValueType { lanes: Lanes::None, element: Scalar::Int(bits @ ..=64) }) = ty.value()
+        else {
+            return Err(Error::Refused(format!("a const parameter can't be a `{ty}`")));
+        };
+        let range = listed.range.clone().or((bits == 1).then_some(0..=1));
+        Ok(Self { position: listed.param, bits, values: range.map(Values::from) })
+    }
+}

@@ -1,0 +1,264 @@
+//! A shim as Rust source.
+
+use std::fmt::Write;
+
+use intrinsics_core::Scalar;
+
+use crate::asm::{Code, Inline, Operand, Template};
+use crate::isa::{Bank, Carrier, Isa};
+use crate::{Error, Part, Shim, Values};
+
+const TRANSMUTE: &str = "::core::mem::transmute";
+
+impl Shim {
+    /// The statements of an `unsafe` block that runs the shim.
+    ///
+    /// They read the parameters from `a0`, `a1` and so on, and end in a tuple of the results. All
+    /// have their [storage](Part::storage) types. `constants` name the const parameters.
+    pub fn body(&self, constants: &[String]) -> Result<String, Error> {
+        let mut text = String::new();
+        for (immediate, name) in self.plan.immediates.iter().zip(constants) {
+            let Some(values) = &immediate.values else { continue };
+            let message = format!("`{name}` of `{}` must be {values}", self.plan.link_name);
+            _ = writeln!(
+                text,
+                "const {{ ::core::assert!({}, \"{{}}\", {message:?}) }};",
+                test(name, values)
+            );
+        }
+        for (index, (code, choices)) in self.arms.iter().enumerate() {
+            let arm = match code {
+                Code::Inline(inline) => self.inline(inline, constants)?,
+                Code::Naked(template) => self.naked(template)?,
+            };
+            let indented: String = arm.lines().map(|line| format!("    {line}\n")).collect();
+            text += &match (index, self.arms.len() - index) {
+                (0, 1) => arm,
+                (_, 1) => format!("{{\n{indented}}}\n"),
+                _ => format!(
+                    "if const {{ {} }} {{\n{indented}}} else ",
+                    condition(constants, choices)
+                ),
+            };
+        }
+        Ok(text)
+    }
+
+    /// A whole function that needs nothing but `core`.
+    pub fn function(&self, name: &str) -> Result<String, Error> {
+        let plan = &self.plan;
+        let constants: Vec<_> =
+            (0..plan.immediates.len()).map(|index| format!("IMM{index}")).collect();
+        let generics = plan.immediates.iter().zip(&constants).map(|(immediate, name)| {
+            let fits_signed = |values: &Values| {
+                values.iter().all(|it| i128::from(it) < 1 << (immediate.bits - 1))
+            };
+            let sign = if immediate.values.as_ref().is_some_and(fits_signed) { 'i' } else { 'u' };
+            let ty = if immediate.bits == 1 {
+                "bool".to_owned()
+            } else {
+                format!("{sign}{}", immediate.bits)
+            };
+            format!("const {name}: {ty}")
+        });
+        let generics = if constants.is_empty() {
+            String::new()
+        } else {
+            format!("<{}>", Vec::from_iter(generics).join(", "))
+        };
+        let storage =
+            |parts: &[Part]| parts.iter().map(Part::storage).collect::<Result<Vec<_>, _>>();
+        let params: Vec<_> = storage(&plan.params)?
+            .iter()
+            .enumerate()
+            .map(|(index, ty)| format!("a{index}: {ty}"))
+            .collect();
+        let (result, member) = match &storage(&plan.results)?[..] {
+            [] => (String::new(), ""),
+            [only] => (format!(" -> {only}"), ".0"),
+            several => (format!(" -> ({})", several.join(", ")), ""),
+        };
+        let arch = if self.processor.isa == Isa::X86 { "x86_64" } else { "aarch64" };
+        let inlining = match &self.features[..] {
+            [] => "#[inline(always)]".to_owned(),
+            features => format!("#[inline]\n#[target_feature(enable = {:?})]", features.join(",")),
+        };
+        let body: String =
+            self.body(&constants)?.lines().map(|line| format!("        {line}\n")).collect();
+        Ok(format!(
+            "/// Calls `{}`.\n///\n/// # Safety\n/// The processor has the intrinsic, and the arguments are valid for it.\n\
+             #[cfg(target_arch = {arch:?})]\n{inlining}\n#[allow(clippy::all)]\n\
+             pub unsafe fn {name}{generics}({}){result} {{\n    let results = unsafe {{\n{body}    }};\n    results{member}\n}}\n",
+            plan.link_name,
+            params.join(", "),
+        ))
+    }
+
+    /// Whether every value of its immediates gives inline assembly.
+    pub fn is_inline(&self) -> bool {
+        self.arms.iter().all(|(code, _)| matches!(code, Code::Inline(_)))
+    }
+
+    fn inline(&self, inline: &Inline, constants: &[String]) -> Result<String, Error> {
+        let isa = self.processor.isa;
+        let (mut text, mut results) = (String::new(), Vec::new());
+        for (index, (part, input)) in self.plan.params.iter().zip(&inline.inputs).enumerate() {
+            let value = convert(&format!("a{index}"), part, input.carrier, true, isa)?;
+            _ = writeln!(text, "let in{index} = {value};");
+        }
+        for (index, (part, output)) in self.plan.results.iter().zip(&inline.outputs).enumerate() {
+            _ = writeln!(text, "let out{index}: {};", output.carrier.rust(isa));
+            results.push(convert(&format!("out{index}"), part, output.carrier, false, isa)?);
+        }
+        let uses_other = inline.clobbers.iter().any(|it| it.bank == Bank::Other);
+        let mut lines = inline.template.lines.clone();
+        // `asm!` wants the x87 stack back empty, and MMX fills it.
+        lines.extend((uses_other && isa == Isa::X86).then(|| "emms".to_owned()));
+        let mut operands = operands(inline, isa);
+        for (name, _) in operands.iter().filter_map(|operand| operand.split_once(" = ")) {
+            if !lines.iter().any(|line| line.contains(&format!("{{{name}:"))) {
+                lines.push(format!("/* {{{name}}} */"));
+            }
+        }
+        for (index, name) in constants.iter().enumerate() {
+            if lines.iter().any(|line| line.contains(&format!("{{i{index}}}"))) {
+                operands.insert(0, format!("i{index} = const {name} as i64"));
+            }
+        }
+        let single =
+            inline.clobbers.iter().filter(|it| it.bank != Bank::Other).map(|it| isa.name(*it, 128));
+        let others = uses_other.then(|| isa.other_registers()).into_iter().flatten();
+        operands.extend(single.chain(others).map(|name| format!("out({name:?}) _")));
+        let options = ["nostack"].into_iter().chain(self.plan.purity());
+        Ok(text + &self.invocation("asm", &lines, &operands, options) + &tuple(&results))
+    }
+
+    fn naked(&self, template: &Template) -> Result<String, Error> {
+        let (plan, mut text) = (&self.plan, String::new());
+        for name in &template.callees {
+            _ = writeln!(
+                text,
+                "#[allow(clashing_extern_declarations)]\nunsafe extern \"C\" {{ fn {name}(); }}"
+            );
+        }
+        let operands: Vec<_> =
+            template.callees.iter().map(|name| format!("{name} = sym {name}")).collect();
+        let code = self.invocation("naked_asm", &template.lines, &operands, [].into_iter());
+        let abi = if self.processor.isa == Isa::X86 { "sysv64" } else { "C" };
+        let params = vec!["_: *mut u8"; plan.params.len() + plan.results.len()].join(", ");
+        let code: String = code.lines().map(|line| format!("    {line}\n")).collect();
+        // Being generic, it is assembled only if its arm is taken.
+        _ = writeln!(
+            text,
+            "#[unsafe(naked)]\nunsafe extern {abi:?} fn code<const USED: bool>({params}) {{\n{code}}}"
+        );
+        let mut arguments: Vec<_> = (0..plan.params.len())
+            .map(|it| format!("(&raw const a{it}).cast_mut().cast()"))
+            .collect();
+        let mut results = Vec::new();
+        for (index, part) in plan.results.iter().enumerate() {
+            _ = writeln!(
+                text,
+                "let mut out{index} = ::core::mem::MaybeUninit::<{}>::uninit();",
+                part.storage()?
+            );
+            arguments.push(format!("out{index}.as_mut_ptr().cast()"));
+            results.push(format!("out{index}.assume_init()"));
+        }
+        Ok(format!("{text}code::<true>({});\n{}", arguments.join(", "), tuple(&results)))
+    }
+
+    fn invocation<'a>(
+        &self,
+        name: &str,
+        lines: &[String],
+        operands: &[String],
+        options: impl Iterator<Item = &'a str>,
+    ) -> String {
+        let mut text = format!("::core::arch::{name}!(\n");
+        let nothing = lines.is_empty().then(String::new);
+        for line in self.directives.iter().chain(lines).chain(&nothing) {
+            _ = writeln!(text, "    {line:?},");
+        }
+        operands.iter().for_each(|operand| _ = writeln!(text, "    {operand},"));
+        let options: Vec<_> =
+            options.chain((self.processor.isa == Isa::X86).then_some("att_syntax")).collect();
+        text + &format!("    options({}),\n);\n", options.join(", "))
+    }
+}
+
+/// An output that shares no input's register is `out`, not `lateout`: it may be written early.
+fn operands(inline: &Inline, isa: Isa) -> Vec<String> {
+    let place = |index: usize, kind: &str, Operand { carrier, register }: Operand| match inline
+        .is_renamed
+    {
+        true => format!("r{index} = {kind}({})", carrier.class(isa).0),
+        false => format!("{kind}({:?})", isa.name(register, carrier.bits())),
+    };
+    let mut operands = Vec::new();
+    for (index, (input, is_kept)) in inline.inputs.iter().zip(&inline.kept).enumerate() {
+        operands.push(match inline.outputs.iter().position(|it| it.register == input.register) {
+            Some(output) if inline.is_renamed => {
+                format!("{} in{index} => out{output}", place(index, "inout", *input))
+            }
+            None if !is_kept => format!("{} in{index} => _", place(index, "inout", *input)),
+            _ => format!("{} in{index}", place(index, "in", *input)),
+        });
+    }
+    for (index, output) in inline.outputs.iter().enumerate() {
+        let is_shared = inline.inputs.iter().any(|it| it.register == output.register);
+        if !(is_shared && inline.is_renamed) {
+            let kind = if is_shared { "lateout" } else { "out" };
+            operands
+                .push(format!("{} out{index}", place(inline.inputs.len() + index, kind, *output)));
+        }
+    }
+    operands
+}
+
+/// Between a part's storage type and its carrier.
+fn convert(
+    value: &str,
+    part: &Part,
+    carrier: Carrier,
+    is_input: bool,
+    isa: Isa,
+) -> Result<String, Error> {
+    let (storage, wide, bits) =
+        (part.storage()?, carrier.rust(isa), part.stand_in.bits().unwrap_or(64));
+    let narrow = if matches!(carrier, Carrier::Int(_)) { format!("u{bits}") } else { wide.clone() };
+    let is_number = !part.stand_in.is_vector() && matches!(part.stand_in.element, Scalar::Int(_));
+    let cast = |to: &str| if narrow == wide { String::new() } else { format!(" as {to}") };
+    Ok(match is_input {
+        _ if storage == wide => value.to_owned(),
+        false if bits == 1 => format!("{value} != 0"),
+        true if is_number && bits <= 64 => format!("{value} as {wide}"),
+        false if is_number && bits <= 64 || storage == narrow => format!("{value} as {storage}"),
+        true if storage == narrow => format!("{value} as {wide}"),
+        true => format!("{TRANSMUTE}::<{storage}, {narrow}>({value}){}", cast(&wide)),
+        false => format!("{TRANSMUTE}::<{narrow}, {storage}>({value}{})", cast(&narrow)),
+    })
+}
+
+fn tuple(members: &[String]) -> String {
+    match members {
+        [] => String::new(),
+        [only] => format!("({only},)\n"),
+        _ => format!("({})\n", members.join(", ")),
+    }
+}
+
+fn test(constant: &str, values: &Values) -> String {
+    format!("::core::matches!({constant} as i128, {values})")
+}
+
+/// Holds for exactly these choices. Those that differ only in the last immediate share a test.
+fn condition(constants: &[String], choices: &[Vec<i64>]) -> String {
+    let runs = choices.chunk_by(|a, b| a[..a.len() - 1] == b[..b.len() - 1]).map(|run| {
+        let values = |index: usize| run.iter().map(|choice| choice[index]).collect::<Values>();
+        let tests: Vec<_> =
+            constants.iter().enumerate().map(|(index, name)| test(name, &values(index))).collect();
+        tests.join(" && ")
+    });
+    runs.collect::<Vec<_>>().join(" || ")
+}
