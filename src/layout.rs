@@ -15,6 +15,7 @@ pub(crate) enum Kind {
     /// A scalar or a vector. A `bool` is `i1` here, though it is `i8` in memory.
     Value(ValueType),
     /// `__m128i` and its wider kin, whose lanes mean nothing.
+    #[allow(dead_code, reason = "only x86 has them")]
     Untyped(ValueType),
     Fields(&'static [Field], Order),
     Array(&'static Layout, usize),

@@ -69,8 +69,14 @@ impl<'a> Speller<'a> {
             |ty| if immediates.is_some() { self.spell_portably(ty) } else { self.spell(ty) };
         let (mut constants, mut params) = (Vec::new(), Vec::new());
         for (index, ty) in signature.params.iter().enumerate() {
-            let (name, ty) =
-                (names.get(index).cloned().unwrap_or_else(|| format!("arg{index}")), spell(ty)?);
+            let (name, ty) = (
+                names
+                    .get(index)
+                    .filter(|it| *it != "_")
+                    .cloned()
+                    .unwrap_or_else(|| format!("arg{index}")),
+                spell(ty)?,
+            );
             match immediates.is_some_and(|it| it.contains(&index)) {
                 true => constants.push(format!("const {}: {ty}", name.to_uppercase())),
                 false => params.push(format!("{name}: {ty}")),

@@ -145,7 +145,9 @@ impl Body {
         match cast {
             None => value.to_owned(),
             Some(Cast::Mask) => {
-                let lanes = self.convert("bitcast", value, format_args!("i{}", bits(expected)));
+                // Without it, AArch64's back end takes the bits from a struct's first member instead.
+                let frozen = self.assign(expected, format_args!("freeze {value}"));
+                let lanes = self.convert("bitcast", &frozen, format_args!("i{}", bits(expected)));
                 self.resize(&lanes, bits(expected), bits(stand_in))
             }
             Some(Cast::Tile) => self.cast_tile("tile.to.vector", value, expected, stand_in),

@@ -144,7 +144,9 @@ impl Corpus {
         let source = self.source();
         let (compiler, command) = (source.compiler_findings(), source.command_findings(&[]));
         let by_line = |findings: &[Finding]| -> BTreeMap<_, _> {
-            findings.iter().map(|finding| (finding.line, summary(finding))).collect()
+            // Only the attribute finds out whether LLVM can compile a shim.
+            let verdicts = findings.iter().filter(|it| it.lint != "unsupported_bypass");
+            verdicts.map(|finding| (finding.line, summary(finding))).collect()
         };
         let (ours, theirs) = (by_line(&compiler), by_line(&command));
         let lines =

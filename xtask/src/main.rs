@@ -6,6 +6,7 @@ mod generate;
 mod install;
 mod rustc_features;
 mod sample;
+mod sweep;
 mod tablegen;
 mod targets;
 mod timeline;
@@ -37,6 +38,8 @@ enum Task {
         #[arg(long, default_value_t = compare::SAMPLES)]
         samples: usize,
     },
+    /// Make a shim for every plain x86 and AArch64 intrinsic, and have rustc assemble them
+    Sweep,
     /// Regenerate the facts about targets and their features from the active rustc
     Targets,
 }
@@ -49,6 +52,7 @@ fn main() -> Result<()> {
         Task::Compare { library, samples } => {
             compare::run(&Live::start(&library, env::current_exe()?)?, samples)
         }
+        Task::Sweep => sweep::run(),
         Task::Targets => {
             let core = repository().join("intrinsics-core");
             fs::write(core.join("targets.tsv"), targets::generate()?)?;

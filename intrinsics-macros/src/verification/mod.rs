@@ -117,10 +117,12 @@ impl<'a> Verification<'a> {
         }
     }
 
-    /// For a declaration that has another error, after which its types would only mislead.
+    /// For a function without a body whose immediates have no places, so that the types would mislead.
     #[cfg(feature = "shims")]
     pub(crate) fn abandon(&mut self) {
-        self.cases.clear();
+        if self.declaration.is_bodiless {
+            self.cases.clear();
+        }
     }
 
     pub(crate) fn add_to(&self, checks: &mut Checks, gate: Option<TokenStream>) {

@@ -50,8 +50,8 @@ pub(super) fn attempt(compiler: Compiler<'_>) -> Result<Option<Inline>, Error> {
     if let Some(inline) = renamed(compiler, &first, &outcome) {
         return Ok(Some(inline));
     }
-    for widening in 0..=WIDENINGS {
-        for keep in [true, false].into_iter().skip(widening.min(1)) {
+    for _ in 0..=WIDENINGS {
+        for keep in [true, false] {
             let trial = first.trial(compiler, keep);
             let Some(outcome) = compiler.run(&trial)? else { return Ok(None) };
             if outcome.is_self_contained {

@@ -1,0 +1,119 @@
+//! A shim against `core::arch`, and the time that making one takes.
+
+#[path = "../tests/support/mod.rs"]
+mod support;
+
+use std::time::Instant;
+
+use support::{Source, succeed};
+
+const ROUNDS: usize = 15;
+
+/// The least time of each of two jobs, which take turns so that both meet the same noise.
+fn seconds(rounds: usize, jobs: [&dyn Fn(); 2]) -> [f64; 2] {
+    let time = |job: &dyn Fn()| {
+        let start = Instant::now();
+        job();
+        start.elapsed().as_secs_f64()
+    };
+    (0..rounds).fold([f64::MAX; 2], |best, _| [0, 1].map(|it| best[it].min(time(jobs[it]))))
+}
+
+#[cfg(target_arch = "x86_64")]
+#[expect(unsafe_code, reason = "vectors and target features")]
+mod streams {
+    use std::arch::x86_64::*;
+    use std::hint::black_box;
+    use std::mem::transmute;
+
+    const STEPS: usize = 2_000_000;
+    const STREAMS: usize = 8;
+
+    #[llvm_intrinsics::llvm_intrinsic(
+        "llvm.x86.avx512bf16.dpbf16ps.512",
+        features = "avx512f,avx512bf16"
+    )]
+    fn dot(acc: __m512, a: __m512bh, b: __m512bh) -> __m512;
+
+    macro_rules! kernel {
+        ($name:ident, $dot:ident) => {
+            #[target_feature(enable = "avx512f,avx512bf16")]
+            fn $name() {
+                // SAFETY: any bits are a vector.
+                let [a, b] =
+                    black_box([unsafe { transmute::<[u16; 32], __m512bh>([0x3c00; 32]) }; 2]);
+                let mut sums = black_box([_mm512_setzero_ps(); STREAMS]);
+                for _ in 0..STEPS {
+                    for sum in &mut sums {
+                        *sum = $dot(*sum, a, b);
+                    }
+                }
+                black_box(sums);
+            }
+        };
+    }
+    kernel!(with_core_arch, _mm512_dpbf16_ps);
+    kernel!(with_shim, dot);
+
+    pub(crate) fn run() {
+        if !is_x86_feature_detected!("avx512bf16") {
+            return println!("skipped: this processor has no AVX-512 BF16");
+        }
+        // SAFETY: the features were detected.
+        let times = super::seconds(
+            super::ROUNDS,
+            [&|| unsafe { with_core_arch() }, &|| unsafe { with_shim() }],
+        );
+        let [base, shim] = times.map(|time| time * 1e9 / (STEPS * STREAMS) as f64);
+        println!(
+            "dpbf16ps.512: core::arch {base:.3} ns, shim {shim:.3} ns; {:.3} times",
+            shim / base
+        );
+    }
+}
+
+/// Distinct intrinsics, so that no shim comes from the cache.
+fn expansion() {
+    let shapes = [
+        ("f32", "f32"),
+        ("f64", "f64"),
+        ("v4f32", "[f32; 4]"),
+        ("v2f64", "[f64; 2]"),
+        ("v16f32", "[f32; 16]"),
+    ];
+    let unary = [
+        "sqrt",
+        "fabs",
+        "floor",
+        "ceil",
+        "trunc",
+        "rint",
+        "nearbyint",
+        "roundeven",
+        "round",
+        "canonicalize",
+    ];
+    let features = if cfg!(target_arch = "x86_64") { "avx512f" } else { "neon" };
+    let shim = |name, (suffix, ty)| {
+        format!(
+            "#[llvm_intrinsic(\"llvm.{name}.{suffix}\", features = {features:?})] pub fn {name}_{suffix}(x: {ty}) -> {ty};\n"
+        )
+    };
+    let shims: Vec<_> =
+        unary.iter().flat_map(|name| shapes.map(|shape| shim(name, shape))).collect();
+    let [one, all] = [&shims[..1], &shims]
+        .map(|it| Source::new(&format!("use llvm_intrinsics::*;\n{}", it.concat())));
+    let expand = |source: &Source| _ = succeed(source.rustc().arg("-Zunpretty=expanded"));
+    let [first, total] = seconds(5, [&|| expand(&one), &|| expand(&all)]).map(|time| time * 1e3);
+    let each = (total - first) / (shims.len() - 1) as f64;
+    println!(
+        "expansion: {first:.0} ms for a crate with one shim, and {each:.1} ms for each of {} more",
+        shims.len() - 1
+    );
+}
+
+fn main() {
+    #[cfg(target_arch = "x86_64")]
+    streams::run();
+    expansion();
+}

@@ -1,0 +1,96 @@
+//! The IR of the shims, before LLVM's verifier.
+
+use std::path::Path;
+use std::process::Command;
+
+use intrinsics_core::internal::{instantiate, with_stand_ins};
+use intrinsics_core::live::{Live, Output, toolchain_library};
+use intrinsics_core::{
+    Checker, Oracle, RustcVersion, Scalar, Table, Target, Type, ValueType, architectures, mangle,
+};
+use intrinsics_shim::{Build, Plan};
+
+const RUSTC: RustcVersion = RustcVersion::new(1, 95);
+
+/// The verifier has rules of its own for some immediates. One of these meets them.
+const GUESSES: [i64; 8] = [0, 1, 2, 4, 8, 16, 32, 64];
+
+fn plan(name: &str, table: Table) -> Option<(Plan, Build)> {
+    let arch = architectures(name).map_or(Some(&"x86_64"), |owners| owners.last())?;
+    let target = Target::of_arch(arch).next()?;
+    let report = Checker::new(table, RUSTC).check_name(name, "", &target);
+    let plan = Plan::new(&report, report.expected.as_ref()?).ok()?;
+    Some((
+        plan,
+        Build { target, rustc: RUSTC, cpu: None, enabled: Vec::new(), features: Vec::new() },
+    ))
+}
+
+fn module(plan: &Plan, build: &Build, guess: i64) -> String {
+    let value = |immediate: &intrinsics_shim::Immediate| {
+        let known = immediate.values.as_ref().filter(|it| !it.contains(guess.into()));
+        known.and_then(|it| it.iter().next()).unwrap_or(guess)
+    };
+    let choice = plan.immediates.iter().map(value).collect();
+    intrinsics_shim::module(&[(plan, "shim".to_owned(), choice)], &build.target, &build.machine())
+}
+
+/// The name of each intrinsic that has a stand-in type, or of one such instance if it is overloaded.
+fn bypasses(table: Table) -> impl Iterator<Item = String> {
+    let choices = [Scalar::BFloat, Scalar::Int(32), Scalar::Ptr(0), Scalar::Int(1)]
+        .map(|it| [ValueType::vector(8, it), ValueType::scalar(it)].map(Type::from));
+    table.intrinsics().filter_map(move |definition| {
+        let pattern = definition.pattern();
+        let same = choices.as_flattened().iter().map(|ty| vec![ty.clone(); pattern.slots()]);
+        let mut instances = same.filter(|slots| {
+            instantiate(&pattern, slots).and_then(|it| with_stand_ins(&it)).is_some()
+        });
+        Some(mangle(definition.name(), &instances.next()?))
+    })
+}
+
+#[test]
+fn every_bypass_that_rust_can_carry_passes_the_verifier() {
+    let sysroot = Command::new("rustc").arg("--print=sysroot").output().unwrap().stdout;
+    let Some(library) = toolchain_library(Path::new(str::from_utf8(&sysroot).unwrap().trim_end()))
+    else {
+        return eprintln!("skipped: this toolchain has no shared libLLVM");
+    };
+    let live = Live::start(&library, env!("CARGO_BIN_EXE_xtask")).unwrap();
+    let table = Table::nearest(live.llvm());
+    let (mut verified, mut failures) = (0, Vec::new());
+    for name in bypasses(table) {
+        let Some((plan, build)) = plan(&name, table) else { continue };
+        let verify = |guess| {
+            live.compile(&module(&plan, &build, guess), &build.machine(), Output::Bitcode).unwrap()
+        };
+        if GUESSES.into_iter().any(|guess| verify(guess).is_ok()) {
+            verified += 1;
+            continue;
+        }
+        // The verifier may want something else of the call itself, such as a certain caller.
+        let signature =
+            Checker::new(table, RUSTC).check_name(&name, "", &build.target).expected.unwrap();
+        if live.verifies(&name, &signature).unwrap() {
+            failures.push(format!("{name}: {}", verify(0).unwrap_err()));
+        } else {
+            println!("no plain call of {name} is valid");
+        }
+    }
+    println!("{verified} shims verified");
+    assert!(failures.is_empty() && verified > 1000, "{verified} verified, and not {failures:#?}");
+}
+
+#[test]
+fn one_of_each_kind() {
+    for (kind, name) in [
+        ("bfloat", "llvm.x86.avx512bf16.cvtneps2bf16.256"),
+        ("mask", "llvm.x86.avx512.mask.cmp.pd.128"),
+        ("tile", "llvm.x86.tdpbssd.internal"),
+        ("struct", "llvm.x86.avx512.vp2intersect.d.128"),
+        ("overloaded_mix", "llvm.masked.expandload.v4bf16"),
+    ] {
+        let (plan, build) = plan(name, Table::of(22).unwrap()).unwrap();
+        insta::assert_snapshot!(kind, module(&plan, &build, 0));
+    }
+}
