@@ -73,13 +73,13 @@ mod streams {
 }
 
 /// Distinct intrinsics, so that no shim comes from the cache.
-fn expansion() {
+fn expansion(features: &str) {
     let shapes = [
         ("f32", "f32"),
         ("f64", "f64"),
         ("v4f32", "[f32; 4]"),
         ("v2f64", "[f64; 2]"),
-        ("v16f32", "[f32; 16]"),
+        ("v8f32", "[f32; 8]"),
     ];
     let unary = [
         "sqrt",
@@ -93,7 +93,6 @@ fn expansion() {
         "round",
         "canonicalize",
     ];
-    let features = if cfg!(target_arch = "x86_64") { "avx512f" } else { "neon" };
     let shim = |name, (suffix, ty)| {
         format!(
             "#[llvm_intrinsic(\"llvm.{name}.{suffix}\", features = {features:?})] pub fn {name}_{suffix}(x: {ty}) -> {ty};\n"
@@ -103,11 +102,12 @@ fn expansion() {
         unary.iter().flat_map(|name| shapes.map(|shape| shim(name, shape))).collect();
     let [one, all] = [&shims[..1], &shims]
         .map(|it| Source::new(&format!("use llvm_intrinsics::*;\n{}", it.concat())));
-    let expand = |source: &Source| _ = succeed(source.rustc().arg("-Zunpretty=expanded"));
-    let [first, total] = seconds(5, [&|| expand(&one), &|| expand(&all)]).map(|time| time * 1e3);
+    let expand = |source: &Source| _ = succeed(source.rustc().arg("--emit=dep-info"));
+    let [first, total] =
+        seconds(ROUNDS, [&|| expand(&one), &|| expand(&all)]).map(|time| time * 1e3);
     let each = (total - first) / (shims.len() - 1) as f64;
     println!(
-        "expansion: {first:.0} ms for a crate with one shim, and {each:.1} ms for each of {} more",
+        "expansion with {features}: {first:.0} ms for a crate with one shim, and {each:.1} ms for each of {} more",
         shims.len() - 1
     );
 }
@@ -115,5 +115,8 @@ fn expansion() {
 fn main() {
     #[cfg(target_arch = "x86_64")]
     streams::run();
-    expansion();
+    // With more registers, there are more to prove untouched.
+    let features: &[_] =
+        if cfg!(target_arch = "x86_64") { &["avx2", "avx512f"] } else { &["neon"] };
+    features.iter().for_each(|features| expansion(features));
 }

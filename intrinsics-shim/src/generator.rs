@@ -1,6 +1,7 @@
 //! From a plan to a shim, for every value of its immediates.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use intrinsics_core::internal::{Feature, Quoted};
@@ -17,6 +18,8 @@ const MAX_CHOICES: u128 = 4096;
 pub struct Generator {
     live: Live,
     shims: Mutex<HashMap<(Plan, Build), Result<Arc<Shim>, Error>>>,
+    /// Most shims of a crate share their build.
+    processors: Mutex<HashMap<Build, Processor>>,
     /// Whether AArch64's assembler has an extension of this name.
     extensions: Mutex<HashMap<String, bool>>,
 }
@@ -37,7 +40,12 @@ pub struct Shim {
 impl Generator {
     /// A generator that compiles with this LLVM.
     pub fn new(live: Live) -> Self {
-        Self { live, shims: Mutex::default(), extensions: Mutex::default() }
+        Self {
+            live,
+            shims: Mutex::default(),
+            processors: Mutex::default(),
+            extensions: Mutex::default(),
+        }
     }
 
     /// The LLVM that it compiles with.
@@ -61,7 +69,15 @@ impl Generator {
     }
 
     fn generate(&self, plan: &Plan, build: &Build) -> Result<Shim, Error> {
-        let processor = Processor::new(build)?;
+        let processor = match self
+            .processors
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(build.clone())
+        {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(unknown) => unknown.insert(Processor::new(build)?).clone(),
+        };
         plan.params
             .iter()
             .chain(&plan.results)

@@ -117,7 +117,13 @@ impl Shim {
         let mut operands = operands(inline, isa);
         for (name, _) in operands.iter().filter_map(|operand| operand.split_once(" = ")) {
             if !lines.iter().any(|line| line.contains(&format!("{{{name}:"))) {
-                lines.push(format!("/* {{{name}}} */"));
+                let index: usize = name[1..].parse().unwrap_or_default();
+                let operand = inline.inputs.iter().chain(&inline.outputs).nth(index);
+                let modifier = match (isa, operand.map(|it| it.register.bank)) {
+                    (Isa::AArch64, Some(Bank::Vector)) => 'v',
+                    _ => 'x',
+                };
+                lines.push(format!("/* {{{name}:{modifier}}} */"));
             }
         }
         for (index, name) in constants.iter().enumerate() {

@@ -8,15 +8,25 @@ use intrinsics_core::live::{Live, Output, toolchain_library};
 use intrinsics_core::{
     Checker, Oracle, RustcVersion, Scalar, Table, Target, Type, ValueType, architectures, mangle,
 };
-use intrinsics_shim::{Build, Plan};
+use intrinsics_shim::{Build, Generator, Plan};
 
 const RUSTC: RustcVersion = RustcVersion::new(1, 95);
 
 /// The verifier has rules of its own for some immediates. One of these meets them.
 const GUESSES: [i64; 8] = [0, 1, 2, 4, 8, 16, 32, 64];
 
+fn live() -> Option<Live> {
+    let sysroot = Command::new("rustc").arg("--print=sysroot").output().unwrap().stdout;
+    let library = toolchain_library(Path::new(str::from_utf8(&sysroot).unwrap().trim_end()));
+    if library.is_none() {
+        eprintln!("skipped: this toolchain has no shared libLLVM");
+    }
+    Some(Live::start(&library?, env!("CARGO_BIN_EXE_xtask")).unwrap())
+}
+
 fn plan(name: &str, table: Table) -> Option<(Plan, Build)> {
-    let arch = architectures(name).map_or(Some(&"x86_64"), |owners| owners.last())?;
+    let arch = architectures(name)
+        .map_or(Some(&"x86_64"), |owners| owners.iter().rfind(|it| **it != "arm64ec"))?;
     let target = Target::of_arch(arch).next()?;
     let report = Checker::new(table, RUSTC).check_name(name, "", &target);
     let plan = Plan::new(&report, report.expected.as_ref()?).ok()?;
@@ -51,12 +61,7 @@ fn bypasses(table: Table) -> impl Iterator<Item = String> {
 
 #[test]
 fn every_bypass_that_rust_can_carry_passes_the_verifier() {
-    let sysroot = Command::new("rustc").arg("--print=sysroot").output().unwrap().stdout;
-    let Some(library) = toolchain_library(Path::new(str::from_utf8(&sysroot).unwrap().trim_end()))
-    else {
-        return eprintln!("skipped: this toolchain has no shared libLLVM");
-    };
-    let live = Live::start(&library, env!("CARGO_BIN_EXE_xtask")).unwrap();
+    let Some(live) = live() else { return };
     let table = Table::nearest(live.llvm());
     let (mut verified, mut failures) = (0, Vec::new());
     for name in bypasses(table) {
@@ -79,6 +84,29 @@ fn every_bypass_that_rust_can_carry_passes_the_verifier() {
     }
     println!("{verified} shims verified");
     assert!(failures.is_empty() && verified > 1000, "{verified} verified, and not {failures:#?}");
+}
+
+#[test]
+fn code_is_inline_unless_it_needs_a_frame() {
+    let Some(live) = live() else { return };
+    let (table, generator) = (Table::nearest(live.llvm()), Generator::new(live));
+    for (name, features, words) in [
+        ("llvm.x86.avx512bf16.dpbf16ps.512", "avx512bf16", &["inout(zmm_reg)", "pure, nomem"][..]),
+        ("llvm.fabs.f32", "avx512f", &["(xmm_reg)", ".pushsection"]),
+        ("llvm.umul.with.overflow.i64", "sse2", &["in(\"rax\")", "out(\"rdx\") _"]),
+        ("llvm.x86.rdtsc", "sse2", &["options(nostack, att_syntax)"]),
+        ("llvm.x86.avx.maskload.ps", "avx", &["pure, readonly"]),
+        ("llvm.x86.avx.vzeroall", "avx", &["out(\"xmm0\") _", "out(\"xmm15\") _"]),
+        ("llvm.x86.mmx.padd.b", "sse2", &["emms", "out(\"mm0\") _"]),
+        ("llvm.x86.tdpbssd.internal", "amx-int8", &["naked_asm!"]),
+        ("llvm.aarch64.neon.fmaxnm.v4f32", "neon", &["(vreg)"]),
+        ("llvm.aarch64.neon.tbl2.v16i8", "neon", &["in(\"q"]),
+    ] {
+        let (plan, mut build) = plan(name, table).unwrap();
+        build.features.push(features.to_owned());
+        let text = generator.shim(&plan, &build).unwrap().function("f").unwrap();
+        assert!(words.iter().all(|word| text.contains(word)), "{text}");
+    }
 }
 
 #[test]

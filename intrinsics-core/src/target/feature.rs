@@ -1,5 +1,7 @@
 //! The embedded table of rustc's target features.
 
+use std::sync::LazyLock;
+
 use crate::RustcVersion;
 
 /// Each row holds an architecture, a name, its stability, what it implies, and LLVM's names.
@@ -26,8 +28,9 @@ impl Feature {
 
     /// The feature of this name.
     pub fn named(arch: &str, name: &str) -> Option<Self> {
-        let row = TABLE.find(&format!("\n{arch}\t{name}\t"))?;
-        Self::parse(TABLE[row + 1..].lines().next()?)
+        static ROWS: LazyLock<Vec<&str>> = LazyLock::new(|| TABLE.lines().collect());
+        let start = [arch, "\t", name, "\t"].concat();
+        Self::parse(ROWS.iter().find(|row| row.starts_with(&start))?)
     }
 
     fn parse(row: &'static str) -> Option<Self> {
@@ -38,7 +41,7 @@ impl Feature {
 
     /// Whether `rustc` is known to take it without a feature gate.
     pub fn is_stable_in(self, rustc: RustcVersion) -> bool {
-        let generator = TABLE.split("rustc ").nth(1).and_then(|version| version.parse().ok());
+        let generator = TABLE.split(' ').nth(6).and_then(|version| version.parse().ok());
         self.is_stable && generator.is_some_and(|generator| rustc >= generator)
     }
 

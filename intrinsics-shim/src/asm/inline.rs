@@ -53,7 +53,7 @@ pub(super) fn attempt(compiler: Compiler<'_>) -> Result<Option<Inline>, Error> {
     for _ in 0..=WIDENINGS {
         for keep in [true, false] {
             let trial = first.trial(compiler, keep);
-            let Some(outcome) = compiler.run(&trial)? else { return Ok(None) };
+            let [Some(outcome)] = compiler.run([&trial])? else { return Ok(None) };
             if outcome.is_self_contained {
                 return Ok(first.finish(compiler, &trial, &outcome, false));
             }
@@ -77,16 +77,15 @@ fn sketch(compiler: Compiler<'_>) -> Result<Option<(Assignment, Outcome)>, Error
         return Ok(None);
     };
     let bystanders = processor.isa.reserved().to_vec();
-    let mut trial = Trial { kept: vec![false; inputs.len()], inputs, outputs, bystanders };
-    let Some(mut outcome) = compiler.run(&trial)? else { return Ok(None) };
-    if outcome.used.contains(&processor.isa.stack_pointer()) {
+    let kept = vec![false; inputs.len()];
+    let trial = Trial { inputs, outputs, kept, bystanders, scratch: Vec::new() };
+    let keeping = Trial { kept: vec![true; trial.kept.len()], ..trial.clone() };
+    let [Some(freest), intact] = compiler.run([&trial, &keeping])? else { return Ok(None) };
+    if freest.used.contains(&processor.isa.stack_pointer()) {
         return Ok(None);
     }
-    if outcome.outputs.iter().any(|output| outcome.inputs.contains(output)) {
-        trial.kept.fill(true);
-        let is_as_short = |other: &Outcome| other.listing.code.len() <= outcome.listing.code.len();
-        outcome = compiler.run(&trial)?.filter(is_as_short).unwrap_or(outcome);
-    }
+    let outcome =
+        intact.filter(|it| it.listing.code.len() <= freest.listing.code.len()).unwrap_or(freest);
     let operands = |wanted: &[(Carrier, _)], registers: &[Register]| -> Vec<_> {
         wanted
             .iter()
@@ -109,7 +108,7 @@ fn renamed(compiler: Compiler<'_>, first: &Assignment, sketched: &Outcome) -> Op
     for keep in [true, false] {
         let trial = last.trial(compiler, keep);
         // A register that an instruction can't take may be an error rather than a move.
-        let outcome = compiler.run(&trial).ok()??;
+        let Ok([Some(outcome)]) = compiler.run([&trial]) else { return None };
         if outcome.is_self_contained {
             return last
                 .finish(compiler, &trial, &outcome, true)
@@ -179,6 +178,7 @@ impl Assignment {
             outputs: pinned(&self.outputs),
             kept: self.inputs.iter().map(|input| keep && !is_output(input)).collect(),
             bystanders: compiler.processor.registers().filter(is_bystander).collect(),
+            scratch: self.scratch.iter().copied().collect(),
         }
     }
 

@@ -9,7 +9,6 @@ mod trial;
 use intrinsics_core::live::{Live, Output};
 
 pub(crate) use self::inline::{Inline, Operand};
-use self::listing::Listing;
 pub(crate) use self::template::Template;
 use crate::isa::Processor;
 use crate::{Error, Plan};
@@ -43,11 +42,11 @@ impl Compiler<'_> {
     }
 
     /// `functions` are a module without its header.
-    fn assemble(self, functions: &str) -> Result<Listing, Error> {
+    fn assemble(self, functions: &str) -> Result<String, Error> {
         let machine = &self.processor.machine;
         let ir = format!("target triple = \"{}\"\n{functions}", machine.triple);
         let text =
             self.live.compile(&ir, machine, Output::Assembly)?.map_err(|it| Error::llvm(&it))?;
-        Listing::parse(&String::from_utf8_lossy(&text), self.processor.isa)
+        String::from_utf8(text).map_err(|error| Error::Refused(error.to_string()))
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! All values go through pointers, so the calling convention has nothing to say about their types.
 
-use super::listing::registers;
+use super::listing::{Listing, registers};
 use super::{Compiler, Template};
 use crate::Error;
 use crate::ir::Body;
@@ -53,9 +53,9 @@ pub(super) fn function(compiler: Compiler<'_>) -> Result<Template, Error> {
         body.text
     );
 
-    let mut listing = compiler.assemble(&ir)?;
+    let mut listing = Listing::parse(&compiler.assemble(&ir)?, processor.isa)?;
     if listing.code.iter().any(|line| line.contains("__truncsfbf2")) {
-        listing = compiler.assemble(&(ir + TRUNCATE))?;
+        listing = Listing::parse(&compiler.assemble(&(ir + TRUNCATE))?, processor.isa)?;
     }
     listing.code.retain(|line| line != "shim:");
     // The calling convention wants the x87 stack back empty, and MMX fills it.

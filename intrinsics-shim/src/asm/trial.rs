@@ -5,6 +5,7 @@
 //! LLVM must preserve it, and with no register to spare it can only do so on the stack.
 
 use std::collections::BTreeSet;
+use std::fmt::Write;
 
 use super::Compiler;
 use super::listing::{BEGIN, END, Listing, registers, registers_in};
@@ -21,13 +22,15 @@ pub(super) struct Trial {
     /// For each input, whether it must be unchanged at the end.
     pub(super) kept: Vec<bool>,
     pub(super) bystanders: Vec<Register>,
+    /// The first marker clobbers these, so that no constant is loaded into one before it.
+    pub(super) scratch: Vec<Register>,
 }
 
 /// What LLVM made of a trial.
 pub(super) struct Outcome {
     pub(super) inputs: Vec<Register>,
     pub(super) outputs: Vec<Register>,
-    /// The code between the markers.
+    /// The code without the markers.
     pub(super) listing: Listing,
     /// The registers that the function names.
     pub(super) used: BTreeSet<Register>,
@@ -36,103 +39,114 @@ pub(super) struct Outcome {
 }
 
 impl Compiler<'_> {
+    /// Starting LLVM's passes takes longer than a trial does, so several can share a module.
+    pub(super) fn run<const N: usize>(
+        self,
+        trials: [&Trial; N],
+    ) -> Result<[Option<Outcome>; N], Error> {
+        let (mut ir, mut declarations) = (String::new(), BTreeSet::new());
+        for (index, trial) in trials.into_iter().enumerate() {
+            declarations.extend(self.write_function(&mut ir, index, trial));
+        }
+        ir.extend(declarations.iter().flat_map(|line| [line, "\n"]));
+        let text = self.assemble(&ir)?;
+        // A function's constant pool comes before it.
+        let functions =
+            text.split(".Lfunc_end").take(N).filter_map(|it| Some(it.split_once('\n')?.1));
+        let listings = functions.map(|text| Listing::parse(text, self.processor.isa));
+        let mut listings = listings.collect::<Result<Vec<_>, _>>()?.into_iter();
+        Ok(trials.map(|_| Outcome::new(listings.next()?, self.processor.isa)))
+    }
+
+    /// Gives the declarations that the function needs.
+    fn write_function(self, ir: &mut String, index: usize, trial: &Trial) -> BTreeSet<String> {
+        let (plan, isa) = (self.plan, self.processor.isa);
+        let constraint = |&(carrier, register): &(Carrier, Option<Register>)| match register {
+            Some(register) => ["{", &isa.name(register, carrier.bits()), "}"].concat(),
+            None => carrier.class(isa).1.to_owned(),
+        };
+        let widest = Carrier::Vector(self.processor.vector_bits);
+        let vector = widest.llvm().to_string();
+        let mut defined: Vec<_> =
+            trial.inputs.iter().map(|it| (it.0.llvm().to_string(), constraint(it))).collect();
+        for &register in &trial.bystanders {
+            let ty = match register.bank {
+                Bank::General => "i64",
+                Bank::Vector => &vector,
+                _ => "<16 x i1>",
+            };
+            defined.push((ty.to_owned(), constraint(&(widest, Some(register)))));
+        }
+        let (mut types, mut constraints, mut body) = (Vec::new(), String::new(), Body::default());
+        for (position, (ty, constraint)) in defined.iter().enumerate() {
+            types.push(ty.as_str());
+            constraints.extend(["=", constraint, ","]);
+            _ = writeln!(body.text, "  %d{position} = extractvalue %all{index} %all, {position}");
+        }
+        for register in trial.scratch.iter().filter(|it| it.bank != Bank::Other) {
+            constraints.extend(["~", &constraint(&(widest, Some(*register))), ","]);
+        }
+
+        let value = |position: usize| format!("{} %d{position}", types[position]);
+        let inputs = plan.params.iter().zip(&trial.inputs).enumerate();
+        let unload = |(at, (part, input)): (usize, (&crate::Part, &(Carrier, _)))| {
+            input.0.unload(&mut body, &value(at), part.stand_in)
+        };
+        let stand_ins: Vec<_> = inputs.map(unload).collect();
+        let results = body.call(plan, &stand_ins, self.immediates);
+        let (mut arguments, mut uses) = (Vec::new(), Vec::new());
+        for ((part, output), result) in plan.results.iter().zip(&trial.outputs).zip(&results) {
+            arguments.push(output.0.load(&mut body, result, part.stand_in));
+            uses.push(constraint(output));
+        }
+        for (position, (_, constraint)) in defined.iter().enumerate() {
+            if trial.kept.get(position) != Some(&false) {
+                arguments.push(value(position));
+                uses.push(constraint.clone());
+            }
+        }
+        let (begin, end) =
+            (marker(isa, BEGIN, trial.inputs.len()), marker(isa, END, trial.outputs.len()));
+        // `naked` keeps LLVM from saving the bystanders that a caller would expect back.
+        // `callbr` ends the block, which keeps the scheduler from moving code before the marker.
+        _ = writeln!(
+            ir,
+            "%all{index} = type {{ {} }}\ndefine void @trial{index}() naked nounwind {{\n  \
+             %all = callbr %all{index} asm sideeffect {begin}, \"{}\"() to label %code []\ncode:\n{}  \
+             call void asm sideeffect {end}, \"{}\"({})\n  unreachable\n}}",
+            types.join(", "),
+            constraints.trim_end_matches(','),
+            body.text,
+            uses.join(","),
+            arguments.join(", "),
+        );
+        body.declarations
+    }
+}
+
+impl Outcome {
     /// `None` if the markers do not appear once each, in order.
-    pub(super) fn run(self, trial: &Trial) -> Result<Option<Outcome>, Error> {
-        let isa = self.processor.isa;
-        let Listing { mut code, data } = self.assemble(&self.function(trial))?;
+    fn new(Listing { mut code, data }: Listing, isa: Isa) -> Option<Self> {
+        code.retain(|line| !line.starts_with("trial"));
         let position = |marker| {
             let mut found = code.iter().enumerate().filter(|(_, line)| line.starts_with(marker));
             found.next().filter(|_| found.next().is_none()).map(|(index, _)| index)
         };
-        let Some((begin, end)) =
-            position(BEGIN).zip(position(END)).filter(|(begin, end)| begin < end)
-        else {
-            return Ok(None);
-        };
+        let (begin, end) = position(BEGIN).zip(position(END)).filter(|(begin, end)| begin < end)?;
         let [inputs, outputs] = [begin, end].map(|index| registers_in(&code[index], isa).collect());
-        let is_bare =
-            (code[..begin].iter().chain(&code[end + 1..])).all(|line| line.ends_with(':'));
         let used = registers(&code, isa);
-        code.truncate(end);
-        code.drain(..=begin);
-        let is_self_contained = is_bare
+        let is_self_contained = (begin, end) == (0, code.len() - 1)
             && !used.contains(&isa.stack_pointer())
             && !code.iter().any(|line| uses_stack(line));
-        Ok(Some(Outcome {
-            inputs,
-            outputs,
-            listing: Listing { code, data },
-            used,
-            is_self_contained,
-        }))
-    }
-
-    fn function(self, trial: &Trial) -> String {
-        let (plan, isa) = (self.plan, self.processor.isa);
-        let operand = |&(carrier, register): &(Carrier, Option<Register>)| {
-            let pinned = register.map(|it| format!("{{{}}}", isa.name(it, carrier.bits())));
-            (carrier.llvm().to_string(), pinned.unwrap_or_else(|| carrier.class(isa).1.to_owned()))
-        };
-        let bystander = |register: &Register| match register.bank {
-            Bank::General => operand(&(Carrier::Int(64), Some(*register))),
-            Bank::Vector => {
-                operand(&(Carrier::Vector(self.processor.vector_bits), Some(*register)))
-            }
-            _ => ("<16 x i1>".to_owned(), format!("{{{}}}", isa.name(*register, 16))),
-        };
-        let defined: Vec<_> = trial
-            .inputs
-            .iter()
-            .map(operand)
-            .chain(trial.bystanders.iter().map(bystander))
-            .collect();
-        let types = format!("{{ {} }}", joined(defined.iter().map(|(ty, _)| ty.clone())));
-        let constraints = joined(defined.iter().map(|(_, constraint)| format!("={constraint}")));
-
-        let mut body = Body::default();
-        let text = marker(isa, BEGIN, trial.inputs.len());
-        let all = body.assign(
-            &types,
-            format_args!("call {types} asm sideeffect {text}, \"{constraints}\"()"),
-        );
-        let extract = |(index, (ty, _)): (usize, &(String, String))| {
-            body.assign(ty, format_args!("extractvalue {all}, {index}"))
-        };
-        let values: Vec<_> = defined.iter().enumerate().map(extract).collect();
-
-        let inputs = plan.params.iter().zip(&trial.inputs).zip(&values);
-        let stand_ins: Vec<_> = inputs
-            .map(|((part, (it, _)), value)| it.unload(&mut body, value, part.stand_in))
-            .collect();
-        let results = body.call(plan, &stand_ins, self.immediates);
-        let outputs = plan.results.iter().zip(&trial.outputs).zip(&results);
-        let mut used: Vec<_> = outputs
-            .map(|((part, it), value)| (it.0.load(&mut body, value, part.stand_in), operand(it).1))
-            .collect();
-
-        let is_live = trial.kept.iter().copied().chain(std::iter::repeat(true));
-        let live = values.into_iter().zip(defined).zip(is_live).filter(|(_, is_live)| *is_live);
-        used.extend(live.map(|((value, (_, constraint)), _)| (value, constraint)));
-        let (arguments, constraints): (Vec<_>, Vec<_>) = used.into_iter().unzip();
-        let text = marker(isa, END, trial.outputs.len());
-        body.line(format_args!(
-            "call void asm sideeffect {text}, \"{}\"({})",
-            joined(constraints),
-            joined(arguments)
-        ));
-        // `naked` keeps LLVM from saving the bystanders that a caller would expect back.
-        let (declarations, body) = (Vec::from_iter(body.declarations).join("\n"), body.text);
-        format!("define void @shim() naked nounwind {{\n{body}  unreachable\n}}\n{declarations}\n")
+        code.remove(end);
+        code.remove(begin);
+        Some(Self { inputs, outputs, listing: Listing { code, data }, used, is_self_contained })
     }
 }
 
 fn marker(isa: Isa, name: &str, operands: usize) -> String {
     let operands: String = (0..operands).map(|index| format!(" ${index}")).collect();
     format!("\"{} {name}{operands}\"", if isa == Isa::X86 { "#" } else { "//" })
-}
-
-fn joined(items: impl IntoIterator<Item = String>) -> String {
-    items.into_iter().collect::<Vec<_>>().join(",")
 }
 
 /// Whether an instruction uses the stack or leaves the function, though it names no stack pointer.

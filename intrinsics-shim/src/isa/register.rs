@@ -55,6 +55,7 @@ impl Isa {
                 format!("{}mm{number}", if bits > 128 { 'y' } else { 'x' })
             }
             (Self::X86, _) => format!("k{number}"),
+            (Self::AArch64, Bank::General) if number == 29 => "fp".to_owned(),
             (Self::AArch64, Bank::General) if number == 30 => "lr".to_owned(),
             (Self::AArch64, Bank::General) => format!("x{number}"),
             (Self::AArch64, _) if bits == 32 => format!("s{number}"),
