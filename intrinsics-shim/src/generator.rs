@@ -14,6 +14,9 @@ use crate::{Build, Error, Part, Plan};
 /// Each choice of immediates is compiled, which takes some milliseconds.
 const MAX_CHOICES: u128 = 4096;
 
+/// The features that AArch64's assembler knows by a third name.
+const EXTENSION_NAMES: [(&str, &str); 2] = [("rand", "rng"), ("spe", "profile")];
+
 /// Makes shims, and remembers them.
 pub struct Generator {
     live: Live,
@@ -123,6 +126,7 @@ impl Generator {
         // Many features have no name as an extension, but come with a release of the architecture.
         let mut directives = vec![".arch armv9.5-a".to_owned()];
         for name in names.flat_map(|name| build.in_llvm(name).into_iter().chain([name.as_str()])) {
+            let name = EXTENSION_NAMES.iter().find(|it| it.0 == name).map_or(name, |it| it.1);
             let directive = format!(".arch_extension {name}");
             if !extensions.contains_key(name) {
                 let ir = format!("target triple = \"aarch64\"\nmodule asm {}", Quoted(&directive));

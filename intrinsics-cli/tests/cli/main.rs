@@ -6,6 +6,7 @@ mod levels;
 mod oracles;
 mod projects;
 mod sandbox;
+mod shims;
 mod stdarch;
 mod targets;
 mod verdicts;

@@ -12,7 +12,7 @@ const ANCIENT: &str = "#[link_name = \"llvm.x86.sse2.psll.dq.bs\"]\n\
                        fn shift(a: core::arch::x86_64::__m128i, bytes: i32) -> core::arch::x86_64::__m128i;";
 
 /// The major of the toolchain's libLLVM, unless it can't be loaded.
-fn live_major() -> Option<u64> {
+pub(crate) fn live_major() -> Option<u64> {
     let sandbox = Sandbox::declaring("#[link_name = \"llvm.trap\"] fn trap();");
     let run = Run::of(&mut sandbox.unpinned("list lib.rs --oracle live --message-format json"));
     if run.stderr.contains("has no shared libLLVM") {

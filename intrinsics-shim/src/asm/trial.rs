@@ -65,17 +65,20 @@ impl Compiler<'_> {
             Some(register) => ["{", &isa.name(register, carrier.bits()), "}"].concat(),
             None => carrier.class(isa).1.to_owned(),
         };
-        let widest = Carrier::Vector(self.processor.vector_bits);
-        let vector = widest.llvm().to_string();
+        // Whatever writes a vector register writes its lowest lane, and LLVM finds that name fastest.
+        let whole = |register: Register| match (isa, register.bank) {
+            (Isa::X86, Bank::Vector) => format!("{{xmm{}}}", register.number),
+            _ => constraint(&(Carrier::Float(32), Some(register))),
+        };
         let mut defined: Vec<_> =
             trial.inputs.iter().map(|it| (it.0.llvm().to_string(), constraint(it))).collect();
         for &register in &trial.bystanders {
             let ty = match register.bank {
                 Bank::General => "i64",
-                Bank::Vector => &vector,
+                Bank::Vector => "float",
                 _ => "<16 x i1>",
             };
-            defined.push((ty.to_owned(), constraint(&(widest, Some(register)))));
+            defined.push((ty.to_owned(), whole(register)));
         }
         let (mut types, mut constraints, mut body) = (Vec::new(), String::new(), Body::default());
         for (position, (ty, constraint)) in defined.iter().enumerate() {
@@ -84,7 +87,7 @@ impl Compiler<'_> {
             _ = writeln!(body.text, "  %d{position} = extractvalue %all{index} %all, {position}");
         }
         for register in trial.scratch.iter().filter(|it| it.bank != Bank::Other) {
-            constraints.extend(["~", &constraint(&(widest, Some(*register))), ","]);
+            constraints.extend(["~", &whole(*register), ","]);
         }
 
         let value = |position: usize| format!("{} %d{position}", types[position]);

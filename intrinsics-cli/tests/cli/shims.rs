@@ -1,0 +1,43 @@
+//! `cargo intrinsics shim`
+
+use insta_cmd::assert_cmd_snapshot;
+
+use crate::oracles::live_major;
+use crate::sandbox::{Sandbox, X86_64};
+
+#[test]
+fn ir_for_each_value_of_an_immediate() {
+    let arguments = format!("shim llvm.is.fpclass.bf16 {X86_64} --immediate 3..=4 --emit llvm-ir");
+    assert_cmd_snapshot!(Sandbox::new(&[]).command(&arguments));
+}
+
+#[test]
+fn compiled_forms() {
+    let Some(major) = live_major() else { return };
+    let sandbox = Sandbox::new(&[]);
+    for (emit, start) in [("llvm-bc", &b"BC\xc0\xde"[..]), ("obj", b"\x7fELF"), ("asm", b"\t.")] {
+        let run = sandbox
+            .run(&format!("shim llvm.fabs.v8bf16 {X86_64} --llvm {major} --emit {emit} -o out"));
+        run.expect(0, "");
+        assert!(std::fs::read(sandbox.path().join("out")).unwrap().starts_with(start), "{emit}");
+    }
+    let other = "--target riscv64gc-unknown-linux-gnu --emit rust";
+    sandbox
+        .run(&format!("shim llvm.fabs.f32 --llvm {major} {other}"))
+        .expect(2, "exist for x86_64 and aarch64");
+}
+
+#[test]
+fn each_refusal_names_the_intrinsic() {
+    for (name, words) in [
+        ("llvm.sqrt", "suffix must spell"),
+        ("llvm.sqtr.f32", "did you mean `llvm.sqrt.f32`"),
+        ("llvm.aarch64.crc32b", "choose one with `--target`"),
+        ("llvm.umul.fix.i32", "give them with `--immediate`"),
+        ("llvm.sqrt.f80", "no stable Rust type can carry `x86_fp80`"),
+    ] {
+        let run = Sandbox::new(&[]).run(&format!("shim {name} {X86_64}"));
+        run.expect(2, words);
+        run.expect(2, name);
+    }
+}
