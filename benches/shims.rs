@@ -40,8 +40,8 @@ mod streams {
             #[target_feature(enable = "avx512f,avx512bf16")]
             fn $name() {
                 // SAFETY: any bits are a vector.
-                let [a, b] =
-                    black_box([unsafe { transmute::<[u16; 32], __m512bh>([0x3c00; 32]) }; 2]);
+                let small = unsafe { transmute::<[u16; 32], __m512bh>([0x3c00; 32]) };
+                let [a, b] = black_box([small; 2]);
                 let mut sums = black_box([_mm512_setzero_ps(); STREAMS]);
                 for _ in 0..STEPS {
                     for sum in &mut sums {

@@ -32,6 +32,11 @@ impl Error {
         let line = if line.starts_with("Cannot select") { "Cannot select" } else { line };
         Self::Llvm(line.trim().to_owned())
     }
+
+    /// Whether more target features might mend it.
+    pub fn may_lack_features(&self) -> bool {
+        matches!(self, Self::Llvm(cause) if ["Cannot select", "Do not know how", "feature"].iter().any(|it| cause.contains(it)))
+    }
 }
 
 impl From<OracleError> for Error {

@@ -17,10 +17,12 @@ const MAX_CHOICES: u128 = 4096;
 /// The features that AArch64's assembler knows by a third name.
 const EXTENSION_NAMES: [(&str, &str); 2] = [("rand", "rng"), ("spe", "profile")];
 
+type Made = Result<Arc<Shim>, Error>;
+
 /// Makes shims, and remembers them.
 pub struct Generator {
     live: Live,
-    shims: Mutex<HashMap<(Plan, Build), Result<Arc<Shim>, Error>>>,
+    shims: Mutex<HashMap<(Plan, Build), Made>>,
     /// Most shims of a crate share their build.
     processors: Mutex<HashMap<Build, Processor>>,
     /// Whether AArch64's assembler has an extension of this name.

@@ -109,7 +109,7 @@ fn about(name: &str) -> String {
 fn explain(plan: &Plan, error: Error) -> anyhow::Error {
     let explained = match error {
         Error::NoValues(_) => anyhow!("{error}; give them with `--immediate`"),
-        Error::Llvm(_) => {
+        _ if error.may_lack_features() => {
             anyhow!("{error}; name what it needs with `--target-feature` or `--target-cpu`")
         }
         error => error.into(),

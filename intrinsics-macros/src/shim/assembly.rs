@@ -49,7 +49,7 @@ pub(super) fn generate(
         Error::NoValues(index) => {
             format!("{error}\nhelp: add `range({} = 0..=..)` to the attribute", constants[index])
         }
-        Error::Llvm(_) => {
+        _ if error.may_lack_features() => {
             format!("{error}\nhelp: name the target features that it needs in `features = \"..\"`")
         }
         error => error.to_string(),

@@ -70,8 +70,18 @@ impl Compiler<'_> {
             (Isa::X86, Bank::Vector) => format!("{{xmm{}}}", register.number),
             _ => constraint(&(Carrier::Float(32), Some(register))),
         };
-        let mut defined: Vec<_> =
-            trial.inputs.iter().map(|it| (it.0.llvm().to_string(), constraint(it))).collect();
+        // `in` promises that all of a register is intact, not only the part that holds the value.
+        let held = |(&(carrier, _), &is_kept): (&(Carrier, _), &bool)| {
+            if is_kept { carrier.whole(self.processor) } else { carrier }
+        };
+        let held: Vec<_> = trial.inputs.iter().zip(&trial.kept).map(held).collect();
+        let input = |(&held, &(carrier, register)): (&Carrier, &(Carrier, Option<Register>))| {
+            (
+                held.llvm().to_string(),
+                constraint(&(if register.is_some() { held } else { carrier }, register)),
+            )
+        };
+        let mut defined: Vec<_> = held.iter().zip(&trial.inputs).map(input).collect();
         for &register in &trial.bystanders {
             let ty = match register.bank {
                 Bank::General => "i64",
@@ -91,11 +101,11 @@ impl Compiler<'_> {
         }
 
         let value = |position: usize| format!("{} %d{position}", types[position]);
-        let inputs = plan.params.iter().zip(&trial.inputs).enumerate();
-        let unload = |(at, (part, input)): (usize, (&crate::Part, &(Carrier, _)))| {
-            input.0.unload(&mut body, &value(at), part.stand_in)
-        };
-        let stand_ins: Vec<_> = inputs.map(unload).collect();
+        let mut stand_ins = Vec::new();
+        for (position, (part, (carrier, _))) in plan.params.iter().zip(&trial.inputs).enumerate() {
+            let low = carrier.low_part(&mut body, &value(position), held[position]);
+            stand_ins.push(carrier.unload(&mut body, &low, part.stand_in));
+        }
         let results = body.call(plan, &stand_ins, self.immediates);
         let (mut arguments, mut uses) = (Vec::new(), Vec::new());
         for ((part, output), result) in plan.results.iter().zip(&trial.outputs).zip(&results) {

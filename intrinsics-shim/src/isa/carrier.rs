@@ -75,6 +75,40 @@ impl Carrier {
         }
     }
 
+    /// The carrier that fills the whole of this one's register.
+    pub(crate) fn whole(self, processor: &Processor) -> Self {
+        match self {
+            Self::Int(_) => Self::Int(64),
+            Self::Pointer => self,
+            Self::Float(_) | Self::Vector(_) => Self::Vector(processor.vector_bits),
+        }
+    }
+
+    /// This carrier's value, from one of `whole` in the same register.
+    pub(crate) fn low_part(self, body: &mut Body, value: &str, whole: Self) -> Value {
+        let ty = self.llvm();
+        match self {
+            _ if self == whole => value.to_owned(),
+            Self::Float(bits) => {
+                let lanes = body.convert(
+                    "bitcast",
+                    value,
+                    ValueType::vector((whole.bits() / bits) as u32, ty.element),
+                );
+                body.assign(ty, format_args!("extractelement {lanes}, i32 0"))
+            }
+            Self::Vector(bits) => {
+                let lanes: Vec<_> = (0..bits / 64).map(|lane| format!("i32 {lane}")).collect();
+                let mask = format!("<{} x i32> <{}>", lanes.len(), lanes.join(", "));
+                body.assign(
+                    ty,
+                    format_args!("shufflevector {value}, {} poison, {mask}", whole.llvm()),
+                )
+            }
+            _ => body.resize(value, whole.bits(), self.bits()),
+        }
+    }
+
     pub(crate) fn unload(self, body: &mut Body, value: &str, ty: ValueType) -> Value {
         let narrowed = match (self, ty.bits()) {
             (Self::Int(wide), Some(bits)) => body.resize(value, wide, bits),
