@@ -13,6 +13,7 @@ mod lint;
 pub mod live;
 mod lowering;
 mod mangling;
+mod needs;
 mod oracle;
 mod overload;
 mod rustc;
@@ -47,6 +48,9 @@ pub mod internal {
     pub use crate::check::cases::{Case, Signatures, with_stand_ins};
     pub use crate::finding::{listed, runs};
     pub use crate::ir::{Global, Quoted};
+    pub use crate::needs::{
+        Capabilities, Shortfall, immediate_values, is_known_feature, needed_features,
+    };
     pub use crate::oracle::{Found, Questions, Upgraded};
     pub use crate::overload::{instantiate, slots_of};
     pub use crate::spelling::primitive;
