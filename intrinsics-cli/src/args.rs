@@ -76,18 +76,13 @@ pub(crate) struct BuildArgs {
 }
 
 impl BuildArgs {
-    /// Each feature that the flags name, and whether the last to do so turns it on.
-    pub(crate) fn feature_settings(&self) -> impl Iterator<Item = (&str, bool)> {
+    /// The features that the flags turn on, and don't turn off again.
+    pub(crate) fn added_features(&self) -> impl Iterator<Item = &str> {
         let flags = &self.target_features;
         flags.iter().enumerate().filter_map(|(index, flag)| {
-            let (sign, name) = flag.split_at_checked(1)?;
-            let is_last = !flags[index + 1..].iter().any(|later| later.get(1..) == Some(name));
-            is_last.then_some((name, sign == "+"))
+            let name = flag.strip_prefix('+')?;
+            (!flags[index + 1..].iter().any(|later| later.get(1..) == Some(name))).then_some(name)
         })
-    }
-
-    pub(crate) fn added_features(&self) -> impl Iterator<Item = &str> {
-        self.feature_settings().filter_map(|(name, is_on)| is_on.then_some(name))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
 use intrinsics_core::{Level, Lint};
-use intrinsics_source::{self as source, Declaration};
+use intrinsics_source as source;
 
 const FLAGS: [(&str, char, Level, &str); 3] = [
     ("allow", 'A', Level::Allow, "Don't report this lint"),
@@ -35,25 +35,31 @@ impl Subject {
 pub(crate) struct Levels(Vec<(Subject, Level)>);
 
 impl Levels {
-    /// The level of a finding, given the one that it has if nothing is set.
-    pub(crate) fn of(&self, lint: Lint, default: Level, at: Option<&Declaration>) -> Level {
+    /// The level of a finding, given the one that it has if nothing is set, the levels of the
+    /// attributes `around` it, and the lints that `#[llvm_intrinsic]` has `allowed`.
+    pub(crate) fn of(
+        &self,
+        lint: Lint,
+        default: Level,
+        around: &[(String, source::Level)],
+        allowed: &[String],
+    ) -> Level {
         let set = |subject| self.0.iter().rfind(|(it, _)| *it == subject).map(|(_, level)| *level);
-        let written = at.and_then(|declaration| written(lint, declaration));
-        match written.or(set(Subject::Lint(lint))).unwrap_or(default) {
+        match written(lint, around, allowed).or(set(Subject::Lint(lint))).unwrap_or(default) {
             Level::Warn => set(Subject::Warnings).unwrap_or(Level::Warn),
             level => level,
         }
     }
 }
 
-fn written(lint: Lint, declaration: &Declaration) -> Option<Level> {
+fn written(lint: Lint, around: &[(String, source::Level)], allowed: &[String]) -> Option<Level> {
     let is_ours = |name: &String| Lint::named(name) == Some(lint);
-    let levels = declaration.lint_levels().iter().filter(|(name, _)| is_ours(name));
+    let levels = around.iter().filter(|(name, _)| is_ours(name));
     let levels: Vec<_> = levels.map(|(_, level)| *level).collect();
     if levels.contains(&source::Level::Forbid) {
         return Some(Level::Deny);
     }
-    if declaration.attribute().is_some_and(|attribute| attribute.allow.iter().any(is_ours)) {
+    if allowed.iter().any(is_ours) {
         return Some(Level::Allow);
     }
     levels.last().map(|level| match level {

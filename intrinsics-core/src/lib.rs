@@ -5,6 +5,7 @@
 
 mod arch;
 mod bypass;
+mod calls;
 mod check;
 mod finding;
 mod ir;
@@ -45,6 +46,9 @@ pub use verdict::{Bypass, Caster, Deprecation, Fault, Mismatch, Place, Report, V
 pub mod internal {
     pub use crate::arch::{are_judged_alike, is_available, uncastable};
     pub use crate::bypass::fits;
+    pub use crate::calls::{
+        Argument, bad_immediate, inline_blocked, lacking, missing_feature, wrong_abi,
+    };
     pub use crate::check::cases::{Case, Signatures, with_stand_ins};
     pub use crate::finding::{listed, runs};
     pub use crate::ir::{Global, Quoted};

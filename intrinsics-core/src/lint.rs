@@ -95,6 +95,27 @@ lints! {
      and a plain pointer for one in another address space. rustc 1.97 and later cast the first \
      three if the intrinsic is not overloaded. Otherwise the call crashes the compiler or is \
      miscompiled. `#[llvm_intrinsic]` on the block replaces the declaration with a shim.";
+
+    BadImmediate = "bad_immediate", Deny,
+    "An argument that must be a constant is not one, or is out of range.",
+    "LLVM encodes an immediate in the instruction. Given a run-time value, it crashes or picks a \
+     wrong encoding. Pass a literal, a `const` or a const parameter, or `match` on the value.";
+
+    MissingFeature = "missing_feature", Warn,
+    "The calling function lacks a target feature, processor or PTX version that the intrinsic needs.",
+    "The build ends in \"LLVM ERROR: Cannot select\" with no file or line, or emits an instruction \
+     that the processor may lack. Add `#[target_feature]` to the caller, or tell the command the \
+     flags that you build with. On a GPU, nothing is said of the processor unless one is chosen.";
+
+    WrongAbi = "wrong_abi", Deny,
+    "rustc refuses the call under the block's ABI, or changes its signature.",
+    "To pass a vector, `extern \"C\"` needs the target feature for its width, and before rustc 1.97 \
+     so does `extern \"unadjusted\"`. Before 1.95, `extern \"C\"` also repacks structs.";
+
+    InlineBlocked = "inline_blocked", Warn,
+    "A wrapper or a shim is called from a function that lacks its features, so it stays a call.",
+    "One instruction then costs a call, with its vectors in memory. Give the caller the same \
+     features. A call that may follow a run-time test of the processor is left alone.";
 }
 
 impl Lint {

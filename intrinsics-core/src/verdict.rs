@@ -26,6 +26,12 @@ pub struct Report {
 }
 
 impl Report {
+    /// The same verdict on another target that shares it.
+    #[doc(hidden)]
+    pub fn on(self, target: &Target) -> Self {
+        Self { target: target.clone(), ..self }
+    }
+
     /// The parameters of the intrinsic that must be constants.
     #[doc(hidden)]
     pub fn immediates(&self) -> Vec<Immediate> {

@@ -1,6 +1,6 @@
 //! One instance of an intrinsic, and how Rust holds each of its values.
 
-use intrinsics_core::internal::{primitive, uncastable};
+use intrinsics_core::internal::{immediate_values, primitive, uncastable};
 use intrinsics_core::{Cast, Lanes, Report, Scalar, Signature, Target, Type, ValueType};
 use intrinsics_db::{Attribute, Properties};
 
@@ -79,7 +79,7 @@ impl Plan {
         for (position, ty) in signature.params.iter().enumerate() {
             let mut listed = properties.iter().flat_map(|it| &it.immediates);
             match listed.find(|immediate| immediate.param == position) {
-                Some(immediate) => immediates.push(Immediate::new(immediate, ty)?),
+                Some(immediate) => immediates.push(Immediate::new(report, immediate.param, ty)?),
                 None => params.push(part(ty)?),
             }
         }
@@ -162,12 +162,12 @@ impl Part {
 }
 
 impl Immediate {
-    fn new(listed: &intrinsics_db::Immediate, ty: &Type) -> Result<Self, Error> {
+    fn new(report: &Report, position: usize, ty: &Type) -> Result<Self, Error> {
         let Some(ValueType { lanes: Lanes::None, element: Scalar::Int(bits @ ..=64) }) = ty.value()
         else {
             return Err(Error::Refused(format!("a const parameter can't be a `{ty}`")));
         };
-        let range = listed.range.clone().or((bits == 1).then_some(0..=1));
-        Ok(Self { position: listed.param, bits, values: range.map(Values::from) })
+        let values = immediate_values(&report.link_name, report.llvm, position);
+        Ok(Self { position, bits, values: values.or((bits == 1).then(|| Values::from(0..=1))) })
     }
 }

@@ -85,6 +85,10 @@ pub(crate) struct Atom {
 }
 
 impl Atom {
+    pub(crate) fn value_of(&self, key: &str) -> Option<String> {
+        self.value.clone().filter(|_| self.key == key)
+    }
+
     pub(crate) fn new(key: &str, value: Option<&str>) -> Self {
         Self {
             digest: digest((key, value)),

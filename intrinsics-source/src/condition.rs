@@ -101,6 +101,18 @@ impl Condition {
         other.operands(false).iter().all(|operand| self.operands(false).contains(operand))
     }
 
+    /// The values that it compares `key` with.
+    pub fn values_of(&self, key: &str) -> Vec<String> {
+        match &self.0 {
+            Node::Constant(_) => Vec::new(),
+            Node::Atom(atom) => atom.value_of(key).into_iter().collect(),
+            Node::Not(inner) => inner.values_of(key),
+            Node::Junction { operands, .. } => {
+                operands.iter().flat_map(|it| it.values_of(key)).collect()
+            }
+        }
+    }
+
     /// Whether some choice of the options that `cfg` leaves unknown makes the condition true.
     pub fn may_hold(&self, cfg: &Cfg) -> bool {
         let mut assumed: Vec<(&Atom, bool)> = Vec::new();

@@ -29,6 +29,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod call;
 mod cfg;
 mod condition;
 mod declaration;
@@ -48,13 +49,14 @@ mod types;
 mod unit;
 mod variant;
 
+pub use call::{Argument, Call, Callee, Function, Inlining, Value};
 pub use cfg::Cfg;
 pub use condition::Condition;
 pub use declaration::{Declaration, Form, IntrinsicAttribute, Level};
 pub use environment::{Dependency, Edition, Environment, Isolated};
 pub use error::Error;
 pub use notice::{Notice, NoticeKind};
-pub use source::{Crate, Function};
+pub use source::Crate;
 pub use span::{SourceFile, Span};
 pub use types::{Enum, Float, Integer, Metadata, Pointer, Repr, Scalable, Struct, Type, Width};
 pub use variant::{LinkName, Parameter, Signature, Unresolved, UnresolvedKind, Variant};

@@ -2,32 +2,21 @@
 
 use crate::read::{self, Purpose};
 use crate::resolve::Program;
-use crate::{Declaration, Edition, Environment, Error, Notice, Span, notice};
+use crate::{Call, Cfg, Declaration, Edition, Environment, Error, Function, Notice, Value, notice};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// The declarations of one crate, for every target at once. It can be shared between threads.
-#[derive(Debug)]
 pub struct Crate {
     root: PathBuf,
     prefix: String,
     declarations: Vec<Declaration>,
     functions: Vec<Function>,
+    calls: Vec<Call>,
+    program: Arc<Program>,
     notices: Vec<Notice>,
     reached: HashSet<PathBuf>,
-}
-
-/// Where the parts of a function with a body were written.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Function {
-    /// Its name.
-    pub name: Span,
-    /// Its outer attributes and doc comments, if it has any.
-    pub attributes: Option<Span>,
-    /// Its body, with the braces.
-    pub body: Span,
 }
 
 impl Crate {
@@ -47,6 +36,8 @@ impl Crate {
             prefix: prefix.to_owned(),
             declarations: found.declarations.into_iter().map(declare).collect(),
             functions: found.functions,
+            calls: found.calls,
+            program: program.clone(),
             notices: found.notices,
             reached: found.reached,
         })
@@ -57,9 +48,19 @@ impl Crate {
         &self.declarations
     }
 
-    /// The functions and methods with a body, apart from those inside other functions.
+    /// The functions and methods with a body.
     pub fn functions(&self) -> &[Function] {
         &self.functions
+    }
+
+    /// The calls of declarations and of their wrappers, from those functions.
+    pub fn calls(&self) -> &[Call] {
+        &self.calls
+    }
+
+    /// What is known of one of a call's arguments under `cfg`.
+    pub fn value(&self, call: &Call, argument: usize, cfg: &Cfg) -> Value {
+        call.value(argument, &self.program, cfg)
     }
 
     /// The module files and includes that couldn't be followed.
@@ -77,5 +78,11 @@ impl Crate {
     /// Whether the file at `path` was read as part of this crate.
     pub fn reaches(&self, path: &Path) -> bool {
         std::fs::canonicalize(path).is_ok_and(|path| self.reached.contains(&path))
+    }
+}
+
+impl std::fmt::Debug for Crate {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Crate").field("root", &self.root).finish_non_exhaustive()
     }
 }

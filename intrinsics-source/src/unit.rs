@@ -4,7 +4,7 @@ use crate::condition::Choices;
 use crate::dependencies::Dependencies;
 use crate::macros::Macro;
 use crate::syntax::{Argument, Expr, GenericParameter, Path, ReprHint, TypeExpr};
-use crate::{Condition, Edition, Environment};
+use crate::{Callee, Condition, Edition, Environment, Span};
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -29,6 +29,10 @@ pub(crate) struct ScopeId(usize);
 
 impl ScopeId {
     pub(crate) const ROOT: Self = Self(0);
+
+    pub(crate) fn between(range: &std::ops::Range<Self>) -> impl Iterator<Item = Self> + use<> {
+        (range.start.0..range.end.0).map(Self)
+    }
 }
 
 pub(crate) struct Unit {
@@ -49,6 +53,8 @@ pub(crate) struct Unit {
 pub(crate) struct Scope {
     pub(crate) parent: Option<ScopeId>,
     pub(crate) is_block: bool,
+    /// The first token of a block, by which it is known again.
+    pub(crate) opening: Option<Span>,
     pub(crate) bindings: HashMap<Arc<str>, Vec<Binding>>,
     pub(crate) globs: Vec<Glob>,
     /// A file or a macro call that wasn't read, and so may define more names.
@@ -80,6 +86,8 @@ pub(crate) enum Definition {
     Import(Path),
     Type(TypeDefinition),
     Const(Expr),
+    /// `None` for a foreign function that is of no interest.
+    Function(Option<Callee>),
     Macro(Arc<Macro>),
 }
 
@@ -150,6 +158,25 @@ impl Unit {
             .entry(name)
             .or_insert_with(|| Vec::with_capacity(1))
             .push(binding);
+    }
+
+    /// The id that the next scope will get.
+    pub(crate) fn next_scope(&self) -> ScopeId {
+        ScopeId(self.scopes.len())
+    }
+
+    pub(crate) fn set_opening(&mut self, scope: ScopeId, opening: Option<Span>) {
+        self.scopes[scope.0].opening = opening;
+    }
+
+    /// Adds the names under which `use .. as` imports one of them.
+    pub(crate) fn add_aliases(&self, names: &mut HashSet<String>) {
+        for (alias, bindings) in self.scopes.iter().flat_map(|scope| &scope.bindings) {
+            let renames = |it: &Binding| matches!(&it.definition, Definition::Import(path) if names.contains(path.last_name()));
+            if bindings.iter().any(renames) {
+                names.insert(alias.to_string());
+            }
+        }
     }
 
     pub(crate) fn add_glob(&mut self, scope: ScopeId, glob: Glob) {

@@ -11,6 +11,7 @@ mod tablegen;
 mod targets;
 mod timeline;
 mod upgrades;
+mod vector_abi;
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -55,6 +56,7 @@ fn main() -> Result<()> {
         Task::Sweep => sweep::run(),
         Task::Targets => {
             let core = repository().join("intrinsics-core");
+            fs::write(core.join("vector_abi.tsv"), vector_abi::generate()?)?;
             fs::write(core.join("targets.tsv"), targets::generate()?)?;
             Ok(fs::write(core.join("features.tsv"), rustc_features::generate()?)?)
         }

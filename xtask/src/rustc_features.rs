@@ -2,18 +2,23 @@
 
 use std::collections::BTreeSet;
 use std::io::Write;
-use std::process::Stdio;
+use std::process::{Output, Stdio};
 
 use anyhow::{Context, Result};
 use intrinsics_core::Target;
 
 use crate::targets::{rustc, rustc_command};
 
-const EMPTY_FUNCTION: &str = r#"#![feature(no_core, lang_items)] #![no_core] #![crate_type = "lib"]
+/// The least that rustc needs in place of `core`.
+const PRELUDE: &str = r#"#![feature(no_core, lang_items, repr_simd, simd_ffi, abi_unadjusted, link_llvm_intrinsics)]
+    #![no_core] #![crate_type = "lib"]
     #[lang = "pointee_sized"] trait PointeeSized {}
     #[lang = "meta_sized"] trait MetaSized: PointeeSized {}
     #[lang = "sized"] trait Sized: MetaSized {}
-    #[no_mangle] pub fn empty() {}"#;
+    #[lang = "copy"] trait Copy {}
+    impl Copy for i8 {}
+    impl<T: Copy, const N: usize> Copy for [T; N] {}
+"#;
 
 type Names = BTreeSet<String>;
 
@@ -66,8 +71,16 @@ fn enabled(triple: &str, flag: &str, open_gates: bool) -> Result<Names> {
 
 /// The features that rustc hands to LLVM, in order.
 fn in_llvm(triple: &str, flag: &str) -> Result<Vec<String>> {
+    let ir = String::from_utf8(compile(triple, flag, "#[no_mangle] pub fn empty() {}")?.stdout)?;
+    let list = ir.split("\"target-features\"=\"").nth(1).and_then(|rest| rest.split('"').next());
+    Ok(list.into_iter().flat_map(|list| list.split(',')).map(str::to_owned).collect())
+}
+
+/// Compiles items to IR with these target features, for a target whose `core` need not be installed.
+pub(crate) fn compile(triple: &str, features: &str, items: &str) -> Result<Output> {
     let mut rustc = rustc_command();
-    rustc.args(["-", "--emit=llvm-ir=-", "--target", triple, &format!("-Ctarget-feature={flag}")]);
+    rustc.args(["-", "-Awarnings", "--emit=llvm-ir=-", "--target", triple]);
+    rustc.arg(format!("-Ctarget-feature={features}"));
     // These targets have no default processor.
     match triple.split('-').next() {
         Some("amdgcn") => rustc.arg("-Ctarget-cpu=gfx900"),
@@ -75,9 +88,7 @@ fn in_llvm(triple: &str, flag: &str) -> Result<Vec<String>> {
         _ => &mut rustc,
     };
     let mut child =
-        rustc.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-    child.stdin.take().context("no input")?.write_all(EMPTY_FUNCTION.as_bytes())?;
-    let ir = String::from_utf8(child.wait_with_output()?.stdout)?;
-    let list = ir.split("\"target-features\"=\"").nth(1).and_then(|rest| rest.split('"').next());
-    Ok(list.into_iter().flat_map(|list| list.split(',')).map(str::to_owned).collect())
+        rustc.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    child.stdin.take().context("no input")?.write_all([PRELUDE, items].concat().as_bytes())?;
+    Ok(child.wait_with_output()?)
 }

@@ -1,8 +1,7 @@
 //! Placing core's findings on a declaration's source.
 
 use intrinsics_core::{Finding, Level, Lint, Place, Report};
-use intrinsics_shim::Plan;
-use intrinsics_source::{Declaration, Form, Span};
+use intrinsics_source::{Declaration, Span};
 
 use super::{Content, Label, fitting};
 use crate::scan::{Outcome, bodiless};
@@ -16,7 +15,7 @@ pub(super) fn contents(
         let message = format!("a declaration is not checked: {reason}");
         vec![Finding::new(Lint::UnresolvedDeclaration, message, Place::Name, "")]
     });
-    findings.retain(|it| it.lint != Lint::UnsupportedBypass || !has_shim(declaration, outcome));
+    findings.retain(|it| it.lint != Lint::UnsupportedBypass || !outcome.has_shim(declaration));
     let place = |finding: Finding| {
         let Finding { lint, message, labels, mut notes, mut helps, .. } = finding;
         let Outcome { variant, report, .. } = outcome;
@@ -38,20 +37,10 @@ pub(super) fn contents(
 }
 
 /// Points at `span` too, unless a label is in it already.
-fn add_context(labels: &mut Vec<Label>, span: Option<&Span>, text: &str) {
+pub(super) fn add_context(labels: &mut Vec<Label>, span: Option<&Span>, text: &str) {
     if let Some(span) = span.filter(|span| !labels.iter().any(|label| span.contains(&label.span))) {
         labels.push(Label { span: span.clone(), text: text.to_owned(), is_primary: false });
     }
-}
-
-/// Whether `#[llvm_intrinsic]` makes the casts. In a block, it has no way to take an immediate.
-fn has_shim(declaration: &Declaration, outcome: &Outcome) -> bool {
-    let plan = |report: &Report| Plan::new(report, report.expected.as_ref()?).ok();
-    let Some(plan) = outcome.report.as_ref().ok().and_then(plan) else { return false };
-    let is_covered = declaration.form() == Form::Bodiless
-        || declaration.attribute().is_some() && plan.immediates.is_empty();
-    // On a target that has no shims, the attribute itself stops the build.
-    is_covered && outcome.targets.iter().any(|target| plan.is_deliverable(target))
 }
 
 fn span(

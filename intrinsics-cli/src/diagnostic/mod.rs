@@ -1,5 +1,6 @@
 //! Findings with their places in source and their levels, ready for any format.
 
+mod call;
 mod declaration;
 mod fitting;
 
@@ -10,7 +11,7 @@ use intrinsics_source::{Notice, NoticeKind, Span};
 
 use crate::levels::Levels;
 use crate::project::Crate;
-use crate::scan::Scan;
+use crate::scan::{CallFinding, Scan, Scanned};
 
 pub(crate) struct Diagnostic<'a> {
     pub(crate) krate: &'a Crate,
@@ -62,10 +63,28 @@ pub(crate) fn all<'a>(scan: &'a Scan, levels: &Levels) -> Vec<Diagnostic<'a>> {
         let is_lenient = scan.llvms.iter().any(|it| it.is_substitute && it.major() == outcome.llvm);
         let level = |lint: Lint| {
             let is_doubtful = is_lenient && lint == Lint::UnknownIntrinsic;
-            levels.of(lint, if is_doubtful { Level::Warn } else { lint.level() }, Some(declaration))
+            let allowed = declaration.attribute().map_or(&[][..], |attribute| &attribute.allow);
+            levels.of(
+                lint,
+                if is_doubtful { Level::Warn } else { lint.level() },
+                declaration.lint_levels(),
+                allowed,
+            )
         };
         for content in declaration::contents(declaration, outcome, level) {
             merged.add(krate, content, &outcome.targets, Some(outcome.llvm));
+        }
+    }
+    for Scanned { krate, source, call_findings, .. } in &scan.crates {
+        for CallFinding { call, finding, target, llvm } in call_findings {
+            let call = &source.calls()[*call];
+            let level = levels.of(finding.lint, finding.lint.level(), &call.lint_levels, &[]);
+            merged.add(
+                krate,
+                call::content(call, finding, level),
+                std::slice::from_ref(target),
+                Some(*llvm),
+            );
         }
     }
     merged.add_notices(scan, levels);
@@ -131,7 +150,7 @@ fn unread(notice: &Notice, levels: &Levels) -> Content {
             Content::new(None, message.to_owned(), &notice.span)
         }
         _ => {
-            let level = levels.of(lint, lint.level(), None);
+            let level = levels.of(lint, lint.level(), &[], &[]);
             Content::new(Some((lint, level)), notice.to_string(), &notice.span)
         }
     }

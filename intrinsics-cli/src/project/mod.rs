@@ -58,6 +58,13 @@ impl Project {
 }
 
 impl Crate {
+    /// That of its package, or else of its root.
+    pub(crate) fn folder(&self) -> &std::path::Path {
+        self.package
+            .as_ref()
+            .map_or_else(|| self.root.parent().unwrap_or(&self.root), |it| &it.folder)
+    }
+
     /// Each feature that may be on or off, with this crate as it is when that one is on.
     pub(crate) fn with_each_open_feature(&self) -> Vec<(String, Self)> {
         let Some(package) = self.package.as_ref().filter(|_| !self.features.exact) else {

@@ -1,7 +1,9 @@
 //! From the command line to a verdict for every declaration.
 
 pub(crate) mod bodiless;
+mod calls;
 mod environment;
+mod flags;
 mod outcome;
 mod platforms;
 mod types;
@@ -14,6 +16,9 @@ use intrinsics_core::Target;
 use intrinsics_source::{self as source, Declaration, Notice, NoticeKind};
 use rayon::prelude::*;
 
+pub(crate) use self::calls::CallFinding;
+use self::calls::Calls;
+use self::flags::Configuration;
 pub(crate) use self::outcome::Outcome;
 use self::platforms::{Platforms, Scope};
 pub(crate) use self::types::rust_type;
@@ -32,7 +37,8 @@ pub(crate) struct Scan {
 
 pub(crate) struct Scanned {
     pub(crate) krate: Crate,
-    source: source::Crate,
+    pub(crate) source: source::Crate,
+    pub(crate) call_findings: Vec<CallFinding>,
     /// Those of each declaration, in the same order.
     outcomes: Vec<Vec<Outcome>>,
     /// The source that may hold declarations and was not read.
@@ -89,16 +95,18 @@ impl Scanned {
     ) -> Result<(Self, Vec<String>)> {
         shell::detail("Reading", &shell::path(&krate.root));
         let source = environment::read(project, krate)?;
-        let platforms = Platforms::new(scope, &krate.features);
+        let platforms =
+            Platforms::new(scope, &krate.features, Configuration::load(krate.folder())?);
         let judge = |declaration| outcome::all(declaration, &platforms, llvms);
-        let outcomes = source.declarations().par_iter().map(judge).collect();
+        let outcomes: Vec<_> = source.declarations().par_iter().map(judge).collect();
+        let call_findings = Calls::check(&source, &outcomes, &platforms);
         let relevant = source.notices().iter().filter(|it| platforms.may_hold(&it.condition));
         let (faults, notices): (Vec<_>, Vec<_>) = relevant.cloned().partition(|notice| {
             matches!(notice.kind, NoticeKind::MissingFile(_) | NoticeKind::CircularFile(_))
                 && notice.condition.is_true()
         });
         let faults = faults.iter().map(|notice| format!("{}: {notice}", notice.span)).collect();
-        Ok((Self { krate: krate.clone(), source, outcomes, notices }, faults))
+        Ok((Self { krate: krate.clone(), source, call_findings, outcomes, notices }, faults))
     }
 
     /// Each declaration with its outcomes, of which it has none if no checked target compiles it.

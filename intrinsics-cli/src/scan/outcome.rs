@@ -1,7 +1,8 @@
 //! The distinct verdicts that one declaration gets over targets and LLVM majors.
 
 use intrinsics_core::internal::are_judged_alike;
-use intrinsics_core::{Report, RustSignature, Target};
+use intrinsics_core::{Report, RustSignature, Target, Verdict};
+use intrinsics_shim::Plan;
 use intrinsics_source::{Declaration, Form, LinkName, Span, Unresolved, UnresolvedKind, Variant};
 
 use super::bodiless;
@@ -24,6 +25,21 @@ impl Outcome {
     pub(crate) fn verdict(&self) -> &'static str {
         let unresolved = intrinsics_core::Lint::UnresolvedDeclaration.name();
         self.report.as_ref().map_or(unresolved, |report| report.verdict.name())
+    }
+
+    /// Whether `#[llvm_intrinsic]` replaces it. In a block, that has no way to take an immediate.
+    pub(crate) fn has_shim(&self, declaration: &Declaration) -> bool {
+        let Ok(report) = &self.report else { return false };
+        let is_bodiless = declaration.form() == Form::Bodiless;
+        let is_uncast = matches!(&report.verdict, Verdict::Bypass(it) if it.caster.is_none());
+        let is_asked = is_bodiless || is_uncast && declaration.attribute().is_some();
+        let plan =
+            report.expected.as_ref().filter(|_| is_asked).and_then(|it| Plan::new(report, it).ok());
+        // On a target that has no shims, the attribute itself stops the build.
+        plan.is_some_and(|plan| {
+            (is_bodiless || plan.immediates.is_empty())
+                && self.targets.iter().any(|it| plan.is_deliverable(it))
+        })
     }
 
     fn absorb(&mut self, other: &mut Self) -> bool {

@@ -4,9 +4,10 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 use intrinsics_core::Target;
-use intrinsics_core::internal::is_available;
+use intrinsics_core::internal::{Feature, is_available};
 use intrinsics_source::{Cfg, Condition};
 
+use super::flags::{Configuration, Flags};
 use crate::args::BuildArgs;
 use crate::project::Features;
 use crate::toolchain;
@@ -57,11 +58,13 @@ impl Scope {
 pub(super) struct Platform<'a> {
     pub(super) target: &'a Target,
     pub(super) cfg: &'a Cfg,
+    pub(super) flags: &'a Flags,
 }
 
 /// The scope of a run as one crate sees it.
 pub(super) struct Platforms<'a> {
     build: &'a BuildArgs,
+    configuration: Configuration,
     groups: Vec<Group<'a>>,
 }
 
@@ -69,11 +72,11 @@ struct Group<'a> {
     arch: &'a str,
     /// What holds on all its targets, which rules most of them out at once.
     shared: Cfg,
-    targets: Vec<(&'a Target, OnceLock<Cfg>)>,
+    targets: Vec<(&'a Target, OnceLock<(Cfg, Flags)>)>,
 }
 
 impl<'a> Platforms<'a> {
-    pub(super) fn new(scope: &'a Scope, features: &Features) -> Self {
+    pub(super) fn new(scope: &'a Scope, features: &Features, configuration: Configuration) -> Self {
         let mut base = Cfg::new();
         for feature in &features.enabled {
             base.set("feature", Some(feature));
@@ -93,7 +96,11 @@ impl<'a> Platforms<'a> {
                 targets: targets.iter().map(|it| (it, OnceLock::new())).collect(),
             }
         };
-        Self { build: &scope.build, groups: scope.groups.iter().map(group).collect() }
+        Self {
+            build: &scope.build,
+            configuration,
+            groups: scope.groups.iter().map(group).collect(),
+        }
     }
 
     /// Whether the user named the targets.
@@ -115,16 +122,30 @@ impl<'a> Platforms<'a> {
         if own.is_empty() { among(&|_| true) } else { own }
     }
 
+    /// One of the run's targets.
+    pub(super) fn get(&self, target: &Target) -> Option<Platform<'_>> {
+        let mut groups = self.groups.iter().filter(|group| group.arch == target.arch());
+        groups.find_map(|group| {
+            Some(self.platform(group, group.targets.iter().position(|it| it.0 == target)?))
+        })
+    }
+
     fn first<'g>(&self, group: &'g Group<'_>, conditions: &[&Condition]) -> Option<Platform<'g>> {
         let allows = |cfg| conditions.iter().any(|condition| condition.may_hold(cfg));
-        let mut platforms = group.targets.iter().map(|(target, cfg)| Platform {
-            target,
-            cfg: cfg.get_or_init(|| self.cfg(group, target)),
-        });
+        let mut platforms = (0..group.targets.len()).map(|index| self.platform(group, index));
         allows(&group.shared).then(|| platforms.find(|platform| allows(platform.cfg)))?
     }
 
-    fn cfg(&self, group: &Group<'_>, target: &Target) -> Cfg {
+    fn platform<'g>(&self, group: &'g Group<'_>, index: usize) -> Platform<'g> {
+        let (target, known) = &group.targets[index];
+        let (cfg, flags) = known.get_or_init(|| {
+            let flags = self.configuration.flags(target, self.build);
+            (Self::cfg(group, target, &flags), flags)
+        });
+        Platform { target, cfg, flags }
+    }
+
+    fn cfg(group: &Group<'_>, target: &Target, flags: &Flags) -> Cfg {
         let mut cfg = group.shared.clone();
         for (key, value) in target.cfg() {
             if DECIDED_BY_TARGET.contains(&key) || key == "target_feature" {
@@ -134,9 +155,15 @@ impl<'a> Platforms<'a> {
         for key in DECIDED_BY_TARGET {
             cfg.close(key);
         }
-        for (name, is_on) in self.build.feature_settings() {
-            let record = if is_on { Cfg::set } else { Cfg::unset };
-            record(&mut cfg, "target_feature", Some(name));
+        for (name, is_on) in flags.settings() {
+            let implied = Feature::named(target.arch(), name)
+                .filter(|_| is_on)
+                .into_iter()
+                .flat_map(Feature::implied);
+            for name in [name].into_iter().chain(implied.map(|name| name as &str)) {
+                let record = if is_on { Cfg::set } else { Cfg::unset };
+                record(&mut cfg, "target_feature", Some(name));
+            }
         }
         cfg
     }

@@ -54,6 +54,7 @@ pub(super) fn generate(
         }
         error => error.to_string(),
     };
+    let build = build.for_intrinsic(&plan.link_name, report.llvm).map_err(explain)?;
     let shim = generator.shim(&plan, &build).map_err(explain)?;
     let rust = |text: Result<String, Error>| {
         text.map_err(explain)?.parse::<TokenStream>().map_err(|it| it.to_string())

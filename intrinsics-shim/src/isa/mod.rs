@@ -5,7 +5,9 @@ mod register;
 
 use std::collections::BTreeSet;
 
-use intrinsics_core::internal::Feature;
+use intrinsics_core::internal::{
+    Capabilities, Feature, is_known_feature, lacking, needed_features,
+};
 use intrinsics_core::live::Machine;
 use intrinsics_core::{RustcVersion, Target};
 
@@ -39,6 +41,32 @@ impl Build {
             cpu: self.cpu.clone().unwrap_or_else(|| target.cpu().to_owned()),
             features: own.chain(added).collect::<Vec<_>>().join(","),
         }
+    }
+
+    /// This build for one intrinsic: with the features that the tables give, if none are named.
+    pub fn for_intrinsic(&self, link_name: &str, llvm: u32) -> Result<Self, Error> {
+        let mut build = self.clone();
+        if let Some(name) =
+            self.features.iter().find(|name| !is_known_feature(self.target.arch(), llvm, name))
+        {
+            return Err(Error::Refused(format!(
+                "{} has no target feature `{name}`",
+                self.target.arch()
+            )));
+        }
+        let shortfall = |build: &Self| {
+            let settings: Vec<_> =
+                build.enabled.iter().chain(&build.features).map(|it| (it.as_str(), true)).collect();
+            Capabilities::new(&self.target, llvm, self.cpu.as_deref(), &settings)
+                .shortfall(link_name)
+        };
+        if self.features.is_empty()
+            && shortfall(self).is_some_and(|it| it.cpus.is_empty() && it.ptx.is_none())
+        {
+            build.features = needed_features(link_name, &self.target, llvm).unwrap_or_default();
+        }
+        shortfall(&build)
+            .map_or(Ok(build), |it| Err(Error::Refused(format!("it needs {}", lacking(&it)))))
     }
 
     pub(crate) fn in_llvm<'a>(&self, name: &'a str) -> Vec<&'a str> {

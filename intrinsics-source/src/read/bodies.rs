@@ -1,47 +1,30 @@
-//! Function bodies and initializers, which are entered only if they may hold a declaration.
+//! Function bodies and initializers, which are entered only if they may hold an item that matters.
 
 use super::Reader;
 use super::context::{Container, Context};
 use super::items::Item;
-use crate::syntax::{Cursor, Token, ungroup};
-use crate::{Error, Function};
+use crate::Error;
+use crate::syntax::{Cursor, Token};
+
+/// The items that may hold a call, or decide what one means.
+const ITEMS_OF_CALLS: [&str; 4] = ["fn", "use", "const", "macro_rules"];
 
 impl Reader<'_> {
-    pub(super) fn function(&mut self, item: Item<'_>) -> Result<(), Error> {
-        if self.prefix().is_none() {
-            return Ok(());
-        }
-        let mut cursor = item.rest;
-        let signature = cursor.until_outside_angles(Token::is_body);
-        let ([name, ..], [open, .., close]) = (signature, ungroup(cursor.rest)) else {
-            return self.declaration(item);
-        };
-        if matches!(item.context.container, Container::Extern(_)) {
-            // A missing semicolon has run the declaration into something else.
-            return self.unknown_item(item);
-        }
-        if !self.found.unit.scope(item.context.scope).is_block {
-            let attributes = item.attribute_tokens.first().zip(item.attribute_tokens.last());
-            let attributes = attributes.map(|(first, last)| first.span.to(&last.span));
-            self.found.functions.push(Function {
-                name: name.span.clone(),
-                attributes,
-                body: open.span.to(&close.span),
-            });
-        }
-        self.block(cursor.body().unwrap_or_default(), item.context)
-    }
-
     pub(super) fn initializer(&mut self, mut item: Item<'_>) -> Result<(), Error> {
         item.rest.until(|token| token.is("="));
         self.block(item.rest.rest, item.context)
     }
 
     pub(super) fn block(&mut self, tokens: &[Token], context: &Context) -> Result<(), Error> {
-        if !self.may_declare(tokens) {
+        let is_item = |pair: &[Token]| {
+            ITEMS_OF_CALLS.iter().any(|it| pair[0].is(it)) && !pair[1].is_bracket()
+        };
+        if !(self.may_declare(tokens) || self.prefix().is_some() && tokens.windows(2).any(is_item))
+        {
             return Ok(());
         }
         let scope = self.found.unit.add_scope(context.scope, true);
+        self.found.unit.set_opening(scope, tokens.first().map(|token| token.span.clone()));
         self.contents(tokens, &context.entering(scope, Container::Block))
     }
 

@@ -9,7 +9,8 @@ use crate::syntax::{
     Attributes, Cursor, Delimiter, Kind, Token, TypeExpr, link_name_mentions, render, span_of,
     split_commas, string_value, ungroup,
 };
-use crate::{Condition, Error, Form, LinkName, Span, Unresolved};
+use crate::unit::Definition;
+use crate::{Callee, Condition, Error, Form, LinkName, Span, Unresolved};
 use std::sync::Arc;
 
 impl Reader<'_> {
@@ -25,10 +26,15 @@ impl Reader<'_> {
         // A missing semicolon has run other declarations into this one.
         self.report_hidden(cursor.rest, "is in an item that could not be parsed", context);
         let link_names = self.link_names(item.attributes, attribute, &name.span, context)?;
+        let rust_name = name.ident().unwrap_or_default();
+        if !matches!(context.container, Container::Associated(_)) {
+            let callee = (!link_names.is_empty())
+                .then_some(Callee::Declaration(self.found.declarations.len()));
+            self.bind(rust_name, Definition::Function(callee), &item);
+        }
         if link_names.is_empty() {
             return Ok(());
         }
-        let rust_name = name.ident().unwrap_or_default();
         let slots = self.slots(cursor, context)?.ok_or_else(|| {
             Unresolved::unsupported(rust_name, "has a signature that could not be parsed")
         });

@@ -107,6 +107,24 @@ impl MacroTable {
         visible
     }
 
+    /// The macros that mention one of `names`, or another such macro.
+    pub(super) fn mentioning(&self, names: &HashSet<String>) -> HashSet<String> {
+        let mut users = HashMap::<&str, Vec<&str>>::new();
+        for (name, entries) in &self.by_name {
+            for word in entries.iter().flat_map(|it| &it.definition.body).filter_map(Token::ident) {
+                users.entry(word).or_default().push(name);
+            }
+        }
+        let mut pending: Vec<_> =
+            users.keys().copied().filter(|word| names.contains(*word)).collect();
+        let mut found = HashSet::new();
+        while let Some(word) = pending.pop() {
+            let new = users.remove(word).into_iter().flatten();
+            pending.extend(new.filter(|name| found.insert((*name).to_owned())));
+        }
+        found
+    }
+
     /// Whether a macro of this name has a link name in its body.
     pub(super) fn has_link_name(&self, name: &str) -> bool {
         let mut bodies = self.by_name.get(name).into_iter().flatten().map(|it| &it.definition.body);

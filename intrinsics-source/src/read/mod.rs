@@ -6,11 +6,14 @@ mod context;
 mod definitions;
 mod expansion;
 mod foreign;
+mod functions;
 mod imports;
 mod items;
+mod locals;
 mod macro_table;
 mod modules;
 mod strings;
+mod walk;
 
 use crate::declaration::Written;
 use crate::environment::Feature;
@@ -40,6 +43,7 @@ pub(crate) struct Findings {
     pub(crate) unit: Unit,
     pub(crate) declarations: Vec<Written>,
     pub(crate) functions: Vec<Function>,
+    pub(crate) calls: Vec<crate::Call>,
     pub(crate) notices: Vec<Notice>,
     /// The canonical path of every file read.
     pub(crate) reached: HashSet<PathBuf>,
@@ -50,6 +54,8 @@ struct Reader<'a> {
     found: Findings,
     budget: Budget,
     macros: MacroTable,
+    /// One for each function that was found.
+    bodies: Vec<functions::Body>,
     /// Calls of macros that may be defined later, or in a dependency.
     postponed: Vec<Call>,
     /// The names used in types, which tell what a dependency's macro may be needed for.
@@ -83,6 +89,7 @@ pub(crate) fn read(
             unit,
             declarations: Vec::new(),
             functions: Vec::new(),
+            calls: Vec::new(),
             notices: Vec::new(),
             reached,
         };
@@ -91,11 +98,13 @@ pub(crate) fn read(
             found,
             budget: Budget::default(),
             macros: MacroTable::default(),
+            bodies: Vec::new(),
             postponed: Vec::new(),
             type_names: HashSet::new(),
         };
         reader.contents(&crate::syntax::tokenize(root)?, &Context::root(root.path(), canonical))?;
         reader.expand_postponed()?;
+        reader.find_calls();
         Ok(reader.found)
     };
     // The caller's stack may be small, and is already in use when a dependency is read.

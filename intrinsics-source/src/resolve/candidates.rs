@@ -18,6 +18,7 @@ pub(super) enum Target<'a> {
     Module(Place<'a>),
     Type(Place<'a>, &'a TypeDefinition),
     Const(Place<'a>, &'a Expr),
+    Function(Option<crate::Callee>),
     Macro(&'a Arc<Macro>),
     Unknown(Unresolved),
 }

@@ -9,11 +9,11 @@ mod names;
 mod resolver;
 
 pub(crate) use candidates::Reach;
-pub(crate) use names::find_macro;
+pub(crate) use names::{find_function, find_macro};
 
 use crate::condition::Choices;
 use crate::limits::Limit;
-use crate::syntax::TypeExpr;
+use crate::syntax::{Expr, TypeExpr};
 use crate::unit::{ScopeId, Unit};
 use crate::{Cfg, Condition, Type, Unresolved};
 use candidates::Place;
@@ -59,6 +59,14 @@ impl Program {
         let outcomes = Arc::new(self.explore(scope, ty, text, cfg));
         self.resolved.write().unwrap_or_else(PoisonError::into_inner).insert(key, outcomes.clone());
         outcomes
+    }
+
+    /// The value of an integer constant, if `cfg` leaves only one.
+    pub(crate) fn constant(&self, scope: ScopeId, expression: &Expr, cfg: &Cfg) -> Option<i128> {
+        let mut resolver = Resolver::new(&self.unit, cfg, "");
+        resolver.untaken.clear();
+        let value = resolver.constant(expression, &Frame::at(Place { unit: &self.unit, scope }));
+        value.ok().filter(|_| resolver.untaken.is_empty())
     }
 
     /// Resolves the type again for each choice that an earlier run left untaken.

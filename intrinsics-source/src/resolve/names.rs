@@ -55,6 +55,22 @@ pub(crate) fn find_macro(
     found.into_iter().flatten().filter_map(as_macro).collect()
 }
 
+/// The functions of this crate that a path may name.
+pub(crate) fn find_function(
+    unit: &Unit,
+    scope: ScopeId,
+    path: &Path,
+) -> Choices<Option<crate::Callee>> {
+    let mut names = Names::new(unit, Reach::Local);
+    let found =
+        names.path(Place { unit, scope }, path.root, &path.segments, Namespace::Value, false);
+    let as_function = |(condition, target)| match target {
+        Target::Function(callee) => (condition, callee),
+        _ => (condition, None),
+    };
+    found.into_iter().flatten().map(as_function).collect()
+}
+
 impl<'a> Names<'a> {
     pub(super) fn new(root: &'a Unit, reach: Reach) -> Self {
         Self {
@@ -330,6 +346,7 @@ impl<'a> Names<'a> {
             (Definition::ExternCrate(name), Namespace::Type) => self.dependency(place.unit, name),
             (Definition::Type(definition), Namespace::Type) => Target::Type(place, definition),
             (Definition::Const(value), Namespace::Value) => Target::Const(place, value),
+            (Definition::Function(callee), Namespace::Value) => Target::Function(*callee),
             (Definition::Macro(definition), Namespace::Macro) => Target::Macro(definition),
             _ => return Ok(Vec::new()),
         }))

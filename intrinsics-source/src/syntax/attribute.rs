@@ -11,7 +11,9 @@ use crate::{Condition, Integer, IntrinsicAttribute, Level, Scalable};
 
 /// The attributes that anything here depends on. Others are dropped before their `cfg_attr` is
 /// parsed.
-const RELEVANT: [&str; 8] = [
+const RELEVANT: [&str; 10] = [
+    "inline",
+    "target_feature",
     "cfg",
     "link_name",
     "path",
@@ -102,6 +104,20 @@ impl<'a> Attributes<'a> {
                 predicate(split_commas(cfg.input).next().unwrap_or_default(), self.features);
             Condition::any([cfg.condition.not(), required])
         }))
+    }
+
+    /// Each feature of `#[target_feature]`, with the condition of its `cfg_attr`.
+    pub(crate) fn target_features(&self) -> Choices<String> {
+        let mut features = Vec::new();
+        for attribute in self.named("target_feature") {
+            let lists =
+                split_commas(attribute.input).filter_map(|entry| string_value(entry.get(2..)?));
+            for list in lists {
+                let names = list.split_terminator(',').map(|name| name.trim().to_owned());
+                features.extend(names.map(|name| (attribute.condition.clone(), name)));
+            }
+        }
+        features
     }
 
     /// Conditions are ignored, since rustc accepts these lints only under one that is false.

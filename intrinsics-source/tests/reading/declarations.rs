@@ -27,11 +27,8 @@ fn blocks_are_found_in_every_kind_of_body() {
     assert_eq!(found(&source).len(), 4);
     let source = Fixture::new(source).read();
     let function = &source.functions()[0];
-    assert_eq!(
-        (function.name.text(), function.attributes.as_ref().unwrap().text()),
-        ("f", "#[inline]")
-    );
-    assert!(function.body.text().starts_with("{ unsafe"));
+    assert_eq!((function.name.text(), function.abi.as_deref()), ("f", Some("C")));
+    assert_eq!(function.inlining, intrinsics_source::Inlining::Hint);
 }
 
 #[test]

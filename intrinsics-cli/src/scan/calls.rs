@@ -1,0 +1,213 @@
+//! The findings about calls.
+
+use std::collections::HashMap;
+
+use intrinsics_core::internal::{self as core, Argument, Capabilities, Feature};
+use intrinsics_core::{Finding, Lint, Report, Target, Verdict};
+use intrinsics_source::{self as source, Call, Callee, Declaration, Function, Inlining, Value};
+
+use super::Outcome;
+use super::platforms::{Platform, Platforms};
+use crate::toolchain::Toolchain;
+
+/// A finding about the call at an index, on one target.
+pub(crate) struct CallFinding {
+    pub(crate) call: usize,
+    pub(crate) finding: Finding,
+    pub(crate) target: Target,
+    pub(crate) llvm: u32,
+}
+
+pub(super) struct Calls<'a> {
+    source: &'a source::Crate,
+    outcomes: &'a [Vec<Outcome>],
+    platforms: &'a Platforms<'a>,
+    /// For each function, a declaration that it calls.
+    wrapped: HashMap<usize, Vec<&'a Call>>,
+    /// By target, LLVM and the features that a function adds.
+    capabilities: HashMap<(&'a str, u32, Vec<String>), Capabilities>,
+}
+
+impl<'a> Calls<'a> {
+    pub(super) fn check(
+        source: &'a source::Crate,
+        outcomes: &'a [Vec<Outcome>],
+        platforms: &'a Platforms<'a>,
+    ) -> Vec<CallFinding> {
+        let mut wrapped = HashMap::<_, Vec<_>>::new();
+        for call in
+            source.calls().iter().filter(|call| matches!(call.callee, Callee::Declaration(_)))
+        {
+            wrapped.entry(call.caller).or_default().push(call);
+        }
+        let mut calls = Self { source, outcomes, platforms, wrapped, capabilities: HashMap::new() };
+        source.calls().iter().enumerate().flat_map(|(index, call)| calls.one(index, call)).collect()
+    }
+
+    fn one(&mut self, index: usize, call: &'a Call) -> Vec<CallFinding> {
+        let inner = match call.callee {
+            Callee::Declaration(_) => vec![call],
+            Callee::Wrapper(function) => self.wrapped[&function].clone(),
+        };
+        let (mut findings, mut checked) = (Vec::new(), Vec::new());
+        for (inner, declared) in inner.into_iter().filter_map(|it| Some((it, declaration_of(it)?)))
+        {
+            for outcome in &self.outcomes[declared] {
+                let Ok(report) = &outcome.report else { continue };
+                for platform in
+                    outcome.targets.iter().filter_map(|target| self.platforms.get(target))
+                {
+                    let key = (platform.target, outcome.llvm);
+                    let is_new =
+                        matches!(call.callee, Callee::Declaration(_)) || !checked.contains(&key);
+                    if is_new
+                        && inner.condition.may_hold(platform.cfg)
+                        && self.is_compiled(call, platform)
+                    {
+                        checked.push(key);
+                        let report = Report::clone(report).on(platform.target);
+                        let found = self.on(
+                            call,
+                            &self.source.declarations()[declared],
+                            outcome,
+                            &report,
+                            platform,
+                        );
+                        let place = |finding| CallFinding {
+                            call: index,
+                            finding,
+                            target: platform.target.clone(),
+                            llvm: outcome.llvm,
+                        };
+                        findings.extend(found.into_iter().map(place));
+                    }
+                }
+            }
+        }
+        // Code with no `cfg` is seldom meant for every architecture, and few can pass any vector.
+        let is_refusal = |it: &CallFinding| it.finding.lint == Lint::WrongAbi;
+        if !self.platforms.are_explicit()
+            && findings.iter().filter(|it| is_refusal(it)).count() < checked.len()
+        {
+            let is_host = |target: &Target| {
+                Toolchain::active().is_ok_and(|it| {
+                    Target::builtin(&it.host).is_some_and(|host| host.arch() == target.arch())
+                })
+            };
+            findings.retain(|it| !is_refusal(it) || is_host(&it.target));
+        }
+        findings
+    }
+
+    /// A function with a feature that an architecture lacks does not compile there.
+    fn is_compiled(&self, call: &Call, Platform { target, cfg, .. }: Platform<'_>) -> bool {
+        let mut features = self.caller(call).features(cfg);
+        call.condition.may_hold(cfg)
+            && (self.platforms.are_explicit()
+                || features.all(|name| Feature::named(target.arch(), name).is_some()))
+    }
+
+    fn caller(&self, call: &Call) -> &'a Function {
+        &self.source.functions()[call.caller]
+    }
+
+    fn on(
+        &mut self,
+        call: &Call,
+        declaration: &Declaration,
+        outcome: &Outcome,
+        report: &Report,
+        platform: Platform<'a>,
+    ) -> Vec<Finding> {
+        let (function, cfg) = (self.caller(call), platform.cfg);
+        // Where its `cfg` allows a feature, the author has seen to it.
+        let assumed =
+            call.condition.values_of("target_feature").into_iter().filter(|name| {
+                call.condition.may_hold(cfg.clone().set("target_feature", Some(name)))
+            });
+        let own = function
+            .features(cfg)
+            .map(str::to_owned)
+            .chain(assumed)
+            .chain(call.tested_features.iter().cloned());
+        let caller = self.capabilities(platform, report.llvm, own.collect());
+        // Whoever it is inlined into, or a macro, may supply more.
+        let is_final = !function.has_unknown_attribute && function.inlining != Inlining::Always;
+
+        let (name, features) = match call.callee {
+            Callee::Wrapper(index) => {
+                let wrapper = &self.source.functions()[index];
+                (wrapper.name.text(), wrapper.features(cfg).map(str::to_owned).collect())
+            }
+            _ if outcome.has_shim(declaration) => {
+                let given = declaration
+                    .attribute()
+                    .map(|it| it.features.clone())
+                    .filter(|it| !it.is_empty());
+                let needed =
+                    || core::needed_features(&report.link_name, platform.target, report.llvm);
+                (declaration.name(), given.or_else(needed).unwrap_or_default())
+            }
+            _ => return self.direct(call, declaration, report, cfg, &caller, is_final),
+        };
+        let callee = self.capabilities(platform, report.llvm, features);
+        let blocked = core::inline_blocked(name, &report.link_name, &callee, &caller);
+        blocked.into_iter().filter(|_| is_final && !call.is_guarded).collect()
+    }
+
+    fn direct(
+        &self,
+        call: &Call,
+        declaration: &Declaration,
+        report: &Report,
+        cfg: &source::Cfg,
+        caller: &Capabilities,
+        is_final: bool,
+    ) -> Vec<Finding> {
+        let is_cast = match &report.verdict {
+            Verdict::Ok | Verdict::NoncanonicalName { .. } | Verdict::Deprecated(_) => true,
+            Verdict::Bypass(bypass) => bypass.caster.is_some(),
+            _ => return Vec::new(),
+        };
+        let is_aligned =
+            report.declared.as_ref().is_some_and(|it| it.params.len() == call.arguments.len());
+        let immediates =
+            report.immediates().into_iter().filter(|_| is_aligned).filter_map(|immediate| {
+                let argument = match self.source.value(call, immediate.param, cfg) {
+                    Value::RunTime => Argument::RunTime,
+                    Value::Known(value) => Argument::Constant(value),
+                    Value::Unknown => return None,
+                };
+                core::bad_immediate(report, immediate.param, argument)
+            });
+        let is_current = !matches!(report.verdict, Verdict::Deprecated(_));
+        let missing =
+            (is_final && is_current).then(|| core::missing_feature(report, caller)).flatten();
+        let abi = declaration.abi().filter(|_| is_cast && !self.caller(call).has_unknown_attribute);
+        immediates
+            .chain(missing)
+            .chain(abi.and_then(|abi| core::wrong_abi(report, abi, caller)))
+            .collect()
+    }
+
+    fn capabilities(
+        &mut self,
+        platform: Platform<'a>,
+        llvm: u32,
+        features: Vec<String>,
+    ) -> Capabilities {
+        let Platform { target, flags, .. } = platform;
+        let make = |(_, _, features): &(_, _, Vec<String>)| {
+            Capabilities::new(target, llvm, flags.cpu.as_deref(), &flags.settings())
+                .with(features.iter().map(String::as_str))
+        };
+        self.capabilities.entry((target.triple(), llvm, features)).or_insert_with_key(make).clone()
+    }
+}
+
+fn declaration_of(call: &Call) -> Option<usize> {
+    match call.callee {
+        Callee::Declaration(index) => Some(index),
+        Callee::Wrapper(_) => None,
+    }
+}

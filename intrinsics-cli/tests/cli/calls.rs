@@ -1,0 +1,159 @@
+//! The lints about calls.
+
+use insta_cmd::assert_cmd_snapshot;
+
+use crate::sandbox::{Run, Sandbox, X86_64};
+
+const DECLARATIONS: &str = r#"
+use core::arch::x86_64::*;
+mod ffi {
+    use super::*;
+    unsafe extern "unadjusted" {
+        #[link_name = "llvm.prefetch.p0"] pub fn prefetch(p: *const u8, write: i32, locality: i32, data: i32);
+        #[link_name = "llvm.x86.aesni.aesenc"] pub fn aesenc(a: __m128i, b: __m128i) -> __m128i;
+        #[link_name = "llvm.sqrt.v8f32"] pub fn sqrt(a: __m256) -> __m256;
+    }
+}
+use ffi::*;
+"#;
+
+fn sandbox(functions: &str) -> Sandbox {
+    Sandbox::new(&[("lib.rs", &format!("{functions}{DECLARATIONS}"))])
+}
+
+/// Requires a finding on exactly the lines that end in a comment, which names its lint.
+#[track_caller]
+fn expect_marked(flags: &str, functions: &str) {
+    let run =
+        sandbox(functions).run(&format!("check lib.rs {X86_64} --message-format json {flags}"));
+    let found = run.json().into_iter().map(|it| {
+        let (line, lint) =
+            (&it["message"]["spans"][0]["line_start"], &it["message"]["code"]["code"]);
+        format!("{line} {}", lint.as_str().unwrap().trim_start_matches("intrinsics::"))
+    });
+    let marked = functions
+        .lines()
+        .zip(1..)
+        .filter_map(|(line, at)| Some(format!("{at} {}", line.split_once("// ")?.1)));
+    assert_eq!(Vec::from_iter(found), Vec::from_iter(marked), "{}", run.stdout);
+}
+
+#[test]
+fn each_diagnostic() {
+    let functions = r#"unsafe fn calls(p: *const u8, level: i32, a: __m128i, wide: __m256) {
+    prefetch(p, 0, level, 1);
+    prefetch(p, 0, 2 + 2, 1);
+    aesenc(a, a);
+    sqrt(wide);
+    round(a);
+}
+#[inline]
+#[target_feature(enable = "aes")]
+unsafe fn round(a: __m128i) -> __m128i { aesenc(a, a) }"#;
+    assert_cmd_snapshot!(sandbox(functions).command(&format!("check lib.rs {X86_64}")));
+}
+
+#[test]
+fn what_counts_as_a_constant() {
+    expect_marked(
+        "",
+        r#"
+        const HIGH: i32 = 3;
+        macro_rules! fetch { ($p:expr, $level:expr) => { prefetch($p, 0, $level, 1) } }
+        unsafe fn f<const HIGH2: i32>(p: *const u8, level: i32, s: S, array: [u8; 2]) {
+            const LOCAL: i32 = HIGH + 1;
+            let (fixed, other) = (1, level);
+            let low = HIGH - 3;
+            let sum = (low + 2) * 2;
+            prefetch(p, 0, HIGH2, 1);
+            prefetch(p, low, HIGH, fixed);
+            prefetch(p, 0, const { f::<1, 2>() }, 1);
+            prefetch(p, 0, array.len() as i32, 1);
+            prefetch(p, 0, LOCAL, 1); // bad_immediate
+            prefetch(p, 0, sum, 1); // bad_immediate
+            prefetch(p, 0, -1, 1); // bad_immediate
+            prefetch(p, 0, s.level & 3, 1); // bad_immediate
+            ffi::prefetch(p, 0, level as i32, 1); // bad_immediate
+            match level { 0 => fetch!(p, 0), _ => fetch!(p, 1) }
+            fetch!(p, level); // bad_immediate
+            for low in 0..3 { prefetch(p, 0, low, 1); } // bad_immediate
+            { let level = 2; prefetch(p, 0, level, 1); }
+            let mut counter = 0;
+            counter += 1;
+            prefetch(p, 0, counter, 1); // bad_immediate
+            (|sum: i32| prefetch(p, 0, 0, 1))(0);
+            s.prefetch(p, 0, level, 1);
+            #[cfg(target_arch = "arm")] prefetch(p, 0, level, 1);
+            #[cfg_attr(false, allow(intrinsics::bad_immediate))] prefetch(p, 0, level, 1);
+        }
+        mod other {
+            fn prefetch(_: u8, _: i32, _: i32, _: i32) {}
+            fn g(level: i32) { prefetch(0, 0, level, 1) }
+            use crate::ffi::prefetch as renamed;
+            impl S { unsafe fn h(&self) { renamed(self.p, 0, self.level, 1) } } // bad_immediate
+        }"#,
+    );
+}
+
+#[test]
+fn what_enables_a_feature() {
+    expect_marked(
+        "",
+        r#"
+        #[target_feature(enable = "vaes")] unsafe fn implied(a: __m128i) { aesenc(a, a); }
+        #[cfg_attr(unix, target_feature(enable = "sse2,aes"))] unsafe fn listed(a: __m128i) { aesenc(a, a); }
+        #[cfg(target_feature = "aes")] unsafe fn gated(a: __m128i) { aesenc(a, a); }
+        unsafe fn tested(a: __m128i) { if cfg!(target_feature = "aes") { aesenc(a, a); } }
+        #[inline(always)] unsafe fn up_to_its_caller(a: __m128i) { aesenc(a, a); }
+        #[multiversion(targets("x86_64+aes"))] unsafe fn up_to_a_macro(a: __m128i) { aesenc(a, a); }
+        #[cfg(not(target_feature = "aes"))] unsafe fn ruled_out(a: __m128i) { aesenc(a, a); } // missing_feature
+        #[target_feature(enable = "aes")] unsafe fn outer(a: __m128i) {
+            (|| aesenc(a, a))();
+            unsafe fn inner(a: __m128i) { aesenc(a, a); } // missing_feature
+        }"#,
+    );
+}
+
+#[test]
+fn flags_come_from_us_the_environment_and_cargo() {
+    let sandbox = sandbox("unsafe fn f(a: __m128i) { aesenc(a, a); }");
+    let check = |flags: &str| sandbox.command(&format!("check lib.rs -D warnings {flags}"));
+    Run::of(&mut check(X86_64)).expect(1, "needs the target feature `aes`");
+    Run::of(&mut check("--target-feature +aes")).expect(0, "0 errors");
+    Run::of(&mut check("--target-cpu skylake")).expect(0, "0 errors");
+    Run::of(check(X86_64).env("RUSTFLAGS", "-C target-cpu=znver3")).expect(0, "0 errors");
+    sandbox.write(
+        ".cargo/config.toml",
+        "target.x86_64-unknown-linux-gnu.rustflags = ['-Ctarget-feature=+aes']",
+    );
+    Run::of(&mut check("")).expect(0, "0 errors");
+    Run::of(&mut check("--target-feature -aes")).expect(1, "`aes`");
+}
+
+#[test]
+fn a_wrapper_after_run_time_detection_is_left_alone() {
+    expect_marked(
+        "",
+        r#"
+        #[inline] #[target_feature(enable = "aes")] unsafe fn round(a: __m128i) { aesenc(a, a); }
+        #[target_feature(enable = "aes")] unsafe fn kernel(a: __m128i) { aesenc(a, a); round(a); }
+        #[llvm_intrinsic("llvm.x86.aesni.aesdec")] unsafe fn shim(a: __m128i, b: __m128i) -> __m128i;
+        unsafe fn detects(a: __m128i) { if is_x86_feature_detected!("aes") { round(a) } }
+        unsafe fn asks(a: __m128i) { if !has_aes() { return; } round(a) }
+        unsafe fn dispatches(a: __m128i, kind: u8) { match kind { 0 => round(a), _ => {} } }
+        unsafe fn calls_no_wrapper(a: __m128i) { kernel(a) }
+        unsafe fn loops(a: __m128i) { for _ in 0..9 { round(a) } } // inline_blocked
+        unsafe fn shims(a: __m128i) { shim(a, a); } // inline_blocked"#,
+    );
+}
+
+#[test]
+fn the_abi_matters_only_where_rustc_objects() {
+    let call = "unsafe fn f(a: __m256) { sqrt(a); }";
+    expect_marked("", &format!("{call} // wrong_abi\n#[target_feature(enable = \"avx2\")] {call}"));
+    expect_marked("--rustc-version 1.97", call);
+    let pair = r#"extern "C" { #[link_name = "llvm.x86.rdrand.32"] fn random() -> (u32, i32); }
+        #[target_feature(enable = "rdrand")] unsafe fn f() { random(); }"#;
+    expect_marked("", pair);
+    expect_marked("--rustc-version 1.90", &format!("{pair} // wrong_abi"));
+}

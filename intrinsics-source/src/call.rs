@@ -1,0 +1,115 @@
+//! Calls of declarations, and of the functions that wrap them.
+
+use crate::condition::Choices;
+use crate::resolve::Program;
+use crate::syntax::Expr;
+use crate::unit::ScopeId;
+use crate::{Cfg, Condition, Level, Span};
+use std::sync::Arc;
+
+/// A function with a body.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Function {
+    /// Its name.
+    pub name: Span,
+    /// The configurations in which it is compiled.
+    pub condition: Condition,
+    /// Its ABI, if one is written.
+    pub abi: Option<String>,
+    /// What its `#[inline]` asks for.
+    pub inlining: Inlining,
+    /// Whether it has an attribute macro, which may enable features.
+    pub has_unknown_attribute: bool,
+    /// The levels given to `intrinsics::NAME` lints around it, outermost first.
+    pub lint_levels: Arc<[(String, Level)]>,
+    pub(crate) features: Choices<String>,
+}
+
+/// The forms of `#[inline]`. One under `cfg_attr` counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Inlining {
+    /// There is none, or it is `never`.
+    Unasked,
+    /// `#[inline]`
+    Hint,
+    /// `#[inline(always)]`
+    Always,
+}
+
+/// What is called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Callee {
+    /// The one of [`Crate::declarations`](crate::Crate::declarations) at this index.
+    Declaration(usize),
+    /// The one of [`Crate::functions`](crate::Crate::functions) at this index. It is `#[inline]`,
+    /// has target features, and calls a declaration.
+    Wrapper(usize),
+}
+
+/// One call.
+pub struct Call {
+    /// What it calls.
+    pub callee: Callee,
+    /// The index of the function that it is in.
+    pub caller: usize,
+    /// The callee's name.
+    pub span: Span,
+    /// The outermost call of the macro that made it, if one did.
+    pub call_site: Option<Span>,
+    /// The configurations in which it is compiled, and calls this.
+    pub condition: Condition,
+    /// Whether a test may come before it, such as of the processor's features.
+    pub is_guarded: bool,
+    /// The target features that a `cfg!` in its function asks about.
+    pub tested_features: Arc<[String]>,
+    /// The levels given to `intrinsics::NAME` lints around it, outermost first.
+    pub lint_levels: Arc<[(String, Level)]>,
+    /// Those of a call of a declaration.
+    pub arguments: Vec<Argument>,
+    pub(crate) scope: ScopeId,
+}
+
+/// An argument of a call.
+pub struct Argument {
+    /// Where it is written.
+    pub span: Span,
+    pub(crate) operand: Operand,
+}
+
+pub(crate) enum Operand {
+    RunTime,
+    Constant(Expr),
+    Unknown,
+}
+
+/// What is known of an argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Value {
+    /// It depends on a variable, so it is certainly no constant.
+    RunTime,
+    /// It is this constant.
+    Known(i128),
+    /// Anything else, such as a const parameter.
+    Unknown,
+}
+
+impl Function {
+    /// The features that its `#[target_feature]` may enable under `cfg`.
+    pub fn features<'a>(&'a self, cfg: &'a Cfg) -> impl Iterator<Item = &'a str> {
+        let enabled = self.features.iter().filter(|(condition, _)| condition.may_hold(cfg));
+        enabled.map(|(_, feature)| feature.as_str())
+    }
+}
+
+impl Call {
+    pub(crate) fn value(&self, index: usize, program: &Program, cfg: &Cfg) -> Value {
+        match self.arguments.get(index).map(|argument| &argument.operand) {
+            Some(Operand::RunTime) => Value::RunTime,
+            Some(Operand::Constant(expression)) => {
+                program.constant(self.scope, expression, cfg).map_or(Value::Unknown, Value::Known)
+            }
+            _ => Value::Unknown,
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Functions with a body: what their attributes say, and their tokens for the search for calls.
+
+use super::Reader;
+use super::context::{Container, Context};
+use super::items::Item;
+use crate::syntax::{Attributes, Cursor, Delimiter, Token, string_value, ungroup};
+use crate::unit::{Definition, ScopeId};
+use crate::{Callee, Error, Function, Inlining};
+use std::ops::Range;
+
+/// The attributes that rustc itself gives a meaning to, on a function.
+const BUILT_IN: [&str; 25] = [
+    "allow",
+    "bench",
+    "cfg",
+    "cfg_attr",
+    "cold",
+    "deny",
+    "deprecated",
+    "doc",
+    "expect",
+    "export_name",
+    "forbid",
+    "ignore",
+    "inline",
+    "instruction_set",
+    "link_section",
+    "must_use",
+    "no_mangle",
+    "optimize",
+    "should_panic",
+    "stable",
+    "target_feature",
+    "test",
+    "track_caller",
+    "unsafe",
+    "unstable",
+];
+
+/// What is kept of a function until every name is known.
+pub(super) struct Body {
+    /// The generics and the parameters.
+    pub(super) signature: Vec<Token>,
+    pub(super) tokens: Vec<Token>,
+    pub(super) context: Context,
+    /// The scopes of the blocks in it that were entered.
+    pub(super) scopes: Range<ScopeId>,
+}
+
+impl Reader<'_> {
+    pub(super) fn function(&mut self, item: Item<'_>) -> Result<(), Error> {
+        if self.prefix().is_none() {
+            return Ok(());
+        }
+        let mut cursor = item.rest;
+        let signature = cursor.until_outside_angles(Token::is_body);
+        let ([name, signature @ ..], [_, .., _]) = (signature, ungroup(cursor.rest)) else {
+            return self.declaration(item);
+        };
+        if matches!(item.context.container, Container::Extern(_)) {
+            // A missing semicolon has run the declaration into something else.
+            return self.unknown_item(item);
+        }
+        let (tokens, first_scope) =
+            (cursor.body().unwrap_or_default(), self.found.unit.next_scope());
+        self.block(tokens, item.context)?;
+
+        if !matches!(item.context.container, Container::Associated(_)) {
+            let callee = Callee::Wrapper(self.found.functions.len());
+            self.bind(name.ident().unwrap_or_default(), Definition::Function(Some(callee)), &item);
+        }
+        let mut qualifiers =
+            item.tokens[item.attribute_tokens.len()..].iter().take_while(|it| !it.is("fn"));
+        self.found.functions.push(Function {
+            name: name.span.clone(),
+            condition: item.context.condition.clone(),
+            abi: qualifiers.find_map(|token| string_value(std::slice::from_ref(token))),
+            inlining: inlining(item.attributes),
+            has_unknown_attribute: has_unknown_attribute(item.attribute_tokens),
+            lint_levels: item.context.levels.clone(),
+            features: item.attributes.target_features(),
+        });
+        self.bodies.push(Body {
+            signature: signature.to_vec(),
+            tokens: tokens.to_vec(),
+            context: Context {
+                moment: Some(self.macros.moment(item.context)),
+                ..item.context.clone()
+            },
+            scopes: first_scope..self.found.unit.next_scope(),
+        });
+        Ok(())
+    }
+}
+
+fn inlining(attributes: &Attributes<'_>) -> Inlining {
+    let each = attributes.named("inline").map(|attribute| match attribute.input {
+        [] => Inlining::Hint,
+        [word] if word.is("always") => Inlining::Always,
+        _ => Inlining::Unasked,
+    });
+    each.max().unwrap_or(Inlining::Unasked)
+}
+
+fn has_unknown_attribute(tokens: &[Token]) -> bool {
+    let mut cursor = Cursor::new(tokens);
+    while !cursor.is_empty() {
+        match cursor.group(Delimiter::Bracket).map(ungroup) {
+            Some([name, ..]) => {
+                let name = name.text();
+                let is_tool = ["clippy", "rustfmt", "diagnostic", "warn"].contains(&name)
+                    || name.starts_with("rustc_");
+                if !is_tool && !BUILT_IN.contains(&name) {
+                    return true;
+                }
+            }
+            Some([]) => {}
+            None => _ = cursor.tree(),
+        }
+    }
+    false
+}
