@@ -9,9 +9,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=build.rs");
     let (triple, arch) = (env::var("TARGET")?, env::var("CARGO_CFG_TARGET_ARCH")?);
     let features = env::var("CARGO_CFG_TARGET_FEATURE").unwrap_or_default();
+    let flags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
     let relay = format!(
         "#[doc(hidden)] #[macro_export] macro_rules! __with_target {{ ($($input:tt)*) => {{
-            $crate::__private::expand! {{ $crate {triple:?} {arch:?} {features:?} $($input)* }}
+            $crate::__private::expand! {{ $crate {triple:?} {arch:?} {features:?} {flags:?} $($input)* }}
         }} }}"
     );
     fs::write(Path::new(&env::var("OUT_DIR")?).join("with_target.rs"), relay)?;

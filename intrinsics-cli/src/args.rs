@@ -4,7 +4,8 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, ColorChoice, Parser, ValueEnum};
-use intrinsics_core::RustcVersion;
+use intrinsics_core::internal::Flags;
+use intrinsics_core::{MergeFunctions, RustcVersion};
 
 use crate::commands::Command;
 use crate::project::Selection;
@@ -70,19 +71,20 @@ pub(crate) struct BuildArgs {
     #[arg(long = "target-feature", value_name = "LIST", allow_hyphen_values = true)]
     #[arg(value_delimiter = ',', value_parser = signed_feature)]
     pub(crate) target_features: Vec<String>,
+    /// What may become of identical functions, as for rustc [default: the target's]
+    #[arg(short = 'Z', value_name = "merge-functions=POLICY", value_parser = merge_functions)]
+    merge_functions: Option<MergeFunctions>,
     /// An option that holds, as NAME or NAME="VALUE" (repeatable)
     #[arg(long, value_name = "OPTION", value_parser = cfg_option)]
     pub(crate) cfg: Vec<(String, Option<String>)>,
 }
 
 impl BuildArgs {
-    /// The features that the flags turn on, and don't turn off again.
-    pub(crate) fn added_features(&self) -> impl Iterator<Item = &str> {
-        let flags = &self.target_features;
-        flags.iter().enumerate().filter_map(|(index, flag)| {
-            let name = flag.strip_prefix('+')?;
-            (!flags[index + 1..].iter().any(|later| later.get(1..) == Some(name))).then_some(name)
-        })
+    /// Lets these flags win over those that rustc gets anyway.
+    pub(crate) fn add_to(&self, flags: &mut Flags) {
+        flags.cpu = self.target_cpu.clone().or(flags.cpu.take());
+        flags.add_features(self.target_features.iter().map(String::as_str));
+        flags.merge_functions = self.merge_functions.or(flags.merge_functions);
     }
 }
 
@@ -119,6 +121,11 @@ fn signed_feature(text: &str) -> Result<String, String> {
         feature if feature.is_empty() || feature.starts_with(['+', '-']) => Ok(feature.to_owned()),
         feature => Err(format!("write `+{feature}` to enable it, or `-{feature}` to disable it")),
     }
+}
+
+fn merge_functions(text: &str) -> Result<MergeFunctions, &'static str> {
+    let policy = text.strip_prefix("merge-functions=").and_then(MergeFunctions::named);
+    policy.ok_or("expected merge-functions=disabled, =trampolines or =aliases")
 }
 
 fn cfg_option(text: &str) -> Result<(String, Option<String>), &'static str> {

@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod diagnostic;
+mod ir;
 mod levels;
 mod oracles;
 mod project;

@@ -156,3 +156,10 @@ pub fn inline_blocked(
     let help = format!("add `#[target_feature(enable = {:?})]` to the caller", features.join(","));
     Some(Finding::new(Lint::InlineBlocked, message, Place::Name, label).help([help]))
 }
+
+/// An NVPTX kernel that is, or may be, merged with another.
+pub fn kernel_merging(message: String, label: &str) -> Finding {
+    Finding::new(Lint::KernelMerging, message, Place::Name, label)
+        .help(["build with `-Zmerge-functions=disabled`, as rustc's own nvptx64 target does"
+            .to_owned()])
+}

@@ -8,6 +8,7 @@ mod bypass;
 mod calls;
 mod check;
 mod finding;
+mod flags;
 mod ir;
 mod lint;
 #[cfg(feature = "live")]
@@ -47,10 +48,12 @@ pub mod internal {
     pub use crate::arch::{are_judged_alike, is_available, uncastable};
     pub use crate::bypass::fits;
     pub use crate::calls::{
-        Argument, bad_immediate, inline_blocked, lacking, missing_feature, wrong_abi,
+        Argument, bad_immediate, inline_blocked, kernel_merging, lacking, missing_feature,
+        wrong_abi,
     };
     pub use crate::check::cases::{Case, Signatures, with_stand_ins};
     pub use crate::finding::{listed, runs};
+    pub use crate::flags::Flags;
     pub use crate::ir::{Global, Quoted};
     pub use crate::needs::{
         Capabilities, Shortfall, immediate_values, is_known_feature, needed_features,

@@ -116,6 +116,15 @@ lints! {
     "A wrapper or a shim is called from a function that lacks its features, so it stays a call.",
     "One instruction then costs a call, with its vectors in memory. Give the caller the same \
      features. A call that may follow a run-time test of the processor is left alone.";
+
+    KernelMerging = "kernel_merging", Deny,
+    "An NVPTX build may merge identical kernels, or its IR shows that it has.",
+    "A kernel that becomes an alias of another ends in a fatal error of LLVM, and one that calls \
+     another is rejected by `ptxas` or the driver. Keep `merge-functions` at `disabled`.";
+
+    InvalidIr = "invalid_ir", Deny,
+    "A file of IR does not parse or verify, or has a `bitcast` between address spaces.",
+    "The finding has LLVM's own words. A pointer changes its address space by `addrspacecast`.";
 }
 
 impl Lint {

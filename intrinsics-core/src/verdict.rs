@@ -32,6 +32,19 @@ impl Report {
         Self { target: target.clone(), ..self }
     }
 
+    /// The current name of a retired one, if nothing else about it has changed.
+    #[doc(hidden)]
+    pub fn renamed_to(&self) -> Option<&str> {
+        match &self.verdict {
+            Verdict::Deprecated(Deprecation {
+                rewrite: Rewrite::Renamed(name),
+                signature_is_known: true,
+                ..
+            }) => Some(name),
+            _ => None,
+        }
+    }
+
     /// The parameters of the intrinsic that must be constants.
     #[doc(hidden)]
     pub fn immediates(&self) -> Vec<Immediate> {

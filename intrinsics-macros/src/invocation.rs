@@ -25,6 +25,9 @@ pub(crate) struct Invocation<'a> {
     /// The target features of the whole build, between commas.
     #[cfg_attr(not(feature = "shims"), expect(dead_code))]
     pub(crate) enabled: String,
+    /// `CARGO_ENCODED_RUSTFLAGS`
+    #[cfg_attr(not(feature = "shims"), expect(dead_code))]
+    pub(crate) flags: String,
     pub(crate) options: Options,
 }
 
@@ -42,13 +45,13 @@ pub(crate) fn expand(input: TokenStream, compiler: &Compiler) -> TokenStream {
     // Parsing all of it here too would cost a tenth of the whole check.
     let mut tokens = input.into_iter();
     let (head, item): (TokenStream, TokenStream) =
-        (tokens.by_ref().take(5).collect(), tokens.collect());
+        (tokens.by_ref().take(6).collect(), tokens.collect());
     let parse = |head: ParseStream<'_>| {
         let (facade, target) = (head.parse()?, target(&head.parse()?, &head.parse()?)?);
-        let enabled = head.parse::<LitStr>()?.value();
+        let (enabled, flags) = (head.parse::<LitStr>()?.value(), head.parse::<LitStr>()?.value());
         let options;
         bracketed!(options in head);
-        Ok(Invocation { compiler, facade, target, enabled, options: options.parse()? })
+        Ok(Invocation { compiler, facade, target, enabled, flags, options: options.parse()? })
     };
     let expanded = parse.parse2(head).and_then(|invocation| invocation.item(item.clone()));
     expanded.unwrap_or_else(|error| with_error(item, error))

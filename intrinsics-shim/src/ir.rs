@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 use std::fmt::{Display, Write};
 
-use intrinsics_core::internal::{Global, Quoted};
-use intrinsics_core::live::Machine;
-use intrinsics_core::{Cast, Scalar, Target, Type, ValueType, mangle};
+use intrinsics_core::internal::Global;
+use intrinsics_core::{Cast, Scalar, Type, ValueType, mangle};
 
 use crate::{Part, Plan};
 
@@ -18,49 +17,6 @@ pub(crate) struct Body {
     pub(crate) text: String,
     count: usize,
     pub(crate) declarations: BTreeSet<String>,
-}
-
-/// A module of functions that take and return the stand-ins. Each is given by its plan, its symbol
-/// and the values of its immediates.
-pub fn module(
-    functions: &[(&Plan, String, Vec<i64>)],
-    target: &Target,
-    machine: &Machine,
-) -> String {
-    let (triple, layout) = (Quoted(&machine.triple), Quoted(target.data_layout()));
-    let mut text = format!("target datalayout = {layout}\ntarget triple = {triple}\n");
-    let mut declarations = BTreeSet::new();
-    for (plan, symbol, immediates) in functions {
-        let params = plan.params.iter().enumerate();
-        let params: Vec<_> =
-            params.map(|(index, part)| format!("{} %a{index}", part.stand_in)).collect();
-        let mut body = Body::default();
-        let results = body.call(plan, &params, immediates);
-        let result =
-            Type::from_results(plan.results.iter().map(|part| part.stand_in.into()).collect());
-        let returned = match &results[..] {
-            [] => "void".to_owned(),
-            [only] => only.clone(),
-            _ => results.iter().enumerate().fold(
-                format!("{result} poison"),
-                |so_far, (index, member)| {
-                    body.assign(&result, format_args!("insertvalue {so_far}, {member}, {index}"))
-                },
-            ),
-        };
-        let (name, params) = (Global(symbol), params.join(", "));
-        _ = write!(
-            text,
-            "\ndefine {result} {name}({params}) #0 {{\n{}  ret {returned}\n}}\n",
-            body.text
-        );
-        declarations.extend(body.declarations);
-    }
-    text.extend(declarations.iter().map(|line| format!("\n{line}")));
-    let (cpu, features) = (Quoted(&machine.cpu), Quoted(&machine.features));
-    text + &format!(
-        "\n\nattributes #0 = {{ nounwind \"target-cpu\"={cpu} \"target-features\"={features} }}\n"
-    )
 }
 
 impl Body {
@@ -87,6 +43,20 @@ impl Body {
         }
     }
 
+    pub(crate) fn load(&mut self, part: &Part, pointer: &str) -> Value {
+        self.assign(part.stand_in, format_args!("load {}, {pointer}, align 1", part.stand_in))
+    }
+
+    pub(crate) fn store(&mut self, part: &Part, value: &str, pointer: &str) {
+        // A store of `i1` leaves the other bits of its byte undefined.
+        let value = if part.stand_in.bits() == Some(1) {
+            self.resize(value, 1, 8)
+        } else {
+            value.to_owned()
+        };
+        self.line(format_args!("store {value}, {pointer}, align 1"));
+    }
+
     /// Calls the intrinsic with stand-ins, and gives the stand-in of each member of its result.
     pub(crate) fn call(
         &mut self,
@@ -105,7 +75,7 @@ impl Body {
             .iter()
             .map(Type::to_string)
             .chain(signature.variadic.then(|| "...".into()));
-        let (name, result) = (Global(&plan.link_name), &signature.result);
+        let (name, result) = (Global(&plan.callee), &signature.result);
         self.declarations
             .insert(format!("declare {result} {name}({})", types.collect::<Vec<_>>().join(", ")));
         let ty = if signature.variadic { signature.to_string() } else { result.to_string() };

@@ -2,19 +2,25 @@
 //!
 //! A [`Plan`] is one instance of an intrinsic. It becomes a small IR function, which casts the
 //! stand-ins and makes the call. The toolchain's LLVM compiles that, and the [`Generator`] turns
-//! the result into the body of a Rust function.
+//! the result into the body of a Rust function. On a GPU the IR itself is linked, as a [`Module`].
 
 mod asm;
 mod error;
 mod generator;
 mod ir;
 mod isa;
+mod linked;
+mod module;
 mod plan;
 mod rust;
 
 pub use error::Error;
 pub use generator::{Generator, Shim};
 pub use intrinsics_db::Values;
-pub use ir::module;
 pub use isa::Build;
+pub use linked::is_gpu;
+pub use module::{Module, module};
 pub use plan::{Immediate, Part, Plan};
+
+/// The variable in which the build script names a file of the symbols that it has linked.
+pub const LINKED_SYMBOLS: &str = "LLVM_INTRINSICS_LINKED";

@@ -38,6 +38,8 @@ pub struct Plan {
     pub results: Vec<Part>,
     /// The other parameters.
     pub immediates: Vec<Immediate>,
+    /// What is called: the same, or what a retired name is now.
+    pub(crate) callee: String,
     pub(crate) signature: Signature,
     /// `None` for a retired name, of which nothing may be assumed.
     properties: Option<Properties>,
@@ -86,6 +88,7 @@ impl Plan {
         let results = signature.result.parts().iter().map(part).collect::<Result<_, _>>()?;
         Ok(Self {
             link_name: link_name.clone(),
+            callee: report.renamed_to().unwrap_or(link_name).to_owned(),
             params,
             results,
             immediates,
@@ -96,7 +99,7 @@ impl Plan {
 
     /// Whether `#[llvm_intrinsic]` has a way to deliver it, if LLVM can compile it.
     pub fn is_deliverable(&self, target: &Target) -> bool {
-        crate::isa::Isa::of(target).is_some()
+        (crate::isa::Isa::of(target).is_some() || crate::is_gpu(target))
             && self.params.iter().chain(&self.results).all(|it| it.storage().is_ok())
     }
 
@@ -105,6 +108,11 @@ impl Plan {
         let values = immediates.iter().map(|value| format!(".{value}").replace('-', "m"));
         let name = values.fold(self.link_name.clone(), |name, value| name + &value);
         name.replace(|it: char| !it.is_ascii_alphanumeric(), "_")
+    }
+
+    /// Whether it has a type that Rust can't name.
+    pub fn has_stand_ins(&self) -> bool {
+        self.params.iter().chain(&self.results).any(|part| part.cast.is_some())
     }
 
     /// Whether it never returns.

@@ -6,7 +6,7 @@ use intrinsics_core::Scalar;
 
 use crate::asm::{Code, Inline, Operand, Template};
 use crate::isa::{Bank, Carrier, Isa};
-use crate::{Error, Part, Shim, Values};
+use crate::{Error, Part, Plan, Shim, Values};
 
 const TRANSMUTE: &str = "::core::mem::transmute";
 
@@ -16,16 +16,7 @@ impl Shim {
     /// They read the parameters from `a0`, `a1` and so on, and end in a tuple of the results. All
     /// have their [storage](Part::storage) types. `constants` name the const parameters.
     pub fn body(&self, constants: &[String]) -> Result<String, Error> {
-        let mut text = String::new();
-        for (immediate, name) in self.plan.immediates.iter().zip(constants) {
-            let Some(values) = &immediate.values else { continue };
-            let message = format!("`{name}` of `{}` must be {values}", self.plan.link_name);
-            _ = writeln!(
-                text,
-                "const {{ ::core::assert!({}, \"{{}}\", {message:?}) }};",
-                test(name, values)
-            );
-        }
+        let mut text = range_checks(&self.plan, constants);
         for (index, (code, choices)) in self.arms.iter().enumerate() {
             let arm = match code {
                 Code::Inline(inline) => self.inline(inline, constants)?,
@@ -246,7 +237,22 @@ fn convert(
     })
 }
 
-fn tuple(members: &[String]) -> String {
+/// Statements that refuse a const parameter outside its values.
+pub(crate) fn range_checks(plan: &Plan, constants: &[String]) -> String {
+    let mut text = String::new();
+    for (immediate, name) in plan.immediates.iter().zip(constants) {
+        let Some(values) = &immediate.values else { continue };
+        let message = format!("`{name}` of `{}` must be {values}", plan.link_name);
+        _ = writeln!(
+            text,
+            "const {{ ::core::assert!({}, \"{{}}\", {message:?}) }};",
+            test(name, values)
+        );
+    }
+    text
+}
+
+pub(crate) fn tuple(members: &[String]) -> String {
     match members {
         [] => String::new(),
         [only] => format!("({only},)\n"),

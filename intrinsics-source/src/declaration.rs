@@ -35,6 +35,8 @@ pub struct IntrinsicAttribute {
     pub allow: Vec<String>,
     /// The entries of `features = "a,b"`.
     pub features: Vec<String>,
+    /// The entries of `range(NAME = values)`.
+    pub ranges: Vec<(String, String)>,
 }
 
 /// The level that an attribute gives to a lint.

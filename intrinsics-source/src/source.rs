@@ -75,6 +75,11 @@ impl Crate {
         notice::unreached_files(&self.root, &self.reached, &self.prefix)
     }
 
+    /// Every file that was read, by its canonical path.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.reached.iter().map(PathBuf::as_path)
+    }
+
     /// Whether the file at `path` was read as part of this crate.
     pub fn reaches(&self, path: &Path) -> bool {
         std::fs::canonicalize(path).is_ok_and(|path| self.reached.contains(&path))

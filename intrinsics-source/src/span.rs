@@ -85,6 +85,25 @@ impl Span {
         Self { file: file.clone(), start: range.start as u32, end: range.end as u32 }
     }
 
+    /// All of a text that is not Rust, as if it were the file at `path`.
+    pub fn of_text(path: &Path, text: String) -> Result<Self, Error> {
+        let range = 0..text.len();
+        let limit = |_| Error::Limit {
+            path: path.to_owned(),
+            span: None,
+            name: "file size",
+            value: u32::MAX as usize,
+        };
+        u32::try_from(text.len()).map_err(limit)?;
+        Ok(Self::new(&SourceFile::new(path.to_owned(), text, UnitId::fresh()), range))
+    }
+
+    /// The span of `part`, which is a slice of this span's file.
+    pub fn slice(&self, part: &str) -> Self {
+        let start = part.as_ptr().addr() - self.file.text.as_ptr().addr();
+        Self::new(&self.file, start..start + part.len())
+    }
+
     /// The file that the span is in.
     pub fn file(&self) -> &Arc<SourceFile> {
         &self.file

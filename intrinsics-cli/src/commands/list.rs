@@ -47,6 +47,8 @@ struct Line<'a> {
 
 impl List {
     pub(super) fn run(&self) -> Result<Status> {
+        let is_source = self.scan.selection.paths.iter().all(|path| !crate::ir::is_ir(path));
+        anyhow::ensure!(is_source, "`list` reads Rust; use `check` for a file of IR");
         let scan = Scan::run(&self.scan)?;
         // A file that several crates share is listed once.
         let mut rows = BTreeMap::<_, BTreeSet<_>>::new();

@@ -3,11 +3,11 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use intrinsics_core::internal::Signatures;
+use anyhow::{Context, Result, anyhow, ensure};
+use intrinsics_core::internal::Flags;
 use intrinsics_core::live::{Live, Machine, Output};
-use intrinsics_core::{Target, Verdict};
-use intrinsics_shim::{Build, Error, Generator, Plan, Values};
+use intrinsics_core::{MergeFunctions, Target, Verdict};
+use intrinsics_shim::{Build, Error, Generator, Module, Plan, Values};
 
 use super::Status;
 use crate::args::{BuildArgs, OracleArgs};
@@ -42,7 +42,7 @@ pub(crate) struct Shim {
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 enum Emit {
-    /// A function for each value of the immediates, as text
+    /// LLVM's textual IR
     #[default]
     LlvmIr,
     /// The same as bitcode
@@ -58,8 +58,10 @@ enum Emit {
 impl Shim {
     pub(super) fn run(&self) -> Result<Status> {
         let (target, llvm) = (toolchain::sole_target(&self.build)?, Llvm::sole(&self.oracle)?);
-        let features = self.build.added_features().map(str::to_owned).collect();
-        let (rustc, cpu) = (llvm.checker.rustc(), self.build.target_cpu.clone());
+        let mut flags = Flags::default();
+        self.build.add_to(&mut flags);
+        let (rustc, features, cpu) = (llvm.checker.rustc(), flags.enabled(), flags.cpu);
+        let merging = flags.merge_functions;
         let given = Build { target, rustc, cpu, enabled: Vec::new(), features };
         let mut plans = Vec::new();
         for name in &self.names {
@@ -71,10 +73,10 @@ impl Shim {
         let live = || oracles::library(&self.oracle, llvm.major());
         let bytes = match self.emit {
             Emit::Rust => rust(&plans, live()?)?.into_bytes(),
-            Emit::LlvmIr => module(&plans)?.into_bytes(),
-            Emit::LlvmBc => compile(&plans, &live()?, Output::Bitcode)?,
-            Emit::Asm => compile(&plans, &live()?, Output::Assembly)?,
-            Emit::Obj => compile(&plans, &live()?, Output::Object)?,
+            Emit::LlvmIr => module(&plans, merging)?.into_bytes(),
+            Emit::LlvmBc => compile(&plans, merging, &live()?, Output::Bitcode)?,
+            Emit::Asm => compile(&plans, merging, &live()?, Output::Assembly)?,
+            Emit::Obj => compile(&plans, merging, &live()?, Output::Object)?,
         };
         match &self.output {
             Some(path) => std::fs::write(path, bytes)
@@ -85,15 +87,15 @@ impl Shim {
     }
 
     fn plan(&self, name: &str, llvm: &Llvm, target: &Target) -> Result<Plan> {
-        let case = llvm.checker.cases(name, None, target).swap_remove(0);
-        let signature = match (&case.signatures, &case.report.verdict) {
-            (Signatures::Exact(signature), Verdict::Ok | Verdict::Deprecated(_)) => signature,
-            (_, Verdict::Unknown { .. } | Verdict::WrongArch { .. }) => {
-                bail!(super::about_the_name(&case.report))
-            }
-            _ => bail!("its suffix must spell the types of one instance"),
-        };
-        let mut plan = Plan::new(&case.report, signature)?;
+        let report =
+            llvm.checker.spelled_instance(name, target).map_err(|report| match report.verdict {
+                Verdict::Unknown { .. } | Verdict::WrongArch { .. } => {
+                    anyhow!(super::about_the_name(&report))
+                }
+                _ => anyhow!("its suffix must spell the types of one instance"),
+            })?;
+        let mut plan =
+            Plan::new(&report, report.declared.as_ref().context("it has no signature")?)?;
         let (given, needed) = (self.immediates.len(), plan.immediates.len());
         ensure!(given <= needed || self.names.len() > 1, "it has {needed} immediates, not {given}");
         for (immediate, values) in plan.immediates.iter_mut().zip(&self.immediates) {
@@ -129,17 +131,21 @@ fn rust(plans: &[(Plan, Build)], live: Live) -> Result<String> {
     Ok(text)
 }
 
-fn module(plans: &[(Plan, Build)]) -> Result<String> {
-    let mut functions = Vec::new();
-    for (plan, _) in plans {
-        let choices = plan.choices().map_err(|error| explain(plan, error))?;
-        functions.extend(choices.into_iter().map(|choice| (plan, plan.symbol(&choice), choice)));
-    }
-    Ok(intrinsics_shim::module(&functions, &plans[0].1.target, &machine(plans)))
+fn module(plans: &[(Plan, Build)], merging: Option<MergeFunctions>) -> Result<String> {
+    let mut module = Module::new(&plans[0].1.target, merging);
+    plans
+        .iter()
+        .try_for_each(|(plan, _)| module.add(plan).map_err(|error| explain(plan, error)))?;
+    Ok(module.finish(&machine(plans)))
 }
 
-fn compile(plans: &[(Plan, Build)], live: &Live, output: Output) -> Result<Vec<u8>> {
-    let failure = match live.compile(&module(plans)?, &machine(plans), output)? {
+fn compile(
+    plans: &[(Plan, Build)],
+    merging: Option<MergeFunctions>,
+    live: &Live,
+    output: Output,
+) -> Result<Vec<u8>> {
+    let failure = match live.compile(&module(plans, merging)?, &machine(plans), output)? {
         Ok(bytes) => return Ok(bytes),
         Err(failure) => failure,
     };
@@ -147,7 +153,7 @@ fn compile(plans: &[(Plan, Build)], live: &Live, output: Output) -> Result<Vec<u
         return Err(explain(plan, Error::llvm(&failure)));
     }
     // LLVM does not say which function it failed on.
-    plans.chunks(1).try_for_each(|plan| compile(plan, live, output).map(drop))?;
+    plans.chunks(1).try_for_each(|plan| compile(plan, merging, live, output).map(drop))?;
     Err(Error::llvm(&failure).into())
 }
 

@@ -22,7 +22,7 @@ pub(super) fn conclude(scan: &Scan, counts: &[String]) -> Status {
     for failure in &scan.failures {
         shell::error(failure);
     }
-    if !scan.crates.is_empty() {
+    if !scan.crates.is_empty() || !scan.modules.is_empty() {
         shell::status("Checked", &totals(scan, counts));
     }
     if scan.failures.is_empty() { Status::Passed } else { Status::CouldNotRun }
@@ -41,13 +41,15 @@ fn totals(scan: &Scan, counts: &[String]) -> String {
         *known = fate.max(*known);
     }
     let count = |fate| fates.values().filter(|it| **it == fate).count();
+    let in_ir =
+        |count: fn(&crate::ir::Checked) -> usize| scan.modules.iter().map(count).sum::<usize>();
     let mut counts = counts.to_vec();
-    counts.push(format!("{} unresolved", count(Fate::Unresolved)));
+    counts.push(format!("{} unresolved", count(Fate::Unresolved) + in_ir(|it| it.unresolved)));
     let left_out = count(Fate::NotCompiled);
     counts.extend((left_out > 0).then(|| format!("{left_out} more configured out")));
     format!(
         "{} on {} against LLVM {}: {}",
-        counted(fates.len() - left_out, "declaration"),
+        counted(fates.len() - left_out + in_ir(|it| it.declarations), "declaration"),
         counted(scan.targets().len(), "target"),
         listed(scan.llvms.iter().map(|llvm| llvm.major().to_string()), "and"),
         counts.join(", ")

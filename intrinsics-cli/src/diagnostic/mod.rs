@@ -1,20 +1,21 @@
 //! Findings with their places in source and their levels, ready for any format.
 
-mod call;
 mod declaration;
 mod fitting;
 
 use std::collections::{BTreeSet, HashMap};
 
-use intrinsics_core::{Level, Lint, Target};
+use intrinsics_core::{Finding, Level, Lint, Place, Target};
 use intrinsics_source::{Notice, NoticeKind, Span};
 
+use crate::ir::Located;
 use crate::levels::Levels;
 use crate::project::Crate;
 use crate::scan::{CallFinding, Scan, Scanned};
 
 pub(crate) struct Diagnostic<'a> {
-    pub(crate) krate: &'a Crate,
+    /// `None` for a file of IR.
+    pub(crate) krate: Option<&'a Crate>,
     pub(crate) content: Content,
     /// Where it applies. Both are empty if it is not about one declaration.
     pub(crate) targets: BTreeSet<&'a str>,
@@ -47,6 +48,29 @@ impl Content {
         Self { lint, message, labels, notes: Vec::new(), helps: Vec::new() }
     }
 
+    /// A finding with a span for each of its labels.
+    fn placed(finding: &Finding, level: Level, spans: impl IntoIterator<Item = Span>) -> Self {
+        let Finding { lint, message, labels, notes, helps, .. } = finding.clone();
+        let label = |((_, text), span)| Label { span, text, is_primary: true };
+        let mut labels: Vec<_> = labels.into_iter().zip(spans).map(label).collect();
+        // One argument of a macro may be the type of several parameters.
+        labels.dedup();
+        Self { lint: Some((lint, level)), message, labels, notes, helps }
+    }
+
+    /// Points at `span` too, unless a label is in it already.
+    fn add_context(&mut self, span: Option<&Span>, text: &str) {
+        if let Some(span) =
+            span.filter(|span| !self.labels.iter().any(|it| span.contains(&it.span)))
+        {
+            self.labels.push(Label {
+                span: span.clone(),
+                text: text.to_owned(),
+                is_primary: false,
+            });
+        }
+    }
+
     pub(crate) fn level(&self) -> Option<Level> {
         self.lint.map(|(_, level)| level)
     }
@@ -75,17 +99,38 @@ pub(crate) fn all<'a>(scan: &'a Scan, levels: &Levels) -> Vec<Diagnostic<'a>> {
             merged.add(krate, content, &outcome.targets, Some(outcome.llvm));
         }
     }
-    for Scanned { krate, source, call_findings, .. } in &scan.crates {
+    for Scanned { krate, source, call_findings, kernel_findings, .. } in &scan.crates {
+        for (kernel, finding, target) in kernel_findings {
+            let kernel = &source.functions()[*kernel];
+            let level = levels.of(finding.lint, finding.lint.level(), &kernel.lint_levels, &[]);
+            merged.add(
+                krate,
+                Content::placed(finding, level, [kernel.name.clone()]),
+                std::slice::from_ref(target),
+                None,
+            );
+        }
         for CallFinding { call, finding, target, llvm } in call_findings {
             let call = &source.calls()[*call];
             let level = levels.of(finding.lint, finding.lint.level(), &call.lint_levels, &[]);
-            merged.add(
-                krate,
-                call::content(call, finding, level),
-                std::slice::from_ref(target),
-                Some(*llvm),
-            );
+            let spans = finding.labels.iter().map(|(place, _)| match place {
+                Place::Param(index) => call.arguments[*index].span.clone(),
+                _ => call.span.clone(),
+            });
+            let mut content = Content::placed(finding, level, spans);
+            content.add_context(call.call_site.as_ref(), "in this macro call");
+            merged.add(krate, content, std::slice::from_ref(target), Some(*llvm));
         }
+    }
+    for Located { finding, spans, target, llvm } in scan.modules.iter().flat_map(|it| &it.findings)
+    {
+        let level = levels.of(finding.lint, finding.lint.level(), &[], &[]);
+        merged.add(
+            None,
+            Content::placed(finding, level, spans.clone()),
+            target.as_slice(),
+            Some(*llvm),
+        );
     }
     merged.add_notices(scan, levels);
     merged.sorted()
@@ -107,7 +152,7 @@ struct Merged<'a> {
 impl<'a> Merged<'a> {
     fn add(
         &mut self,
-        krate: &'a Crate,
+        krate: impl Into<Option<&'a Crate>>,
         content: Content,
         targets: &'a [Target],
         llvm: Option<u32>,
@@ -117,7 +162,12 @@ impl<'a> Merged<'a> {
         }
         let position = *self.positions.entry(content).or_insert_with_key(|content| {
             let (targets, llvms) = Default::default();
-            self.diagnostics.push(Diagnostic { krate, content: content.clone(), targets, llvms });
+            self.diagnostics.push(Diagnostic {
+                krate: krate.into(),
+                content: content.clone(),
+                targets,
+                llvms,
+            });
             self.diagnostics.len() - 1
         });
         self.diagnostics[position].targets.extend(targets.iter().map(Target::triple));

@@ -30,6 +30,7 @@ pub(crate) use targets::CrateKind;
 use targets::CrateTarget;
 
 /// The selected crates, and the manifests that have been read for them.
+#[derive(Default)]
 pub(crate) struct Project {
     crates: Vec<Crate>,
     packages: Packages,

@@ -14,7 +14,8 @@ use super::{Crate, CrateKind, Edition, Features, Package, Project, wildcard};
 /// What the command line says about which crates to read. The flags mean what they mean to cargo.
 #[derive(clap::Args, Clone, Debug, Default)]
 pub(crate) struct Selection {
-    /// A package or workspace folder, a Cargo.toml or a crate root [default: the current package]
+    /// A package or workspace folder, a Cargo.toml, a crate root, or to check a .ll or .bc file
+    /// [default: the current package]
     #[arg(value_name = "PATH")]
     pub(crate) paths: Vec<PathBuf>,
     /// The Cargo.toml to start from

@@ -1,5 +1,7 @@
 //! Diagnostics as cargo prints them with `--message-format json`.
 
+use std::path::Path;
+
 use intrinsics_core::Level;
 use serde_json::{Value, json};
 
@@ -13,12 +15,13 @@ pub(super) fn message(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> Value
     let notes = notes.iter().map(|note| child("note", note));
     let helps = content.helps.iter().map(|help| child("help", help));
     let rendered = human::long(diagnostic, several_llvms) + "\n\n";
-    let package = krate.package.as_deref();
+    let package = krate.and_then(|krate| krate.package.as_deref());
+    let target = cargo_target(*krate, content.span().file().path());
     json!({
         "reason": "compiler-message",
-        "package_id": package.map_or_else(|| krate.name.clone(), |package| package.id()),
+        "package_id": package.map_or_else(|| target["name"].clone(), |package| package.id().into()),
         "manifest_path": package.map(|package| package.manifest_path.to_string_lossy()),
-        "target": cargo_target(krate),
+        "target": target,
         "message": {
             "$message_type": "diagnostic",
             "message": content.message,
@@ -37,13 +40,15 @@ pub(super) fn message(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> Value
     })
 }
 
-fn cargo_target(krate: &Crate) -> Value {
+/// A file of IR passes for a library, since readers of cargo's messages expect a target.
+fn cargo_target(krate: Option<&Crate>, file: &Path) -> Value {
+    let stem = || file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     json!({
-        "kind": [krate.kind.name()],
-        "crate_types": [krate.kind.crate_type()],
-        "name": krate.name,
-        "src_path": krate.root.to_string_lossy(),
-        "edition": krate.edition.as_str(),
+        "kind": [krate.map_or("lib", |it| it.kind.name())],
+        "crate_types": [krate.map_or("lib", |it| it.kind.crate_type())],
+        "name": krate.map_or_else(stem, |it| it.name.clone()),
+        "src_path": krate.map_or(file, |it| &it.root).to_string_lossy(),
+        "edition": krate.map_or("2024", |it| it.edition.as_str()),
     })
 }
 

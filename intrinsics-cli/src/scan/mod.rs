@@ -4,6 +4,7 @@ pub(crate) mod bodiless;
 mod calls;
 mod environment;
 mod flags;
+mod kernels;
 mod outcome;
 mod platforms;
 mod types;
@@ -12,7 +13,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::Result;
-use intrinsics_core::Target;
+use intrinsics_core::{Finding, Target};
 use intrinsics_source::{self as source, Declaration, Notice, NoticeKind};
 use rayon::prelude::*;
 
@@ -23,6 +24,7 @@ pub(crate) use self::outcome::Outcome;
 use self::platforms::{Platforms, Scope};
 pub(crate) use self::types::rust_type;
 use crate::args::ScanArgs;
+use crate::ir;
 use crate::oracles::Llvm;
 use crate::project::{Crate, Project};
 use crate::report::shell;
@@ -31,6 +33,7 @@ use crate::report::shell;
 pub(crate) struct Scan {
     pub(crate) llvms: Vec<Llvm>,
     pub(crate) crates: Vec<Scanned>,
+    pub(crate) modules: Vec<ir::Checked>,
     /// Why some source could not be read. The rest is still checked.
     pub(crate) failures: Vec<String>,
 }
@@ -39,6 +42,8 @@ pub(crate) struct Scanned {
     pub(crate) krate: Crate,
     pub(crate) source: source::Crate,
     pub(crate) call_findings: Vec<CallFinding>,
+    /// Each with the index of its function.
+    pub(crate) kernel_findings: Vec<(usize, Finding, Target)>,
     /// Those of each declaration, in the same order.
     outcomes: Vec<Vec<Outcome>>,
     /// The source that may hold declarations and was not read.
@@ -48,7 +53,11 @@ pub(crate) struct Scanned {
 impl Scan {
     pub(crate) fn run(args: &ScanArgs) -> Result<Self> {
         let scope = Scope::new(&args.build)?;
-        let project = Arc::new(Project::load(&args.selection)?);
+        let mut selection = args.selection.clone();
+        let ir_files: Vec<_> = selection.paths.extract_if(.., |path| ir::is_ir(path)).collect();
+        let is_all_ir = !ir_files.is_empty() && selection.paths.is_empty();
+        let project =
+            Arc::new(if is_all_ir { Project::default() } else { Project::load(&selection)? });
         let llvms = Llvm::chosen(&args.oracle)?;
         let scanned =
             project.crates().par_iter().map(|it| Scanned::new(&project, it, &scope, &llvms));
@@ -62,12 +71,16 @@ impl Scan {
                 Err(error) => failures.push(format!("{error:#}")),
             }
         }
+        let check = |path: &std::path::PathBuf| {
+            ir::check(path, args, &llvms).map_err(|error| failures.push(format!("{error:#}"))).ok()
+        };
+        let modules = ir_files.iter().filter_map(check).collect();
         failures.dedup();
         // Whatever an unread crate would have reached might be taken for a stray.
         if failures.is_empty() {
             mention_unreached_files(&mut crates);
         }
-        Ok(Self { llvms, crates, failures })
+        Ok(Self { llvms, crates, modules, failures })
     }
 
     /// Each outcome of each declaration.
@@ -81,7 +94,12 @@ impl Scan {
 
     /// The targets that something was checked for.
     pub(crate) fn targets(&self) -> BTreeSet<&str> {
-        self.outcomes().flat_map(|(.., outcome)| &outcome.targets).map(Target::triple).collect()
+        let of_ir = self.modules.iter().flat_map(|module| &module.targets);
+        self.outcomes()
+            .flat_map(|(.., outcome)| &outcome.targets)
+            .chain(of_ir)
+            .map(Target::triple)
+            .collect()
     }
 }
 
@@ -100,13 +118,24 @@ impl Scanned {
         let judge = |declaration| outcome::all(declaration, &platforms, llvms);
         let outcomes: Vec<_> = source.declarations().par_iter().map(judge).collect();
         let call_findings = Calls::check(&source, &outcomes, &platforms);
+        let kernel_findings = kernels::check(source.functions(), &platforms);
         let relevant = source.notices().iter().filter(|it| platforms.may_hold(&it.condition));
         let (faults, notices): (Vec<_>, Vec<_>) = relevant.cloned().partition(|notice| {
             matches!(notice.kind, NoticeKind::MissingFile(_) | NoticeKind::CircularFile(_))
                 && notice.condition.is_true()
         });
         let faults = faults.iter().map(|notice| format!("{}: {notice}", notice.span)).collect();
-        Ok((Self { krate: krate.clone(), source, call_findings, outcomes, notices }, faults))
+        Ok((
+            Self {
+                krate: krate.clone(),
+                source,
+                call_findings,
+                kernel_findings,
+                outcomes,
+                notices,
+            },
+            faults,
+        ))
     }
 
     /// Each declaration with its outcomes, of which it has none if no checked target compiles it.

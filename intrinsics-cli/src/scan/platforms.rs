@@ -4,10 +4,10 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 use intrinsics_core::Target;
-use intrinsics_core::internal::{Feature, is_available};
+use intrinsics_core::internal::{Feature, Flags, is_available};
 use intrinsics_source::{Cfg, Condition};
 
-use super::flags::{Configuration, Flags};
+use super::flags::Configuration;
 use crate::args::BuildArgs;
 use crate::project::Features;
 use crate::toolchain;

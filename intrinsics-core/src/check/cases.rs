@@ -30,6 +30,21 @@ pub enum Signatures {
 }
 
 impl Checker {
+    /// The report on the instance that a name spells, with that as its declared signature; or else
+    /// the report on the name.
+    #[doc(hidden)]
+    pub fn spelled_instance(
+        &self,
+        link_name: &str,
+        target: &Target,
+    ) -> Result<Report, Box<Report>> {
+        let Case { signatures, report } = self.cases(link_name, None, target).swap_remove(0);
+        match (signatures, &report.verdict) {
+            (Signatures::Exact(_), Verdict::Ok | Verdict::Deprecated(_)) => Ok(report),
+            _ => Err(Box::new(report)),
+        }
+    }
+
     /// The cases of a link name, of which the first that fits gives the verdict. The last fits
     /// anything. A `guess` at the declared signature only makes the wording more precise.
     #[doc(hidden)]

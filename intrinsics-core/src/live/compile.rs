@@ -27,6 +27,20 @@ pub enum Output {
 }
 
 impl Live {
+    /// The text of a module of IR or bitcode after AutoUpgrade, and the verifier's complaints. The
+    /// inner error is the parser's.
+    #[doc(hidden)]
+    pub fn read_module(&self, input: &[u8]) -> Answer<Result<(String, String), String>> {
+        let text = |field: &Vec<u8>| String::from_utf8_lossy(field).into_owned();
+        Ok(match self.worker().ask(&[b"parse", input])? {
+            Reply::Answered(fields) => Ok((
+                fields.iter().skip(1).map(text).collect(),
+                fields.iter().take(1).map(text).collect(),
+            )),
+            Reply::Refused(reason) | Reply::Crashed(reason) => Err(reason),
+        })
+    }
+
     /// Verifies and compiles a module, without optimising it. The inner error is LLVM's own.
     #[doc(hidden)]
     pub fn compile(

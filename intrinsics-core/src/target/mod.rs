@@ -55,6 +55,18 @@ pub enum MergeFunctions {
     Aliases,
 }
 
+impl MergeFunctions {
+    /// The policy that `-Z merge-functions` calls by this name.
+    pub fn named(name: &str) -> Option<Self> {
+        match name {
+            "disabled" => Some(Self::Disabled),
+            "trampolines" => Some(Self::Trampolines),
+            "aliases" => Some(Self::Aliases),
+            _ => None,
+        }
+    }
+}
+
 /// A fact in a target's specification that is missing or makes no sense.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TargetError {
@@ -111,12 +123,9 @@ impl Target {
             data_layout,
             cpu: spec("cpu").unwrap_or_else(|| "generic".to_owned()),
             features: spec("features").unwrap_or_default(),
-            merge_functions: match spec("merge-functions").as_deref() {
-                Some("disabled") => MergeFunctions::Disabled,
-                Some("trampolines") => MergeFunctions::Trampolines,
-                Some("aliases") | None => MergeFunctions::Aliases,
-                Some(_) => return Err(error("merge-functions")),
-            },
+            merge_functions: spec("merge-functions")
+                .map_or(Some(MergeFunctions::Aliases), |name| MergeFunctions::named(&name))
+                .ok_or_else(|| error("merge-functions"))?,
             c_enum_min_bits: width("c-enum-min-bits", width("target-c-int-width", 32)?)?,
             cfg: cfg.to_owned(),
         })))

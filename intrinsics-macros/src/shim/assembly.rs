@@ -3,7 +3,8 @@
 use std::sync::LazyLock;
 
 use intrinsics_core::Report;
-use intrinsics_shim::{Build, Error, Generator, Plan};
+use intrinsics_core::internal::Flags;
+use intrinsics_shim::{Build, Error, Generator, LINKED_SYMBOLS, Plan, is_gpu};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{FnArg, Index, Type};
@@ -26,25 +27,6 @@ pub(super) fn generate(
     let plan = plan(invocation, verification, report).inspect_err(|_| verification.abandon())?;
     let names = declaration.function.sig.generics.const_params().map(|it| it.ident.to_string());
     let constants: Vec<_> = names.collect();
-    let build = Build {
-        target: invocation.target.clone(),
-        rustc: invocation.compiler.rustc,
-        cpu: None,
-        enabled: invocation
-            .enabled
-            .split_terminator(',')
-            .filter(|it| *it != "crt-static")
-            .map(str::to_owned)
-            .collect(),
-        features: [&invocation.options.features[..], &declaration.attributes.features].concat(),
-    };
-    let generator = GENERATOR.as_ref().map_err(|cause| {
-        format!(
-            "{cause}\nhelp: where there is a libLLVM, `cargo intrinsics shim {} --emit rust` writes \
-             one that builds anywhere",
-            plan.link_name
-        )
-    })?;
     let explain = |error| match error {
         Error::NoValues(index) => {
             format!("{error}\nhelp: add `range({} = 0..=..)` to the attribute", constants[index])
@@ -54,8 +36,17 @@ pub(super) fn generate(
         }
         error => error.to_string(),
     };
-    let build = build.for_intrinsic(&plan.link_name, report.llvm).map_err(explain)?;
-    let shim = generator.shim(&plan, &build).map_err(explain)?;
+    let build = build(invocation, declaration)
+        .for_intrinsic(&plan.link_name, report.llvm)
+        .map_err(explain)?;
+    let (code, features) = if is_gpu(&build.target) {
+        let code = plan.linked_body(&constants).map_err(explain)?;
+        expect_linked(&plan)?;
+        (Ok(code), Vec::new())
+    } else {
+        let shim = generator(&plan)?.shim(&plan, &build).map_err(explain)?;
+        (shim.body(&constants), shim.features.clone())
+    };
     let rust = |text: Result<String, Error>| {
         text.map_err(explain)?.parse::<TokenStream>().map_err(|it| it.to_string())
     };
@@ -72,9 +63,48 @@ pub(super) fn generate(
         let value = names.get(index).map_or_else(|| quote!(&()), |name| quote!(&#name));
         quote!(let #argument: #ty = ::core::mem::transmute_copy(#value);)
     });
-    let (code, result) = (rust(shim.body(&constants))?, result(invocation, verification, &plan));
+    let (code, result) = (rust(code)?, result(invocation, verification, &plan));
     let statements = quote!(unsafe { #(#arguments)* let results = { #code }; #result });
-    Ok(Body { statements, features: shim.features.clone() })
+    Ok(Body { statements, features })
+}
+
+fn build(invocation: &Invocation<'_>, declaration: Declaration<'_>) -> Build {
+    let (mut flags, target) = (Flags::default(), invocation.target.clone());
+    // Cargo's list has what a processor implies, but not the unstable features, which are a GPU's.
+    flags.read(invocation.flags.split('\x1f').filter(|_| is_gpu(&target)));
+    let listed = invocation.enabled.split_terminator(',').filter(|it| *it != "crt-static");
+    Build {
+        target,
+        rustc: invocation.compiler.rustc,
+        enabled: listed.map(str::to_owned).chain(flags.enabled()).collect(),
+        cpu: flags.cpu,
+        features: [&invocation.options.features[..], &declaration.attributes.features].concat(),
+    }
+}
+
+fn generator(plan: &Plan) -> Result<&'static Generator, String> {
+    GENERATOR.as_ref().map_err(|cause| {
+        let command = format!("cargo intrinsics shim {} --emit rust", plan.link_name);
+        format!(
+            "{cause}\nhelp: where there is a libLLVM, `{command}` writes one that builds anywhere"
+        )
+    })
+}
+
+/// Without this check, a missing shim would be an undefined symbol that only the driver reports.
+fn expect_linked(plan: &Plan) -> Result<(), String> {
+    let Some(list) = std::env::var_os(LINKED_SYMBOLS) else {
+        return Err("on a GPU, the build script links it\n\
+                    help: add `intrinsics-build` to `[build-dependencies]`, and to `build.rs`:\n    \
+                    fn main() { intrinsics_build::link_shims(); }".to_owned());
+    };
+    let symbols = std::fs::read_to_string(list).map_err(|error| error.to_string())?;
+    if symbols.lines().any(|symbol| symbol == plan.linked_symbol()) {
+        return Ok(());
+    }
+    Err("the build script did not find this declaration, which another crate's macro may hide\n\
+         help: name this crate's root in `intrinsics_build::link_shims_of`"
+        .to_owned())
 }
 
 /// The plan, if the function has a const parameter for each of its immediates.

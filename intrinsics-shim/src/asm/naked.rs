@@ -32,17 +32,11 @@ define internal bfloat @__truncsfbf2(float %x) nounwind noredzone {
 pub(super) fn function(compiler: Compiler<'_>) -> Result<Template, Error> {
     let Compiler { plan, processor, immediates, .. } = compiler;
     let mut body = Body::default();
-    let load = |(index, part): (usize, &crate::Part)| {
-        body.assign(part.stand_in, format_args!("load {}, ptr %p{index}, align 1", part.stand_in))
-    };
+    let load = |(index, part)| body.load(part, &format!("ptr %p{index}"));
     let stand_ins: Vec<_> = plan.params.iter().enumerate().map(load).collect();
     let results = body.call(plan, &stand_ins, immediates);
-    for ((part, mut value), index) in plan.results.iter().zip(results).zip(stand_ins.len()..) {
-        // A store of `i1` leaves the other bits of its byte undefined.
-        if part.stand_in.bits() == Some(1) {
-            value = body.resize(&value, 1, 8);
-        }
-        body.line(format_args!("store {value}, ptr %p{index}, align 1"));
+    for ((part, value), index) in plan.results.iter().zip(results).zip(stand_ins.len()..) {
+        body.store(part, &value, &format!("ptr %p{index}"));
     }
     let pointers: Vec<_> =
         (0..stand_ins.len() + plan.results.len()).map(|it| format!("ptr %p{it}")).collect();

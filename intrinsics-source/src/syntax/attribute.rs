@@ -159,6 +159,12 @@ impl<'a> Attributes<'a> {
                 options
                     .allow
                     .extend(lints.filter_map(|lint| Some(ungroup(lint).last()?.text().to_owned())));
+            } else if cursor.eat("range") {
+                let entry =
+                    |it: &[Token]| Some((it.first()?.ident()?.to_owned(), render(it.get(2..)?)));
+                options
+                    .ranges
+                    .extend(split_commas(cursor.any_group().unwrap_or_default()).filter_map(entry));
             } else if cursor.eat("features") && cursor.eat("=") {
                 let list = string_value(cursor.rest).unwrap_or_default();
                 options.features.extend(

@@ -1,0 +1,3 @@
+fn main() {
+    intrinsics_build::link_shims();
+}

@@ -1,0 +1,121 @@
+//! Links the shims of `#[llvm_intrinsic]` into a kernel for amdgpu or nvptx.
+//!
+//! Those targets have no stable `asm!`, so their shims travel as bitcode. Call this first in the
+//! kernel's `build.rs`:
+//!
+//! ```no_run
+//! intrinsics_build::link_shims();
+//! ```
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
+use std::{env, fs};
+
+use intrinsics_core::internal::Flags;
+use intrinsics_core::live::{Live, Output, serve_if_worker, toolchain_library};
+use intrinsics_core::{Checker, Oracle, Table, Target, Verdict};
+use intrinsics_shim::{Build, LINKED_SYMBOLS, Module, Plan, is_gpu};
+use intrinsics_source::{Cfg, Crate, Declaration, Dependency, Edition, Environment, Form};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// Generates and links the shims of `src/lib.rs` and `src/main.rs`. On other targets it does nothing.
+///
+/// The build script is started again as the process that runs LLVM, so call this before anything
+/// else. A failure is reported to cargo, and fails the build.
+pub fn link_shims() {
+    link_shims_of(
+        ["src/lib.rs", "src/main.rs"].into_iter().filter(|root| Path::new(root).exists()),
+    );
+}
+
+/// The same for the crates with these root files.
+pub fn link_shims_of(roots: impl IntoIterator<Item = impl AsRef<Path>>) {
+    serve_if_worker();
+    let roots: Vec<_> = roots.into_iter().map(|root| root.as_ref().to_owned()).collect();
+    if let Err(error) = link(&roots) {
+        println!("cargo::error=can't link the shims: {}", error.to_string().replace('\n', " "));
+    }
+}
+
+fn link(roots: &[PathBuf]) -> Result<()> {
+    let arch = env::var("CARGO_CFG_TARGET_ARCH")?;
+    let target = Target::builtin(&env::var("TARGET")?).or_else(|| Target::of_arch(&arch).next());
+    let Some(target) = target.filter(is_gpu) else { return Ok(()) };
+    let mut flags = Flags::default();
+    flags.read(env::var("CARGO_ENCODED_RUSTFLAGS")?.split('\x1f'));
+
+    let library = toolchain_library(rustc("--print=sysroot")?.trim_end().as_ref());
+    let live =
+        Live::start(&library.ok_or("the toolchain has no shared libLLVM")?, env::current_exe()?)?;
+    let version = rustc("--version")?.split(' ').nth(1).unwrap_or_default().parse()?;
+    let checker = Checker::new(Table::nearest(live.llvm()), version);
+
+    let mut cfg = Cfg::new();
+    cfg.set("target_arch", Some(&arch)).close("target_arch");
+    let mut module = Module::new(&target, flags.merge_functions);
+    for root in roots {
+        let source = Crate::read(root, Edition::E2024, "llvm.", Arc::new(BuildScript))?;
+        source.files().for_each(|file| println!("cargo::rerun-if-changed={}", file.display()));
+        for plan in source.declarations().iter().flat_map(|it| plans(it, &cfg, &checker, &target)) {
+            // The attribute meets the same fault, and can say where it is.
+            _ = module.add(&plan);
+        }
+    }
+
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let (symbols, bitcode) = (out.join("shims.txt"), out.join("shims.bc"));
+    fs::write(&symbols, module.symbols().collect::<Vec<_>>().join("\n"))?;
+    let build = Build {
+        target,
+        rustc: version,
+        cpu: flags.cpu.clone(),
+        enabled: flags.enabled(),
+        features: Vec::new(),
+    };
+    let machine = build.machine();
+    fs::write(&bitcode, live.compile(&module.finish(&machine), &machine, Output::Bitcode)??)?;
+    println!("cargo::rustc-env={LINKED_SYMBOLS}={}", symbols.display());
+    // As an argument of the linker it is out of sight of rustc's own LTO, which would crash on it.
+    println!("cargo::rustc-link-arg={}", bitcode.display());
+    Ok(())
+}
+
+/// What the attribute will make shims of.
+fn plans(declaration: &Declaration, cfg: &Cfg, checker: &Checker, target: &Target) -> Vec<Plan> {
+    let Some(attribute) = declaration.attribute() else { return Vec::new() };
+    let plan = |variant: intrinsics_source::Variant| {
+        let report = checker.spelled_instance(&variant.link_name.value.ok()?, target).ok()?;
+        let mut plan = Plan::new(&report, report.declared.as_ref()?).ok()?;
+        for (immediate, constant) in
+            plan.immediates.iter_mut().zip(variant.signature.ok()?.const_parameters)
+        {
+            if let Some((_, values)) =
+                attribute.ranges.iter().rfind(|(name, _)| **name == *constant.name)
+            {
+                immediate.values = values.parse().ok();
+            }
+        }
+        let is_cast = plan.has_stand_ins() && report.verdict == Verdict::Ok;
+        (is_cast || declaration.form() == Form::Bodiless).then_some(plan)
+    };
+    declaration.resolve(cfg).into_iter().filter_map(plan).collect()
+}
+
+fn rustc(argument: &str) -> Result<String> {
+    Ok(String::from_utf8(Command::new(env::var("RUSTC")?).arg(argument).output()?.stdout)?)
+}
+
+struct BuildScript;
+
+impl Environment for BuildScript {
+    fn variable(&self, name: &str) -> Option<String> {
+        env::var(name).ok()
+    }
+
+    fn dependency(&self, _: &str) -> std::result::Result<Dependency, String> {
+        Err("a build script does not see the crate's dependencies".to_owned())
+    }
+}

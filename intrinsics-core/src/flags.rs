@@ -1,0 +1,51 @@
+//! The flags of rustc that matter to intrinsics.
+
+use crate::MergeFunctions;
+
+/// What some flags say.
+#[derive(Clone, Debug, Default)]
+pub struct Flags {
+    /// `-Ctarget-cpu`
+    pub cpu: Option<String>,
+    /// `-Ctarget-feature`: each name once, with whether it is turned on.
+    pub features: Vec<(String, bool)>,
+    /// `-Zmerge-functions`
+    pub merge_functions: Option<MergeFunctions>,
+}
+
+impl Flags {
+    /// Takes in more of a command line, which wins over what came before.
+    pub fn read<'a>(&mut self, words: impl IntoIterator<Item = &'a str>) {
+        // An option's name may be joined to its `-C` or follow it.
+        for word in words {
+            let option = ["-C", "-Z", "--codegen="]
+                .iter()
+                .fold(word, |it, flag| it.trim_start_matches(flag));
+            let Some((key, value)) = option.split_once('=') else { continue };
+            match key.replace('_', "-").as_str() {
+                "target-cpu" => self.cpu = Some(value.to_owned()),
+                "target-feature" => self.add_features(value.split(',')),
+                "merge-functions" => self.merge_functions = MergeFunctions::named(value),
+                _ => {}
+            }
+        }
+    }
+
+    /// Takes in features that start with `+` or `-`.
+    pub fn add_features<'a>(&mut self, signed: impl IntoIterator<Item = &'a str>) {
+        for (sign, name) in signed.into_iter().filter_map(|feature| feature.split_at_checked(1)) {
+            self.features.retain(|(earlier, _)| earlier != name);
+            self.features.push((name.to_owned(), sign == "+"));
+        }
+    }
+
+    /// The features, borrowed.
+    pub fn settings(&self) -> Vec<(&str, bool)> {
+        self.features.iter().map(|(name, is_on)| (name.as_str(), *is_on)).collect()
+    }
+
+    /// The features that are turned on.
+    pub fn enabled(&self) -> Vec<String> {
+        self.features.iter().filter(|(_, is_on)| *is_on).map(|(name, _)| name.clone()).collect()
+    }
+}
