@@ -35,6 +35,11 @@ pub fn architectures(link_name: &str) -> Option<&'static [&'static str]> {
     OWNERS.iter().find(|(owner, _)| *owner == family).map(|(_, architectures)| *architectures)
 }
 
+/// The second part of the names of an architecture's own intrinsics.
+pub(crate) fn family(arch: &str) -> Option<&'static str> {
+    OWNERS.iter().find(|(_, architectures)| architectures.contains(&arch)).map(|(name, _)| *name)
+}
+
 /// Whether an architecture has the intrinsic.
 pub fn is_available(link_name: &str, arch: &str) -> bool {
     architectures(link_name).is_none_or(|architectures| architectures.contains(&arch))

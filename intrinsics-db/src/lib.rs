@@ -3,7 +3,9 @@
 //! The facts are generated from LLVM by `cargo xtask add-llvm`, kept as text in `tables/`, and
 //! read in place. Start at [`Table`].
 
+mod back_end;
 mod hash;
+mod needs;
 mod parse;
 mod pattern;
 mod properties;
@@ -14,7 +16,9 @@ mod types;
 mod upgrade;
 mod values;
 
+pub use back_end::BackEnd;
 pub use intrinsics_rules::{Lanes, Scalar, ValueType};
+pub use needs::Needs;
 pub use parse::{MAX_TYPE_DEPTH, ParseError};
 pub use pattern::Pattern;
 pub use properties::{Attribute, Immediate, Properties};

@@ -10,7 +10,7 @@ use intrinsics_core::live::{Live, toolchain_library};
 #[derive(clap::Args)]
 pub(crate) struct Install {
     /// The folder that holds LLVM's `include` and `lib`
-    prefix: PathBuf,
+    pub(crate) prefix: PathBuf,
     /// The llvm-tblgen to use, if not the one in the prefix
     #[arg(long, value_name = "FILE")]
     tblgen: Option<PathBuf>,

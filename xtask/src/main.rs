@@ -4,6 +4,7 @@ mod compare;
 mod conditions;
 mod generate;
 mod install;
+mod needs;
 mod rustc_features;
 mod sample;
 mod sweep;
@@ -38,6 +39,8 @@ enum Task {
         #[arg(long, default_value_t = compare::SAMPLES)]
         samples: usize,
     },
+    /// Probe an LLVM for what each intrinsic needs and which values its immediates take
+    Needs(needs::Options),
     /// Make a shim for every plain x86 and AArch64 intrinsic, and have rustc assemble them
     Sweep,
     /// Regenerate the facts about targets and their features from the active rustc
@@ -52,6 +55,7 @@ fn main() -> Result<()> {
         Task::Compare { library, samples } => {
             compare::run(&Live::start(&library, env::current_exe()?)?, samples)
         }
+        Task::Needs(options) => needs::run(&options),
         Task::Sweep => sweep::run(),
         Task::Targets => {
             let core = repository().join("intrinsics-core");

@@ -1,14 +1,18 @@
 //! The functions of LLVM's C API that the worker calls, looked up at run time.
 
-use std::ffi::{c_char, c_int, c_uint};
+use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::path::Path;
 
 use llvm_sys::analysis::LLVMVerifierFailureAction;
+use llvm_sys::error::LLVMErrorRef;
+use llvm_sys::error_handling::LLVMFatalErrorHandler;
 use llvm_sys::prelude::*;
 use llvm_sys::target_machine::*;
+use llvm_sys::transforms::pass_builder::LLVMPassBuilderOptionsRef;
+use llvm_sys::{LLVMDiagnosticHandler, LLVMDiagnosticSeverity};
 
 macro_rules! api {
-    ($($module:ident::$name:ident($($param:ty),*) $(-> $result:ty)?;)*) => {
+    ($($($module:ident)/+::$name:ident($($param:ty),*) $(-> $result:ty)?;)*) => {
         #[expect(non_snake_case, reason = "the fields have the names of the C functions")]
         pub(super) struct Api {
             library: &'static libloading::Library,
@@ -19,7 +23,7 @@ macro_rules! api {
         // type without linking to the symbol.
         $(
             #[allow(deprecated, reason = "the older releases lack the replacement")]
-            const _: unsafe extern "C" fn($($param),*) $(-> $result)? = llvm_sys::$module::$name;
+            const _: unsafe extern "C" fn($($param),*) $(-> $result)? = llvm_sys::$($module::)+$name;
         )*
 
         impl Api {
@@ -48,12 +52,14 @@ api! {
     bit_writer::LLVMWriteBitcodeToMemoryBuffer(LLVMModuleRef) -> LLVMMemoryBufferRef;
     core::LLVMContextCreate() -> LLVMContextRef;
     core::LLVMContextDispose(LLVMContextRef);
+    core::LLVMContextSetDiagnosticHandler(LLVMContextRef, LLVMDiagnosticHandler, *mut c_void);
     core::LLVMCountParams(LLVMValueRef) -> c_uint;
     core::LLVMCreateMemoryBufferWithMemoryRangeCopy(*const c_char, usize, *const c_char) -> LLVMMemoryBufferRef;
     core::LLVMDisposeMemoryBuffer(LLVMMemoryBufferRef);
     core::LLVMDisposeMessage(*mut c_char);
     core::LLVMGetBufferSize(LLVMMemoryBufferRef) -> usize;
     core::LLVMGetBufferStart(LLVMMemoryBufferRef) -> *const c_char;
+    core::LLVMGetDiagInfoSeverity(LLVMDiagnosticInfoRef) -> LLVMDiagnosticSeverity;
     core::LLVMGetNamedFunction(LLVMModuleRef, *const c_char) -> LLVMValueRef;
     core::LLVMGetParam(LLVMValueRef, c_uint) -> LLVMValueRef;
     core::LLVMGetVersion(*mut c_uint, *mut c_uint, *mut c_uint);
@@ -67,9 +73,14 @@ api! {
     core::LLVMSetValueName2(LLVMValueRef, *const c_char, usize);
     core::LLVMTypeOf(LLVMValueRef) -> LLVMTypeRef;
     core::LLVMVoidTypeInContext(LLVMContextRef) -> LLVMTypeRef;
+    error_handling::LLVMInstallFatalErrorHandler(LLVMFatalErrorHandler);
+    error_handling::LLVMResetFatalErrorHandler();
     ir_reader::LLVMParseIRInContext(LLVMContextRef, LLVMMemoryBufferRef, *mut LLVMModuleRef, *mut *mut c_char) -> c_int;
     target_machine::LLVMCreateTargetMachine(LLVMTargetRef, *const c_char, *const c_char, *const c_char, LLVMCodeGenOptLevel, LLVMRelocMode, LLVMCodeModel) -> LLVMTargetMachineRef;
     target_machine::LLVMDisposeTargetMachine(LLVMTargetMachineRef);
     target_machine::LLVMGetTargetFromTriple(*const c_char, *mut LLVMTargetRef, *mut *mut c_char) -> c_int;
     target_machine::LLVMTargetMachineEmitToMemoryBuffer(LLVMTargetMachineRef, LLVMModuleRef, LLVMCodeGenFileType, *mut *mut c_char, *mut LLVMMemoryBufferRef) -> c_int;
+    transforms/pass_builder::LLVMCreatePassBuilderOptions() -> LLVMPassBuilderOptionsRef;
+    transforms/pass_builder::LLVMDisposePassBuilderOptions(LLVMPassBuilderOptionsRef);
+    transforms/pass_builder::LLVMRunPasses(LLVMModuleRef, *const c_char, LLVMTargetMachineRef, LLVMPassBuilderOptionsRef) -> LLVMErrorRef;
 }

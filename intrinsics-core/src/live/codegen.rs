@@ -46,15 +46,28 @@ pub(super) struct Machines {
     has_started: bool,
 }
 
-impl Machines {
+/// A target machine, for use before the next one is asked for.
+pub(super) struct Handle(LLVMTargetMachineRef);
+
+// SAFETY: a machine is not tied to a thread, and the worker runs one request at a time.
+unsafe impl Send for Handle {}
+
+impl Handle {
+    /// Runs LLVM's inliner and nothing else.
+    pub(super) fn inline(self, module: &Module<'_>) -> Result<(), String> {
+        let api = module.api;
+        // SAFETY: the module and the machine are alive, and the options are ours.
+        unsafe {
+            let options = (api.LLVMCreatePassBuilderOptions)();
+            let error = (api.LLVMRunPasses)(module.raw, c"inline".as_ptr(), self.0, options);
+            (api.LLVMDisposePassBuilderOptions)(options);
+            if error.is_null() { Ok(()) } else { Err("LLVM has no inliner".to_owned()) }
+        }
+    }
+
     /// `format` is `asm` or `obj`.
-    pub(super) fn emit(
-        &mut self,
-        module: &Module<'_>,
-        machine: [&str; 3],
-        format: &str,
-    ) -> Result<Vec<u8>, String> {
-        let (api, machine) = (module.api, self.get(module.api, machine)?);
+    pub(super) fn emit(self, module: &Module<'_>, format: &str) -> Result<Vec<u8>, String> {
+        let (api, machine) = (module.api, self.0);
         let kind = match format {
             "asm" => LLVMCodeGenFileType::LLVMAssemblyFile,
             _ => LLVMCodeGenFileType::LLVMObjectFile,
@@ -75,14 +88,16 @@ impl Machines {
             }
         }
     }
+}
 
-    fn get(&mut self, api: &Api, machine: [&str; 3]) -> Result<LLVMTargetMachineRef, String> {
+impl Machines {
+    pub(super) fn handle(&mut self, api: &Api, machine: [&str; 3]) -> Result<Handle, String> {
         let [Ok(triple), Ok(cpu), Ok(features)] = machine.map(CString::new) else {
             return Err("a name holds a NUL".to_owned());
         };
         let key = [triple, cpu, features];
         if let Some(known) = self.known.get(&key) {
-            return Ok(*known);
+            return Ok(Handle(*known));
         }
         if !std::mem::replace(&mut self.has_started, true) {
             let names = BACK_ENDS
@@ -104,7 +119,7 @@ impl Machines {
                 (LLVMRelocMode::LLVMRelocPIC, LLVMCodeModel::LLVMCodeModelDefault);
             (api.LLVMCreateTargetMachine)(target, triple, cpu, features, level, relocation, model)
         };
-        Ok(*self.known.entry(key).or_insert(machine))
+        Ok(Handle(*self.known.entry(key).or_insert(machine)))
     }
 }
 

@@ -35,13 +35,41 @@ impl Live {
         machine: &Machine,
         output: Output,
     ) -> Answer<Result<Vec<u8>, String>> {
+        self.generate("compile", ir, machine, output)
+    }
+
+    /// Like [`Live::compile`] for code, but a failure is cheap and its reason may be vague.
+    #[doc(hidden)]
+    pub fn try_compile(
+        &self,
+        ir: &str,
+        machine: &Machine,
+        output: Output,
+    ) -> Answer<Result<Vec<u8>, String>> {
+        self.generate("try", ir, machine, output)
+    }
+
+    /// The module after LLVM's inliner.
+    #[doc(hidden)]
+    pub fn inline(&self, ir: &str, machine: &Machine) -> Answer<Result<String, String>> {
+        let Machine { triple, cpu, features } = machine;
+        Ok(self.ask(&["inline", ir, triple, cpu, features])?.map(|fields| fields.concat()))
+    }
+
+    fn generate(
+        &self,
+        request: &str,
+        ir: &str,
+        machine: &Machine,
+        output: Output,
+    ) -> Answer<Result<Vec<u8>, String>> {
         let format = match output {
             Output::Bitcode => "bc",
             Output::Assembly => "asm",
             Output::Object => "obj",
         };
         let Machine { triple, cpu, features } = machine;
-        Ok(match self.worker().ask(&["compile", ir, triple, cpu, features, format])? {
+        Ok(match self.worker().ask(&[request, ir, triple, cpu, features, format])? {
             Reply::Answered(fields) => Ok(fields.concat()),
             Reply::Refused(reason) | Reply::Crashed(reason) => Err(reason),
         })

@@ -10,6 +10,7 @@ use super::codegen::Machines;
 use super::intrinsic::Intrinsic;
 use super::module::Module;
 use super::probe::CALLEE;
+use super::trial::Trials;
 use super::wire::{self, ANSWERED, Message, REFUSED};
 
 /// The first argument of a worker. The second is its libLLVM.
@@ -40,13 +41,14 @@ fn serve(library: &Path) -> io::Result<()> {
         process::abort();
     });
     let api = Api::load(library)
+        .map(|api| &*Box::leak(Box::new(api)))
         .map_err(|error| error.source().map_or_else(|| error.to_string(), ToString::to_string));
-    let mut machines = Machines::default();
+    let (mut machines, mut trials) = (Machines::default(), Trials::default());
     for request in requests {
         let reply = match api
             .as_ref()
             .map_err(String::clone)
-            .and_then(|api| answer(api, &mut machines, &request))
+            .and_then(|api| answer(api, &mut machines, &mut trials, &request))
         {
             Ok(fields) => [vec![ANSWERED.into()], fields].concat(),
             Err(reason) => vec![REFUSED.into(), reason.into()],
@@ -65,7 +67,12 @@ fn limit_resources() {
     }
 }
 
-fn answer(api: &Api, machines: &mut Machines, request: &Message) -> Result<Message, String> {
+fn answer(
+    api: &'static Api,
+    machines: &mut Machines,
+    trials: &mut Trials,
+    request: &Message,
+) -> Result<Message, String> {
     let texts: Vec<_> = request.iter().map(|field| String::from_utf8_lossy(field)).collect();
     let texts: Vec<&str> = texts.iter().map(AsRef::as_ref).collect();
     let fields = match texts[..] {
@@ -94,8 +101,18 @@ fn answer(api: &Api, machines: &mut Machines, request: &Message) -> Result<Messa
             return match module.complaints() {
                 complaints if !complaints.is_empty() => Err(complaints),
                 _ if format == "bc" => Ok(vec![module.bitcode()]),
-                _ => Ok(vec![machines.emit(&module, [triple, cpu, features], format)?]),
+                _ => {
+                    Ok(vec![machines.handle(api, [triple, cpu, features])?.emit(&module, format)?])
+                }
             };
+        }
+        ["try", ir, triple, cpu, features, format] => {
+            return Ok(vec![trials.run(api, ir, [triple, cpu, features], format)?]);
+        }
+        ["inline", ir, triple, cpu, features] => {
+            let module = Module::parse(api, ir.as_bytes())?;
+            machines.handle(api, [triple, cpu, features])?.inline(&module)?;
+            vec![module.print()]
         }
         _ => return Err("unknown request".to_owned()),
     };

@@ -1,46 +1,42 @@
-//! What a call to an intrinsic needs: features, a cpu, and immediates in range.
-#![allow(unused_variables, missing_docs)]
+//! What a call to an intrinsic needs: features, a processor, and immediates in range.
+//!
+//! Every answer errs towards silence, because a false alarm stops a build that would have worked.
 
-use intrinsics_db::Values;
+mod capabilities;
+mod inlining;
+mod shortfall;
+mod vocabulary;
 
+use intrinsics_db::{Table, Values};
+
+pub use self::capabilities::Capabilities;
+pub use self::shortfall::Shortfall;
+use self::vocabulary::Vocabulary;
 use crate::Target;
+use crate::target::feature::Feature;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Capabilities {}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Shortfall {
-    pub features: Vec<String>,
-    pub cpus: Vec<String>,
-    pub ptx: Option<u32>,
-}
-
-impl Capabilities {
-    pub fn new(target: &Target, llvm: u32, cpu: Option<&str>, settings: &[(&str, bool)]) -> Self {
-        Self {}
-    }
-    pub fn with<'a>(&self, features: impl IntoIterator<Item = &'a str>) -> Self {
-        Self {}
-    }
-    pub fn has(&self, feature: &str) -> bool {
-        false
-    }
-    pub fn shortfall(&self, link_name: &str) -> Option<Shortfall> {
-        None
-    }
-    pub fn blocks_inlining(&self, callee: &Self) -> Vec<String> {
-        Vec::new()
-    }
-}
-
+/// A minimal set of features that makes the intrinsic compile on this target's default processor,
+/// if one is known. On a GPU it is known only if it is empty, as the processor decides there.
 pub fn needed_features(link_name: &str, target: &Target, llvm: u32) -> Option<Vec<String>> {
-    None
+    let defaults = Capabilities::new(target, llvm, None, &[]);
+    let needs = defaults.needs(link_name).filter(|needs| !needs.is_partial())?;
+    let features = defaults.features_for(needs);
+    (features.is_empty() || !defaults.vocabulary.is_gpu()).then_some(features)
 }
 
+/// Every value that parameter `param` (from 0) may take, if that is known completely.
+///
+/// An 8-bit field is `0..=255`, even if its type is `i8`.
 pub fn immediate_values(link_name: &str, llvm: u32, param: usize) -> Option<Values> {
-    None
+    let table = Table::nearest(llvm);
+    let name = table.lookup(link_name)?.name();
+    let immediate = table.properties(name)?.immediates.into_iter().find(|it| it.param == param)?;
+    immediate.range.map(Values::from).or_else(|| table.probed_values(name, param))
 }
 
+/// Whether rustc or LLVM knows a feature. It is true if LLVM's list for the architecture and the
+/// release is not on record.
 pub fn is_known_feature(arch: &str, llvm: u32, name: &str) -> bool {
-    true
+    let back_end = Vocabulary::of(arch).back_end.filter(|it| it.major() == llvm);
+    back_end.is_none_or(|it| it.feature(name).is_some()) || Feature::named(arch, name).is_some()
 }

@@ -1,0 +1,117 @@
+//! Compilations that are expected to fail, inside the worker.
+//!
+//! Starting a worker costs ten times what a small compilation does. So each trial runs on a thread
+//! of its own, which a fatal error strands there, and the process goes on.
+
+use std::ffi::{CStr, c_char, c_void};
+use std::sync::mpsc::{self, Sender};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+use std::{process, thread};
+
+use llvm_sys::LLVMDiagnosticSeverity::LLVMDSError;
+use llvm_sys::prelude::LLVMDiagnosticInfoRef;
+
+use super::api::Api;
+use super::codegen::Machines;
+use super::module::Module;
+
+/// Each stranded thread keeps its memory, so the worker ends after this many.
+const MOST_STRANDED: usize = 250;
+
+/// Some back ends loop on what they can't select.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+enum Outcome {
+    Finished(Result<Vec<u8>, String>),
+    /// An error after which LLVM goes on.
+    Diagnosed,
+    Fatal(String),
+}
+
+static OUTCOMES: Mutex<Option<Sender<Outcome>>> = Mutex::new(None);
+
+fn report(outcome: Outcome) {
+    if let Some(sender) = &*OUTCOMES.lock().unwrap_or_else(PoisonError::into_inner) {
+        _ = sender.send(outcome);
+    }
+}
+
+extern "C" fn on_fatal_error(reason: *const c_char) {
+    // SAFETY: LLVM passes a string that ends in a NUL.
+    report(Outcome::Fatal(unsafe { CStr::from_ptr(reason) }.to_string_lossy().into_owned()));
+    // LLVM would end the process on return.
+    loop {
+        thread::park();
+    }
+}
+
+extern "C" fn on_diagnostic(info: LLVMDiagnosticInfoRef, api: *mut c_void) {
+    // SAFETY: `run` registered this with the `Api`, which outlives every context.
+    if unsafe { ((*api.cast::<Api>()).LLVMGetDiagInfoSeverity)(info) } == LLVMDSError {
+        report(Outcome::Diagnosed);
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Trials {
+    machines: Machines,
+    stranded: usize,
+}
+
+impl Trials {
+    pub(super) fn run(
+        &mut self,
+        api: &'static Api,
+        ir: &str,
+        machine: [&str; 3],
+        format: &str,
+    ) -> Result<Vec<u8>, String> {
+        if self.stranded >= MOST_STRANDED {
+            // The parent puts the request to a fresh worker.
+            process::abort();
+        }
+        let (sender, outcomes) = mpsc::channel();
+        *OUTCOMES.lock().unwrap_or_else(PoisonError::into_inner) = Some(sender);
+        let handle = self.machines.handle(api, machine)?;
+        let (ir, format) = (ir.to_owned(), format.to_owned());
+        // SAFETY: the handler may be called on any thread, and is removed before any other request.
+        unsafe { (api.LLVMInstallFatalErrorHandler)(Some(on_fatal_error)) };
+        thread::spawn(move || {
+            let code = Module::parse(api, ir.as_bytes()).and_then(|module| {
+                let context = std::ptr::from_ref(api).cast_mut().cast();
+                // SAFETY: the module's context is alive, and the handler only reads the `Api`.
+                unsafe {
+                    (api.LLVMContextSetDiagnosticHandler)(
+                        module.context,
+                        Some(on_diagnostic),
+                        context,
+                    );
+                }
+                match module.complaints() {
+                    complaints if complaints.is_empty() => handle.emit(&module, &format),
+                    complaints => Err(complaints),
+                }
+            });
+            report(Outcome::Finished(code));
+        });
+        let mut diagnosed = None;
+        let result = loop {
+            match outcomes.recv_timeout(PATIENCE) {
+                Ok(Outcome::Diagnosed) => diagnosed = Some("LLVM reported an error".to_owned()),
+                Ok(Outcome::Finished(code)) => break diagnosed.map_or(code, Err),
+                Ok(Outcome::Fatal(reason)) => {
+                    self.stranded += 1;
+                    break Err(reason);
+                }
+                Err(_) => {
+                    self.stranded = MOST_STRANDED;
+                    break Err("LLVM did not finish".to_owned());
+                }
+            }
+        };
+        // SAFETY: it only clears a global, under LLVM's lock.
+        unsafe { (api.LLVMResetFatalErrorHandler)() };
+        result
+    }
+}

@@ -1,0 +1,143 @@
+//! Finds out what each target intrinsic needs, and which values its immediates take.
+
+mod amdgpu;
+mod call;
+mod features;
+mod immediates;
+mod nvptx;
+mod subtargets;
+
+use std::collections::BTreeSet;
+use std::time::Instant;
+
+use anyhow::Result;
+use intrinsics_db::{Definition, Table};
+
+use self::call::Bench;
+use self::subtargets::Lister;
+use crate::install::Install;
+use crate::timeline::{Fact, Timeline};
+
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    #[command(flatten)]
+    install: Install,
+    /// Regenerate only these back ends, such as `x86` or `nvvm`
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<String>,
+}
+
+/// How a back end is probed.
+struct Family {
+    /// The second part of its intrinsics' names.
+    name: &'static str,
+    /// Triples and processors. An intrinsic must need the same on all that can compile it.
+    machines: &'static [(&'static str, &'static str)],
+    /// Features that choose a mode or take something away, and so are never switched. A final `*`
+    /// matches anything.
+    modes: &'static str,
+}
+
+const FAMILIES: [Family; 10] = [
+    Family {
+        name: "x86",
+        machines: &[("x86_64-unknown-linux-gnu", "x86-64")],
+        modes: "16bit-mode 32bit-mode 64bit* soft-float no-* prefer-* retpoline* lvi-* seses",
+    },
+    Family { name: "nvvm", machines: &[("nvptx64-nvidia-cuda", "")], modes: "" },
+    Family { name: "amdgcn", machines: &[("amdgcn-amd-amdhsa", "")], modes: "" },
+    Family {
+        name: "aarch64",
+        machines: &[("aarch64-unknown-linux-gnu", "generic")],
+        modes: "no-* reserve-* call-saved-* disable-* execute-only strict-align harden-* tpidr-*",
+    },
+    Family {
+        name: "arm",
+        machines: &[("arm-none-eabi", "generic"), ("thumb-none-eabi", "generic")],
+        modes: "thumb-mode soft-float no* mclass rclass arm* reserve-* execute-only big-endian* \
+                strict-align harden-* read-tp-* cortex-* iwmmxt* xscale m3 m5* m7 m85 long-calls",
+    },
+    Family {
+        name: "riscv",
+        machines: &[("riscv64", "generic-rv64"), ("riscv32", "generic-rv32")],
+        modes: "32bit 64bit e i no-* reserve-* zfinx zdinx zhinx* experimental",
+    },
+    Family {
+        name: "ppc",
+        machines: &[("powerpc64le-unknown-linux-gnu", "ppc64")],
+        modes: "64bit* hard-float spe efpu2 aix* modern-aix-as booke e500 msync ppc4xx ppc6xx",
+    },
+    Family {
+        name: "s390",
+        machines: &[("s390x-unknown-linux-gnu", "z10")],
+        modes: "soft-float backchain",
+    },
+    Family {
+        name: "loongarch",
+        machines: &[("loongarch64-unknown-linux-gnu", "generic-la64")],
+        modes: "32bit 64bit la-*",
+    },
+    Family { name: "wasm", machines: &[("wasm32-unknown-unknown", "mvp")], modes: "" },
+];
+
+/// The new rows of one back end.
+#[derive(Default)]
+struct Found {
+    needs: BTreeSet<Fact>,
+    immediates: BTreeSet<Fact>,
+}
+
+pub(crate) fn run(Options { install, only }: &Options) -> Result<()> {
+    let (_, major) = install.version()?;
+    let (table, lister) = (Table::nearest(major), Lister::build(install)?);
+    let bench = Bench(install.live()?);
+    for family in FAMILIES.iter().filter(|it| only.is_empty() || only.contains(&it.name.into())) {
+        let (start, prefix) = (Instant::now(), format!("llvm.{}.", family.name));
+        let intrinsics: Vec<_> =
+            table.intrinsics().filter(|it| it.name().starts_with(&prefix)).collect();
+        let mut subtargets = lister.list(family)?;
+        let found = match family.name {
+            "nvvm" => nvptx::probe(&bench, family, &mut subtargets, table, &intrinsics)?,
+            "amdgcn" => amdgpu::probe(&bench, family, &subtargets, install, table, &intrinsics)?,
+            _ => features::probe(&bench, family, &subtargets, table, &intrinsics),
+        };
+        println!("{}, in {:.0?}", coverage(family, &intrinsics, &found), start.elapsed());
+        store(
+            major,
+            [
+                ("needs", &prefix, found.needs),
+                ("immediates", &prefix, found.immediates),
+                ("subtargets", family.name, subtargets.facts(family)),
+            ],
+        )?;
+    }
+    store(major, [("immediates", "llvm.prefetch", immediates::of_prefetch(&bench, table))])
+}
+
+/// Replaces the rows whose names start with each prefix.
+fn store<const N: usize>(major: u32, sheets: [(&str, &str, BTreeSet<Fact>); N]) -> Result<()> {
+    let mut timeline = Timeline::read()?;
+    for (sheet, prefix, mut facts) in sheets {
+        let stored = timeline.facts(sheet, |other| other == major);
+        facts.extend(stored.into_iter().filter(|(name, _)| !name.starts_with(prefix)));
+        timeline.replace(sheet, major, facts)?;
+    }
+    timeline.write()
+}
+
+fn coverage(family: &Family, intrinsics: &[Definition], found: &Found) -> String {
+    let known: BTreeSet<_> = found.needs.iter().map(|(name, _)| name.as_str()).collect();
+    let [plain, overloaded] = [false, true].map(|is_overloaded| {
+        let all = intrinsics.iter().filter(|it| it.is_overloaded() == is_overloaded);
+        let count = all.clone().filter(|it| known.contains(it.name())).count();
+        format!("{count} of {}", all.count())
+    });
+    let (name, immediates) = (family.name, found.immediates.len());
+    format!("{name}: {plain} plain, {overloaded} overloaded, {immediates} immediates")
+}
+
+/// A row's value: its clauses, then any remark.
+fn row(clauses: impl IntoIterator<Item = String>, remark: Option<&str>) -> String {
+    let words: Vec<_> = clauses.into_iter().chain(remark.map(|it| format!("({it})"))).collect();
+    if words.is_empty() { "-".to_owned() } else { words.join(" ") }
+}
