@@ -57,6 +57,7 @@ impl Layout {
     }
 
     /// The vector that fills a `T` with these lanes.
+    #[allow(dead_code, reason = "some architectures have no vector types")]
     pub(crate) const fn filled<T>(lane: Scalar) -> Self {
         let Some(bits) = lane.bits() else { return Self::UNKNOWN };
         Self::of::<T>(Kind::Value(ValueType::vector(size_of::<T>() as u32 * 8 / bits, lane)))

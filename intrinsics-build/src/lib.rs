@@ -80,6 +80,13 @@ fn link(roots: &[PathBuf]) -> Result<()> {
     println!("cargo::rustc-env={LINKED_SYMBOLS}={}", symbols.display());
     // As an argument of the linker it is out of sight of rustc's own LTO, which would crash on it.
     println!("cargo::rustc-link-arg={}", bitcode.display());
+    // The linker compiles the bitcode, and rustc tells only nvptx's linker what for.
+    if arch == "amdgpu" {
+        println!("cargo::rustc-link-arg=--plugin-opt=mcpu={}", machine.cpu);
+        println!("cargo::rustc-link-arg=--plugin-opt=-mattr={}", machine.features);
+        // With `-Clinker-plugin-lto`, a kernel's descriptor is exported before it exists.
+        println!("cargo::rustc-link-arg=--undefined-version");
+    }
     Ok(())
 }
 

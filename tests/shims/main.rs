@@ -3,6 +3,8 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod gpu;
+
 use std::process::Command;
 
 use intrinsics_core::live::toolchain_library;

@@ -6,9 +6,10 @@ use std::process::Command;
 use intrinsics_core::internal::{instantiate, with_stand_ins};
 use intrinsics_core::live::{Live, Output, toolchain_library};
 use intrinsics_core::{
-    Checker, Oracle, RustcVersion, Scalar, Table, Target, Type, ValueType, architectures, mangle,
+    Checker, MergeFunctions, Oracle, RustcVersion, Scalar, Table, Target, Type, ValueType, architectures, mangle,
 };
-use intrinsics_shim::{Build, Generator, Plan};
+use intrinsics_rules::Term;
+use intrinsics_shim::{Build, Generator, Immediate, Module, Plan};
 
 const RUSTC: RustcVersion = RustcVersion::new(1, 95);
 
@@ -36,12 +37,13 @@ fn plan(name: &str, table: Table) -> Option<(Plan, Build)> {
     ))
 }
 
+fn value(immediate: &Immediate, guess: i64) -> i64 {
+    let known = immediate.values.as_ref().filter(|it| !it.contains(guess.into()));
+    known.and_then(|it| it.iter().next()).unwrap_or(guess)
+}
+
 fn module(plan: &Plan, build: &Build, guess: i64) -> String {
-    let value = |immediate: &intrinsics_shim::Immediate| {
-        let known = immediate.values.as_ref().filter(|it| !it.contains(guess.into()));
-        known.and_then(|it| it.iter().next()).unwrap_or(guess)
-    };
-    let choice = plan.immediates.iter().map(value).collect();
+    let choice = plan.immediates.iter().map(|it| value(it, guess)).collect();
     intrinsics_shim::module(&[(plan, "shim".to_owned(), choice)], &build.target, &build.machine())
 }
 
@@ -87,6 +89,73 @@ fn every_bypass_that_rust_can_carry_passes_the_verifier() {
 }
 
 #[test]
+fn every_linked_shim_with_an_address_space_passes_the_verifier() {
+    let Some(live) = live() else { return };
+    let table = Table::nearest(live.llvm());
+    let (mut verified, mut failures) = (0, Vec::new());
+    let is_for_gpu = |name: &str| name.starts_with("llvm.amdgcn.") || name.starts_with("llvm.nvvm.");
+    for definition in table.intrinsics().filter(|it| is_for_gpu(it.name())) {
+        let pattern = definition.pattern();
+        let choices = [Scalar::Ptr(3), Scalar::Ptr(1), Scalar::Int(32), Scalar::Float];
+        let first = |term: &Term| match term {
+            Term::Any(_, it) => choices.into_iter().find(|ty| it.admits(ValueType::scalar(*ty))),
+            _ => None,
+        };
+        let slots: Vec<_> = pattern.terms.iter().filter_map(first).map(Type::from).collect();
+        let Some(signature) = instantiate(&pattern, &slots) else { continue };
+        let name = mangle(definition.name(), &slots);
+        let has_space = signature.to_string().contains("addrspace");
+        let Some((plan, build)) = plan(&name, table).filter(|_| has_space) else { continue };
+        let verify = |guess| {
+            let mut plan = plan.clone();
+            for immediate in &mut plan.immediates {
+                immediate.values = Some([value(immediate, guess)].into_iter().collect());
+            }
+            let mut module = Module::new(&build.target, None);
+            module.add(&plan).unwrap();
+            let ir = module.finish(&build.machine());
+            assert!(ir.contains("addrspacecast") && !ir.contains("bitcast ptr"), "{ir}");
+            live.compile(&ir, &build.machine(), Output::Bitcode).unwrap()
+        };
+        if GUESSES.into_iter().any(|guess| verify(guess).is_ok()) {
+            verified += 1;
+        } else if live.verifies(&name, &signature).unwrap() {
+            failures.push(format!("{name}: {}", verify(0).unwrap_err()));
+        } else {
+            println!("no plain call of {name} is valid");
+        }
+    }
+    println!("{verified} linked shims verified");
+    assert!(failures.is_empty() && verified > 200, "{verified} verified, and not {failures:#?}");
+}
+
+#[test]
+fn identical_shims_are_merged_only_as_the_policy_allows() {
+    let table = Table::of(22).unwrap();
+    // The second is an old name of the first.
+    let plans = ["llvm.bitreverse.i32", "llvm.nvvm.brev32"].map(|name| {
+        let target = Target::of_arch("nvptx64").next().unwrap();
+        let report = Checker::new(table, RUSTC).spelled_instance(name, &target).unwrap();
+        Plan::new(&report, report.declared.as_ref().unwrap()).unwrap()
+    });
+    let (_, build) = plan("llvm.nvvm.read.ptx.sreg.tid.x", table).unwrap();
+    for (policy, aliases, tail_calls) in [
+        (None, 0, 0),
+        (Some(MergeFunctions::Trampolines), 0, 1),
+        (Some(MergeFunctions::Aliases), 1, 0),
+    ] {
+        let mut module = Module::new(&build.target, policy);
+        plans.iter().for_each(|plan| module.add(plan).unwrap());
+        let ir = module.finish(&build.machine());
+        let counts = (ir.matches(" alias ").count(), ir.matches("tail call").count());
+        assert_eq!(counts, (aliases, tail_calls), "{ir}");
+        if let Some(live) = live() {
+            live.compile(&ir, &build.machine(), Output::Bitcode).unwrap().unwrap();
+        }
+    }
+}
+
+#[test]
 fn code_is_inline_unless_it_needs_a_frame() {
     let Some(live) = live() else { return };
     let (table, generator) = (Table::nearest(live.llvm()), Generator::new(live));
@@ -117,6 +186,7 @@ fn one_of_each_kind() {
         ("tile", "llvm.x86.tdpbssd.internal"),
         ("struct", "llvm.x86.avx512.vp2intersect.d.128"),
         ("overloaded_mix", "llvm.masked.expandload.v4bf16"),
+        ("address_space", "llvm.amdgcn.ds.read.tr16.b64.v4bf16"),
     ] {
         let (plan, build) = plan(name, Table::of(22).unwrap()).unwrap();
         insta::assert_snapshot!(kind, module(&plan, &build, 0));

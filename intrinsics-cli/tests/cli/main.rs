@@ -3,6 +3,7 @@
 mod calls;
 mod errors;
 mod formats;
+mod ir;
 mod levels;
 mod oracles;
 mod projects;

@@ -32,7 +32,7 @@ impl Live {
     #[doc(hidden)]
     pub fn read_module(&self, input: &[u8]) -> Answer<Result<(String, String), String>> {
         let text = |field: &Vec<u8>| String::from_utf8_lossy(field).into_owned();
-        Ok(match self.worker().ask(&[b"parse", input])? {
+        Ok(match self.worker().ask(&["parse".as_bytes(), input])? {
             Reply::Answered(fields) => Ok((
                 fields.iter().skip(1).map(text).collect(),
                 fields.iter().take(1).map(text).collect(),

@@ -1,0 +1,99 @@
+//! Files of IR and bitcode, and the merging of kernels.
+
+use std::process::Command;
+
+use insta_cmd::assert_cmd_snapshot;
+
+use crate::sandbox::{Run, Sandbox};
+
+const NVPTX: &str = "--target=nvptx64-nvidia-cuda";
+
+/// It needs no `core`, so any rustc builds it.
+const TWINS: &str = r#"#![feature(no_core, lang_items, abi_ptx)]
+#![no_core]
+#[lang = "pointee_sized"] trait PointeeSized {}
+#[lang = "meta_sized"] trait MetaSized: PointeeSized {}
+#[lang = "sized"] trait Sized: MetaSized {}
+#[lang = "copy"] trait Copy {}
+impl Copy for u32 {}
+#[unsafe(no_mangle)] pub unsafe extern "ptx-kernel" fn first(out: *mut u32) { *out = 7 }
+#[unsafe(no_mangle)] pub unsafe extern "ptx-kernel" fn second(out: *mut u32) { *out = 7 }
+"#;
+
+/// Runs with the active toolchain's LLVM. It is `None` if that can't be loaded.
+fn with_llvm(sandbox: &Sandbox, arguments: &str) -> Option<Run> {
+    let run = Run::of(&mut sandbox.unpinned(arguments));
+    if run.stderr.contains("has no shared libLLVM") {
+        eprintln!("skipped: this toolchain has no shared libLLVM");
+        return None;
+    }
+    Some(run)
+}
+
+#[test]
+fn identical_kernels_are_reported_only_where_they_may_merge() {
+    let sandbox = Sandbox::new(&[("lib.rs", TWINS)]);
+    for (flag, status, words) in
+        [("-Zmerge-functions=aliases", 1, "kernel_merging"), ("", 0, "0 errors")]
+    {
+        let mut check = sandbox.command(&format!("check lib.rs {NVPTX}"));
+        Run::of(check.env("RUSTFLAGS", flag)).expect(status, words);
+        sandbox.run(&format!("check lib.rs {flag}")).expect(status, words);
+
+        let mut rustc = Command::new("rustc");
+        rustc.current_dir(sandbox.path()).env("RUSTC_BOOTSTRAP", "1").args(flag.split_whitespace());
+        rustc.args(["lib.rs", "--crate-type=lib", "--emit=llvm-ir,llvm-bc", "-O", NVPTX]);
+        Run::of(&mut rustc).expect(0, "");
+        sandbox.run("check lib.ll").expect(status, words);
+        with_llvm(&sandbox, "check lib.bc").inspect(|run| run.expect(status, words));
+    }
+}
+
+#[test]
+fn each_fault_of_a_module() {
+    let module = r#"target triple = "nvptx64-nvidia-cuda"
+declare float @llvm.sqrt.f32(i32)
+declare i64 @llvm.x86.rdtsc()
+declare void @llvm.nvvm.cp.async.wait.group(i32 immarg)
+declare { i32, i1 } @llvm.nvvm.elect.sync(i32)
+define ptx_kernel void @inner(i32 %pending, ptr %p) #0 {
+  call void @llvm.nvvm.cp.async.wait.group(i32 %pending)
+  %leader = call { i32, i1 } @llvm.nvvm.elect.sync(i32 -1)
+  %shared = bitcast ptr %p to ptr addrspace(3)
+  ret void
+}
+define ptx_kernel void @outer(ptr %p) {
+  tail call ptx_kernel void @inner(i32 0, ptr %p)
+  ret void
+}
+attributes #0 = { "target-cpu"="sm_80" }
+"#;
+    let sandbox = Sandbox::new(&[("kernel.ll", module)]);
+    if with_llvm(&sandbox, "check kernel.ll").is_some_and(|run| run.stderr.contains("LLVM 22")) {
+        assert_cmd_snapshot!(sandbox.command("check kernel.ll --message-format short"));
+    }
+}
+
+#[test]
+fn broken_modules_get_a_diagnostic() {
+    let sandbox = Sandbox::new(&[
+        ("cut.ll", "define void @f() {\n  %x = add i32\n"),
+        ("invalid.ll", "define i32 @f() {\n  %x = add i32 %x, 1\n  ret i32 %x\n}\n"),
+        ("noise.bc", "BC\u{c0}\u{de} and nothing more"),
+    ]);
+    for (file, status, words) in
+        [("cut.ll", 1, "invalid_ir"), ("invalid.ll", 1, "invalid_ir"), ("noise.bc", 2, "noise.bc")]
+    {
+        with_llvm(&sandbox, &format!("check {file}")).inspect(|run| run.expect(status, words));
+    }
+}
+
+#[test]
+fn a_shim_gets_the_requested_ptx_version() {
+    let (sandbox, shim) = (Sandbox::new(&[]), format!("shim {NVPTX} --emit asm"));
+    let elect = |flags| with_llvm(&sandbox, &format!("{shim} llvm.nvvm.elect.sync {flags}"));
+    let Some(run) = elect("--target-cpu sm_90 --target-feature +ptx85") else { return };
+    assert!(run.stdout.contains(".version 8.5"), "{}", run.stderr);
+    elect("--target-cpu sm_90").unwrap().expect(2, "needs PTX 8.0");
+    elect("--target-cpu sm_70").unwrap().expect(2, "`sm_90`");
+}
