@@ -2,6 +2,9 @@
 
 use super::Capabilities;
 
+/// x86's inliner overlooks these, as no intrinsic depends on them.
+const OVERLOOKED: [&str; 2] = ["cx16", "sahf"];
+
 impl Capabilities {
     /// The fewest features of `callee`, in rustc's spelling, whose lack keeps LLVM from inlining it
     /// into a function with these capabilities. It is empty if nothing does, or if that is unknown.
@@ -18,6 +21,7 @@ impl Capabilities {
                 (vocabulary.is_gpu() && feature.ends_with("-insts")).then_some(*feature);
             vocabulary.in_rustc(feature).or(instructions)
         };
-        vocabulary.fewest(callee.enabled.difference(&self.enabled).filter_map(name).collect())
+        let lacking = callee.enabled.difference(&self.enabled).filter(|it| !OVERLOOKED.contains(it));
+        vocabulary.fewest(lacking.filter_map(name).collect())
     }
 }

@@ -164,6 +164,8 @@ impl<'a> Learner<'a> {
             lessons: Vec::new(),
             validity: HashMap::new(),
         };
+        // Otherwise no failure would count, and every call would seem to need nothing.
+        assert!(learner.is_valid(&Set::new()), "{triple} has a mode among its switched features");
         // Of two features that exclude each other, the one that rustc knows is the likelier used.
         let mut order = Vec::from_iter(0..learner.names.len());
         order.sort_by_key(|&it| (!learner.in_rustc.contains(learner.names[it]), usize::MAX - it));

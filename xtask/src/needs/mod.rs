@@ -75,7 +75,7 @@ const FAMILIES: [Family; 10] = [
     Family {
         name: "loongarch",
         machines: &[("loongarch64-unknown-linux-gnu", "generic-la64")],
-        modes: "32bit 64bit la-*",
+        modes: "32bit 64bit 32s la-*",
     },
     Family { name: "wasm", machines: &[("wasm32-unknown-unknown", "mvp")], modes: "" },
 ];
