@@ -229,6 +229,8 @@ fn shortfalls_name_the_remedy() {
     assert_eq!(lacks(nvptx, Some("sm_70"), &["ptx70"], "llvm.nvvm.redux.sync.add"), "sm_80");
     assert_eq!(lacks(nvptx, Some("sm_61"), &[], "llvm.nvvm.shfl.sync.down.f32"), "ptx60");
     assert_ne!(lacks("powerpc64le-unknown-linux-gnu", None, &[], "llvm.ppc.cfuged"), "");
+    assert_eq!(lacks(nvptx, Some("sm_101f"), &[], "llvm.nvvm.e2m3x2.to.f16x2.rn"), "");
+    assert_eq!(lacks("wasm32-unknown-unknown", None, &[], "llvm.wasm.swizzle"), "simd128");
     let swizzle = "llvm.wasm.relaxed.swizzle";
     assert_eq!(lacks("wasm32-unknown-unknown", None, &["simd128"], swizzle), "relaxed-simd");
 }

@@ -6,7 +6,8 @@ use std::process::Command;
 use intrinsics_core::internal::{instantiate, with_stand_ins};
 use intrinsics_core::live::{Live, Output, toolchain_library};
 use intrinsics_core::{
-    Checker, MergeFunctions, Oracle, RustcVersion, Scalar, Table, Target, Type, ValueType, architectures, mangle,
+    Checker, MergeFunctions, Oracle, RustcVersion, Scalar, Table, Target, Type, ValueType,
+    architectures, mangle,
 };
 use intrinsics_rules::Term;
 use intrinsics_shim::{Build, Generator, Immediate, Module, Plan};
@@ -93,7 +94,8 @@ fn every_linked_shim_with_an_address_space_passes_the_verifier() {
     let Some(live) = live() else { return };
     let table = Table::nearest(live.llvm());
     let (mut verified, mut failures) = (0, Vec::new());
-    let is_for_gpu = |name: &str| name.starts_with("llvm.amdgcn.") || name.starts_with("llvm.nvvm.");
+    let is_for_gpu =
+        |name: &str| name.starts_with("llvm.amdgcn.") || name.starts_with("llvm.nvvm.");
     for definition in table.intrinsics().filter(|it| is_for_gpu(it.name())) {
         let pattern = definition.pattern();
         let choices = [Scalar::Ptr(3), Scalar::Ptr(1), Scalar::Int(32), Scalar::Float];

@@ -21,7 +21,8 @@ impl Capabilities {
                 (vocabulary.is_gpu() && feature.ends_with("-insts")).then_some(*feature);
             vocabulary.in_rustc(feature).or(instructions)
         };
-        let lacking = callee.enabled.difference(&self.enabled).filter(|it| !OVERLOOKED.contains(it));
+        let lacking =
+            callee.enabled.difference(&self.enabled).filter(|it| !OVERLOOKED.contains(it));
         vocabulary.fewest(lacking.filter_map(name).collect())
     }
 }

@@ -120,6 +120,7 @@ struct Learner<'a> {
     /// The features that are switched, each after those that it implies.
     names: Vec<&'a str>,
     closures: Vec<Set>,
+    architectures: &'static [&'static str],
     in_rustc: BTreeSet<&'static str>,
     /// As many features as go together.
     all: Set,
@@ -158,6 +159,7 @@ impl<'a> Learner<'a> {
             machine: (triple, cpu),
             closures: names.iter().map(closure).collect(),
             names,
+            architectures: family.architectures(),
             in_rustc,
             all: Set::new(),
             fullest: machine(triple, cpu, ""),
@@ -227,6 +229,12 @@ impl<'a> Learner<'a> {
         self.lessons[0].clauses.clone()
     }
 
+    /// Whether rustc has it imply one of `others`, as with `relaxed-simd`, where LLVM does not.
+    fn is_roundabout(&self, name: &str, others: &[&str]) -> bool {
+        let features = self.architectures.iter().filter_map(|arch| Feature::named(arch, name));
+        features.flat_map(Feature::implied).any(|it| it != name && others.contains(&it))
+    }
+
     fn search(&mut self, ir: &str) -> Lesson {
         let fails = |this: &mut Self, set: &Set| {
             !this.bench.compiles(ir, &this.machine_with(set)) && this.is_valid(set)
@@ -236,7 +244,11 @@ impl<'a> Learner<'a> {
         while fails(self, &chosen) {
             let (mut most, mut clause) = (chosen.clone(), Vec::new());
             self.grow(&mut most, &candidates, &mut clause, &fails);
-            clause.sort_by_key(|&it| (!self.in_rustc.contains(self.names[it]), it));
+            let names: Vec<_> = clause.iter().map(|it| self.names[*it]).collect();
+            clause.sort_by_key(|&it| {
+                let name = self.names[it];
+                (!self.in_rustc.contains(name), self.is_roundabout(name, &names), it)
+            });
             let Some(&best) = clause.first() else { break };
             chosen.extend(&self.closures[best]);
             clauses.push(clause.iter().map(|it| self.names[*it].to_owned()).collect());
