@@ -21,6 +21,8 @@ pub struct Function {
     pub inlining: Inlining,
     /// Whether it has an attribute macro, which may enable features.
     pub has_unknown_attribute: bool,
+    /// Whether it is a `#[test]`, or is compiled only for tests.
+    pub is_test: bool,
     /// The levels given to `intrinsics::NAME` lints around it, outermost first.
     pub lint_levels: Arc<[(String, Level)]>,
     pub(crate) features: Choices<String>,

@@ -84,11 +84,12 @@ impl<'a> Calls<'a> {
                 }
             }
         }
-        // Code with no `cfg` is seldom meant for every architecture, and few can pass any vector.
         let is_refusal = |it: &CallFinding| it.finding.lint == Lint::WrongAbi;
-        if !self.platforms.are_explicit()
-            && findings.iter().filter(|it| is_refusal(it)).count() < checked.len()
-        {
+        // Code with no `cfg` is seldom meant for every architecture, and few can pass any vector.
+        let works_somewhere = findings.iter().filter(|it| is_refusal(it)).count() < checked.len();
+        // It is compiled with its user's flags, which may choose another length of vector.
+        let is_built_elsewhere = self.caller(call).inlining == Inlining::Always;
+        if !self.platforms.are_explicit() && (works_somewhere || is_built_elsewhere) {
             let is_host = |target: &Target| {
                 Toolchain::active().is_ok_and(|it| {
                     Target::builtin(&it.host).is_some_and(|host| host.arch() == target.arch())
@@ -152,7 +153,10 @@ impl<'a> Calls<'a> {
         };
         let callee = self.capabilities(platform, report.llvm, features);
         let blocked = core::inline_blocked(name, &report.link_name, &callee, &caller);
-        blocked.into_iter().filter(|_| is_final && !call.is_guarded).collect()
+        // Once glue is inlined into a function with the features, so is what it calls.
+        let is_glue = function.inlining == Inlining::Hint && function.features(cfg).count() == 0;
+        let matters = is_final && !is_glue && !function.is_test && !call.is_guarded;
+        blocked.into_iter().filter(|_| matters).collect()
     }
 
     fn direct(

@@ -141,10 +141,27 @@ fn a_wrapper_after_run_time_detection_is_left_alone() {
         unsafe fn detects(a: __m128i) { if is_x86_feature_detected!("aes") { round(a) } }
         unsafe fn asks(a: __m128i) { if !has_aes() { return; } round(a) }
         unsafe fn dispatches(a: __m128i, kind: u8) { match kind { 0 => round(a), _ => {} } }
+        #[inline] unsafe fn glue(a: __m128i) { round(a) }
+        #[test] fn test() { round(zero()) }
+        #[cfg(test)] mod tests { fn helper() { super::round(zero()) } }
+        #[inline] #[target_feature(enable = "avx")] unsafe fn short(a: __m128i) { round(a) } // inline_blocked
         unsafe fn calls_no_wrapper(a: __m128i) { kernel(a) }
         unsafe fn loops(a: __m128i) { for _ in 0..9 { round(a) } } // inline_blocked
         unsafe fn shims(a: __m128i) { shim(a, a); } // inline_blocked"#,
     );
+}
+
+#[test]
+fn a_library_leaves_the_length_of_vectors_to_its_user() {
+    let sandbox = Sandbox::new(&[(
+        "lib.rs",
+        r#"
+        #[repr(simd)] struct Half([i32; 16]);
+        extern "unadjusted" { #[link_name = "llvm.hexagon.V6.vabsw"] fn abs(a: Half) -> Half; }
+        #[inline(always)] pub unsafe fn wrapper(a: Half) -> Half { abs(a) }"#,
+    )]);
+    sandbox.run("check lib.rs").expect(0, "0 errors, 0 warnings");
+    sandbox.run("check lib.rs --target hexagon-unknown-none-elf").expect(1, "`hvx-length64b`");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use super::context::{Container, Context};
 use super::items::Item;
 use crate::syntax::{Attributes, Cursor, Delimiter, Token, string_value, ungroup};
 use crate::unit::{Definition, ScopeId};
-use crate::{Callee, Error, Function, Inlining};
+use crate::{Callee, Cfg, Error, Function, Inlining};
 use std::ops::Range;
 
 /// The attributes that rustc itself gives a meaning to, on a function.
@@ -77,6 +77,8 @@ impl Reader<'_> {
             abi: qualifiers.find_map(|token| string_value(std::slice::from_ref(token))),
             inlining: inlining(item.attributes),
             has_unknown_attribute: has_unknown_attribute(item.attribute_tokens),
+            is_test: item.attributes.named("test").next().is_some()
+                || !item.context.condition.may_hold(Cfg::new().unset("test", None)),
             lint_levels: item.context.levels.clone(),
             features: item.attributes.target_features(),
         });

@@ -80,9 +80,8 @@ impl Prober<'_> {
         };
         // A major version of PTX can withdraw a level, as 9.0 did with `sm_101a`.
         let majors = self.versions.chunk_by(|a, b| a / 10 == b / 10).filter_map(<[_]>::last);
-        let ever_compiles = |gpu: &&Gpu| {
-            majors.clone().rev().any(|&ptx| ptx >= gpu.ptx && compiles(gpu, ptx))
-        };
+        let ever_compiles =
+            |gpu: &&Gpu| majors.clone().rev().any(|&ptx| ptx >= gpu.ptx && compiles(gpu, ptx));
         let mut others: Vec<_> = (self.gpus.iter())
             .filter(|gpu| !gpu.is_plain() && from.is_none_or(|from| gpu.level < from.level))
             .filter(ever_compiles)
