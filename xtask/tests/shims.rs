@@ -135,7 +135,7 @@ fn every_linked_shim_with_an_address_space_passes_the_verifier() {
 fn identical_shims_are_merged_only_as_the_policy_allows() {
     let table = Table::of(22).unwrap();
     // The second is an old name of the first.
-    let plans = ["llvm.bitreverse.i32", "llvm.nvvm.brev32"].map(|name| {
+    let plans = ["llvm.nvvm.barrier.cta.sync.aligned.all", "llvm.nvvm.bar.sync"].map(|name| {
         let target = Target::of_arch("nvptx64").next().unwrap();
         let report = Checker::new(table, RUSTC).spelled_instance(name, &target).unwrap();
         Plan::new(&report, report.declared.as_ref().unwrap()).unwrap()

@@ -77,7 +77,7 @@ impl Reader<'_> {
             abi: qualifiers.find_map(|token| string_value(std::slice::from_ref(token))),
             inlining: inlining(item.attributes),
             has_unknown_attribute: has_unknown_attribute(item.attribute_tokens),
-            is_test: item.attributes.named("test").next().is_some()
+            is_test: item.attributes.has("test")
                 || !item.context.condition.may_hold(Cfg::new().unset("test", None)),
             lint_levels: item.context.levels.clone(),
             features: item.attributes.target_features(),

@@ -80,7 +80,7 @@ impl<'a> Attributes<'a> {
                     condition.and(&predicate(entries.next().unwrap_or_default(), self.features));
                 entries.for_each(|meta| self.add(meta, &condition));
             }
-        } else if is_relevant(name) || input.iter().any(names_lint) {
+        } else if is_relevant(name) || name.is("test") || input.iter().any(names_lint) {
             self.list.push(Attribute { condition: condition.clone(), name, input });
         }
     }
