@@ -13,7 +13,14 @@ use crate::project::Selection;
 /// Check declarations of LLVM intrinsics, for every architecture from one host
 #[derive(Parser)]
 #[command(name = "cargo-intrinsics", bin_name = "cargo intrinsics", version)]
-#[command(after_help = "Exit status: 0 no denied finding, 1 a denied finding, 2 could not run")]
+#[command(after_help = "\
+Examples:
+  cargo intrinsics check --workspace
+  cargo intrinsics search avx512 fpclass
+  cargo intrinsics decl llvm.ctpop.v4i32
+  cargo intrinsics diff 22 23 .
+
+Exit status: 0 no denied finding, 1 a denied finding, 2 could not run")]
 pub(crate) struct Cli {
     #[command(subcommand)]
     pub(crate) command: Command,
@@ -48,12 +55,22 @@ pub(crate) struct ShellArgs {
 }
 
 /// What to read, for which targets, and against which LLVM.
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub(crate) struct ScanArgs {
     #[command(flatten)]
     pub(crate) selection: Selection,
     #[command(flatten)]
     pub(crate) build: BuildArgs,
+    #[command(flatten)]
+    pub(crate) oracle: OracleArgs,
+}
+
+/// Where to look a name up.
+#[derive(Args)]
+pub(crate) struct LookupArgs {
+    /// For this triple or JSON specification (repeatable) [default: every one with the intrinsic]
+    #[arg(long = "target", value_name = "TRIPLE", help_heading = "Targets")]
+    pub(crate) targets: Vec<String>,
     #[command(flatten)]
     pub(crate) oracle: OracleArgs,
 }

@@ -1,4 +1,5 @@
-//! The level of each lint: its default, then the flags, then the attributes around a declaration.
+//! The level of each lint. Each of these beats the one before: its default, the configuration, the
+//! flags, and the attributes around a declaration.
 
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
 use intrinsics_core::{Level, Lint};
@@ -23,11 +24,15 @@ impl Subject {
         if name == "warnings" {
             return Ok(Self::Warnings);
         }
-        Lint::named(name).map(Self::Lint).ok_or_else(|| {
-            let names: Vec<_> = Lint::ALL.iter().map(|lint| lint.name()).collect();
-            format!("no such lint; the lints are {}", names.join(", "))
-        })
+        lint_named(name).map(Self::Lint)
     }
+}
+
+pub(crate) fn lint_named(name: &str) -> Result<Lint, String> {
+    Lint::named(name).ok_or_else(|| {
+        let names: Vec<_> = Lint::ALL.iter().map(|lint| lint.name()).collect();
+        format!("no such lint; the lints are {}", names.join(", "))
+    })
 }
 
 /// Settings of which the later wins.
@@ -35,6 +40,15 @@ impl Subject {
 pub(crate) struct Levels(Vec<(Subject, Level)>);
 
 impl Levels {
+    pub(crate) fn set(&mut self, subject: Subject, level: Level) {
+        self.0.push((subject, level));
+    }
+
+    /// These settings, and then `later`.
+    pub(crate) fn then(&self, later: &Self) -> Self {
+        Self([&self.0[..], &later.0].concat())
+    }
+
     /// The level of a finding, given the one that it has if nothing is set, the levels of the
     /// attributes `around` it, and the lints that `#[llvm_intrinsic]` has `allowed`.
     pub(crate) fn of(

@@ -1,14 +1,19 @@
 //! `cargo intrinsics`: checks a crate's declarations of LLVM intrinsics, for every architecture.
 
 mod args;
+mod baseline;
+mod catalog;
 mod commands;
 mod diagnostic;
+mod fix;
 mod ir;
 mod levels;
 mod oracles;
 mod project;
 mod report;
 mod scan;
+mod settings;
+mod staged;
 mod toolchain;
 
 use std::process::ExitCode;

@@ -1,14 +1,18 @@
 //! Choosing, for each LLVM major, between the embedded table and a real libLLVM.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use intrinsics_core::internal::listed;
 use intrinsics_core::live::{Live, toolchain_library};
 use intrinsics_core::{Checker, Oracle, RustcVersion, Table};
 use intrinsics_db::{NEWEST, OLDEST};
 
 use crate::args::{OracleArgs, OracleKind};
+use crate::project::Crate;
 use crate::report::shell;
+use crate::settings::Settings;
 use crate::toolchain::Toolchain;
 
 /// One LLVM major, and whoever speaks for it.
@@ -42,6 +46,34 @@ impl Llvm {
             Self::new(major, rustc, args.oracle, given)
         };
         majors.into_iter().map(choose).collect()
+    }
+
+    /// The majors that any of the crates needs, which become part of each one's `settings`.
+    pub(crate) fn for_crates(
+        args: &OracleArgs,
+        crates: &[Crate],
+        settings: &mut [Settings],
+    ) -> Result<Vec<Self>> {
+        let by_flags = !args.llvm.is_empty() || args.llvm_lib.is_some();
+        let configured =
+            crates.iter().zip(&*settings).filter(|(_, it)| !by_flags && !it.llvms.is_empty());
+        let tables =
+            configured.flat_map(|(krate, _)| krate.package.iter().flat_map(|it| &it.metadata));
+        let manifests: BTreeSet<_> = tables
+            .filter(|(_, table)| table.get("llvm").is_some())
+            .map(|(manifest, _)| format!("`{}`", manifest.display()))
+            .collect();
+        if manifests.is_empty() {
+            let llvms = Self::chosen(args)?;
+            settings.iter_mut().for_each(|it| it.llvms = llvms.iter().map(Self::major).collect());
+            return Ok(llvms);
+        }
+        for settings in settings.iter_mut().filter(|it| it.llvms.is_empty()) {
+            settings.llvms.push(Toolchain::active()?.llvm()?);
+        }
+        let llvm = settings.iter().flat_map(|it| it.llvms.clone()).collect();
+        Self::chosen(&OracleArgs { llvm, ..args.clone() })
+            .with_context(|| format!("could not use `llvm` in {}", listed(manifests, "or")))
     }
 
     /// The major of a command that takes only one.

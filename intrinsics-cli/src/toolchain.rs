@@ -77,6 +77,10 @@ pub(crate) fn target(value: &str) -> Result<Target> {
     })
 }
 
+pub(crate) fn targets(values: &[String]) -> Result<Vec<Target>> {
+    values.iter().map(|value| target(value)).collect()
+}
+
 /// The target of a command that takes only one: the host, unless the flags name another.
 pub(crate) fn sole_target(build: &BuildArgs) -> Result<Target> {
     match &build.targets[..] {

@@ -45,6 +45,13 @@ pub fn is_available(link_name: &str, arch: &str) -> bool {
     architectures(link_name).is_none_or(|architectures| architectures.contains(&arch))
 }
 
+/// Whether an overloaded intrinsic is meant for scalable vectors. Its pattern does not say.
+pub fn is_for_scalable_vectors(name: &str) -> bool {
+    const MARKS: [&str; 7] =
+        [".sve.", ".sme.", "riscv.v", "riscv.sf.", "riscv.nds.", "riscv.th.", "riscv.ri."];
+    MARKS.iter().any(|mark| name.contains(mark))
+}
+
 /// Whether one lowered declaration is sure to get the same verdict on both architectures.
 pub fn are_judged_alike(link_name: &str, a: &str, b: &str) -> bool {
     let has_own_rules = |arch| (1..16).any(|space| uncastable(arch, space).is_some());

@@ -217,7 +217,8 @@ impl Report {
     }
 }
 
-fn replacement(rewrite: &Rewrite) -> String {
+/// What to use in place of a retired intrinsic.
+pub fn replacement(rewrite: &Rewrite) -> String {
     let intrinsics = listed(rewrite.intrinsics().map(|name| format!("`{name}`")), "and");
     match rewrite {
         Rewrite::Replaced(_) if !intrinsics.is_empty() => {

@@ -45,14 +45,14 @@ pub use verdict::{Bypass, Caster, Deprecation, Fault, Mismatch, Place, Report, V
 /// What the other crates of this project need beyond the public API. It may change at any time.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::arch::{are_judged_alike, is_available, uncastable};
+    pub use crate::arch::{are_judged_alike, is_available, is_for_scalable_vectors, uncastable};
     pub use crate::bypass::fits;
     pub use crate::calls::{
         Argument, bad_immediate, inline_blocked, kernel_merging, lacking, missing_feature,
         wrong_abi,
     };
     pub use crate::check::cases::{Case, Signatures, with_stand_ins};
-    pub use crate::finding::{listed, runs};
+    pub use crate::finding::{listed, replacement, runs};
     pub use crate::flags::Flags;
     pub use crate::ir::{Global, Quoted};
     pub use crate::needs::{

@@ -18,7 +18,7 @@ use crate::{Repr, RustType, Target, bypass};
 /// # Ok::<(), intrinsics_core::ParseError>(())
 /// ```
 pub struct Speller<'a> {
-    target: &'a Target,
+    targets: &'a [Target],
     definitions: Vec<String>,
 }
 
@@ -33,13 +33,20 @@ struct Spelt {
 impl<'a> Speller<'a> {
     /// A speller for this target.
     pub fn new(target: &'a Target) -> Self {
-        Self { target, definitions: Vec::new() }
+        Self::for_all(std::slice::from_ref(target))
+    }
+
+    /// A speller whose types fit on each of these targets.
+    pub fn for_all(targets: &'a [Target]) -> Self {
+        Self { targets, definitions: Vec::new() }
     }
 
     /// A Rust type that fits `expected`, if there is one.
     pub fn spell(&mut self, expected: &Type) -> Option<String> {
         let fits = |spelt: &Spelt| {
-            spelt.ty.lower(self.target).is_ok_and(|it| bypass::fits(&it, expected, self.target))
+            let fits_on =
+                |target| spelt.ty.lower(target).is_ok_and(|it| bypass::fits(&it, expected, target));
+            self.targets.iter().all(fits_on)
         };
         let parts = expected.parts().iter().map(|part| value(part.value()?));
         let mut parts = parts.collect::<Option<Vec<_>>>()?;
@@ -98,8 +105,8 @@ impl<'a> Speller<'a> {
     /// A type for a function without a body, where an array is a vector and a tuple a struct.
     fn spell_portably(&self, expected: &Type) -> Option<String> {
         let part = |ty: &Type| {
-            let expected =
-                ty.value().filter(|_| bypass::refusal(ty, self.target.arch()).is_none())?;
+            let is_castable = |target: &Target| bypass::refusal(ty, target.arch()).is_none();
+            let expected = ty.value().filter(|_| self.targets.iter().all(is_castable))?;
             let ValueType { lanes, element } = Cast::stand_in(expected).map_or(expected, |it| it.0);
             let mut lane = primitive(element)?.to_owned();
             if element != expected.element && lane.starts_with('i') {

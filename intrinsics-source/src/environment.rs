@@ -38,6 +38,12 @@ pub trait Environment: Send + Sync {
     /// Locates the crate that the source calls `name`, or says why it can't. Each name is asked
     /// for once, and may turn out not to be a crate at all.
     fn dependency(&self, name: &str) -> Result<Dependency, String>;
+
+    /// Rust items, read as a block in the crate's root. Each type that they define replaces every
+    /// other of its name.
+    fn type_mappings(&self) -> Option<String> {
+        None
+    }
 }
 
 /// The environment of a lone file: no variables and no dependencies.

@@ -46,6 +46,8 @@ pub(crate) struct Unit {
     pub(crate) macro_crates: Vec<Arc<str>>,
     /// Every name that some scope binds, to answer most lookups without a search.
     pub(crate) bound_names: HashSet<Arc<str>>,
+    /// The scope of [`Environment::type_mappings`].
+    pub(crate) mappings: Option<ScopeId>,
     scopes: Vec<Scope>,
 }
 
@@ -138,6 +140,7 @@ impl Unit {
             extern_prelude: Vec::new(),
             macro_crates: Vec::new(),
             bound_names: HashSet::new(),
+            mappings: None,
             scopes: vec![Scope::default()],
         }
     }

@@ -8,8 +8,7 @@ use serde::Serialize;
 
 use super::{Status, summary};
 use crate::args::ScanArgs;
-use crate::diagnostic;
-use crate::report::{self, Format, shell};
+use crate::report::{Listing, shell};
 use crate::scan::{Outcome, Scan};
 
 /// Print every declaration with its verdict
@@ -21,9 +20,8 @@ Examples:
 pub(crate) struct List {
     #[command(flatten)]
     scan: ScanArgs,
-    /// How to print the declarations
-    #[arg(long, value_enum, value_name = "FORMAT", default_value_t, help_heading = "Output")]
-    message_format: Format,
+    #[command(flatten)]
+    listing: Listing,
 }
 
 /// The fields are in the order in which rows are sorted.
@@ -47,9 +45,7 @@ struct Line<'a> {
 
 impl List {
     pub(super) fn run(&self) -> Result<Status> {
-        let is_source = self.scan.selection.paths.iter().all(|path| !crate::ir::is_ir(path));
-        anyhow::ensure!(is_source, "`list` reads Rust; use `check` for a file of IR");
-        let scan = Scan::run(&self.scan)?;
+        let scan = Scan::of_rust(&self.scan)?;
         // A file that several crates share is listed once.
         let mut rows = BTreeMap::<_, BTreeSet<_>>::new();
         for (_, declaration, outcome) in scan.outcomes() {
@@ -58,13 +54,8 @@ impl List {
             targets.extend(outcome.targets.iter().map(Target::triple));
         }
         let lines = rows.into_iter().map(|((row, ..), targets)| Line { row, targets });
-        let lines = lines.map(|line| match self.message_format {
-            Format::Json => serde_json::to_string(&line),
-            format => Ok(line.text(format, scan.llvms.len() > 1)),
-        });
-        shell::output(lines.collect::<Result<Vec<_>, _>>()?)?;
-        report::print(&diagnostic::notices(&scan), Format::Short, false)?;
-        Ok(summary::conclude(&scan, &[]))
+        self.listing.print(lines, |line, is_short| line.text(is_short, scan.llvms.len() > 1))?;
+        summary::conclude_listing(&scan, &[])
     }
 }
 
@@ -87,11 +78,11 @@ impl<'a> Row<'a> {
 }
 
 impl Line<'_> {
-    fn text(&self, format: Format, several_llvms: bool) -> String {
+    fn text(&self, is_short: bool, several_llvms: bool) -> String {
         let Row { file, line, link_name, llvm, verdict, declared, .. } = &self.row;
         let mut text =
             format!("{file}:{line}: {verdict} {}", link_name.unwrap_or("?").escape_debug());
-        if format == Format::Human {
+        if !is_short {
             text.extend(declared.iter().map(|declared| format!(" as `{declared}`")));
             text += &match self.targets.first() {
                 Some(only) if self.targets.len() == 1 => format!(" on {only}"),

@@ -1,12 +1,17 @@
 //! The subcommands.
 
 mod check;
+mod completions;
+mod decl;
+mod diff;
+mod explain;
 mod list;
+mod search;
 mod shim;
+mod show;
 mod summary;
 
 use anyhow::Result;
-use intrinsics_core::Report;
 
 /// The exit status.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,7 +25,13 @@ pub(crate) enum Status {
 pub(crate) enum Command {
     Check(check::Check),
     List(list::List),
+    Show(show::Show),
+    Search(search::Search),
+    Decl(decl::Decl),
+    Diff(diff::Diff),
     Shim(shim::Shim),
+    Explain(explain::Explain),
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -28,19 +39,13 @@ impl Command {
         match self {
             Self::Check(command) => command.run(),
             Self::List(command) => command.run(),
+            Self::Show(command) => command.run(),
+            Self::Search(command) => command.run(),
+            Self::Decl(command) => command.run(),
+            Self::Diff(command) => command.run(),
             Self::Shim(command) => command.run(),
+            Self::Explain(command) => command.run(),
+            Self::Completions(command) => command.run(),
         }
     }
-}
-
-/// What is wrong with a name that was given on the command line, on one line.
-fn about_the_name(report: &Report) -> String {
-    let findings = report.findings().into_iter();
-    let parts = findings.flat_map(|finding| match report.verdict {
-        intrinsics_core::Verdict::WrongArch { .. } => {
-            vec![finding.message, finding.labels[0].1.clone() + "; choose one with `--target`"]
-        }
-        _ => [vec![finding.message], finding.notes, finding.helps].concat(),
-    });
-    parts.collect::<Vec<_>>().join("; ")
 }

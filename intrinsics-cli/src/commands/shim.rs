@@ -6,13 +6,13 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, ensure};
 use intrinsics_core::internal::Flags;
 use intrinsics_core::live::{Live, Machine, Output};
-use intrinsics_core::{MergeFunctions, Target, Verdict};
+use intrinsics_core::{MergeFunctions, Target};
 use intrinsics_shim::{Build, Error, Generator, Module, Plan, Values};
 
 use super::Status;
 use crate::args::{BuildArgs, OracleArgs};
 use crate::oracles::{self, Llvm};
-use crate::toolchain;
+use crate::{catalog, toolchain};
 
 /// Write functions that call intrinsics through stand-ins
 #[derive(clap::Args)]
@@ -87,13 +87,7 @@ impl Shim {
     }
 
     fn plan(&self, name: &str, llvm: &Llvm, target: &Target) -> Result<Plan> {
-        let report =
-            llvm.checker.spelled_instance(name, target).map_err(|report| match report.verdict {
-                Verdict::Unknown { .. } | Verdict::WrongArch { .. } => {
-                    anyhow!(super::about_the_name(&report))
-                }
-                _ => anyhow!("its suffix must spell the types of one instance"),
-            })?;
+        let report = catalog::spelled(&llvm.checker, name, target)?;
         let mut plan =
             Plan::new(&report, report.declared.as_ref().context("it has no signature")?)?;
         let (given, needed) = (self.immediates.len(), plan.immediates.len());

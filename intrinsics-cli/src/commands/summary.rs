@@ -2,11 +2,14 @@
 
 use std::collections::HashMap;
 
+use anyhow::Result;
 use intrinsics_core::Lint;
 use intrinsics_core::internal::listed;
 
 use super::Status;
+use crate::diagnostic;
 use crate::report::shell::{self, counted};
+use crate::report::{self, Format};
 use crate::scan::Scan;
 
 /// What became of a declaration. Where crates share one, the greatest counts.
@@ -26,6 +29,12 @@ pub(super) fn conclude(scan: &Scan, counts: &[String]) -> Status {
         shell::status("Checked", &totals(scan, counts));
     }
     if scan.failures.is_empty() { Status::Passed } else { Status::CouldNotRun }
+}
+
+/// The same for a command that prints no diagnostics, and so has not said what was left unread.
+pub(super) fn conclude_listing(scan: &Scan, counts: &[String]) -> Result<Status> {
+    report::print(&diagnostic::notices(scan), Format::Short, scan)?;
+    Ok(conclude(scan, counts))
 }
 
 fn totals(scan: &Scan, counts: &[String]) -> String {

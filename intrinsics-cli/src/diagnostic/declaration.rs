@@ -1,6 +1,6 @@
 //! Placing core's findings on a declaration's source.
 
-use intrinsics_core::{Finding, Level, Lint, Place, Report};
+use intrinsics_core::{Finding, Level, Lint, Place};
 use intrinsics_source::{Declaration, Span};
 
 use super::{Content, fitting};
@@ -11,11 +11,6 @@ pub(super) fn contents(
     outcome: &Outcome,
     level: impl Fn(Lint) -> Level,
 ) -> Vec<Content> {
-    let mut findings = outcome.report.as_ref().map(Report::findings).unwrap_or_else(|reason| {
-        let message = format!("a declaration is not checked: {reason}");
-        vec![Finding::new(Lint::UnresolvedDeclaration, message, Place::Name, "")]
-    });
-    findings.retain(|it| it.lint != Lint::UnsupportedBypass || !outcome.has_shim(declaration));
     let place = |finding: &Finding| {
         let Outcome { variant, report, .. } = outcome;
         let obstacle =
@@ -35,7 +30,7 @@ pub(super) fn contents(
             .extend(report.iter().filter_map(|it| fitting::help(declaration, variant, it)));
         content
     };
-    findings.iter().map(place).collect()
+    outcome.findings(declaration).iter().map(place).collect()
 }
 
 fn span(

@@ -3,7 +3,7 @@
 mod text;
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use intrinsics_core::internal::{self as core, Argument, Capabilities, Flags, is_available};
@@ -19,6 +19,7 @@ use crate::toolchain;
 /// What was found in one file.
 #[derive(Default)]
 pub(crate) struct Checked {
+    pub(crate) path: PathBuf,
     pub(crate) findings: Vec<Located>,
     pub(crate) declarations: usize,
     pub(crate) unresolved: usize,
@@ -40,7 +41,7 @@ pub(crate) fn is_ir(path: &Path) -> bool {
 pub(crate) fn check(path: &Path, args: &ScanArgs, llvms: &[Llvm]) -> Result<Checked> {
     let unreadable = || format!("can't read {}", path.display());
     let bytes = std::fs::read(path).with_context(unreadable)?;
-    let mut checked = Checked::default();
+    let mut checked = Checked { path: path.to_owned(), ..Checked::default() };
     for llvm in llvms {
         let parsed = oracles::library(&args.oracle, llvm.major())
             .and_then(|live| Ok(live.read_module(&bytes)?));

@@ -47,6 +47,7 @@ pub(super) struct WorkspaceTable {
     pub(super) exclude: Vec<PathBuf>,
     pub(super) package: Map<String, Value>,
     pub(super) dependencies: BTreeMap<String, DependencyEntry>,
+    pub(super) metadata: Value,
 }
 
 #[derive(Default, Deserialize)]

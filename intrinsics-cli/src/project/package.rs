@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -21,6 +22,8 @@ pub(crate) struct Package {
     pub(crate) manifest_path: PathBuf,
     /// The package's own folder if it belongs to no workspace.
     pub(crate) workspace_root: PathBuf,
+    /// Our table in the workspace's metadata and then in the package's, each with its manifest.
+    pub(crate) metadata: Vec<(PathBuf, Value)>,
     pub(super) fields: Map<String, Value>,
     pub(super) targets: Vec<CrateTarget>,
     pub(super) dependencies: Vec<Dependency>,
@@ -74,7 +77,15 @@ impl Package {
         let edition = fields.get("edition").map_or(Ok(Edition::E2015), Edition::deserialize);
         let edition = edition.context("the `edition` is not known")?;
         let dependencies = dependencies::declared(manifest, root)?;
+        let metadata = [
+            (root, root.workspace.as_ref().map(|workspace| &workspace.metadata)),
+            (manifest, table.fields.get("metadata")),
+        ];
+        let ours = |(manifest, tables): (&Manifest, Option<&Value>)| {
+            Some((manifest.path(), tables?.get("intrinsics")?.clone()))
+        };
         Ok(Self {
+            metadata: metadata.into_iter().filter_map(ours).collect(),
             name: table.name.clone(),
             version: fields.get("version").and_then(Value::as_str).unwrap_or("0.0.0").to_owned(),
             folder: manifest.folder.clone(),
@@ -89,14 +100,19 @@ impl Package {
 
     /// The id that cargo gives the package when it is found by its path.
     pub(crate) fn id(&self) -> String {
-        let mut url = String::from("path+file://");
-        for byte in self.folder.to_string_lossy().bytes() {
-            if byte.is_ascii_graphic() && !br##""#%<>?`{}"##.contains(&byte) {
-                url.push(byte.into());
-            } else {
-                url += &format!("%{byte:02X}");
-            }
-        }
+        const ESCAPED: &AsciiSet = &CONTROLS
+            .add(b' ')
+            .add(b'"')
+            .add(b'#')
+            .add(b'%')
+            .add(b'<')
+            .add(b'>')
+            .add(b'?')
+            .add(b'`')
+            .add(b'{')
+            .add(b'}');
+        let url =
+            format!("path+file://{}", utf8_percent_encode(&self.folder.to_string_lossy(), ESCAPED));
         if self.folder.ends_with(&self.name) {
             format!("{url}#{}", self.version)
         } else {

@@ -77,6 +77,13 @@ impl Project {
 }
 
 impl Selection {
+    /// Whether the command line names a crate, rather than leaving it to the current folder.
+    pub(crate) fn names_something(&self) -> bool {
+        self.workspace
+            || self.manifest_path.is_some()
+            || !(self.paths.is_empty() && self.packages.is_empty())
+    }
+
     fn starting_points(&self) -> Result<Vec<PathBuf>> {
         if let Some(path) = &self.manifest_path {
             ensure!(path.ends_with(FILE_NAME), "`{}` is not a `{FILE_NAME}`", path.display());

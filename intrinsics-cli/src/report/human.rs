@@ -48,6 +48,16 @@ pub(super) fn notes(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> Vec<Str
     notes
 }
 
+/// The message and all that follows it, for a reader who sees the source elsewhere.
+pub(super) fn without_source(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> String {
+    let content = &diagnostic.content;
+    let labels = content.labels.iter().filter(|it| it.is_primary && !it.text.is_empty());
+    let notes = notes(diagnostic, several_llvms).into_iter().map(|note| format!("note: {note}"));
+    let lines =
+        [content.message.clone()].into_iter().chain(labels.map(|it| it.text.clone())).chain(notes);
+    Vec::from_iter(lines.chain(content.helps.iter().map(|help| format!("help: {help}")))).join("\n")
+}
+
 fn llvms(diagnostic: &Diagnostic<'_>) -> String {
     format!("LLVM {}", listed(diagnostic.llvms.iter().map(u32::to_string), "and"))
 }

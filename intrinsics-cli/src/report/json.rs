@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use intrinsics_core::Level;
 use serde_json::{Value, json};
 
 use super::{human, shell};
 use crate::diagnostic::{Diagnostic, Label};
+use crate::fix::Edit;
 use crate::project::Crate;
 
 pub(super) fn message(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> Value {
-    let Diagnostic { krate, content, targets, llvms } = diagnostic;
+    let Diagnostic { krate, content, targets, llvms, edit, .. } = diagnostic;
     let notes = human::notes(diagnostic, several_llvms);
     let notes = notes.iter().map(|note| child("note", note));
     let helps = content.helps.iter().map(|help| child("help", help));
@@ -26,13 +26,9 @@ pub(super) fn message(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> Value
             "$message_type": "diagnostic",
             "message": content.message,
             "code": content.lint.map(|(lint, _)| json!({"code": lint.to_string(), "explanation": null})),
-            "level": match content.level() {
-                Some(Level::Deny) => "error",
-                Some(_) => "warning",
-                None => "note",
-            },
+            "level": content.severity(),
             "spans": content.labels.iter().map(span).collect::<Value>(),
-            "children": notes.chain(helps).collect::<Value>(),
+            "children": notes.chain(helps).chain(edit.iter().map(suggestion)).collect::<Value>(),
             "rendered": anstream::adapter::strip_str(&rendered).to_string(),
         },
         "targets": targets,
@@ -56,6 +52,15 @@ fn child(level: &str, message: &str) -> Value {
     json!({
         "message": message, "code": null, "level": level, "spans": [], "children": [], "rendered": null,
     })
+}
+
+fn suggestion(edit: &Edit) -> Value {
+    let mut span = span(&Label { span: edit.span.clone(), text: String::new(), is_primary: true });
+    span["suggested_replacement"] = edit.text.as_str().into();
+    span["suggestion_applicability"] = "MachineApplicable".into();
+    let mut help = child("help", Edit::DESCRIPTION);
+    help["spans"] = json!([span]);
+    help
 }
 
 fn span(Label { span, text, is_primary }: &Label) -> Value {

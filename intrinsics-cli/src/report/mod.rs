@@ -1,13 +1,22 @@
 //! Printing diagnostics, in each format.
 
+mod github;
 mod human;
 mod json;
+mod progress;
+mod sarif;
 pub(crate) mod shell;
 
 use std::io;
 
-use crate::diagnostic::Diagnostic;
+use anyhow::Result;
+use serde::Serialize;
 
+pub(crate) use self::progress::Progress;
+use crate::diagnostic::Diagnostic;
+use crate::scan::Scan;
+
+/// How diagnostics are printed.
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {
     /// As rustc prints them, with source
@@ -17,18 +26,55 @@ pub(crate) enum Format {
     Short,
     /// Cargo's JSON, one object a line on standard output
     Json,
+    /// A SARIF 2.1.0 log on standard output
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
 }
 
-/// Prints diagnostics. `several_llvms` makes each say which major it is for.
-pub(crate) fn print(
-    diagnostics: &[Diagnostic<'_>],
-    format: Format,
-    several_llvms: bool,
-) -> io::Result<()> {
-    let each = diagnostics.iter();
+pub(crate) fn print(diagnostics: &[Diagnostic<'_>], format: Format, scan: &Scan) -> io::Result<()> {
+    let (each, several_llvms) = (diagnostics.iter(), scan.llvms.len() > 1);
     match format {
         Format::Human => shell::messages(each.map(|it| human::long(it, several_llvms) + "\n")),
         Format::Short => shell::messages(each.map(|it| human::short(it, several_llvms))),
         Format::Json => shell::output(each.map(|it| json::message(it, several_llvms))),
+        Format::Sarif => {
+            shell::output([format!("{:#}", sarif::log(diagnostics, several_llvms, &scan.failures))])
+        }
+        Format::Github => shell::output(each.map(|it| github::annotation(it, several_llvms))),
+    }
+}
+
+/// How results other than diagnostics are printed.
+#[derive(clap::Args)]
+pub(crate) struct Listing {
+    /// How to print the results
+    #[arg(long, value_enum, value_name = "FORMAT", default_value_t, help_heading = "Output")]
+    message_format: Style,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+enum Style {
+    /// For people
+    #[default]
+    Human,
+    /// With less detail
+    Short,
+    /// One object a line
+    Json,
+}
+
+impl Listing {
+    /// Prints each row as JSON or as its `text`, which is told whether to be short.
+    pub(crate) fn print<R: Serialize>(
+        &self,
+        rows: impl IntoIterator<Item = R>,
+        text: impl Fn(&R, bool) -> String,
+    ) -> Result<()> {
+        let lines = rows.into_iter().map(|row| match self.message_format {
+            Style::Json => serde_json::to_string(&row),
+            style => Ok(text(&row, style == Style::Short)),
+        });
+        Ok(shell::output(lines.collect::<Result<Vec<_>, _>>()?)?)
     }
 }

@@ -1,9 +1,9 @@
 //! The terminal: results on standard output, and everything for people on standard error.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Component, Path, PathBuf};
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use annotate_snippets::renderer::DEFAULT_NOTE_STYLE;
 use annotate_snippets::{Group, Level, Renderer};
@@ -16,6 +16,8 @@ enum Verbosity {
     Normal,
     Verbose,
 }
+
+const VERB_WIDTH: usize = 12;
 
 static VERBOSITY: OnceLock<Verbosity> = OnceLock::new();
 
@@ -40,7 +42,32 @@ pub(crate) fn output(lines: impl IntoIterator<Item = impl Display>) -> io::Resul
 
 /// Prints text for people, without its colours unless they are wanted.
 pub(crate) fn messages(lines: impl IntoIterator<Item = impl Display>) -> io::Result<()> {
+    let _held = cleared();
     write_lines(BufWriter::new(anstream::stderr()), lines)
+}
+
+/// Whether someone is watching, and wants to see progress.
+pub(super) fn is_interactive() -> bool {
+    io::stderr().is_terminal() && VERBOSITY.get() != Some(&Verbosity::Quiet)
+}
+
+/// Shows a line that the next output replaces, or with `None` only clears the last one.
+pub(super) fn transient(text: Option<&str>) {
+    let mut width = cleared();
+    if let Some(text) = text {
+        *width = VERB_WIDTH + 1 + text.chars().count();
+        _ = write!(anstream::stderr(), "{}", status_line("Checking", text));
+    }
+}
+
+/// Blanks the transient line. The guard holds its width, and keeps another from being drawn.
+fn cleared() -> MutexGuard<'static, usize> {
+    static WIDTH: Mutex<usize> = Mutex::new(0);
+    let mut width = WIDTH.lock().unwrap_or_else(PoisonError::into_inner);
+    if *width > 0 {
+        _ = write!(io::stderr(), "\r{}\r", " ".repeat(std::mem::take(&mut *width)));
+    }
+    width
 }
 
 fn write_lines(
@@ -84,8 +111,12 @@ fn titled(level: Level<'_>, message: &str) {
 
 fn status_from(least: Verbosity, verb: &str, message: &str) {
     if VERBOSITY.get().is_some_and(|verbosity| *verbosity >= least) {
-        _ = messages([format!("{DEFAULT_NOTE_STYLE}{verb:>12}{DEFAULT_NOTE_STYLE:#} {message}")]);
+        _ = messages([status_line(verb, message)]);
     }
+}
+
+fn status_line(verb: &str, message: &str) -> String {
+    format!("{DEFAULT_NOTE_STYLE}{verb:>VERB_WIDTH$}{DEFAULT_NOTE_STYLE:#} {message}")
 }
 
 /// A path as it is shown: relative to the current folder if it is inside it.
@@ -96,6 +127,15 @@ pub(crate) fn path(path: &Path) -> String {
     let direct = climbs.then(|| path.canonicalize().ok()).flatten();
     let path = direct.unwrap_or_else(|| path.components().collect());
     path.strip_prefix(&*HERE).unwrap_or(&path).display().to_string()
+}
+
+/// A path as a CI service wants it: with `/`, and on GitHub from the root of the repository.
+pub(super) fn path_in_repository(file: &Path) -> String {
+    let from_root = || {
+        let root = Path::new(&std::env::var_os("GITHUB_WORKSPACE")?).canonicalize().ok()?;
+        Some(file.canonicalize().ok()?.strip_prefix(root).ok()?.display().to_string())
+    };
+    from_root().unwrap_or_else(|| path(file)).replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// `1 target`, `2 targets`

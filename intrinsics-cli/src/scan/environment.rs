@@ -6,17 +6,28 @@ use anyhow::Result;
 use intrinsics_source::{self as source, Dependency, Edition, Environment};
 
 use crate::project::{Crate, Project};
+use crate::settings::Settings;
 
 struct Surroundings {
     project: Arc<Project>,
     krate: Crate,
     /// The same crate as it is built if this feature of the checked crate is on too.
     alternatives: Vec<(String, Crate)>,
+    type_mappings: Option<String>,
 }
 
-pub(super) fn read(project: &Arc<Project>, krate: &Crate) -> Result<source::Crate> {
+pub(super) fn read(
+    project: &Arc<Project>,
+    krate: &Crate,
+    settings: &Settings,
+) -> Result<source::Crate> {
     let (project, alternatives) = (Arc::clone(project), krate.with_each_open_feature());
-    let surroundings = Surroundings { project, krate: krate.clone(), alternatives };
+    let surroundings = Surroundings {
+        project,
+        krate: krate.clone(),
+        alternatives,
+        type_mappings: settings.type_mappings(),
+    };
     Ok(source::Crate::read(&krate.root, edition(krate), "llvm.", Arc::new(surroundings))?)
 }
 
@@ -29,6 +40,10 @@ impl Environment for Surroundings {
         self.project.env(&self.krate, name)
     }
 
+    fn type_mappings(&self) -> Option<String> {
+        self.type_mappings.clone()
+    }
+
     fn dependency(&self, name: &str) -> Result<Dependency, String> {
         let krate = self.project.dependency(&self.krate, name).map_err(|it| format!("{it:#}"))?;
         let follow = |(cause, from): &(String, Crate)| {
@@ -36,7 +51,12 @@ impl Environment for Surroundings {
             Some((cause.clone(), found.filter(|it| it.features != krate.features)?))
         };
         let alternatives = self.alternatives.iter().filter_map(follow).collect();
-        let found = Arc::new(Self { project: Arc::clone(&self.project), krate, alternatives });
+        let found = Arc::new(Self {
+            project: Arc::clone(&self.project),
+            krate,
+            alternatives,
+            type_mappings: None,
+        });
         let (krate, certain) = (&found.krate, &found.krate.features.enabled);
         let features = certain.iter().cloned().collect();
         let mut dependency =

@@ -19,7 +19,8 @@ impl Configuration {
         Ok(Self(Config::load_with_cwd(folder).context("can't read cargo's configuration")?.into()))
     }
 
-    pub(crate) fn flags(&self, target: &Target, build: &BuildArgs) -> Flags {
+    /// `is_explicit` says that the user named the target.
+    pub(crate) fn flags(&self, target: &Target, is_explicit: bool, build: &BuildArgs) -> Flags {
         let cargo = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let words = |triple: &str| {
             cargo.rustflags(triple).ok().flatten().map(|it| it.flags).unwrap_or_default()
@@ -35,7 +36,7 @@ impl Configuration {
         };
         let mut flags = Flags::default();
         flags.read(own.iter().map(String::as_str));
-        if !own.is_empty() && build.targets.is_empty() && !is_meant() {
+        if !own.is_empty() && !is_explicit && !is_meant() {
             flags = Flags { merge_functions: flags.merge_functions, ..Flags::default() };
         }
         build.add_to(&mut flags);

@@ -23,11 +23,12 @@ use self::flags::Configuration;
 pub(crate) use self::outcome::Outcome;
 use self::platforms::{Platforms, Scope};
 pub(crate) use self::types::rust_type;
-use crate::args::ScanArgs;
-use crate::ir;
+use crate::args::{BuildArgs, ScanArgs};
 use crate::oracles::Llvm;
 use crate::project::{Crate, Project};
-use crate::report::shell;
+use crate::report::{Progress, shell};
+use crate::settings::Settings;
+use crate::{ir, toolchain};
 
 /// Everything that was read and judged in one run.
 pub(crate) struct Scan {
@@ -40,6 +41,8 @@ pub(crate) struct Scan {
 
 pub(crate) struct Scanned {
     pub(crate) krate: Crate,
+    /// With the flags' targets and majors in place of its own.
+    pub(crate) settings: Settings,
     pub(crate) source: source::Crate,
     pub(crate) call_findings: Vec<CallFinding>,
     /// Each with the index of its function.
@@ -52,15 +55,22 @@ pub(crate) struct Scanned {
 
 impl Scan {
     pub(crate) fn run(args: &ScanArgs) -> Result<Self> {
-        let scope = Scope::new(&args.build)?;
+        let progress = Progress::start();
+        let targets = toolchain::targets(&args.build.targets)?;
         let mut selection = args.selection.clone();
         let ir_files: Vec<_> = selection.paths.extract_if(.., |path| ir::is_ir(path)).collect();
         let is_all_ir = !ir_files.is_empty() && selection.paths.is_empty();
         let project =
             Arc::new(if is_all_ir { Project::default() } else { Project::load(&selection)? });
-        let llvms = Llvm::chosen(&args.oracle)?;
-        let scanned =
-            project.crates().par_iter().map(|it| Scanned::new(&project, it, &scope, &llvms));
+        let mut settings = project.crates().iter().map(Settings::of).collect::<Result<Vec<_>>>()?;
+        if !targets.is_empty() {
+            settings.iter_mut().for_each(|settings| settings.targets.clone_from(&targets));
+        }
+        let llvms = Llvm::for_crates(&args.oracle, project.crates(), &mut settings)?;
+        let scanned = project.crates().par_iter().zip(settings).map(|(krate, settings)| {
+            progress.reach(&krate.name, project.crates().len());
+            Scanned::new(&project, krate, settings, &args.build, &llvms)
+        });
         let (mut crates, mut failures) = (Vec::new(), Vec::new());
         for result in scanned.collect::<Vec<_>>() {
             match result {
@@ -83,13 +93,23 @@ impl Scan {
         Ok(Self { llvms, crates, modules, failures })
     }
 
+    /// For the commands that have nothing to say of IR.
+    pub(crate) fn of_rust(args: &ScanArgs) -> Result<Self> {
+        let is_source = args.selection.paths.iter().all(|path| !ir::is_ir(path));
+        anyhow::ensure!(is_source, "this command reads Rust; use `check` for a file of IR");
+        Self::run(args)
+    }
+
     /// Each outcome of each declaration.
     pub(crate) fn outcomes(&self) -> impl Iterator<Item = (&Crate, &Declaration, &Outcome)> {
         self.crates.iter().flat_map(|scanned| {
-            scanned.declarations().flat_map(move |(declaration, outcomes)| {
-                outcomes.iter().map(move |outcome| (&scanned.krate, declaration, outcome))
-            })
+            scanned.outcomes().map(|(declaration, outcome)| (&scanned.krate, declaration, outcome))
         })
+    }
+
+    /// Whoever judged an outcome.
+    pub(crate) fn llvm_of(&self, outcome: &Outcome) -> Option<&Llvm> {
+        self.llvms.iter().find(|llvm| llvm.major() == outcome.llvm)
     }
 
     /// The targets that something was checked for.
@@ -108,14 +128,18 @@ impl Scanned {
     fn new(
         project: &Arc<Project>,
         krate: &Crate,
-        scope: &Scope,
+        settings: Settings,
+        build: &BuildArgs,
         llvms: &[Llvm],
     ) -> Result<(Self, Vec<String>)> {
         shell::detail("Reading", &shell::path(&krate.root));
-        let source = environment::read(project, krate)?;
+        let source = environment::read(project, krate, &settings)?;
+        let scope = Scope::new(&settings.targets);
+        let llvms: Vec<_> =
+            llvms.iter().filter(|it| settings.llvms.contains(&it.major())).collect();
         let platforms =
-            Platforms::new(scope, &krate.features, Configuration::load(krate.folder())?);
-        let judge = |declaration| outcome::all(declaration, &platforms, llvms);
+            Platforms::new(&scope, build, &krate.features, Configuration::load(krate.folder())?);
+        let judge = |declaration| outcome::all(declaration, &platforms, &llvms);
         let outcomes: Vec<_> = source.declarations().par_iter().map(judge).collect();
         let call_findings = Calls::check(&source, &outcomes, &platforms);
         let kernel_findings = kernels::check(source.functions(), &platforms);
@@ -128,6 +152,7 @@ impl Scanned {
         Ok((
             Self {
                 krate: krate.clone(),
+                settings,
                 source,
                 call_findings,
                 kernel_findings,
@@ -136,6 +161,11 @@ impl Scanned {
             },
             faults,
         ))
+    }
+
+    pub(crate) fn outcomes(&self) -> impl Iterator<Item = (&Declaration, &Outcome)> {
+        let each = self.declarations();
+        each.flat_map(|(declaration, outcomes)| outcomes.iter().map(move |it| (declaration, it)))
     }
 
     /// Each declaration with its outcomes, of which it has none if no checked target compiles it.

@@ -1,7 +1,7 @@
 //! The distinct verdicts that one declaration gets over targets and LLVM majors.
 
 use intrinsics_core::internal::are_judged_alike;
-use intrinsics_core::{Report, RustSignature, Target, Verdict};
+use intrinsics_core::{Finding, Lint, Place, Report, RustSignature, Target, Verdict};
 use intrinsics_shim::Plan;
 use intrinsics_source::{Declaration, Form, LinkName, Span, Unresolved, UnresolvedKind, Variant};
 
@@ -23,7 +23,7 @@ pub(crate) struct Outcome {
 
 impl Outcome {
     pub(crate) fn verdict(&self) -> &'static str {
-        let unresolved = intrinsics_core::Lint::UnresolvedDeclaration.name();
+        let unresolved = Lint::UnresolvedDeclaration.name();
         self.report.as_ref().map_or(unresolved, |report| report.verdict.name())
     }
 
@@ -40,6 +40,28 @@ impl Outcome {
             (is_bodiless || plan.immediates.is_empty())
                 && self.targets.iter().any(|it| plan.is_deliverable(it))
         })
+    }
+
+    /// What the same targets and LLVM would make of the declaration under another link name.
+    pub(crate) fn renamed(
+        &self,
+        declaration: &Declaration,
+        link_name: &str,
+        llvm: &Llvm,
+    ) -> Vec<Self> {
+        let mut variant = self.variant.clone();
+        variant.link_name.value = Ok(link_name.into());
+        judge(declaration.form(), &variant, self.targets.clone(), &[llvm])
+    }
+
+    /// What there is to say of it.
+    pub(crate) fn findings(&self, declaration: &Declaration) -> Vec<Finding> {
+        let mut findings = self.report.as_ref().map(Report::findings).unwrap_or_else(|reason| {
+            let message = format!("a declaration is not checked: {reason}");
+            vec![Finding::new(Lint::UnresolvedDeclaration, message, Place::Name, "")]
+        });
+        findings.retain(|it| it.lint != Lint::UnsupportedBypass || !self.has_shim(declaration));
+        findings
     }
 
     fn absorb(&mut self, other: &mut Self) -> bool {
@@ -62,7 +84,7 @@ impl Outcome {
 pub(super) fn all(
     declaration: &Declaration,
     platforms: &Platforms<'_>,
-    llvms: &[Llvm],
+    llvms: &[&Llvm],
 ) -> Vec<Outcome> {
     let mut outcomes: Vec<Outcome> = Vec::new();
     for (variant, targets) in variants(declaration, platforms) {
@@ -118,7 +140,7 @@ fn is_configured_out(variant: &Variant) -> bool {
     parts.any(|part| part.ty.as_ref().is_err_and(|it| it.kind == UnresolvedKind::ConfiguredOut))
 }
 
-fn judge(form: Form, variant: &Variant, targets: Vec<Target>, llvms: &[Llvm]) -> Vec<Outcome> {
+fn judge(form: Form, variant: &Variant, targets: Vec<Target>, llvms: &[&Llvm]) -> Vec<Outcome> {
     let signature = rust_signature(variant);
     let link_name = variant.link_name.value.as_deref();
     let mut outcomes = Vec::new();

@@ -2,7 +2,6 @@
 
 use std::sync::OnceLock;
 
-use anyhow::Result;
 use intrinsics_core::Target;
 use intrinsics_core::internal::{Feature, Flags, is_available};
 use intrinsics_source::{Cfg, Condition};
@@ -10,7 +9,6 @@ use intrinsics_source::{Cfg, Condition};
 use super::flags::Configuration;
 use crate::args::BuildArgs;
 use crate::project::Features;
-use crate::toolchain;
 
 /// The options that the target alone decides, so that one which it doesn't set is false.
 const DECIDED_BY_TARGET: [&str; 13] = [
@@ -29,27 +27,27 @@ const DECIDED_BY_TARGET: [&str; 13] = [
     "windows",
 ];
 
-/// The targets of a run.
+/// The targets that a crate is checked for.
 pub(super) struct Scope {
-    build: BuildArgs,
+    are_explicit: bool,
     /// At most one target is taken from each group: the first that compiles the declaration.
     groups: Vec<Vec<Target>>,
 }
 
 impl Scope {
-    pub(super) fn new(build: &BuildArgs) -> Result<Self> {
+    /// Exactly these targets, or with none every architecture.
+    pub(super) fn new(targets: &[Target]) -> Self {
         let mut groups = Vec::new();
-        for value in &build.targets {
-            let group = vec![toolchain::target(value)?];
+        for group in targets.chunks(1).map(<[_]>::to_vec) {
             if !groups.contains(&group) {
                 groups.push(group);
             }
         }
-        if groups.is_empty() {
+        if targets.is_empty() {
             let all: Vec<_> = Target::all().collect();
             groups.extend(all.chunk_by(|a, b| a.arch() == b.arch()).map(<[_]>::to_vec));
         }
-        Ok(Self { build: build.clone(), groups })
+        Self { are_explicit: !targets.is_empty(), groups }
     }
 }
 
@@ -61,9 +59,10 @@ pub(super) struct Platform<'a> {
     pub(super) flags: &'a Flags,
 }
 
-/// The scope of a run as one crate sees it.
+/// A scope with one crate's configuration on it.
 pub(super) struct Platforms<'a> {
     build: &'a BuildArgs,
+    are_explicit: bool,
     configuration: Configuration,
     groups: Vec<Group<'a>>,
 }
@@ -76,7 +75,12 @@ struct Group<'a> {
 }
 
 impl<'a> Platforms<'a> {
-    pub(super) fn new(scope: &'a Scope, features: &Features, configuration: Configuration) -> Self {
+    pub(super) fn new(
+        scope: &'a Scope,
+        build: &'a BuildArgs,
+        features: &Features,
+        configuration: Configuration,
+    ) -> Self {
         let mut base = Cfg::new();
         for feature in &features.enabled {
             base.set("feature", Some(feature));
@@ -84,7 +88,7 @@ impl<'a> Platforms<'a> {
         if features.exact {
             base.close("feature");
         }
-        for (key, value) in &scope.build.cfg {
+        for (key, value) in &build.cfg {
             base.set(key, value.as_deref());
         }
         let group = |targets: &'a Vec<Target>| {
@@ -97,7 +101,8 @@ impl<'a> Platforms<'a> {
             }
         };
         Self {
-            build: &scope.build,
+            build,
+            are_explicit: scope.are_explicit,
             configuration,
             groups: scope.groups.iter().map(group).collect(),
         }
@@ -105,7 +110,7 @@ impl<'a> Platforms<'a> {
 
     /// Whether the user named the targets.
     pub(super) fn are_explicit(&self) -> bool {
-        !self.build.targets.is_empty()
+        self.are_explicit
     }
 
     pub(super) fn may_hold(&self, condition: &Condition) -> bool {
@@ -139,7 +144,7 @@ impl<'a> Platforms<'a> {
     fn platform<'g>(&self, group: &'g Group<'_>, index: usize) -> Platform<'g> {
         let (target, known) = &group.targets[index];
         let (cfg, flags) = known.get_or_init(|| {
-            let flags = self.configuration.flags(target, self.build);
+            let flags = self.configuration.flags(target, self.are_explicit, self.build);
             (Self::cfg(group, target, &flags), flags)
         });
         Platform { target, cfg, flags }

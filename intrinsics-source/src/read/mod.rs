@@ -18,10 +18,11 @@ mod walk;
 use crate::declaration::Written;
 use crate::environment::Feature;
 use crate::macros::Budget;
-use crate::unit::{Unit, UnitId};
+use crate::syntax::tokenize;
+use crate::unit::{ScopeId, Unit, UnitId};
 use crate::{Edition, Environment, Error, Function, Notice, SourceFile};
 use calls::Call;
-use context::Context;
+use context::{Container, Context};
 use macro_table::MacroTable;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -82,6 +83,7 @@ pub(crate) fn read(
         Purpose::Definitions { depth, .. } => depth,
     };
     let walk = || {
+        let mappings = environment.type_mappings();
         let unit = Unit::new(root.unit, edition, environment, depth);
         let canonical = fs::canonicalize(root.path()).unwrap_or_else(|_| root.path().to_owned());
         let reached = HashSet::from([canonical.clone()]);
@@ -102,7 +104,14 @@ pub(crate) fn read(
             postponed: Vec::new(),
             type_names: HashSet::new(),
         };
-        reader.contents(&crate::syntax::tokenize(root)?, &Context::root(root.path(), canonical))?;
+        let context = Context::root(root.path(), canonical);
+        reader.contents(&tokenize(root)?, &context)?;
+        if let Some(text) = mappings {
+            let scope = reader.found.unit.add_scope(ScopeId::ROOT, true);
+            let file = SourceFile::new("<type mappings>".into(), text, root.unit);
+            reader.contents(&tokenize(&file)?, &context.entering(scope, Container::Module))?;
+            reader.found.unit.mappings = Some(scope);
+        }
         reader.expand_postponed()?;
         reader.find_calls();
         Ok(reader.found)

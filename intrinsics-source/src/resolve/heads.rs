@@ -4,7 +4,7 @@ use super::candidates::{Namespace, Place, Reach, Target};
 use super::resolver::{Frame, Resolved, Resolver, Value};
 use crate::limits::Limit;
 use crate::syntax::{Argument, PathRoot, Segment, TypeExpr};
-use crate::unit::{Shape, TypeDefinition};
+use crate::unit::{Definition, Shape, TypeDefinition, UnitId};
 use crate::{Condition, Float, Type, Unresolved, UnresolvedKind};
 
 /// A type whose outermost constructor is known, and whose parts are still as written.
@@ -75,6 +75,9 @@ impl<'a> Resolver<'a> {
             let member = self.member(&base, None, &last.name, frame)?;
             return self.value_head(&member);
         }
+        if let Some((place, definition)) = self.mapping(&last.name, frame.place) {
+            return self.instantiate(place, definition, &[], frame);
+        }
         let fallback =
             primitive(&last.name).filter(|_| root == PathRoot::Relative && before.is_empty());
         // Crates have long defined the newer floats for themselves; the other names are only ever modules.
@@ -104,6 +107,19 @@ impl<'a> Resolver<'a> {
             (_, Some(head)) => Ok(head),
             (Ok(_), None) => Err(Unresolved::unknown(&last.name, "is a module, not a type")),
             (Err(reason), None) => Err(reason),
+        }
+    }
+
+    /// What the user has said that a name means. That doesn't hold inside the mappings themselves,
+    /// so that one may name the type that it replaces.
+    fn mapping(&self, name: &str, from: Place<'a>) -> Option<(Place<'a>, &'a TypeDefinition)> {
+        let unit = self.names.root;
+        let scope = unit.mappings?;
+        let is_exempt = from.unit.id == UnitId::LIBRARY
+            || from.unit.id == unit.id && unit.encloses(scope, from.scope);
+        match &unit.scope(scope).bindings.get(name)?.first()?.definition {
+            Definition::Type(definition) if !is_exempt => Some((Place { unit, scope }, definition)),
+            _ => None,
         }
     }
 

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use intrinsics_core::internal::Feature;
+use intrinsics_core::internal::{Feature, is_for_scalable_vectors};
 use intrinsics_core::live::Machine;
 use intrinsics_db::{Definition, Lanes, Scalar, Table, Type, ValueType};
 use intrinsics_rules::Term;
@@ -19,10 +19,6 @@ type Set = BTreeSet<usize>;
 
 /// Features of which one is needed.
 type Clause = Vec<String>;
-
-/// The overloaded intrinsics on scalable vectors, which have too many instances to try.
-const SCALABLE: [&str; 7] =
-    [".sve.", ".sme.", "riscv.v", "riscv.sf.", "riscv.nds.", "riscv.th.", "riscv.ri."];
 
 const ELEMENTS: [(Scalar, u32); 8] = [
     (Scalar::Int(32), 32),
@@ -66,7 +62,8 @@ pub(super) fn probe(
 
 /// A call for each common type of element, as a scalar and as a 128-bit vector.
 fn instances(table: Table, intrinsic: Definition) -> Vec<Call> {
-    if intrinsic.is_overloaded() && SCALABLE.iter().any(|it| intrinsic.name().contains(it)) {
+    // Those have too many instances to try.
+    if intrinsic.is_overloaded() && is_for_scalable_vectors(intrinsic.name()) {
         return Vec::new();
     }
     let pattern = intrinsic.pattern();

@@ -1,0 +1,177 @@
+//! Rust source that declares intrinsics, with the types and feature gates that it needs.
+
+use std::collections::{BTreeSet, HashSet};
+
+use anyhow::{Context, Result};
+use intrinsics_core::internal::with_stand_ins;
+use intrinsics_core::{Report, Signature, Speller};
+use intrinsics_shim::Plan;
+
+use super::Catalog;
+
+/// The gates that the speller's words are behind.
+const GATES: [(&str, &str); 4] = [
+    ("simd", "repr_simd"),
+    ("rustc_scalable_vector", "rustc_attrs"),
+    ("f16", "f16"),
+    ("f128", "f128"),
+];
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Attribute {
+    /// A plain extern block, for nightly Rust
+    #[default]
+    None,
+    /// The same under #[llvm_intrinsic]
+    Block,
+    /// Functions without a body, for stable Rust
+    Function,
+}
+
+/// One source file in the making.
+#[derive(Default)]
+pub(crate) struct Declarations {
+    attribute: Attribute,
+    definitions: Vec<String>,
+    /// Each with the ABI of its block, unless it is a function without a body.
+    items: Vec<(Option<&'static str>, String)>,
+    names: HashSet<String>,
+}
+
+impl Declarations {
+    pub(crate) fn new(attribute: Attribute) -> Self {
+        Self { attribute, ..Self::default() }
+    }
+
+    /// Adds an instance, and gives what is still wrong with its declaration.
+    pub(crate) fn add(&mut self, catalog: &Catalog, instance: &Report) -> Result<Vec<String>> {
+        let (link_name, signature) =
+            (&instance.link_name, instance.declared.as_ref().context("it has no signature")?);
+        let name = self.rust_name(link_name);
+        if self.attribute == Attribute::Function {
+            self.items.push((None, bodiless(&name, instance, signature)?));
+        } else {
+            self.add_foreign(catalog, &name, instance, signature)?;
+        }
+        let declared = with_stand_ins(signature).filter(|_| self.attribute == Attribute::None);
+        let report =
+            declared.map(|it| catalog.checker.check_lowered(link_name, &it, &instance.target));
+        let findings = report.as_ref().unwrap_or(instance).findings().into_iter();
+        Ok(findings.map(|it| [vec![it.message], it.helps].concat().join("; ")).collect())
+    }
+
+    /// The whole file, unless nothing was added.
+    pub(crate) fn finish(mut self) -> Option<String> {
+        self.items.first()?;
+        let (derive, attribute) = match self.attribute {
+            Attribute::Block => {
+                ("Clone, Copy, llvm_intrinsics::LlvmType", "#[llvm_intrinsics::llvm_intrinsic]\n")
+            }
+            _ => ("Clone, Copy", ""),
+        };
+        let mut parts = Vec::from_iter(self.gates());
+        parts.extend(self.definitions.iter().map(|definition| {
+            let public = definition.replacen(" struct ", "\npub struct ", 1);
+            format!("#[derive({derive})]\n{public}")
+        }));
+        self.items.sort_by_key(|(abi, _)| *abi);
+        for items in self.items.chunk_by(|a, b| a.0 == b.0) {
+            let texts = items.iter().map(|(_, text)| text.clone());
+            match items[0].0 {
+                Some(abi) => parts.push(format!(
+                    "{attribute}unsafe extern \"{abi}\" {{\n{}}}",
+                    texts.collect::<String>()
+                )),
+                None => parts.extend(texts),
+            }
+        }
+        Some(parts.join("\n\n"))
+    }
+
+    fn rust_name(&mut self, link_name: &str) -> String {
+        let bare = link_name.trim_start_matches("llvm.").to_lowercase();
+        let mut name = bare.replace(|it: char| !it.is_ascii_alphanumeric(), "_");
+        while !self.names.insert(name.clone()) {
+            name.push('_');
+        }
+        name
+    }
+
+    fn add_foreign(
+        &mut self,
+        catalog: &Catalog,
+        name: &str,
+        instance: &Report,
+        signature: &Signature,
+    ) -> Result<()> {
+        let spell = |targets: &[_]| {
+            let mut speller = Speller::for_all(targets);
+            Some((speller.function(name, signature, &[], None)?, speller.definitions().to_vec()))
+        };
+        // Structs are padded differently from one target to the next.
+        let everywhere = spell(&catalog.targets_of(&instance.link_name));
+        let (function, definitions) = everywhere
+            .or_else(|| spell(std::slice::from_ref(&instance.target)))
+            .with_context(|| format!("Rust has no types for `{signature}`"))?;
+        for definition in definitions {
+            if !self.definitions.contains(&definition) {
+                self.definitions.push(definition);
+            }
+        }
+        // rustc allows `...` only under a C ABI.
+        let abi = if signature.variadic { "C" } else { "unadjusted" };
+        self.items.push((
+            Some(abi),
+            format!("    #[link_name = {:?}]\n    pub {function};\n", instance.link_name),
+        ));
+        Ok(())
+    }
+
+    fn gates(&self) -> Option<String> {
+        // Link names have such words too, but between dots or after an underscore.
+        let texts = self.definitions.iter().chain(self.items.iter().map(|(_, text)| text));
+        let words: HashSet<_> =
+            texts.flat_map(|text| text.split(|it| "#[](), ;\n".contains(it))).collect();
+        let mut gates: BTreeSet<_> =
+            GATES.iter().filter(|(word, _)| words.contains(word)).map(|it| it.1).collect();
+        if gates.contains("repr_simd") || gates.contains("rustc_attrs") {
+            gates.insert("simd_ffi");
+        }
+        for abi in self.items.iter().filter_map(|(abi, _)| *abi) {
+            gates.insert("link_llvm_intrinsics");
+            gates.extend((abi == "unadjusted").then_some("abi_unadjusted"));
+        }
+        let mut lines =
+            Vec::from_iter(gates.first().map(|_| {
+                format!("#![feature({})]", Vec::from_iter(gates.iter().copied()).join(", "))
+            }));
+        lines.extend(
+            gates
+                .contains("link_llvm_intrinsics")
+                .then(|| "#![allow(improper_ctypes, internal_features)]".to_owned()),
+        );
+        (!lines.is_empty()).then(|| lines.join("\n"))
+    }
+}
+
+fn bodiless(name: &str, instance: &Report, signature: &Signature) -> Result<String> {
+    anyhow::ensure!(!signature.variadic, "a function without a body can't be variadic");
+    let plan = Plan::new(instance, signature)?;
+    let positions: Vec<_> = plan.immediates.iter().map(|it| it.position).collect();
+    let function = Speller::new(&instance.target)
+        .function(name, signature, &[], Some(&positions))
+        .with_context(|| format!("stable Rust has no types for `{signature}`"))?;
+    let open = plan.immediates.iter().filter(|it| it.values.is_none());
+    let ranges = Vec::from_iter(open.map(|it| format!("ARG{} = 0", it.position))).join(", ");
+    let (comment, range) = match ranges.as_str() {
+        "" => ("", String::new()),
+        _ => (
+            "// The tables lack the values of an immediate: put those that you use in `range`.\n",
+            format!(", range({ranges})"),
+        ),
+    };
+    Ok(format!(
+        "{comment}#[llvm_intrinsics::llvm_intrinsic({:?}{range})]\npub unsafe {function};",
+        instance.link_name
+    ))
+}

@@ -1,0 +1,34 @@
+//! `cargo intrinsics completions`
+
+use anyhow::Result;
+use clap::CommandFactory;
+
+use super::Status;
+use crate::args::Cli;
+use crate::report::shell;
+
+/// Print a script that completes `cargo-intrinsics` in a shell
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  cargo intrinsics completions bash > ~/.local/share/bash-completion/completions/cargo-intrinsics
+  cargo intrinsics completions zsh > ~/.zfunc/_cargo-intrinsics")]
+pub(crate) struct Completions {
+    /// The shell that will read it
+    shell: clap_complete::Shell,
+}
+
+impl Completions {
+    pub(super) fn run(&self) -> Result<Status> {
+        // The generator panics if its writer fails, as a closed pipe does.
+        let mut script = Vec::new();
+        clap_complete::generate(
+            self.shell,
+            &mut Cli::command(),
+            env!("CARGO_BIN_NAME"),
+            &mut script,
+        );
+        shell::output([String::from_utf8(script)?.trim_end()])?;
+        Ok(Status::Passed)
+    }
+}

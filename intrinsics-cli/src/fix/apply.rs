@@ -1,0 +1,69 @@
+//! `check --fix`: writing the edits.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Edit, git};
+use crate::report::shell;
+use crate::staged::Staged;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Fixing")]
+pub(crate) struct FixArgs {
+    /// Correct the link names that have one right replacement
+    #[arg(long)]
+    pub(crate) fix: bool,
+    /// Fix even in a git checkout with uncommitted changes
+    #[arg(long, requires = "fix")]
+    allow_dirty: bool,
+    /// Fix even in a git checkout with staged changes
+    #[arg(long, requires = "fix")]
+    allow_staged: bool,
+}
+
+impl FixArgs {
+    /// Changes no file until the new text of each is on disk.
+    pub(crate) fn apply(&self, edits: &[&Edit]) -> Result<()> {
+        let mut files = BTreeMap::<PathBuf, Vec<&Edit>>::new();
+        for edit in edits {
+            let path = edit.span.file().path();
+            files
+                .entry(path.canonicalize().with_context(|| unreadable(path))?)
+                .or_default()
+                .push(edit);
+        }
+        if !self.allow_dirty {
+            git::ensure_committed(files.keys(), self.allow_staged)?;
+        }
+        let staged = files.iter_mut().map(|(path, edits)| Staged::new(path, &edited(path, edits)?));
+        for (staged, (path, edits)) in staged.collect::<Result<Vec<_>>>()?.into_iter().zip(&files) {
+            staged.commit()?;
+            let count = shell::counted(edits.len(), "name");
+            shell::status("Fixed", &format!("{} ({count})", shell::path(path)));
+        }
+        Ok(())
+    }
+}
+
+fn edited(path: &Path, edits: &mut [&Edit]) -> Result<String> {
+    let old = fs::read_to_string(path).with_context(|| unreadable(path))?;
+    ensure!(
+        old == edits[0].span.file().text(),
+        "`{}` changed while it was checked",
+        path.display()
+    );
+    edits.sort_by_key(|edit| edit.span.range().start);
+    let (mut new, mut copied) = (String::new(), 0);
+    for Edit { span, text } in edits {
+        new.extend([&old[copied..span.range().start], text]);
+        copied = span.range().end;
+    }
+    Ok(new + &old[copied..])
+}
+
+fn unreadable(path: &Path) -> String {
+    format!("could not read `{}`", path.display())
+}

@@ -1,0 +1,27 @@
+//! Diagnostics as the workflow commands of GitHub Actions.
+
+use super::{human, shell};
+use crate::diagnostic::Diagnostic;
+
+pub(super) fn annotation(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> String {
+    let (content, span) = (&diagnostic.content, diagnostic.content.span());
+    let (start, end) = (span.line_column(), span.file().line_column(span.range().end));
+    let file = property(&shell::path_in_repository(span.file().path()));
+    let mut properties = format!("file={file},line={},endLine={}", start.0, end.0);
+    // GitHub takes columns only within one line.
+    if start.0 == end.0 {
+        properties += &format!(",col={},endColumn={}", start.1, end.1);
+    }
+    properties
+        .extend(content.lint.map(|(lint, _)| format!(",title={}", property(&lint.to_string()))));
+    let command = if content.lint.is_some() { content.severity() } else { "notice" };
+    format!("::{command} {properties}::{}", data(&human::without_source(diagnostic, several_llvms)))
+}
+
+fn data(text: &str) -> String {
+    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}

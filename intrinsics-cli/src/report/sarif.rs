@@ -1,0 +1,111 @@
+//! Diagnostics as a SARIF 2.1.0 log.
+
+use std::path::Path;
+
+use intrinsics_core::{Level, Lint};
+use intrinsics_source::Span;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use super::{human, shell};
+use crate::diagnostic::Diagnostic;
+use crate::fix::Edit;
+
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+
+const ESCAPED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+pub(super) fn log(
+    diagnostics: &[Diagnostic<'_>],
+    several_llvms: bool,
+    failures: &[String],
+) -> Value {
+    let notes = diagnostics.iter().filter(|it| it.content.lint.is_none()).map(|note| {
+        let content = &note.content;
+        json!({"level": "note", "message": message(&content.message), "locations": [location(content.span())]})
+    });
+    let errors =
+        failures.iter().map(|failure| json!({"level": "error", "message": message(failure)}));
+    json!({
+        "$schema": SCHEMA,
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {"driver": {
+                "name": env!("CARGO_PKG_NAME"),
+                "semanticVersion": env!("CARGO_PKG_VERSION"),
+                "rules": Lint::ALL.iter().map(rule).collect::<Value>(),
+            }},
+            "columnKind": "unicodeCodePoints",
+            "results": diagnostics.iter().filter_map(|it| result(it, several_llvms)).collect::<Value>(),
+            "invocations": [{
+                "executionSuccessful": failures.is_empty(),
+                "toolExecutionNotifications": errors.chain(notes).collect::<Value>(),
+            }],
+        }],
+    })
+}
+
+fn rule(lint: &Lint) -> Value {
+    json!({
+        "id": lint.to_string(),
+        "shortDescription": message(lint.summary()),
+        "fullDescription": message(lint.explanation()),
+        "help": message(lint.explanation()),
+        "defaultConfiguration": {"level": if lint.level() == Level::Deny { "error" } else { "warning" }},
+    })
+}
+
+fn result(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> Option<Value> {
+    let (content, (lint, _)) = (&diagnostic.content, diagnostic.content.lint?);
+    let related = content.labels.iter().enumerate().skip(1).map(|(id, label)| {
+        let mut related = location(&label.span);
+        related["id"] = id.into();
+        if !label.text.is_empty() {
+            related["message"] = message(&label.text);
+        }
+        related
+    });
+    Some(json!({
+        "ruleId": lint.to_string(),
+        "ruleIndex": Lint::ALL.iter().position(|it| *it == lint),
+        "level": content.severity(),
+        "message": message(&human::without_source(diagnostic, several_llvms)),
+        "locations": [location(content.span())],
+        "relatedLocations": related.collect::<Value>(),
+        "fixes": diagnostic.edit.iter().map(fix).collect::<Value>(),
+        "properties": {"targets": diagnostic.targets, "llvm": diagnostic.llvms},
+    }))
+}
+
+fn fix(Edit { span, text }: &Edit) -> Value {
+    json!({
+        "description": message(Edit::DESCRIPTION),
+        "artifactChanges": [{
+            "artifactLocation": artifact(span),
+            "replacements": [{"deletedRegion": region(span), "insertedContent": {"text": text}}],
+        }],
+    })
+}
+
+/// In SARIF a brace opens a placeholder, and `[..](..)` is a link.
+fn message(text: &str) -> Value {
+    json!({"text": text.replace('{', "{{").replace('}', "}}").replace("](", "] (")})
+}
+
+fn location(span: &Span) -> Value {
+    json!({"physicalLocation": {"artifactLocation": artifact(span), "region": region(span)}})
+}
+
+fn artifact(span: &Span) -> Value {
+    let path = shell::path_in_repository(span.file().path());
+    let encoded = utf8_percent_encode(path.trim_start_matches('/'), ESCAPED);
+    let scheme = if Path::new(&path).is_absolute() { "file:///" } else { "" };
+    json!({"uri": format!("{scheme}{encoded}")})
+}
+
+fn region(span: &Span) -> Value {
+    let (start, end) = (span.line_column(), span.file().line_column(span.range().end));
+    json!({"startLine": start.0, "startColumn": start.1, "endLine": end.0, "endColumn": end.1})
+}
