@@ -16,7 +16,7 @@ use std::{env, fs};
 use intrinsics_core::internal::Flags;
 use intrinsics_core::live::{Live, Output, serve_if_worker, toolchain_library};
 use intrinsics_core::{Checker, Oracle, Table, Target, Verdict};
-use intrinsics_shim::{Build, LINKED_SYMBOLS, Module, Plan, is_gpu};
+use intrinsics_shim::{Build, LINKED_SYMBOLS, Module, Plan, ensure_generation, is_gpu};
 use intrinsics_source::{Cfg, Crate, Declaration, Dependency, Edition, Environment, Form};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -45,7 +45,8 @@ fn link(roots: &[PathBuf]) -> Result<()> {
     let target = Target::builtin(&env::var("TARGET")?).or_else(|| Target::of_arch(&arch).next());
     let Some(target) = target.filter(is_gpu) else { return Ok(()) };
     let mut flags = Flags::default();
-    flags.read(env::var("CARGO_ENCODED_RUSTFLAGS")?.split('\x1f'));
+    let rustflags = env::var("CARGO_ENCODED_RUSTFLAGS")?;
+    flags.read(rustflags.split('\x1f'));
 
     let library = toolchain_library(rustc("--print=sysroot")?.trim_end().as_ref());
     let live =
@@ -55,19 +56,6 @@ fn link(roots: &[PathBuf]) -> Result<()> {
 
     let mut cfg = Cfg::new();
     cfg.set("target_arch", Some(&arch)).close("target_arch");
-    let mut module = Module::new(&target, flags.merge_functions);
-    for root in roots {
-        let source = Crate::read(root, Edition::E2024, "llvm.", Arc::new(BuildScript))?;
-        source.files().for_each(|file| println!("cargo::rerun-if-changed={}", file.display()));
-        for plan in source.declarations().iter().flat_map(|it| plans(it, &cfg, &checker, &target)) {
-            // The attribute meets the same fault, and can say where it is.
-            _ = module.add(&plan);
-        }
-    }
-
-    let out = PathBuf::from(env::var("OUT_DIR")?);
-    let (symbols, bitcode) = (out.join("shims.txt"), out.join("shims.bc"));
-    fs::write(&symbols, module.symbols().collect::<Vec<_>>().join("\n"))?;
     let build = Build {
         target,
         rustc: version,
@@ -75,6 +63,28 @@ fn link(roots: &[PathBuf]) -> Result<()> {
         enabled: flags.enabled(),
         features: Vec::new(),
     };
+    let target = &build.target;
+    let mut module = Module::new(target, flags.merge_functions);
+    for root in roots {
+        let source = Crate::read(root, Edition::E2024, "llvm.", Arc::new(BuildScript))?;
+        source.files().for_each(|file| println!("cargo::rerun-if-changed={}", file.display()));
+        for plan in source.declarations().iter().flat_map(|it| plans(it, &cfg, &checker, target)) {
+            let name = &plan.link_name;
+            if plan.needs_inlining() && !rustflags.contains("linker-plugin-lto") {
+                return Err(
+                    format!("`{name}` is null unless inlined; add `-Clinker-plugin-lto`").into()
+                );
+            }
+            // The attribute meets the same faults, and can say where they are.
+            if module.add(&plan).is_ok() && build.for_intrinsic(name, live.llvm()).is_ok() {
+                ensure_generation(&live, &plan, &build).map_err(|it| format!("`{name}`: {it}"))?;
+            }
+        }
+    }
+
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let (symbols, bitcode) = (out.join("shims.txt"), out.join("shims.bc"));
+    fs::write(&symbols, module.symbols().collect::<Vec<_>>().join("\n"))?;
     let machine = build.machine();
     fs::write(&bitcode, live.compile(&module.finish(&machine), &machine, Output::Bitcode)??)?;
     println!("cargo::rustc-env={LINKED_SYMBOLS}={}", symbols.display());

@@ -6,6 +6,7 @@
 
 mod asm;
 mod error;
+mod generation;
 mod generator;
 mod ir;
 mod isa;
@@ -15,6 +16,7 @@ mod plan;
 mod rust;
 
 pub use error::Error;
+pub use generation::ensure_generation;
 pub use generator::{Generator, Shim};
 pub use intrinsics_db::Values;
 pub use isa::Build;

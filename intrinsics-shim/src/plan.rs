@@ -115,6 +115,11 @@ impl Plan {
         self.params.iter().chain(&self.results).any(|part| part.cast.is_some())
     }
 
+    /// Whether it gives null in any function but a kernel, which its shim must be inlined into.
+    pub fn needs_inlining(&self) -> bool {
+        self.callee == "llvm.amdgcn.kernarg.segment.ptr"
+    }
+
     /// Whether it never returns.
     pub fn diverges(&self) -> bool {
         self.properties.as_ref().is_some_and(|it| it.has(Attribute::NoReturn))

@@ -32,7 +32,13 @@ fn cargo_in(package: &Path) -> Command {
 /// Builds an example with each kind of LTO, and hands `inspect` the product.
 fn build(name: &str, product: &str, inspect: impl Fn(&Path)) {
     for lto in ["-Clto=off", "-Clto=thin", "-Clto=fat"] {
-        succeed(cargo_in(&example(name)).args(["rustc", "--release", "--", lto]));
+        succeed(cargo_in(&example(name)).args([
+            "rustc",
+            "--release",
+            "--",
+            "-Cembed-bitcode=yes",
+            lto,
+        ]));
         inspect(&Path::new(env!("CARGO_TARGET_TMPDIR")).join(product));
     }
 }

@@ -71,8 +71,9 @@ impl Declarations {
         };
         let mut parts = Vec::from_iter(self.gates());
         parts.extend(self.definitions.iter().map(|definition| {
-            let public = definition.replacen(" struct ", "\npub struct ", 1);
-            format!("#[derive({derive})]\n{public}")
+            let (repr, rest) = definition.split_once(" struct ").unwrap_or_default();
+            let public = rest.replace('(', "(pub ").replace(", ", ", pub ");
+            format!("#[derive({derive})]\n{repr}\npub struct {public}")
         }));
         self.items.sort_by_key(|(abi, _)| *abi);
         for items in self.items.chunk_by(|a, b| a.0 == b.0) {

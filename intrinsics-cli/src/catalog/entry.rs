@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use intrinsics_core::internal::{immediate_values, needed_features, replacement, runs};
-use intrinsics_core::{Cast, Report, Signature, Table, Type, architectures};
+use intrinsics_core::{Cast, Report, Scalar, Signature, Table, Type, architectures};
 use intrinsics_db::{Definition, Upgrade, stems};
 use serde::Serialize;
 
@@ -87,9 +87,11 @@ impl Entry {
         let (llvm, definition) = (catalog.checker.llvm(), table.get(name));
         let signature = instance.as_ref().and_then(|it| it.declared.as_ref());
         let properties = table.properties(name).unwrap_or_default();
-        let immediate = |param| Immediate {
-            argument: param + 1,
-            values: immediate_values(name, llvm, param).map(|values| values.to_string()),
+        let immediate = |param| {
+            let is_flag =
+                signature.is_some_and(|it| it.params.get(param) == Some(&Scalar::Int(1).into()));
+            let values = immediate_values(name, llvm, param).or(is_flag.then(|| (0..=1).into()));
+            Immediate { argument: param + 1, values: values.map(|it| it.to_string()) }
         };
         let upgrades = Upgrade::of(name).filter(|it| it.releases.contains(table.major()));
         let current =

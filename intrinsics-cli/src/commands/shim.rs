@@ -7,11 +7,12 @@ use anyhow::{Context, Result, anyhow, ensure};
 use intrinsics_core::internal::Flags;
 use intrinsics_core::live::{Live, Machine, Output};
 use intrinsics_core::{MergeFunctions, Target};
-use intrinsics_shim::{Build, Error, Generator, Module, Plan, Values};
+use intrinsics_shim::{Build, Error, Generator, Module, Plan, Values, ensure_generation};
 
 use super::Status;
 use crate::args::{BuildArgs, OracleArgs};
 use crate::oracles::{self, Llvm};
+use crate::report::shell;
 use crate::{catalog, toolchain};
 
 /// Write functions that call intrinsics through stand-ins
@@ -71,6 +72,18 @@ impl Shim {
             plans.extend(Some(planned).filter(|it| !plans.contains(it)));
         }
         let live = || oracles::library(&self.oracle, llvm.major());
+        for (plan, _) in plans.iter().filter(|(plan, _)| plan.needs_inlining()) {
+            shell::warning(&format!(
+                "`{}` is null unless its shim is inlined into the kernel",
+                plan.link_name
+            ));
+        }
+        // Text needs no LLVM, so it goes without the trial if there is none.
+        if let Some(Ok(live)) = (given.target.arch() == "amdgpu").then(live) {
+            for (plan, build) in &plans {
+                ensure_generation(&live, plan, build).with_context(|| about(&plan.link_name))?;
+            }
+        }
         let bytes = match self.emit {
             Emit::Rust => rust(&plans, live()?)?.into_bytes(),
             Emit::LlvmIr => module(&plans, merging)?.into_bytes(),
@@ -81,7 +94,7 @@ impl Shim {
         match &self.output {
             Some(path) => std::fs::write(path, bytes)
                 .with_context(|| format!("can't write `{}`", path.display()))?,
-            None => crate::report::shell::unless_closed(std::io::stdout().write_all(&bytes))?,
+            None => shell::unless_closed(std::io::stdout().write_all(&bytes))?,
         }
         Ok(Status::Passed)
     }

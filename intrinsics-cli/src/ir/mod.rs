@@ -11,7 +11,7 @@ use intrinsics_core::{Finding, Level, Lint, Place, Report, Target, Verdict};
 use intrinsics_source::Span;
 
 use self::text::{Function, Module};
-use crate::args::ScanArgs;
+use crate::args::{BuildArgs, ScanArgs};
 use crate::oracles::{self, Llvm};
 use crate::report::shell;
 use crate::toolchain;
@@ -69,7 +69,14 @@ pub(crate) fn check(path: &Path, args: &ScanArgs, llvms: &[Llvm]) -> Result<Chec
         let module = Module::read(file.text());
         let named = args.build.targets.first().map(|it| toolchain::target(it)).transpose()?;
         let target = named.or_else(|| target_of(module.triple?));
-        let mut run = Run { file: &file, module: &module, target, llvm, checked: &mut checked };
+        let mut run = Run {
+            file: &file,
+            module: &module,
+            target,
+            llvm,
+            build: &args.build,
+            checked: &mut checked,
+        };
         run.intrinsics();
         run.kernels();
         run.validity(&complaint);
@@ -88,6 +95,7 @@ struct Run<'a> {
     module: &'a Module<'a>,
     target: Option<Target>,
     llvm: &'a Llvm,
+    build: &'a BuildArgs,
     checked: &'a mut Checked,
 }
 
@@ -142,16 +150,14 @@ impl Run<'_> {
         report
     }
 
-    /// `None` unless the function names its processor, which `llc` may be told otherwise.
+    /// `None` unless the flags or the function name a processor, since `llc` may be told of one.
     fn capabilities(&self, function: &Function<'_>) -> Option<Capabilities> {
-        let cpu = self
-            .module
-            .attribute(function, "target-cpu")
-            .filter(|_| !function.head.contains("alwaysinline"))?;
-        let mut flags = Flags::default();
-        flags.add_features(
-            self.module.attribute(function, "target-features").unwrap_or_default().split(','),
-        );
+        let attribute = |key| self.module.attribute(function, key);
+        let mut flags =
+            Flags { cpu: attribute("target-cpu").map(str::to_owned), ..Flags::default() };
+        flags.add_features(attribute("target-features").unwrap_or_default().split(','));
+        self.build.add_to(&mut flags);
+        let cpu = flags.cpu.as_deref().filter(|_| !self.module.is_always_inlined(function))?;
         Some(Capabilities::new(
             self.target.as_ref()?,
             self.llvm.major(),

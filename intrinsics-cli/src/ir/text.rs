@@ -11,6 +11,9 @@ use intrinsics_core::{Signature, Type};
 const DEEPEST: usize = 16;
 const LONGEST: usize = 1 << 16;
 
+/// The lines that one statement may be wrapped over.
+const MOST_LINES: usize = 64;
+
 /// What a module says. Every `&str` is a slice of its text.
 #[derive(Default)]
 pub(super) struct Module<'a> {
@@ -37,24 +40,24 @@ pub(super) struct Function<'a> {
     /// What comes before the name, which ends in the result's type.
     pub(super) head: &'a str,
     pub(super) params: Vec<&'a str>,
+    /// From the closing parenthesis on, so empty if that was not found.
     tail: &'a str,
 }
 
 impl<'a> Module<'a> {
     pub(super) fn read(text: &'a str) -> Self {
         let mut module = Self::default();
-        for line in text.lines() {
-            let line = split_outside(line, ';').next().unwrap_or_default().trim();
+        for line in statements(text) {
             let (assigned, rest) = line.split_once(" = ").unwrap_or(("", line));
             let opcode = rest.split(' ').find(|word| !word.ends_with("tail")).unwrap_or_default();
-            match (line.split(' ').next().unwrap_or_default(), opcode) {
+            match (line.split_whitespace().next().unwrap_or_default(), opcode) {
                 ("declare", _) => module.declarations.extend(Function::read(line)),
                 ("define", _) => module.definitions.extend(Function::read(line)),
                 ("attributes", _) => {
                     _ = module.attributes.insert(assigned.trim_start_matches("attributes "), rest)
                 }
                 _ if assigned == "target triple" => module.triple = Some(rest.trim_matches('"')),
-                _ if assigned.starts_with('!') && rest.contains("!\"kernel\"") => {
+                _ if assigned.starts_with('!') && rest.contains("!\"kernel\", i32 1") => {
                     module.annotated_kernels.extend(global(rest))
                 }
                 _ if assigned.starts_with('@') && rest.split(' ').any(|word| word == "alias") => {
@@ -75,28 +78,43 @@ impl<'a> Module<'a> {
 
     pub(super) fn is_kernel(&self, name: &str) -> bool {
         let has_convention = |it: &Function<'_>| it.name == name && it.head.contains("ptx_kernel");
-        self.annotated_kernels.contains(&name) || self.definitions.iter().any(has_convention)
+        self.annotated_kernels.contains(&name)
+            || self.definitions.iter().chain(&self.declarations).any(has_convention)
     }
 
     /// The value of a function's string attribute.
     pub(super) fn attribute(&self, function: &Function<'a>, key: &str) -> Option<&'a str> {
-        let groups = function.tail.split(' ').filter_map(|word| self.attributes.get(word).copied());
         let value = |text: &'a str| text.split_once(&format!("\"{key}\"=\""))?.1.split('"').next();
-        groups.chain([function.tail]).find_map(value)
+        self.attribute_lists(function).find_map(value)
+    }
+
+    pub(super) fn is_always_inlined(&self, function: &Function<'a>) -> bool {
+        self.attribute_lists(function)
+            .flat_map(str::split_whitespace)
+            .any(|it| it == "alwaysinline")
+    }
+
+    fn attribute_lists(&self, function: &Function<'a>) -> impl Iterator<Item = &'a str> {
+        let groups = function.tail.split(' ').filter_map(|word| self.attributes.get(word).copied());
+        groups.chain([function.tail])
     }
 
     pub(super) fn signature(&self, function: &Function<'a>) -> Result<Signature, String> {
         let variadic = function.params.last() == Some(&"...");
         let unknown = |text: &str| format!("the type in `{}` is not understood", text.trim());
+        if function.tail.is_empty() || function.params.iter().any(|it| it.contains('*')) {
+            return Err(unknown(&function.params.join(", ")));
+        }
         // Attributes come after a parameter's type, and before the result's.
         let param = |text: &&str| {
-            let ends = text.match_indices(' ').map(|(at, _)| at).chain([text.len()]);
+            let ends =
+                text.match_indices(char::is_whitespace).map(|(at, _)| at).chain([text.len()]);
             ends.rev().find_map(|end| self.ty(&text[..end])).ok_or_else(|| unknown(text))
         };
         let params =
             function.params[..function.params.len() - usize::from(variadic)].iter().map(param);
         let head = function.head.trim_end();
-        let result = head.match_indices(' ').find_map(|(at, _)| self.ty(&head[at + 1..]));
+        let result = head.match_indices([' ', '\t']).find_map(|(at, _)| self.ty(&head[at + 1..]));
         Ok(Signature {
             result: result.ok_or_else(|| unknown(head))?,
             params: params.collect::<Result<_, _>>()?,
@@ -125,6 +143,24 @@ impl<'a> Function<'a> {
             split_outside(inside, ',').map(str::trim).filter(|it| !it.is_empty()).collect();
         Some(Self { name, head, params, tail: &list[inside.len()..] })
     }
+}
+
+/// The lines without their comments, joined where a list of parameters is wrapped.
+fn statements(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let (mut end, mut code) = (0, None);
+        for line in text.split_inclusive('\n').take(MOST_LINES) {
+            end += line.len();
+            let so_far = code.insert(split_outside(&text[..end], ';').next()?.trim());
+            if !so_far.ends_with([',', '('])
+                && !text[end..].trim_start_matches([' ', '\t']).starts_with([')', ','])
+            {
+                break;
+            }
+        }
+        text = &text[end..];
+        code
+    })
 }
 
 /// The first global that is named in `text`.

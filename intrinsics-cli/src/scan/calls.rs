@@ -10,6 +10,8 @@ use super::Outcome;
 use super::platforms::{Platform, Platforms};
 use crate::toolchain::Toolchain;
 
+const DEPEND_ON_THE_BUILD: [Lint; 3] = [Lint::WrongAbi, Lint::MissingFeature, Lint::InlineBlocked];
+
 /// A finding about the call at an index, on one target.
 pub(crate) struct CallFinding {
     pub(crate) call: usize,
@@ -84,18 +86,14 @@ impl<'a> Calls<'a> {
                 }
             }
         }
-        let is_refusal = |it: &CallFinding| it.finding.lint == Lint::WrongAbi;
-        // Code with no `cfg` is seldom meant for every architecture, and few can pass any vector.
-        let works_somewhere = findings.iter().filter(|it| is_refusal(it)).count() < checked.len();
-        // It is compiled with its user's flags, which may choose another length of vector.
-        let is_built_elsewhere = self.caller(call).inlining == Inlining::Always;
-        if !self.platforms.are_explicit() && (works_somewhere || is_built_elsewhere) {
-            let is_host = |target: &Target| {
-                Toolchain::active().is_ok_and(|it| {
-                    Target::builtin(&it.host).is_some_and(|host| host.arch() == target.arch())
-                })
-            };
-            findings.retain(|it| !is_refusal(it) || is_host(&it.target));
+        if !self.platforms.are_explicit() {
+            let count = |lint| findings.iter().filter(|it| it.finding.lint == lint).count();
+            // Code with no `cfg` is seldom meant for every architecture, nor are its flags.
+            let mut doubtful = Vec::from(DEPEND_ON_THE_BUILD);
+            // It is compiled with its user's flags, which may choose another length of vector.
+            let is_built_elsewhere = self.caller(call).inlining == Inlining::Always;
+            doubtful.retain(|&lint| count(lint) < checked.len() || is_built_elsewhere);
+            findings.retain(|it| !doubtful.contains(&it.finding.lint) || is_host(&it.target));
         }
         findings
     }
@@ -207,6 +205,11 @@ impl<'a> Calls<'a> {
         };
         self.capabilities.entry((target.triple(), llvm, features)).or_insert_with_key(make).clone()
     }
+}
+
+fn is_host(target: &Target) -> bool {
+    let host = Toolchain::active().ok().and_then(|it| Target::builtin(&it.host));
+    host.is_some_and(|host| host.arch() == target.arch())
 }
 
 fn declaration_of(call: &Call) -> Option<usize> {

@@ -9,7 +9,7 @@ use intrinsics_core::Target;
 use intrinsics_core::internal::Flags;
 
 use crate::args::BuildArgs;
-use crate::toolchain::Toolchain;
+use crate::toolchain::{self, Toolchain};
 
 /// Cargo's configuration as it applies in one folder. It has a cache for one thread at a time.
 pub(crate) struct Configuration(Mutex<Config>);
@@ -17,6 +17,17 @@ pub(crate) struct Configuration(Mutex<Config>);
 impl Configuration {
     pub(crate) fn load(folder: &Path) -> Result<Self> {
         Ok(Self(Config::load_with_cwd(folder).context("can't read cargo's configuration")?.into()))
+    }
+
+    /// The targets that cargo builds when none is named, if they are configured.
+    pub(crate) fn build_targets(&self) -> Vec<Target> {
+        let cargo = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let names =
+            cargo.build.target.iter().flatten().map(|target| {
+                target.spec_path().map_or(target.triple().into(), Path::to_string_lossy)
+            });
+        // They only stand for their architectures, so one that rustc rejects is no loss.
+        names.filter_map(|name| toolchain::target(&name).ok()).collect()
     }
 
     /// `is_explicit` says that the user named the target.

@@ -134,11 +134,11 @@ impl Scanned {
     ) -> Result<(Self, Vec<String>)> {
         shell::detail("Reading", &shell::path(&krate.root));
         let source = environment::read(project, krate, &settings)?;
-        let scope = Scope::new(&settings.targets);
+        let configuration = Configuration::load(krate.folder())?;
+        let scope = Scope::new(&settings.targets, &configuration);
         let llvms: Vec<_> =
             llvms.iter().filter(|it| settings.llvms.contains(&it.major())).collect();
-        let platforms =
-            Platforms::new(&scope, build, &krate.features, Configuration::load(krate.folder())?);
+        let platforms = Platforms::new(&scope, build, &krate.features, configuration);
         let judge = |declaration| outcome::all(declaration, &platforms, &llvms);
         let outcomes: Vec<_> = source.declarations().par_iter().map(judge).collect();
         let call_findings = Calls::check(&source, &outcomes, &platforms);

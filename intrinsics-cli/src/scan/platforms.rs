@@ -35,8 +35,8 @@ pub(super) struct Scope {
 }
 
 impl Scope {
-    /// Exactly these targets, or with none every architecture.
-    pub(super) fn new(targets: &[Target]) -> Self {
+    /// Exactly these targets, or with none every architecture, for which cargo's own come first.
+    pub(super) fn new(targets: &[Target], configuration: &Configuration) -> Self {
         let mut groups = Vec::new();
         for group in targets.chunks(1).map(<[_]>::to_vec) {
             if !groups.contains(&group) {
@@ -46,6 +46,11 @@ impl Scope {
         if targets.is_empty() {
             let all: Vec<_> = Target::all().collect();
             groups.extend(all.chunk_by(|a, b| a.arch() == b.arch()).map(<[_]>::to_vec));
+            for target in configuration.build_targets().into_iter().rev() {
+                if let Some(group) = groups.iter_mut().find(|it| it[0].arch() == target.arch()) {
+                    group.insert(0, target);
+                }
+            }
         }
         Self { are_explicit: !targets.is_empty(), groups }
     }

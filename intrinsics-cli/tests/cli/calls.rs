@@ -54,6 +54,59 @@ unsafe fn round(a: __m128i) -> __m128i { aesenc(a, a) }"#;
 }
 
 #[test]
+fn a_name_means_what_it_means_to_rustc() {
+    expect_marked(
+        "",
+        r#"
+        const L: i32 = 7;
+        const M: u8 = 0x7c;
+        macro_rules! hide { ($r:expr, $e:expr) => {{ let l = $r; prefetch(0 as _, 0, $e, 1) }} }
+        unsafe fn hygiene(r: i32) { let l = 3; hide!(r, l) }
+        unsafe fn passed(r: i32) { hide!(0, r) } // bad_immediate
+        unsafe fn chosen() { #[cfg(unix)] let l = 3; #[cfg(not(unix))] let l = 7; prefetch(0 as _, 0, l, 1) }
+        impl<const L: i32> S<L> { unsafe fn generic() { prefetch(0 as _, 0, L, 1) } }
+        unsafe fn inner() { const N: i32 = 1; let l = N; { const N: i32 = 9; prefetch(0 as _, 0, l, 1) } }
+        unsafe fn wraps() { prefetch(0 as _, 0, ((M << 2) >> 6) as i32, 1) }
+        unsafe fn shifts() { prefetch(0 as _, 0, 1 << 8, 1) } // bad_immediate
+        unsafe fn dead() { if L < 4 { prefetch(0 as _, 0, L, 1) } }
+        unsafe fn named(len: i32) { prefetch(0 as _, 0, len, 1) } // bad_immediate
+        unsafe fn block() { prefetch(0 as _, 0, const { 2 + 7 }, 1) } // bad_immediate
+        unsafe fn member(a: __m128i) { <S>::aesenc(a, a); S::<u8>::aesenc(a, a); }
+        unsafe fn bound(f: Option<F>) { match f { Some(aesenc) => aesenc(1, 2), None => {} } }"#,
+    );
+}
+
+#[test]
+fn a_feature_counts_wherever_its_test_is_written() {
+    expect_marked(
+        "",
+        r#"
+        macro_rules! has { ($f:literal) => { cfg!(target_feature = $f) } }
+        unsafe fn asks(a: __m128i) { if has!("aes") { aesenc(a, a); } }
+        unsafe fn arm(k: K) { match k { #[cfg(target_feature = "aes")] K::Fast { a } => aesenc(a, a), _ => z } }
+        unsafe fn next(k: K) { match k { #[cfg(target_feature = "aes")] K::Fast { .. } => {} K::Slow(a) => aesenc(a, a) } } // missing_feature
+        unsafe fn test(a: __m128i) { #[cfg(target_feature = "aes")] if unsafe { 1 } == 0 { aesenc(a, a); } }
+        unsafe fn each(a: __m128i) { #[cfg(target_feature = "aes")] for P { x } in all { aesenc(a, a); } }
+        unsafe fn after(a: __m128i) { #[cfg(target_feature = "aes")] { f() } aesenc(a, a); } // missing_feature
+        unsafe fn within(a: __m128i) { #![target_feature(enable = "aes")] aesenc(a, a); }"#,
+    );
+    let insists = r#"#[cfg(not(target_feature = "aes"))] compile_error!("needs AES");
+        unsafe fn f(a: __m128i) { aesenc(a, a); }"#;
+    expect_marked("", insists);
+}
+
+#[test]
+fn the_configured_target_stands_for_its_architecture() {
+    let sandbox = sandbox("unsafe fn f(a: __m128i) { aesenc(a, a); }");
+    sandbox.run("check lib.rs").expect(0, "missing_feature");
+    let configuration = r#"build.target = "x86_64-pc-windows-msvc"
+        target.x86_64-pc-windows-msvc.rustflags = ["-Ctarget-feature=+aes"]"#;
+    sandbox.write(".cargo/config.toml", configuration);
+    let run = sandbox.run("check lib.rs");
+    assert!(!run.stderr.contains("missing_feature"), "{}", run.stderr);
+}
+
+#[test]
 fn what_counts_as_a_constant() {
     expect_marked(
         "",
@@ -141,6 +194,10 @@ fn a_wrapper_after_run_time_detection_is_left_alone() {
         unsafe fn detects(a: __m128i) { if is_x86_feature_detected!("aes") { round(a) } }
         unsafe fn asks(a: __m128i) { if !has_aes() { return; } round(a) }
         unsafe fn dispatches(a: __m128i, kind: u8) { match kind { 0 => round(a), _ => {} } }
+        unsafe fn asks_unsafely(a: __m128i) { if unsafe { has_aes() } { round(a) } }
+        unsafe fn aborts(a: __m128i) { if !has_aes() { std::process::abort() } round(a) }
+        macro_rules! need { () => { if !has_aes() { return; } } }
+        unsafe fn needs(a: __m128i) { need!(); round(a) }
         #[inline] unsafe fn glue(a: __m128i) { round(a) }
         #[test] fn test() { round(zero()) }
         #[cfg(test)] mod tests { fn helper() { super::round(zero()) } }

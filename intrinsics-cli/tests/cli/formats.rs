@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use insta_cmd::assert_cmd_snapshot;
 
-use crate::sandbox::{Run, Sandbox, X86_64};
+use crate::sandbox::{Run, Sandbox, X86_64, block};
 
 const MIXED: &str = r#"
     #[link_name = "llvm.sqrt.f32"]
@@ -44,6 +44,29 @@ fn json_is_cargos() {
 }
 
 #[test]
+fn sarif() {
+    let sandbox = Sandbox::new(&[("caf\u{e9} #1/lib.rs", &block(MIXED))]);
+    let mut command = sandbox.command(&format!("check {X86_64} --message-format sarif"));
+    insta::with_settings!({filters => vec![(r#"(?s)"rules": \[.*?\n {10}\]"#, r#""rules": "[each lint]""#)]}, {
+        assert_cmd_snapshot!(command.arg("caf\u{e9} #1/lib.rs"));
+    });
+}
+
+#[test]
+fn github() {
+    let hostile = r#"#[link_name = "llvm.100%\n::error::"] fn f();"#;
+    let sandbox = Sandbox::new(&[("a,b/lib.rs", &block(&format!("{MIXED}{hostile}")))]);
+    let mut command = sandbox.command(&format!("check lib.rs {X86_64} --message-format github"));
+    let run = Run::of(
+        command.current_dir(sandbox.path().join("a,b")).env("GITHUB_WORKSPACE", sandbox.path()),
+    );
+    assert_eq!(run.stdout.matches("file=a%2Cb/lib.rs,").count(), run.stdout.lines().count());
+    assert_cmd_snapshot!(
+        sandbox.command(&format!("check a,b/lib.rs {X86_64} --message-format github"))
+    );
+}
+
+#[test]
 fn a_name_stays_text() {
     let sandbox = Sandbox::declaring(r#"#[link_name = "llvm.\"\n\u{1b}[31m"] fn f();"#);
     let rows = sandbox.run("list lib.rs --message-format json").json();
@@ -71,9 +94,19 @@ fn threads_do_not_change_the_output() {
 
 #[test]
 fn a_closed_pipe_is_no_error() {
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
     let sandbox = Sandbox::declaring(MIXED);
-    let run = Run::of(sandbox.command("list lib.rs -q").stdout(Stdio::from(writer)));
-    assert_eq!((run.status, run.stderr.as_str()), (Some(0), ""));
+    for arguments in [
+        "list lib.rs",
+        "search x86",
+        "show sqrt",
+        "decl sqrt",
+        "diff 21 22",
+        "explain",
+        "completions zsh",
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let run = Run::of(sandbox.unpinned(arguments).arg("-q").stdout(Stdio::from(writer)));
+        assert_eq!((run.status, run.stderr.as_str()), (Some(0), ""), "{arguments}");
+    }
 }

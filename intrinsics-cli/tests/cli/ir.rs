@@ -97,3 +97,32 @@ fn a_shim_gets_the_requested_ptx_version() {
     elect("--target-cpu sm_90").unwrap().expect(2, "needs PTX 8.0");
     elect("--target-cpu sm_70").unwrap().expect(2, "`sm_90`");
 }
+
+#[test]
+fn ir_that_rustc_would_not_write_raises_no_alarm() {
+    let module = r#"target triple = "x86_64-unknown-linux-gnu"
+declare float @llvm.fma.f32(float,
+    float, float
+)
+declare void @llvm.prefetch.p1(i8 addrspace(1)*, i32, i32, i32)
+declare i32 @llvm.x86.sse42.crc32.32.32(i32, i32)
+define i32 @inlined() #0 {
+  %sum = call i32 @llvm.x86.sse42.crc32.32.32(i32 1, i32 2)
+  ret i32 %sum
+}
+attributes #0 = { alwaysinline "target-cpu"="x86-64" }
+"#;
+    let sandbox = Sandbox::new(&[("a.ll", module), ("b.ll", &module.replace("alwaysinline", ""))]);
+    sandbox.run("check a.ll -A invalid_ir").expect(0, "0 errors, 1 warning, 1 unresolved");
+    sandbox.run("check b.ll -A invalid_ir").expect(0, "missing_feature");
+    sandbox.run("check b.ll -A invalid_ir --target-feature +sse4.2").expect(0, " 1 warning");
+}
+
+#[test]
+fn a_generation_that_is_too_old_is_found_by_trial() {
+    let sandbox = Sandbox::new(&[]);
+    let shim = "shim llvm.amdgcn.wmma.f32.16x16x16.f16.v8f32.v16f16 --target amdgcn-amd-amdhsa --emit llvm-bc -o a.bc";
+    let Some(new) = with_llvm(&sandbox, &format!("{shim} --target-cpu gfx1100")) else { return };
+    new.expect(0, "");
+    with_llvm(&sandbox, &format!("{shim} --target-cpu gfx900")).unwrap().expect(2, "`gfx1100`");
+}

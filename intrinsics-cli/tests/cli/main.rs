@@ -1,13 +1,20 @@
 //! Runs the command as its users do.
 
+mod baseline;
 mod calls;
+mod decl;
+mod diff;
 mod errors;
+mod fix;
 mod formats;
+mod help;
 mod ir;
 mod levels;
+mod lookup;
 mod oracles;
 mod projects;
 mod sandbox;
+mod settings;
 mod shims;
 mod stdarch;
 mod targets;

@@ -39,6 +39,10 @@ impl Sandbox {
         self.0.path()
     }
 
+    pub(crate) fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path().join(name)).unwrap()
+    }
+
     pub(crate) fn write(&self, name: &str, text: impl AsRef<[u8]>) {
         let path = self.path().join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -66,10 +70,10 @@ impl Sandbox {
     }
 }
 
-fn unpinned_in(folder: &Path, arguments: &str) -> Command {
+pub(crate) fn unpinned_in(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-intrinsics"));
     command.current_dir(folder).arg("intrinsics").args(arguments.split_whitespace());
-    for variable in ["RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "CLICOLOR_FORCE"] {
+    for variable in ["RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "CLICOLOR_FORCE", "GITHUB_WORKSPACE"] {
         command.env_remove(variable);
     }
     command
@@ -77,7 +81,10 @@ fn unpinned_in(folder: &Path, arguments: &str) -> Command {
 
 pub(crate) fn command_in(folder: &Path, arguments: &str) -> Command {
     let mut command = unpinned_in(folder, arguments);
-    for (flag, value) in PINNED.into_iter().filter(|(flag, _)| !arguments.contains(flag)) {
+    let is_open = |flag: &str| {
+        !(arguments.contains(flag) || flag == "--llvm" && arguments.starts_with("diff"))
+    };
+    for (flag, value) in PINNED.into_iter().filter(|(flag, _)| is_open(flag)) {
         command.args([flag, value]);
     }
     command

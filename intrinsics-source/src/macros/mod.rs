@@ -34,14 +34,23 @@ impl From<Limit> for Failure {
     }
 }
 
-/// The tokens handled so far for one crate.
+/// What has been handled so far for one crate.
 #[derive(Default)]
-pub(crate) struct Budget(usize);
+pub(crate) struct Budget {
+    tokens: usize,
+    expansions: u16,
+}
 
 impl Budget {
     pub(crate) fn spend(&mut self, tokens: usize) -> Result<(), Limit> {
-        self.0 += tokens;
-        Limit::TOKENS.check(self.0)
+        self.tokens += tokens;
+        Limit::TOKENS.check(self.tokens)
+    }
+
+    /// Marks repeat, but only those within one function are ever compared.
+    fn next_mark(&mut self) -> u16 {
+        self.expansions = self.expansions.checked_add(1).unwrap_or(1);
+        self.expansions
     }
 }
 
@@ -107,7 +116,7 @@ fn desugar_doc_comments(tokens: &[Token]) -> Cow<'_, [Token]> {
 }
 
 /// Sets the extent of every group, and returns how deeply they nest.
-fn measure_groups(tokens: &mut [Token]) -> usize {
+pub(crate) fn measure_groups(tokens: &mut [Token]) -> usize {
     let mut open_groups = Vec::new();
     let mut deepest = 0;
     for index in 0..tokens.len() {

@@ -35,8 +35,8 @@ impl Template {
         captures: &[Capture<'_>],
         budget: &mut Budget,
     ) -> Result<Vec<Token>, Failure> {
-        let mut transcriber =
-            Transcriber { current: captures.iter().collect(), output: Vec::new(), budget };
+        let (current, mark) = (captures.iter().collect(), budget.next_mark());
+        let mut transcriber = Transcriber { current, output: Vec::new(), mark, budget };
         transcriber.emit(&self.0)?;
         Limit::NESTING.check(measure_groups(&mut transcriber.output))?;
         Ok(transcriber.output)
@@ -97,6 +97,7 @@ struct Transcriber<'a, 'b> {
     /// What each variable stands for in the current round of every repetition.
     current: Vec<&'a Capture<'a>>,
     output: Vec<Token>,
+    mark: u16,
     budget: &'b mut Budget,
 }
 
@@ -106,13 +107,13 @@ impl Transcriber<'_, '_> {
     fn emit(&mut self, parts: &[Part]) -> Result<(), Failure> {
         for part in parts {
             match part {
-                Part::Token(token) => self.push(std::slice::from_ref(token))?,
+                Part::Token(token) => self.push(&[Token { mark: self.mark, ..token.clone() }])?,
                 Part::Variable { index, span } => match *self.current[*index] {
                     Capture::One(Fragment::Tt | Fragment::Ident | Fragment::Lifetime, tokens) => {
                         self.push(tokens)?
                     }
                     Capture::One(fragment, tokens) => {
-                        let marker = |kind| [Token { span: span.clone(), kind, extent: 1 }];
+                        let marker = |kind| [Token::new(span.clone(), kind)];
                         self.push(&marker(Kind::Open(Delimiter::Invisible(fragment))))?;
                         self.push(ungroup(tokens))?;
                         self.push(&marker(Kind::Close(Delimiter::Invisible(fragment))))?;

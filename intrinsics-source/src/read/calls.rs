@@ -78,6 +78,10 @@ impl Reader<'_> {
             }
             "include" => self.include(arguments, &call_span(path), context),
             "stringify" => Ok(()),
+            "compile_error" => {
+                self.demanded_features.extend(context.local_condition.values_of("target_feature"));
+                Ok(())
+            }
             name if INERT.contains(&name) => self.block(arguments, context),
             _ => {
                 let context =

@@ -1,6 +1,6 @@
 //! What an item inherits from everything around it.
 
-use crate::syntax::Attributes;
+use crate::syntax::{Attributes, Cursor, Token};
 use crate::unit::ScopeId;
 use crate::{Condition, IntrinsicAttribute, Level, Span};
 use std::borrow::Cow;
@@ -21,6 +21,8 @@ pub(super) struct Context {
     pub(super) intrinsic: Option<Arc<IntrinsicAttribute>>,
     /// The outermost `macro_rules!` call being expanded.
     pub(super) call_site: Option<Span>,
+    /// The generics of the `impl` or the trait that the item is a member of.
+    pub(super) generics: Option<Arc<[Token]>>,
     pub(super) location: Arc<Location>,
     /// For a postponed call, how many macros had been defined when it was met.
     pub(super) moment: Option<usize>,
@@ -59,6 +61,7 @@ impl Context {
             levels: Arc::new([]),
             intrinsic: None,
             call_site: None,
+            generics: None,
             location: Arc::new(Location {
                 children: folder.clone(),
                 folder,
@@ -94,6 +97,11 @@ impl Context {
 
     pub(super) fn within(&self, container: Container) -> Self {
         Self { container, ..self.clone() }
+    }
+
+    /// For the members of the `impl` at `index`, or of a trait, whose generics are at `cursor`.
+    pub(super) fn among_members(&self, index: Option<usize>, mut cursor: Cursor<'_>) -> Self {
+        Self { generics: Some(cursor.angles().into()), ..self.within(Container::Associated(index)) }
     }
 
     pub(super) fn entering(&self, scope: ScopeId, container: Container) -> Self {

@@ -154,14 +154,13 @@ impl Reader<'_> {
 
     pub(super) fn trait_definition(&mut self, mut item: Item<'_>) -> Result<(), Error> {
         self.define(&item, |_, _| Ok(Shape::Trait))?;
+        let context = item.context.among_members(None, item.rest.skipped());
         item.rest.until_outside_angles(Token::is_body);
-        self.contents(
-            item.rest.body().unwrap_or_default(),
-            &item.context.within(Container::Associated(None)),
-        )
+        self.contents(item.rest.body().unwrap_or_default(), &context)
     }
 
     pub(super) fn implementation(&mut self, mut item: Item<'_>) -> Result<(), Error> {
+        let start = item.rest;
         let mut header = Cursor::new(item.rest.until_outside_angles(Token::is_body));
         let Some(members) = item.rest.body() else { return self.unknown_item(item) };
         let generics = self.generics(&mut header, item.context);
@@ -185,7 +184,7 @@ impl Reader<'_> {
             self_type,
             members: Vec::new(),
         });
-        let context = item.context.within(Container::Associated(Some(impls.len() - 1)));
+        let context = item.context.among_members(Some(impls.len() - 1), start);
         self.contents(members, &context)
     }
 }

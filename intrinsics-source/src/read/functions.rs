@@ -71,6 +71,8 @@ impl Reader<'_> {
         }
         let mut qualifiers =
             item.tokens[item.attribute_tokens.len()..].iter().take_while(|it| !it.is("fn"));
+        let mut features = item.attributes.target_features();
+        features.extend(Attributes::parse(&mut Cursor::new(tokens), true, None).target_features());
         self.found.functions.push(Function {
             name: name.span.clone(),
             condition: item.context.condition.clone(),
@@ -80,7 +82,7 @@ impl Reader<'_> {
             is_test: item.attributes.has("test")
                 || !item.context.condition.may_hold(Cfg::new().unset("test", None)),
             lint_levels: item.context.levels.clone(),
-            features: item.attributes.target_features(),
+            features,
         });
         self.bodies.push(Body {
             signature: signature.to_vec(),

@@ -1,6 +1,8 @@
 //! Which variables of a function are constants.
 
+use crate::macros::measure_groups;
 use crate::syntax::{Cursor, Delimiter, Kind, Token};
+use crate::unit::Scope;
 
 /// Functions of a variable that may be constants all the same.
 const ABOUT_A_TYPE: [&str; 3] = ["len", "size_of_val", "align_of_val"];
@@ -22,10 +24,12 @@ pub(super) enum Local {
 pub(super) struct Locals(pub(super) Vec<(Token, Local)>);
 
 impl Locals {
-    /// The parameters of a function, from what follows its name.
-    pub(super) fn of(signature: &[Token]) -> Self {
+    /// The parameters of a function, from what follows its name and the generics `around` it.
+    pub(super) fn of(signature: &[Token], around: &[Token]) -> Self {
         let (mut locals, mut cursor) = (Self::default(), Cursor::new(signature));
-        for pair in cursor.angles().windows(2).filter(|pair| pair[0].is("const")) {
+        for pair in
+            around.windows(2).chain(cursor.angles().windows(2)).filter(|pair| pair[0].is("const"))
+        {
             locals.0.push((pair[1].clone(), Local::Unknown));
         }
         let mut parameters = Cursor::new(cursor.group(Delimiter::Parenthesis).unwrap_or_default());
@@ -35,8 +39,31 @@ impl Locals {
         locals
     }
 
-    pub(super) fn get(&self, name: &str) -> Option<&Local> {
-        self.0.iter().rfind(|(token, _)| token.ident() == Some(name)).map(|(_, local)| local)
+    /// A variable from another expansion of a macro may or may not be visible.
+    pub(super) fn get(&self, name: &Token) -> Option<&Local> {
+        let word = name.ident()?;
+        let mut namesakes = self.0.iter().rev().filter(|(token, _)| token.ident() == Some(word));
+        let own = namesakes.clone().find(|(token, _)| token.mark == name.mark);
+        own.map(|(_, local)| local).or_else(|| namesakes.next().map(|_| &Local::Unknown))
+    }
+
+    /// Makes unknown those that were bound since there were `count`.
+    pub(super) fn doubt_since(&mut self, count: usize) {
+        self.0[count..].iter_mut().for_each(|(_, local)| *local = Local::Unknown);
+    }
+
+    /// Hides the variables whose names, or the names in whose values, a block's items may take.
+    pub(super) fn enter(&mut self, block: &Scope) {
+        let is_taken =
+            |token: &Token| token.ident().is_some_and(|it| block.bindings.contains_key(it));
+        let is_changed =
+            |token: &Token| is_taken(token) || token.kind == Kind::Ident && !block.globs.is_empty();
+        let hidden = self.0.iter().filter(|(name, local)| {
+            is_taken(name)
+                || matches!(local, Local::Constant(value) if value.iter().any(is_changed))
+        });
+        let hidden: Vec<_> = hidden.map(|(name, _)| (name.clone(), Local::Unknown)).collect();
+        self.0.extend(hidden);
     }
 
     /// Binds every name in a pattern that looks like a variable's.
@@ -54,8 +81,12 @@ impl Locals {
             let is_macro = token.kind == Kind::Ident
                 && next.is_some_and(|it| it.is("!"))
                 && expression.get(index + 2).is_some_and(Token::is_bracket);
+            let is_about_a_type = ABOUT_A_TYPE.iter().any(|word| token.is(word))
+                && next.is_some_and(|it| it.is_bracket() || it.is("::"));
+            let is_item =
+                token.is("const") && expression.get(index + 2).is_some_and(|it| it.is(":"));
             // A block may bind names of its own, and a macro may drop its arguments.
-            if is_macro || ["let", "const"].iter().chain(&ABOUT_A_TYPE).any(|word| token.is(word)) {
+            if is_macro || is_about_a_type || is_item || token.is("let") {
                 return Local::Unknown;
             }
             match self.used_at(expression, index) {
@@ -71,9 +102,18 @@ impl Locals {
         }
     }
 
+    /// Whether every name in an expression is a constant's, by its looks or by its binding.
+    pub(super) fn are_constants(&self, expression: &[Token]) -> bool {
+        let is_constant = |name: &Token| match self.get(name) {
+            Some(local) => matches!(local, Local::Constant(_)),
+            None => !name.text().contains(char::is_lowercase),
+        };
+        expression.iter().filter(|token| token.kind == Kind::Ident).all(is_constant)
+    }
+
     /// The variable that a token is, unless it is a field, a method or part of a path.
     fn used_at(&self, tokens: &[Token], index: usize) -> Option<&Local> {
-        let local = self.get(tokens[index].ident()?)?;
+        let local = self.get(&tokens[index])?;
         let is_member = index > 0 && (tokens[index - 1].is(".") || tokens[index - 1].is("::"));
         let is_label = tokens.get(index + 1).is_some_and(|next| next.is("::") || next.is(":"));
         (!is_member && !is_label).then_some(local)
@@ -82,7 +122,7 @@ impl Locals {
     /// The expression with each constant variable replaced by its value, as one invisible group.
     fn substituted(&self, expression: &[Token]) -> Option<Vec<Token>> {
         let span = &expression.first()?.span;
-        let bracket = |kind| Token { span: span.clone(), kind, extent: 1 };
+        let bracket = |kind| Token::new(span.clone(), kind);
         let invisible = Delimiter::Invisible(crate::syntax::Fragment::Expr);
         let mut tokens = vec![bracket(Kind::Open(invisible))];
         for (index, token) in expression.iter().enumerate() {
@@ -95,16 +135,7 @@ impl Locals {
             }
         }
         tokens.push(bracket(Kind::Close(invisible)));
-        let mut open = Vec::new();
-        for index in 0..tokens.len() {
-            match tokens[index].kind {
-                Kind::Open(_) => open.push(index),
-                Kind::Close(_) => {
-                    open.pop().map(|start| tokens[start].extent = (index + 1 - start) as u32)?
-                }
-                _ => {}
-            }
-        }
+        measure_groups(&mut tokens);
         Some(tokens)
     }
 }

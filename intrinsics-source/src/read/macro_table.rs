@@ -107,16 +107,15 @@ impl MacroTable {
         visible
     }
 
-    /// The macros that mention one of `names`, or another such macro.
-    pub(super) fn mentioning(&self, names: &HashSet<String>) -> HashSet<String> {
+    /// The macros that mention a wanted word, or another such macro.
+    pub(super) fn mentioning(&self, is_wanted: &dyn Fn(&str) -> bool) -> HashSet<String> {
         let mut users = HashMap::<&str, Vec<&str>>::new();
         for (name, entries) in &self.by_name {
             for word in entries.iter().flat_map(|it| &it.definition.body).filter_map(Token::ident) {
                 users.entry(word).or_default().push(name);
             }
         }
-        let mut pending: Vec<_> =
-            users.keys().copied().filter(|word| names.contains(*word)).collect();
+        let mut pending: Vec<_> = users.keys().copied().filter(|word| is_wanted(word)).collect();
         let mut found = HashSet::new();
         while let Some(word) = pending.pop() {
             let new = users.remove(word).into_iter().flatten();

@@ -5,6 +5,7 @@ mod calls;
 mod context;
 mod definitions;
 mod expansion;
+mod expressions;
 mod foreign;
 mod functions;
 mod imports;
@@ -12,6 +13,7 @@ mod items;
 mod locals;
 mod macro_table;
 mod modules;
+mod search;
 mod strings;
 mod walk;
 
@@ -61,6 +63,8 @@ struct Reader<'a> {
     postponed: Vec<Call>,
     /// The names used in types, which tell what a dependency's macro may be needed for.
     type_names: HashSet<String>,
+    /// The target features that a `compile_error!` depends on, so that a build may not lack them.
+    demanded_features: HashSet<String>,
 }
 
 pub(crate) fn read_file(
@@ -103,6 +107,7 @@ pub(crate) fn read(
             bodies: Vec::new(),
             postponed: Vec::new(),
             type_names: HashSet::new(),
+            demanded_features: HashSet::new(),
         };
         let context = Context::root(root.path(), canonical);
         reader.contents(&tokenize(root)?, &context)?;

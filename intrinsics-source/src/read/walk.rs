@@ -1,99 +1,61 @@
-//! Searching function bodies for calls, once every name is known.
+//! Following one function's body, with its variables and tests, to the calls in it.
 
 use super::Reader;
 use super::context::Context;
 use super::expansion::macro_name;
+use super::expressions::{attributed, is_assignment, split_arguments, tested_features};
 use super::functions::Body;
 use super::locals::{Local, Locals};
 use super::macro_table::INERT;
 use crate::call::Operand;
 use crate::condition::first_match;
 use crate::resolve::{Reach, find_function};
-use crate::syntax::{
-    Attributes, Cursor, Delimiter, Kind, NoExpansion, Parser, Token, span_of, string_value,
-};
+use crate::syntax::{Attributes, Cursor, Delimiter, Kind, NoExpansion, Parser, Token, span_of};
 use crate::unit::ScopeId;
-use crate::{Argument, Call, Callee, Inlining};
+use crate::{Argument, Call, Callee};
 use std::collections::HashSet;
 use std::sync::Arc;
 
 /// Groups and macros within one another. Deeper calls are not looked for.
 const DEEPEST: usize = 256;
 
-/// Keywords after which the rest of a function may not run.
-const EXITS: [&str; 5] = ["return", "assert", "panic", "continue", "break"];
+/// Words after which the rest of a function may not run.
+const EXITS: [&str; 13] = [
+    "?",
+    "abort",
+    "assert",
+    "assert_eq",
+    "assert_ne",
+    "break",
+    "continue",
+    "debug_assert",
+    "exit",
+    "panic",
+    "return",
+    "unimplemented",
+    "unreachable",
+];
 
-impl Reader<'_> {
-    /// Finds the calls of declarations, and then those of the wrappers that this shows.
-    pub(super) fn find_calls(&mut self) {
-        let bodies = std::mem::take(&mut self.bodies);
-        let declared = self.found.declarations.iter().map(|it| it.name.to_string());
-        let names = declared.collect();
-        self.search(&bodies, names, &|callee| matches!(callee, Callee::Declaration(_)));
-
-        let functions = &self.found.functions;
-        let is_wrapper = |index: &usize| {
-            functions[*index].inlining == Inlining::Hint && !functions[*index].features.is_empty()
-        };
-        let wrappers: HashSet<_> =
-            self.found.calls.iter().map(|call| call.caller).filter(is_wrapper).collect();
-        let names = wrappers.iter().map(|index| functions[*index].name.text().to_owned()).collect();
-        self.search(
-            &bodies,
-            names,
-            &|callee| matches!(callee, Callee::Wrapper(index) if wrappers.contains(&index)),
-        );
-    }
-
-    fn search(
-        &mut self,
-        bodies: &[Body],
-        mut names: HashSet<String>,
-        wanted: &dyn Fn(Callee) -> bool,
-    ) {
-        if names.is_empty() {
-            return;
-        }
-        self.found.unit.add_aliases(&mut names);
-        let macros = self.macros.mentioning(&names);
-        for (caller, body) in bodies.iter().enumerate() {
-            let mut words = body.tokens.iter().filter_map(Token::ident);
-            if !words.any(|word| names.contains(word) || macros.contains(word)) {
-                continue;
-            }
-            let mut walk = Walk {
-                names: &names,
-                macros: &macros,
-                wanted,
-                caller,
-                locals: Locals::of(&body.signature),
-                scopes: ScopeId::between(&body.scopes).collect(),
-                may_have_left: body
-                    .tokens
-                    .iter()
-                    .any(|token| token.ident().is_some_and(|it| it.ends_with("_detected"))),
-                tested_features: tested_features(&body.tokens),
-                reader: self,
-            };
-            walk.group(&body.tokens, &body.context, false, 0);
-        }
-    }
-}
-
-/// The features in `cfg!(target_feature = "..")`.
-fn tested_features(tokens: &[Token]) -> Arc<[String]> {
-    let calls = tokens.windows(3).enumerate().filter(|(_, it)| it[0].is("cfg") && it[1].is("!"));
-    let predicates = calls.map(|(index, it)| &tokens[index + 2..][..it[2].extent as usize]);
-    let tests = predicates.flat_map(|it| it.windows(3)).filter(|it| it[0].is("target_feature"));
-    tests.filter_map(|test| string_value(&test[2..])).collect()
-}
-
-struct Walk<'a, 'r> {
-    reader: &'a mut Reader<'r>,
+/// What is looked for.
+pub(super) struct Quarry<'a> {
     /// Those that may be what is wanted, and the macros that may lead to one.
-    names: &'a HashSet<String>,
-    macros: &'a HashSet<String>,
-    wanted: &'a dyn Fn(Callee) -> bool,
+    pub(super) names: HashSet<String>,
+    pub(super) macros: HashSet<String>,
+    /// The macros that may end a function, and those that may ask about a target feature.
+    pub(super) exiting_macros: HashSet<String>,
+    pub(super) testing_macros: HashSet<String>,
+    pub(super) wanted: &'a dyn Fn(Callee) -> bool,
+}
+
+impl Quarry<'_> {
+    pub(super) fn may_lead_to_it(&self, word: &str) -> bool {
+        self.names.contains(word) || self.macros.contains(word)
+    }
+}
+
+pub(super) struct Walk<'a, 'r> {
+    reader: &'a mut Reader<'r>,
+    quarry: &'a Quarry<'a>,
     caller: usize,
     locals: Locals,
     /// The scopes of the function's blocks that have not been met yet.
@@ -103,7 +65,31 @@ struct Walk<'a, 'r> {
     tested_features: Arc<[String]>,
 }
 
-impl Walk<'_, '_> {
+impl<'a, 'r> Walk<'a, 'r> {
+    pub(super) fn through(
+        reader: &'a mut Reader<'r>,
+        quarry: &'a Quarry<'a>,
+        caller: usize,
+        body: &Body,
+    ) {
+        let mut words = body.tokens.iter().filter_map(Token::ident);
+        let tested_features =
+            tested_features(&body.tokens).chain(reader.demanded_features.iter().cloned()).collect();
+        let mut walk = Self {
+            reader,
+            quarry,
+            caller,
+            locals: Locals::of(
+                &body.signature,
+                body.context.generics.as_deref().unwrap_or_default(),
+            ),
+            scopes: ScopeId::between(&body.scopes).collect(),
+            may_have_left: words.any(|word| word.ends_with("_detected")),
+            tested_features,
+        };
+        walk.group(&body.tokens, &body.context, false, 0);
+    }
+
     /// The inside of brackets, whose items and variables end with them.
     fn group(&mut self, tokens: &[Token], context: &Context, is_branch: bool, depth: usize) {
         let unit = &self.reader.found.unit;
@@ -113,9 +99,13 @@ impl Walk<'_, '_> {
                 && scope.opening.as_ref() == tokens.first().map(|it| &it.span)
         };
         let inner = self.scopes.iter().position(opens).map(|index| self.scopes.remove(index));
-        let inner = inner.map(|scope| Context { scope, ..context.clone() });
         let outer_locals = self.locals.0.len();
-        self.sequence(tokens, inner.as_ref().unwrap_or(context), is_branch, depth);
+        inner.inspect(|scope| self.locals.enter(unit.scope(*scope)));
+        let inner = inner.map(|scope| Context { scope, ..context.clone() });
+        let mut cursor = Cursor::new(tokens);
+        let attributes = Attributes::parse(&mut cursor, true, None);
+        let context = inner.as_ref().unwrap_or(context).with(&attributes);
+        self.sequence(cursor.rest, &context, is_branch, depth);
         self.locals.0.truncate(outer_locals);
     }
 
@@ -123,21 +113,24 @@ impl Walk<'_, '_> {
         let mut cursor = Cursor::new(tokens);
         // Whether the next braces, or the rest of this expression, may be skipped.
         let (mut follows_test, mut is_lazy) = (false, false);
+        let mut is_test_constant = false;
         let mut loop_pattern: &[Token] = &[];
-        let mut start = cursor;
+        let (mut start, mut is_among_arms) = (cursor, None);
         while let Some(token) = cursor.peek().filter(|_| depth < DEEPEST) {
             let here = cursor;
             let is_branch = is_branch || is_lazy;
-            self.may_have_left |= EXITS.iter().any(|word| token.is(word)) || token.is("?");
+            self.may_have_left |= is_exit(token);
             if token.is("#") && !cursor.skipped().at("!") {
                 let attributes = Attributes::parse(&mut cursor, false, None);
                 if cursor.rest.len() < here.rest.len() {
-                    self.sequence(
-                        attributed(&mut cursor),
-                        &context.with(&attributes),
-                        is_branch,
-                        depth + 1,
-                    );
+                    let is_among_arms =
+                        *is_among_arms.get_or_insert_with(|| Cursor::new(tokens).has_ahead("=>"));
+                    let (statement, outer_locals) =
+                        (attributed(&mut cursor, is_among_arms), self.locals.0.len());
+                    self.sequence(statement, &context.with(&attributes), is_branch, depth + 1);
+                    if attributes.has("cfg") {
+                        self.locals.doubt_since(outer_locals);
+                    }
                     continue;
                 }
             }
@@ -151,13 +144,22 @@ impl Walk<'_, '_> {
                 self.binding(&mut cursor, context, is_branch, depth + 1);
             } else if let Some((path, arguments)) = cursor.macro_call() {
                 self.macro_call(path, arguments, context, is_branch, depth + 1);
+            } else if cursor.eat("unsafe") || cursor.eat("const") {
+                // Its block may be part of a test, rather than the branch after it.
+                cursor.body().inspect(|inside| self.group(inside, context, is_branch, depth + 1));
+            } else if cursor.eat("::") {
+                // What follows `<T>` or `Type::<T>` is a member.
+                while cursor.ident().is_some() && cursor.eat("::") {}
             } else if let Some(inside) = cursor.any_group() {
                 let outer_locals = self.locals.0.len();
                 if token.is_body() {
                     self.locals.bind(std::mem::take(&mut loop_pattern), &Local::RunTime);
                 }
                 let is_skippable = token.is_body() && std::mem::take(&mut follows_test);
-                self.group(inside, context, is_branch || is_skippable, depth + 1);
+                // rustc emits no code for a branch that constants rule out.
+                if !(is_skippable && is_test_constant) {
+                    self.group(inside, context, is_branch || is_skippable, depth + 1);
+                }
                 self.locals.0.truncate(outer_locals);
             } else if token.is("|") && start.rest.len() == cursor.rest.len() {
                 cursor.tree();
@@ -165,13 +167,17 @@ impl Walk<'_, '_> {
                 cursor.tree();
                 is_lazy = true;
             } else if cursor.eat("=>") {
-                // The pattern starts after the last arm. Binding too much only hides constants.
+                // The pattern starts after the last arm. Binding too much only hides findings.
                 let arm = here.since(Cursor::new(tokens));
                 let pattern = arm.rsplit(|token| token.is("=>")).next().unwrap_or_default();
-                self.forget_constants_in(pattern);
+                self.shadow_by(pattern);
             } else if cursor.eat("for") {
                 loop_pattern = cursor.until(|token| token.is("in") || token.is_body());
-            } else if ["if", "else", "match", "while"].iter().any(|word| cursor.eat(word)) {
+            } else if cursor.eat("else") {
+                follows_test = true;
+            } else if ["if", "match", "while"].iter().any(|word| cursor.eat(word)) {
+                is_test_constant = follows_test && is_test_constant
+                    || self.locals.are_constants({ cursor }.until(Token::is_body));
                 follows_test = true;
             } else if !self.path(&mut cursor, context, is_branch) {
                 cursor.tree();
@@ -186,11 +192,15 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn forget_constants_in(&mut self, pattern: &[Token]) {
-        let is_constant = |token: &&Token| {
-            matches!(token.ident().and_then(|it| self.locals.get(it)), Some(Local::Constant(_)))
+    /// Hides the constants and the functions whose names a pattern may bind.
+    fn shadow_by(&mut self, pattern: &[Token]) {
+        let may_bind = |&(index, token): &(usize, &Token)| {
+            let is_called = pattern.get(index + 1).is_some_and(|it| it.is_bracket() || it.is("::"));
+            matches!(self.locals.get(token), Some(Local::Constant(_)))
+                || !is_called && token.ident().is_some_and(|word| self.quarry.names.contains(word))
         };
-        let shadowed: Vec<_> = pattern.iter().filter(is_constant).cloned().collect();
+        let shadowed: Vec<_> =
+            pattern.iter().enumerate().filter(may_bind).map(|it| it.1.clone()).collect();
         self.locals.bind(&shadowed, &Local::Unknown);
     }
 
@@ -234,17 +244,19 @@ impl Walk<'_, '_> {
         is_branch: bool,
         depth: usize,
     ) {
-        let name = macro_name(path);
+        let (name, quarry, outer_locals) = (macro_name(path), self.quarry, self.locals.0.len());
+        self.may_have_left |= quarry.exiting_macros.contains(name);
         let mut words = arguments.iter().filter_map(Token::ident);
-        if !self.macros.contains(name)
-            && !words.any(|word| self.names.contains(word) || self.macros.contains(word))
-        {
+        let is_telling = quarry.macros.contains(name) || quarry.testing_macros.contains(name);
+        if !is_telling && !words.any(|word| quarry.may_lead_to_it(word)) {
             return;
         }
         if let Ok(Some(arms)) = self.reader.cfg_arms(path, arguments) {
-            return arms.iter().for_each(|(condition, arm)| {
-                self.sequence(arm, &context.when(condition), is_branch, depth)
-            });
+            for (condition, arm) in &arms {
+                self.sequence(arm, &context.when(condition), is_branch, depth);
+                self.locals.doubt_since(outer_locals);
+            }
+            return;
         }
         let definitions = self.reader.definitions(path, Some(Reach::Local), context);
         if definitions.is_empty() && INERT.contains(&name) && name != "stringify" {
@@ -256,10 +268,16 @@ impl Walk<'_, '_> {
         {
             let mut context = context.when(&condition);
             context.call_site = context.call_site.or_else(|| span_of(path));
-            let outer_locals = self.locals.0.len();
-            self.sequence(&expansion.unwrap_or_default(), &context, is_branch, depth);
-            // Hygiene hides a macro's own variables, but not those whose names it was given.
-            self.locals.0[outer_locals..].iter_mut().for_each(|(_, local)| *local = Local::Unknown);
+            let expansion = expansion.unwrap_or_default();
+            let tested: Vec<_> = tested_features(&expansion)
+                .filter(|it| !self.tested_features.contains(it))
+                .collect();
+            if !tested.is_empty() {
+                self.tested_features = [&self.tested_features[..], &tested].concat().into();
+            }
+            self.sequence(&expansion, &context, is_branch, depth);
+            // Which definition of the macro binds them may depend on `cfg`.
+            self.locals.doubt_since(outer_locals);
         }
     }
 
@@ -276,14 +294,15 @@ impl Walk<'_, '_> {
             *cursor = cursor.skipped().skipped();
         }
         let path = cursor.since(start);
+        self.may_have_left |= is_exit(&path[path.len() - 1]);
         if cursor.at("::") && cursor.skipped().at("<") {
             cursor.tree();
             cursor.angles();
         }
         let (name, arguments) = (&path[path.len() - 1], { *cursor }.group(Delimiter::Parenthesis));
-        let is_variable = |word| path.len() == 1 && self.locals.get(word).is_some();
         if let Some(arguments) = arguments
-            && name.ident().is_some_and(|word| self.names.contains(word) && !is_variable(word))
+            && name.ident().is_some_and(|word| self.quarry.names.contains(word))
+            && (path.len() > 1 || self.locals.get(name).is_none())
         {
             self.record(path, arguments, context, is_branch);
         }
@@ -295,7 +314,9 @@ impl Walk<'_, '_> {
         let (callees, _) =
             first_match(find_function(&self.reader.found.unit, context.scope, &parsed));
         for (condition, callee) in callees {
-            let Some(callee) = callee.filter(|callee| (self.wanted)(*callee)) else { continue };
+            let Some(callee) = callee.filter(|callee| (self.quarry.wanted)(*callee)) else {
+                continue;
+            };
             let arguments = match callee {
                 Callee::Declaration(_) => {
                     split_arguments(arguments).filter_map(|it| self.argument(it)).collect()
@@ -329,37 +350,6 @@ impl Walk<'_, '_> {
     }
 }
 
-/// Consumes the statement, arm or element that an attribute is on.
-fn attributed<'t>(cursor: &mut Cursor<'t>) -> &'t [Token] {
-    let (start, is_binding) = (*cursor, cursor.at("let"));
-    let is_item = cursor.at("fn") || cursor.at("unsafe") || cursor.at("pub");
-    while let Some([token, ..]) = cursor.tree() {
-        let ends_block = token.is_body() && !is_binding && !cursor.at("else") && !cursor.at(".");
-        if ends_block || token.is(";") || token.is(",") && !is_binding && !is_item {
-            break;
-        }
-    }
-    cursor.since(start)
-}
-
-/// Splits at the commas that are not between the angles of `::<..>`.
-fn split_arguments(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
-    let mut cursor = Cursor::new(tokens);
-    std::iter::from_fn(move || {
-        let start = cursor;
-        while !cursor.is_empty() && !cursor.at(",") {
-            if cursor.tree().is_some_and(|tree| tree[0].is("::")) {
-                cursor.angles();
-            }
-        }
-        let argument = cursor.since(start);
-        cursor.tree();
-        (!argument.is_empty()).then_some(argument)
-    })
-}
-
-/// `=` or `+=` and the like, but not `==` or `<=`.
-fn is_assignment(first: &Token, second: &Token) -> bool {
-    first.is("=") && !second.is("=")
-        || second.is("=") && ["+", "-", "*", "/", "%", "|", "&", "^"].iter().any(|it| first.is(it))
+fn is_exit(token: &Token) -> bool {
+    EXITS.iter().any(|word| token.is(word))
 }

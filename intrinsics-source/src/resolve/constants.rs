@@ -14,7 +14,11 @@ impl<'a> Resolver<'a> {
             Expr::Binary(operator, left, right) => {
                 let (left, right) =
                     (resolver.constant(left, frame)?, resolver.constant(right, frame)?);
-                apply(*operator, left, right).ok_or_else(|| resolver.inexact())
+                let may_wrap = resolver.is_any_width && *operator == Operator::ShiftLeft;
+                let value = apply(*operator, left, right);
+                value
+                    .filter(|it| !may_wrap || fits_any_shifted(*it, right))
+                    .ok_or_else(|| resolver.inexact())
             }
             Expr::Cast(value, ty) => match resolver.head(ty, frame)? {
                 Head::Primitive(Type::Int(integer)) => {
@@ -89,6 +93,12 @@ fn apply(operator: Operator, left: i128, right: i128) -> Option<i128> {
         Operator::Or => Some(left | right),
         Operator::Xor => Some(left ^ right),
     }
+}
+
+/// Whether `value` fits the narrowest type that can be shifted by `bits`, so that none are lost.
+fn fits_any_shifted(value: i128, bits: i128) -> bool {
+    let width = (bits as u32 + 1).next_power_of_two().max(8);
+    cast(value, Integer { width: Width::Bits(width as _), signed: true }) == Some(value)
 }
 
 /// `None` where the result depends on the target, or doesn't fit.

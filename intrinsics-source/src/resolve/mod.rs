@@ -65,6 +65,7 @@ impl Program {
     pub(crate) fn constant(&self, scope: ScopeId, expression: &Expr, cfg: &Cfg) -> Option<i128> {
         let mut resolver = Resolver::new(&self.unit, cfg, "");
         resolver.untaken.clear();
+        resolver.is_any_width = true;
         let value = resolver.constant(expression, &Frame::at(Place { unit: &self.unit, scope }));
         value.ok().filter(|_| resolver.untaken.is_empty())
     }

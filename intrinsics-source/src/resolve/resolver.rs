@@ -19,6 +19,8 @@ pub(super) struct Resolver<'a> {
     /// The assumptions that still need a run of their own.
     pub(super) untaken: Vec<Condition>,
     cfg: &'a Cfg,
+    /// Whether a constant may be of any integer type. Those inside types are nearly all `usize`.
+    pub(super) is_any_width: bool,
     /// The type being resolved, for messages.
     pub(super) text: &'a str,
 }
@@ -62,6 +64,7 @@ impl<'a> Resolver<'a> {
             assumed: Condition::TRUE,
             untaken: vec![Condition::TRUE],
             cfg,
+            is_any_width: false,
             text,
         }
     }

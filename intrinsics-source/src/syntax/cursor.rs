@@ -28,6 +28,12 @@ impl<'a> Cursor<'a> {
         self.peek().is_some_and(|token| token.kind == kind)
     }
 
+    /// Whether this keyword or punctuation comes later, outside any brackets.
+    pub(crate) fn has_ahead(mut self, text: &str) -> bool {
+        self.until(|token| token.is(text));
+        !self.is_empty()
+    }
+
     /// The cursor one tree further on.
     pub(crate) fn skipped(mut self) -> Self {
         self.tree();

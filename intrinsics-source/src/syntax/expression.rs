@@ -70,6 +70,9 @@ impl Parser<'_> {
     }
 
     fn operand(&mut self, cursor: &mut Cursor<'_>) -> Parsed<Expr> {
+        if cursor.skipped().peek().is_some_and(Token::is_body) {
+            cursor.eat("const");
+        }
         let first = cursor.peek().ok_or(ParseError::Syntax)?;
         if cursor.eat("-") {
             let negated = self.nested(|parser| parser.operand(cursor))?;

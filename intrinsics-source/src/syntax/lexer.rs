@@ -38,7 +38,7 @@ pub(crate) fn tokenize(file: &Arc<SourceFile>) -> Result<Vec<Token>, Error> {
             },
             _ => {}
         }
-        tokens.push(Token { span, kind, extent: 1 });
+        tokens.push(Token::new(span, kind));
     }
     match open_groups.pop() {
         Some(open) => Err(Error::Tokens {

@@ -8,6 +8,8 @@ pub(crate) struct Token {
     pub(crate) kind: Kind,
     /// The tokens in the tree that starts here: 1, or a whole group with both its brackets.
     pub(crate) extent: u32,
+    /// Which expansion of a macro wrote it, or 0. Only variables with the same mark are the same.
+    pub(crate) mark: u16,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +57,11 @@ pub(crate) enum Fragment {
 }
 
 impl Token {
+    /// One that no macro wrote, and whose extent is not measured yet.
+    pub(crate) fn new(span: Span, kind: Kind) -> Self {
+        Self { span, kind, extent: 1, mark: 0 }
+    }
+
     pub(crate) fn text(&self) -> &str {
         self.span.text()
     }

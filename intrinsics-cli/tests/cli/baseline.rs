@@ -1,0 +1,81 @@
+//! `--baseline` and `--write-baseline`.
+
+use insta_cmd::assert_cmd_snapshot;
+
+use crate::sandbox::{Sandbox, X86_64, block};
+
+const ROOT: &str = r#"#[link_name = "llvm.sqrt.f32"] fn sqrt(x: i32) -> f32;"#;
+const MIX: &str = r#"#[link_name = "llvm.riscv.aes64im"] fn mix(x: u32) -> u64;"#;
+const CHECK: &str = "check --baseline known.json --message-format short";
+
+/// As version 1 was first written. Every later release must read it.
+const VERSION_1: &str = r#"{"version": 1, "findings": [
+  {"package": "kit", "file": "src/lib.rs", "item": "mix", "lint": "signature_mismatch",
+   "source": "llvm.riscv.aes64im(u32)->u64", "count": 1, "target": "riscv32gc-unknown-linux-gnu"},
+  {"package": "kit", "file": "src/lib.rs", "item": "sqrt", "lint": "signature_mismatch",
+   "source": "llvm.sqrt.f32(i32)->f32", "count": 1, "target": "aarch64-unknown-linux-gnu"}]}"#;
+
+fn package(source: &str) -> Sandbox {
+    let manifest = "package.name = 'kit'";
+    Sandbox::new(&[("Cargo.toml", manifest), ("src/lib.rs", source), ("known.json", VERSION_1)])
+}
+
+#[test]
+fn what_is_written() {
+    let sandbox = package(&block(&[ROOT, MIX].concat()));
+    assert_cmd_snapshot!(sandbox.command("check --write-baseline new.json"));
+    insta::assert_snapshot!(sandbox.read("new.json"));
+}
+
+#[test]
+fn moved_and_reformatted_lines_stay_accepted() {
+    let sandbox =
+        package(&format!("\n\n// Moved.\n{}", block(&[MIX, &ROOT.replace(' ', "\n")].concat())));
+    sandbox.run(CHECK).expect(0, "0 errors, 0 warnings, 2 in the baseline");
+    sandbox.run("check src/lib.rs --baseline known.json").expect(0, "2 in the baseline");
+}
+
+#[test]
+fn a_new_fault_is_reported() {
+    let known = block(&[ROOT, MIX].concat());
+    for source in [
+        format!("{known} mod twin {{ {} }}", block(ROOT)),
+        known.replace("x: i32", "x: i64"),
+        known.replace("sqrt.f32", "sin.f32"),
+    ] {
+        package(&source).run(CHECK).expect(1, "1 error,");
+    }
+}
+
+#[test]
+fn entries_that_no_longer_apply() {
+    let sandbox = package(&block(ROOT));
+    assert_cmd_snapshot!(sandbox.command(CHECK));
+    let elsewhere = sandbox.run(&format!("{CHECK} {X86_64}"));
+    assert!(!elsewhere.stderr.contains("no longer"), "{}", elsewhere.stderr);
+}
+
+#[test]
+fn calls_are_accepted_too() {
+    let fetch =
+        r#"#[link_name = "llvm.prefetch.p0"] fn fetch(p: *const u8, a: i32, b: i32, c: i32);"#;
+    let source = block(fetch) + "unsafe fn f(p: *const u8, n: i32) { fetch(p, 0, n, 1); }";
+    let sandbox = package(&source);
+    sandbox.run("check --write-baseline known.json").expect(0, "1 in the baseline");
+    sandbox.write("src/lib.rs", format!("\n{source}"));
+    sandbox.run(CHECK).expect(0, "1 in the baseline");
+    sandbox.write("src/lib.rs", source.replace("1); }", "1); fetch(p, 0, n, 1); }"));
+    sandbox.run(CHECK).expect(1, "1 error,");
+}
+
+#[test]
+fn a_bad_file_is_named_and_left_alone() {
+    let sandbox = package("mod missing;");
+    sandbox.run("check --write-baseline known.json").expect(2, "incomplete");
+    assert_eq!(sandbox.read("known.json"), VERSION_1);
+    for (text, words) in [("{", "`known.json`: EOF"), (r#"{"version": 2}"#, "has version 2")] {
+        sandbox.write("known.json", text);
+        sandbox.run(CHECK).expect(2, words);
+    }
+    sandbox.run("check --baseline absent.json").expect(2, "`absent.json`");
+}

@@ -1,0 +1,47 @@
+//! `diff`, of two tables and of a crate.
+
+use insta_cmd::assert_cmd_snapshot;
+
+use crate::sandbox::Sandbox;
+
+const SOURCE: &str = r#"
+    #[link_name = "llvm.nvvm.bar.sync"]
+    fn renamed(barrier: u32);
+    #[link_name = "llvm.lifetime.start.p0"]
+    fn retyped(size: u64, pointer: *const u8);
+    #[link_name = "llvm.x86.avx10.vcvtps2iubs512"]
+    fn never();
+    #[link_name = "llvm.sqrt.f32"]
+    fn same(x: f32) -> f32;
+"#;
+
+#[test]
+fn of_tables() {
+    let sandbox = Sandbox::new(&[]);
+    assert_cmd_snapshot!(sandbox.command("diff 21 22 --target wasm32-unknown-unknown"));
+    let kinds = |arguments| {
+        let rows = sandbox.run(&format!("diff {arguments} --message-format json")).json();
+        ["added", "removed", "retyped"]
+            .map(|kind| rows.iter().filter(|row| row["change"] == kind).count())
+    };
+    let [added, removed, retyped] = kinds("19 23");
+    assert_eq!((kinds("23 19"), kinds("22 22")), ([removed, added, retyped], [0; 3]));
+    sandbox.run("diff 3 22").expect(2, "LLVM 3 has no table");
+}
+
+#[test]
+fn of_a_crate() {
+    let sandbox = Sandbox::declaring(SOURCE);
+    assert_cmd_snapshot!(sandbox.command("diff 20 22 lib.rs"));
+    assert_cmd_snapshot!(
+        sandbox.command("diff 20 22 lib.rs --target nvptx64-nvidia-cuda --message-format json")
+    );
+}
+
+#[test]
+fn each_finding_says_its_major() {
+    assert_cmd_snapshot!(
+        Sandbox::declaring(SOURCE)
+            .command("check lib.rs --llvm 20 --llvm 22 --message-format short")
+    );
+}

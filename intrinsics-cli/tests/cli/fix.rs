@@ -1,0 +1,123 @@
+//! `check --fix`, and the same edits in JSON.
+
+use std::collections::HashSet;
+use std::process::Command;
+
+use insta_cmd::assert_cmd_snapshot;
+
+use crate::sandbox::{Run, Sandbox, X86_64, block};
+
+const OUTDATED: &str = "\u{feff}// Caf\u{e9}\r\nextern \"C\" {\r\n\
+    \t#[link_name = \"llvm.ctpop\"] fn ones(x: u8) -> u8;\r\n\
+    \t#[link_name = r#\"llvm.flt.rounds\"#] fn rounding() -> i32; }";
+
+fn mended() -> String {
+    OUTDATED.replace("ctpop", "ctpop.i8").replace("flt.rounds", "get.rounding")
+}
+
+#[test]
+fn only_the_names_change() {
+    let sandbox = Sandbox::new(&[("lib.rs", OUTDATED)]);
+    assert_cmd_snapshot!(sandbox.command("check lib.rs --fix"));
+    assert_eq!(sandbox.read("lib.rs"), mended());
+    assert_eq!(std::fs::read_dir(sandbox.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn rustfix_makes_the_same_edits() {
+    let sandbox = Sandbox::new(&[("lib.rs", OUTDATED)]);
+    let lines = sandbox.run("check lib.rs --message-format json --llvm 21 --llvm 22").json();
+    let messages: String = lines.iter().map(|line| line["message"].to_string()).collect();
+    let only = rustfix::Filter::MachineApplicableOnly;
+    let suggestions = rustfix::get_suggestions_from_json(&messages, &HashSet::new(), only).unwrap();
+    assert_eq!(suggestions.len(), 2);
+    assert_eq!(rustfix::apply_suggestions(OUTDATED, &suggestions).unwrap(), mended());
+}
+
+#[test]
+fn what_is_not_certain_is_left() {
+    let by_macro = r#"macro_rules! ones { ($f:ident, $t:ty) => {
+        extern "C" { #[link_name = "llvm.ctpop"] fn $f(x: $t) -> $t; } } }
+        ones!(narrow, u8); ones!(wide, u64);"#;
+    for (text, flags) in [
+        (block(r#"#[link_name = "llvm.ctpop"] fn f(x: usize) -> usize;"#), ""),
+        (block(r#"#[link_name = "llvm.nvvm.bar.sync"] fn f(x: u32);"#), "--llvm 20 --llvm 22"),
+        (block(r#"#[link_name = "llvm.nvvm.barrier0"] fn f();"#), ""),
+        (block(r#"#[link_name = "llvm.flt.rounds"] fn f() -> Missing;"#), ""),
+        (block(r#"#[link_name = concat!("llvm.", "ctpop")] fn f(x: u8) -> u8;"#), ""),
+        (OUTDATED.to_owned(), "-A noncanonical_name -A deprecated_intrinsic"),
+        (format!("{OUTDATED} mod missing;"), ""),
+        (by_macro.to_owned(), ""),
+    ] {
+        let sandbox = Sandbox::new(&[("lib.rs", &text)]);
+        assert!(sandbox.run(&format!("check lib.rs --fix {flags}")).stderr.contains("Checked"));
+        assert_eq!(sandbox.read("lib.rs"), text);
+    }
+}
+
+#[test]
+fn the_checked_targets_decide() {
+    let sandbox = Sandbox::declaring(r#"#[link_name = "llvm.ctpop"] fn f(x: usize) -> usize;"#);
+    sandbox.run(&format!("check lib.rs --fix {X86_64}")).expect(0, "0 warnings");
+    assert!(sandbox.read("lib.rs").contains("llvm.ctpop.i64"));
+}
+
+#[test]
+fn a_shared_file_must_suit_every_crate() {
+    let shared = block(r#"#[link_name = "llvm.ctpop"] fn f(x: crate::T) -> crate::T;"#);
+    let sandbox = Sandbox::new(&[
+        ("shared.rs", &shared),
+        ("a.rs", "type T = u8; mod shared;"),
+        ("b/b.rs", r#"type T = u16; #[path = "../shared.rs"] mod shared;"#),
+    ]);
+    sandbox.run("check a.rs b/b.rs --fix").expect(0, "2 warnings");
+    assert_eq!(sandbox.read("shared.rs"), shared);
+}
+
+#[test]
+fn uncommitted_changes_are_refused() {
+    let sandbox = Sandbox::new(&[("lib.rs", OUTDATED), ("notes", "")]);
+    let git = |arguments: &str| {
+        let mut git = Command::new("git");
+        git.current_dir(sandbox.path()).args(["-c", "user.name=test", "-c", "user.email=test"]);
+        Run::of(git.args(arguments.split(' '))).expect(0, "");
+    };
+    if Command::new("git").arg("--version").output().is_err() {
+        return eprintln!("skipped: there is no git");
+    }
+    let fixes = |flags: &str| {
+        let run = sandbox.run(&format!("check lib.rs --fix {flags}"));
+        let is_fixed = sandbox.read("lib.rs") == mended();
+        run.expect(if is_fixed { 0 } else { 2 }, if is_fixed { "Fixed" } else { "--allow-dirty" });
+        sandbox.write("lib.rs", OUTDATED);
+        is_fixed
+    };
+    git("init");
+    assert!(!fixes("") && !fixes("--allow-staged") && fixes("--allow-dirty"));
+    git("add .");
+    assert!(!fixes("") && fixes("--allow-staged"));
+    git("commit --no-gpg-sign -m first");
+    assert!(fixes(""));
+    sandbox.write("notes", "more");
+    assert!(!fixes(""));
+}
+
+#[cfg(unix)]
+#[test]
+fn links_and_permissions_are_kept() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let sandbox =
+        Sandbox::new(&[("lib.rs", "mod a; mod b;"), ("real", OUTDATED), ("b.rs", OUTDATED)]);
+    let path = |name| sandbox.path().join(name);
+    let set_mode =
+        |name, mode| std::fs::set_permissions(path(name), PermissionsExt::from_mode(mode)).unwrap();
+    symlink("real", path("a.rs")).unwrap();
+    set_mode("real", 0o440);
+    sandbox.run("check lib.rs --fix").expect(2, "read-only");
+    assert_eq!(sandbox.read("b.rs"), OUTDATED);
+
+    set_mode("real", 0o750);
+    sandbox.run("check lib.rs --fix").expect(0, "Fixed");
+    assert!(path("a.rs").is_symlink() && sandbox.read("real") == mended());
+    assert_eq!(path("real").metadata().unwrap().permissions().mode() & 0o777, 0o750);
+}
