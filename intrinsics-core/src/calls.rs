@@ -1,5 +1,8 @@
 //! What can be wrong with a call of a declaration that is right.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use intrinsics_db::{Lanes, Signature, Type};
 
 use crate::finding::listed;
@@ -119,12 +122,18 @@ pub fn wrong_abi(report: &Report, abi: &str, caller: &Capabilities) -> Option<Fi
 }
 
 fn vector_feature(triple: &str, abi: &str, bits: u64) -> Option<&'static str> {
-    let width = format!("{}:", bits.next_power_of_two());
-    VECTOR_ABI.lines().find_map(|row| {
-        let (needs, targets) = row.strip_prefix(abi)?.strip_prefix('\t')?.split_once('\t')?;
-        let feature = needs.split(' ').find_map(|need| need.strip_prefix(&width))?;
-        targets.split(' ').any(|target| target == triple).then_some(feature)
-    })
+    static NEEDS: LazyLock<HashMap<(&str, &str), &str>> = LazyLock::new(|| {
+        let rows = VECTOR_ABI.lines().filter_map(|row| {
+            let (abi, rest) = row.split_once('\t')?;
+            let (needs, targets) = rest.split_once('\t')?;
+            Some(targets.split(' ').map(move |target| ((abi, target), needs)))
+        });
+        rows.flatten().collect()
+    });
+    let mut needs = NEEDS.get(&(abi, triple))?.split(' ').filter_map(|need| need.split_once(':'));
+    needs
+        .find(|(width, _)| width.parse() == Ok(bits.next_power_of_two()))
+        .map(|(_, feature)| feature)
 }
 
 /// Whether the C ABI certainly changes a type: it packs a small struct into an integer, returns a

@@ -22,7 +22,7 @@ pub struct Function {
     /// Whether it has an attribute macro, which may enable features.
     pub has_unknown_attribute: bool,
     /// Whether it is a `#[test]`, or is compiled only for tests.
-    pub is_test: bool,
+    pub(crate) is_test: bool,
     /// The levels given to `intrinsics::NAME` lints around it, outermost first.
     pub lint_levels: Arc<[(String, Level)]>,
     pub(crate) features: Choices<String>,
@@ -50,6 +50,7 @@ pub enum Callee {
 }
 
 /// One call.
+#[derive(Clone)]
 pub struct Call {
     /// What it calls.
     pub callee: Callee,
@@ -67,8 +68,8 @@ pub struct Call {
     pub tested_features: Arc<[String]>,
     /// The levels given to `intrinsics::NAME` lints around it, outermost first.
     pub lint_levels: Arc<[(String, Level)]>,
-    /// Those of a call of a declaration.
-    pub arguments: Vec<Argument>,
+    /// In order.
+    pub arguments: Arc<[Argument]>,
     pub(crate) scope: ScopeId,
 }
 
@@ -97,6 +98,18 @@ pub enum Value {
 }
 
 impl Function {
+    /// False if a macro, or whoever it is inlined into, may supply more.
+    pub fn has_all_its_features(&self) -> bool {
+        !self.has_unknown_attribute && self.inlining != Inlining::Always
+    }
+
+    /// Whether a call in it that can't be inlined is a loss. In a test it is none, nor in glue: once
+    /// that is inlined into a function with the features, so is what it calls.
+    pub fn should_inline_its_callees(&self) -> bool {
+        let is_glue = self.inlining == Inlining::Hint && self.features.is_empty();
+        self.has_all_its_features() && !is_glue && !self.is_test
+    }
+
     /// The features that its `#[target_feature]` may enable under `cfg`.
     pub fn features<'a>(&'a self, cfg: &'a Cfg) -> impl Iterator<Item = &'a str> {
         let enabled = self.features.iter().filter(|(condition, _)| condition.may_hold(cfg));

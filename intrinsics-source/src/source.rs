@@ -53,7 +53,7 @@ impl Crate {
         &self.functions
     }
 
-    /// The calls of declarations and of their wrappers, from those functions.
+    /// The calls of declarations, and those of their wrappers that should be inlined.
     pub fn calls(&self) -> &[Call] {
         &self.calls
     }

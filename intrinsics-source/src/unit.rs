@@ -195,6 +195,12 @@ impl Unit {
         std::iter::successors(Some(scope), |&scope| self.scope(scope).parent)
     }
 
+    /// Most blocks define nothing, and so have the same names as what is around them.
+    pub(crate) fn nearest_with_names(&self, scope: ScopeId) -> ScopeId {
+        let is_bare = |it: &Scope| it.is_block && it.bindings.is_empty() && it.globs.is_empty();
+        self.ancestors(scope).find(|&id| !is_bare(self.scope(id))).unwrap_or(scope)
+    }
+
     pub(crate) fn encloses(&self, outer: ScopeId, inner: ScopeId) -> bool {
         self.ancestors(inner).any(|scope| scope == outer)
     }

@@ -1,14 +1,19 @@
 //! The findings about calls.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use intrinsics_core::internal::{self as core, Argument, Capabilities, Feature};
 use intrinsics_core::{Finding, Lint, Report, Target, Verdict};
 use intrinsics_source::{self as source, Call, Callee, Declaration, Function, Inlining, Value};
+use rayon::prelude::*;
 
 use super::Outcome;
 use super::platforms::{Platform, Platforms};
 use crate::toolchain::Toolchain;
+
+/// Each batch works out its functions' capabilities anew.
+const CALLS_FOR_A_THREAD: usize = 1000;
 
 const DEPEND_ON_THE_BUILD: [Lint; 3] = [Lint::WrongAbi, Lint::MissingFeature, Lint::InlineBlocked];
 
@@ -25,9 +30,9 @@ pub(super) struct Calls<'a> {
     outcomes: &'a [Vec<Outcome>],
     platforms: &'a Platforms<'a>,
     /// For each function, a declaration that it calls.
-    wrapped: HashMap<usize, Vec<&'a Call>>,
+    wrapped: &'a HashMap<usize, Vec<&'a Call>>,
     /// By target, LLVM and the features that a function adds.
-    capabilities: HashMap<(&'a str, u32, Vec<String>), Capabilities>,
+    capabilities: HashMap<(&'a str, u32, Vec<String>), Rc<Capabilities>>,
 }
 
 impl<'a> Calls<'a> {
@@ -42,8 +47,18 @@ impl<'a> Calls<'a> {
         {
             wrapped.entry(call.caller).or_default().push(call);
         }
-        let mut calls = Self { source, outcomes, platforms, wrapped, capabilities: HashMap::new() };
-        source.calls().iter().enumerate().flat_map(|(index, call)| calls.one(index, call)).collect()
+        let start = || Calls {
+            source,
+            outcomes,
+            platforms,
+            wrapped: &wrapped,
+            capabilities: HashMap::new(),
+        };
+        let calls = source.calls().par_iter().enumerate().with_min_len(CALLS_FOR_A_THREAD);
+        calls
+            .map_init(start, |calls, (index, call)| calls.one(index, call))
+            .flatten_iter()
+            .collect()
     }
 
     fn one(&mut self, index: usize, call: &'a Call) -> Vec<CallFinding> {
@@ -67,12 +82,13 @@ impl<'a> Calls<'a> {
                         && self.is_compiled(call, platform)
                     {
                         checked.push(key);
-                        let report = Report::clone(report).on(platform.target);
+                        let moved = (report.target != *platform.target)
+                            .then(|| report.clone().on(platform.target));
                         let found = self.on(
                             call,
                             &self.source.declarations()[declared],
                             outcome,
-                            &report,
+                            moved.as_ref().unwrap_or(report),
                             platform,
                         );
                         let place = |finding| CallFinding {
@@ -130,8 +146,6 @@ impl<'a> Calls<'a> {
             .chain(assumed)
             .chain(call.tested_features.iter().cloned());
         let caller = self.capabilities(platform, report.llvm, own.collect());
-        // Whoever it is inlined into, or a macro, may supply more.
-        let is_final = !function.has_unknown_attribute && function.inlining != Inlining::Always;
 
         let (name, features) = match call.callee {
             Callee::Wrapper(index) => {
@@ -147,14 +161,13 @@ impl<'a> Calls<'a> {
                     || core::needed_features(&report.link_name, platform.target, report.llvm);
                 (declaration.name(), given.or_else(needed).unwrap_or_default())
             }
-            _ => return self.direct(call, declaration, report, cfg, &caller, is_final),
+            _ => return self.direct(call, declaration, report, cfg, &caller),
         };
+        if !function.should_inline_its_callees() || call.is_guarded {
+            return Vec::new();
+        }
         let callee = self.capabilities(platform, report.llvm, features);
-        let blocked = core::inline_blocked(name, &report.link_name, &callee, &caller);
-        // Once glue is inlined into a function with the features, so is what it calls.
-        let is_glue = function.inlining == Inlining::Hint && function.features(cfg).count() == 0;
-        let matters = is_final && !is_glue && !function.is_test && !call.is_guarded;
-        blocked.into_iter().filter(|_| matters).collect()
+        Vec::from_iter(core::inline_blocked(name, &report.link_name, &callee, &caller))
     }
 
     fn direct(
@@ -164,7 +177,6 @@ impl<'a> Calls<'a> {
         report: &Report,
         cfg: &source::Cfg,
         caller: &Capabilities,
-        is_final: bool,
     ) -> Vec<Finding> {
         let is_cast = match &report.verdict {
             Verdict::Ok | Verdict::NoncanonicalName { .. } | Verdict::Deprecated(_) => true,
@@ -183,8 +195,9 @@ impl<'a> Calls<'a> {
                 core::bad_immediate(report, immediate.param, argument)
             });
         let is_current = !matches!(report.verdict, Verdict::Deprecated(_));
-        let missing =
-            (is_final && is_current).then(|| core::missing_feature(report, caller)).flatten();
+        let missing = (self.caller(call).has_all_its_features() && is_current)
+            .then(|| core::missing_feature(report, caller))
+            .flatten();
         let abi = declaration.abi().filter(|_| is_cast && !self.caller(call).has_unknown_attribute);
         immediates
             .chain(missing)
@@ -197,11 +210,12 @@ impl<'a> Calls<'a> {
         platform: Platform<'a>,
         llvm: u32,
         features: Vec<String>,
-    ) -> Capabilities {
+    ) -> Rc<Capabilities> {
         let Platform { target, flags, .. } = platform;
         let make = |(_, _, features): &(_, _, Vec<String>)| {
             Capabilities::new(target, llvm, flags.cpu.as_deref(), &flags.settings())
                 .with(features.iter().map(String::as_str))
+                .into()
         };
         self.capabilities.entry((target.triple(), llvm, features)).or_insert_with_key(make).clone()
     }

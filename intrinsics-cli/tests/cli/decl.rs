@@ -10,7 +10,7 @@ use crate::sandbox::{Run, Sandbox};
 const NAMES: &str = "llvm.x86.avx512.fpclass.ps.512 sqrt.bf16 llvm.x86.addcarry.64 llvm.umul.fix";
 
 /// What Rust can't name, and has no stand-in for.
-const UNREACHABLE: &str = "token|metadata|ppc_fp128|svcount|exnref|addrspace(2)|addrspace(6)|\
+const UNREACHABLE: &str = "token|metadata|ppc_fp128|svcount|exnref|wasm.table|addrspace(2)|addrspace(6)|\
     addrspace(8)|addrspace(10)|addrspace(20)|<256 x i1>|<512 x i1>|<1024 x i1>|<2048 x i1>";
 
 #[test]

@@ -1,5 +1,6 @@
 //! The embedded table of rustc's target features.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use crate::RustcVersion;
@@ -19,22 +20,31 @@ pub struct Feature {
 
 impl Feature {
     /// Every feature of an architecture.
-    pub fn all(arch: &str) -> impl Iterator<Item = Self> {
-        TABLE
-            .lines()
-            .filter(move |row| row.split('\t').next() == Some(arch))
-            .filter_map(Self::parse)
+    pub fn all(arch: &str) -> impl Iterator<Item = Self> + use<> {
+        Self::of(arch).iter().copied()
     }
 
     /// The feature of this name.
     pub fn named(arch: &str, name: &str) -> Option<Self> {
-        static ROWS: LazyLock<Vec<&str>> = LazyLock::new(|| TABLE.lines().collect());
-        let start = [arch, "\t", name, "\t"].concat();
-        Self::parse(ROWS.iter().find(|row| row.starts_with(&start))?)
+        let features = Self::of(arch);
+        features.binary_search_by_key(&name, |it| it.name).ok().map(|index| features[index])
+    }
+
+    /// Sorted by name.
+    fn of(arch: &str) -> &'static [Self] {
+        static BY_ARCH: LazyLock<BTreeMap<&str, Vec<Feature>>> = LazyLock::new(|| {
+            let mut by_arch = BTreeMap::<_, Vec<_>>::new();
+            for (arch, row) in TABLE.lines().filter_map(|row| row.split_once('\t')) {
+                by_arch.entry(arch).or_default().extend(Feature::parse(row));
+            }
+            by_arch.values_mut().for_each(|features| features.sort_by_key(|it| it.name));
+            by_arch
+        });
+        BY_ARCH.get(arch).map_or(&[], Vec::as_slice)
     }
 
     fn parse(row: &'static str) -> Option<Self> {
-        let mut cells = row.split('\t').skip(1);
+        let mut cells = row.split('\t');
         let (name, is_stable) = (cells.next()?, cells.next()? == "stable");
         Some(Self { name, is_stable, implied: cells.next()?, llvm: cells.next()? })
     }

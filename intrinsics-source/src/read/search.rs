@@ -2,18 +2,21 @@
 
 use super::Reader;
 use super::functions::Body;
-use super::walk::{Quarry, Walk};
+use super::walk::{Quarry, Sighting, Walk};
+use crate::condition::first_match;
+use crate::resolve::Functions;
 use crate::syntax::Token;
-use crate::{Callee, Inlining};
-use std::collections::HashSet;
+use crate::{Call, Callee, Inlining};
+use std::collections::{HashMap, HashSet};
 
 impl Reader<'_> {
     /// Finds the calls of declarations, and then those of the wrappers that this shows.
     pub(super) fn find_calls(&mut self) {
         let bodies = std::mem::take(&mut self.bodies);
-        let declared = self.found.declarations.iter().map(|it| it.name.to_string());
-        let names = declared.collect();
-        self.search(&bodies, names, &|callee| matches!(callee, Callee::Declaration(_)));
+        let mut bodies: Vec<_> = bodies.iter().enumerate().collect();
+        let names = self.found.declarations.iter().map(|it| it.name.to_string()).collect();
+        let sightings = self.search(&bodies, names);
+        self.identify(sightings, |callee| matches!(callee, Callee::Declaration(_)));
 
         let functions = &self.found.functions;
         let is_wrapper = |index: &usize| {
@@ -22,21 +25,17 @@ impl Reader<'_> {
         let wrappers: HashSet<_> =
             self.found.calls.iter().map(|call| call.caller).filter(is_wrapper).collect();
         let names = wrappers.iter().map(|index| functions[*index].name.text().to_owned()).collect();
-        self.search(
-            &bodies,
-            names,
-            &|callee| matches!(callee, Callee::Wrapper(index) if wrappers.contains(&index)),
+        bodies.retain(|(index, _)| functions[*index].should_inline_its_callees());
+        let sightings = self.search(&bodies, names);
+        self.identify(
+            sightings,
+            |callee| matches!(callee, Callee::Wrapper(it) if wrappers.contains(&it)),
         );
     }
 
-    fn search(
-        &mut self,
-        bodies: &[Body],
-        mut names: HashSet<String>,
-        wanted: &dyn Fn(Callee) -> bool,
-    ) {
+    fn search(&mut self, bodies: &[(usize, &Body)], mut names: HashSet<String>) -> Vec<Sighting> {
         if names.is_empty() {
-            return;
+            return Vec::new();
         }
         self.found.unit.add_aliases(&mut names);
         let mentioning = |words: &[&str]| self.macros.mentioning(&|word| words.contains(&word));
@@ -45,11 +44,30 @@ impl Reader<'_> {
             exiting_macros: mentioning(&["return", "break", "continue", "panic", "abort"]),
             testing_macros: mentioning(&["target_feature"]),
             names,
-            wanted,
         };
-        for (caller, body) in bodies.iter().enumerate() {
-            if body.tokens.iter().filter_map(Token::ident).any(|word| quarry.may_lead_to_it(word)) {
-                Walk::through(self, &quarry, caller, body);
+        let is_worth_it = |body: &Body| {
+            body.tokens.iter().filter_map(Token::ident).any(|it| quarry.may_lead_to_it(it))
+        };
+        let worthwhile = bodies.iter().filter(|(_, body)| is_worth_it(body));
+        worthwhile.flat_map(|(caller, body)| Walk::through(self, &quarry, *caller, body)).collect()
+    }
+
+    /// Keeps the sightings whose path names a wanted function.
+    fn identify(&mut self, sightings: Vec<Sighting>, is_wanted: impl Fn(Callee) -> bool) {
+        let unit = &self.found.unit;
+        let (mut functions, mut known) = (Functions::new(unit), HashMap::new());
+        for Sighting { path, call } in sightings {
+            let callees = known.entry((unit.nearest_with_names(call.scope), path));
+            let callees = callees
+                .or_insert_with_key(|(scope, path)| first_match(functions.find(*scope, path)).0);
+            for (condition, callee) in callees {
+                if let Some(callee) = callee.filter(|callee| is_wanted(*callee)) {
+                    self.found.calls.push(Call {
+                        callee,
+                        condition: call.condition.and(condition),
+                        ..call.clone()
+                    });
+                }
             }
         }
     }

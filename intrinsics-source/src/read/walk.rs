@@ -8,9 +8,10 @@ use super::functions::Body;
 use super::locals::{Local, Locals};
 use super::macro_table::INERT;
 use crate::call::Operand;
-use crate::condition::first_match;
-use crate::resolve::{Reach, find_function};
-use crate::syntax::{Attributes, Cursor, Delimiter, Kind, NoExpansion, Parser, Token, span_of};
+use crate::resolve::Reach;
+use crate::syntax::{
+    Attributes, Cursor, Delimiter, Kind, NoExpansion, Parser, Path, Token, span_of,
+};
 use crate::unit::ScopeId;
 use crate::{Argument, Call, Callee};
 use std::collections::HashSet;
@@ -37,25 +38,31 @@ const EXITS: [&str; 13] = [
 ];
 
 /// What is looked for.
-pub(super) struct Quarry<'a> {
+pub(super) struct Quarry {
     /// Those that may be what is wanted, and the macros that may lead to one.
     pub(super) names: HashSet<String>,
     pub(super) macros: HashSet<String>,
     /// The macros that may end a function, and those that may ask about a target feature.
     pub(super) exiting_macros: HashSet<String>,
     pub(super) testing_macros: HashSet<String>,
-    pub(super) wanted: &'a dyn Fn(Callee) -> bool,
 }
 
-impl Quarry<'_> {
+impl Quarry {
     pub(super) fn may_lead_to_it(&self, word: &str) -> bool {
         self.names.contains(word) || self.macros.contains(word)
     }
 }
 
+/// A call of a path that may be what is wanted. Its callee is yet to be filled in.
+pub(super) struct Sighting {
+    pub(super) path: Path,
+    pub(super) call: Call,
+}
+
 pub(super) struct Walk<'a, 'r> {
     reader: &'a mut Reader<'r>,
-    quarry: &'a Quarry<'a>,
+    quarry: &'a Quarry,
+    sightings: Vec<Sighting>,
     caller: usize,
     locals: Locals,
     /// The scopes of the function's blocks that have not been met yet.
@@ -68,16 +75,17 @@ pub(super) struct Walk<'a, 'r> {
 impl<'a, 'r> Walk<'a, 'r> {
     pub(super) fn through(
         reader: &'a mut Reader<'r>,
-        quarry: &'a Quarry<'a>,
+        quarry: &'a Quarry,
         caller: usize,
         body: &Body,
-    ) {
+    ) -> Vec<Sighting> {
         let mut words = body.tokens.iter().filter_map(Token::ident);
         let tested_features =
             tested_features(&body.tokens).chain(reader.demanded_features.iter().cloned()).collect();
         let mut walk = Self {
             reader,
             quarry,
+            sightings: Vec::new(),
             caller,
             locals: Locals::of(
                 &body.signature,
@@ -88,6 +96,7 @@ impl<'a, 'r> Walk<'a, 'r> {
             tested_features,
         };
         walk.group(&body.tokens, &body.context, false, 0);
+        walk.sightings
     }
 
     /// The inside of brackets, whose items and variables end with them.
@@ -311,31 +320,19 @@ impl<'a, 'r> Walk<'a, 'r> {
 
     fn record(&mut self, path: &[Token], arguments: &[Token], context: &Context, is_branch: bool) {
         let Ok(parsed) = Parser::new(&mut NoExpansion).whole(path, Parser::path) else { return };
-        let (callees, _) =
-            first_match(find_function(&self.reader.found.unit, context.scope, &parsed));
-        for (condition, callee) in callees {
-            let Some(callee) = callee.filter(|callee| (self.quarry.wanted)(*callee)) else {
-                continue;
-            };
-            let arguments = match callee {
-                Callee::Declaration(_) => {
-                    split_arguments(arguments).filter_map(|it| self.argument(it)).collect()
-                }
-                Callee::Wrapper(_) => Vec::new(),
-            };
-            self.reader.found.calls.push(Call {
-                callee,
-                caller: self.caller,
-                span: path[path.len() - 1].span.clone(),
-                call_site: context.call_site.clone(),
-                condition: context.condition.and(&condition),
-                is_guarded: is_branch || self.may_have_left,
-                tested_features: self.tested_features.clone(),
-                lint_levels: context.levels.clone(),
-                arguments,
-                scope: context.scope,
-            });
-        }
+        let call = Call {
+            callee: Callee::Declaration(0),
+            caller: self.caller,
+            span: path[path.len() - 1].span.clone(),
+            call_site: context.call_site.clone(),
+            condition: context.condition.clone(),
+            is_guarded: is_branch || self.may_have_left,
+            tested_features: self.tested_features.clone(),
+            lint_levels: context.levels.clone(),
+            arguments: split_arguments(arguments).filter_map(|it| self.argument(it)).collect(),
+            scope: context.scope,
+        };
+        self.sightings.push(Sighting { path: parsed, call });
     }
 
     fn argument(&self, tokens: &[Token]) -> Option<Argument> {

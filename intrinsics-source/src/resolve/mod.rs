@@ -9,7 +9,7 @@ mod names;
 mod resolver;
 
 pub(crate) use candidates::Reach;
-pub(crate) use names::{find_function, find_macro};
+pub(crate) use names::{Functions, find_macro};
 
 use crate::condition::Choices;
 use crate::limits::Limit;
@@ -45,12 +45,7 @@ impl Program {
         text: &str,
         cfg: &Cfg,
     ) -> Outcomes {
-        // Most blocks define nothing, and so share their module's results.
-        let matters = |&id: &ScopeId| {
-            let scope = self.unit.scope(id);
-            !(scope.is_block && scope.bindings.is_empty() && scope.globs.is_empty())
-        };
-        let scope = self.unit.ancestors(scope).find(matters).unwrap_or(scope);
+        let scope = self.unit.nearest_with_names(scope);
         let key = (cfg.digest(), scope, ty.clone());
         if let Some(known) = self.resolved.read().unwrap_or_else(PoisonError::into_inner).get(&key)
         {

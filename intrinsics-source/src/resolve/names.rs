@@ -55,20 +55,31 @@ pub(crate) fn find_macro(
     found.into_iter().flatten().filter_map(as_macro).collect()
 }
 
-/// The functions of this crate that a path may name.
-pub(crate) fn find_function(
-    unit: &Unit,
-    scope: ScopeId,
-    path: &Path,
-) -> Choices<Option<crate::Callee>> {
-    let mut names = Names::new(unit, Reach::Local);
-    let found =
-        names.path(Place { unit, scope }, path.root, &path.segments, Namespace::Value, false);
-    let as_function = |(condition, target)| match target {
-        Target::Function(callee) => (condition, callee),
-        _ => (condition, None),
-    };
-    found.into_iter().flatten().map(as_function).collect()
+/// Finds functions of one crate, following each glob only once for all of them.
+pub(crate) struct Functions<'a>(Names<'a>);
+
+impl<'a> Functions<'a> {
+    pub(crate) fn new(unit: &'a Unit) -> Self {
+        Self(Names::new(unit, Reach::Local))
+    }
+
+    /// Those that a path may name. `None` stands for anything else.
+    pub(crate) fn find(&mut self, scope: ScopeId, path: &Path) -> Choices<Option<crate::Callee>> {
+        let names = &mut self.0;
+        names.steps = 0;
+        let found = names.path(
+            Place { unit: names.root, scope },
+            path.root,
+            &path.segments,
+            Namespace::Value,
+            false,
+        );
+        let as_function = |(condition, target)| match target {
+            Target::Function(callee) => (condition, callee),
+            _ => (condition, None),
+        };
+        found.into_iter().flatten().map(as_function).collect()
+    }
 }
 
 impl<'a> Names<'a> {
