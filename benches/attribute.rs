@@ -2,10 +2,10 @@
 
 #[path = "../tests/support/mod.rs"]
 mod support;
-
-use std::time::Instant;
+mod timing;
 
 use support::{GATES, Source, succeed};
+use timing::best_of;
 
 const ROUNDS: usize = 7;
 
@@ -30,23 +30,22 @@ fn source(count: usize, attribute: &str) -> Source {
 }
 
 /// A first incremental check, with the macros unoptimised as cargo builds them.
-fn milliseconds(source: &Source) -> f64 {
+fn check(source: &Source) {
     let cache = tempfile::tempdir().unwrap();
-    let mut rustc = source.rustc();
-    rustc.arg("--emit=metadata").arg(format!("-Cincremental={}", cache.path().display()));
-    let start = Instant::now();
-    succeed(&mut rustc);
-    start.elapsed().as_secs_f64() * 1e3
+    succeed(
+        source
+            .rustc()
+            .arg("--emit=metadata")
+            .arg(format!("-Cincremental={}", cache.path().display())),
+    );
 }
 
 fn main() {
     for count in [100, 1000] {
-        let sources = ["", "#[llvm_intrinsics::llvm_intrinsic]"].map(|it| source(count, it));
-        let mut best = [f64::MAX; 2];
-        for _ in 0..ROUNDS {
-            best = [0, 1].map(|index| best[index].min(milliseconds(&sources[index])));
-        }
-        let [without, with] = best;
+        let [plain, checked] =
+            ["", "#[llvm_intrinsics::llvm_intrinsic]"].map(|it| source(count, it));
+        let [without, with] =
+            best_of(ROUNDS, [&mut || check(&plain), &mut || check(&checked)]).map(|it| it * 1e3);
         println!(
             "{count} declarations: {without:.0} ms without, {with:.0} ms with; {:.2} ms each, {:.1} times",
             (with - without) / count as f64,

@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use intrinsics_core::Target;
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{Diagnostic, Identity, Origin};
+use crate::ir;
 use crate::scan::{Scan, Scanned};
 use crate::staged::Staged;
 
@@ -28,6 +29,8 @@ pub(crate) struct Entry {
     count: usize,
     /// One target that has it. A run that leaves its architecture out can't tell that it is gone.
     target: Option<String>,
+    /// The oldest major that has it. Nor can a run with only older ones.
+    llvm: Option<u32>,
 }
 
 /// What a baseline did to a run.
@@ -39,13 +42,31 @@ pub(crate) struct Applied {
 }
 
 impl Baseline {
-    pub(crate) fn of(diagnostics: &[Diagnostic<'_>]) -> Self {
-        let entry = |(identity, found): (&Identity, Found<'_>)| Entry {
-            identity: identity.clone(),
-            count: found.origins.len(),
-            target: found.targets.first().map(|it| (*it).to_owned()),
-        };
-        Self { version: VERSION, findings: found(diagnostics).into_iter().map(entry).collect() }
+    /// Writes the findings to `path`, keeping those of its entries that this run did not look for.
+    pub(crate) fn write(path: &Path, diagnostics: &[Diagnostic<'_>], scan: &Scan) -> Result<Self> {
+        ensure!(
+            scan.failures.is_empty(),
+            "the baseline would be incomplete: {}",
+            scan.failures.join("\n")
+        );
+        let mut entries = BTreeMap::new();
+        if path.metadata().is_ok_and(|it| it.len() > 0) {
+            let old = Self::read(path).context("refusing to replace a file that is no baseline")?;
+            let unseen = old.findings.into_iter().filter(|entry| !entry.was_looked_for(scan));
+            entries.extend(unseen.map(|entry| (entry.identity.clone(), entry)));
+        }
+        for (identity, found) in found(diagnostics) {
+            let entry = entries.entry(identity.clone()).or_insert_with(|| Entry {
+                identity: identity.clone(),
+                count: 0,
+                target: found.targets.first().map(|it| (*it).to_owned()),
+                llvm: found.llvms.first().copied(),
+            });
+            entry.count = entry.count.max(found.origins.len());
+        }
+        let baseline = Self { version: VERSION, findings: entries.into_values().collect() };
+        Staged::new(path, &(serde_json::to_string_pretty(&baseline)? + "\n"))?.commit()?;
+        Ok(baseline)
     }
 
     pub(crate) fn read(path: &Path) -> Result<Self> {
@@ -64,10 +85,6 @@ impl Baseline {
             Ok(serde_json::from_str(text)?)
         };
         read().with_context(|| format!("could not read the baseline `{}`", path.display()))
-    }
-
-    pub(crate) fn write(&self, path: &Path) -> Result<()> {
-        Staged::new(path, &(serde_json::to_string_pretty(self)? + "\n"))?.commit()
     }
 
     /// Removes the diagnostics that it covers. Of several alike, it covers the first.
@@ -92,23 +109,30 @@ impl Baseline {
 impl Entry {
     fn was_looked_for(&self, scan: &Scan) -> bool {
         let Identity { package, file, .. } = &self.identity;
-        let target = self.target.as_deref();
-        let arch = target.and_then(Target::builtin).map(|it| it.arch().to_owned());
-        let covers = |Scanned { krate, settings, source, .. }: &Scanned| {
-            let is_alike =
-                |it: &Target| Some(it.triple()) == target || Some(it.arch()) == arch.as_deref();
-            let path = krate.folder().join(file);
-            Identity::package_of(krate) == *package
-                && (source.reaches(&path) || !path.exists())
-                && (target.is_none()
-                    || settings.targets.is_empty()
-                    || settings.targets.iter().any(is_alike))
-        };
-        let is_ir = |module: &crate::ir::Checked| {
+        let is_ir = |module: &ir::Checked| {
             package.is_empty() && Identity::file_of(None, &module.path) == *file
         };
         scan.failures.is_empty()
-            && (scan.crates.iter().any(covers) || scan.modules.iter().any(is_ir))
+            && (scan.crates.iter().any(|it| self.is_within(it)) || scan.modules.iter().any(is_ir))
+    }
+
+    fn is_within(&self, Scanned { krate, settings, source, .. }: &Scanned) -> bool {
+        let Identity { package, file, .. } = &self.identity;
+        let paths = [krate.folder().join(file), file.into()];
+        let paths = &paths[..if package.is_empty() { 2 } else { 1 }];
+        let is_read =
+            |path: &PathBuf| source.reaches(path) && Identity::file_of(Some(krate), path) == *file;
+        let has_target = |triple: &String| {
+            let is_alike = |it: &Target| {
+                it.triple() == triple
+                    || Target::builtin(triple).is_some_and(|own| own.arch() == it.arch())
+            };
+            settings.targets.is_empty() || settings.targets.iter().any(is_alike)
+        };
+        Identity::package_of(krate) == *package
+            && (paths.iter().any(is_read) || !paths.iter().any(|path| path.exists()))
+            && self.target.as_ref().is_none_or(has_target)
+            && settings.llvms.iter().any(|major| Some(*major) >= self.llvm)
     }
 }
 
@@ -116,6 +140,7 @@ impl Entry {
 struct Found<'a> {
     origins: BTreeSet<&'a Origin>,
     targets: BTreeSet<&'a str>,
+    llvms: BTreeSet<u32>,
 }
 
 fn found<'a>(diagnostics: &'a [Diagnostic<'_>]) -> BTreeMap<&'a Identity, Found<'a>> {
@@ -125,6 +150,7 @@ fn found<'a>(diagnostics: &'a [Diagnostic<'_>]) -> BTreeMap<&'a Identity, Found<
             let found = all.entry(&origin.identity).or_default();
             found.origins.insert(origin);
             found.targets.extend(&diagnostic.targets);
+            found.llvms.extend(&diagnostic.llvms);
         }
     }
     all

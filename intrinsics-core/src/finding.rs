@@ -3,6 +3,7 @@
 use intrinsics_db::{Releases, Rewrite, Signature, Type};
 use intrinsics_rules::Cast;
 
+use crate::check::history::overshadowed;
 use crate::{
     Bypass, Deprecation, Fault, Lint, Mismatch, Place, Report, RustcVersion, Verdict, bypass,
 };
@@ -119,6 +120,9 @@ impl Report {
         let message = format!("the suffix of `{}` does not spell its types", self.name());
         Finding::new(Lint::NoncanonicalName, message, Place::Name, "LLVM renames it in silence")
             .note(self.signatures(None))
+            .note(overshadowed(&self.link_name, self.llvm).map(|(name, releases)| {
+                format!("`{name}` is in LLVM {}; this one calls another intrinsic", runs(&releases))
+            }))
             .help([match canonical {
                 // The attribute words its warnings before it knows the types.
                 "" => "`cargo intrinsics check` gives the right name".to_owned(),

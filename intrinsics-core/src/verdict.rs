@@ -1,9 +1,12 @@
 //! The structured outcome of checking a declaration.
 
-use intrinsics_db::{Immediate, Pattern, Properties, Releases, Rewrite, Signature, Table, Type};
+use intrinsics_db::{
+    Immediate, Pattern, Properties, Releases, Rewrite, Signature, Table, Type, stems,
+};
 use intrinsics_rules::Cast;
 
-use crate::{Lint, RustcVersion, Target};
+use crate::check::history::overshadowed;
+use crate::{Lint, RustcVersion, Target, demangle};
 
 /// A verdict, with what it was reached from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -43,6 +46,21 @@ impl Report {
             }) => Some(name),
             _ => None,
         }
+    }
+
+    /// The name that LLVM gives the declaration, unless its author may have meant another intrinsic:
+    /// `llvm.round.even.f32` is no misspelt `llvm.round.f32`.
+    #[doc(hidden)]
+    pub fn better_name(&self) -> Option<&str> {
+        let Verdict::NoncanonicalName { canonical } = &self.verdict else {
+            return self.renamed_to();
+        };
+        let shared = stems(canonical).find(|stem| stems(&self.link_name).any(|it| it == *stem))?;
+        let mut dropped = self.link_name[shared.len()..].split('.').skip(1);
+        let is_suffix = dropped.all(|part| {
+            part.contains(|it: char| it.is_ascii_digit()) || demangle(&format!(".{part}")).is_some()
+        });
+        (is_suffix && overshadowed(&self.link_name, self.llvm).is_none()).then_some(canonical)
     }
 
     /// The parameters of the intrinsic that must be constants.

@@ -82,7 +82,7 @@ pub struct Argument {
 
 pub(crate) enum Operand {
     RunTime,
-    Constant(Expr),
+    Constant(Arc<Expr>),
     Unknown,
 }
 

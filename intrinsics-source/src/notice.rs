@@ -2,9 +2,10 @@
 
 use crate::syntax::{link_name_mentions, tokenize};
 use crate::unit::UnitId;
-use crate::{Condition, SourceFile, Span};
-use std::collections::HashSet;
+use crate::{Condition, Level, SourceFile, Span};
+use foldhash::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fmt, fs};
 
 /// A warning that some source wasn't read. Displays as a message without its place.
@@ -17,6 +18,8 @@ pub struct Notice {
     pub span: Span,
     /// The configurations that it matters in.
     pub condition: Condition,
+    /// The levels given to `intrinsics::NAME` lints around it, outermost first.
+    pub lint_levels: Arc<[(String, Level)]>,
 }
 
 /// The sorts of [`Notice`].
@@ -77,7 +80,12 @@ pub(crate) fn unreached_files(
     files.sort();
     let notice = |path: PathBuf| {
         let span = first_link_name(&path, prefix)?;
-        Some(Notice { kind: NoticeKind::UnreachedFile(path), span, condition: Condition::TRUE })
+        Some(Notice {
+            kind: NoticeKind::UnreachedFile(path),
+            span,
+            condition: Condition::TRUE,
+            lint_levels: Arc::new([]),
+        })
     };
     files.into_iter().filter_map(notice).collect()
 }

@@ -3,7 +3,7 @@
 use crate::read::{self, Purpose};
 use crate::resolve::Program;
 use crate::{Call, Cfg, Declaration, Edition, Environment, Error, Function, Notice, Value, notice};
-use std::collections::HashSet;
+use foldhash::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 

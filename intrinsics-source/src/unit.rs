@@ -5,7 +5,7 @@ use crate::dependencies::Dependencies;
 use crate::macros::Macro;
 use crate::syntax::{Argument, Expr, GenericParameter, Path, ReprHint, TypeExpr};
 use crate::{Callee, Condition, Edition, Environment, Span};
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -139,7 +139,7 @@ impl Unit {
             impls: Vec::new(),
             extern_prelude: Vec::new(),
             macro_crates: Vec::new(),
-            bound_names: HashSet::new(),
+            bound_names: HashSet::default(),
             mappings: None,
             scopes: vec![Scope::default()],
         }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use anyhow::{Context, Result};
 use intrinsics_core::internal::with_stand_ins;
-use intrinsics_core::{Report, Signature, Speller};
+use intrinsics_core::{Finding, Lint, Report, Signature, Speller, Target};
 use intrinsics_shim::Plan;
 
 use super::Catalog;
@@ -47,17 +47,37 @@ impl Declarations {
     pub(crate) fn add(&mut self, catalog: &Catalog, instance: &Report) -> Result<Vec<String>> {
         let (link_name, signature) =
             (&instance.link_name, instance.declared.as_ref().context("it has no signature")?);
+        let report = with_stand_ins(signature)
+            .map(|it| catalog.checker.check_lowered(link_name, &it, &instance.target));
+        let mut findings = report.as_ref().unwrap_or(instance).findings();
+        let is_uncast = |finding: &Finding| finding.lint == Lint::UnsupportedBypass;
+        let needs_shim = match self.attribute {
+            Attribute::None => false,
+            Attribute::Block => findings.iter().any(is_uncast),
+            Attribute::Function => true,
+        };
+        let plan = needs_shim.then(|| Plan::new(instance, signature).ok()).flatten();
+        let targets = catalog.targets_of(link_name);
+        let plan = plan.filter(|plan| targets.iter().any(|target| plan.is_deliverable(target)));
+
         let name = self.rust_name(link_name);
-        if self.attribute == Attribute::Function {
+        // A shim in a block has no way to take an immediate.
+        if self.attribute == Attribute::Function
+            || plan.as_ref().is_some_and(|it| !it.immediates.is_empty())
+        {
             self.items.push((None, bodiless(&name, instance, signature)?));
         } else {
-            self.add_foreign(catalog, &name, instance, signature)?;
+            self.add_foreign(&targets, &name, instance, signature)?;
         }
-        let declared = with_stand_ins(signature).filter(|_| self.attribute == Attribute::None);
-        let report =
-            declared.map(|it| catalog.checker.check_lowered(link_name, &it, &instance.target));
-        let findings = report.as_ref().unwrap_or(instance).findings().into_iter();
-        Ok(findings.map(|it| [vec![it.message], it.helps].concat().join("; ")).collect())
+        findings.retain(|finding| !(needs_shim && is_uncast(finding)));
+        let lacks_shim = (needs_shim && plan.is_none()).then(|| {
+            format!("`{link_name}` needs a shim, and can't have one on {}", instance.target.arch())
+        });
+        Ok(findings
+            .into_iter()
+            .map(|it| [vec![it.message], it.helps].concat().join("; "))
+            .chain(lacks_shim)
+            .collect())
     }
 
     /// The whole file, unless nothing was added.
@@ -100,7 +120,7 @@ impl Declarations {
 
     fn add_foreign(
         &mut self,
-        catalog: &Catalog,
+        targets: &[Target],
         name: &str,
         instance: &Report,
         signature: &Signature,
@@ -110,7 +130,7 @@ impl Declarations {
             Some((speller.function(name, signature, &[], None)?, speller.definitions().to_vec()))
         };
         // Structs are padded differently from one target to the next.
-        let everywhere = spell(&catalog.targets_of(&instance.link_name));
+        let everywhere = spell(targets);
         let (function, definitions) = everywhere
             .or_else(|| spell(std::slice::from_ref(&instance.target)))
             .with_context(|| format!("Rust has no types for `{signature}`"))?;

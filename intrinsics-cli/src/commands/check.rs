@@ -1,8 +1,8 @@
 //! `cargo intrinsics check`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use intrinsics_core::Level;
 
 use super::{Status, summary};
@@ -52,11 +52,14 @@ impl Check {
         }
         let mut diagnostics = diagnostic::all(&scan, &self.levels);
         if let Some(path) = &self.write_baseline {
-            baseline = Some(write_baseline(path, &diagnostics, &scan)?);
+            baseline = Some(Baseline::write(path, &diagnostics, &scan)?);
+            shell::status("Wrote", &shell::path(path));
         }
         let applied = baseline.map(|it| it.apply(&mut diagnostics, &scan));
         report::print(&diagnostics, self.message_format, &scan)?;
-        Ok(conclude(&scan, &diagnostics, applied))
+        let status = conclude(&scan, &diagnostics, applied);
+        scan.abandon();
+        Ok(status)
     }
 
     /// Whether it changed anything.
@@ -66,18 +69,6 @@ impl Check {
         self.fixing.apply(&edits)?;
         Ok(!edits.is_empty())
     }
-}
-
-fn write_baseline(path: &Path, diagnostics: &[Diagnostic<'_>], scan: &Scan) -> Result<Baseline> {
-    ensure!(
-        scan.failures.is_empty(),
-        "the baseline would be incomplete: {}",
-        scan.failures.join("\n")
-    );
-    let baseline = Baseline::of(diagnostics);
-    baseline.write(path)?;
-    shell::status("Wrote", &shell::path(path));
-    Ok(baseline)
 }
 
 fn conclude(scan: &Scan, diagnostics: &[Diagnostic<'_>], applied: Option<Applied>) -> Status {

@@ -61,9 +61,9 @@ impl<'a> Merged<'a> {
                 levels.of(lint, default, declaration.lint_levels(), allowed)
             };
             for content in declaration::contents(declaration, outcome, level) {
-                let origin = content.lint.map(|(lint, _)| {
-                    Origin::of_declaration(krate, lint, declaration, &outcome.variant)
-                });
+                let origin = content
+                    .lint
+                    .map(|(lint, _)| Origin::of_declaration(krate, lint, declaration, outcome));
                 if let Some(index) =
                     self.add(Some(krate), content, origin, &outcome.targets, Some(outcome.llvm))
                 {
@@ -98,7 +98,10 @@ impl<'a> Merged<'a> {
             let mut content = Content::placed(finding, level, spans);
             content.add_context(call.call_site.as_ref(), "in this macro call");
             let (caller, span) = (source.functions()[call.caller].name.text(), content.span());
-            let argument = if *span == call.span { "" } else { span.text() };
+            let argument = match finding.labels[0].0 {
+                Place::Param(index) => format!("{}:{}", index + 1, span.text()),
+                _ => String::new(),
+            };
             let written = format!("{}({argument})", call.span.text());
             let origin =
                 Origin::new(krate, finding.lint, caller, &written, span, call.call_site.as_ref());
@@ -164,7 +167,7 @@ fn unread(notice: &Notice, levels: &Levels) -> Content {
             Content::new(None, message.to_owned(), &notice.span)
         }
         _ => {
-            let level = levels.of(lint, lint.level(), &[], &[]);
+            let level = levels.of(lint, lint.level(), &notice.lint_levels, &[]);
             Content::new(Some((lint, level)), notice.to_string(), &notice.span)
         }
     }

@@ -1,12 +1,14 @@
 //! What a finding is about, in terms that outlast edits around it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use intrinsics_core::Lint;
-use intrinsics_source::{Declaration, Span, Variant};
+use intrinsics_core::{Lint, Report};
+use intrinsics_source::{Declaration, Span};
 use serde::{Deserialize, Serialize};
 
 use crate::project::Crate;
+use crate::report::shell;
+use crate::scan::Outcome;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Origin {
@@ -18,14 +20,14 @@ pub(crate) struct Origin {
 /// Baselines store this, so a change of any field's wording needs a new version of their format.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Identity {
-    /// For a lone file, its stem; for a file of IR, nothing.
+    /// Empty for a lone file.
     pub(crate) package: String,
-    /// From the package's folder, with `/`.
+    /// From the package's folder, or for a lone file from the current one, with `/`.
     pub(crate) file: String,
     /// The function that is declared, or that holds the call.
     pub(crate) item: String,
     pub(crate) lint: String,
-    /// The source at fault, without its white space.
+    /// The link name with its lowered signature, or the call; without white space.
     pub(crate) source: String,
 }
 
@@ -53,10 +55,12 @@ impl Origin {
         krate: &Crate,
         lint: Lint,
         declaration: &Declaration,
-        variant: &Variant,
+        Outcome { variant, report, .. }: &Outcome,
     ) -> Self {
         let mut source = variant.link_name.value.as_deref().unwrap_or("?").to_owned();
-        if let Ok(signature) = &variant.signature {
+        if let Ok(Report { declared: Some(lowered), .. }) = report {
+            source += &format!(":{lowered}");
+        } else if let Ok(signature) = &variant.signature {
             let parameters = signature.const_parameters.iter().chain(&signature.parameters);
             let types: Vec<_> = parameters.map(|it| &*it.text).collect();
             source += &format!("({})->{}", types.join(","), signature.output.text);
@@ -74,12 +78,14 @@ impl Origin {
 
 impl Identity {
     pub(crate) fn package_of(krate: &Crate) -> String {
-        krate.package.as_ref().map_or(&krate.name, |package| &package.name).clone()
+        krate.package.as_ref().map(|package| package.name.clone()).unwrap_or_default()
     }
 
     pub(crate) fn file_of(krate: Option<&Crate>, path: &Path) -> String {
+        let is_lone = krate.is_none_or(|it| it.package.is_none());
+        let shown = Some(PathBuf::from(shell::path(path))).filter(|it| is_lone && it.is_relative());
         let folder = krate.map(Crate::folder).or(path.parent());
-        let relative = folder.and_then(|it| path.strip_prefix(it).ok()).unwrap_or(path);
+        let relative = shown.as_deref().or_else(|| path.strip_prefix(folder?).ok()).unwrap_or(path);
         Vec::from_iter(relative.iter().map(|part| part.to_string_lossy())).join("/")
     }
 }

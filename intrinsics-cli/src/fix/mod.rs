@@ -6,7 +6,6 @@ mod git;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use intrinsics_core::Verdict;
 use intrinsics_source::{Declaration, LinkName, Span};
 
 pub(crate) use self::apply::FixArgs;
@@ -81,11 +80,7 @@ fn editable(path: &Path, krate: &Crate) -> Option<PathBuf> {
 }
 
 fn better_name(outcome: &Outcome) -> Option<&str> {
-    let report = outcome.report.as_ref().ok()?;
-    match &report.verdict {
-        Verdict::NoncanonicalName { canonical, .. } => Some(canonical),
-        _ => report.renamed_to(),
-    }
+    outcome.report.as_ref().ok()?.better_name()
 }
 
 /// A name that LLVM itself gives the declaration, and that leaves no finding in any of its uses.

@@ -16,6 +16,8 @@ pub(super) fn message(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> Value
     let helps = content.helps.iter().map(|help| child("help", help));
     let rendered = human::long(diagnostic, several_llvms) + "\n\n";
     let package = krate.and_then(|krate| krate.package.as_deref());
+    let root =
+        package.map(|package| &*package.workspace_root).filter(|root| shell::is_inside(root));
     let target = cargo_target(*krate, content.span().file().path());
     json!({
         "reason": "compiler-message",
@@ -27,8 +29,8 @@ pub(super) fn message(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> Value
             "message": content.message,
             "code": content.lint.map(|(lint, _)| json!({"code": lint.to_string(), "explanation": null})),
             "level": content.severity(),
-            "spans": content.labels.iter().map(span).collect::<Value>(),
-            "children": notes.chain(helps).chain(edit.iter().map(suggestion)).collect::<Value>(),
+            "spans": content.labels.iter().map(|it| span(it, root)).collect::<Value>(),
+            "children": notes.chain(helps).chain(edit.iter().map(|it| suggestion(it, root))).collect::<Value>(),
             "rendered": anstream::adapter::strip_str(&rendered).to_string(),
         },
         "targets": targets,
@@ -54,8 +56,9 @@ fn child(level: &str, message: &str) -> Value {
     })
 }
 
-fn suggestion(edit: &Edit) -> Value {
-    let mut span = span(&Label { span: edit.span.clone(), text: String::new(), is_primary: true });
+fn suggestion(edit: &Edit, root: Option<&Path>) -> Value {
+    let mut span =
+        span(&Label { span: edit.span.clone(), text: String::new(), is_primary: true }, root);
     span["suggested_replacement"] = edit.text.as_str().into();
     span["suggestion_applicability"] = "MachineApplicable".into();
     let mut help = child("help", Edit::DESCRIPTION);
@@ -63,7 +66,8 @@ fn suggestion(edit: &Edit) -> Value {
     help
 }
 
-fn span(Label { span, text, is_primary }: &Label) -> Value {
+/// As in cargo, paths start at the `root` of the workspace, if the command is run inside it.
+fn span(Label { span, text, is_primary }: &Label, root: Option<&Path>) -> Value {
     let (file, range) = (span.file(), span.range());
     let (start, end) = (file.line_column(range.start), file.line_column(range.end));
     let lines = file.text()[span.whole_lines()].lines().zip(start.0..).map(|(text, line)| {
@@ -74,7 +78,7 @@ fn span(Label { span, text, is_primary }: &Label) -> Value {
         })
     });
     json!({
-        "file_name": shell::path(file.path()),
+        "file_name": root.map_or_else(|| shell::path(file.path()), |root| shell::path_from(root, file.path())),
         "byte_start": range.start,
         "byte_end": range.end,
         "line_start": start.0,

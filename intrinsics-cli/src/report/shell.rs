@@ -119,14 +119,24 @@ fn status_line(verb: &str, message: &str) -> String {
     format!("{DEFAULT_NOTE_STYLE}{verb:>VERB_WIDTH$}{DEFAULT_NOTE_STYLE:#} {message}")
 }
 
+static HERE: LazyLock<PathBuf> =
+    LazyLock::new(|| Path::new(".").canonicalize().unwrap_or_default());
+
+/// Whether the current folder is this one, or is below it.
+pub(super) fn is_inside(folder: &Path) -> bool {
+    HERE.starts_with(folder)
+}
+
 /// A path as it is shown: relative to the current folder if it is inside it.
 pub(crate) fn path(path: &Path) -> String {
-    static HERE: LazyLock<PathBuf> =
-        LazyLock::new(|| Path::new(".").canonicalize().unwrap_or_default());
+    path_from(&HERE, path)
+}
+
+pub(super) fn path_from(folder: &Path, path: &Path) -> String {
     let climbs = path.components().any(|part| part == Component::ParentDir);
     let direct = climbs.then(|| path.canonicalize().ok()).flatten();
     let path = direct.unwrap_or_else(|| path.components().collect());
-    path.strip_prefix(&*HERE).unwrap_or(&path).display().to_string()
+    path.strip_prefix(folder).unwrap_or(&path).display().to_string()
 }
 
 /// A path as a CI service wants it: with `/`, and on GitHub from the root of the repository.

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 use intrinsics_core::internal::{self as core, Argument, Capabilities, Feature};
 use intrinsics_core::{Finding, Lint, Report, Target, Verdict};
@@ -222,8 +223,9 @@ impl<'a> Calls<'a> {
 }
 
 fn is_host(target: &Target) -> bool {
-    let host = Toolchain::active().ok().and_then(|it| Target::builtin(&it.host));
-    host.is_some_and(|host| host.arch() == target.arch())
+    static HOST: LazyLock<Option<Target>> =
+        LazyLock::new(|| Target::builtin(&Toolchain::active().ok()?.host));
+    HOST.as_ref().is_some_and(|host| host.arch() == target.arch())
 }
 
 fn declaration_of(call: &Call) -> Option<usize> {

@@ -6,7 +6,6 @@ use anyhow::Result;
 use intrinsics_source::{self as source, Dependency, Edition, Environment};
 
 use crate::project::{Crate, Project};
-use crate::settings::Settings;
 
 struct Surroundings {
     project: Arc<Project>,
@@ -19,15 +18,10 @@ struct Surroundings {
 pub(super) fn read(
     project: &Arc<Project>,
     krate: &Crate,
-    settings: &Settings,
+    type_mappings: Option<String>,
 ) -> Result<source::Crate> {
     let (project, alternatives) = (Arc::clone(project), krate.with_each_open_feature());
-    let surroundings = Surroundings {
-        project,
-        krate: krate.clone(),
-        alternatives,
-        type_mappings: settings.type_mappings(),
-    };
+    let surroundings = Surroundings { project, krate: krate.clone(), alternatives, type_mappings };
     Ok(source::Crate::read(&krate.root, edition(krate), "llvm.", Arc::new(surroundings))?)
 }
 

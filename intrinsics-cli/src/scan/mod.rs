@@ -66,10 +66,21 @@ impl Scan {
         if !targets.is_empty() {
             settings.iter_mut().for_each(|settings| settings.targets.clone_from(&targets));
         }
-        let llvms = Llvm::for_crates(&args.oracle, project.crates(), &mut settings)?;
-        let scanned = project.crates().par_iter().zip(settings).map(|(krate, settings)| {
+        let mappings: Vec<_> = settings.iter().map(Settings::type_mappings).collect();
+        let read = |(krate, mappings): (&Crate, _)| {
             progress.reach(&krate.name, project.crates().len());
-            Scanned::new(&project, krate, settings, &args.build, &llvms)
+            shell::detail("Reading", &shell::path(&krate.root));
+            environment::read(&project, krate, mappings)
+        };
+        // Choosing waits for rustc to say its version, which takes as long as reading a small crate.
+        let (llvms, sources) = rayon::join(
+            || Llvm::for_crates(&args.oracle, project.crates(), &mut settings),
+            || project.crates().par_iter().zip(mappings).map(read).collect::<Vec<_>>(),
+        );
+        let llvms = llvms?;
+        let scanned = (project.crates(), sources, settings).into_par_iter();
+        let scanned = scanned.map(|(krate, source, settings)| {
+            Scanned::new(krate, source?, settings, &args.build, &llvms)
         });
         let (mut crates, mut failures) = (Vec::new(), Vec::new());
         for result in scanned.collect::<Vec<_>>() {
@@ -91,6 +102,11 @@ impl Scan {
             mention_unreached_files(&mut crates);
         }
         Ok(Self { llvms, crates, modules, failures })
+    }
+
+    /// Stops the workers, and leaves the rest to the end of the process, which frees it much sooner.
+    pub(crate) fn abandon(self) {
+        std::mem::forget(self.crates);
     }
 
     /// For the commands that have nothing to say of IR.
@@ -126,14 +142,12 @@ impl Scan {
 impl Scanned {
     /// Also gives the faults that keep the crate from compiling in any configuration.
     fn new(
-        project: &Arc<Project>,
         krate: &Crate,
+        source: source::Crate,
         settings: Settings,
         build: &BuildArgs,
         llvms: &[Llvm],
     ) -> Result<(Self, Vec<String>)> {
-        shell::detail("Reading", &shell::path(&krate.root));
-        let source = environment::read(project, krate, &settings)?;
         let configuration = Configuration::load(krate.folder())?;
         let scope = Scope::new(&settings.targets, &configuration);
         let llvms: Vec<_> =

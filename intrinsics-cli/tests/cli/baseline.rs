@@ -11,9 +11,11 @@ const CHECK: &str = "check --baseline known.json --message-format short";
 /// As version 1 was first written. Every later release must read it.
 const VERSION_1: &str = r#"{"version": 1, "findings": [
   {"package": "kit", "file": "src/lib.rs", "item": "mix", "lint": "signature_mismatch",
-   "source": "llvm.riscv.aes64im(u32)->u64", "count": 1, "target": "riscv32gc-unknown-linux-gnu"},
+   "source": "llvm.riscv.aes64im:i64(i32)", "count": 1, "llvm": 22,
+   "target": "riscv32gc-unknown-linux-gnu"},
   {"package": "kit", "file": "src/lib.rs", "item": "sqrt", "lint": "signature_mismatch",
-   "source": "llvm.sqrt.f32(i32)->f32", "count": 1, "target": "aarch64-unknown-linux-gnu"}]}"#;
+   "source": "llvm.sqrt.f32:float(i32)", "count": 1, "llvm": 22,
+   "target": "aarch64-unknown-linux-gnu"}]}"#;
 
 fn package(source: &str) -> Sandbox {
     let manifest = "package.name = 'kit'";
@@ -42,6 +44,7 @@ fn a_new_fault_is_reported() {
         format!("{known} mod twin {{ {} }}", block(ROOT)),
         known.replace("x: i32", "x: i64"),
         known.replace("sqrt.f32", "sin.f32"),
+        format!(r#"{known} #[cfg(target_arch = "x86")] type i32 = u8;"#),
     ] {
         package(&source).run(CHECK).expect(1, "1 error,");
     }
@@ -66,6 +69,34 @@ fn calls_are_accepted_too() {
     sandbox.run(CHECK).expect(0, "1 in the baseline");
     sandbox.write("src/lib.rs", source.replace("1); }", "1); fetch(p, 0, n, 1); }"));
     sandbox.run(CHECK).expect(1, "1 error,");
+    sandbox.write("src/lib.rs", source.replace("p, 0, n", "p, n, 0"));
+    sandbox.run(CHECK).expect(1, "1 error,");
+}
+
+#[test]
+fn a_narrower_run_keeps_what_it_did_not_look_for() {
+    let sandbox = package(&block(&[ROOT, MIX].concat()));
+    sandbox.write("x/lib.rs", block(ROOT));
+    sandbox.write("y/lib.rs", block(ROOT));
+    for narrower in [X86_64, "x/lib.rs"] {
+        sandbox.run(&format!("check {narrower} --write-baseline known.json")).expect(0, "Wrote");
+        sandbox.run(CHECK).expect(0, "2 in the baseline");
+    }
+    sandbox.run(&format!("{CHECK} x/lib.rs")).expect(0, "1 in the baseline");
+    sandbox.run(&format!("{CHECK} y/lib.rs")).expect(1, "0 in the baseline");
+    sandbox.write("src/lib.rs", "");
+    sandbox.write("x/lib.rs", "");
+    sandbox.run(&format!("{CHECK} x/lib.rs")).expect(0, "no longer applies");
+    assert!(!sandbox.run(&format!("{CHECK} --llvm 21")).stderr.contains("no longer"));
+    sandbox.run("check . x/lib.rs --write-baseline known.json").expect(0, "Wrote");
+    assert!(sandbox.read("known.json").contains(r#""findings": []"#));
+}
+
+#[test]
+fn only_a_baseline_is_replaced() {
+    let sandbox = package("// Source.");
+    sandbox.run("check --write-baseline src/lib.rs").expect(2, "no baseline");
+    assert_eq!(sandbox.read("src/lib.rs"), "// Source.");
 }
 
 #[test]

@@ -24,6 +24,14 @@ fn each_form() {
 }
 
 #[test]
+fn a_shim_takes_the_form_that_works_or_says_why_not() {
+    let sandbox = Sandbox::new(&[]);
+    declare(&sandbox, &["llvm.x86.avx512.fpclass.pd.128", "llvm.sqrt.bf16"], "block");
+    sandbox.run("check lib.rs").expect(0, "0 errors, 0 warnings");
+    sandbox.run("decl llvm.arm.mve.vctp32 --attribute function").expect(0, "can't have one on arm");
+}
+
+#[test]
 fn a_name_that_fails_hides_no_other() {
     let run = Sandbox::new(&[]).run("decl llvm.sqtr.f32 llvm.trap llvm.dbg.value");
     run.expect(2, "did you mean");

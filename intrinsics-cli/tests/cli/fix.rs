@@ -11,6 +11,23 @@ const OUTDATED: &str = "\u{feff}// Caf\u{e9}\r\nextern \"C\" {\r\n\
     \t#[link_name = \"llvm.ctpop\"] fn ones(x: u8) -> u8;\r\n\
     \t#[link_name = r#\"llvm.flt.rounds\"#] fn rounding() -> i32; }";
 
+/// LLVM 21 takes it for `llvm.vector.splice`.
+const SPLICE: &str = r#"#[link_name = "llvm.vector.splice.left.v4f32"]
+    fn f(a: core::simd::f32x4, b: core::simd::f32x4, by: i32) -> core::simd::f32x4;"#;
+
+#[test]
+fn a_name_from_another_release_is_pointed_out() {
+    Sandbox::declaring(SPLICE).run("check lib.rs --llvm 21").expect(0, "is in LLVM 22 and later");
+}
+
+#[test]
+fn json_paths_start_at_the_workspace() {
+    let sandbox = Sandbox::new(&[("Cargo.toml", "package.name = 'a'"), ("src/lib.rs", OUTDATED)]);
+    let mut check = sandbox.command("check --message-format json");
+    let lines = Run::of(check.current_dir(sandbox.path().join("src"))).json();
+    assert!(lines[0]["message"]["spans"][0]["file_name"].as_str().unwrap().starts_with("src"));
+}
+
 fn mended() -> String {
     OUTDATED.replace("ctpop", "ctpop.i8").replace("flt.rounds", "get.rounding")
 }
@@ -45,6 +62,8 @@ fn what_is_not_certain_is_left() {
         (block(r#"#[link_name = "llvm.nvvm.barrier0"] fn f();"#), ""),
         (block(r#"#[link_name = "llvm.flt.rounds"] fn f() -> Missing;"#), ""),
         (block(r#"#[link_name = concat!("llvm.", "ctpop")] fn f(x: u8) -> u8;"#), ""),
+        (block(r#"#[link_name = "llvm.round.even.f32"] fn f(x: f32) -> f32;"#), ""),
+        (block(SPLICE), "--llvm 21 --llvm 22"),
         (OUTDATED.to_owned(), "-A noncanonical_name -A deprecated_intrinsic"),
         (format!("{OUTDATED} mod missing;"), ""),
         (by_macro.to_owned(), ""),

@@ -34,3 +34,12 @@ fn an_attribute_beats_the_flags() {
 fn list_passes_whatever_it_finds() {
     Sandbox::declaring(WRONG).run("list lib.rs").expect(0, "1 declaration");
 }
+
+#[test]
+fn an_attribute_covers_a_file_that_is_not_read() {
+    let module = r#"mod generated { include!(concat!(env!("UNSET"), "/a.rs")); }"#;
+    let allowed = format!("#[cfg_attr(false, allow(intrinsics::unresolved_declaration))] {module}");
+    let sandbox = Sandbox::new(&[("a.rs", module), ("b.rs", &allowed)]);
+    sandbox.run("check a.rs -D warnings").expect(1, "1 error");
+    sandbox.run("check b.rs -D warnings").expect(0, "0 errors");
+}

@@ -1,7 +1,7 @@
 //! What other releases made of a name.
 
 use intrinsics_db::{
-    Definition, Pattern, Releases, Scalar, Signature, Type, Upgrade, ValueType, stems,
+    Definition, Pattern, Releases, Scalar, Signature, Table, Type, Upgrade, ValueType, stems,
 };
 use intrinsics_rules::Term;
 
@@ -12,6 +12,13 @@ use crate::overload::{instantiate, likely_slots, slots_of};
 fn definitions(link_name: &str) -> impl Iterator<Item = Definition> {
     let all = stems(link_name).flat_map(Definition::history);
     all.filter(move |definition| definition.name() == link_name || definition.is_overloaded())
+}
+
+/// A longer name that `llvm` takes for a shorter one with a suffix, and the releases that have it.
+pub(crate) fn overshadowed(link_name: &str, llvm: u32) -> Option<(&'static str, Vec<Releases>)> {
+    let (meant, taken) =
+        (definitions(link_name).next()?.name(), Table::nearest(llvm).lookup(link_name)?);
+    (meant.len() > taken.name().len()).then(|| (meant, merged(Definition::history(meant))))
 }
 
 /// The releases that have the name, merged into runs.

@@ -1,7 +1,7 @@
 //! The entry point: a declaration in, a report out.
 
 pub(crate) mod cases;
-mod history;
+pub(crate) mod history;
 mod judge;
 mod near;
 

@@ -6,7 +6,7 @@ use crate::condition::Choices;
 use crate::macros::Macro;
 use crate::syntax::{Token, link_name_mentions};
 use crate::unit::{ScopeId, Unit};
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 use std::sync::Arc;
 
 /// The standard library's macros that declare nothing and leave their arguments as they are.
@@ -109,14 +109,14 @@ impl MacroTable {
 
     /// The macros that mention a wanted word, or another such macro.
     pub(super) fn mentioning(&self, is_wanted: &dyn Fn(&str) -> bool) -> HashSet<String> {
-        let mut users = HashMap::<&str, Vec<&str>>::new();
+        let mut users = HashMap::<&str, Vec<&str>>::default();
         for (name, entries) in &self.by_name {
             for word in entries.iter().flat_map(|it| &it.definition.body).filter_map(Token::ident) {
                 users.entry(word).or_default().push(name);
             }
         }
         let mut pending: Vec<_> = users.keys().copied().filter(|word| is_wanted(word)).collect();
-        let mut found = HashSet::new();
+        let mut found = HashSet::default();
         while let Some(word) = pending.pop() {
             let new = users.remove(word).into_iter().flatten();
             pending.extend(new.filter(|name| found.insert((*name).to_owned())));
@@ -133,7 +133,7 @@ impl MacroTable {
     /// Whether `tokens` may hold a declaration once every macro in them is expanded.
     pub(super) fn may_declare(&mut self, tokens: &[Token], prefix: &str) -> bool {
         let mut pending = vec![tokens];
-        let mut followed = HashSet::new();
+        let mut followed = HashSet::default();
         while let Some(tokens) = pending.pop() {
             if tokens.iter().any(|token| token.is("link_name"))
                 || link_name_mentions(tokens, prefix).next().is_some()

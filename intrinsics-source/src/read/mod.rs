@@ -25,8 +25,8 @@ use crate::unit::{ScopeId, Unit, UnitId};
 use crate::{Edition, Environment, Error, Function, Notice, SourceFile};
 use calls::Call;
 use context::{Container, Context};
+use foldhash::HashSet;
 use macro_table::MacroTable;
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, panic, thread};
@@ -90,7 +90,7 @@ pub(crate) fn read(
         let mappings = environment.type_mappings();
         let unit = Unit::new(root.unit, edition, environment, depth);
         let canonical = fs::canonicalize(root.path()).unwrap_or_else(|_| root.path().to_owned());
-        let reached = HashSet::from([canonical.clone()]);
+        let reached = HashSet::from_iter([canonical.clone()]);
         let found = Findings {
             unit,
             declarations: Vec::new(),
@@ -106,8 +106,8 @@ pub(crate) fn read(
             macros: MacroTable::default(),
             bodies: Vec::new(),
             postponed: Vec::new(),
-            type_names: HashSet::new(),
-            demanded_features: HashSet::new(),
+            type_names: HashSet::default(),
+            demanded_features: HashSet::default(),
         };
         let context = Context::root(root.path(), canonical);
         reader.contents(&tokenize(root)?, &context)?;

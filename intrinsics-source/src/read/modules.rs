@@ -160,7 +160,12 @@ impl Reader<'_> {
     }
 
     fn notice(&mut self, kind: NoticeKind, span: &Span, context: &Context) {
-        let notice = Notice { kind, span: span.clone(), condition: context.condition.clone() };
+        let notice = Notice {
+            kind,
+            span: span.clone(),
+            condition: context.condition.clone(),
+            lint_levels: context.levels.clone(),
+        };
         self.found.unit.note_gap(context.scope, notice.to_string());
         self.found.notices.push(notice);
     }

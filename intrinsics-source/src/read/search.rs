@@ -7,7 +7,7 @@ use crate::condition::first_match;
 use crate::resolve::Functions;
 use crate::syntax::Token;
 use crate::{Call, Callee, Inlining};
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 impl Reader<'_> {
     /// Finds the calls of declarations, and then those of the wrappers that this shows.
@@ -55,7 +55,7 @@ impl Reader<'_> {
     /// Keeps the sightings whose path names a wanted function.
     fn identify(&mut self, sightings: Vec<Sighting>, is_wanted: impl Fn(Callee) -> bool) {
         let unit = &self.found.unit;
-        let (mut functions, mut known) = (Functions::new(unit), HashMap::new());
+        let (mut functions, mut known) = (Functions::new(unit), HashMap::default());
         for Sighting { path, call } in sightings {
             let callees = known.entry((unit.nearest_with_names(call.scope), path));
             let callees = callees

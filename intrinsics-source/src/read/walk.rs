@@ -14,7 +14,7 @@ use crate::syntax::{
 };
 use crate::unit::ScopeId;
 use crate::{Argument, Call, Callee};
-use std::collections::HashSet;
+use foldhash::HashSet;
 use std::sync::Arc;
 
 /// Groups and macros within one another. Deeper calls are not looked for.
@@ -339,7 +339,7 @@ impl<'a, 'r> Walk<'a, 'r> {
         let operand = match self.locals.classify(tokens) {
             Local::RunTime => Operand::RunTime,
             Local::Constant(value) => {
-                Operand::Constant(Parser::new(&mut NoExpansion).whole_expression(&value))
+                Operand::Constant(Parser::new(&mut NoExpansion).whole_expression(&value).into())
             }
             Local::Unknown => Operand::Unknown,
         };

@@ -17,24 +17,26 @@ use crate::syntax::{Expr, TypeExpr};
 use crate::unit::{ScopeId, Unit};
 use crate::{Cfg, Condition, Type, Unresolved};
 use candidates::Place;
+use foldhash::HashMap;
 use resolver::{Frame, Resolver};
-use std::collections::HashMap;
+use std::hash::Hash;
 use std::sync::{Arc, PoisonError, RwLock};
 
-/// The digest of a `Cfg`, and a type as written in a scope.
-type Question = (u64, ScopeId, Arc<TypeExpr>);
+/// Answers by the digest of a `Cfg`, a scope, and what is written in it.
+type Cache<Q, A> = RwLock<HashMap<(u64, ScopeId, Arc<Q>), A>>;
 
 type Outcomes = Arc<Choices<Result<Type, Unresolved>>>;
 
 /// A crate's definitions, and the types resolved in them so far.
 pub(crate) struct Program {
     unit: Unit,
-    resolved: RwLock<HashMap<Question, Outcomes>>,
+    resolved: Cache<TypeExpr, Outcomes>,
+    constants: Cache<Expr, Option<i128>>,
 }
 
 impl Program {
     pub(crate) fn new(unit: Unit) -> Self {
-        Self { unit, resolved: RwLock::default() }
+        Self { unit, resolved: RwLock::default(), constants: RwLock::default() }
     }
 
     /// Every distinct meaning of a type under `cfg`. Exactly one of the conditions holds.
@@ -46,23 +48,27 @@ impl Program {
         cfg: &Cfg,
     ) -> Outcomes {
         let scope = self.unit.nearest_with_names(scope);
-        let key = (cfg.digest(), scope, ty.clone());
-        if let Some(known) = self.resolved.read().unwrap_or_else(PoisonError::into_inner).get(&key)
-        {
-            return known.clone();
-        }
-        let outcomes = Arc::new(self.explore(scope, ty, text, cfg));
-        self.resolved.write().unwrap_or_else(PoisonError::into_inner).insert(key, outcomes.clone());
-        outcomes
+        cached(&self.resolved, (cfg.digest(), scope, ty.clone()), || {
+            Arc::new(self.explore(scope, ty, text, cfg))
+        })
     }
 
     /// The value of an integer constant, if `cfg` leaves only one.
-    pub(crate) fn constant(&self, scope: ScopeId, expression: &Expr, cfg: &Cfg) -> Option<i128> {
-        let mut resolver = Resolver::new(&self.unit, cfg, "");
-        resolver.untaken.clear();
-        resolver.is_any_width = true;
-        let value = resolver.constant(expression, &Frame::at(Place { unit: &self.unit, scope }));
-        value.ok().filter(|_| resolver.untaken.is_empty())
+    pub(crate) fn constant(
+        &self,
+        scope: ScopeId,
+        expression: &Arc<Expr>,
+        cfg: &Cfg,
+    ) -> Option<i128> {
+        let scope = self.unit.nearest_with_names(scope);
+        cached(&self.constants, (cfg.digest(), scope, expression.clone()), || {
+            let mut resolver = Resolver::new(&self.unit, cfg, "");
+            resolver.untaken.clear();
+            resolver.is_any_width = true;
+            let value =
+                resolver.constant(expression, &Frame::at(Place { unit: &self.unit, scope }));
+            value.ok().filter(|_| resolver.untaken.is_empty())
+        })
     }
 
     /// Resolves the type again for each choice that an earlier run left untaken.
@@ -94,4 +100,17 @@ impl Program {
         }
         vec![(Condition::TRUE, Err(Unresolved::limit(text, Limit::VARIANTS)))]
     }
+}
+
+fn cached<K: Hash + Eq, A: Clone>(
+    cache: &RwLock<HashMap<K, A>>,
+    key: K,
+    work: impl FnOnce() -> A,
+) -> A {
+    if let Some(known) = cache.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
+        return known.clone();
+    }
+    let answer = work();
+    cache.write().unwrap_or_else(PoisonError::into_inner).insert(key, answer.clone());
+    answer
 }

@@ -10,7 +10,8 @@ use crate::macros::Macro;
 use crate::syntax::{Path, PathRoot, Segment};
 use crate::unit::{Binding, Definition, Glob, ScopeId, Unit, UnitId};
 use crate::{Condition, Edition, Unresolved};
-use std::collections::{HashMap, VecDeque};
+use foldhash::HashMap;
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::{mem, ptr};
 
@@ -92,7 +93,7 @@ impl<'a> Names<'a> {
             steps: 0,
             open_imports: Vec::new(),
             open_globs: 0,
-            glob_modules: HashMap::new(),
+            glob_modules: HashMap::default(),
         }
     }
 
@@ -263,7 +264,7 @@ impl<'a> Names<'a> {
         matches: &mut Matches<'a>,
     ) -> Result<(), Limit> {
         let mut queue = VecDeque::from([(start, viewer, Condition::TRUE)]);
-        let mut routes: HashMap<_, Vec<Condition>> = HashMap::new();
+        let mut routes: HashMap<_, Vec<Condition>> = HashMap::default();
         while let Some((place, viewer, route)) = queue.pop_front() {
             self.step()?;
             if self.own_members(place, viewer, &route, name, namespace, matches)?

@@ -1,0 +1,39 @@
+//! What depending on the facade adds to a first `cargo check`.
+
+#[path = "../tests/support/mod.rs"]
+mod support;
+mod timing;
+
+use std::fs;
+use std::path::Path;
+
+use support::{REPOSITORY, Source, cargo, succeed};
+use timing::best_of;
+
+fn check(dependencies: &str) {
+    let package = Source::new("");
+    let manifest =
+        format!("package.name = 'user'\nlib.path = 'lib.rs'\n[dependencies]\n{dependencies}");
+    fs::write(package.path("Cargo.toml"), manifest).unwrap();
+    fs::copy(Path::new(REPOSITORY).join("Cargo.lock"), package.path("Cargo.lock")).unwrap();
+    succeed(cargo().current_dir(package.path("")).args([
+        "check",
+        "--offline",
+        "--target-dir=target",
+    ]));
+}
+
+fn main() {
+    let facade = |shims| {
+        format!("llvm-intrinsics = {{ path = {REPOSITORY:?}, default-features = {shims} }}")
+    };
+    let [usual, without, with] = best_of(
+        3,
+        [&mut || check("serde_derive = '1'"), &mut || check(&facade(false)), &mut || {
+            check(&facade(true))
+        }],
+    );
+    for (name, seconds) in [("without shims", without), ("with shims", with)] {
+        println!("{name}: {seconds:.1} s, {:.2} times serde_derive", seconds / usual);
+    }
+}

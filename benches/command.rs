@@ -1,0 +1,129 @@
+//! `cargo intrinsics check` against parsing, against rustc, and against itself on more input.
+
+#[path = "../tests/support/mod.rs"]
+mod support;
+mod timing;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use intrinsics_db::Table;
+use support::{GATES, Source, cargo, json_lines, succeed};
+use timing::best_of;
+
+fn main() {
+    let built = succeed(cargo().args([
+        "build",
+        "--release",
+        "-pcargo-intrinsics",
+        "--message-format=json",
+    ]));
+    let artifacts = json_lines(&built.stdout);
+    let program = artifacts.iter().rev().find_map(|it| it["executable"].as_str()).unwrap();
+    let check = |path: &Path| {
+        let mut command = Command::new(program);
+        command.arg("check").arg(path).stderr(Stdio::null());
+        command
+    };
+    one_small_file(&check);
+    ten_times_the_declarations(&check);
+    match std::env::var_os("RUST_SRC") {
+        Some(library) => core_arch(&check, &Path::new(&library).join("stdarch/crates/core_arch")),
+        None => {
+            println!("skipped core_arch: set RUST_SRC to the `library` folder of rust-src 1.95")
+        }
+    }
+}
+
+type Check<'a> = &'a dyn Fn(&Path) -> Command;
+
+fn one_small_file(check: Check<'_>) {
+    let source = Source::new(&format!(
+        r#"{GATES} unsafe extern "unadjusted" {{ #[link_name = "llvm.sqrt.f32"] fn sqrt(x: f32) -> f32; }}
+        pub fn root(x: f32) -> f32 {{ unsafe {{ sqrt(x) }} }}"#
+    ));
+    let mut rustc = Command::new("rustc");
+    rustc.current_dir(source.path("")).env("RUSTC_BOOTSTRAP", "1");
+    rustc.args(["lib.rs", "--edition=2024", "--crate-type=lib", "--emit=metadata"]);
+    let [ours, rustc] =
+        best_of(40, [&mut || run(check(&source.path("lib.rs"))), &mut || _ = succeed(&mut rustc)]);
+    println!(
+        "one small file: {:.1} ms, {:.2} times rustc --emit=metadata",
+        ours * 1e3,
+        ours / rustc
+    );
+}
+
+fn ten_times_the_declarations(check: Check<'_>) {
+    let names = Table::nearest(22)
+        .intrinsics()
+        .map(|it| it.name())
+        .filter(|it| it.starts_with("llvm.x86."));
+    let mut decl = Command::new(check(Path::new("")).get_program());
+    let written = String::from_utf8(decl.arg("decl").args(names).output().unwrap().stdout).unwrap();
+    let (types, block) = written.split_once("unsafe extern").unwrap();
+    let items: Vec<_> =
+        block.split("    #[link_name").skip(1).filter_map(|it| it.split_once(";\n")).collect();
+    let generate = |count: usize| {
+        let mut items = items.iter().cycle();
+        let modules = (0..count / 100).map(|index| {
+            let block: String =
+                items.by_ref().take(100).map(|(item, _)| format!("#[link_name{item};\n")).collect();
+            format!("mod m{index} {{ use super::*; unsafe extern \"unadjusted\" {{\n{block}}} }}\n")
+        });
+        Source::new(&(types.to_owned() + &modules.collect::<String>()))
+    };
+    let sources = [6_000, 60_000].map(generate);
+    let [small, large] = sources.each_ref().map(|source| move || check(&source.path("lib.rs")));
+    let [less, more] = [small(), large()].map(peak_megabytes);
+    let [short, long] = best_of(5, [&mut || run(small()), &mut || run(large())]);
+    println!(
+        "60,000 declarations: {long:.2} s and {more:.0} MB, {:.1} and {:.1} times 6,000",
+        long / short,
+        more / less
+    );
+}
+
+fn core_arch(check: Check<'_>, folder: &Path) {
+    let megabytes = peak_megabytes(check(folder));
+    let mut files = Vec::new();
+    rust_files(&folder.join("src"), &mut files);
+    let texts = || files.iter().map(|path| fs::read_to_string(path).unwrap());
+    let [ours, parsing, tokenising] = best_of(
+        7,
+        [
+            &mut || run(check(folder)),
+            &mut || texts().for_each(|text| _ = syn::parse_file(&text)),
+            &mut || texts().for_each(|text| _ = text.parse::<proc_macro2::TokenStream>()),
+        ],
+    );
+    println!(
+        "core_arch: {ours:.2} s and {megabytes:.0} MB; {:.2} times syn::parse_file, {:.2} times tokenising",
+        ours / parsing,
+        ours / tokenising
+    );
+}
+
+fn rust_files(folder: &Path, files: &mut Vec<PathBuf>) {
+    for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+        if path.is_dir() {
+            rust_files(&path, files);
+        } else if path.extension().is_some_and(|extension| extension == "rs") {
+            files.push(path);
+        }
+    }
+}
+
+fn run(mut check: Command) {
+    assert!(matches!(check.status().unwrap().code(), Some(0 | 1)), "{check:?}");
+}
+
+/// As GNU time gives it, or not a number without that.
+fn peak_megabytes(check: Command) -> f64 {
+    let mut time = Command::new("time");
+    let output = time.args(["-f", "%M"]).arg(check.get_program()).args(check.get_args()).output();
+    let kilobytes =
+        output.ok().and_then(|it| String::from_utf8(it.stderr).ok()?.lines().last()?.parse().ok());
+    kilobytes.unwrap_or(f64::NAN) / 1e3
+}
