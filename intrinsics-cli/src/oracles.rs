@@ -1,7 +1,7 @@
 //! Choosing, for each LLVM major, between the embedded table and a real libLLVM.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use intrinsics_core::internal::listed;
@@ -90,9 +90,7 @@ impl Llvm {
             let checker = Checker::new(table, rustc);
             return Ok(alone(match kind {
                 OracleKind::Tables => checker,
-                _ => {
-                    checker.with_second_opinion(move || given.or_else(|| start_active(major).ok()))
-                }
+                _ => checker.with_second_opinion(move || given.or_else(|| second_opinion(major))),
             }));
         }
         let cause = match kind {
@@ -130,8 +128,19 @@ fn start(library: &Path) -> Result<Live> {
     Ok(Live::start(library, std::env::current_exe()?)?)
 }
 
-/// The active toolchain's libLLVM, if it is of this major.
+/// The table's verdict stands without one, so only a libLLVM that is there and fails is mentioned.
+fn second_opinion(major: u32) -> Option<Live> {
+    let unasked =
+        |error| shell::warning(&format!("unknown names get no second opinion: {error:#}"));
+    start(&active_library(major).ok()?).map_err(unasked).ok()
+}
+
 fn start_active(major: u32) -> Result<Live> {
+    start(&active_library(major)?)
+}
+
+/// The active toolchain's libLLVM, if it is of this major.
+fn active_library(major: u32) -> Result<PathBuf> {
     let toolchain = Toolchain::active()?;
     let active = toolchain.llvm()?;
     ensure!(
@@ -139,7 +148,6 @@ fn start_active(major: u32) -> Result<Live> {
         "the active toolchain has LLVM {active}; name a libLLVM {major} with `--llvm-lib`"
     );
     let sysroot = toolchain.sysroot()?;
-    let library = toolchain_library(sysroot)
-        .with_context(|| format!("the toolchain `{}` has no shared libLLVM", sysroot.display()))?;
-    start(&library)
+    toolchain_library(sysroot)
+        .with_context(|| format!("the toolchain `{}` has no shared libLLVM", sysroot.display()))
 }

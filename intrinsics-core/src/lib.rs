@@ -11,7 +11,7 @@ mod finding;
 mod flags;
 mod ir;
 mod lint;
-#[cfg(feature = "live")]
+#[cfg(feature = "worker")]
 pub mod live;
 mod lowering;
 mod mangling;

@@ -5,8 +5,8 @@ use crate::cfg::Atom;
 use std::fmt;
 use std::sync::Arc;
 
-/// Assignments tried before a condition is taken to be satisfiable.
-const SEARCH_STEPS: usize = 4096;
+/// Comparisons of options before a condition is taken to be satisfiable.
+const SEARCH_STEPS: usize = 200_000;
 
 /// Repeated operands are dropped only among this many, so that building stays linear.
 const COMPARED_OPERANDS: usize = 16;
@@ -116,8 +116,9 @@ impl Condition {
     /// Whether some choice of the options that `cfg` leaves unknown makes the condition true.
     pub fn may_hold(&self, cfg: &Cfg) -> bool {
         let mut assumed: Vec<(&Atom, bool)> = Vec::new();
-        for _ in 0..SEARCH_STEPS {
-            match self.evaluate(cfg, &assumed) {
+        let mut steps = 0;
+        while steps < SEARCH_STEPS {
+            match self.evaluate(cfg, &assumed, &mut steps) {
                 Ok(true) => return true,
                 Err(atom) => assumed.push((atom, true)),
                 Ok(false) => {
@@ -133,7 +134,13 @@ impl Condition {
     }
 
     /// The value, or an unknown option that it waits for.
-    fn evaluate(&self, cfg: &Cfg, assumed: &[(&Atom, bool)]) -> Result<bool, &Atom> {
+    fn evaluate(
+        &self,
+        cfg: &Cfg,
+        assumed: &[(&Atom, bool)],
+        steps: &mut usize,
+    ) -> Result<bool, &Atom> {
+        *steps += 1 + assumed.len();
         match &self.0 {
             Node::Constant(value) => Ok(*value),
             Node::Atom(atom) => {
@@ -141,11 +148,11 @@ impl Condition {
                     || assumed.iter().find(|(other, _)| **other == **atom).map(|pair| pair.1);
                 cfg.value(atom).or_else(assumption).ok_or(atom)
             }
-            Node::Not(inner) => inner.evaluate(cfg, assumed).map(|value| !value),
+            Node::Not(inner) => inner.evaluate(cfg, assumed, steps).map(|value| !value),
             Node::Junction { deciding, operands } => {
                 let mut result = Ok(!deciding);
                 for operand in operands.iter() {
-                    match operand.evaluate(cfg, assumed) {
+                    match operand.evaluate(cfg, assumed, steps) {
                         Ok(value) if value == *deciding => return Ok(value),
                         Ok(_) => {}
                         // Later operands are the more local ones, where contradictions lie.

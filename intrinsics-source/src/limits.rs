@@ -6,6 +6,18 @@
 /// Bytes in one source file.
 pub const FILE_SIZE: usize = 64 << 20;
 
+/// Tokens in one source file.
+pub const FILE_TOKENS: usize = 8_000_000;
+
+/// Declarations in one crate.
+pub const DECLARATIONS: usize = 100_000;
+
+/// Calls of declarations in one crate, and as many of their wrappers.
+pub const CALLS: usize = 100_000;
+
+/// Tokens in the attributes of one item, not counting those that nothing here depends on.
+pub const ATTRIBUTE_TOKENS: usize = 4096;
+
 /// Levels of brackets, and of types such as `A<A<..>>` and `*const *const ..`.
 pub const NESTING: usize = 128;
 
@@ -15,7 +27,7 @@ pub const MACRO_RECURSION: usize = 1024;
 /// Tokens that one macro call expands to.
 pub const EXPANSION_SIZE: usize = 4_000_000;
 
-/// Tokens read, matched and expanded for one crate. Each macro call counts as a few dozen more.
+/// Tokens read, matched and expanded for one crate. Each item or macro call counts as a few dozen more.
 pub const TOTAL_TOKENS: usize = 50_000_000;
 
 /// Bytes in an identifier, a link name or another string built by `concat!`.
@@ -39,6 +51,10 @@ pub(crate) struct Limit {
 
 impl Limit {
     pub(crate) const FILE_SIZE: Self = Self { name: "file size", value: FILE_SIZE };
+    pub(crate) const FILE_TOKENS: Self = Self { name: "file tokens", value: FILE_TOKENS };
+    pub(crate) const DECLARATIONS: Self = Self { name: "declarations", value: DECLARATIONS };
+    pub(crate) const CALLS: Self = Self { name: "calls", value: CALLS };
+    pub(crate) const ATTRIBUTES: Self = Self { name: "attribute tokens", value: ATTRIBUTE_TOKENS };
     pub(crate) const NESTING: Self = Self { name: "nesting", value: NESTING };
     pub(crate) const RECURSION: Self = Self { name: "macro recursion", value: MACRO_RECURSION };
     pub(crate) const EXPANSION: Self = Self { name: "expansion size", value: EXPANSION_SIZE };

@@ -1,26 +1,34 @@
 //! Source files and places in them.
 
 use crate::Error;
-use crate::limits::Limit;
+use crate::limits::{FILE_SIZE, Limit};
 use crate::unit::UnitId;
+use std::fmt;
+use std::fs::File;
 use std::hash::{Hash, Hasher};
+use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
-use std::{fmt, fs};
 
 /// A file as it is on disk: a byte-order mark and carriage returns are kept.
 pub struct SourceFile {
     path: PathBuf,
     text: String,
-    line_starts: OnceLock<Vec<usize>>,
+    lines: OnceLock<Lines>,
     /// The crate that `$crate` names when written in this file.
     pub(crate) unit: UnitId,
 }
 
+struct Lines {
+    starts: Vec<usize>,
+    /// Generated code may be one line of megabytes, whose characters are then not counted.
+    is_ascii: bool,
+}
+
 impl SourceFile {
     pub(crate) fn new(path: PathBuf, text: String, unit: UnitId) -> Arc<Self> {
-        Arc::new(Self { path, text, line_starts: OnceLock::new(), unit })
+        Arc::new(Self { path, text, lines: OnceLock::new(), unit })
     }
 
     pub(crate) fn read(path: &Path, unit: UnitId) -> Result<Arc<Self>, Error> {
@@ -34,9 +42,12 @@ impl SourceFile {
             };
             Limit::FILE_SIZE.check(size).map_err(passed)
         };
-        check_size(fs::metadata(path).map_err(unreadable)?.len().try_into().unwrap_or(usize::MAX))?;
-        let text = fs::read_to_string(path).map_err(unreadable)?;
-        // A pipe has no size until it has been read.
+        let file = File::open(path).map_err(unreadable)?;
+        let size = file.metadata().map_err(unreadable)?.len().try_into().unwrap_or(usize::MAX);
+        check_size(size)?;
+        // A device or a pipe has no size until it has been read.
+        let mut text = String::with_capacity(size);
+        file.take(FILE_SIZE as u64 + 1).read_to_string(&mut text).map_err(unreadable)?;
         check_size(text.len())?;
         Ok(Self::new(path.to_owned(), text, unit))
     }
@@ -53,15 +64,29 @@ impl SourceFile {
 
     /// The line and column of a byte offset, both from 1. Columns count characters.
     pub fn line_column(&self, offset: usize) -> (usize, usize) {
-        let starts = self
-            .line_starts
-            .get_or_init(|| self.text.match_indices('\n').map(|(at, _)| at + 1).collect());
-        let line = starts.partition_point(|&start| start <= offset);
-        let text = match line.checked_sub(1) {
-            Some(previous) => self.text.get(starts[previous]..offset),
-            None => self.text.get(..offset).map(|text| text.trim_start_matches('\u{feff}')),
-        };
-        (line + 1, text.map_or(0, |text| text.chars().count()) + 1)
+        let (line, range) = self.line_at(offset);
+        let before = self.text.get(range.start..offset).unwrap_or_default();
+        (line + 1, if self.lines().is_ascii { before.len() } else { before.chars().count() } + 1)
+    }
+
+    /// The line that holds an offset, from 0, and its bytes without a byte-order mark or its ending.
+    fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
+        let starts = &self.lines().starts;
+        let line = starts.partition_point(|&start| start <= offset).saturating_sub(1);
+        let text =
+            &self.text[starts[line]..starts.get(line + 1).map_or(self.text.len(), |next| next - 1)];
+        (line, starts[line]..starts[line] + text.strip_suffix('\r').unwrap_or(text).len())
+    }
+
+    fn lines(&self) -> &Lines {
+        self.lines.get_or_init(|| {
+            let first = self.text.len() - self.text.trim_start_matches('\u{feff}').len();
+            let others = self.text.match_indices('\n').map(|(at, _)| at + 1);
+            Lines {
+                starts: [first].into_iter().chain(others).collect(),
+                is_ascii: self.text.is_ascii(),
+            }
+        })
     }
 }
 
@@ -127,10 +152,8 @@ impl Span {
     /// The byte offsets of the lines that the span touches, without a byte-order mark or the last
     /// line's ending.
     pub fn whole_lines(&self) -> Range<usize> {
-        let (text, Range { start, end }) = (&self.file.text, self.range());
-        let before = text[..start].rsplit('\n').next().unwrap_or_default();
-        let after = text[end..].lines().next().unwrap_or_default();
-        start - before.trim_start_matches('\u{feff}').len()..end + after.len()
+        let Range { start, end } = self.range();
+        self.file.line_at(start).1.start.min(start)..self.file.line_at(end).1.end.max(end)
     }
 
     /// Whether all of `other` is inside this span.

@@ -48,6 +48,14 @@ pub(crate) struct Label {
     pub(crate) is_primary: bool,
 }
 
+impl Label {
+    /// Whether its lines are short enough to quote. Generated code may be a single line.
+    pub(crate) fn is_quotable(&self) -> bool {
+        const LONGEST: usize = 4096;
+        self.span.whole_lines().len() <= LONGEST
+    }
+}
+
 impl Content {
     fn new(lint: Option<(Lint, Level)>, message: String, span: &Span) -> Self {
         let labels = vec![Label { span: span.clone(), text: String::new(), is_primary: true }];

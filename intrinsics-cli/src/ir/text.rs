@@ -3,13 +3,13 @@
 //! LLVM's own parser upgrades what is outdated and stops at the first fault, so it can't tell what
 //! a file says. Only what matters to intrinsics is read here.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use intrinsics_core::{Signature, Type};
 
 /// Named types may refer to each other this deeply, and add up to this much text.
 const DEEPEST: usize = 16;
-const LONGEST: usize = 1 << 16;
+const LONGEST: usize = 1 << 12;
 
 /// The lines that one statement may be wrapped over.
 const MOST_LINES: usize = 64;
@@ -26,8 +26,8 @@ pub(super) struct Module<'a> {
     pub(super) aliases: Vec<(&'a str, &'a str)>,
     /// Each `bitcast` from one address space to another.
     pub(super) space_bitcasts: Vec<&'a str>,
-    /// The functions that `nvvm.annotations` calls kernels.
-    annotated_kernels: Vec<&'a str>,
+    /// The functions that their calling convention or `nvvm.annotations` makes kernels.
+    kernels: HashSet<&'a str>,
     types: HashMap<&'a str, &'a str>,
     attributes: HashMap<&'a str, &'a str>,
 }
@@ -58,7 +58,7 @@ impl<'a> Module<'a> {
                 }
                 _ if assigned == "target triple" => module.triple = Some(rest.trim_matches('"')),
                 _ if assigned.starts_with('!') && rest.contains("!\"kernel\", i32 1") => {
-                    module.annotated_kernels.extend(global(rest))
+                    module.kernels.extend(global(rest))
                 }
                 _ if assigned.starts_with('@') && rest.split(' ').any(|word| word == "alias") => {
                     module.aliases.extend(global(assigned).zip(global(rest)));
@@ -73,13 +73,15 @@ impl<'a> Module<'a> {
             }
             module.space_bitcasts.extend(space_bitcast(line));
         }
+        let functions = module.definitions.iter().chain(&module.declarations);
+        module
+            .kernels
+            .extend(functions.filter(|it| it.head.contains("ptx_kernel")).map(|it| it.name));
         module
     }
 
     pub(super) fn is_kernel(&self, name: &str) -> bool {
-        let has_convention = |it: &Function<'_>| it.name == name && it.head.contains("ptx_kernel");
-        self.annotated_kernels.contains(&name)
-            || self.definitions.iter().chain(&self.declarations).any(has_convention)
+        self.kernels.contains(name)
     }
 
     /// The value of a function's string attribute.
@@ -123,7 +125,7 @@ impl<'a> Module<'a> {
     }
 
     fn ty(&self, text: &str) -> Option<Type> {
-        let mut text = text.to_owned();
+        let mut text = Some(text).filter(|it| it.len() < LONGEST)?.to_owned();
         for _ in 0..DEEPEST {
             let Some(start) = text.find('%').filter(|_| text.len() < LONGEST) else { break };
             let name = &text[start..][..1 + name_length(&text[start + 1..])];

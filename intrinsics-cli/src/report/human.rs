@@ -1,6 +1,8 @@
 //! Diagnostics as rustc prints them.
 
-use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet, Title};
+use annotate_snippets::{
+    Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet, Title,
+};
 use intrinsics_core::internal::listed;
 
 use super::shell;
@@ -12,8 +14,17 @@ const TARGETS_NAMED: usize = 3;
 pub(super) fn long(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> String {
     let content = &diagnostic.content;
     let notes = notes(diagnostic, several_llvms);
-    let group = title(content, &content.message)
-        .elements(snippets(&content.labels))
+    let mut group = Group::with_title(title(content, &content.message));
+    if content.labels.iter().all(Label::is_quotable) {
+        group = group.elements(snippets(&content.labels));
+    } else {
+        let (span, (line, column)) = (content.span(), content.span().line_column());
+        let texts = content.labels.iter().filter(|label| !label.text.is_empty());
+        group = group
+            .element(Origin::path(shell::path(span.file().path())).line(line).char_column(column))
+            .elements(texts.map(|label| Level::NOTE.message(&label.text)));
+    }
+    let group = group
         .elements(notes.iter().map(|note| Level::NOTE.message(note)))
         .elements(content.helps.iter().map(|help| Level::HELP.message(help)));
     Renderer::styled().render(&[group])

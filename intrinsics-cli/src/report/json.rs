@@ -67,10 +67,11 @@ fn suggestion(edit: &Edit, root: Option<&Path>) -> Value {
 }
 
 /// As in cargo, paths start at the `root` of the workspace, if the command is run inside it.
-fn span(Label { span, text, is_primary }: &Label, root: Option<&Path>) -> Value {
+fn span(label @ Label { span, text, is_primary }: &Label, root: Option<&Path>) -> Value {
     let (file, range) = (span.file(), span.range());
     let (start, end) = (file.line_column(range.start), file.line_column(range.end));
-    let lines = file.text()[span.whole_lines()].lines().zip(start.0..).map(|(text, line)| {
+    let quoted = if label.is_quotable() { &file.text()[span.whole_lines()] } else { "" };
+    let lines = quoted.lines().zip(start.0..).map(|(text, line)| {
         json!({
             "text": text,
             "highlight_start": if line == start.0 { start.1 } else { 1 },

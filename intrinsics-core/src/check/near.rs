@@ -1,31 +1,51 @@
 //! The names that an unknown one may be a slip for.
 
-use intrinsics_db::{Table, stems};
+use std::sync::LazyLock;
+
+use intrinsics_db::{Definition, Table, stems};
 
 use crate::arch::architectures;
 use crate::demangle;
 
 const MOST: usize = 3;
 
-/// No intrinsic has half so long a name, and the search is quadratic in it.
+/// No intrinsic has half so long a name, and the search takes time for each letter of it.
 const LONGEST: usize = 256;
 
 pub(super) fn near_names(table: Table, link_name: &str) -> Vec<String> {
+    /// The plain and the overloaded definitions, each sorted by name.
+    static DEFINITIONS: LazyLock<(Vec<Definition>, Vec<Definition>)> =
+        LazyLock::new(|| Definition::all().partition(|it| !it.is_overloaded()));
     if link_name.len() > LONGEST {
         return Vec::new();
     }
     let spells_types = |stem: &&str| demangle(&link_name[stem.len()..]).is_some();
     let stem = stems(link_name).take_while(spells_types).last().unwrap_or(link_name);
     let owners = architectures(link_name);
-    let is_relevant = |name| owners.is_none() || [None, owners].contains(&architectures(name));
+    let is_relevant = |it: &Definition| {
+        it.releases().contains(table.major())
+            && (owners.is_none() || [None, owners].contains(&architectures(it.name())))
+    };
     let mut limit = (stem.len().saturating_sub("llvm.".len()) / 3).clamp(1, 8);
     let mut near = Vec::new();
-    for candidate in table.intrinsics().filter(|candidate| is_relevant(candidate.name())) {
-        let written = if candidate.is_overloaded() { stem } else { link_name };
-        if let Some(distance) = distance(written, candidate.name(), limit) {
-            near.push((distance, format!("{}{}", candidate.name(), &link_name[written.len()..])));
-            // A name much farther off than the best is no help.
-            limit = limit.min(distance + 1);
+    for (written, mut rest) in [(link_name, &DEFINITIONS.0[..]), (stem, &DEFINITIONS.1)] {
+        let mut distances = Distances::to(written);
+        while let [candidate, others @ ..] = rest {
+            rest = others;
+            match distances.from(candidate.name(), limit) {
+                Ok(distance) if distance <= limit && is_relevant(candidate) => {
+                    near.push((
+                        distance,
+                        format!("{}{}", candidate.name(), &link_name[written.len()..]),
+                    ));
+                    // A name much farther off than the best is no help.
+                    limit = limit.min(distance + 1);
+                }
+                Ok(_) => {}
+                Err(hopeless) => {
+                    rest = &rest[rest.partition_point(|it| it.name().starts_with(hopeless))..]
+                }
+            }
         }
     }
     near.retain(|(distance, name)| *distance <= limit && name != link_name);
@@ -33,29 +53,42 @@ pub(super) fn near_names(table: Table, link_name: &str) -> Vec<String> {
     near.into_iter().take(MOST).map(|(_, name)| name).collect()
 }
 
-/// The number of insertions, deletions, changes and swaps from `a` to `b`, if within `limit`.
-/// A library would do, but the attribute's users would have to compile it.
-fn distance(a: &str, b: &str, limit: usize) -> Option<usize> {
-    if a.len().abs_diff(b.len()) > limit {
-        return None;
+/// Counts the insertions, deletions, changes and swaps that lead to one name. Candidates that
+/// start alike share that part of the work, which no library does.
+struct Distances<'a> {
+    written: &'a [u8],
+    previous: &'static str,
+    /// A row for each start of the previous candidate: its distance to each start of `written`.
+    rows: Vec<usize>,
+}
+
+impl<'a> Distances<'a> {
+    fn to(written: &'a str) -> Self {
+        Self { written: written.as_bytes(), previous: "", rows: (0..=written.len()).collect() }
     }
-    let shared = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
-    let (a, b) = (&a.as_bytes()[shared..], &b.as_bytes()[shared..]);
-    let mut row: Vec<_> = (0..=b.len()).collect();
-    let (mut above, mut two_above) = (row.clone(), row.clone());
-    for i in 0..a.len() {
-        (two_above, above, row) = (above, row, two_above);
-        row[0] = i + 1;
-        for j in 0..b.len() {
-            let changed = above[j] + usize::from(a[i] != b[j]);
-            row[j + 1] = changed.min(above[j + 1] + 1).min(row[j] + 1);
-            if i > 0 && j > 0 && (a[i], a[i - 1]) == (b[j - 1], b[j]) {
-                row[j + 1] = row[j + 1].min(two_above[j - 1] + 1);
+
+    /// Fails with a start of `candidate` that no ending brings within `limit`.
+    fn from(&mut self, candidate: &'static str, limit: usize) -> Result<usize, &'static str> {
+        let (a, b, width) = (candidate.as_bytes(), self.written, self.written.len() + 1);
+        let shared = self.previous.bytes().zip(a).take_while(|(old, new)| old == *new).count();
+        let rows = &mut self.rows;
+        rows.truncate((shared + 1) * width);
+        self.previous = candidate;
+        for i in rows.len() / width - 1..a.len() {
+            let (above, start) = (i * width, rows.len());
+            rows.push(i + 1);
+            for j in 0..b.len() {
+                let changed = rows[above + j] + usize::from(a[i] != b[j]);
+                let mut least = changed.min(rows[above + j + 1] + 1).min(rows[start + j] + 1);
+                if i > 0 && j > 0 && (a[i], a[i - 1]) == (b[j - 1], b[j]) {
+                    least = least.min(rows[above - width + j - 1] + 1);
+                }
+                rows.push(least);
+            }
+            if rows[start..].iter().all(|distance| *distance > limit) {
+                return Err(&candidate[..=i]);
             }
         }
-        if row.iter().all(|distance| *distance > limit) {
-            return None;
-        }
+        Ok(rows[rows.len() - 1])
     }
-    row.pop().filter(|distance| *distance <= limit)
 }

@@ -3,13 +3,7 @@
 use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::path::Path;
 
-use llvm_sys::analysis::LLVMVerifierFailureAction;
-use llvm_sys::error::LLVMErrorRef;
-use llvm_sys::error_handling::LLVMFatalErrorHandler;
-use llvm_sys::prelude::*;
-use llvm_sys::target_machine::*;
-use llvm_sys::transforms::pass_builder::LLVMPassBuilderOptionsRef;
-use llvm_sys::{LLVMDiagnosticHandler, LLVMDiagnosticSeverity};
+use super::sys::*;
 
 macro_rules! api {
     ($($($module:ident)/+::$name:ident($($param:ty),*) $(-> $result:ty)?;)*) => {
@@ -22,6 +16,7 @@ macro_rules! api {
         // llvm-sys is the authority on each signature. A constant that is never used checks the
         // type without linking to the symbol.
         $(
+            #[cfg(feature = "live")]
             #[allow(deprecated, reason = "the older releases lack the replacement")]
             const _: unsafe extern "C" fn($($param),*) $(-> $result)? = llvm_sys::$($module::)+$name;
         )*
@@ -31,7 +26,7 @@ macro_rules! api {
             pub(super) fn load(path: &Path) -> Result<Self, libloading::Error> {
                 // SAFETY: the user chose this file as a libLLVM, and this process exists to run it.
                 let library = &*Box::leak(Box::new(unsafe { libloading::Library::new(path) }?));
-                // SAFETY: each type was checked against llvm-sys above, and the library is never
+                // SAFETY: each type is checked against llvm-sys above, and the library is never
                 // unloaded.
                 unsafe { Ok(Self { library, $($name: *library.get(stringify!($name))?,)* }) }
             }

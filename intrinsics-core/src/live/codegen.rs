@@ -4,13 +4,12 @@ use std::collections::HashMap;
 use std::ffi::CString;
 use std::ptr::null_mut;
 
-use llvm_sys::prelude::LLVMMemoryBufferRef;
-use llvm_sys::target_machine::{
-    LLVMCodeGenFileType, LLVMCodeGenOptLevel, LLVMCodeModel, LLVMRelocMode, LLVMTargetMachineRef,
-};
-
 use super::api::Api;
 use super::module::Module;
+use super::sys::{
+    LLVMCodeGenFileType, LLVMCodeGenOptLevel, LLVMCodeModel, LLVMMemoryBufferRef, LLVMRelocMode,
+    LLVMTargetMachineRef,
+};
 
 /// The C API's function for all back ends is inline, so each is started by its own name.
 const BACK_ENDS: [&str; 19] = [

@@ -14,6 +14,7 @@ mod module;
 mod probe;
 mod questions;
 mod server;
+mod sys;
 mod trial;
 mod wire;
 mod worker;

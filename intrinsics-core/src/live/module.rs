@@ -3,10 +3,9 @@
 use std::ffi::{CStr, CString, c_char};
 use std::ptr::null_mut;
 
-use llvm_sys::analysis::LLVMVerifierFailureAction::LLVMReturnStatusAction;
-use llvm_sys::prelude::*;
-
 use super::api::Api;
+use super::sys::LLVMVerifierFailureAction::LLVMReturnStatusAction;
+use super::sys::{LLVMContextRef, LLVMModuleRef, LLVMValueRef};
 
 /// A module with a context of its own, so that no request sees what another left behind.
 pub(super) struct Module<'a> {

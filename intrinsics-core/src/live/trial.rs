@@ -9,12 +9,11 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 use std::{process, thread};
 
-use llvm_sys::LLVMDiagnosticSeverity::LLVMDSError;
-use llvm_sys::prelude::LLVMDiagnosticInfoRef;
-
 use super::api::Api;
 use super::codegen::Machines;
 use super::module::Module;
+use super::sys::LLVMDiagnosticInfoRef;
+use super::sys::LLVMDiagnosticSeverity::LLVMDSError;
 
 /// Each stranded thread keeps its memory, so the worker ends after this many.
 const MOST_STRANDED: usize = 250;

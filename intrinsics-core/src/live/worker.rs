@@ -2,8 +2,8 @@
 
 use std::io::{self, BufReader, Read};
 use std::path::PathBuf;
-use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -40,14 +40,14 @@ impl Worker {
 
     pub(super) fn ask(&mut self, request: &[impl AsRef<[u8]>]) -> Answer<Reply> {
         let used = self.process.is_some();
-        let mut process = match self.process.take() {
+        let process = match self.process.take() {
             Some(process) => process,
             None => Process::start(self).map_err(|error| {
                 OracleError(format!("can't start the worker `{}`: {error}", self.program.display()))
             })?,
         };
         // A failed write means that the worker is gone, which the read finds out too.
-        _ = wire::write(&mut process.input, request);
+        _ = process.requests.send(request.iter().map(|field| field.as_ref().to_vec()).collect());
         match process.replies.recv_timeout(TIME_LIMIT) {
             Ok(mut fields) => {
                 self.process = Some(process);
@@ -70,7 +70,7 @@ impl Worker {
 
 struct Process {
     child: Child,
-    input: ChildStdin,
+    requests: Sender<Message>,
     replies: Receiver<Message>,
     last_words: Option<JoinHandle<Vec<u8>>>,
 }
@@ -84,11 +84,14 @@ impl Process {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .spawn()?;
-        let (Some(input), Some(output), Some(mut errors)) =
+        let (Some(mut input), Some(output), Some(mut errors)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
             return Err(io::ErrorKind::BrokenPipe.into());
         };
+        // A worker that has stopped reading would block a write for longer than the time limit.
+        let (requests, unsent) = mpsc::channel::<Message>();
+        thread::spawn(move || unsent.iter().try_for_each(|it| wire::write(&mut input, &it)));
         let (sender, replies) = mpsc::channel();
         let mut output = BufReader::new(output);
         thread::spawn(move || {
@@ -100,7 +103,7 @@ impl Process {
             _ = io::copy(&mut errors, &mut io::sink());
             words
         });
-        Ok(Self { child, input, replies, last_words: Some(last_words) })
+        Ok(Self { child, requests, replies, last_words: Some(last_words) })
     }
 
     fn cause_of_death(mut self) -> Answer<Reply> {

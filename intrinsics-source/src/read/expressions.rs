@@ -2,22 +2,36 @@
 
 use crate::syntax::{Cursor, Kind, Token, string_value};
 
-/// Consumes the statement, arm or element that an attribute is on. In doubt it takes too much.
-pub(super) fn attributed<'t>(cursor: &mut Cursor<'t>, is_among_arms: bool) -> &'t [Token] {
+/// What a pair of brackets holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum List {
+    Arms,
+    Statements,
+    Elements,
+}
+
+impl List {
+    pub(super) fn of(tokens: &[Token]) -> Self {
+        let mut cursor = Cursor::new(tokens);
+        cursor.until(|token| token.is("=>") || token.is(";"));
+        cursor.peek().map_or(Self::Elements, |token| {
+            if token.is(";") { Self::Statements } else { Self::Arms }
+        })
+    }
+}
+
+/// Consumes the entry of a list that an attribute is on. In doubt it takes too much.
+pub(super) fn attributed<'t>(cursor: &mut Cursor<'t>, list: List) -> &'t [Token] {
     let start = *cursor;
-    if is_among_arms {
+    if list == List::Arms {
         cursor.until(|token| token.is("=>"));
     }
     let is_binding = cursor.at("let");
     while let Some([token, ..]) = cursor.tree() {
         let starts_another = cursor.at("#")
             || cursor.at_kind(Kind::Ident) && !["else", "in", "as"].iter().any(|it| cursor.at(it));
-        let is_among_statements = || cursor.has_ahead(";");
-        if token.is(";")
-            || !is_binding
-                && (token.is_body() && starts_another
-                    || token.is(",") && (is_among_arms || !is_among_statements()))
-        {
+        let separator = if list == List::Statements { ";" } else { "," };
+        if token.is(separator) || token.is_body() && starts_another && !is_binding {
             break;
         }
     }

@@ -7,6 +7,9 @@ use crate::syntax::{Attributes, Cursor, Delimiter, Fragment, Kind, Token, string
 use crate::unit::{Binding, Definition, Visibility};
 use crate::{Condition, Error};
 
+/// In tokens, towards the limit on their total.
+const COST_OF_ITEM: usize = 32;
+
 /// An item whose attributes and visibility have been read.
 pub(super) struct Item<'a> {
     pub(super) attributes: &'a Attributes<'a>,
@@ -28,12 +31,18 @@ impl Reader<'_> {
             .and_then(|()| self.budget.spend(1))
             .map_err(|limit| limit.at(&first.span))?;
         let mut cursor = Cursor::new(tokens);
-        let mut context =
-            context.with(&Attributes::parse(&mut cursor, true, self.features())).into_owned();
+        let inner = Attributes::parse(&mut cursor, true, self.features());
+        Limit::ATTRIBUTES.check(inner.size).map_err(|limit| limit.at(&first.span))?;
+        let mut context = context.with(&inner).into_owned();
         context.depth += 1;
-        while !cursor.is_empty() {
+        while let Some(token) = cursor.peek() {
             let start = cursor;
             let attributes = Attributes::parse(&mut cursor, false, self.features());
+            Limit::ATTRIBUTES
+                .check(attributes.size)
+                .and_then(|()| Limit::DECLARATIONS.check(self.found.declarations.len()))
+                .and_then(|()| self.budget.spend(COST_OF_ITEM))
+                .map_err(|limit| limit.at(&token.span))?;
             self.item(start, &mut cursor, &attributes, &context.with(&attributes))?;
         }
         Ok(())

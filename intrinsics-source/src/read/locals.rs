@@ -3,6 +3,7 @@
 use crate::macros::measure_groups;
 use crate::syntax::{Cursor, Delimiter, Kind, Token};
 use crate::unit::Scope;
+use foldhash::HashMap;
 
 /// Functions of a variable that may be constants all the same.
 const ABOUT_A_TYPE: [&str; 3] = ["len", "size_of_val", "align_of_val"];
@@ -21,7 +22,11 @@ pub(super) enum Local {
 
 /// The variables in scope. The last of a name counts.
 #[derive(Default)]
-pub(super) struct Locals(pub(super) Vec<(Token, Local)>);
+pub(super) struct Locals {
+    all: Vec<(Token, Local)>,
+    /// Where each name is among them.
+    positions: HashMap<String, Vec<usize>>,
+}
 
 impl Locals {
     /// The parameters of a function, from what follows its name and the generics `around` it.
@@ -30,7 +35,7 @@ impl Locals {
         for pair in
             around.windows(2).chain(cursor.angles().windows(2)).filter(|pair| pair[0].is("const"))
         {
-            locals.0.push((pair[1].clone(), Local::Unknown));
+            locals.push(&pair[1], Local::Unknown);
         }
         let mut parameters = Cursor::new(cursor.group(Delimiter::Parenthesis).unwrap_or_default());
         while let Some(parameter) = parameters.typed_entry() {
@@ -41,15 +46,38 @@ impl Locals {
 
     /// A variable from another expansion of a macro may or may not be visible.
     pub(super) fn get(&self, name: &Token) -> Option<&Local> {
-        let word = name.ident()?;
-        let mut namesakes = self.0.iter().rev().filter(|(token, _)| token.ident() == Some(word));
-        let own = namesakes.clone().find(|(token, _)| token.mark == name.mark);
-        own.map(|(_, local)| local).or_else(|| namesakes.next().map(|_| &Local::Unknown))
+        let positions = self.positions.get(name.ident()?).filter(|it| !it.is_empty())?;
+        let mut namesakes =
+            positions.iter().rev().take(LONGEST).map(|&position| &self.all[position]);
+        Some(
+            namesakes
+                .find(|(token, _)| token.mark == name.mark)
+                .map_or(&Local::Unknown, |it| &it.1),
+        )
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.all.len()
+    }
+
+    pub(super) fn push(&mut self, name: &Token, local: Local) {
+        self.positions
+            .entry(name.ident().unwrap_or_default().to_owned())
+            .or_default()
+            .push(self.all.len());
+        self.all.push((name.clone(), local));
+    }
+
+    /// Ends those that were bound since there were `count`.
+    pub(super) fn end_since(&mut self, count: usize) {
+        for (name, _) in self.all.drain(count..) {
+            self.positions.get_mut(name.ident().unwrap_or_default()).and_then(Vec::pop);
+        }
     }
 
     /// Makes unknown those that were bound since there were `count`.
     pub(super) fn doubt_since(&mut self, count: usize) {
-        self.0[count..].iter_mut().for_each(|(_, local)| *local = Local::Unknown);
+        self.all[count..].iter_mut().for_each(|(_, local)| *local = Local::Unknown);
     }
 
     /// Hides the variables whose names, or the names in whose values, a block's items may take.
@@ -58,12 +86,12 @@ impl Locals {
             |token: &Token| token.ident().is_some_and(|it| block.bindings.contains_key(it));
         let is_changed =
             |token: &Token| is_taken(token) || token.kind == Kind::Ident && !block.globs.is_empty();
-        let hidden = self.0.iter().filter(|(name, local)| {
+        let hidden = self.all.iter().filter(|(name, local)| {
             is_taken(name)
                 || matches!(local, Local::Constant(value) if value.iter().any(is_changed))
         });
-        let hidden: Vec<_> = hidden.map(|(name, _)| (name.clone(), Local::Unknown)).collect();
-        self.0.extend(hidden);
+        let hidden: Vec<_> = hidden.map(|(name, _)| name.clone()).collect();
+        hidden.iter().for_each(|name| self.push(name, Local::Unknown));
     }
 
     /// Binds every name in a pattern that looks like a variable's.
@@ -71,7 +99,7 @@ impl Locals {
         let is_variable =
             |name: &str| !name.starts_with(char::is_uppercase) && !["mut", "ref"].contains(&name);
         let names = pattern.iter().filter(|token| token.ident().is_some_and(is_variable));
-        self.0.extend(names.map(|name| (name.clone(), local.clone())));
+        names.for_each(|name| self.push(name, local.clone()));
     }
 
     pub(super) fn classify(&self, expression: &[Token]) -> Local {

@@ -118,7 +118,7 @@ pub(crate) fn read(
             reader.found.unit.mappings = Some(scope);
         }
         reader.expand_postponed()?;
-        reader.find_calls();
+        reader.find_calls()?;
         Ok(reader.found)
     };
     // The caller's stack may be small, and is already in use when a dependency is read.

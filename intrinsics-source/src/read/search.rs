@@ -4,18 +4,19 @@ use super::Reader;
 use super::functions::Body;
 use super::walk::{Quarry, Sighting, Walk};
 use crate::condition::first_match;
+use crate::limits::Limit;
 use crate::resolve::Functions;
 use crate::syntax::Token;
-use crate::{Call, Callee, Inlining};
+use crate::{Call, Callee, Error, Inlining};
 use foldhash::{HashMap, HashSet};
 
 impl Reader<'_> {
     /// Finds the calls of declarations, and then those of the wrappers that this shows.
-    pub(super) fn find_calls(&mut self) {
+    pub(super) fn find_calls(&mut self) -> Result<(), Error> {
         let bodies = std::mem::take(&mut self.bodies);
         let mut bodies: Vec<_> = bodies.iter().enumerate().collect();
         let names = self.found.declarations.iter().map(|it| it.name.to_string()).collect();
-        let sightings = self.search(&bodies, names);
+        let sightings = self.search(&bodies, names)?;
         self.identify(sightings, |callee| matches!(callee, Callee::Declaration(_)));
 
         let functions = &self.found.functions;
@@ -26,16 +27,21 @@ impl Reader<'_> {
             self.found.calls.iter().map(|call| call.caller).filter(is_wrapper).collect();
         let names = wrappers.iter().map(|index| functions[*index].name.text().to_owned()).collect();
         bodies.retain(|(index, _)| functions[*index].should_inline_its_callees());
-        let sightings = self.search(&bodies, names);
+        let sightings = self.search(&bodies, names)?;
         self.identify(
             sightings,
             |callee| matches!(callee, Callee::Wrapper(it) if wrappers.contains(&it)),
         );
+        Ok(())
     }
 
-    fn search(&mut self, bodies: &[(usize, &Body)], mut names: HashSet<String>) -> Vec<Sighting> {
+    fn search(
+        &mut self,
+        bodies: &[(usize, &Body)],
+        mut names: HashSet<String>,
+    ) -> Result<Vec<Sighting>, Error> {
         if names.is_empty() {
-            return Vec::new();
+            return Ok(Vec::new());
         }
         self.found.unit.add_aliases(&mut names);
         let mentioning = |words: &[&str]| self.macros.mentioning(&|word| words.contains(&word));
@@ -48,8 +54,15 @@ impl Reader<'_> {
         let is_worth_it = |body: &Body| {
             body.tokens.iter().filter_map(Token::ident).any(|it| quarry.may_lead_to_it(it))
         };
-        let worthwhile = bodies.iter().filter(|(_, body)| is_worth_it(body));
-        worthwhile.flat_map(|(caller, body)| Walk::through(self, &quarry, *caller, body)).collect()
+        let mut sightings = Vec::new();
+        for &(caller, body) in bodies.iter().filter(|(_, body)| is_worth_it(body)) {
+            sightings.extend(Walk::through(self, &quarry, caller, body));
+            Limit::CALLS
+                .check(sightings.len())
+                .and(self.budget.spend(0))
+                .map_err(|limit| limit.at(&self.found.functions[caller].name))?;
+        }
+        Ok(sightings)
     }
 
     /// Keeps the sightings whose path names a wanted function.

@@ -3,11 +3,12 @@
 use super::Reader;
 use super::context::Context;
 use super::expansion::macro_name;
-use super::expressions::{attributed, is_assignment, split_arguments, tested_features};
+use super::expressions::{List, attributed, is_assignment, split_arguments, tested_features};
 use super::functions::Body;
 use super::locals::{Local, Locals};
 use super::macro_table::INERT;
 use crate::call::Operand;
+use crate::limits::Limit;
 use crate::resolve::Reach;
 use crate::syntax::{
     Attributes, Cursor, Delimiter, Kind, NoExpansion, Parser, Path, Token, span_of,
@@ -15,10 +16,14 @@ use crate::syntax::{
 use crate::unit::ScopeId;
 use crate::{Argument, Call, Callee};
 use foldhash::HashSet;
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 /// Groups and macros within one another. Deeper calls are not looked for.
 const DEEPEST: usize = 256;
+
+/// The tokens that are searched for what only makes a finding sharper.
+const LOOKAHEAD: usize = 512;
 
 /// Words after which the rest of a function may not run.
 const EXITS: [&str; 13] = [
@@ -66,7 +71,7 @@ pub(super) struct Walk<'a, 'r> {
     caller: usize,
     locals: Locals,
     /// The scopes of the function's blocks that have not been met yet.
-    scopes: Vec<ScopeId>,
+    scopes: VecDeque<ScopeId>,
     /// Whether a test may have ended the function by now.
     may_have_left: bool,
     tested_features: Arc<[String]>,
@@ -99,6 +104,11 @@ impl<'a, 'r> Walk<'a, 'r> {
         walk.sightings
     }
 
+    /// Whoever started the walk names the limit.
+    fn has_budget(&mut self) -> bool {
+        self.reader.budget.spend(1).and(Limit::CALLS.check(self.sightings.len())).is_ok()
+    }
+
     /// The inside of brackets, whose items and variables end with them.
     fn group(&mut self, tokens: &[Token], context: &Context, is_branch: bool, depth: usize) {
         let unit = &self.reader.found.unit;
@@ -107,15 +117,19 @@ impl<'a, 'r> Walk<'a, 'r> {
             scope.parent == Some(context.scope)
                 && scope.opening.as_ref() == tokens.first().map(|it| &it.span)
         };
-        let inner = self.scopes.iter().position(opens).map(|index| self.scopes.remove(index));
-        let outer_locals = self.locals.0.len();
-        inner.inspect(|scope| self.locals.enter(unit.scope(*scope)));
+        let position = self.scopes.iter().take(LOOKAHEAD).position(opens);
+        let inner = position.and_then(|index| self.scopes.remove(index));
+        let outer_locals = self.locals.count();
+        if let Some(scope) = inner {
+            self.locals.enter(unit.scope(scope));
+            _ = self.reader.budget.spend(outer_locals);
+        }
         let inner = inner.map(|scope| Context { scope, ..context.clone() });
         let mut cursor = Cursor::new(tokens);
         let attributes = Attributes::parse(&mut cursor, true, None);
         let context = inner.as_ref().unwrap_or(context).with(&attributes);
         self.sequence(cursor.rest, &context, is_branch, depth);
-        self.locals.0.truncate(outer_locals);
+        self.locals.end_since(outer_locals);
     }
 
     fn sequence(&mut self, tokens: &[Token], context: &Context, is_branch: bool, depth: usize) {
@@ -124,18 +138,17 @@ impl<'a, 'r> Walk<'a, 'r> {
         let (mut follows_test, mut is_lazy) = (false, false);
         let mut is_test_constant = false;
         let mut loop_pattern: &[Token] = &[];
-        let (mut start, mut is_among_arms) = (cursor, None);
-        while let Some(token) = cursor.peek().filter(|_| depth < DEEPEST) {
+        let (mut start, mut list) = (cursor, None);
+        while let Some(token) = cursor.peek().filter(|_| depth < DEEPEST && self.has_budget()) {
             let here = cursor;
             let is_branch = is_branch || is_lazy;
             self.may_have_left |= is_exit(token);
             if token.is("#") && !cursor.skipped().at("!") {
                 let attributes = Attributes::parse(&mut cursor, false, None);
                 if cursor.rest.len() < here.rest.len() {
-                    let is_among_arms =
-                        *is_among_arms.get_or_insert_with(|| Cursor::new(tokens).has_ahead("=>"));
+                    let list = *list.get_or_insert_with(|| List::of(tokens));
                     let (statement, outer_locals) =
-                        (attributed(&mut cursor, is_among_arms), self.locals.0.len());
+                        (attributed(&mut cursor, list), self.locals.count());
                     self.sequence(statement, &context.with(&attributes), is_branch, depth + 1);
                     if attributes.has("cfg") {
                         self.locals.doubt_since(outer_locals);
@@ -160,7 +173,7 @@ impl<'a, 'r> Walk<'a, 'r> {
                 // What follows `<T>` or `Type::<T>` is a member.
                 while cursor.ident().is_some() && cursor.eat("::") {}
             } else if let Some(inside) = cursor.any_group() {
-                let outer_locals = self.locals.0.len();
+                let outer_locals = self.locals.count();
                 if token.is_body() {
                     self.locals.bind(std::mem::take(&mut loop_pattern), &Local::RunTime);
                 }
@@ -169,7 +182,7 @@ impl<'a, 'r> Walk<'a, 'r> {
                 if !(is_skippable && is_test_constant) {
                     self.group(inside, context, is_branch || is_skippable, depth + 1);
                 }
-                self.locals.0.truncate(outer_locals);
+                self.locals.end_since(outer_locals);
             } else if token.is("|") && start.rest.len() == cursor.rest.len() {
                 cursor.tree();
                 self.locals.bind(cursor.until(|token| token.is("|")), &Local::Unknown);
@@ -186,7 +199,7 @@ impl<'a, 'r> Walk<'a, 'r> {
                 follows_test = true;
             } else if ["if", "match", "while"].iter().any(|word| cursor.eat(word)) {
                 is_test_constant = follows_test && is_test_constant
-                    || self.locals.are_constants({ cursor }.until(Token::is_body));
+                    || self.locals.are_constants(cursor.within(LOOKAHEAD).until(Token::is_body));
                 follows_test = true;
             } else if !self.path(&mut cursor, context, is_branch) {
                 cursor.tree();
@@ -234,6 +247,7 @@ impl<'a, 'r> Walk<'a, 'r> {
             cursor
                 .rest
                 .windows(3)
+                .take(LOOKAHEAD)
                 .any(|it| it[0].ident() == name.ident() && is_assignment(&it[1], &it[2]))
         };
         let local = match self.locals.classify(value) {
@@ -242,7 +256,7 @@ impl<'a, 'r> Walk<'a, 'r> {
             _ if pattern[0].is("mut") => Local::Unknown,
             local => local,
         };
-        self.locals.0.push((name.clone(), local));
+        self.locals.push(name, local);
     }
 
     fn macro_call(
@@ -253,7 +267,7 @@ impl<'a, 'r> Walk<'a, 'r> {
         is_branch: bool,
         depth: usize,
     ) {
-        let (name, quarry, outer_locals) = (macro_name(path), self.quarry, self.locals.0.len());
+        let (name, quarry, outer_locals) = (macro_name(path), self.quarry, self.locals.count());
         self.may_have_left |= quarry.exiting_macros.contains(name);
         let mut words = arguments.iter().filter_map(Token::ident);
         let is_telling = quarry.macros.contains(name) || quarry.testing_macros.contains(name);

@@ -17,10 +17,13 @@ use crate::syntax::{Expr, TypeExpr};
 use crate::unit::{ScopeId, Unit};
 use crate::{Cfg, Condition, Type, Unresolved};
 use candidates::Place;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use resolver::{Frame, Resolver};
 use std::hash::Hash;
 use std::sync::{Arc, PoisonError, RwLock};
+
+/// After this many types have used up their steps, the crate's other types are not tried.
+const MOST_EXHAUSTED: usize = 32;
 
 /// Answers by the digest of a `Cfg`, a scope, and what is written in it.
 type Cache<Q, A> = RwLock<HashMap<(u64, ScopeId, Arc<Q>), A>>;
@@ -32,11 +35,18 @@ pub(crate) struct Program {
     unit: Unit,
     resolved: Cache<TypeExpr, Outcomes>,
     constants: Cache<Expr, Option<i128>>,
+    /// The types that took too many steps on some target. They are not tried on another.
+    exhausted: RwLock<HashSet<(ScopeId, Arc<TypeExpr>)>>,
 }
 
 impl Program {
     pub(crate) fn new(unit: Unit) -> Self {
-        Self { unit, resolved: RwLock::default(), constants: RwLock::default() }
+        Self {
+            unit,
+            resolved: RwLock::default(),
+            constants: RwLock::default(),
+            exhausted: RwLock::default(),
+        }
     }
 
     /// Every distinct meaning of a type under `cfg`. Exactly one of the conditions holds.
@@ -49,7 +59,20 @@ impl Program {
     ) -> Outcomes {
         let scope = self.unit.nearest_with_names(scope);
         cached(&self.resolved, (cfg.digest(), scope, ty.clone()), || {
-            Arc::new(self.explore(scope, ty, text, cfg))
+            let (key, too_long) =
+                ((scope, ty.clone()), || Err(Unresolved::limit(text, Limit::STEPS)));
+            let is_hopeless =
+                |known: &HashSet<_>| known.len() >= MOST_EXHAUSTED || known.contains(&key);
+            if is_hopeless(&self.exhausted.read().unwrap_or_else(PoisonError::into_inner)) {
+                return Arc::new(vec![(Condition::TRUE, too_long())]);
+            }
+            let mut resolver = Resolver::new(&self.unit, cfg, text);
+            let outcomes = self.explore(&mut resolver, scope, ty);
+            if resolver.names.is_exhausted() {
+                self.exhausted.write().unwrap_or_else(PoisonError::into_inner).insert(key);
+                return Arc::new(vec![(Condition::TRUE, too_long())]);
+            }
+            Arc::new(outcomes)
         })
     }
 
@@ -72,15 +95,13 @@ impl Program {
     }
 
     /// Resolves the type again for each choice that an earlier run left untaken.
-    fn explore(
-        &self,
+    fn explore<'a>(
+        &'a self,
+        resolver: &mut Resolver<'a>,
         scope: ScopeId,
-        ty: &TypeExpr,
-        text: &str,
-        cfg: &Cfg,
+        ty: &'a TypeExpr,
     ) -> Choices<Result<Type, Unresolved>> {
         let frame = Frame::at(Place { unit: &self.unit, scope });
-        let mut resolver = Resolver::new(&self.unit, cfg, text);
         let mut outcomes: Choices<Result<Type, Unresolved>> = Vec::new();
         for _ in 0..=Limit::VARIANTS.value {
             let Some(assumed) = resolver.untaken.pop() else {
@@ -98,7 +119,7 @@ impl Program {
                 None => outcomes.push((resolver.assumed.clone(), outcome)),
             }
         }
-        vec![(Condition::TRUE, Err(Unresolved::limit(text, Limit::VARIANTS)))]
+        vec![(Condition::TRUE, Err(Unresolved::limit(resolver.text, Limit::VARIANTS)))]
     }
 }
 

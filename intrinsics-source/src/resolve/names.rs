@@ -97,6 +97,10 @@ impl<'a> Names<'a> {
         }
     }
 
+    pub(super) fn is_exhausted(&self) -> bool {
+        Limit::STEPS.check(self.steps).is_err()
+    }
+
     pub(super) fn step(&mut self) -> Result<(), Limit> {
         self.steps += 1;
         Limit::STEPS.check(self.steps)?;

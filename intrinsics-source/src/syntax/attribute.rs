@@ -39,6 +39,8 @@ pub(crate) struct Attribute<'a> {
 pub(crate) struct Attributes<'a> {
     list: Vec<Attribute<'a>>,
     features: Option<&'a [Feature]>,
+    /// The tokens of those that are kept.
+    pub(crate) size: usize,
 }
 
 impl<'a> Attributes<'a> {
@@ -48,7 +50,7 @@ impl<'a> Attributes<'a> {
         inner: bool,
         features: Option<&'a [Feature]>,
     ) -> Self {
-        let mut attributes = Self { list: Vec::new(), features };
+        let mut attributes = Self { list: Vec::new(), features, size: 0 };
         loop {
             if cursor.eat_kind(Kind::DocComment { inner }).is_some() {
                 continue;
@@ -59,7 +61,9 @@ impl<'a> Attributes<'a> {
             }
             let Some(meta) = ahead.group(Delimiter::Bracket) else { return attributes };
             *cursor = ahead;
+            let before = attributes.list.len();
             attributes.add(meta, &Condition::TRUE);
+            attributes.size += if attributes.list.len() > before { meta.len() } else { 0 };
         }
     }
 

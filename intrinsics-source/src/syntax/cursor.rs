@@ -28,10 +28,9 @@ impl<'a> Cursor<'a> {
         self.peek().is_some_and(|token| token.kind == kind)
     }
 
-    /// Whether this keyword or punctuation comes later, outside any brackets.
-    pub(crate) fn has_ahead(mut self, text: &str) -> bool {
-        self.until(|token| token.is(text));
-        !self.is_empty()
+    /// A cursor that ends after at most `count` tokens, and so may end inside a group.
+    pub(crate) fn within(self, count: usize) -> Self {
+        Self::new(&self.rest[..self.rest.len().min(count)])
     }
 
     /// The cursor one tree further on.

@@ -1,14 +1,14 @@
 //! Turns a file into tokens.
 
 use super::{Delimiter, Kind, Token};
-use crate::limits::Limit;
+use crate::limits::{FILE_TOKENS, Limit};
 use crate::{Error, SourceFile, Span};
 use std::sync::Arc;
 
 pub(crate) fn tokenize(file: &Arc<SourceFile>) -> Result<Vec<Token>, Error> {
     let text = file.text();
     let mut lexer = Lexer { text, position: preamble_length(text) };
-    let mut tokens: Vec<Token> = Vec::with_capacity(text.len() / 6);
+    let mut tokens: Vec<Token> = Vec::with_capacity((text.len() / 6).min(FILE_TOKENS));
     let mut open_groups = Vec::new();
     loop {
         lexer.skip_while(|byte| byte.is_ascii_whitespace());
@@ -22,6 +22,7 @@ pub(crate) fn tokenize(file: &Arc<SourceFile>) -> Result<Vec<Token>, Error> {
         };
         let Some(kind) = lexer.token().map_err(fault)? else { continue };
         let span = Span::new(file, start..lexer.position);
+        Limit::FILE_TOKENS.check(tokens.len()).map_err(|limit| limit.at(&span))?;
         match kind {
             Kind::Ident => {
                 Limit::NAME.check(span.range().len()).map_err(|limit| limit.at(&span))?
