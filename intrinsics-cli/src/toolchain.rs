@@ -116,7 +116,7 @@ fn rustc() -> Command {
     Command::new(program.unwrap_or_else(|| OsString::from("rustc")))
 }
 
-fn output(command: &mut Command) -> Result<String> {
+pub(crate) fn output(command: &mut Command) -> Result<String> {
     let program = command.get_program().display().to_string();
     let output = command.output().with_context(|| format!("could not run `{program}`"))?;
     let errors = String::from_utf8_lossy(&output.stderr);

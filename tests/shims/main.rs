@@ -7,22 +7,9 @@ mod gpu;
 
 use std::process::Command;
 
-use intrinsics_core::live::toolchain_library;
-use support::{GATES, PRODUCTS, Source, cargo, has_target, succeed};
+use support::{GATES, PRODUCTS, Source, cargo, has_library, has_target, succeed};
 
 const AARCH64: &str = "aarch64-unknown-linux-gnu";
-
-/// Whether this toolchain can make shims. If not, it says that a test is skipped.
-fn has_library() -> bool {
-    let sysroot = succeed(Command::new("rustc").arg("--print=sysroot")).stdout;
-    let library = toolchain_library(str::from_utf8(&sysroot).unwrap().trim_end().as_ref());
-    library
-        .or_else(|| {
-            eprintln!("skipped: this toolchain has no shared libLLVM");
-            None
-        })
-        .is_some()
-}
 
 fn run_in_every_profile(flags: &[&str]) {
     for (level, lto) in [("0", "off"), ("3", "off"), ("3", "thin"), ("3", "fat")] {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::LazyLock;
 
+use intrinsics_core::live::toolchain_library;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -63,6 +64,18 @@ pub(crate) fn has_target(triple: &str) -> bool {
         eprintln!("skipped: the standard library of {triple} is not installed");
     }
     is_installed
+}
+
+/// Whether this toolchain can make shims. If not, it says that a test is skipped.
+pub(crate) fn has_library() -> bool {
+    let sysroot = succeed(Command::new("rustc").arg("--print=sysroot")).stdout;
+    let library = toolchain_library(str::from_utf8(&sysroot).unwrap().trim_end().as_ref());
+    library
+        .or_else(|| {
+            eprintln!("skipped: this toolchain has no shared libLLVM");
+            None
+        })
+        .is_some()
 }
 
 /// A folder with one source file, `lib.rs`.

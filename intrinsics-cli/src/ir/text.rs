@@ -198,7 +198,8 @@ fn split_outside(text: &str, separator: char) -> impl Iterator<Item = &str> {
 
 /// The word `bitcast`, if it stands between pointers into different address spaces.
 fn space_bitcast(line: &str) -> Option<&str> {
-    let at = line.find("bitcast ").filter(|at| line[..*at].matches('"').count() % 2 == 0)?;
+    let at =
+        line.find("bitcast ").filter(|at| line[..*at].matches('"').count().is_multiple_of(2))?;
     let (from, to) = line[at..].split_once(" to ")?;
     let space = |ty: &str| {
         let ty = ty.trim_start_matches("bitcast ").trim_start_matches('(');

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use cargo_metadata::semver::Version;
+use semver::Version;
 use serde_json::Value;
 
 use super::{Crate, CrateKind, Package, Project, identifier, wildcard};

@@ -7,9 +7,26 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::Edition;
-
 pub(super) const FILE_NAME: &str = "Cargo.toml";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+pub(crate) enum Edition {
+    #[serde(rename = "2015")]
+    E2015 = 2015,
+    #[serde(rename = "2018")]
+    E2018 = 2018,
+    #[serde(rename = "2021")]
+    E2021 = 2021,
+    #[serde(rename = "2024", alias = "2027", alias = "2030")]
+    E2024 = 2024,
+}
+
+impl Edition {
+    /// Later editions are read as the last that is known.
+    pub(crate) fn year(self) -> String {
+        (self as u16).to_string()
+    }
+}
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

@@ -19,9 +19,8 @@ mod workspace;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub(crate) use cargo_metadata::Edition;
-
 pub(crate) use features::Features;
+pub(crate) use manifest::Edition;
 pub(crate) use package::Package;
 use package::Packages;
 use resolver::Resolver;

@@ -2,12 +2,15 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow};
-use cargo_metadata::{CargoOpt, DependencyKind, MetadataCommand};
+use serde::Deserialize;
+use serde_json::Value;
 
-use super::{Package, manifest};
+use super::Package;
+use crate::toolchain::output;
 
 /// From a package's folder and an extern name to the folders of the packages of that name.
 type Edges = HashMap<(PathBuf, String), Vec<PathBuf>>;
@@ -15,7 +18,7 @@ type Edges = HashMap<(PathBuf, String), Vec<PathBuf>>;
 #[derive(Debug)]
 pub(super) struct Resolver {
     pub(super) workspace_root: PathBuf,
-    edges: OnceLock<Result<Edges, cargo_metadata::Error>>,
+    edges: OnceLock<Result<Edges>>,
 }
 
 impl Resolver {
@@ -25,26 +28,23 @@ impl Resolver {
 
     pub(super) fn locate(&self, from: &Package, name: &str) -> Result<&[PathBuf]> {
         let edges = self.edges.get_or_init(|| self.resolve()).as_ref();
-        let edges = edges.map_err(|error| anyhow!("could not locate `{name}`: {error}"))?;
+        let edges = edges.map_err(|error| anyhow!("could not locate `{name}`: {error:#}"))?;
         Ok(edges.get(&(from.folder.clone(), name.to_owned())).map_or(&[], Vec::as_slice))
     }
 
-    fn resolve(&self) -> Result<Edges, cargo_metadata::Error> {
+    fn resolve(&self) -> Result<Edges> {
+        let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
         // A feature that was not given may still be on, so optional dependencies are wanted too.
-        let metadata = MetadataCommand::new()
-            .current_dir(&self.workspace_root)
-            .manifest_path(self.workspace_root.join(manifest::FILE_NAME))
-            .features(CargoOpt::AllFeatures)
-            .exec()?;
+        cargo.args(["metadata", "--format-version=1", "--all-features"]);
+        let metadata: Metadata =
+            serde_json::from_str(&output(cargo.current_dir(&self.workspace_root))?)?;
         let folders: HashMap<_, _> = (metadata.packages.iter())
-            .filter_map(|package| {
-                Some((&package.id, package.manifest_path.parent()?.canonicalize().ok()?))
-            })
+            .filter_map(|it| Some((&it.id, it.manifest_path.parent()?.canonicalize().ok()?)))
             .collect();
         let mut edges = Edges::new();
-        for node in metadata.resolve.iter().flat_map(|resolve| &resolve.nodes) {
+        for node in &metadata.resolve.nodes {
             for edge in &node.deps {
-                if edge.dep_kinds.iter().any(|info| info.kind != DependencyKind::Build)
+                if edge.dep_kinds.iter().any(|it| it["kind"] != "build")
                     && let (Some(from), Some(to)) = (folders.get(&node.id), folders.get(&edge.pkg))
                 {
                     edges.entry((from.clone(), edge.name.clone())).or_default().push(to.clone());
@@ -53,4 +53,35 @@ impl Resolver {
         }
         Ok(edges)
     }
+}
+
+// The crate `cargo_metadata` would do, but its dependencies soon need the newest Rust to install.
+#[derive(Deserialize)]
+struct Metadata {
+    packages: Vec<Located>,
+    resolve: Graph,
+}
+
+#[derive(Deserialize)]
+struct Located {
+    id: String,
+    manifest_path: PathBuf,
+}
+
+#[derive(Deserialize)]
+struct Graph {
+    nodes: Vec<Node>,
+}
+
+#[derive(Deserialize)]
+struct Node {
+    id: String,
+    deps: Vec<Edge>,
+}
+
+#[derive(Deserialize)]
+struct Edge {
+    name: String,
+    pkg: String,
+    dep_kinds: Vec<Value>,
 }

@@ -103,13 +103,19 @@ fn finds_what_cargo_finds() {
     for package in metadata.unwrap().packages {
         for target in package.targets.into_iter().filter(|target| !target.is_custom_build()) {
             let (id, root) = (package.id.repr.clone(), target.src_path.into_std_path_buf());
-            expected.push((id, target.name, target.kind[0].to_string(), root, target.edition));
+            expected.push((
+                id,
+                target.name,
+                target.kind[0].to_string(),
+                root,
+                target.edition.to_string(),
+            ));
         }
     }
     let project = Project::load(&at(&folder, ".")).unwrap();
     let mut found = Vec::from_iter(project.crates().iter().cloned().map(|krate| {
         let id = krate.package.unwrap().id();
-        (id, krate.name, krate.kind.name().to_owned(), krate.root, krate.edition)
+        (id, krate.name, krate.kind.name().to_owned(), krate.root, krate.edition.year())
     }));
     expected.sort();
     found.sort();

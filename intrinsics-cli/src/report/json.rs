@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{human, shell};
 use crate::diagnostic::{Diagnostic, Label};
 use crate::fix::Edit;
-use crate::project::Crate;
+use crate::project::{Crate, Edition};
 
 pub(super) fn message(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> Value {
     let Diagnostic { krate, content, targets, llvms, edit, .. } = diagnostic;
@@ -46,7 +46,7 @@ fn cargo_target(krate: Option<&Crate>, file: &Path) -> Value {
         "crate_types": [krate.map_or("lib", |it| it.kind.crate_type())],
         "name": krate.map_or_else(stem, |it| it.name.clone()),
         "src_path": krate.map_or(file, |it| &it.root).to_string_lossy(),
-        "edition": krate.map_or("2024", |it| it.edition.as_str()),
+        "edition": krate.map_or(Edition::E2024, |it| it.edition).year(),
     })
 }
 

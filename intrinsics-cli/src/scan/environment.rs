@@ -26,7 +26,7 @@ pub(super) fn read(
 }
 
 fn edition(krate: &Crate) -> Edition {
-    Edition::from_year(krate.edition.as_str()).unwrap_or(Edition::E2024)
+    Edition::from_year(&krate.edition.year()).unwrap_or(Edition::E2024)
 }
 
 impl Environment for Surroundings {

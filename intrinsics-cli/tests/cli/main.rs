@@ -5,6 +5,7 @@ mod calls;
 mod decl;
 mod diff;
 mod errors;
+mod files;
 mod fix;
 mod formats;
 mod help;

@@ -1,5 +1,6 @@
 //! The names that an unknown one may be a slip for.
 
+use std::cell::RefCell;
 use std::sync::LazyLock;
 
 use intrinsics_db::{Definition, Table, stems};
@@ -13,6 +14,20 @@ const MOST: usize = 3;
 const LONGEST: usize = 256;
 
 pub(super) fn near_names(table: Table, link_name: &str) -> Vec<String> {
+    thread_local! {
+        /// One declaration asks again for each of its targets and oracles.
+        static LAST: RefCell<(u32, String, Vec<String>)> = RefCell::default();
+    }
+    LAST.with_borrow_mut(|(major, name, near)| {
+        if (*major, name.as_str()) != (table.major(), link_name) {
+            (*major, *name, *near) =
+                (table.major(), link_name.to_owned(), search(table, link_name));
+        }
+        near.clone()
+    })
+}
+
+fn search(table: Table, link_name: &str) -> Vec<String> {
     /// The plain and the overloaded definitions, each sorted by name.
     static DEFINITIONS: LazyLock<(Vec<Definition>, Vec<Definition>)> =
         LazyLock::new(|| Definition::all().partition(|it| !it.is_overloaded()));

@@ -19,6 +19,7 @@ mod trial;
 mod wire;
 mod worker;
 
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -29,6 +30,12 @@ pub use self::server::serve_if_worker;
 use self::worker::{Reply, Worker};
 use crate::oracle::Answer;
 use crate::{Oracle, OracleError};
+
+/// How many answers are kept. A declaration asks the same again for each group of its targets.
+const REMEMBERED: usize = 32;
+
+/// The fields of LLVM's answer, or the error or crash with which it met the request.
+type Said = Result<Vec<String>, String>;
 
 /// A libLLVM in a worker process. It needs no table for its major.
 ///
@@ -44,6 +51,7 @@ use crate::{Oracle, OracleError};
 /// ```
 pub struct Live {
     worker: Mutex<Worker>,
+    recent: Mutex<VecDeque<(Vec<String>, Said)>>,
     major: u32,
 }
 
@@ -53,7 +61,11 @@ impl Live {
         let failed = |cause| OracleError(format!("can't load `{}`: {cause}", library.display()));
         // Given a bare file name, the loader would search the system's folders.
         let path = std::path::absolute(library).map_err(|error| failed(error.to_string()))?;
-        let mut live = Self { worker: Mutex::new(Worker::new(program.into(), path)), major: 0 };
+        let mut live = Self {
+            worker: Mutex::new(Worker::new(program.into(), path)),
+            recent: Mutex::default(),
+            major: 0,
+        };
         let version = live.ask(&["version"])?.map_err(failed)?.concat();
         live.major = version.parse().map_err(|_| failed("it gave no version".to_owned()))?;
         live.test_verifier().map_err(|error| failed(error.0))?;
@@ -64,13 +76,19 @@ impl Live {
         self.worker.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The fields of LLVM's answer, or the error or crash with which it met the request.
-    fn ask(&self, request: &[&str]) -> Answer<Result<Vec<String>, String>> {
+    fn ask(&self, request: &[&str]) -> Answer<Said> {
         let text = |field: Vec<u8>| String::from_utf8_lossy(&field).into_owned();
-        Ok(match self.worker().ask(request)? {
+        let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, said)) = recent.iter().find(|(earlier, _)| earlier == request) {
+            return Ok(said.clone());
+        }
+        let said = match self.worker().ask(request)? {
             Reply::Answered(fields) => Ok(fields.into_iter().map(text).collect()),
             Reply::Refused(reason) | Reply::Crashed(reason) => Err(reason),
-        })
+        };
+        recent.push_front((request.iter().map(|it| (*it).to_owned()).collect(), said.clone()));
+        recent.truncate(REMEMBERED);
+        Ok(said)
     }
 }
 

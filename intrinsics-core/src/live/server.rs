@@ -1,6 +1,7 @@
 //! The worker process: the only place where libLLVM is loaded.
 
 use std::error::Error;
+use std::io::Write;
 use std::path::Path;
 use std::sync::mpsc;
 use std::{env, io, process, thread};
@@ -53,7 +54,8 @@ fn serve(library: &Path) -> io::Result<()> {
             Ok(fields) => [vec![ANSWERED.into()], fields].concat(),
             Err(reason) => vec![REFUSED.into(), reason.into()],
         };
-        wire::write(&mut io::stdout().lock(), &reply)?;
+        io::stdout().write_all(&wire::encode(&reply))?;
+        io::stdout().flush()?;
     }
     Ok(())
 }

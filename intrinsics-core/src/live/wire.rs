@@ -1,6 +1,6 @@
 //! Messages between a program and its worker: a list of fields, each after its length.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 
 pub(super) type Message = Vec<Vec<u8>>;
 
@@ -8,14 +8,13 @@ pub(super) type Message = Vec<Vec<u8>>;
 pub(super) const ANSWERED: &str = "answered";
 pub(super) const REFUSED: &str = "refused";
 
-pub(super) fn write(output: &mut impl Write, fields: &[impl AsRef<[u8]>]) -> io::Result<()> {
+pub(super) fn encode(fields: &[impl AsRef<[u8]>]) -> Vec<u8> {
     let mut bytes = (fields.len() as u64).to_le_bytes().to_vec();
     for field in fields {
         bytes.extend((field.as_ref().len() as u64).to_le_bytes());
         bytes.extend(field.as_ref());
     }
-    output.write_all(&bytes)?;
-    output.flush()
+    bytes
 }
 
 pub(super) fn read(input: &mut impl Read) -> io::Result<Message> {

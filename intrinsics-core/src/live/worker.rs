@@ -1,9 +1,10 @@
 //! Starting, asking and restarting the worker process.
 
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader, Read, Write};
 use std::path::PathBuf;
-use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -14,6 +15,9 @@ use crate::oracle::Answer;
 
 /// How long one request may take.
 const TIME_LIMIT: Duration = Duration::from_secs(8);
+
+/// What a pipe holds on every system.
+const PIPE_BYTES: usize = 4096;
 
 /// How much of what a dying LLVM prints is kept.
 const LAST_WORDS_BYTES: u64 = 4096;
@@ -47,7 +51,15 @@ impl Worker {
             })?,
         };
         // A failed write means that the worker is gone, which the read finds out too.
-        _ = process.requests.send(request.iter().map(|field| field.as_ref().to_vec()).collect());
+        let (input, bytes) = (Arc::clone(&process.input), wire::encode(request));
+        let fits_the_pipe = bytes.len() <= PIPE_BYTES;
+        let write = move || _ = (&*input).write_all(&bytes);
+        // A worker that has stopped reading would block a longer write past the time limit.
+        if fits_the_pipe {
+            write()
+        } else {
+            _ = thread::spawn(write)
+        }
         match process.replies.recv_timeout(TIME_LIMIT) {
             Ok(mut fields) => {
                 self.process = Some(process);
@@ -70,7 +82,7 @@ impl Worker {
 
 struct Process {
     child: Child,
-    requests: Sender<Message>,
+    input: Arc<ChildStdin>,
     replies: Receiver<Message>,
     last_words: Option<JoinHandle<Vec<u8>>>,
 }
@@ -84,14 +96,11 @@ impl Process {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .spawn()?;
-        let (Some(mut input), Some(output), Some(mut errors)) =
+        let (Some(input), Some(output), Some(mut errors)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
             return Err(io::ErrorKind::BrokenPipe.into());
         };
-        // A worker that has stopped reading would block a write for longer than the time limit.
-        let (requests, unsent) = mpsc::channel::<Message>();
-        thread::spawn(move || unsent.iter().try_for_each(|it| wire::write(&mut input, &it)));
         let (sender, replies) = mpsc::channel();
         let mut output = BufReader::new(output);
         thread::spawn(move || {
@@ -103,7 +112,7 @@ impl Process {
             _ = io::copy(&mut errors, &mut io::sink());
             words
         });
-        Ok(Self { child, requests, replies, last_words: Some(last_words) })
+        Ok(Self { child, input: input.into(), replies, last_words: Some(last_words) })
     }
 
     fn cause_of_death(mut self) -> Answer<Reply> {

@@ -13,6 +13,7 @@ mod items;
 mod locals;
 mod macro_table;
 mod modules;
+mod prefetch;
 mod search;
 mod strings;
 mod walk;
@@ -27,6 +28,7 @@ use calls::Call;
 use context::{Container, Context};
 use foldhash::HashSet;
 use macro_table::MacroTable;
+use prefetch::Prefetcher;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, panic, thread};
@@ -56,6 +58,7 @@ struct Reader<'a> {
     purpose: Purpose<'a>,
     found: Findings,
     budget: Budget,
+    prefetcher: Prefetcher,
     macros: MacroTable,
     /// One for each function that was found.
     bodies: Vec<functions::Body>,
@@ -86,6 +89,7 @@ pub(crate) fn read(
         Purpose::Declarations { .. } => 0,
         Purpose::Definitions { depth, .. } => depth,
     };
+    let (prefetcher, prefetch) = Prefetcher::new(root.unit);
     let walk = || {
         let mappings = environment.type_mappings();
         let unit = Unit::new(root.unit, edition, environment, depth);
@@ -103,6 +107,7 @@ pub(crate) fn read(
             purpose,
             found,
             budget: Budget::default(),
+            prefetcher,
             macros: MacroTable::default(),
             bodies: Vec::new(),
             postponed: Vec::new(),
@@ -110,7 +115,12 @@ pub(crate) fn read(
             demanded_features: HashSet::default(),
         };
         let context = Context::root(root.path(), canonical);
-        reader.contents(&tokenize(root)?, &context)?;
+        let tokens = tokenize(root)?;
+        if depth == 0 {
+            reader.prefetcher.request_modules(&tokens, &context.location.children);
+        }
+        reader.contents(&tokens, &context)?;
+        drop(tokens);
         if let Some(text) = mappings {
             let scope = reader.found.unit.add_scope(ScopeId::ROOT, true);
             let file = SourceFile::new("<type mappings>".into(), text, root.unit);
@@ -124,7 +134,10 @@ pub(crate) fn read(
     // The caller's stack may be small, and is already in use when a dependency is read.
     thread::scope(|scope| {
         match thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, walk) {
-            Ok(walker) => walker.join().unwrap_or_else(|payload| panic::resume_unwind(payload)),
+            Ok(walker) => {
+                prefetch();
+                walker.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
+            }
             Err(cause) => Err(Error::Read { path: root.path().to_owned(), cause }),
         }
     })

@@ -4,9 +4,9 @@ use super::Reader;
 use super::context::{Container, Context, Location};
 use super::items::Item;
 use crate::condition::first_match;
-use crate::syntax::{Attributes, Cursor, Token, tokenize};
+use crate::syntax::{Attributes, Cursor, Token};
 use crate::unit::{Binding, Definition};
-use crate::{Condition, Error, Notice, NoticeKind, SourceFile, Span};
+use crate::{Condition, Error, Notice, NoticeKind, Span};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
@@ -142,8 +142,7 @@ impl Reader<'_> {
             self.notice(NoticeKind::CircularFile(path.to_owned()), span, context);
             return Ok(Vec::new());
         }
-        let file = SourceFile::read(path, self.found.unit.id)?;
-        let tokens = tokenize(&file)?;
+        let (file, tokens) = self.prefetcher.take(path)?;
         // A few small files can reach one another in exponentially many ways.
         let is_new = self.found.reached.insert(canonical.clone());
         let cost = if is_new { tokens.len() } else { file.text().len() + COST_OF_REOPENING };
@@ -156,6 +155,10 @@ impl Reader<'_> {
             open_files,
         });
         context.call_site = None;
+        // Most of a dependency's modules may be configured out.
+        if self.prefix().is_some() {
+            self.prefetcher.request_modules(&tokens, &context.location.children);
+        }
         Ok(tokens)
     }
 

@@ -1,5 +1,6 @@
 //! Works out what names and types mean.
 
+mod cache;
 mod candidates;
 mod constants;
 mod heads;
@@ -16,17 +17,14 @@ use crate::limits::Limit;
 use crate::syntax::{Expr, TypeExpr};
 use crate::unit::{ScopeId, Unit};
 use crate::{Cfg, Condition, Type, Unresolved};
+use cache::Cache;
 use candidates::Place;
-use foldhash::{HashMap, HashSet};
 use resolver::{Frame, Resolver};
-use std::hash::Hash;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// After this many types have used up their steps, the crate's other types are not tried.
 const MOST_EXHAUSTED: usize = 32;
-
-/// Answers by the digest of a `Cfg`, a scope, and what is written in it.
-type Cache<Q, A> = RwLock<HashMap<(u64, ScopeId, Arc<Q>), A>>;
 
 type Outcomes = Arc<Choices<Result<Type, Unresolved>>>;
 
@@ -35,17 +33,17 @@ pub(crate) struct Program {
     unit: Unit,
     resolved: Cache<TypeExpr, Outcomes>,
     constants: Cache<Expr, Option<i128>>,
-    /// The types that took too many steps on some target. They are not tried on another.
-    exhausted: RwLock<HashSet<(ScopeId, Arc<TypeExpr>)>>,
+    /// How many types have used up their steps.
+    exhausted: AtomicUsize,
 }
 
 impl Program {
     pub(crate) fn new(unit: Unit) -> Self {
         Self {
             unit,
-            resolved: RwLock::default(),
-            constants: RwLock::default(),
-            exhausted: RwLock::default(),
+            resolved: Cache::new(),
+            constants: Cache::new(),
+            exhausted: AtomicUsize::new(0),
         }
     }
 
@@ -58,21 +56,16 @@ impl Program {
         cfg: &Cfg,
     ) -> Outcomes {
         let scope = self.unit.nearest_with_names(scope);
-        cached(&self.resolved, (cfg.digest(), scope, ty.clone()), || {
-            let (key, too_long) =
-                ((scope, ty.clone()), || Err(Unresolved::limit(text, Limit::STEPS)));
-            let is_hopeless =
-                |known: &HashSet<_>| known.len() >= MOST_EXHAUSTED || known.contains(&key);
-            if is_hopeless(&self.exhausted.read().unwrap_or_else(PoisonError::into_inner)) {
-                return Arc::new(vec![(Condition::TRUE, too_long())]);
+        self.resolved.answer(scope, ty, cfg, || {
+            if self.exhausted.load(Ordering::Relaxed) < MOST_EXHAUSTED {
+                let mut resolver = Resolver::new(&self.unit, cfg, text);
+                let outcomes = self.explore(&mut resolver, scope, ty);
+                if !resolver.names.is_exhausted() {
+                    return (Arc::new(outcomes), resolver.has_asked_cfg);
+                }
+                self.exhausted.fetch_add(1, Ordering::Relaxed);
             }
-            let mut resolver = Resolver::new(&self.unit, cfg, text);
-            let outcomes = self.explore(&mut resolver, scope, ty);
-            if resolver.names.is_exhausted() {
-                self.exhausted.write().unwrap_or_else(PoisonError::into_inner).insert(key);
-                return Arc::new(vec![(Condition::TRUE, too_long())]);
-            }
-            Arc::new(outcomes)
+            (Arc::new(vec![(Condition::TRUE, Err(Unresolved::limit(text, Limit::STEPS)))]), false)
         })
     }
 
@@ -84,13 +77,13 @@ impl Program {
         cfg: &Cfg,
     ) -> Option<i128> {
         let scope = self.unit.nearest_with_names(scope);
-        cached(&self.constants, (cfg.digest(), scope, expression.clone()), || {
+        self.constants.answer(scope, expression, cfg, || {
             let mut resolver = Resolver::new(&self.unit, cfg, "");
             resolver.untaken.clear();
             resolver.is_any_width = true;
             let value =
                 resolver.constant(expression, &Frame::at(Place { unit: &self.unit, scope }));
-            value.ok().filter(|_| resolver.untaken.is_empty())
+            (value.ok().filter(|_| resolver.untaken.is_empty()), resolver.has_asked_cfg)
         })
     }
 
@@ -121,17 +114,4 @@ impl Program {
         }
         vec![(Condition::TRUE, Err(Unresolved::limit(resolver.text, Limit::VARIANTS)))]
     }
-}
-
-fn cached<K: Hash + Eq, A: Clone>(
-    cache: &RwLock<HashMap<K, A>>,
-    key: K,
-    work: impl FnOnce() -> A,
-) -> A {
-    if let Some(known) = cache.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
-        return known.clone();
-    }
-    let answer = work();
-    cache.write().unwrap_or_else(PoisonError::into_inner).insert(key, answer.clone());
-    answer
 }

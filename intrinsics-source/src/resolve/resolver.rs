@@ -19,6 +19,7 @@ pub(super) struct Resolver<'a> {
     /// The assumptions that still need a run of their own.
     pub(super) untaken: Vec<Condition>,
     cfg: &'a Cfg,
+    pub(super) has_asked_cfg: bool,
     /// Whether a constant may be of any integer type. Those inside types are nearly all `usize`.
     pub(super) is_any_width: bool,
     /// The type being resolved, for messages.
@@ -64,6 +65,7 @@ impl<'a> Resolver<'a> {
             assumed: Condition::TRUE,
             untaken: vec![Condition::TRUE],
             cfg,
+            has_asked_cfg: false,
             is_any_width: false,
             text,
         }
@@ -72,6 +74,7 @@ impl<'a> Resolver<'a> {
     /// Decides a condition. If it could go either way it holds, and the other way is left for
     /// later.
     pub(super) fn holds(&mut self, condition: &Condition) -> bool {
+        self.has_asked_cfg |= !condition.is_true();
         let open = condition.given(self.cfg);
         if open.is_true() || open == Condition::FALSE {
             return open.is_true();

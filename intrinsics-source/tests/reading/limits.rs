@@ -56,6 +56,22 @@ fn sizes() {
 }
 
 #[test]
+fn counts() {
+    assert_refused(&";".repeat(limits::FILE_TOKENS + 2), "file tokens");
+    assert_refused(&format!("{} struct S;", "#[cfg(a)]".repeat(2000)), "attribute tokens");
+    let trap = r#"extern { #[link_name = "llvm.trap"] fn trap(); }"#;
+    assert_refused(&trap.repeat(limits::DECLARATIONS + 2), "declarations");
+    let forking = "macro_rules! m { () => { trap(); m!(); m!(); } } fn f() { m!(); }";
+    assert_refused(&format!("{trap} {forking}"), "calls");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_without_an_end() {
+    assert_refused(r#"#[path = "/dev/zero"] mod endless;"#, "file size");
+}
+
+#[test]
 fn exponential_types_and_variants_are_cut_short() {
     let doubling: String = (0..60).map(|n| format!("type T{n} = (T{0}, T{0});", n + 1)).collect();
     assert_types(&format!("{doubling} type T60 = u8;"), &[("T0", "Limit")]);

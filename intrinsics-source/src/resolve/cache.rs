@@ -1,0 +1,37 @@
+//! Answers that are kept for every thread and, where they can be, for every target.
+
+use crate::Cfg;
+use crate::unit::ScopeId;
+use foldhash::HashMap;
+use std::hash::Hash;
+use std::sync::{Arc, PoisonError, RwLock};
+
+/// The digest of a `Cfg` unless the answer holds for all, a scope, and what is written in it.
+type Key<Q> = (Option<u64>, ScopeId, Arc<Q>);
+
+pub(super) struct Cache<Q, A>(RwLock<HashMap<Key<Q>, A>>);
+
+impl<Q: Hash + Eq, A: Clone> Cache<Q, A> {
+    pub(super) fn new() -> Self {
+        Self(RwLock::default())
+    }
+
+    /// `work` gives the answer, and whether it depends on `cfg`.
+    pub(super) fn answer(
+        &self,
+        scope: ScopeId,
+        question: &Arc<Q>,
+        cfg: &Cfg,
+        work: impl FnOnce() -> (A, bool),
+    ) -> A {
+        let key = |depends: bool| (depends.then(|| cfg.digest()), scope, question.clone());
+        let known = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        if let Some(answer) = known.get(&key(false)).or_else(|| known.get(&key(true))) {
+            return answer.clone();
+        }
+        drop(known);
+        let (answer, depends) = work();
+        self.0.write().unwrap_or_else(PoisonError::into_inner).insert(key(depends), answer.clone());
+        answer
+    }
+}
