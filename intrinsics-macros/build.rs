@@ -4,15 +4,17 @@ use std::env;
 use std::error::Error;
 use std::process::Command;
 
+use intrinsics_core::RustcVersion;
+
 fn main() -> Result<(), Box<dyn Error>> {
     #[cfg(feature = "shims")]
     intrinsics_core::live::serve_if_worker();
     println!("cargo::rerun-if-changed=build.rs");
     let version = rustc("-vV")?;
-    for (variable, label) in [("RUSTC_RELEASE", "release: "), ("LLVM_RELEASE", "LLVM version: ")] {
-        let value = version.lines().find_map(|line| line.strip_prefix(label));
-        println!("cargo::rustc-env={variable}={}", value.unwrap_or_default());
-    }
+    let fact = |label| version.lines().find_map(|line| line.strip_prefix(label));
+    let release: RustcVersion = fact("release: ").ok_or("`rustc -vV` names no release")?.parse()?;
+    println!("cargo::rustc-env=RUSTC_RELEASE={release}");
+    println!("cargo::rustc-env=LLVM_RELEASE={}", fact("LLVM version: ").unwrap_or_default());
     if cfg!(feature = "shims") {
         // Cargo keeps `OUT_DIR` for as long as the macros, but not this file.
         let program = env::current_exe()?;

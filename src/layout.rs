@@ -43,6 +43,8 @@ pub enum Order {
     C,
     /// rustc, but a shim goes by the source.
     Tuple,
+    /// There is one field, and any bits are valid in it, as in a `Cell`.
+    Cell,
 }
 
 impl Layout {

@@ -52,7 +52,17 @@ pub use intrinsics_macros::{LlvmType, llvm_intrinsic};
 /// A type whose LLVM counterpart is known, so that it can appear in a checked declaration.
 ///
 /// It is implemented for primitives, pointers, references, tuples, arrays, `MaybeUninit` and the
-/// vectors of `core::arch`. For your own types, [derive it](macro@LlvmType).
+/// vectors of `core::arch`. For your own types, [derive it](macro@LlvmType). Only the derive may
+/// implement it, because a shim copies a value's bytes as the implementation describes them.
+///
+/// ```
+/// #[derive(llvm_intrinsics::LlvmType)]
+/// #[repr(transparent)]
+/// struct Metres(f32);
+///
+/// fn declarable<T: llvm_intrinsics::LlvmType>() {}
+/// declarable::<(Metres, *const u8)>();
+/// ```
 #[diagnostic::on_unimplemented(
     message = "the LLVM type of `{Self}` is not known",
     note = "derive `LlvmType` for it; unstable types need the feature `nightly` of llvm-intrinsics"

@@ -205,12 +205,14 @@ const fn earliest(fields: &[Field], placed: u128) -> Option<usize> {
 const fn passed(layout: &Layout) -> Member {
     let in_registers = match layout.kind {
         Kind::Value(value) | Kind::Untyped(value) => Some(Member::Value(value)),
+        Kind::Uninit(inner) | Kind::Fields([Field { layout: inner, .. }], Order::Cell) => {
+            match passed(inner) {
+                Member::Value(value) => Some(Member::Value(as_byte(value))),
+                Member::Pair(a, b, offset) => Some(Member::Pair(as_byte(a), as_byte(b), offset)),
+                _ => None,
+            }
+        }
         Kind::Fields(fields, order) => in_registers(fields, order, layout),
-        Kind::Uninit(inner) => match passed(inner) {
-            Member::Value(value) => Some(Member::Value(as_byte(value))),
-            Member::Pair(a, b, offset) => Some(Member::Pair(as_byte(a), as_byte(b), offset)),
-            _ => None,
-        },
         Kind::Array(..) | Kind::Unknown => None,
     };
     match in_registers {

@@ -18,9 +18,11 @@ pub(crate) const fn describe(
         position += 1;
     }
     let is_known = position == declared.len();
-    if message.push(if is_known { headline } else { unknown }).as_str().is_empty() {
+    let opening = if is_known { headline } else { unknown };
+    if opening.is_empty() {
         return None;
     }
+    message.push(opening);
     if is_known {
         if let [results, codes @ ..] = fitting {
             let (results, params) = codes.split_at(number(results) as usize);

@@ -4,7 +4,7 @@ use intrinsics_rules::{Lanes, Scalar, ValueType};
 
 const CAPACITY: usize = 4096;
 
-/// A string that drops whatever does not fit.
+/// A string that is cut off where it is full.
 pub struct Text {
     bytes: [u8; CAPACITY],
     length: usize,
@@ -17,10 +17,12 @@ impl Text {
 
     pub(crate) const fn push(&mut self, text: &str) -> &mut Self {
         let (_, free) = self.bytes.split_at_mut(self.length);
-        if let Some((room, _)) = free.split_at_mut_checked(text.len()) {
-            room.copy_from_slice(text.as_bytes());
-            self.length += text.len();
+        let mut length = if text.len() < free.len() { text.len() } else { free.len() };
+        while !text.is_char_boundary(length) {
+            length -= 1;
         }
+        free.split_at_mut(length).0.copy_from_slice(text.as_bytes().split_at(length).0);
+        self.length += length;
         self
     }
 

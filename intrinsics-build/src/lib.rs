@@ -13,10 +13,10 @@ use std::process::Command;
 use std::sync::Arc;
 use std::{env, fs};
 
-use intrinsics_core::internal::Flags;
+use intrinsics_core::internal::{Flags, is_gpu};
 use intrinsics_core::live::{Live, Output, serve_if_worker, toolchain_library};
 use intrinsics_core::{Checker, Oracle, Table, Target, Verdict};
-use intrinsics_shim::{Build, LINKED_SYMBOLS, Module, Plan, ensure_generation, is_gpu};
+use intrinsics_shim::{Build, LINKED_SYMBOLS, Module, Plan, ensure_generation};
 use intrinsics_source::{Cfg, Crate, Declaration, Dependency, Edition, Environment, Form};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -32,6 +32,10 @@ pub fn link_shims() {
 }
 
 /// The same for the crates with these root files.
+///
+/// ```no_run
+/// intrinsics_build::link_shims_of(["src/bin/blur.rs", "src/bin/sharpen.rs"]);
+/// ```
 pub fn link_shims_of(roots: impl IntoIterator<Item = impl AsRef<Path>>) {
     serve_if_worker();
     let roots: Vec<_> = roots.into_iter().map(|root| root.as_ref().to_owned()).collect();
@@ -43,7 +47,7 @@ pub fn link_shims_of(roots: impl IntoIterator<Item = impl AsRef<Path>>) {
 fn link(roots: &[PathBuf]) -> Result<()> {
     let arch = env::var("CARGO_CFG_TARGET_ARCH")?;
     let target = Target::builtin(&env::var("TARGET")?).or_else(|| Target::of_arch(&arch).next());
-    let Some(target) = target.filter(is_gpu) else { return Ok(()) };
+    let Some(target) = target.filter(|it| is_gpu(it.arch())) else { return Ok(()) };
     let mut flags = Flags::default();
     let rustflags = env::var("CARGO_ENCODED_RUSTFLAGS")?;
     flags.read(rustflags.split('\x1f'));
@@ -54,14 +58,12 @@ fn link(roots: &[PathBuf]) -> Result<()> {
     let version = rustc("--version")?.split(' ').nth(1).unwrap_or_default().parse()?;
     let checker = Checker::new(Table::nearest(live.llvm()), version);
 
-    let mut cfg = Cfg::new();
-    cfg.set("target_arch", Some(&arch)).close("target_arch");
+    let cfg = configuration();
     let build = Build {
-        target,
-        rustc: version,
         cpu: flags.cpu.clone(),
-        enabled: flags.enabled(),
-        features: Vec::new(),
+        enabled: flags.turned(true),
+        disabled: flags.turned(false),
+        ..Build::new(target, version)
     };
     let target = &build.target;
     let mut module = Module::new(target, flags.merge_functions);
@@ -98,6 +100,16 @@ fn link(roots: &[PathBuf]) -> Result<()> {
         println!("cargo::rustc-link-arg=--undefined-version");
     }
     Ok(())
+}
+
+/// What cargo says of the build. The other options may hold or not.
+fn configuration() -> Cfg {
+    let mut cfg = Cfg::new();
+    for key in ["feature", "target_arch", "target_os", "target_vendor"] {
+        let values = env::var(format!("CARGO_CFG_{}", key.to_uppercase())).unwrap_or_default();
+        values.split(',').fold(cfg.close(key), |cfg, value| cfg.set(key, Some(value)));
+    }
+    cfg
 }
 
 /// What the attribute will make shims of.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use intrinsics_core::internal::listed;
 use intrinsics_core::live::{Live, toolchain_library};
-use intrinsics_core::{Checker, Oracle, RustcVersion, Table};
+use intrinsics_core::{Checker, Level, Lint, Oracle, RustcVersion, Table};
 use intrinsics_db::{NEWEST, OLDEST};
 
 use crate::args::{OracleArgs, OracleKind};
@@ -19,7 +19,7 @@ use crate::toolchain::Toolchain;
 pub(crate) struct Llvm {
     pub(crate) checker: Checker,
     /// Whether an older table stands in for the LLVM that was meant, which may have more names.
-    pub(crate) is_substitute: bool,
+    is_substitute: bool,
 }
 
 impl Llvm {
@@ -116,11 +116,20 @@ impl Llvm {
     pub(crate) fn major(&self) -> u32 {
         self.checker.llvm()
     }
+
+    pub(crate) fn default_level(&self, lint: Lint) -> Level {
+        if self.is_substitute && lint == Lint::UnknownIntrinsic {
+            Level::Warn
+        } else {
+            lint.level()
+        }
+    }
 }
 
-/// The libLLVM that the flags name, or else the toolchain's.
+/// The libLLVM of this major: the one that the flags name, or else the toolchain's.
 pub(crate) fn library(args: &OracleArgs, major: u32) -> Result<Live> {
-    args.llvm_lib.as_deref().map_or_else(|| start_active(major), start)
+    let given = args.llvm_lib.as_deref().map(start).transpose()?;
+    given.filter(|live| live.llvm() == major).map_or_else(|| start_active(major), Ok)
 }
 
 fn start(library: &Path) -> Result<Live> {

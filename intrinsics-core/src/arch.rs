@@ -45,6 +45,16 @@ pub fn is_available(link_name: &str, arch: &str) -> bool {
     architectures(link_name).is_none_or(|architectures| architectures.contains(&arch))
 }
 
+/// Whether an architecture is a GPU, where the processor decides which intrinsics there are.
+pub fn is_gpu(arch: &str) -> bool {
+    ["amdgpu", "nvptx64"].contains(&arch)
+}
+
+/// Orders AMD's processors by age: `gfx90a` comes after `gfx908`.
+pub fn amd_generation(cpu: &str) -> Option<u32> {
+    u32::from_str_radix(cpu.strip_prefix("gfx")?, 16).ok()
+}
+
 /// Whether an overloaded intrinsic is meant for scalable vectors. Its pattern does not say.
 pub fn is_for_scalable_vectors(name: &str) -> bool {
     const MARKS: [&str; 7] =

@@ -4,6 +4,7 @@ use intrinsics_db::{Releases, Rewrite, Signature, Type};
 use intrinsics_rules::Cast;
 
 use crate::check::history::overshadowed;
+use crate::prose::{listed, runs};
 use crate::{
     Bypass, Deprecation, Fault, Lint, Mismatch, Place, Report, RustcVersion, Verdict, bypass,
 };
@@ -26,6 +27,7 @@ pub struct Finding {
 
 impl Finding {
     /// A finding with one label, and no notes yet.
+    #[doc(hidden)]
     pub fn new(lint: Lint, message: String, place: Place, label: impl Into<String>) -> Self {
         let labels = vec![(place, label.into())];
         Self { lint, message, labels, notes: Vec::new(), helps: Vec::new() }
@@ -44,6 +46,17 @@ impl Finding {
 
 impl Report {
     /// What there is to say, which for a sound declaration is nothing.
+    ///
+    /// ```
+    /// # use intrinsics_core::*;
+    /// # let checker = Checker::new(Table::of(22).unwrap(), RustcVersion::new(1, 95));
+    /// # let target = Target::builtin("x86_64-unknown-linux-gnu").unwrap();
+    /// let report = checker.check_lowered("llvm.sqrtt.f32", &"float (float)".parse()?, &target);
+    /// let [finding] = &report.findings()[..] else { panic!() };
+    /// assert_eq!((finding.lint.name(), finding.lint.level()), ("unknown_intrinsic", Level::Deny));
+    /// assert!(finding.helps[0].contains("llvm.sqrt.f32"));
+    /// # Ok::<(), ParseError>(())
+    /// ```
     pub fn findings(&self) -> Vec<Finding> {
         match &self.verdict {
             Verdict::Ok | Verdict::Bypass(Bypass { caster: Some(_), .. }) => Vec::new(),
@@ -234,24 +247,5 @@ pub fn replacement(rewrite: &Rewrite) -> String {
             format!("no intrinsic is needed: LLVM uses plain {instructions}")
         }
         _ => format!("use {intrinsics}, which has the same signature"),
-    }
-}
-
-/// `5 to 7 and 19 on`
-pub fn runs(releases: &[Releases]) -> String {
-    let run = |Releases { first, last }: &Releases| match last {
-        None => format!("{first} and later"),
-        Some(last) if last == first => last.to_string(),
-        Some(last) => format!("{first} to {last}"),
-    };
-    listed(releases.iter().map(run), "and")
-}
-
-/// `a, b and c`
-pub fn listed(items: impl IntoIterator<Item = impl Into<String>>, conjunction: &str) -> String {
-    let mut items: Vec<String> = items.into_iter().map(Into::into).collect();
-    match items.pop() {
-        Some(last) if !items.is_empty() => format!("{} {conjunction} {last}", items.join(", ")),
-        last => last.unwrap_or_default(),
     }
 }

@@ -44,8 +44,12 @@ impl Flags {
         self.features.iter().map(|(name, is_on)| (name.as_str(), *is_on)).collect()
     }
 
-    /// The features that are turned on.
-    pub fn enabled(&self) -> Vec<String> {
-        self.features.iter().filter(|(_, is_on)| *is_on).map(|(name, _)| name.clone()).collect()
+    /// The features that are turned on, or those that are turned off.
+    pub fn turned(&self, on: bool) -> Vec<String> {
+        self.features
+            .iter()
+            .filter(|(_, is_on)| *is_on == on)
+            .map(|(name, _)| name.clone())
+            .collect()
     }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 
 /// What a finding does to a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Level {
     /// It is not shown.
     Allow,

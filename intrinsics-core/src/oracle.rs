@@ -22,6 +22,8 @@ impl std::error::Error for OracleError {}
 pub(crate) type Answer<T> = Result<T, OracleError>;
 
 /// A source of facts about one LLVM major: a [`Table`], or with the feature `live` a libLLVM.
+///
+/// It is not for other crates to implement.
 pub trait Oracle: Questions + Send + Sync {
     /// The LLVM major that it speaks for.
     fn llvm(&self) -> u32;

@@ -37,6 +37,7 @@ impl<'a> Speller<'a> {
     }
 
     /// A speller whose types fit on each of these targets.
+    #[doc(hidden)]
     pub fn for_all(targets: &'a [Target]) -> Self {
         Self { targets, definitions: Vec::new() }
     }
@@ -65,6 +66,7 @@ impl<'a> Speller<'a> {
     /// `fn name(..) -> ..` for a signature. `names` are those of its first parameters.
     ///
     /// Given the positions of its `immediates`, it is a function for `#[llvm_intrinsic("..")]`.
+    #[doc(hidden)]
     pub fn function(
         &mut self,
         name: &str,

@@ -31,11 +31,13 @@ impl Needs {
 
 impl Table {
     /// What the intrinsic of exactly this name needs, if that is known.
+    #[doc(hidden)]
     pub fn needs(self, name: &str) -> Option<Needs> {
         self.probed(&NEEDS, name).next().map(|row| Needs(row.value))
     }
 
     /// The values that the verifier or the back end takes for an immediate, if they are known.
+    #[doc(hidden)]
     pub fn probed_values(self, name: &str, param: usize) -> Option<Values> {
         let mut rows = self.probed(&IMMEDIATES, name).filter_map(|row| row.value.split_once(": "));
         rows.find(|(position, _)| position.parse() == Ok(param)).map(|(_, values)| field(values))

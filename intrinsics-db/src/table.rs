@@ -45,10 +45,10 @@ impl Definition {
 /// The intrinsics of one LLVM major. It is embedded, and costs nothing to open.
 ///
 /// ```
-/// let table = intrinsics_db::Table::of(22).unwrap();
-/// let sqrt = table.lookup("llvm.sqrt.v4f32").unwrap();
-/// assert_eq!(sqrt.name(), "llvm.sqrt");
-/// assert_eq!(sqrt.pattern().to_string(), "T0:any_float (T0)");
+/// use intrinsics_db::Table;
+///
+/// assert_eq!(Table::of(5), None);
+/// assert_eq!(Table::nearest(5).major(), 19);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Table {
@@ -72,17 +72,20 @@ impl Table {
     }
 
     /// Every intrinsic, sorted by name.
+    #[doc(hidden)]
     pub fn intrinsics(self) -> impl Iterator<Item = Definition> {
         Definition::all().filter(move |definition| definition.releases().contains(self.major))
     }
 
     /// The intrinsic of exactly this name.
+    #[doc(hidden)]
     pub fn get(self, name: &str) -> Option<Definition> {
         Definition::history(name).find(|definition| definition.releases().contains(self.major))
     }
 
     /// The intrinsic that LLVM takes a link name for: the one of that name, or an overloaded one
     /// that it extends by any dotted suffix.
+    #[doc(hidden)]
     pub fn lookup(self, link_name: &str) -> Option<Definition> {
         let found = stems(link_name).find_map(|stem| self.get(stem))?;
         let Some(suffix) = link_name[found.name().len()..].strip_prefix('.') else {
@@ -97,6 +100,7 @@ impl Table {
     }
 
     /// The attributes and immediates of the intrinsic of exactly this name.
+    #[doc(hidden)]
     pub fn properties(self, name: &str) -> Option<Properties> {
         let row = PROPERTIES.rows_of(name).find(|row| row.releases.contains(self.major))?;
         Some(field(row.value))

@@ -17,7 +17,7 @@ pub(crate) struct Compiler {
 impl Compiler {
     pub(crate) fn active() -> &'static Self {
         static ACTIVE: LazyLock<Compiler> = LazyLock::new(|| {
-            let rustc = env!("RUSTC_RELEASE").parse().unwrap_or(RustcVersion::new(1, 0));
+            let rustc = env!("RUSTC_RELEASE").parse().expect("the build script has parsed it");
             // A rustc with another back end implements the intrinsics of a recent LLVM.
             let newest = Table::nearest(u32::MAX).major();
             let major = env!("LLVM_RELEASE").split('.').next().and_then(|it| it.parse().ok());

@@ -50,7 +50,7 @@ pub fn llvm_intrinsic(options: TokenStream, item: TokenStream) -> TokenStream {
 ///
 /// That is a struct with `repr(simd)`, `repr(transparent)`, `repr(C)` or `repr(packed)`, or an enum
 /// with an integer or `C` representation and no fields. If `llvm_intrinsics` was renamed, add
-/// `#[llvm_type(crate = path)]`.
+/// `#[llvm_type(crate = path)]`. The trait of the same name has an example.
 #[proc_macro_derive(LlvmType, attributes(llvm_type))]
 pub fn derive_llvm_type(item: TokenStream) -> TokenStream {
     let derived = syn::parse(item).and_then(|input| derive::llvm_type(&input));

@@ -28,6 +28,7 @@ const fn unpack(code: u64) -> [u8; 4] {
 
 impl ValueType {
     /// A number that no other type has.
+    #[doc(hidden)]
     pub const fn code(self) -> u64 {
         let element = match self.element {
             Scalar::Int(bits) => INT | (bits as u64) << 5,
@@ -79,6 +80,7 @@ impl Operand {
     }
 
     /// The operand that has this code. To a pattern, `void` is one more aggregate.
+    #[doc(hidden)]
     pub const fn from_code(code: u64) -> Self {
         if code >= AGGREGATE || code == VOID {
             Self::Aggregate(code)
@@ -90,6 +92,7 @@ impl Operand {
 
 impl Term {
     /// Two numbers that [`Term::from_code`] turns back into this term.
+    #[doc(hidden)]
     pub const fn code(self) -> [u64; 2] {
         match self {
             Self::Exact(ty) => [0, ty.code()],
@@ -112,6 +115,7 @@ impl Term {
     }
 
     /// The term that has this code.
+    #[doc(hidden)]
     pub const fn from_code([head, argument]: [u64; 2]) -> Self {
         match unpack(head) {
             [0, ..] => Self::Exact(ValueType::from_code(argument)),
@@ -136,6 +140,7 @@ impl Term {
 
 impl Condition {
     /// A number that [`Condition::from_code`] turns back into this condition.
+    #[doc(hidden)]
     pub const fn code(self) -> u64 {
         match self {
             Self::Meets(slot, it) => pack(0, slot, it.form as u8, it.class as u8),
@@ -147,6 +152,7 @@ impl Condition {
     }
 
     /// The condition that has this code.
+    #[doc(hidden)]
     pub const fn from_code(code: u64) -> Self {
         match unpack(code) {
             [0, slot, form, class] => Self::Meets(slot, constraint(form, class)),

@@ -63,6 +63,7 @@ const NAMED: [(Scalar, &str, &str); 15] = [
 
 impl Scalar {
     /// Every scalar without a parameter, with its name in IR and its name in a suffix.
+    #[doc(hidden)]
     pub const fn named() -> &'static [(Scalar, &'static str, &'static str)] {
         &NAMED
     }
@@ -91,6 +92,7 @@ impl Scalar {
     }
 
     /// `==`, for constant evaluation.
+    #[doc(hidden)]
     pub const fn equals(self, other: Self) -> bool {
         match (self, other) {
             (Self::Int(a), Self::Int(b)) | (Self::Ptr(a), Self::Ptr(b)) => a == b,
@@ -114,6 +116,7 @@ impl Scalar {
     }
 
     /// The names in IR and in a suffix, unless this is an integer or a pointer.
+    #[doc(hidden)]
     pub const fn names(self) -> Option<(&'static str, &'static str)> {
         let mut index = 0;
         while index < NAMED.len() {
@@ -140,6 +143,7 @@ pub enum Lanes {
 
 impl Lanes {
     /// `==`, for constant evaluation.
+    #[doc(hidden)]
     pub const fn equals(self, other: Self) -> bool {
         match (self, other) {
             (Self::None, Self::None) => true,
@@ -211,6 +215,7 @@ impl ValueType {
     }
 
     /// `==`, for constant evaluation.
+    #[doc(hidden)]
     pub const fn equals(self, other: Self) -> bool {
         self.lanes.equals(other.lanes) && self.element.equals(other.element)
     }

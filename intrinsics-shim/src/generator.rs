@@ -11,9 +11,6 @@ use crate::asm::{Code, Compiler};
 use crate::isa::{Isa, Processor};
 use crate::{Build, Error, Part, Plan};
 
-/// Each choice of immediates is compiled, which takes some milliseconds.
-const MAX_CHOICES: u128 = 4096;
-
 /// The features that AArch64's assembler knows by a third name.
 const EXTENSION_NAMES: [(&str, &str); 2] = [("rand", "rng"), ("spe", "profile")];
 
@@ -140,34 +137,5 @@ impl Generator {
             }
         }
         Ok(directives)
-    }
-}
-
-impl Plan {
-    /// Every combination of its immediates' values.
-    pub fn choices(&self) -> Result<Vec<Vec<i64>>, Error> {
-        let mut choices = vec![Vec::new()];
-        for (index, immediate) in self.immediates.iter().enumerate() {
-            let values = immediate.values.as_ref().ok_or(Error::NoValues(index))?;
-            if values.count() * choices.len() as u128 > MAX_CHOICES {
-                let reason = format!(
-                    "its immediates pass the limit of {MAX_CHOICES} combinations; narrow their range"
-                );
-                return Err(Error::Refused(reason));
-            }
-            let (bits, limit) = (immediate.bits, 1_i128 << immediate.bits);
-            if let Some(value) =
-                values.iter().find(|value| !(-limit / 2..limit).contains(&i128::from(*value)))
-            {
-                return Err(Error::Refused(format!(
-                    "{value} does not fit its immediate of type `i{bits}`"
-                )));
-            }
-            let extend = |choice: &Vec<i64>| {
-                values.iter().map(|value| [&choice[..], &[value]].concat()).collect::<Vec<_>>()
-            };
-            choices = choices.iter().flat_map(extend).collect();
-        }
-        Ok(choices)
     }
 }

@@ -4,10 +4,12 @@
 //! stand-ins and makes the call. The toolchain's LLVM compiles that, and the [`Generator`] turns
 //! the result into the body of a Rust function. On a GPU the IR itself is linked, as a [`Module`].
 
+mod amd;
 mod asm;
+mod build;
 mod error;
-mod generation;
 mod generator;
+mod immediates;
 mod ir;
 mod isa;
 mod linked;
@@ -15,12 +17,11 @@ mod module;
 mod plan;
 mod rust;
 
+pub use amd::ensure_generation;
+pub use build::Build;
 pub use error::Error;
-pub use generation::ensure_generation;
 pub use generator::{Generator, Shim};
 pub use intrinsics_db::Values;
-pub use isa::Build;
-pub use linked::is_gpu;
 pub use module::{Module, module};
 pub use plan::{Immediate, Part, Plan};
 

@@ -5,17 +5,13 @@
 
 use std::fmt::Write;
 
-use intrinsics_core::{Scalar, Target, ValueType};
+use intrinsics_core::{Scalar, ValueType};
 
+use crate::immediates::range_checks;
 use crate::ir::Body;
 use crate::module::Function;
-use crate::rust::{range_checks, tuple};
+use crate::rust::tuple;
 use crate::{Error, Part, Plan};
-
-/// Whether a target's shims travel as bitcode.
-pub fn is_gpu(target: &Target) -> bool {
-    ["amdgpu", "nvptx64"].contains(&target.arch())
-}
 
 /// Whether the C ABI passes it as it is.
 fn is_direct(part: &Part) -> bool {

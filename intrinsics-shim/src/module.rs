@@ -47,7 +47,7 @@ impl Module {
         Self {
             text: format!("target datalayout = {layout}\ntarget triple = {triple}\n"),
             merging: merging.unwrap_or(target.merge_functions()),
-            is_for_gpu: linked::is_gpu(target),
+            is_for_gpu: intrinsics_core::internal::is_gpu(target.arch()),
             declarations: BTreeSet::new(),
             symbols: BTreeSet::new(),
             originals: HashMap::new(),
@@ -99,7 +99,6 @@ impl Module {
         self.declarations.append(&mut body.declarations);
         match self.merging {
             _ if original == symbol => {}
-            MergeFunctions::Disabled => {}
             MergeFunctions::Trampolines => {
                 let call = format!("tail call {result} {}({list})", Global(original));
                 body.text = match result.as_str() {
@@ -117,6 +116,7 @@ impl Module {
                 );
                 return;
             }
+            _ => {}
         }
         _ = write!(self.text, "\ndefine {linkage}{result} {name}({list}) #0 {{\n{}}}\n", body.text);
     }

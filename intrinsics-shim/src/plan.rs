@@ -1,6 +1,6 @@
 //! One instance of an intrinsic, and how Rust holds each of its values.
 
-use intrinsics_core::internal::{immediate_values, primitive, uncastable};
+use intrinsics_core::internal::{immediate_values, is_gpu, primitive, uncastable};
 use intrinsics_core::{Cast, Lanes, Report, Scalar, Signature, Target, Type, ValueType};
 use intrinsics_db::{Attribute, Properties};
 
@@ -99,7 +99,7 @@ impl Plan {
 
     /// Whether `#[llvm_intrinsic]` has a way to deliver it, if LLVM can compile it.
     pub fn is_deliverable(&self, target: &Target) -> bool {
-        (crate::isa::Isa::of(target).is_some() || crate::is_gpu(target))
+        (crate::isa::Isa::of(target).is_some() || is_gpu(target.arch()))
             && self.params.iter().chain(&self.results).all(|it| it.storage().is_ok())
     }
 

@@ -5,8 +5,9 @@ use std::fmt::Write;
 use intrinsics_core::Scalar;
 
 use crate::asm::{Code, Inline, Operand, Template};
+use crate::immediates::{condition, range_checks};
 use crate::isa::{Bank, Carrier, Isa};
-use crate::{Error, Part, Plan, Shim, Values};
+use crate::{Error, Part, Shim, Values};
 
 const TRANSMUTE: &str = "::core::mem::transmute";
 
@@ -237,40 +238,10 @@ fn convert(
     })
 }
 
-/// Statements that refuse a const parameter outside its values.
-pub(crate) fn range_checks(plan: &Plan, constants: &[String]) -> String {
-    let mut text = String::new();
-    for (immediate, name) in plan.immediates.iter().zip(constants) {
-        let Some(values) = &immediate.values else { continue };
-        let message = format!("`{name}` of `{}` must be {values}", plan.link_name);
-        _ = writeln!(
-            text,
-            "const {{ ::core::assert!({}, \"{{}}\", {message:?}) }};",
-            test(name, values)
-        );
-    }
-    text
-}
-
 pub(crate) fn tuple(members: &[String]) -> String {
     match members {
         [] => String::new(),
         [only] => format!("({only},)\n"),
         _ => format!("({})\n", members.join(", ")),
     }
-}
-
-fn test(constant: &str, values: &Values) -> String {
-    format!("::core::matches!({constant} as i128, {values})")
-}
-
-/// Holds for exactly these choices. Those that differ only in the last immediate share a test.
-fn condition(constants: &[String], choices: &[Vec<i64>]) -> String {
-    let runs = choices.chunk_by(|a, b| a[..a.len() - 1] == b[..b.len() - 1]).map(|run| {
-        let values = |index: usize| run.iter().map(|choice| choice[index]).collect::<Values>();
-        let tests: Vec<_> =
-            constants.iter().enumerate().map(|(index, name)| test(name, &values(index))).collect();
-        tests.join(" && ")
-    });
-    runs.collect::<Vec<_>>().join(" || ")
 }

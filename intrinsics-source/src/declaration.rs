@@ -123,11 +123,6 @@ impl Declaration {
         &self.written.link_names
     }
 
-    /// Whether it may be compiled, with a link name of interest, under `cfg`.
-    pub fn may_exist(&self, cfg: &Cfg) -> bool {
-        self.written.link_names.iter().any(|(condition, _)| condition.may_hold(cfg))
-    }
-
     /// Its distinct outcomes over the options that `cfg` leaves unknown; none if it can't exist.
     pub fn resolve(&self, cfg: &Cfg) -> Vec<Variant> {
         let mut variants = Vec::new();

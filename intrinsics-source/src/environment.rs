@@ -16,19 +16,6 @@ pub enum Edition {
     E2024,
 }
 
-impl Edition {
-    /// The edition that a manifest spells as `year`.
-    pub fn from_year(year: &str) -> Option<Self> {
-        match year {
-            "2015" => Some(Self::E2015),
-            "2018" => Some(Self::E2018),
-            "2021" => Some(Self::E2021),
-            "2024" => Some(Self::E2024),
-            _ => None,
-        }
-    }
-}
-
 /// Answers questions about one crate's build. It is asked only when the answer is needed, so it
 /// may be slow, and it may be asked from any thread.
 pub trait Environment: Send + Sync {

@@ -47,6 +47,7 @@ mod span;
 mod syntax;
 mod types;
 mod unit;
+mod unreached;
 mod variant;
 
 pub use call::{Argument, Call, Callee, Function, Inlining, Value};

@@ -2,7 +2,9 @@
 
 use crate::read::{self, Purpose};
 use crate::resolve::Program;
-use crate::{Call, Cfg, Declaration, Edition, Environment, Error, Function, Notice, Value, notice};
+use crate::{
+    Call, Cfg, Declaration, Edition, Environment, Error, Function, Notice, Value, unreached,
+};
 use foldhash::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -72,7 +74,7 @@ impl Crate {
     /// reaches. This is apart from [`notices`](Self::notices) because the neighbours of a lone
     /// file aren't its crate's.
     pub fn unreached_files(&self) -> Vec<Notice> {
-        notice::unreached_files(&self.root, &self.reached, &self.prefix)
+        unreached::files(&self.root, &self.reached, &self.prefix)
     }
 
     /// Every file that was read, by its canonical path.

@@ -49,14 +49,15 @@ macro_rules! integers {
 integers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
 
 macro_rules! wrappers {
-    ($($wrapper:ident)*) => {$(
+    ($order:ident: $($wrapper:ident)*) => {$(
         layouts! {
             [T: LlvmType] $wrapper<T> =>
-                Layout::fields::<Self>(&[Field { offset: 0, layout: T::LAYOUT }], Order::Rust);
+                Layout::fields::<Self>(&[Field { offset: 0, layout: T::LAYOUT }], Order::$order);
         }
     )*};
 }
-wrappers!(Cell ManuallyDrop Saturating UnsafeCell Wrapping);
+wrappers!(Rust: ManuallyDrop Saturating Wrapping);
+wrappers!(Cell: Cell UnsafeCell);
 
 const THIN: Layout = Layout::scalar::<*const u8>(Scalar::Ptr(0));
 const WITH_LENGTH: Layout = <(*const u8, usize)>::LAYOUT;

@@ -105,7 +105,10 @@ impl Corpus {
         let (repr, body) = match kind {
             0 | 1 => return self.random.choice(LEAVES).unwrap().to_owned(),
             2 => return format!("({})", fields(count)),
-            3 => return format!("core::mem::MaybeUninit<{}>", fields(1)),
+            3 => {
+                let wrapper = ["mem::MaybeUninit", "cell::Cell", "cell::UnsafeCell"][count - 1];
+                return format!("core::{wrapper}<{}>", fields(1));
+            }
             4 => return format!("[{}; {count}]", self.ty(depth - 1)),
             5 => ("transparent", fields(1)),
             6 => ("simd", format!("[f32; {}]", count + 1)),

@@ -34,10 +34,21 @@ fn aliases_lifetimes_and_odd_types() {
             #[link_name = "llvm.experimental.stackmap"] fn g(id: u64, bytes: u32, ...);
             #[link_name = "llvm.is.constant.sl_i8i32s"] fn h(_: (u8, u32)) -> bool;
             #[link_name = "llvm.ctpop.i8"] fn i(x: String) -> u8; // unresolved_declaration
+            #[link_name = "llvm.assume"] fn k(_: core::cell::Cell<bool>); // signature_mismatch
             #[link_name = "puts"] fn j(x: String);
             static errno: i32;
         }"#,
     );
+}
+
+#[test]
+fn a_message_that_is_cut_off_is_still_an_error() {
+    let name = format!("llvm.sqrt.f32.{}", "x".repeat(4070));
+    expect_marked(&format!(
+        r#"#[llvm_intrinsic] unsafe extern "unadjusted" {{
+            #[link_name = "{name}"] fn a(x: u8) -> f32; // signature_mismatch
+        }}"#
+    ));
 }
 
 #[test]

@@ -69,7 +69,10 @@ fn cross_built_amdgpu_kernel_has_no_undefined_symbol() {
     let dot = r#"#[llvm_intrinsic("llvm.amdgcn.sdot4")]
         fn dot<const CLAMP: bool>(a: u32, b: u32, sum: i32) -> i32;
         #[llvm_intrinsic("llvm.amdgcn.make.buffer.rsrc.p8.p0")]
-        fn buffer(base: *const u8, stride: u16, size: u32, flags: u32) -> *const u8;"#;
+        fn buffer(base: *const u8, stride: u16, size: u32, flags: u32) -> *const u8;
+        #[cfg(feature = "off")]
+        #[llvm_intrinsic("llvm.amdgcn.permlane64.i32")]
+        fn swap_halves(lane: u32) -> u32;"#;
     let errors = errors("amdgpu-kernel", dot, true);
     assert!(errors.contains("`gfx906`") && errors.contains("128-bit descriptor"), "{errors}");
 }

@@ -5,6 +5,7 @@ mod conditions;
 mod generate;
 mod install;
 mod needs;
+mod rustc;
 mod rustc_features;
 mod sample;
 mod sweep;
@@ -45,7 +46,11 @@ enum Task {
     /// Make a shim for every plain x86 and AArch64 intrinsic, and have rustc assemble them
     Sweep,
     /// Regenerate the facts about targets and their features from the active rustc
-    Targets,
+    Targets {
+        /// Earlier releases of rustc, the minimum among them, to learn since when a feature is stable
+        #[arg(required = true)]
+        older: Vec<PathBuf>,
+    },
 }
 
 fn main() -> Result<()> {
@@ -58,11 +63,11 @@ fn main() -> Result<()> {
         }
         Task::Needs(options) => needs::run(&options),
         Task::Sweep => sweep::run(),
-        Task::Targets => {
+        Task::Targets { older } => {
             let core = repository().join("intrinsics-core");
             fs::write(core.join("vector_abi.tsv"), vector_abi::generate()?)?;
             fs::write(core.join("targets.tsv"), targets::generate()?)?;
-            Ok(fs::write(core.join("features.tsv"), rustc_features::generate()?)?)
+            Ok(fs::write(core.join("features.tsv"), rustc_features::generate(&older)?)?)
         }
     }
 }

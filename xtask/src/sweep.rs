@@ -10,7 +10,7 @@ use intrinsics_core::live::{Live, Output, toolchain_library};
 use intrinsics_core::{Checker, Oracle, RustcVersion, Table, Target, architectures};
 use intrinsics_shim::{Build, Error, Generator, Plan, Values};
 
-use crate::targets::{rustc, rustc_command};
+use crate::rustc::{rustc, rustc_command};
 
 /// Between them, these processors have every instruction.
 const X86_CPUS: [&str; 5] = ["diamondrapids", "znver5", "bdver4", "clearwaterforest", "tigerlake"];
@@ -38,6 +38,7 @@ fn builds(target: &Target, rustc: RustcVersion) -> Vec<Build> {
         rustc,
         cpu: cpu.map(str::to_owned),
         enabled: Vec::new(),
+        disabled: Vec::new(),
         features,
     };
     let is_ordinary = |name: &&str| {

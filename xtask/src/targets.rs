@@ -1,11 +1,12 @@
 //! Generates `intrinsics-core/targets.tsv` from the active rustc.
 
 use std::collections::BTreeMap;
-use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use intrinsics_core::Target;
 use serde_json::Value;
+
+use crate::rustc::rustc;
 
 /// The usual target of each architecture where nothing in the specifications singles it out.
 const CUSTOMARY: [&str; 4] = [
@@ -50,18 +51,4 @@ fn text(value: &Value) -> String {
         Value::String(text) => text.clone(),
         other => other.to_string(),
     }
-}
-
-pub(crate) fn rustc_command() -> Command {
-    let mut rustc = Command::new(std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()));
-    // Crates that declare intrinsics are built with the gates open, and see the unstable options.
-    rustc.env("RUSTC_BOOTSTRAP", "1");
-    rustc
-}
-
-pub(crate) fn rustc(args: &[&str]) -> Result<String> {
-    let output = rustc_command().args(args).output().context("could not run rustc")?;
-    let errors = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "`rustc {}` failed: {errors}", args.join(" "));
-    Ok(String::from_utf8(output.stdout)?)
 }

@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use intrinsics_core::Target;
 
-use crate::rustc_features::compile;
-use crate::targets::rustc;
+use crate::rustc::{compile, rustc};
 
 const WIDTHS: [u32; 10] = [16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192];
 

@@ -32,10 +32,7 @@ fn plan(name: &str, table: Table) -> Option<(Plan, Build)> {
     let target = Target::of_arch(arch).next()?;
     let report = Checker::new(table, RUSTC).check_name(name, "", &target);
     let plan = Plan::new(&report, report.expected.as_ref()?).ok()?;
-    Some((
-        plan,
-        Build { target, rustc: RUSTC, cpu: None, enabled: Vec::new(), features: Vec::new() },
-    ))
+    Some((plan, Build::new(target, RUSTC)))
 }
 
 fn value(immediate: &Immediate, guess: i64) -> i64 {

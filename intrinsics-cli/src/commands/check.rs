@@ -11,7 +11,7 @@ use crate::baseline::{Applied, Baseline, Entry};
 use crate::diagnostic::{self, Diagnostic, Identity};
 use crate::fix::FixArgs;
 use crate::levels::Levels;
-use crate::report::{self, Format, shell};
+use crate::report::{self, Format, paths, shell};
 use crate::scan::Scan;
 
 /// Report wrong and outdated declarations and calls
@@ -53,12 +53,12 @@ impl Check {
         let mut diagnostics = diagnostic::all(&scan, &self.levels);
         if let Some(path) = &self.write_baseline {
             baseline = Some(Baseline::write(path, &diagnostics, &scan)?);
-            shell::status("Wrote", &shell::path(path));
+            shell::status("Wrote", &paths::shown(path));
         }
         let applied = baseline.map(|it| it.apply(&mut diagnostics, &scan));
         report::print(&diagnostics, self.message_format, &scan)?;
         let status = conclude(&scan, &diagnostics, applied);
-        scan.abandon();
+        scan.leak();
         Ok(status)
     }
 

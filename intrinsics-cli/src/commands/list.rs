@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{Status, summary};
 use crate::args::ScanArgs;
-use crate::report::{Listing, shell};
+use crate::report::{Listing, paths};
 use crate::scan::{Outcome, Scan};
 
 /// Print every declaration with its verdict
@@ -66,7 +66,7 @@ impl<'a> Row<'a> {
             which(outcome.report.as_ref().ok()?).as_ref().map(Signature::to_string)
         };
         Self {
-            file: shell::path(link_name.span.file().path()),
+            file: paths::shown(link_name.span.file().path()),
             line: link_name.span.line_column().0,
             link_name: link_name.value.as_deref().ok(),
             llvm: outcome.llvm,

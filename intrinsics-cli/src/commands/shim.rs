@@ -61,9 +61,13 @@ impl Shim {
         let (target, llvm) = (toolchain::sole_target(&self.build)?, Llvm::sole(&self.oracle)?);
         let mut flags = Flags::default();
         self.build.add_to(&mut flags);
-        let (rustc, features, cpu) = (llvm.checker.rustc(), flags.enabled(), flags.cpu);
         let merging = flags.merge_functions;
-        let given = Build { target, rustc, cpu, enabled: Vec::new(), features };
+        let given = Build {
+            features: flags.turned(true),
+            disabled: flags.turned(false),
+            cpu: flags.cpu,
+            ..Build::new(target, llvm.checker.rustc())
+        };
         let mut plans = Vec::new();
         for name in &self.names {
             let plan = self.plan(name, &llvm, &given.target).with_context(|| about(name))?;

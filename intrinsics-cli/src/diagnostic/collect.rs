@@ -25,7 +25,7 @@ pub(crate) fn all<'a>(scan: &'a Scan, flags: &Levels) -> Vec<Diagnostic<'a>> {
     }
     for Located { finding, spans, target, llvm } in scan.modules.iter().flat_map(|it| &it.findings)
     {
-        let level = flags.of(finding.lint, finding.lint.level(), &[], &[]);
+        let level = flags.of(finding.lint, scan.default_level(finding.lint, *llvm), &[], &[]);
         let content = Content::placed(finding, level, spans.clone());
         let span = content.span();
         let origin = Origin::new(None, finding.lint, "", span.text(), span, None);
@@ -53,10 +53,8 @@ impl<'a> Merged<'a> {
     fn add_declarations(&mut self, scan: &Scan, scanned: &'a Scanned, levels: &Levels) {
         let krate = &scanned.krate;
         for (declaration, outcome) in scanned.outcomes() {
-            let is_lenient = scan.llvm_of(outcome).is_some_and(|it| it.is_substitute);
             let level = |lint: Lint| {
-                let is_doubtful = is_lenient && lint == Lint::UnknownIntrinsic;
-                let default = if is_doubtful { Level::Warn } else { lint.level() };
+                let default = scan.default_level(lint, outcome.llvm);
                 let allowed = declaration.attribute().map_or(&[][..], |attribute| &attribute.allow);
                 levels.of(lint, default, declaration.lint_levels(), allowed)
             };

@@ -7,7 +7,7 @@ use intrinsics_source::{Declaration, Span};
 use serde::{Deserialize, Serialize};
 
 use crate::project::Crate;
-use crate::report::shell;
+use crate::report::paths;
 use crate::scan::Outcome;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -83,7 +83,8 @@ impl Identity {
 
     pub(crate) fn file_of(krate: Option<&Crate>, path: &Path) -> String {
         let is_lone = krate.is_none_or(|it| it.package.is_none());
-        let shown = Some(PathBuf::from(shell::path(path))).filter(|it| is_lone && it.is_relative());
+        let shown =
+            Some(PathBuf::from(paths::shown(path))).filter(|it| is_lone && it.is_relative());
         let folder = krate.map(Crate::folder).or(path.parent());
         let relative = shown.as_deref().or_else(|| path.strip_prefix(folder?).ok()).unwrap_or(path);
         Vec::from_iter(relative.iter().map(|part| part.to_string_lossy())).join("/")

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::{Edit, git};
-use crate::report::shell;
+use crate::report::{paths, shell};
 use crate::staged::Staged;
 
 #[derive(clap::Args)]
@@ -42,7 +42,7 @@ impl FixArgs {
         for (staged, (path, edits)) in staged.collect::<Result<Vec<_>>>()?.into_iter().zip(&files) {
             staged.commit()?;
             let count = shell::counted(edits.len(), "name");
-            shell::status("Fixed", &format!("{} ({count})", shell::path(path)));
+            shell::status("Fixed", &format!("{} ({count})", paths::shown(path)));
         }
         Ok(())
     }

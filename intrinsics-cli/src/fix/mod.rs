@@ -89,7 +89,7 @@ fn right_name(scan: &Scan, uses: &[Use<'_>]) -> Option<String> {
     for index in 0..MOST_CANDIDATES {
         let (name, mut is_clean) = (candidates.get(index)?.clone(), true);
         for (declaration, outcome) in uses {
-            let renamed = outcome.renamed(declaration, &name, scan.llvm_of(outcome)?);
+            let renamed = outcome.renamed(declaration, &name, scan.llvm(outcome.llvm)?);
             is_clean &= renamed.iter().all(|it| it.findings(declaration).is_empty());
             for other in renamed.iter().chain([*outcome]).filter_map(better_name) {
                 if !candidates.iter().any(|known| known == other) {

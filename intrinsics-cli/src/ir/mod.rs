@@ -5,7 +5,7 @@ mod text;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use intrinsics_core::internal::{self as core, Argument, Capabilities, Flags, is_available};
 use intrinsics_core::{Finding, Level, Lint, Place, Report, Target, Verdict};
 use intrinsics_source::Span;
@@ -40,6 +40,11 @@ pub(crate) fn is_ir(path: &Path) -> bool {
 
 pub(crate) fn check(path: &Path, args: &ScanArgs, llvms: &[Llvm]) -> Result<Checked> {
     let unreadable = || format!("can't read {}", path.display());
+    ensure!(
+        args.build.targets.len() <= 1,
+        "{} is for one target; give at most one `--target`",
+        path.display()
+    );
     let bytes = std::fs::read(path).with_context(unreadable)?;
     let mut checked = Checked { path: path.to_owned(), ..Checked::default() };
     for llvm in llvms {

@@ -63,7 +63,9 @@ impl<'a> Module<'a> {
                 _ if assigned.starts_with('@') && rest.split(' ').any(|word| word == "alias") => {
                     module.aliases.extend(global(assigned).zip(global(rest)));
                 }
-                (_, "type") => _ = module.types.insert(assigned, rest["type".len()..].trim()),
+                (_, "type") => {
+                    module.types.extend(rest.strip_prefix("type").map(|it| (assigned, it.trim())))
+                }
                 (_, "call" | "invoke") => {
                     module
                         .calls

@@ -5,7 +5,7 @@ use annotate_snippets::{
 };
 use intrinsics_core::internal::listed;
 
-use super::shell;
+use super::paths;
 use crate::diagnostic::{Content, Diagnostic, Label};
 
 /// With more targets than this, the rest are only counted.
@@ -21,7 +21,7 @@ pub(super) fn long(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> String {
         let (span, (line, column)) = (content.span(), content.span().line_column());
         let texts = content.labels.iter().filter(|label| !label.text.is_empty());
         group = group
-            .element(Origin::path(shell::path(span.file().path())).line(line).char_column(column))
+            .element(Origin::path(paths::shown(span.file().path())).line(line).char_column(column))
             .elements(texts.map(|label| Level::NOTE.message(&label.text)));
     }
     let group = group
@@ -41,7 +41,7 @@ pub(super) fn short(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> String 
     }
     let (path, (line, column)) = (content.span().file().path(), content.span().line_column());
     let title = Renderer::styled().render(&[Group::with_title(title(content, &message))]);
-    format!("{}:{line}:{column}: {title}", shell::path(path))
+    format!("{}:{line}:{column}: {title}", paths::shown(path))
 }
 
 /// The finding's notes, and then one on where it applies.
@@ -102,7 +102,7 @@ fn snippets(labels: &[Label]) -> Vec<Snippet<'_, Annotation<'_>>> {
             let text = Some(label.text.as_str()).filter(|text| !text.is_empty());
             kind.span(range.start - lines.start..range.end - lines.start).label(text)
         });
-        let snippet = Snippet::source(&file.text()[lines.clone()]).path(shell::path(file.path()));
+        let snippet = Snippet::source(&file.text()[lines.clone()]).path(paths::shown(file.path()));
         snippets.push(snippet.line_start(file.line_column(lines.start).0).annotations(annotations));
     }
     snippets

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{human, shell};
+use super::{human, paths};
 use crate::diagnostic::{Diagnostic, Label};
 use crate::fix::Edit;
 use crate::project::{Crate, Edition};
@@ -17,7 +17,7 @@ pub(super) fn message(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> Value
     let rendered = human::long(diagnostic, several_llvms) + "\n\n";
     let package = krate.and_then(|krate| krate.package.as_deref());
     let root =
-        package.map(|package| &*package.workspace_root).filter(|root| shell::is_inside(root));
+        package.map(|package| &*package.workspace_root).filter(|root| paths::is_inside(root));
     let target = cargo_target(*krate, content.span().file().path());
     json!({
         "reason": "compiler-message",
@@ -79,7 +79,7 @@ fn span(label @ Label { span, text, is_primary }: &Label, root: Option<&Path>) -
         })
     });
     json!({
-        "file_name": root.map_or_else(|| shell::path(file.path()), |root| shell::path_from(root, file.path())),
+        "file_name": root.map_or_else(|| paths::shown(file.path()), |root| paths::shown_from(root, file.path())),
         "byte_start": range.start,
         "byte_end": range.end,
         "line_start": start.0,

@@ -3,6 +3,7 @@
 mod github;
 mod human;
 mod json;
+pub(crate) mod paths;
 mod progress;
 mod sarif;
 pub(crate) mod shell;

@@ -7,7 +7,7 @@ use intrinsics_source::Span;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{human, shell};
+use super::{human, paths};
 use crate::diagnostic::Diagnostic;
 use crate::fix::Edit;
 
@@ -99,7 +99,7 @@ fn location(span: &Span) -> Value {
 }
 
 fn artifact(span: &Span) -> Value {
-    let path = shell::path_in_repository(span.file().path());
+    let path = paths::in_repository(span.file().path());
     let encoded = utf8_percent_encode(path.trim_start_matches('/'), ESCAPED);
     let scheme = if Path::new(&path).is_absolute() { "file:///" } else { "" };
     json!({"uri": format!("{scheme}{encoded}")})

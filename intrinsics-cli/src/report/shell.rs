@@ -2,8 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::path::{Component, Path, PathBuf};
-use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use annotate_snippets::renderer::DEFAULT_NOTE_STYLE;
 use annotate_snippets::{Group, Level, Renderer};
@@ -117,35 +116,6 @@ fn status_from(least: Verbosity, verb: &str, message: &str) {
 
 fn status_line(verb: &str, message: &str) -> String {
     format!("{DEFAULT_NOTE_STYLE}{verb:>VERB_WIDTH$}{DEFAULT_NOTE_STYLE:#} {message}")
-}
-
-static HERE: LazyLock<PathBuf> =
-    LazyLock::new(|| Path::new(".").canonicalize().unwrap_or_default());
-
-/// Whether the current folder is this one, or is below it.
-pub(super) fn is_inside(folder: &Path) -> bool {
-    HERE.starts_with(folder)
-}
-
-/// A path as it is shown: relative to the current folder if it is inside it.
-pub(crate) fn path(path: &Path) -> String {
-    path_from(&HERE, path)
-}
-
-pub(super) fn path_from(folder: &Path, path: &Path) -> String {
-    let climbs = path.components().any(|part| part == Component::ParentDir);
-    let direct = climbs.then(|| path.canonicalize().ok()).flatten();
-    let path = direct.unwrap_or_else(|| path.components().collect());
-    path.strip_prefix(folder).unwrap_or(&path).display().to_string()
-}
-
-/// A path as a CI service wants it: with `/`, and on GitHub from the root of the repository.
-pub(super) fn path_in_repository(file: &Path) -> String {
-    let from_root = || {
-        let root = Path::new(&std::env::var_os("GITHUB_WORKSPACE")?).canonicalize().ok()?;
-        Some(file.canonicalize().ok()?.strip_prefix(root).ok()?.display().to_string())
-    };
-    from_root().unwrap_or_else(|| path(file)).replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// `1 target`, `2 targets`

@@ -30,7 +30,7 @@ pub(super) struct Calls<'a> {
     source: &'a source::Crate,
     outcomes: &'a [Vec<Outcome>],
     platforms: &'a Platforms<'a>,
-    /// For each function, a declaration that it calls.
+    /// For each function, its calls of declarations.
     wrapped: &'a HashMap<usize, Vec<&'a Call>>,
     /// By target, LLVM and the features that a function adds.
     capabilities: HashMap<(&'a str, u32, Vec<String>), Rc<Capabilities>>,

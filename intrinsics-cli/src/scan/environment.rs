@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use intrinsics_source::{self as source, Dependency, Edition, Environment};
 
-use crate::project::{Crate, Project};
+use crate::project::{self, Crate, Project};
 
 struct Surroundings {
     project: Arc<Project>,
@@ -26,7 +26,12 @@ pub(super) fn read(
 }
 
 fn edition(krate: &Crate) -> Edition {
-    Edition::from_year(&krate.edition.year()).unwrap_or(Edition::E2024)
+    match krate.edition {
+        project::Edition::E2015 => Edition::E2015,
+        project::Edition::E2018 => Edition::E2018,
+        project::Edition::E2021 => Edition::E2021,
+        project::Edition::E2024 => Edition::E2024,
+    }
 }
 
 impl Environment for Surroundings {

@@ -20,9 +20,9 @@ pub(super) fn check(
             let (target, by_flag) = (platform.target, platform.flags.merge_functions);
             let label = match by_flag.unwrap_or(target.merge_functions()) {
                 _ if target.arch() != "nvptx64" => continue,
-                MergeFunctions::Disabled => continue,
                 MergeFunctions::Trampolines => "an identical kernel may become a call of this one",
                 MergeFunctions::Aliases => "an identical kernel would become an alias of this one",
+                _ => continue,
             };
             let cause = if by_flag.is_some() {
                 "`-Zmerge-functions`"

@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::Result;
-use intrinsics_core::{Finding, Target};
+use intrinsics_core::{Finding, Level, Lint, Target};
 use intrinsics_source::{self as source, Declaration, Notice, NoticeKind};
 use rayon::prelude::*;
 
@@ -26,7 +26,7 @@ pub(crate) use self::types::rust_type;
 use crate::args::{BuildArgs, ScanArgs};
 use crate::oracles::Llvm;
 use crate::project::{Crate, Project};
-use crate::report::{Progress, shell};
+use crate::report::{Progress, paths, shell};
 use crate::settings::Settings;
 use crate::{ir, toolchain};
 
@@ -59,7 +59,7 @@ impl Scan {
         let targets = toolchain::targets(&args.build.targets)?;
         let mut selection = args.selection.clone();
         let ir_files: Vec<_> = selection.paths.extract_if(.., |path| ir::is_ir(path)).collect();
-        let is_all_ir = !ir_files.is_empty() && selection.paths.is_empty();
+        let is_all_ir = !ir_files.is_empty() && !selection.names_something();
         let project =
             Arc::new(if is_all_ir { Project::default() } else { Project::load(&selection)? });
         let mut settings = project.crates().iter().map(Settings::of).collect::<Result<Vec<_>>>()?;
@@ -69,7 +69,7 @@ impl Scan {
         let mappings: Vec<_> = settings.iter().map(Settings::type_mappings).collect();
         let read = |(krate, mappings): (&Crate, _)| {
             progress.reach(&krate.name, project.crates().len());
-            shell::detail("Reading", &shell::path(&krate.root));
+            shell::detail("Reading", &paths::shown(&krate.root));
             environment::read(&project, krate, mappings)
         };
         // Choosing waits for rustc to say its version, which takes as long as reading a small crate.
@@ -105,8 +105,12 @@ impl Scan {
     }
 
     /// Stops the workers, and leaves the rest to the end of the process, which frees it much sooner.
-    pub(crate) fn abandon(self) {
+    pub(crate) fn leak(self) {
         std::mem::forget(self.crates);
+    }
+
+    pub(crate) fn default_level(&self, lint: Lint, major: u32) -> Level {
+        self.llvm(major).map_or(lint.level(), |it| it.default_level(lint))
     }
 
     /// For the commands that have nothing to say of IR.
@@ -124,8 +128,8 @@ impl Scan {
     }
 
     /// Whoever judged an outcome.
-    pub(crate) fn llvm_of(&self, outcome: &Outcome) -> Option<&Llvm> {
-        self.llvms.iter().find(|llvm| llvm.major() == outcome.llvm)
+    pub(crate) fn llvm(&self, major: u32) -> Option<&Llvm> {
+        self.llvms.iter().find(|it| it.major() == major)
     }
 
     /// The targets that something was checked for.

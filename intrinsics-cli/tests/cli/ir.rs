@@ -126,3 +126,22 @@ fn a_generation_that_is_too_old_is_found_by_trial() {
     new.expect(0, "");
     with_llvm(&sandbox, &format!("{shim} --target-cpu gfx900")).unwrap().expect(2, "`gfx1100`");
 }
+
+#[test]
+fn a_file_of_ir_replaces_no_package_that_is_named() {
+    let sandbox = Sandbox::new(&[
+        ("Cargo.toml", "[package]\nname = \"kit\""),
+        ("src/lib.rs", r#"extern "C" { #[link_name = "llvm.sqrt.f32"] fn sqrt(x: i32) -> f32; }"#),
+        ("empty.ll", ""),
+    ]);
+    sandbox.run("check empty.ll").expect(0, "0 errors");
+    sandbox.run("check empty.ll --workspace").expect(1, "signature_mismatch");
+    let both = format!("check empty.ll {NVPTX} --target=x86_64-unknown-linux-gnu");
+    sandbox.run(&both).expect(2, "empty.ll is for one target");
+}
+
+#[test]
+fn a_word_before_a_type_is_no_crash() {
+    let sandbox = Sandbox::new(&[("odd.ll", "%x = a\u{e9}\u{e9}tail type { i8 }\n")]);
+    with_llvm(&sandbox, "check odd.ll").inspect(|run| run.expect(1, "invalid_ir"));
+}

@@ -28,6 +28,28 @@ fn compiled_forms() {
 }
 
 #[test]
+fn a_feature_that_is_turned_off_stays_off() {
+    let Some(major) = live_major() else { return };
+    let run = |flags: &str| {
+        let build = format!("{X86_64} --llvm {major} --target-cpu haswell");
+        Sandbox::new(&[]).run(&format!("shim llvm.fmuladd.f32 {build} {flags}"))
+    };
+    assert!(run("--emit asm").stdout.contains("vfmadd"));
+    assert!(run("--emit asm --target-feature=-fma").stdout.contains("vmulss"));
+    run("--emit rust --target-feature=-fma").expect(2, "can't have `fma` turned off");
+}
+
+#[test]
+fn an_older_rustc_gets_the_features_that_it_has_stable() {
+    let Some(major) = live_major() else { return };
+    let build = format!("{X86_64} --llvm {major} --rustc-version 1.89 --emit rust");
+    let text = |name| Sandbox::new(&[]).run(&format!("shim {name} {build}")).stdout;
+    assert!(text("llvm.x86.aesni.aesenc").contains(r#"enable = "aes""#));
+    let unstable = text("llvm.x86.sse4a.insertq");
+    assert!(unstable.contains("insertq") && !unstable.contains("enable ="), "{unstable}");
+}
+
+#[test]
 fn each_refusal_names_the_intrinsic() {
     for (name, words) in [
         ("llvm.sqrt", "suffix must spell"),

@@ -42,6 +42,14 @@ impl Checker {
 
     /// Has another oracle of the same major judge the names that this one does not know. `start`
     /// is called when the first such name comes up.
+    ///
+    /// ```
+    /// # use intrinsics_core::*;
+    /// let checker = Checker::new(Table::of(22).unwrap(), RustcVersion::new(1, 95));
+    /// // A real one would start a `live::Live`.
+    /// let checker = checker.with_second_opinion(|| Table::of(22));
+    /// assert_eq!(checker.llvm(), 22);
+    /// ```
     pub fn with_second_opinion<O: Oracle + 'static>(
         self,
         start: impl FnOnce() -> Option<O> + Send + 'static,
@@ -89,6 +97,15 @@ impl Checker {
     }
 
     /// Checks the name alone, for a declaration whose types are not known for the given reason.
+    ///
+    /// ```
+    /// # use intrinsics_core::*;
+    /// # let checker = Checker::new(Table::of(22).unwrap(), RustcVersion::new(1, 95));
+    /// # let arm = Target::builtin("aarch64-unknown-linux-gnu").unwrap();
+    /// let verdict = |name| checker.check_name(name, "`T` is not known", &arm).verdict.name();
+    /// assert_eq!(verdict("llvm.x86.rdtsc"), "wrong_arch");
+    /// assert_eq!(verdict("llvm.sqrt.f32"), "unresolved_declaration");
+    /// ```
     pub fn check_name(&self, link_name: &str, reason: &str, target: &Target) -> Report {
         let outcome = self.judge(link_name, target, |judge| judge.name_alone(reason));
         self.report(link_name, None, target, outcome)

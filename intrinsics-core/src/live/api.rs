@@ -26,7 +26,7 @@ macro_rules! api {
             pub(super) fn load(path: &Path) -> Result<Self, libloading::Error> {
                 // SAFETY: the user chose this file as a libLLVM, and this process exists to run it.
                 let library = &*Box::leak(Box::new(unsafe { libloading::Library::new(path) }?));
-                // SAFETY: each type is checked against llvm-sys above, and the library is never
+                // SAFETY: each type is checked against llvm-sys above, when the feature `live` is built, and the library is never
                 // unloaded.
                 unsafe { Ok(Self { library, $($name: *library.get(stringify!($name))?,)* }) }
             }

@@ -30,6 +30,7 @@ pub enum LayoutError {
 
 /// Why a signature can't be lowered, and where.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct LowerError {
     /// The index of the Rust parameter at fault, or `None` for the result.
     pub param: Option<usize>,

@@ -44,6 +44,7 @@ pub struct RustSignature {
 
 /// A signature as LLVM sees it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct LoweredSignature {
     /// The LLVM function type.
     pub signature: Signature,

@@ -122,6 +122,7 @@ pub enum FloatType {
 
 /// What a pointer points to, which decides what it carries beside the address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Pointee {
     /// A sized or extern type: nothing.
     Thin,
@@ -146,6 +147,7 @@ pub struct Repr {
 
 /// The rules by which fields are laid out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum ReprKind {
     /// rustc may reorder them.
     #[default]
@@ -158,6 +160,7 @@ pub enum ReprKind {
 
 /// The `repr` attribute of an enum.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum EnumRepr {
     /// None.
     #[default]

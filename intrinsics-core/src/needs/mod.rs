@@ -34,6 +34,11 @@ pub fn immediate_values(link_name: &str, llvm: u32, param: usize) -> Option<Valu
     immediate.range.map(Values::from).or_else(|| table.probed_values(name, param))
 }
 
+/// LLVM's names for just this feature, without those that it implies.
+pub fn llvm_names<'a>(arch: &str, name: &'a str) -> Vec<&'a str> {
+    Vocabulary::of(arch).meaning(name)
+}
+
 /// Whether rustc or LLVM knows a feature. It is true if LLVM's list for the architecture and the
 /// release is not on record.
 pub fn is_known_feature(arch: &str, llvm: u32, name: &str) -> bool {

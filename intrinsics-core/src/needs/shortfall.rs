@@ -74,10 +74,7 @@ impl Capabilities {
 }
 
 fn age(cpu: &str) -> Option<u32> {
-    match cpu.strip_prefix("gfx") {
-        Some(version) => u32::from_str_radix(version, 16).ok(),
-        None => numbered(cpu).map(|(_, level)| level),
-    }
+    crate::arch::amd_generation(cpu).or_else(|| numbered(cpu).map(|(_, level)| level))
 }
 
 fn meets<'a>(enabled: &BTreeSet<&str>, mut clause: impl Iterator<Item = &'a str>) -> bool {

@@ -2,7 +2,7 @@
 
 use intrinsics_db::BackEnd;
 
-use crate::arch::family;
+use crate::arch::{family, is_gpu};
 use crate::target::feature::Feature;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -17,7 +17,7 @@ impl Vocabulary {
     }
 
     pub(super) fn is_gpu(&self) -> bool {
-        self.is_nvptx() || self.arch == "amdgpu"
+        is_gpu(&self.arch)
     }
 
     pub(super) fn is_nvptx(&self) -> bool {

@@ -17,6 +17,7 @@ impl Target {
     }
 
     /// Every value that `target_arch` has on a built-in target, in alphabetical order.
+    #[doc(hidden)]
     pub fn architectures() -> impl Iterator<Item = &'static str> {
         let mut previous = None;
         rows().filter_map(arch).filter(move |&arch| previous.replace(arch) != Some(arch))

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use crate::RustcVersion;
 
-/// Each row holds an architecture, a name, its stability, what it implies, and LLVM's names.
+/// Each row holds an architecture, a name, the first rustc known to have it stable, what it
+/// implies, and LLVM's names.
 const TABLE: &str = include_str!("../../features.tsv");
 
 /// A name that `#[target_feature]` takes.
@@ -13,7 +14,7 @@ const TABLE: &str = include_str!("../../features.tsv");
 pub struct Feature {
     /// In rustc's spelling.
     pub name: &'static str,
-    is_stable: bool,
+    stable_since: Option<RustcVersion>,
     implied: &'static str,
     llvm: &'static str,
 }
@@ -45,14 +46,13 @@ impl Feature {
 
     fn parse(row: &'static str) -> Option<Self> {
         let mut cells = row.split('\t');
-        let (name, is_stable) = (cells.next()?, cells.next()? == "stable");
-        Some(Self { name, is_stable, implied: cells.next()?, llvm: cells.next()? })
+        let (name, stable_since) = (cells.next()?, cells.next()?.parse().ok());
+        Some(Self { name, stable_since, implied: cells.next()?, llvm: cells.next()? })
     }
 
     /// Whether `rustc` is known to take it without a feature gate.
     pub fn is_stable_in(self, rustc: RustcVersion) -> bool {
-        let generator = TABLE.split(' ').nth(6).and_then(|version| version.parse().ok());
-        self.is_stable && generator.is_some_and(|generator| rustc >= generator)
+        self.stable_since.is_some_and(|first| rustc >= first)
     }
 
     /// The other features that it turns on, directly or not.

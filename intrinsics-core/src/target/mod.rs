@@ -46,6 +46,7 @@ struct Facts {
 
 /// What LLVM may do by default with functions whose bodies are the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum MergeFunctions {
     /// They stay apart.
     Disabled,
@@ -76,6 +77,7 @@ pub struct TargetError {
 
 impl Target {
     /// The keys of a target specification that [`Target::from_spec`] asks for.
+    #[doc(hidden)]
     pub const SPEC_KEYS: [&str; 8] = [
         "arch",
         "llvm-target",

@@ -56,6 +56,7 @@ impl Source {
                     Pointee::Thin => "u8",
                     Pointee::Slice => "[u8]",
                     Pointee::Dyn => "dyn Object",
+                    other => panic!("{other:?} has no spelling"),
                 };
                 format!("{} {pointee}", if *nullable { "*const" } else { "&'static" })
             }
@@ -97,6 +98,7 @@ impl Source {
                     EnumRepr::Rust => String::new(),
                     EnumRepr::C => "#[repr(C)]".into(),
                     EnumRepr::Int(int) => format!("#[repr({})]", lowercase(int)),
+                    other => panic!("{other:?} has no spelling"),
                 };
                 let variant = |(index, value)| format!("V{index} = {value},");
                 let variants: String = discriminants.iter().enumerate().map(variant).collect();

@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use intrinsics_core::Report;
-use intrinsics_core::internal::Flags;
-use intrinsics_shim::{Build, Error, Generator, LINKED_SYMBOLS, Plan, is_gpu};
+use intrinsics_core::internal::{Flags, is_gpu};
+use intrinsics_shim::{Build, Error, Generator, LINKED_SYMBOLS, Plan};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{FnArg, Index, Type};
@@ -24,7 +24,7 @@ pub(super) fn generate(
     report: &Report,
 ) -> Result<Body, String> {
     let declaration = verification.declaration;
-    let plan = plan(invocation, verification, report).inspect_err(|_| verification.abandon())?;
+    let plan = plan(invocation, verification, report).inspect_err(|_| verification.skip_check())?;
     let names = declaration.function.sig.generics.const_params().map(|it| it.ident.to_string());
     let constants: Vec<_> = names.collect();
     let explain = |error| match error {
@@ -39,7 +39,7 @@ pub(super) fn generate(
     let build = build(invocation, declaration)
         .for_intrinsic(&plan.link_name, report.llvm)
         .map_err(explain)?;
-    let (code, features) = if is_gpu(&build.target) {
+    let (code, features) = if is_gpu(build.target.arch()) {
         let code = plan.linked_body(&constants).map_err(explain)?;
         expect_linked(&plan)?;
         (Ok(code), Vec::new())
@@ -71,12 +71,13 @@ pub(super) fn generate(
 fn build(invocation: &Invocation<'_>, declaration: Declaration<'_>) -> Build {
     let (mut flags, target) = (Flags::default(), invocation.target.clone());
     // Cargo's list has what a processor implies, but not the unstable features, which are a GPU's.
-    flags.read(invocation.flags.split('\x1f').filter(|_| is_gpu(&target)));
+    flags.read(invocation.flags.split('\x1f').filter(|_| is_gpu(target.arch())));
     let listed = invocation.enabled.split_terminator(',').filter(|it| *it != "crt-static");
     Build {
         target,
         rustc: invocation.compiler.rustc,
-        enabled: listed.map(str::to_owned).chain(flags.enabled()).collect(),
+        enabled: listed.map(str::to_owned).chain(flags.turned(true)).collect(),
+        disabled: flags.turned(false),
         cpu: flags.cpu,
         features: [&invocation.options.features[..], &declaration.attributes.features].concat(),
     }

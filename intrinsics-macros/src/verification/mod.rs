@@ -119,7 +119,7 @@ impl<'a> Verification<'a> {
 
     /// For a function without a body whose immediates have no places, so that the types would mislead.
     #[cfg(feature = "shims")]
-    pub(crate) fn abandon(&mut self) {
+    pub(crate) fn skip_check(&mut self) {
         if self.declaration.is_bodiless {
             self.cases.clear();
         }

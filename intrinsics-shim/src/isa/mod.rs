@@ -3,81 +3,12 @@
 mod carrier;
 mod register;
 
-use std::collections::BTreeSet;
-
-use intrinsics_core::internal::{
-    Capabilities, Feature, is_known_feature, lacking, needed_features,
-};
+use intrinsics_core::Target;
 use intrinsics_core::live::Machine;
-use intrinsics_core::{RustcVersion, Target};
 
 pub(crate) use self::carrier::Carrier;
 pub(crate) use self::register::{Bank, Register};
-use crate::Error;
-
-/// What a shim is compiled for.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Build {
-    /// The target.
-    pub target: Target,
-    /// The rustc that will compile the shim.
-    pub rustc: RustcVersion,
-    /// The processor, if it is not the target's default.
-    pub cpu: Option<String>,
-    /// What is on for the whole build, in rustc's spelling or else in LLVM's.
-    pub enabled: Vec<String>,
-    /// What the shim needs besides, and its callers must have.
-    pub features: Vec<String>,
-}
-
-impl Build {
-    /// What LLVM is to generate code for.
-    pub fn machine(&self) -> Machine {
-        let target = &self.target;
-        let own = target.llvm_features().split_terminator(',').map(str::to_owned);
-        let added = self.llvm_features().into_iter().map(|name| format!("+{name}"));
-        Machine {
-            triple: target.llvm_triple().to_owned(),
-            cpu: self.cpu.clone().unwrap_or_else(|| target.cpu().to_owned()),
-            features: own.chain(added).collect::<Vec<_>>().join(","),
-        }
-    }
-
-    /// This build for one intrinsic: with the features that the tables give, if none are named.
-    pub fn for_intrinsic(&self, link_name: &str, llvm: u32) -> Result<Self, Error> {
-        let mut build = self.clone();
-        if let Some(name) =
-            self.features.iter().find(|name| !is_known_feature(self.target.arch(), llvm, name))
-        {
-            return Err(Error::Refused(format!(
-                "{} has no target feature `{name}`",
-                self.target.arch()
-            )));
-        }
-        let shortfall = |build: &Self| {
-            let settings: Vec<_> =
-                build.enabled.iter().chain(&build.features).map(|it| (it.as_str(), true)).collect();
-            Capabilities::new(&self.target, llvm, self.cpu.as_deref(), &settings)
-                .shortfall(link_name)
-        };
-        if self.features.is_empty()
-            && shortfall(self).is_some_and(|it| it.cpus.is_empty() && it.ptx.is_none())
-        {
-            build.features = needed_features(link_name, &self.target, llvm).unwrap_or_default();
-        }
-        shortfall(&build)
-            .map_or(Ok(build), |it| Err(Error::Refused(format!("it needs {}", lacking(&it)))))
-    }
-
-    pub(crate) fn in_llvm<'a>(&self, name: &'a str) -> Vec<&'a str> {
-        Feature::named(self.target.arch(), name)
-            .map_or_else(|| vec![name], |it| it.in_llvm().collect())
-    }
-
-    fn llvm_features(&self) -> BTreeSet<&str> {
-        self.enabled.iter().chain(&self.features).flat_map(|name| self.in_llvm(name)).collect()
-    }
-}
+use crate::{Build, Error};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Isa {
@@ -121,6 +52,10 @@ impl Processor {
         let unsupported =
             || format!("shims in assembly exist for x86_64 and aarch64, not for {target}");
         let isa = Isa::of(target).ok_or_else(|| Error::Refused(unsupported()))?;
+        // Without some features, LLVM passes values in other registers than the shim fills.
+        if let Some(name) = build.disabled.first() {
+            return Err(Error::Refused(format!("a shim in Rust can't have `{name}` turned off")));
+        }
         let (triple, fixed) = match isa {
             // Rust has no operands for the extra registers, and its own code may be using them.
             Isa::X86 => ("x86_64-unknown-linux-gnu", "-egpr,-vzeroupper"),

@@ -1,4 +1,4 @@
-//! The declarations themselves, and the link names that hide where they can't be read.
+//! The declarations themselves.
 
 use super::Reader;
 use super::context::{Container, Context};
@@ -6,8 +6,8 @@ use super::items::Item;
 use crate::condition::{Choices, first_match};
 use crate::declaration::{Role, Slot, Written};
 use crate::syntax::{
-    Attributes, Cursor, Delimiter, Kind, Token, TypeExpr, link_name_mentions, render, span_of,
-    split_commas, string_value, ungroup,
+    Attributes, Cursor, Delimiter, Token, TypeExpr, render, span_of, split_commas, string_value,
+    ungroup,
 };
 use crate::unit::Definition;
 use crate::{Callee, Condition, Error, Form, LinkName, Span, Unresolved};
@@ -42,7 +42,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn declare(
+    pub(super) fn declare(
         &mut self,
         form: Form,
         name: &str,
@@ -160,51 +160,5 @@ impl Reader<'_> {
         let Some(span) = span_of(tokens) else { return Ok(None) };
         let ty = Arc::new(self.ty(tokens, context)?);
         Ok(Some(Slot { role, condition, name: name.into(), text: render(tokens).into(), span, ty }))
-    }
-
-    /// The tokens that are, or may be, a link name of interest.
-    pub(super) fn hidden_names<'t>(&self, tokens: &'t [Token]) -> Vec<&'t Token> {
-        let mut names = Vec::new();
-        if let Some(prefix) = self.prefix() {
-            names.extend(link_name_mentions(tokens, prefix));
-            for (index, _) in tokens.iter().enumerate().filter(|(_, token)| token.is("link_name")) {
-                let mut cursor = Cursor::new(&tokens[index + 1..]);
-                let is_assigned = cursor.eat("=");
-                let value = cursor.until(|token| {
-                    token.is(",")
-                        || token.is(";")
-                        || token.is("link_name")
-                        || matches!(token.kind, Kind::Close(_))
-                });
-                if is_assigned
-                    && string_value(value).is_none()
-                    && link_name_mentions(value, prefix).next().is_none()
-                {
-                    names.extend(value.first());
-                }
-            }
-        }
-        names
-    }
-
-    /// Makes an unresolved declaration of each link name in tokens that couldn't be read.
-    pub(super) fn report_hidden(&mut self, tokens: &[Token], reason: &str, context: &Context) {
-        for token in self.hidden_names(tokens) {
-            let name =
-                string_value(std::slice::from_ref(token)).unwrap_or_else(|| "link_name".to_owned());
-            self.report_unreadable(&token.span, Unresolved::unsupported(name, reason), context);
-        }
-    }
-
-    pub(super) fn report_unreadable(&mut self, span: &Span, reason: Unresolved, context: &Context) {
-        let link_name = LinkName { value: Err(reason.clone()), span: span.clone(), literal: None };
-        self.declare(
-            Form::Unreadable,
-            "",
-            span,
-            vec![(context.condition.clone(), link_name)],
-            Err(reason),
-            context,
-        );
     }
 }

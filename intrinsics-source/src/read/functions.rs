@@ -9,7 +9,7 @@ use crate::{Callee, Cfg, Error, Function, Inlining};
 use std::ops::Range;
 
 /// The attributes that rustc itself gives a meaning to, on a function.
-const BUILT_IN: [&str; 25] = [
+const BUILT_IN: [&str; 26] = [
     "allow",
     "bench",
     "cfg",
@@ -35,6 +35,7 @@ const BUILT_IN: [&str; 25] = [
     "track_caller",
     "unsafe",
     "unstable",
+    "warn",
 ];
 
 /// What is kept of a function until every name is known.
@@ -112,7 +113,7 @@ fn has_unknown_attribute(tokens: &[Token]) -> bool {
         match cursor.group(Delimiter::Bracket).map(ungroup) {
             Some([name, ..]) => {
                 let name = name.text();
-                let is_tool = ["clippy", "rustfmt", "diagnostic", "warn"].contains(&name)
+                let is_tool = ["clippy", "rustfmt", "diagnostic"].contains(&name)
                     || name.starts_with("rustc_");
                 if !is_tool && !BUILT_IN.contains(&name) {
                     return true;

@@ -1,16 +1,17 @@
 //! Walks a crate once, collecting its definitions and declarations with their conditions.
 
 mod bodies;
-mod calls;
 mod context;
 mod definitions;
 mod expansion;
 mod expressions;
 mod foreign;
 mod functions;
+mod hidden;
 mod imports;
 mod items;
 mod locals;
+mod macro_calls;
 mod macro_table;
 mod modules;
 mod prefetch;
@@ -24,9 +25,9 @@ use crate::macros::Budget;
 use crate::syntax::tokenize;
 use crate::unit::{ScopeId, Unit, UnitId};
 use crate::{Edition, Environment, Error, Function, Notice, SourceFile};
-use calls::Call;
 use context::{Container, Context};
 use foldhash::HashSet;
+use macro_calls::MacroCall;
 use macro_table::MacroTable;
 use prefetch::Prefetcher;
 use std::path::{Path, PathBuf};
@@ -63,7 +64,7 @@ struct Reader<'a> {
     /// One for each function that was found.
     bodies: Vec<functions::Body>,
     /// Calls of macros that may be defined later, or in a dependency.
-    postponed: Vec<Call>,
+    postponed: Vec<MacroCall>,
     /// The names used in types, which tell what a dependency's macro may be needed for.
     type_names: HashSet<String>,
     /// The target features that a `compile_error!` depends on, so that a build may not lack them.

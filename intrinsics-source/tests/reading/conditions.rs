@@ -30,7 +30,7 @@ fn link_names_follow_the_target_and_the_first_counts() {
     );
     assert_eq!(fixture.on("arm"), ["llvm.arm()"]);
     assert_eq!(fixture.on("mips"), ["llvm.any()"]);
-    assert!(!fixture.read().declarations()[0].may_exist(&target("x86")));
+    assert!(fixture.read().declarations()[0].resolve(&target("x86")).is_empty());
 }
 
 #[test]

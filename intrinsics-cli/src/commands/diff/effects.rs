@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::args::ScanArgs;
 use crate::commands::{Status, summary};
-use crate::report::{Listing, shell};
+use crate::report::{Listing, paths, shell};
 use crate::scan::{CallFinding, Outcome, Scan, Scanned};
 
 /// The fields are in the order in which effects are sorted.
@@ -124,7 +124,7 @@ impl Effect {
         let parts = findings
             .iter()
             .flat_map(|it| [&it.message].into_iter().chain(&it.notes).chain(&it.helps));
-        let (file, line) = (shell::path(span.file().path()), span.line_column().0);
+        let (file, line) = (paths::shown(span.file().path()), span.line_column().0);
         Self {
             file,
             line,

@@ -16,7 +16,7 @@ use std::sync::Arc;
 /// In tokens, towards the limit on their total.
 const COST_OF_LOOKUP: usize = 16;
 
-pub(super) struct Call {
+pub(super) struct MacroCall {
     path: Vec<Token>,
     arguments: Vec<Token>,
     context: Context,
@@ -86,7 +86,7 @@ impl Reader<'_> {
             _ => {
                 let context =
                     Context { moment: Some(self.macros.moment(context)), ..context.clone() };
-                self.postponed.push(Call {
+                self.postponed.push(MacroCall {
                     path: path.to_vec(),
                     arguments: arguments.to_vec(),
                     context,
@@ -132,7 +132,7 @@ impl Reader<'_> {
     /// Expands the calls whose macro is named by a path, now that the whole crate is known.
     pub(super) fn expand_postponed(&mut self) -> Result<(), Error> {
         while self.expand_round(Reach::Local)? || self.expand_round(Reach::Everywhere)? {}
-        for Call { path, arguments, context } in std::mem::take(&mut self.postponed) {
+        for MacroCall { path, arguments, context } in std::mem::take(&mut self.postponed) {
             let name = render(&path) + "!";
             self.found.unit.note_gap(context.scope, format!("`{name}` was not expanded"));
             let mut names = arguments.iter().filter_map(Token::ident);
@@ -179,7 +179,7 @@ impl Reader<'_> {
     }
 
     /// Whether a call seems to declare a function, or to define a type that is otherwise missing.
-    fn is_needed(&self, call: &Call) -> bool {
+    fn is_needed(&self, call: &MacroCall) -> bool {
         let is_missing_type = |name: &str| {
             self.type_names.contains(name)
                 && !self.found.unit.bound_names.contains(name)

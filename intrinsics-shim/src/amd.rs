@@ -1,6 +1,6 @@
 //! Whether an AMD processor has an intrinsic, for those that the tables say too little of.
 
-use intrinsics_core::internal::listed;
+use intrinsics_core::internal::{amd_generation, listed};
 use intrinsics_core::live::{Live, Output};
 use intrinsics_db::BackEnd;
 
@@ -19,18 +19,17 @@ pub fn ensure_generation(live: &Live, plan: &Plan, build: &Build) -> Result<(), 
     let compiles = |build: &Build| {
         let (mut module, machine) = (Module::new(&build.target, None), build.machine());
         module.add_instance(plan, "trial", &choice);
-        matches!(live.compile(&module.finish(&machine), &machine, Output::Assembly), Ok(Ok(_)))
+        live.compile(&module.finish(&machine), &machine, Output::Assembly).map(|it| it.is_ok())
     };
-    if compiles(build) {
+    if compiles(build)? {
         return Ok(());
     }
-    let version = |cpu: &str| u32::from_str_radix(cpu.strip_prefix("gfx")?, 16).ok();
     let cpus = BackEnd::of("amdgcn").into_iter().flat_map(|it| it.cpus());
-    let mut cpus: Vec<_> = cpus.filter_map(|cpu| Some((version(cpu)?, cpu))).collect();
+    let mut cpus: Vec<_> = cpus.filter_map(|cpu| Some((amd_generation(cpu)?, cpu))).collect();
     cpus.sort_unstable();
-    let able = cpus
-        .iter()
-        .filter(|(_, cpu)| compiles(&Build { cpu: Some((*cpu).to_owned()), ..build.clone() }));
+    let able = cpus.iter().filter(|(_, cpu)| {
+        compiles(&Build { cpu: Some((*cpu).to_owned()), ..build.clone() }).is_ok_and(|it| it)
+    });
     match listed(able.take(PROCESSORS_NAMED).map(|(_, cpu)| format!("`{cpu}`")), "or").as_str() {
         "" => Ok(()),
         able => Err(Error::Refused(format!("it needs a processor such as {able}"))),

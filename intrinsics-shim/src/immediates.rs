@@ -1,0 +1,67 @@
+//! The values that a shim's immediates can take, and the Rust that tests for them.
+
+use std::fmt::Write;
+
+use crate::{Error, Plan, Values};
+
+/// Each choice of immediates is compiled, which takes some milliseconds.
+const MAX_CHOICES: u128 = 4096;
+
+impl Plan {
+    /// Every combination of its immediates' values.
+    pub fn choices(&self) -> Result<Vec<Vec<i64>>, Error> {
+        let mut choices = vec![Vec::new()];
+        for (index, immediate) in self.immediates.iter().enumerate() {
+            let values = immediate.values.as_ref().ok_or(Error::NoValues(index))?;
+            if values.count() * choices.len() as u128 > MAX_CHOICES {
+                let reason = format!(
+                    "its immediates pass the limit of {MAX_CHOICES} combinations; narrow their range"
+                );
+                return Err(Error::Refused(reason));
+            }
+            let (bits, limit) = (immediate.bits, 1_i128 << immediate.bits);
+            if let Some(value) =
+                values.iter().find(|value| !(-limit / 2..limit).contains(&i128::from(*value)))
+            {
+                return Err(Error::Refused(format!(
+                    "{value} does not fit its immediate of type `i{bits}`"
+                )));
+            }
+            let extend = |choice: &Vec<i64>| {
+                values.iter().map(|value| [&choice[..], &[value]].concat()).collect::<Vec<_>>()
+            };
+            choices = choices.iter().flat_map(extend).collect();
+        }
+        Ok(choices)
+    }
+}
+
+/// Statements that refuse a const parameter outside its values.
+pub(crate) fn range_checks(plan: &Plan, constants: &[String]) -> String {
+    let mut text = String::new();
+    for (immediate, name) in plan.immediates.iter().zip(constants) {
+        let Some(values) = &immediate.values else { continue };
+        let message = format!("`{name}` of `{}` must be {values}", plan.link_name);
+        _ = writeln!(
+            text,
+            "const {{ ::core::assert!({}, \"{{}}\", {message:?}) }};",
+            test(name, values)
+        );
+    }
+    text
+}
+
+fn test(constant: &str, values: &Values) -> String {
+    format!("::core::matches!({constant} as i128, {values})")
+}
+
+/// Holds for exactly these choices. Those that differ only in the last immediate share a test.
+pub(crate) fn condition(constants: &[String], choices: &[Vec<i64>]) -> String {
+    let runs = choices.chunk_by(|a, b| a[..a.len() - 1] == b[..b.len() - 1]).map(|run| {
+        let values = |index: usize| run.iter().map(|choice| choice[index]).collect::<Values>();
+        let tests: Vec<_> =
+            constants.iter().enumerate().map(|(index, name)| test(name, &values(index))).collect();
+        tests.join(" && ")
+    });
+    runs.collect::<Vec<_>>().join(" || ")
+}
