@@ -49,15 +49,20 @@ macro_rules! integers {
 integers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
 
 macro_rules! wrappers {
-    ($order:ident: $($wrapper:ident)*) => {$(
+    ($($wrapper:ident of $field:ty => $order:ident;)*) => {$(
         layouts! {
             [T: LlvmType] $wrapper<T> =>
-                Layout::fields::<Self>(&[Field { offset: 0, layout: T::LAYOUT }], Order::$order);
+                Layout::fields::<Self>(&[Field { offset: 0, layout: <$field>::LAYOUT }], Order::$order);
         }
     )*};
 }
-wrappers!(Rust: ManuallyDrop Saturating Wrapping);
-wrappers!(Cell: Cell UnsafeCell);
+wrappers! {
+    Cell of UnsafeCell<T> => Rust;
+    ManuallyDrop of T => Rust;
+    Saturating of T => Rust;
+    UnsafeCell of T => Cell;
+    Wrapping of T => Rust;
+}
 
 const THIN: Layout = Layout::scalar::<*const u8>(Scalar::Ptr(0));
 const WITH_LENGTH: Layout = <(*const u8, usize)>::LAYOUT;

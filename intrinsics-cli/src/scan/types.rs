@@ -96,6 +96,9 @@ impl Converter {
             ([first, rest @ ..], None, true) if rest.iter().all(|lane| lane == first) => {
                 vector(first, fields.len() as u64)
             }
+            ([inner], None, false) if data.hides_niche && &*data.name == "UnsafeCell" => {
+                RustType::UnsafeCell(Box::new(inner.clone()))
+            }
             ([inner], None, false) if data.hides_niche => {
                 RustType::MaybeUninit(Box::new(inner.clone()))
             }

@@ -53,6 +53,10 @@ impl<'a> Calculator<'a> {
             RustType::PhantomData => self.structure(&[], Repr::default()),
             RustType::Union { fields, repr } => self.union(&self.fields(fields, *repr)?, *repr),
             RustType::MaybeUninit(inner) => self.union(&[self.layout(inner)?], Repr::TRANSPARENT),
+            RustType::UnsafeCell(inner) => {
+                let cell = self.structure(&[self.layout(inner)?], Repr::TRANSPARENT)?;
+                Ok(Layout { passing: cell.passing.unconstrained(), niche: None, ..cell })
+            }
             RustType::Enum { discriminants, repr } => self.fieldless_enum(discriminants, *repr),
             RustType::Option(inner) => self.option(inner),
             RustType::Simd { element, lanes, packed } => self.vector(element, *lanes, *packed),

@@ -86,6 +86,8 @@ pub enum RustType {
     NonZero(IntType),
     /// `MaybeUninit<T>`
     MaybeUninit(Box<RustType>),
+    /// `UnsafeCell<T>`, as in a `Cell`.
+    UnsafeCell(Box<RustType>),
     /// `PhantomData<T>`
     PhantomData,
 }

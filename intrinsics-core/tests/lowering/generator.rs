@@ -61,6 +61,7 @@ impl Generator {
             6 if repr.packed.is_none() => {
                 RustType::Struct { fields, repr: Repr { maybe_unsized: true, ..repr } }
             }
+            7 => RustType::UnsafeCell(Box::new(fields.remove(0))),
             _ => RustType::Struct { fields, repr },
         }
     }

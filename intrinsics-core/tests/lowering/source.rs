@@ -49,6 +49,7 @@ impl Source {
             RustType::PhantomData => "PhantomData<u64>".into(),
             RustType::Option(inner) => format!("Option<{}>", self.spell(inner)),
             RustType::MaybeUninit(inner) => format!("MaybeUninit<{}>", self.spell(inner)),
+            RustType::UnsafeCell(inner) => format!("UnsafeCell<{}>", self.spell(inner)),
             RustType::Tuple(fields) => format!("({})", self.list(fields)),
             RustType::Array { element, length } => format!("[{}; {length}]", self.spell(element)),
             RustType::Pointer { pointee, nullable } => {

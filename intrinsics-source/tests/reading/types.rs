@@ -99,7 +99,7 @@ fn library_wrappers() {
             ("Option<ManuallyDrop<&u8>>", "*Thin"),
             ("Option<MaybeUninit<&u8>>", "Unsupported"),
             ("Option<*const u8>", "Unsupported"),
-            ("Cell<Wrapping<u8>>", "transparent {transparent {u8}}"),
+            ("Cell<Wrapping<u8>>", "transparent {transparent {transparent {u8}}}"),
             ("PhantomData<Missing>", "{}"),
             ("(raw::c_long, raw::c_char)", "(i64, i8)"),
             ("f32x4", "simd packed1 {[f32; 4]}"),
