@@ -159,7 +159,7 @@ fn scalable_vectors() {
         }"#;
     let findings = Source::new(&format!("{GATES} {text}")).compiler_findings();
     if findings.iter().any(|it| it.line == 2) {
-        return eprintln!("skipped: this rustc has no scalable vectors for the host");
+        return crate::support::skip::say("this rustc has no scalable vectors for the host");
     }
     assert_eq!(findings.len(), 1, "{findings:#?}");
     assert!(

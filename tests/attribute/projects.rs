@@ -70,7 +70,9 @@ fn a_cross_check_follows_the_target() {
 #[test]
 fn every_architectures_vectors_are_known() {
     let Some(library) = std::env::var_os("RUST_SRC") else {
-        return eprintln!("skipped: set RUST_SRC to the `library` folder of this rustc's source");
+        return crate::support::skip::say(
+            "set RUST_SRC to the `library` folder of this rustc's source",
+        );
     };
     for (triple, gate, vector, suffix) in [
         ("i686-unknown-linux-gnu", "portable_simd", "simd::u16x8", "v8i16"),

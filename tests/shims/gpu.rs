@@ -13,7 +13,7 @@ fn tools() -> Option<PathBuf> {
     let needed = ["../src/rust/library", "bin/llvm-nm", "bin/self-contained/llvm-bitcode-linker"];
     let is_complete = needed.iter().all(|path| host.join(path).exists());
     if !is_complete {
-        eprintln!("skipped: GPU builds need rust-src, llvm-tools and llvm-bitcode-linker");
+        crate::support::skip::say("GPU builds need rust-src, llvm-tools and llvm-bitcode-linker");
     }
     is_complete.then(|| host.join("bin"))
 }
@@ -87,7 +87,7 @@ fn cross_built_nvptx_kernel_assembles() {
         let words = [".version 8.5", ".target sm_80", "cvta.to.shared", "cp.async.wait_group"];
         assert!(words.iter().all(|it| ptx.contains(it)) && !ptx.contains("call"), "{ptx}");
         let Some(ptxas) = std::env::var_os("PTXAS") else {
-            return eprintln!("skipped: set PTXAS to NVIDIA's assembler");
+            return crate::support::skip::say("set PTXAS to NVIDIA's assembler");
         };
         let mut ptxas = Command::new(ptxas);
         succeed(ptxas.arg("-arch=sm_80").arg(path).arg("-o").arg(path.with_extension("cubin")));

@@ -40,7 +40,7 @@ fn shims_agree_with_plain_rust() {
 #[test]
 fn cross_built_shims_agree_under_an_emulator() {
     if std::env::var_os("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER").is_none() {
-        eprintln!("skipped: cargo has no runner for {AARCH64}");
+        crate::support::skip::say(&format!("cargo has no runner for {AARCH64}"));
     } else if has_library() && has_target(AARCH64) {
         run_in_every_profile(&["--target", AARCH64]);
     }

@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "each test and benchmark uses a part")]
 
+pub(crate) mod skip;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -61,7 +63,7 @@ pub(crate) fn has_target(triple: &str) -> bool {
         succeed(Command::new("rustc").args(["--print=target-libdir", "--target", triple]));
     let is_installed = Path::new(str::from_utf8(&printed.stdout).unwrap().trim_end()).exists();
     if !is_installed {
-        eprintln!("skipped: the standard library of {triple} is not installed");
+        skip::say(&format!("the standard library of {triple} is not installed"));
     }
     is_installed
 }
@@ -72,7 +74,7 @@ pub(crate) fn has_library() -> bool {
     let library = toolchain_library(str::from_utf8(&sysroot).unwrap().trim_end().as_ref());
     library
         .or_else(|| {
-            eprintln!("skipped: this toolchain has no shared libLLVM");
+            skip::say("this toolchain has no shared libLLVM");
             None
         })
         .is_some()

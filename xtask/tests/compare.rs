@@ -1,5 +1,8 @@
 //! The embedded table against the active toolchain's own libLLVM.
 
+#[path = "../../tests/support/skip.rs"]
+mod skip;
+
 use std::env;
 use std::path::Path;
 use std::process::Command;
@@ -25,11 +28,11 @@ fn llvm_major() -> Option<u32> {
 #[test]
 fn the_table_agrees_with_the_toolchain() {
     let Some(library) = toolchain_library(Path::new(rustc("--print=sysroot").trim())) else {
-        return println!("skipped: the toolchain has no shared libLLVM");
+        return skip::say("the toolchain has no shared libLLVM");
     };
     let major = llvm_major().expect("rustc names its LLVM");
     if Table::of(major).is_none() {
-        return println!("skipped: there is no table for LLVM {major}");
+        return skip::say(&format!("there is no table for LLVM {major}"));
     }
     let mut xtask = Command::new(env!("CARGO_BIN_EXE_xtask"));
     let summary = output_of(xtask.args(["compare", "--samples", "1"]).arg(library));

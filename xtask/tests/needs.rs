@@ -1,5 +1,8 @@
 //! What calls need and what blocks inlining, against LLVM's back ends and its inliner.
 
+#[path = "../../tests/support/skip.rs"]
+mod skip;
+
 #[path = "../src/needs/call.rs"]
 mod call;
 
@@ -25,7 +28,7 @@ fn bench() -> Option<Bench> {
     let live = library.map(|it| Live::start(&it, env!("CARGO_BIN_EXE_xtask")).unwrap());
     let live = live.filter(|live| live.llvm() == LLVM);
     if live.is_none() {
-        eprintln!("skipped: this toolchain has no shared libLLVM {LLVM}");
+        skip::say(&format!("this toolchain has no shared libLLVM {LLVM}"));
     }
     live.map(Bench)
 }

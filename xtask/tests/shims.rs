@@ -1,5 +1,8 @@
 //! The IR of the shims, before LLVM's verifier.
 
+#[path = "../../tests/support/skip.rs"]
+mod skip;
+
 use std::path::Path;
 use std::process::Command;
 
@@ -21,7 +24,7 @@ fn live() -> Option<Live> {
     let sysroot = Command::new("rustc").arg("--print=sysroot").output().unwrap().stdout;
     let library = toolchain_library(Path::new(str::from_utf8(&sysroot).unwrap().trim_end()));
     if library.is_none() {
-        eprintln!("skipped: this toolchain has no shared libLLVM");
+        skip::say("this toolchain has no shared libLLVM");
     }
     Some(Live::start(&library?, env!("CARGO_BIN_EXE_xtask")).unwrap())
 }

@@ -2,6 +2,9 @@
 
 #![cfg(unix)]
 
+#[path = "../../tests/support/skip.rs"]
+mod skip;
+
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
@@ -22,7 +25,7 @@ fn each_failure_costs_at_most_one_answer() {
     let sysroot = Command::new("rustc").arg("--print=sysroot").output().unwrap().stdout;
     let Some(library) = toolchain_library(Path::new(str::from_utf8(&sysroot).unwrap().trim_end()))
     else {
-        return eprintln!("skipped: this toolchain has no shared libLLVM");
+        return skip::say("this toolchain has no shared libLLVM");
     };
     let folder = tempfile::tempdir().unwrap();
     let (program, log) = (folder.path().join("worker"), folder.path().join("worker.log"));

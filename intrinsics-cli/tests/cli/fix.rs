@@ -102,7 +102,7 @@ fn uncommitted_changes_are_refused() {
         Run::of(git.args(arguments.split(' '))).expect(0, "");
     };
     if Command::new("git").arg("--version").output().is_err() {
-        return eprintln!("skipped: there is no git");
+        return crate::skip::say("there is no git");
     }
     let fixes = |flags: &str| {
         let run = sandbox.run(&format!("check lib.rs --fix {flags}"));

@@ -24,7 +24,7 @@ impl Copy for u32 {}
 fn with_llvm(sandbox: &Sandbox, arguments: &str) -> Option<Run> {
     let run = Run::of(&mut sandbox.unpinned(arguments));
     if run.stderr.contains("has no shared libLLVM") {
-        eprintln!("skipped: this toolchain has no shared libLLVM");
+        crate::skip::say("this toolchain has no shared libLLVM");
         return None;
     }
     Some(run)

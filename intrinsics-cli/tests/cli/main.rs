@@ -17,6 +17,8 @@ mod projects;
 mod sandbox;
 mod settings;
 mod shims;
+#[path = "../../../tests/support/skip.rs"]
+mod skip;
 mod stdarch;
 mod targets;
 mod verdicts;

@@ -16,7 +16,7 @@ pub(crate) fn live_major() -> Option<u64> {
     let sandbox = Sandbox::declaring("#[link_name = \"llvm.trap\"] fn trap();");
     let run = Run::of(&mut sandbox.unpinned("list lib.rs --oracle live --message-format json"));
     if run.stderr.contains("has no shared libLLVM") {
-        eprintln!("skipped: {}", run.stderr);
+        crate::skip::say(&run.stderr);
         return None;
     }
     Some(run.json()[0]["llvm"].as_u64().unwrap())

@@ -8,7 +8,7 @@ use crate::sandbox::{Run, Sandbox, block, command_in};
 fn core_arch() -> Option<PathBuf> {
     let library = std::env::var_os("RUST_SRC");
     if library.is_none() {
-        eprintln!("skipped: set RUST_SRC to the `library` folder of rust-src 1.95");
+        crate::skip::say("set RUST_SRC to the `library` folder of rust-src 1.95");
     }
     Some(PathBuf::from(library?).join("stdarch/crates/core_arch"))
 }

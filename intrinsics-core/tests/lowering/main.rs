@@ -5,6 +5,8 @@
 mod errors;
 mod generator;
 mod rustc;
+#[path = "../../../tests/support/skip.rs"]
+mod skip;
 mod source;
 
 use generator::Generator;
@@ -43,7 +45,7 @@ fn compare(triple: &str, probe: RustType, types: &[RustType], caller_attribute: 
     let declared = match compile(&cases) {
         Ok(declared) => declared,
         Err(_) if !is_same_rustc && compile(&[case(&probe)]).is_err() => {
-            return eprintln!("skipped {triple}: this rustc can't compile the simplest case");
+            return skip::say(&format!("{triple}: this rustc can't compile the simplest case"));
         }
         Err(errors) => panic!("{triple}: {errors}"),
     };
@@ -86,7 +88,7 @@ fn scalable_vectors_lower_as_in_rustc() {
 #[test]
 fn embedded_cfg_is_what_rustc_prints() {
     if !table_is_from_this_rustc() {
-        return eprintln!("skipped: the targets were generated from another rustc");
+        return skip::say("the targets were generated from another rustc");
     }
     for triple in TRIPLES {
         let target = Target::builtin(triple).unwrap();

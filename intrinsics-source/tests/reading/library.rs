@@ -40,7 +40,7 @@ fn words_after(markers: &[&str], path: &Path, words: &mut BTreeSet<String>) {
 #[test]
 fn agrees_with_rust_src() {
     let Some(library) = env::var_os("RUST_SRC").map(PathBuf::from) else {
-        return println!("skipped: set RUST_SRC to the `library` folder of rust-src");
+        return crate::skip::say("set RUST_SRC to the `library` folder of rust-src");
     };
     let arch_modules = [
         "x86",

@@ -10,4 +10,6 @@ mod limits;
 mod macros;
 mod names;
 mod properties;
+#[path = "../../../tests/support/skip.rs"]
+mod skip;
 mod types;
