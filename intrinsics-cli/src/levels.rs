@@ -2,6 +2,7 @@
 //! flags, and the attributes around a declaration.
 
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
+use intrinsics_core::internal::no_such_lint;
 use intrinsics_core::{Level, Lint};
 use intrinsics_source as source;
 
@@ -29,10 +30,7 @@ impl Subject {
 }
 
 pub(crate) fn lint_named(name: &str) -> Result<Lint, String> {
-    Lint::named(name).ok_or_else(|| {
-        let names: Vec<_> = Lint::ALL.iter().map(|lint| lint.name()).collect();
-        format!("no such lint; the lints are {}", names.join(", "))
-    })
+    Lint::named(name).ok_or_else(no_such_lint)
 }
 
 /// Settings of which the later wins.

@@ -73,9 +73,11 @@ pub mod internal {
         Argument, bad_immediate, inline_blocked, kernel_merging, lacking, missing_feature,
     };
     pub use crate::check::cases::{Case, Signatures, with_stand_ins};
+    pub use crate::check::history::stem_on_record;
     pub use crate::finding::replacement;
     pub use crate::flags::Flags;
     pub use crate::ir::{Global, Quoted};
+    pub use crate::lint::no_such_lint;
     pub use crate::needs::{
         Capabilities, Shortfall, immediate_values, is_known_feature, llvm_names, needed_features,
     };

@@ -136,6 +136,12 @@ impl Lint {
     }
 }
 
+/// What to say of a name that no lint has.
+pub fn no_such_lint() -> String {
+    let names: Vec<_> = Lint::ALL.iter().map(|lint| lint.name()).collect();
+    format!("no such lint; the lints are {}", names.join(", "))
+}
+
 impl fmt::Display for Lint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "intrinsics::{}", self.name())

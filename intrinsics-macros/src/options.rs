@@ -103,6 +103,5 @@ pub(crate) fn lint(path: &Path) -> Option<Lint> {
 }
 
 fn unknown_lint(path: &Path) -> Error {
-    let names: Vec<_> = Lint::ALL.iter().map(|lint| lint.name()).collect();
-    Error::new_spanned(path, format!("no such lint; the lints are {}", names.join(", ")))
+    Error::new_spanned(path, intrinsics_core::internal::no_such_lint())
 }

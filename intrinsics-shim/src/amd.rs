@@ -4,7 +4,7 @@ use intrinsics_core::internal::{amd_generation, listed};
 use intrinsics_core::live::{Live, Output};
 use intrinsics_db::BackEnd;
 
-use crate::{Build, Error, Module, Plan};
+use crate::{Build, Error, Plan, module};
 
 const PROCESSORS_NAMED: usize = 3;
 
@@ -17,9 +17,9 @@ pub fn ensure_generation(live: &Live, plan: &Plan, build: &Build) -> Result<(), 
     let first_values = plan.immediates.iter().map(|it| it.values.as_ref()?.iter().next());
     let Some(choice) = first_values.collect::<Option<Vec<_>>>() else { return Ok(()) };
     let compiles = |build: &Build| {
-        let (mut module, machine) = (Module::new(&build.target, None), build.machine());
-        module.add_instance(plan, "trial", &choice);
-        live.compile(&module.finish(&machine), &machine, Output::Assembly).map(|it| it.is_ok())
+        let machine = build.machine();
+        let ir = module(&[(plan, "trial".to_owned(), choice.clone())], &build.target, &machine);
+        live.compile(&ir, &machine, Output::Assembly).map(|it| it.is_ok())
     };
     if compiles(build)? {
         return Ok(());

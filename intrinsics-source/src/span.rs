@@ -149,6 +149,11 @@ impl Span {
         self.file.line_column(self.start as usize)
     }
 
+    /// The same for the end.
+    pub fn end_line_column(&self) -> (usize, usize) {
+        self.file.line_column(self.range().end)
+    }
+
     /// The byte offsets of the lines that the span touches, without a byte-order mark or the last
     /// line's ending.
     pub fn whole_lines(&self) -> Range<usize> {

@@ -29,10 +29,10 @@ pub enum Type {
     Tuple(Arc<[Type]>),
     /// An element type and a length.
     Array(Arc<Type>, u64),
-    /// A struct. `MaybeUninit`, `ManuallyDrop`, `Wrapping`, `Cell` and `UnsafeCell` are
+    /// A struct. `ManuallyDrop`, `Wrapping`, `Cell` and `UnsafeCell` are
     /// transparent structs, and `PhantomData` is a struct with no fields.
     Struct(Arc<Struct>),
-    /// A union.
+    /// A union. `MaybeUninit` is a transparent one.
     Union(Arc<Struct>),
     /// An enum none of whose variants has fields.
     Enum(Arc<Enum>),
@@ -99,8 +99,7 @@ pub struct Struct {
     pub repr: Repr,
     /// The fields in source order. A `repr(simd)` struct has one array, or one field per lane.
     pub fields: Vec<Type>,
-    /// Whether invalid values of the field are kept from layout, as in `MaybeUninit` and
-    /// `UnsafeCell`.
+    /// Whether invalid values of the field are kept from layout, as in `UnsafeCell`.
     pub hides_niche: bool,
 }
 

@@ -34,12 +34,9 @@ pub(crate) fn run() -> Result<()> {
 
 fn builds(target: &Target, rustc: RustcVersion) -> Vec<Build> {
     let build = |cpu: Option<&str>, features| Build {
-        target: target.clone(),
-        rustc,
         cpu: cpu.map(str::to_owned),
-        enabled: Vec::new(),
-        disabled: Vec::new(),
         features,
+        ..Build::new(target.clone(), rustc)
     };
     let is_ordinary = |name: &&str| {
         !["apxf", "outline-atomics"].contains(name)

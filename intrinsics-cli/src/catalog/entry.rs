@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use intrinsics_core::internal::{immediate_values, needed_features, replacement, runs};
+use intrinsics_core::internal::{
+    immediate_values, needed_features, replacement, runs, stem_on_record,
+};
 use intrinsics_core::{Cast, Report, Scalar, Signature, Table, Type, architectures};
-use intrinsics_db::{Definition, Upgrade, stems};
+use intrinsics_db::{Definition, Upgrade};
 use serde::Serialize;
 
 use super::{Attribute, Catalog, Declarations};
@@ -120,15 +122,6 @@ impl Entry {
             rust: instance.as_ref().and_then(|it| rust(catalog, it)),
         })
     }
-}
-
-/// The longest name that any release has, and that takes the rest of `link_name` as a suffix.
-fn stem_on_record(link_name: &str) -> Option<&str> {
-    stems(link_name).find(|&stem| {
-        let overloads = Definition::history(stem).map(Definition::is_overloaded);
-        let mut overloads = overloads.chain(Upgrade::of(stem).map(|it| it.old.slots() > 0));
-        overloads.any(|is_overloaded| is_overloaded || stem == link_name)
-    })
 }
 
 /// On a CPU, what the target lacks, in rustc's spelling. Otherwise all that LLVM asks for.

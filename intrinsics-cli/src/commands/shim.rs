@@ -75,19 +75,21 @@ impl Shim {
                 (plan, given.for_intrinsic(name, llvm.major()).with_context(|| about(name))?);
             plans.extend(Some(planned).filter(|it| !plans.contains(it)));
         }
-        let live = || oracles::library(&self.oracle, llvm.major());
         for (plan, _) in plans.iter().filter(|(plan, _)| plan.needs_inlining()) {
             shell::warning(&format!(
                 "`{}` is null unless its shim is inlined into the kernel",
                 plan.link_name
             ));
         }
+        let start = || oracles::library(&self.oracle, llvm.major());
+        let started = (given.target.arch() == "amdgpu").then(start);
         // Text needs no LLVM, so it goes without the trial if there is none.
-        if let Some(Ok(live)) = (given.target.arch() == "amdgpu").then(live) {
+        if let Some(Ok(live)) = &started {
             for (plan, build) in &plans {
-                ensure_generation(&live, plan, build).with_context(|| about(&plan.link_name))?;
+                ensure_generation(live, plan, build).with_context(|| about(&plan.link_name))?;
             }
         }
+        let live = || started.unwrap_or_else(start);
         let bytes = match self.emit {
             Emit::Rust => rust(&plans, live()?)?.into_bytes(),
             Emit::LlvmIr => module(&plans, merging)?.into_bytes(),

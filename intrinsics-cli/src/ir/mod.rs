@@ -14,7 +14,6 @@ use self::text::{Function, Module};
 use crate::args::{BuildArgs, ScanArgs};
 use crate::oracles::{self, Llvm};
 use crate::report::shell;
-use crate::toolchain;
 
 /// What was found in one file.
 #[derive(Default)]
@@ -38,10 +37,15 @@ pub(crate) fn is_ir(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "ll" || extension == "bc")
 }
 
-pub(crate) fn check(path: &Path, args: &ScanArgs, llvms: &[Llvm]) -> Result<Checked> {
+pub(crate) fn check(
+    path: &Path,
+    args: &ScanArgs,
+    targets: &[Target],
+    llvms: &[Llvm],
+) -> Result<Checked> {
     let unreadable = || format!("can't read {}", path.display());
     ensure!(
-        args.build.targets.len() <= 1,
+        targets.len() <= 1,
         "{} is for one target; give at most one `--target`",
         path.display()
     );
@@ -72,8 +76,7 @@ pub(crate) fn check(path: &Path, args: &ScanArgs, llvms: &[Llvm]) -> Result<Chec
         };
         let file = Span::of_text(path, text)?;
         let module = Module::read(file.text());
-        let named = args.build.targets.first().map(|it| toolchain::target(it)).transpose()?;
-        let target = named.or_else(|| target_of(module.triple?));
+        let target = targets.first().cloned().or_else(|| target_of(module.triple?));
         let mut run = Run {
             file: &file,
             module: &module,

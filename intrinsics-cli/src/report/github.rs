@@ -5,7 +5,7 @@ use crate::diagnostic::Diagnostic;
 
 pub(super) fn annotation(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> String {
     let (content, span) = (&diagnostic.content, diagnostic.content.span());
-    let (start, end) = (span.line_column(), span.file().line_column(span.range().end));
+    let (start, end) = (span.line_column(), span.end_line_column());
     let file = property(&paths::in_repository(span.file().path()));
     let mut properties = format!("file={file},line={},endLine={}", start.0, end.0);
     // GitHub takes columns only within one line.

@@ -69,7 +69,7 @@ fn suggestion(edit: &Edit, root: Option<&Path>) -> Value {
 /// As in cargo, paths start at the `root` of the workspace, if the command is run inside it.
 fn span(label @ Label { span, text, is_primary }: &Label, root: Option<&Path>) -> Value {
     let (file, range) = (span.file(), span.range());
-    let (start, end) = (file.line_column(range.start), file.line_column(range.end));
+    let (start, end) = (span.line_column(), span.end_line_column());
     let quoted = if label.is_quotable() { &file.text()[span.whole_lines()] } else { "" };
     let lines = quoted.lines().zip(start.0..).map(|(text, line)| {
         json!({

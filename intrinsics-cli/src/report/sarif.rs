@@ -106,6 +106,6 @@ fn artifact(span: &Span) -> Value {
 }
 
 fn region(span: &Span) -> Value {
-    let (start, end) = (span.line_column(), span.file().line_column(span.range().end));
+    let (start, end) = (span.line_column(), span.end_line_column());
     json!({"startLine": start.0, "startColumn": start.1, "endLine": end.0, "endColumn": end.1})
 }

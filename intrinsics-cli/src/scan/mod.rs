@@ -93,7 +93,9 @@ impl Scan {
             }
         }
         let check = |path: &std::path::PathBuf| {
-            ir::check(path, args, &llvms).map_err(|error| failures.push(format!("{error:#}"))).ok()
+            ir::check(path, args, &targets, &llvms)
+                .map_err(|error| failures.push(format!("{error:#}")))
+                .ok()
         };
         let modules = ir_files.iter().filter_map(check).collect();
         failures.dedup();
@@ -127,7 +129,6 @@ impl Scan {
         })
     }
 
-    /// Whoever judged an outcome.
     pub(crate) fn llvm(&self, major: u32) -> Option<&Llvm> {
         self.llvms.iter().find(|it| it.major() == major)
     }

@@ -96,11 +96,8 @@ impl Converter {
             ([first, rest @ ..], None, true) if rest.iter().all(|lane| lane == first) => {
                 vector(first, fields.len() as u64)
             }
-            ([inner], None, false) if data.hides_niche && &*data.name == "UnsafeCell" => {
-                RustType::UnsafeCell(Box::new(inner.clone()))
-            }
             ([inner], None, false) if data.hides_niche => {
-                RustType::MaybeUninit(Box::new(inner.clone()))
+                RustType::UnsafeCell(Box::new(inner.clone()))
             }
             (_, None, false) => RustType::Struct { fields, repr: repr(data.repr) },
             _ => return not_understood(),

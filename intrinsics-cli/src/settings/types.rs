@@ -20,8 +20,8 @@ pub(super) fn items(name: &str, meaning: &str) -> Result<String> {
     let has_stand_in =
         ty.parts().iter().filter_map(Type::value).any(|it| Cast::stand_in(it).is_some());
     ensure!(!has_stand_in, "no Rust type lowers to `{ty}`; give the type that stands in for it");
-    let targets: Vec<_> = Target::of_arch("x86_64").take(1).collect();
-    let mut speller = Speller::for_all(&targets);
+    let target = Target::of_arch("x86_64").next().context("x86_64 is not built in")?;
+    let mut speller = Speller::new(&target);
     let spelt = speller.spell(&ty).with_context(|| format!("no Rust type lowers to `{ty}`"))?;
     // The module keeps the speller's names from replacing the user's types.
     let (module, definitions) =

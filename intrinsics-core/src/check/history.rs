@@ -14,6 +14,18 @@ fn definitions(link_name: &str) -> impl Iterator<Item = Definition> {
     all.filter(move |definition| definition.name() == link_name || definition.is_overloaded())
 }
 
+/// The same for the old forms that some release upgrades.
+fn upgrades(link_name: &str) -> impl Iterator<Item = Upgrade> {
+    let all = stems(link_name).flat_map(Upgrade::of);
+    all.filter(move |upgrade| upgrade.name == link_name || upgrade.old.slots() > 0)
+}
+
+/// The longest name that any release has, and that takes the rest of `link_name` as a suffix.
+pub fn stem_on_record(link_name: &str) -> Option<&'static str> {
+    let defined = definitions(link_name).map(Definition::name);
+    defined.chain(upgrades(link_name).map(|it| it.name)).max_by_key(|name| name.len())
+}
+
 /// A longer name that `llvm` takes for a shorter one with a suffix, and the releases that have it.
 pub(crate) fn overshadowed(link_name: &str, llvm: u32) -> Option<(&'static str, Vec<Releases>)> {
     let (meant, taken) =
@@ -60,10 +72,7 @@ impl Outdated {
             defined.map(|it| Self { name: it.name(), pattern: it.pattern() }).collect();
         forms.reverse();
         // Some forms are older than every release on record, and known only by their upgrade.
-        let upgraded = stems(link_name).flat_map(Upgrade::of);
-        let upgraded =
-            upgraded.filter(|upgrade| upgrade.name == link_name || upgrade.old.slots() > 0);
-        forms.extend(upgraded.map(|upgrade| Self { name: upgrade.name, pattern: upgrade.old }));
+        forms.extend(upgrades(link_name).map(|it| Self { name: it.name, pattern: it.old }));
         forms.sort_by_key(|form| std::cmp::Reverse(form.name.len()));
         forms
     }

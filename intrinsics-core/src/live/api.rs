@@ -26,8 +26,8 @@ macro_rules! api {
             pub(super) fn load(path: &Path) -> Result<Self, libloading::Error> {
                 // SAFETY: the user chose this file as a libLLVM, and this process exists to run it.
                 let library = &*Box::leak(Box::new(unsafe { libloading::Library::new(path) }?));
-                // SAFETY: each type is checked against llvm-sys above, when the feature `live` is built, and the library is never
-                // unloaded.
+                // SAFETY: each type is checked against llvm-sys above, in builds with the
+                // feature `live`, and the library is never unloaded.
                 unsafe { Ok(Self { library, $($name: *library.get(stringify!($name))?,)* }) }
             }
         }

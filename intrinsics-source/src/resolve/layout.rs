@@ -85,7 +85,7 @@ impl<'a> Resolver<'a> {
             }
             ("NonZero", [Type::Int(integer)]) => Ok(Type::NonZero(*integer)),
             _ => {
-                let hides_niche = matches!(library_name, "MaybeUninit" | "UnsafeCell");
+                let hides_niche = library_name == "UnsafeCell";
                 Ok(build(Arc::new(Struct { name: name.clone(), repr, fields, hides_niche })))
             }
         }
