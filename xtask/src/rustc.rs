@@ -32,8 +32,11 @@ pub(crate) fn rustc(args: &[&str]) -> Result<String> {
 
 /// Compiles items to IR with these target features, for a target whose `core` need not be installed.
 pub(crate) fn compile(triple: &str, features: &str, items: &str) -> Result<Output> {
+    // rustc's intermediate files have the same names in every run.
+    let folder = tempfile::tempdir()?;
     let mut rustc = rustc_command();
     rustc.args(["-", "-Awarnings", "--emit=llvm-ir=-", "--target", triple]);
+    rustc.arg("--out-dir").arg(folder.path());
     rustc.arg(format!("-Ctarget-feature={features}"));
     // These targets have no default processor.
     match triple.split('-').next() {

@@ -70,15 +70,17 @@ fn wrong_signatures_on_retired_names_never_kill_the_command() {
 #[cfg(unix)]
 #[test]
 fn a_newer_toolchain_that_cannot_be_loaded_makes_unknown_names_warnings() {
-    use std::os::unix::fs::PermissionsExt;
-
     let sandbox = Sandbox::declaring(
         "#[link_name = \"llvm.of.the.future\"] fn f();\n#[link_name = \"llvm.next\"] fn g();",
     );
-    sandbox
-        .write("rustc", "#!/bin/sh\nprintf 'host: h\\nrelease: 1.200.0\\nLLVM version: 99.1.0\\n'");
+    sandbox.write(
+        "script",
+        "#!/bin/sh\nprintf 'host: h\\nrelease: 1.200.0\\nLLVM version: 99.1.0\\n'",
+    );
     let rustc = sandbox.path().join("rustc");
-    std::fs::set_permissions(&rustc, PermissionsExt::from_mode(0o755)).unwrap();
+    // A file that we write can't be run while another test's fork still holds it open.
+    let mut install = std::process::Command::new("install");
+    Run::of(install.arg(sandbox.path().join("script")).arg(&rustc)).expect(0, "");
     let run = Run::of(sandbox.unpinned("check lib.rs").env("RUSTC", &rustc));
     run.expect(0, "0 errors, 2 warnings");
     assert_eq!(run.stderr.matches("LLVM 99 is newer than the tables").count(), 1);

@@ -34,7 +34,9 @@ pub(crate) fn declarations(
     };
     run(&[
         input.to_str().unwrap(),
-        &format!("--emit=llvm-ir={}", output.display()),
+        "--emit=llvm-ir",
+        // rustc's intermediate files go here too, and have the same names in every test.
+        &format!("--out-dir={}", folder.path().display()),
         &format!("--target={target}"),
         &format!("-Ctarget-cpu={cpu}"),
         "--crate-type=lib",
