@@ -153,6 +153,26 @@ back_ends! {
     x86 "x86_64-unknown-linux-gnu",
 }
 
+/// clang has one feature for all of them, though each generation adds some and drops others.
+#[test]
+fn matrix_instructions_pass_only_where_llvm_has_them() {
+    let Some(bench) = bench() else { return };
+    let table = Table::nearest(LLVM);
+    let matrix = table.intrinsics().filter(|it| it.name().contains("mfma") && !it.is_overloaded());
+    let matrix: Vec<_> = matrix.filter(|it| table.needs(it.name()).is_some()).collect();
+    assert!(!matrix.is_empty());
+    for cpu in ["gfx908", "gfx90a", "gfx942", "gfx950"] {
+        let choice = Choice::of("amdgcn-amd-amdhsa", Some(cpu), &[]);
+        let (capabilities, machine) = (choice.capabilities(), choice.machine());
+        for &intrinsic in &matrix {
+            let (name, call) = (intrinsic.name(), Call::new(table, intrinsic, &[]).unwrap());
+            if capabilities.shortfall(name).is_none() {
+                assert!(bench.settle(&call, &machine).is_some(), "{name} on {cpu}");
+            }
+        }
+    }
+}
+
 fn inlines(bench: &Bench, caller: &Choice, callee: &Choice) -> bool {
     let [outer, inner] = [caller, callee].map(|choice| {
         let Machine { cpu, features, .. } = choice.machine();
