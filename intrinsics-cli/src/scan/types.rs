@@ -1,8 +1,6 @@
 //! From the types that were read in source to those that core lowers.
 
-use intrinsics_core::{
-    EnumRepr, FloatType, IntType, Pointee, Repr, ReprKind, RustSignature, RustType,
-};
+use intrinsics_core::{EnumRepr, FloatType, IntType, Pointee, Repr, RustSignature, RustType};
 use intrinsics_source::{
     self as source, Enum, Float, Integer, Metadata, Parameter, Scalable, Span, Struct, Type,
     Variant, Width,
@@ -121,12 +119,13 @@ fn fieldless_enum(data: &Enum) -> Converted<RustType> {
 }
 
 fn repr(repr: source::Repr) -> Repr {
-    let kind = match (repr.transparent, repr.c) {
-        (true, _) => ReprKind::Transparent,
-        (false, true) => ReprKind::C,
-        (false, false) => ReprKind::Rust,
+    let mut converted = match (repr.transparent, repr.c) {
+        (true, _) => Repr::TRANSPARENT,
+        (false, true) => Repr::C,
+        (false, false) => Repr::default(),
     };
-    Repr { kind, packed: repr.packed, align: repr.align, maybe_unsized: false }
+    (converted.packed, converted.align) = (repr.packed, repr.align);
+    converted
 }
 
 fn int(Integer { width, signed }: Integer) -> IntType {

@@ -135,7 +135,13 @@ pub enum Pointee {
 }
 
 /// The `repr` attributes of a struct or a union. The default is to have none.
+///
+/// ```
+/// let mut repr = intrinsics_core::Repr::C;
+/// repr.packed = Some(1);
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Repr {
     /// `Rust`, `C` or `transparent`.
     pub kind: ReprKind,

@@ -10,11 +10,13 @@ fn x86_64() -> Target {
 #[test]
 fn each_fault_has_its_reason() {
     let structure = |repr| RustType::Struct { fields: vec![U8.into(), U8.into()], repr };
+    let mut packed_to_zero = Repr::C;
+    packed_to_zero.packed = Some(0);
     let cases = [
         (RustType::array(U64, u64::MAX), LayoutError::TooLarge),
         (RustType::Tuple(vec![RustType::array(U8, 1 << 60); 32]), LayoutError::TooLarge),
         ((0..100).fold(RustType::Bool, |ty, _| RustType::array(ty, 1)), LayoutError::TooDeep),
-        (structure(Repr { packed: Some(0), ..Repr::C }), LayoutError::InvalidAlignment),
+        (structure(packed_to_zero), LayoutError::InvalidAlignment),
         (structure(Repr::TRANSPARENT), LayoutError::InvalidTransparent),
         (RustType::simd(RustType::Bool, 8), LayoutError::InvalidLane),
         (RustType::simd(U8, 0), LayoutError::InvalidLaneCount),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use intrinsics_core::IntType::*;
-use intrinsics_core::{EnumRepr, FloatType, IntType, Pointee, Repr, ReprKind, RustType};
+use intrinsics_core::{EnumRepr, FloatType, IntType, Pointee, Repr, RustType};
 
 const INTS: [IntType; 12] = [I8, I16, I32, I64, I128, Isize, U8, U16, U32, U64, U128, Usize];
 const FLOATS: [FloatType; 4] = [FloatType::F16, FloatType::F32, FloatType::F64, FloatType::F128];
@@ -41,7 +41,7 @@ impl Generator {
         if depth == 0 {
             return self.leaf();
         }
-        let repr = self.repr(in_packed);
+        let mut repr = self.repr(in_packed);
         let in_packed = in_packed || repr.packed.is_some();
         let count = self.pick(&[1, 2, 2, 2, 3, 3, 4, 6]);
         let mut field = || {
@@ -59,7 +59,8 @@ impl Generator {
             3 => RustType::Union { fields, repr },
             4 | 5 => RustType::Tuple(fields),
             6 if repr.packed.is_none() => {
-                RustType::Struct { fields, repr: Repr { maybe_unsized: true, ..repr } }
+                repr.maybe_unsized = true;
+                RustType::Struct { fields, repr }
             }
             7 => RustType::UnsafeCell(Box::new(fields.remove(0))),
             _ => RustType::Struct { fields, repr },
@@ -67,13 +68,13 @@ impl Generator {
     }
 
     fn repr(&mut self, in_packed: bool) -> Repr {
-        let repr =
-            Repr { kind: self.pick(&[ReprKind::Rust, ReprKind::Rust, ReprKind::C]), ..Repr::C };
+        let mut repr = self.pick(&[Repr::default(), Repr::default(), Repr::C]);
         match self.rng.u32(..6) {
-            0 => Repr { packed: Some(1 << self.rng.u32(..4)), ..repr },
-            1 if !in_packed => Repr { align: Some(1 << self.rng.u32(..6)), ..repr },
-            _ => repr,
+            0 => repr.packed = Some(1 << self.rng.u32(..4)),
+            1 if !in_packed => repr.align = Some(1 << self.rng.u32(..6)),
+            _ => {}
         }
+        repr
     }
 
     fn leaf(&mut self) -> RustType {
