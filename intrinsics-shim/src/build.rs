@@ -66,13 +66,14 @@ impl Build {
             Capabilities::new(&self.target, llvm, self.cpu.as_deref(), &settings)
                 .shortfall(link_name)
         };
+        let mut missing = shortfall(self);
         if self.features.is_empty()
-            && shortfall(self).is_some_and(|it| it.cpus.is_empty() && it.ptx.is_none())
+            && missing.as_ref().is_some_and(|it| it.cpus.is_empty() && it.ptx.is_none())
         {
             build.features = needed_features(link_name, &self.target, llvm).unwrap_or_default();
+            missing = shortfall(&build);
         }
-        shortfall(&build)
-            .map_or(Ok(build), |it| Err(Error::Refused(format!("it needs {}", lacking(&it)))))
+        missing.map_or(Ok(build), |it| Err(Error::Refused(format!("it needs {}", lacking(&it)))))
     }
 
     pub(crate) fn in_llvm<'a>(&self, name: &'a str) -> Vec<&'a str> {
