@@ -2,27 +2,22 @@
 
 #![allow(unsafe_code, reason = "through the worker, LLVM's time would be that of a pipe")]
 
+#[path = "../tests/support/mod.rs"]
+mod support;
 mod timing;
 
 use std::ffi::{c_uint, c_void};
 use std::hint::black_box;
-use std::path::Path;
-use std::process::Command;
 use std::ptr::null_mut;
 
 use intrinsics_core::internal::instantiate;
-use intrinsics_core::live::toolchain_library;
 use intrinsics_db::Table;
 use timing::best_of;
 
 type Handle = *mut c_void;
 
 fn main() {
-    let sysroot = Command::new("rustc").arg("--print=sysroot").output().unwrap().stdout;
-    let Some(path) = toolchain_library(Path::new(str::from_utf8(&sysroot).unwrap().trim_end()))
-    else {
-        return println!("skipped: this toolchain has no shared libLLVM");
-    };
+    let Some(path) = support::library::find() else { return };
     // SAFETY: it is the toolchain's libLLVM, and these are the signatures of its C API.
     let (context, look_up, get_type) = unsafe {
         let library = Box::leak(Box::new(libloading::Library::new(path).unwrap()));

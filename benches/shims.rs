@@ -2,22 +2,12 @@
 
 #[path = "../tests/support/mod.rs"]
 mod support;
-
-use std::time::Instant;
+mod timing;
 
 use support::{Source, succeed};
+use timing::best_of;
 
 const ROUNDS: usize = 15;
-
-/// The least time of each of two jobs, which take turns so that both meet the same noise.
-fn seconds(rounds: usize, jobs: [&dyn Fn(); 2]) -> [f64; 2] {
-    let time = |job: &dyn Fn()| {
-        let start = Instant::now();
-        job();
-        start.elapsed().as_secs_f64()
-    };
-    (0..rounds).fold([f64::MAX; 2], |best, _| [0, 1].map(|it| best[it].min(time(jobs[it]))))
-}
 
 #[cfg(target_arch = "x86_64")]
 #[expect(unsafe_code, reason = "vectors and target features")]
@@ -60,9 +50,9 @@ mod streams {
             return println!("skipped: this processor has no AVX-512 BF16");
         }
         // SAFETY: the features were detected.
-        let times = super::seconds(
+        let times = super::best_of(
             super::ROUNDS,
-            [&|| unsafe { with_core_arch() }, &|| unsafe { with_shim() }],
+            [&mut || unsafe { with_core_arch() }, &mut || unsafe { with_shim() }],
         );
         let [base, shim] = times.map(|time| time * 1e9 / (STEPS * STREAMS) as f64);
         println!(
@@ -104,7 +94,7 @@ fn expansion(features: &str) {
         .map(|it| Source::new(&format!("use llvm_intrinsics::*;\n{}", it.concat())));
     let expand = |source: &Source| _ = succeed(source.rustc().arg("--emit=dep-info"));
     let [first, total] =
-        seconds(ROUNDS, [&|| expand(&one), &|| expand(&all)]).map(|time| time * 1e3);
+        best_of(ROUNDS, [&mut || expand(&one), &mut || expand(&all)]).map(|time| time * 1e3);
     let each = (total - first) / (shims.len() - 1) as f64;
     println!(
         "expansion with {features}: {first:.0} ms for a crate with one shim, and {each:.1} ms for each of {} more",

@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "each test and benchmark uses a part")]
 
+pub(crate) mod library;
 pub(crate) mod skip;
 
 use std::fs;
@@ -9,7 +10,6 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::LazyLock;
 
-use intrinsics_core::live::toolchain_library;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -70,14 +70,7 @@ pub(crate) fn has_target(triple: &str) -> bool {
 
 /// Whether this toolchain can make shims. If not, it says that a test is skipped.
 pub(crate) fn has_library() -> bool {
-    let sysroot = succeed(Command::new("rustc").arg("--print=sysroot")).stdout;
-    let library = toolchain_library(str::from_utf8(&sysroot).unwrap().trim_end().as_ref());
-    library
-        .or_else(|| {
-            skip::say("this toolchain has no shared libLLVM");
-            None
-        })
-        .is_some()
+    library::find().is_some()
 }
 
 /// A folder with one source file, `lib.rs`.

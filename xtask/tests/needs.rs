@@ -1,19 +1,18 @@
 //! What calls need and what blocks inlining, against LLVM's back ends and its inliner.
 
+#[path = "../../tests/support/library.rs"]
+mod library;
 #[path = "../../tests/support/skip.rs"]
 mod skip;
 
 #[path = "../src/needs/call.rs"]
 mod call;
 
-use std::path::Path;
-use std::process::Command;
-
 use fastrand::Rng;
 use intrinsics_core::internal::{
     Capabilities, Feature, Shortfall, immediate_values, is_known_feature, needed_features,
 };
-use intrinsics_core::live::{Live, Machine, toolchain_library};
+use intrinsics_core::live::{Live, Machine};
 use intrinsics_core::{Oracle, Table, Target};
 use intrinsics_db::BackEnd;
 
@@ -23,14 +22,12 @@ use crate::call::{Bench, Call, EMPTY, machine};
 const LLVM: u32 = 22;
 
 fn bench() -> Option<Bench> {
-    let sysroot = Command::new("rustc").arg("--print=sysroot").output().unwrap().stdout;
-    let library = toolchain_library(Path::new(str::from_utf8(&sysroot).unwrap().trim_end()));
-    let live = library.map(|it| Live::start(&it, env!("CARGO_BIN_EXE_xtask")).unwrap());
-    let live = live.filter(|live| live.llvm() == LLVM);
-    if live.is_none() {
-        skip::say(&format!("this toolchain has no shared libLLVM {LLVM}"));
+    let live = Live::start(&library::find()?, env!("CARGO_BIN_EXE_xtask")).unwrap();
+    if live.llvm() != LLVM {
+        skip::say(&format!("this toolchain's libLLVM is not {LLVM}"));
+        return None;
     }
-    live.map(Bench)
+    Some(Bench(live))
 }
 
 /// What a user chooses.

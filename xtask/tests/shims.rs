@@ -1,13 +1,12 @@
 //! The IR of the shims, before LLVM's verifier.
 
+#[path = "../../tests/support/library.rs"]
+mod library;
 #[path = "../../tests/support/skip.rs"]
 mod skip;
 
-use std::path::Path;
-use std::process::Command;
-
 use intrinsics_core::internal::{instantiate, with_stand_ins};
-use intrinsics_core::live::{Live, Output, toolchain_library};
+use intrinsics_core::live::{Live, Output};
 use intrinsics_core::{
     Checker, MergeFunctions, Oracle, RustcVersion, Scalar, Table, Target, Type, ValueType,
     architectures, mangle,
@@ -21,12 +20,7 @@ const RUSTC: RustcVersion = RustcVersion::new(1, 95);
 const GUESSES: [i64; 8] = [0, 1, 2, 4, 8, 16, 32, 64];
 
 fn live() -> Option<Live> {
-    let sysroot = Command::new("rustc").arg("--print=sysroot").output().unwrap().stdout;
-    let library = toolchain_library(Path::new(str::from_utf8(&sysroot).unwrap().trim_end()));
-    if library.is_none() {
-        skip::say("this toolchain has no shared libLLVM");
-    }
-    Some(Live::start(&library?, env!("CARGO_BIN_EXE_xtask")).unwrap())
+    Some(Live::start(&library::find()?, env!("CARGO_BIN_EXE_xtask")).unwrap())
 }
 
 fn plan(name: &str, table: Table) -> Option<(Plan, Build)> {

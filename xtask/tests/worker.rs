@@ -2,15 +2,16 @@
 
 #![cfg(unix)]
 
+#[path = "../../tests/support/library.rs"]
+mod library;
 #[path = "../../tests/support/skip.rs"]
 mod skip;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
 use std::process::{Command, Stdio};
 
-use intrinsics_core::live::{Live, toolchain_library};
+use intrinsics_core::live::Live;
 use intrinsics_core::{Checker, RustcVersion, Target, Verdict};
 
 /// Whether the process was there to get the signal.
@@ -22,11 +23,7 @@ fn signal(name: &str, process: &str) -> bool {
 
 #[test]
 fn each_failure_costs_at_most_one_answer() {
-    let sysroot = Command::new("rustc").arg("--print=sysroot").output().unwrap().stdout;
-    let Some(library) = toolchain_library(Path::new(str::from_utf8(&sysroot).unwrap().trim_end()))
-    else {
-        return skip::say("this toolchain has no shared libLLVM");
-    };
+    let Some(library) = library::find() else { return };
     let folder = tempfile::tempdir().unwrap();
     let (program, log) = (folder.path().join("worker"), folder.path().join("worker.log"));
     let script =

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use anyhow::{Context, Result};
+use intrinsics_core::live::Machine;
 use intrinsics_db::{Definition, Table};
 
 use super::call::{Bench, Call, machine};
@@ -14,6 +15,9 @@ use crate::install::Install;
 
 /// Every call goes through a flat pointer, which the oldest processors lack.
 const FLAT_STORE: &str = "define void @f(ptr %p) {\nstore volatile i32 0, ptr %p\nret void\n}\n";
+
+/// With the features that it has.
+type Processor<'a> = (Machine, &'a BTreeSet<String>);
 
 pub(super) fn probe(
     bench: &Bench,
@@ -42,10 +46,8 @@ pub(super) fn probe(
         let allowed = cpus.iter().filter(|(_, has)| {
             clauses.iter().all(|clause| clause.split('|').any(|name| has.contains(name)))
         });
-        let (mut able, mut unable) = (Vec::new(), Vec::new());
-        for (machine, has) in allowed {
-            if bench.settle(&call, machine).is_some() { &mut able } else { &mut unable }.push(*has);
-        }
+        let (able, unable): (Vec<_>, Vec<_>) =
+            allowed.partition(|(machine, _)| bench.settle(&call, machine).is_some());
         // The rule must hold on at least one processor that meets it.
         able.first()?;
         clauses.extend(separating_clause(&able, &unable));
@@ -60,13 +62,14 @@ fn is_mode(feature: &str) -> bool {
 }
 
 /// Features that each able processor has and each unable one lacks, if there are both kinds.
-fn separating_clause(able: &[&BTreeSet<String>], unable: &[&BTreeSet<String>]) -> Option<String> {
+fn separating_clause(able: &[&Processor<'_>], unable: &[&Processor<'_>]) -> Option<String> {
     unable.first()?;
     let separates = |name: &&str| {
-        able.iter().all(|has| has.contains(*name)) && !unable.iter().any(|has| has.contains(*name))
+        able.iter().all(|(_, has)| has.contains(*name))
+            && !unable.iter().any(|(_, has)| has.contains(*name))
     };
     let names =
-        able.first()?.iter().map(String::as_str).filter(|it| !is_mode(it)).filter(separates);
+        able.first()?.1.iter().map(String::as_str).filter(|it| !is_mode(it)).filter(separates);
     // Most only happen to come with the instruction. A generation, or else a set of instructions,
     // is the likeliest cause.
     let rank = |name: &str| (name.starts_with("gfx"), name.ends_with("-insts"));
