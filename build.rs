@@ -2,26 +2,36 @@
 
 use std::error::Error;
 use std::path::Path;
-use std::process::Command;
 use std::{env, fs};
+
+use intrinsics_core::RustcVersion;
+use intrinsics_core::internal::{Toolchain, cargo_cfg, output};
+
+/// Compiles if this rustc has `f16b`. Nightlies of one release differ in that.
+const F16B: &str = "#![no_std] #![feature(f16b)] pub use core::num::f16b;";
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=build.rs");
-    let (triple, arch) = (env::var("TARGET")?, env::var("CARGO_CFG_TARGET_ARCH")?);
-    let features = env::var("CARGO_CFG_TARGET_FEATURE").unwrap_or_default();
+    let (triple, cfg, out) = (env::var("TARGET")?, cargo_cfg(), env::var("OUT_DIR")?);
     let flags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
     let relay = format!(
         "#[doc(hidden)] #[macro_export] macro_rules! __with_target {{ ($($input:tt)*) => {{
-            $crate::__private::expand! {{ $crate {triple:?} {arch:?} {features:?} {flags:?} $($input)* }}
+            $crate::__private::expand! {{ $crate {triple:?} {cfg:?} {flags:?} $($input)* }}
         }} }}"
     );
-    fs::write(Path::new(&env::var("OUT_DIR")?).join("with_target.rs"), relay)?;
+    fs::write(Path::new(&out).join("with_target.rs"), relay)?;
 
-    println!("cargo::rustc-check-cfg=cfg(has_f16_vectors)");
-    let version = Command::new(env::var("RUSTC")?).arg("--version").output()?.stdout;
-    let minor: u32 = String::from_utf8(version)?.split('.').nth(1).unwrap_or_default().parse()?;
-    if minor >= 94 {
+    println!("cargo::rustc-check-cfg=cfg(has_f16_vectors, has_f16b)");
+    let toolchain = Toolchain::from_environment()?;
+    if toolchain.version >= RustcVersion::new(1, 94) {
         println!("cargo::rustc-cfg=has_f16_vectors");
+    }
+    if cfg!(feature = "nightly") {
+        fs::write(Path::new(&out).join("f16b.rs"), F16B)?;
+        let arguments = ["f16b.rs", "--edition=2024", "--crate-type=lib", "--emit=metadata"];
+        if output(toolchain.command().current_dir(&out).args(arguments)).is_ok() {
+            println!("cargo::rustc-cfg=has_f16b");
+        }
     }
     Ok(())
 }

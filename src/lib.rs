@@ -24,6 +24,7 @@
 
 #![no_std]
 #![cfg_attr(feature = "nightly", feature(f16, f128, portable_simd))]
+#![cfg_attr(has_f16b, feature(f16b))]
 #![cfg_attr(
     feature = "nightly",
     cfg_attr(any(target_arch = "x86", target_arch = "x86_64"), feature(stdarch_x86_avx512_bf16)),
@@ -52,8 +53,7 @@ pub use intrinsics_macros::{LlvmType, llvm_intrinsic};
 /// A type whose LLVM counterpart is known, so that it can appear in a checked declaration.
 ///
 /// It is implemented for primitives, pointers, references, tuples, arrays, `MaybeUninit` and the
-/// vectors of `core::arch`. For your own types, [derive it](macro@LlvmType). Only the derive may
-/// implement it, because a shim copies a value's bytes as the implementation describes them.
+/// vectors of `core::arch`. For your own types, [derive it](macro@LlvmType).
 ///
 /// ```
 /// #[derive(llvm_intrinsics::LlvmType)]
@@ -63,11 +63,24 @@ pub use intrinsics_macros::{LlvmType, llvm_intrinsic};
 /// fn declarable<T: llvm_intrinsics::LlvmType>() {}
 /// declarable::<(Metres, *const u8)>();
 /// ```
+///
+/// # Safety
+///
+/// A shim copies a value's bytes as the implementation describes them, so the description must be
+/// the type's real layout. Its format is private, so only the derive can write one.
+///
+/// ```compile_fail,E0200
+/// struct Wide([u8; 64]);
+/// impl llvm_intrinsics::LlvmType for Wide {
+///     const LAYOUT: llvm_intrinsics::__private::Layout = <u8 as llvm_intrinsics::LlvmType>::LAYOUT;
+/// }
+/// ```
+#[expect(unsafe_code, reason = "shims trust the implementations")]
 #[diagnostic::on_unimplemented(
     message = "the LLVM type of `{Self}` is not known",
     note = "derive `LlvmType` for it; unstable types need the feature `nightly` of llvm-intrinsics"
 )]
-pub trait LlvmType {
+pub unsafe trait LlvmType {
     #[doc(hidden)]
     const LAYOUT: layout::Layout;
 }

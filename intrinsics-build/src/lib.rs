@@ -9,13 +9,12 @@
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::Arc;
 use std::{env, fs};
 
-use intrinsics_core::internal::{Flags, is_gpu};
-use intrinsics_core::live::{Live, Output, serve_if_worker, toolchain_library};
-use intrinsics_core::{Checker, Oracle, Table, Target, Verdict};
+use intrinsics_core::internal::{Flags, Toolchain, cargo_cfg, described_target, is_gpu};
+use intrinsics_core::live::{LIBRARY_VARIABLE, Live, Output, serve_if_worker};
+use intrinsics_core::{Checker, Oracle, Report, Table, Target, Verdict};
 use intrinsics_shim::{Build, LINKED_SYMBOLS, Module, Plan, ensure_generation};
 use intrinsics_source::{Cfg, Crate, Declaration, Dependency, Edition, Environment, Form};
 
@@ -45,17 +44,24 @@ pub fn link_shims_of(roots: impl IntoIterator<Item = impl AsRef<Path>>) {
 }
 
 fn link(roots: &[PathBuf]) -> Result<()> {
-    let arch = env::var("CARGO_CFG_TARGET_ARCH")?;
-    let target = Target::builtin(&env::var("TARGET")?).or_else(|| Target::of_arch(&arch).next());
-    let Some(target) = target.filter(|it| is_gpu(it.arch())) else { return Ok(()) };
+    let target = described_target(&env::var("TARGET")?, &cargo_cfg())?;
+    if !is_gpu(target.arch()) {
+        return Ok(());
+    }
     let mut flags = Flags::default();
     let rustflags = env::var("CARGO_ENCODED_RUSTFLAGS")?;
     flags.read(rustflags.split('\x1f'));
 
-    let library = toolchain_library(rustc("--print=sysroot")?.trim_end().as_ref());
-    let live =
-        Live::start(&library.ok_or("the toolchain has no shared libLLVM")?, env::current_exe()?)?;
-    let version = rustc("--version")?.split(' ').nth(1).unwrap_or_default().parse()?;
+    println!("cargo::rerun-if-env-changed={LIBRARY_VARIABLE}");
+    let toolchain = Toolchain::from_environment()?;
+    let live = Live::start(&toolchain.shim_library()?, env::current_exe()?)?;
+    if let Some(own) = toolchain.llvm.filter(|own| *own < live.llvm()) {
+        println!(
+            "cargo::warning=a linker of LLVM {own} may not read the bitcode of LLVM {}",
+            live.llvm()
+        );
+    }
+    let version = toolchain.version;
     let checker = Checker::new(Table::nearest(live.llvm()), version);
 
     let cfg = configuration();
@@ -78,7 +84,7 @@ fn link(roots: &[PathBuf]) -> Result<()> {
                 );
             }
             // The attribute meets the same faults, and can say where they are.
-            if module.add(&plan).is_ok() && build.for_intrinsic(name, live.llvm()).is_ok() {
+            if module.add(&plan).is_ok() && build.for_plan(&plan, live.llvm()).is_ok() {
                 ensure_generation(&live, &plan, &build).map_err(|it| format!("`{name}`: {it}"))?;
             }
         }
@@ -93,7 +99,7 @@ fn link(roots: &[PathBuf]) -> Result<()> {
     // As an argument of the linker it is out of sight of rustc's own LTO, which would crash on it.
     println!("cargo::rustc-link-arg={}", bitcode.display());
     // The linker compiles the bitcode, and rustc tells only nvptx's linker what for.
-    if arch == "amdgpu" {
+    if target.arch() == "amdgpu" {
         println!("cargo::rustc-link-arg=--plugin-opt=mcpu={}", machine.cpu);
         println!("cargo::rustc-link-arg=--plugin-opt=-mattr={}", machine.features);
         // With `-Clinker-plugin-lto`, a kernel's descriptor is exported before it exists.
@@ -116,25 +122,35 @@ fn configuration() -> Cfg {
 fn plans(declaration: &Declaration, cfg: &Cfg, checker: &Checker, target: &Target) -> Vec<Plan> {
     let Some(attribute) = declaration.attribute() else { return Vec::new() };
     let plan = |variant: intrinsics_source::Variant| {
-        let report = checker.spelled_instance(&variant.link_name.value.ok()?, target).ok()?;
-        let mut plan = Plan::new(&report, report.declared.as_ref()?).ok()?;
-        for (immediate, constant) in
-            plan.immediates.iter_mut().zip(variant.signature.ok()?.const_parameters)
-        {
-            if let Some((_, values)) =
-                attribute.ranges.iter().rfind(|(name, _)| **name == *constant.name)
-            {
-                immediate.values = values.parse().ok();
+        let (name, written) = (variant.link_name.value.ok()?, variant.signature.ok()?);
+        let report = match declaration.form() {
+            Form::Bodiless => {
+                let arity = (written.parameters.len(), written.const_parameters.len());
+                checker
+                    .shim_forms(&name, target)
+                    .ok()?
+                    .into_iter()
+                    .filter(|it| it.arity() == arity)
+                    .collect()
             }
-        }
-        let is_cast = plan.has_stand_ins() && report.verdict == Verdict::Ok;
-        (is_cast || declaration.form() == Form::Bodiless).then_some(plan)
+            _ => vec![checker.spelled_instance(&name, target).ok()?],
+        };
+        let plan = |report: Report| {
+            let mut plan = Plan::new(&report, report.declared.as_ref()?).ok()?;
+            for (immediate, constant) in plan.immediates.iter_mut().zip(&written.const_parameters) {
+                if let Some((_, values)) =
+                    attribute.ranges.iter().rfind(|(name, _)| **name == *constant.name)
+                {
+                    immediate.values = values.parse().ok();
+                }
+            }
+            let is_cast = plan.has_stand_ins() && report.verdict == Verdict::Ok;
+            (is_cast || declaration.form() == Form::Bodiless).then_some(plan)
+        };
+        // The attribute tells forms of one arity apart by their types. The linker drops the others.
+        Some(Vec::from_iter(report.into_iter().filter_map(plan)))
     };
-    declaration.resolve(cfg).into_iter().filter_map(plan).collect()
-}
-
-fn rustc(argument: &str) -> Result<String> {
-    Ok(String::from_utf8(Command::new(env::var("RUSTC")?).arg(argument).output()?.stdout)?)
+    declaration.resolve(cfg).into_iter().filter_map(plan).flatten().collect()
 }
 
 struct BuildScript;

@@ -111,13 +111,13 @@ pub(crate) struct OracleArgs {
     /// Check against this LLVM major (repeatable) [default: the active rustc's]
     #[arg(long, value_name = "MAJOR")]
     pub(crate) llvm: Vec<u32>,
-    /// The rustc that decides which stand-ins are cast [default: the active one]
+    /// The rustc that decides the ABI string, and which stand-ins are cast [default: the active one]
     #[arg(long, value_name = "VERSION", value_parser = rustc_version)]
     pub(crate) rustc_version: Option<RustcVersion>,
     /// Where the facts about intrinsics come from
     #[arg(long, value_enum, default_value_t)]
     pub(crate) oracle: OracleKind,
-    /// The libLLVM to ask [default: the active toolchain's]
+    /// The libLLVM to ask [default: $INTRINSICS_LLVM_LIB, or the active toolchain's]
     #[arg(long, value_name = "FILE")]
     pub(crate) llvm_lib: Option<PathBuf>,
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use intrinsics_core::internal::listed;
-use intrinsics_core::live::{Live, toolchain_library};
+use intrinsics_core::live::{Live, named_library};
 use intrinsics_core::{Checker, Level, Lint, Oracle, RustcVersion, Table};
 use intrinsics_db::{NEWEST, OLDEST};
 
@@ -13,7 +13,7 @@ use crate::args::{OracleArgs, OracleKind};
 use crate::project::Crate;
 use crate::report::shell;
 use crate::settings::Settings;
-use crate::toolchain::Toolchain;
+use crate::toolchain;
 
 /// One LLVM major, and whoever speaks for it.
 pub(crate) struct Llvm {
@@ -27,12 +27,16 @@ impl Llvm {
     pub(crate) fn chosen(args: &OracleArgs) -> Result<Vec<Self>> {
         let rustc = match args.rustc_version {
             Some(version) => version,
-            None => Toolchain::active()?.version,
+            None => toolchain::active()?.version,
         };
-        let mut given = args.llvm_lib.as_deref().map(start).transpose()?;
+        // With only tables and the majors given, nothing depends on the variable's library.
+        let is_needed =
+            args.llvm_lib.is_some() || args.llvm.is_empty() || args.oracle != OracleKind::Tables;
+        let mut given =
+            given_library(args).filter(|_| is_needed).as_deref().map(start).transpose()?;
         let mut majors = match (&args.llvm[..], &given) {
             ([], Some(live)) => vec![live.llvm()],
-            ([], None) => vec![Toolchain::active()?.llvm()?],
+            ([], None) => vec![toolchain::llvm()?],
             (majors, _) => majors.to_vec(),
         };
         majors.sort_unstable();
@@ -69,7 +73,7 @@ impl Llvm {
             return Ok(llvms);
         }
         for settings in settings.iter_mut().filter(|it| it.llvms.is_empty()) {
-            settings.llvms.push(Toolchain::active()?.llvm()?);
+            settings.llvms.push(Self::sole(args)?.major());
         }
         let llvm = settings.iter().flat_map(|it| it.llvms.clone()).collect();
         Self::chosen(&OracleArgs { llvm, ..args.clone() })
@@ -101,7 +105,7 @@ impl Llvm {
                 Err(error) => format!("{error:#}"),
             },
         };
-        if major < OLDEST || Toolchain::active().and_then(Toolchain::llvm).ok() != Some(major) {
+        if major < OLDEST || toolchain::llvm().ok() != Some(major) {
             bail!(
                 "LLVM {major} is not supported: the tables cover {OLDEST} to {NEWEST}, and {cause}"
             );
@@ -128,8 +132,13 @@ impl Llvm {
 
 /// The libLLVM of this major: the one that the flags name, or else the toolchain's.
 pub(crate) fn library(args: &OracleArgs, major: u32) -> Result<Live> {
-    let given = args.llvm_lib.as_deref().map(start).transpose()?;
+    let given = given_library(args).as_deref().map(start).transpose()?;
     given.filter(|live| live.llvm() == major).map_or_else(|| start_active(major), Ok)
+}
+
+/// The flag beats the variable.
+fn given_library(args: &OracleArgs) -> Option<PathBuf> {
+    args.llvm_lib.clone().or_else(named_library)
 }
 
 fn start(library: &Path) -> Result<Live> {
@@ -150,13 +159,10 @@ fn start_active(major: u32) -> Result<Live> {
 
 /// The active toolchain's libLLVM, if it is of this major.
 fn active_library(major: u32) -> Result<PathBuf> {
-    let toolchain = Toolchain::active()?;
-    let active = toolchain.llvm()?;
+    let active = toolchain::llvm()?;
     ensure!(
         active == major,
         "the active toolchain has LLVM {active}; name a libLLVM {major} with `--llvm-lib`"
     );
-    let sysroot = toolchain.sysroot()?;
-    toolchain_library(sysroot)
-        .with_context(|| format!("the toolchain `{}` has no shared libLLVM", sysroot.display()))
+    Ok(toolchain::active()?.library()?)
 }

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use intrinsics_db::{Lanes, Signature, Type};
 
 use crate::internal::Capabilities;
+use crate::rustc::{ABI_GATE, INTRINSIC_ABIS};
 use crate::{Finding, Lint, Place, Report, RustcVersion};
 
 /// Each row holds an ABI, what each width of vector needs under it, and the targets where it does.
@@ -14,25 +15,45 @@ const VECTOR_ABI: &str = include_str!("../vector_abi.tsv");
 /// The first rustc that hands an `extern "C"` intrinsic's arguments to LLVM as they are.
 const LEAVES_C_ALONE: RustcVersion = RustcVersion::new(1, 95);
 
+/// A crate with `blocks` extern blocks whose ABI string this rustc lacks. With none, the fault is
+/// the old string's feature gate.
+pub fn missing_abi(rustc: RustcVersion, blocks: usize) -> Finding {
+    let ([old, new], release) = (INTRINSIC_ABIS, RustcVersion::RENAMED_ABI);
+    let (own, is_new) = (rustc.intrinsic_abi(), rustc >= release);
+    let (message, label) = match blocks {
+        0 => (format!("rustc {rustc} has no feature `{ABI_GATE}`"), "removed".to_owned()),
+        _ => (
+            format!("rustc {rustc} has no `extern {:?}`", if is_new { old } else { new }),
+            format!("its name there is `{own:?}`"),
+        ),
+    };
+    let gate = format!("{} `#![feature({ABI_GATE})]`", if is_new { "remove" } else { "add" });
+    let remedy = if blocks == 0 { gate } else { format!("write `extern {own:?}`, and {gate}") };
+    Finding::new(Lint::WrongAbi, message, Place::Name, label)
+        .note([format!("rustc {release} renamed `{old:?}` to `{new:?}`, and removed its gate")])
+        .note((blocks > 1).then(|| format!("the crate has {blocks} such blocks")))
+        .help([remedy])
+}
+
 /// A call through an extern block of this ABI.
 pub fn wrong_abi(report: &Report, abi: &str, caller: &Capabilities) -> Option<Finding> {
     let (name, declared) = (&report.link_name, report.declared.as_ref()?);
     let is_c = matches!(abi.trim_end_matches("-unwind"), "C" | "system" | "cdecl");
     let finding =
         |message, label: String| Finding::new(Lint::WrongAbi, message, Place::Name, label);
-    let unadjusted = || "declare it in `extern \"unadjusted\"`".to_owned();
+    let own_abi = || format!("declare it in `extern {:?}`", report.rustc.intrinsic_abi());
     if is_c && report.rustc < LEAVES_C_ALONE && c_changes(declared, report.target.arch()) {
         let message =
             format!("rustc {} changes the signature of `{name}` for the C ABI", report.rustc);
         return Some(
             finding(message, "LLVM gets other types than are declared".to_owned())
-                .help([unadjusted()]),
+                .help([own_abi()]),
         );
     }
     let checks_all = report.rustc < RustcVersion::CASTING;
     let abi = match abi {
         _ if is_c => "C",
-        "unadjusted" if checks_all => abi,
+        _ if checks_all && INTRINSIC_ABIS.contains(&abi) => report.rustc.intrinsic_abi(),
         _ => return None,
     };
     let vectors = declared.params.iter().chain([&declared.result]).filter_map(Type::value);
@@ -52,7 +73,7 @@ pub fn wrong_abi(report: &Report, abi: &str, caller: &Capabilities) -> Option<Fi
     let otherwise = if checks_all {
         "call it through a shim of `#[llvm_intrinsic]`".to_owned()
     } else {
-        unadjusted()
+        own_abi()
     };
     Some(finding(message, label).help(help).help([otherwise]))
 }

@@ -40,6 +40,7 @@ mod prose;
 mod rustc;
 mod spelling;
 mod target;
+mod toolchain;
 mod verdict;
 
 pub use arch::architectures;
@@ -64,7 +65,7 @@ pub use verdict::{Bypass, Caster, Deprecation, Fault, Mismatch, Place, Report, V
 /// What the other crates of this project need beyond the public API. It may change at any time.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::abi::wrong_abi;
+    pub use crate::abi::{missing_abi, wrong_abi};
     pub use crate::arch::{
         amd_generation, are_judged_alike, is_available, is_for_scalable_vectors, is_gpu, uncastable,
     };
@@ -80,10 +81,15 @@ pub mod internal {
     pub use crate::lint::no_such_lint;
     pub use crate::needs::{
         Capabilities, Shortfall, immediate_values, is_known_feature, llvm_names, needed_features,
+        rustc_name,
     };
     pub use crate::oracle::{Found, Questions, Upgraded};
     pub use crate::overload::{instantiate, slots_of};
     pub use crate::prose::{listed, runs};
+    pub use crate::rustc::ABI_GATE;
     pub use crate::spelling::primitive;
+    pub use crate::target::builtin::described_target;
     pub use crate::target::feature::Feature;
+    pub use crate::toolchain::{ToolError, Toolchain, cargo_cfg, output};
+    pub use crate::verdict::Followed;
 }

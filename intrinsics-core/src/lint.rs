@@ -109,8 +109,9 @@ lints! {
      flags that you build with. On a GPU, nothing is said of the processor unless one is chosen.";
 
     WrongAbi = "wrong_abi", Deny,
-    "rustc refuses the call under the block's ABI, or changes its signature.",
-    "To pass a vector, `extern \"C\"` needs the target feature for its width, and before rustc 1.97 \
+    "rustc lacks the block's ABI, refuses the call under it, or changes its signature.",
+    "rustc 1.100 renamed `extern \"unadjusted\"` to `extern \"llvm-intrinsic\"`, and removed the gate \
+     `abi_unadjusted`; `--fix` makes both changes. To pass a vector, `extern \"C\"` needs the target feature for its width, and before rustc 1.97 \
      so does `extern \"unadjusted\"`. Before 1.95, `extern \"C\"` also repacks structs.";
 
     InlineBlocked = "inline_blocked", Warn,

@@ -3,7 +3,13 @@
 use std::fmt;
 use std::str::FromStr;
 
-/// A release of rustc, which decides whether a stand-in is cast.
+/// The old and the new name of one ABI.
+pub(crate) const INTRINSIC_ABIS: [&str; 2] = ["unadjusted", "llvm-intrinsic"];
+
+/// The feature gate of the old name.
+pub const ABI_GATE: &str = "abi_unadjusted";
+
+/// A release of rustc, which decides whether a stand-in is cast, and what the ABI is called.
 ///
 /// ```
 /// use intrinsics_core::RustcVersion;
@@ -20,6 +26,30 @@ impl RustcVersion {
     /// The first release that compares a non-overloaded declaration with LLVM's signature. It casts
     /// stand-ins other than pointers, and refuses whatever else differs.
     pub(crate) const CASTING: Self = Self::new(1, 97);
+
+    /// The first release with `extern "llvm-intrinsic"`, and without `extern "unadjusted"`.
+    pub(crate) const RENAMED_ABI: Self = Self::new(1, 100);
+
+    /// The ABI string of an extern block for LLVM's intrinsics.
+    ///
+    /// ```
+    /// # use intrinsics_core::RustcVersion;
+    /// assert_eq!(RustcVersion::new(1, 99).intrinsic_abi(), "unadjusted");
+    /// assert_eq!(RustcVersion::new(1, 100).intrinsic_abi(), "llvm-intrinsic");
+    /// ```
+    pub fn intrinsic_abi(self) -> &'static str {
+        INTRINSIC_ABIS[usize::from(self >= Self::RENAMED_ABI)]
+    }
+
+    /// The feature gate that [`intrinsic_abi`](Self::intrinsic_abi) needs besides `link_llvm_intrinsics`.
+    pub fn intrinsic_abi_gate(self) -> Option<&'static str> {
+        (self < Self::RENAMED_ABI).then_some(ABI_GATE)
+    }
+
+    /// Whether `abi` is what other releases call [`intrinsic_abi`](Self::intrinsic_abi).
+    pub fn lacks_abi(self, abi: &str) -> bool {
+        INTRINSIC_ABIS.contains(&abi) && abi != self.intrinsic_abi()
+    }
 
     /// The release `major.minor`.
     pub const fn new(major: u32, minor: u32) -> Self {

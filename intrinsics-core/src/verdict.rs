@@ -26,6 +26,22 @@ pub struct Report {
     pub expected: Option<Signature>,
     /// The first verdict that fits.
     pub verdict: Verdict,
+    pub(crate) followed: Option<Box<Followed>>,
+}
+
+/// How a shim reaches an intrinsic that is written as another LLVM release has it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Followed {
+    /// That release.
+    pub llvm: u32,
+    /// The name to call.
+    pub callee: String,
+    /// The signature to call it with. Where a type differs from the written one, its bits don't.
+    pub signature: Signature,
+    /// The position and value of an argument that the written form lacks.
+    pub constant: Option<(usize, i64)>,
+    /// The intrinsics that are called once AutoUpgrade is done.
+    pub intrinsics: Vec<String>,
 }
 
 impl Report {
@@ -69,12 +85,24 @@ impl Report {
         self.properties().map(|properties| properties.immediates).unwrap_or_default()
     }
 
-    /// `None` for a retired name or signature.
+    /// `None` for a retired name or signature, unless it is [followed](Self::followed).
     #[doc(hidden)]
     pub fn properties(&self) -> Option<Properties> {
-        let table = Table::nearest(self.llvm);
-        let is_current = !matches!(self.verdict, Verdict::Deprecated(_));
-        table.properties(table.lookup(&self.link_name).filter(|_| is_current)?.name())
+        let table = Table::nearest(self.defining_llvm());
+        let is_known = self.followed.is_some() || !matches!(self.verdict, Verdict::Deprecated(_));
+        table.properties(table.lookup(&self.link_name).filter(|_| is_known)?.name())
+    }
+
+    /// Set for a function without a body that is written for another release.
+    #[doc(hidden)]
+    pub fn followed(&self) -> Option<&Followed> {
+        self.followed.as_deref()
+    }
+
+    /// The release whose definition the declaration goes by.
+    #[doc(hidden)]
+    pub fn defining_llvm(&self) -> u32 {
+        self.followed.as_ref().map_or(self.llvm, |it| it.llvm)
     }
 }
 

@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+use crate::Values;
 use crate::parse::{Cursor, ParseError, Parsed};
 
 /// Something that LLVM's definition says of an intrinsic as a whole.
@@ -62,12 +63,24 @@ pub struct Properties {
     pub attributes: Vec<Attribute>,
     /// In the order of the parameters.
     pub immediates: Vec<Immediate>,
+    /// The position and values of each immediate whose [range](Immediate::range) has gaps.
+    pub value_sets: Vec<(usize, Values)>,
+    /// The position of each immediate that AutoUpgrade fills in if it is left out, and its value.
+    pub defaults: Vec<(usize, i64)>,
 }
 
 impl Properties {
     /// Whether the intrinsic has this attribute.
     pub fn has(&self, attribute: Attribute) -> bool {
         self.attributes.contains(&attribute)
+    }
+
+    /// The values that the definition allows for an immediate, if it limits them.
+    pub fn values(&self, param: usize) -> Option<Values> {
+        let set = self.value_sets.iter().find(|it| it.0 == param).map(|it| it.1.clone());
+        set.or_else(|| {
+            self.immediates.iter().find(|it| it.param == param)?.range.clone().map(Values::from)
+        })
     }
 }
 
@@ -83,8 +96,12 @@ impl fmt::Display for Properties {
             Some(range) => format!("imm({param}, {range:?})"),
             None => format!("imm({param})"),
         });
-        let words: Vec<_> =
-            self.attributes.iter().map(Attribute::to_string).chain(immediates).collect();
+        let sets =
+            self.value_sets.iter().map(|(param, values)| format!("values({param}, {values})"));
+        let defaults =
+            self.defaults.iter().map(|(param, value)| format!("default({param}, {value})"));
+        let attributes = self.attributes.iter().map(Attribute::to_string);
+        let words: Vec<_> = attributes.chain(immediates).chain(sets).chain(defaults).collect();
         f.write_str(if words.is_empty() { "-".into() } else { words.join(" ") }.as_str())
     }
 }
@@ -117,7 +134,21 @@ impl FromStr for Properties {
                 cursor.expect(")")?;
                 immediates.push(Immediate { param, range });
             }
-            Ok(Self { attributes, immediates })
+            let (mut value_sets, mut defaults) = (Vec::new(), Vec::new());
+            while cursor.eat("values(") {
+                let (param, mut ranges) = (cursor.number()?, Vec::new());
+                while cursor.eat(if ranges.is_empty() { "," } else { "|" }) {
+                    ranges.push(cursor.range()?);
+                }
+                cursor.expect(")")?;
+                value_sets.push((param, Values::from_iter(ranges)));
+            }
+            while cursor.eat("default(") {
+                let (param, ()) = (cursor.number()?, cursor.expect(",")?);
+                defaults.push((param, cursor.signed()?));
+                cursor.expect(")")?;
+            }
+            Ok(Self { attributes, immediates, value_sets, defaults })
         })
     }
 }

@@ -55,6 +55,12 @@ impl FromIterator<i64> for Values {
     }
 }
 
+impl FromIterator<RangeInclusive<i64>> for Values {
+    fn from_iter<I: IntoIterator<Item = RangeInclusive<i64>>>(ranges: I) -> Self {
+        Self::merged(ranges.into_iter().map(RangeInclusive::into_inner).collect())
+    }
+}
+
 impl fmt::Display for Values {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let run = |(first, last): &(i64, i64)| {

@@ -4,7 +4,7 @@ use intrinsics_core::Lint;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::spanned::Spanned;
-use syn::{Error, ForeignItem, ForeignItemFn, ItemForeignMod, Result, parse_quote};
+use syn::{Error, ForeignItem, ForeignItemFn, ItemForeignMod, LitStr, Result, parse_quote};
 
 use crate::attributes::{Attributes, gate};
 use crate::invocation::Invocation;
@@ -39,9 +39,13 @@ pub(crate) fn expand(invocation: &Invocation<'_>, item: TokenStream) -> Result<T
             _ => {}
         }
     }
+    let (rustc, mut is_changed) = (invocation.compiler.rustc, !block.shims.is_empty());
+    if let Some(abi) = parsed.abi.name.as_mut().filter(|abi| rustc.lacks_abi(&abi.value())) {
+        (*abi, is_changed) = (LitStr::new(rustc.intrinsic_abi(), abi.span()), true);
+    }
     let checks = block.checks.into_item(&invocation.facade, &Attributes::read(&parsed.attrs));
     let shims = block.shims;
-    Ok(if shims.is_empty() { quote!(#item #checks) } else { quote!(#parsed #shims #checks) })
+    Ok(if is_changed { quote!(#parsed #shims #checks) } else { quote!(#item #checks) })
 }
 
 impl Block<'_> {

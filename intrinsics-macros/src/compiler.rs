@@ -3,11 +3,17 @@
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use intrinsics_core::internal::Toolchain;
 use intrinsics_core::{Checker, RustcVersion, Table};
+
+pub(crate) static TOOLCHAIN: LazyLock<Toolchain> = LazyLock::new(|| {
+    let version = include_str!(concat!(env!("OUT_DIR"), "/rustc.txt"));
+    let toolchain = Toolchain::parse(env!("RUSTC_PROGRAM"), version);
+    toolchain.expect("the build script has parsed it").with_sysroot(env!("RUSTC_SYSROOT"))
+});
 
 pub(crate) struct Compiler {
     pub(crate) checker: Checker,
-    #[cfg_attr(not(feature = "shims"), expect(dead_code))]
     pub(crate) rustc: RustcVersion,
     /// Set if a table stands in for an LLVM that it does not describe.
     substitution: Option<String>,
@@ -17,11 +23,9 @@ pub(crate) struct Compiler {
 impl Compiler {
     pub(crate) fn active() -> &'static Self {
         static ACTIVE: LazyLock<Compiler> = LazyLock::new(|| {
-            let rustc = env!("RUSTC_RELEASE").parse().expect("the build script has parsed it");
             // A rustc with another back end implements the intrinsics of a recent LLVM.
             let newest = Table::nearest(u32::MAX).major();
-            let major = env!("LLVM_RELEASE").split('.').next().and_then(|it| it.parse().ok());
-            Compiler::new(rustc, major.unwrap_or(newest), start_live)
+            Compiler::new(TOOLCHAIN.version, TOOLCHAIN.llvm.unwrap_or(newest), start_live)
         });
         &ACTIVE
     }
@@ -60,11 +64,17 @@ impl Compiler {
 }
 
 #[cfg(feature = "shims")]
-pub(crate) fn start_live() -> Result<intrinsics_core::live::Live, String> {
-    use intrinsics_core::live::{Live, toolchain_library};
-    let library = toolchain_library(env!("RUSTC_SYSROOT").as_ref());
-    let library = library.ok_or("the toolchain has no shared libLLVM")?;
-    Live::start(&library, env!("WORKER")).map_err(|error| error.to_string())
+fn start_live() -> Result<intrinsics_core::live::Live, String> {
+    use intrinsics_core::Oracle;
+    let start = |library: Result<std::path::PathBuf, _>| {
+        library.and_then(|it| intrinsics_core::live::Live::start(&it, env!("WORKER")))
+    };
+    // rustc compiles an extern block with its own LLVM, so another major has no say in it.
+    let chosen = start(TOOLCHAIN.shim_library()).map_err(|error| error.to_string())?;
+    match TOOLCHAIN.llvm.is_none_or(|own| own == chosen.llvm()) {
+        true => Ok(chosen),
+        false => start(TOOLCHAIN.library()).map_err(|error| error.to_string()),
+    }
 }
 
 #[cfg(not(feature = "shims"))]

@@ -50,7 +50,7 @@ pub(crate) fn llvm_type(input: &DeriveInput) -> Result<TokenStream> {
     Ok(quote! {
         #allows #allow_deprecated
         #[automatically_derived]
-        impl #parameters #facade::LlvmType for #name #arguments #bounds {
+        unsafe impl #parameters #facade::LlvmType for #name #arguments #bounds {
             const LAYOUT: #facade::__private::Layout = #facade::__private::Layout::#layout;
         }
     })

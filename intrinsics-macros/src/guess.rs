@@ -3,7 +3,8 @@
 //! A warning has to be worded before rustc knows the types. With a guess it can give the right link
 //! name; whether the guess holds is still checked, like any other case.
 
-use intrinsics_core::{IntType, RustSignature, RustType, Signature, Target};
+use intrinsics_core::internal::with_stand_ins;
+use intrinsics_core::{IntType, Report, RustSignature, RustType, Signature, Target};
 use syn::{Expr, ExprLit, GenericArgument, Lit, PathArguments, Type};
 
 use crate::types::{Position, peeled};
@@ -66,4 +67,32 @@ fn vector(name: &str) -> Option<RustType> {
     let class = if lane.starts_with('f') { 'f' } else { 'i' };
     let bits = lane.trim_start_matches(char::is_alphabetic);
     Some(RustType::simd(RustType::primitive(&format!("{class}{bits}"))?, lanes.parse().ok()?))
+}
+
+/// Whether no type of a function without a body has, by its name, another size than in this form.
+pub(crate) fn may_be_form(function: &syn::Signature, form: &Report) -> bool {
+    let Some(signature) = &form.declared else { return false };
+    let signature = with_stand_ins(signature).unwrap_or_else(|| signature.clone());
+    let (immediates, positions) = (form.immediates(), Position::all(function));
+    let mut constants = function.generics.const_params().map(|it| Some(&it.ty));
+    let mut others = positions.iter().map(|it| it.ty);
+    let bits = |written: &Type| portable(written)?.lower(&form.target).ok()?.value()?.bits();
+    signature.params.iter().chain([&signature.result]).enumerate().all(|(index, expected)| {
+        let is_constant = immediates.iter().any(|it| it.param == index);
+        let written = if is_constant { constants.next() } else { others.next() };
+        let sizes = written.flatten().and_then(bits).zip(expected.value().and_then(|it| it.bits()));
+        sizes.is_none_or(|(written, expected)| written == expected)
+    })
+}
+
+/// In a function without a body, an array is a vector.
+fn portable(written: &Type) -> Option<RustType> {
+    match peeled(written) {
+        Type::Array(syn::TypeArray {
+            elem,
+            len: Expr::Lit(ExprLit { lit: Lit::Int(lanes), .. }),
+            ..
+        }) => Some(RustType::simd(ty(elem)?, lanes.base10_parse().ok()?)),
+        _ => ty(written),
+    }
 }

@@ -5,6 +5,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use intrinsics_core::internal::described_target;
 use intrinsics_core::{Lint, Target};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
@@ -22,9 +23,9 @@ pub(crate) struct Invocation<'a> {
     /// `$crate` of the facade.
     pub(crate) facade: TokenTree,
     pub(crate) target: Target,
-    /// The target features of the whole build, between commas.
+    /// The `cfg` options about the target, with the features of the whole build, one a line.
     #[cfg_attr(not(feature = "shims"), expect(dead_code))]
-    pub(crate) enabled: String,
+    pub(crate) cfg: String,
     /// `CARGO_ENCODED_RUSTFLAGS`
     #[cfg_attr(not(feature = "shims"), expect(dead_code))]
     pub(crate) flags: String,
@@ -45,13 +46,21 @@ pub(crate) fn expand(input: TokenStream, compiler: &Compiler) -> TokenStream {
     // Parsing all of it here too would cost a tenth of the whole check.
     let mut tokens = input.into_iter();
     let (head, item): (TokenStream, TokenStream) =
-        (tokens.by_ref().take(6).collect(), tokens.collect());
+        (tokens.by_ref().take(5).collect(), tokens.collect());
     let parse = |head: ParseStream<'_>| {
-        let (facade, target) = (head.parse()?, target(&head.parse()?, &head.parse()?)?);
-        let (enabled, flags) = (head.parse::<LitStr>()?.value(), head.parse::<LitStr>()?.value());
+        let (facade, triple) = (head.parse()?, head.parse::<LitStr>()?.value());
+        let (cfg, flags) = (head.parse::<LitStr>()?.value(), head.parse::<LitStr>()?.value());
+        let target = target(&triple, &cfg)?;
         let options;
         bracketed!(options in head);
-        Ok(Invocation { compiler, facade, target, enabled, flags, options: options.parse()? })
+        let options: Options = options.parse()?;
+        #[cfg(feature = "shims")]
+        let compiler = options
+            .link_name
+            .as_ref()
+            .and_then(|_| crate::shim::llvm::named_compiler())
+            .unwrap_or(compiler);
+        Ok(Invocation { compiler, facade, target, cfg, flags, options })
     };
     let expanded = parse.parse2(head).and_then(|invocation| invocation.item(item.clone()));
     expanded.unwrap_or_else(|error| with_error(item, error))
@@ -66,23 +75,15 @@ fn with_error(item: TokenStream, error: Error) -> TokenStream {
     }
 }
 
-/// A target that is not built in is taken for another of its architecture. rustc itself works out
-/// the layouts, so that is near enough.
-fn target(triple: &LitStr, arch: &LitStr) -> Result<Target> {
+fn target(triple: &str, cfg: &str) -> Result<Target> {
     static LAST: Mutex<Option<Target>> = Mutex::new(None);
     let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(target) = last.as_ref().filter(|it| it.triple() == triple.value()) {
+    if let Some(target) = last.as_ref().filter(|it| it.triple() == triple) {
         return Ok(target.clone());
     }
-    let arch = arch.value();
-    let plain = |key: &str| match key {
-        "arch" | "llvm-target" => Some(arch.clone()),
-        "data-layout" => Some("e".to_owned()),
-        _ => None,
-    };
-    let known = Target::builtin(&triple.value()).or_else(|| Target::of_arch(&arch).next());
-    let target = known.map_or_else(|| Target::from_spec(&triple.value(), plain, ""), Ok);
-    Ok(last.insert(target.map_err(|error| Error::new(Span::call_site(), error))?).clone())
+    let target =
+        described_target(triple, cfg).map_err(|error| Error::new(Span::call_site(), error));
+    Ok(last.insert(target?).clone())
 }
 
 impl Invocation<'_> {

@@ -21,7 +21,7 @@ use proc_macro::TokenStream;
 ///
 /// ```ignore (needs a nightly compiler)
 /// #[llvm_intrinsic]
-/// unsafe extern "unadjusted" {
+/// unsafe extern "llvm-intrinsic" {
 ///     #[link_name = "llvm.x86.sse.min.ps"]
 ///     fn minps(a: __m128, b: __m128) -> __m128;
 /// }

@@ -8,7 +8,10 @@ use intrinsics_core::internal::{
 use intrinsics_core::live::Machine;
 use intrinsics_core::{RustcVersion, Target};
 
-use crate::Error;
+use crate::{Error, Plan};
+
+/// The first LLVM in which AVX-512 has its 512-bit registers without the feature `evex512`.
+const WITHOUT_EVEX512: u32 = 22;
 
 /// What a shim is compiled for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -48,35 +51,48 @@ impl Build {
         }
     }
 
-    /// This build for one intrinsic: with the features that the tables give, if none are named.
-    pub fn for_intrinsic(&self, link_name: &str, llvm: u32) -> Result<Self, Error> {
-        let mut build = self.clone();
-        if let Some(name) =
-            self.features.iter().find(|name| !is_known_feature(self.target.arch(), llvm, name))
-        {
-            return Err(Error::Refused(format!(
-                "{} has no target feature `{name}`",
-                self.target.arch()
-            )));
+    /// This build for one shim: with the features that the tables give, if none are named.
+    pub fn for_plan(&self, plan: &Plan, llvm: u32) -> Result<Self, Error> {
+        let (mut build, arch) = (self.clone(), self.target.arch());
+        if let Some(name) = self.features.iter().find(|name| !is_known_feature(arch, llvm, name)) {
+            return Err(Error::Refused(format!("{arch} has no target feature `{name}`")));
         }
-        let shortfall = |build: &Self| {
-            let on = build.enabled.iter().chain(&build.features).map(|it| (it.as_str(), true));
-            let settings: Vec<_> =
-                build.disabled.iter().map(|it| (it.as_str(), false)).chain(on).collect();
-            Capabilities::new(&self.target, llvm, self.cpu.as_deref(), &settings)
-                .shortfall(link_name)
-        };
-        let mut missing = shortfall(self);
-        if self.features.is_empty()
-            && missing.as_ref().is_some_and(|it| it.cpus.is_empty() && it.ptx.is_none())
-        {
-            build.features = needed_features(link_name, &self.target, llvm).unwrap_or_default();
-            missing = shortfall(&build);
+        for link_name in &plan.intrinsics {
+            let mut missing = build.capabilities(llvm).shortfall(link_name);
+            if self.features.is_empty()
+                && missing.as_ref().is_some_and(|it| it.cpus.is_empty() && it.ptx.is_none())
+            {
+                build
+                    .features
+                    .extend(needed_features(link_name, &self.target, llvm).into_iter().flatten());
+                missing = build.capabilities(llvm).shortfall(link_name);
+            }
+            if let Some(missing) = missing {
+                return Err(Error::Refused(format!("it needs {}", lacking(&missing))));
+            }
         }
-        missing.map_or(Ok(build), |it| Err(Error::Refused(format!("it needs {}", lacking(&it)))))
+        // LLVM adds it by itself only for the baseline processor.
+        if llvm < WITHOUT_EVEX512 && build.llvm_features().contains("avx512f") {
+            build.features.push("evex512".to_owned());
+        }
+        Ok(build)
     }
 
-    pub(crate) fn in_llvm<'a>(&self, name: &'a str) -> Vec<&'a str> {
+    fn capabilities(&self, llvm: u32) -> Capabilities {
+        let on = self.enabled.iter().chain(&self.features).map(|it| (it.as_str(), true));
+        let off = self.disabled.iter().map(|it| (it.as_str(), false));
+        Capabilities::new(&self.target, llvm, self.cpu.as_deref(), &Vec::from_iter(off.chain(on)))
+    }
+
+    /// Those of the shim's features that `#[target_feature]` takes on stable Rust.
+    pub(crate) fn stable_features(&self) -> Vec<String> {
+        let is_stable = |name: &&String| {
+            Feature::named(self.target.arch(), name).is_some_and(|it| it.is_stable_in(self.rustc))
+        };
+        self.features.iter().filter(is_stable).cloned().collect()
+    }
+
+    fn in_llvm<'a>(&self, name: &'a str) -> Vec<&'a str> {
         Feature::named(self.target.arch(), name)
             .map_or_else(|| vec![name], |it| it.in_llvm().collect())
     }

@@ -14,6 +14,8 @@ pub enum Error {
     NoValues(usize),
     /// LLVM can't compile it, and says this.
     Llvm(String),
+    /// Its instructions need this target feature, though LLVM selects them without it.
+    Lacks(String),
     /// Any other reason.
     Refused(String),
 }
@@ -53,6 +55,7 @@ impl fmt::Display for Error {
                 write!(f, "the values of its immediate {} are not known", index + 1)
             }
             Self::Llvm(cause) => write!(f, "LLVM can't compile it ({cause})"),
+            Self::Lacks(feature) => write!(f, "it needs the target feature `{feature}`"),
             Self::Refused(reason) => f.write_str(reason),
         }
     }

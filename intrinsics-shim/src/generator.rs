@@ -4,15 +4,11 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use intrinsics_core::internal::{Feature, Quoted};
-use intrinsics_core::live::{Live, Output};
+use intrinsics_core::live::Live;
 
 use crate::asm::{Code, Compiler};
-use crate::isa::{Isa, Processor};
-use crate::{Build, Error, Part, Plan};
-
-/// The features that AArch64's assembler knows by a third name.
-const EXTENSION_NAMES: [(&str, &str); 2] = [("rand", "rng"), ("spe", "profile")];
+use crate::processor::Processor;
+use crate::{Build, Error, Part, Plan, Shim};
 
 type Made = Result<Arc<Shim>, Error>;
 
@@ -22,32 +18,12 @@ pub struct Generator {
     shims: Mutex<HashMap<(Plan, Build), Made>>,
     /// Most shims of a crate share their build.
     processors: Mutex<HashMap<Build, Processor>>,
-    /// Whether AArch64's assembler has an extension of this name.
-    extensions: Mutex<HashMap<String, bool>>,
-}
-
-/// The machine code of a plan.
-#[derive(Debug)]
-pub struct Shim {
-    pub(crate) plan: Plan,
-    pub(crate) processor: Processor,
-    /// Each with the choices of immediates that it serves.
-    pub(crate) arms: Vec<(Code, Vec<Vec<i64>>)>,
-    /// Lines that make the assembler accept the instructions.
-    pub(crate) directives: Vec<String>,
-    /// What the function must have in `#[target_feature]`.
-    pub features: Vec<String>,
 }
 
 impl Generator {
     /// A generator that compiles with this LLVM.
     pub fn new(live: Live) -> Self {
-        Self {
-            live,
-            shims: Mutex::default(),
-            processors: Mutex::default(),
-            extensions: Mutex::default(),
-        }
+        Self { live, shims: Mutex::default(), processors: Mutex::default() }
     }
 
     /// The LLVM that it compiles with.
@@ -62,7 +38,14 @@ impl Generator {
         if let Some(known) = shims.get(&key) {
             return known.clone();
         }
-        let shim = self.generate(plan, build).map(Arc::new);
+        let shim = match self.generate(plan, build) {
+            // Where no features are named they are inferred, and the assembler knows more than the tables.
+            Err(Error::Lacks(feature)) if build.features.is_empty() => {
+                self.generate(plan, &Build { features: vec![feature], ..build.clone() })
+            }
+            shim => shim,
+        };
+        let shim = shim.map(Arc::new);
         // A worker that was killed or too slow may do better next time.
         if !matches!(shim, Err(Error::Refused(_))) {
             shims.insert(key, shim.clone());
@@ -88,7 +71,7 @@ impl Generator {
         for choice in plan.choices()? {
             let compiler =
                 Compiler { live: &self.live, processor: &processor, plan, immediates: &choice };
-            let mut code = compiler.code().map_err(|error| match error {
+            let mut code = Code::new(compiler).map_err(|error| match error {
                 Error::Llvm(cause) if !choice.is_empty() => {
                     Error::Llvm(format!("{cause}, with the immediates {choice:?}"))
                 }
@@ -96,7 +79,7 @@ impl Generator {
             })?;
             if let Code::Inline(inline) = &mut code {
                 for (index, value) in choice.iter().enumerate() {
-                    inline.template.abstract_over(&format!("i{index}"), *value);
+                    inline.template.abstract_over(&format!("i{index}"), *value, processor.isa);
                 }
             }
             match arms.iter_mut().find(|(known, _)| *known == code) {
@@ -104,38 +87,6 @@ impl Generator {
                 None => arms.push((code, vec![choice])),
             }
         }
-        let is_stable = |name: &&String| {
-            Feature::named(build.target.arch(), name).is_some_and(|it| it.is_stable_in(build.rustc))
-        };
-        let mut features: Vec<_> = build.features.iter().filter(is_stable).cloned().collect();
-        let is_missing = |name: &&str| !features.iter().chain(&build.enabled).any(|it| it == name);
-        features.extend(processor.register_feature().filter(is_missing).map(str::to_owned));
-        let directives = self.directives(build, &processor)?;
-        Ok(Shim { plan: plan.clone(), processor, arms, directives, features })
-    }
-
-    /// x86's assembler takes every instruction. AArch64's goes by the function's features, which a
-    /// naked function does not have, and which can't be unstable ones.
-    fn directives(&self, build: &Build, processor: &Processor) -> Result<Vec<String>, Error> {
-        let names = build.enabled.iter().chain(&build.features).filter(|name| *name != "neon");
-        if processor.isa == Isa::X86 || names.clone().next().is_none() {
-            return Ok(Vec::new());
-        }
-        let mut extensions = self.extensions.lock().unwrap_or_else(PoisonError::into_inner);
-        // Many features have no name as an extension, but come with a release of the architecture.
-        let mut directives = vec![".arch armv9.5-a".to_owned()];
-        for name in names.flat_map(|name| build.in_llvm(name).into_iter().chain([name.as_str()])) {
-            let name = EXTENSION_NAMES.iter().find(|it| it.0 == name).map_or(name, |it| it.1);
-            let directive = format!(".arch_extension {name}");
-            if !extensions.contains_key(name) {
-                let ir = format!("target triple = \"aarch64\"\nmodule asm {}", Quoted(&directive));
-                let accepted = self.live.compile(&ir, &processor.machine, Output::Object)?;
-                extensions.insert(name.to_owned(), accepted.is_ok());
-            }
-            if extensions[name] && !directives.contains(&directive) {
-                directives.push(directive);
-            }
-        }
-        Ok(directives)
+        Ok(Shim { plan: plan.clone(), features: processor.features.clone(), processor, arms })
     }
 }

@@ -70,6 +70,9 @@ impl Body {
             arguments.insert(immediate.position, format!("i{} {value}", immediate.bits));
         }
         let signature = &plan.signature;
+        if let Some((position, value)) = plan.constant {
+            arguments.insert(position, format!("{} {value}", signature.params[position]));
+        }
         let types = signature
             .params
             .iter()

@@ -27,7 +27,9 @@ impl Plan {
         let words = |values: &crate::Values| {
             values.to_string().replace("..=", "to").replace(" | ", "or").replace('-', "m")
         };
-        values.fold(self.symbol(&[]), |name, values| name + "_" + &words(values))
+        // One link name may stand for several forms.
+        let form = self.written_for.map(|llvm| format!("_of{llvm}")).unwrap_or_default();
+        values.fold(self.symbol(&[]) + &form, |name, values| name + "_" + &words(values))
     }
 
     /// The result, if it is returned rather than written through pointers.

@@ -1,30 +1,10 @@
 //! One instance of an intrinsic, and how Rust holds each of its values.
 
 use intrinsics_core::internal::{immediate_values, is_gpu, primitive, uncastable};
-use intrinsics_core::{Cast, Lanes, Report, Scalar, Signature, Target, Type, ValueType};
+use intrinsics_core::{Cast, Lanes, Report, Scalar, Signature, Target, Type, ValueType, Verdict};
 use intrinsics_db::{Attribute, Properties};
 
-use crate::{Error, Values};
-
-/// These look at the frame or the thread of the function that calls them, which a shim replaces.
-const ABOUT_THE_CALLER: [&str; 16] = [
-    "addressofreturnaddress",
-    "eh.",
-    "frameaddress",
-    "get.dynamic.area",
-    "lifetime.",
-    "local",
-    "returnaddress",
-    "sponentry",
-    "stackaddress",
-    "stackguard",
-    "stackprotector",
-    "stackrestore",
-    "stacksave",
-    "thread",
-    "va_",
-    "x86.seh.",
-];
+use crate::{Error, Values, refusals};
 
 /// What a shim is made from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -38,9 +18,15 @@ pub struct Plan {
     pub results: Vec<Part>,
     /// The other parameters.
     pub immediates: Vec<Immediate>,
-    /// What is called: the same, or what a retired name is now.
+    /// What is called: the same, or this LLVM's name for it.
     pub(crate) callee: String,
     pub(crate) signature: Signature,
+    /// The position and value of an argument that the callee takes besides.
+    pub(crate) constant: Option<(usize, i64)>,
+    /// The intrinsics that are called once AutoUpgrade is done.
+    pub(crate) intrinsics: Vec<String>,
+    /// The other release that the declaration is written for.
+    pub(crate) written_for: Option<u32>,
     /// `None` for a retired name, of which nothing may be assumed.
     properties: Option<Properties>,
 }
@@ -70,11 +56,11 @@ impl Plan {
     /// The plan for a report's link name with this signature, which LLVM accepts for it.
     pub fn new(report: &Report, signature: &Signature) -> Result<Self, Error> {
         let link_name = &report.link_name;
-        if ABOUT_THE_CALLER.iter().any(|start| link_name["llvm.".len()..].starts_with(start)) {
-            return Err(Error::refused(
-                "it is about the function that calls it, which would be the shim",
-            ));
-        }
+        refusals::check(link_name, report.target.arch())?;
+        let followed = report.followed();
+        let (called, constant) =
+            followed.map_or((signature, None), |it| (&it.signature, it.constant));
+        let signature = if constant.is_some() { signature } else { called };
         let properties = report.properties();
         let part = |ty| Part::new(ty, report.target.arch());
         let (mut params, mut immediates) = (Vec::new(), Vec::new());
@@ -86,20 +72,31 @@ impl Plan {
             }
         }
         let results = signature.result.parts().iter().map(part).collect::<Result<_, _>>()?;
+        let (callee, intrinsics) = match (followed, &report.verdict) {
+            (Some(it), _) => (it.callee.as_str(), it.intrinsics.clone()),
+            (None, Verdict::Deprecated(it)) => (
+                report.renamed_to().unwrap_or(link_name),
+                it.rewrite.intrinsics().map(str::to_owned).collect(),
+            ),
+            _ => (link_name.as_str(), vec![link_name.clone()]),
+        };
         Ok(Self {
             link_name: link_name.clone(),
-            callee: report.renamed_to().unwrap_or(link_name).to_owned(),
+            callee: callee.to_owned(),
             params,
             results,
             immediates,
-            signature: signature.clone(),
+            signature: called.clone(),
+            constant,
+            intrinsics,
+            written_for: followed.map(|it| it.llvm),
             properties,
         })
     }
 
     /// Whether `#[llvm_intrinsic]` has a way to deliver it, if LLVM can compile it.
     pub fn is_deliverable(&self, target: &Target) -> bool {
-        (crate::isa::Isa::of(target).is_some() || is_gpu(target.arch()))
+        (crate::isa::of(target).is_some() || is_gpu(target.arch()))
             && self.params.iter().chain(&self.results).all(|it| it.storage().is_ok())
     }
 
@@ -125,7 +122,7 @@ impl Plan {
         self.properties.as_ref().is_some_and(|it| it.has(Attribute::NoReturn))
     }
 
-    /// The options of `asm!` that its attributes allow.
+    /// The option of `asm!` about memory, if its attributes allow `pure`.
     pub(crate) fn purity(&self) -> Option<&'static str> {
         use Attribute::{Convergent, HiddenMemory, Reads, SideEffects, Throws, WillReturn, Writes};
         let properties = self.properties.as_ref()?;
@@ -135,7 +132,7 @@ impl Plan {
         if is_impure || !properties.has(WillReturn) || self.results.is_empty() {
             return None;
         }
-        Some(if properties.has(Reads) { "pure, readonly" } else { "pure, nomem" })
+        Some(if properties.has(Reads) { "readonly" } else { "nomem" })
     }
 }
 
@@ -180,7 +177,7 @@ impl Immediate {
         else {
             return Err(Error::Refused(format!("a const parameter can't be a `{ty}`")));
         };
-        let values = immediate_values(&report.link_name, report.llvm, position);
+        let values = immediate_values(&report.link_name, report.defining_llvm(), position);
         Ok(Self { position, bits, values: values.or((bits == 1).then(|| Values::from(0..=1))) })
     }
 }

@@ -4,9 +4,9 @@ use std::fmt::Write;
 
 use intrinsics_core::Scalar;
 
-use crate::asm::{Code, Inline, Operand, Template};
+use crate::asm::{Carrier, Code, Inline, Operand, Template};
 use crate::immediates::{condition, range_checks};
-use crate::isa::{Bank, Carrier, Isa};
+use crate::isa::{Bank, Isa};
 use crate::{Error, Part, Shim, Values};
 
 const TRANSMUTE: &str = "::core::mem::transmute";
@@ -21,7 +21,7 @@ impl Shim {
         for (index, (code, choices)) in self.arms.iter().enumerate() {
             let arm = match code {
                 Code::Inline(inline) => self.inline(inline, constants)?,
-                Code::Naked(template) => self.naked(template)?,
+                Code::Naked { template, .. } => self.naked(template)?,
             };
             let indented: String = arm.lines().map(|line| format!("    {line}\n")).collect();
             text += &match (index, self.arms.len() - index) {
@@ -70,7 +70,7 @@ impl Shim {
             [only] => (format!(" -> {only}"), ".0"),
             several => (format!(" -> ({})", several.join(", ")), ""),
         };
-        let arch = if self.processor.isa == Isa::X86 { "x86_64" } else { "aarch64" };
+        let guard = self.guard();
         let inlining = match &self.features[..] {
             [] => "#[inline(always)]".to_owned(),
             features => format!("#[inline]\n#[target_feature(enable = {:?})]", features.join(",")),
@@ -79,16 +79,11 @@ impl Shim {
             self.body(&constants)?.lines().map(|line| format!("        {line}\n")).collect();
         Ok(format!(
             "/// Calls `{}`.\n///\n/// # Safety\n/// The processor has the intrinsic, and the arguments are valid for it.\n\
-             #[cfg(target_arch = {arch:?})]\n{inlining}\n#[allow(clippy::all)]\n\
+             #[cfg({guard})]\n{inlining}\n#[allow(clippy::all)]\n\
              pub unsafe fn {name}{generics}({}){result} {{\n    let results = unsafe {{\n{body}    }};\n    results{member}\n}}\n",
             plan.link_name,
             params.join(", "),
         ))
-    }
-
-    /// Whether every value of its immediates gives inline assembly.
-    pub fn is_inline(&self) -> bool {
-        self.arms.iter().all(|(code, _)| matches!(code, Code::Inline(_)))
     }
 
     fn inline(&self, inline: &Inline, constants: &[String]) -> Result<String, Error> {
@@ -104,17 +99,14 @@ impl Shim {
         }
         let uses_other = inline.clobbers.iter().any(|it| it.bank == Bank::Other);
         let mut lines = inline.template.lines.clone();
-        // `asm!` wants the x87 stack back empty, and MMX fills it.
-        lines.extend((uses_other && isa == Isa::X86).then(|| "emms".to_owned()));
+        lines.extend(isa.after_other_registers().filter(|_| uses_other).map(str::to_owned));
         let mut operands = operands(inline, isa);
         for (name, _) in operands.iter().filter_map(|operand| operand.split_once(" = ")) {
             if !lines.iter().any(|line| line.contains(&format!("{{{name}:"))) {
                 let index: usize = name[1..].parse().unwrap_or_default();
                 let operand = inline.inputs.iter().chain(&inline.outputs).nth(index);
-                let modifier = match (isa, operand.map(|it| it.register.bank)) {
-                    (Isa::AArch64, Some(Bank::Vector)) => 'v',
-                    _ => 'x',
-                };
+                let modifier =
+                    isa.any_modifier(operand.map_or(Bank::General, |it| it.register.bank));
                 lines.push(format!("/* {{{name}:{modifier}}} */"));
             }
         }
@@ -127,22 +119,16 @@ impl Shim {
             inline.clobbers.iter().filter(|it| it.bank != Bank::Other).map(|it| isa.name(*it, 128));
         let others = uses_other.then(|| isa.other_registers()).into_iter().flatten();
         operands.extend(single.chain(others).map(|name| format!("out({name:?}) _")));
-        let options = ["nostack"].into_iter().chain(self.plan.purity());
+        // rustc may drop `pure` code whose result is unused, and with it the trap.
+        let pure = self.plan.purity().filter(|_| !inline.template.may_trap(isa)).map(|_| "pure");
+        let options = ["nostack"].into_iter().chain(pure).chain(self.plan.purity());
         Ok(text + &self.invocation("asm", &lines, &operands, options) + &tuple(&results))
     }
 
     fn naked(&self, template: &Template) -> Result<String, Error> {
         let (plan, mut text) = (&self.plan, String::new());
-        for name in &template.callees {
-            _ = writeln!(
-                text,
-                "#[allow(clashing_extern_declarations)]\nunsafe extern \"C\" {{ fn {name}(); }}"
-            );
-        }
-        let operands: Vec<_> =
-            template.callees.iter().map(|name| format!("{name} = sym {name}")).collect();
-        let code = self.invocation("naked_asm", &template.lines, &operands, [].into_iter());
-        let abi = if self.processor.isa == Isa::X86 { "sysv64" } else { "C" };
+        let code = self.invocation("naked_asm", &template.lines, &[], [].into_iter());
+        let abi = self.processor.isa.linux_abi();
         let params = vec!["_: *mut u8"; plan.params.len() + plan.results.len()].join(", ");
         let code: String = code.lines().map(|line| format!("    {line}\n")).collect();
         // Being generic, it is assembled only if its arm is taken.
@@ -175,22 +161,21 @@ impl Shim {
     ) -> String {
         let mut text = format!("::core::arch::{name}!(\n");
         let nothing = lines.is_empty().then(String::new);
-        for line in self.directives.iter().chain(lines).chain(&nothing) {
+        for line in lines.iter().chain(&nothing) {
             _ = writeln!(text, "    {line:?},");
         }
         operands.iter().for_each(|operand| _ = writeln!(text, "    {operand},"));
-        let options: Vec<_> =
-            options.chain((self.processor.isa == Isa::X86).then_some("att_syntax")).collect();
+        let options: Vec<_> = options.chain(self.processor.isa.syntax_option()).collect();
         text + &format!("    options({}),\n);\n", options.join(", "))
     }
 }
 
-/// An output that shares no input's register is `out`, not `lateout`: it may be written early.
-fn operands(inline: &Inline, isa: Isa) -> Vec<String> {
+/// An output is `out` unless it is known not to be written before the inputs are read.
+fn operands(inline: &Inline, isa: &dyn Isa) -> Vec<String> {
     let place = |index: usize, kind: &str, Operand { carrier, register }: Operand| match inline
         .is_renamed
     {
-        true => format!("r{index} = {kind}({})", carrier.class(isa).0),
+        true => format!("r{index} = {kind}({})", carrier.class(isa).name),
         false => format!("{kind}({:?})", isa.name(register, carrier.bits())),
     };
     let mut operands = Vec::new();
@@ -206,7 +191,7 @@ fn operands(inline: &Inline, isa: Isa) -> Vec<String> {
     for (index, output) in inline.outputs.iter().enumerate() {
         let is_shared = inline.inputs.iter().any(|it| it.register == output.register);
         if !(is_shared && inline.is_renamed) {
-            let kind = if is_shared { "lateout" } else { "out" };
+            let kind = if is_shared || inline.is_output_late { "lateout" } else { "out" };
             operands
                 .push(format!("{} out{index}", place(inline.inputs.len() + index, kind, *output)));
         }
@@ -220,7 +205,7 @@ fn convert(
     part: &Part,
     carrier: Carrier,
     is_input: bool,
-    isa: Isa,
+    isa: &dyn Isa,
 ) -> Result<String, Error> {
     let (storage, wide, bits) =
         (part.storage()?, carrier.rust(isa), part.stand_in.bits().unwrap_or(64));

@@ -55,7 +55,7 @@ pub(crate) struct Written {
     pub(crate) name: Arc<str>,
     pub(crate) span: Span,
     pub(crate) call_site: Option<Span>,
-    pub(crate) abi: Option<Arc<str>>,
+    pub(crate) abi: Option<(Arc<str>, Option<Span>)>,
     pub(crate) attribute: Option<Arc<IntrinsicAttribute>>,
     pub(crate) levels: Arc<[(String, Level)]>,
     pub(crate) scope: ScopeId,
@@ -105,7 +105,24 @@ impl Declaration {
 
     /// The ABI of its `extern` block, which is `C` when none is written.
     pub fn abi(&self) -> Option<&str> {
-        self.written.abi.as_deref()
+        self.written.abi.as_ref().map(|(abi, _)| &**abi)
+    }
+
+    /// The literal that gives its ABI, which may stand in a macro's definition.
+    pub fn abi_literal(&self) -> Option<&Span> {
+        self.written.abi.as_ref()?.1.as_ref()
+    }
+
+    /// The configurations in which it is compiled.
+    pub fn condition(&self) -> Condition {
+        Condition::any(self.written.link_names.iter().map(|(condition, _)| condition.clone()))
+    }
+
+    /// Whether a build under `cfg` has at most one of the two: their conditions exclude each other,
+    /// or they have one name in one scope, so that a macro must choose.
+    pub fn excludes(&self, other: &Self, cfg: &Cfg) -> bool {
+        (self.written.scope, self.name()) == (other.written.scope, other.name())
+            || !self.condition().and(&other.condition()).may_hold(cfg)
     }
 
     /// The `#[llvm_intrinsic]` on it or on its block, whatever `cfg_attr` it is under.

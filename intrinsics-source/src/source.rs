@@ -3,7 +3,7 @@
 use crate::read::{self, Purpose};
 use crate::resolve::Program;
 use crate::{
-    Call, Cfg, Declaration, Edition, Environment, Error, Function, Notice, Value, unreached,
+    Call, Cfg, Declaration, Edition, Environment, Error, Function, Gate, Notice, Value, unreached,
 };
 use foldhash::HashSet;
 use std::path::{Path, PathBuf};
@@ -18,6 +18,7 @@ pub struct Crate {
     calls: Vec<Call>,
     program: Arc<Program>,
     notices: Vec<Notice>,
+    gates: Vec<Gate>,
     reached: HashSet<PathBuf>,
 }
 
@@ -41,6 +42,7 @@ impl Crate {
             calls: found.calls,
             program: program.clone(),
             notices: found.notices,
+            gates: found.gates,
             reached: found.reached,
         })
     }
@@ -63,6 +65,11 @@ impl Crate {
     /// What is known of one of a call's arguments under `cfg`.
     pub fn value(&self, call: &Call, argument: usize, cfg: &Cfg) -> Value {
         call.value(argument, &self.program, cfg)
+    }
+
+    /// The feature gates of its root.
+    pub fn gates(&self) -> &[Gate] {
+        &self.gates
     }
 
     /// The module files and includes that couldn't be followed.

@@ -38,7 +38,8 @@ macro_rules! vectors {
         vectors!(@each (intrinsics_rules::Scalar::$lane $(($bits))?) $((native::$name $(::$inner)?))*);
     )*};
     (@each $lane:tt $(($vector:ty))*) => {$(
-        impl crate::LlvmType for $vector {
+        // SAFETY: the layout takes its size from rustc, and every bit pattern of its lanes is valid.
+        unsafe impl crate::LlvmType for $vector {
             const LAYOUT: crate::layout::Layout = crate::layout::Layout::filled::<Self> $lane;
         }
     )*};
@@ -52,7 +53,8 @@ macro_rules! tuples {
         tuples!(@one $four $vector 0 1 2 3);
     )*};
     (@one $name:ident $vector:ident $($index:literal)*) => {
-        impl crate::LlvmType for native::$name {
+        // SAFETY: the layout takes its size from rustc, and every bit pattern of its lanes is valid.
+        unsafe impl crate::LlvmType for native::$name {
             const LAYOUT: crate::layout::Layout = crate::layout::Layout::fields::<Self>(
                 &[$(crate::layout::Field {
                     offset: $index * size_of::<native::$vector>(),
@@ -73,7 +75,8 @@ vectors! {
 
 macro_rules! untyped {
     ($($name:ident)*) => {$(
-        impl crate::LlvmType for native::$name {
+        // SAFETY: the layout takes its size from rustc, and every bit pattern of its lanes is valid.
+        unsafe impl crate::LlvmType for native::$name {
             const LAYOUT: crate::layout::Layout = crate::layout::Layout::untyped::<Self>();
         }
     )*};
@@ -88,7 +91,8 @@ vectors! {
 }
 
 #[cfg(all(feature = "nightly", any(target_arch = "x86", target_arch = "x86_64")))]
-impl crate::LlvmType for native::bf16 {
+// SAFETY: the layout takes its size from rustc, and every bit pattern of its lanes is valid.
+unsafe impl crate::LlvmType for native::bf16 {
     const LAYOUT: crate::layout::Layout = u16::LAYOUT;
 }
 

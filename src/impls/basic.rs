@@ -13,7 +13,8 @@ use crate::layout::{Field, Kind, Layout, Order};
 
 macro_rules! layouts {
     ($([$($generics:tt)*] $ty:ty => $layout:expr;)*) => {$(
-        impl<$($generics)*> LlvmType for $ty {
+        // SAFETY: each layout takes its size and its offsets from rustc.
+        unsafe impl<$($generics)*> LlvmType for $ty {
             const LAYOUT: Layout = $layout;
         }
     )*};
@@ -35,6 +36,11 @@ layouts! {
     [] f128 => Layout::scalar::<Self>(Scalar::Fp128);
     [T: LlvmType + core::simd::SimdElement, const N: usize] core::simd::Simd<T, N> =>
         Layout::simd::<Self>(&[Field { offset: 0, layout: <[T; N]>::LAYOUT }], true);
+}
+
+#[cfg(has_f16b)]
+layouts! {
+    [] core::num::f16b => Layout::scalar::<Self>(Scalar::BFloat);
 }
 
 macro_rules! integers {

@@ -157,13 +157,25 @@ fn scalable_vectors() {
             #[link_name = "llvm.sqrt.nxv4f32"] pub fn a(x: Floats) -> Floats;
             #[link_name = "llvm.ctpop.nxv4i32"] pub fn b(x: Floats) -> Floats;
         }"#;
-    let findings = Source::new(&format!("{GATES} {text}")).compiler_findings();
-    if findings.iter().any(|it| it.line == 2) {
+    // Only rustc's own refusal of the type counts, so the probe has nothing of ours in it.
+    let probe = "#![feature(rustc_attrs)] #[rustc_scalable_vector(4)] pub struct Floats(f32);";
+    if !Source::new(probe).rustc().arg("--emit=metadata").output().unwrap().status.success() {
         return crate::support::skip::say("this rustc has no scalable vectors for the host");
     }
+    let findings = Source::new(&format!("{GATES} {text}")).compiler_findings();
     assert_eq!(findings.len(), 1, "{findings:#?}");
     assert!(
         findings[0].text.contains("expected `<vscale x 4 x i32>`, found `<vscale x 4 x float>`")
+    );
+}
+
+#[test]
+fn the_abi_gets_the_name_that_this_rustc_has() {
+    expect_marked(
+        r#"#[llvm_intrinsic] unsafe extern "llvm-intrinsic" {
+            #[link_name = "llvm.sqrt.f32"] fn a(x: f32) -> f32;
+            #[link_name = "llvm.sqrt.f64"] fn b(x: u8) -> f64; // signature_mismatch
+        }"#,
     );
 }
 

@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::process::Command;
 
-use crate::support::{GATES, REPOSITORY, Source, cargo, has_target, succeed};
-
-const AARCH64: &str = "aarch64-unknown-linux-gnu";
+use crate::support::cross::{self, AARCH64, has_target};
+use crate::support::{GATES, REPOSITORY, Source, cargo, succeed};
 
 /// cargo with feature gates open, building apart from the tests themselves.
 fn nightly_cargo() -> Command {
@@ -41,13 +40,29 @@ fn the_example_passes_its_tests() {
 }
 
 #[test]
+fn the_other_examples_build() {
+    for example in ["faulty", "outdated"] {
+        succeed(
+            nightly_cargo()
+                .args(["check", &format!("--manifest-path=examples/{example}/Cargo.toml")]),
+        );
+    }
+}
+
+#[test]
 fn a_cross_check_follows_the_target() {
     if !has_target(AARCH64) {
         return;
     }
     let check = |manifest: &str| {
-        let mut cargo = nightly_cargo();
-        cargo.args(["check", "--target", AARCH64, "--manifest-path", manifest]);
+        let mut cargo = cross::cargo();
+        cargo.env("RUSTC_BOOTSTRAP", "1").args([
+            "check",
+            "--target",
+            AARCH64,
+            "--manifest-path",
+            manifest,
+        ]);
         cargo
     };
     succeed(&mut check("examples/mini-arch/Cargo.toml"));

@@ -4,12 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::support::{REPOSITORY, cargo, succeed};
+use crate::support::{REPOSITORY, cross, succeed};
 
 /// The folder of the toolchain's own tools, if it has all that a GPU build needs.
 fn tools() -> Option<PathBuf> {
-    let printed = succeed(Command::new("rustc").arg("--print=target-libdir")).stdout;
-    let host = Path::new(str::from_utf8(&printed).unwrap().trim_end()).parent().unwrap();
+    let host = cross::library_folder(None).with_file_name("");
     let needed = ["../src/rust/library", "bin/llvm-nm", "bin/self-contained/llvm-bitcode-linker"];
     let is_complete = needed.iter().all(|path| host.join(path).exists());
     if !is_complete {
@@ -23,9 +22,10 @@ fn example(name: &str) -> PathBuf {
 }
 
 fn cargo_in(package: &Path) -> Command {
-    let mut cargo = cargo();
+    let mut cargo = cross::cargo();
     cargo.current_dir(package).env("RUSTC_BOOTSTRAP", "1").env_remove("RUSTFLAGS");
-    cargo.env("CARGO_TARGET_DIR", env!("CARGO_TARGET_TMPDIR"));
+    // The linker reads no bitcode that is newer than itself.
+    cargo.env_remove("INTRINSICS_LLVM_LIB");
     cargo
 }
 
@@ -39,7 +39,7 @@ fn build(name: &str, product: &str, inspect: impl Fn(&Path)) {
             "-Cembed-bitcode=yes",
             lto,
         ]));
-        inspect(&Path::new(env!("CARGO_TARGET_TMPDIR")).join(product));
+        inspect(&cross::target_folder().join(product));
     }
 }
 

@@ -4,23 +4,35 @@
 mod support;
 
 mod gpu;
+mod releases;
+mod soundness;
 
 use std::process::Command;
 
-use support::{GATES, PRODUCTS, Source, cargo, has_library, has_target, succeed};
+use support::cross::{self, AARCH64};
+use support::{GATES, PRODUCTS, Source, cargo, has_library, succeed};
 
-const AARCH64: &str = "aarch64-unknown-linux-gnu";
+fn host_cargo() -> Command {
+    let mut cargo = cargo();
+    cargo.env("CARGO_TARGET_DIR", env!("CARGO_TARGET_TMPDIR"));
+    cargo
+}
 
-fn run_in_every_profile(flags: &[&str]) {
+fn run_in_every_profile(cargo: fn() -> Command, flags: &[&str]) {
     for (level, lto) in [("0", "off"), ("3", "off"), ("3", "thin"), ("3", "fat")] {
         // One profile, so that the macros are built once.
         let mut cargo = cargo();
         cargo.env("CARGO_PROFILE_DEV_OPT_LEVEL", level).env("CARGO_PROFILE_DEV_LTO", lto);
-        cargo.env("CARGO_TARGET_DIR", env!("CARGO_TARGET_TMPDIR")).env_remove("RUSTC_BOOTSTRAP");
+        cargo.env_remove("RUSTC_BOOTSTRAP");
         let output = succeed(
             cargo.args(["run", "-q", "--manifest-path=tests/shims/fixture/Cargo.toml"]).args(flags),
         );
-        eprint!("{}", String::from_utf8_lossy(&output.stderr));
+        for line in String::from_utf8_lossy(&output.stderr).lines() {
+            let reason = line.strip_prefix("skipped: ");
+            support::skip::for_processor(
+                reason.unwrap_or_else(|| panic!("the build warns: {line}")),
+            );
+        }
         assert_eq!(output.stdout, b"all agree\n");
     }
 }
@@ -33,16 +45,14 @@ fn run_program(source: &Source, mut rustc: Command) -> String {
 #[test]
 fn shims_agree_with_plain_rust() {
     if has_library() {
-        run_in_every_profile(&[]);
+        run_in_every_profile(host_cargo, &[]);
     }
 }
 
 #[test]
 fn cross_built_shims_agree_under_an_emulator() {
-    if std::env::var_os("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER").is_none() {
-        crate::support::skip::say(&format!("cargo has no runner for {AARCH64}"));
-    } else if has_library() && has_target(AARCH64) {
-        run_in_every_profile(&["--target", AARCH64]);
+    if cross::can_emulate() && has_library() {
+        run_in_every_profile(cross::cargo, &["--target", AARCH64]);
     }
 }
 
@@ -111,7 +121,9 @@ fn emitted_rust_needs_no_macro() {
 
 #[test]
 fn the_command_reads_functions_without_a_body_as_the_attribute_does() {
-    if !has_library() || !cfg!(target_arch = "x86_64") {
+    if !cfg!(target_arch = "x86_64") {
+        return support::skip::for_processor("the declarations are for x86_64");
+    } else if !has_library() {
         return;
     }
     let source = Source::new(
@@ -144,8 +156,10 @@ fn the_command_reads_functions_without_a_body_as_the_attribute_does() {
 #[test]
 fn the_matrix_example_runs() {
     if has_library() {
-        let mut cargo = cargo();
-        cargo.env("CARGO_TARGET_DIR", env!("CARGO_TARGET_TMPDIR")).env_remove("RUSTC_BOOTSTRAP");
-        succeed(cargo.args(["run", "--manifest-path=examples/bf16-matmul/Cargo.toml"]));
+        succeed(
+            host_cargo()
+                .env_remove("RUSTC_BOOTSTRAP")
+                .args(["run", "--manifest-path=examples/bf16-matmul/Cargo.toml"]),
+        );
     }
 }

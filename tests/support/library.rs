@@ -1,17 +1,22 @@
-//! The active toolchain's libLLVM. The tests of every crate share this file.
+//! The libLLVMs that tests load. The tests of every crate share this file.
+
+#![allow(dead_code, reason = "each test uses a part")]
 
 use std::path::PathBuf;
-use std::process::Command;
 
-use intrinsics_core::live::toolchain_library;
+use intrinsics_core::internal::Toolchain;
 
-/// If there is none, it says that a test is skipped.
+/// The one that makes shims. If there is none, it says that a test is skipped.
 pub(crate) fn find() -> Option<PathBuf> {
-    let printed = Command::new("rustc").arg("--print=sysroot").output().unwrap();
-    assert!(printed.status.success(), "{printed:?}");
-    let library = toolchain_library(str::from_utf8(&printed.stdout).unwrap().trim_end().as_ref());
-    if library.is_none() {
-        super::skip::say("this toolchain has no shared libLLVM");
+    let library = Toolchain::from_environment().unwrap().shim_library();
+    library.map_err(|error| super::skip::say(&error.to_string())).ok()
+}
+
+/// That one, and those of other majors that `OTHER_LLVM_LIBS` lists like a `PATH`.
+pub(crate) fn several() -> Vec<PathBuf> {
+    let others = std::env::var_os("OTHER_LLVM_LIBS");
+    if others.is_none() {
+        super::skip::say("set OTHER_LLVM_LIBS to the libLLVMs of other majors");
     }
-    library
+    find().into_iter().chain(others.iter().flat_map(std::env::split_paths)).collect()
 }

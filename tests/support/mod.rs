@@ -2,19 +2,22 @@
 
 #![allow(dead_code, reason = "each test and benchmark uses a part")]
 
+pub(crate) mod cross;
 pub(crate) mod library;
 pub(crate) mod skip;
 
+use std::collections::BTreeSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Output};
 use std::sync::LazyLock;
 
+use intrinsics_core::internal::Toolchain;
 use serde_json::Value;
 use tempfile::TempDir;
 
 /// What a crate with an `extern "unadjusted"` block starts with, on one line.
-pub(crate) const GATES: &str = "#![feature(link_llvm_intrinsics, abi_unadjusted, repr_simd, simd_ffi)] \
+pub(crate) const GATES: &str = "#![feature(abi_unadjusted, link_llvm_intrinsics, repr_simd, simd_ffi)] \
     #![allow(internal_features, improper_ctypes, clashing_extern_declarations, unused_features)]";
 
 pub(crate) const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
@@ -22,6 +25,8 @@ pub(crate) const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 pub(crate) struct Products {
     pub(crate) facade: PathBuf,
     pub(crate) command: PathBuf,
+    /// The folders that hold what the facade depends on.
+    dependencies: BTreeSet<PathBuf>,
 }
 
 pub(crate) static PRODUCTS: LazyLock<Products> = LazyLock::new(|| {
@@ -31,7 +36,11 @@ pub(crate) static PRODUCTS: LazyLock<Products> = LazyLock::new(|| {
         let artifact = artifacts.iter().find(|it| it["target"]["name"] == name).unwrap();
         PathBuf::from(artifact["filenames"][0].as_str().unwrap())
     };
-    Products { facade: file("llvm_intrinsics"), command: file("cargo-intrinsics") }
+    let files = artifacts.iter().filter_map(|it| it["filenames"].as_array()).flatten();
+    let files = files.map(|file| PathBuf::from(file.as_str().unwrap()));
+    let libraries = files.filter(|file| file.extension().is_some());
+    let dependencies = libraries.filter_map(|file| Some(file.parent()?.to_owned())).collect();
+    Products { facade: file("llvm_intrinsics"), command: file("cargo-intrinsics"), dependencies }
 });
 
 pub(crate) fn cargo() -> Command {
@@ -57,17 +66,6 @@ pub(crate) fn json_lines(bytes: &[u8]) -> Vec<Value> {
         .collect()
 }
 
-/// Whether the standard library of a target is installed. If not, it says that a test is skipped.
-pub(crate) fn has_target(triple: &str) -> bool {
-    let printed =
-        succeed(Command::new("rustc").args(["--print=target-libdir", "--target", triple]));
-    let is_installed = Path::new(str::from_utf8(&printed.stdout).unwrap().trim_end()).exists();
-    if !is_installed {
-        skip::say(&format!("the standard library of {triple} is not installed"));
-    }
-    is_installed
-}
-
 /// Whether this toolchain can make shims. If not, it says that a test is skipped.
 pub(crate) fn has_library() -> bool {
     library::find().is_some()
@@ -86,7 +84,16 @@ pub(crate) struct Finding {
 }
 
 impl Source {
+    /// The text is written with `extern "unadjusted"`, which becomes what the active rustc has.
     pub(crate) fn new(text: &str) -> Self {
+        static ACTIVE: LazyLock<Toolchain> =
+            LazyLock::new(|| Toolchain::from_environment().unwrap());
+        let text = match ACTIVE.version.intrinsic_abi_gate() {
+            Some(_) => text.to_owned(),
+            None => text
+                .replace("abi_unadjusted, ", "")
+                .replace("unadjusted", ACTIVE.version.intrinsic_abi()),
+        };
         let source = Self(tempfile::tempdir().unwrap());
         fs::write(source.path("lib.rs"), text).unwrap();
         source
@@ -104,7 +111,7 @@ impl Source {
             .args(["lib.rs", "--edition=2024"])
             .env_remove("RUSTC_BOOTSTRAP");
         rustc.arg(format!("--extern=llvm_intrinsics={}", PRODUCTS.facade.display()));
-        rustc.arg("-L").arg(PRODUCTS.facade.with_file_name("deps"));
+        rustc.args(PRODUCTS.dependencies.iter().map(|it| format!("-Ldependency={}", it.display())));
         rustc
     }
 

@@ -8,7 +8,7 @@ use intrinsics_db::OLDEST;
 use crate::install::Install;
 use crate::tablegen::{self, Intrinsic};
 use crate::timeline::{Fact, Timeline};
-use crate::{conditions, upgrades};
+use crate::{conditions, requirement, upgrades};
 
 /// The name of each table, with the facts that `install` gives for it.
 pub(crate) fn facts(
@@ -26,6 +26,10 @@ pub(crate) fn facts(
         let earlier = timeline.facts("signatures", |other| other < major);
         sheets.push(("upgrades", upgrades::probe(&live, &intrinsics, earlier)?));
         sheets.push(("properties", column(&intrinsics, |it| it.properties.to_string())));
+        let mut features =
+            column(&intrinsics, |it| Vec::from_iter(requirement::words(&it.features)).join(" "));
+        features.retain(|(_, clauses)| !clauses.is_empty());
+        sheets.push(("target_features", features));
     }
     sheets.push(("signatures", column(&intrinsics, |it| it.pattern.to_string())));
     Ok(sheets)

@@ -5,6 +5,7 @@ mod conditions;
 mod generate;
 mod install;
 mod needs;
+mod requirement;
 mod rustc;
 mod rustc_features;
 mod sample;
@@ -36,7 +37,8 @@ enum Task {
     CheckLlvm(Install),
     /// Compare the embedded table of a libLLVM's major with that library
     Compare {
-        library: PathBuf,
+        /// [default: $INTRINSICS_LLVM_LIB, or the active toolchain's]
+        library: Option<PathBuf>,
         /// How many valid and how many altered instances of each overloaded intrinsic to try
         #[arg(long, default_value_t = compare::SAMPLES)]
         samples: usize,
@@ -44,7 +46,9 @@ enum Task {
     /// Probe an LLVM for what each intrinsic needs and which values its immediates take
     Needs(needs::Options),
     /// Make a shim for every plain x86 and AArch64 intrinsic, and have rustc assemble them
-    Sweep,
+    Sweep(sweep::Build),
+    /// Run shims with a sentinel in every register, and compare their results with direct calls
+    RunShims(sweep::Run),
     /// Regenerate the facts about targets and their features from the active rustc
     Targets {
         /// Earlier releases of rustc, the minimum among them, to learn since when a feature is stable
@@ -59,10 +63,13 @@ fn main() -> Result<()> {
         Task::AddLlvm(install) => add_llvm(&install),
         Task::CheckLlvm(install) => check_llvm(&install),
         Task::Compare { library, samples } => {
+            let library =
+                library.map_or_else(|| anyhow::Ok(rustc::toolchain()?.shim_library()?), Ok)?;
             compare::run(&Live::start(&library, env::current_exe()?)?, samples)
         }
         Task::Needs(options) => needs::run(&options),
-        Task::Sweep => sweep::run(),
+        Task::Sweep(sweep) => sweep.run(),
+        Task::RunShims(sweep) => sweep.run(),
         Task::Targets { older } => {
             let core = repository().join("intrinsics-core");
             fs::write(core.join("vector_abi.tsv"), vector_abi::generate()?)?;

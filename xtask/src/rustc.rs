@@ -2,11 +2,13 @@
 
 use std::io::Write;
 use std::process::{Command, Output, Stdio};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
+use intrinsics_core::internal::{ToolError, Toolchain};
 
 /// The least that rustc needs in place of `core`.
-const PRELUDE: &str = r#"#![feature(no_core, lang_items, repr_simd, simd_ffi, abi_unadjusted, link_llvm_intrinsics)]
+const PRELUDE: &str = r#"#![feature(no_core, lang_items, repr_simd, simd_ffi, link_llvm_intrinsics)]
     #![no_core] #![crate_type = "lib"]
     #[lang = "pointee_sized"] trait PointeeSized {}
     #[lang = "meta_sized"] trait MetaSized: PointeeSized {}
@@ -15,6 +17,12 @@ const PRELUDE: &str = r#"#![feature(no_core, lang_items, repr_simd, simd_ffi, ab
     impl Copy for i8 {}
     impl<T: Copy, const N: usize> Copy for [T; N] {}
 "#;
+
+pub(crate) fn toolchain() -> Result<&'static Toolchain> {
+    static ACTIVE: LazyLock<Result<Toolchain, ToolError>> =
+        LazyLock::new(Toolchain::from_environment);
+    Ok(ACTIVE.as_ref().map_err(Clone::clone)?)
+}
 
 pub(crate) fn rustc_command() -> Command {
     let mut rustc = Command::new(std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()));
@@ -46,6 +54,11 @@ pub(crate) fn compile(triple: &str, features: &str, items: &str) -> Result<Outpu
     };
     let mut child =
         rustc.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    child.stdin.take().context("no input")?.write_all([PRELUDE, items].concat().as_bytes())?;
+    let gate = toolchain()?.version.intrinsic_abi_gate().map(|it| format!("#![feature({it})]"));
+    child
+        .stdin
+        .take()
+        .context("no input")?
+        .write_all([&gate.unwrap_or_default(), PRELUDE, items].concat().as_bytes())?;
     Ok(child.wait_with_output()?)
 }

@@ -23,11 +23,16 @@ pub(crate) fn probe(
     current: &[Intrinsic],
     mut earlier: BTreeSet<Fact>,
 ) -> Result<BTreeSet<Fact>> {
-    for Intrinsic { name, pattern, .. } in current {
+    for Intrinsic { name, pattern, properties, .. } in current {
         let unconditional = Pattern::new(pattern.terms.clone(), pattern.results, pattern.variadic);
         earlier.remove(&(name.clone(), unconditional.to_string()));
         earlier.remove(&(name.clone(), pattern.to_string()));
         earlier.extend(guesses(pattern).map(|guess| (name.clone(), guess.to_string())));
+        // AutoUpgrade fills in the last arguments if they have defaults.
+        for (param, _) in &properties.defaults {
+            let terms = pattern.terms[..pattern.results + param].to_vec();
+            earlier.insert((name.clone(), Pattern::new(terms, pattern.results, false).to_string()));
+        }
     }
     let mut rows = BTreeSet::new();
     for (name, pattern) in &earlier {

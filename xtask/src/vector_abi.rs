@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use intrinsics_core::Target;
 
-use crate::rustc::{compile, rustc};
+use crate::rustc::{compile, rustc, toolchain};
 
 const WIDTHS: [u32; 10] = [16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192];
 
 pub(crate) fn generate() -> Result<String> {
     let mut rows = BTreeMap::<_, Vec<_>>::new();
-    for (target, abi) in Target::all().flat_map(|it| [(it.clone(), "C"), (it, "unadjusted")]) {
+    let own = toolchain()?.version.intrinsic_abi();
+    for (target, abi) in Target::all().flat_map(|it| [(it.clone(), "C"), (it, own)]) {
         let call = |bits: u32| {
             format!(
             "#[repr(simd)] pub struct V{bits}([i8; {lanes}]); impl Copy for V{bits} {{}}

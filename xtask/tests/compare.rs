@@ -1,41 +1,25 @@
-//! The embedded table against the active toolchain's own libLLVM.
+//! The embedded table against the libLLVM at hand.
 
+#[path = "../../tests/support/library.rs"]
+mod library;
 #[path = "../../tests/support/skip.rs"]
 mod skip;
 
-use std::env;
-use std::path::Path;
 use std::process::Command;
 
-use intrinsics_core::Table;
-use intrinsics_core::live::toolchain_library;
-
-fn output_of(command: &mut Command) -> String {
-    let output = command.output().unwrap();
-    let stdout = String::from_utf8_lossy(&output.stdout).into_owned();
-    assert!(output.status.success(), "{stdout}{}", String::from_utf8_lossy(&output.stderr));
-    stdout
-}
-
-fn rustc(argument: &str) -> String {
-    output_of(Command::new(env::var_os("RUSTC").unwrap_or("rustc".into())).arg(argument))
-}
-
-fn llvm_major() -> Option<u32> {
-    rustc("-vV").split_once("LLVM version: ")?.1.split('.').next()?.parse().ok()
-}
+use intrinsics_core::live::Live;
+use intrinsics_core::{Oracle, Table};
 
 #[test]
 fn the_table_agrees_with_the_toolchain() {
-    let Some(library) = toolchain_library(Path::new(rustc("--print=sysroot").trim())) else {
-        return skip::say("the toolchain has no shared libLLVM");
-    };
-    let major = llvm_major().expect("rustc names its LLVM");
+    let (Some(library), xtask) = (library::find(), env!("CARGO_BIN_EXE_xtask")) else { return };
+    let major = Live::start(&library, xtask).unwrap().llvm();
     if Table::of(major).is_none() {
         return skip::say(&format!("there is no table for LLVM {major}"));
     }
-    let mut xtask = Command::new(env!("CARGO_BIN_EXE_xtask"));
-    let summary = output_of(xtask.args(["compare", "--samples", "1"]).arg(library));
+    let output = Command::new(xtask).args(["compare", "--samples", "1"]).output().unwrap();
+    let summary = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success(), "{summary}{}", String::from_utf8_lossy(&output.stderr));
     assert!(summary.starts_with(&format!("LLVM {major}: ")), "{summary}");
     assert!(summary.trim_end().ends_with("; 0 differences"), "{summary}");
 }

@@ -5,6 +5,7 @@ mod library;
 #[path = "../../tests/support/skip.rs"]
 mod skip;
 
+#[expect(dead_code, reason = "this test makes its calls from definitions")]
 #[path = "../src/needs/call.rs"]
 mod call;
 
@@ -110,6 +111,10 @@ fn agrees_with_llvm(family: &str, triple: &str) {
         let Some(features) = needed_features(name, &choice.target, LLVM) else { continue };
         choice.features = features;
         let call = Call::new(table, intrinsic, &[]).unwrap();
+        // A tile can't be loaded or stored as a plain value is.
+        if call.signature.to_string().contains("x86_amx") {
+            continue;
+        }
         // Some are only for the other width of pointer, or for the other set of instructions.
         let targets =
             intrinsics_core::architectures(name).unwrap().iter().flat_map(|it| Target::of_arch(it));

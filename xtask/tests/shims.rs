@@ -157,6 +157,7 @@ fn code_is_inline_unless_it_needs_a_frame() {
     let (table, generator) = (Table::nearest(live.llvm()), Generator::new(live));
     for (name, features, words) in [
         ("llvm.x86.avx512bf16.dpbf16ps.512", "avx512bf16", &["inout(zmm_reg)", "pure, nomem"][..]),
+        ("llvm.x86.avx.max.ps.256", "avx", &["r0 = in(ymm_reg)", "r1 = in(ymm_reg)", "lateout"]),
         ("llvm.fabs.f32", "avx512f", &["(xmm_reg)", ".pushsection"]),
         ("llvm.umul.with.overflow.i64", "sse2", &["in(\"rax\")", "out(\"rdx\") _"]),
         ("llvm.x86.rdtsc", "sse2", &["options(nostack, att_syntax)"]),
@@ -171,6 +172,17 @@ fn code_is_inline_unless_it_needs_a_frame() {
         build.features.push(features.to_owned());
         let text = generator.shim(&plan, &build).unwrap().function("f").unwrap();
         assert!(words.iter().all(|word| text.contains(word)), "{text}");
+    }
+}
+
+#[test]
+fn an_error_after_which_llvm_goes_on_is_a_failure() {
+    for library in library::several() {
+        let live = Live::start(&library, env!("CARGO_BIN_EXE_xtask")).unwrap();
+        let machine = Build::new(Target::of_arch("x86_64").next().unwrap(), RUSTC).machine();
+        let ir = "define void @f() { call void asm \"\", \"{xmm99}\"(i32 0)\n ret void }";
+        let error = live.compile(ir, &machine, Output::Assembly).unwrap().unwrap_err();
+        assert!(error.contains("allocate input reg"), "{error}");
     }
 }
 

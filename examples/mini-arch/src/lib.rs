@@ -1,7 +1,8 @@
 //! A few vector operations for x86_64 and aarch64, written as stdarch is. It needs a nightly rustc.
 
 #![no_std]
-#![feature(abi_unadjusted, link_llvm_intrinsics, repr_simd, simd_ffi)]
+#![cfg_attr(has_unadjusted, feature(abi_unadjusted))]
+#![feature(link_llvm_intrinsics, repr_simd, simd_ffi)]
 #![allow(internal_features, improper_ctypes)]
 
 use core::mem::transmute;
@@ -16,7 +17,7 @@ type F32x4 = Simd<f32, 4>;
 type U8x16 = Simd<u8, 16>;
 
 #[llvm_intrinsic]
-unsafe extern "unadjusted" {
+unsafe extern "llvm-intrinsic" {
     #[link_name = "llvm.sqrt.v4f32"]
     safe fn sqrt(a: F32x4) -> F32x4;
 
@@ -42,7 +43,7 @@ pub fn means(a: [u8; 16], b: [u8; 16]) -> [u8; 16] {
 #[cfg_attr(target_arch = "aarch64", target_feature(enable = "crc"))]
 pub fn checksum(so_far: u32, word: u32) -> u32 {
     #[llvm_intrinsic]
-    unsafe extern "unadjusted" {
+    unsafe extern "llvm-intrinsic" {
         #[cfg_attr(target_arch = "x86_64", link_name = "llvm.x86.sse42.crc32.32.32")]
         #[cfg_attr(target_arch = "aarch64", link_name = "llvm.aarch64.crc32cw")]
         fn crc32c(so_far: u32, word: u32) -> u32;

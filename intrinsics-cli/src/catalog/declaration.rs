@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use anyhow::{Context, Result};
 use intrinsics_core::internal::with_stand_ins;
-use intrinsics_core::{Finding, Lint, Report, Signature, Speller, Target};
+use intrinsics_core::{Finding, Lint, Report, RustcVersion, Signature, Speller, Target};
 use intrinsics_shim::Plan;
 
 use super::Catalog;
@@ -29,8 +29,8 @@ pub(crate) enum Attribute {
 }
 
 /// One source file in the making.
-#[derive(Default)]
 pub(crate) struct Declarations {
+    rustc: RustcVersion,
     attribute: Attribute,
     definitions: Vec<String>,
     /// Each with the ABI of its block, unless it is a function without a body.
@@ -39,8 +39,9 @@ pub(crate) struct Declarations {
 }
 
 impl Declarations {
-    pub(crate) fn new(attribute: Attribute) -> Self {
-        Self { attribute, ..Self::default() }
+    pub(crate) fn new(catalog: &Catalog, attribute: Attribute) -> Self {
+        let (definitions, items, names) = Default::default();
+        Self { rustc: catalog.checker.rustc(), attribute, definitions, items, names }
     }
 
     /// Adds an instance, and gives what is still wrong with its declaration.
@@ -140,7 +141,7 @@ impl Declarations {
             }
         }
         // rustc allows `...` only under a C ABI.
-        let abi = if signature.variadic { "C" } else { "unadjusted" };
+        let abi = if signature.variadic { "C" } else { self.rustc.intrinsic_abi() };
         self.items.push((
             Some(abi),
             format!("    #[link_name = {:?}]\n    pub {function};\n", instance.link_name),
@@ -160,7 +161,7 @@ impl Declarations {
         }
         for abi in self.items.iter().filter_map(|(abi, _)| *abi) {
             gates.insert("link_llvm_intrinsics");
-            gates.extend((abi == "unadjusted").then_some("abi_unadjusted"));
+            gates.extend(self.rustc.intrinsic_abi_gate().filter(|_| abi != "C"));
         }
         let mut lines =
             Vec::from_iter(gates.first().map(|_| {

@@ -109,7 +109,11 @@ impl Entry {
             }),
             architectures: architectures(name),
             immediates: properties.immediates.iter().map(|it| immediate(it.param)).collect(),
-            features: features(catalog, table, name),
+            features: features(
+                catalog,
+                table,
+                instance.as_ref().filter(|_| name != link_name).map_or(name, |it| &it.link_name),
+            ),
             bypasses: signature.into_iter().flat_map(bypasses).collect(),
             attributes: properties.attributes.iter().map(ToString::to_string).collect(),
             history: Definition::history(name).map(Form::from).collect(),
@@ -144,7 +148,7 @@ fn bypasses(signature: &Signature) -> impl Iterator<Item = Bypass> {
 fn rust(catalog: &Catalog, instance: &Report) -> Option<String> {
     let needs_shim = instance.declared.iter().flat_map(bypasses).next().is_some();
     let mut declarations =
-        Declarations::new(if needs_shim { Attribute::Block } else { Attribute::None });
+        Declarations::new(catalog, if needs_shim { Attribute::Block } else { Attribute::None });
     declarations.add(catalog, instance).ok()?;
     declarations.finish()
 }

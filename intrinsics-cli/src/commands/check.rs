@@ -65,7 +65,8 @@ impl Check {
     /// Whether it changed anything.
     fn fix(&self, scan: &Scan) -> Result<bool> {
         let diagnostics = diagnostic::all(scan, &self.levels);
-        let edits: Vec<_> = diagnostics.iter().filter_map(|it| it.edit.as_ref()).collect();
+        let edits: Vec<_> =
+            diagnostics.iter().flat_map(|it| &it.fix).flat_map(|it| &it.edits).collect();
         self.fixing.apply(&edits)?;
         Ok(!edits.is_empty())
     }
@@ -79,7 +80,7 @@ fn conclude(scan: &Scan, diagnostics: &[Diagnostic<'_>], applied: Option<Applied
         stale.iter().for_each(warn_of);
         counts.push(format!("{accepted} in the baseline"));
     }
-    let fixable = diagnostics.iter().filter(|it| it.edit.is_some()).count();
+    let fixable = diagnostics.iter().filter(|it| it.fix.is_some()).count();
     if fixable > 0 {
         shell::status("Fixable", &format!("{}, with `--fix`", shell::counted(fixable, "name")));
     }

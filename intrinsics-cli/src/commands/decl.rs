@@ -30,7 +30,8 @@ pub(crate) struct Decl {
 impl Decl {
     pub(super) fn run(&self) -> Result<Status> {
         let catalog = Catalog::new(&self.lookup)?;
-        let (mut declarations, mut status) = (Declarations::new(self.attribute), Status::Passed);
+        let (mut declarations, mut status) =
+            (Declarations::new(&catalog, self.attribute), Status::Passed);
         let mut seen = HashSet::new();
         for name in self.names.iter().filter(|name| seen.insert(*name)) {
             let added = catalog.instance(name).and_then(|instance| {

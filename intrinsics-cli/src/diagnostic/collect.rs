@@ -7,11 +7,11 @@ use intrinsics_core::{Level, Lint, Place, Target};
 use intrinsics_source::{Notice, NoticeKind};
 
 use super::{Content, Diagnostic, Origin, declaration};
-use crate::fix::Edits;
+use crate::fix::{Edits, Fix};
 use crate::ir::Located;
 use crate::levels::Levels;
 use crate::project::Crate;
-use crate::scan::{CallFinding, Scan, Scanned};
+use crate::scan::{AbiFinding, CallFinding, Scan, Scanned};
 
 /// Everything that there is to say of a scan, by file and position.
 pub(crate) fn all<'a>(scan: &'a Scan, flags: &Levels) -> Vec<Diagnostic<'a>> {
@@ -19,6 +19,7 @@ pub(crate) fn all<'a>(scan: &'a Scan, flags: &Levels) -> Vec<Diagnostic<'a>> {
     for scanned in &scan.crates {
         let levels = scanned.settings.levels.then(flags);
         merged.add_declarations(scan, scanned, &levels);
+        merged.add_abi(scanned, &levels);
         merged.add_kernels(scanned, &levels);
         merged.add_calls(scanned, &levels);
         merged.add_notices(scanned, &levels);
@@ -65,9 +66,31 @@ impl<'a> Merged<'a> {
                 if let Some(index) =
                     self.add(Some(krate), content, origin, &outcome.targets, Some(outcome.llvm))
                 {
-                    let edit = &mut self.diagnostics[index].edit;
-                    *edit = edit.take().or_else(|| self.edits.take(&outcome.variant.link_name));
+                    let fix = &mut self.diagnostics[index].fix;
+                    *fix = fix.take().or_else(|| self.edits.take(&outcome.variant.link_name));
                 }
+            }
+        }
+    }
+
+    fn add_abi(&mut self, scanned: &'a Scanned, levels: &Levels) {
+        let Some(AbiFinding { finding, span, declaration, targets, replacements }) =
+            &scanned.abi_finding
+        else {
+            return;
+        };
+        let (krate, declarations) = (Some(&scanned.krate), scanned.source.declarations());
+        let around =
+            declarations.get(declaration.unwrap_or(0)).map_or(&[][..], |it| it.lint_levels());
+        let level = levels.of(finding.lint, finding.lint.level(), around, &[]);
+        let content = Content::placed(finding, level, [span.clone()]);
+        let origin = Origin::new(krate, finding.lint, "", span.text(), span, None);
+        if let Some(index) = self.add(krate, content, Some(origin), targets, None) {
+            let fix = Fix::of_abi(scanned, replacements);
+            match &mut self.diagnostics[index].fix {
+                // Crates that share the block each have a gate of their own.
+                Some(earlier) => earlier.edits.extend(fix.into_iter().flat_map(|it| it.edits)),
+                none => *none = fix,
             }
         }
     }
@@ -136,7 +159,7 @@ impl<'a> Merged<'a> {
                 targets: BTreeSet::new(),
                 llvms: BTreeSet::new(),
                 origins: BTreeSet::new(),
-                edit: None,
+                fix: None,
             });
             self.diagnostics.len() - 1
         });

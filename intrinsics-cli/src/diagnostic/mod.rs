@@ -12,7 +12,7 @@ use intrinsics_source::Span;
 
 pub(crate) use self::collect::{all, notices};
 pub(crate) use self::origin::{Identity, Origin};
-use crate::fix::Edit;
+use crate::fix::Fix;
 use crate::project::Crate;
 
 pub(crate) struct Diagnostic<'a> {
@@ -25,7 +25,7 @@ pub(crate) struct Diagnostic<'a> {
     /// What it is about: several things if packages share the file. A mere note has none.
     pub(crate) origins: BTreeSet<Origin>,
     /// What `--fix` does about it. Of the diagnostics that one edit mends, only the first has it.
-    pub(crate) edit: Option<Edit>,
+    pub(crate) fix: Option<Fix>,
 }
 
 /// What a diagnostic says. Those that say the same are merged.

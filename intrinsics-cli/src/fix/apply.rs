@@ -13,7 +13,7 @@ use crate::staged::Staged;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Fixing")]
 pub(crate) struct FixArgs {
-    /// Correct the link names that have one right replacement
+    /// Correct the link names and ABI strings that have one right replacement
     #[arg(long)]
     pub(crate) fix: bool,
     /// Fix even in a git checkout with uncommitted changes
@@ -35,10 +35,15 @@ impl FixArgs {
                 .or_default()
                 .push(edit);
         }
+        // Crates that share a file ask for the same edit.
+        for edits in files.values_mut() {
+            edits.sort_by_key(|edit| edit.span.range().start);
+            edits.dedup_by(|next, last| next.span.range().start < last.span.range().end);
+        }
         if !self.allow_dirty {
             git::ensure_committed(files.keys(), self.allow_staged)?;
         }
-        let staged = files.iter_mut().map(|(path, edits)| Staged::new(path, &edited(path, edits)?));
+        let staged = files.iter().map(|(path, edits)| Staged::new(path, &edited(path, edits)?));
         for (staged, (path, edits)) in staged.collect::<Result<Vec<_>>>()?.into_iter().zip(&files) {
             staged.commit()?;
             let count = shell::counted(edits.len(), "name");
@@ -48,14 +53,13 @@ impl FixArgs {
     }
 }
 
-fn edited(path: &Path, edits: &mut [&Edit]) -> Result<String> {
+fn edited(path: &Path, edits: &[&Edit]) -> Result<String> {
     let old = fs::read_to_string(path).with_context(|| unreadable(path))?;
     ensure!(
         old == edits[0].span.file().text(),
         "`{}` changed while it was checked",
         path.display()
     );
-    edits.sort_by_key(|edit| edit.span.range().start);
     let (mut new, mut copied) = (String::new(), 0);
     for Edit { span, text } in edits {
         new.extend([&old[copied..span.range().start], text]);

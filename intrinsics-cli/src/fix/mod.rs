@@ -1,4 +1,4 @@
-//! The changes of link names that are certain to be right.
+//! The changes of source that are certain to be right.
 
 mod apply;
 mod git;
@@ -10,12 +10,19 @@ use intrinsics_source::{Declaration, LinkName, Span};
 
 pub(crate) use self::apply::FixArgs;
 use crate::project::Crate;
-use crate::scan::{Outcome, Scan};
+use crate::scan::{Outcome, Scan, Scanned};
 
 /// A rename may lead to a name that a later LLVM has renamed again.
 const MOST_CANDIDATES: usize = 8;
 
-/// New text for a string literal.
+/// What `--fix` does about one finding.
+#[derive(Clone)]
+pub(crate) struct Fix {
+    pub(crate) description: &'static str,
+    pub(crate) edits: Vec<Edit>,
+}
+
+/// New text for a span.
 #[derive(Clone)]
 pub(crate) struct Edit {
     pub(crate) span: Span,
@@ -54,15 +61,27 @@ impl Edits {
         Self(literals.into_iter().filter_map(edit).collect())
     }
 
-    pub(crate) fn take(&mut self, link_name: &LinkName) -> Option<Edit> {
+    pub(crate) fn take(&mut self, link_name: &LinkName) -> Option<Fix> {
         let literal = link_name.literal.as_ref().filter(|_| !self.0.is_empty())?;
-        self.0.remove(&(literal.file().path().canonicalize().ok()?, literal.range().start))
+        let edit =
+            self.0.remove(&(literal.file().path().canonicalize().ok()?, literal.range().start))?;
+        Some(Fix { description: "use the name that LLVM gives it", edits: vec![edit] })
+    }
+}
+
+impl Fix {
+    /// Leaves out what stands in a dependency's macro or in a generated file.
+    pub(crate) fn of_abi(scanned: &Scanned, replacements: &[(Span, String)]) -> Option<Self> {
+        let is_own =
+            |path| scanned.source.reaches(path) && editable(path, &scanned.krate).is_some();
+        let own = replacements.iter().filter(|(span, _)| is_own(span.file().path()));
+        let edits: Vec<_> = own.cloned().map(|(span, text)| Edit { span, text }).collect();
+        (!edits.is_empty())
+            .then_some(Self { description: "use this rustc's name for the ABI", edits })
     }
 }
 
 impl Edit {
-    pub(crate) const DESCRIPTION: &str = "use the name that LLVM gives it";
-
     /// Keeps the literal's own quotes, which may be raw.
     fn new(literal: &Span, name: &str) -> Option<Self> {
         let (opening, closing) =

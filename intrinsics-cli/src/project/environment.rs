@@ -35,7 +35,7 @@ impl Project {
                 // The user's own `OUT_DIR` is not meant for dependencies.
                 let is_selected = self.crates.iter().any(|selected| selected.root == krate.root);
                 let given = inherited().filter(|_| is_selected);
-                given.or_else(|| text(&newest_output(&krate.resolver.workspace_root, package)?))
+                given.or_else(|| text(&newest_output(&krate.resolver.build_folder()?, package)?))
             }
             _ => name.strip_prefix("CARGO_PKG_").map_or_else(inherited, |key| field(package, key)),
         }
@@ -65,13 +65,22 @@ fn field(package: &Package, key: &str) -> Option<String> {
 }
 
 /// The `OUT_DIR` of the latest run of the package's build script, for any profile and target.
-fn newest_output(workspace_root: &Path, package: &Package) -> Option<PathBuf> {
-    let build = cargo_config2::Config::load_with_cwd(workspace_root).ok()?.build;
-    let folder = build.build_dir.or(build.target_dir).unwrap_or(workspace_root.join("target"));
-    let hash = "?".repeat(16);
-    let log = |profile| format!("{profile}/build/{}-{hash}/output", package.name);
-    let logs =
-        ["*", "*/*"].into_iter().flat_map(|profile| wildcard::expand(&folder, &log(profile)));
-    let newest = logs.max_by_key(|log| log.metadata().and_then(|file| file.modified()).ok())?;
-    Some(newest.with_file_name("out"))
+fn newest_output(build_folder: &Path, package: &Package) -> Option<PathBuf> {
+    let (name, hash) = (&package.name, "?".repeat(16));
+    // Cargo has two layouts. In each, a file that it writes after the run stands near `out`.
+    let layouts = [(format!("{name}-{hash}/output"), 1), (format!("{name}/{hash}/run/stdout"), 2)];
+    let mut runs = Vec::new();
+    for (log, depth) in layouts {
+        for profile in ["*", "*/*"] {
+            let logs =
+                wildcard::expand(build_folder, &format!("{profile}/build/{log}")).into_iter();
+            runs.extend(logs.filter_map(|log| {
+                Some((
+                    log.metadata().ok()?.modified().ok()?,
+                    log.ancestors().nth(depth)?.join("out"),
+                ))
+            }));
+        }
+    }
+    runs.into_iter().max().map(|(_, out)| out)
 }

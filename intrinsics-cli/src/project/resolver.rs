@@ -6,18 +6,18 @@ use std::process::Command;
 use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow};
+use intrinsics_core::internal::output;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::Package;
-use crate::toolchain::output;
 
 /// From a package's folder and an extern name to the folders of the packages of that name.
 type Edges = HashMap<(PathBuf, String), Vec<PathBuf>>;
 
 #[derive(Debug)]
 pub(super) struct Resolver {
-    pub(super) workspace_root: PathBuf,
+    workspace_root: PathBuf,
     edges: OnceLock<Result<Edges>>,
 }
 
@@ -30,6 +30,18 @@ impl Resolver {
         let edges = self.edges.get_or_init(|| self.resolve()).as_ref();
         let edges = edges.map_err(|error| anyhow!("could not locate `{name}`: {error:#}"))?;
         Ok(edges.get(&(from.folder.clone(), name.to_owned())).map_or(&[], Vec::as_slice))
+    }
+
+    /// Where cargo keeps what build scripts make. Only cargo can fill in `build.build-dir`.
+    pub(super) fn build_folder(&self) -> Option<PathBuf> {
+        let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+        cargo
+            .args(["metadata", "--format-version=1", "--no-deps"])
+            .current_dir(&self.workspace_root);
+        let metadata: Value = serde_json::from_str(&output(&mut cargo).ok()?).ok()?;
+        ["build_directory", "target_directory"]
+            .iter()
+            .find_map(|key| Some(metadata[key].as_str()?.into()))
     }
 
     fn resolve(&self) -> Result<Edges> {

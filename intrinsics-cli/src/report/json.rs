@@ -6,11 +6,11 @@ use serde_json::{Value, json};
 
 use super::{human, paths};
 use crate::diagnostic::{Diagnostic, Label};
-use crate::fix::Edit;
+use crate::fix::{Edit, Fix};
 use crate::project::{Crate, Edition};
 
 pub(super) fn message(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> Value {
-    let Diagnostic { krate, content, targets, llvms, edit, .. } = diagnostic;
+    let Diagnostic { krate, content, targets, llvms, fix, .. } = diagnostic;
     let notes = human::notes(diagnostic, several_llvms);
     let notes = notes.iter().map(|note| child("note", note));
     let helps = content.helps.iter().map(|help| child("help", help));
@@ -30,7 +30,7 @@ pub(super) fn message(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> Value
             "code": content.lint.map(|(lint, _)| json!({"code": lint.to_string(), "explanation": null})),
             "level": content.severity(),
             "spans": content.labels.iter().map(|it| span(it, root)).collect::<Value>(),
-            "children": notes.chain(helps).chain(edit.iter().map(|it| suggestion(it, root))).collect::<Value>(),
+            "children": notes.chain(helps).chain(fix.iter().map(|it| suggestion(it, root))).collect::<Value>(),
             "rendered": anstream::adapter::strip_str(&rendered).to_string(),
         },
         "targets": targets,
@@ -56,13 +56,16 @@ fn child(level: &str, message: &str) -> Value {
     })
 }
 
-fn suggestion(edit: &Edit, root: Option<&Path>) -> Value {
-    let mut span =
-        span(&Label { span: edit.span.clone(), text: String::new(), is_primary: true }, root);
-    span["suggested_replacement"] = edit.text.as_str().into();
-    span["suggestion_applicability"] = "MachineApplicable".into();
-    let mut help = child("help", Edit::DESCRIPTION);
-    help["spans"] = json!([span]);
+fn suggestion(fix: &Fix, root: Option<&Path>) -> Value {
+    let replacement = |edit: &Edit| {
+        let mut span =
+            span(&Label { span: edit.span.clone(), text: String::new(), is_primary: true }, root);
+        span["suggested_replacement"] = edit.text.as_str().into();
+        span["suggestion_applicability"] = "MachineApplicable".into();
+        span
+    };
+    let mut help = child("help", fix.description);
+    help["spans"] = fix.edits.iter().map(replacement).collect();
     help
 }
 

@@ -1,5 +1,6 @@
 //! Diagnostics as a SARIF 2.1.0 log.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use intrinsics_core::{Level, Lint};
@@ -9,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::{human, paths};
 use crate::diagnostic::Diagnostic;
-use crate::fix::Edit;
+use crate::fix::{Edit, Fix};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -74,19 +75,23 @@ fn result(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> Option<Value> {
         "message": message(&human::without_source(diagnostic, several_llvms)),
         "locations": [location(content.span())],
         "relatedLocations": related.collect::<Value>(),
-        "fixes": diagnostic.edit.iter().map(fix).collect::<Value>(),
+        "fixes": diagnostic.fix.iter().map(fix).collect::<Value>(),
         "properties": {"targets": diagnostic.targets, "llvm": diagnostic.llvms},
     }))
 }
 
-fn fix(Edit { span, text }: &Edit) -> Value {
-    json!({
-        "description": message(Edit::DESCRIPTION),
-        "artifactChanges": [{
-            "artifactLocation": artifact(span),
-            "replacements": [{"deletedRegion": region(span), "insertedContent": {"text": text}}],
-        }],
-    })
+fn fix(Fix { description, edits }: &Fix) -> Value {
+    // A file may have only one entry.
+    let mut files = BTreeMap::<_, Vec<_>>::new();
+    edits.iter().for_each(|edit| files.entry(edit.span.file().path()).or_default().push(edit));
+    let replacement = |Edit { span, text }: &&Edit| json!({"deletedRegion": region(span), "insertedContent": {"text": text}});
+    let changes = files.values().map(|edits| {
+        json!({
+            "artifactLocation": artifact(&edits[0].span),
+            "replacements": edits.iter().map(replacement).collect::<Value>(),
+        })
+    });
+    json!({"description": message(description), "artifactChanges": changes.collect::<Value>()})
 }
 
 /// In SARIF a brace opens a placeholder, and `[..](..)` is a link.

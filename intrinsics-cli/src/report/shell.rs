@@ -45,6 +45,10 @@ pub(crate) fn messages(lines: impl IntoIterator<Item = impl Display>) -> io::Res
     write_lines(BufWriter::new(anstream::stderr()), lines)
 }
 
+pub(crate) fn is_verbose() -> bool {
+    VERBOSITY.get() == Some(&Verbosity::Verbose)
+}
+
 /// Whether someone is watching, and wants to see progress.
 pub(super) fn is_interactive() -> bool {
     io::stderr().is_terminal() && VERBOSITY.get() != Some(&Verbosity::Quiet)

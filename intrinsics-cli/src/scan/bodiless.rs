@@ -1,5 +1,6 @@
 //! What the types of a function without a body stand for.
 
+use intrinsics_core::internal::fits;
 use intrinsics_core::{Cast, Checker, Report, RustType, Signature, Target, Type, Verdict};
 use intrinsics_source::{self as source, Parameter};
 
@@ -28,19 +29,44 @@ pub(super) fn check(
     written: &source::Signature,
     target: &Target,
 ) -> Report {
-    let by_name = checker.check_name(link_name, "", target);
+    let own = judge(checker, checker.check_name(link_name, "", target), written);
+    if matches!(own.verdict, Verdict::Ok | Verdict::Bypass(_)) {
+        return own;
+    }
+    let arity = (written.parameters.len(), written.const_parameters.len());
+    let forms = checker.shim_forms(link_name, target).unwrap_or_default().into_iter();
+    let mut followed = forms.filter(|form| form.followed().is_some() && form.arity() == arity);
+    let is_written = |form: &Report| {
+        let (Ok(lowered), Some(expected)) = (lowered(form, written), &form.declared) else {
+            return false;
+        };
+        let types = |it: &'_ Signature| [&it.params[..], std::slice::from_ref(&it.result)].concat();
+        types(&lowered)
+            .iter()
+            .zip(&types(expected))
+            .all(|(ours, theirs)| fits(ours, theirs, target))
+    };
+    followed.find(is_written).unwrap_or(own)
+}
+
+/// The function's types, read as those of the intrinsic that `by_name` is about.
+fn lowered(by_name: &Report, written: &source::Signature) -> Result<Signature, String> {
+    let target = &by_name.target;
     let expected = by_name.expected.as_ref();
     let lower = |part: &Parameter, expected| -> Result<Type, String> {
         portable(&rust_type(part)?, part.ty.as_ref().ok(), expected, target)
     };
-    let params = parameters(written, &by_name).into_iter().enumerate();
+    let params = parameters(written, by_name).into_iter().enumerate();
     let params =
         params.map(|(index, part)| lower(part, expected.and_then(|it| it.params.get(index))));
-    let signature = params.collect::<Result<_, _>>().and_then(|params| {
-        let result = lower(&written.output, expected.map(|it| &it.result))?;
-        Ok(Signature { result, params, variadic: written.variadic })
-    });
-    let mut report = match signature {
+    let params = params.collect::<Result<_, _>>()?;
+    let result = lower(&written.output, expected.map(|it| &it.result))?;
+    Ok(Signature { result, params, variadic: written.variadic })
+}
+
+fn judge(checker: &Checker, by_name: Report, written: &source::Signature) -> Report {
+    let Report { link_name, target, .. } = &by_name;
+    let mut report = match lowered(&by_name, written) {
         Ok(signature) => checker.check_lowered(link_name, &signature, target),
         Err(reason) => return checker.check_name(link_name, &reason, target),
     };

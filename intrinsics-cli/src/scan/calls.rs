@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::Outcome;
 use super::platforms::{Platform, Platforms};
-use crate::toolchain::Toolchain;
+use crate::toolchain;
 
 /// Each batch works out its functions' capabilities anew.
 const CALLS_FOR_A_THREAD: usize = 1000;
@@ -117,10 +117,13 @@ impl<'a> Calls<'a> {
 
     /// A function with a feature that an architecture lacks does not compile there.
     fn is_compiled(&self, call: &Call, Platform { target, cfg, .. }: Platform<'_>) -> bool {
-        let mut features = self.caller(call).features(cfg);
-        call.condition.may_hold(cfg)
-            && (self.platforms.are_explicit()
-                || features.all(|name| Feature::named(target.arch(), name).is_some()))
+        if !call.condition.may_hold(cfg) {
+            return false;
+        }
+        let features = || self.caller(call).features(cfg);
+        toolchain::learn_features(target, features());
+        self.platforms.are_explicit()
+            || features().all(|name| Feature::named(target.arch(), name).is_some())
     }
 
     fn caller(&self, call: &Call) -> &'a Function {
@@ -158,6 +161,10 @@ impl<'a> Calls<'a> {
                     .attribute()
                     .map(|it| it.features.clone())
                     .filter(|it| !it.is_empty());
+                toolchain::learn_features(
+                    platform.target,
+                    given.iter().flatten().map(String::as_str),
+                );
                 let needed =
                     || core::needed_features(&report.link_name, platform.target, report.llvm);
                 (declaration.name(), given.or_else(needed).unwrap_or_default())
@@ -224,7 +231,7 @@ impl<'a> Calls<'a> {
 
 fn is_host(target: &Target) -> bool {
     static HOST: LazyLock<Option<Target>> =
-        LazyLock::new(|| Target::builtin(&Toolchain::active().ok()?.host));
+        LazyLock::new(|| Target::builtin(&toolchain::active().ok()?.host));
     HOST.as_ref().is_some_and(|host| host.arch() == target.arch())
 }
 

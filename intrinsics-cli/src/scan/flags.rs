@@ -9,7 +9,7 @@ use intrinsics_core::Target;
 use intrinsics_core::internal::Flags;
 
 use crate::args::BuildArgs;
-use crate::toolchain::{self, Toolchain};
+use crate::toolchain;
 
 /// Cargo's configuration as it applies in one folder. It has a cache for one thread at a time.
 pub(crate) struct Configuration(Mutex<Config>);
@@ -40,7 +40,7 @@ impl Configuration {
         // A processor for no target in particular is meant for the one that cargo builds by default.
         let is_meant = || {
             let configured = cargo.build.target.iter().flatten().map(|it| it.triple());
-            let host = Toolchain::active().ok().filter(|_| cargo.build.target.is_none());
+            let host = toolchain::active().ok().filter(|_| cargo.build.target.is_none());
             let mut defaults =
                 configured.chain(host.map(|it| it.host.as_str())).filter_map(Target::builtin);
             defaults.all(|it| it.arch() == target.arch() || words(it.triple()) != own)

@@ -1,5 +1,6 @@
 //! From the command line to a verdict for every declaration.
 
+mod abi;
 pub(crate) mod bodiless;
 mod calls;
 mod environment;
@@ -17,6 +18,7 @@ use intrinsics_core::{Finding, Level, Lint, Target};
 use intrinsics_source::{self as source, Declaration, Notice, NoticeKind};
 use rayon::prelude::*;
 
+pub(crate) use self::abi::AbiFinding;
 pub(crate) use self::calls::CallFinding;
 use self::calls::Calls;
 use self::flags::Configuration;
@@ -44,6 +46,7 @@ pub(crate) struct Scanned {
     /// With the flags' targets and majors in place of its own.
     pub(crate) settings: Settings,
     pub(crate) source: source::Crate,
+    pub(crate) abi_finding: Option<AbiFinding>,
     pub(crate) call_findings: Vec<CallFinding>,
     /// Each with the index of its function.
     pub(crate) kernel_findings: Vec<(usize, Finding, Target)>,
@@ -160,6 +163,8 @@ impl Scanned {
         let platforms = Platforms::new(&scope, build, &krate.features, configuration);
         let judge = |declaration| outcome::all(declaration, &platforms, &llvms);
         let outcomes: Vec<_> = source.declarations().par_iter().map(judge).collect();
+        let abi_finding =
+            llvms.first().and_then(|it| abi::check(&source, &platforms, it.checker.rustc()));
         let call_findings = Calls::check(&source, &outcomes, &platforms);
         let kernel_findings = kernels::check(source.functions(), &platforms);
         let relevant = source.notices().iter().filter(|it| platforms.may_hold(&it.condition));
@@ -173,6 +178,7 @@ impl Scanned {
                 krate: krate.clone(),
                 settings,
                 source,
+                abi_finding,
                 call_findings,
                 kernel_findings,
                 outcomes,

@@ -150,6 +150,7 @@ impl<'a> Platforms<'a> {
         let (target, known) = &group.targets[index];
         let (cfg, flags) = known.get_or_init(|| {
             let flags = self.configuration.flags(target, self.are_explicit, self.build);
+            crate::toolchain::learn_features(target, flags.settings().into_iter().map(|it| it.0));
             (Self::cfg(group, target, &flags), flags)
         });
         Platform { target, cfg, flags }

@@ -84,6 +84,9 @@ fn a_sample_passes_in_each_form_and_compiles() {
         assert!(refused.len() < names.len() / 4, "{refused:#?}");
         expect_valid(&sandbox, names.len() - refused.len());
     }
+    // The ABI string and its gate must be those of the rustc that compiles them.
+    let declared = Run::of(sandbox.unpinned("decl -q --llvm 22 --oracle tables").args(&names));
+    sandbox.write("lib.rs", declared.stdout);
     let mut rustc = Command::new("rustc");
     rustc.current_dir(sandbox.path()).env("RUSTC_BOOTSTRAP", "1");
     Run::of(rustc.args(["lib.rs", "--edition=2024", "--crate-type=lib", "-Dwarnings"]))

@@ -1,5 +1,6 @@
 //! Runs the command as its users do.
 
+mod abi;
 mod baseline;
 mod calls;
 mod decl;
@@ -11,6 +12,8 @@ mod formats;
 mod help;
 mod ir;
 mod levels;
+#[path = "../../../tests/support/library.rs"]
+mod library;
 mod lookup;
 mod oracles;
 mod projects;
@@ -21,4 +24,5 @@ mod shims;
 mod skip;
 mod stdarch;
 mod targets;
+mod toolchains;
 mod verdicts;

@@ -73,10 +73,8 @@ fn a_newer_toolchain_that_cannot_be_loaded_makes_unknown_names_warnings() {
     let sandbox = Sandbox::declaring(
         "#[link_name = \"llvm.of.the.future\"] fn f();\n#[link_name = \"llvm.next\"] fn g();",
     );
-    sandbox.write(
-        "script",
-        "#!/bin/sh\nprintf 'host: h\\nrelease: 1.200.0\\nLLVM version: 99.1.0\\n'",
-    );
+    sandbox
+        .write("script", "#!/bin/sh\nprintf 'host: h\\nrelease: 1.99.0\\nLLVM version: 99.1.0\\n'");
     let rustc = sandbox.path().join("rustc");
     // A file that we write can't be run while another test's fork still holds it open.
     let mut install = std::process::Command::new("install");

@@ -73,7 +73,13 @@ impl Sandbox {
 pub(crate) fn unpinned_in(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-intrinsics"));
     command.current_dir(folder).arg("intrinsics").args(arguments.split_whitespace());
-    for variable in ["RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "CLICOLOR_FORCE", "GITHUB_WORKSPACE"] {
+    for variable in [
+        "RUSTFLAGS",
+        "CARGO_ENCODED_RUSTFLAGS",
+        "CLICOLOR_FORCE",
+        "GITHUB_WORKSPACE",
+        "INTRINSICS_LLVM_LIB",
+    ] {
         command.env_remove(variable);
     }
     command

@@ -1,6 +1,7 @@
 //! The entry point: a declaration in, a report out.
 
 pub(crate) mod cases;
+mod forms;
 pub(crate) mod history;
 mod judge;
 mod near;
@@ -143,6 +144,7 @@ impl Checker {
             declared: declared.cloned(),
             expected,
             verdict,
+            followed: None,
         }
     }
 }

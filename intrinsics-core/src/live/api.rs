@@ -54,6 +54,7 @@ api! {
     core::LLVMDisposeMessage(*mut c_char);
     core::LLVMGetBufferSize(LLVMMemoryBufferRef) -> usize;
     core::LLVMGetBufferStart(LLVMMemoryBufferRef) -> *const c_char;
+    core::LLVMGetDiagInfoDescription(LLVMDiagnosticInfoRef) -> *mut c_char;
     core::LLVMGetDiagInfoSeverity(LLVMDiagnosticInfoRef) -> LLVMDiagnosticSeverity;
     core::LLVMGetNamedFunction(LLVMModuleRef, *const c_char) -> LLVMValueRef;
     core::LLVMGetParam(LLVMValueRef, c_uint) -> LLVMValueRef;

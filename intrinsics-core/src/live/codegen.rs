@@ -1,14 +1,15 @@
 //! Code generation, inside the worker.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
-use std::ffi::CString;
+use std::ffi::{CString, c_void};
 use std::ptr::null_mut;
 
 use super::api::Api;
 use super::module::Module;
 use super::sys::{
-    LLVMCodeGenFileType, LLVMCodeGenOptLevel, LLVMCodeModel, LLVMMemoryBufferRef, LLVMRelocMode,
-    LLVMTargetMachineRef,
+    LLVMCodeGenFileType, LLVMCodeGenOptLevel, LLVMCodeModel, LLVMDiagnosticInfoRef,
+    LLVMDiagnosticSeverity, LLVMMemoryBufferRef, LLVMRelocMode, LLVMTargetMachineRef,
 };
 
 /// The C API's function for all back ends is inline, so each is started by its own name.
@@ -72,19 +73,41 @@ impl Handle {
             _ => LLVMCodeGenFileType::LLVMObjectFile,
         };
         let (mut message, mut buffer) = (null_mut(), null_mut());
-        // SAFETY: both handles are alive and the outputs are locals. What the target lacks can end
-        // the process, which is only this worker.
-        unsafe {
-            match (api.LLVMTargetMachineEmitToMemoryBuffer)(
+        let errors = Errors { api, first: OnceCell::new() };
+        // SAFETY: both handles are alive, the outputs are locals, and the handler is removed before
+        // `errors` goes. What the target lacks can end the process, which is only this worker.
+        let emitted = unsafe {
+            let context = std::ptr::from_ref(&errors).cast_mut().cast();
+            (api.LLVMContextSetDiagnosticHandler)(module.context, Some(on_diagnostic), context);
+            let status = (api.LLVMTargetMachineEmitToMemoryBuffer)(
                 machine,
                 module.raw,
                 kind,
                 &mut message,
                 &mut buffer,
-            ) {
-                0 => Ok(api.take_bytes(buffer)),
-                _ => Err(api.take_text(message)),
-            }
+            );
+            (api.LLVMContextSetDiagnosticHandler)(module.context, None, null_mut());
+            if status == 0 { Ok(api.take_bytes(buffer)) } else { Err(api.take_text(message)) }
+        };
+        errors.first.into_inner().map_or(emitted, Err)
+    }
+}
+
+/// LLVM 23 reports an error in code generation, goes on, and returns wrong code as if all were well.
+struct Errors<'a> {
+    api: &'a Api,
+    first: OnceCell<String>,
+}
+
+extern "C" fn on_diagnostic(info: LLVMDiagnosticInfoRef, errors: *mut c_void) {
+    // SAFETY: `emit` registered this with its `Errors`, and the text is LLVM's to free.
+    unsafe {
+        let Errors { api, first } = &*errors.cast::<Errors<'_>>();
+        if (api.LLVMGetDiagInfoSeverity)(info) == LLVMDiagnosticSeverity::LLVMDSError {
+            let text = format!("error: {}", api.take_text((api.LLVMGetDiagInfoDescription)(info)));
+            // If LLVM goes on to crash, this is all that the parent learns.
+            eprintln!("{text}");
+            _ = first.set(text);
         }
     }
 }

@@ -1,6 +1,32 @@
-//! Finding the libLLVM of a Rust toolchain.
+//! Finding a libLLVM.
 
 use std::path::{Path, PathBuf};
+
+use crate::OracleError;
+use crate::toolchain::Toolchain;
+
+/// The variable that names a libLLVM to load in place of the toolchain's.
+pub const LIBRARY_VARIABLE: &str = "INTRINSICS_LLVM_LIB";
+
+/// The libLLVM that [`LIBRARY_VARIABLE`] names, if it is set and not empty.
+pub fn named_library() -> Option<PathBuf> {
+    std::env::var_os(LIBRARY_VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from)
+}
+
+impl Toolchain {
+    /// The libLLVM that makes shims: the [named one](named_library), or else its own.
+    pub fn shim_library(&self) -> Result<PathBuf, OracleError> {
+        named_library().map_or_else(|| self.library(), Ok)
+    }
+
+    /// Its own libLLVM.
+    pub fn library(&self) -> Result<PathBuf, OracleError> {
+        let sysroot = self.sysroot().map_err(|error| OracleError(error.to_string()))?;
+        toolchain_library(sysroot).ok_or_else(|| {
+            OracleError(format!("the toolchain `{}` has no shared libLLVM", sysroot.display()))
+        })
+    }
+}
 
 /// The shared libLLVM in a toolchain's sysroot, as `rustc --print sysroot` gives it.
 ///

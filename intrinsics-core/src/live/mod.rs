@@ -25,7 +25,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 #[doc(hidden)]
 pub use self::compile::{Machine, Output};
-pub use self::library::toolchain_library;
+pub use self::library::{LIBRARY_VARIABLE, named_library, toolchain_library};
 pub use self::server::serve_if_worker;
 use self::worker::{Reply, Worker};
 use crate::oracle::Answer;
@@ -58,7 +58,10 @@ pub struct Live {
 impl Live {
     /// Loads `library` in a new process of `program`, whose `main` calls [`serve_if_worker`].
     pub fn start(library: &Path, program: impl Into<PathBuf>) -> Result<Self, OracleError> {
-        let failed = |cause| OracleError(format!("can't load `{}`: {cause}", library.display()));
+        let is_named = named_library().is_some_and(|named| named == library);
+        let origin = if is_named { format!(" (from {LIBRARY_VARIABLE})") } else { String::new() };
+        let failed =
+            |cause| OracleError(format!("can't load `{}`{origin}: {cause}", library.display()));
         // Given a bare file name, the loader would search the system's folders.
         let path = std::path::absolute(library).map_err(|error| failed(error.to_string()))?;
         let mut live = Self {

@@ -3,7 +3,7 @@
 //! Starting a worker costs ten times what a small compilation does. So each trial runs on a thread
 //! of its own, which a fatal error strands there, and the process goes on.
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, c_char};
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -12,8 +12,6 @@ use std::{process, thread};
 use super::api::Api;
 use super::codegen::Machines;
 use super::module::Module;
-use super::sys::LLVMDiagnosticInfoRef;
-use super::sys::LLVMDiagnosticSeverity::LLVMDSError;
 
 /// Each stranded thread keeps its memory, so the worker ends after this many.
 const MOST_STRANDED: usize = 250;
@@ -23,8 +21,6 @@ const PATIENCE: Duration = Duration::from_secs(1);
 
 enum Outcome {
     Finished(Result<Vec<u8>, String>),
-    /// An error after which LLVM goes on.
-    Diagnosed,
     Fatal(String),
 }
 
@@ -42,13 +38,6 @@ extern "C" fn on_fatal_error(reason: *const c_char) {
     // LLVM would end the process on return.
     loop {
         thread::park();
-    }
-}
-
-extern "C" fn on_diagnostic(info: LLVMDiagnosticInfoRef, api: *mut c_void) {
-    // SAFETY: `run` registered this with the `Api`, which outlives every context.
-    if unsafe { ((*api.cast::<Api>()).LLVMGetDiagInfoSeverity)(info) } == LLVMDSError {
-        report(Outcome::Diagnosed);
     }
 }
 
@@ -77,36 +66,22 @@ impl Trials {
         // SAFETY: the handler may be called on any thread, and is removed before any other request.
         unsafe { (api.LLVMInstallFatalErrorHandler)(Some(on_fatal_error)) };
         thread::spawn(move || {
-            let code = Module::parse(api, ir.as_bytes()).and_then(|module| {
-                let context = std::ptr::from_ref(api).cast_mut().cast();
-                // SAFETY: the module's context is alive, and the handler only reads the `Api`.
-                unsafe {
-                    (api.LLVMContextSetDiagnosticHandler)(
-                        module.context,
-                        Some(on_diagnostic),
-                        context,
-                    );
-                }
-                match module.complaints() {
+            let code =
+                Module::parse(api, ir.as_bytes()).and_then(|module| match module.complaints() {
                     complaints if complaints.is_empty() => handle.emit(&module, &format),
                     complaints => Err(complaints),
-                }
-            });
+                });
             report(Outcome::Finished(code));
         });
-        let mut diagnosed = None;
-        let result = loop {
-            match outcomes.recv_timeout(PATIENCE) {
-                Ok(Outcome::Diagnosed) => diagnosed = Some("LLVM reported an error".to_owned()),
-                Ok(Outcome::Finished(code)) => break diagnosed.map_or(code, Err),
-                Ok(Outcome::Fatal(reason)) => {
-                    self.stranded += 1;
-                    break Err(reason);
-                }
-                Err(_) => {
-                    self.stranded = MOST_STRANDED;
-                    break Err("LLVM did not finish".to_owned());
-                }
+        let result = match outcomes.recv_timeout(PATIENCE) {
+            Ok(Outcome::Finished(code)) => code,
+            Ok(Outcome::Fatal(reason)) => {
+                self.stranded += 1;
+                Err(reason)
+            }
+            Err(_) => {
+                self.stranded = MOST_STRANDED;
+                Err("LLVM did not finish".to_owned())
             }
         };
         // SAFETY: it only clears a global, under LLVM's lock.

@@ -30,8 +30,9 @@ pub fn needed_features(link_name: &str, target: &Target, llvm: u32) -> Option<Ve
 pub fn immediate_values(link_name: &str, llvm: u32, param: usize) -> Option<Values> {
     let table = Table::nearest(llvm);
     let name = table.lookup(link_name)?.name();
-    let immediate = table.properties(name)?.immediates.into_iter().find(|it| it.param == param)?;
-    immediate.range.map(Values::from).or_else(|| table.probed_values(name, param))
+    let properties = table.properties(name)?;
+    properties.immediates.iter().find(|it| it.param == param)?;
+    properties.values(param).or_else(|| table.probed_values(name, param))
 }
 
 /// LLVM's names for just this feature, without those that it implies.
@@ -44,4 +45,9 @@ pub fn llvm_names<'a>(arch: &str, name: &'a str) -> Vec<&'a str> {
 pub fn is_known_feature(arch: &str, llvm: u32, name: &str) -> bool {
     let back_end = Vocabulary::of(arch).back_end.filter(|it| it.major() == llvm);
     back_end.is_none_or(|it| it.feature(name).is_some()) || Feature::named(arch, name).is_some()
+}
+
+/// rustc's name for one of LLVM's features, or else LLVM's own.
+pub fn rustc_name<'a>(arch: &str, llvm_name: &'a str) -> &'a str {
+    Vocabulary::of(arch).in_rustc(llvm_name).unwrap_or(llvm_name)
 }

@@ -33,7 +33,7 @@ impl Capabilities {
 
     pub(super) fn needs(&self, link_name: &str) -> Option<Needs> {
         let applies = self.is_complete && is_available(link_name, &self.vocabulary.arch);
-        self.table.needs(self.table.lookup(link_name).filter(|_| applies)?.name())
+        self.table.needs(link_name).filter(|_| applies)
     }
 
     pub(super) fn features_for(&self, needs: Needs) -> Vec<String> {

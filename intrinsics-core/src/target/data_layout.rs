@@ -5,7 +5,7 @@ const DEFAULT_ALIGNMENTS: [(char, u64, u64); 4] =
     [('i', 8, 1), ('i', 16, 2), ('i', 32, 4), ('i', 64, 4)];
 
 /// A parsed data layout. Alignments are in bytes.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct DataLayout {
     pub(crate) pointer_bits: u32,
     pub(crate) pointer_align: u64,

@@ -1,6 +1,6 @@
 //! What rustc knows about a compilation target.
 
-mod builtin;
+pub(crate) mod builtin;
 mod data_layout;
 pub(crate) mod feature;
 
@@ -30,7 +30,7 @@ const PROFILE_OPTIONS: [&str; 6] = [
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Target(Arc<Facts>);
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Facts {
     triple: String,
     arch: String,
@@ -189,6 +189,12 @@ impl Target {
                 None => (option, None),
             })
             .filter(|(name, _)| !PROFILE_OPTIONS.contains(name))
+    }
+
+    /// This target under the name and with the `cfg` options of another.
+    fn renamed(&self, other: &Self) -> Self {
+        let (triple, cfg) = (other.0.triple.clone(), other.0.cfg.clone());
+        Self(Arc::new(Facts { triple, cfg, ..Facts::clone(&self.0) }))
     }
 
     pub(crate) fn layout(&self) -> &DataLayout {

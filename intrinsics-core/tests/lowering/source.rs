@@ -1,5 +1,6 @@
 //! Writes the crate that declares and calls an intrinsic for each type.
 
+use intrinsics_core::internal::Toolchain;
 use intrinsics_core::{EnumRepr, Lanes, Pointee, Repr, RustSignature, RustType, Target, Type};
 
 const PRELUDE: &str = include_str!("prelude.rs.in");
@@ -10,12 +11,12 @@ pub(crate) const LINK_PREFIX: &str = "llvm.is.constant.case";
 /// A crate that calls intrinsic number `n` with the signature `cases[n]`.
 pub(crate) fn write(cases: &[RustSignature], target: &Target, caller_attribute: &str) -> String {
     let mut source = Source::default();
-    let mut callers = String::new();
+    let (mut callers, rustc) = (String::new(), Toolchain::from_environment().unwrap().version);
     for (index, case) in cases.iter().enumerate() {
         // Under any ABI but Rust's, 1.95 refuses a vector for which the target has no registers.
         let abi = match case.result.lower(target) {
             Ok(Type::Value(value)) if matches!(value.lanes, Lanes::Fixed(_)) => "Rust",
-            _ => "unadjusted",
+            _ => rustc.intrinsic_abi(),
         };
         let (mut params, mut arguments) = (String::new(), String::new());
         for (position, ty) in case.params.iter().enumerate() {
@@ -30,7 +31,9 @@ pub(crate) fn write(cases: &[RustSignature], target: &Target, caller_attribute: 
             }}\n"
         );
     }
-    format!("{PRELUDE}{}{callers}", source.definitions)
+    let gate =
+        rustc.intrinsic_abi_gate().map(|it| format!("#![feature({it})]")).unwrap_or_default();
+    format!("{gate}{PRELUDE}{}{callers}", source.definitions)
 }
 
 #[derive(Default)]

@@ -1,22 +1,18 @@
 //! The statements of a shim, from the toolchain's LLVM.
 
-use std::sync::LazyLock;
-
 use intrinsics_core::Report;
-use intrinsics_core::internal::{Flags, is_gpu};
+use intrinsics_core::internal::{Feature, Flags, is_gpu};
 use intrinsics_shim::{Build, Error, Generator, LINKED_SYMBOLS, Plan};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{FnArg, Index, Type};
 
+use super::llvm::{GENERATOR, named_compiler};
 use super::{Body, parameters};
+use crate::compiler::TOOLCHAIN;
 use crate::invocation::Invocation;
+use crate::types;
 use crate::verification::{Declaration, Verification, wording};
-use crate::{compiler, types};
-
-/// Kept for as long as rustc runs, since starting the worker costs as much as five shims.
-static GENERATOR: LazyLock<Result<Generator, String>> =
-    LazyLock::new(|| compiler::start_live().map(Generator::new));
 
 pub(super) fn generate(
     invocation: &Invocation<'_>,
@@ -36,9 +32,14 @@ pub(super) fn generate(
         }
         error => error.to_string(),
     };
-    let build = build(invocation, declaration)
-        .for_intrinsic(&plan.link_name, report.llvm)
-        .map_err(explain)?;
+    let llvm = named_compiler().map_or(report.llvm, |it| it.checker.llvm());
+    let build = build(invocation, declaration);
+    // What cargo lists is on already, so it matters only if the table lacks it.
+    let unlisted =
+        build.enabled.iter().filter(|it| Feature::named(build.target.arch(), it).is_none());
+    TOOLCHAIN
+        .learn_features(&build.target, build.features.iter().chain(unlisted).map(String::as_str));
+    let build = build.for_plan(&plan, llvm).map_err(explain)?;
     let (code, features) = if is_gpu(build.target.arch()) {
         let code = plan.linked_body(&constants).map_err(explain)?;
         expect_linked(&plan)?;
@@ -72,7 +73,9 @@ fn build(invocation: &Invocation<'_>, declaration: Declaration<'_>) -> Build {
     let (mut flags, target) = (Flags::default(), invocation.target.clone());
     // Cargo's list has what a processor implies, but not the unstable features, which are a GPU's.
     flags.read(invocation.flags.split('\x1f').filter(|_| is_gpu(target.arch())));
-    let listed = invocation.enabled.split_terminator(',').filter(|it| *it != "crt-static");
+    let listed = invocation.cfg.lines().filter_map(|line| line.strip_prefix("target_feature="));
+    let listed =
+        listed.map(|it| it.trim_matches('"')).filter(|it| !["", "crt-static"].contains(it));
     Build {
         target,
         rustc: invocation.compiler.rustc,

@@ -2,9 +2,11 @@
 
 #[cfg(feature = "shims")]
 mod assembly;
+#[cfg(feature = "shims")]
+pub(crate) mod llvm;
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Error, FnArg, ForeignItemFn, Pat, Safety};
 
 use crate::invocation::Invocation;
@@ -67,10 +69,15 @@ impl Body {
                 *param.pat = Pat::Verbatim(name.to_token_stream());
             }
         }
+        // A safe shim is a promise that every call is sound, like `safe fn` in an `unsafe extern`
+        // block. `unsafe_code` overlooks what a macro writes, so this has the user's span.
+        let is_safe = declaration.is_bodiless && !matches!(signature.safety, Safety::Unsafe(_));
+        let promise = is_safe.then(|| quote_spanned!(sig.ident.span()=> unsafe extern "C" {}));
         let statements = &self.statements;
         quote! {
             #(#kept)* #inline #features
             #vis #signature {
+                #promise
                 #items
                 #(_ = &#names;)*
                 #statements

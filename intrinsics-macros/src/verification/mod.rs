@@ -88,21 +88,41 @@ impl<'a> Verification<'a> {
     pub(crate) fn narrow_to_shim(&mut self) -> Result<Report, Option<String>> {
         self.is_shimmed = true;
         self.looks_right = false;
-        let is_sound = |verdict: &Verdict| matches!(verdict, Verdict::Ok | Verdict::Deprecated(_));
         let rest = self.cases.pop().ok_or(None)?;
-        let first = self.cases.drain(..).next().filter(|it| is_sound(&it.report.verdict));
-        let Some(Case { signatures: Signatures::Exact(signature), report }) = first else {
+        self.cases.clear();
+        let Declaration { link_name, is_bodiless, .. } = self.declaration;
+        let (checker, target) = (&self.invocation.compiler.checker, &self.invocation.target);
+        let forms = match is_bodiless {
+            true => checker.shim_forms(link_name, target),
+            false => checker.spelled_instance(link_name, target).map(|report| vec![report]),
+        };
+        let Ok(forms) = forms else {
             let is_about_the_name =
                 matches!(rest.report.verdict, Verdict::WrongArch { .. } | Verdict::Unknown { .. });
             self.cases.extend(is_about_the_name.then_some(rest));
             return Err((!is_about_the_name)
                 .then(|| "its suffix must spell the types of one instance".to_owned()));
         };
-        let usual = with_stand_ins(&signature).unwrap_or_else(|| signature.clone());
-        let case = |signatures| Case { signatures, report: report.clone() };
-        self.cases =
-            vec![case(Signatures::Exact(usual)), case(Signatures::StandIns(signature)), rest];
-        Ok(report)
+        let chosen = self.likeliest(&forms);
+        for form in forms.iter().filter(|it| *it == chosen || chosen.shares_shim_with(it)) {
+            let signature = form.declared.clone().ok_or(None)?;
+            let usual = with_stand_ins(&signature).unwrap_or_else(|| signature.clone());
+            let case = |signatures| Case { signatures, report: form.clone() };
+            self.cases
+                .extend([Signatures::Exact(usual), Signatures::StandIns(signature)].map(case));
+        }
+        self.cases.push(if chosen.followed().is_some() { chosen.mismatch_case() } else { rest });
+        Ok(chosen.clone())
+    }
+
+    /// The form that has the function's numbers of parameters and, as far as their names tell, its
+    /// types. Otherwise the first, which the error will then be about.
+    fn likeliest<'f>(&self, forms: &'f [Report]) -> &'f Report {
+        let function = &self.declaration.function.sig;
+        let arity = (function.inputs.len(), function.generics.const_params().count());
+        let mut alike = forms.iter().filter(|form| form.arity() == arity);
+        let by_types = alike.clone().find(|form| guess::may_be_form(function, form));
+        by_types.or(alike.next()).unwrap_or(&forms[0])
     }
 
     /// Puts each const parameter's type at its position among the others.

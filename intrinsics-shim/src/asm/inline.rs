@@ -9,11 +9,14 @@
 
 use std::collections::BTreeSet;
 
-use super::listing::Listing;
-use super::trial::{Outcome, Trial};
-use super::{Compiler, Template};
-use crate::isa::{Bank, Carrier, Register};
-use crate::{Error, Part};
+use super::carrier::Carrier;
+use super::compiler::Compiler;
+use super::listing::mnemonic;
+use super::obstacle::Obstacle;
+use super::template::Template;
+use super::trial::{Allocation, Trial};
+use crate::Part;
+use crate::isa::{Bank, Effect, Register};
 
 /// How often the clobbers are widened by the registers that LLVM had to save.
 const WIDENINGS: usize = 3;
@@ -28,6 +31,8 @@ pub(crate) struct Inline {
     pub(crate) clobbers: BTreeSet<Register>,
     /// Whether rustc chooses the operands' registers. Theirs then only say which ones share.
     pub(crate) is_renamed: bool,
+    /// Whether the output may have the register of any input, which is read before it is written.
+    pub(crate) is_output_late: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,80 +47,102 @@ struct Assignment {
     inputs: Vec<Operand>,
     outputs: Vec<Operand>,
     scratch: BTreeSet<Register>,
+    /// Whether the code is one instruction, which LLVM has let overwrite an input.
+    may_overlap: bool,
 }
 
-/// `None` if the shim has to be a function.
-pub(super) fn attempt(compiler: Compiler<'_>) -> Result<Option<Inline>, Error> {
-    let Some((mut first, outcome)) = sketch(compiler)? else { return Ok(None) };
-    if let Some(inline) = renamed(compiler, &first, &outcome) {
-        return Ok(Some(inline));
+pub(super) fn attempt(compiler: Compiler<'_>) -> Result<Inline, Obstacle> {
+    let (assignment, sketched) = sketch(compiler)?;
+    let mut inline = match renamed(compiler, &assignment, &sketched) {
+        Some(inline) => inline,
+        None => fixed(compiler, assignment)?,
+    };
+    for [on, off] in compiler.directives(&sketched.listing)? {
+        inline.template.lines.insert(0, on);
+        inline.template.lines.push(off);
     }
-    for _ in 0..=WIDENINGS {
-        for keep in [true, false] {
-            let trial = first.trial(compiler, keep);
-            let [Some(outcome)] = compiler.run([&trial])? else { return Ok(None) };
-            if outcome.is_self_contained {
-                return Ok(first.finish(compiler, &trial, &outcome, false));
-            }
-            if !keep {
-                first.scratch.extend(first.spare(compiler, &outcome.used));
-            }
-        }
-    }
-    Ok(None)
+    Ok(inline)
 }
 
 /// LLVM's own choice of registers. It leaves the inputs intact unless that costs an instruction.
-fn sketch(compiler: Compiler<'_>) -> Result<Option<(Assignment, Outcome)>, Error> {
+fn sketch(compiler: Compiler<'_>) -> Result<(Assignment, Allocation), Obstacle> {
     let Compiler { plan, processor, .. } = compiler;
-    let free = |parts: &[Part]| -> Option<Vec<_>> {
-        parts.iter().map(|part| Some((Carrier::of(part.stand_in, processor)?, None))).collect()
+    let isa = processor.isa;
+    if plan.diverges() {
+        return Err(Obstacle::Diverges);
+    }
+    let free = |parts: &[Part]| -> Result<Vec<_>, Obstacle> {
+        let carrier = |ty| Carrier::of(ty, processor).ok_or(Obstacle::NoRegister(ty));
+        parts.iter().map(|part| Ok((carrier(part.stand_in)?, None))).collect()
     };
-    let Some((inputs, outputs)) =
-        free(&plan.params).zip(free(&plan.results)).filter(|_| !plan.diverges())
-    else {
-        return Ok(None);
-    };
-    let bystanders = processor.isa.reserved().to_vec();
-    let kept = vec![false; inputs.len()];
+    let (inputs, outputs) = (free(&plan.params)?, free(&plan.results)?);
+    let (kept, bystanders) = (vec![false; inputs.len()], isa.reserved().to_vec());
     let trial = Trial { inputs, outputs, kept, bystanders, scratch: Vec::new() };
     let keeping = Trial { kept: vec![true; trial.kept.len()], ..trial.clone() };
-    let [Some(freest), intact] = compiler.run([&trial, &keeping])? else { return Ok(None) };
-    if freest.used.contains(&processor.isa.stack_pointer()) {
-        return Ok(None);
+    let [Some(freest), intact] = compiler.run([&trial, &keeping])? else {
+        return Err(Obstacle::Unproven);
+    };
+    if freest.used.contains(&isa.stack_pointer()) {
+        return Err(Obstacle::Stack);
     }
-    let outcome =
-        intact.filter(|it| it.listing.code.len() <= freest.listing.code.len()).unwrap_or(freest);
+    // A function's caller expects to lose every register that such an instruction loads.
+    let mut mnemonics = freest.listing.code.iter().map(|line| mnemonic(line));
+    if let Some(name) = mnemonics.find(|it| isa.effect(it) == Some(Effect::LoadsRegisters)) {
+        return Err(Obstacle::LoadsRegisters(name.to_owned()));
+    }
+    let length = freest.listing.instructions();
+    let may_overlap =
+        length == 1 && matches!(freest.outputs[..], [only] if freest.inputs.contains(&only));
+    let chosen = intact.filter(|it| it.listing.instructions() <= length).unwrap_or(freest);
     let operands = |wanted: &[(Carrier, _)], registers: &[Register]| -> Vec<_> {
-        wanted
-            .iter()
-            .zip(registers)
-            .map(|(&(carrier, _), &register)| Operand { carrier, register })
-            .collect()
+        let pairs = wanted.iter().zip(registers);
+        pairs.map(|(&(carrier, _), &register)| Operand { carrier, register }).collect()
     };
     let (inputs, outputs) =
-        (operands(&trial.inputs, &outcome.inputs), operands(&trial.outputs, &outcome.outputs));
-    let mut assignment = Assignment { inputs, outputs, scratch: BTreeSet::new() };
-    assignment.scratch = assignment.spare(compiler, &outcome.used);
+        (operands(&trial.inputs, &chosen.inputs), operands(&trial.outputs, &chosen.outputs));
+    let mut assignment = Assignment { inputs, outputs, scratch: BTreeSet::new(), may_overlap };
+    assignment.scratch = assignment.spare(compiler, &chosen.used);
     let is_usable = assignment.inputs.len() == plan.params.len()
-        && BTreeSet::from_iter(&outcome.outputs).len() == plan.results.len()
-        && !assignment.operands().any(|it| processor.isa.reserved().contains(&it.register));
-    Ok(is_usable.then_some((assignment, outcome)))
+        && BTreeSet::from_iter(&chosen.outputs).len() == plan.results.len()
+        && !assignment.operands().any(|it| isa.reserved().contains(&it.register));
+    if is_usable { Ok((assignment, chosen)) } else { Err(Obstacle::Registers) }
 }
 
-fn renamed(compiler: Compiler<'_>, first: &Assignment, sketched: &Outcome) -> Option<Inline> {
+/// The code with its operands left to rustc's allocator.
+fn renamed(compiler: Compiler<'_>, first: &Assignment, sketched: &Allocation) -> Option<Inline> {
     let (last, expected) = (first.moved(compiler)?, first.template(compiler, sketched, true)?);
     for keep in [true, false] {
         let trial = last.trial(compiler, keep);
         // A register that an instruction can't take may be an error rather than a move.
-        let Ok([Some(outcome)]) = compiler.run([&trial]) else { return None };
-        if outcome.is_self_contained {
-            return last
-                .finish(compiler, &trial, &outcome, true)
-                .filter(|it| it.template == expected);
+        let Ok([Some(allocation)]) = compiler.run([&trial]) else { return None };
+        // rustc could put an operand in a register that the code borrows.
+        if allocation.is_self_contained() && allocation.borrowed.is_empty() {
+            let inline = last.finish(compiler, &trial, &allocation, true);
+            return inline.filter(|it| it.template == expected);
         }
     }
     None
+}
+
+/// The code with its operands in the registers that LLVM chose.
+fn fixed(compiler: Compiler<'_>, mut assignment: Assignment) -> Result<Inline, Obstacle> {
+    for _ in 0..=WIDENINGS {
+        for keep in [true, false] {
+            let trial = assignment.trial(compiler, keep);
+            let [Some(allocation)] = compiler.run([&trial])? else {
+                return Err(Obstacle::Unproven);
+            };
+            if allocation.is_self_contained() {
+                return assignment
+                    .finish(compiler, &trial, &allocation, false)
+                    .ok_or(Obstacle::Unproven);
+            }
+            if !keep {
+                assignment.scratch.extend(assignment.spare(compiler, &allocation.used));
+            }
+        }
+    }
+    Err(Obstacle::Unproven)
 }
 
 impl Assignment {
@@ -151,17 +178,19 @@ impl Assignment {
                     other.register.bank == it.bank && other.register.number.abs_diff(it.number) < 2
                 };
                 it.bank == register.bank
-                    && it.number <= carrier.class(processor.isa).2
+                    && it.number <= carrier.class(processor.isa).last
                     && *it != register
                     && !self.scratch.contains(it)
                     && !processor.isa.reserved().contains(it)
                     && !moved.iter().any(is_near)
             };
-            moved
-                .push(Operand { carrier, register: processor.registers().filter(is_free).last()? });
+            moved.push(Operand {
+                carrier,
+                register: processor.registers.iter().copied().rfind(is_free)?,
+            });
         }
         let outputs = moved.split_off(self.inputs.len());
-        Some(Self { inputs: moved, outputs, scratch: self.scratch.clone() })
+        Some(Self { inputs: moved, outputs, ..self.clone() })
     }
 
     /// `keep` asks for the inputs that share no output's register to be left intact.
@@ -177,7 +206,7 @@ impl Assignment {
             inputs: pinned(&self.inputs),
             outputs: pinned(&self.outputs),
             kept: self.inputs.iter().map(|input| keep && !is_output(input)).collect(),
-            bystanders: compiler.processor.registers().filter(is_bystander).collect(),
+            bystanders: compiler.processor.registers.iter().copied().filter(is_bystander).collect(),
             scratch: self.scratch.iter().copied().collect(),
         }
     }
@@ -186,13 +215,12 @@ impl Assignment {
     fn template(
         &self,
         compiler: Compiler<'_>,
-        outcome: &Outcome,
+        allocation: &Allocation,
         rename: bool,
     ) -> Option<Template> {
         let renaming =
             |register| self.position(register).filter(|_| rename).map(|index| format!("r{index}"));
-        let Listing { code, data } = &outcome.listing;
-        Template::new(code, data, compiler.processor, &renaming)
+        Template::new(&allocation.listing, compiler.processor, &renaming)
             .ok()?
             .filter(|it| it.callees.is_empty())
     }
@@ -201,18 +229,26 @@ impl Assignment {
         &self,
         compiler: Compiler<'_>,
         trial: &Trial,
-        outcome: &Outcome,
+        allocation: &Allocation,
         is_renamed: bool,
     ) -> Option<Inline> {
         let mut clobbers = self.scratch.clone();
-        clobbers.extend(outcome.used.iter().filter(|it| it.bank == Bank::Other));
+        clobbers.extend(allocation.used.iter().filter(|it| it.bank == Bank::Other));
+        // The caller's vector registers may be wider than the shim's, which is all that is restored.
+        let is_intact = |(input, &is_kept): (&Operand, &bool)| {
+            let Operand { register, .. } = *input;
+            is_kept
+                && (register.bank == Bank::General
+                    || !allocation.may_restore(register, compiler.processor.isa))
+        };
         Some(Inline {
-            template: self.template(compiler, outcome, is_renamed)?,
+            template: self.template(compiler, allocation, is_renamed)?,
             inputs: self.inputs.clone(),
             outputs: self.outputs.clone(),
-            kept: trial.kept.clone(),
+            kept: self.inputs.iter().zip(&trial.kept).map(is_intact).collect(),
             clobbers,
             is_renamed,
+            is_output_late: self.may_overlap && allocation.listing.instructions() == 1,
         })
     }
 }

@@ -1,52 +1,56 @@
 //! From LLVM's assembly to Rust's.
 
+mod assembler;
+mod carrier;
+mod compiler;
 mod inline;
 mod listing;
 mod naked;
+mod obstacle;
+mod runtime;
 mod template;
 mod trial;
 
-use intrinsics_core::live::{Live, Output};
-
+pub(crate) use self::carrier::Carrier;
+pub(crate) use self::compiler::Compiler;
 pub(crate) use self::inline::{Inline, Operand};
+use self::obstacle::Obstacle;
 pub(crate) use self::template::Template;
-use crate::isa::Processor;
-use crate::{Error, Plan};
+use crate::Error;
 
 /// The machine code for one choice of immediates.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Code {
     Inline(Inline),
     /// A function that takes a pointer to each parameter, and then to each result.
-    Naked(Template),
+    Naked {
+        template: Template,
+        /// Why it is not inline.
+        reason: String,
+    },
 }
 
-/// Compiles one plan for one processor.
-#[derive(Clone, Copy)]
-pub(crate) struct Compiler<'a> {
-    pub(crate) live: &'a Live,
-    pub(crate) processor: &'a Processor,
-    pub(crate) plan: &'a Plan,
-    pub(crate) immediates: &'a [i64],
-}
-
-impl Compiler<'_> {
+impl Code {
     /// Inline assembly if that can be shown to be sound, and else a naked function.
-    pub(crate) fn code(self) -> Result<Code, Error> {
-        match inline::attempt(self) {
-            Ok(Some(inline)) => Ok(Code::Inline(inline)),
+    pub(crate) fn new(compiler: Compiler<'_>) -> Result<Self, Error> {
+        match inline::attempt(compiler) {
+            Ok(inline) => Ok(Self::Inline(inline)),
             // The markers may be what LLVM stumbled on. If not, it fails again.
-            Ok(None) | Err(Error::Llvm(_)) => naked::function(self).map(Code::Naked),
-            Err(error) => Err(error),
+            Err(Obstacle::Failed(error)) if !matches!(error, Error::Llvm(_)) => Err(error),
+            Err(obstacle) => {
+                let template = naked::function(compiler)?;
+                let reason = match template.callees.first() {
+                    Some(callee) => format!("its code calls `{callee}`"),
+                    None => obstacle.to_string(),
+                };
+                Ok(Self::Naked { template, reason })
+            }
         }
     }
 
-    /// `functions` are a module without its header.
-    fn assemble(self, functions: &str) -> Result<String, Error> {
-        let machine = &self.processor.machine;
-        let ir = format!("target triple = \"{}\"\n{functions}", machine.triple);
-        let text =
-            self.live.compile(&ir, machine, Output::Assembly)?.map_err(|it| Error::llvm(&it))?;
-        String::from_utf8(text).map_err(|error| Error::Refused(error.to_string()))
+    pub(crate) fn template(&self) -> &Template {
+        match self {
+            Self::Inline(Inline { template, .. }) | Self::Naked { template, .. } => template,
+        }
     }
 }

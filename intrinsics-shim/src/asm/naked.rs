@@ -2,11 +2,13 @@
 //!
 //! All values go through pointers, so the calling convention has nothing to say about their types.
 
-use super::listing::{Listing, registers};
-use super::{Compiler, Template};
+use super::compiler::Compiler;
+use super::listing::registers;
+use super::runtime;
+use super::template::Template;
 use crate::Error;
 use crate::ir::Body;
-use crate::isa::{Bank, Isa};
+use crate::isa::Bank;
 
 /// A kernel's interrupts overwrite the red zone, and a large frame must touch its guard page.
 const ATTRIBUTES: &str = r#"nounwind noredzone "probe-stack"="inline-asm""#;
@@ -47,19 +49,24 @@ pub(super) fn function(compiler: Compiler<'_>) -> Result<Template, Error> {
         body.text
     );
 
-    let mut listing = Listing::parse(&compiler.assemble(&ir)?, processor.isa)?;
+    let mut listing = compiler.compile(&ir)?.listing("shim");
     if listing.code.iter().any(|line| line.contains("__truncsfbf2")) {
-        listing = Listing::parse(&compiler.assemble(&(ir + TRUNCATE))?, processor.isa)?;
+        listing = compiler.compile(&(ir + TRUNCATE))?.listing("shim");
     }
-    listing.code.retain(|line| line != "shim:");
-    // The calling convention wants the x87 stack back empty, and MMX fills it.
-    if processor.isa == Isa::X86
-        && registers(&listing.code, Isa::X86).iter().any(|it| it.bank == Bank::Other)
-    {
-        let with_emms =
-            |line: String| (line == "retq").then(|| "emms".to_owned()).into_iter().chain([line]);
-        listing.code = listing.code.into_iter().flat_map(with_emms).collect();
+    let isa = processor.isa;
+    let uses_other = registers(&listing.code, isa).iter().any(|it| it.bank == Bank::Other);
+    if let Some(reset) = isa.after_other_registers().filter(|_| uses_other) {
+        let with_reset =
+            |line: String| (line == isa.ret()).then(|| reset.to_owned()).into_iter().chain([line]);
+        listing.code = listing.code.into_iter().flat_map(with_reset).collect();
     }
-    let template = Template::new(&listing.code, &listing.data, processor, &|_| None)?;
-    template.ok_or_else(|| Error::refused("its assembly is not understood"))
+    let template = |listing: &_| {
+        Template::new(listing, processor, &|_| None)?
+            .ok_or_else(|| Error::refused("its assembly is not understood"))
+    };
+    for callee in &template(&listing)?.callees {
+        runtime::check_call(compiler, callee, &listing)?;
+    }
+    compiler.make_featureless(&mut listing.code)?;
+    template(&listing)
 }

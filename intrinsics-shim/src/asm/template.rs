@@ -2,19 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use super::listing::{operands, pieces};
+use super::listing::{Listing, mnemonic, operands, pieces};
 use crate::Error;
-use crate::isa::{Isa, ObjectFormat, Processor, Register};
-
-/// Instructions whose operand, if it is no register, is a label or another function.
-const JUMPS: [&str; 4] = ["callq", "jmp", "bl", "b"];
+use crate::isa::{Effect, Isa, ObjectFormat, Register};
+use crate::processor::Processor;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Template {
     /// With braces escaped, operands in braces, and labels as numbers.
     pub(crate) lines: Vec<String>,
-    /// The functions of the C runtime that it calls, each an operand of the same name.
+    /// The functions of the C runtime that it calls.
     pub(crate) callees: BTreeSet<String>,
+    /// Whether it has a section of constants, which each object format names in its own way.
+    pub(crate) has_constants: bool,
 }
 
 /// The name of the operand that stands for a register, if one does.
@@ -23,8 +23,7 @@ pub(super) type Renaming<'a> = &'a dyn Fn(Register) -> Option<String>;
 impl Template {
     /// `None` if an operand's register is used in a form that `asm!` can't print.
     pub(super) fn new(
-        code: &[String],
-        data: &[String],
+        Listing { code, data }: &Listing,
         processor: &Processor,
         renaming: Renaming<'_>,
     ) -> Result<Option<Self>, Error> {
@@ -47,21 +46,27 @@ impl Template {
             Writer { processor, renaming, labels: labels.collect(), callees: BTreeSet::new() };
         let lines = all.iter().enumerate().map(|(index, line)| writer.line(line, index));
         let lines = lines.collect::<Result<Option<_>, _>>()?;
-        Ok(lines.map(|lines| Self { lines, callees: writer.callees }))
+        Ok(lines.map(|lines| Self {
+            lines,
+            callees: writer.callees,
+            has_constants: !data.is_empty(),
+        }))
+    }
+
+    pub(crate) fn may_trap(&self, isa: &dyn Isa) -> bool {
+        self.lines.iter().any(|line| isa.effect(mnemonic(line)) == Some(Effect::Trap))
     }
 
     /// Puts the operand `{name}` wherever `value` stands as an immediate. For that value, the text
     /// that the assembler sees is unchanged.
-    pub(crate) fn abstract_over(&mut self, name: &str, value: i64) {
+    pub(crate) fn abstract_over(&mut self, name: &str, value: i64, isa: &dyn Isa) {
+        let written = format!("{}{value}", isa.immediate_sign());
         for line in &mut self.lines {
-            for sign in ['$', '#'] {
-                let written = format!("{sign}{value}");
-                let is_whole = |at: &usize| {
-                    line[at + written.len()..].chars().next().is_none_or(|it| ", ]".contains(it))
-                };
-                if let Some(at) = line.match_indices(&written).map(|(at, _)| at).find(is_whole) {
-                    line.replace_range(at + 1..at + written.len(), &format!("{{{name}}}"));
-                }
+            let is_whole = |at: &usize| {
+                line[at + written.len()..].chars().next().is_none_or(|it| ", ]".contains(it))
+            };
+            if let Some(at) = line.match_indices(&written).map(|(at, _)| at).find(is_whole) {
+                line.replace_range(at + 1..at + written.len(), &format!("{{{name}}}"));
             }
         }
     }
@@ -81,10 +86,10 @@ impl Writer<'_> {
             return Ok(Some(format!("{}:", label_number(index))));
         }
         let Processor { isa, format, .. } = *self.processor;
-        let (mnemonic, operands) = (line.split(' ').next().unwrap_or_default(), operands(line));
+        let (mnemonic, operands) = (mnemonic(line), operands(line));
         let callee = operands.trim_end_matches("@PLT");
         let is_name = pieces(callee).count() == 1 && isa.register(callee).is_none();
-        if JUMPS.contains(&mnemonic) && is_name {
+        if isa.is_jump(mnemonic) && is_name {
             return Ok(Some(format!("{mnemonic} {}", self.destination(callee, index)?)));
         }
         if [":got", ":tls", ":tprel", "@"].iter().any(|it| operands.contains(it)) {
@@ -100,16 +105,7 @@ impl Writer<'_> {
                 (Some((operand, Some(modifier))), _) => {
                     text += &format!("{{{operand}:{modifier}}}")
                 }
-                (_, Some(label)) if (isa, format) == (Isa::AArch64, ObjectFormat::MachO) => {
-                    text = match text.strip_suffix(":lo12:") {
-                        Some(before) => format!("{before}{label}@PAGEOFF"),
-                        None => format!(
-                            "{text}{label}{}",
-                            if mnemonic == "adrp" { "@PAGE" } else { "" }
-                        ),
-                    };
-                }
-                (_, Some(label)) => text += &label,
+                (_, Some(label)) => isa.push_label(&mut text, &label, format),
                 _ if piece.starts_with(".L") => {
                     return Err(Error::Refused(format!("its code leaves the shim, in `{line}`")));
                 }
@@ -128,21 +124,14 @@ impl Writer<'_> {
         if let Some(label) = self.label(name, from) {
             return Ok(label);
         }
-        let Processor { isa, format, .. } = *self.processor;
-        // Rust's runtime has no functions for `bfloat`, and Windows has another calling convention.
-        if name.starts_with(".L")
-            || name.contains("bf")
-            || (isa, format) == (Isa::X86, ObjectFormat::Coff)
-        {
-            return Err(Error::Refused(format!(
-                "its code calls `{name}`, which a shim can't reach"
-            )));
+        if name.starts_with(".L") {
+            return Err(Error::Refused(format!("its code leaves the shim, for `{name}`")));
         }
         self.callees.insert(name.to_owned());
-        Ok(format!(
-            "{{{name}}}{}",
-            if (isa, format) == (Isa::X86, ObjectFormat::Elf) { "@PLT" } else { "" }
-        ))
+        // A `sym` operand would need a declaration, with which the user's own could clash.
+        let Processor { isa, format, .. } = *self.processor;
+        let prefix = if format == ObjectFormat::MachO { "_" } else { "" };
+        Ok(format!("{prefix}{name}{}", isa.call_suffix(format)))
     }
 }
 

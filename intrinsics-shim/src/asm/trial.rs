@@ -2,16 +2,17 @@
 //!
 //! The first marker is an `asm` that defines the inputs, and the second one that uses the outputs.
 //! A *bystander* is a register that the first defines and the second uses, with nothing in between.
-//! LLVM must preserve it, and with no register to spare it can only do so on the stack.
+//! LLVM must preserve it: on the stack, which shows, or in a scratch register, which names it.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use super::Compiler;
-use super::listing::{BEGIN, END, Listing, registers, registers_in};
+use super::carrier::Carrier;
+use super::compiler::Compiler;
+use super::listing::{BEGIN, END, Listing, is_instruction, mnemonic, registers, registers_in};
 use crate::Error;
 use crate::ir::Body;
-use crate::isa::{Bank, Carrier, Isa, Register};
+use crate::isa::{Bank, Effect, Isa, Register};
 
 /// What a trial asks of LLVM.
 #[derive(Clone)]
@@ -26,16 +27,20 @@ pub(super) struct Trial {
     pub(super) scratch: Vec<Register>,
 }
 
-/// What LLVM made of a trial.
-pub(super) struct Outcome {
+/// The registers and the code that LLVM chose in a trial.
+pub(super) struct Allocation {
     pub(super) inputs: Vec<Register>,
     pub(super) outputs: Vec<Register>,
     /// The code without the markers.
     pub(super) listing: Listing,
     /// The registers that the function names.
     pub(super) used: BTreeSet<Register>,
-    /// Whether there is no code outside the markers, and none that touches the stack or calls.
-    pub(super) is_self_contained: bool,
+    /// The bystanders that the code names, and so saves, uses and restores.
+    pub(super) borrowed: BTreeSet<Register>,
+    /// Whether the code touches the stack or calls.
+    pub(super) uses_stack: bool,
+    /// Whether all code is between the markers.
+    pub(super) is_enclosed: bool,
 }
 
 impl Compiler<'_> {
@@ -43,19 +48,20 @@ impl Compiler<'_> {
     pub(super) fn run<const N: usize>(
         self,
         trials: [&Trial; N],
-    ) -> Result<[Option<Outcome>; N], Error> {
+    ) -> Result<[Option<Allocation>; N], Error> {
         let (mut ir, mut declarations) = (String::new(), BTreeSet::new());
         for (index, trial) in trials.into_iter().enumerate() {
             declarations.extend(self.write_function(&mut ir, index, trial));
         }
         ir.extend(declarations.iter().flat_map(|line| [line, "\n"]));
-        let text = self.assemble(&ir)?;
-        // A function's constant pool comes before it.
-        let functions =
-            text.split(".Lfunc_end").take(N).filter_map(|it| Some(it.split_once('\n')?.1));
-        let listings = functions.map(|text| Listing::parse(text, self.processor.isa));
-        let mut listings = listings.collect::<Result<Vec<_>, _>>()?.into_iter();
-        Ok(trials.map(|_| Outcome::new(listings.next()?, self.processor.isa)))
+        let assembly = self.compile(&ir)?;
+        Ok(std::array::from_fn(|index| {
+            Allocation::new(
+                assembly.listing(&format!("trial{index}")),
+                trials[index],
+                self.processor.isa,
+            )
+        }))
     }
 
     /// Gives the declarations that the function needs.
@@ -63,13 +69,10 @@ impl Compiler<'_> {
         let (plan, isa) = (self.plan, self.processor.isa);
         let constraint = |&(carrier, register): &(Carrier, Option<Register>)| match register {
             Some(register) => ["{", &isa.name(register, carrier.bits()), "}"].concat(),
-            None => carrier.class(isa).1.to_owned(),
+            None => carrier.class(isa).constraint.to_owned(),
         };
         // Whatever writes a vector register writes its lowest lane, and LLVM finds that name fastest.
-        let whole = |register: Register| match (isa, register.bank) {
-            (Isa::X86, Bank::Vector) => format!("{{xmm{}}}", register.number),
-            _ => constraint(&(Carrier::Float(32), Some(register))),
-        };
+        let whole = |register: Register| ["{", &isa.low_name(register), "}"].concat();
         // `in` promises that all of a register is intact, not only the part that holds the value.
         let held = |(&(carrier, _), &is_kept): (&(Carrier, _), &bool)| {
             if is_kept { carrier.whole(self.processor) } else { carrier }
@@ -137,36 +140,47 @@ impl Compiler<'_> {
     }
 }
 
-impl Outcome {
+impl Allocation {
     /// `None` if the markers do not appear once each, in order.
-    fn new(Listing { mut code, data }: Listing, isa: Isa) -> Option<Self> {
-        code.retain(|line| !line.starts_with("trial"));
+    fn new(Listing { code, data }: Listing, trial: &Trial, isa: &dyn Isa) -> Option<Self> {
         let position = |marker| {
             let mut found = code.iter().enumerate().filter(|(_, line)| line.starts_with(marker));
             found.next().filter(|_| found.next().is_none()).map(|(index, _)| index)
         };
         let (begin, end) = position(BEGIN).zip(position(END)).filter(|(begin, end)| begin < end)?;
-        let [inputs, outputs] = [begin, end].map(|index| registers_in(&code[index], isa).collect());
+        let [inputs, outputs] = [begin, end].map(|index| registers_in(&code[index], isa));
         let used = registers(&code, isa);
-        let is_self_contained = (begin, end) == (0, code.len() - 1)
-            && !used.contains(&isa.stack_pointer())
-            && !code.iter().any(|line| uses_stack(line));
-        code.remove(end);
-        code.remove(begin);
-        Some(Self { inputs, outputs, listing: Listing { code, data }, used, is_self_contained })
+        let borrowed = trial.bystanders.iter().copied().filter(|it| used.contains(it)).collect();
+        let uses_stack = used.contains(&isa.stack_pointer())
+            || code.iter().any(|line| isa.effect(mnemonic(line)) == Some(Effect::Stack));
+        let outside = || code[..begin].iter().chain(&code[end + 1..]);
+        let is_enclosed = !outside().any(|line| is_instruction(line));
+        // Code outside the markers counts towards the length of a sketch.
+        let after = outside().filter(|line| is_instruction(line));
+        let code = code[begin + 1..end].iter().chain(after).cloned().collect();
+        let listing = Listing { code, data };
+        Some(Self { inputs, outputs, listing, used, borrowed, uses_stack, is_enclosed })
+    }
+
+    /// Whether the code keeps every promise that `asm!` makes of the bystanders and the stack.
+    ///
+    /// LLVM restores only as much of a vector or a mask as it was told of, and the caller's may be
+    /// wider. So only a general register may be borrowed.
+    pub(super) fn is_self_contained(&self) -> bool {
+        self.is_enclosed
+            && !self.uses_stack
+            && self.borrowed.iter().all(|it| it.bank == Bank::General)
+    }
+
+    /// Whether the code may write to an input that LLVM has kept intact. If it does, it ends by moving
+    /// the value back, so the register is some instruction's destination.
+    pub(super) fn may_restore(&self, register: Register, isa: &dyn Isa) -> bool {
+        let destination = |line: &String| isa.destination(mnemonic(line), &registers_in(line, isa));
+        self.listing.code.iter().any(|line| destination(line) == Some(register))
     }
 }
 
-fn marker(isa: Isa, name: &str, operands: usize) -> String {
+fn marker(isa: &dyn Isa, name: &str, operands: usize) -> String {
     let operands: String = (0..operands).map(|index| format!(" ${index}")).collect();
-    format!("\"{} {name}{operands}\"", if isa == Isa::X86 { "#" } else { "//" })
-}
-
-/// Whether an instruction uses the stack or leaves the function, though it names no stack pointer.
-fn uses_stack(line: &str) -> bool {
-    let mnemonic = line.split(' ').next().unwrap_or_default();
-    let is_pop = mnemonic.starts_with("pop") && !mnemonic.starts_with("popcnt");
-    is_pop
-        || ["push", "call", "ret"].iter().any(|it| mnemonic.starts_with(it))
-        || ["bl", "blr"].contains(&mnemonic)
+    format!("\"{} {name}{operands}\"", isa.comment())
 }

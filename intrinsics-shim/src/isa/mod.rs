@@ -1,30 +1,27 @@
-//! The processors that shims can be written for in assembly.
+//! The architectures that shims can be written for in assembly. Each has one file.
 
-mod carrier;
+mod aarch64;
 mod register;
+mod x86_64;
+
+use std::collections::BTreeSet;
+use std::fmt::Debug;
 
 use intrinsics_core::Target;
-use intrinsics_core::live::Machine;
 
-pub(crate) use self::carrier::Carrier;
-pub(crate) use self::register::{Bank, Register};
-use crate::{Build, Error};
+pub(crate) use self::register::{Bank, Class, Register};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Isa {
-    X86,
-    AArch64,
+const ALL: [&dyn Isa; 2] = [&x86_64::X86_64, &aarch64::AArch64];
+
+/// The architecture of a target, if shims can be written for it.
+pub(crate) fn of(target: &Target) -> Option<&'static dyn Isa> {
+    let is_usual = target.pointer_width() == 64 && !target.data_layout().starts_with('E');
+    ALL.into_iter().find(|isa| is_usual && isa.arch() == target.arch())
 }
 
-impl Isa {
-    pub(crate) fn of(target: &Target) -> Option<Self> {
-        let is_big_endian = target.data_layout().starts_with('E');
-        match (target.arch(), target.pointer_width(), is_big_endian) {
-            ("x86_64", 64, _) => Some(Self::X86),
-            ("aarch64", 64, false) => Some(Self::AArch64),
-            _ => None,
-        }
-    }
+/// The values of `target_arch` that have shims in assembly.
+pub(crate) fn architectures() -> [&'static str; ALL.len()] {
+    ALL.map(|isa| isa.arch())
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,63 +31,114 @@ pub(crate) enum ObjectFormat {
     Coff,
 }
 
-/// A build for one of those processors.
-#[derive(Clone, Debug)]
-pub(crate) struct Processor {
-    pub(crate) isa: Isa,
-    pub(crate) format: ObjectFormat,
-    /// The widest vector register, or 0 on a target without floating-point registers.
-    pub(crate) vector_bits: u64,
-    /// Always for Linux, so that there is one dialect of assembly to read.
-    pub(crate) machine: Machine,
+/// What an instruction does that neither its operands nor LLVM's registers show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Effect {
+    /// It uses the stack, or leaves the function.
+    Stack,
+    /// It raises an exception for some operands.
+    Trap,
+    /// It loads registers that LLVM does not list as written.
+    LoadsRegisters,
 }
 
-impl Processor {
-    pub(crate) fn new(build: &Build) -> Result<Self, Error> {
-        let target = &build.target;
-        let has = |key, value| target.cfg().any(|option| option == (key, Some(value)));
-        let unsupported =
-            || format!("shims in assembly exist for x86_64 and aarch64, not for {target}");
-        let isa = Isa::of(target).ok_or_else(|| Error::Refused(unsupported()))?;
-        // Without some features, LLVM passes values in other registers than the shim fills.
-        if let Some(name) = build.disabled.first() {
-            return Err(Error::Refused(format!("a shim in Rust can't have `{name}` turned off")));
-        }
-        let (triple, fixed) = match isa {
-            // Rust has no operands for the extra registers, and its own code may be using them.
-            Isa::X86 => ("x86_64-unknown-linux-gnu", "-egpr,-vzeroupper"),
-            Isa::AArch64 => ("aarch64-unknown-linux-gnu", "+reserve-x18,-outline-atomics"),
-        };
-        let is_soft = ["+soft-float", "-neon"].iter().any(|it| target.llvm_features().contains(it));
-        let features = build.llvm_features();
-        let vector_bits = match isa {
-            _ if is_soft => 0,
-            Isa::X86 if features.contains("avx512f") => 512,
-            Isa::X86 if features.contains("avx") => 256,
-            _ => 128,
-        };
-        let format = match (
-            has("target_vendor", "apple"),
-            has("target_family", "windows") || has("target_os", "uefi"),
-        ) {
-            (true, _) => ObjectFormat::MachO,
-            (_, true) => ObjectFormat::Coff,
-            _ => ObjectFormat::Elf,
-        };
-        let mut machine = Machine { triple: triple.to_owned(), ..build.machine() };
-        // No register may be in use that the proof of a shim's clobbers does not watch.
-        let ceiling = if isa == Isa::X86 && vector_bits < 512 { ",-avx512f" } else { "" };
-        machine.features =
-            format!("{},{fixed}{ceiling}", machine.features).trim_start_matches(',').to_owned();
-        Ok(Self { isa, format, vector_bits, machine })
+/// An architecture's registers and assembly syntax. The syntax is that of LLVM's output for Linux.
+pub(crate) trait Isa: Debug + Sync {
+    /// The value of `target_arch`.
+    fn arch(&self) -> &'static str;
+
+    /// The feature without which there are no floating-point registers.
+    fn float_feature(&self) -> &'static str;
+
+    /// The width of the widest vector register under these features of LLVM's.
+    fn vector_bits(&self, features: &BTreeSet<&str>) -> u64;
+
+    /// The feature without which `asm!` refuses vector registers of this width, if there is one.
+    fn register_feature(&self, vector_bits: u64) -> Option<&'static str>;
+
+    /// `features` with the settings that every shim is compiled with.
+    fn machine_features(&self, features: &str, vector_bits: u64) -> String;
+
+    /// Every register that LLVM can allocate, outside [`Bank::Other`].
+    fn registers(&self, vector_bits: u64) -> Vec<Register>;
+
+    /// The register that a word of assembly names, and the modifier of `asm!` that prints an
+    /// operand so. There is none for a form that not every register has.
+    fn register(&self, word: &str) -> Option<(Register, Option<char>)>;
+
+    /// The name of a register in `asm!` and in LLVM's constraints, for a value of this width.
+    fn name(&self, register: Register, bits: u64) -> String;
+
+    /// The name in LLVM's constraints of a register's lowest 32 bits, or of all of a general one.
+    fn low_name(&self, register: Register) -> String {
+        self.name(register, 32)
     }
 
-    /// The features without which `asm!` refuses the shim's registers.
-    pub(crate) fn register_feature(&self) -> Option<&'static str> {
-        match self.vector_bits {
-            512 => Some("avx512f"),
-            256 => Some("avx"),
-            _ => None,
-        }
+    /// The names in `asm!` of all of [`Bank::Other`].
+    fn other_registers(&self) -> Vec<String>;
+
+    /// What must follow code that has used [`Bank::Other`].
+    fn after_other_registers(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn stack_pointer(&self) -> Register;
+
+    /// The registers that `asm!` can neither take as operands nor clobber, but that LLVM would use.
+    fn reserved(&self) -> [Register; 2];
+
+    /// The class for a value of this width in this bank.
+    fn class(&self, bank: Bank, bits: u64) -> Class;
+
+    /// The type of `core::arch` in which `asm!` takes a vector of this width.
+    fn vector_type(&self, bits: u64) -> String;
+
+    /// A modifier of `asm!` that suits every operand of a bank.
+    fn any_modifier(&self, bank: Bank) -> char;
+
+    /// What starts a comment.
+    fn comment(&self) -> &'static str;
+
+    /// What stands before an immediate.
+    fn immediate_sign(&self) -> char;
+
+    /// The option of `asm!` that selects LLVM's syntax, if it is not the default.
+    fn syntax_option(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Linux's calling convention, as Rust names it on every system.
+    fn linux_abi(&self) -> &'static str;
+
+    /// The instruction that returns.
+    fn ret(&self) -> &'static str;
+
+    fn effect(&self, mnemonic: &str) -> Option<Effect>;
+
+    /// Whether the operand of this instruction, if it is no register, is a label or a function.
+    fn is_jump(&self, mnemonic: &str) -> bool;
+
+    /// Of the registers that an instruction names, the one where a result would go.
+    fn destination(&self, mnemonic: &str, named: &[Register]) -> Option<Register>;
+
+    /// Appends a reference to a label to the start of an instruction.
+    fn push_label(&self, text: &mut String, label: &str, _: ObjectFormat) {
+        text.push_str(label);
+    }
+
+    /// What follows the name of a function in a call of it.
+    fn call_suffix(&self, _: ObjectFormat) -> &'static str {
+        ""
+    }
+
+    /// Whether a function of the runtime is called in this format as it is on Linux.
+    fn calls_as_on_linux(&self, function: &str, format: ObjectFormat) -> bool;
+
+    /// Whether the assembler refuses the instructions of features that are off.
+    fn assembler_needs_features(&self) -> bool;
+
+    /// The directives that turn one of LLVM's features on and off for the assembler.
+    fn feature_directives(&self, _feature: &str) -> Option<[String; 2]> {
+        None
     }
 }

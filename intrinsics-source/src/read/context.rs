@@ -35,8 +35,8 @@ pub(super) enum Container {
     Block,
     /// An `impl` and its index, or a trait.
     Associated(Option<usize>),
-    /// An `extern` block and its ABI.
-    Extern(Arc<str>),
+    /// An `extern` block and its ABI, with the literal if one is written.
+    Extern((Arc<str>, Option<Span>)),
 }
 
 /// The place in the file system that paths are relative to.

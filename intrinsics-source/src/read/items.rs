@@ -124,13 +124,12 @@ impl Reader<'_> {
     }
 
     fn extern_block(&mut self, mut item: Item<'_>) -> Result<(), Error> {
-        let abi = match item.rest.until(Token::is_body) {
-            [] => Some("C".to_owned()),
-            written => string_value(written),
-        };
+        let written = item.rest.until(Token::is_body);
+        let abi = if written.is_empty() { Some("C".to_owned()) } else { string_value(written) };
+        let literal = crate::syntax::span_of(crate::syntax::ungroup(written));
         match (abi, item.rest.body()) {
             (Some(abi), Some(items)) => {
-                self.contents(items, &item.context.within(Container::Extern(abi.into())))
+                self.contents(items, &item.context.within(Container::Extern((abi.into(), literal))))
             }
             _ => self.unknown_item(item),
         }

@@ -51,6 +51,7 @@ pub(crate) struct Findings {
     pub(crate) functions: Vec<Function>,
     pub(crate) calls: Vec<crate::Call>,
     pub(crate) notices: Vec<Notice>,
+    pub(crate) gates: Vec<crate::Gate>,
     /// The canonical path of every file read.
     pub(crate) reached: HashSet<PathBuf>,
 }
@@ -102,6 +103,7 @@ pub(crate) fn read(
             functions: Vec::new(),
             calls: Vec::new(),
             notices: Vec::new(),
+            gates: Vec::new(),
             reached,
         };
         let mut reader = Reader {
@@ -118,6 +120,7 @@ pub(crate) fn read(
         let context = Context::root(root.path(), canonical);
         let tokens = tokenize(root)?;
         if depth == 0 {
+            reader.found.gates = crate::gate::gates(&tokens);
             reader.prefetcher.request_modules(&tokens, &context.location.children);
         }
         reader.contents(&tokens, &context)?;

@@ -2,7 +2,7 @@
 
 use intrinsics_core::internal::instantiate;
 use intrinsics_core::live::{Live, Machine, Output};
-use intrinsics_core::mangle;
+use intrinsics_core::{demangle, mangle};
 use intrinsics_db::{Definition, Immediate, Scalar, Signature, Table, Type};
 
 /// One of these is a valid value of nearly every immediate.
@@ -26,6 +26,12 @@ impl Call {
             immediates: table.properties(intrinsic.name())?.immediates,
             signature,
         })
+    }
+
+    /// The call of the instance that a link name spells.
+    pub(crate) fn named(table: Table, link_name: &str) -> Option<Self> {
+        let intrinsic = table.lookup(link_name)?;
+        Self::new(table, intrinsic, &demangle(&link_name[intrinsic.name().len()..])?)
     }
 
     /// The call with each guess at its immediates. Last, every integer is a constant, since some

@@ -43,10 +43,14 @@ pub(super) fn probe(
     let mut found = Found::default();
     for &intrinsic in intrinsics {
         let (mut answers, mut example) = (Vec::new(), None);
-        for call in instances(table, intrinsic) {
+        for call in instances(table, intrinsic, family.vector_bits) {
             for learner in &mut learners {
                 let Some(call) = bench.settle(&call, &learner.fullest) else { continue };
                 answers.push(learner.learn(&call.ir()));
+                if intrinsic.is_overloaded() && family.vector_bits.len() > 1 {
+                    let own = common(subtargets, &answers[answers.len() - 1..]);
+                    found.needs.extend(own.map(|needs| (call.link_name.clone(), needs)));
+                }
                 example.get_or_insert((call, learner.fullest.clone()));
             }
         }
@@ -60,8 +64,8 @@ pub(super) fn probe(
     found
 }
 
-/// A call for each common type of element, as a scalar and as a 128-bit vector.
-fn instances(table: Table, intrinsic: Definition) -> Vec<Call> {
+/// A call for each common type of element, as a scalar and as a vector of each width.
+pub(crate) fn instances(table: Table, intrinsic: Definition, widths: &[u32]) -> Vec<Call> {
     // Those have too many instances to try.
     if intrinsic.is_overloaded() && is_for_scalable_vectors(intrinsic.name()) {
         return Vec::new();
@@ -83,7 +87,8 @@ fn instances(table: Table, intrinsic: Definition) -> Vec<Call> {
         filling.map(|term| choose(term).map(Type::from)).collect::<Option<Vec<_>>>()
     };
     let choices = ELEMENTS.into_iter().flat_map(|(element, bits)| {
-        [Lanes::None, Lanes::Fixed(128 / bits)].map(|lanes| slots(lanes, element, bits))
+        let vectors = widths.iter().map(move |width| Lanes::Fixed(width / bits));
+        [Lanes::None].into_iter().chain(vectors).map(move |lanes| slots(lanes, element, bits))
     });
     let choices: BTreeSet<_> = choices.flatten().collect();
     choices.iter().filter_map(|slots| Call::new(table, intrinsic, slots)).collect()
@@ -91,11 +96,8 @@ fn instances(table: Table, intrinsic: Definition) -> Vec<Call> {
 
 /// The row of what all the answers need, unless they differ and share nothing.
 fn common(subtargets: &Subtargets, answers: &[Vec<Clause>]) -> Option<String> {
-    let entails = |strong: &Clause, weak: &Clause| {
-        strong.iter().all(|name| weak.iter().any(|it| subtargets.features[name].contains(it)))
-    };
     let is_shared = |clause: &&Clause| {
-        answers.iter().all(|answer| answer.iter().any(|other| entails(other, clause)))
+        answers.iter().all(|answer| answer.iter().any(|other| subtargets.entails(other, clause)))
     };
     let shared: BTreeSet<_> = answers.iter().flatten().filter(is_shared).collect();
     let first = answers.first()?;

@@ -2,10 +2,12 @@
 
 mod amdgpu;
 mod call;
+mod cpuid;
 mod features;
 mod immediates;
 mod nvptx;
 mod subtargets;
+mod x86;
 
 use std::collections::BTreeSet;
 use std::time::Instant;
@@ -14,6 +16,7 @@ use anyhow::Result;
 use intrinsics_db::{Definition, Table};
 
 use self::call::Bench;
+pub(crate) use self::features::instances;
 use self::subtargets::Lister;
 use crate::install::Install;
 use crate::timeline::{Fact, Timeline};
@@ -36,48 +39,59 @@ struct Family {
     /// Features that choose a mode or take something away, and so are never switched. A final `*`
     /// matches anything.
     modes: &'static str,
+    /// The widths of vector to try. With several, each instance gets a row of its own.
+    vector_bits: &'static [u32],
 }
+
+const USUAL: Family = Family { name: "", machines: &[], modes: "", vector_bits: &[128] };
 
 const FAMILIES: [Family; 10] = [
     Family {
         name: "x86",
         machines: &[("x86_64-unknown-linux-gnu", "x86-64")],
         modes: "16bit-mode 32bit-mode 64bit* soft-float no-* prefer-* retpoline* lvi-* seses",
+        vector_bits: &[128, 256, 512],
     },
-    Family { name: "nvvm", machines: &[("nvptx64-nvidia-cuda", "")], modes: "" },
-    Family { name: "amdgcn", machines: &[("amdgcn-amd-amdhsa", "")], modes: "" },
+    Family { name: "nvvm", machines: &[("nvptx64-nvidia-cuda", "")], ..USUAL },
+    Family { name: "amdgcn", machines: &[("amdgcn-amd-amdhsa", "")], ..USUAL },
     Family {
         name: "aarch64",
         machines: &[("aarch64-unknown-linux-gnu", "generic")],
         modes: "no-* reserve-* call-saved-* disable-* execute-only strict-align harden-* tpidr-*",
+        ..USUAL
     },
     Family {
         name: "arm",
         machines: &[("arm-none-eabi", "generic"), ("thumb-none-eabi", "generic")],
         modes: "thumb-mode soft-float no* mclass rclass arm* reserve-* execute-only big-endian* \
                 strict-align harden-* read-tp-* cortex-* iwmmxt* xscale m3 m5* m7 m85 long-calls",
+        ..USUAL
     },
     Family {
         name: "riscv",
         machines: &[("riscv64", "generic-rv64"), ("riscv32", "generic-rv32")],
         modes: "32bit 64bit e i no-* reserve-* zfinx zdinx zhinx* experimental",
+        ..USUAL
     },
     Family {
         name: "ppc",
         machines: &[("powerpc64le-unknown-linux-gnu", "ppc64")],
         modes: "64bit* hard-float spe efpu2 aix* modern-aix-as booke e500 msync ppc4xx ppc6xx",
+        ..USUAL
     },
     Family {
         name: "s390",
         machines: &[("s390x-unknown-linux-gnu", "z10")],
         modes: "soft-float backchain",
+        ..USUAL
     },
     Family {
         name: "loongarch",
         machines: &[("loongarch64-unknown-linux-gnu", "generic-la64")],
         modes: "32bit 64bit 32s la-*",
+        ..USUAL
     },
-    Family { name: "wasm", machines: &[("wasm32-unknown-unknown", "mvp")], modes: "" },
+    Family { name: "wasm", machines: &[("wasm32-unknown-unknown", "mvp")], ..USUAL },
 ];
 
 /// The new rows of one back end.
@@ -96,11 +110,15 @@ pub(crate) fn run(Options { install, only }: &Options) -> Result<()> {
         let intrinsics: Vec<_> =
             table.intrinsics().filter(|it| it.name().starts_with(&prefix)).collect();
         let mut subtargets = lister.list(family)?;
-        let found = match family.name {
+        let mut found = match family.name {
             "nvvm" => nvptx::probe(&bench, family, &mut subtargets, table, &intrinsics)?,
             "amdgcn" => amdgpu::probe(&bench, family, &subtargets, install, table, &intrinsics)?,
             _ => features::probe(&bench, family, &subtargets, table, &intrinsics),
         };
+        if family.name == "x86" {
+            x86::Raiser { bench: &bench, family, subtargets: &subtargets, table }
+                .raise(install, &mut found)?;
+        }
         println!("{}, in {:.0?}", coverage(family, &intrinsics, &found), start.elapsed());
         store(
             major,

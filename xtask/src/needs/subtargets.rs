@@ -74,6 +74,14 @@ impl Family {
 }
 
 impl Subtargets {
+    /// Whether each feature of one clause implies a feature of the other.
+    pub(super) fn entails(&self, strong: &[String], weak: &[String]) -> bool {
+        let implies = |name| {
+            self.features.get(name).is_some_and(|all| weak.iter().any(|it| all.contains(it)))
+        };
+        strong.iter().all(implies)
+    }
+
     pub(super) fn facts(&self, family: &Family) -> BTreeSet<Fact> {
         let kinds = [("feature", &self.features), ("cpu", &self.cpus), ("triple", &self.triples)];
         let rows = kinds.into_iter().flat_map(|(kind, lists)| {

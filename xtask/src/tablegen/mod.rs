@@ -9,12 +9,15 @@ use intrinsics_core::architectures;
 use intrinsics_db::{OLDEST, Pattern, Properties};
 
 use self::record::Record;
+use crate::requirement::{self, Clauses};
 
 pub(crate) struct Intrinsic {
     pub(crate) name: String,
     pub(crate) pattern: Pattern,
     /// Empty for the releases of which only the signatures are kept.
     pub(crate) properties: Properties,
+    /// What its `TargetFeatures` require.
+    pub(crate) features: Clauses,
 }
 
 pub(crate) fn intrinsics(records: &serde_json::Value, major: u32) -> Result<Vec<Intrinsic>> {
@@ -29,7 +32,8 @@ pub(crate) fn intrinsics(records: &serde_json::Value, major: u32) -> Result<Vec<
             check_owner(&name, record.text("TargetPrefix"))?;
             properties = properties::properties(record)?;
         }
-        anyhow::Ok(Intrinsic { name, pattern, properties })
+        let features = requirement::parse(record.text("TargetFeatures"))?;
+        anyhow::Ok(Intrinsic { name, pattern, properties, features })
     };
     Record::instances(records, "Intrinsic")
         .map(|record| convert(record).with_context(|| format!("in `{}`", record.name())))
@@ -61,6 +65,32 @@ mod tests {
             },
         });
         intrinsics(&records, OLDEST)
+    }
+
+    #[test]
+    fn sets_of_values_defaults_and_features_are_read() {
+        let property = |class: &str, mut fields: serde_json::Value| {
+            (fields["ArgNo"], fields["!superclasses"]) =
+                (2.into(), json!(["IntrinsicProperty", class]));
+            fields
+        };
+        let records = json!({
+            "!instanceof": { "Intrinsic": ["f"] },
+            "f": {
+                "!name": "int_x86_f",
+                "DisableDefaultAttributes": 1,
+                "TargetFeatures": "a,b|c",
+                "IntrProperties": [{"def": "immediate"}, {"def": "set"}],
+            },
+            "immediate": property("ImmArg", json!({"Default": {"def": "four"}})),
+            "four": {"Value": 4},
+            "set": property("RangeSet", json!({"Ranges": [[-1, 1], [4, 4]]})),
+        });
+        let Intrinsic { properties, features, .. } = intrinsics(&records, 23).unwrap().remove(0);
+        let row = "reads writes imm(1, -1..=4) values(1, -1..=1 | 4) default(1, 4)";
+        assert_eq!((properties.to_string().as_str(), row.parse()), (row, Ok(properties.clone())));
+        assert_eq!(properties.values(1).unwrap().to_string(), "-1..=1 | 4");
+        assert!(requirement::words(&features).eq(["a|c", "b|c"]));
     }
 
     #[test]

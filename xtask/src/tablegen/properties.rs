@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use intrinsics_db::Attribute::*;
-use intrinsics_db::{Immediate, Properties};
+use intrinsics_db::{Immediate, Properties, Values};
 
 use super::record::Record;
 
@@ -20,6 +20,7 @@ pub(super) fn properties(intrinsic: Record) -> Result<Properties> {
         attributes.insert(WillReturn);
     }
     let (mut immediates, mut ranges) = (BTreeSet::new(), BTreeMap::new());
+    let mut properties = Properties::default();
     for property in intrinsic.records("IntrProperties") {
         let is_plain = property.class() == "IntrinsicProperty";
         match if is_plain { property.name() } else { property.class() } {
@@ -35,7 +36,22 @@ pub(super) fn properties(intrinsic: Record) -> Result<Properties> {
             "Throws" => attributes.extend([Throws]),
             "IntrSpeculatable" => attributes.extend([Speculatable]),
             "IntrConvergent" => attributes.extend([Convergent]),
-            "ImmArg" => immediates.extend([property.number::<usize>("ArgNo")?]),
+            "ImmArg" => {
+                let number = property.number::<usize>("ArgNo")?;
+                immediates.insert(number);
+                let default =
+                    property.record("Default").and_then(|it| it.number::<i64>("Value").ok());
+                properties.defaults.extend(default.map(|value| (number - 1, value)));
+            }
+            "RangeSet" => {
+                let (number, runs) = (property.number::<usize>("ArgNo")?, property.pairs());
+                let (first, last) =
+                    runs.first().zip(runs.last()).context("a `RangeSet` has no ranges")?;
+                // Unlike `Range`, these include their ends.
+                ranges.insert(number, first[0]..=last[1]);
+                let values = Values::from_iter(runs.iter().map(|[first, last]| *first..=*last));
+                properties.value_sets.extend((runs.len() > 1).then_some((number - 1, values)));
+            }
             "Range" => {
                 let range = property.number("Lower")?..=property.number::<i64>("Upper")? - 1;
                 ranges.insert(property.number::<usize>("ArgNo")?, range);
@@ -49,7 +65,6 @@ pub(super) fn properties(intrinsic: Record) -> Result<Properties> {
     }
     // Number 0 is the result.
     let immediate = |number| Immediate { param: number - 1, range: ranges.remove(&number) };
-    let mut properties = Properties::default();
     properties.attributes = attributes.into_iter().collect();
     properties.immediates = immediates.into_iter().map(immediate).collect();
     Ok(properties)

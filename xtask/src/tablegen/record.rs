@@ -43,6 +43,14 @@ impl<'a> Record<'a> {
         self.fields[field].as_array().into_iter().flatten().filter_map(Value::as_i64).collect()
     }
 
+    /// The value of its field that is a list of pairs of numbers.
+    pub(super) fn pairs(self) -> Vec<[i64; 2]> {
+        let fields = self.fields.as_object().into_iter().flatten();
+        let mut lists =
+            fields.filter_map(|(_, value)| serde_json::from_value::<Vec<_>>(value.clone()).ok());
+        lists.find(|pairs| !pairs.is_empty()).unwrap_or_default()
+    }
+
     pub(super) fn record(self, field: &str) -> Option<Self> {
         self.referred(&self.fields[field])
     }

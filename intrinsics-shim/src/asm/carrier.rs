@@ -2,8 +2,9 @@
 
 use intrinsics_core::{Scalar, ValueType};
 
-use super::{Bank, Isa, Processor};
 use crate::ir::{Body, Value};
+use crate::isa::{Bank, Class, Isa};
+use crate::processor::Processor;
 
 /// A type that fills a register, and that stable `asm!` accepts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,26 +54,19 @@ impl Carrier {
         }
     }
 
-    pub(crate) fn rust(self, isa: Isa) -> String {
-        match (self, isa) {
-            (Self::Int(bits), _) => format!("u{bits}"),
-            (Self::Pointer, _) => "*mut u8".to_owned(),
-            (Self::Float(bits), _) => format!("f{bits}"),
-            (Self::Vector(bits), Isa::X86) => format!("::core::arch::x86_64::__m{bits}i"),
-            (Self::Vector(_), Isa::AArch64) => "::core::arch::aarch64::uint64x2_t".to_owned(),
+    pub(crate) fn rust(self, isa: &dyn Isa) -> String {
+        match self {
+            Self::Int(bits) => format!("u{bits}"),
+            Self::Pointer => "*mut u8".to_owned(),
+            Self::Float(bits) => format!("f{bits}"),
+            Self::Vector(bits) => {
+                format!("::core::arch::{}::{}", isa.arch(), isa.vector_type(bits))
+            }
         }
     }
 
-    /// Its class of registers in `asm!`, the same as LLVM's constraint, and the last one's number.
-    pub(crate) fn class(self, isa: Isa) -> (&'static str, &'static str, u8) {
-        match (isa, self.bank(), self.bits()) {
-            (Isa::X86, Bank::General, _) => ("reg", "r", 15),
-            (Isa::X86, _, 512) => ("zmm_reg", "v", 31),
-            (Isa::X86, _, 256) => ("ymm_reg", "x", 15),
-            (Isa::X86, ..) => ("xmm_reg", "x", 15),
-            (Isa::AArch64, Bank::General, _) => ("reg", "r", 30),
-            (Isa::AArch64, ..) => ("vreg", "w", 31),
-        }
+    pub(crate) fn class(self, isa: &dyn Isa) -> Class {
+        isa.class(self.bank(), self.bits())
     }
 
     /// The carrier that fills the whole of this one's register.

@@ -1,0 +1,27 @@
+//! The LLVM that makes shims, which may not be rustc's own.
+
+use std::sync::LazyLock;
+
+use intrinsics_core::live::{Live, named_library};
+use intrinsics_core::{Oracle, OracleError};
+use intrinsics_shim::Generator;
+
+use crate::compiler::{Compiler, TOOLCHAIN};
+
+/// Kept for as long as rustc runs, since starting the worker costs as much as five shims.
+pub(super) static GENERATOR: LazyLock<Result<Generator, OracleError>> =
+    LazyLock::new(|| start().map(Generator::new));
+
+/// What a function without a body is checked against, if that is not what rustc's own LLVM is.
+pub(crate) fn named_compiler() -> Option<&'static Compiler> {
+    static NAMED: LazyLock<Option<Compiler>> = LazyLock::new(|| {
+        named_library()?;
+        let major = GENERATOR.as_ref().ok()?.live().llvm();
+        Some(Compiler::new(TOOLCHAIN.version, major, || start().map_err(|it| it.to_string())))
+    });
+    NAMED.as_ref()
+}
+
+fn start() -> Result<Live, OracleError> {
+    Live::start(&TOOLCHAIN.shim_library()?, env!("WORKER"))
+}

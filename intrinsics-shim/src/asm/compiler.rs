@@ -1,0 +1,27 @@
+//! Having LLVM compile the IR of one shim.
+
+use intrinsics_core::live::{Live, Output};
+
+use super::listing::Assembly;
+use crate::processor::Processor;
+use crate::{Error, Plan};
+
+/// Compiles one plan for one processor.
+#[derive(Clone, Copy)]
+pub(crate) struct Compiler<'a> {
+    pub(crate) live: &'a Live,
+    pub(crate) processor: &'a Processor,
+    pub(crate) plan: &'a Plan,
+    pub(crate) immediates: &'a [i64],
+}
+
+impl Compiler<'_> {
+    /// `functions` are a module without its header.
+    pub(super) fn compile(self, functions: &str) -> Result<Assembly, Error> {
+        let machine = &self.processor.machine;
+        let ir = format!("target triple = \"{}\"\n{functions}", machine.triple);
+        let text =
+            self.live.compile(&ir, machine, Output::Assembly)?.map_err(|it| Error::llvm(&it))?;
+        Ok(Assembly::parse(&String::from_utf8_lossy(&text), self.processor.isa))
+    }
+}

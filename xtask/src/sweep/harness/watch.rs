@@ -1,0 +1,140 @@
+//! Fills every register and the stack with sentinels before some code, and checks them after it.
+//!
+//! The code stands between two illegal instructions, each followed by a text. A signal handler sees
+//! all registers at their full width, and may change them.
+
+use crate::Random;
+use crate::context::{self, Context};
+
+const ILLEGAL_INSTRUCTION: i32 = 4;
+const WITH_CONTEXT_ON_OWN_STACK: i32 = 0x0800_0004;
+
+/// The code gets a stack of its own, with this much below its pointer.
+const BELOW: usize = 1 << 16;
+
+/// So much of the real stack is copied for a function, whose arguments may be there.
+const ARGUMENTS: usize = 256;
+
+#[repr(align(64))]
+struct Stack([u8; BELOW + 4096]);
+static mut STACK: Stack = Stack([0; BELOW + 4096]);
+
+struct Watch {
+    random: Random,
+    broken: *mut [u8; 64],
+    input_sizes: Vec<usize>,
+    promises: String,
+    /// Each register before the first trap, and after it.
+    original: Vec<Vec<u8>>,
+    entered: Vec<Vec<u8>>,
+    stack: Vec<u8>,
+}
+static mut WATCH: Option<Watch> = None;
+
+#[repr(C)]
+struct Action {
+    handler: unsafe extern "C" fn(i32, usize, *mut u8),
+    blocked: [u64; 16],
+    flags: i32,
+    restorer: usize,
+}
+
+unsafe extern "C" {
+    fn sigaction(signal: i32, action: &Action, old: usize) -> i32;
+    /// The stack is its start, its flags and its size.
+    fn sigaltstack(stack: &[usize; 3], old: usize) -> i32;
+}
+
+/// A broken promise is written to `broken`.
+pub unsafe fn start(seed: u64, broken: *mut [u8; 64]) {
+    let (input_sizes, promises, original, entered, stack) = Default::default();
+    WATCH = Some(Watch { random: Random(seed << 32), broken, input_sizes, promises, original, entered, stack });
+    let size = 1 << 18;
+    assert_eq!(sigaltstack(&[vec![0_u8; size].leak().as_ptr() as usize, 0, size], 0), 0);
+    let action = Action { handler, blocked: [0; 16], flags: WITH_CONTEXT_ON_OWN_STACK, restorer: 0 };
+    assert_eq!(sigaction(ILLEGAL_INSTRUCTION, &action, 0), 0);
+}
+
+/// The bytes of each input of the next `asm!`. The rest of its register may hold anything.
+pub unsafe fn expect_inputs(sizes: &[usize]) {
+    (*&raw mut WATCH).as_mut().unwrap().input_sizes = sizes.to_vec();
+}
+
+/// Calls `function(from, to)` among sentinels.
+#[unsafe(naked)]
+pub unsafe extern "C" fn call(from: *const u8, to: *mut u8, function: unsafe extern "C" fn(*const u8, *mut u8)) {
+    #[cfg(target_arch = "x86_64")]
+    core::arch::naked_asm!("ud2", ".asciz \"@@function\"", "call rdx", "ud2", ".asciz \"@@leave\"", "ret");
+    #[cfg(target_arch = "aarch64")]
+    core::arch::naked_asm!(
+        ".inst 0", ".asciz \"@@function\"", ".p2align 2", "blr x2",
+        ".inst 0", ".asciz \"@@leave\"", ".p2align 2", "ret",
+    );
+}
+
+unsafe extern "C" fn handler(_: i32, _: usize, raw: *mut u8) {
+    let (mut context, watch) = (Context::new(raw), (*&raw mut WATCH).as_mut().unwrap());
+    match context.take_text() {
+        Some("leave") => watch.leave(&mut context),
+        Some(promises) => watch.enter(&mut context, promises),
+        // The processor lacks an instruction.
+        None => crate::_exit(1),
+    }
+}
+
+impl Watch {
+    unsafe fn enter(&mut self, context: &mut Context, promises: &str) {
+        self.promises = promises.to_owned();
+        self.original = context.values();
+        let inputs = self.named("in:");
+        for (register, value) in context.registers.iter().zip(&self.original) {
+            let kept = match inputs.iter().zip(&self.input_sizes).filter(|it| *it.0 == register.name).map(|it| *it.1).max() {
+                Some(size) => size,
+                None if promises == "function" && context::ARGUMENTS.contains(&&*register.name) => 8,
+                None => 0,
+            };
+            let mut value = value.clone();
+            self.random.fill(&mut value[kept..]);
+            register.set(&value);
+        }
+        let stack = &mut (*&raw mut STACK).0;
+        self.random.fill(stack);
+        let real = usize::from_le_bytes(self.original[0][..].try_into().unwrap()) + context::RETURN_ADDRESS;
+        stack[BELOW..][..ARGUMENTS].copy_from_slice(std::slice::from_raw_parts(real as *const u8, ARGUMENTS));
+        context.registers[0].set(&(stack.as_ptr() as usize + BELOW).to_le_bytes());
+        context.set_flags(self.random.next());
+        (self.entered, self.stack) = (context.values(), stack.to_vec());
+    }
+
+    unsafe fn leave(&mut self, context: &mut Context) {
+        let (outputs, is_function) = (self.named("out:"), self.promises == "function");
+        for (index, register) in context.registers.iter().enumerate() {
+            if outputs.contains(&register.name) {
+                continue;
+            }
+            let (before, after) = (&self.entered[index], register.get());
+            let kept = if is_function { context::preserved_bytes(&register.name) } else { after.len() };
+            if let Some(byte) = (0..kept).find(|it| before[*it] != after[*it]) {
+                self.report(&format!("it changes byte {byte} of {}", register.name));
+            }
+            register.set(&self.original[index]);
+        }
+        // Inline code has promised `nostack`. A function owns what is below the pointer.
+        let start = if is_function { BELOW } else { 0 };
+        if (&(*&raw const STACK).0)[start..] != self.stack[start..] {
+            self.report("it writes to the stack outside its frame");
+        }
+        if context.has_x87_values() {
+            self.report("it leaves values on the x87 stack");
+        }
+    }
+
+    fn named(&self, prefix: &str) -> Vec<String> {
+        self.promises.split(' ').filter_map(|it| it.strip_prefix(prefix)).map(context::whole_name).collect()
+    }
+
+    unsafe fn report(&self, text: &str) {
+        (*self.broken).fill(0);
+        (&mut *self.broken)[..text.len()].copy_from_slice(text.as_bytes());
+    }
+}

@@ -1,0 +1,111 @@
+//! Making the shims of one architecture, each with one choice of immediates.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use intrinsics_core::internal::is_available;
+use intrinsics_core::live::{Live, Output};
+use intrinsics_core::{Checker, Oracle, RustcVersion, Signature, Table, Target, architectures};
+use intrinsics_db::Definition;
+use intrinsics_shim::{Build, Error, Generator, Plan, Values};
+
+use crate::rustc::toolchain;
+
+/// One of these suits nearly every immediate whose values are not known.
+const GUESSES: [i64; 4] = [1, 4, 0, 8];
+
+pub(super) struct Maker {
+    pub(super) generator: Generator,
+    pub(super) target: Target,
+    pub(super) table: Table,
+    pub(super) rustc: RustcVersion,
+}
+
+/// A plan that LLVM compiles in a plain call.
+pub(super) struct Selected {
+    pub(super) plan: Plan,
+    pub(super) build: Build,
+    /// The one value of each immediate.
+    pub(super) choice: Vec<i64>,
+}
+
+impl Maker {
+    pub(super) fn new(library: &Path, arch: &str) -> Result<Self> {
+        let live = Live::start(library, std::env::current_exe()?)?;
+        let target = Target::of_arch(arch).next().context("no such architecture")?;
+        let table = Table::nearest(live.llvm());
+        Ok(Self { generator: Generator::new(live), target, table, rustc: toolchain()?.version })
+    }
+
+    /// The architecture's own intrinsics that are not overloaded.
+    pub(super) fn plain(&self) -> impl Iterator<Item = Definition> {
+        let is_ours =
+            |name| architectures(name).is_some() && is_available(name, self.target.arch());
+        self.table.intrinsics().filter(move |it| !it.is_overloaded() && is_ours(it.name()))
+    }
+
+    /// `None` if Rust's types don't carry it.
+    pub(super) fn plan(&self, name: &str) -> Result<Option<(Plan, Signature)>, Error> {
+        let report = Checker::new(self.table, self.rustc).check_name(name, "", &self.target);
+        let Some(signature) = &report.expected else { return Ok(None) };
+        match Plan::new(&report, signature) {
+            Ok(plan) if plan.is_deliverable(&self.target) => Ok(Some((plan, signature.clone()))),
+            Ok(_) | Err(Error::Uncarried(_)) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    pub(super) fn build(&self, cpu: Option<&str>, features: Vec<String>) -> Build {
+        Build {
+            cpu: cpu.map(str::to_owned),
+            features,
+            ..Build::new(self.target.clone(), self.rustc)
+        }
+    }
+
+    /// The plan with the first of the builds, and a choice of immediates, that LLVM can compile.
+    pub(super) fn select(&self, plan: &Plan, builds: &[Build]) -> Result<Option<Selected>> {
+        let guesses = if plan.immediates.is_empty() { &GUESSES[..1] } else { &GUESSES };
+        for (build, guess) in
+            builds.iter().flat_map(|build| guesses.iter().map(move |it| (build, *it)))
+        {
+            let mut plan = plan.clone();
+            let mut choice = Vec::new();
+            for (immediate, index) in plan.immediates.iter_mut().zip(0..) {
+                // Tiles are given by immediates, and must differ.
+                let guess =
+                    guess + if plan.link_name.starts_with("llvm.x86.t") { index } else { 0 };
+                let known = immediate.values.as_ref().filter(|it| !it.contains(guess.into()));
+                choice.push(known.and_then(|it| it.iter().next()).unwrap_or(guess));
+                immediate.values = Some(Values::from_iter(choice.last().copied()));
+            }
+            let machine = build.machine();
+            let ir = intrinsics_shim::module(
+                &[(&plan, "probe".to_owned(), choice.clone())],
+                &self.target,
+                &machine,
+            );
+            // LLVM fails on many instances of an overloaded intrinsic, and hangs on some.
+            let is_overloaded = self.table.get(&plan.link_name).is_none();
+            let live = self.generator.live();
+            let compiles = match is_overloaded {
+                true => matches!(live.try_compile(&ir, &machine, Output::Assembly), Ok(Ok(_))),
+                false => live.compile(&ir, &machine, Output::Assembly)?.is_ok(),
+            };
+            if compiles {
+                return Ok(Some(Selected { plan, build: build.clone(), choice }));
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Selected {
+    /// The path of the shim's function, if that is called `name`.
+    pub(super) fn instance(&self, name: &str) -> String {
+        let constants = self.plan.immediates.iter().zip(&self.choice).map(|(immediate, value)| {
+            if immediate.bits == 1 { (*value != 0).to_string() } else { value.to_string() }
+        });
+        format!("{name}::<{}>", Vec::from_iter(constants).join(", "))
+    }
+}

@@ -1,0 +1,213 @@
+//! Runs shims among sentinels, and compares their results with those of direct calls.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Result, ensure};
+use fastrand::Rng;
+use intrinsics_core::architectures;
+use intrinsics_core::internal::{is_available, output};
+use intrinsics_core::live::Output;
+use intrinsics_shim::Build;
+
+use super::maker::Maker;
+use super::{instrument, reference};
+use crate::needs::instances;
+use crate::rustc::{rustc_command, toolchain};
+
+const HARNESS: [(&str, &str); 3] = [
+    ("main.rs", include_str!("harness/main.rs")),
+    ("context.rs", include_str!("harness/context.rs")),
+    ("watch.rs", include_str!("harness/watch.rs")),
+];
+
+/// Generic intrinsics take turns with these, since a shim's registers may be narrower than the
+/// processor's.
+const WIDENING: [&str; 3] = ["avx2", "avx512vl", "sve"];
+
+/// How many shims one program holds.
+const BATCH: usize = 500;
+
+struct Case {
+    /// The shim, and a function that calls it with the slots.
+    items: String,
+    /// Its entry in the harness's list.
+    entry: String,
+    /// The object file of the direct call.
+    direct: Vec<u8>,
+}
+
+struct Runner<'a> {
+    maker: &'a Maker,
+    /// Cargo's runner for the target, if it has one.
+    emulator: Option<String>,
+    /// The stable features that the processor has. An emulator is taken to have all.
+    features: Vec<String>,
+}
+
+pub(super) fn sweep(maker: &Maker, one_in: usize, seed: u64, named: &[String]) -> Result<()> {
+    let (runner, mut rng) = (Runner::new(maker)?, Rng::with_seed(seed));
+    let arch = maker.target.arch();
+    let overloaded =
+        maker.table.intrinsics().filter(|it| it.is_overloaded() && is_available(it.name(), arch));
+    // Their result must be a mask, which LLVM does not check, and which no instance here has.
+    let overloaded = overloaded.filter(|it| !it.name().ends_with(".mask"));
+    let widths: &[u32] = if arch == "x86_64" { &[128, 256, 512] } else { &[64, 128] };
+    let overloaded =
+        overloaded.flat_map(|it| instances(maker.table, it, widths)).map(|it| it.link_name);
+    let widening: Vec<_> =
+        WIDENING.into_iter().filter(|it| runner.features.iter().any(|has| has == it)).collect();
+    let mut wanted = Vec::from_iter(
+        named
+            .iter()
+            .map(|it| it.split_once(':').unwrap_or((it, "")))
+            .map(|it| (it.0.to_owned(), it.1)),
+    );
+    for name in maker.plain().map(|it| it.name().to_owned()).chain(overloaded) {
+        let feature =
+            widening.get(rng.usize(..=widening.len())).filter(|_| architectures(&name).is_none());
+        if rng.usize(..one_in.max(1)) == 0 {
+            wanted.push((name, feature.copied().unwrap_or_default()));
+        }
+    }
+    let mut cases = Vec::new();
+    for (name, feature) in &wanted {
+        cases.extend(runner.case(cases.len(), name, feature)?);
+    }
+    let mut counts = BTreeMap::<String, usize>::new();
+    for batch in cases.chunks(BATCH) {
+        for line in runner.run(batch)?.lines() {
+            let verdict = line.split(' ').next().unwrap_or_default();
+            *counts.entry(verdict.to_owned()).or_default() += 1;
+            if verdict == "differs" {
+                println!("{line}");
+            }
+        }
+    }
+    let [agrees, varies, faults, differs] =
+        ["agrees", "varies", "faults", "differs"].map(|it| counts.get(it).copied().unwrap_or(0));
+    println!(
+        "{arch} with LLVM {}: {} shims for this processor; {agrees} agree with a direct call; {varies} keep \
+         their promises, but have no one result; {faults} can't run here; {differs} differences",
+        maker.table.major(),
+        cases.len()
+    );
+    ensure!(agrees + varies + faults + differs == cases.len(), "some shims were not reported");
+    ensure!(differs == 0, "some shims are wrong");
+    ensure!(agrees * 2 > cases.len(), "too few shims ran");
+    Ok(())
+}
+
+impl<'a> Runner<'a> {
+    fn new(maker: &'a Maker) -> Result<Self> {
+        let emulator = cargo_setting(maker, "RUNNER");
+        let cpu =
+            if emulator.is_some() { "-Ctarget-cpu=neoverse-v2" } else { "-Ctarget-cpu=native" };
+        let mut rustc = toolchain()?.command();
+        rustc.env("RUSTC_BOOTSTRAP", "-1").args([
+            "--print=cfg",
+            cpu,
+            "--target",
+            maker.target.triple(),
+        ]);
+        let printed = output(&mut rustc)?;
+        let features = printed.lines().filter_map(|line| line.strip_prefix("target_feature="));
+        Ok(Self {
+            maker,
+            emulator,
+            features: features.map(|it| it.trim_matches('"').to_owned()).collect(),
+        })
+    }
+
+    /// `None` if there is no shim, or if this processor lacks its features.
+    fn case(&self, number: usize, name: &str, feature: &str) -> Result<Option<Case>> {
+        let maker = self.maker;
+        let Ok(Some((plan, signature))) = maker.plan(name) else { return Ok(None) };
+        // As for a user: the features that are given or inferred, and else all that there are.
+        let given = feature.split_terminator(',').map(str::to_owned).collect();
+        let builds = [given, self.features.clone()].map(|features| maker.build(None, features));
+        let builds: Vec<Build> =
+            builds.iter().filter_map(|it| it.for_plan(&plan, maker.table.major()).ok()).collect();
+        let Some(selected) = maker.select(&plan, &builds)? else { return Ok(None) };
+        let Ok(shim) = maker.generator.shim(&selected.plan, &selected.build) else {
+            return Ok(None);
+        };
+        let direct = reference::function(&format!("direct{number}"), &selected, &signature);
+        let is_here =
+            self.emulator.is_some() || shim.features.iter().all(|it| self.features.contains(it));
+        let Some(direct) = direct.filter(|_| is_here && !plan.diverges()) else { return Ok(None) };
+        let features = [&selected.build.features[..], &shim.features].concat();
+        let machine = maker.build(None, features).machine();
+        let ir = format!("target triple = \"{}\"\n{direct}", machine.triple);
+        let Ok(Ok(direct)) = maker.generator.live().compile(&ir, &machine, Output::Object) else {
+            return Ok(None);
+        };
+
+        let function = format!("shim{number}");
+        let arguments: String =
+            (0..plan.params.len()).map(|slot| format!("take(from, {slot}),")).collect();
+        let results: String = match plan.results.len() {
+            1 => "put(to, 0, results);".to_owned(),
+            count => (0..count).map(|slot| format!("put(to, {slot}, results.{slot});")).collect(),
+        };
+        let items = format!(
+            "{}unsafe fn call{number}(from: *const u8, to: *mut u8) {{ let results = {}({arguments}); {results} }}\n\
+             unsafe extern \"C\" {{ fn direct{number}(from: *const u8, to: *mut u8); }}\n",
+            instrument::instrumented(&shim.function(&function)?, maker.target.arch())?,
+            selected.instance(&function),
+        );
+        let entry = format!(
+            "Case {{ name: {:?}, is_generic: {}, params: &[{}], shim: call{number}, direct: direct{number} }},\n",
+            format!("{name}:{}", selected.build.features.first().map_or("", String::as_str)),
+            architectures(name).is_none(),
+            reference::lanes(&selected, &signature).join(", "),
+        );
+        Ok(Some(Case { items, entry, direct }))
+    }
+
+    /// A line for each case.
+    fn run(&self, cases: &[Case]) -> Result<String> {
+        let folder = tempfile::tempdir()?;
+        let (mut items, mut entries, mut objects) = (String::new(), String::new(), String::new());
+        for (index, case) in cases.iter().enumerate() {
+            (items, entries) = (items + &case.items, entries + &case.entry);
+            fs::write(folder.path().join(format!("{index}.o")), &case.direct)?;
+            writeln!(objects, "{index}.o")?;
+        }
+        let cases = format!("{items}const CASES: &[Case] = &[{entries}];");
+        for (name, text) in
+            HARNESS.into_iter().chain([("cases.rs", &*cases), ("objects", &objects)])
+        {
+            fs::write(folder.path().join(name), text)?;
+        }
+        let mut rustc = rustc_command();
+        rustc.current_dir(&folder).args([
+            "main.rs",
+            "--edition=2024",
+            "-Copt-level=1",
+            "-Awarnings",
+        ]);
+        // A direct call may need a function that the runtime lacks. It then faults.
+        rustc.args([
+            "-Clink-arg=@objects",
+            "-Clink-arg=-lm",
+            "-Clink-arg=-Wl,--unresolved-symbols=ignore-all",
+        ]);
+        rustc
+            .arg("-Crelro-level=off")
+            .args(cargo_setting(self.maker, "LINKER").map(|linker| format!("-Clinker={linker}")));
+        output(rustc.args(["--target", self.maker.target.triple()]))?;
+        let program = folder.path().join("main").display().to_string();
+        let mut words =
+            self.emulator.iter().flat_map(|it| it.split_whitespace()).chain([&*program]);
+        Ok(output(Command::new(words.next().unwrap_or_default()).args(words).current_dir(&folder))?)
+    }
+}
+
+/// The value of `CARGO_TARGET_<TRIPLE>_<KEY>`.
+fn cargo_setting(maker: &Maker, key: &str) -> Option<String> {
+    let triple = maker.target.triple().replace('-', "_").to_uppercase();
+    env::var(format!("CARGO_TARGET_{triple}_{key}")).ok()
+}
