@@ -18,14 +18,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     #[cfg(feature = "shims")]
     {
         // Cargo then builds the macros again, and with them every crate that has a shim.
-        println!("cargo::rerun-if-env-changed={}", intrinsics_core::live::LIBRARY_VARIABLE);
-        // Cargo keeps `OUT_DIR` for as long as the macros, but not this file.
-        let worker = std::path::Path::new(&env::var("OUT_DIR")?).join("worker");
-        let worker = worker.with_extension(env::consts::EXE_EXTENSION);
-        // An editor may still be running the old one, which then can't be written to.
-        _ = std::fs::remove_file(&worker);
-        std::fs::copy(env::current_exe()?, &worker)?;
-        println!("cargo::rustc-env=WORKER={}", worker.display());
+        println!("cargo::rerun-if-env-changed={}", intrinsics_core::internal::LIBRARY_VARIABLE);
+        intrinsics_core::internal::keep_as_worker()?;
     }
     Ok(())
 }

@@ -42,7 +42,7 @@ fn the_rust_compiles() {
         if is_nightly || has_library() {
             let source = Source::new(&format!("{} {block}", if is_nightly { GATES } else { "" }));
             let mut rustc = if is_nightly { source.rustc() } else { source.stable_rustc() };
-            succeed(rustc.args(["--crate-type=lib", "--emit=metadata"]));
+            succeed(rustc.args(&PRODUCTS.libraries).args(["--crate-type=lib", "--emit=metadata"]));
         }
     }
 }
@@ -52,6 +52,12 @@ fn the_build_script_is_the_one_that_is_built() {
     let built =
         fs::read_to_string(Path::new(REPOSITORY).join("examples/nvptx-kernel/build.rs")).unwrap();
     assert!(blocks("rust,no_run").iter().all(|block| block.ends_with(&built)));
+}
+
+#[test]
+fn the_snapshot_test_is_the_one_that_is_run() {
+    let run = include_str!("../examples/snapshot-test/tests/intrinsics.rs");
+    assert!(blocks("rust,ignore").iter().any(|block| block.ends_with(run)));
 }
 
 #[test]

@@ -12,9 +12,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fs};
 
-use intrinsics_core::internal::{Flags, Toolchain, cargo_cfg, described_target, is_gpu};
-use intrinsics_core::live::{LIBRARY_VARIABLE, Live, Output, serve_if_worker};
-use intrinsics_core::{Checker, Oracle, Report, Table, Target, Verdict};
+use intrinsics_core::internal::{
+    Flags, LIBRARY_VARIABLE, LINK_PREFIX, Route, Toolchain, cargo_cfg, choose_checker,
+    described_target, load_library,
+};
+use intrinsics_core::live::{Live, Output, serve_if_worker};
+use intrinsics_core::{Checker, Oracle, OracleKind, Report, Target};
 use intrinsics_shim::{Build, LINKED_SYMBOLS, Module, Plan, ensure_generation};
 use intrinsics_source::{Cfg, Crate, Declaration, Dependency, Edition, Environment, Form};
 
@@ -45,7 +48,7 @@ pub fn link_shims_of(roots: impl IntoIterator<Item = impl AsRef<Path>>) {
 
 fn link(roots: &[PathBuf]) -> Result<()> {
     let target = described_target(&env::var("TARGET")?, &cargo_cfg())?;
-    if !is_gpu(target.arch()) {
+    if Route::of(&target) != Some(Route::Bitcode) {
         return Ok(());
     }
     let mut flags = Flags::default();
@@ -54,7 +57,7 @@ fn link(roots: &[PathBuf]) -> Result<()> {
 
     println!("cargo::rerun-if-env-changed={LIBRARY_VARIABLE}");
     let toolchain = Toolchain::from_environment()?;
-    let live = Live::start(&toolchain.shim_library()?, env::current_exe()?)?;
+    let live = load(&toolchain)?;
     if let Some(own) = toolchain.llvm.filter(|own| *own < live.llvm()) {
         println!(
             "cargo::warning=a linker of LLVM {own} may not read the bitcode of LLVM {}",
@@ -62,7 +65,8 @@ fn link(roots: &[PathBuf]) -> Result<()> {
         );
     }
     let version = toolchain.version;
-    let checker = Checker::new(Table::nearest(live.llvm()), version);
+    let load_again = move || load(&toolchain).map_err(|error| error.to_string());
+    let (checker, _) = choose_checker(live.llvm(), version, OracleKind::Auto, load_again)?;
 
     let cfg = configuration();
     let build = Build {
@@ -74,7 +78,7 @@ fn link(roots: &[PathBuf]) -> Result<()> {
     let target = &build.target;
     let mut module = Module::new(target, flags.merge_functions);
     for root in roots {
-        let source = Crate::read(root, Edition::E2024, "llvm.", Arc::new(BuildScript))?;
+        let source = Crate::read(root, Edition::LATEST, LINK_PREFIX, Arc::new(BuildScript))?;
         source.files().for_each(|file| println!("cargo::rerun-if-changed={}", file.display()));
         for plan in source.declarations().iter().flat_map(|it| plans(it, &cfg, &checker, target)) {
             let name = &plan.link_name;
@@ -108,6 +112,11 @@ fn link(roots: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
+fn load(toolchain: &Toolchain) -> Result<Live> {
+    let worker = env::current_exe()?;
+    Ok(load_library(None, None, || Ok(toolchain), |library| Live::start(library, &worker))?)
+}
+
 /// What cargo says of the build. The other options may hold or not.
 fn configuration() -> Cfg {
     let mut cfg = Cfg::new();
@@ -133,19 +142,19 @@ fn plans(declaration: &Declaration, cfg: &Cfg, checker: &Checker, target: &Targe
                     .filter(|it| it.arity() == arity)
                     .collect()
             }
-            _ => vec![checker.spelled_instance(&name, target).ok()?],
+            _ if checker.cases(&name, None, target).iter().any(|it| it.report.needs_shim()) => {
+                vec![checker.spelled_instance(&name, target).ok()?]
+            }
+            _ => return None,
         };
         let plan = |report: Report| {
             let mut plan = Plan::new(&report, report.declared.as_ref()?).ok()?;
             for (immediate, constant) in plan.immediates.iter_mut().zip(&written.const_parameters) {
-                if let Some((_, values)) =
-                    attribute.ranges.iter().rfind(|(name, _)| **name == *constant.name)
-                {
-                    immediate.values = values.parse().ok();
+                if let Some(values) = attribute.values_of(&constant.name) {
+                    immediate.values = Some(values.clone());
                 }
             }
-            let is_cast = plan.has_stand_ins() && report.verdict == Verdict::Ok;
-            (is_cast || declaration.form() == Form::Bodiless).then_some(plan)
+            Some(plan)
         };
         // The attribute tells forms of one arity apart by their types. The linker drops the others.
         Some(Vec::from_iter(report.into_iter().filter_map(plan)))

@@ -1,68 +1,20 @@
 //! The flags that several commands share. Each command has its own beside its code.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::{Args, ColorChoice, Parser, ValueEnum};
-use intrinsics_core::internal::Flags;
-use intrinsics_core::{MergeFunctions, RustcVersion};
-
-use crate::commands::Command;
-use crate::project::Selection;
-
-/// Check declarations of LLVM intrinsics, for every architecture from one host
-#[derive(Parser)]
-#[command(name = "cargo-intrinsics", bin_name = "cargo intrinsics", version)]
-#[command(after_help = "\
-Examples:
-  cargo intrinsics check --workspace
-  cargo intrinsics search avx512 fpclass
-  cargo intrinsics decl llvm.ctpop.v4i32
-  cargo intrinsics diff 22 23 .
-
-Exit status: 0 no denied finding, 1 a denied finding, 2 could not run")]
-pub(crate) struct Cli {
-    #[command(subcommand)]
-    pub(crate) command: Command,
-    #[command(flatten)]
-    pub(crate) shell: ShellArgs,
-    /// The number of threads [default: one for each processor]
-    #[arg(short, long, global = true, value_name = "N", help_heading = "Output")]
-    pub(crate) jobs: Option<NonZeroUsize>,
-}
-
-impl Cli {
-    /// Cargo passes the subcommand's name first; someone who runs the binary may not.
-    pub(crate) fn from_command_line() -> Self {
-        let arguments = std::env::args_os().enumerate();
-        let ours = arguments.filter(|(index, argument)| *index != 1 || argument != "intrinsics");
-        Self::parse_from(ours.map(|(_, argument)| argument))
-    }
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Output")]
-pub(crate) struct ShellArgs {
-    /// When to use colour
-    #[arg(long, global = true, value_name = "WHEN", default_value_t)]
-    pub(crate) color: ColorChoice,
-    /// Print only findings and errors
-    #[arg(short, long, global = true, conflicts_with = "verbose")]
-    pub(crate) quiet: bool,
-    /// Also print what is read, and against what it is checked
-    #[arg(short, long, global = true, action = clap::ArgAction::Count)]
-    pub(crate) verbose: u8,
-}
+use clap::{Args, ValueEnum};
+use intrinsics_check::internal::{Flags, signed_feature};
+use intrinsics_check::{Check, MergeFunctions, RustcVersion};
 
 /// What to read, for which targets, and against which LLVM.
-#[derive(Args, Clone)]
+#[derive(Args)]
 pub(crate) struct ScanArgs {
     #[command(flatten)]
-    pub(crate) selection: Selection,
+    selection: Selection,
     #[command(flatten)]
-    pub(crate) build: BuildArgs,
+    build: BuildArgs,
     #[command(flatten)]
-    pub(crate) oracle: OracleArgs,
+    oracle: OracleArgs,
 }
 
 /// Where to look a name up.
@@ -70,60 +22,51 @@ pub(crate) struct ScanArgs {
 pub(crate) struct LookupArgs {
     /// For this triple or JSON specification (repeatable) [default: every one with the intrinsic]
     #[arg(long = "target", value_name = "TRIPLE", help_heading = "Targets")]
-    pub(crate) targets: Vec<String>,
+    targets: Vec<String>,
     #[command(flatten)]
-    pub(crate) oracle: OracleArgs,
+    oracle: OracleArgs,
 }
 
-#[derive(Args, Clone, Default)]
+#[derive(Args)]
 #[command(next_help_heading = "Targets")]
 pub(crate) struct BuildArgs {
     /// Check for this triple or JSON specification (repeatable) [default: every architecture]
     #[arg(long = "target", value_name = "TRIPLE")]
-    pub(crate) targets: Vec<String>,
+    targets: Vec<String>,
     /// The processor, as for rustc's -Ctarget-cpu
     #[arg(long, value_name = "CPU")]
-    pub(crate) target_cpu: Option<String>,
+    target_cpu: Option<String>,
     /// Features such as +avx2,-fma, as for rustc's -Ctarget-feature (repeatable)
     #[arg(long = "target-feature", value_name = "LIST", allow_hyphen_values = true)]
     #[arg(value_delimiter = ',', value_parser = signed_feature)]
-    pub(crate) target_features: Vec<String>,
+    target_features: Vec<String>,
     /// What may become of identical functions, as for rustc [default: the target's]
     #[arg(short = 'Z', value_name = "merge-functions=POLICY", value_parser = merge_functions)]
     merge_functions: Option<MergeFunctions>,
     /// An option that holds, as NAME or NAME="VALUE" (repeatable)
     #[arg(long, value_name = "OPTION", value_parser = cfg_option)]
-    pub(crate) cfg: Vec<(String, Option<String>)>,
+    cfg: Vec<String>,
 }
 
-impl BuildArgs {
-    /// Lets these flags win over those that rustc gets anyway.
-    pub(crate) fn add_to(&self, flags: &mut Flags) {
-        flags.cpu = self.target_cpu.clone().or(flags.cpu.take());
-        flags.add_features(self.target_features.iter().map(String::as_str));
-        flags.merge_functions = self.merge_functions.or(flags.merge_functions);
-    }
-}
-
-#[derive(Args, Clone, Default)]
+#[derive(Args)]
 #[command(next_help_heading = "LLVM")]
 pub(crate) struct OracleArgs {
     /// Check against this LLVM major (repeatable) [default: the active rustc's]
     #[arg(long, value_name = "MAJOR")]
-    pub(crate) llvm: Vec<u32>,
+    llvm: Vec<u32>,
     /// The rustc that decides the ABI string, and which stand-ins are cast [default: the active one]
     #[arg(long, value_name = "VERSION", value_parser = rustc_version)]
-    pub(crate) rustc_version: Option<RustcVersion>,
+    rustc_version: Option<RustcVersion>,
     /// Where the facts about intrinsics come from
     #[arg(long, value_enum, default_value_t)]
-    pub(crate) oracle: OracleKind,
+    oracle: OracleKind,
     /// The libLLVM to ask [default: $INTRINSICS_LLVM_LIB, or the active toolchain's]
     #[arg(long, value_name = "FILE")]
-    pub(crate) llvm_lib: Option<PathBuf>,
+    llvm_lib: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-pub(crate) enum OracleKind {
+enum OracleKind {
     /// The tables, and libLLVM for what they don't know
     #[default]
     Auto,
@@ -133,10 +76,125 @@ pub(crate) enum OracleKind {
     Live,
 }
 
-fn signed_feature(text: &str) -> Result<String, String> {
-    match text.trim() {
-        feature if feature.is_empty() || feature.starts_with(['+', '-']) => Ok(feature.to_owned()),
-        feature => Err(format!("write `+{feature}` to enable it, or `-{feature}` to disable it")),
+/// What the command line says about which crates to read. The flags mean what they mean to cargo.
+#[derive(Args)]
+struct Selection {
+    /// A package or workspace folder, a Cargo.toml, a crate root, or to check a .ll or .bc file
+    /// [default: the current package]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The Cargo.toml to start from
+    #[arg(long, value_name = "FILE", help_heading = "Packages")]
+    manifest_path: Option<PathBuf>,
+    /// Read this member of the workspace (repeatable)
+    #[arg(short, long = "package", value_name = "SPEC", help_heading = "Packages")]
+    packages: Vec<String>,
+    /// Read every member of the workspace
+    #[arg(long, help_heading = "Packages")]
+    workspace: bool,
+    /// Leave this member out of --workspace (repeatable)
+    #[arg(long, value_name = "SPEC", requires = "workspace", help_heading = "Packages")]
+    exclude: Vec<String>,
+    /// Features that are on, between commas or spaces; the others may be on or off
+    #[arg(short = 'F', long, help_heading = "Packages")]
+    features: Vec<String>,
+    /// Turn every feature on
+    #[arg(long, help_heading = "Packages")]
+    all_features: bool,
+    /// Leave the default features off
+    #[arg(long, help_heading = "Packages")]
+    no_default_features: bool,
+    /// Read every crate of each package [default]
+    #[arg(long, help_heading = "Crates")]
+    all_targets: bool,
+    /// Read the library; it and build.rs come with any of these flags, as in cargo
+    #[arg(long, help_heading = "Crates")]
+    lib: bool,
+    /// Read the binaries
+    #[arg(long, help_heading = "Crates")]
+    bins: bool,
+    /// Read the tests, and what has unit tests
+    #[arg(long, help_heading = "Crates")]
+    tests: bool,
+    /// Read the examples
+    #[arg(long, help_heading = "Crates")]
+    examples: bool,
+    /// Read the benchmarks, and what may have some
+    #[arg(long, help_heading = "Crates")]
+    benches: bool,
+    /// Don't let cargo create a Cargo.lock; one that exists is never changed
+    #[arg(long, help_heading = "Cargo")]
+    locked: bool,
+    /// Don't let cargo use the network
+    #[arg(long, help_heading = "Cargo")]
+    offline: bool,
+    /// Both --locked and --offline
+    #[arg(long, help_heading = "Cargo")]
+    frozen: bool,
+}
+
+/// Calls `set` with each of the values of a flag.
+pub(crate) fn with<'a, T: Clone + 'a>(
+    check: Check,
+    values: impl IntoIterator<Item = &'a T>,
+    set: fn(Check, T) -> Check,
+) -> Check {
+    values.into_iter().cloned().fold(check, set)
+}
+
+impl ScanArgs {
+    pub(crate) fn add_to(&self, check: Check) -> Check {
+        self.oracle.add_to(self.build.add_to(self.selection.add_to(check)))
+    }
+}
+
+impl LookupArgs {
+    pub(crate) fn add_to(&self, check: Check) -> Check {
+        self.oracle.add_to(with(check, &self.targets, Check::target))
+    }
+}
+
+impl BuildArgs {
+    pub(crate) fn add_to(&self, check: Check) -> Check {
+        let check = with(check, &self.targets, Check::target);
+        let check = with(check, &self.target_cpu, Check::target_cpu);
+        let check = with(check, &self.target_features, Check::target_feature);
+        let check = with(check, &self.merge_functions, Check::merge_functions);
+        with(check, &self.cfg, Check::cfg)
+    }
+}
+
+impl OracleArgs {
+    pub(crate) fn add_to(&self, check: Check) -> Check {
+        let check = with(check, &self.llvm, Check::llvm);
+        let check = with(check, &self.rustc_version, Check::rustc_version);
+        with(check, &self.llvm_lib, Check::llvm_lib).oracle(match self.oracle {
+            OracleKind::Auto => intrinsics_check::OracleKind::Auto,
+            OracleKind::Tables => intrinsics_check::OracleKind::Tables,
+            OracleKind::Live => intrinsics_check::OracleKind::Live,
+        })
+    }
+}
+
+impl Selection {
+    fn add_to(&self, check: Check) -> Check {
+        let check = with(check, &self.paths, Check::path);
+        let check = with(check, &self.manifest_path, Check::manifest_path);
+        let check = with(check, &self.packages, Check::package);
+        let check = with(check, &self.exclude, Check::exclude);
+        with(check, &self.features, Check::features)
+            .workspace(self.workspace)
+            .all_features(self.all_features)
+            .no_default_features(self.no_default_features)
+            .all_targets(self.all_targets)
+            .lib(self.lib)
+            .bins(self.bins)
+            .tests(self.tests)
+            .examples(self.examples)
+            .benches(self.benches)
+            .locked(self.locked)
+            .offline(self.offline)
+            .frozen(self.frozen)
     }
 }
 
@@ -145,13 +203,8 @@ fn merge_functions(text: &str) -> Result<MergeFunctions, &'static str> {
     policy.ok_or("expected merge-functions=disabled, =trampolines or =aliases")
 }
 
-fn cfg_option(text: &str) -> Result<(String, Option<String>), &'static str> {
-    let (key, value) = text.split_once('=').map_or((text, None), |(key, it)| (key, Some(it)));
-    let key = key.trim();
-    if key.is_empty() || !key.chars().all(|letter| letter.is_alphanumeric() || letter == '_') {
-        return Err("expected NAME or NAME=\"VALUE\"");
-    }
-    Ok((key.to_owned(), value.map(|value| value.trim().trim_matches('"').to_owned())))
+fn cfg_option(text: &str) -> Result<String, &'static str> {
+    Flags::cfg_option(text).map(|_| text.to_owned())
 }
 
 fn rustc_version(text: &str) -> Result<RustcVersion, &'static str> {

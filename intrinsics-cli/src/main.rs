@@ -1,43 +1,39 @@
-//! `cargo intrinsics`: checks a crate's declarations of LLVM intrinsics, for every architecture.
+//! `cargo intrinsics`: arguments in, text out. `intrinsics-check` does the work.
 
 mod args;
-mod baseline;
-mod catalog;
+mod cli;
 mod commands;
-mod diagnostic;
-mod fix;
-mod ir;
 mod levels;
-mod oracles;
-mod project;
 mod report;
-mod scan;
-mod settings;
-mod staged;
-mod toolchain;
+mod status;
 
 use std::process::ExitCode;
 
-use crate::args::Cli;
-use crate::commands::Status;
-use crate::report::shell;
+use clap::CommandFactory;
+use intrinsics_check::Check;
+use intrinsics_check::internal::{Event, serve_if_worker, watched};
 
-/// Reading source recurses as deeply as its limits allow.
-const STACK_BYTES: usize = 64 << 20;
+use crate::cli::Cli;
+use crate::report::{progress, shell};
+use crate::status::Status;
 
 fn main() -> ExitCode {
-    intrinsics_core::live::serve_if_worker();
+    serve_if_worker();
     let cli = Cli::from_command_line();
     shell::configure(&cli.shell);
-    let status = run(&cli).unwrap_or_else(|error| {
+    let check = watched(Check::default(), show).jobs(cli.jobs.map_or(0, usize::from));
+    let status = cli.command.run(check, Cli::command).unwrap_or_else(|error| {
         shell::error(&format!("{error:#}"));
         Status::CouldNotRun
     });
     ExitCode::from(status as u8)
 }
 
-fn run(cli: &Cli) -> anyhow::Result<Status> {
-    let threads = cli.jobs.map_or(0, usize::from);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
-    pool.build()?.install(|| cli.command.run())
+fn show(event: Event<'_>) {
+    match event {
+        Event::Status(verb, object) => shell::status(verb, object),
+        Event::Detail(verb, object) => shell::detail(verb, object),
+        Event::Warning(text) => shell::warning(text),
+        Event::Progress(name, total) => progress::reach(name, total),
+    }
 }

@@ -9,6 +9,8 @@ pub struct Flags {
     pub cpu: Option<String>,
     /// `-Ctarget-feature`: each name once, with whether it is turned on.
     pub features: Vec<(String, bool)>,
+    /// `--cfg`: each name, with its value if it has one.
+    pub cfg: Vec<(String, Option<String>)>,
     /// `-Zmerge-functions`
     pub merge_functions: Option<MergeFunctions>,
 }
@@ -17,7 +19,13 @@ impl Flags {
     /// Takes in more of a command line, which wins over what came before.
     pub fn read<'a>(&mut self, words: impl IntoIterator<Item = &'a str>) {
         // An option's name may be joined to its `-C` or follow it.
-        for word in words {
+        let mut words = words.into_iter();
+        while let Some(word) = words.next() {
+            if let Some(rest) = word.strip_prefix("--cfg") {
+                let option = rest.strip_prefix('=').or_else(|| words.next());
+                self.cfg.extend(option.and_then(|it| Self::cfg_option(it).ok()));
+                continue;
+            }
             let option = ["-C", "-Z", "--codegen="]
                 .iter()
                 .fold(word, |it, flag| it.trim_start_matches(flag));
@@ -31,12 +39,31 @@ impl Flags {
         }
     }
 
+    /// Reads a value of `--cfg`.
+    pub fn cfg_option(text: &str) -> Result<(String, Option<String>), &'static str> {
+        let (key, value) = text.split_once('=').map_or((text, None), |(key, it)| (key, Some(it)));
+        let key = key.trim();
+        if key.is_empty() || !key.chars().all(|letter| letter.is_alphanumeric() || letter == '_') {
+            return Err("expected NAME or NAME=\"VALUE\"");
+        }
+        Ok((key.to_owned(), value.map(|value| value.trim().trim_matches('"').to_owned())))
+    }
+
     /// Takes in features that start with `+` or `-`.
     pub fn add_features<'a>(&mut self, signed: impl IntoIterator<Item = &'a str>) {
         for (sign, name) in signed.into_iter().filter_map(|feature| feature.split_at_checked(1)) {
             self.features.retain(|(earlier, _)| earlier != name);
             self.features.push((name.to_owned(), sign == "+"));
         }
+    }
+
+    /// Takes in other flags, which win over these.
+    pub fn extend(&mut self, later: &Self) {
+        self.cpu = later.cpu.clone().or(self.cpu.take());
+        self.merge_functions = later.merge_functions.or(self.merge_functions);
+        self.features.retain(|(name, _)| !later.features.iter().any(|(other, _)| other == name));
+        self.features.extend_from_slice(&later.features);
+        self.cfg.extend_from_slice(&later.cfg);
     }
 
     /// The features, borrowed.

@@ -20,15 +20,14 @@
 //!
 //! What this documentation leaves out serves the project's other crates, and may change at any time.
 
-mod abi;
 mod arch;
+mod attribute;
 mod bypass;
-mod calls;
+mod call;
 mod check;
-mod finding;
 mod flags;
 mod ir;
-mod lint;
+mod lints;
 #[cfg(feature = "worker")]
 pub mod live;
 mod lowering;
@@ -38,24 +37,30 @@ mod oracle;
 mod overload;
 mod prose;
 mod rustc;
+#[cfg(feature = "serde")]
+mod serialize;
+mod shims;
 mod spelling;
 mod target;
 mod toolchain;
 mod verdict;
 
 pub use arch::architectures;
+pub use call::{Argument, Call};
 pub use check::Checker;
-pub use finding::Finding;
+pub use check::choice::OracleKind;
 pub use intrinsics_db::{
-    Lanes, ParseError, Pattern, Releases, Rewrite, Scalar, Signature, Table, Type, ValueType,
+    Attribute, Definition, Immediate, Lanes, ParseError, Pattern, Properties, Releases, Rewrite,
+    Scalar, Signature, Table, Type, ValueType, Values,
 };
 pub use intrinsics_rules::Cast;
-pub use lint::{Level, Lint};
+pub use lints::{Finding, Level, Lint};
 pub use lowering::{
     EnumRepr, FloatType, IntType, LayoutError, LowerError, LoweredSignature, Pointee, Repr,
     ReprKind, RustSignature, RustType,
 };
 pub use mangling::{demangle, mangle};
+pub use needs::EnabledFeatures;
 pub use oracle::{Oracle, OracleError};
 pub use rustc::RustcVersion;
 pub use spelling::Speller;
@@ -65,29 +70,41 @@ pub use verdict::{Bypass, Caster, Deprecation, Fault, Mismatch, Place, Report, V
 /// What the other crates of this project need beyond the public API. It may change at any time.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::abi::{missing_abi, wrong_abi};
     pub use crate::arch::{
         amd_generation, are_judged_alike, is_available, is_for_scalable_vectors, is_gpu, uncastable,
     };
-    pub use crate::bypass::fits;
-    pub use crate::calls::{
-        Argument, bad_immediate, inline_blocked, kernel_merging, lacking, missing_feature,
+    pub use crate::attribute::{
+        AttributeOptions, LINK_PREFIX, StringMacro, feature_list, may_start_with,
     };
+    pub use crate::bypass::fits;
+    pub use crate::check::bodiless::with_constants;
     pub use crate::check::cases::{Case, Signatures, with_stand_ins};
+    pub use crate::check::choice::choose_checker;
+    pub use crate::check::forms::{mismatch_case, share_a_shim};
     pub use crate::check::history::stem_on_record;
-    pub use crate::finding::replacement;
     pub use crate::flags::Flags;
     pub use crate::ir::{Global, Quoted};
-    pub use crate::lint::no_such_lint;
+    pub use crate::lints::invalid_ir::{address_space_bitcast, rejected_module};
+    pub use crate::lints::kernel_merging::{aliased_kernel, called_kernel, mergeable_kernel};
+    pub use crate::lints::no_such_lint;
+    pub use crate::lints::unresolved_declaration::unknown_link_name;
+    pub use crate::lints::wrong_abi::missing_abi;
+    #[cfg(feature = "worker")]
+    pub use crate::live::library::{LIBRARY_VARIABLE, chosen_library, load_library, named_library};
+    #[cfg(feature = "worker")]
+    pub use crate::live::server::{keep_as_worker, worker_program};
     pub use crate::needs::{
-        Capabilities, Shortfall, immediate_values, is_known_feature, llvm_names, needed_features,
+        MissingFeatures, immediate_values, is_known_feature, llvm_names, needed_features,
         rustc_name,
     };
     pub use crate::oracle::{Found, Questions, Upgraded};
     pub use crate::overload::{instantiate, slots_of};
-    pub use crate::prose::{listed, runs};
+    pub use crate::prose::{counted, listed, replacement, runs};
     pub use crate::rustc::ABI_GATE;
-    pub use crate::spelling::primitive;
+    pub use crate::shims::{
+        ASSEMBLY_ARCHITECTURES, Carried, Declared, Interface, Refusal, Route, shim_route,
+    };
+    pub use crate::spelling::{SpeltStruct, primitive, primitive_gate};
     pub use crate::target::builtin::described_target;
     pub use crate::target::feature::Feature;
     pub use crate::toolchain::{ToolError, Toolchain, cargo_cfg, output};

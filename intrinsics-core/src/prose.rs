@@ -1,6 +1,6 @@
-//! Lists, as a sentence has them.
+//! Phrases that several messages share.
 
-use intrinsics_db::Releases;
+use intrinsics_db::{Releases, Rewrite};
 
 /// `5 to 7 and 19 and later`
 pub fn runs(releases: &[Releases]) -> String {
@@ -19,4 +19,25 @@ pub fn listed(items: impl IntoIterator<Item = impl Into<String>>, conjunction: &
         Some(last) if !items.is_empty() => format!("{} {conjunction} {last}", items.join(", ")),
         last => last.unwrap_or_default(),
     }
+}
+
+/// What to use in place of a retired intrinsic.
+pub fn replacement(rewrite: &Rewrite) -> String {
+    let intrinsics = listed(rewrite.intrinsics().map(|name| format!("`{name}`")), "and");
+    match rewrite {
+        Rewrite::Replaced(_) if !intrinsics.is_empty() => {
+            format!("use {intrinsics}, whose arguments or result differ")
+        }
+        Rewrite::Replaced(names) if names.is_empty() => "remove the call, as LLVM does".to_owned(),
+        Rewrite::Replaced(names) => {
+            let instructions = listed(names.iter().map(|name| format!("`{name}`")), "and");
+            format!("no intrinsic is needed: LLVM uses plain {instructions}")
+        }
+        _ => format!("use {intrinsics}, which has the same signature"),
+    }
+}
+
+/// `1 target`, `2 targets`
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

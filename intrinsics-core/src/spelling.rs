@@ -19,15 +19,47 @@ use crate::{Repr, RustType, Target, bypass};
 /// ```
 pub struct Speller<'a> {
     targets: &'a [Target],
+    structs: Vec<SpeltStruct>,
+    /// The same as source.
     definitions: Vec<String>,
 }
+
+/// A tuple struct that a spelt type refers to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SpeltStruct {
+    /// What stands between `#[` and `]` before it.
+    pub attribute: String,
+    /// Its name.
+    pub name: String,
+    /// The type of each field.
+    pub fields: Vec<String>,
+}
+
+impl SpeltStruct {
+    /// Those that a speller's types refer to so far.
+    pub fn all<'a>(speller: &'a Speller<'_>) -> &'a [Self] {
+        &speller.structs
+    }
+
+    /// The feature gates that it needs in an extern block.
+    pub fn gates(&self) -> &'static [&'static str] {
+        match self.attribute.as_str() {
+            SIMD => &["repr_simd", "simd_ffi"],
+            PACKED => &[],
+            _ => &["rustc_attrs", "simd_ffi"],
+        }
+    }
+}
+
+const SIMD: &str = "repr(simd)";
+const PACKED: &str = "repr(C, packed)";
 
 /// A Rust type, as source and as a layout, with the word for it in the name of another type.
 struct Spelt {
     source: String,
     word: String,
     ty: RustType,
-    definitions: Vec<String>,
+    definitions: Vec<SpeltStruct>,
 }
 
 impl<'a> Speller<'a> {
@@ -37,9 +69,8 @@ impl<'a> Speller<'a> {
     }
 
     /// A speller whose types fit on each of these targets.
-    #[doc(hidden)]
     pub fn for_all(targets: &'a [Target]) -> Self {
-        Self { targets, definitions: Vec::new() }
+        Self { targets, structs: Vec::new(), definitions: Vec::new() }
     }
 
     /// A Rust type that fits `expected`, if there is one.
@@ -56,8 +87,11 @@ impl<'a> Speller<'a> {
             _ => [tuple, packed, scalable_tuple].into_iter().map(|form| form(&parts)).find(fits),
         }?;
         for definition in spelt.definitions {
-            if !self.definitions.contains(&definition) {
-                self.definitions.push(definition);
+            if !self.structs.contains(&definition) {
+                let SpeltStruct { attribute, name, fields } = &definition;
+                self.definitions
+                    .push(format!("#[{attribute}] struct {name}({});", fields.join(", ")));
+                self.structs.push(definition);
             }
         }
         Some(spelt.source)
@@ -66,7 +100,6 @@ impl<'a> Speller<'a> {
     /// `fn name(..) -> ..` for a signature. `names` are those of its first parameters.
     ///
     /// Given the positions of its `immediates`, it is a function for `#[llvm_intrinsic("..")]`.
-    #[doc(hidden)]
     pub fn function(
         &mut self,
         name: &str,
@@ -148,6 +181,11 @@ pub fn primitive(scalar: Scalar) -> Option<&'static str> {
     })
 }
 
+/// The feature gate of that primitive, if it is unstable. It has the type's name.
+pub fn primitive_gate(scalar: Scalar) -> Option<&'static str> {
+    primitive(scalar).filter(|_| matches!(scalar, Scalar::Half | Scalar::Fp128))
+}
+
 fn value(expected: ValueType) -> Option<Spelt> {
     let stand_in = Cast::stand_in(expected);
     let ValueType { lanes, element } = stand_in.map_or(expected, |(stand_in, _)| stand_in);
@@ -163,12 +201,20 @@ fn value(expected: ValueType) -> Option<Spelt> {
         Lanes::None => return Some(Spelt { source: lane, word, ty, definitions: Vec::new() }),
         Lanes::Fixed(count) => {
             let word = format!("{word}x{count}");
-            let definition = format!("#[repr(simd)] struct {word}([{lane}; {count}]);");
+            let definition = SpeltStruct {
+                attribute: SIMD.to_owned(),
+                name: word.clone(),
+                fields: vec![format!("[{lane}; {count}]")],
+            };
             (RustType::simd(ty, count.into()), word, definition)
         }
         Lanes::Scalable(count) => {
             let word = format!("Scalable{word}x{count}");
-            let definition = format!("#[rustc_scalable_vector({count})] struct {word}({lane});");
+            let definition = SpeltStruct {
+                attribute: format!("rustc_scalable_vector({count})"),
+                name: word.clone(),
+                fields: vec![lane],
+            };
             (RustType::scalable(ty, count.into()), word, definition)
         }
     };
@@ -191,7 +237,7 @@ fn tuple(parts: &[Spelt]) -> Spelt {
 
 fn packed(parts: &[Spelt]) -> Spelt {
     let repr = Repr { packed: Some(1), ..Repr::C };
-    named(parts, "repr(C, packed)", RustType::Struct { fields: layouts(parts), repr })
+    named(parts, PACKED, RustType::Struct { fields: layouts(parts), repr })
 }
 
 fn scalable_tuple(parts: &[Spelt]) -> Spelt {
@@ -199,8 +245,9 @@ fn scalable_tuple(parts: &[Spelt]) -> Spelt {
 }
 
 fn named(parts: &[Spelt], attribute: &str, ty: RustType) -> Spelt {
-    let Spelt { source, word, mut definitions, .. } = tuple(parts);
-    definitions.push(format!("#[{attribute}] struct {word}{source};"));
+    let Spelt { word, mut definitions, .. } = tuple(parts);
+    let fields = parts.iter().map(|part| part.source.clone()).collect();
+    definitions.push(SpeltStruct { attribute: attribute.to_owned(), name: word.clone(), fields });
     Spelt { source: word.clone(), word, ty, definitions }
 }
 

@@ -1,12 +1,14 @@
 //! The structured outcome of checking a declaration.
 
+use std::fmt;
+
 use intrinsics_db::{
     Immediate, Pattern, Properties, Releases, Rewrite, Signature, Table, Type, stems,
 };
 use intrinsics_rules::Cast;
 
 use crate::check::history::overshadowed;
-use crate::{Lint, RustcVersion, Target, demangle};
+use crate::{RustcVersion, Target, demangle};
 
 /// A verdict, with what it was reached from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -45,14 +47,7 @@ pub struct Followed {
 }
 
 impl Report {
-    /// The same verdict on another target that shares it.
-    #[doc(hidden)]
-    pub fn on(self, target: &Target) -> Self {
-        Self { target: target.clone(), ..self }
-    }
-
     /// The current name of a retired one, if nothing else about it has changed.
-    #[doc(hidden)]
     pub fn renamed_to(&self) -> Option<&str> {
         match &self.verdict {
             Verdict::Deprecated(Deprecation {
@@ -66,7 +61,6 @@ impl Report {
 
     /// The name that LLVM gives the declaration, unless its author may have meant another intrinsic:
     /// `llvm.round.even.f32` is no misspelt `llvm.round.f32`.
-    #[doc(hidden)]
     pub fn better_name(&self) -> Option<&str> {
         let Verdict::NoncanonicalName { canonical } = &self.verdict else {
             return self.renamed_to();
@@ -80,29 +74,28 @@ impl Report {
     }
 
     /// The parameters of the intrinsic that must be constants.
-    #[doc(hidden)]
     pub fn immediates(&self) -> Vec<Immediate> {
         self.properties().map(|properties| properties.immediates).unwrap_or_default()
     }
 
-    /// `None` for a retired name or signature, unless it is [followed](Self::followed).
-    #[doc(hidden)]
+    /// The intrinsic's attributes and immediates. An outdated declaration in a block has none.
     pub fn properties(&self) -> Option<Properties> {
         let table = Table::nearest(self.defining_llvm());
         let is_known = self.followed.is_some() || !matches!(self.verdict, Verdict::Deprecated(_));
         table.properties(table.lookup(&self.link_name).filter(|_| is_known)?.name())
     }
 
-    /// Set for a function without a body that is written for another release.
-    #[doc(hidden)]
-    pub fn followed(&self) -> Option<&Followed> {
-        self.followed.as_deref()
-    }
-
-    /// The release whose definition the declaration goes by.
-    #[doc(hidden)]
+    /// The LLVM release whose definition the declaration goes by. A function without a body may be
+    /// written for another than the one that it is checked against.
     pub fn defining_llvm(&self) -> u32 {
         self.followed.as_ref().map_or(self.llvm, |it| it.llvm)
+    }
+}
+
+impl Followed {
+    /// Set for a function without a body that is written for another release.
+    pub fn of(report: &Report) -> Option<&Self> {
+        report.followed.as_deref()
     }
 }
 
@@ -148,26 +141,6 @@ pub enum Verdict {
     },
 }
 
-impl Verdict {
-    /// The lint that reports it. `ok` and `bypass` have none.
-    pub fn lint(&self) -> Option<Lint> {
-        Some(match self {
-            Self::Ok | Self::Bypass(_) => return None,
-            Self::Unresolved { .. } => Lint::UnresolvedDeclaration,
-            Self::WrongArch { .. } => Lint::WrongArch,
-            Self::NoncanonicalName { .. } => Lint::NoncanonicalName,
-            Self::Deprecated(_) => Lint::DeprecatedIntrinsic,
-            Self::SignatureMismatch(_) => Lint::SignatureMismatch,
-            Self::Unknown { .. } => Lint::UnknownIntrinsic,
-        })
-    }
-
-    /// `ok`, `bypass`, or the name of its lint.
-    pub fn name(&self) -> &'static str {
-        self.lint().map_or(if *self == Self::Ok { "ok" } else { "bypass" }, Lint::name)
-    }
-}
-
 /// A part of a declaration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -180,6 +153,17 @@ pub enum Place {
     Param(usize),
     /// The return type.
     Result,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Name => f.write_str("name"),
+            Self::Params => f.write_str("parameters"),
+            Self::Param(index) => write!(f, "parameter {}", index + 1),
+            Self::Result => f.write_str("result"),
+        }
+    }
 }
 
 /// How a declaration with stand-ins reaches its intrinsic.
@@ -232,15 +216,6 @@ pub struct Mismatch {
     pub right_in: Vec<Releases>,
     /// What AutoUpgrade would make of `fitting`, if the name is retired.
     pub retired: Option<Rewrite>,
-}
-
-impl Mismatch {
-    /// For a function without a body whose const parameters are not the intrinsic's immediates.
-    #[doc(hidden)]
-    pub fn of_immediates(report: &Report) -> Self {
-        let faults = vec![Fault::Immediates(report.immediates().len())];
-        Self { fitting: report.expected.clone(), faults, ..Self::default() }
-    }
 }
 
 /// One difference between two signatures.

@@ -10,12 +10,12 @@ static IMMEDIATES: Sheet = sheet!("immediates");
 
 /// The features without which an intrinsic can't be called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Needs {
+pub struct RequiredFeatures {
     probed: &'static str,
     defined: &'static str,
 }
 
-impl Needs {
+impl RequiredFeatures {
     /// One feature of each clause is needed. The first is the one to suggest. A name such as
     /// `sm_80+` stands for every feature with that stem and at least that number.
     pub fn clauses(self) -> impl Iterator<Item = impl Iterator<Item = &'static str> + Clone> {
@@ -42,12 +42,14 @@ impl Needs {
 impl Table {
     /// What the intrinsic or the instance of this name needs, if that is known.
     #[doc(hidden)]
-    pub fn needs(self, link_name: &str) -> Option<Needs> {
+    pub fn needs(self, link_name: &str) -> Option<RequiredFeatures> {
         let name = self.lookup(link_name)?.name();
         let probed = [link_name, name].iter().find_map(|row| self.probed(&NEEDS, name, row).next());
         let defined = TARGET_FEATURES.rows_of(name).find(|row| row.releases.contains(self.major()));
         let value = |row: Option<Row>| row.map_or("", |row| row.value);
-        probed.or(defined).map(|_| Needs { probed: value(probed), defined: value(defined) })
+        probed
+            .or(defined)
+            .map(|_| RequiredFeatures { probed: value(probed), defined: value(defined) })
     }
 
     /// The values that the verifier or the back end takes for an immediate, if they are known.

@@ -48,6 +48,7 @@ const ATTRIBUTES: [(Attribute, &str); 10] = [
 
 /// A parameter whose argument must be a constant.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Immediate {
     /// Its position, from 0.
     pub param: usize,
@@ -67,6 +68,13 @@ pub struct Properties {
     pub value_sets: Vec<(usize, Values)>,
     /// The position of each immediate that AutoUpgrade fills in if it is left out, and its value.
     pub defaults: Vec<(usize, i64)>,
+}
+
+impl Immediate {
+    /// The parameter at this position, with the range that LLVM's definition gives it.
+    pub fn new(param: usize, range: Option<RangeInclusive<i64>>) -> Self {
+        Self { param, range }
+    }
 }
 
 impl Properties {

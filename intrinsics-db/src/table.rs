@@ -72,20 +72,17 @@ impl Table {
     }
 
     /// Every intrinsic, sorted by name.
-    #[doc(hidden)]
     pub fn intrinsics(self) -> impl Iterator<Item = Definition> {
         Definition::all().filter(move |definition| definition.releases().contains(self.major))
     }
 
     /// The intrinsic of exactly this name.
-    #[doc(hidden)]
     pub fn get(self, name: &str) -> Option<Definition> {
         Definition::history(name).find(|definition| definition.releases().contains(self.major))
     }
 
     /// The intrinsic that LLVM takes a link name for: the one of that name, or an overloaded one
     /// that it extends by any dotted suffix.
-    #[doc(hidden)]
     pub fn lookup(self, link_name: &str) -> Option<Definition> {
         let found = stems(link_name).find_map(|stem| self.get(stem))?;
         let Some(suffix) = link_name[found.name().len()..].strip_prefix('.') else {
@@ -100,7 +97,6 @@ impl Table {
     }
 
     /// The attributes and immediates of the intrinsic of exactly this name.
-    #[doc(hidden)]
     pub fn properties(self, name: &str) -> Option<Properties> {
         let row = PROPERTIES.rows_of(name).find(|row| row.releases.contains(self.major))?;
         Some(field(row.value))

@@ -4,6 +4,7 @@
 //! carries the predicate under which it holds.
 
 use intrinsics_core::Lint;
+use intrinsics_core::internal::feature_list;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 use syn::ext::IdentExt;
@@ -21,8 +22,8 @@ pub(crate) struct Attributes {
     pub(crate) allow: Vec<Lint>,
     /// Those of `#[target_feature]`.
     pub(crate) features: Vec<String>,
-    /// Attributes that allow what these allow of rustc's lints. The checks repeat the user's types,
-    /// and warn through `deprecated`.
+    /// The user's `allow`s of rustc's own lints. The checks need them too, since they repeat the
+    /// user's types and warn through `deprecated`.
     pub(crate) rustc_allows: TokenStream,
 }
 
@@ -69,7 +70,9 @@ impl Attributes {
             }
             Meta::List(list) if list.path.is_ident("target_feature") && around.is_empty() => {
                 _ = list.parse_nested_meta(|enable| {
-                    options::features(&enable.value()?.parse()?).map(|it| self.features.extend(it))
+                    let list: syn::LitStr = enable.value()?.parse()?;
+                    self.features.extend(feature_list(&list.value()).unwrap_or_default());
+                    Ok(())
                 });
             }
             _ => {}
@@ -78,7 +81,7 @@ impl Attributes {
 
     fn allow(&mut self, path: &Path, around: &[TokenStream]) {
         if path.segments.first().is_some_and(|tool| tool.ident == "intrinsics") {
-            self.allow.extend(options::lint(path));
+            self.allow.extend(Lint::named(&options::path_text(path)));
         } else if !path.is_ident("reason") {
             self.rustc_allows.extend(quote!(#[cfg_attr(all(#(#around),*), allow(#path))]));
         }

@@ -1,14 +1,16 @@
 //! The attribute on an extern block.
 
 use intrinsics_core::Lint;
+use intrinsics_core::internal::{LINK_PREFIX, may_start_with};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::spanned::Spanned;
 use syn::{Error, ForeignItem, ForeignItemFn, ItemForeignMod, LitStr, Result, parse_quote};
 
 use crate::attributes::{Attributes, gate};
+use crate::declaration::Declaration;
 use crate::invocation::Invocation;
-use crate::verification::{Checks, Declaration, Verification};
+use crate::verification::{Checks, Verification};
 use crate::{link_name, shim};
 
 struct Block<'a> {
@@ -19,8 +21,8 @@ struct Block<'a> {
 }
 
 pub(crate) fn expand(invocation: &Invocation<'_>, item: TokenStream) -> Result<TokenStream> {
-    if let Some((name, _)) = invocation.options.ranges.first() {
-        return Err(Error::new(name.span(), "`range` is for a function without a body"));
+    if let Some(span) = invocation.options.range_span {
+        return Err(Error::new(span, "`range` is for a function without a body"));
     }
     let mut parsed: ItemForeignMod = syn::parse2(item.clone())?;
     let mut block = Block { invocation, checks: Checks::default(), shims: TokenStream::new() };
@@ -54,7 +56,7 @@ impl Block<'_> {
         let mut replaced = Vec::new();
         for (predicates, value) in attributes.link_names() {
             match link_name::value(value) {
-                Ok(name) if name.starts_with("llvm.") => {
+                Ok(name) if name.starts_with(LINK_PREFIX) => {
                     let declaration = Declaration {
                         function,
                         attributes: &attributes,
@@ -72,9 +74,7 @@ impl Block<'_> {
                     }
                     verification.add_to(&mut self.checks, gate);
                 }
-                Err((start, reason))
-                    if start.starts_with("llvm.") || "llvm.".starts_with(&start) =>
-                {
+                Err((start, reason)) if may_start_with(&start, false, LINK_PREFIX) => {
                     self.unresolved(&attributes, &predicates, &reason, value.span());
                 }
                 _ => {}

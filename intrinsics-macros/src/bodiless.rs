@@ -5,8 +5,9 @@ use syn::spanned::Spanned;
 use syn::{Error, Expr, ForeignItemFn, Result};
 
 use crate::attributes::Attributes;
+use crate::declaration::Declaration;
 use crate::invocation::Invocation;
-use crate::verification::{Checks, Declaration, Verification};
+use crate::verification::{Checks, Verification};
 use crate::{link_name, shim};
 
 pub(crate) fn expand(

@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use intrinsics_core::internal::Toolchain;
-use intrinsics_core::{Checker, RustcVersion, Table};
+use intrinsics_core::internal::{Toolchain, choose_checker};
+use intrinsics_core::{Checker, OracleKind, RustcVersion, Table};
 
 pub(crate) static TOOLCHAIN: LazyLock<Toolchain> = LazyLock::new(|| {
     let version = include_str!(concat!(env!("OUT_DIR"), "/rustc.txt"));
@@ -35,26 +35,16 @@ impl Compiler {
         llvm: u32,
         start: fn() -> Result<O, String>,
     ) -> Self {
-        let (checker, substitution) = match Table::of(llvm).ok_or_else(start) {
-            Ok(table) => {
-                (Checker::new(table, rustc).with_second_opinion(move || start().ok()), None)
-            }
-            Err(Ok(live)) => (Checker::new(live, rustc), None),
-            Err(Err(cause)) => {
-                let table = Table::nearest(llvm);
-                let warning = format!(
-                    "there is no table for LLVM {llvm}, and {cause}; `llvm.*` declarations are \
-                     checked against LLVM {}, with unknown names as warnings",
-                    table.major()
-                );
-                (Checker::new(table, rustc), Some(warning))
-            }
-        };
+        let (checker, cause) = choose_checker(llvm, rustc, OracleKind::Auto, start)
+            .expect("`Auto` falls back to a table");
+        let substitution = cause.map(|cause| {
+            format!(
+                "there is no table for LLVM {llvm}, and {cause}; `llvm.*` declarations are \
+                 checked against LLVM {}, with unknown names as warnings",
+                checker.llvm()
+            )
+        });
         Self { checker, rustc, substitution, has_warned: AtomicBool::new(false) }
-    }
-
-    pub(crate) fn may_lack_names(&self) -> bool {
-        self.substitution.is_some()
     }
 
     /// The warning about a substitute table, the first time that it is asked for.
@@ -65,16 +55,11 @@ impl Compiler {
 
 #[cfg(feature = "shims")]
 fn start_live() -> Result<intrinsics_core::live::Live, String> {
-    use intrinsics_core::Oracle;
-    let start = |library: Result<std::path::PathBuf, _>| {
-        library.and_then(|it| intrinsics_core::live::Live::start(&it, env!("WORKER")))
-    };
-    // rustc compiles an extern block with its own LLVM, so another major has no say in it.
-    let chosen = start(TOOLCHAIN.shim_library()).map_err(|error| error.to_string())?;
-    match TOOLCHAIN.llvm.is_none_or(|own| own == chosen.llvm()) {
-        true => Ok(chosen),
-        false => start(TOOLCHAIN.library()).map_err(|error| error.to_string()),
-    }
+    let start = |library: &_| intrinsics_core::live::Live::start(library, env!("WORKER"));
+    // rustc compiles an extern block with its own LLVM, so a library of another major is passed over.
+    let loaded =
+        intrinsics_core::internal::load_library(TOOLCHAIN.llvm, None, || Ok(&TOOLCHAIN), start);
+    loaded.map_err(|error| error.to_string())
 }
 
 #[cfg(not(feature = "shims"))]

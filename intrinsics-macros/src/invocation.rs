@@ -1,23 +1,12 @@
-//! The two stages of `#[llvm_intrinsic]`.
-//!
-//! A proc-macro is not told the target. So the first stage only calls a `macro_rules!` of the
-//! facade, which was built for the target, and which passes it on to the second.
+//! Everything that an expansion depends on, besides its item.
 
-use std::sync::{Mutex, PoisonError};
-
-use intrinsics_core::internal::described_target;
 use intrinsics_core::{Lint, Target};
-use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::quote;
-use syn::parse::{ParseStream, Parser};
-use syn::{Error, ForeignItemFn, LitStr, Result, bracketed};
+use proc_macro2::TokenTree;
 
 use crate::attributes::Attributes;
 use crate::compiler::Compiler;
 use crate::options::Options;
-use crate::{block, bodiless};
 
-/// Everything that an expansion depends on, besides its item.
 pub(crate) struct Invocation<'a> {
     pub(crate) compiler: &'a Compiler,
     /// `$crate` of the facade.
@@ -32,84 +21,8 @@ pub(crate) struct Invocation<'a> {
     pub(crate) options: Options,
 }
 
-pub(crate) fn relay(options: TokenStream, item: TokenStream) -> TokenStream {
-    match syn::parse2::<Options>(options.clone()) {
-        Ok(Options { facade: Some(facade), .. }) => {
-            quote!(#facade::__with_target! { [#options] #item })
-        }
-        Ok(_) => quote!(::llvm_intrinsics::__with_target! { [#options] #item }),
-        Err(error) => with_error(item, error),
-    }
-}
-
-pub(crate) fn expand(input: TokenStream, compiler: &Compiler) -> TokenStream {
-    // Parsing all of it here too would cost a tenth of the whole check.
-    let mut tokens = input.into_iter();
-    let (head, item): (TokenStream, TokenStream) =
-        (tokens.by_ref().take(5).collect(), tokens.collect());
-    let parse = |head: ParseStream<'_>| {
-        let (facade, triple) = (head.parse()?, head.parse::<LitStr>()?.value());
-        let (cfg, flags) = (head.parse::<LitStr>()?.value(), head.parse::<LitStr>()?.value());
-        let target = target(&triple, &cfg)?;
-        let options;
-        bracketed!(options in head);
-        let options: Options = options.parse()?;
-        #[cfg(feature = "shims")]
-        let compiler = options
-            .link_name
-            .as_ref()
-            .and_then(|_| crate::shim::llvm::named_compiler())
-            .unwrap_or(compiler);
-        Ok(Invocation { compiler, facade, target, cfg, flags, options })
-    };
-    let expanded = parse.parse2(head).and_then(|invocation| invocation.item(item.clone()));
-    expanded.unwrap_or_else(|error| with_error(item, error))
-}
-
-/// The item stays, so that its users get no errors of their own. Without a body it would be one.
-fn with_error(item: TokenStream, error: Error) -> TokenStream {
-    let error = error.into_compile_error();
-    match syn::parse2::<ForeignItemFn>(item.clone()) {
-        Ok(_) => error,
-        Err(_) => quote!(#item #error),
-    }
-}
-
-fn target(triple: &str, cfg: &str) -> Result<Target> {
-    static LAST: Mutex<Option<Target>> = Mutex::new(None);
-    let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(target) = last.as_ref().filter(|it| it.triple() == triple) {
-        return Ok(target.clone());
-    }
-    let target =
-        described_target(triple, cfg).map_err(|error| Error::new(Span::call_site(), error));
-    Ok(last.insert(target?).clone())
-}
-
 impl Invocation<'_> {
     pub(crate) fn allows(&self, lint: Lint, item: &Attributes) -> bool {
-        self.options.allow.contains(&lint) || item.allow.contains(&lint)
-    }
-
-    fn item(&self, item: TokenStream) -> Result<TokenStream> {
-        let tokens: Vec<_> = item.clone().into_iter().collect();
-        // A macro's `$item` arrives in an invisible group.
-        if let [TokenTree::Group(group)] = &tokens[..] {
-            return self.item(group.stream());
-        }
-        let has =
-            |word| tokens.iter().any(|token| matches!(token, TokenTree::Ident(it) if it == word));
-        let is_bodiless =
-            has("fn") && matches!(tokens.last(), Some(TokenTree::Punct(it)) if it.as_char() == ';');
-        let is_block = has("extern") && !has("fn") && !has("crate");
-        match &self.options.link_name {
-            Some(link_name) if is_bodiless => bodiless::expand(self, link_name, item),
-            None if is_block => block::expand(self, item),
-            _ => {
-                let message = "expected `#[llvm_intrinsic]` on an `extern` block, or \
-                               `#[llvm_intrinsic(\"llvm.NAME\")]` on a function without a body";
-                Err(Error::new(Span::call_site(), message))
-            }
-        }
+        self.options.values.allow.contains(&lint) || item.allow.contains(&lint)
     }
 }

@@ -4,7 +4,9 @@ mod attributes;
 mod block;
 mod bodiless;
 mod compiler;
+mod declaration;
 mod derive;
+mod expansion;
 mod guess;
 mod invocation;
 mod link_name;
@@ -43,7 +45,7 @@ use proc_macro::TokenStream;
 /// | `crate = path` | Where `llvm_intrinsics` is, if it was renamed |
 #[proc_macro_attribute]
 pub fn llvm_intrinsic(options: TokenStream, item: TokenStream) -> TokenStream {
-    invocation::relay(options.into(), item.into()).into()
+    expansion::relay(options.into(), item.into()).into()
 }
 
 /// Implements `LlvmType` for a type whose layout is defined.
@@ -61,5 +63,5 @@ pub fn derive_llvm_type(item: TokenStream) -> TokenStream {
 #[doc(hidden)]
 #[proc_macro]
 pub fn expand(input: TokenStream) -> TokenStream {
-    invocation::expand(input.into(), compiler::Compiler::active()).into()
+    expansion::expand(input.into(), compiler::Compiler::active()).into()
 }

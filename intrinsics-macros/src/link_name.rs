@@ -1,10 +1,11 @@
 //! The value of a link name, whose macros arrive unexpanded.
 
+use intrinsics_core::internal::StringMacro;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::punctuated::Punctuated;
 use syn::{Expr, Lit, Macro, Token};
 
-/// The string, or what keeps it from being known. What is known of its start comes with that.
+/// The string. The error holds as much of its start as is known, and why the rest is not.
 pub(crate) fn value(expression: &Expr) -> Result<String, (String, String)> {
     let mut text = String::new();
     match append(expression, &mut text) {
@@ -36,22 +37,24 @@ fn append_call(call: &Macro, text: &mut String) -> Result<(), String> {
         let parsed = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
         parsed.map_err(|error| error.to_string())
     };
-    match name.as_str() {
-        "concat" => arguments()?.iter().try_for_each(|argument| append(argument, text)),
-        "stringify" => {
+    match StringMacro::named(&name) {
+        Some(StringMacro::Concat) => {
+            arguments()?.iter().try_for_each(|argument| append(argument, text))
+        }
+        Some(StringMacro::Stringify) => {
             // Between several tokens, rustc's spacing depends on the source.
             let word =
                 sole_token(call.tokens.clone()).ok_or("`stringify!` is given several tokens")?;
             *text += &word.to_string();
             Ok(())
         }
-        "env" => {
+        Some(StringMacro::Env) => {
             let mut variable = String::new();
             arguments()?.first().map(|argument| append(argument, &mut variable)).transpose()?;
             *text += &std::env::var(&variable).map_err(|error| format!("`{variable}`: {error}"))?;
             Ok(())
         }
-        _ => Err(format!("`{name}!` can't be expanded from here")),
+        None => Err(format!("`{name}!` can't be expanded from here")),
     }
 }
 

@@ -1,19 +1,17 @@
 //! What stands between the parentheses of `#[llvm_intrinsic(..)]`.
 
-use intrinsics_core::Lint;
-use intrinsics_db::Values;
-use proc_macro2::TokenTree;
+use intrinsics_core::internal::AttributeOptions;
+use proc_macro2::{Span, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Expr, Ident, LitStr, Path, Result, Token, parenthesized};
 
 #[derive(Default)]
 pub(crate) struct Options {
-    pub(crate) allow: Vec<Lint>,
-    pub(crate) features: Vec<String>,
     pub(crate) link_name: Option<Expr>,
-    /// The values of const parameters.
-    pub(crate) ranges: Vec<(Ident, Values)>,
+    pub(crate) values: AttributeOptions,
+    /// Where the first entry of `range` stands.
+    pub(crate) range_span: Option<Span>,
     pub(crate) facade: Option<Path>,
 }
 
@@ -51,18 +49,27 @@ impl Options {
                 let names;
                 parenthesized!(names in input);
                 for path in names.parse_terminated(Path::parse_mod_style, Token![,])? {
-                    self.allow.push(lint(&path).ok_or_else(|| unknown_lint(&path))?);
+                    self.values
+                        .add_allowed(&path_text(&path))
+                        .map_err(|why| Error::new_spanned(&path, why))?;
                 }
                 Ok(())
             }
             "features" => {
                 input.parse::<Token![=]>()?;
-                once(!std::mem::replace(&mut self.features, features(&input.parse()?)?).is_empty())
+                let list: LitStr = input.parse()?;
+                once(!self.values.features.is_empty())?;
+                self.values.add_features(&list.value()).map_err(|why| Error::new(list.span(), why))
             }
             "range" => {
                 let ranges;
                 parenthesized!(ranges in input);
-                self.ranges.extend(ranges.parse_terminated(range, Token![,])?);
+                for (name, span, values) in ranges.parse_terminated(range, Token![,])? {
+                    self.range_span.get_or_insert(name.span());
+                    self.values
+                        .add_range(&name.to_string(), &values)
+                        .map_err(|why| Error::new(span, why))?;
+                }
                 Ok(())
             }
             "crate" => {
@@ -74,34 +81,15 @@ impl Options {
     }
 }
 
-pub(crate) fn features(list: &LitStr) -> Result<Vec<String>> {
-    let names: Vec<_> = list.value().split_terminator(',').map(|it| it.trim().to_owned()).collect();
-    let is_name = |name: &String| {
-        name.starts_with(char::is_alphanumeric)
-            && name.chars().all(|it| it.is_ascii_alphanumeric() || "._-".contains(it))
-    };
-    match names.iter().all(is_name) {
-        true => Ok(names),
-        false => {
-            Err(Error::new(list.span(), "expected names between commas, such as \"avx2,fma\""))
-        }
-    }
-}
-
-fn range(input: ParseStream<'_>) -> Result<(Ident, Values)> {
+fn range(input: ParseStream<'_>) -> Result<(Ident, Span, String)> {
     let (name, _) = (input.parse()?, input.parse::<Token![=]>()?);
     let (span, mut text) = (input.span(), String::new());
     while !input.is_empty() && !input.peek(Token![,]) {
         text += &input.parse::<TokenTree>()?.to_string();
     }
-    Ok((name, text.parse().map_err(|error| Error::new(span, error))?))
+    Ok((name, span, text))
 }
 
-pub(crate) fn lint(path: &Path) -> Option<Lint> {
-    let parts: Vec<_> = path.segments.iter().map(|segment| segment.ident.to_string()).collect();
-    Lint::named(&parts.join("::"))
-}
-
-fn unknown_lint(path: &Path) -> Error {
-    Error::new_spanned(path, intrinsics_core::internal::no_such_lint())
+pub(crate) fn path_text(path: &Path) -> String {
+    Vec::from_iter(path.segments.iter().map(|segment| segment.ident.to_string())).join("::")
 }

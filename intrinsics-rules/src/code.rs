@@ -92,7 +92,6 @@ impl Operand {
 
 impl Term {
     /// Two numbers that [`Term::from_code`] turns back into this term.
-    #[doc(hidden)]
     pub const fn code(self) -> [u64; 2] {
         match self {
             Self::Exact(ty) => [0, ty.code()],
@@ -115,7 +114,6 @@ impl Term {
     }
 
     /// The term that has this code.
-    #[doc(hidden)]
     pub const fn from_code([head, argument]: [u64; 2]) -> Self {
         match unpack(head) {
             [0, ..] => Self::Exact(ValueType::from_code(argument)),
@@ -140,7 +138,6 @@ impl Term {
 
 impl Condition {
     /// A number that [`Condition::from_code`] turns back into this condition.
-    #[doc(hidden)]
     pub const fn code(self) -> u64 {
         match self {
             Self::Meets(slot, it) => pack(0, slot, it.form as u8, it.class as u8),
@@ -152,7 +149,6 @@ impl Condition {
     }
 
     /// The condition that has this code.
-    #[doc(hidden)]
     pub const fn from_code(code: u64) -> Self {
         match unpack(code) {
             [0, slot, form, class] => Self::Meets(slot, constraint(form, class)),

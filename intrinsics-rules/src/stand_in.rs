@@ -49,7 +49,6 @@ impl Cast {
     }
 
     /// Whether `register`, one of x86's untyped integer vectors, stands for `expected` in a shim.
-    #[doc(hidden)]
     pub const fn is_filled_by(register: ValueType, expected: ValueType) -> bool {
         expected.is_vector()
             && matches!(expected.element, Scalar::Int(8..) | Scalar::BFloat)

@@ -92,7 +92,6 @@ impl Scalar {
     }
 
     /// `==`, for constant evaluation.
-    #[doc(hidden)]
     pub const fn equals(self, other: Self) -> bool {
         match (self, other) {
             (Self::Int(a), Self::Int(b)) | (Self::Ptr(a), Self::Ptr(b)) => a == b,
@@ -143,7 +142,6 @@ pub enum Lanes {
 
 impl Lanes {
     /// `==`, for constant evaluation.
-    #[doc(hidden)]
     pub const fn equals(self, other: Self) -> bool {
         match (self, other) {
             (Self::None, Self::None) => true,
@@ -215,7 +213,6 @@ impl ValueType {
     }
 
     /// `==`, for constant evaluation.
-    #[doc(hidden)]
     pub const fn equals(self, other: Self) -> bool {
         self.lanes.equals(other.lanes) && self.element.equals(other.element)
     }

@@ -2,11 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use intrinsics_core::internal::{
-    Capabilities, Feature, is_known_feature, lacking, llvm_names, needed_features,
-};
+use intrinsics_core::internal::{Feature, is_known_feature, llvm_names, needed_features};
 use intrinsics_core::live::Machine;
-use intrinsics_core::{RustcVersion, Target};
+use intrinsics_core::{EnabledFeatures, RustcVersion, Target};
 
 use crate::{Error, Plan};
 
@@ -58,17 +56,17 @@ impl Build {
             return Err(Error::Refused(format!("{arch} has no target feature `{name}`")));
         }
         for link_name in &plan.intrinsics {
-            let mut missing = build.capabilities(llvm).shortfall(link_name);
+            let mut missing = build.enabled_features(llvm).missing_for(link_name);
             if self.features.is_empty()
                 && missing.as_ref().is_some_and(|it| it.cpus.is_empty() && it.ptx.is_none())
             {
                 build
                     .features
                     .extend(needed_features(link_name, &self.target, llvm).into_iter().flatten());
-                missing = build.capabilities(llvm).shortfall(link_name);
+                missing = build.enabled_features(llvm).missing_for(link_name);
             }
             if let Some(missing) = missing {
-                return Err(Error::Refused(format!("it needs {}", lacking(&missing))));
+                return Err(Error::Refused(format!("it needs {missing}")));
             }
         }
         // LLVM adds it by itself only for the baseline processor.
@@ -78,10 +76,15 @@ impl Build {
         Ok(build)
     }
 
-    fn capabilities(&self, llvm: u32) -> Capabilities {
+    fn enabled_features(&self, llvm: u32) -> EnabledFeatures {
         let on = self.enabled.iter().chain(&self.features).map(|it| (it.as_str(), true));
         let off = self.disabled.iter().map(|it| (it.as_str(), false));
-        Capabilities::new(&self.target, llvm, self.cpu.as_deref(), &Vec::from_iter(off.chain(on)))
+        EnabledFeatures::new(
+            &self.target,
+            llvm,
+            self.cpu.as_deref(),
+            &Vec::from_iter(off.chain(on)),
+        )
     }
 
     /// Those of the shim's features that `#[target_feature]` takes on stable Rust.

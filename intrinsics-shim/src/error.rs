@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use intrinsics_core::internal::Refusal;
 use intrinsics_core::{OracleError, Type};
 
 /// It prints as a clause that follows the intrinsic's name.
@@ -38,6 +39,15 @@ impl Error {
     /// Whether more target features might mend it.
     pub fn may_lack_features(&self) -> bool {
         matches!(self, Self::Llvm(cause) if ["Cannot select", "Do not know how", "feature"].iter().any(|it| cause.contains(it)))
+    }
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Uncarried(ty) => Self::Uncarried(ty),
+            Refusal::Other(reason) => Self::Refused(reason),
+        }
     }
 }
 

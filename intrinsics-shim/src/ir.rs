@@ -140,3 +140,11 @@ impl Body {
 fn bits(ty: ValueType) -> u64 {
     ty.bits().unwrap_or_default()
 }
+
+/// A function without its name.
+pub(crate) struct Function {
+    pub(crate) result: String,
+    /// Each with its type.
+    pub(crate) params: Vec<String>,
+    pub(crate) body: Body,
+}

@@ -17,7 +17,6 @@ mod linked;
 mod module;
 mod plan;
 mod processor;
-mod refusals;
 mod rust;
 mod shim;
 

@@ -8,8 +8,7 @@ use std::fmt::Write;
 use intrinsics_core::{Scalar, ValueType};
 
 use crate::immediates::range_checks;
-use crate::ir::Body;
-use crate::module::Function;
+use crate::ir::{Body, Function};
 use crate::rust::tuple;
 use crate::{Error, Part, Plan};
 

@@ -7,16 +7,8 @@ use intrinsics_core::internal::{Global, Quoted};
 use intrinsics_core::live::Machine;
 use intrinsics_core::{MergeFunctions, Target, Type};
 
-use crate::ir::Body;
+use crate::ir::{Body, Function};
 use crate::{Error, Plan, linked};
-
-/// A function without its name.
-pub(crate) struct Function {
-    pub(crate) result: String,
-    /// Each with its type.
-    pub(crate) params: Vec<String>,
-    pub(crate) body: Body,
-}
 
 /// IR that is being put together.
 pub struct Module {

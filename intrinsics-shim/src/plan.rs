@@ -1,10 +1,9 @@
 //! One instance of an intrinsic, and how Rust holds each of its values.
 
-use intrinsics_core::internal::{immediate_values, is_gpu, primitive, uncastable};
-use intrinsics_core::{Cast, Lanes, Report, Scalar, Signature, Target, Type, ValueType, Verdict};
-use intrinsics_db::{Attribute, Properties};
+use intrinsics_core::internal::{Carried, Followed, Interface, immediate_values, primitive};
+use intrinsics_core::{Attribute, Cast, Lanes, Properties, Report, Signature, ValueType, Verdict};
 
-use crate::{Error, Values, refusals};
+use crate::{Error, Values};
 
 /// What a shim is made from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -56,22 +55,20 @@ impl Plan {
     /// The plan for a report's link name with this signature, which LLVM accepts for it.
     pub fn new(report: &Report, signature: &Signature) -> Result<Self, Error> {
         let link_name = &report.link_name;
-        refusals::check(link_name, report.target.arch())?;
-        let followed = report.followed();
+        let followed = Followed::of(report);
         let (called, constant) =
             followed.map_or((signature, None), |it| (&it.signature, it.constant));
         let signature = if constant.is_some() { signature } else { called };
-        let properties = report.properties();
-        let part = |ty| Part::new(ty, report.target.arch());
-        let (mut params, mut immediates) = (Vec::new(), Vec::new());
-        for (position, ty) in signature.params.iter().enumerate() {
-            let mut listed = properties.iter().flat_map(|it| &it.immediates);
-            match listed.find(|immediate| immediate.param == position) {
-                Some(immediate) => immediates.push(Immediate::new(report, immediate.param, ty)?),
-                None => params.push(part(ty)?),
+        let interface = Interface::new(report, signature)?;
+        let immediate = |&(position, bits): &(usize, u32)| {
+            let values = immediate_values(link_name, report.defining_llvm(), position);
+            Immediate {
+                position,
+                bits,
+                values: values.or((bits == 1).then(|| Values::from(0..=1))),
             }
-        }
-        let results = signature.result.parts().iter().map(part).collect::<Result<_, _>>()?;
+        };
+        let part = |&Carried { expected, stand_in, cast }| Part { expected, stand_in, cast };
         let (callee, intrinsics) = match (followed, &report.verdict) {
             (Some(it), _) => (it.callee.as_str(), it.intrinsics.clone()),
             (None, Verdict::Deprecated(it)) => (
@@ -83,21 +80,15 @@ impl Plan {
         Ok(Self {
             link_name: link_name.clone(),
             callee: callee.to_owned(),
-            params,
-            results,
-            immediates,
+            params: interface.params.iter().map(part).collect(),
+            results: interface.results.iter().map(part).collect(),
+            immediates: interface.immediates.iter().map(immediate).collect(),
             signature: called.clone(),
             constant,
             intrinsics,
             written_for: followed.map(|it| it.llvm),
-            properties,
+            properties: report.properties(),
         })
-    }
-
-    /// Whether `#[llvm_intrinsic]` has a way to deliver it, if LLVM can compile it.
-    pub fn is_deliverable(&self, target: &Target) -> bool {
-        (crate::isa::of(target).is_some() || is_gpu(target.arch()))
-            && self.params.iter().chain(&self.results).all(|it| it.storage().is_ok())
     }
 
     /// A name for the shim, with these values of its immediates.
@@ -105,11 +96,6 @@ impl Plan {
         let values = immediates.iter().map(|value| format!(".{value}").replace('-', "m"));
         let name = values.fold(self.link_name.clone(), |name, value| name + &value);
         name.replace(|it: char| !it.is_ascii_alphanumeric(), "_")
-    }
-
-    /// Whether it has a type that Rust can't name.
-    pub fn has_stand_ins(&self) -> bool {
-        self.params.iter().chain(&self.results).any(|part| part.cast.is_some())
     }
 
     /// Whether it gives null in any function but a kernel, which its shim must be inlined into.
@@ -137,24 +123,6 @@ impl Plan {
 }
 
 impl Part {
-    fn new(ty: &Type, arch: &str) -> Result<Self, Error> {
-        let expected = ty.value().ok_or_else(|| Error::Uncarried(ty.clone()))?;
-        if let Scalar::Ptr(space) = expected.element
-            && let Some(reason) = uncastable(arch, space)
-        {
-            return Err(Error::Refused(format!(
-                "no plain pointer can be cast to `{ty}`: {reason}"
-            )));
-        }
-        let (stand_in, cast) =
-            Cast::stand_in(expected).map_or((expected, None), |(ty, cast)| (ty, Some(cast)));
-        let is_lane = !stand_in.is_vector() || stand_in.element != Scalar::Int(1);
-        match primitive(stand_in.element) {
-            Some(_) if is_lane => Ok(Self { expected, stand_in, cast }),
-            _ => Err(Error::Uncarried(ty.clone())),
-        }
-    }
-
     /// The stable Rust type that holds it in a shim's body. Floats that have none are held as bits.
     pub fn storage(&self) -> Result<String, Error> {
         let lane = match primitive(self.stand_in.element).unwrap_or_default() {
@@ -168,16 +136,5 @@ impl Part {
             Lanes::Fixed(count) => Ok(format!("[{lane}; {count}]")),
             Lanes::Scalable(_) => Err(Error::Uncarried(self.expected.into())),
         }
-    }
-}
-
-impl Immediate {
-    fn new(report: &Report, position: usize, ty: &Type) -> Result<Self, Error> {
-        let Some(ValueType { lanes: Lanes::None, element: Scalar::Int(bits @ ..=64) }) = ty.value()
-        else {
-            return Err(Error::Refused(format!("a const parameter can't be a `{ty}`")));
-        };
-        let values = immediate_values(&report.link_name, report.defining_llvm(), position);
-        Ok(Self { position, bits, values: values.or((bits == 1).then(|| Values::from(0..=1))) })
     }
 }

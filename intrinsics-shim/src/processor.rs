@@ -28,7 +28,7 @@ impl Processor {
     pub(crate) fn new(build: &Build) -> Result<Self, Error> {
         let target = build.target.clone();
         let isa = isa::of(&target).ok_or_else(|| {
-            let known = listed(isa::architectures(), "and");
+            let known = listed(intrinsics_core::internal::ASSEMBLY_ARCHITECTURES, "and");
             Error::Refused(format!("shims in assembly exist for {known}, not for {target}"))
         })?;
         // Without some features, LLVM passes values in other registers than the shim fills.

@@ -92,6 +92,10 @@ impl Shim {
         for (index, (part, input)) in self.plan.params.iter().zip(&inline.inputs).enumerate() {
             let value = convert(&format!("a{index}"), part, input.carrier, true, isa)?;
             _ = writeln!(text, "let in{index} = {value};");
+            // An instruction may read all of a fixed register, as `mwaitx` does of `rcx`.
+            if input.carrier == Carrier::Int(32) && !inline.is_renamed {
+                _ = writeln!(text, "let in{index} = in{index} as u64;");
+            }
         }
         for (index, (part, output)) in self.plan.results.iter().zip(&inline.outputs).enumerate() {
             _ = writeln!(text, "let out{index}: {};", output.carrier.rust(isa));

@@ -3,11 +3,12 @@
 use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-/// The configuration of one target, in three values: an option is set, is unset because its key
-/// is closed, or may hold. The default knows only that `doc` is unset.
+/// The `cfg` options of one target. An option is set, unset or unknown. Closing a key makes its
+/// other values unset. The default knows only that `doc` is unset.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Cfg {
-    // Sorted digests, since every declaration is tested against hundreds of targets.
+    // Options are kept as sorted digests, because every declaration is tested against hundreds of
+    // targets.
     set: Vec<u64>,
     unset: Vec<u64>,
     closed: Vec<u64>,
@@ -50,7 +51,7 @@ impl Cfg {
         self.closed.binary_search(&atom.key_digest).is_ok().then_some(false)
     }
 
-    /// Stands for the whole configuration in caches.
+    /// A hash of the whole configuration, which caches use as a key.
     pub(crate) fn digest(&self) -> u64 {
         self.digest
     }

@@ -5,10 +5,11 @@ use crate::cfg::Atom;
 use std::fmt;
 use std::sync::Arc;
 
-/// Comparisons of options before a condition is taken to be satisfiable.
+/// After this many steps, `may_hold` gives up and answers true.
 const SEARCH_STEPS: usize = 200_000;
 
-/// Repeated operands are dropped only among this many, so that building stays linear.
+/// A new operand is compared with only this many others, so that building a condition takes linear
+/// time.
 const COMPARED_OPERANDS: usize = 16;
 
 /// A `cfg` predicate. Displays as it would be written inside `cfg(..)`.
@@ -66,7 +67,7 @@ impl Condition {
         }
     }
 
-    /// The condition seen as a junction of the given kind.
+    /// The operands of the condition, read as `any` if `kind` is true and as `all` otherwise.
     fn operands(&self, kind: bool) -> &[Self] {
         match &self.0 {
             Node::Constant(value) if *value != kind => &[],
@@ -133,7 +134,7 @@ impl Condition {
         true
     }
 
-    /// The value, or an unknown option that it waits for.
+    /// Returns the value, or an unknown option that the value depends on.
     fn evaluate(
         &self,
         cfg: &Cfg,
@@ -155,7 +156,8 @@ impl Condition {
                     match operand.evaluate(cfg, assumed, steps) {
                         Ok(value) if value == *deciding => return Ok(value),
                         Ok(_) => {}
-                        // Later operands are the more local ones, where contradictions lie.
+                        // The last unknown option is tried first, because inner `cfg`s contradict
+                        // each other most often.
                         unknown => result = unknown,
                     }
                 }

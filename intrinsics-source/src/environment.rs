@@ -10,10 +10,26 @@ use std::sync::Arc;
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the names say it all")]
 pub enum Edition {
-    E2015,
-    E2018,
-    E2021,
-    E2024,
+    E2015 = 2015,
+    E2018 = 2018,
+    E2021 = 2021,
+    E2024 = 2024,
+}
+
+impl Edition {
+    /// The newest that the reader knows.
+    pub const LATEST: Self = Self::E2024;
+
+    /// The newest that is not after `year`, so that a later edition is read as the latest.
+    pub fn nearest(year: u16) -> Self {
+        let newer = [Self::E2024, Self::E2021, Self::E2018];
+        newer.into_iter().find(|edition| edition.year() <= year).unwrap_or(Self::E2015)
+    }
+
+    /// Such as 2021.
+    pub fn year(self) -> u16 {
+        self as u16
+    }
 }
 
 /// Answers questions about one crate's build. It is asked only when the answer is needed, so it
@@ -26,8 +42,8 @@ pub trait Environment: Send + Sync {
     /// for once, and may turn out not to be a crate at all.
     fn dependency(&self, name: &str) -> Result<Dependency, String>;
 
-    /// Rust items, read as a block in the crate's root. Each type that they define replaces every
-    /// other of its name.
+    /// Rust items that are read as a block in the crate's root. A type defined there replaces every
+    /// other type of the same name.
     fn type_mappings(&self) -> Option<String> {
         None
     }

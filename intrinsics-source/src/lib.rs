@@ -5,7 +5,8 @@
 //! worked out is reported as [`Unresolved`], never guessed.
 //!
 //! ```
-//! use intrinsics_source::{Cfg, Crate, Edition, Float, Isolated, Type};
+//! use intrinsics_core::FloatType;
+//! use intrinsics_source::{Cfg, Crate, Edition, Isolated};
 //! use std::sync::Arc;
 //!
 //! let folder = tempfile::tempdir()?;
@@ -25,41 +26,58 @@
 //!
 //! let variant = &source.declarations()[0].resolve(&target)[0];
 //! assert_eq!(variant.link_name.value.as_deref(), Ok("llvm.sqrt.f32"));
-//! assert_eq!(variant.signature.as_ref().unwrap().output.ty, Ok(Type::Float(Float::F32)));
+//! assert_eq!(variant.rust_signature().unwrap().result, FloatType::F32.into());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod call;
+// Data flows down this list: a module imports only from its own group and the groups above it.
+
+// Places, errors and conditions.
 mod cfg;
 mod condition;
-mod declaration;
-mod dependencies;
 mod environment;
 mod error;
-mod gate;
-mod library;
+mod input;
 pub mod limits;
-mod macros;
-mod notice;
-mod read;
-mod resolve;
-mod source;
 mod span;
+mod unit_id;
+mod unresolved;
+
+// Tokens and their grammar.
 mod syntax;
-mod types;
-mod unit;
+
+// Macro expansion.
+mod macros;
+
+// What is stored of a crate.
+mod model;
+
+// Name resolution.
+mod names;
+
+// Reading, which fills the model.
+mod loader;
+mod read;
+
+// Types and constants on one target.
+mod resolve;
+
+// The public views.
+mod declaration;
+mod source;
 mod unreached;
 mod variant;
 
-pub use call::{Argument, Call, Callee, Function, Inlining, Value};
 pub use cfg::Cfg;
 pub use condition::Condition;
-pub use declaration::{Declaration, Form, IntrinsicAttribute, Level};
+pub use declaration::Declaration;
 pub use environment::{Dependency, Edition, Environment, Isolated};
 pub use error::Error;
-pub use gate::Gate;
-pub use notice::{Notice, NoticeKind};
+pub use model::{
+    Argument, Call, Callee, Form, Function, Gate, Inlining, LinkName, Notice, NoticeKind, Value,
+};
 pub use source::Crate;
 pub use span::{SourceFile, Span};
-pub use types::{Enum, Float, Integer, Metadata, Pointer, Repr, Scalable, Struct, Type, Width};
-pub use variant::{LinkName, Parameter, Signature, Unresolved, UnresolvedKind, Variant};
+pub use syntax::Level;
+pub use unresolved::{Unresolved, UnresolvedKind};
+pub use variant::{Parameter, Signature, UnresolvedSignature, Variant};

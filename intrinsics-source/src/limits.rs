@@ -36,7 +36,8 @@ pub const NAME_LENGTH: usize = 4096;
 /// Aliases, imports, fields and constants followed inside one another for one type.
 pub const RESOLUTION_DEPTH: usize = 192;
 
-/// Steps spent on one type.
+/// Steps spent on one type. Every part of a type takes a step, so this also bounds the size of a
+/// type whose aliases double it at each level.
 pub const RESOLUTION_STEPS: usize = 100_000;
 
 /// Ways in which unknown `cfg` options may change one declaration on one target.

@@ -1,7 +1,9 @@
 //! A crate that has been read.
 
-use crate::read::{self, Purpose};
-use crate::resolve::Program;
+use crate::loader::SourceLoader;
+use crate::model::Operand;
+use crate::read::{self, ReadMode};
+use crate::resolve::CrateResolver;
 use crate::{
     Call, Cfg, Declaration, Edition, Environment, Error, Function, Gate, Notice, Value, unreached,
 };
@@ -16,7 +18,7 @@ pub struct Crate {
     declarations: Vec<Declaration>,
     functions: Vec<Function>,
     calls: Vec<Call>,
-    program: Arc<Program>,
+    resolver: Arc<CrateResolver>,
     notices: Vec<Notice>,
     gates: Vec<Gate>,
     reached: HashSet<PathBuf>,
@@ -31,16 +33,22 @@ impl Crate {
         prefix: &str,
         environment: Arc<dyn Environment>,
     ) -> Result<Self, Error> {
-        let found = read::read_file(root, edition, environment, Purpose::Declarations { prefix })?;
-        let program = Arc::new(Program::new(found.unit));
-        let declare = |written| Declaration { written, program: program.clone() };
+        let found = read::read_file(
+            root,
+            edition,
+            environment,
+            &SourceLoader,
+            ReadMode::Declarations { prefix },
+        )?;
+        let resolver = Arc::new(CrateResolver::new(found.unit));
+        let declare = |data| Declaration { data, resolver: resolver.clone() };
         Ok(Self {
             root: root.to_owned(),
             prefix: prefix.to_owned(),
             declarations: found.declarations.into_iter().map(declare).collect(),
             functions: found.functions,
             calls: found.calls,
-            program: program.clone(),
+            resolver: resolver.clone(),
             notices: found.notices,
             gates: found.gates,
             reached: found.reached,
@@ -64,7 +72,14 @@ impl Crate {
 
     /// What is known of one of a call's arguments under `cfg`.
     pub fn value(&self, call: &Call, argument: usize, cfg: &Cfg) -> Value {
-        call.value(argument, &self.program, cfg)
+        match call.arguments.get(argument).map(|argument| &argument.operand) {
+            Some(Operand::RunTime) => Value::RunTime,
+            Some(Operand::Constant(expression)) => self
+                .resolver
+                .constant(call.scope, expression, cfg)
+                .map_or(Value::Unknown, Value::Known),
+            _ => Value::Unknown,
+        }
     }
 
     /// The feature gates of its root.
@@ -77,9 +92,9 @@ impl Crate {
         &self.notices
     }
 
-    /// Searches the root's folder for files that have link names of interest but that no module
-    /// reaches. This is apart from [`notices`](Self::notices) because the neighbours of a lone
-    /// file aren't its crate's.
+    /// Searches the root's folder for files that have matching link names but that no module
+    /// reaches. These are not in [`notices`](Self::notices), because the files beside a lone file
+    /// are not part of its crate.
     pub fn unreached_files(&self) -> Vec<Notice> {
         unreached::files(&self.root, &self.reached, &self.prefix)
     }

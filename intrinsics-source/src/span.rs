@@ -1,12 +1,8 @@
 //! Source files and places in them.
 
-use crate::Error;
-use crate::limits::{FILE_SIZE, Limit};
-use crate::unit::UnitId;
+use crate::unit_id::UnitId;
 use std::fmt;
-use std::fs::File;
 use std::hash::{Hash, Hasher};
-use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -22,34 +18,14 @@ pub struct SourceFile {
 
 struct Lines {
     starts: Vec<usize>,
-    /// Generated code may be one line of megabytes, whose characters are then not counted.
+    /// Whether columns can be counted in bytes. Counting characters is slow in generated code with
+    /// very long lines.
     is_ascii: bool,
 }
 
 impl SourceFile {
     pub(crate) fn new(path: PathBuf, text: String, unit: UnitId) -> Arc<Self> {
         Arc::new(Self { path, text, lines: OnceLock::new(), unit })
-    }
-
-    pub(crate) fn read(path: &Path, unit: UnitId) -> Result<Arc<Self>, Error> {
-        let unreadable = |cause| Error::Read { path: path.to_owned(), cause };
-        let check_size = |size| {
-            let passed = |Limit { name, value }| Error::Limit {
-                path: path.to_owned(),
-                span: None,
-                name,
-                value,
-            };
-            Limit::FILE_SIZE.check(size).map_err(passed)
-        };
-        let file = File::open(path).map_err(unreadable)?;
-        let size = file.metadata().map_err(unreadable)?.len().try_into().unwrap_or(usize::MAX);
-        check_size(size)?;
-        // A device or a pipe has no size until it has been read.
-        let mut text = String::with_capacity(size);
-        file.take(FILE_SIZE as u64 + 1).read_to_string(&mut text).map_err(unreadable)?;
-        check_size(text.len())?;
-        Ok(Self::new(path.to_owned(), text, unit))
     }
 
     /// The path by which the file was reached from the crate root.
@@ -105,22 +81,9 @@ pub struct Span {
 }
 
 impl Span {
-    /// The limit on a file's size keeps offsets within `u32`.
+    /// Offsets fit in `u32`, because a file's size is limited.
     pub(crate) fn new(file: &Arc<SourceFile>, range: Range<usize>) -> Self {
         Self { file: file.clone(), start: range.start as u32, end: range.end as u32 }
-    }
-
-    /// All of a text that is not Rust, as if it were the file at `path`.
-    pub fn of_text(path: &Path, text: String) -> Result<Self, Error> {
-        let range = 0..text.len();
-        let limit = |_| Error::Limit {
-            path: path.to_owned(),
-            span: None,
-            name: "file size",
-            value: u32::MAX as usize,
-        };
-        u32::try_from(text.len()).map_err(limit)?;
-        Ok(Self::new(&SourceFile::new(path.to_owned(), text, UnitId::fresh()), range))
     }
 
     /// The span of `part`, which is a slice of this span's file.
@@ -149,7 +112,7 @@ impl Span {
         self.file.line_column(self.start as usize)
     }
 
-    /// The same for the end.
+    /// The line and column of the end, both from 1.
     pub fn end_line_column(&self) -> (usize, usize) {
         self.file.line_column(self.range().end)
     }

@@ -1,7 +1,7 @@
 //! Files with link names that no module reaches.
 
 use crate::syntax::{link_name_mentions, tokenize};
-use crate::unit::UnitId;
+use crate::unit_id::UnitId;
 use crate::{Condition, Notice, NoticeKind, SourceFile, Span};
 use foldhash::HashSet;
 use std::fs;

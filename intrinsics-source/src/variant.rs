@@ -1,13 +1,12 @@
 //! What a declaration is on one target.
 
-use crate::limits::Limit;
-use crate::{Condition, Span, Type};
-use std::fmt;
+use crate::{Condition, LinkName, Span, Unresolved};
+use intrinsics_core::{RustSignature, RustType};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-/// One outcome of a declaration on one target. Equality and hashing ignore `assumed`, so that
-/// outcomes can be merged across targets.
+/// One meaning of a declaration on one target. Equality and hashing ignore `assumed`, so that
+/// variants can be merged across targets.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Variant {
@@ -15,8 +14,37 @@ pub struct Variant {
     pub link_name: LinkName,
     /// The signature, unless the item couldn't be parsed or expanded.
     pub signature: Result<Signature, Unresolved>,
-    /// The unknown options that select this outcome, when the declaration has others.
+    /// The unknown options that select this variant, when the declaration has others.
     pub assumed: Option<Condition>,
+}
+
+/// Why a [`Variant`] has no [`RustSignature`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct UnresolvedSignature {
+    /// What couldn't be worked out.
+    pub reason: Unresolved,
+    /// The first unresolved type, or `None` if the item couldn't be parsed or expanded.
+    pub span: Option<Span>,
+}
+
+impl Variant {
+    /// The signature that core checks. It leaves out const parameters.
+    pub fn rust_signature(&self) -> Result<RustSignature, UnresolvedSignature> {
+        let unparsed =
+            |reason: &Unresolved| UnresolvedSignature { reason: reason.clone(), span: None };
+        let signature = self.signature.as_ref().map_err(unparsed)?;
+        let ty = |part: &Parameter| {
+            part.ty
+                .clone()
+                .map_err(|reason| UnresolvedSignature { reason, span: Some(part.span.clone()) })
+        };
+        Ok(RustSignature {
+            params: signature.parameters.iter().map(ty).collect::<Result<_, _>>()?,
+            result: ty(&signature.output)?,
+            variadic: signature.variadic,
+        })
+    }
 }
 
 impl PartialEq for Variant {
@@ -31,19 +59,6 @@ impl Hash for Variant {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (&self.link_name, &self.signature).hash(state);
     }
-}
-
-/// The name that a declaration links to.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct LinkName {
-    /// The name, which starts with the prefix that was asked for.
-    pub value: Result<Arc<str>, Unresolved>,
-    /// Where the value was written.
-    pub span: Span,
-    /// The literal with its quotes, if replacing it would change this declaration alone: it is
-    /// the whole name and didn't pass through a `macro_rules!` macro.
-    pub literal: Option<Span>,
 }
 
 /// The parameters and result of a declaration.
@@ -71,65 +86,5 @@ pub struct Parameter {
     /// Where the type was written.
     pub span: Span,
     /// Its type.
-    pub ty: Result<Type, Unresolved>,
-}
-
-/// Why a name or a type couldn't be worked out. Displays as a clause that says what and why.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Unresolved {
-    /// The sort of obstacle.
-    pub kind: UnresolvedKind,
-    /// The path, type or macro at fault.
-    pub name: Arc<str>,
-    /// What is wrong with it, worded to follow the name.
-    pub reason: Arc<str>,
-}
-
-/// The sorts of [`Unresolved`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum UnresolvedKind {
-    /// The name exists, but not in this configuration, where the crate therefore doesn't compile.
-    ConfiguredOut,
-    /// No definition was found.
-    Unknown,
-    /// It was found, but its syntax, value or layout is beyond this crate.
-    Unsupported,
-    /// A cycle, or one of the [`limits`](crate::limits), stopped the work.
-    Limit,
-}
-
-impl Unresolved {
-    pub(crate) fn new(kind: UnresolvedKind, name: impl fmt::Display, reason: &str) -> Self {
-        Self { kind, name: name.to_string().into(), reason: reason.into() }
-    }
-
-    pub(crate) fn unknown(name: impl fmt::Display, reason: &str) -> Self {
-        Self::new(UnresolvedKind::Unknown, name, reason)
-    }
-
-    pub(crate) fn unsupported(name: impl fmt::Display, reason: &str) -> Self {
-        Self::new(UnresolvedKind::Unsupported, name, reason)
-    }
-
-    pub(crate) fn configured_out(name: impl fmt::Display) -> Self {
-        Self::new(
-            UnresolvedKind::ConfiguredOut,
-            name,
-            "exists but is configured out on this target",
-        )
-    }
-
-    pub(crate) fn limit(name: impl fmt::Display, limit: Limit) -> Self {
-        let cycle = if limit == Limit::DEPTH { "is defined in a cycle or " } else { "" };
-        let reason = format!("{cycle}passes the {} limit of {}", limit.name, limit.value);
-        Self::new(UnresolvedKind::Limit, name, &reason)
-    }
-}
-
-impl fmt::Display for Unresolved {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}` {}", self.name, self.reason)
-    }
+    pub ty: Result<RustType, Unresolved>,
 }

@@ -25,6 +25,8 @@ pub(crate) const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 pub(crate) struct Products {
     pub(crate) facade: PathBuf,
     pub(crate) command: PathBuf,
+    /// `--extern` for each crate that docs/library.md describes.
+    pub(crate) libraries: [String; 2],
     /// The folders that hold what the facade depends on.
     dependencies: BTreeSet<PathBuf>,
 }
@@ -40,7 +42,14 @@ pub(crate) static PRODUCTS: LazyLock<Products> = LazyLock::new(|| {
     let files = files.map(|file| PathBuf::from(file.as_str().unwrap()));
     let libraries = files.filter(|file| file.extension().is_some());
     let dependencies = libraries.filter_map(|file| Some(file.parent()?.to_owned())).collect();
-    Products { facade: file("llvm_intrinsics"), command: file("cargo-intrinsics"), dependencies }
+    let library = |name| format!("--extern={name}={}", file(name).display());
+    let libraries = ["intrinsics_check", "intrinsics_core"].map(library);
+    Products {
+        facade: file("llvm_intrinsics"),
+        command: file("cargo-intrinsics"),
+        libraries,
+        dependencies,
+    }
 });
 
 pub(crate) fn cargo() -> Command {

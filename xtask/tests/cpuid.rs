@@ -11,9 +11,11 @@ mod call;
 #[path = "../src/needs/cpuid.rs"]
 mod cpuid;
 
-use intrinsics_core::internal::{Capabilities, instantiate, needed_features};
+use intrinsics_core::internal::{instantiate, needed_features};
 use intrinsics_core::live::{Live, Output};
-use intrinsics_core::{Oracle, RustcVersion, Scalar, Table, Target, ValueType, mangle};
+use intrinsics_core::{
+    EnabledFeatures, Oracle, RustcVersion, Scalar, Table, Target, ValueType, mangle,
+};
 use intrinsics_shim::Build;
 
 use crate::call::{Bench, Call};
@@ -42,10 +44,10 @@ fn no_intrinsic_gets_fewer_features_than_its_instructions_need() {
         names.dedup();
         for name in names.iter().filter(|name| !name.contains(".atomic.")) {
             let features = needed_features(name, &target(), llvm).unwrap_or_default();
-            let capabilities = Capabilities::new(&target(), llvm, None, &[])
+            let capabilities = EnabledFeatures::new(&target(), llvm, None, &[])
                 .with(features.iter().map(String::as_str));
             // A shim is then refused, whatever LLVM would select.
-            if capabilities.shortfall(name).is_some() {
+            if capabilities.missing_for(name).is_some() {
                 continue;
             }
             let mut machine =

@@ -11,7 +11,7 @@ mod call;
 
 use fastrand::Rng;
 use intrinsics_core::internal::{
-    Capabilities, Feature, Shortfall, immediate_values, is_known_feature, needed_features,
+    EnabledFeatures, Feature, MissingFeatures, immediate_values, is_known_feature, needed_features,
 };
 use intrinsics_core::live::{Live, Machine};
 use intrinsics_core::{Oracle, Table, Target};
@@ -59,9 +59,9 @@ impl Choice {
         choice
     }
 
-    fn capabilities(&self) -> Capabilities {
+    fn capabilities(&self) -> EnabledFeatures {
         let settings: Vec<_> = self.features.iter().map(|it| (it.as_str(), true)).collect();
-        Capabilities::new(&self.target, LLVM, self.cpu, &settings)
+        EnabledFeatures::new(&self.target, LLVM, self.cpu, &settings)
     }
 
     /// What rustc would hand to LLVM.
@@ -99,7 +99,7 @@ fn agrees_with_llvm(family: &str, triple: &str) {
         }
         for &intrinsic in rng.choose_multiple(&known, 10) {
             let (name, call) = (intrinsic.name(), Call::new(table, intrinsic, &[]).unwrap());
-            let Some(shortfall) = capabilities.shortfall(name) else { continue };
+            let Some(shortfall) = capabilities.missing_for(name) else { continue };
             reports += 1;
             if !table.needs(name).unwrap().is_vendors() && bench.settle(&call, &machine).is_some() {
                 faults.push(format!("{name} compiles with {choice:?}, despite {shortfall:?}"));
@@ -168,7 +168,7 @@ fn matrix_instructions_pass_only_where_llvm_has_them() {
         let (capabilities, machine) = (choice.capabilities(), choice.machine());
         for &intrinsic in &matrix {
             let (name, call) = (intrinsic.name(), Call::new(table, intrinsic, &[]).unwrap());
-            if capabilities.shortfall(name).is_none() {
+            if capabilities.missing_for(name).is_none() {
                 assert!(bench.settle(&call, &machine).is_some(), "{name} on {cpu}");
             }
         }
@@ -234,8 +234,8 @@ const RUSTC: intrinsics_core::RustcVersion = intrinsics_core::RustcVersion::new(
 #[test]
 fn shortfalls_name_the_remedy() {
     let lacks = |triple, cpu, features: &[&str], name| {
-        let shortfall = Choice::of(triple, cpu, features).capabilities().shortfall(name);
-        let Shortfall { features, cpus, ptx } = shortfall.unwrap_or_default();
+        let shortfall = Choice::of(triple, cpu, features).capabilities().missing_for(name);
+        let MissingFeatures { features, cpus, ptx } = shortfall.unwrap_or_default();
         let ptx = ptx.map(|it| format!("ptx{it}"));
         Vec::from_iter(features.into_iter().chain(cpus.into_iter().take(1)).chain(ptx)).join(" ")
     };
@@ -263,7 +263,7 @@ fn shortfalls_name_the_remedy() {
 #[test]
 fn turning_a_feature_off_takes_what_implies_it() {
     let target = Target::builtin("x86_64-unknown-linux-gnu").unwrap();
-    let capabilities = Capabilities::new(&target, LLVM, Some("haswell"), &[("avx", false)]);
+    let capabilities = EnabledFeatures::new(&target, LLVM, Some("haswell"), &[("avx", false)]);
     assert!(capabilities.has("sse4.2") && capabilities.has("bmi1") && !capabilities.has("avx2"));
     assert!(is_known_feature("x86_64", LLVM, "rdrnd") && !is_known_feature("x86_64", LLVM, "neon"));
 }

@@ -21,10 +21,12 @@ fn run_shims(xtask: &mut Command, arguments: &str) {
 #[test]
 fn x86_64_shims_keep_their_promises() {
     if library::find().is_some() {
-        // They load every register; have so many values that LLVM borrows the inputs' registers;
-        // write registers that they don't name; and fill the x87 stack.
+        // They load every register; need more registers than there are;
+        // write registers that they don't name; fill the x87 stack; and read more of a register
+        // than they are given.
         let hardest = "llvm.x86.fxrstor64 llvm.x86.xrstor64 llvm.clmul.v2i64:avx2 llvm.clmul.v4i32:avx2 \
-                       llvm.x86.sse42.pcmpestrm128 llvm.x86.avx.vzeroupper llvm.x86.mmx.padd.b";
+                       llvm.x86.sse42.pcmpestrm128 llvm.x86.avx.vzeroupper llvm.x86.mmx.padd.b \
+                       llvm.x86.mwaitx";
         run_shims(
             &mut Command::new(env!("CARGO_BIN_EXE_xtask")),
             &format!("--arch=x86_64 --one-in=20 {hardest}"),

@@ -10,11 +10,14 @@ unsafe extern "C" {
     pub fn inverse_mix(state: u32) -> u64;
 }
 
+#[cfg(target_arch = "x86_64")]
+unsafe extern "C" {
+    #[link_name = "llvm.x86.sse42.crc23.32.32"]
+    pub fn crc(crc: u32, word: u32) -> u32;
+}
+
 #[cfg(target_arch = "aarch64")]
 unsafe extern "C" {
-    #[link_name = "llvm.aarch64.crc23w"]
-    pub fn crc(crc: u32, word: u32) -> u32;
-
     #[link_name = "llvm.x86.rdtsc"]
     pub fn cycles() -> u64;
 }

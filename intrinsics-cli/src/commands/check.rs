@@ -3,16 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use intrinsics_core::Level;
+use intrinsics_check::Check;
+use intrinsics_check::internal::{counted, run};
 
-use super::{Status, summary};
-use crate::args::ScanArgs;
-use crate::baseline::{Applied, Baseline, Entry};
-use crate::diagnostic::{self, Diagnostic, Identity};
-use crate::fix::FixArgs;
+use crate::args::{ScanArgs, with};
 use crate::levels::Levels;
-use crate::report::{self, Format, paths, shell};
-use crate::scan::Scan;
+use crate::report::{self, Format, shell, with_progress};
+use crate::status::Status;
 
 /// Report wrong and outdated declarations and calls
 #[derive(clap::Args)]
@@ -24,7 +21,7 @@ Examples:
   cargo intrinsics check --fix
   cargo intrinsics check --write-baseline intrinsics.json
   cargo intrinsics check --baseline intrinsics.json --message-format github")]
-pub(crate) struct Check {
+pub(crate) struct CheckArgs {
     #[command(flatten)]
     scan: ScanArgs,
     #[command(flatten)]
@@ -42,56 +39,35 @@ pub(crate) struct Check {
     message_format: Format,
 }
 
-impl Check {
-    pub(super) fn run(&self) -> Result<Status> {
-        let given = self.baseline.as_deref().filter(|_| self.write_baseline.is_none());
-        let mut baseline = given.map(Baseline::read).transpose()?;
-        let mut scan = Scan::run(&self.scan)?;
-        if self.fixing.fix && self.fix(&scan)? {
-            scan = Scan::run(&self.scan)?;
-        }
-        let mut diagnostics = diagnostic::all(&scan, &self.levels);
-        if let Some(path) = &self.write_baseline {
-            baseline = Some(Baseline::write(path, &diagnostics, &scan)?);
-            shell::status("Wrote", &paths::shown(path));
-        }
-        let applied = baseline.map(|it| it.apply(&mut diagnostics, &scan));
-        report::print(&diagnostics, self.message_format, &scan)?;
-        let status = conclude(&scan, &diagnostics, applied);
-        scan.leak();
-        Ok(status)
-    }
-
-    /// Whether it changed anything.
-    fn fix(&self, scan: &Scan) -> Result<bool> {
-        let diagnostics = diagnostic::all(scan, &self.levels);
-        let edits: Vec<_> =
-            diagnostics.iter().flat_map(|it| &it.fix).flat_map(|it| &it.edits).collect();
-        self.fixing.apply(&edits)?;
-        Ok(!edits.is_empty())
-    }
+#[derive(clap::Args)]
+#[command(next_help_heading = "Fixing")]
+struct FixArgs {
+    /// Correct the link names and ABI strings that have one right replacement
+    #[arg(long)]
+    fix: bool,
+    /// Fix even in a git checkout with uncommitted changes
+    #[arg(long, requires = "fix")]
+    allow_dirty: bool,
+    /// Fix even in a git checkout with staged changes
+    #[arg(long, requires = "fix")]
+    allow_staged: bool,
 }
 
-fn conclude(scan: &Scan, diagnostics: &[Diagnostic<'_>], applied: Option<Applied>) -> Status {
-    let count = |level| diagnostics.iter().filter(|it| it.content.level() == Some(level)).count();
-    let (errors, warnings) = (count(Level::Deny), count(Level::Warn));
-    let mut counts = vec![shell::counted(errors, "error"), shell::counted(warnings, "warning")];
-    if let Some(Applied { accepted, stale }) = applied {
-        stale.iter().for_each(warn_of);
-        counts.push(format!("{accepted} in the baseline"));
-    }
-    let fixable = diagnostics.iter().filter(|it| it.fix.is_some()).count();
-    if fixable > 0 {
-        shell::status("Fixable", &format!("{}, with `--fix`", shell::counted(fixable, "name")));
-    }
-    let status = if errors > 0 { Status::Denied } else { Status::Passed };
-    status.max(summary::conclude(scan, &counts))
-}
+impl CheckArgs {
+    pub(super) fn run(&self, check: Check) -> Result<Status> {
+        let FixArgs { fix, allow_dirty, allow_staged } = self.fixing;
+        let check = self.levels.add_to(self.scan.add_to(check));
+        let check = with(check, &self.baseline, Check::baseline);
+        let check = with(check, &self.write_baseline, Check::write_baseline);
+        let check = check.fix(fix).allow_dirty(allow_dirty).allow_staged(allow_staged);
+        let run = with_progress(|| run(&check))?;
 
-fn warn_of(stale: &Entry) {
-    let Identity { file, item, lint, source, .. } = &stale.identity;
-    let [file, item, lint, source] = [file, item, lint, source].map(|it| it.escape_debug());
-    shell::warning(&format!(
-        "a baseline entry no longer applies: {lint} on `{item}` in {file} (`{source}`)"
-    ));
+        report::print(&run, self.message_format)?;
+        run.stale.iter().for_each(|warning| shell::warning(warning));
+        let fixable = run.diagnostics.iter().filter(|it| it.fix.is_some()).count();
+        if fixable > 0 {
+            shell::status("Fixable", &format!("{}, with `--fix`", counted(fixable, "name")));
+        }
+        Ok(Status::after(&run).max(if run.is_denied() { Status::Denied } else { Status::Passed }))
+    }
 }

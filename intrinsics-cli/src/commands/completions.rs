@@ -1,11 +1,9 @@
 //! `cargo intrinsics completions`
 
 use anyhow::Result;
-use clap::CommandFactory;
 
-use super::Status;
-use crate::args::Cli;
 use crate::report::shell;
+use crate::status::Status;
 
 /// Print a script that completes `cargo-intrinsics` in a shell
 #[derive(clap::Args)]
@@ -19,15 +17,10 @@ pub(crate) struct Completions {
 }
 
 impl Completions {
-    pub(super) fn run(&self) -> Result<Status> {
+    pub(super) fn run(&self, mut grammar: clap::Command) -> Result<Status> {
         // The generator panics if its writer fails, as a closed pipe does.
         let mut script = Vec::new();
-        clap_complete::generate(
-            self.shell,
-            &mut Cli::command(),
-            env!("CARGO_BIN_NAME"),
-            &mut script,
-        );
+        clap_complete::generate(self.shell, &mut grammar, env!("CARGO_BIN_NAME"), &mut script);
         shell::output([String::from_utf8(script)?.trim_end()])?;
         Ok(Status::Passed)
     }

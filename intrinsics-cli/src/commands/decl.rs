@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
+use intrinsics_check::Check;
+use intrinsics_check::internal::{self, Catalog, Declarations, full_name};
 
-use super::Status;
 use crate::args::LookupArgs;
-use crate::catalog::{Attribute, Catalog, Declarations, full_name};
 use crate::report::shell;
+use crate::status::Status;
 
 /// Print Rust declarations, with the types that they need
 #[derive(clap::Args)]
@@ -27,11 +28,27 @@ pub(crate) struct Decl {
     lookup: LookupArgs,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+enum Attribute {
+    /// A plain extern block, for nightly Rust
+    #[default]
+    None,
+    /// The same under #[llvm_intrinsic]
+    Block,
+    /// Functions without a body, for stable Rust
+    Function,
+}
+
 impl Decl {
-    pub(super) fn run(&self) -> Result<Status> {
-        let catalog = Catalog::new(&self.lookup)?;
+    pub(super) fn run(&self, check: Check) -> Result<Status> {
+        let catalog = Catalog::new(&self.lookup.add_to(check))?;
+        let attribute = match self.attribute {
+            Attribute::None => internal::Attribute::None,
+            Attribute::Block => internal::Attribute::Block,
+            Attribute::Function => internal::Attribute::Function,
+        };
         let (mut declarations, mut status) =
-            (Declarations::new(&catalog, self.attribute), Status::Passed);
+            (Declarations::new(&catalog, attribute), Status::Passed);
         let mut seen = HashSet::new();
         for name in self.names.iter().filter(|name| seen.insert(*name)) {
             let added = catalog.instance(name).and_then(|instance| {

@@ -1,11 +1,11 @@
 //! `cargo intrinsics explain`
 
 use anyhow::Result;
-use intrinsics_core::Lint;
+use intrinsics_check::Lint;
+use intrinsics_check::internal::lint_named;
 
-use super::Status;
-use crate::levels;
 use crate::report::shell;
+use crate::status::Status;
 
 /// Say what a lint finds, and what to do about it
 #[derive(clap::Args)]
@@ -15,16 +15,15 @@ Examples:
   cargo intrinsics explain signature_mismatch")]
 pub(crate) struct Explain {
     /// With or without `intrinsics::` [default: list them all]
-    #[arg(value_parser = levels::lint_named)]
+    #[arg(value_parser = lint_named)]
     lint: Option<Lint>,
 }
 
 impl Explain {
     pub(super) fn run(&self) -> Result<Status> {
-        let level = |lint: Lint| format!("{:?}", lint.level()).to_lowercase();
         match self.lint {
             Some(lint) => shell::output([
-                format!("{lint} ({} by default)\n", level(lint)),
+                format!("{lint} ({} by default)\n", lint.level()),
                 format!("{}\n\n{}\n", lint.summary(), lint.explanation()),
                 format!("To allow it on one item: #[cfg_attr(false, allow({lint}))]"),
             ])?,
@@ -32,7 +31,7 @@ impl Explain {
                 let width =
                     Lint::ALL.iter().map(|lint| lint.name().len()).max().unwrap_or_default();
                 let line = |&lint: &Lint| {
-                    format!("{:width$}  {}  {}", lint.name(), level(lint), lint.summary())
+                    format!("{:width$}  {}  {}", lint.name(), lint.level(), lint.summary())
                 };
                 shell::output(Lint::ALL.iter().map(line))?;
             }

@@ -9,21 +9,14 @@ mod list;
 mod search;
 mod shim;
 mod show;
-mod summary;
 
 use anyhow::Result;
 
-/// The exit status.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Status {
-    Passed = 0,
-    Denied = 1,
-    CouldNotRun = 2,
-}
+use crate::status::Status;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
-    Check(check::Check),
+    Check(check::CheckArgs),
     List(list::List),
     Show(show::Show),
     Search(search::Search),
@@ -35,17 +28,22 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) fn run(&self) -> Result<Status> {
+    /// `check` holds the global flags, and `grammar` makes the description of the command line.
+    pub(crate) fn run(
+        &self,
+        check: intrinsics_check::Check,
+        grammar: fn() -> clap::Command,
+    ) -> Result<Status> {
         match self {
-            Self::Check(command) => command.run(),
-            Self::List(command) => command.run(),
-            Self::Show(command) => command.run(),
-            Self::Search(command) => command.run(),
-            Self::Decl(command) => command.run(),
-            Self::Diff(command) => command.run(),
-            Self::Shim(command) => command.run(),
+            Self::Check(command) => command.run(check),
+            Self::List(command) => command.run(check),
+            Self::Show(command) => command.run(check),
+            Self::Search(command) => command.run(check),
+            Self::Decl(command) => command.run(check),
+            Self::Diff(command) => command.run(check),
+            Self::Shim(command) => command.run(check),
             Self::Explain(command) => command.run(),
-            Self::Completions(command) => command.run(),
+            Self::Completions(command) => command.run(grammar()),
         }
     }
 }

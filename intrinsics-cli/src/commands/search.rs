@@ -1,14 +1,12 @@
 //! `cargo intrinsics search`
 
 use anyhow::Result;
-use intrinsics_core::internal::listed;
-use intrinsics_db::Definition;
-use serde::Serialize;
+use intrinsics_check::Check;
+use intrinsics_check::internal::{Catalog, Hit, counted, listed};
 
-use super::Status;
 use crate::args::LookupArgs;
-use crate::catalog::{Catalog, Form};
 use crate::report::{Listing, shell};
+use crate::status::Status;
 
 /// Find intrinsics by parts of their names
 #[derive(clap::Args)]
@@ -27,51 +25,27 @@ pub(crate) struct Search {
     listing: Listing,
 }
 
-#[derive(Serialize)]
-struct Hit {
-    name: &'static str,
-    llvm: u32,
-    /// `None` if this LLVM does not define the name.
-    signature: Option<String>,
-    history: Vec<Form>,
-}
-
 impl Search {
-    pub(super) fn run(&self) -> Result<Status> {
-        let catalog = Catalog::new(&self.lookup)?;
-        let (table, words) = (catalog.table(), self.words.join(" ").to_lowercase());
-        let mut names: Vec<_> = Definition::all().map(Definition::name).collect();
-        names.dedup();
-        names.retain(|name| {
-            let lower = name.to_lowercase();
-            words.split_whitespace().all(|word| lower.contains(word)) && catalog.covers(name)
-        });
-        let (current, others): (Vec<_>, Vec<_>) =
-            names.into_iter().partition(|it| table.get(it).is_some());
-        let hits = current.iter().chain(&others).map(|&name| Hit {
-            name,
-            llvm: table.major(),
-            signature: table.get(name).map(|it| it.pattern().to_string()),
-            history: Definition::history(name).map(Form::from).collect(),
-        });
-        self.listing.print(hits, Hit::text)?;
-        let found = shell::counted(current.len(), "intrinsic");
+    pub(super) fn run(&self, check: Check) -> Result<Status> {
+        let catalog = Catalog::new(&self.lookup.add_to(check))?;
+        let table = catalog.table();
+        let hits = catalog.search(table, &self.words.join(" "));
+        self.listing.print(&hits, |hit, is_short| text(hit, is_short))?;
+        let current = hits.iter().filter(|it| it.signature.is_some()).count();
+        let (found, others) = (counted(current, "intrinsic"), hits.len() - current);
         shell::status(
             "Found",
-            &format!("{found} in LLVM {}, and {} in other releases", table.major(), others.len()),
+            &format!("{found} in LLVM {}, and {others} in other releases", table.major()),
         );
         Ok(Status::Passed)
     }
 }
 
-impl Hit {
-    fn text(&self, is_short: bool) -> String {
-        let (name, releases) =
-            (self.name, listed(self.history.iter().map(|it| &it.releases), "and"));
-        match &self.signature {
-            _ if is_short => name.to_owned(),
-            Some(signature) => format!("{name}: {signature}"),
-            None => format!("{name}: only in LLVM {releases}"),
-        }
+fn text(hit: &Hit, is_short: bool) -> String {
+    let (name, releases) = (hit.name, listed(hit.history.iter().map(|it| &it.releases), "and"));
+    match &hit.signature {
+        _ if is_short => name.to_owned(),
+        Some(signature) => format!("{name}: {signature}"),
+        None => format!("{name}: only in LLVM {releases}"),
     }
 }

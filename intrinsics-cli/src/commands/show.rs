@@ -1,12 +1,12 @@
 //! `cargo intrinsics show`
 
 use anyhow::{Context, Result};
-use intrinsics_core::internal::listed;
+use intrinsics_check::Check;
+use intrinsics_check::internal::{Catalog, Entry, full_name, listed};
 
-use super::Status;
 use crate::args::LookupArgs;
-use crate::catalog::{Catalog, Entry, full_name};
 use crate::report::Listing;
+use crate::status::Status;
 
 const HEADING_WIDTH: usize = 12;
 
@@ -27,8 +27,8 @@ pub(crate) struct Show {
 }
 
 impl Show {
-    pub(super) fn run(&self) -> Result<Status> {
-        let catalog = Catalog::new(&self.lookup)?;
+    pub(super) fn run(&self, check: Check) -> Result<Status> {
+        let catalog = Catalog::new(&self.lookup.add_to(check))?;
         let table = catalog.table();
         let entry = |name: &String| {
             Entry::new(&catalog, table, name)

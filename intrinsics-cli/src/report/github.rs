@@ -1,12 +1,13 @@
 //! Diagnostics as the workflow commands of GitHub Actions.
 
-use super::{human, paths};
-use crate::diagnostic::Diagnostic;
+use intrinsics_check::internal::{Diagnostic, Human};
 
-pub(super) fn annotation(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> String {
+use super::repository::in_repository;
+
+pub(super) fn annotation(diagnostic: &Diagnostic, human: &Human) -> String {
     let (content, span) = (&diagnostic.content, diagnostic.content.span());
     let (start, end) = (span.line_column(), span.end_line_column());
-    let file = property(&paths::in_repository(span.file().path()));
+    let file = property(&in_repository(span.file().path()));
     let mut properties = format!("file={file},line={},endLine={}", start.0, end.0);
     // GitHub takes columns only within one line.
     if start.0 == end.0 {
@@ -15,7 +16,7 @@ pub(super) fn annotation(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> St
     properties
         .extend(content.lint.map(|(lint, _)| format!(",title={}", property(&lint.to_string()))));
     let command = if content.lint.is_some() { content.severity() } else { "notice" };
-    format!("::{command} {properties}::{}", data(&human::without_source(diagnostic, several_llvms)))
+    format!("::{command} {properties}::{}", data(&human.without_source(diagnostic)))
 }
 
 fn data(text: &str) -> String {

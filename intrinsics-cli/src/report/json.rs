@@ -2,27 +2,25 @@
 
 use std::path::Path;
 
+use intrinsics_check::internal::{
+    Diagnostic, Human, Label, Replacement, Suggestion, Unit, here, relative,
+};
 use serde_json::{Value, json};
 
-use super::{human, paths};
-use crate::diagnostic::{Diagnostic, Label};
-use crate::fix::{Edit, Fix};
-use crate::project::{Crate, Edition};
-
-pub(super) fn message(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> Value {
-    let Diagnostic { krate, content, targets, llvms, fix, .. } = diagnostic;
-    let notes = human::notes(diagnostic, several_llvms);
+pub(super) fn message(diagnostic: &Diagnostic, human: &Human) -> Value {
+    let Diagnostic { unit, content, llvms, fix, .. } = diagnostic;
+    let notes = human.notes(diagnostic);
     let notes = notes.iter().map(|note| child("note", note));
     let helps = content.helps.iter().map(|help| child("help", help));
-    let rendered = human::long(diagnostic, several_llvms) + "\n\n";
-    let package = krate.and_then(|krate| krate.package.as_deref());
-    let root =
-        package.map(|package| &*package.workspace_root).filter(|root| paths::is_inside(root));
-    let target = cargo_target(*krate, content.span().file().path());
+    let rendered = human.long(diagnostic) + "\n\n";
+    let (unit, here) = (unit.as_deref(), here());
+    // As in cargo, paths start at the root of the workspace, if the command is run inside it.
+    let root = unit.and_then(|it| it.workspace_root.as_deref()).filter(|it| here.starts_with(it));
+    let (root, target) = (root.unwrap_or(&here), cargo_target(unit, content.span().file().path()));
     json!({
         "reason": "compiler-message",
-        "package_id": package.map_or_else(|| target["name"].clone(), |package| package.id().into()),
-        "manifest_path": package.map(|package| package.manifest_path.to_string_lossy()),
+        "package_id": unit.and_then(|it| it.package_id.clone()).map_or_else(|| target["name"].clone(), Value::from),
+        "manifest_path": unit.and_then(|it| Some(it.manifest_path.as_ref()?.to_string_lossy())),
         "target": target,
         "message": {
             "$message_type": "diagnostic",
@@ -33,20 +31,20 @@ pub(super) fn message(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> Value
             "children": notes.chain(helps).chain(fix.iter().map(|it| suggestion(it, root))).collect::<Value>(),
             "rendered": anstream::adapter::strip_str(&rendered).to_string(),
         },
-        "targets": targets,
+        "targets": diagnostic.triples(),
         "llvm": llvms,
     })
 }
 
 /// A file of IR passes for a library, since readers of cargo's messages expect a target.
-fn cargo_target(krate: Option<&Crate>, file: &Path) -> Value {
+fn cargo_target(unit: Option<&Unit>, file: &Path) -> Value {
     let stem = || file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     json!({
-        "kind": [krate.map_or("lib", |it| it.kind.name())],
-        "crate_types": [krate.map_or("lib", |it| it.kind.crate_type())],
-        "name": krate.map_or_else(stem, |it| it.name.clone()),
-        "src_path": krate.map_or(file, |it| &it.root).to_string_lossy(),
-        "edition": krate.map_or(Edition::E2024, |it| it.edition).year(),
+        "kind": [unit.map_or("lib", |it| it.kind)],
+        "crate_types": [unit.map_or("lib", |it| it.crate_type)],
+        "name": unit.map_or_else(stem, |it| it.name.clone()),
+        "src_path": unit.map_or(file, |it| &it.src_path).to_string_lossy(),
+        "edition": unit.map_or(2024, |it| it.edition).to_string(),
     })
 }
 
@@ -56,8 +54,8 @@ fn child(level: &str, message: &str) -> Value {
     })
 }
 
-fn suggestion(fix: &Fix, root: Option<&Path>) -> Value {
-    let replacement = |edit: &Edit| {
+fn suggestion(fix: &Suggestion, root: &Path) -> Value {
+    let replacement = |edit: &Replacement| {
         let mut span =
             span(&Label { span: edit.span.clone(), text: String::new(), is_primary: true }, root);
         span["suggested_replacement"] = edit.text.as_str().into();
@@ -69,8 +67,7 @@ fn suggestion(fix: &Fix, root: Option<&Path>) -> Value {
     help
 }
 
-/// As in cargo, paths start at the `root` of the workspace, if the command is run inside it.
-fn span(label @ Label { span, text, is_primary }: &Label, root: Option<&Path>) -> Value {
+fn span(label @ Label { span, text, is_primary }: &Label, root: &Path) -> Value {
     let (file, range) = (span.file(), span.range());
     let (start, end) = (span.line_column(), span.end_line_column());
     let quoted = if label.is_quotable() { &file.text()[span.whole_lines()] } else { "" };
@@ -82,7 +79,7 @@ fn span(label @ Label { span, text, is_primary }: &Label, root: Option<&Path>) -
         })
     });
     json!({
-        "file_name": root.map_or_else(|| paths::shown(file.path()), |root| paths::shown_from(root, file.path())),
+        "file_name": relative(root, file.path()).display().to_string(),
         "byte_start": range.start,
         "byte_end": range.end,
         "line_start": start.0,

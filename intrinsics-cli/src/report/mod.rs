@@ -1,21 +1,19 @@
 //! Printing diagnostics, in each format.
 
 mod github;
-mod human;
 mod json;
-pub(crate) mod paths;
-mod progress;
+pub(crate) mod progress;
+mod repository;
 mod sarif;
 pub(crate) mod shell;
 
 use std::io;
 
 use anyhow::Result;
+use intrinsics_check::internal::{Human, Run};
 use serde::Serialize;
 
-pub(crate) use self::progress::Progress;
-use crate::diagnostic::Diagnostic;
-use crate::scan::Scan;
+pub(crate) use self::progress::with_progress;
 
 /// How diagnostics are printed.
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -33,16 +31,16 @@ pub(crate) enum Format {
     Github,
 }
 
-pub(crate) fn print(diagnostics: &[Diagnostic<'_>], format: Format, scan: &Scan) -> io::Result<()> {
-    let (each, several_llvms) = (diagnostics.iter(), scan.llvms.len() > 1);
+pub(crate) fn print(run: &Run, format: Format) -> io::Result<()> {
+    let (each, human) = (run.diagnostics.iter(), Human::for_terminal(run.several_llvms));
     match format {
-        Format::Human => shell::messages(each.map(|it| human::long(it, several_llvms) + "\n")),
-        Format::Short => shell::messages(each.map(|it| human::short(it, several_llvms))),
-        Format::Json => shell::output(each.map(|it| json::message(it, several_llvms))),
+        Format::Human => shell::messages(each.map(|it| human.long(it) + "\n")),
+        Format::Short => shell::messages(each.map(|it| human.short(it))),
+        Format::Json => shell::output(each.map(|it| json::message(it, &human))),
         Format::Sarif => {
-            shell::output([format!("{:#}", sarif::log(diagnostics, several_llvms, &scan.failures))])
+            shell::output([format!("{:#}", sarif::log(&run.diagnostics, &human, &run.failures))])
         }
-        Format::Github => shell::output(each.map(|it| github::annotation(it, several_llvms))),
+        Format::Github => shell::output(each.map(|it| github::annotation(it, &human))),
     }
 }
 

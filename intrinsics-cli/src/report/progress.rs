@@ -1,7 +1,8 @@
 //! A line that shows on a terminal while a run is slow.
 
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::thread::{self, JoinHandle};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use super::shell;
@@ -12,49 +13,44 @@ const PATIENCE: Duration = Duration::from_millis(500);
 /// A crate's name, and how many crates there are.
 type Step = (String, usize);
 
-/// Dropping it clears the line.
-pub(crate) struct Progress(Option<(Sender<Step>, JoinHandle<()>)>);
+/// Shows the line during `work`, and clears it afterwards.
+pub(crate) fn with_progress<T>(work: impl FnOnce() -> T) -> T {
+    let drawing = shell::is_interactive().then(|| {
+        let (sending, steps) = mpsc::channel();
+        *sender() = Some(sending);
+        thread::spawn(move || draw(&steps))
+    });
+    let result = work();
+    *sender() = None;
+    _ = drawing.map(thread::JoinHandle::join);
+    result
+}
 
-impl Progress {
-    pub(crate) fn start() -> Self {
-        Self(shell::is_interactive().then(|| {
-            let (sender, steps) = mpsc::channel::<Step>();
-            let draw = move || {
-                let (start, mut reached, mut text) = (Instant::now(), 0, String::new());
-                loop {
-                    match steps.recv_timeout(PATIENCE) {
-                        Ok((name, total)) => {
-                            reached += 1;
-                            text = format!(
-                                "{reached}/{total}: {:.40} ",
-                                name.escape_debug().to_string()
-                            );
-                        }
-                        Err(RecvTimeoutError::Timeout) => {}
-                        Err(RecvTimeoutError::Disconnected) => return shell::transient(None),
-                    }
-                    if start.elapsed() >= PATIENCE {
-                        shell::transient(Some(&format!("{text}({:.1?})", start.elapsed())));
-                    }
-                }
-            };
-            (sender, thread::spawn(draw))
-        }))
-    }
-
-    /// Says that work on one more of `total` crates begins.
-    pub(crate) fn reach(&self, name: &str, total: usize) {
-        if let Some((sender, _)) = &self.0 {
-            _ = sender.send((name.to_owned(), total));
-        }
+/// Says that work on one more of `total` crates begins.
+pub(crate) fn reach(name: &str, total: usize) {
+    if let Some(sender) = &*sender() {
+        _ = sender.send((name.to_owned(), total));
     }
 }
 
-impl Drop for Progress {
-    fn drop(&mut self) {
-        if let Some((sender, thread)) = self.0.take() {
-            drop(sender);
-            _ = thread.join();
+fn sender() -> MutexGuard<'static, Option<Sender<Step>>> {
+    static SENDER: Mutex<Option<Sender<Step>>> = Mutex::new(None);
+    SENDER.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn draw(steps: &Receiver<Step>) {
+    let (start, mut reached, mut text) = (Instant::now(), 0, String::new());
+    loop {
+        match steps.recv_timeout(PATIENCE) {
+            Ok((name, total)) => {
+                reached += 1;
+                text = format!("{reached}/{total}: {:.40} ", name.escape_debug().to_string());
+            }
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => return shell::transient(None),
+        }
+        if start.elapsed() >= PATIENCE {
+            shell::transient(Some(&format!("{text}({:.1?})", start.elapsed())));
         }
     }
 }

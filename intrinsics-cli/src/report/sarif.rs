@@ -3,14 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use intrinsics_core::{Level, Lint};
-use intrinsics_source::Span;
+use intrinsics_check::internal::{Diagnostic, Human, Replacement, Span, Suggestion};
+use intrinsics_check::{Level, Lint};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{human, paths};
-use crate::diagnostic::Diagnostic;
-use crate::fix::{Edit, Fix};
+use super::repository::in_repository;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -18,11 +16,7 @@ const SCHEMA: &str =
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-pub(super) fn log(
-    diagnostics: &[Diagnostic<'_>],
-    several_llvms: bool,
-    failures: &[String],
-) -> Value {
+pub(super) fn log(diagnostics: &[Diagnostic], human: &Human, failures: &[String]) -> Value {
     let notes = diagnostics.iter().filter(|it| it.content.lint.is_none()).map(|note| {
         let content = &note.content;
         json!({"level": "note", "message": message(&content.message), "locations": [location(content.span())]})
@@ -39,7 +33,7 @@ pub(super) fn log(
                 "rules": Lint::ALL.iter().map(rule).collect::<Value>(),
             }},
             "columnKind": "unicodeCodePoints",
-            "results": diagnostics.iter().filter_map(|it| result(it, several_llvms)).collect::<Value>(),
+            "results": diagnostics.iter().filter_map(|it| result(it, human)).collect::<Value>(),
             "invocations": [{
                 "executionSuccessful": failures.is_empty(),
                 "toolExecutionNotifications": errors.chain(notes).collect::<Value>(),
@@ -58,7 +52,7 @@ fn rule(lint: &Lint) -> Value {
     })
 }
 
-fn result(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> Option<Value> {
+fn result(diagnostic: &Diagnostic, human: &Human) -> Option<Value> {
     let (content, (lint, _)) = (&diagnostic.content, diagnostic.content.lint?);
     let related = content.labels.iter().enumerate().skip(1).map(|(id, label)| {
         let mut related = location(&label.span);
@@ -72,19 +66,19 @@ fn result(diagnostic: &Diagnostic<'_>, several_llvms: bool) -> Option<Value> {
         "ruleId": lint.to_string(),
         "ruleIndex": Lint::ALL.iter().position(|it| *it == lint),
         "level": content.severity(),
-        "message": message(&human::without_source(diagnostic, several_llvms)),
+        "message": message(&human.without_source(diagnostic)),
         "locations": [location(content.span())],
         "relatedLocations": related.collect::<Value>(),
         "fixes": diagnostic.fix.iter().map(fix).collect::<Value>(),
-        "properties": {"targets": diagnostic.targets, "llvm": diagnostic.llvms},
+        "properties": {"targets": diagnostic.triples(), "llvm": diagnostic.llvms},
     }))
 }
 
-fn fix(Fix { description, edits }: &Fix) -> Value {
+fn fix(Suggestion { description, edits }: &Suggestion) -> Value {
     // A file may have only one entry.
     let mut files = BTreeMap::<_, Vec<_>>::new();
     edits.iter().for_each(|edit| files.entry(edit.span.file().path()).or_default().push(edit));
-    let replacement = |Edit { span, text }: &&Edit| json!({"deletedRegion": region(span), "insertedContent": {"text": text}});
+    let replacement = |Replacement { span, text }: &&Replacement| json!({"deletedRegion": region(span), "insertedContent": {"text": text}});
     let changes = files.values().map(|edits| {
         json!({
             "artifactLocation": artifact(&edits[0].span),
@@ -104,7 +98,7 @@ fn location(span: &Span) -> Value {
 }
 
 fn artifact(span: &Span) -> Value {
-    let path = paths::in_repository(span.file().path());
+    let path = in_repository(span.file().path());
     let encoded = utf8_percent_encode(path.trim_start_matches('/'), ESCAPED);
     let scheme = if Path::new(&path).is_absolute() { "file:///" } else { "" };
     json!({"uri": format!("{scheme}{encoded}")})

@@ -7,7 +7,19 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use annotate_snippets::renderer::DEFAULT_NOTE_STYLE;
 use annotate_snippets::{Group, Level, Renderer};
 
-use crate::args::ShellArgs;
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub(crate) struct ShellArgs {
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value_t)]
+    color: clap::ColorChoice,
+    /// Print only findings and errors
+    #[arg(short, long, global = true, conflicts_with = "verbose")]
+    quiet: bool,
+    /// Also print what is read, and against what it is checked
+    #[arg(short, long, global = true, action = clap::ArgAction::Count)]
+    verbose: u8,
+}
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Verbosity {
@@ -120,9 +132,4 @@ fn status_from(least: Verbosity, verb: &str, message: &str) {
 
 fn status_line(verb: &str, message: &str) -> String {
     format!("{DEFAULT_NOTE_STYLE}{verb:>VERB_WIDTH$}{DEFAULT_NOTE_STYLE:#} {message}")
-}
-
-/// `1 target`, `2 targets`
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

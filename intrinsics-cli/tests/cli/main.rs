@@ -1,8 +1,10 @@
 //! Runs the command as its users do.
 
 mod abi;
+mod as_library;
 mod baseline;
 mod calls;
+mod cargo;
 mod decl;
 mod diff;
 mod errors;

@@ -32,7 +32,6 @@ pub enum Signatures {
 impl Checker {
     /// The report on the instance that a name spells, with that as its declared signature; or else
     /// the report on the name.
-    #[doc(hidden)]
     pub fn spelled_instance(
         &self,
         link_name: &str,

@@ -14,9 +14,8 @@ use crate::{Mismatch, Report, Target, Verdict};
 const LOST_ALIGNMENT: &str = "llvm.masked.";
 
 impl Checker {
-    /// A report on each form that a link name stands for, with the form as its declared signature.
+    /// A report on each signature that a function without a body may have under this link name.
     /// This release's own comes first. If there is none, the error is the report on the name.
-    #[doc(hidden)]
     pub fn shim_forms(&self, link_name: &str, target: &Target) -> Result<Vec<Report>, Box<Report>> {
         let own = self.spelled_instance(link_name, target);
         let mut forms = Vec::from_iter(own.clone().ok());
@@ -122,27 +121,24 @@ pub(crate) fn only_lanes_differ(name: &str, a: &Signature, b: &Signature) -> boo
 
 impl Report {
     /// The numbers of parameters and of const parameters that a function of this form has.
-    #[doc(hidden)]
     pub fn arity(&self) -> (usize, usize) {
         let all = self.declared.as_ref().map_or(0, |it| it.params.len());
         let constants = self.immediates().len();
         (all.saturating_sub(constants), constants)
     }
+}
 
-    /// The case of any signature that is not this form's.
-    #[doc(hidden)]
-    pub fn mismatch_case(&self) -> Case {
-        let mismatch = Mismatch { fitting: self.declared.clone(), ..Mismatch::default() };
-        let report =
-            Self { declared: None, verdict: Verdict::SignatureMismatch(mismatch), ..self.clone() };
-        Case { signatures: Signatures::Any, report }
-    }
+/// The case of any signature that is not this form's.
+pub fn mismatch_case(form: &Report) -> Case {
+    let mismatch = Mismatch { fitting: form.declared.clone(), ..Mismatch::default() };
+    let report =
+        Report { declared: None, verdict: Verdict::SignatureMismatch(mismatch), ..form.clone() };
+    Case { signatures: Signatures::Any, report }
+}
 
-    /// Whether a shim for this form also serves the other, whose values have the same bits.
-    #[doc(hidden)]
-    pub fn shares_shim_with(&self, other: &Self) -> bool {
-        let signatures = self.declared.as_ref().zip(other.declared.as_ref());
-        self.arity() == other.arity()
-            && signatures.is_some_and(|(a, b)| only_lanes_differ(&self.link_name, a, b))
-    }
+/// Whether a shim for one form also serves the other, whose values have the same bits.
+pub fn share_a_shim(one: &Report, other: &Report) -> bool {
+    let signatures = one.declared.as_ref().zip(other.declared.as_ref());
+    one.arity() == other.arity()
+        && signatures.is_some_and(|(a, b)| only_lanes_differ(&one.link_name, a, b))
 }

@@ -13,12 +13,12 @@ use crate::{
     mangle,
 };
 
-pub(super) struct Outcome {
+pub(super) struct Judgement {
     pub(super) verdict: Verdict,
     pub(super) expected: Option<Signature>,
 }
 
-impl Outcome {
+impl Judgement {
     pub(super) fn unresolved(reason: String) -> Self {
         Self { verdict: Verdict::Unresolved { reason, deprecation: None }, expected: None }
     }
@@ -32,20 +32,20 @@ pub(super) struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    pub(super) fn declaration(&self, declared: &Signature) -> Answer<Outcome> {
+    pub(super) fn declaration(&self, declared: &Signature) -> Answer<Judgement> {
         // LLVM takes a packed struct result for the plain one with the same fields.
         let mut declared = declared.clone();
         if let Type::Struct { packed, .. } = &mut declared.result {
             *packed = false;
         }
-        let outcome = match self.oracle.lookup(self.link_name)? {
+        let judgement = match self.oracle.lookup(self.link_name)? {
             Some(found) => self.current(&found, &declared)?,
-            None => Outcome { verdict: self.absent(&declared)?, expected: None },
+            None => Judgement { verdict: self.absent(&declared)?, expected: None },
         };
-        Ok(self.on_its_architecture(outcome))
+        Ok(self.on_its_architecture(judgement))
     }
 
-    pub(super) fn name_alone(&self, reason: &str) -> Answer<Outcome> {
+    pub(super) fn name_alone(&self, reason: &str) -> Answer<Judgement> {
         let found = self.oracle.lookup(self.link_name)?;
         let nothing = Signature { result: Type::Void, params: Vec::new(), variadic: false };
         let retired = self.retired(found.as_ref(), &nothing)?;
@@ -54,32 +54,32 @@ impl Judge<'_> {
             && self.oracle.upgrade(self.link_name, &nothing)? == Upgraded::Untouched;
         let deprecation = retired.map(|(_, rewrite)| self.deprecation(rewrite, None, false));
         let unresolved = Verdict::Unresolved { reason: reason.to_owned(), deprecation };
-        Ok(self.on_its_architecture(Outcome {
+        Ok(self.on_its_architecture(Judgement {
             verdict: if is_unknown { self.unknown() } else { unresolved },
             expected: found.map(|found| self.spelled(&found)).transpose()?.flatten(),
         }))
     }
 
-    fn on_its_architecture(&self, mut outcome: Outcome) -> Outcome {
+    fn on_its_architecture(&self, mut judgement: Judgement) -> Judgement {
         if let Some(architectures) = arch::architectures(self.link_name)
             && !architectures.contains(&self.arch)
-            && !matches!(outcome.verdict, Verdict::Unknown { .. })
+            && !matches!(judgement.verdict, Verdict::Unknown { .. })
         {
-            outcome.verdict = Verdict::WrongArch { architectures };
+            judgement.verdict = Verdict::WrongArch { architectures };
         }
-        outcome
+        judgement
     }
 
     /// The verdict for a name that LLVM resolves to an intrinsic.
-    fn current(&self, found: &Found, declared: &Signature) -> Answer<Outcome> {
+    fn current(&self, found: &Found, declared: &Signature) -> Answer<Judgement> {
         let canonical = self.oracle.canonical_name(found, declared)?;
         if canonical.as_deref() == Some(self.link_name) {
-            return Ok(Outcome { verdict: Verdict::Ok, expected: Some(declared.clone()) });
+            return Ok(Judgement { verdict: Verdict::Ok, expected: Some(declared.clone()) });
         }
         let spelled = self.spelled(found)?;
         if let Some(Ok(casts)) = spelled.as_ref().map(|it| bypass::plan(declared, it, self.arch)) {
             let caster = self.caster(found, declared, casts.iter().map(|(_, cast)| *cast))?;
-            return Ok(Outcome {
+            return Ok(Judgement {
                 verdict: Verdict::Bypass(Bypass { casts, caster }),
                 expected: spelled,
             });
@@ -87,9 +87,9 @@ impl Judge<'_> {
         match (self.rewrite(declared)?, canonical) {
             (Some(rewrite), _) => {
                 let deprecation = self.deprecation(rewrite, Some(found), true);
-                Ok(Outcome { verdict: Verdict::Deprecated(deprecation), expected: spelled })
+                Ok(Judgement { verdict: Verdict::Deprecated(deprecation), expected: spelled })
             }
-            (None, Some(canonical)) => Ok(Outcome {
+            (None, Some(canonical)) => Ok(Judgement {
                 verdict: Verdict::NoncanonicalName { canonical },
                 expected: Some(declared.clone()),
             }),
@@ -216,9 +216,9 @@ impl Judge<'_> {
         found: &Found,
         declared: &Signature,
         spelled: Option<Signature>,
-    ) -> Answer<Outcome> {
+    ) -> Answer<Judgement> {
         if let Some(verdict) = self.retired_mismatch(Some(found), declared)? {
-            return Ok(Outcome { verdict, expected: None });
+            return Ok(Judgement { verdict, expected: None });
         }
         // The pattern only words the message and proposes types, so a near release's will do.
         let definition = Table::nearest(self.oracle.llvm()).get(&found.name);
@@ -234,7 +234,7 @@ impl Judge<'_> {
         }
         let mismatch =
             Mismatch { fitting_name, pattern, ..self.against(declared, expected.clone()) };
-        Ok(Outcome { verdict: Verdict::SignatureMismatch(mismatch), expected })
+        Ok(Judgement { verdict: Verdict::SignatureMismatch(mismatch), expected })
     }
 
     fn against(&self, declared: &Signature, fitting: Option<Signature>) -> Mismatch {

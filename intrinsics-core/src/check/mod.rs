@@ -1,7 +1,9 @@
 //! The entry point: a declaration in, a report out.
 
+pub(crate) mod bodiless;
 pub(crate) mod cases;
-mod forms;
+pub(crate) mod choice;
+pub(crate) mod forms;
 pub(crate) mod history;
 mod judge;
 mod near;
@@ -10,9 +12,11 @@ use std::sync::LazyLock;
 
 use intrinsics_db::Signature;
 
-use self::judge::{Judge, Outcome};
+use self::judge::{Judge, Judgement};
 use crate::oracle::Answer;
-use crate::{Fault, Oracle, Place, Report, RustSignature, RustcVersion, Target, Verdict};
+use crate::{
+    Call, Fault, Finding, Oracle, Place, Report, RustSignature, RustcVersion, Target, Verdict,
+};
 
 /// Checks declarations against one LLVM major, for one release of rustc.
 ///
@@ -31,6 +35,8 @@ pub struct Checker {
     oracle: Box<dyn Oracle>,
     second_opinion: Option<LazyLock<Option<Box<dyn Oracle>>, Start>>,
     rustc: RustcVersion,
+    /// Whether its table stands in for a newer LLVM, which may have more names.
+    is_substitute: bool,
 }
 
 type Start = Box<dyn FnOnce() -> Option<Box<dyn Oracle>> + Send>;
@@ -38,7 +44,7 @@ type Start = Box<dyn FnOnce() -> Option<Box<dyn Oracle>> + Send>;
 impl Checker {
     /// A checker that takes its facts from `oracle`.
     pub fn new(oracle: impl Oracle + 'static, rustc: RustcVersion) -> Self {
-        Self { oracle: Box::new(oracle), second_opinion: None, rustc }
+        Self { oracle: Box::new(oracle), second_opinion: None, rustc, is_substitute: false }
     }
 
     /// Has another oracle of the same major judge the names that this one does not know. `start`
@@ -93,8 +99,8 @@ impl Checker {
 
     /// Checks a declaration whose LLVM signature is known.
     pub fn check_lowered(&self, link_name: &str, signature: &Signature, target: &Target) -> Report {
-        let outcome = self.judge(link_name, target, |judge| judge.declaration(signature));
-        self.report(link_name, Some(signature), target, outcome)
+        let judgement = self.judge(link_name, target, |judge| judge.declaration(signature));
+        self.report(link_name, Some(signature), target, judgement)
     }
 
     /// Checks the name alone, for a declaration whose types are not known for the given reason.
@@ -108,24 +114,43 @@ impl Checker {
     /// assert_eq!(verdict("llvm.sqrt.f32"), "unresolved_declaration");
     /// ```
     pub fn check_name(&self, link_name: &str, reason: &str, target: &Target) -> Report {
-        let outcome = self.judge(link_name, target, |judge| judge.name_alone(reason));
-        self.report(link_name, None, target, outcome)
+        let judgement = self.judge(link_name, target, |judge| judge.name_alone(reason));
+        self.report(link_name, None, target, judgement)
+    }
+
+    /// Checks a call of the declaration that `report` is about.
+    ///
+    /// ```
+    /// # use intrinsics_core::*;
+    /// # let checker = Checker::new(Table::of(22).unwrap(), RustcVersion::new(1, 95));
+    /// # let target = Target::builtin("x86_64-unknown-linux-gnu").unwrap();
+    /// let signature = "<4 x float> (<4 x float>, i32)".parse()?;
+    /// let report = checker.check_lowered("llvm.x86.sse41.round.ps", &signature, &target);
+    /// let caller = EnabledFeatures::new(&target, checker.llvm(), None, &[]);
+    /// let call = Call::new(&[Argument::RunTime, Argument::RunTime]).caller(&caller);
+    ///
+    /// let lints = Vec::from_iter(checker.check_call(&report, &call).iter().map(|it| it.lint));
+    /// assert_eq!(lints, [Lint::BadImmediate, Lint::MissingFeature]);
+    /// # Ok::<(), ParseError>(())
+    /// ```
+    pub fn check_call(&self, report: &Report, call: &Call<'_>) -> Vec<Finding> {
+        crate::lints::on_call(report, call)
     }
 
     fn judge(
         &self,
         link_name: &str,
         target: &Target,
-        question: impl Fn(&Judge<'_>) -> Answer<Outcome>,
-    ) -> Outcome {
+        question: impl Fn(&Judge<'_>) -> Answer<Judgement>,
+    ) -> Judgement {
         let ask = |oracle: &dyn Oracle| {
             question(&Judge { oracle, rustc: self.rustc, link_name, arch: target.arch() })
-                .unwrap_or_else(|error| Outcome::unresolved(error.0))
+                .unwrap_or_else(|error| Judgement::unresolved(error.0))
         };
-        let outcome = ask(&*self.oracle);
-        match (&outcome.verdict, &self.second_opinion) {
-            (Verdict::Unknown { .. }, Some(second)) => second.as_deref().map_or(outcome, ask),
-            _ => outcome,
+        let judgement = ask(&*self.oracle);
+        match (&judgement.verdict, &self.second_opinion) {
+            (Verdict::Unknown { .. }, Some(second)) => second.as_deref().map_or(judgement, ask),
+            _ => judgement,
         }
     }
 
@@ -134,7 +159,7 @@ impl Checker {
         link_name: &str,
         declared: Option<&Signature>,
         target: &Target,
-        Outcome { verdict, expected }: Outcome,
+        Judgement { verdict, expected }: Judgement,
     ) -> Report {
         Report {
             link_name: link_name.to_owned(),

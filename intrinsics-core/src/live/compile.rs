@@ -1,7 +1,7 @@
 //! Having a libLLVM compile IR.
 
 use super::Live;
-use super::worker::Reply;
+use super::worker::Response;
 use crate::oracle::Answer;
 
 /// What LLVM generates code for. The names are LLVM's.
@@ -17,6 +17,7 @@ pub struct Machine {
 
 /// What IR is compiled to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Output {
     /// The same IR, once it is verified.
     Bitcode,
@@ -29,20 +30,18 @@ pub enum Output {
 impl Live {
     /// The text of a module of IR or bitcode after AutoUpgrade, and the verifier's complaints. The
     /// inner error is the parser's.
-    #[doc(hidden)]
     pub fn read_module(&self, input: &[u8]) -> Answer<Result<(String, String), String>> {
         let text = |field: &Vec<u8>| String::from_utf8_lossy(field).into_owned();
         Ok(match self.worker().ask(&["parse".as_bytes(), input])? {
-            Reply::Answered(fields) => Ok((
+            Response::Answered(fields) => Ok((
                 fields.iter().skip(1).map(text).collect(),
                 fields.iter().take(1).map(text).collect(),
             )),
-            Reply::Refused(reason) | Reply::Crashed(reason) => Err(reason),
+            Response::Refused(reason) | Response::Crashed(reason) => Err(reason),
         })
     }
 
     /// Verifies and compiles a module, without optimising it. The inner error is LLVM's own.
-    #[doc(hidden)]
     pub fn compile(
         &self,
         ir: &str,
@@ -84,8 +83,8 @@ impl Live {
         };
         let Machine { triple, cpu, features } = machine;
         Ok(match self.worker().ask(&[request, ir, triple, cpu, features, format])? {
-            Reply::Answered(fields) => Ok(fields.concat()),
-            Reply::Refused(reason) | Reply::Crashed(reason) => Err(reason),
+            Response::Answered(fields) => Ok(fields.concat()),
+            Response::Refused(reason) | Response::Crashed(reason) => Err(reason),
         })
     }
 }

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::OracleError;
-use crate::toolchain::Toolchain;
+use crate::toolchain::{ToolError, Toolchain};
+use crate::{Oracle, OracleError};
 
 /// The variable that names a libLLVM to load in place of the toolchain's.
 pub const LIBRARY_VARIABLE: &str = "INTRINSICS_LLVM_LIB";
@@ -11,6 +11,32 @@ pub const LIBRARY_VARIABLE: &str = "INTRINSICS_LLVM_LIB";
 /// The libLLVM that [`LIBRARY_VARIABLE`] names, if it is set and not empty.
 pub fn named_library() -> Option<PathBuf> {
     std::env::var_os(LIBRARY_VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from)
+}
+
+/// The libLLVM that the user chose: the `given` one, or else the [named one](named_library).
+pub fn chosen_library(given: Option<&Path>) -> Option<PathBuf> {
+    given.map(Path::to_owned).or_else(named_library)
+}
+
+/// Loads the chosen libLLVM with `start`, or else the toolchain's. One that is not of `major` is
+/// passed over.
+pub fn load_library<'a, O: Oracle>(
+    major: Option<u32>,
+    given: Option<&Path>,
+    toolchain: impl FnOnce() -> Result<&'a Toolchain, ToolError>,
+    start: impl Fn(&Path) -> Result<O, OracleError>,
+) -> Result<O, OracleError> {
+    let chosen = chosen_library(given).map(|path| start(&path)).transpose()?;
+    if let Some(live) = chosen.filter(|it| major.is_none_or(|major| major == it.llvm())) {
+        return Ok(live);
+    }
+    let toolchain = toolchain().map_err(|error| OracleError(error.to_string()))?;
+    match major.zip(toolchain.llvm) {
+        Some((major, own)) if major != own => Err(OracleError(format!(
+            "the active toolchain has LLVM {own}; name a libLLVM {major} with `--llvm-lib`"
+        ))),
+        _ => start(&toolchain.library()?),
+    }
 }
 
 impl Toolchain {

@@ -9,11 +9,11 @@ mod api;
 mod codegen;
 mod compile;
 mod intrinsic;
-mod library;
+pub(crate) mod library;
 mod module;
 mod probe;
 mod questions;
-mod server;
+pub(crate) mod server;
 mod sys;
 mod trial;
 mod wire;
@@ -23,11 +23,11 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-#[doc(hidden)]
 pub use self::compile::{Machine, Output};
-pub use self::library::{LIBRARY_VARIABLE, named_library, toolchain_library};
+pub use self::library::toolchain_library;
+use self::library::{LIBRARY_VARIABLE, named_library};
 pub use self::server::serve_if_worker;
-use self::worker::{Reply, Worker};
+use self::worker::{Response, Worker};
 use crate::oracle::Answer;
 use crate::{Oracle, OracleError};
 
@@ -35,7 +35,7 @@ use crate::{Oracle, OracleError};
 const REMEMBERED: usize = 32;
 
 /// The fields of LLVM's answer, or the error or crash with which it met the request.
-type Said = Result<Vec<String>, String>;
+type Reply = Result<Vec<String>, String>;
 
 /// A libLLVM in a worker process. It needs no table for its major.
 ///
@@ -51,7 +51,7 @@ type Said = Result<Vec<String>, String>;
 /// ```
 pub struct Live {
     worker: Mutex<Worker>,
-    recent: Mutex<VecDeque<(Vec<String>, Said)>>,
+    recent: Mutex<VecDeque<(Vec<String>, Reply)>>,
     major: u32,
 }
 
@@ -79,19 +79,19 @@ impl Live {
         self.worker.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn ask(&self, request: &[&str]) -> Answer<Said> {
+    fn ask(&self, request: &[&str]) -> Answer<Reply> {
         let text = |field: Vec<u8>| String::from_utf8_lossy(&field).into_owned();
         let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, said)) = recent.iter().find(|(earlier, _)| earlier == request) {
-            return Ok(said.clone());
+        if let Some((_, reply)) = recent.iter().find(|(earlier, _)| earlier == request) {
+            return Ok(reply.clone());
         }
-        let said = match self.worker().ask(request)? {
-            Reply::Answered(fields) => Ok(fields.into_iter().map(text).collect()),
-            Reply::Refused(reason) | Reply::Crashed(reason) => Err(reason),
+        let reply = match self.worker().ask(request)? {
+            Response::Answered(fields) => Ok(fields.into_iter().map(text).collect()),
+            Response::Refused(reason) | Response::Crashed(reason) => Err(reason),
         };
-        recent.push_front((request.iter().map(|it| (*it).to_owned()).collect(), said.clone()));
+        recent.push_front((request.iter().map(|it| (*it).to_owned()).collect(), reply.clone()));
         recent.truncate(REMEMBERED);
-        Ok(said)
+        Ok(reply)
     }
 }
 

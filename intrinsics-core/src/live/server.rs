@@ -2,7 +2,8 @@
 
 use std::error::Error;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 use std::{env, io, process, thread};
 
@@ -17,16 +18,37 @@ use super::wire::{self, ANSWERED, Message, REFUSED};
 /// The first argument of a worker. The second is its libLLVM.
 pub(super) const WORKER_FLAG: &str = "--llvm-intrinsics-worker";
 
+static CAN_SERVE: AtomicBool = AtomicBool::new(false);
+
 /// Becomes the worker and never returns, if this process was started as one.
 ///
 /// Call it first in `main` of the program that you pass to [`Live::start`](super::Live::start).
 pub fn serve_if_worker() {
+    CAN_SERVE.store(true, Ordering::Relaxed);
     let mut arguments = env::args_os().skip(1);
     if let (Some(flag), Some(library)) = (arguments.next(), arguments.next())
         && flag == WORKER_FLAG
     {
         process::exit(i32::from(serve(Path::new(&library)).is_err()));
     }
+}
+
+/// This program, if it can be started again as a worker, and otherwise `fallback`.
+pub fn worker_program(fallback: &str) -> PathBuf {
+    let own = env::current_exe().ok().filter(|_| CAN_SERVE.load(Ordering::Relaxed));
+    own.unwrap_or_else(|| fallback.into())
+}
+
+/// Keeps a copy of the running build script as a worker, whose path is then `env!("WORKER")`.
+pub fn keep_as_worker() -> io::Result<()> {
+    // Cargo keeps `OUT_DIR` for as long as the crate, but not the build script.
+    let folder = PathBuf::from(env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?);
+    let worker = folder.join("worker").with_extension(env::consts::EXE_EXTENSION);
+    // An editor may still be running the old one, which then can't be written to.
+    _ = std::fs::remove_file(&worker);
+    std::fs::copy(env::current_exe()?, &worker)?;
+    println!("cargo::rustc-env=WORKER={}", worker.display());
+    Ok(())
 }
 
 fn serve(library: &Path) -> io::Result<()> {

@@ -19,22 +19,22 @@ const MOST_STRANDED: usize = 250;
 /// Some back ends loop on what they can't select.
 const PATIENCE: Duration = Duration::from_secs(1);
 
-enum Outcome {
+enum Ending {
     Finished(Result<Vec<u8>, String>),
     Fatal(String),
 }
 
-static OUTCOMES: Mutex<Option<Sender<Outcome>>> = Mutex::new(None);
+static ENDINGS: Mutex<Option<Sender<Ending>>> = Mutex::new(None);
 
-fn report(outcome: Outcome) {
-    if let Some(sender) = &*OUTCOMES.lock().unwrap_or_else(PoisonError::into_inner) {
-        _ = sender.send(outcome);
+fn report(ending: Ending) {
+    if let Some(sender) = &*ENDINGS.lock().unwrap_or_else(PoisonError::into_inner) {
+        _ = sender.send(ending);
     }
 }
 
 extern "C" fn on_fatal_error(reason: *const c_char) {
     // SAFETY: LLVM passes a string that ends in a NUL.
-    report(Outcome::Fatal(unsafe { CStr::from_ptr(reason) }.to_string_lossy().into_owned()));
+    report(Ending::Fatal(unsafe { CStr::from_ptr(reason) }.to_string_lossy().into_owned()));
     // LLVM would end the process on return.
     loop {
         thread::park();
@@ -59,8 +59,8 @@ impl Trials {
             // The parent puts the request to a fresh worker.
             process::abort();
         }
-        let (sender, outcomes) = mpsc::channel();
-        *OUTCOMES.lock().unwrap_or_else(PoisonError::into_inner) = Some(sender);
+        let (sender, endings) = mpsc::channel();
+        *ENDINGS.lock().unwrap_or_else(PoisonError::into_inner) = Some(sender);
         let handle = self.machines.handle(api, machine)?;
         let (ir, format) = (ir.to_owned(), format.to_owned());
         // SAFETY: the handler may be called on any thread, and is removed before any other request.
@@ -71,11 +71,11 @@ impl Trials {
                     complaints if complaints.is_empty() => handle.emit(&module, &format),
                     complaints => Err(complaints),
                 });
-            report(Outcome::Finished(code));
+            report(Ending::Finished(code));
         });
-        let result = match outcomes.recv_timeout(PATIENCE) {
-            Ok(Outcome::Finished(code)) => code,
-            Ok(Outcome::Fatal(reason)) => {
+        let result = match endings.recv_timeout(PATIENCE) {
+            Ok(Ending::Finished(code)) => code,
+            Ok(Ending::Fatal(reason)) => {
                 self.stranded += 1;
                 Err(reason)
             }

@@ -23,7 +23,7 @@ const PIPE_BYTES: usize = 4096;
 const LAST_WORDS_BYTES: u64 = 4096;
 
 /// What LLVM made of a request.
-pub(super) enum Reply {
+pub(super) enum Response {
     Answered(Message),
     /// It gave this error.
     Refused(String),
@@ -42,7 +42,7 @@ impl Worker {
         Self { program, library, process: None }
     }
 
-    pub(super) fn ask(&mut self, request: &[impl AsRef<[u8]>]) -> Answer<Reply> {
+    pub(super) fn ask(&mut self, request: &[impl AsRef<[u8]>]) -> Answer<Response> {
         let used = self.process.is_some();
         let process = match self.process.take() {
             Some(process) => process,
@@ -64,10 +64,10 @@ impl Worker {
             Ok(mut fields) => {
                 self.process = Some(process);
                 if fields.first().is_some_and(|kind| kind == ANSWERED.as_bytes()) {
-                    return Ok(Reply::Answered(fields.split_off(1)));
+                    return Ok(Response::Answered(fields.split_off(1)));
                 }
                 let reason = fields.pop().unwrap_or_default();
-                Ok(Reply::Refused(String::from_utf8_lossy(&reason).trim_end().to_owned()))
+                Ok(Response::Refused(String::from_utf8_lossy(&reason).trim_end().to_owned()))
             }
             Err(RecvTimeoutError::Timeout) => {
                 Err(OracleError(format!("LLVM gave no answer in {} s", TIME_LIMIT.as_secs())))
@@ -115,14 +115,14 @@ impl Process {
         Ok(Self { child, input: input.into(), replies, last_words: Some(last_words) })
     }
 
-    fn cause_of_death(mut self) -> Answer<Reply> {
+    fn cause_of_death(mut self) -> Answer<Response> {
         let status = self.child.wait().map_err(|error| OracleError(error.to_string()))?;
         if was_stopped(status) {
             return Err(OracleError(format!("the worker that runs LLVM was stopped ({status})")));
         }
         let words =
             self.last_words.take().and_then(|thread| thread.join().ok()).unwrap_or_default();
-        Ok(Reply::Crashed(match String::from_utf8_lossy(&words).trim() {
+        Ok(Response::Crashed(match String::from_utf8_lossy(&words).trim() {
             "" => format!("LLVM crashed ({status})"),
             words => words.to_owned(),
         }))

@@ -2,7 +2,7 @@
 
 use intrinsics_db::{MAX_TYPE_DEPTH, Scalar};
 
-use super::layout::{Layout, Passing, Primitive, Shape};
+use super::layout::{BackendRepr, Layout, Primitive, Shape};
 use super::{FloatType, IntType, LayoutError, Pointee, Repr, ReprKind, RustType};
 use crate::Target;
 
@@ -55,10 +55,11 @@ impl<'a> Calculator<'a> {
             RustType::MaybeUninit(inner) => self.union(&[self.layout(inner)?], Repr::TRANSPARENT),
             RustType::UnsafeCell(inner) => {
                 let cell = self.structure(&[self.layout(inner)?], Repr::TRANSPARENT)?;
-                Ok(Layout { passing: cell.passing.unconstrained(), niche: None, ..cell })
+                Ok(Layout { backend_repr: cell.backend_repr.unconstrained(), niche: None, ..cell })
             }
             RustType::Enum { discriminants, repr } => self.fieldless_enum(discriminants, *repr),
             RustType::Option(inner) => self.option(inner),
+            RustType::Untyped(vector) => self.layout(vector),
             RustType::Simd { element, lanes, packed } => self.vector(element, *lanes, *packed),
             RustType::Scalable { .. } | RustType::ScalableTuple(_) => {
                 Err(LayoutError::NestedScalable)
@@ -129,7 +130,7 @@ impl<'a> Calculator<'a> {
         Ok(Layout {
             size: self.bounded(element.size.checked_mul(length))?,
             align: element.align,
-            passing: Passing::Memory,
+            backend_repr: BackendRepr::Memory,
             niche: element.niche.filter(|_| length > 0),
             shape: Shape::Array(Box::new(element), length),
         })

@@ -1,7 +1,7 @@
 //! The layout of enums without fields, and of `Option`.
 
 use super::calculator::{Calculator, Computed};
-use super::layout::{Layout, Passing, Shape};
+use super::layout::{BackendRepr, Layout, Shape};
 use super::{EnumRepr, IntType, LayoutError, Repr, RustType};
 
 impl Calculator<'_> {
@@ -30,8 +30,10 @@ impl Calculator<'_> {
 
     pub(super) fn option(self, inner: &RustType) -> Computed {
         let inner = self.layout(inner)?;
-        match (inner.passing, inner.niche) {
-            (Passing::Scalar(_) | Passing::Pair(..), Some(niche)) if niche.invalid_values == 1 => {
+        match (inner.backend_repr, inner.niche) {
+            (BackendRepr::Scalar(_) | BackendRepr::Pair(..), Some(niche))
+                if niche.invalid_values == 1 =>
+            {
                 // Of an enum in memory, LLVM is told only the field that selects the variant.
                 let tag = (niche.offset, Layout::scalar(niche.primitive, 0));
                 Ok(Layout { shape: Shape::Fields(vec![tag]), niche: None, ..inner })

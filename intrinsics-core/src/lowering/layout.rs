@@ -7,7 +7,7 @@ use intrinsics_db::{Scalar, ValueType};
 pub(super) struct Layout {
     pub(super) size: u64,
     pub(super) align: u64,
-    pub(super) passing: Passing,
+    pub(super) backend_repr: BackendRepr,
     pub(super) shape: Shape,
     /// The part with the most invalid values, which draws a field to one end of a struct.
     pub(super) niche: Option<Niche>,
@@ -15,7 +15,7 @@ pub(super) struct Layout {
 
 /// How code generation holds a value.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Passing {
+pub(super) enum BackendRepr {
     Scalar(Primitive),
     Pair(Primitive, Primitive),
     Vector(Primitive, u32),
@@ -57,14 +57,20 @@ impl Layout {
         Self {
             size: primitive.size,
             align: primitive.align,
-            passing: Passing::Scalar(primitive),
+            backend_repr: BackendRepr::Scalar(primitive),
             shape: Shape::Opaque,
             niche: (invalid_values > 0).then_some(Niche { offset: 0, primitive, invalid_values }),
         }
     }
 
     pub(super) fn never() -> Self {
-        Self { size: 0, align: 1, passing: Passing::Memory, shape: Shape::Opaque, niche: None }
+        Self {
+            size: 0,
+            align: 1,
+            backend_repr: BackendRepr::Memory,
+            shape: Shape::Opaque,
+            niche: None,
+        }
     }
 
     pub(super) fn invalid_values(&self) -> u128 {
@@ -72,7 +78,7 @@ impl Layout {
     }
 }
 
-impl Passing {
+impl BackendRepr {
     /// The same registers, free to hold any bits.
     pub(super) fn unconstrained(self) -> Self {
         let free = |primitive| Primitive { boolean: false, ..primitive };

@@ -2,26 +2,26 @@
 
 use intrinsics_db::{Scalar, Type, ValueType};
 
-use super::layout::{Layout, Passing, Shape};
+use super::layout::{BackendRepr, Layout, Shape};
 use crate::target::DataLayout;
 
 impl Layout {
     /// The type of a parameter or a result. Here a `bool` is `i1` and a pair has no padding.
     pub(super) fn immediate_type(&self, target: &DataLayout) -> Type {
-        match self.passing {
+        match self.backend_repr {
             _ if self.size == 0 => Type::Void,
-            Passing::Scalar(only) => only.immediate().into(),
-            Passing::Pair(first, second) => {
+            BackendRepr::Scalar(only) => only.immediate().into(),
+            BackendRepr::Pair(first, second) => {
                 Type::from_results(vec![first.immediate().into(), second.immediate().into()])
             }
-            Passing::Vector(..) | Passing::Memory => self.memory_type(target),
+            BackendRepr::Vector(..) | BackendRepr::Memory => self.memory_type(target),
         }
     }
 
     fn memory_type(&self, target: &DataLayout) -> Type {
-        match (self.passing, &self.shape) {
-            (Passing::Scalar(only), _) => only.scalar.into(),
-            (Passing::Vector(lane, count), _) => ValueType::vector(count, lane.scalar).into(),
+        match (self.backend_repr, &self.shape) {
+            (BackendRepr::Scalar(only), _) => only.scalar.into(),
+            (BackendRepr::Vector(lane, count), _) => ValueType::vector(count, lane.scalar).into(),
             (_, Shape::Opaque) => {
                 Type::Struct { fields: vec![filler(self.size, self.align, target)], packed: false }
             }

@@ -90,6 +90,9 @@ pub enum RustType {
     UnsafeCell(Box<RustType>),
     /// `PhantomData<T>`
     PhantomData,
+    /// One of x86's `__m128i`, `__m256i` and `__m512i`, with the vector that it is defined as. In a
+    /// function without a body it stands for any integer vector of its size.
+    Untyped(Box<RustType>),
 }
 
 /// A primitive integer type.

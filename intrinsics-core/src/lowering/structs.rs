@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::calculator::{Calculator, Computed};
-use super::layout::{Layout, Niche, Passing, Shape};
+use super::layout::{BackendRepr, Layout, Niche, Shape};
 use super::{Repr, ReprKind};
 
 /// The end of a struct towards which its niche is moved.
@@ -49,8 +49,8 @@ impl Calculator<'_> {
         };
         let align = self.aggregate_align(fields, repr);
         let size = self.bounded(end.checked_next_multiple_of(align))?;
-        let passing = self.passing(&placed, size, align, repr.kind);
-        Ok(Layout { size, align, passing, shape: Shape::Fields(placed), niche })
+        let backend_repr = self.backend_repr(&placed, size, align, repr.kind);
+        Ok(Layout { size, align, backend_repr, shape: Shape::Fields(placed), niche })
     }
 
     pub(super) fn aggregate_align(self, fields: &[Layout], repr: Repr) -> u64 {
@@ -62,25 +62,34 @@ impl Calculator<'_> {
     }
 
     /// A struct travels in registers if it adds nothing to one such field or to two scalars.
-    fn passing(self, fields: &[(u64, Layout)], size: u64, align: u64, kind: ReprKind) -> Passing {
+    fn backend_repr(
+        self,
+        fields: &[(u64, Layout)],
+        size: u64,
+        align: u64,
+        kind: ReprKind,
+    ) -> BackendRepr {
         let sized: Vec<_> = fields.iter().filter(|(_, field)| field.size > 0).collect();
         match sized.as_slice() {
-            [(0, only)] if (only.size, only.align) == (size, align) => match only.passing {
-                Passing::Scalar(_) | Passing::Vector(..) if kind == ReprKind::C => Passing::Memory,
-                passing => passing,
+            [(0, only)] if (only.size, only.align) == (size, align) => match only.backend_repr {
+                BackendRepr::Scalar(_) | BackendRepr::Vector(..) if kind == ReprKind::C => {
+                    BackendRepr::Memory
+                }
+                backend_repr => backend_repr,
             },
             [(0, first), (offset, second)] => {
-                let (Passing::Scalar(a), Passing::Scalar(b)) = (first.passing, second.passing)
+                let (BackendRepr::Scalar(a), BackendRepr::Scalar(b)) =
+                    (first.backend_repr, second.backend_repr)
                 else {
-                    return Passing::Memory;
+                    return BackendRepr::Memory;
                 };
                 let pair_align = a.align.max(b.align).max(self.target.layout().aggregate_align);
                 let pair_offset = a.size.next_multiple_of(b.align);
                 let pair_size = (pair_offset + b.size).next_multiple_of(pair_align);
                 let is_pair = (*offset, size, align) == (pair_offset, pair_size, pair_align);
-                if is_pair { Passing::Pair(a, b) } else { Passing::Memory }
+                if is_pair { BackendRepr::Pair(a, b) } else { BackendRepr::Memory }
             }
-            _ => Passing::Memory,
+            _ => BackendRepr::Memory,
         }
     }
 }

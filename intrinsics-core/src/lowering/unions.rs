@@ -1,7 +1,7 @@
 //! The layout of unions.
 
 use super::calculator::{Calculator, Computed};
-use super::layout::{Layout, Passing, Shape};
+use super::layout::{BackendRepr, Layout, Shape};
 use super::{Repr, ReprKind};
 
 impl Calculator<'_> {
@@ -9,25 +9,25 @@ impl Calculator<'_> {
         let align = self.aggregate_align(fields, repr);
         let largest = fields.iter().map(|field| field.size).max().unwrap_or(0);
         let size = self.bounded(largest.checked_next_multiple_of(align))?;
-        let passing = common_passing(fields)
-            .filter(|&passing| repr.kind != ReprKind::C && suits(passing, align))
-            .unwrap_or(Passing::Memory);
-        Ok(Layout { size, align, passing, shape: Shape::Opaque, niche: None })
+        let backend_repr = common_backend_repr(fields)
+            .filter(|&backend_repr| repr.kind != ReprKind::C && suits(backend_repr, align))
+            .unwrap_or(BackendRepr::Memory);
+        Ok(Layout { size, align, backend_repr, shape: Shape::Opaque, niche: None })
     }
 }
 
 /// The way in which all fields that have a size are passed, if they agree.
-fn common_passing(fields: &[Layout]) -> Option<Passing> {
+fn common_backend_repr(fields: &[Layout]) -> Option<BackendRepr> {
     let sized = fields.iter().filter(|field| field.size > 0);
-    let mut passings = sized.map(|field| field.passing.unconstrained());
-    passings.next().filter(|&first| passings.all(|other| other == first))
+    let mut reprs = sized.map(|field| field.backend_repr.unconstrained());
+    reprs.next().filter(|&first| reprs.all(|other| other == first))
 }
 
-fn suits(passing: Passing, align: u64) -> bool {
-    match passing {
-        Passing::Scalar(only) => only.align == align,
-        Passing::Pair(first, second) => first.align.max(second.align) == align,
-        Passing::Vector(lane, _) => lane.align <= align,
-        Passing::Memory => true,
+fn suits(backend_repr: BackendRepr, align: u64) -> bool {
+    match backend_repr {
+        BackendRepr::Scalar(only) => only.align == align,
+        BackendRepr::Pair(first, second) => first.align.max(second.align) == align,
+        BackendRepr::Vector(lane, _) => lane.align <= align,
+        BackendRepr::Memory => true,
     }
 }

@@ -3,7 +3,7 @@
 use intrinsics_db::{Type, ValueType};
 
 use super::calculator::{Calculator, Computed};
-use super::layout::{Layout, Passing, Primitive, Shape};
+use super::layout::{BackendRepr, Layout, Primitive, Shape};
 use super::{LayoutError, RustType};
 
 const MAX_LANES: u32 = 1 << 15;
@@ -12,14 +12,20 @@ impl Calculator<'_> {
     pub(super) fn vector(self, element: &RustType, lanes: u64, packed: bool) -> Computed {
         let (lane, count) = (self.lane(element)?, lane_count(lanes)?);
         let array = self.array(Layout::scalar(lane, 0), lanes)?;
-        let (passing, align) = if packed && !lanes.is_power_of_two() {
+        let (backend_repr, align) = if packed && !lanes.is_power_of_two() {
             // LLVM would round such a vector's size up, so rustc keeps it as an array.
-            (Passing::Memory, 1 << array.size.trailing_zeros())
+            (BackendRepr::Memory, 1 << array.size.trailing_zeros())
         } else {
-            (Passing::Vector(lane, count), self.target.layout().vector_align(array.size))
+            (BackendRepr::Vector(lane, count), self.target.layout().vector_align(array.size))
         };
         let size = self.bounded(array.size.checked_next_multiple_of(align))?;
-        Ok(Layout { size, align, passing, shape: Shape::Fields(vec![(0, array)]), niche: None })
+        Ok(Layout {
+            size,
+            align,
+            backend_repr,
+            shape: Shape::Fields(vec![(0, array)]),
+            niche: None,
+        })
     }
 
     pub(super) fn scalable(self, vector: &RustType) -> Computed<Type> {
@@ -42,10 +48,10 @@ impl Calculator<'_> {
     }
 
     fn lane(self, element: &RustType) -> Computed<Primitive> {
-        match (element, self.layout(element)?.passing) {
+        match (element, self.layout(element)?.backend_repr) {
             (
                 RustType::Int(_) | RustType::Float(_) | RustType::Pointer { nullable: true, .. },
-                Passing::Scalar(lane),
+                BackendRepr::Scalar(lane),
             ) => Ok(lane),
             _ => Err(LayoutError::InvalidLane),
         }

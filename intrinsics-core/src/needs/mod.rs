@@ -2,26 +2,26 @@
 //!
 //! Every answer errs towards silence, because a false alarm stops a build that would have worked.
 
-mod capabilities;
+mod enabled;
 mod inlining;
-mod shortfall;
-mod vocabulary;
+mod missing;
+mod names;
 
 use intrinsics_db::{Table, Values};
 
-pub use self::capabilities::Capabilities;
-pub use self::shortfall::Shortfall;
-use self::vocabulary::Vocabulary;
+pub use self::enabled::EnabledFeatures;
+pub use self::missing::MissingFeatures;
+use self::names::FeatureNames;
 use crate::Target;
 use crate::target::feature::Feature;
 
 /// A minimal set of features that makes the intrinsic compile on this target's default processor,
 /// if one is known. On a GPU it is known only if it is empty, as the processor decides there.
 pub fn needed_features(link_name: &str, target: &Target, llvm: u32) -> Option<Vec<String>> {
-    let defaults = Capabilities::new(target, llvm, None, &[]);
+    let defaults = EnabledFeatures::new(target, llvm, None, &[]);
     let needs = defaults.needs(link_name).filter(|needs| !needs.is_partial())?;
     let features = defaults.features_for(needs);
-    (features.is_empty() || !defaults.vocabulary.is_gpu()).then_some(features)
+    (features.is_empty() || !defaults.names.is_gpu()).then_some(features)
 }
 
 /// Every value that parameter `param` (from 0) may take, if that is known completely.
@@ -37,17 +37,17 @@ pub fn immediate_values(link_name: &str, llvm: u32, param: usize) -> Option<Valu
 
 /// LLVM's names for just this feature, without those that it implies.
 pub fn llvm_names<'a>(arch: &str, name: &'a str) -> Vec<&'a str> {
-    Vocabulary::of(arch).meaning(name)
+    FeatureNames::of(arch).meaning(name)
 }
 
 /// Whether rustc or LLVM knows a feature. It is true if LLVM's list for the architecture and the
 /// release is not on record.
 pub fn is_known_feature(arch: &str, llvm: u32, name: &str) -> bool {
-    let back_end = Vocabulary::of(arch).back_end.filter(|it| it.major() == llvm);
+    let back_end = FeatureNames::of(arch).back_end.filter(|it| it.major() == llvm);
     back_end.is_none_or(|it| it.feature(name).is_some()) || Feature::named(arch, name).is_some()
 }
 
 /// rustc's name for one of LLVM's features, or else LLVM's own.
 pub fn rustc_name<'a>(arch: &str, llvm_name: &'a str) -> &'a str {
-    Vocabulary::of(arch).in_rustc(llvm_name).unwrap_or(llvm_name)
+    FeatureNames::of(arch).in_rustc(llvm_name).unwrap_or(llvm_name)
 }

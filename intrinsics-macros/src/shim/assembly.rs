@@ -1,24 +1,25 @@
 //! The statements of a shim, from the toolchain's LLVM.
 
 use intrinsics_core::Report;
-use intrinsics_core::internal::{Feature, Flags, is_gpu};
+use intrinsics_core::internal::{Feature, Flags, Route, is_gpu};
 use intrinsics_shim::{Build, Error, Generator, LINKED_SYMBOLS, Plan};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{FnArg, Index, Type};
 
 use super::llvm::{GENERATOR, named_compiler};
-use super::{Body, parameters};
 use crate::compiler::TOOLCHAIN;
+use crate::declaration::Declaration;
 use crate::invocation::Invocation;
 use crate::types;
-use crate::verification::{Declaration, Verification, wording};
+use crate::verification::{Verification, wording};
 
+/// Gives the statements, and the target features that they need.
 pub(super) fn generate(
     invocation: &Invocation<'_>,
     verification: &mut Verification<'_>,
     report: &Report,
-) -> Result<Body, String> {
+) -> Result<(TokenStream, Vec<String>), String> {
     let declaration = verification.declaration;
     let plan = plan(invocation, verification, report).inspect_err(|_| verification.skip_check())?;
     let names = declaration.function.sig.generics.const_params().map(|it| it.ident.to_string());
@@ -40,7 +41,7 @@ pub(super) fn generate(
     TOOLCHAIN
         .learn_features(&build.target, build.features.iter().chain(unlisted).map(String::as_str));
     let build = build.for_plan(&plan, llvm).map_err(explain)?;
-    let (code, features) = if is_gpu(build.target.arch()) {
+    let (code, features) = if Route::of(&build.target) == Some(Route::Bitcode) {
         let code = plan.linked_body(&constants).map_err(explain)?;
         expect_linked(&plan)?;
         (Ok(code), Vec::new())
@@ -53,20 +54,20 @@ pub(super) fn generate(
     };
     let storage =
         plan.params.iter().map(|part| rust(part.storage())).collect::<Result<Vec<_>, _>>()?;
-    let names = parameters(&declaration.function.sig);
-    // A check passes over a parameter without a size, but here each has its place.
+    let names = declaration.parameter_names();
+    // The check skips a parameter without a size, such as `()`, but a shim can't.
     if names.len() > storage.len() {
         return Err(format!("it takes {} parameters", storage.len()));
     }
     let arguments = storage.iter().enumerate().map(|(index, ty)| {
         let argument = format_ident!("a{index}");
-        // If there is none, the check says so.
+        // The check reports a missing parameter.
         let value = names.get(index).map_or_else(|| quote!(&()), |name| quote!(&#name));
         quote!(let #argument: #ty = ::core::mem::transmute_copy(#value);)
     });
     let (code, result) = (rust(code)?, result(invocation, verification, &plan));
     let statements = quote!(unsafe { #(#arguments)* let results = { #code }; #result });
-    Ok(Body { statements, features })
+    Ok((statements, features))
 }
 
 fn build(invocation: &Invocation<'_>, declaration: Declaration<'_>) -> Build {
@@ -82,7 +83,8 @@ fn build(invocation: &Invocation<'_>, declaration: Declaration<'_>) -> Build {
         enabled: listed.map(str::to_owned).chain(flags.turned(true)).collect(),
         disabled: flags.turned(false),
         cpu: flags.cpu,
-        features: [&invocation.options.features[..], &declaration.attributes.features].concat(),
+        features: [&invocation.options.values.features[..], &declaration.attributes.features]
+            .concat(),
     }
 }
 
@@ -139,7 +141,7 @@ fn plan(
             positions.len()
         ));
     }
-    for (name, values) in &invocation.options.ranges {
+    for (name, values) in &invocation.options.values.ranges {
         let index = constants.iter().position(|constant| *constant == name);
         plan.immediates
             [index.ok_or_else(|| format!("`{name}` in `range` is not a const parameter"))?]

@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use intrinsics_core::live::{Live, named_library};
+use intrinsics_core::internal::{load_library, named_library};
+use intrinsics_core::live::Live;
 use intrinsics_core::{Oracle, OracleError};
 use intrinsics_shim::Generator;
 
@@ -12,7 +13,7 @@ use crate::compiler::{Compiler, TOOLCHAIN};
 pub(super) static GENERATOR: LazyLock<Result<Generator, OracleError>> =
     LazyLock::new(|| start().map(Generator::new));
 
-/// What a function without a body is checked against, if that is not what rustc's own LLVM is.
+/// What a function without a body is checked against when `INTRINSICS_LLVM_LIB` is set.
 pub(crate) fn named_compiler() -> Option<&'static Compiler> {
     static NAMED: LazyLock<Option<Compiler>> = LazyLock::new(|| {
         named_library()?;
@@ -23,5 +24,5 @@ pub(crate) fn named_compiler() -> Option<&'static Compiler> {
 }
 
 fn start() -> Result<Live, OracleError> {
-    Live::start(&TOOLCHAIN.shim_library()?, env!("WORKER"))
+    load_library(None, None, || Ok(&TOOLCHAIN), |library| Live::start(library, env!("WORKER")))
 }

@@ -5,12 +5,13 @@ mod assembly;
 #[cfg(feature = "shims")]
 pub(crate) mod llvm;
 
-use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
 use syn::{Error, FnArg, ForeignItemFn, Pat, Safety};
 
+use crate::declaration::Declaration;
 use crate::invocation::Invocation;
-use crate::verification::{Declaration, Verification};
+use crate::verification::Verification;
 
 /// What a shim's function consists of, besides its signature.
 pub(crate) struct Body {
@@ -25,7 +26,8 @@ impl Body {
         let Declaration { link_name, name_span, is_bodiless, .. } = verification.declaration;
         let body = verification
             .narrow_to_shim()
-            .and_then(|report| generate(invocation, verification, &report).map_err(Some));
+            .and_then(|report| generate(invocation, verification, &report).map_err(Some))
+            .map(|(statements, features)| Self { statements, features });
         body.unwrap_or_else(|reason| {
             let lint = if is_bodiless { "" } else { "[intrinsics::unsupported_bypass] " };
             let message = reason
@@ -63,7 +65,7 @@ impl Body {
             Safety::Default if !declaration.is_bodiless => Safety::Unsafe(Default::default()),
             written => written.clone(),
         };
-        let names = parameters(sig);
+        let names = declaration.parameter_names();
         for (input, name) in signature.inputs.iter_mut().zip(&names) {
             if let FnArg::Typed(param) = input {
                 *param.pat = Pat::Verbatim(name.to_token_stream());
@@ -86,18 +88,6 @@ impl Body {
     }
 }
 
-/// A name for each parameter: its own, if it has one.
-fn parameters(signature: &syn::Signature) -> Vec<Ident> {
-    let name = |(index, input): (usize, &FnArg)| match input {
-        FnArg::Typed(syn::PatType { pat, .. }) => match &**pat {
-            Pat::Ident(binding) => binding.ident.clone(),
-            _ => format_ident!("arg{index}"),
-        },
-        FnArg::Receiver(receiver) => receiver.self_token.into(),
-    };
-    signature.inputs.iter().enumerate().map(name).collect()
-}
-
 #[cfg(feature = "shims")]
 use self::assembly::generate;
 
@@ -106,6 +96,6 @@ fn generate(
     _: &Invocation<'_>,
     _: &mut Verification<'_>,
     _: &intrinsics_core::Report,
-) -> Result<Body, String> {
+) -> Result<(TokenStream, Vec<String>), String> {
     Err("the feature `shims` of llvm-intrinsics is off".to_owned())
 }

@@ -4,28 +4,19 @@ mod checks;
 mod encoding;
 pub(crate) mod wording;
 
-use intrinsics_core::internal::{Case, Signatures, with_stand_ins};
+use intrinsics_core::internal::{
+    Case, Followed, Signatures, mismatch_case, share_a_shim, with_stand_ins,
+};
 use intrinsics_core::{Level, Lint, Place, Report, Verdict};
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::ForeignItemFn;
 
 pub(crate) use self::checks::Checks;
 use self::encoding::{Consequence, Data};
-use crate::attributes::Attributes;
+use crate::declaration::Declaration;
 use crate::guess;
 use crate::invocation::Invocation;
 use crate::types::Position;
-
-/// A function with one of its link names.
-#[derive(Clone, Copy)]
-pub(crate) struct Declaration<'a> {
-    pub(crate) function: &'a ForeignItemFn,
-    pub(crate) attributes: &'a Attributes,
-    pub(crate) link_name: &'a str,
-    pub(crate) name_span: Span,
-    pub(crate) is_bodiless: bool,
-}
 
 pub(crate) struct Verification<'a> {
     invocation: &'a Invocation<'a>,
@@ -35,8 +26,8 @@ pub(crate) struct Verification<'a> {
     immediates: Vec<usize>,
     /// A shim is sound only for the right types, so no lint about them can be allowed.
     is_shimmed: bool,
-    /// Whether the types' names suggest the right signature. An error is then so unlikely that a
-    /// span for each position is not worth its cost.
+    /// Whether the types' names suggest the right signature. The check then has one span in place of
+    /// one for each type, which rustc evaluates sooner.
     looks_right: bool,
     /// The last fits anything.
     cases: Vec<Case>,
@@ -72,7 +63,7 @@ impl<'a> Verification<'a> {
 
     /// Whether the types are probably stand-ins that nothing casts.
     pub(crate) fn needs_shim(&self) -> bool {
-        let is_uncast = |case: &Case| matches!(&case.report.verdict, Verdict::Bypass(it) if it.caster.is_none());
+        let is_uncast = |case: &Case| case.report.needs_shim();
         let guess = || {
             guess::signature(&self.positions, false, &self.invocation.target).map(Signatures::Exact)
         };
@@ -104,14 +95,14 @@ impl<'a> Verification<'a> {
                 .then(|| "its suffix must spell the types of one instance".to_owned()));
         };
         let chosen = self.likeliest(&forms);
-        for form in forms.iter().filter(|it| *it == chosen || chosen.shares_shim_with(it)) {
+        for form in forms.iter().filter(|it| *it == chosen || share_a_shim(chosen, it)) {
             let signature = form.declared.clone().ok_or(None)?;
             let usual = with_stand_ins(&signature).unwrap_or_else(|| signature.clone());
             let case = |signatures| Case { signatures, report: form.clone() };
             self.cases
                 .extend([Signatures::Exact(usual), Signatures::StandIns(signature)].map(case));
         }
-        self.cases.push(if chosen.followed().is_some() { chosen.mismatch_case() } else { rest });
+        self.cases.push(if Followed::of(chosen).is_some() { mismatch_case(chosen) } else { rest });
         Ok(chosen.clone())
     }
 
@@ -137,7 +128,8 @@ impl<'a> Verification<'a> {
         }
     }
 
-    /// For a function without a body whose immediates have no places, so that the types would mislead.
+    /// Drops the check of a function without a body. Until its const parameters are matched with the
+    /// immediates, each type would be compared with the wrong parameter.
     #[cfg(feature = "shims")]
     pub(crate) fn skip_check(&mut self) {
         if self.declaration.is_bodiless {
@@ -177,10 +169,8 @@ impl<'a> Verification<'a> {
             Level::Deny
         } else if self.invocation.allows(lint, self.declaration.attributes) {
             Level::Allow
-        } else if lint == Lint::UnknownIntrinsic && self.invocation.compiler.may_lack_names() {
-            Level::Warn
         } else {
-            lint.level()
+            self.invocation.compiler.checker.level(lint)
         }
     }
 

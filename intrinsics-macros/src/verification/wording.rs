@@ -5,7 +5,7 @@ use std::fmt::Write;
 use intrinsics_core::{Finding, Lint, Report, Signature, Speller};
 use quote::ToTokens;
 
-use super::Declaration;
+use crate::declaration::Declaration;
 
 pub(super) fn headline(finding: &Finding) -> String {
     format!("[{}] {}", finding.lint, finding.message)

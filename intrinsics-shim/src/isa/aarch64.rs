@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{Bank, Class, Effect, Isa, ObjectFormat, Register};
+use super::interface::{Effect, Isa, ObjectFormat};
+use super::register::{Bank, Class, Register};
 
 /// The features that `.arch_extension` knows by another name than LLVM's.
 const EXTENSION_NAMES: [(&str, &str); 3] =

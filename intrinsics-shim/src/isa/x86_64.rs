@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{Bank, Class, Effect, Isa, ObjectFormat, Register};
+use super::interface::{Effect, Isa, ObjectFormat};
+use super::register::{Bank, Class, Register};
 
 const LEGACY: [&str; 8] = ["ax", "cx", "dx", "bx", "sp", "bp", "si", "di"];
 

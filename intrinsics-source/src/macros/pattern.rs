@@ -1,6 +1,7 @@
 //! The left side of a macro rule.
 
-use super::{Budget, fragment, repetition_suffix};
+use super::repetition::repetition_suffix;
+use super::{Budget, fragment};
 use crate::limits::Limit;
 use crate::syntax::{Cursor, Delimiter, Fragment, Kind, Token};
 use std::ops::Range;
@@ -114,8 +115,7 @@ impl<'a> Matcher<'a, '_> {
         Ok(true)
     }
 
-    /// Repeats as often as possible. rustc rejects nearly every rule where fewer times would do
-    /// better.
+    /// Matches greedily. rustc rejects nearly every rule that would need backtracking.
     fn repeat(&mut self, repetition: &Repetition, cursor: &mut Cursor<'a>) -> Result<bool, Limit> {
         let before = self.captures.len();
         let mut columns: Vec<Vec<Capture<'a>>> =

@@ -1,10 +1,11 @@
 //! The right side of a macro rule.
 
 use super::pattern::Capture;
-use super::{Budget, Failure, measure_groups, repetition_suffix};
+use super::repetition::repetition_suffix;
+use super::{Budget, ExpandError};
 use crate::Span;
 use crate::limits::Limit;
-use crate::syntax::{Cursor, Delimiter, Fragment, Kind, Token, ungroup};
+use crate::syntax::{Cursor, Delimiter, Fragment, Kind, Token, measure_groups, ungroup};
 
 pub(super) struct Template(Vec<Part>);
 
@@ -34,7 +35,7 @@ impl Template {
         &self,
         captures: &[Capture<'_>],
         budget: &mut Budget,
-    ) -> Result<Vec<Token>, Failure> {
+    ) -> Result<Vec<Token>, ExpandError> {
         let (current, mark) = (captures.iter().collect(), budget.next_mark());
         let mut transcriber = Transcriber { current, output: Vec::new(), mark, budget };
         transcriber.emit(&self.0)?;
@@ -101,10 +102,11 @@ struct Transcriber<'a, 'b> {
     budget: &'b mut Budget,
 }
 
-const BAD_REPETITION: Failure = Failure::Invalid("has a repetition that doesn't fit its variables");
+const BAD_REPETITION: ExpandError =
+    ExpandError::Invalid("has a repetition that doesn't fit its variables");
 
 impl Transcriber<'_, '_> {
-    fn emit(&mut self, parts: &[Part]) -> Result<(), Failure> {
+    fn emit(&mut self, parts: &[Part]) -> Result<(), ExpandError> {
         for part in parts {
             match part {
                 Part::Token(token) => self.push(&[Token { mark: self.mark, ..token.clone() }])?,
@@ -125,7 +127,7 @@ impl Transcriber<'_, '_> {
                 }
                 Part::Ignored(_) => {}
                 Part::Unsupported => {
-                    return Err(Failure::Invalid(
+                    return Err(ExpandError::Invalid(
                         "uses a `${..}` expression, which isn't supported",
                     ));
                 }
@@ -139,7 +141,7 @@ impl Transcriber<'_, '_> {
         parts: &[Part],
         separator: &[Token],
         variables: &[usize],
-    ) -> Result<(), Failure> {
+    ) -> Result<(), ExpandError> {
         let mut repeating = Vec::new();
         for &index in variables {
             if let outer @ Capture::Many(rounds) = self.current[index] {

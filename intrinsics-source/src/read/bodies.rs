@@ -1,12 +1,12 @@
 //! Function bodies and initializers, which are entered only if they may hold an item that matters.
 
-use super::Reader;
 use super::context::{Container, Context};
 use super::items::Item;
+use super::reader::Reader;
 use crate::Error;
 use crate::syntax::{Cursor, Token};
 
-/// The items that may hold a call, or decide what one means.
+/// The keywords of the items that may contain a call, or change what a call's path names.
 const ITEMS_OF_CALLS: [&str; 4] = ["fn", "use", "const", "macro_rules"];
 
 impl Reader<'_> {
@@ -32,7 +32,7 @@ impl Reader<'_> {
         self.prefix().is_some_and(|prefix| self.macros.may_declare(tokens, prefix))
     }
 
-    /// Consumes as much as an attribute would apply to, entering the groups and macros on the way.
+    /// Consumes one statement or match arm, and reads the items in its groups and macro calls.
     pub(super) fn statement(
         &mut self,
         cursor: &mut Cursor<'_>,

@@ -1,8 +1,9 @@
 //! What an item inherits from everything around it.
 
+use crate::model::ScopeId;
 use crate::syntax::{Attributes, Cursor, Token};
-use crate::unit::ScopeId;
-use crate::{Condition, IntrinsicAttribute, Level, Span};
+use crate::{Condition, Level, Span};
+use intrinsics_core::internal::AttributeOptions;
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,22 +11,23 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub(super) struct Context {
     pub(super) scope: ScopeId,
-    /// Where a `macro_rules!` stays visible: further out than `scope` under `#[macro_use]`.
+    /// The scope in which a `macro_rules!` is visible. Under `#[macro_use]` it is outside `scope`.
     pub(super) macro_scope: ScopeId,
     pub(super) container: Container,
-    /// When the item is compiled.
+    /// The condition under which the item is compiled.
     pub(super) condition: Condition,
     /// The part of `condition` that arose within `scope`.
     pub(super) local_condition: Condition,
     pub(super) levels: Arc<[(String, Level)]>,
-    pub(super) intrinsic: Option<Arc<IntrinsicAttribute>>,
+    pub(super) intrinsic: Option<Arc<AttributeOptions>>,
     /// The outermost `macro_rules!` call being expanded.
     pub(super) call_site: Option<Span>,
     /// The generics of the `impl` or the trait that the item is a member of.
     pub(super) generics: Option<Arc<[Token]>>,
     pub(super) location: Arc<Location>,
-    /// For a postponed call, how many macros had been defined when it was met.
-    pub(super) moment: Option<usize>,
+    /// The number of macros defined before a postponed call. Later macros are not in its textual
+    /// scope.
+    pub(super) macros_before: Option<usize>,
     pub(super) depth: usize,
 }
 
@@ -67,7 +69,7 @@ impl Context {
                 folder,
                 open_files: vec![canonical.into()],
             }),
-            moment: None,
+            macros_before: None,
             depth: 0,
         }
     }
@@ -99,7 +101,8 @@ impl Context {
         Self { container, ..self.clone() }
     }
 
-    /// For the members of the `impl` at `index`, or of a trait, whose generics are at `cursor`.
+    /// The context for the members of a trait, or of the `impl` at `index`. `cursor` is at the
+    /// generics.
     pub(super) fn among_members(&self, index: Option<usize>, mut cursor: Cursor<'_>) -> Self {
         Self { generics: Some(cursor.angles().into()), ..self.within(Container::Associated(index)) }
     }

@@ -1,16 +1,16 @@
 //! Types, constants, traits and `impl` blocks.
 
-use super::Reader;
 use super::context::{Container, Context};
 use super::expansion::InContext;
 use super::items::Item;
+use super::reader::Reader;
 use crate::Error;
 use crate::condition::Choices;
+use crate::model::{Definition, EnumVariant, Impl, TypeDefinition, TypeKind};
 use crate::syntax::{
     Argument, Attributes, Cursor, Delimiter, Expr, GenericParameter, Parser, Token, TypeExpr,
     split_commas,
 };
-use crate::unit::{Definition, EnumVariant, Impl, Shape, TypeDefinition};
 
 impl Reader<'_> {
     fn parse<T>(&mut self, context: &Context, parse: impl FnOnce(&mut Parser<'_>) -> T) -> T {
@@ -39,7 +39,7 @@ impl Reader<'_> {
     fn define(
         &mut self,
         item: &Item<'_>,
-        shape: impl FnOnce(&mut Self, Cursor<'_>) -> Result<Shape, Error>,
+        kind: impl FnOnce(&mut Self, Cursor<'_>) -> Result<TypeKind, Error>,
     ) -> Result<(), Error> {
         let mut cursor = item.rest;
         let Some(name) = cursor.ident() else { return Ok(()) };
@@ -48,7 +48,7 @@ impl Reader<'_> {
             name: name.into(),
             generics,
             repr: item.attributes.repr(),
-            shape: shape(self, cursor)?,
+            kind: kind(self, cursor)?,
         };
         self.bind(name, Definition::Type(definition), item);
         Ok(())
@@ -68,9 +68,9 @@ impl Reader<'_> {
         }
         match item.context.container {
             Container::Module | Container::Block => self.define(&item, |reader, rest| {
-                reader.ty(value(rest), item.context).map(Shape::Alias)
+                reader.ty(value(rest), item.context).map(TypeKind::Alias)
             }),
-            Container::Extern(_) => self.define(&item, |_, _| Ok(Shape::Opaque)),
+            Container::Extern(_) => self.define(&item, |_, _| Ok(TypeKind::Opaque)),
             Container::Associated(None) => Ok(()),
             Container::Associated(Some(index)) => {
                 let ty = self.ty(value(item.rest), item.context)?;
@@ -103,11 +103,11 @@ impl Reader<'_> {
     }
 
     pub(super) fn structure(&mut self, item: Item<'_>) -> Result<(), Error> {
-        self.define(&item, |reader, rest| reader.fields(rest, item.context).map(Shape::Struct))
+        self.define(&item, |reader, rest| reader.fields(rest, item.context).map(TypeKind::Struct))
     }
 
     pub(super) fn union(&mut self, item: Item<'_>) -> Result<(), Error> {
-        self.define(&item, |reader, rest| reader.fields(rest, item.context).map(Shape::Union))
+        self.define(&item, |reader, rest| reader.fields(rest, item.context).map(TypeKind::Union))
     }
 
     fn fields(
@@ -148,12 +148,12 @@ impl Reader<'_> {
                     variant.eat("=").then(|| reader.expression(variant.rest, item.context));
                 (condition, EnumVariant { has_fields, discriminant })
             });
-            Ok(Shape::Enum(variants.collect()))
+            Ok(TypeKind::Enum(variants.collect()))
         })
     }
 
     pub(super) fn trait_definition(&mut self, mut item: Item<'_>) -> Result<(), Error> {
-        self.define(&item, |_, _| Ok(Shape::Trait))?;
+        self.define(&item, |_, _| Ok(TypeKind::Trait))?;
         let context = item.context.among_members(None, item.rest.skipped());
         item.rest.until_outside_angles(Token::is_body);
         self.contents(item.rest.body().unwrap_or_default(), &context)

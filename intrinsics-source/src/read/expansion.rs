@@ -1,14 +1,12 @@
 //! What a macro call expands to, in any position.
 
-use super::Reader;
 use super::context::{Container, Context};
+use super::reader::Reader;
 use crate::condition::{Choices, first_match};
 use crate::limits::Limit;
-use crate::macros::{Failure, Macro};
-use crate::resolve::{Reach, find_macro};
-use crate::syntax::{
-    Cursor, Delimiter, Expander, NoExpansion, Parser, Token, predicate, render, ungroup,
-};
+use crate::macros::{ExpandError, Macro};
+use crate::names::{LoadDeps, find_macro};
+use crate::syntax::{Expander, NoExpansion, Parser, Token, render, ungroup};
 use crate::{Cfg, Condition, Unresolved};
 use std::sync::Arc;
 
@@ -20,11 +18,11 @@ pub(super) fn macro_name(path: &[Token]) -> &str {
 }
 
 impl Reader<'_> {
-    /// The definitions that `path` may mean. With no `reach`, only textual scope is searched.
+    /// The definitions that `path` may mean. With no `load_deps`, only textual scope is searched.
     pub(super) fn definitions(
         &self,
         path: &[Token],
-        reach: Option<Reach>,
+        load_deps: Option<LoadDeps>,
         context: &Context,
     ) -> Choices<Arc<Macro>> {
         let unit = &self.found.unit;
@@ -32,11 +30,11 @@ impl Reader<'_> {
             [_] => self.macros.visible(macro_name(path), context, unit),
             _ => Vec::new(),
         };
-        if let Some(reach) = reach
+        if let Some(load_deps) = load_deps
             && !definitions.iter().any(|(condition, _)| condition.is_true())
             && let Ok(path) = Parser::new(&mut NoExpansion).whole(path, Parser::path)
         {
-            definitions.extend(find_macro(unit, context.scope, &path, reach));
+            definitions.extend(find_macro(unit, context.scope, &path, load_deps));
         }
         definitions
     }
@@ -56,10 +54,10 @@ impl Reader<'_> {
             }
             let expansion = match definition.expand(arguments, &mut self.budget) {
                 Ok(tokens) => Ok(tokens),
-                Err(Failure::Invalid(reason)) => {
+                Err(ExpandError::Invalid(reason)) => {
                     Err(Unresolved::unsupported(render(path) + "!", reason))
                 }
-                Err(Failure::Limit(limit)) => return Err(limit),
+                Err(ExpandError::Limit(limit)) => return Err(limit),
             };
             expansions.push((condition, expansion));
         }
@@ -71,7 +69,7 @@ impl Reader<'_> {
         &mut self,
         path: &[Token],
         arguments: &[Token],
-        reach: Reach,
+        load_deps: LoadDeps,
         context: &Context,
     ) -> Result<Expansions, Limit> {
         if let Some(arms) = self.cfg_arms(path, arguments)? {
@@ -80,7 +78,7 @@ impl Reader<'_> {
                 .map(|(condition, arm)| (condition, Ok(arm.to_vec())))
                 .collect());
         }
-        let definitions = self.definitions(path, Some(reach), context);
+        let definitions = self.definitions(path, Some(load_deps), context);
         if definitions.is_empty() {
             let unknown =
                 Unresolved::unknown(render(path) + "!", "is a procedural macro, or was not found");
@@ -88,51 +86,6 @@ impl Reader<'_> {
         }
         self.expand(definitions, path, arguments, context)
     }
-
-    /// The arms of `cfg_if!` or `cfg_select!`, with conditions that exclude one another.
-    pub(super) fn cfg_arms<'t>(
-        &mut self,
-        path: &[Token],
-        arguments: &'t [Token],
-    ) -> Result<Option<Choices<&'t [Token]>>, Limit> {
-        let arm = match macro_name(path) {
-            "cfg_if" => cfg_if_arm,
-            "cfg_select" | "cfg_match" => cfg_select_arm,
-            _ => return Ok(None),
-        };
-        let mut cursor = Cursor::new(arguments);
-        let mut arms = Vec::new();
-        while !cursor.is_empty() {
-            let Some((test, body)) = arm(&mut cursor) else { return Ok(None) };
-            arms.push((
-                test.map_or(Condition::TRUE, |test| predicate(test, self.features())),
-                body,
-            ));
-            self.budget.spend(arms.len() * 8)?;
-        }
-        Ok(Some(first_match(arms).0))
-    }
-}
-
-/// A predicate, unless the arm is the fallback, and a body.
-type Arm<'t> = (Option<&'t [Token]>, &'t [Token]);
-
-fn cfg_if_arm<'t>(cursor: &mut Cursor<'t>) -> Option<Arm<'t>> {
-    cursor.eat("else");
-    let mut test = None;
-    if cursor.eat("if") && cursor.eat("#") {
-        let mut attribute = Cursor::new(ungroup(cursor.group(Delimiter::Bracket)?));
-        test = Some(attribute.eat("cfg").then(|| attribute.any_group())??);
-    }
-    Some((test, cursor.body()?))
-}
-
-fn cfg_select_arm<'t>(cursor: &mut Cursor<'t>) -> Option<Arm<'t>> {
-    let test = cursor.until(|token| token.is("=>"));
-    cursor.eat("=>").then_some(())?;
-    let body = cursor.body().unwrap_or_else(|| cursor.until(|token| token.is(",")));
-    cursor.eat(",");
-    Some((Some(test).filter(|test| !matches!(test, [only] if only.is("_"))), body))
 }
 
 /// Lets the parser expand the macros in types and constants.
@@ -143,13 +96,14 @@ pub(super) struct InContext<'r, 'a> {
 
 impl Expander for InContext<'_, '_> {
     fn expand(&mut self, path: &[Token], arguments: &[Token]) -> Result<Expansions, Limit> {
-        // Only in a declaration is the type sure to be needed.
+        // Dependencies are read only for a declaration's types, since other types may never be
+        // needed.
         let is_needed = matches!(self.context.container, Container::Extern(_))
             || self.context.intrinsic.is_some();
         self.reader.expand_inline(
             path,
             arguments,
-            if is_needed { Reach::Everywhere } else { Reach::Local },
+            if is_needed { LoadDeps::All } else { LoadDeps::Never },
             self.context,
         )
     }

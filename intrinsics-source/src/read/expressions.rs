@@ -1,4 +1,4 @@
-//! Where the parts of a function's body end, without a grammar of expressions.
+//! Finds where statements, arms and arguments end, without parsing expressions.
 
 use crate::syntax::{Cursor, Kind, Token, string_value};
 
@@ -20,7 +20,8 @@ impl List {
     }
 }
 
-/// Consumes the entry of a list that an attribute is on. In doubt it takes too much.
+/// Consumes the statement, arm or element that an attribute applies to. If its end is unclear, more
+/// is consumed.
 pub(super) fn attributed<'t>(cursor: &mut Cursor<'t>, list: List) -> &'t [Token] {
     let start = *cursor;
     if list == List::Arms {

@@ -1,15 +1,14 @@
-//! The declarations themselves.
+//! Reads foreign functions, and functions with `#[llvm_intrinsic]` and no body.
 
-use super::Reader;
 use super::context::{Container, Context};
 use super::items::Item;
+use super::reader::Reader;
 use crate::condition::{Choices, first_match};
-use crate::declaration::{Role, Slot, Written};
+use crate::model::{DeclarationData, Definition, Role, SignaturePart};
 use crate::syntax::{
     Attributes, Cursor, Delimiter, Token, TypeExpr, render, span_of, split_commas, string_value,
     ungroup,
 };
-use crate::unit::Definition;
 use crate::{Callee, Condition, Error, Form, LinkName, Span, Unresolved};
 use std::sync::Arc;
 
@@ -24,7 +23,7 @@ impl Reader<'_> {
         let mut cursor = item.rest;
         let Some([name]) = cursor.tree() else { return self.unknown_item(item) };
         // A missing semicolon has run other declarations into this one.
-        self.report_hidden(cursor.rest, "is in an item that could not be parsed", context);
+        self.report_link_names(cursor.rest, "is in an item that could not be parsed", context);
         let link_names = self.link_names(item.attributes, attribute, &name.span, context)?;
         let rust_name = name.ident().unwrap_or_default();
         if !matches!(context.container, Container::Associated(_)) {
@@ -35,10 +34,10 @@ impl Reader<'_> {
         if link_names.is_empty() {
             return Ok(());
         }
-        let slots = self.slots(cursor, context)?.ok_or_else(|| {
+        let parts = self.parts(cursor, context)?.ok_or_else(|| {
             Unresolved::unsupported(rust_name, "has a signature that could not be parsed")
         });
-        self.declare(form, rust_name, &name.span, link_names, slots, context);
+        self.declare(form, rust_name, &name.span, link_names, parts, context);
         Ok(())
     }
 
@@ -48,10 +47,10 @@ impl Reader<'_> {
         name: &str,
         span: &Span,
         link_names: Choices<LinkName>,
-        slots: Result<Vec<Slot>, Unresolved>,
+        parts: Result<Vec<SignaturePart>, Unresolved>,
         context: &Context,
     ) {
-        self.found.declarations.push(Written {
+        self.found.declarations.push(DeclarationData {
             form,
             name: name.into(),
             span: span.clone(),
@@ -64,11 +63,12 @@ impl Reader<'_> {
             levels: context.levels.clone(),
             scope: context.scope,
             link_names,
-            slots,
+            parts,
         });
     }
 
-    /// Of several attributes that give a name, the first counts.
+    /// The link names that may have the prefix. If several attributes give a name, the first one
+    /// wins.
     fn link_names(
         &mut self,
         attributes: &Attributes<'_>,
@@ -87,7 +87,7 @@ impl Reader<'_> {
                 .filter(|_| context.call_site.is_none() && string_value(tokens).is_some());
             for (inner, text) in self.strings(tokens, context).map_err(|limit| limit.at(&span))? {
                 if text.may_start_with(prefix) {
-                    let value = text.obstacle.map_or_else(|| Ok(text.known.into()), Err);
+                    let value = text.unresolved.map_or_else(|| Ok(text.known.into()), Err);
                     let link_name =
                         LinkName { value, span: span.clone(), literal: literal.clone() };
                     link_names.push((context.condition.and(&outer).and(&inner), link_name));
@@ -98,32 +98,32 @@ impl Reader<'_> {
     }
 
     /// Reads what follows the function's name; `None` if it is malformed.
-    fn slots(
+    fn parts(
         &mut self,
         mut cursor: Cursor<'_>,
         context: &Context,
-    ) -> Result<Option<Vec<Slot>>, Error> {
+    ) -> Result<Option<Vec<SignaturePart>>, Error> {
         let mut generics = Cursor::new(cursor.angles());
         let start = cursor;
         let Some(mut parameters) = cursor.group(Delimiter::Parenthesis).map(Cursor::new) else {
             return Ok(None);
         };
         let parentheses = cursor.since(start);
-        let mut slots = Vec::new();
+        let mut parts = Vec::new();
         while let Some(mut generic) = generics.typed_entry().map(Cursor::new) {
             if generic.eat("const") {
-                slots.push(self.parameter(generic, Role::Const, context)?);
+                parts.push(self.parameter(generic, Role::Const, context)?);
             }
         }
         while let Some(parameter) = parameters.typed_entry().map(Cursor::new) {
-            slots.push(self.parameter(parameter, Role::Parameter, context)?);
+            parts.push(self.parameter(parameter, Role::Parameter, context)?);
         }
         let has_output = cursor.eat("->");
         let output = cursor.until(|token| token.is(";") || token.is("where"));
-        slots.push(match (has_output, output) {
-            (true, _) => self.slot(Role::Output, Condition::TRUE, "", output, context)?,
+        parts.push(match (has_output, output) {
+            (true, _) => self.part(Role::Output, Condition::TRUE, "", output, context)?,
             (false, [_, ..]) => None,
-            (false, []) => Some(Slot {
+            (false, []) => Some(SignaturePart {
                 role: Role::Output,
                 condition: Condition::TRUE,
                 name: "".into(),
@@ -132,7 +132,7 @@ impl Reader<'_> {
                 ty: Arc::new(TypeExpr::Tuple(Vec::new())),
             }),
         });
-        Ok(slots.into_iter().collect())
+        Ok(parts.into_iter().collect())
     }
 
     fn parameter(
@@ -140,25 +140,32 @@ impl Reader<'_> {
         mut cursor: Cursor<'_>,
         role: Role,
         context: &Context,
-    ) -> Result<Option<Slot>, Error> {
+    ) -> Result<Option<SignaturePart>, Error> {
         let condition = Attributes::parse(&mut cursor, false, None).condition();
         let pattern = cursor.until(|token| token.is(":") || token.is("..."));
         cursor.eat(":");
         let name = ungroup(pattern).last().and_then(Token::ident).unwrap_or("_");
         let role = if cursor.at("...") { Role::Variadic } else { role };
-        self.slot(role, condition, name, cursor.rest, context)
+        self.part(role, condition, name, cursor.rest, context)
     }
 
-    fn slot(
+    fn part(
         &mut self,
         role: Role,
         condition: Condition,
         name: &str,
         tokens: &[Token],
         context: &Context,
-    ) -> Result<Option<Slot>, Error> {
+    ) -> Result<Option<SignaturePart>, Error> {
         let Some(span) = span_of(tokens) else { return Ok(None) };
         let ty = Arc::new(self.ty(tokens, context)?);
-        Ok(Some(Slot { role, condition, name: name.into(), text: render(tokens).into(), span, ty }))
+        Ok(Some(SignaturePart {
+            role,
+            condition,
+            name: name.into(),
+            text: render(tokens).into(),
+            span,
+            ty,
+        }))
     }
 }

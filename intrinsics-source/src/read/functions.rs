@@ -1,12 +1,12 @@
 //! Functions with a body: what their attributes say, and their tokens for the search for calls.
 
-use super::Reader;
 use super::context::{Container, Context};
+use super::deferred::Body;
 use super::items::Item;
+use super::reader::Reader;
+use crate::model::Definition;
 use crate::syntax::{Attributes, Cursor, Delimiter, Token, string_value, ungroup};
-use crate::unit::{Definition, ScopeId};
 use crate::{Callee, Cfg, Error, Function, Inlining};
-use std::ops::Range;
 
 /// The attributes that rustc itself gives a meaning to, on a function.
 const BUILT_IN: [&str; 26] = [
@@ -37,16 +37,6 @@ const BUILT_IN: [&str; 26] = [
     "unstable",
     "warn",
 ];
-
-/// What is kept of a function until every name is known.
-pub(super) struct Body {
-    /// The generics and the parameters.
-    pub(super) signature: Vec<Token>,
-    pub(super) tokens: Vec<Token>,
-    pub(super) context: Context,
-    /// The scopes of the blocks in it that were entered.
-    pub(super) scopes: Range<ScopeId>,
-}
 
 impl Reader<'_> {
     pub(super) fn function(&mut self, item: Item<'_>) -> Result<(), Error> {
@@ -89,7 +79,7 @@ impl Reader<'_> {
             signature: signature.to_vec(),
             tokens: tokens.to_vec(),
             context: Context {
-                moment: Some(self.macros.moment(item.context)),
+                macros_before: Some(self.macros.macros_before(item.context)),
                 ..item.context.clone()
             },
             scopes: first_scope..self.found.unit.next_scope(),

@@ -1,11 +1,11 @@
 //! `use` and `extern crate`.
 
-use super::Reader;
 use super::items::Item;
+use super::reader::Reader;
 use crate::Error;
 use crate::limits::Limit;
+use crate::model::{Binding, Definition, Glob, ScopeId};
 use crate::syntax::{Cursor, Delimiter, Kind, Path, PathRoot, Segment, Token, split_commas};
-use crate::unit::{Binding, Definition, Glob, ScopeId};
 use std::sync::Arc;
 
 impl Reader<'_> {
@@ -43,7 +43,7 @@ impl Reader<'_> {
                 path.segments.push(Segment { name: name.into(), arguments: Vec::new() });
                 Limit::NESTING.check(path.segments.len())?;
             }
-            // One token at a time, so as to step into a `$path`.
+            // The cursor moves by one token, not one tree, so that it enters a `$path` fragment.
             cursor.rest = &cursor.rest[1..];
         }
         let name = alias.unwrap_or(path.last_name()).to_owned();

@@ -1,13 +1,13 @@
 //! Splits tokens into items, and hands each to its reader.
 
-use super::Reader;
 use super::context::{Container, Context};
+use super::reader::Reader;
 use crate::limits::Limit;
+use crate::model::{Binding, Definition, Visibility};
 use crate::syntax::{Attributes, Cursor, Delimiter, Fragment, Kind, Token, string_value};
-use crate::unit::{Binding, Definition, Visibility};
 use crate::{Condition, Error};
 
-/// In tokens, towards the limit on their total.
+/// An item counts as this many tokens towards the token limit.
 const COST_OF_ITEM: usize = 32;
 
 /// An item whose attributes and visibility have been read.
@@ -119,7 +119,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn unknown_item(&mut self, item: Item<'_>) -> Result<(), Error> {
-        self.report_hidden(item.tokens, "is in an item that could not be parsed", item.context);
+        self.report_link_names(item.tokens, "is in an item that could not be parsed", item.context);
         Ok(())
     }
 
@@ -150,7 +150,7 @@ impl Reader<'_> {
             "super" => unit.parent_module(scope),
             _ => None,
         };
-        // Any other path names an ancestor too, so its length says which.
+        // The path in `pub(in path)` must name an ancestor, so its length identifies the module.
         let from_root = || {
             let modules: Vec<_> =
                 std::iter::successors(Some(module), |&scope| unit.parent_module(scope)).collect();

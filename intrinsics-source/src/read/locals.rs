@@ -1,15 +1,14 @@
 //! Which variables of a function are constants.
 
-use crate::macros::measure_groups;
-use crate::syntax::{Cursor, Delimiter, Kind, Token};
-use crate::unit::Scope;
+use crate::model::Scope;
+use crate::syntax::{Cursor, Delimiter, Kind, Token, measure_groups};
 use foldhash::HashMap;
 
-/// Functions of a variable that may be constants all the same.
-const ABOUT_A_TYPE: [&str; 3] = ["len", "size_of_val", "align_of_val"];
+/// These functions may give a constant even for a run-time variable.
+const SIZE_FUNCTIONS: [&str; 3] = ["len", "size_of_val", "align_of_val"];
 
-/// Beyond this many tokens, a constant is not followed through the variables that it is made of.
-const LONGEST: usize = 512;
+/// A constant becomes unknown if substituting its variables makes it longer than this many tokens.
+const MAX_TOKENS: usize = 512;
 
 #[derive(Clone)]
 pub(super) enum Local {
@@ -20,16 +19,17 @@ pub(super) enum Local {
     Unknown,
 }
 
-/// The variables in scope. The last of a name counts.
+/// The variables in scope. A later variable shadows an earlier one of the same name.
 #[derive(Default)]
 pub(super) struct Locals {
     all: Vec<(Token, Local)>,
-    /// Where each name is among them.
+    /// The indexes in `all` of the variables with each name.
     positions: HashMap<String, Vec<usize>>,
 }
 
 impl Locals {
-    /// The parameters of a function, from what follows its name and the generics `around` it.
+    /// The parameters of a function. `signature` follows its name, and `around` is the generics of
+    /// its `impl` or trait.
     pub(super) fn of(signature: &[Token], around: &[Token]) -> Self {
         let (mut locals, mut cursor) = (Self::default(), Cursor::new(signature));
         for pair in
@@ -44,13 +44,13 @@ impl Locals {
         locals
     }
 
-    /// A variable from another expansion of a macro may or may not be visible.
+    /// Looks up a variable. One with another hygiene mark is unknown, since it may not be visible.
     pub(super) fn get(&self, name: &Token) -> Option<&Local> {
         let positions = self.positions.get(name.ident()?).filter(|it| !it.is_empty())?;
-        let mut namesakes =
-            positions.iter().rev().take(LONGEST).map(|&position| &self.all[position]);
+        let mut same_name =
+            positions.iter().rev().take(MAX_TOKENS).map(|&position| &self.all[position]);
         Some(
-            namesakes
+            same_name
                 .find(|(token, _)| token.mark == name.mark)
                 .map_or(&Local::Unknown, |it| &it.1),
         )
@@ -68,19 +68,19 @@ impl Locals {
         self.all.push((name.clone(), local));
     }
 
-    /// Ends those that were bound since there were `count`.
+    /// Removes every variable after the first `count`.
     pub(super) fn end_since(&mut self, count: usize) {
         for (name, _) in self.all.drain(count..) {
             self.positions.get_mut(name.ident().unwrap_or_default()).and_then(Vec::pop);
         }
     }
 
-    /// Makes unknown those that were bound since there were `count`.
-    pub(super) fn doubt_since(&mut self, count: usize) {
+    /// Makes every variable after the first `count` unknown.
+    pub(super) fn mark_unknown_since(&mut self, count: usize) {
         self.all[count..].iter_mut().for_each(|(_, local)| *local = Local::Unknown);
     }
 
-    /// Hides the variables whose names, or the names in whose values, a block's items may take.
+    /// Makes a variable unknown if an item of `block` may shadow its name, or a name in its value.
     pub(super) fn enter(&mut self, block: &Scope) {
         let is_taken =
             |token: &Token| token.ident().is_some_and(|it| block.bindings.contains_key(it));
@@ -109,12 +109,12 @@ impl Locals {
             let is_macro = token.kind == Kind::Ident
                 && next.is_some_and(|it| it.is("!"))
                 && expression.get(index + 2).is_some_and(Token::is_bracket);
-            let is_about_a_type = ABOUT_A_TYPE.iter().any(|word| token.is(word))
+            let is_size_call = SIZE_FUNCTIONS.iter().any(|word| token.is(word))
                 && next.is_some_and(|it| it.is_bracket() || it.is("::"));
             let is_item =
                 token.is("const") && expression.get(index + 2).is_some_and(|it| it.is(":"));
             // A block may bind names of its own, and a macro may drop its arguments.
-            if is_macro || is_about_a_type || is_item || token.is("let") {
+            if is_macro || is_size_call || is_item || token.is("let") {
                 return Local::Unknown;
             }
             match self.used_at(expression, index) {
@@ -130,7 +130,7 @@ impl Locals {
         }
     }
 
-    /// Whether every name in an expression is a constant's, by its looks or by its binding.
+    /// Whether every name in an expression is bound to a constant, or is in upper case.
     pub(super) fn are_constants(&self, expression: &[Token]) -> bool {
         let is_constant = |name: &Token| match self.get(name) {
             Some(local) => matches!(local, Local::Constant(_)),
@@ -158,7 +158,7 @@ impl Locals {
                 Some(Local::Constant(value)) => tokens.extend_from_slice(value),
                 _ => tokens.push(token.clone()),
             }
-            if tokens.len() > LONGEST {
+            if tokens.len() > MAX_TOKENS {
                 return None;
             }
         }

@@ -1,33 +1,30 @@
 //! Macro definitions, and calls that stand for items or statements.
 
-use super::Reader;
 use super::context::{Container, Context};
+use super::deferred::MacroCall;
 use super::expansion::macro_name;
 use super::items::Item;
-use super::macro_table::INERT;
+use super::macro_table::STD_MACROS;
+use super::reader::Reader;
 use crate::condition::Choices;
 use crate::macros::Macro;
-use crate::resolve::Reach;
+use crate::model::{Binding, Definition, ScopeId, Visibility};
+use crate::names::LoadDeps;
 use crate::syntax::{Token, render};
-use crate::unit::{Binding, Definition, ScopeId, Visibility};
-use crate::{Error, Span, Type, Unresolved};
+use crate::{Error, Span, Unresolved};
+use intrinsics_core::RustType;
 use std::sync::Arc;
 
-/// In tokens, towards the limit on their total.
+/// Looking up a macro counts as this many tokens towards the token limit.
 const COST_OF_LOOKUP: usize = 16;
-
-pub(super) struct MacroCall {
-    path: Vec<Token>,
-    arguments: Vec<Token>,
-    context: Context,
-}
 
 fn call_span(path: &[Token]) -> Span {
     path[0].span.to(&path[path.len() - 1].span)
 }
 
-/// Whether the file that defines a macro has a link name, which it or a helper may put to use.
-fn is_near_link_name(definition: &Macro) -> bool {
+/// Whether the macro's file mentions `link_name`. If so, the macro or a helper of it may declare a
+/// function.
+fn file_has_link_name(definition: &Macro) -> bool {
     definition.body.first().is_some_and(|token| token.span.file().text().contains("link_name"))
 }
 
@@ -73,19 +70,21 @@ impl Reader<'_> {
         let definitions = self.definitions(path, None, context);
         match macro_name(path) {
             _ if !definitions.is_empty() => {
-                let definitions = self.definitions(path, Some(Reach::Local), context);
+                let definitions = self.definitions(path, Some(LoadDeps::Never), context);
                 self.expand_items(definitions, path, arguments, context)
             }
             "include" => self.include(arguments, &call_span(path), context),
             "stringify" => Ok(()),
             "compile_error" => {
-                self.demanded_features.extend(context.local_condition.values_of("target_feature"));
+                self.required_features.extend(context.local_condition.values_of("target_feature"));
                 Ok(())
             }
-            name if INERT.contains(&name) => self.block(arguments, context),
+            name if STD_MACROS.contains(&name) => self.block(arguments, context),
             _ => {
-                let context =
-                    Context { moment: Some(self.macros.moment(context)), ..context.clone() };
+                let context = Context {
+                    macros_before: Some(self.macros.macros_before(context)),
+                    ..context.clone()
+                };
                 self.postponed.push(MacroCall {
                     path: path.to_vec(),
                     arguments: arguments.to_vec(),
@@ -115,15 +114,17 @@ impl Reader<'_> {
                     self.contents(&tokens, &context)?;
                 }
                 Err(reason)
-                    if definitions
-                        .iter()
-                        .any(|(_, definition)| !self.hidden_names(&definition.body).is_empty()) =>
+                    if definitions.iter().any(|(_, definition)| {
+                        !self.possible_link_names(&definition.body).is_empty()
+                    }) =>
                 {
                     self.report_unreadable(&span, reason, &context);
                 }
-                Err(reason) => {
-                    self.report_hidden(arguments, &format!("could not be read: {reason}"), &context)
-                }
+                Err(reason) => self.report_link_names(
+                    arguments,
+                    &format!("could not be read: {reason}"),
+                    &context,
+                ),
             }
         }
         Ok(())
@@ -131,18 +132,18 @@ impl Reader<'_> {
 
     /// Expands the calls whose macro is named by a path, now that the whole crate is known.
     pub(super) fn expand_postponed(&mut self) -> Result<(), Error> {
-        while self.expand_round(Reach::Local)? || self.expand_round(Reach::Everywhere)? {}
+        while self.expand_round(LoadDeps::Never)? || self.expand_round(LoadDeps::All)? {}
         for MacroCall { path, arguments, context } in std::mem::take(&mut self.postponed) {
             let name = render(&path) + "!";
-            self.found.unit.note_gap(context.scope, format!("`{name}` was not expanded"));
+            self.found.unit.note_unread(context.scope, format!("`{name}` was not expanded"));
             let mut names = arguments.iter().filter_map(Token::ident);
             let may_declare = matches!(context.container, Container::Extern(_))
                 || self.prefix().is_some() && names.any(|name| self.macros.has_link_name(name));
-            if may_declare && self.hidden_names(&arguments).is_empty() {
+            if may_declare && self.possible_link_names(&arguments).is_empty() {
                 let reason = Unresolved::unknown(name, "is a procedural macro, or was not found");
                 self.report_unreadable(&call_span(&path), reason, &context);
             } else {
-                self.report_hidden(
+                self.report_link_names(
                     &arguments,
                     &format!("is inside `{name}`, which is a procedural macro or was not found"),
                     &context,
@@ -153,19 +154,20 @@ impl Reader<'_> {
     }
 
     /// Returns whether any call was expanded.
-    fn expand_round(&mut self, reach: Reach) -> Result<bool, Error> {
+    fn expand_round(&mut self, load_deps: LoadDeps) -> Result<bool, Error> {
         let mut progressed = false;
         for call in std::mem::take(&mut self.postponed) {
             self.budget
                 .spend(call.arguments.len() + COST_OF_LOOKUP)
                 .map_err(|limit| limit.at(&call_span(&call.path)))?;
-            let is_needed = reach == Reach::Local || self.is_needed(&call);
+            let is_needed = load_deps == LoadDeps::Never || self.is_needed(&call);
             let mut definitions = Vec::new();
             if is_needed || self.prefix().is_some() {
-                definitions = self.definitions(&call.path, Some(reach), &call.context);
+                definitions = self.definitions(&call.path, Some(load_deps), &call.context);
             }
-            // Most macros of dependencies declare nothing, and some expand to a great deal.
-            if !is_needed && !definitions.iter().any(|(_, it)| is_near_link_name(it)) {
+            // Other macros of dependencies are skipped, because few declare anything and some
+            // expand to many tokens.
+            if !is_needed && !definitions.iter().any(|(_, it)| file_has_link_name(it)) {
                 definitions.clear();
             }
             if definitions.is_empty() {
@@ -183,7 +185,7 @@ impl Reader<'_> {
         let is_missing_type = |name: &str| {
             self.type_names.contains(name)
                 && !self.found.unit.bound_names.contains(name)
-                && Type::primitive(name).is_none()
+                && RustType::primitive(name).is_none()
         };
         let has_signature = || {
             let is_typed = call.arguments.iter().any(|token| token.is("fn") || token.is("->"));
@@ -191,7 +193,7 @@ impl Reader<'_> {
         };
         match call.context.container {
             Container::Extern(_) => true,
-            _ if !self.hidden_names(&call.arguments).is_empty() => true,
+            _ if !self.possible_link_names(&call.arguments).is_empty() => true,
             Container::Module => {
                 has_signature()
                     || call.arguments.iter().filter_map(Token::ident).any(is_missing_type)

@@ -1,16 +1,16 @@
-//! The `macro_rules!` definitions met so far, which are in scope by their place in the text.
+//! The `macro_rules!` definitions read so far, and their textual scope.
 
 use super::context::Context;
 use crate::Condition;
 use crate::condition::Choices;
 use crate::macros::Macro;
+use crate::model::{ScopeId, Unit};
 use crate::syntax::{Token, link_name_mentions};
-use crate::unit::{ScopeId, Unit};
 use foldhash::{HashMap, HashSet};
 use std::sync::Arc;
 
 /// The standard library's macros that declare nothing and leave their arguments as they are.
-pub(super) const INERT: [&str; 38] = [
+pub(super) const STD_MACROS: [&str; 38] = [
     "addr_of",
     "addr_of_mut",
     "asm",
@@ -55,33 +55,33 @@ pub(super) const INERT: [&str; 38] = [
 pub(super) struct MacroTable {
     by_name: HashMap<String, Vec<Entry>>,
     defined: usize,
-    /// Macros known to declare nothing, until one of them is defined again.
-    harmless: HashSet<String>,
+    /// The macros known to declare nothing. The set is cleared when one of them is defined again.
+    without_declarations: HashSet<String>,
 }
 
 struct Entry {
     definition: Arc<Macro>,
     condition: Condition,
     scope: ScopeId,
-    moment: usize,
+    macros_before: usize,
 }
 
 impl MacroTable {
-    /// The place in the text that `context` is at, counted in definitions.
-    pub(super) fn moment(&self, context: &Context) -> usize {
-        context.moment.unwrap_or(self.defined)
+    /// The number of macros that are defined before `context` in the text.
+    pub(super) fn macros_before(&self, context: &Context) -> usize {
+        context.macros_before.unwrap_or(self.defined)
     }
 
     pub(super) fn define(&mut self, name: &str, definition: Arc<Macro>, context: &Context) {
         self.defined += 1;
-        if self.harmless.contains(name) {
-            self.harmless.clear();
+        if self.without_declarations.contains(name) {
+            self.without_declarations.clear();
         }
         let entry = Entry {
             definition,
             condition: context.condition.clone(),
             scope: context.macro_scope,
-            moment: self.moment(context),
+            macros_before: self.macros_before(context),
         };
         self.by_name.entry(name.to_owned()).or_default().push(entry);
     }
@@ -95,7 +95,9 @@ impl MacroTable {
     ) -> Choices<Arc<Macro>> {
         let mut visible = Vec::new();
         for entry in self.by_name.get(name).into_iter().flatten().rev() {
-            if entry.moment > self.moment(context) || !unit.encloses(entry.scope, context.scope) {
+            if entry.macros_before > self.macros_before(context)
+                || !unit.encloses(entry.scope, context.scope)
+            {
                 continue;
             }
             if context.condition.narrows(&entry.condition) {
@@ -143,7 +145,8 @@ impl MacroTable {
             for window in
                 tokens.windows(3).filter(|window| window[1].is("!") && window[2].is_bracket())
             {
-                let Some(name) = window[0].ident().filter(|name| !self.harmless.contains(*name))
+                let Some(name) =
+                    window[0].ident().filter(|name| !self.without_declarations.contains(*name))
                 else {
                     continue;
                 };
@@ -151,7 +154,7 @@ impl MacroTable {
                     Some(entries) if followed.insert(name) => {
                         pending.extend(entries.iter().map(|entry| &entry.definition.body[..]))
                     }
-                    None if !INERT.contains(&name) && !["if", "while"].contains(&name) => {
+                    None if !STD_MACROS.contains(&name) && !["if", "while"].contains(&name) => {
                         return true;
                     }
                     _ => {}
@@ -159,7 +162,7 @@ impl MacroTable {
             }
         }
         let followed: Vec<String> = followed.into_iter().map(str::to_owned).collect();
-        self.harmless.extend(followed);
+        self.without_declarations.extend(followed);
         false
     }
 }

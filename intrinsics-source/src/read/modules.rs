@@ -1,17 +1,17 @@
 //! Modules, and the files that they and `include!` bring in.
 
-use super::Reader;
 use super::context::{Container, Context, Location};
 use super::items::Item;
+use super::reader::Reader;
 use crate::condition::first_match;
+use crate::model::{Binding, Definition};
 use crate::syntax::{Attributes, Cursor, Token};
-use crate::unit::{Binding, Definition};
 use crate::{Condition, Error, Notice, NoticeKind, Span};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
-/// In tokens, towards the limit on their total.
+/// Opening a file again counts as this many tokens towards the token limit.
 const COST_OF_REOPENING: usize = 2000;
 
 impl Reader<'_> {
@@ -106,7 +106,7 @@ impl Reader<'_> {
         let mut paths = Vec::new();
         for (condition, text) in self.strings(tokens, context).map_err(|limit| limit.at(span))? {
             let context = context.when(&condition);
-            match text.obstacle {
+            match text.unresolved {
                 None => paths.push((text.known.into(), context)),
                 Some(reason) => {
                     self.notice(NoticeKind::UnknownPath(reason.to_string()), span, &context)
@@ -143,7 +143,8 @@ impl Reader<'_> {
             return Ok(Vec::new());
         }
         let (file, tokens) = self.prefetcher.take(path)?;
-        // A few small files can reach one another in exponentially many ways.
+        // Opening a file again costs extra, because a few files can include one another in
+        // exponentially many ways.
         let is_new = self.found.reached.insert(canonical.clone());
         let cost = if is_new { tokens.len() } else { file.text().len() + COST_OF_REOPENING };
         self.budget.spend(cost).map_err(|limit| limit.at(span))?;
@@ -155,7 +156,7 @@ impl Reader<'_> {
             open_files,
         });
         context.call_site = None;
-        // Most of a dependency's modules may be configured out.
+        // A dependency's modules are not read ahead, since most may be configured out.
         if self.prefix().is_some() {
             self.prefetcher.request_modules(&tokens, &context.location.children);
         }
@@ -169,7 +170,7 @@ impl Reader<'_> {
             condition: context.condition.clone(),
             lint_levels: context.levels.clone(),
         };
-        self.found.unit.note_gap(context.scope, notice.to_string());
+        self.found.unit.note_unread(context.scope, notice.to_string());
         self.found.notices.push(notice);
     }
 }

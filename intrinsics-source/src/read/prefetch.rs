@@ -1,15 +1,15 @@
 //! Tokenising the files of modules on another thread, before the reader gets to them.
 
 use crate::syntax::{Cursor, Token, tokenize};
-use crate::unit::UnitId;
+use crate::unit_id::UnitId;
 use crate::{Error, SourceFile};
 use foldhash::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// What is read ahead is outside the limit on tokens, so it has one of its own.
-const MOST_BYTES: u64 = 24 << 20;
+/// At most this many bytes are read ahead, because the token limit doesn't count them yet.
+const MAX_BYTES: u64 = 24 << 20;
 
 type Loaded = Result<(Arc<SourceFile>, Vec<Token>), Error>;
 
@@ -27,7 +27,8 @@ pub(super) struct Prefetcher {
 }
 
 impl Prefetcher {
-    /// Also gives the work for the other thread, which ends when this is dropped.
+    /// Also returns the loop for the other thread to run. The loop ends when the prefetcher is
+    /// dropped.
     pub(super) fn new(unit: UnitId) -> (Self, impl FnOnce()) {
         let (requests, received) = mpsc::channel::<Arc<Mutex<Slot>>>();
         let serve = move || {
@@ -68,7 +69,7 @@ impl Prefetcher {
     fn request(&mut self, path: PathBuf) {
         let Some(file) = path.metadata().ok().filter(|it| it.is_file()) else { return };
         self.bytes += file.len();
-        if self.bytes <= MOST_BYTES {
+        if self.bytes <= MAX_BYTES {
             let slot = Arc::new(Mutex::new(Slot::Wanted(path.clone())));
             _ = self.requests.send(slot.clone());
             self.slots.insert(path, slot);

@@ -1,43 +1,44 @@
 //! Evaluates the strings of link names and paths.
 
-use super::Reader;
 use super::context::Context;
 use super::expansion::macro_name;
+use super::reader::Reader;
 use crate::condition::Choices;
 use crate::limits::Limit;
-use crate::resolve::Reach;
+use crate::names::LoadDeps;
 use crate::syntax::{Cursor, Token, literal_text, render, split_commas, ungroup};
 use crate::{Cfg, Condition, Unresolved};
+use intrinsics_core::internal::{StringMacro, may_start_with};
 
 /// A string, or as much of its start as could be worked out.
 #[derive(Clone, Default)]
-pub(super) struct Text {
+pub(super) struct PartialString {
     pub(super) known: String,
     /// Why the rest is unknown.
-    pub(super) obstacle: Option<Unresolved>,
+    pub(super) unresolved: Option<Unresolved>,
 }
 
-impl Text {
+impl PartialString {
     fn known(known: String) -> Self {
-        Self { known, obstacle: None }
+        Self { known, unresolved: None }
     }
 
     fn unknown(reason: Unresolved) -> Self {
-        Self { known: String::new(), obstacle: Some(reason) }
+        Self { known: String::new(), unresolved: Some(reason) }
     }
 
     fn followed_by(&self, next: &Self) -> Self {
-        match self.obstacle {
+        match self.unresolved {
             Some(_) => self.clone(),
             None => Self {
                 known: format!("{}{}", self.known, next.known),
-                obstacle: next.obstacle.clone(),
+                unresolved: next.unresolved.clone(),
             },
         }
     }
 
     pub(super) fn may_start_with(&self, prefix: &str) -> bool {
-        self.known.starts_with(prefix) || self.obstacle.is_some() && prefix.starts_with(&self.known)
+        may_start_with(&self.known, self.unresolved.is_none(), prefix)
     }
 }
 
@@ -47,7 +48,7 @@ impl Reader<'_> {
         &mut self,
         tokens: &[Token],
         context: &Context,
-    ) -> Result<Choices<Text>, Limit> {
+    ) -> Result<Choices<PartialString>, Limit> {
         self.strings_at(split_commas(tokens).next().unwrap_or_default(), context, 0)
     }
 
@@ -56,23 +57,23 @@ impl Reader<'_> {
         tokens: &[Token],
         context: &Context,
         depth: usize,
-    ) -> Result<Choices<Text>, Limit> {
+    ) -> Result<Choices<PartialString>, Limit> {
         Limit::RECURSION.check(depth)?;
         let mut cursor = Cursor::new(ungroup(tokens));
         let Some((path, arguments)) = cursor.macro_call() else {
             let unsupported = || {
-                Text::unknown(Unresolved::unsupported(
+                PartialString::unknown(Unresolved::unsupported(
                     render(tokens),
                     "is not a literal or a macro call",
                 ))
             };
-            return always(literal_text(tokens).map_or_else(unsupported, Text::known));
+            return always(literal_text(tokens).map_or_else(unsupported, PartialString::known));
         };
         let mut values = Vec::new();
-        match macro_name(path) {
-            "stringify" => return always(Text::known(render(arguments))),
-            "concat" => return self.concatenate(arguments, context, depth + 1),
-            "env" => {
+        match StringMacro::named(macro_name(path)) {
+            Some(StringMacro::Stringify) => return always(PartialString::known(render(arguments))),
+            Some(StringMacro::Concat) => return self.concatenate(arguments, context, depth + 1),
+            Some(StringMacro::Env) => {
                 let name = split_commas(arguments).next().unwrap_or_default();
                 for (condition, name) in self.strings_at(name, context, depth + 1)? {
                     values.push((condition, self.variable(name)));
@@ -80,11 +81,11 @@ impl Reader<'_> {
             }
             _ => {
                 for (outer, expansion) in
-                    self.expand_inline(path, arguments, Reach::Everywhere, context)?
+                    self.expand_inline(path, arguments, LoadDeps::All, context)?
                 {
                     let inner = match expansion {
                         Ok(tokens) => self.strings_at(&tokens, context, depth + 1)?,
-                        Err(reason) => always(Text::unknown(reason))?,
+                        Err(reason) => always(PartialString::unknown(reason))?,
                     };
                     values.extend(
                         inner.into_iter().map(|(condition, text)| (outer.and(&condition), text)),
@@ -96,22 +97,17 @@ impl Reader<'_> {
         Ok(values)
     }
 
-    fn variable(&self, name: Text) -> Text {
-        if let Some(reason) = name.obstacle {
-            return Text::unknown(reason);
+    fn variable(&self, name: PartialString) -> PartialString {
+        if let Some(reason) = name.unresolved {
+            return PartialString::unknown(reason);
         }
         let unknown = || {
-            Text::unknown(Unresolved::unknown(
+            PartialString::unknown(Unresolved::unknown(
                 format!("env!({:?})", name.known),
                 "has no known value",
             ))
         };
-        self.found
-            .unit
-            .dependencies
-            .environment
-            .variable(&name.known)
-            .map_or_else(unknown, Text::known)
+        self.found.unit.environment.variable(&name.known).map_or_else(unknown, PartialString::known)
     }
 
     fn concatenate(
@@ -119,8 +115,8 @@ impl Reader<'_> {
         arguments: &[Token],
         context: &Context,
         depth: usize,
-    ) -> Result<Choices<Text>, Limit> {
-        let mut values = always(Text::default())?;
+    ) -> Result<Choices<PartialString>, Limit> {
+        let mut values = always(PartialString::default())?;
         for argument in split_commas(arguments) {
             let endings = self.strings_at(argument, context, depth)?;
             let mut longer = Vec::new();
@@ -141,7 +137,7 @@ impl Reader<'_> {
     }
 }
 
-fn always(text: Text) -> Result<Choices<Text>, Limit> {
+fn always(text: PartialString) -> Result<Choices<PartialString>, Limit> {
     Limit::NAME.check(text.known.len())?;
     Ok(vec![(Condition::TRUE, text)])
 }

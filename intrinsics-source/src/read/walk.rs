@@ -1,28 +1,27 @@
-//! Following one function's body, with its variables and tests, to the calls in it.
+//! Finds the calls in one function's body, keeping track of its variables and branches.
 
-use super::Reader;
 use super::context::Context;
+use super::deferred::Body;
 use super::expansion::macro_name;
 use super::expressions::{List, attributed, is_assignment, split_arguments, tested_features};
-use super::functions::Body;
 use super::locals::{Local, Locals};
-use super::macro_table::INERT;
-use crate::call::Operand;
+use super::macro_table::STD_MACROS;
+use super::reader::Reader;
 use crate::limits::Limit;
-use crate::resolve::Reach;
+use crate::model::{Operand, ScopeId};
+use crate::names::LoadDeps;
 use crate::syntax::{
     Attributes, Cursor, Delimiter, Kind, NoExpansion, Parser, Path, Token, span_of,
 };
-use crate::unit::ScopeId;
 use crate::{Argument, Call, Callee};
 use foldhash::HashSet;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-/// Groups and macros within one another. Deeper calls are not looked for.
-const DEEPEST: usize = 256;
+/// Calls nested in more groups and macros than this are not found.
+const MAX_DEPTH: usize = 256;
 
-/// The tokens that are searched for what only makes a finding sharper.
+/// Optional look-ahead stops after this many tokens, so that the walk takes linear time.
 const LOOKAHEAD: usize = 512;
 
 /// Words after which the rest of a function may not run.
@@ -42,74 +41,76 @@ const EXITS: [&str; 13] = [
     "unreachable",
 ];
 
-/// What is looked for.
-pub(super) struct Quarry {
-    /// Those that may be what is wanted, and the macros that may lead to one.
+/// The names that one pass over the function bodies searches for.
+pub(super) struct SearchFor {
+    /// The names of the wanted functions, and their aliases.
     pub(super) names: HashSet<String>,
+    /// The macros whose expansion may mention one of `names`.
     pub(super) macros: HashSet<String>,
-    /// The macros that may end a function, and those that may ask about a target feature.
+    /// The macros that may return or panic.
     pub(super) exiting_macros: HashSet<String>,
-    pub(super) testing_macros: HashSet<String>,
+    /// The macros that may test for a target feature.
+    pub(super) feature_testing_macros: HashSet<String>,
 }
 
-impl Quarry {
-    pub(super) fn may_lead_to_it(&self, word: &str) -> bool {
+impl SearchFor {
+    pub(super) fn matches(&self, word: &str) -> bool {
         self.names.contains(word) || self.macros.contains(word)
     }
 }
 
-/// A call of a path that may be what is wanted. Its callee is yet to be filled in.
-pub(super) struct Sighting {
+/// A call whose last path segment is a wanted name. Its callee is set once the path is resolved.
+pub(super) struct CallSite {
     pub(super) path: Path,
     pub(super) call: Call,
 }
 
-pub(super) struct Walk<'a, 'r> {
+pub(super) struct CallVisitor<'a, 'r> {
     reader: &'a mut Reader<'r>,
-    quarry: &'a Quarry,
-    sightings: Vec<Sighting>,
+    search_for: &'a SearchFor,
+    call_sites: Vec<CallSite>,
     caller: usize,
     locals: Locals,
     /// The scopes of the function's blocks that have not been met yet.
     scopes: VecDeque<ScopeId>,
-    /// Whether a test may have ended the function by now.
-    may_have_left: bool,
+    /// Whether an earlier check may have left the function.
+    may_have_exited: bool,
     tested_features: Arc<[String]>,
 }
 
-impl<'a, 'r> Walk<'a, 'r> {
-    pub(super) fn through(
+impl<'a, 'r> CallVisitor<'a, 'r> {
+    pub(super) fn visit(
         reader: &'a mut Reader<'r>,
-        quarry: &'a Quarry,
+        search_for: &'a SearchFor,
         caller: usize,
         body: &Body,
-    ) -> Vec<Sighting> {
+    ) -> Vec<CallSite> {
         let mut words = body.tokens.iter().filter_map(Token::ident);
         let tested_features =
-            tested_features(&body.tokens).chain(reader.demanded_features.iter().cloned()).collect();
+            tested_features(&body.tokens).chain(reader.required_features.iter().cloned()).collect();
         let mut walk = Self {
             reader,
-            quarry,
-            sightings: Vec::new(),
+            search_for,
+            call_sites: Vec::new(),
             caller,
             locals: Locals::of(
                 &body.signature,
                 body.context.generics.as_deref().unwrap_or_default(),
             ),
             scopes: ScopeId::between(&body.scopes).collect(),
-            may_have_left: words.any(|word| word.ends_with("_detected")),
+            may_have_exited: words.any(|word| word.ends_with("_detected")),
             tested_features,
         };
         walk.group(&body.tokens, &body.context, false, 0);
-        walk.sightings
+        walk.call_sites
     }
 
-    /// Whoever started the walk names the limit.
+    /// Whether the walk may go on. `Reader::search` reports which limit was passed.
     fn has_budget(&mut self) -> bool {
-        self.reader.budget.spend(1).and(Limit::CALLS.check(self.sightings.len())).is_ok()
+        self.reader.budget.spend(1).and(Limit::CALLS.check(self.call_sites.len())).is_ok()
     }
 
-    /// The inside of brackets, whose items and variables end with them.
+    /// Walks the inside of a group. Its items and variables go out of scope at its end.
     fn group(&mut self, tokens: &[Token], context: &Context, is_branch: bool, depth: usize) {
         let unit = &self.reader.found.unit;
         let opens = |id: &ScopeId| {
@@ -139,10 +140,10 @@ impl<'a, 'r> Walk<'a, 'r> {
         let mut is_test_constant = false;
         let mut loop_pattern: &[Token] = &[];
         let (mut start, mut list) = (cursor, None);
-        while let Some(token) = cursor.peek().filter(|_| depth < DEEPEST && self.has_budget()) {
+        while let Some(token) = cursor.peek().filter(|_| depth < MAX_DEPTH && self.has_budget()) {
             let here = cursor;
             let is_branch = is_branch || is_lazy;
-            self.may_have_left |= is_exit(token);
+            self.may_have_exited |= is_exit(token);
             if token.is("#") && !cursor.skipped().at("!") {
                 let attributes = Attributes::parse(&mut cursor, false, None);
                 if cursor.rest.len() < here.rest.len() {
@@ -151,7 +152,7 @@ impl<'a, 'r> Walk<'a, 'r> {
                         (attributed(&mut cursor, list), self.locals.count());
                     self.sequence(statement, &context.with(&attributes), is_branch, depth + 1);
                     if attributes.has("cfg") {
-                        self.locals.doubt_since(outer_locals);
+                        self.locals.mark_unknown_since(outer_locals);
                     }
                     continue;
                 }
@@ -167,7 +168,8 @@ impl<'a, 'r> Walk<'a, 'r> {
             } else if let Some((path, arguments)) = cursor.macro_call() {
                 self.macro_call(path, arguments, context, is_branch, depth + 1);
             } else if cursor.eat("unsafe") || cursor.eat("const") {
-                // Its block may be part of a test, rather than the branch after it.
+                // In `if unsafe { .. } { .. }`, the first block belongs to the condition and is not
+                // the branch.
                 cursor.body().inspect(|inside| self.group(inside, context, is_branch, depth + 1));
             } else if cursor.eat("::") {
                 // What follows `<T>` or `Type::<T>` is a member.
@@ -189,7 +191,8 @@ impl<'a, 'r> Walk<'a, 'r> {
                 cursor.tree();
                 is_lazy = true;
             } else if cursor.eat("=>") {
-                // The pattern starts after the last arm. Binding too much only hides findings.
+                // The pattern is taken to start at the previous `=>`. Shadowing too many names can
+                // hide a finding, but never adds one.
                 let arm = here.since(Cursor::new(tokens));
                 let pattern = arm.rsplit(|token| token.is("=>")).next().unwrap_or_default();
                 self.shadow_by(pattern);
@@ -219,14 +222,15 @@ impl<'a, 'r> Walk<'a, 'r> {
         let may_bind = |&(index, token): &(usize, &Token)| {
             let is_called = pattern.get(index + 1).is_some_and(|it| it.is_bracket() || it.is("::"));
             matches!(self.locals.get(token), Some(Local::Constant(_)))
-                || !is_called && token.ident().is_some_and(|word| self.quarry.names.contains(word))
+                || !is_called
+                    && token.ident().is_some_and(|word| self.search_for.names.contains(word))
         };
         let shadowed: Vec<_> =
             pattern.iter().enumerate().filter(may_bind).map(|it| it.1.clone()).collect();
         self.locals.bind(&shadowed, &Local::Unknown);
     }
 
-    /// What follows `let`.
+    /// Walks the rest of a `let` statement, and binds its variables.
     fn binding(
         &mut self,
         cursor: &mut Cursor<'_>,
@@ -267,25 +271,27 @@ impl<'a, 'r> Walk<'a, 'r> {
         is_branch: bool,
         depth: usize,
     ) {
-        let (name, quarry, outer_locals) = (macro_name(path), self.quarry, self.locals.count());
-        self.may_have_left |= quarry.exiting_macros.contains(name);
+        let (name, search_for, outer_locals) =
+            (macro_name(path), self.search_for, self.locals.count());
+        self.may_have_exited |= search_for.exiting_macros.contains(name);
         let mut words = arguments.iter().filter_map(Token::ident);
-        let is_telling = quarry.macros.contains(name) || quarry.testing_macros.contains(name);
-        if !is_telling && !words.any(|word| quarry.may_lead_to_it(word)) {
+        let is_relevant =
+            search_for.macros.contains(name) || search_for.feature_testing_macros.contains(name);
+        if !is_relevant && !words.any(|word| search_for.matches(word)) {
             return;
         }
         if let Ok(Some(arms)) = self.reader.cfg_arms(path, arguments) {
             for (condition, arm) in &arms {
                 self.sequence(arm, &context.when(condition), is_branch, depth);
-                self.locals.doubt_since(outer_locals);
+                self.locals.mark_unknown_since(outer_locals);
             }
             return;
         }
-        let definitions = self.reader.definitions(path, Some(Reach::Local), context);
-        if definitions.is_empty() && INERT.contains(&name) && name != "stringify" {
+        let definitions = self.reader.definitions(path, Some(LoadDeps::Never), context);
+        if definitions.is_empty() && STD_MACROS.contains(&name) && name != "stringify" {
             return self.group(arguments, context, is_branch, depth);
         }
-        // What can't be expanded, or passes a limit, has no calls that are certain.
+        // A macro that can't be expanded is skipped, since none of its calls is certain.
         for (condition, expansion) in
             self.reader.expand(definitions, path, arguments, context).into_iter().flatten()
         {
@@ -299,8 +305,9 @@ impl<'a, 'r> Walk<'a, 'r> {
                 self.tested_features = [&self.tested_features[..], &tested].concat().into();
             }
             self.sequence(&expansion, &context, is_branch, depth);
-            // Which definition of the macro binds them may depend on `cfg`.
-            self.locals.doubt_since(outer_locals);
+            // The macro's variables become unknown, because `cfg` may choose another definition of
+            // it.
+            self.locals.mark_unknown_since(outer_locals);
         }
     }
 
@@ -317,14 +324,14 @@ impl<'a, 'r> Walk<'a, 'r> {
             *cursor = cursor.skipped().skipped();
         }
         let path = cursor.since(start);
-        self.may_have_left |= is_exit(&path[path.len() - 1]);
+        self.may_have_exited |= is_exit(&path[path.len() - 1]);
         if cursor.at("::") && cursor.skipped().at("<") {
             cursor.tree();
             cursor.angles();
         }
         let (name, arguments) = (&path[path.len() - 1], { *cursor }.group(Delimiter::Parenthesis));
         if let Some(arguments) = arguments
-            && name.ident().is_some_and(|word| self.quarry.names.contains(word))
+            && name.ident().is_some_and(|word| self.search_for.names.contains(word))
             && (path.len() > 1 || self.locals.get(name).is_none())
         {
             self.record(path, arguments, context, is_branch);
@@ -340,13 +347,13 @@ impl<'a, 'r> Walk<'a, 'r> {
             span: path[path.len() - 1].span.clone(),
             call_site: context.call_site.clone(),
             condition: context.condition.clone(),
-            is_guarded: is_branch || self.may_have_left,
+            is_guarded: is_branch || self.may_have_exited,
             tested_features: self.tested_features.clone(),
             lint_levels: context.levels.clone(),
             arguments: split_arguments(arguments).filter_map(|it| self.argument(it)).collect(),
             scope: context.scope,
         };
-        self.sightings.push(Sighting { path: parsed, call });
+        self.call_sites.push(CallSite { path: parsed, call });
     }
 
     fn argument(&self, tokens: &[Token]) -> Option<Argument> {

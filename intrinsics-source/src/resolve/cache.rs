@@ -1,12 +1,13 @@
-//! Answers that are kept for every thread and, where they can be, for every target.
+//! A cache that threads share. An answer that doesn't depend on `cfg` serves every target.
 
 use crate::Cfg;
-use crate::unit::ScopeId;
+use crate::model::ScopeId;
 use foldhash::HashMap;
 use std::hash::Hash;
 use std::sync::{Arc, PoisonError, RwLock};
 
-/// The digest of a `Cfg` unless the answer holds for all, a scope, and what is written in it.
+/// The digest of the `Cfg` (`None` if the answer holds for all), the scope, and the type or
+/// constant.
 type Key<Q> = (Option<u64>, ScopeId, Arc<Q>);
 
 pub(super) struct Cache<Q, A>(RwLock<HashMap<Key<Q>, A>>);
@@ -16,7 +17,7 @@ impl<Q: Hash + Eq, A: Clone> Cache<Q, A> {
         Self(RwLock::default())
     }
 
-    /// `work` gives the answer, and whether it depends on `cfg`.
+    /// On a miss, `work` returns the answer and whether it depends on `cfg`.
     pub(super) fn answer(
         &self,
         scope: ScopeId,

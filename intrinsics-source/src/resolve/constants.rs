@@ -1,12 +1,13 @@
 //! Evaluates integer constants.
 
-use super::candidates::{Namespace, Target};
-use super::heads::Head;
-use super::resolver::{Frame, Resolved, Resolver, Value};
+use super::frame::{Frame, GenericArg, Head};
+use super::resolver::{Resolved, TypeResolver};
+use crate::Unresolved;
+use crate::names::{Namespace, Resolution};
 use crate::syntax::{Argument, Expr, Operator, Path, TypeExpr};
-use crate::{Integer, Type, Unresolved, Width};
+use intrinsics_core::{IntType, RustType};
 
-impl<'a> Resolver<'a> {
+impl<'a> TypeResolver<'a> {
     pub(super) fn constant(&mut self, expression: &'a Expr, frame: &Frame<'a>) -> Resolved<i128> {
         self.nested(|resolver| match expression {
             Expr::Literal(value) => Ok(*value),
@@ -21,7 +22,7 @@ impl<'a> Resolver<'a> {
                     .ok_or_else(|| resolver.inexact())
             }
             Expr::Cast(value, ty) => match resolver.head(ty, frame)? {
-                Head::Primitive(Type::Int(integer)) => {
+                Head::Primitive(RustType::Int(integer)) => {
                     cast(resolver.constant(value, frame)?, integer)
                         .ok_or_else(|| resolver.inexact())
                 }
@@ -31,12 +32,14 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    pub(super) fn value_constant(&mut self, value: &Value<'a>) -> Resolved<i128> {
+    pub(super) fn value_constant(&mut self, value: &GenericArg<'a>) -> Resolved<i128> {
         match value {
-            Value::Const(value) => Ok(*value),
-            Value::Written(Argument::Const(expression), frame) => self.constant(expression, frame),
-            Value::Written(Argument::Type(name), frame) => self.named_constant(name, frame),
-            Value::Type(_) => Err(self.inexact()),
+            GenericArg::Const(value) => Ok(*value),
+            GenericArg::Written(Argument::Const(expression), frame) => {
+                self.constant(expression, frame)
+            }
+            GenericArg::Written(Argument::Type(name), frame) => self.named_constant(name, frame),
+            GenericArg::Type(_) => Err(self.inexact()),
         }
     }
 
@@ -70,7 +73,7 @@ impl<'a> Resolver<'a> {
             return self.value_constant(&member);
         }
         match self.lookup(frame.place, path.root, &path.segments, Namespace::Value)? {
-            Target::Const(place, value) => self.constant(value, &Frame::at(place)),
+            Resolution::Const(place, value) => self.constant(value, &Frame::at(place)),
             _ => Err(self.inexact()),
         }
     }
@@ -95,21 +98,24 @@ fn apply(operator: Operator, left: i128, right: i128) -> Option<i128> {
     }
 }
 
-/// Whether `value` fits the narrowest type that can be shifted by `bits`, so that none are lost.
+/// Whether `value` fits the narrowest signed type that allows a shift by `bits`. If so, the shift
+/// overflows in no type.
 fn fits_any_shifted(value: i128, bits: i128) -> bool {
     let width = (bits as u32 + 1).next_power_of_two().max(8);
-    cast(value, Integer { width: Width::Bits(width as _), signed: true }) == Some(value)
+    truncate(value, width, true) == Some(value)
 }
 
-/// `None` where the result depends on the target, or doesn't fit.
-fn cast(value: i128, to: Integer) -> Option<i128> {
-    match to.width {
-        Width::Bits(bits @ ..128) => {
-            let offset = if to.signed { 1 << (bits - 1) } else { 0 };
-            Some(value.wrapping_add(offset).rem_euclid(1 << bits) - offset)
-        }
-        Width::Bits(_) => (to.signed || value >= 0).then_some(value),
-        Width::Pointer => cast(value, Integer { width: Width::Bits(32), ..to })
-            .filter(|&narrowed| narrowed == value),
+/// Returns `None` if the result depends on the pointer width, or doesn't fit an `i128`.
+fn cast(value: i128, to: IntType) -> Option<i128> {
+    let is_pointer_sized = matches!(to, IntType::Isize | IntType::Usize);
+    truncate(value, to.bits(32), to.is_signed()).filter(|&cast| !is_pointer_sized || cast == value)
+}
+
+/// Wraps `value` into an integer of this width. Returns `None` if an `i128` can't hold the result.
+fn truncate(value: i128, bits: u32, is_signed: bool) -> Option<i128> {
+    if bits >= 128 {
+        return (is_signed || value >= 0).then_some(value);
     }
+    let offset = if is_signed { 1 << (bits - 1) } else { 0 };
+    Some(value.wrapping_add(offset).rem_euclid(1 << bits) - offset)
 }

@@ -1,30 +1,20 @@
 //! Follows aliases, parameters and projections to the outermost constructor of a type.
 
-use super::candidates::{Namespace, Place, Reach, Target};
-use super::resolver::{Frame, Resolved, Resolver, Value};
+use super::frame::{Frame, GenericArg, Head};
+use super::resolver::{Resolved, TypeResolver};
 use crate::limits::Limit;
+use crate::model::{Definition, TypeDefinition, TypeKind};
+use crate::names::{LoadDeps, Namespace, Resolution, ScopeRef};
 use crate::syntax::{Argument, PathRoot, Segment, TypeExpr};
-use crate::unit::{Definition, Shape, TypeDefinition, UnitId};
-use crate::{Condition, Float, Type, Unresolved, UnresolvedKind};
-
-/// A type whose outermost constructor is known, and whose parts are still as written.
-#[derive(Clone)]
-pub(super) enum Head<'a> {
-    Primitive(Type),
-    Str,
-    /// A pointer, a tuple, an array or the like.
-    Structural(&'a TypeExpr, Frame<'a>),
-    /// A definition other than an alias, in a frame that holds its arguments.
-    Nominal(&'a TypeDefinition, Frame<'a>),
-    /// The generic parameter at this index of an `impl` that is being matched.
-    Variable(usize),
-}
+use crate::unit_id::UnitId;
+use crate::{Condition, Unresolved, UnresolvedKind};
+use intrinsics_core::{FloatType, RustType};
 
 fn primitive<'a>(name: &str) -> Option<Head<'a>> {
-    Type::primitive(name).map(Head::Primitive).or((name == "str").then_some(Head::Str))
+    RustType::primitive(name).map(Head::Primitive).or((name == "str").then_some(Head::Str))
 }
 
-impl<'a> Resolver<'a> {
+impl<'a> TypeResolver<'a> {
     pub(super) fn head(&mut self, ty: &'a TypeExpr, frame: &Frame<'a>) -> Resolved<Head<'a>> {
         self.nested(|resolver| match ty {
             TypeExpr::Path(path) => resolver.path_head(path.root, &path.segments, frame),
@@ -50,10 +40,10 @@ impl<'a> Resolver<'a> {
         chosen.map(|(_, ty)| ty).ok_or_else(|| Unresolved::configured_out(self.text))
     }
 
-    pub(super) fn value_head(&mut self, value: &Value<'a>) -> Resolved<Head<'a>> {
+    pub(super) fn value_head(&mut self, value: &GenericArg<'a>) -> Resolved<Head<'a>> {
         match value {
-            Value::Written(Argument::Type(ty), frame) => self.head(ty, frame),
-            Value::Type(head) => Ok(head.clone()),
+            GenericArg::Written(Argument::Type(ty), frame) => self.head(ty, frame),
+            GenericArg::Type(head) => Ok(head.clone()),
             _ => Err(Unresolved::unsupported(self.text, "has a constant where a type belongs")),
         }
     }
@@ -80,27 +70,32 @@ impl<'a> Resolver<'a> {
         }
         let fallback =
             primitive(&last.name).filter(|_| root == PathRoot::Relative && before.is_empty());
-        // Crates have long defined the newer floats for themselves; the other names are only ever modules.
-        let is_contested = matches!(
+        // Crates often define their own `f16` or `f128`. An import named like another primitive is
+        // a module, such as `core::u8`.
+        let is_often_redefined = matches!(
             fallback,
-            Some(Head::Primitive(Type::Float(Float::F16 | Float::F16b | Float::F128)))
+            Some(Head::Primitive(RustType::Float(
+                FloatType::F16 | FloatType::F16b | FloatType::F128
+            )))
         );
         let found = match &fallback {
-            Some(head) if !is_contested && !frame.place.unit.bound_names.contains(&last.name) => {
+            Some(head)
+                if !is_often_redefined && !frame.place.unit.bound_names.contains(&last.name) =>
+            {
                 return Ok(head.clone());
             }
-            Some(_) if !is_contested => {
-                self.lookup_within(Reach::Local, frame.place, root, segments, Namespace::Type)
+            Some(_) if !is_often_redefined => {
+                self.lookup_within(LoadDeps::Never, frame.place, root, segments, Namespace::Type)
             }
             _ => self.lookup(frame.place, root, segments, Namespace::Type),
         };
         match (found, fallback) {
-            (Ok(Target::Type(place, definition)), _) => {
+            (Ok(Resolution::Type(place, definition)), _) => {
                 self.instantiate(place, definition, &last.arguments, frame)
             }
             (Err(reason), Some(_))
                 if reason.kind == UnresolvedKind::Limit
-                    || is_contested && self.is_imported(frame.place, segments) =>
+                    || is_often_redefined && self.is_imported(frame.place, segments) =>
             {
                 Err(reason)
             }
@@ -110,21 +105,27 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// What the user has said that a name means. That doesn't hold inside the mappings themselves,
-    /// so that one may name the type that it replaces.
-    fn mapping(&self, name: &str, from: Place<'a>) -> Option<(Place<'a>, &'a TypeDefinition)> {
+    /// The configuration's type mapping for `name`. Mappings don't apply inside one another, so a
+    /// mapping can name the type that it replaces.
+    fn mapping(
+        &self,
+        name: &str,
+        from: ScopeRef<'a>,
+    ) -> Option<(ScopeRef<'a>, &'a TypeDefinition)> {
         let unit = self.names.root;
         let scope = unit.mappings?;
         let is_exempt = from.unit.id == UnitId::LIBRARY
             || from.unit.id == unit.id && unit.encloses(scope, from.scope);
         match &unit.scope(scope).bindings.get(name)?.first()?.definition {
-            Definition::Type(definition) if !is_exempt => Some((Place { unit, scope }, definition)),
+            Definition::Type(definition) if !is_exempt => {
+                Some((ScopeRef { unit, scope }, definition))
+            }
             _ => None,
         }
     }
 
-    /// Whether an import that couldn't be followed gives the name.
-    fn is_imported(&mut self, place: Place<'a>, segments: &[Segment]) -> bool {
+    /// Whether the name is imported, even if the import can't be followed.
+    fn is_imported(&mut self, place: ScopeRef<'a>, segments: &[Segment]) -> bool {
         let candidates =
             self.names.path(place, PathRoot::Relative, segments, Namespace::Type, false);
         candidates.into_iter().flatten().any(|(condition, _)| self.holds(&condition))
@@ -132,7 +133,7 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn instantiate(
         &mut self,
-        place: Place<'a>,
+        place: ScopeRef<'a>,
         definition: &'a TypeDefinition,
         arguments: &'a [Argument],
         caller: &Frame<'a>,
@@ -143,8 +144,8 @@ impl<'a> Resolver<'a> {
         let mut frame = Frame::at(place);
         for (index, parameter) in definition.generics.iter().enumerate() {
             let value = match (arguments.get(index), &parameter.default) {
-                (Some(argument), _) => Value::Written(argument, caller.clone()),
-                (None, Some(default)) => Value::Written(default, frame.clone()),
+                (Some(argument), _) => GenericArg::Written(argument, caller.clone()),
+                (None, Some(default)) => GenericArg::Written(default, frame.clone()),
                 (None, None) => {
                     return Err(Unresolved::unsupported(
                         &definition.name,
@@ -154,8 +155,8 @@ impl<'a> Resolver<'a> {
             };
             frame.bind(&parameter.name, value);
         }
-        match &definition.shape {
-            Shape::Alias(ty) => self.head(ty, &frame),
+        match &definition.kind {
+            TypeKind::Alias(ty) => self.head(ty, &frame),
             _ => Ok(Head::Nominal(definition, frame)),
         }
     }

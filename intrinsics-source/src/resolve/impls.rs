@@ -1,24 +1,24 @@
 //! Finds associated types and constants. Bounds are not checked, so exactly one `impl` must match.
 
-use super::candidates::Place;
-use super::heads::Head;
-use super::resolver::{Frame, Resolved, Resolver, Value};
+use super::frame::{Frame, GenericArg, Head};
+use super::resolver::{Resolved, TypeResolver};
+use crate::model::{Impl, Unit};
+use crate::names::ScopeRef;
 use crate::syntax::{Argument, Expr, Path, TypeExpr};
-use crate::unit::{Impl, Unit};
 use crate::{Unresolved, UnresolvedKind};
 use std::ptr;
 
 /// What each generic parameter of an `impl` has been matched with.
-type Solution<'a> = Vec<Option<Value<'a>>>;
+type Solution<'a> = Vec<Option<GenericArg<'a>>>;
 
-impl<'a> Resolver<'a> {
+impl<'a> TypeResolver<'a> {
     pub(super) fn member(
         &mut self,
         base: &Head<'a>,
         of_trait: Option<&'a Path>,
         name: &str,
         frame: &Frame<'a>,
-    ) -> Resolved<Value<'a>> {
+    ) -> Resolved<GenericArg<'a>> {
         let of_trait =
             of_trait.map(|path| self.path_head(path.root, &path.segments, frame)).transpose()?;
         let mut units: Vec<&'a Unit> = vec![self.names.root, frame.place.unit];
@@ -37,10 +37,11 @@ impl<'a> Resolver<'a> {
                 {
                     match self.match_impl(unit, block, base, of_trait.as_ref()) {
                         Ok(Some(frame)) if self.holds(condition) => {
-                            found.push(Value::Written(value, frame))
+                            found.push(GenericArg::Written(value, frame))
                         }
                         Err(reason) if reason.kind == UnresolvedKind::Limit => return Err(reason),
-                        // Impls can't overlap, so one that can't be read doesn't spoil one that matches.
+                        // An `impl` that can't be resolved is skipped, since it can't overlap with
+                        // one that matches.
                         _ => {}
                     }
                 }
@@ -57,7 +58,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// The frame that the members of `block` are read in, if it is for this type and trait.
+    /// If `block` is for this type and trait, returns the frame in which to resolve its members.
     fn match_impl(
         &mut self,
         unit: &'a Unit,
@@ -65,10 +66,10 @@ impl<'a> Resolver<'a> {
         base: &Head<'a>,
         of_trait: Option<&Head<'a>>,
     ) -> Resolved<Option<Frame<'a>>> {
-        let mut frame = Frame::at(Place { unit, scope: block.scope });
+        let mut frame = Frame::at(ScopeRef { unit, scope: block.scope });
         let mut open = frame.clone();
         for (index, parameter) in block.generics.iter().enumerate() {
-            open.bind(&parameter.name, Value::Type(Head::Variable(index)));
+            open.bind(&parameter.name, GenericArg::Type(Head::Variable(index)));
         }
         let mut solution = vec![None; block.generics.len()];
         if !self.unify_written(&block.self_type, &open, base, &mut solution)? {
@@ -76,13 +77,13 @@ impl<'a> Resolver<'a> {
         }
         if let Some(wanted) = of_trait {
             let Some(path) = &block.of_trait else { return Ok(None) };
-            open.bind("Self", Value::Type(base.clone()));
+            open.bind("Self", GenericArg::Type(base.clone()));
             let implemented = self.path_head(path.root, &path.segments, &open)?;
             if !self.unify(&implemented, wanted, &mut solution)? {
                 return Ok(None);
             }
         }
-        frame.bind("Self", Value::Type(base.clone()));
+        frame.bind("Self", GenericArg::Type(base.clone()));
         for (parameter, value) in block.generics.iter().zip(solution) {
             let Some(value) = value else { return Ok(None) };
             frame.bind(&parameter.name, value);
@@ -110,9 +111,9 @@ impl<'a> Resolver<'a> {
         self.nested(|resolver| match (pattern, actual) {
             (Head::Variable(index), _) => match solution
                 .get_mut(*index)
-                .and_then(|slot| slot.replace(Value::Type(actual.clone())))
+                .and_then(|slot| slot.replace(GenericArg::Type(actual.clone())))
             {
-                Some(Value::Type(earlier)) => resolver.unify(&earlier, actual, solution),
+                Some(GenericArg::Type(earlier)) => resolver.unify(&earlier, actual, solution),
                 _ => Ok(true),
             },
             (Head::Primitive(left), Head::Primitive(right)) => Ok(left == right),
@@ -138,8 +139,8 @@ impl<'a> Resolver<'a> {
 
     fn unify_arguments(
         &mut self,
-        pattern: &Value<'a>,
-        actual: &Value<'a>,
+        pattern: &GenericArg<'a>,
+        actual: &GenericArg<'a>,
         is_const: bool,
         solution: &mut Solution<'a>,
     ) -> Resolved<bool> {
@@ -149,7 +150,7 @@ impl<'a> Resolver<'a> {
         }
         let actual = self.value_constant(actual)?;
         match pattern {
-            Value::Written(Argument::Type(name), frame)
+            GenericArg::Written(Argument::Type(name), frame)
                 if self.solve_constant(name, frame, actual, solution) =>
             {
                 Ok(true)
@@ -167,8 +168,9 @@ impl<'a> Resolver<'a> {
         solution: &mut Solution<'a>,
     ) -> bool {
         let Ok(Head::Variable(index)) = self.head(name, frame) else { return false };
-        let value = solution.get_mut(index).map(|slot| slot.get_or_insert(Value::Const(actual)));
-        matches!(value, Some(Value::Const(value)) if *value == actual)
+        let value =
+            solution.get_mut(index).map(|slot| slot.get_or_insert(GenericArg::Const(actual)));
+        matches!(value, Some(GenericArg::Const(value)) if *value == actual)
     }
 
     fn unify_parts(

@@ -1,32 +1,45 @@
-//! Turns a type as written into the plain data that layout needs.
+//! Turns a type as written into core's `RustType`.
 
-use super::heads::Head;
-use super::resolver::{Frame, Resolved, Resolver};
+use super::frame::{Frame, Head};
+use super::repr::{LayoutResult, ReprOptions, option_layout};
+use super::resolver::{Resolved, TypeResolver};
 use crate::condition::Choices;
-use crate::syntax::{Expr, ReprHint, TypeExpr};
-use crate::unit::{EnumVariant, Shape, TypeDefinition, UnitId};
-use crate::{Enum, Metadata, Pointer, Repr, Struct, Type, Unresolved, UnresolvedKind};
-use std::sync::Arc;
+use crate::model::{EnumVariant, TypeDefinition, TypeKind};
+use crate::syntax::{Expr, TypeExpr};
+use crate::unit_id::UnitId;
+use crate::{Unresolved, UnresolvedKind};
+use intrinsics_core::{Pointee, RustType};
 
-impl<'a> Resolver<'a> {
-    pub(super) fn ty(&mut self, ty: &'a TypeExpr, frame: &Frame<'a>) -> Resolved<Type> {
+/// The type of a parameter or a result.
+pub(crate) type ParameterType = Resolved<RustType>;
+
+/// x86's integer vectors, whose lanes mean nothing.
+const UNTYPED: [&str; 3] = ["__m128i", "__m256i", "__m512i"];
+
+impl<'a> TypeResolver<'a> {
+    pub(super) fn parameter_type(&mut self, ty: &'a TypeExpr, frame: &Frame<'a>) -> ParameterType {
+        match (self.ty(ty, frame), self.layout_error.take()) {
+            (Ok(_), Some(reason)) => Err(Unresolved::unsupported(self.text, reason)),
+            (resolved, _) => resolved,
+        }
+    }
+
+    fn ty(&mut self, ty: &'a TypeExpr, frame: &Frame<'a>) -> Resolved<RustType> {
         let head = self.head(ty, frame)?;
         self.complete(&head)
     }
 
-    fn complete(&mut self, head: &Head<'a>) -> Resolved<Type> {
+    fn complete(&mut self, head: &Head<'a>) -> Resolved<RustType> {
         self.nested(|resolver| match head {
             Head::Primitive(ty) => Ok(ty.clone()),
-            Head::Structural(TypeExpr::Never, _) => Ok(Type::Never),
-            Head::Structural(TypeExpr::FnPointer, _) => Ok(Type::FnPointer { nullable: false }),
-            Head::Structural(TypeExpr::Pointer { pointee, kind }, frame) => {
-                Ok(Type::Pointer(Pointer {
-                    metadata: resolver.metadata(pointee, frame)?,
-                    nullable: kind.raw,
-                }))
-            }
+            Head::Structural(TypeExpr::Never, _) => Ok(RustType::Never),
+            Head::Structural(TypeExpr::FnPointer, _) => Ok(RustType::FnPointer),
+            Head::Structural(TypeExpr::Pointer { pointee, kind }, frame) => Ok(RustType::Pointer {
+                pointee: resolver.metadata(pointee, frame)?,
+                nullable: kind.raw,
+            }),
             Head::Structural(TypeExpr::Tuple(fields), frame) => {
-                Ok(Type::Tuple(resolver.types(fields, frame)?.into()))
+                Ok(RustType::Tuple(resolver.types(fields, frame)?))
             }
             Head::Structural(TypeExpr::Array(element, length), frame) => {
                 resolver.array(element, length, frame)
@@ -42,7 +55,7 @@ impl<'a> Resolver<'a> {
         &mut self,
         written: impl IntoIterator<Item = &'a TypeExpr>,
         frame: &Frame<'a>,
-    ) -> Resolved<Vec<Type>> {
+    ) -> Resolved<Vec<RustType>> {
         let mut types = Vec::new();
         for ty in written {
             types.push(self.ty(ty, frame)?);
@@ -55,72 +68,81 @@ impl<'a> Resolver<'a> {
         element: &'a TypeExpr,
         length: &'a Expr,
         frame: &Frame<'a>,
-    ) -> Resolved<Type> {
+    ) -> Resolved<RustType> {
         let length = self
             .constant(length, frame)?
             .try_into()
             .map_err(|_| Unresolved::unsupported(self.text, "has an array length out of range"))?;
-        Ok(Type::Array(Arc::new(self.ty(element, frame)?), length))
+        Ok(RustType::array(self.ty(element, frame)?, length))
     }
 
-    fn nominal(&mut self, definition: &'a TypeDefinition, frame: &Frame<'a>) -> Resolved<Type> {
+    fn nominal(&mut self, definition: &'a TypeDefinition, frame: &Frame<'a>) -> Resolved<RustType> {
         let name = &definition.name;
-        let library_name = if frame.place.unit.id == UnitId::LIBRARY { &**name } else { "" };
-        let repr = self.repr(definition)?;
-        let (written, build): (_, fn(Arc<Struct>) -> Type) = match &definition.shape {
-            Shape::Struct(fields) => (self.configured(fields)?, Type::Struct),
-            Shape::Union(fields) => (self.configured(fields)?, Type::Union),
-            Shape::Enum(variants) => return self.enumeration(name, repr, variants, frame),
-            Shape::Trait | Shape::Opaque | Shape::Alias(_) => {
-                return Err(Unresolved::unsupported(name, "has no known layout"));
+        let repr = ReprOptions::new(self.configured(&definition.repr)?).map_err(|hint| {
+            Unresolved::unsupported(name, &format!("has the unknown representation `{hint}`"))
+        })?;
+        match &definition.kind {
+            TypeKind::Struct(fields) => self.structure(name, &repr, fields, frame),
+            TypeKind::Union(fields) => Ok(repr.union(self.fields(fields, frame)?)),
+            TypeKind::Enum(variants) => self.enumeration(name, &repr, variants, frame),
+            TypeKind::Trait | TypeKind::Opaque | TypeKind::Alias(_) => {
+                Err(Unresolved::unsupported(name, "has no known layout"))
             }
-        };
-        let fields = self.types(written, frame)?;
+        }
+    }
+
+    fn fields(
+        &mut self,
+        fields: &'a Choices<TypeExpr>,
+        frame: &Frame<'a>,
+    ) -> Resolved<Vec<RustType>> {
+        let written = self.configured(fields)?;
+        self.types(written, frame)
+    }
+
+    fn structure(
+        &mut self,
+        name: &str,
+        repr: &ReprOptions,
+        fields: &'a Choices<TypeExpr>,
+        frame: &Frame<'a>,
+    ) -> Resolved<RustType> {
+        let library_name = if frame.place.unit.id == UnitId::LIBRARY { name } else { "" };
+        let mut fields = self.fields(fields, frame)?;
         match (library_name, &fields[..]) {
-            ("Option", [inner]) => inner.optional().ok_or_else(|| {
+            ("Option", [inner]) => option_layout(inner).ok_or_else(|| {
                 Unresolved::unsupported(self.text, "has an `Option` with no guaranteed layout")
             }),
-            ("NonNull", [Type::Pointer(pointer)]) => {
-                Ok(Type::Pointer(Pointer { nullable: false, ..*pointer }))
+            ("NonNull", &[RustType::Pointer { pointee, .. }]) => {
+                Ok(RustType::Pointer { pointee, nullable: false })
             }
-            ("NonZero", [Type::Int(integer)]) => Ok(Type::NonZero(*integer)),
-            _ => {
-                let hides_niche = library_name == "UnsafeCell";
-                Ok(build(Arc::new(Struct { name: name.clone(), repr, fields, hides_niche })))
-            }
+            ("NonZero", &[RustType::Int(int)]) => Ok(RustType::NonZero(int)),
+            ("UnsafeCell", [_]) => Ok(RustType::UnsafeCell(Box::new(fields.remove(0)))),
+            _ => Ok(match self.defer_error(repr.structure(fields)) {
+                vector @ RustType::Simd { .. } if UNTYPED.contains(&name) => {
+                    RustType::Untyped(Box::new(vector))
+                }
+                other => other,
+            }),
         }
     }
 
-    fn repr(&mut self, definition: &'a TypeDefinition) -> Resolved<Repr> {
-        let mut repr = Repr::default();
-        for hint in self.configured(&definition.repr)? {
-            match hint {
-                ReprHint::Rust => {}
-                ReprHint::C => repr.c = true,
-                ReprHint::Transparent => repr.transparent = true,
-                ReprHint::Simd => repr.simd = true,
-                ReprHint::Packed(bytes) => repr.packed = Some(*bytes),
-                ReprHint::Align(bytes) => repr.align = repr.align.max(Some(*bytes)),
-                ReprHint::Int(integer) => repr.int = Some(*integer),
-                ReprHint::Scalable(scalable) => repr.scalable = Some(*scalable),
-                ReprHint::Unknown(text) => {
-                    return Err(Unresolved::unsupported(
-                        &definition.name,
-                        &format!("has the unknown representation `{text}`"),
-                    ));
-                }
-            }
-        }
-        Ok(repr)
+    /// Records an error and goes on with `()`. A later field may be configured out, and that error
+    /// takes precedence.
+    fn defer_error(&mut self, layout: LayoutResult) -> RustType {
+        layout.unwrap_or_else(|reason| {
+            self.layout_error.get_or_insert(reason);
+            RustType::UNIT
+        })
     }
 
     fn enumeration(
         &mut self,
-        name: &Arc<str>,
-        repr: Repr,
+        name: &str,
+        repr: &ReprOptions,
         variants: &'a Choices<EnumVariant>,
         frame: &Frame<'a>,
-    ) -> Resolved<Type> {
+    ) -> Resolved<RustType> {
         let variants = self.configured(variants)?;
         if variants.iter().any(|variant| variant.has_fields) {
             return Err(Unresolved::unsupported(name, "is an enum with fields"));
@@ -135,28 +157,24 @@ impl<'a> Resolver<'a> {
             Some(value)
         };
         let discriminants = variants.iter().map(discriminant).collect();
-        Ok(Type::Enum(Arc::new(Enum {
-            name: name.clone(),
-            repr,
-            variants: variants.len(),
-            discriminants,
-        })))
+        Ok(self.defer_error(repr.enumeration(variants.len(), discriminants)))
     }
 
-    /// Looks only at the last field, so that a type may point to itself.
-    fn metadata(&mut self, pointee: &'a TypeExpr, frame: &Frame<'a>) -> Resolved<Metadata> {
-        // The commonest pointee from a dependency isn't worth reading one for.
+    /// The kind of pointer to `pointee`. Only a struct's last field is resolved, so a type may
+    /// point to itself.
+    fn metadata(&mut self, pointee: &'a TypeExpr, frame: &Frame<'a>) -> Resolved<Pointee> {
+        // `c_void` is always thin, which saves reading `libc` to find that out.
         if matches!(pointee, TypeExpr::Path(path) if path.last_name() == "c_void") {
-            return Ok(Metadata::Thin);
+            return Ok(Pointee::Thin);
         }
         let (last, frame) = match self.head(pointee, frame) {
-            Ok(Head::Str | Head::Structural(TypeExpr::Slice, _)) => return Ok(Metadata::Length),
+            Ok(Head::Str | Head::Structural(TypeExpr::Slice, _)) => return Ok(Pointee::Slice),
             Ok(
                 Head::Structural(TypeExpr::TraitObject, _)
-                | Head::Nominal(TypeDefinition { shape: Shape::Trait, .. }, _),
-            ) => return Ok(Metadata::Vtable),
+                | Head::Nominal(TypeDefinition { kind: TypeKind::Trait, .. }, _),
+            ) => return Ok(Pointee::Dyn),
             Ok(Head::Structural(TypeExpr::Tuple(fields), frame)) => (fields.last(), frame),
-            Ok(Head::Nominal(TypeDefinition { shape: Shape::Struct(fields), .. }, frame)) => (
+            Ok(Head::Nominal(TypeDefinition { kind: TypeKind::Struct(fields), .. }, frame)) => (
                 fields
                     .iter()
                     .rev()
@@ -165,9 +183,9 @@ impl<'a> Resolver<'a> {
                 frame,
             ),
             Err(reason) if reason.kind != UnresolvedKind::Unknown => return Err(reason),
-            _ => return Ok(Metadata::Thin),
+            _ => return Ok(Pointee::Thin),
         };
-        last.map_or(Ok(Metadata::Thin), |last| {
+        last.map_or(Ok(Pointee::Thin), |last| {
             self.nested(|resolver| resolver.metadata(last, &frame))
         })
     }

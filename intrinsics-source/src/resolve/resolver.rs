@@ -1,78 +1,47 @@
 //! The state of resolving one type: its assumptions, its budget and its generic arguments.
 
-use super::candidates::{Namespace, Place, Reach, Target};
-use super::heads::Head;
-use super::names::Names;
 use crate::condition::Choices;
 use crate::limits::Limit;
-use crate::syntax::{Argument, Path, PathRoot, Segment};
-use crate::unit::Unit;
+use crate::model::Unit;
+use crate::names::{LoadDeps, NameResolver, Namespace, Resolution, ScopeRef};
+use crate::syntax::{Path, PathRoot, Segment};
 use crate::{Cfg, Condition, Unresolved};
-use std::rc::Rc;
 
 pub(super) type Resolved<T> = Result<T, Unresolved>;
 
-pub(super) struct Resolver<'a> {
-    pub(super) names: Names<'a>,
-    /// What this run has taken the unknown options to be.
+pub(super) struct TypeResolver<'a> {
+    pub(super) names: NameResolver<'a>,
+    /// The values that this run assumes for the unknown options.
     pub(super) assumed: Condition,
     /// The assumptions that still need a run of their own.
-    pub(super) untaken: Vec<Condition>,
+    pub(super) pending_runs: Vec<Condition>,
     cfg: &'a Cfg,
     pub(super) has_asked_cfg: bool,
-    /// Whether a constant may be of any integer type. Those inside types are nearly all `usize`.
+    /// Whether the constant's integer type is unknown, as in a call's argument. A constant inside a
+    /// type is nearly always a `usize`.
     pub(super) is_any_width: bool,
     /// The type being resolved, for messages.
     pub(super) text: &'a str,
+    /// Why the first struct or enum without a known layout has none.
+    pub(super) layout_error: Option<&'static str>,
 }
 
-/// The scope that something is written in, and the generic parameters in force.
-#[derive(Clone)]
-pub(super) struct Frame<'a> {
-    pub(super) place: Place<'a>,
-    pub(super) parameters: Rc<Vec<(&'a str, Value<'a>)>>,
-}
-
-/// What a generic parameter stands for.
-#[derive(Clone)]
-pub(super) enum Value<'a> {
-    /// Left as written until it is needed, since `PhantomData<T>` and `*const T` hardly need it.
-    Written(&'a Argument, Frame<'a>),
-    Type(Head<'a>),
-    Const(i128),
-}
-
-impl<'a> Frame<'a> {
-    pub(super) fn at(place: Place<'a>) -> Self {
-        Self { place, parameters: Rc::default() }
-    }
-
-    pub(super) fn bind(&mut self, name: &'a str, value: Value<'a>) {
-        Rc::make_mut(&mut self.parameters).push((name, value));
-    }
-
-    /// The value of a path that is just the name of a parameter.
-    pub(super) fn parameter(&self, root: PathRoot, segments: &[Segment]) -> Option<&Value<'a>> {
-        let (PathRoot::Relative, [only]) = (root, segments) else { return None };
-        self.parameters.iter().find(|(name, _)| **name == *only.name).map(|(_, value)| value)
-    }
-}
-
-impl<'a> Resolver<'a> {
+impl<'a> TypeResolver<'a> {
     pub(super) fn new(root: &'a Unit, cfg: &'a Cfg, text: &'a str) -> Self {
         Self {
-            names: Names::new(root, Reach::Named),
+            names: NameResolver::new(root, LoadDeps::Named),
             assumed: Condition::TRUE,
-            untaken: vec![Condition::TRUE],
+            pending_runs: vec![Condition::TRUE],
             cfg,
             has_asked_cfg: false,
             is_any_width: false,
             text,
+            layout_error: None,
         }
     }
 
-    /// Decides a condition. If it could go either way it holds, and the other way is left for
-    /// later.
+    /// Decides a condition. If it could go either way, this run assumes true and queues a run for
+    /// false.
     pub(super) fn holds(&mut self, condition: &Condition) -> bool {
         self.has_asked_cfg |= !condition.is_true();
         let open = condition.given(self.cfg);
@@ -85,7 +54,7 @@ impl<'a> Resolver<'a> {
         }
         if no.may_hold(self.cfg) {
             self.assumed = yes;
-            self.untaken.push(no);
+            self.pending_runs.push(no);
         }
         true
     }
@@ -95,14 +64,15 @@ impl<'a> Resolver<'a> {
         let mut kept = Vec::new();
         for (condition, value) in choices {
             Limit::VARIANTS
-                .check(self.untaken.len())
+                .check(self.pending_runs.len())
                 .map_err(|limit| Unresolved::limit(self.text, limit))?;
             kept.extend(self.holds(condition).then_some(value));
         }
         Ok(kept)
     }
 
-    /// Every recursion passes through here, so that cycles and blow-ups end.
+    /// Runs `work` one level deeper. All recursion goes through here, so that the limits stop
+    /// cycles and exponential types.
     pub(super) fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Resolved<T>) -> Resolved<T> {
         self.names.step().map_err(|limit| Unresolved::limit(self.text, limit))?;
         self.names.depth += 1;
@@ -111,40 +81,42 @@ impl<'a> Resolver<'a> {
         result
     }
 
-    /// What a path names, reading the dependencies behind globs only if nothing else has it.
+    /// Resolves a path. Dependencies behind glob imports are read only if the name is found nowhere
+    /// else.
     pub(super) fn lookup(
         &mut self,
-        place: Place<'a>,
+        place: ScopeRef<'a>,
         root: PathRoot,
         segments: &[Segment],
         namespace: Namespace,
-    ) -> Resolved<Target<'a>> {
-        self.lookup_within(Reach::Named, place, root, segments, namespace)
-            .or_else(|_| self.lookup_within(Reach::Everywhere, place, root, segments, namespace))
+    ) -> Resolved<Resolution<'a>> {
+        self.lookup_within(LoadDeps::Named, place, root, segments, namespace)
+            .or_else(|_| self.lookup_within(LoadDeps::All, place, root, segments, namespace))
     }
 
     pub(super) fn lookup_within(
         &mut self,
-        reach: Reach,
-        place: Place<'a>,
+        load_deps: LoadDeps,
+        place: ScopeRef<'a>,
         root: PathRoot,
         segments: &[Segment],
         namespace: Namespace,
-    ) -> Resolved<Target<'a>> {
+    ) -> Resolved<Resolution<'a>> {
         let path = || Path { root, segments: segments.to_vec() };
-        self.names.reach = reach;
+        self.names.load_deps = load_deps;
         let candidates = self
             .names
             .path(place, root, segments, namespace, false)
             .map_err(|limit| Unresolved::limit(path(), limit))?;
-        let exists = candidates.iter().any(|(_, target)| !matches!(target, Target::Unknown(_)));
+        let exists = candidates.iter().any(|(_, target)| !matches!(target, Resolution::Unknown(_)));
         let reason = match candidates.into_iter().find(|(condition, _)| self.holds(condition)) {
-            Some((_, Target::Unknown(cause))) => format!("could not be followed: {cause}"),
+            Some((_, Resolution::Unknown(cause))) => format!("could not be followed: {cause}"),
             Some((_, target)) => return Ok(target),
             None if exists => return Err(Unresolved::configured_out(path())),
             None => "was not found".to_owned(),
         };
-        let gap = self.names.gap.as_ref().map(|gap| format!(" ({gap})")).unwrap_or_default();
-        Err(Unresolved::unknown(path(), &(reason + &gap)))
+        let unread =
+            self.names.unread.as_ref().map(|unread| format!(" ({unread})")).unwrap_or_default();
+        Err(Unresolved::unknown(path(), &(reason + &unread)))
     }
 }

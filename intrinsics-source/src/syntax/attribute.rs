@@ -2,15 +2,16 @@
 
 use super::literal::integer_value;
 use super::{
-    Cursor, Delimiter, Kind, ReprHint, Token, render, split_commas, string_value, ungroup,
+    Cursor, Delimiter, Kind, ReprHint, Scalable, Token, render, split_commas, string_value, ungroup,
 };
 use crate::cfg::Atom;
 use crate::condition::Choices;
 use crate::environment::Feature;
-use crate::{Condition, Integer, IntrinsicAttribute, Level, Scalable};
+use crate::{Condition, Level};
+use intrinsics_core::RustType;
+use intrinsics_core::internal::AttributeOptions;
 
-/// The attributes that anything here depends on. Others are dropped before their `cfg_attr` is
-/// parsed.
+/// The attributes that the reader uses. Others are dropped before their `cfg_attr` is parsed.
 const RELEVANT: [&str; 10] = [
     "inline",
     "target_feature",
@@ -27,7 +28,7 @@ const RELEVANT: [&str; 10] = [
 const LINT_TOOL: &str = "intrinsics";
 
 pub(crate) struct Attribute<'a> {
-    /// That of the `cfg_attr`s around it.
+    /// The condition of the enclosing `cfg_attr`s.
     pub(crate) condition: Condition,
     /// The last segment of its path.
     name: &'a Token,
@@ -39,7 +40,7 @@ pub(crate) struct Attribute<'a> {
 pub(crate) struct Attributes<'a> {
     list: Vec<Attribute<'a>>,
     features: Option<&'a [Feature]>,
-    /// The tokens of those that are kept.
+    /// The number of tokens in the attributes that are kept.
     pub(crate) size: usize,
 }
 
@@ -101,7 +102,7 @@ impl<'a> Attributes<'a> {
         self.named(name).next().is_some()
     }
 
-    /// When the thing that they are on is configured in.
+    /// The condition under which the attributed item is compiled.
     pub(crate) fn condition(&self) -> Condition {
         Condition::all(self.named("cfg").map(|cfg| {
             let required =
@@ -124,7 +125,8 @@ impl<'a> Attributes<'a> {
         features
     }
 
-    /// Conditions are ignored, since rustc accepts these lints only under one that is false.
+    /// The levels of `intrinsics::NAME` lints. A `cfg_attr` condition is ignored, because rustc
+    /// accepts these lints only under a false one.
     pub(crate) fn lint_levels(&self) -> Vec<(String, Level)> {
         let mut levels = Vec::new();
         for attribute in &self.list {
@@ -147,11 +149,12 @@ impl<'a> Attributes<'a> {
         levels
     }
 
-    /// The options of `#[llvm_intrinsic]`, added to those of the block around it.
+    /// The options of `#[llvm_intrinsic]`, added to those of the block around it. One that is
+    /// wrong is passed over, since the macro reports it.
     pub(crate) fn intrinsic(
         &self,
-        inherited: Option<&IntrinsicAttribute>,
-    ) -> Option<IntrinsicAttribute> {
+        inherited: Option<&AttributeOptions>,
+    ) -> Option<AttributeOptions> {
         self.named("llvm_intrinsic").next()?;
         let mut options = inherited.cloned().unwrap_or_default();
         for option in
@@ -160,23 +163,17 @@ impl<'a> Attributes<'a> {
             let mut cursor = Cursor::new(ungroup(option));
             if cursor.eat("allow") {
                 let lints = split_commas(cursor.any_group().unwrap_or_default());
-                options
-                    .allow
-                    .extend(lints.filter_map(|lint| Some(ungroup(lint).last()?.text().to_owned())));
+                for name in lints.filter_map(|lint| ungroup(lint).last()) {
+                    _ = options.add_allowed(name.text());
+                }
             } else if cursor.eat("range") {
-                let entry =
-                    |it: &[Token]| Some((it.first()?.ident()?.to_owned(), render(it.get(2..)?)));
-                options
-                    .ranges
-                    .extend(split_commas(cursor.any_group().unwrap_or_default()).filter_map(entry));
+                for entry in split_commas(cursor.any_group().unwrap_or_default()) {
+                    if let [name, _, values @ ..] = entry {
+                        _ = options.add_range(name.text(), &render(values));
+                    }
+                }
             } else if cursor.eat("features") && cursor.eat("=") {
-                let list = string_value(cursor.rest).unwrap_or_default();
-                options.features.extend(
-                    list.split(',')
-                        .map(str::trim)
-                        .filter(|name| !name.is_empty())
-                        .map(str::to_owned),
-                );
+                _ = options.add_features(&string_value(cursor.rest).unwrap_or_default());
             }
         }
         Some(options)
@@ -216,7 +213,10 @@ fn repr_hint(tokens: &[Token]) -> ReprHint {
         ("packed", None) => Some(ReprHint::Packed(1)),
         ("packed", Some(bytes)) => count(bytes).map(ReprHint::Packed),
         ("align", Some(bytes)) => count(bytes).map(ReprHint::Align),
-        (name, _) => Integer::named(name).map(ReprHint::Int),
+        (name, _) => match RustType::primitive(name) {
+            Some(RustType::Int(int)) => Some(ReprHint::Int(int)),
+            _ => None,
+        },
     };
     hint.unwrap_or_else(|| ReprHint::Unknown(render(tokens)))
 }

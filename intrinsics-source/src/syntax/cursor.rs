@@ -179,7 +179,7 @@ impl<'a> Cursor<'a> {
                     .first()
                     .filter(|token| matches!(token.kind, Kind::Ident | Kind::DollarCrate))?;
                 if !ahead.eat("::") {
-                    // These are followed by a negated expression, not by arguments.
+                    // After these keywords, `!` is a negation and not a macro call.
                     if !ahead.at("!")
                         || ["if", "while", "match", "return", "break", "in"]
                             .contains(&segment.text())

@@ -20,11 +20,12 @@ const OPERATORS: [(&[&str], Operator, u8); 10] = [
     (&["%"], Operator::Remainder, 6),
 ];
 
-/// The tokens of an expression that a message quotes.
+/// A message quotes at most this many tokens of an expression.
 const QUOTED_TOKENS: usize = 24;
 
 impl Parser<'_> {
-    /// Parses all of `tokens`. Most constants are of no use to a type, so none is ever an error.
+    /// Parses all of `tokens`. Unknown syntax gives `Expr::Unresolved`, since no type uses most
+    /// constants.
     pub(crate) fn whole_expression(&mut self, tokens: &[Token]) -> Expr {
         self.whole(tokens, |parser, cursor| parser.binary(cursor, 0)).unwrap_or_else(|error| {
             let text = render(&tokens[..tokens.len().min(QUOTED_TOKENS)]);
@@ -58,7 +59,7 @@ impl Parser<'_> {
                 } else {
                     return Ok(left);
                 }
-                // A chain grows the tree as much as nesting does.
+                // A chain such as `1 + 1 + 1` deepens the tree, so each operator counts as nesting.
                 parser.depth += 1;
                 Limit::NESTING.check(parser.depth)?;
             }

@@ -28,11 +28,11 @@ pub(crate) fn integer_value(token: &Token) -> Option<i128> {
     })
 }
 
-/// Decoding a number takes quadratic time, and none that fits an integer type is this long.
-const LONGEST_NUMBER: usize = 256;
+/// Longer numbers are refused: they fit no integer type, and decoding takes quadratic time.
+const MAX_NUMBER_LENGTH: usize = 256;
 
 fn number_or_character(token: &Token) -> Option<Lit> {
-    let fits = token.kind == Kind::Literal && token.text().len() <= LONGEST_NUMBER;
+    let fits = token.kind == Kind::Literal && token.text().len() <= MAX_NUMBER_LENGTH;
     fits.then(|| syn::parse_str(token.text()).ok())?
 }
 

@@ -7,6 +7,7 @@
 mod attribute;
 mod cursor;
 mod expression;
+mod level;
 mod lexer;
 mod literal;
 mod model;
@@ -15,10 +16,14 @@ mod token;
 
 pub(crate) use attribute::{Attributes, predicate};
 pub(crate) use cursor::{Cursor, split_commas};
+pub use level::Level;
 pub(crate) use lexer::tokenize;
 pub(crate) use literal::{link_name_mentions, literal_text, string_value};
 pub(crate) use model::{
-    Argument, Expr, GenericParameter, Operator, Path, PathRoot, ReprHint, Segment, TypeExpr,
+    Argument, Expr, GenericParameter, Operator, Path, PathRoot, ReprHint, Scalable, Segment,
+    TypeExpr,
 };
 pub(crate) use parser::{Expander, NoExpansion, ParseError, Parser};
-pub(crate) use token::{Delimiter, Fragment, Kind, Token, render, span_of, ungroup};
+pub(crate) use token::{
+    Delimiter, Fragment, Kind, Token, measure_groups, render, span_of, ungroup,
+};

@@ -1,8 +1,9 @@
 //! Types, paths and constants as written.
 
+use crate::Unresolved;
 use crate::condition::Choices;
-use crate::unit::UnitId;
-use crate::{Integer, Scalable, Unresolved};
+use crate::unit_id::UnitId;
+use intrinsics_core::IntType;
 use std::fmt;
 use std::sync::Arc;
 
@@ -105,9 +106,18 @@ pub(crate) enum ReprHint {
     Simd,
     Packed(u64),
     Align(u64),
-    Int(Integer),
+    Int(IntType),
     Scalable(Scalable),
     Unknown(String),
+}
+
+/// The two forms of `#[rustc_scalable_vector]`.
+#[derive(Clone, Copy)]
+pub(crate) enum Scalable {
+    /// A vector of `vscale` times this many lanes of the only field.
+    Vector(u64),
+    /// A tuple whose fields are scalable vectors.
+    Tuple,
 }
 
 impl Path {

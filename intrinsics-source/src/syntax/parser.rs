@@ -31,7 +31,7 @@ pub(crate) trait Expander {
     ) -> Result<Choices<Result<Vec<Token>, Unresolved>>, Limit>;
 }
 
-/// For when only the extent of a type matters.
+/// An expander that expands nothing, for callers that only need to know where a type ends.
 pub(crate) struct NoExpansion;
 
 impl Expander for NoExpansion {
@@ -58,7 +58,7 @@ impl<'e> Parser<'e> {
         Self { expander, depth: 0 }
     }
 
-    /// Parses all of `tokens`. Unknown syntax spoils only this type.
+    /// Parses all of `tokens`. Unknown syntax makes only this type unresolved.
     pub(crate) fn whole_type(&mut self, tokens: &[Token]) -> Result<TypeExpr, Limit> {
         match self.whole(tokens, Self::ty) {
             Ok(ty) => Ok(ty),

@@ -6,9 +6,10 @@ use crate::Span;
 pub(crate) struct Token {
     pub(crate) span: Span,
     pub(crate) kind: Kind,
-    /// The tokens in the tree that starts here: 1, or a whole group with both its brackets.
+    /// The number of tokens in the tree that starts here: 1, or a group with both its brackets.
     pub(crate) extent: u32,
-    /// Which expansion of a macro wrote it, or 0. Only variables with the same mark are the same.
+    /// The hygiene mark: the macro expansion that wrote the token, or 0. Two names are the same
+    /// variable only if their marks are equal.
     pub(crate) mark: u16,
 }
 
@@ -57,7 +58,7 @@ pub(crate) enum Fragment {
 }
 
 impl Token {
-    /// One that no macro wrote, and whose extent is not measured yet.
+    /// Makes a token with no hygiene mark. `measure_groups` sets its extent later.
     pub(crate) fn new(span: Span, kind: Kind) -> Self {
         Self { span, kind, extent: 1, mark: 0 }
     }
@@ -141,4 +142,21 @@ pub(crate) fn render(tokens: &[Token]) -> String {
         previous = Some(token);
     }
     text
+}
+
+/// Sets the extent of every group, and returns how deeply they nest.
+pub(crate) fn measure_groups(tokens: &mut [Token]) -> usize {
+    let mut open_groups = Vec::new();
+    let mut deepest = 0;
+    for index in 0..tokens.len() {
+        if let Kind::Open(_) = tokens[index].kind {
+            open_groups.push(index);
+            deepest = deepest.max(open_groups.len());
+        } else if let Kind::Close(_) = tokens[index].kind
+            && let Some(open) = open_groups.pop()
+        {
+            tokens[open].extent = (index - open + 1) as u32;
+        }
+    }
+    deepest
 }

@@ -44,14 +44,17 @@ fn unknown_syntax_hides_no_other_item() {
 fn the_attribute_and_lint_levels() {
     let source = Fixture::new(
         r#"#![cfg_attr(false, deny(intrinsics::a, unused))]
-        #[cfg_attr(feature = "verify", llvm_intrinsics::llvm_intrinsic(allow(b, intrinsics::c)))]
+        #[cfg_attr(feature = "verify", llvm_intrinsics::llvm_intrinsic(allow(wrong_arch, intrinsics::wrong_abi)))]
         extern { #[cfg_attr(false, allow(intrinsics::a))] #[link_name = "llvm.a"] fn a(); }
         #[llvm_intrinsic("llvm.b", features = "avx, fma", range(N = 0..=3))]
         pub unsafe fn b<const N: i32>(x: f32) -> u16;"#,
     )
     .read();
     let [block, bodiless] = source.declarations() else { panic!() };
-    assert_eq!(block.attribute().unwrap().allow, ["b", "c"]);
+    assert_eq!(
+        block.attribute().unwrap().allow,
+        [intrinsics_core::Lint::WrongArch, intrinsics_core::Lint::WrongAbi]
+    );
     assert_eq!(block.lint_levels(), [("a".into(), Level::Deny), ("a".into(), Level::Allow)]);
     assert_eq!(
         (block.form(), bodiless.form(), bodiless.abi()),

@@ -23,7 +23,7 @@ fn types_and_macros_come_from_dependencies() {
         r#"vectors::declare!("llvm.f");"#.to_owned(),
         r#"#[macro_use] extern crate vectors; declare!("llvm.f");"#.to_owned(),
     ] {
-        assert_eq!(with_dependencies(&root).found(), ["llvm.f(simd {[f32; 2]})"], "{root}");
+        assert_eq!(with_dependencies(&root).found(), ["llvm.f(<2 x f32>)"], "{root}");
     }
     assert_eq!(
         with_dependencies(&format!("vectors::alias!(T); {}", declare(&["T"]))).found(),

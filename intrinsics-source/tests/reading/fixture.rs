@@ -1,5 +1,6 @@
 //! Crates on disk, and a terse notation for what is found in them.
 
+use intrinsics_core::{Repr, ReprKind, RustType};
 use intrinsics_source::*;
 use std::collections::HashMap;
 use std::fs;
@@ -138,42 +139,41 @@ pub(crate) fn describe(variant: &Variant) -> String {
     format!("{name}({}){}", parameters.join(", "), output.unwrap_or_default())
 }
 
-fn notation(ty: &Type) -> String {
-    let list = |types: &[Type]| types.iter().map(notation).collect::<Vec<_>>().join(", ");
+fn notation(ty: &RustType) -> String {
+    let list = |types: &[RustType]| types.iter().map(notation).collect::<Vec<_>>().join(", ");
     match ty {
-        Type::Int(Integer { width, signed }) => {
-            let width =
-                if let Width::Bits(bits) = width { bits.to_string() } else { "size".into() };
-            format!("{}{width}", if *signed { "i" } else { "u" })
+        RustType::Int(int) => format!("{int:?}").to_lowercase(),
+        RustType::NonZero(int) => format!("nonzero {int:?}").to_lowercase(),
+        RustType::Float(float) => format!("{float:?}").to_lowercase(),
+        RustType::Pointer { pointee, nullable } => {
+            format!("{}{pointee:?}", if *nullable { "*" } else { "&" })
         }
-        Type::NonZero(integer) => format!("nonzero {}", notation(&Type::Int(*integer))),
-        Type::Float(float) => format!("{float:?}").to_lowercase(),
-        Type::Pointer(pointer) => {
-            format!("{}{:?}", if pointer.nullable { "*" } else { "&" }, pointer.metadata)
+        RustType::FnPointer => "&fn".to_owned(),
+        RustType::Option(inner) => format!("option {}", notation(inner)),
+        RustType::UnsafeCell(inner) => format!("cell {}", notation(inner)),
+        RustType::Tuple(fields) => format!("({})", list(fields)),
+        RustType::Array { element, length } => format!("[{}; {length}]", notation(element)),
+        RustType::Struct { fields, repr } => format!("{}{{{}}}", hints(repr), list(fields)),
+        RustType::Union { fields, repr } => format!("{}union{{{}}}", hints(repr), list(fields)),
+        RustType::Untyped(vector) => notation(vector),
+        RustType::Simd { element, lanes, packed } => {
+            format!("{}<{lanes} x {}>", if *packed { "packed " } else { "" }, notation(element))
         }
-        Type::FnPointer { nullable } => format!("{}fn", if *nullable { "*" } else { "&" }),
-        Type::Tuple(fields) => format!("({})", list(fields)),
-        Type::Array(element, length) => format!("[{}; {length}]", notation(element)),
-        Type::Struct(data) => format!("{}{{{}}}", repr(&data.repr), list(&data.fields)),
-        Type::Union(data) => format!("{}union{{{}}}", repr(&data.repr), list(&data.fields)),
-        Type::Enum(data) => {
-            let values = || data.discriminants.iter().flatten().copied();
-            let range = values().min().zip(values().max());
-            format!("{}enum{:?}", repr(&data.repr), range.unwrap_or_default())
+        RustType::Scalable { element, lanes } => {
+            format!("<vscale x {lanes} x {}>", notation(element))
         }
+        RustType::ScalableTuple(fields) => format!("scalable({})", list(fields)),
+        RustType::Enum { discriminants, repr } => format!("{repr:?} enum{discriminants:?}"),
         other => format!("{other:?}").to_lowercase(),
     }
 }
 
-fn repr(repr: &Repr) -> String {
+fn hints(repr: &Repr) -> String {
     let hints = [
-        repr.c.then(|| "C".to_owned()),
-        repr.transparent.then(|| "transparent".to_owned()),
-        repr.simd.then(|| "simd".to_owned()),
+        (repr.kind == ReprKind::C).then(|| "C".to_owned()),
+        (repr.kind == ReprKind::Transparent).then(|| "transparent".to_owned()),
         repr.packed.map(|bytes| format!("packed{bytes}")),
         repr.align.map(|bytes| format!("align{bytes}")),
-        repr.int.map(|integer| notation(&Type::Int(integer))),
-        repr.scalable.map(|scalable| format!("{scalable:?}")),
     ];
     hints.into_iter().flatten().map(|hint| hint + " ").collect()
 }

@@ -98,7 +98,7 @@ fn agrees_with_rust_src() {
                 let [ours, real] = &variant.signature.unwrap().parameters[..] else { panic!() };
                 match &real.ty {
                     // Barrier markers hold no data, so no intrinsic takes one.
-                    Ok(intrinsics_source::Type::Struct(marker)) if marker.fields.is_empty() => {}
+                    Ok(intrinsics_core::RustType::Struct { fields, .. }) if fields.is_empty() => {}
                     Ok(_) => {
                         assert_eq!(ours.ty, real.ty, "{} on {arch}", ours.text);
                         compared += 1;

@@ -75,6 +75,8 @@ fn a_file_without_an_end() {
 fn exponential_types_and_variants_are_cut_short() {
     let doubling: String = (0..60).map(|n| format!("type T{n} = (T{0}, T{0});", n + 1)).collect();
     assert_types(&format!("{doubling} type T60 = u8;"), &[("T0", "Limit")]);
+    // `T44` has 131,071 parts.
+    assert_types(&format!("{doubling} type T60 = u8;"), &[("T44", "Limit")]);
     let imports: String = (0..1000).map(|n| format!("use self::T{} as T{n};", n + 1)).collect();
     assert_types(&imports, &[("T0", "Limit")]);
     let fields: String = (0..40).map(|n| format!("#[cfg(a{n})] [u8; {n}],")).collect();

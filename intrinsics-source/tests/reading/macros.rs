@@ -50,8 +50,8 @@ fn recursive_macros_make_types() {
     assert_types(
         items,
         &[
-            ("S", "Vector(16) {i8}"),
-            ("pair!(u8)", "(u8, simd {[f32; 4]})"),
+            ("S", "<vscale x 16 x i8>"),
+            ("pair!(u8)", "(u8, <4 x f32>)"),
             ("(kind!(u8), forward!(u8))", "(u16, u32)"),
             ("(count!(>>=), count!(> >))", "(u8, u16)"),
             ("modern!(u8)", "u8"),

@@ -29,12 +29,12 @@ fn variants_are_exactly_those_of_the_truth_table() {
             struct S(#[cfg({second})] T); #[cfg({gate})] {}",
             declare(&["T", "S"])
         );
-        let outcome = |world: u8| {
+        let meaning = |world: u8| {
             let ty = if p >> world & 1 == 1 { "u8" } else { "i8" };
             format!("llvm.f({ty}, {{{}}})", if q >> world & 1 == 1 { ty } else { "" })
         };
         let expected: BTreeSet<_> =
-            (0..8).filter(|world| exists >> world & 1 == 1).map(outcome).collect();
+            (0..8).filter(|world| exists >> world & 1 == 1).map(meaning).collect();
         let mut found = Fixture::new(&text).found();
         found.sort();
         assert_eq!(found, Vec::from_iter(expected), "{text}");

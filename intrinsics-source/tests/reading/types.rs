@@ -1,4 +1,10 @@
-use crate::fixture::assert_types;
+use crate::fixture::{Fixture, assert_types, declare, target};
+use intrinsics_source::Variant;
+
+fn variant(items: &str, types: &[&str]) -> Variant {
+    let source = Fixture::new(format!("{items} {}", declare(types))).read();
+    source.declarations()[0].resolve(&target("x86_64")).remove(0)
+}
 
 #[test]
 fn primitives_tuples_and_arrays() {
@@ -24,14 +30,14 @@ fn pointers_know_their_metadata() {
         items,
         &[
             ("Node", "{*Thin}"),
-            ("&'static mut [Missing]", "&Length"),
-            ("*const Tail<Text>", "*Length"),
+            ("&'static mut [Missing]", "&Slice"),
+            ("*const Tail<Text>", "*Slice"),
             ("&&str", "&Thin"),
-            ("&(dyn Fn(u8) -> u8 + Send + 'static)", "&Vtable"),
-            ("&Old", "&Vtable"),
+            ("&(dyn Fn(u8) -> u8 + Send + 'static)", "&Dyn"),
+            ("&Old", "&Dyn"),
             ("*mut libc::FILE", "*Thin"),
             ("*mut Opaque", "*Thin"),
-            ("&core::ffi::CStr", "&Length"),
+            ("&core::ffi::CStr", "&Slice"),
             ("for<'a> unsafe extern \"C\" fn(&'a u8) -> u8", "&fn"),
         ],
     );
@@ -56,11 +62,11 @@ fn representations() {
             ("Packed<u8, u64>", "C packed1 {u8, u64}"),
             ("Packed<u8>", "C packed1 {u8, u8}"),
             ("Aligned", "C align16 {(u8, u8)}"),
-            ("Lanes", "simd {f32, f32}"),
-            ("Vector<u8>", "simd {[u8; 2]}"),
-            ("Pair", "Tuple {Vector(4) {i32}, Vector(4) {i32}}"),
+            ("Lanes", "<2 x f32>"),
+            ("Vector<u8>", "<2 x u8>"),
+            ("Pair", "scalable(<vscale x 4 x i32>, <vscale x 4 x i32>)"),
             ("Either", "C union{u8, f32}"),
-            ("Mode", "i32 enum(-1, 9)"),
+            ("Mode", "Int(I32) enum[-1, 0, 8, 9]"),
             ("Data", "Unsupported"),
             ("Novel", "Unsupported"),
         ],
@@ -94,16 +100,17 @@ fn library_wrappers() {
     assert_types(
         items,
         &[
-            ("(Option<&u8>, Option<NonNull<[u8]>>, Option<fn()>)", "(*Thin, *Length, *fn)"),
+            ("(Option<&u8>, Option<NonNull<[u8]>>, Option<fn()>)", "(*Thin, *Slice, option &fn)"),
             ("(NonZeroU8, Option<NonZero<i32>>)", "(nonzero u8, i32)"),
             ("Option<ManuallyDrop<&u8>>", "*Thin"),
             ("Option<MaybeUninit<&u8>>", "Unsupported"),
+            ("Option<Cell<&u8>>", "Unsupported"),
             ("Option<*const u8>", "Unsupported"),
-            ("Cell<Wrapping<u8>>", "transparent {transparent {transparent {u8}}}"),
+            ("Cell<Wrapping<u8>>", "transparent {cell transparent {u8}}"),
             ("PhantomData<Missing>", "{}"),
             ("(raw::c_long, raw::c_char)", "(i64, i8)"),
-            ("f32x4", "simd packed1 {[f32; 4]}"),
-            ("core::arch::x86_64::__m128i", "simd {[i64; 2]}"),
+            ("f32x4", "packed <4 x f32>"),
+            ("core::arch::x86_64::__m128i", "<2 x i64>"),
             ("core::arch::aarch64::svint8x2_t", "ConfiguredOut"),
         ],
     );
@@ -122,11 +129,45 @@ fn associated_types() {
     assert_types(
         items,
         &[
-            ("<f32 as Lanes>::Vector", "simd {[f32; 4]}"),
-            ("Simd<[u16; 8]>", "{simd {[u16; 8]}}"),
+            ("<f32 as Lanes>::Vector", "<4 x f32>"),
+            ("Simd<[u16; 8]>", "{<8 x u16>}"),
             ("<V<u8, 2> as Lanes>::Vector", "[u8; 2]"),
             ("Simd<f32>", "Unsupported"),
             ("<u8 as Lanes>::Vector", "Unsupported"),
         ],
     );
+}
+
+const UNKNOWN_LAYOUTS: &str = "
+    #[repr(u8)] enum Two { A = f(), B } #[repr(u8)] enum Three { A = f(), B, C }
+    #[repr(i16)] enum Wide { A = f() } #[repr(align(8))] enum Aligned { A }
+    #[repr(simd)] struct Mixed(f32, u32); #[cfg(false)] struct Absent;";
+
+#[test]
+fn an_enum_with_unknown_discriminants_is_its_integer_unless_it_may_be_a_bool() {
+    assert_types(UNKNOWN_LAYOUTS, &[("Two", "Unsupported"), ("Three", "u8"), ("Wide", "i16")]);
+}
+
+#[test]
+fn a_signature_gives_its_first_unresolved_type() {
+    for (ty, reason) in [
+        ("(u8, Two)", "`(u8, Two)` has a discriminant that can't be evaluated"),
+        ("Aligned", "`Aligned` has a layout that is not understood"),
+        ("(Mixed, Two)", "`(Mixed, Two)` has a layout that is not understood"),
+        ("(Mixed, Absent)", "`Absent` exists but is configured out on this target"),
+    ] {
+        let error = variant(UNKNOWN_LAYOUTS, &["u8", ty, "Missing"]).rust_signature().unwrap_err();
+        assert_eq!(error.reason.to_string(), reason);
+        assert_eq!(error.span.unwrap().text(), ty);
+    }
+}
+
+#[test]
+fn an_untyped_vector_is_known_through_aliases_and_tuples() {
+    use intrinsics_core::{IntType, RustType};
+    let items = "type Bits = core::arch::x86_64::__m128i;";
+    let parameters = variant(items, &["Bits", "(u8, (Bits,))"]).signature.unwrap().parameters;
+    let bits = RustType::Untyped(Box::new(RustType::simd(IntType::I64, 2)));
+    let nested = RustType::Tuple(vec![IntType::U8.into(), RustType::Tuple(vec![bits.clone()])]);
+    assert_eq!((&parameters[0].ty, &parameters[1].ty), (&Ok(bits), &Ok(nested)));
 }

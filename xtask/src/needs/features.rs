@@ -107,7 +107,7 @@ fn common(subtargets: &Subtargets, answers: &[Vec<Clause>]) -> Option<String> {
 }
 
 /// What a call was found to need. Intrinsics with like names mostly share one.
-struct Lesson {
+struct ProbeResult {
     clauses: Vec<Clause>,
     enough: Machine,
     too_little: Vec<Machine>,
@@ -125,7 +125,7 @@ struct Learner<'a> {
     all: Set,
     fullest: Machine,
     /// The latest first.
-    lessons: Vec<Lesson>,
+    results: Vec<ProbeResult>,
     validity: HashMap<Set, bool>,
 }
 
@@ -162,7 +162,7 @@ impl<'a> Learner<'a> {
             in_rustc,
             all: Set::new(),
             fullest: machine(triple, cpu, ""),
-            lessons: Vec::new(),
+            results: Vec::new(),
             validity: HashMap::new(),
         };
         // Otherwise no failure would count, and every call would seem to need nothing.
@@ -216,16 +216,16 @@ impl<'a> Learner<'a> {
 
     /// The clauses of a module that compiles with all features.
     fn learn(&mut self, ir: &str) -> Vec<Clause> {
-        let fits = |lesson: &Lesson| {
-            self.bench.compiles(ir, &lesson.enough)
-                && !lesson.too_little.iter().any(|machine| self.bench.compiles(ir, machine))
+        let fits = |result: &ProbeResult| {
+            self.bench.compiles(ir, &result.enough)
+                && !result.too_little.iter().any(|machine| self.bench.compiles(ir, machine))
         };
-        let lesson = match self.lessons.iter().take(LESSONS_TRIED).position(fits) {
-            Some(index) => self.lessons.remove(index),
+        let result = match self.results.iter().take(LESSONS_TRIED).position(fits) {
+            Some(index) => self.results.remove(index),
             None => self.search(ir),
         };
-        self.lessons.insert(0, lesson);
-        self.lessons[0].clauses.clone()
+        self.results.insert(0, result);
+        self.results[0].clauses.clone()
     }
 
     /// Whether rustc has it imply one of `others`, as with `relaxed-simd`, where LLVM does not.
@@ -234,7 +234,7 @@ impl<'a> Learner<'a> {
         features.flat_map(Feature::implied).any(|it| it != name && others.contains(&it))
     }
 
-    fn search(&mut self, ir: &str) -> Lesson {
+    fn search(&mut self, ir: &str) -> ProbeResult {
         let fails = |this: &mut Self, set: &Set| {
             !this.bench.compiles(ir, &this.machine_with(set)) && this.is_valid(set)
         };
@@ -254,7 +254,7 @@ impl<'a> Learner<'a> {
             too_little.push(self.machine_with(&most));
         }
         clauses.sort();
-        Lesson { clauses, enough: self.machine_with(&chosen), too_little }
+        ProbeResult { clauses, enough: self.machine_with(&chosen), too_little }
     }
 }
 

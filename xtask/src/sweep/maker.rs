@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use intrinsics_core::internal::is_available;
+use intrinsics_core::internal::{Declared, is_available, shim_route};
 use intrinsics_core::live::{Live, Output};
 use intrinsics_core::{Checker, Oracle, RustcVersion, Signature, Table, Target, architectures};
 use intrinsics_db::Definition;
@@ -49,7 +49,9 @@ impl Maker {
         let report = Checker::new(self.table, self.rustc).check_name(name, "", &self.target);
         let Some(signature) = &report.expected else { return Ok(None) };
         match Plan::new(&report, signature) {
-            Ok(plan) if plan.is_deliverable(&self.target) => Ok(Some((plan, signature.clone()))),
+            Ok(plan) if shim_route(&report, Declared::Bodiless, &self.target).is_some() => {
+                Ok(Some((plan, signature.clone())))
+            }
             Ok(_) | Err(Error::Uncarried(_)) => Ok(None),
             Err(error) => Err(error),
         }

@@ -64,7 +64,7 @@ pub(super) fn properties(intrinsic: Record) -> Result<Properties> {
         attributes.remove(&WillReturn);
     }
     // Number 0 is the result.
-    let immediate = |number| Immediate { param: number - 1, range: ranges.remove(&number) };
+    let immediate = |number| Immediate::new(number - 1, ranges.remove(&number));
     properties.attributes = attributes.into_iter().collect();
     properties.immediates = immediates.into_iter().map(immediate).collect();
     Ok(properties)

@@ -39,7 +39,7 @@ enum Lanes {
 /// What a call's process leaves for its parent.
 #[derive(Clone, PartialEq)]
 #[repr(C, align(64))]
-struct Outcome {
+struct CallResult {
     results: [u8; SLOT * SLOTS],
     memory: u64,
     is_finished: bool,
@@ -54,7 +54,7 @@ unsafe extern "C" {
     fn waitpid(process: i32, status: *mut i32, options: i32) -> i32;
     fn alarm(seconds: u32) -> u32;
     fn _exit(status: i32) -> !;
-    fn mmap(at: usize, size: usize, access: i32, flags: i32, file: i32, offset: i64) -> *mut Outcome;
+    fn mmap(at: usize, size: usize, access: i32, flags: i32, file: i32, offset: i64) -> *mut CallResult;
     fn sched_getcpu() -> i32;
     fn sched_setaffinity(process: i32, size: usize, set: *const u64) -> i32;
     fn setrlimit(resource: i32, limits: *const [u64; 2]) -> i32;
@@ -131,9 +131,15 @@ unsafe fn arguments(case: &Case, round: u64) -> [u8; SLOT * SLOTS] {
     slots
 }
 
+/// What the results hold before a call.
+fn unwritten(sentinels: u64) -> u8 {
+    if sentinels == 3 { 0xff } else { 0 }
+}
+
 /// `sentinels` seeds what every register and the stack hold besides the arguments.
-unsafe fn call(shared: *mut Outcome, case: &Case, round: u64, sentinels: u64, is_shim: bool) -> Outcome {
+unsafe fn call(shared: *mut CallResult, case: &Case, round: u64, sentinels: u64, is_shim: bool) -> CallResult {
     shared.write_bytes(0, 1);
+    (*shared).results.fill(unwritten(sentinels));
     let process = fork();
     assert!(process >= 0, "can't start a process");
     if process == 0 {
@@ -150,10 +156,10 @@ unsafe fn call(shared: *mut Outcome, case: &Case, round: u64, sentinels: u64, is
     const ALARM: i32 = 14;
     let mut status = 0;
     waitpid(process, &mut status, 0);
-    Outcome { is_late: status == ALARM, ..(*shared).clone() }
+    CallResult { is_late: status == ALARM, ..(*shared).clone() }
 }
 
-unsafe fn verdict(shared: *mut Outcome, case: &Case) -> String {
+unsafe fn verdict(shared: *mut CallResult, case: &Case) -> String {
     let (mut has_run, mut varies, mut difference) = (false, false, None);
     for round in 0..4 {
         let direct = call(shared, case, round, 1, false);
@@ -162,7 +168,7 @@ unsafe fn verdict(shared: *mut Outcome, case: &Case) -> String {
         } else if !direct.is_finished {
             continue;
         }
-        let (shim, again) = (call(shared, case, round, 2, true), call(shared, case, round, 3, false));
+        let (mut shim, mut again) = (call(shared, case, round, 2, true), call(shared, case, round, 3, false));
         if shim.is_late && case.name.contains("wait") {
             continue;
         }
@@ -170,7 +176,14 @@ unsafe fn verdict(shared: *mut Outcome, case: &Case) -> String {
         if !shim.is_finished || !broken.is_empty() {
             return format!("differs {}: {}", case.name, if shim.is_finished { &broken } else { "it faults" });
         }
-        let values = |it: &Outcome| (it.results, it.memory);
+        // LLVM leaves lanes of some results undefined, such as all but the first of a sum.
+        for at in 0..SLOT * SLOTS {
+            if (direct.results[at], again.results[at]) == (unwritten(1), unwritten(3)) {
+                varies |= shim.results[at] != unwritten(2);
+                (shim.results[at], again.results[at]) = (direct.results[at], direct.results[at]);
+            }
+        }
+        let values = |it: &CallResult| (it.results, it.memory);
         has_run = true;
         varies |= values(&direct) != values(&again);
         if values(&direct) != values(&shim) {
@@ -195,7 +208,7 @@ fn main() {
         processors[own / 64] = 1 << (own % 64);
         sched_setaffinity(0, size_of_val(&processors), processors.as_ptr());
         setrlimit(CORE_FILES, &[0, 0]);
-        let shared = mmap(0, size_of::<Outcome>(), READ_AND_WRITE, SHARED_AND_ANONYMOUS, -1, 0);
+        let shared = mmap(0, size_of::<CallResult>(), READ_AND_WRITE, SHARED_AND_ANONYMOUS, -1, 0);
         CASES.iter().for_each(|case| println!("{}", verdict(shared, case)));
     }
 }

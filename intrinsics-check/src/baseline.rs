@@ -1,0 +1,163 @@
+//! The findings that a project has accepted for now.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use intrinsics_core::Target;
+use serde::{Deserialize, Serialize};
+
+use crate::diagnostic::{Diagnostic, Identity, Origin};
+use crate::ir;
+use crate::scan::{Scan, Scanned};
+use crate::staged::Staged;
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Baseline {
+    version: u32,
+    findings: Vec<Entry>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Entry {
+    #[serde(flatten)]
+    identity: Identity,
+    /// In how many places it stands.
+    count: usize,
+    /// One target that has it. Only a run that covers its architecture can call the entry stale.
+    target: Option<String>,
+    /// The oldest major that has it. Only a run with that or a later one can call the entry stale.
+    llvm: Option<u32>,
+}
+
+/// What a baseline did to a run.
+#[derive(Default)]
+pub(crate) struct Applied {
+    pub(crate) accepted: usize,
+    /// A warning for each entry that covers more than was found.
+    pub(crate) stale: Vec<String>,
+}
+
+impl Baseline {
+    /// Writes the findings to `path`, keeping those of its entries that this run did not look for.
+    pub(crate) fn write(path: &Path, diagnostics: &[Diagnostic], scan: &Scan) -> Result<Self> {
+        ensure!(
+            scan.failures.is_empty(),
+            "the baseline would be incomplete: {}",
+            scan.failures.join("\n")
+        );
+        let mut entries = BTreeMap::new();
+        if path.metadata().is_ok_and(|it| it.len() > 0) {
+            let old = Self::read(path).context("refusing to replace a file that is no baseline")?;
+            let unseen = old.findings.into_iter().filter(|entry| !entry.was_looked_for(scan));
+            entries.extend(unseen.map(|entry| (entry.identity.clone(), entry)));
+        }
+        for (identity, found) in found(diagnostics) {
+            let entry = entries.entry(identity.clone()).or_insert_with(|| Entry {
+                identity: identity.clone(),
+                count: 0,
+                target: found.targets.first().map(|it| (*it).to_owned()),
+                llvm: found.llvms.first().copied(),
+            });
+            entry.count = entry.count.max(found.origins.len());
+        }
+        let baseline = Self { version: VERSION, findings: entries.into_values().collect() };
+        Staged::new(path, &(serde_json::to_string_pretty(&baseline)? + "\n"))?.commit()?;
+        Ok(baseline)
+    }
+
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Header {
+            version: u32,
+        }
+        let read = || {
+            let text = fs::read_to_string(path)?;
+            let text = text.trim_start_matches('\u{feff}');
+            let Header { version } = serde_json::from_str(text)?;
+            ensure!(
+                version == VERSION,
+                "it has version {version}, and this release reads {VERSION}"
+            );
+            Ok(serde_json::from_str(text)?)
+        };
+        read().with_context(|| format!("could not read the baseline `{}`", path.display()))
+    }
+
+    /// Removes the diagnostics that it covers. Of several alike, it covers the first.
+    pub(crate) fn apply(&self, diagnostics: &mut Vec<Diagnostic>, scan: &Scan) -> Applied {
+        let (mut found, mut stale) = (found(diagnostics), Vec::new());
+        let mut covered = BTreeSet::new();
+        for entry in &self.findings {
+            let origins = found.get_mut(&entry.identity).map(|it| &mut it.origins);
+            let taken = origins.into_iter().flat_map(|it| std::iter::from_fn(|| it.pop_first()));
+            let before = covered.len();
+            covered.extend(taken.take(entry.count).cloned());
+            if covered.len() - before < entry.count && entry.was_looked_for(scan) {
+                stale.push(entry.warning());
+            }
+        }
+        let before = diagnostics.len();
+        diagnostics.retain(|it| it.origins.is_empty() || !it.origins.is_subset(&covered));
+        Applied { accepted: before - diagnostics.len(), stale }
+    }
+}
+
+impl Entry {
+    fn warning(&self) -> String {
+        let Identity { file, item, lint, source, .. } = &self.identity;
+        let [file, item, lint, source] = [file, item, lint, source].map(|it| it.escape_debug());
+        format!("a baseline entry no longer applies: {lint} on `{item}` in {file} (`{source}`)")
+    }
+
+    fn was_looked_for(&self, scan: &Scan) -> bool {
+        let Identity { package, file, .. } = &self.identity;
+        let is_ir = |module: &ir::Checked| {
+            package.is_empty() && Identity::file_of(None, &module.path) == *file
+        };
+        scan.failures.is_empty()
+            && (scan.crates.iter().any(|it| self.is_within(it)) || scan.modules.iter().any(is_ir))
+    }
+
+    fn is_within(&self, Scanned { krate, settings, source, .. }: &Scanned) -> bool {
+        let Identity { package, file, .. } = &self.identity;
+        let paths = [krate.folder().join(file), file.into()];
+        let paths = &paths[..if package.is_empty() { 2 } else { 1 }];
+        let is_read =
+            |path: &PathBuf| source.reaches(path) && Identity::file_of(Some(krate), path) == *file;
+        let has_target = |triple: &String| {
+            let is_alike = |it: &Target| {
+                it.triple() == triple
+                    || Target::builtin(triple).is_some_and(|own| own.arch() == it.arch())
+            };
+            settings.targets.is_empty() || settings.targets.iter().any(is_alike)
+        };
+        Identity::package_of(krate) == *package
+            && (paths.iter().any(is_read) || !paths.iter().any(|path| path.exists()))
+            && self.target.as_ref().is_none_or(has_target)
+            && settings.llvms.iter().any(|major| Some(*major) >= self.llvm)
+    }
+}
+
+#[derive(Default)]
+struct Found<'a> {
+    origins: BTreeSet<&'a Origin>,
+    targets: BTreeSet<&'a str>,
+    llvms: BTreeSet<u32>,
+}
+
+fn found<'a>(diagnostics: &'a [Diagnostic]) -> BTreeMap<&'a Identity, Found<'a>> {
+    let mut all = BTreeMap::<_, Found<'_>>::new();
+    for diagnostic in diagnostics {
+        for origin in &diagnostic.origins {
+            let found = all.entry(&origin.identity).or_default();
+            found.origins.insert(origin);
+            found.targets.extend(diagnostic.triples());
+            found.llvms.extend(&diagnostic.llvms);
+        }
+    }
+    all
+}

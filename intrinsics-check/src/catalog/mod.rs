@@ -1,0 +1,16 @@
+//! The commands about intrinsics themselves: `show`, `search`, `decl` and `shim`.
+
+#![expect(missing_docs, reason = "the fields of the results are those of the JSON in docs/")]
+
+mod declaration;
+mod entry;
+mod instance;
+mod lookup;
+mod search;
+mod shims;
+
+pub use self::declaration::{Attribute, Declarations};
+pub use self::entry::Entry;
+pub use self::lookup::{Catalog, full_name};
+pub use self::search::Hit;
+pub use self::shims::{Emit, Shims};

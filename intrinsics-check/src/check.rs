@@ -1,0 +1,287 @@
+//! The builder that describes a run.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::anyhow;
+use intrinsics_core::{Level, MergeFunctions, OracleKind, RustcVersion};
+
+use crate::error::Error;
+use crate::events::{Event, Listener};
+use crate::levels::{Levels, Subject};
+use crate::options::Options;
+use crate::paths::common_folder;
+use crate::report::{Handling, Report, Run};
+use crate::session::Session;
+
+/// Reading source recurses as deeply as its limits allow.
+const STACK_BYTES: usize = 64 << 20;
+
+/// `cargo intrinsics check`, with a method for each of its flags that is not about output.
+///
+/// The default checks the package of the current folder.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Check {
+    pub(crate) options: Options,
+    levels: Vec<(String, Level)>,
+    handling: Handling,
+    jobs: usize,
+    listener: Option<Listener>,
+}
+
+impl Check {
+    /// A check of a package or workspace folder, a `Cargo.toml`, a crate's root file, or a file of
+    /// IR (`.ll`) or bitcode (`.bc`).
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self::default().path(path)
+    }
+
+    /// Reads and judges. Findings are no error: they are in the report.
+    pub fn run(&self) -> Result<Report, Error> {
+        let report = self.in_session(|session| Ok(Report::new(self.run_in(session)?, session)));
+        report.map_err(|error| Error::new(&error))
+    }
+
+    /// Adds another path to check.
+    pub fn path(mut self, path: impl Into<PathBuf>) -> Self {
+        self.options.selection.paths.push(path.into());
+        self
+    }
+
+    /// Starts from this `Cargo.toml`.
+    pub fn manifest_path(mut self, path: impl Into<PathBuf>) -> Self {
+        self.options.selection.manifest_path = Some(path.into());
+        self
+    }
+
+    /// Adds a member of the workspace to read, in place of the default ones.
+    pub fn package(mut self, spec: impl Into<String>) -> Self {
+        self.options.selection.packages.push(spec.into());
+        self
+    }
+
+    /// Reads every member of the workspace.
+    pub fn workspace(mut self, on: bool) -> Self {
+        self.options.selection.workspace = on;
+        self
+    }
+
+    /// Leaves a member out of [`workspace`](Self::workspace).
+    pub fn exclude(mut self, spec: impl Into<String>) -> Self {
+        self.options.selection.exclude.push(spec.into());
+        self
+    }
+
+    /// Turns features on, given between commas or spaces. The others may be on or off.
+    pub fn features(mut self, list: impl Into<String>) -> Self {
+        self.options.selection.features.push(list.into());
+        self
+    }
+
+    /// Turns every feature on.
+    pub fn all_features(mut self, on: bool) -> Self {
+        self.options.selection.all_features = on;
+        self
+    }
+
+    /// Leaves the default features off, so that only the named ones are on.
+    pub fn no_default_features(mut self, on: bool) -> Self {
+        self.options.selection.no_default_features = on;
+        self
+    }
+
+    /// Reads every crate of a package, which is also the default.
+    pub fn all_targets(mut self, on: bool) -> Self {
+        self.options.selection.kinds.all = on;
+        self
+    }
+
+    /// Selects the library. It and the build script come with any selection, as in cargo.
+    pub fn lib(mut self, on: bool) -> Self {
+        self.options.selection.kinds.lib = on;
+        self
+    }
+
+    /// Selects the binaries.
+    pub fn bins(mut self, on: bool) -> Self {
+        self.options.selection.kinds.bins = on;
+        self
+    }
+
+    /// Selects the crates that `cargo check --tests` does.
+    pub fn tests(mut self, on: bool) -> Self {
+        self.options.selection.kinds.tests = on;
+        self
+    }
+
+    /// Selects the examples.
+    pub fn examples(mut self, on: bool) -> Self {
+        self.options.selection.kinds.examples = on;
+        self
+    }
+
+    /// Selects the crates that `cargo check --benches` does.
+    pub fn benches(mut self, on: bool) -> Self {
+        self.options.selection.kinds.benches = on;
+        self
+    }
+
+    /// Keeps cargo from creating a `Cargo.lock`. One that exists is never changed.
+    pub fn locked(mut self, on: bool) -> Self {
+        self.options.selection.locked = on;
+        self
+    }
+
+    /// Keeps cargo from using the network.
+    pub fn offline(mut self, on: bool) -> Self {
+        self.options.selection.offline = on;
+        self
+    }
+
+    /// Both [`locked`](Self::locked) and [`offline`](Self::offline).
+    pub fn frozen(mut self, on: bool) -> Self {
+        self.options.selection.frozen = on;
+        self
+    }
+
+    /// Adds a triple or a JSON specification to check for. The default is every architecture.
+    pub fn target(mut self, triple: impl Into<String>) -> Self {
+        self.options.build.targets.push(triple.into());
+        self
+    }
+
+    /// Sets the processor, as rustc's `-Ctarget-cpu` does.
+    pub fn target_cpu(mut self, cpu: impl Into<String>) -> Self {
+        self.options.build.cpu = Some(cpu.into());
+        self
+    }
+
+    /// Adds features such as `+avx2,-fma`, as rustc's `-Ctarget-feature` does.
+    pub fn target_feature(mut self, list: impl Into<String>) -> Self {
+        self.options.build.features.push(list.into());
+        self
+    }
+
+    /// Sets what may become of identical functions, as rustc's `-Zmerge-functions` does.
+    pub fn merge_functions(mut self, policy: MergeFunctions) -> Self {
+        self.options.build.merge_functions = Some(policy);
+        self
+    }
+
+    /// Adds an option that holds, as `NAME` or `NAME="VALUE"`.
+    pub fn cfg(mut self, option: impl Into<String>) -> Self {
+        self.options.build.cfg.push(option.into());
+        self
+    }
+
+    /// Adds an LLVM major to check against. The default is the active rustc's.
+    pub fn llvm(mut self, major: u32) -> Self {
+        self.options.oracle.llvm.push(major);
+        self
+    }
+
+    /// Sets the rustc that decides the ABI string, and which stand-ins are cast.
+    pub fn rustc_version(mut self, version: RustcVersion) -> Self {
+        self.options.oracle.rustc_version = Some(version);
+        self
+    }
+
+    /// Sets where the facts about intrinsics come from.
+    pub fn oracle(mut self, kind: OracleKind) -> Self {
+        self.options.oracle.kind = kind;
+        self
+    }
+
+    /// Sets the libLLVM to ask, in place of `INTRINSICS_LLVM_LIB` or the toolchain's.
+    pub fn llvm_lib(mut self, library: impl Into<PathBuf>) -> Self {
+        self.options.oracle.llvm_lib = Some(library.into());
+        self
+    }
+
+    /// Leaves out a lint, given as a [`Lint`](crate::Lint) or by its name. Later settings win.
+    pub fn allow(mut self, lint: impl ToString) -> Self {
+        self.levels.push((lint.to_string(), Level::Allow));
+        self
+    }
+
+    /// Reports a lint as a warning.
+    pub fn warn(mut self, lint: impl ToString) -> Self {
+        self.levels.push((lint.to_string(), Level::Warn));
+        self
+    }
+
+    /// Reports a lint as an error. `"warnings"` stands for every warning.
+    pub fn deny(mut self, lint: impl ToString) -> Self {
+        self.levels.push((lint.to_string(), Level::Deny));
+        self
+    }
+
+    /// Leaves out the findings that this file lists.
+    pub fn baseline(mut self, file: impl Into<PathBuf>) -> Self {
+        self.handling.baseline = Some(file.into());
+        self
+    }
+
+    /// Lists every finding in this file, instead of reporting it.
+    pub fn write_baseline(mut self, file: impl Into<PathBuf>) -> Self {
+        self.handling.write_baseline = Some(file.into());
+        self
+    }
+
+    /// Rewrites the link names and ABI strings that have one right replacement.
+    pub fn fix(mut self, on: bool) -> Self {
+        self.handling.fix.is_asked = on;
+        self
+    }
+
+    /// Fixes even in a git checkout with uncommitted changes.
+    pub fn allow_dirty(mut self, on: bool) -> Self {
+        self.handling.fix.allow_dirty = on;
+        self
+    }
+
+    /// Fixes even in a git checkout with staged changes.
+    pub fn allow_staged(mut self, on: bool) -> Self {
+        self.handling.fix.allow_staged = on;
+        self
+    }
+
+    /// Sets the number of threads. The default, 0, is one for each processor.
+    pub fn jobs(mut self, threads: usize) -> Self {
+        self.jobs = threads;
+        self
+    }
+
+    pub(crate) fn session(&self) -> Arc<Session> {
+        let folder = common_folder(self.options.selection.given_paths());
+        Arc::new(Session::new(folder, self.listener.clone()))
+    }
+
+    /// Does `work` on threads whose stacks suffice for reading source.
+    pub(crate) fn in_session<T: Send>(
+        &self,
+        work: impl FnOnce(&Arc<Session>) -> anyhow::Result<T> + Send,
+    ) -> anyhow::Result<T> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.jobs).stack_size(STACK_BYTES);
+        pool.build()?.install(|| work(&self.session()))
+    }
+
+    fn run_in(&self, session: &Arc<Session>) -> anyhow::Result<Run> {
+        let mut levels = Levels::default();
+        for (name, level) in &self.levels {
+            levels.set(Subject::named(name).map_err(|why| anyhow!("`{name}`: {why}"))?, *level);
+        }
+        Run::check(&self.options, &levels, &self.handling, session)
+    }
+}
+
+/// The same check, with a function that is told each event, from any thread.
+pub fn watched(check: Check, listener: impl Fn(Event<'_>) + Send + Sync + 'static) -> Check {
+    Check { listener: Some(Listener(Arc::new(listener))), ..check }
+}
+
+/// [`Check::run`], for a caller that chooses the format.
+pub fn run(check: &Check) -> anyhow::Result<Run> {
+    check.in_session(|session| check.run_in(session))
+}

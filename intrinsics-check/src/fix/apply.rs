@@ -1,0 +1,60 @@
+//! `check --fix`: writing the edits.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use intrinsics_core::internal::counted;
+
+use super::git;
+use super::suggestions::Replacement;
+use crate::events::Events;
+use crate::options::FixOptions;
+use crate::paths;
+use crate::staged::Staged;
+
+impl FixOptions {
+    /// Changes no file until the new text of each is on disk.
+    pub(crate) fn apply(&self, edits: &[&Replacement], events: &Events) -> Result<()> {
+        let mut files = BTreeMap::<PathBuf, Vec<&Replacement>>::new();
+        for edit in edits {
+            let path = edit.span.file().path();
+            files.entry(paths::canonical(path)?).or_default().push(edit);
+        }
+        // Crates that share a file ask for the same edit.
+        for edits in files.values_mut() {
+            edits.sort_by_key(|edit| edit.span.range().start);
+            edits.dedup_by(|next, last| next.span.range().start < last.span.range().end);
+        }
+        if !self.allow_dirty {
+            git::ensure_committed(files.keys(), self.allow_staged)?;
+        }
+        let staged = files.iter().map(|(path, edits)| Staged::new(path, &edited(path, edits)?));
+        for (staged, (path, edits)) in staged.collect::<Result<Vec<_>>>()?.into_iter().zip(&files) {
+            staged.commit()?;
+            let count = counted(edits.len(), "name");
+            events.status("Fixed", &format!("{} ({count})", paths::shown(path)));
+        }
+        Ok(())
+    }
+}
+
+fn edited(path: &Path, edits: &[&Replacement]) -> Result<String> {
+    let old = fs::read_to_string(path).with_context(|| unreadable(path))?;
+    ensure!(
+        old == edits[0].span.file().text(),
+        "`{}` changed while it was checked",
+        path.display()
+    );
+    let (mut new, mut copied) = (String::new(), 0);
+    for Replacement { span, text } in edits {
+        new.extend([&old[copied..span.range().start], text]);
+        copied = span.range().end;
+    }
+    Ok(new + &old[copied..])
+}
+
+fn unreadable(path: &Path) -> String {
+    format!("could not read `{}`", path.display())
+}

@@ -1,0 +1,8 @@
+//! `--fix`: the changes of source that are certain to be right, and making them.
+
+mod apply;
+mod git;
+mod suggestions;
+
+pub(crate) use self::suggestions::Renames;
+pub use self::suggestions::{Replacement, Suggestion};

@@ -1,0 +1,130 @@
+//! What a change of LLVM does to a crate.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use intrinsics_core::internal::counted;
+use intrinsics_core::{Finding, Signature};
+use intrinsics_source::{Declaration, Span};
+use serde::Serialize;
+
+use super::rows::OnTargets;
+use crate::paths;
+use crate::report::Run;
+use crate::scan::{CallFinding, Outcome, Scan, Scanned};
+
+/// The fields are in the order in which effects are sorted.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Effect {
+    pub file: String,
+    pub line: usize,
+    /// For a call, the Rust name.
+    pub link_name: String,
+    pub from: State,
+    pub to: State,
+    /// What the new LLVM's findings say.
+    pub messages: Vec<String>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct State {
+    pub llvm: u32,
+    /// The lint of the finding, or else `ok` or `bypass`.
+    pub verdict: &'static str,
+    pub expected: Option<String>,
+}
+
+pub(super) fn all(scan: Scan, from: u32, to: u32) -> (Vec<OnTargets<Effect>>, Run) {
+    let mut effects = BTreeMap::<_, BTreeSet<_>>::new();
+    for scanned in &scan.crates {
+        let declarations = scanned
+            .declarations()
+            .flat_map(|(it, outcomes)| on_declaration(it, outcomes, from, to));
+        for (effect, targets) in declarations.chain(on_calls(scanned, from, to)) {
+            effects.entry(effect).or_default().extend(targets);
+        }
+    }
+    let effects =
+        Vec::from_iter(effects.into_iter().map(|(it, targets)| OnTargets::new(it, targets)));
+    let run = Run::of_listing(scan, &[counted(effects.len(), "change")]);
+    (effects, run)
+}
+
+fn on_declaration<'a>(
+    declaration: &Declaration,
+    outcomes: &'a [Outcome],
+    from: u32,
+    to: u32,
+) -> Vec<(Effect, Vec<&'a str>)> {
+    let declared = |outcome: &'a Outcome| {
+        (&outcome.variant.link_name, outcome.report.as_ref().ok().map(|it| &it.declared))
+    };
+    let mut effects = Vec::new();
+    for old in outcomes.iter().filter(|it| it.llvm == from) {
+        for new in outcomes.iter().filter(|it| it.llvm == to && declared(it) == declared(old)) {
+            let [from, to] = [old, new].map(|outcome| State::of(declaration, outcome));
+            let shared = new.targets.iter().filter(|target| old.targets.contains(target));
+            let targets: Vec<_> = shared.map(|target| target.triple()).collect();
+            if !targets.is_empty() && (from.verdict, &from.expected) != (to.verdict, &to.expected) {
+                let link_name = &new.variant.link_name;
+                let name = link_name.value.as_deref().unwrap_or("?");
+                effects.push((
+                    Effect::new(&link_name.span, name, [from, to], &new.findings(declaration)),
+                    targets,
+                ));
+            }
+        }
+    }
+    effects
+}
+
+/// Only new findings count. When one goes away its intrinsic has usually gone, which is an effect
+/// on the declaration.
+fn on_calls(scanned: &Scanned, from: u32, to: u32) -> impl Iterator<Item = (Effect, Vec<&str>)> {
+    let key = |it: &CallFinding| (it.call, it.finding.lint, it.target.triple().to_owned());
+    let old: BTreeSet<_> =
+        scanned.call_findings.iter().filter(|it| it.llvm == from).map(key).collect();
+    let new = scanned.call_findings.iter().filter(move |it| !old.contains(&key(it)));
+    new.map(move |CallFinding { call, finding, target, .. }| {
+        let states = [(from, "ok"), (to, finding.lint.name())].map(|(llvm, verdict)| State {
+            llvm,
+            verdict,
+            expected: None,
+        });
+        let span = &scanned.source.calls()[*call].span;
+        (
+            Effect::new(span, span.text(), states, std::slice::from_ref(finding)),
+            vec![target.triple()],
+        )
+    })
+}
+
+impl State {
+    fn of(declaration: &Declaration, outcome: &Outcome) -> Self {
+        let expected = outcome.report.as_ref().ok().and_then(|report| report.expected.as_ref());
+        Self {
+            llvm: outcome.llvm,
+            verdict: outcome
+                .findings(declaration)
+                .first()
+                .map_or(outcome.verdict(), |it| it.lint.name()),
+            expected: expected.map(Signature::to_string),
+        }
+    }
+}
+
+impl Effect {
+    fn new(span: &Span, link_name: &str, [from, to]: [State; 2], findings: &[Finding]) -> Self {
+        let parts = findings
+            .iter()
+            .flat_map(|it| [&it.message].into_iter().chain(&it.notes).chain(&it.helps));
+        let (file, line) = (paths::shown(span.file().path()), span.line_column().0);
+        Self {
+            file,
+            line,
+            link_name: link_name.to_owned(),
+            from,
+            to,
+            messages: parts.cloned().collect(),
+        }
+    }
+}

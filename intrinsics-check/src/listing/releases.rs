@@ -1,0 +1,56 @@
+//! The intrinsics that differ between two tables.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result};
+use intrinsics_core::internal::{is_available, replacement};
+use intrinsics_core::{Table, Target};
+use intrinsics_db::{Definition, NEWEST, OLDEST, Upgrade};
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub struct Change {
+    pub change: &'static str,
+    pub name: &'static str,
+    pub from: Option<String>,
+    pub to: Option<String>,
+    /// Set if the new LLVM still takes the old form.
+    pub upgrade: Option<String>,
+}
+
+pub(super) fn changes(from: u32, to: u32, targets: &[Target]) -> Result<Vec<Change>> {
+    let table = |major| {
+        Table::of(major)
+            .with_context(|| format!("LLVM {major} has no table: they cover {OLDEST} to {NEWEST}"))
+    };
+    let (old, new) = (table(from)?, table(to)?);
+    let mut names: BTreeSet<_> =
+        old.intrinsics().chain(new.intrinsics()).map(Definition::name).collect();
+    names.retain(|name| {
+        targets.is_empty() || targets.iter().any(|it| is_available(name, it.arch()))
+    });
+    Ok(names.into_iter().filter_map(|name| Change::between(name, old, new)).collect())
+}
+
+impl Change {
+    fn between(name: &'static str, old: Table, new: Table) -> Option<Self> {
+        let [from, to] = [old, new].map(|table| table.get(name).map(Definition::pattern));
+        let change = match (&from, &to) {
+            (None, _) => "added",
+            (_, None) => "removed",
+            // The verifier's conditions are no part of a type.
+            (Some(a), Some(b))
+                if (&a.terms, a.results, a.variadic) == (&b.terms, b.results, b.variadic) =>
+            {
+                return None;
+            }
+            _ => "retyped",
+        };
+        let upgrade = Upgrade::of(name).find(|it| {
+            it.releases.contains(new.major())
+                && from.as_ref().is_some_and(|from| from.terms == it.old.terms)
+        });
+        let [from, to] = [from, to].map(|pattern| pattern.map(|it| it.to_string()));
+        Some(Self { change, name, from, to, upgrade: upgrade.map(|it| replacement(&it.rewrite)) })
+    }
+}

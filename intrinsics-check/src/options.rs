@@ -1,0 +1,108 @@
+//! What a run is asked to do. [`Check`](crate::Check) fills these in.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use intrinsics_core::internal::Flags;
+use intrinsics_core::{MergeFunctions, OracleKind, RustcVersion};
+
+/// Which crates to read. The fields mean what cargo's flags of the same names do.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Selection {
+    pub(crate) paths: Vec<PathBuf>,
+    pub(crate) manifest_path: Option<PathBuf>,
+    pub(crate) packages: Vec<String>,
+    pub(crate) workspace: bool,
+    pub(crate) exclude: Vec<String>,
+    pub(crate) features: Vec<String>,
+    pub(crate) all_features: bool,
+    pub(crate) no_default_features: bool,
+    pub(crate) kinds: Kinds,
+    pub(crate) locked: bool,
+    pub(crate) offline: bool,
+    pub(crate) frozen: bool,
+}
+
+/// Cargo's flags that choose among a package's crates. With none, every crate is read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Kinds {
+    pub(crate) all: bool,
+    pub(crate) lib: bool,
+    pub(crate) bins: bool,
+    pub(crate) tests: bool,
+    pub(crate) examples: bool,
+    pub(crate) benches: bool,
+}
+
+/// What the crates are compiled for.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct BuildOptions {
+    pub(crate) targets: Vec<String>,
+    pub(crate) cpu: Option<String>,
+    /// Lists such as `+avx2,-fma`.
+    pub(crate) features: Vec<String>,
+    pub(crate) merge_functions: Option<MergeFunctions>,
+    pub(crate) cfg: Vec<String>,
+}
+
+/// What they are checked against.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct OracleOptions {
+    pub(crate) llvm: Vec<u32>,
+    pub(crate) rustc_version: Option<RustcVersion>,
+    pub(crate) kind: OracleKind,
+    pub(crate) llvm_lib: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct FixOptions {
+    pub(crate) is_asked: bool,
+    pub(crate) allow_dirty: bool,
+    pub(crate) allow_staged: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Options {
+    pub(crate) selection: Selection,
+    pub(crate) build: BuildOptions,
+    pub(crate) oracle: OracleOptions,
+}
+
+impl Selection {
+    /// Whether it names a crate, rather than leaving that to the current folder.
+    pub(crate) fn names_something(&self) -> bool {
+        self.workspace || self.given_paths().next().is_some() || !self.packages.is_empty()
+    }
+
+    pub(crate) fn given_paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.paths.iter().chain(&self.manifest_path)
+    }
+
+    pub(crate) fn listed_features(&self) -> impl Iterator<Item = &str> {
+        self.features.iter().flat_map(|list| list.split([',', ' '])).filter(|name| !name.is_empty())
+    }
+}
+
+impl BuildOptions {
+    pub(crate) fn flags(&self) -> Result<Flags> {
+        let cfg = |text: &String| Flags::cfg_option(text).map_err(|why| anyhow!("`{text}`: {why}"));
+        let mut flags = Flags {
+            cpu: self.cpu.clone(),
+            merge_functions: self.merge_functions,
+            cfg: self.cfg.iter().map(cfg).collect::<Result<_>>()?,
+            features: Vec::new(),
+        };
+        for feature in self.features.iter().flat_map(|list| list.split(',')) {
+            flags.add_features([&*signed_feature(feature).map_err(|why| anyhow!(why))?]);
+        }
+        Ok(flags)
+    }
+}
+
+/// Reads one entry of `--target-feature`.
+pub fn signed_feature(text: &str) -> Result<String, String> {
+    match text.trim() {
+        feature if feature.is_empty() || feature.starts_with(['+', '-']) => Ok(feature.to_owned()),
+        feature => Err(format!("write `+{feature}` to enable it, or `-{feature}` to disable it")),
+    }
+}

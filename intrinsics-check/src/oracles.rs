@@ -1,0 +1,130 @@
+//! The LLVM majors of a run, each with its checker.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use intrinsics_core::internal::{
+    choose_checker, chosen_library, listed, load_library, worker_program,
+};
+use intrinsics_core::live::Live;
+use intrinsics_core::{Checker, Oracle, OracleError, OracleKind, RustcVersion, Table};
+use intrinsics_db::{NEWEST, OLDEST};
+
+use crate::options::OracleOptions;
+use crate::session::Session;
+use crate::settings::Settings;
+
+/// One for each major that the options ask for, in ascending order.
+pub(crate) fn checkers(options: &OracleOptions, session: &Arc<Session>) -> Result<Vec<Checker>> {
+    let rustc = match options.rustc_version {
+        Some(version) => version,
+        None => session.rustc()?.version,
+    };
+    // With only tables and the majors given, nothing depends on the variable's library.
+    let is_needed =
+        options.llvm_lib.is_some() || options.llvm.is_empty() || options.kind != OracleKind::Tables;
+    let chosen = chosen_library(options.llvm_lib.as_deref()).filter(|_| is_needed);
+    let mut given = chosen.map(|path| start(&path, session)).transpose()?;
+    let majors = match (&options.llvm[..], &given) {
+        ([], Some(live)) => BTreeSet::from([live.llvm()]),
+        ([], None) => BTreeSet::from([session.llvm()?]),
+        (majors, _) => majors.iter().copied().collect(),
+    };
+    if let Some((live, path)) = given.as_ref().zip(options.llvm_lib.as_ref()) {
+        let (major, path) = (live.llvm(), path.display());
+        ensure!(majors.contains(&major), "`{path}` is LLVM {major}, which `--llvm` leaves out");
+    }
+    let choose =
+        |major| checker(major, rustc, options, given.take_if(|it| it.llvm() == major), session);
+    majors.into_iter().map(choose).collect()
+}
+
+/// Those that any of the crates needs. Their majors become part of each one's `settings`.
+pub(crate) fn for_crates(
+    options: &OracleOptions,
+    settings: &mut [Settings],
+    session: &Arc<Session>,
+) -> Result<Vec<Checker>> {
+    let by_flags = !options.llvm.is_empty() || options.llvm_lib.is_some();
+    let configured = settings.iter().filter(|it| !by_flags && !it.llvms.is_empty());
+    let manifests = configured.filter_map(|it| it.llvms_source.as_ref());
+    let manifests: BTreeSet<_> = manifests.map(|path| format!("`{}`", path.display())).collect();
+    if manifests.is_empty() {
+        let checkers = checkers(options, session)?;
+        settings.iter_mut().for_each(|it| it.llvms = checkers.iter().map(Checker::llvm).collect());
+        return Ok(checkers);
+    }
+    for settings in settings.iter_mut().filter(|it| it.llvms.is_empty()) {
+        settings.llvms.push(sole(options, session)?.llvm());
+    }
+    let llvm = settings.iter().flat_map(|it| it.llvms.clone()).collect();
+    checkers(&OracleOptions { llvm, ..options.clone() }, session)
+        .with_context(|| format!("could not use `llvm` in {}", listed(manifests, "or")))
+}
+
+/// That of a command that takes only one major.
+pub(crate) fn sole(options: &OracleOptions, session: &Arc<Session>) -> Result<Checker> {
+    let [only]: [Checker; 1] = checkers(options, session)?
+        .try_into()
+        .ok()
+        .context("this command takes only one `--llvm`")?;
+    Ok(only)
+}
+
+/// The libLLVM of this major.
+pub(crate) fn library(options: &OracleOptions, major: u32, session: &Session) -> Result<Live> {
+    Ok(load_library(
+        Some(major),
+        options.llvm_lib.as_deref(),
+        || session.rustc(),
+        |it| start(it, session),
+    )?)
+}
+
+fn checker(
+    major: u32,
+    rustc: RustcVersion,
+    options: &OracleOptions,
+    given: Option<Live>,
+    session: &Arc<Session>,
+) -> Result<Checker> {
+    let uses_table = Table::of(major).is_some() && options.kind != OracleKind::Live;
+    if uses_table {
+        session.events.detail("Using", &format!("the table of LLVM {major}"));
+    }
+    let (owned, named) = (Arc::clone(session), options.llvm_lib.clone());
+    let load = move || {
+        // The table's verdict stands anyway, so only a libLLVM that is there and fails is mentioned.
+        let warn = |error: &OracleError| {
+            if uses_table {
+                owned.events.warning(&format!("unknown names get no second opinion: {error}"));
+            }
+        };
+        let start = |library: &Path| start(library, &owned).inspect_err(warn);
+        let loaded = given.map_or_else(
+            || load_library(Some(major), named.as_deref(), || owned.rustc(), start),
+            Ok,
+        );
+        loaded.map_err(|error| error.to_string())
+    };
+    let (checker, cause) =
+        choose_checker(major, rustc, options.kind, load).map_err(|it| anyhow!(it))?;
+    if let Some(cause) = cause {
+        ensure!(
+            major >= OLDEST && session.llvm().ok() == Some(major),
+            "LLVM {major} is not supported: the tables cover {OLDEST} to {NEWEST}, and {cause}"
+        );
+        session.events.warning(&format!(
+            "LLVM {major} is newer than the tables, and {cause}; \
+             checking against LLVM {NEWEST}, with unknown names as warnings"
+        ));
+    }
+    Ok(checker)
+}
+
+fn start(library: &Path, session: &Session) -> Result<Live, OracleError> {
+    session.events.detail("Loading", &library.display().to_string());
+    Live::start(library, worker_program(env!("WORKER")))
+}

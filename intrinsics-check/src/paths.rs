@@ -1,0 +1,41 @@
+//! How paths are compared and shown.
+
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+/// The absolute path without links, by which files are compared.
+pub(crate) fn canonical(path: &Path) -> Result<PathBuf> {
+    dunce::canonicalize(path).with_context(|| format!("could not read `{}`", path.display()))
+}
+
+/// The current folder.
+pub fn here() -> PathBuf {
+    dunce::canonicalize(".").unwrap_or_default()
+}
+
+/// A path as it is shown: relative to `folder` if it is inside it.
+pub fn relative(folder: &Path, path: &Path) -> PathBuf {
+    let climbs = path.components().any(|part| part == Component::ParentDir);
+    let direct = climbs.then(|| dunce::canonicalize(path).ok()).flatten();
+    let path = direct.unwrap_or_else(|| path.components().collect());
+    path.strip_prefix(folder).map_or(path.clone(), Path::to_owned)
+}
+
+/// The same as text, from the current folder.
+pub fn shown(path: &Path) -> String {
+    relative(&here(), path).display().to_string()
+}
+
+/// The deepest folder that holds or is each of the paths. With none, it is the current one.
+pub(crate) fn common_folder<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> PathBuf {
+    let mut folders =
+        paths.filter_map(|path| canonical(path).ok()).map(|path| match path.parent() {
+            Some(parent) if !path.is_dir() => parent.to_owned(),
+            _ => path,
+        });
+    let first = folders.next().unwrap_or_else(here);
+    folders.fold(first, |common, folder| {
+        common.ancestors().find(|it| folder.starts_with(it)).map(Path::to_owned).unwrap_or_default()
+    })
+}

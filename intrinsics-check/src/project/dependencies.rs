@@ -1,0 +1,109 @@
+//! The crate that an extern name stands for.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::features::Features;
+use super::krate::Crate;
+use super::package::{CrateKind, Dependency, DependencyKind, Package, identifier};
+use super::selection::Project;
+
+type Candidate<'a> = (&'a Dependency, Arc<Package>);
+
+impl Dependency {
+    fn has_key(&self, name: &str) -> bool {
+        identifier(self.key()) == name
+    }
+
+    /// Whether code reaches `package` by `name` through this declaration.
+    fn provides(&self, name: &str, package: &Package) -> bool {
+        let is_library = || package.library().is_some_and(|it| it.name == name);
+        self.name == package.name
+            && if self.rename.is_some() { self.has_key(name) } else { is_library() }
+    }
+}
+
+impl Project {
+    /// The library that `name` stands for in the code of `from`, or the reason why there is none.
+    pub(crate) fn dependency(&self, from: &Crate, name: &str) -> Result<Crate> {
+        let package = from.package.as_ref().context("a lone file has no dependencies")?;
+        let is_script = from.kind == CrateKind::BuildScript;
+        if let Some(own) = package
+            .library()
+            .filter(|own| own.name == name && !is_script && own.root() != from.root)
+        {
+            return Ok(Crate::new(package, own, from.features.clone(), &from.build));
+        }
+        let candidates = self.candidates(from, package, name)?;
+        let Some((_, found)) = candidates.first() else {
+            bail!("`{}` has no dependency named `{name}`", package.name);
+        };
+        ensure!(
+            candidates.iter().all(|(_, other)| found.id == other.id),
+            "`{name}` stands for different packages on different targets"
+        );
+        let library = found.library().with_context(|| format!("`{name}` has no library"))?;
+        ensure!(library.kind != CrateKind::Macro, "`{name}` is a crate of procedural macros");
+        let mut features = Features::closure(found, certain_features(from, &candidates), false);
+        // Cargo builds it once, with the features that any of its users asks for.
+        let resolver = &from.build.resolver;
+        let has_other_users = match &resolver.selected[..] {
+            [only] => only.id != package.id || only.dependencies.len() > 1,
+            _ => true,
+        };
+        if has_other_users && !is_script && features.open_among(found).next().is_some() {
+            features = features.with(found, resolver.least_features(found).into_iter().flatten());
+        }
+        Ok(Crate::new(found, library, features, &from.build))
+    }
+
+    fn candidates<'a>(
+        &self,
+        from: &Crate,
+        package: &'a Package,
+        name: &str,
+    ) -> Result<Vec<Candidate<'a>>> {
+        // Unless it is renamed, only a dependency's own manifest tells what its library is called.
+        let (local, remote): (Vec<_>, Vec<_>) = (package.dependencies.iter())
+            .filter(|entry| {
+                (entry.kind == Some(DependencyKind::Build)) == (from.kind == CrateKind::BuildScript)
+            })
+            .filter(|entry| entry.rename.is_none() || entry.has_key(name))
+            .partition(|entry| entry.path.is_some());
+        // The usual library has its package's name, and then cargo is not asked about the others.
+        let is_usual = local.iter().any(|entry| entry.has_key(name));
+        let mut candidates = Vec::new();
+        for entry in local.into_iter().filter(|entry| !is_usual || entry.has_key(name)) {
+            match entry.path.as_ref().map(|path| self.workspaces.package(path)) {
+                Some(Ok(found)) if entry.provides(name, &found) => candidates.push((entry, found)),
+                Some(Err(error)) if entry.has_key(name) => return Err(error),
+                _ => {}
+            }
+        }
+        if remote.iter().any(|entry| candidates.is_empty() || entry.has_key(name)) {
+            for found in from.build.resolver.locate(package, name)? {
+                let entries = remote.iter().filter(|entry| entry.provides(name, &found));
+                candidates.extend(entries.map(|&entry| (entry, Arc::clone(&found))));
+            }
+        }
+        Ok(candidates)
+    }
+}
+
+/// The features that are asked for whichever of the declarations applies.
+fn certain_features<'a>(from: &'a Crate, candidates: &[Candidate<'a>]) -> BTreeSet<&'a str> {
+    let always = candidates
+        .iter()
+        .find(|(entry, _)| entry.target.is_none() && entry.kind != Some(DependencyKind::Dev));
+    let requests = always.map_or(candidates, std::slice::from_ref).iter().map(|&(entry, _)| {
+        let listed = entry
+            .features
+            .iter()
+            .map(String::as_str)
+            .chain(entry.uses_default_features.then_some("default"));
+        listed.chain(from.features.forwarded_to(entry.key())).collect::<BTreeSet<_>>()
+    });
+    requests.reduce(|common, request| &common & &request).unwrap_or_default()
+}

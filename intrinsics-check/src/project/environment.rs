@@ -1,0 +1,92 @@
+//! The variables that `env!` would see if cargo built a crate.
+
+use std::path::{Path, PathBuf};
+
+use semver::Version;
+use serde_json::Value;
+
+use super::krate::Crate;
+use super::package::{CrateKind, Package, identifier};
+use super::selection::Project;
+use super::wildcard;
+
+/// The keys of `[package]` that cargo passes on, as empty text if they are absent.
+const PASSED_FIELDS: [&str; 8] = [
+    "authors",
+    "description",
+    "homepage",
+    "license",
+    "license_file",
+    "readme",
+    "repository",
+    "rust_version",
+];
+
+impl Project {
+    /// The value of `env!(name)` in a crate. `OUT_DIR` comes from an earlier build; none is run.
+    pub(crate) fn env(&self, krate: &Crate, name: &str) -> Option<String> {
+        let Some(package) = &krate.package else { return std::env::var(name).ok() };
+        let inherited = || krate.configuration().variable(name);
+        let text = |path: &Path| path.to_str().map(str::to_owned);
+        match name {
+            "CARGO_CRATE_NAME" => Some(identifier(&krate.name)),
+            "CARGO_BIN_NAME" => matches!(krate.kind, CrateKind::Bin | CrateKind::Example)
+                .then(|| krate.name.clone()),
+            "CARGO_MANIFEST_DIR" => text(package.folder()),
+            "CARGO_MANIFEST_PATH" => text(&package.manifest_path),
+            "OUT_DIR" => {
+                // The user's own `OUT_DIR` is not meant for dependencies.
+                let is_selected = self.crates.iter().any(|selected| selected.root == krate.root);
+                let given = inherited().filter(|_| is_selected);
+                let workspace = krate.workspace();
+                let folder =
+                    workspace.build_directory.as_ref().or(workspace.target_directory.as_ref());
+                given.or_else(|| text(&newest_output(folder?, package)?))
+            }
+            _ => name.strip_prefix("CARGO_PKG_").map_or_else(inherited, |key| field(package, key)),
+        }
+    }
+}
+
+fn field(package: &Package, key: &str) -> Option<String> {
+    let version = || Version::parse(&package.version).ok();
+    Some(match key {
+        "NAME" => package.name.clone(),
+        "VERSION" => package.version.clone(),
+        "VERSION_MAJOR" => version()?.major.to_string(),
+        "VERSION_MINOR" => version()?.minor.to_string(),
+        "VERSION_PATCH" => version()?.patch.to_string(),
+        "VERSION_PRE" => version()?.pre.to_string(),
+        _ => {
+            let key = PASSED_FIELDS.iter().find(|field| field.to_uppercase() == key)?;
+            match package.fields.get(*key) {
+                Some(Value::String(text)) => text.clone(),
+                Some(Value::Array(items)) => {
+                    Vec::from_iter(items.iter().filter_map(Value::as_str)).join(":")
+                }
+                _ => String::new(),
+            }
+        }
+    })
+}
+
+/// The `OUT_DIR` of the latest run of the package's build script, for any profile and target.
+fn newest_output(build_folder: &Path, package: &Package) -> Option<PathBuf> {
+    let (name, hash) = (&package.name, "?".repeat(16));
+    // Cargo has two layouts. In each, a file that it writes after the run stands near `out`.
+    let layouts = [(format!("{name}-{hash}/output"), 1), (format!("{name}/{hash}/run/stdout"), 2)];
+    let mut runs = Vec::new();
+    for (log, depth) in layouts {
+        for profile in ["*", "*/*"] {
+            let logs =
+                wildcard::expand(build_folder, &format!("{profile}/build/{log}")).into_iter();
+            runs.extend(logs.filter_map(|log| {
+                Some((
+                    log.metadata().ok()?.modified().ok()?,
+                    log.ancestors().nth(depth)?.join("out"),
+                ))
+            }));
+        }
+    }
+    runs.into_iter().max().map(|(_, out)| out)
+}

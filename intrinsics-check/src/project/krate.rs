@@ -1,0 +1,88 @@
+//! One crate to read.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use intrinsics_source::Edition;
+
+use super::configuration::Configuration;
+use super::features::Features;
+use super::package::{CrateKind, CrateTarget, Package, Workspace};
+use super::resolver::Resolver;
+
+/// Its paths are absolute.
+#[derive(Clone, Debug)]
+pub(crate) struct Crate {
+    /// The name of cargo's target, or the stem of a lone file.
+    pub(crate) name: String,
+    pub(crate) kind: CrateKind,
+    pub(crate) root: PathBuf,
+    pub(crate) edition: Edition,
+    pub(crate) features: Features,
+    /// Whether the selection builds it with `cfg(test)` too.
+    pub(crate) may_be_test: bool,
+    /// `None` for a lone file.
+    pub(crate) package: Option<Arc<Package>>,
+    pub(super) build: Build,
+}
+
+/// What a selected crate hands down to its dependencies, as it does in cargo.
+#[derive(Clone, Debug)]
+pub(super) struct Build {
+    pub(super) resolver: Arc<Resolver>,
+    pub(super) configuration: Arc<Configuration>,
+}
+
+impl Crate {
+    pub(super) fn new(
+        package: &Arc<Package>,
+        target: &CrateTarget,
+        features: Features,
+        build: &Build,
+    ) -> Self {
+        Self {
+            name: target.name.clone(),
+            kind: target.kind,
+            root: target.root(),
+            edition: target.edition(),
+            features,
+            may_be_test: true,
+            package: Some(Arc::clone(package)),
+            build: build.clone(),
+        }
+    }
+
+    /// That of its package, or else of its root.
+    pub(crate) fn folder(&self) -> &Path {
+        self.package
+            .as_ref()
+            .map_or_else(|| self.root.parent().unwrap_or(&self.root), |it| it.folder())
+    }
+
+    /// The selected workspace, also for a dependency.
+    pub(crate) fn workspace(&self) -> &Workspace {
+        &self.build.resolver.workspace
+    }
+
+    pub(crate) fn configuration(&self) -> &Configuration {
+        &self.build.configuration
+    }
+
+    /// Each feature that may be on or off, with this crate as it is when that one is on.
+    pub(crate) fn with_each_open_feature(&self) -> Vec<(String, Self)> {
+        let Some(package) = &self.package else { return Vec::new() };
+        let with = |feature: &String| {
+            let requested = self.features.enabled.iter().chain([feature]).map(String::as_str);
+            let features = Features::closure(package, requested, false);
+            (feature.clone(), Self { features, ..self.clone() })
+        };
+        self.features.open_among(package).map(with).collect()
+    }
+
+    /// Whether the files beside its root are meant to be its modules. Those beside a lone file, a
+    /// test or an example are often crates or fixtures of their own.
+    pub(crate) fn owns_its_folder(&self) -> bool {
+        self.package.is_some()
+            && matches!(self.kind, CrateKind::Lib | CrateKind::Macro | CrateKind::Bin)
+    }
+}

@@ -1,0 +1,24 @@
+//! Finds the crates that a run is asked to read, and on demand their dependencies.
+//!
+//! Cargo describes the packages. Their manifests are parsed here only if it refuses to.
+
+mod cargo;
+mod configuration;
+mod dependencies;
+mod environment;
+mod features;
+mod krate;
+mod manifest;
+mod members;
+mod package;
+mod resolver;
+mod selection;
+#[cfg(test)]
+mod tests;
+mod wildcard;
+mod workspaces;
+
+pub(crate) use self::configuration::Configuration;
+pub(crate) use self::krate::Crate;
+pub(crate) use self::package::CrateKind;
+pub(crate) use self::selection::Project;

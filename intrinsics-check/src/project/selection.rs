@@ -1,0 +1,270 @@
+//! From paths and cargo's flags to the crates to read.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use intrinsics_source::Edition;
+
+use super::configuration::Configuration;
+use super::features::Features;
+use super::krate::{Build, Crate};
+use super::members::enclosing_folders;
+use super::package::{CrateKind, CrateTarget, MANIFEST, Package, Workspace};
+use super::resolver::Resolver;
+use super::wildcard;
+use super::workspaces::Workspaces;
+use crate::options::{Kinds, Selection};
+use crate::paths::canonical;
+use crate::session::Session;
+
+/// The selected crates, and the workspaces that have been read for them.
+pub(crate) struct Project {
+    /// In the order of the paths, and each package's library first.
+    pub(crate) crates: Vec<Crate>,
+    /// Why a selected package or crate can't be read. The others still are.
+    pub(crate) failures: Vec<String>,
+    pub(super) workspaces: Workspaces,
+}
+
+/// What a path stands for.
+struct Start {
+    workspace: Arc<Workspace>,
+    /// Empty for a lone file.
+    packages: Vec<Arc<Package>>,
+    /// Set if the path is one crate's root.
+    root: Option<PathBuf>,
+}
+
+impl Project {
+    pub(crate) fn empty(session: &Arc<Session>) -> Self {
+        Self {
+            crates: Vec::new(),
+            failures: Vec::new(),
+            workspaces: Workspaces::new(Arc::clone(session)),
+        }
+    }
+
+    pub(crate) fn load(selection: &Selection, session: &Arc<Session>) -> Result<Self> {
+        ensure!(
+            selection.workspace || selection.exclude.is_empty(),
+            "`--exclude` needs `--workspace`"
+        );
+        let (mut project, paths) = (Self::empty(session), starting_points(selection)?);
+        let starts =
+            paths.iter().map(|path| project.start(selection, path)).collect::<Result<Vec<_>>>()?;
+        if project.failures.is_empty() {
+            check_packages(selection, &starts, &paths)?;
+            check_features(selection, &starts)?;
+        }
+        for spec in &selection.exclude {
+            if !starts.iter().flat_map(|it| &it.workspace.packages).any(|it| is_named(it, spec)) {
+                session.events.warning(&format!("no package `{spec}` to exclude"));
+            }
+        }
+        for Start { workspace, packages, root } in starts {
+            let resolver = Arc::new(Resolver::new(workspace, packages.clone(), selection));
+            let lone = root.as_ref().filter(|_| packages.is_empty());
+            let lone = lone.map(|root| project.add_lone(selection, root, &resolver));
+            let added = Vec::from_iter(
+                packages.iter().map(|it| project.add(selection, it, root.as_deref(), &resolver)),
+            );
+            project.failures.extend(
+                lone.into_iter().chain(added).filter_map(|it| Some(format!("{:#}", it.err()?))),
+            );
+        }
+        let mut seen = HashSet::new();
+        project.crates.retain(|it| {
+            seen.insert((it.root.clone(), it.package.as_ref().map(|it| it.id.clone())))
+        });
+        let has_crates = project.crates.iter().any(|it| it.kind != CrateKind::BuildScript);
+        let is_narrowed = selection.kinds != Kinds::default() || !selection.exclude.is_empty();
+        ensure!(
+            has_crates || !is_narrowed || !project.failures.is_empty(),
+            "the flags select no crate in {}",
+            listed(&paths)
+        );
+        Ok(project)
+    }
+
+    fn start(&mut self, selection: &Selection, given: &Path) -> Result<Start> {
+        let mut path = canonical(given)?;
+        if path.is_file() && path.extension().is_some_and(|extension| extension == "rs") {
+            return self.start_at_file(path);
+        } else if path.ends_with(MANIFEST) {
+            path.pop();
+        } else if !path.is_dir() {
+            bail!("`{}` is not a folder, a `{MANIFEST}` or a `.rs` file", given.display());
+        }
+        let workspace = self.workspaces.of(&path)?;
+        ensure!(
+            !workspace.packages.is_empty() || !workspace.broken.is_empty(),
+            "`{}` has no packages",
+            path.join(MANIFEST).display()
+        );
+        let is_chosen =
+            |id: &String, has_name: &dyn Fn(&String) -> bool| match &selection.packages[..] {
+                _ if selection.workspace => !selection.exclude.iter().any(has_name),
+                [] => workspace.workspace_default_members.contains(id),
+                specs => specs.iter().any(has_name),
+            };
+        let chosen =
+            workspace.packages.iter().filter(|it| is_chosen(&it.id, &|spec| is_named(it, spec)));
+        let packages: Vec<_> = chosen.cloned().collect();
+        // A broken member's name is not known. It may be one that no other member has.
+        let is_unclaimed = |spec: &String| {
+            wildcard::is_pattern(spec) || !workspace.packages.iter().any(|it| is_named(it, spec))
+        };
+        for (folder, reason) in &workspace.broken {
+            let may_have_name = |spec: &String| {
+                if selection.workspace { folder.ends_with(spec) } else { is_unclaimed(spec) }
+            };
+            self.failures.extend(
+                is_chosen(&folder.display().to_string(), &may_have_name).then(|| reason.clone()),
+            );
+        }
+        Ok(Start { workspace, packages, root: None })
+    }
+
+    /// A file belongs to a package only as the root of one of its crates.
+    fn start_at_file(&self, file: PathBuf) -> Result<Start> {
+        let Some(folder) = enclosing_folders(&file).next() else {
+            return Ok(Start { workspace: Arc::default(), packages: Vec::new(), root: Some(file) });
+        };
+        let workspace = self.workspaces.of(folder)?;
+        if let Some((_, reason)) = workspace.broken.iter().find(|it| it.0 == folder) {
+            bail!("{reason}");
+        }
+        let owner =
+            workspace.package_in(folder).filter(|it| it.targets.iter().any(|it| it.root() == file));
+        Ok(Start { packages: Vec::from_iter(owner.cloned()), workspace, root: Some(file) })
+    }
+
+    fn add_lone(
+        &mut self,
+        selection: &Selection,
+        root: &Path,
+        resolver: &Arc<Resolver>,
+    ) -> Result<()> {
+        let exact = selection.no_default_features && !selection.all_features;
+        self.crates.push(Crate {
+            name: root.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            kind: CrateKind::Lib,
+            root: root.to_owned(),
+            edition: Edition::LATEST,
+            features: Features::literal(selection.listed_features().map(str::to_owned), exact),
+            may_be_test: selection.kinds.builds_tests(),
+            package: None,
+            build: build(root.parent().unwrap_or(root), resolver)?,
+        });
+        Ok(())
+    }
+
+    /// Adds a package's crates, or `only` the one with this root.
+    fn add(
+        &mut self,
+        selection: &Selection,
+        package: &Arc<Package>,
+        only: Option<&Path>,
+        resolver: &Arc<Resolver>,
+    ) -> Result<()> {
+        let (build, given) =
+            (build(package.folder(), resolver)?, Features::selected(package, selection, resolver));
+        let is_chosen = |it: &&CrateTarget| {
+            only.map_or_else(|| selection.kinds.selects(it), |root| it.root() == root)
+        };
+        for target in package.targets.iter().filter(is_chosen) {
+            // A crate is built only with its required features, so in its code they are on.
+            let features = given.with(package, &target.required_features);
+            if only.is_none() && !features.enabled.iter().all(|name| given.may_have(name)) {
+                continue;
+            }
+            let krate = Crate::new(package, target, features, &build);
+            if !krate.root.is_file() {
+                let (manifest, kind, root) =
+                    (package.manifest_path.display(), target.kind.name(), krate.root.display());
+                self.failures.push(format!(
+                    "`{manifest}` names the {kind} `{}`, but there is no `{root}`",
+                    target.name
+                ));
+                continue;
+            }
+            let may_be_test = selection.kinds.builds_tests()
+                && target.kind != CrateKind::BuildScript
+                || matches!(target.kind, CrateKind::Test | CrateKind::Bench);
+            self.crates.push(Crate { may_be_test, ..krate });
+        }
+        Ok(())
+    }
+}
+
+impl Kinds {
+    pub(crate) fn selects_all(self) -> bool {
+        self == Self::default() || self.all
+    }
+
+    fn builds_tests(self) -> bool {
+        self.selects_all() || self.tests || self.benches
+    }
+
+    /// As in cargo, whatever is built brings the library and the build script with it.
+    fn selects(self, target: &CrateTarget) -> bool {
+        let by_kind = match target.kind {
+            CrateKind::Lib | CrateKind::Macro | CrateKind::BuildScript => true,
+            CrateKind::Bin => self.bins || self.benches,
+            CrateKind::Example => self.examples,
+            CrateKind::Test => false,
+            CrateKind::Bench => self.benches,
+        };
+        self.selects_all() || by_kind || self.tests && target.test
+    }
+}
+
+fn build(folder: &Path, resolver: &Arc<Resolver>) -> Result<Build> {
+    Ok(Build {
+        resolver: Arc::clone(resolver),
+        configuration: Arc::new(Configuration::load(folder)?),
+    })
+}
+
+fn starting_points(selection: &Selection) -> Result<Vec<PathBuf>> {
+    if let Some(path) = &selection.manifest_path {
+        ensure!(path.ends_with(MANIFEST), "`{}` is not a `{MANIFEST}`", path.display());
+    }
+    let given = Vec::from_iter(selection.given_paths().cloned());
+    if !given.is_empty() {
+        return Ok(given);
+    }
+    let here = std::env::current_dir().context("could not read the current folder")?;
+    let folder = enclosing_folders(&here).next().with_context(|| {
+        format!("could not find `{MANIFEST}` in `{}` or any folder above", here.display())
+    })?;
+    Ok(vec![folder.to_owned()])
+}
+
+fn check_packages(selection: &Selection, starts: &[Start], paths: &[PathBuf]) -> Result<()> {
+    let is_found = |spec| starts.iter().flat_map(|it| &it.packages).any(|it| is_named(it, spec));
+    let Some(spec) = selection.packages.iter().find(|spec| !is_found(spec)) else { return Ok(()) };
+    bail!("no package `{spec}` in the workspace of {}", listed(paths))
+}
+
+fn check_features(selection: &Selection, starts: &[Start]) -> Result<()> {
+    // A lone file takes any feature, since nothing declares its features.
+    let has_lone_file = starts.iter().any(|it| it.root.is_some() && it.packages.is_empty());
+    let packages = || starts.iter().flat_map(|it| &it.packages);
+    let is_known = |feature| has_lone_file || packages().any(|it| it.request(feature).is_some());
+    let Some(feature) = selection.listed_features().find(|it| !is_known(it)) else { return Ok(()) };
+    bail!("no feature `{feature}` in {}", listed(packages().map(|it| &it.manifest_path)))
+}
+
+fn listed<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> String {
+    Vec::from_iter(paths.into_iter().map(|path| format!("`{}`", path.display()))).join(" or ")
+}
+
+/// Whether a value of `-p` names the package: by a pattern, as `name@version`, or by its id.
+fn is_named(package: &Package, spec: &str) -> bool {
+    let (name, version) = spec.split_once('@').unwrap_or((spec, &package.version));
+    let has_version = format!("{}.", package.version).starts_with(&format!("{version}."));
+    (wildcard::matches(name, &package.name) && has_version) || spec == package.id
+}

@@ -1,0 +1,91 @@
+//! What a run gives back.
+
+mod finding;
+mod human;
+mod run;
+mod summary;
+
+use std::fmt;
+use std::path::MAIN_SEPARATOR;
+
+use intrinsics_core::Level;
+
+pub use self::finding::{Edit, Finding, Fix};
+pub use self::human::Human;
+pub(crate) use self::run::Handling;
+pub use self::run::Run;
+use crate::session::Session;
+
+/// What a [`Check`](crate::Check) found.
+///
+/// It prints as the command does, but without colours and with paths relative to the one that was
+/// checked, so that it suits a snapshot test.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[must_use]
+pub struct Report {
+    findings: Vec<Finding>,
+    failures: Vec<String>,
+    warnings: Vec<String>,
+    summary: String,
+    /// The findings and the notes, in order.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    rendered: Vec<String>,
+}
+
+impl Report {
+    pub(crate) fn new(run: Run, session: &Session) -> Self {
+        let human = Human::for_snapshot(session.folder.clone(), run.several_llvms);
+        // Messages about unread files name them by their whole paths.
+        let prefix = format!("{}{MAIN_SEPARATOR}", session.folder.display());
+        let relative = |text: &String| text.replace(&prefix, "");
+        let (mut findings, mut rendered) = (Vec::new(), Vec::new());
+        for mut diagnostic in run.diagnostics {
+            diagnostic.content.message = relative(&diagnostic.content.message);
+            let text = human.long(&diagnostic);
+            findings.extend(Finding::new(&diagnostic, &text, &human));
+            rendered.push(text);
+        }
+        Self {
+            findings,
+            failures: run.failures.iter().map(relative).collect(),
+            warnings: session.events.warnings().iter().chain(&run.stale).map(relative).collect(),
+            summary: format!("Checked {}", run.summary.as_deref().unwrap_or("nothing")),
+            rendered,
+        }
+    }
+
+    /// By file and position. Those that are allowed or in the baseline are left out.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// Whether the command would fail: a finding is denied, or some source could not be read.
+    pub fn has_errors(&self) -> bool {
+        !self.failures.is_empty() || self.findings.iter().any(|it| it.level() == Level::Deny)
+    }
+
+    /// Why some source could not be read. The rest was still checked.
+    pub fn failures(&self) -> &[String] {
+        &self.failures
+    }
+
+    /// Warnings about the run itself, such as that a baseline entry no longer applies.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// One line that counts what was checked and what was found.
+    pub fn summary(&self) -> &str {
+        &self.summary
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.rendered.iter().try_for_each(|text| write!(f, "{text}\n\n"))?;
+        self.warnings.iter().try_for_each(|text| writeln!(f, "warning: {text}"))?;
+        self.failures.iter().try_for_each(|text| writeln!(f, "error: {text}"))?;
+        f.write_str(&self.summary)
+    }
+}

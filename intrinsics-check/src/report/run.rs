@@ -1,0 +1,92 @@
+//! What a run found, before it is put into any format.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Result;
+use intrinsics_core::Level;
+use intrinsics_core::internal::counted;
+
+use super::summary::totals;
+use crate::baseline::Baseline;
+use crate::diagnostic::{self, Diagnostic};
+use crate::levels::Levels;
+use crate::options::{FixOptions, Options};
+use crate::paths;
+use crate::scan::Scan;
+use crate::session::Session;
+
+/// What becomes of the findings.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Handling {
+    pub(crate) fix: FixOptions,
+    pub(crate) baseline: Option<PathBuf>,
+    pub(crate) write_baseline: Option<PathBuf>,
+}
+
+/// The result of reading and judging.
+pub struct Run {
+    /// By file and position.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Why some source could not be read.
+    pub failures: Vec<String>,
+    /// A warning for each baseline entry that no longer applies.
+    pub stale: Vec<String>,
+    /// What follows the word `Checked`, unless nothing could be read.
+    pub summary: Option<String>,
+    /// Whether it was against more than one LLVM.
+    pub several_llvms: bool,
+}
+
+impl Run {
+    pub(crate) fn check(
+        options: &Options,
+        levels: &Levels,
+        handling: &Handling,
+        session: &Arc<Session>,
+    ) -> Result<Self> {
+        let given = handling.baseline.as_deref().filter(|_| handling.write_baseline.is_none());
+        let mut baseline = given.map(Baseline::read).transpose()?;
+        let mut scan = Scan::run(options, session)?;
+        let mut diagnostics = diagnostic::all(&scan, levels);
+        if handling.fix.is_asked {
+            let edits: Vec<_> =
+                diagnostics.iter().flat_map(|it| &it.fix).flat_map(|it| &it.edits).collect();
+            handling.fix.apply(&edits, &session.events)?;
+            if !edits.is_empty() {
+                scan = Scan::run(options, session)?;
+                diagnostics = diagnostic::all(&scan, levels);
+            }
+        }
+        if let Some(path) = &handling.write_baseline {
+            baseline = Some(Baseline::write(path, &diagnostics, &scan)?);
+            session.events.status("Wrote", &paths::shown(path));
+        }
+        let applied = baseline.map(|it| it.apply(&mut diagnostics, &scan));
+        let count =
+            |level| diagnostics.iter().filter(|it| it.content.level() == Some(level)).count();
+        let mut counts =
+            vec![counted(count(Level::Deny), "error"), counted(count(Level::Warn), "warning")];
+        counts.extend(applied.as_ref().map(|it| format!("{} in the baseline", it.accepted)));
+        let stale = applied.unwrap_or_default().stale;
+        Ok(Self { stale, ..Self::new(scan, diagnostics, &counts) })
+    }
+
+    /// For a command that lists something else: its diagnostics are only about unread source.
+    pub(crate) fn of_listing(scan: Scan, counts: &[String]) -> Self {
+        let notices = diagnostic::notices(&scan);
+        Self::new(scan, notices, counts)
+    }
+
+    fn new(mut scan: Scan, diagnostics: Vec<Diagnostic>, counts: &[String]) -> Self {
+        let (summary, several_llvms) = (totals(&scan, counts), scan.checkers.len() > 1);
+        let failures = std::mem::take(&mut scan.failures);
+        scan.finish();
+        Self { diagnostics, failures, stale: Vec::new(), summary, several_llvms }
+    }
+
+    /// Whether a finding is at the level `deny`.
+    pub fn is_denied(&self) -> bool {
+        self.diagnostics.iter().any(|it| it.content.level() == Some(Level::Deny))
+    }
+}

@@ -1,0 +1,63 @@
+//! Reading a crate's source, with its project answering for variables and dependencies.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use intrinsics_core::internal::LINK_PREFIX;
+use intrinsics_source::{self as source, Dependency, Environment};
+
+use crate::project::{Crate, Project};
+
+struct CargoEnvironment {
+    project: Arc<Project>,
+    krate: Crate,
+    /// The same crate as it is built if this feature of the checked crate is on too.
+    alternatives: Vec<(String, Crate)>,
+    type_mappings: Option<String>,
+}
+
+pub(super) fn read(
+    project: &Arc<Project>,
+    krate: &Crate,
+    type_mappings: Option<String>,
+) -> Result<source::Crate> {
+    let (project, alternatives) = (Arc::clone(project), krate.with_each_open_feature());
+    let environment =
+        CargoEnvironment { project, krate: krate.clone(), alternatives, type_mappings };
+    Ok(source::Crate::read(&krate.root, krate.edition, LINK_PREFIX, Arc::new(environment))?)
+}
+
+impl Environment for CargoEnvironment {
+    fn variable(&self, name: &str) -> Option<String> {
+        self.project.env(&self.krate, name)
+    }
+
+    fn type_mappings(&self) -> Option<String> {
+        self.type_mappings.clone()
+    }
+
+    fn dependency(&self, name: &str) -> Result<Dependency, String> {
+        let krate = self.project.dependency(&self.krate, name).map_err(|it| format!("{it:#}"))?;
+        let follow = |(cause, from): &(String, Crate)| {
+            let found = self.project.dependency(from, name).ok();
+            Some((cause.clone(), found.filter(|it| it.features != krate.features)?))
+        };
+        let alternatives = self.alternatives.iter().filter_map(follow).collect();
+        let found = Arc::new(Self {
+            project: Arc::clone(&self.project),
+            krate,
+            alternatives,
+            type_mappings: None,
+        });
+        let (krate, certain) = (&found.krate, &found.krate.features.enabled);
+        let features = certain.iter().cloned().collect();
+        let mut dependency =
+            Dependency::new(krate.root.clone(), krate.edition, features, found.clone());
+        for (cause, alternative) in &found.alternatives {
+            for feature in alternative.features.enabled.difference(certain) {
+                dependency.forward(cause, feature.clone());
+            }
+        }
+        Ok(dependency)
+    }
+}

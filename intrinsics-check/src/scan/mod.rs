@@ -1,0 +1,148 @@
+//! From a run's options to a verdict for every declaration.
+
+mod abi;
+mod calls;
+mod environment;
+mod kernels;
+mod outcome;
+mod platforms;
+mod scanned;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use anyhow::Result;
+use intrinsics_core::{Checker, Level, Lint, Target};
+use intrinsics_source::Declaration;
+use rayon::prelude::*;
+
+pub(crate) use self::abi::AbiFinding;
+pub(crate) use self::calls::CallFinding;
+pub(crate) use self::outcome::Outcome;
+pub(crate) use self::scanned::Scanned;
+use crate::events::Event;
+use crate::options::Options;
+use crate::project::{Crate, Project};
+use crate::session::Session;
+use crate::settings::Settings;
+use crate::{ir, oracles, paths};
+
+/// Everything that was read and judged in one run.
+pub(crate) struct Scan {
+    pub(crate) checkers: Vec<Checker>,
+    pub(crate) crates: Vec<Scanned>,
+    pub(crate) modules: Vec<ir::Checked>,
+    /// Why some source could not be read. The rest is still checked.
+    pub(crate) failures: Vec<String>,
+}
+
+impl Scan {
+    pub(crate) fn run(options: &Options, session: &Arc<Session>) -> Result<Self> {
+        let (targets, flags) = (session.targets(&options.build.targets)?, options.build.flags()?);
+        let mut selection = options.selection.clone();
+        let ir_files: Vec<_> = selection.paths.extract_if(.., |path| ir::is_ir(path)).collect();
+        let is_all_ir = !ir_files.is_empty() && !selection.names_something();
+        let asks_rustc = options.oracle.rustc_version.is_none() || options.oracle.llvm.is_empty();
+        // Cargo and rustc each take longer to start than a small crate takes to check.
+        let (project, _) = rayon::join(
+            || {
+                if is_all_ir {
+                    Ok(Project::empty(session))
+                } else {
+                    Project::load(&selection, session)
+                }
+            },
+            || asks_rustc.then(|| session.rustc()),
+        );
+        let project = Arc::new(project?);
+        let mut settings = project
+            .crates
+            .iter()
+            .map(|it| Settings::of(it, session))
+            .collect::<Result<Vec<_>>>()?;
+        if !targets.is_empty() {
+            settings.iter_mut().for_each(|settings| settings.targets.clone_from(&targets));
+        }
+        let checkers = oracles::for_crates(&options.oracle, &mut settings, session)?;
+        let scan = |(krate, settings): (&Crate, Settings)| {
+            session.events.send(Event::Progress(&krate.name, project.crates.len()));
+            session.events.detail("Reading", &paths::shown(&krate.root));
+            let source = environment::read(&project, krate, settings.type_mappings())?;
+            anyhow::Ok(Scanned::new(krate, source, settings, &flags, &checkers, session))
+        };
+        let (mut crates, mut failures) = (Vec::new(), project.failures.clone());
+        for result in project.crates.par_iter().zip(settings).map(scan).collect::<Vec<_>>() {
+            match result {
+                Ok(mut scanned) => {
+                    failures.append(&mut scanned.faults);
+                    crates.push(scanned);
+                }
+                Err(error) => failures.push(format!("{error:#}")),
+            }
+        }
+        let check = |path: &std::path::PathBuf| {
+            let checked = ir::check(path, options, &targets, &checkers, session);
+            checked.map_err(|error| failures.push(format!("{error:#}"))).ok()
+        };
+        let modules = ir_files.iter().filter_map(check).collect();
+        failures.dedup();
+        // A file that no module reaches may belong to a crate that was not read.
+        if failures.is_empty() && selection.kinds.selects_all() {
+            mention_unreached_files(&mut crates);
+        }
+        Ok(Self { checkers, crates, modules, failures })
+    }
+
+    /// Stops the workers. The source is freed by another thread, which nothing waits for.
+    pub(crate) fn finish(self) {
+        let crates = self.crates;
+        rayon::spawn(move || drop(crates));
+    }
+
+    pub(crate) fn default_level(&self, lint: Lint, major: u32) -> Level {
+        self.checker(major).map_or(lint.level(), |it| it.level(lint))
+    }
+
+    /// For the commands that have nothing to say of IR.
+    pub(crate) fn of_rust(options: &Options, session: &Arc<Session>) -> Result<Self> {
+        let is_source = options.selection.paths.iter().all(|path| !ir::is_ir(path));
+        anyhow::ensure!(is_source, "this command reads Rust; use `check` for a file of IR");
+        Self::run(options, session)
+    }
+
+    /// Each outcome of each declaration.
+    pub(crate) fn outcomes(&self) -> impl Iterator<Item = (&Crate, &Declaration, &Outcome)> {
+        self.crates.iter().flat_map(|scanned| {
+            scanned.outcomes().map(|(declaration, outcome)| (&scanned.krate, declaration, outcome))
+        })
+    }
+
+    pub(crate) fn checker(&self, major: u32) -> Option<&Checker> {
+        self.checkers.iter().find(|it| it.llvm() == major)
+    }
+
+    /// The targets that something was checked for.
+    pub(crate) fn targets(&self) -> BTreeSet<&str> {
+        let of_ir = self.modules.iter().flat_map(|module| &module.targets);
+        self.outcomes()
+            .flat_map(|(.., outcome)| &outcome.targets)
+            .chain(of_ir)
+            .map(Target::triple)
+            .collect()
+    }
+}
+
+/// Notes the files beside a crate's root that have declarations, and that no crate has as a module.
+fn mention_unreached_files(crates: &mut [Scanned]) {
+    let mut searched = BTreeSet::new();
+    for index in 0..crates.len() {
+        let Scanned { krate, source, .. } = &crates[index];
+        if !krate.owns_its_folder() || !searched.insert(krate.root.parent().map(ToOwned::to_owned))
+        {
+            continue;
+        }
+        let mut strays = source.unreached_files();
+        strays.retain(|it| !crates.iter().any(|other| other.source.reaches(it.span.file().path())));
+        crates[index].notices.extend(strays);
+    }
+}

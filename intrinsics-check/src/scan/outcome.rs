@@ -1,0 +1,202 @@
+//! The distinct verdicts that one declaration gets over targets and LLVM majors.
+
+use intrinsics_core::internal::{
+    Declared, are_judged_alike, shim_route, unknown_link_name, with_constants,
+};
+use intrinsics_core::{Checker, Finding, Lint, Report, RustSignature, Target};
+use intrinsics_source::{
+    Declaration, Form, LinkName, Parameter, Signature, Span, Unresolved, UnresolvedKind, Variant,
+};
+
+use super::platforms::Platforms;
+
+/// What one LLVM major makes of a declaration on some targets.
+pub(crate) struct Outcome {
+    pub(crate) variant: Variant,
+    pub(crate) targets: Vec<Target>,
+    pub(crate) llvm: u32,
+    /// The report for the first target, unless the link name is unknown.
+    pub(crate) report: Result<Report, Unresolved>,
+    /// The type that couldn't be worked out.
+    pub(crate) obstacle: Option<Span>,
+}
+
+impl Outcome {
+    pub(crate) fn verdict(&self) -> &'static str {
+        let unresolved = Lint::UnresolvedDeclaration.name();
+        self.report.as_ref().map_or(unresolved, |report| report.verdict.name())
+    }
+
+    /// Whether `#[llvm_intrinsic]` replaces it. On a target that has no shims, the attribute itself
+    /// stops the build.
+    pub(crate) fn has_shim(&self, declaration: &Declaration) -> bool {
+        let declared = match (declaration.form(), declaration.attribute()) {
+            (Form::Bodiless, _) => Declared::Bodiless,
+            (_, Some(_)) => Declared::InCheckedBlock,
+            (_, None) => Declared::InBlock,
+        };
+        let has_route =
+            |report| self.targets.iter().any(|it| shim_route(report, declared, it).is_some());
+        self.report.as_ref().is_ok_and(has_route)
+    }
+
+    /// The parameters as the report counts them, if they are known.
+    pub(crate) fn parameters(&self) -> Option<Vec<&Parameter>> {
+        let Signature { parameters, const_parameters, .. } =
+            self.variant.signature.as_ref().ok()?;
+        Some(with_constants(self.report.as_ref().ok()?, parameters, const_parameters))
+    }
+
+    /// What the same targets and LLVM would make of the declaration under another link name.
+    pub(crate) fn renamed(
+        &self,
+        declaration: &Declaration,
+        link_name: &str,
+        checker: &Checker,
+    ) -> Vec<Self> {
+        let mut variant = self.variant.clone();
+        variant.link_name.value = Ok(link_name.into());
+        judge(declaration.form(), &variant, self.targets.clone(), &[checker])
+    }
+
+    /// What there is to say of it.
+    pub(crate) fn findings(&self, declaration: &Declaration) -> Vec<Finding> {
+        let unknown = |reason: &Unresolved| vec![unknown_link_name(&reason.to_string())];
+        let mut findings = self.report.as_ref().map_or_else(unknown, Report::findings);
+        findings.retain(|it| it.lint != Lint::UnsupportedBypass || !self.has_shim(declaration));
+        findings
+    }
+
+    fn absorb(&mut self, other: &mut Self) -> bool {
+        let same_report = match (&self.report, &other.report) {
+            (Ok(a), Ok(b)) => {
+                (&a.verdict, &a.declared, &a.expected) == (&b.verdict, &b.declared, &b.expected)
+            }
+            (a, b) => a == b,
+        };
+        let same = same_report
+            && (self.llvm, &self.variant.link_name) == (other.llvm, &other.variant.link_name);
+        if same {
+            other.targets.retain(|target| !self.targets.contains(target));
+            self.targets.append(&mut other.targets);
+        }
+        same
+    }
+}
+
+pub(super) fn all(
+    declaration: &Declaration,
+    platforms: &Platforms<'_>,
+    checkers: &[&Checker],
+) -> Vec<Outcome> {
+    let mut outcomes: Vec<Outcome> = Vec::new();
+    for (variant, targets) in variants(declaration, platforms) {
+        for mut outcome in judge(declaration.form(), &variant, targets, checkers) {
+            if !outcomes.iter_mut().any(|known| known.absorb(&mut outcome)) {
+                outcomes.push(outcome);
+            }
+        }
+    }
+    for outcome in &mut outcomes {
+        outcome.targets.sort_by(|a, b| a.triple().cmp(b.triple()));
+    }
+    outcomes
+}
+
+/// What the declaration resolves to, each with the targets where it does.
+fn variants(declaration: &Declaration, platforms: &Platforms<'_>) -> Vec<(Variant, Vec<Target>)> {
+    let names = declaration.link_names();
+    let mut found: Vec<(Variant, Vec<Target>)> = Vec::new();
+    for (index, (_, name)) in names.iter().enumerate() {
+        let is_same = |other: &LinkName| other == name;
+        if names[..index].iter().any(|(_, earlier)| is_same(earlier)) {
+            continue;
+        }
+        let conditions: Vec<_> = names.iter().filter(|it| is_same(&it.1)).map(|it| &it.0).collect();
+        for platform in platforms.of(name.value.as_deref().unwrap_or_default(), &conditions) {
+            let resolved = declaration.resolve(platform.cfg).into_iter();
+            for variant in resolved.filter(|variant| is_same(&variant.link_name)) {
+                match found.iter_mut().find(|(known, _)| *known == variant) {
+                    Some((_, targets)) if targets.contains(platform.target) => {}
+                    Some((_, targets)) => targets.push(platform.target.clone()),
+                    None => found.push((variant, vec![platform.target.clone()])),
+                }
+            }
+        }
+    }
+    // A configuration in which one of its types does not exist can't compile, so nobody uses it.
+    let compiling: Vec<_> = found.iter().filter(|it| !is_configured_out(&it.0)).cloned().collect();
+    found.retain_mut(|(variant, targets)| {
+        let mut siblings = compiling.iter().filter(|it| it.0.link_name == variant.link_name);
+        if is_configured_out(variant) && platforms.are_explicit() {
+            targets.retain(|target| !siblings.clone().any(|it| it.1.contains(target)));
+            return !targets.is_empty();
+        }
+        !is_configured_out(variant) || siblings.next().is_none()
+    });
+    found
+}
+
+fn is_configured_out(variant: &Variant) -> bool {
+    let signature = variant.signature.iter();
+    let mut parts = signature.flat_map(|it| it.parameters.iter().chain([&it.output]));
+    parts.any(|part| part.ty.as_ref().is_err_and(|it| it.kind == UnresolvedKind::ConfiguredOut))
+}
+
+fn judge(
+    form: Form,
+    variant: &Variant,
+    targets: Vec<Target>,
+    checkers: &[&Checker],
+) -> Vec<Outcome> {
+    let signature = variant.rust_signature();
+    let link_name = variant.link_name.value.as_deref();
+    let mut outcomes = Vec::new();
+    for targets in alike(link_name.unwrap_or_default(), signature.as_ref().ok(), targets) {
+        outcomes.extend(checkers.iter().map(|checker| Outcome {
+            variant: variant.clone(),
+            llvm: checker.llvm(),
+            report: link_name.map_err(Clone::clone).map(|name| {
+                match (&signature, &variant.signature) {
+                    (Ok(signature), Ok(written)) if form == Form::Bodiless => {
+                        let constants = written.const_parameters.iter().map(|it| it.ty.clone());
+                        match constants.collect::<Result<Vec<_>, _>>() {
+                            Ok(constants) => {
+                                checker.check_bodiless(name, signature, &constants, &targets[0])
+                            }
+                            Err(reason) => {
+                                checker.check_name(name, &reason.to_string(), &targets[0])
+                            }
+                        }
+                    }
+                    (Ok(signature), _) => checker.check(name, signature, &targets[0]),
+                    (Err(obstacle), _) => {
+                        checker.check_name(name, &obstacle.reason.to_string(), &targets[0])
+                    }
+                }
+            }),
+            obstacle: signature.as_ref().err().and_then(|obstacle| obstacle.span.clone()),
+            targets: targets.clone(),
+        }));
+    }
+    outcomes
+}
+
+/// Groups the targets that are sure to share a verdict, so that it is worked out once.
+fn alike(name: &str, signature: Option<&RustSignature>, targets: Vec<Target>) -> Vec<Vec<Target>> {
+    if targets.len() == 1 {
+        return vec![targets];
+    }
+    let mut groups: Vec<(_, Vec<Target>)> = Vec::new();
+    for target in targets {
+        let lowered = signature.map(|signature| signature.lower(&target));
+        let shares = |(known, members): &&mut (_, Vec<Target>)| {
+            *known == lowered && are_judged_alike(name, members[0].arch(), target.arch())
+        };
+        match groups.iter_mut().find(shares) {
+            Some((_, members)) => members.push(target),
+            None => groups.push((lowered, vec![target])),
+        }
+    }
+    groups.into_iter().map(|(_, members)| members).collect()
+}

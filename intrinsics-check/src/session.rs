@@ -1,0 +1,172 @@
+//! What the stages of one run share: its rustc, the targets that rustc knows, and its events.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use anyhow::{Context, Result, bail};
+use cargo_config2::Config;
+use intrinsics_core::Target;
+use intrinsics_core::internal::{Feature, ToolError, Toolchain, output};
+use serde_json::Value;
+
+use crate::events::{Events, Listener};
+
+pub(crate) struct Session {
+    pub(crate) events: Events,
+    /// The folder that is checked.
+    pub(crate) folder: PathBuf,
+    rustc: OnceLock<Result<Toolchain, ToolError>>,
+    host: OnceLock<Option<Target>>,
+}
+
+impl Session {
+    pub(crate) fn new(folder: PathBuf, listener: Option<Listener>) -> Self {
+        Self {
+            events: Events::new(listener),
+            folder,
+            rustc: OnceLock::new(),
+            host: OnceLock::new(),
+        }
+    }
+
+    /// The rustc that cargo would use. It is run only when something must be asked of it.
+    pub(crate) fn rustc(&self) -> Result<&Toolchain, ToolError> {
+        // A configuration that can't be read is reported with the crate that it is for.
+        let configured = || Config::load_with_cwd(&self.folder).ok()?.build.rustc.take();
+        let start = || {
+            configured()
+                .filter(|it| !it.as_os_str().is_empty())
+                .map_or_else(Toolchain::from_environment, Toolchain::of)
+        };
+        self.rustc.get_or_init(start).as_ref().map_err(Clone::clone)
+    }
+
+    /// The major of rustc's LLVM.
+    pub(crate) fn llvm(&self) -> Result<u32> {
+        self.rustc()?.llvm.context("the active rustc has no LLVM; choose one with `--llvm`")
+    }
+
+    /// The target that rustc runs on.
+    pub(crate) fn host(&self) -> Option<&Target> {
+        self.host.get_or_init(|| self.target("host-tuple").ok()).as_ref()
+    }
+
+    /// Has the active rustc explain the features that the tables lack for a target.
+    pub(crate) fn learn_features<'a>(
+        &self,
+        target: &Target,
+        names: impl IntoIterator<Item = &'a str>,
+    ) {
+        let mut names = names
+            .into_iter()
+            .filter(|name| Feature::named(target.arch(), name).is_none())
+            .peekable();
+        if let Some(Ok(toolchain)) = names.peek().map(|_| self.rustc()) {
+            toolchain.learn_features(target, names);
+        }
+    }
+
+    /// The target for a value of `--target`: a triple, `host-tuple`, or a JSON specification.
+    ///
+    /// rustc is asked only about what is not built in.
+    pub(crate) fn target(&self, value: &str) -> Result<Target> {
+        let value = if value == "host-tuple" { &self.rustc()?.host } else { value };
+        if let Some(target) = Target::builtin(value) {
+            return Ok(target);
+        }
+        let path = Path::new(value);
+        if let Some(stem) = path.file_stem().filter(|_| value.ends_with(".json")) {
+            return self
+                .describe(&stem.to_string_lossy(), value)
+                .with_context(|| format!("could not read the target specification `{value}`"));
+        }
+        self.describe(value, value).or_else(|_| {
+            if let Some(usual) = Target::of_arch(value).next() {
+                bail!("`{value}` is an architecture, not a target; did you mean `{usual}`?");
+            }
+            let listed = output(self.rustc()?.command().arg("--print=target-list"))
+                .with_context(|| format!("could not look up the target `{value}`"))?;
+            match near_names(value, listed.lines()).as_slice() {
+                [] => bail!("unknown target `{value}`; `rustc --print target-list` shows them all"),
+                near => bail!("unknown target `{value}`; did you mean `{}`?", near.join("` or `")),
+            }
+        })
+    }
+
+    pub(crate) fn targets(&self, values: &[String]) -> Result<Vec<Target>> {
+        values.iter().map(|value| self.target(value)).collect()
+    }
+
+    /// The target of a command that takes only one: the host, unless the flags name another.
+    pub(crate) fn sole_target(&self, values: &[String]) -> Result<Target> {
+        match values {
+            [] => self.target("host-tuple"),
+            [only] => self.target(only),
+            _ => bail!("this command takes only one `--target`"),
+        }
+    }
+
+    fn describe(&self, triple: &str, value: &str) -> Result<Target> {
+        // Specifications are unstable, and so are options that a crate with intrinsics may test.
+        let print = |what| anyhow::Ok(self.rustc()?.print(what, value)?);
+        let spec: Value = serde_json::from_str(&print("target-spec-json")?)?;
+        let fact = |key: &str| {
+            spec.get(key).map(|fact| fact.as_str().map_or_else(|| fact.to_string(), str::to_owned))
+        };
+        Ok(Target::from_spec(triple, fact, &print("cfg")?)?)
+    }
+}
+
+/// The names that are a few slips away, or else those that have all of `wanted`'s parts.
+fn near_names<'a>(wanted: &str, known: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let mut near: Vec<_> = known.map(|name| (strsim::osa_distance(wanted, name), name)).collect();
+    near.retain(|&(slips, name)| slips <= 2 || wanted.split('-').all(|part| name.contains(part)));
+    near.sort_unstable();
+    near.into_iter().take(3).map(|(_, name)| name).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn session() -> Session {
+        Session::new(".".into(), None)
+    }
+
+    #[test]
+    fn asks_the_active_rustc() {
+        assert_eq!(
+            session().target("host-tuple").unwrap().triple(),
+            session().rustc().unwrap().host
+        );
+    }
+
+    #[test]
+    fn reads_a_specification_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("board.json");
+        let spec =
+            session().rustc().unwrap().print("target-spec-json", "thumbv7m-none-eabi").unwrap();
+        std::fs::write(&file, spec).unwrap();
+        let board = session().target(file.to_str().unwrap()).unwrap();
+        assert_eq!((board.triple(), board.arch(), board.c_enum_min_bits()), ("board", "arm", 8));
+        assert!(board.cfg().any(|option| option == ("target_os", Some("none"))));
+
+        std::fs::write(&file, "{}").unwrap();
+        assert!(
+            session()
+                .target(file.to_str().unwrap())
+                .unwrap_err()
+                .to_string()
+                .contains("board.json")
+        );
+    }
+
+    #[test]
+    fn suggests_near_triples() {
+        for wrong in ["x86_64-unknwon-linux-gnu", "x86_64-linux-gnu", "x86_64"] {
+            let message = session().target(wrong).unwrap_err().to_string();
+            assert!(message.contains("did you mean `x86_64-unknown-linux-gnu`"), "{message}");
+        }
+    }
+}

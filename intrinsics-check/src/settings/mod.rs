@@ -1,0 +1,105 @@
+//! `[package.metadata.intrinsics]` and its twin in the workspace.
+
+mod types;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use intrinsics_core::{Level, Target};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::levels::{Levels, Subject};
+use crate::project::Crate;
+use crate::session::Session;
+
+/// What one crate's manifests say. Where both have a key, the package's wins.
+#[derive(Clone, Default)]
+pub(crate) struct Settings {
+    pub(crate) targets: Vec<Target>,
+    pub(crate) llvms: Vec<u32>,
+    /// The manifest that `llvms` is from.
+    pub(crate) llvms_source: Option<PathBuf>,
+    pub(crate) levels: Levels,
+    /// For each mapped name, the Rust items that define it.
+    types: BTreeMap<String, String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+struct Table {
+    targets: Option<Vec<String>>,
+    llvm: Option<Majors>,
+    lints: BTreeMap<String, LevelName>,
+    types: BTreeMap<String, String>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "`llvm` is a major such as 22, or a list of them")]
+enum Majors {
+    One(u32),
+    Several(Vec<u32>),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum LevelName {
+    Allow,
+    Warn,
+    #[serde(alias = "forbid")]
+    Deny,
+}
+
+impl Settings {
+    pub(crate) fn of(krate: &Crate, session: &Session) -> Result<Self> {
+        let mut settings = Self::default();
+        for (manifest, table) in
+            krate.package.iter().flat_map(|package| krate.workspace().settings(package))
+        {
+            settings.add(table, &manifest, session).with_context(|| {
+                format!("could not use `metadata.intrinsics` in `{}`", manifest.display())
+            })?;
+        }
+        Ok(settings)
+    }
+
+    /// The type mappings as Rust items.
+    pub(crate) fn type_mappings(&self) -> Option<String> {
+        (!self.types.is_empty()).then(|| self.types.values().map(String::as_str).collect())
+    }
+
+    fn add(&mut self, table: &Value, manifest: &Path, session: &Session) -> Result<()> {
+        let Table { targets, llvm, lints, types } = Table::deserialize(table)?;
+        if let Some(targets) = targets {
+            let target = |name: &String| match name.ends_with(".json") {
+                true => session.target(&manifest.with_file_name(name).to_string_lossy()),
+                false => session.target(name),
+            };
+            self.targets = targets.iter().map(target).collect::<Result<_>>()?;
+        }
+        if llvm.is_some() {
+            self.llvms_source = Some(manifest.to_owned());
+        }
+        match llvm {
+            Some(Majors::One(major)) => self.llvms = vec![major],
+            Some(Majors::Several(majors)) => self.llvms = majors,
+            None => {}
+        }
+        for (name, level) in lints {
+            let subject = Subject::named(&name).map_err(|why| anyhow!("`{name}`: {why}"))?;
+            let level = match level {
+                LevelName::Allow => Level::Allow,
+                LevelName::Warn => Level::Warn,
+                LevelName::Deny => Level::Deny,
+            };
+            self.levels.set(subject, level);
+        }
+        for (name, meaning) in types {
+            let items =
+                types::items(&name, &meaning).with_context(|| format!("the type `{name}`"))?;
+            self.types.insert(name, items);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,72 @@
+//! `cargo intrinsics diff`
+
+use anyhow::Result;
+use intrinsics_check::Check;
+use intrinsics_check::internal::{Change, Difference, Effect, OnTargets, diff};
+
+use crate::args::ScanArgs;
+use crate::report::{Listing, shell, with_progress};
+use crate::status::Status;
+
+/// Print what changes between two LLVM majors, or what that does to a crate
+#[derive(clap::Args)]
+#[command(mut_arg("llvm", |flag| flag.hide(true)))]
+#[command(mut_arg("paths", |paths| paths.help("A package or workspace folder, a Cargo.toml or a crate root [default: compare all of LLVM]")))]
+#[command(after_help = "\
+Examples:
+  cargo intrinsics diff 22 23 --target x86_64-unknown-linux-gnu
+  cargo intrinsics diff 22 23 .
+  cargo intrinsics diff 21 23 --workspace --message-format json")]
+pub(crate) struct Diff {
+    /// The major to start from
+    from: u32,
+    /// The major to move to
+    to: u32,
+    #[command(flatten)]
+    scan: ScanArgs,
+    #[command(flatten)]
+    listing: Listing,
+}
+
+impl Diff {
+    pub(super) fn run(&self, check: Check) -> Result<Status> {
+        let Self { from, to, scan, listing } = self;
+        match with_progress(|| diff(&scan.add_to(check), *from, *to))? {
+            Difference::OnCrate(effects, run) => {
+                listing.print(effects, effect_text)?;
+                Status::after_listing(&run)
+            }
+            Difference::OfLlvm(changes) => {
+                listing.print(&changes, |change, is_short| change_text(change, is_short))?;
+                let count = |kind| {
+                    format!("{} {kind}", changes.iter().filter(|it| it.change == kind).count())
+                };
+                let counts = ["added", "removed", "retyped"].map(count).join(", ");
+                shell::status("Compared", &format!("LLVM {from} with {to}: {counts}"));
+                Ok(Status::Passed)
+            }
+        }
+    }
+}
+
+fn change_text(change: &Change, is_short: bool) -> String {
+    let mut text = format!("{:7} {}", change.change, change.name);
+    if !is_short {
+        let signatures = Vec::from_iter(change.from.iter().chain(&change.to).map(String::as_str));
+        text += &format!(": {}", signatures.join(" -> "));
+        text.extend(change.upgrade.iter().map(|upgrade| match change.to {
+            Some(_) => "; LLVM rewrites calls of the old signature".to_owned(),
+            None => format!("; LLVM rewrites calls: {upgrade}"),
+        }));
+    }
+    text
+}
+
+fn effect_text(effect: &OnTargets<Effect>, is_short: bool) -> String {
+    let Effect { file, line, link_name, from, to, messages } = &effect.row;
+    let mut text =
+        format!("{file}:{line}: {}: {} -> {}", link_name.escape_debug(), from.verdict, to.verdict);
+    let details = messages.iter().filter(|_| !is_short).flat_map(|message| message.lines());
+    text.extend(details.map(|detail| format!("\n    {detail}")));
+    text
+}

@@ -1,0 +1,29 @@
+//! How a command ends.
+
+use anyhow::Result;
+use intrinsics_check::internal::Run;
+
+use crate::report::{self, Format, shell};
+
+/// The exit status.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Status {
+    Passed = 0,
+    Denied = 1,
+    CouldNotRun = 2,
+}
+
+impl Status {
+    /// Prints what could not be read, and how much was checked.
+    pub(crate) fn after(run: &Run) -> Self {
+        run.failures.iter().for_each(|failure| shell::error(failure));
+        run.summary.iter().for_each(|summary| shell::status("Checked", summary));
+        if run.failures.is_empty() { Self::Passed } else { Self::CouldNotRun }
+    }
+
+    /// The same for a command that has printed no diagnostics, not even those on unread source.
+    pub(crate) fn after_listing(run: &Run) -> Result<Self> {
+        report::print(run, Format::Short)?;
+        Ok(Self::after(run))
+    }
+}

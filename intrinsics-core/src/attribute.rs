@@ -1,0 +1,84 @@
+//! What the arguments of `#[llvm_intrinsic]` and `#[link_name]` mean.
+//!
+//! The macro and the source reader each take their own tokens apart, and both ask here.
+
+use crate::lints::no_such_lint;
+use crate::{Lint, Values};
+
+/// What the link name of every intrinsic starts with.
+pub const LINK_PREFIX: &str = "llvm.";
+
+/// Whether a string may have a prefix, given its known `start`, which may be the whole.
+pub fn may_start_with(start: &str, is_whole: bool, prefix: &str) -> bool {
+    start.starts_with(prefix) || !is_whole && prefix.starts_with(start)
+}
+
+/// The macros of rustc that a link name may be written with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StringMacro {
+    /// `concat!`
+    Concat,
+    /// `stringify!`
+    Stringify,
+    /// `env!`
+    Env,
+}
+
+impl StringMacro {
+    /// The one whose path ends in `name`.
+    pub fn named(name: &str) -> Option<Self> {
+        match name {
+            "concat" => Some(Self::Concat),
+            "stringify" => Some(Self::Stringify),
+            "env" => Some(Self::Env),
+            _ => None,
+        }
+    }
+}
+
+/// The options of one `#[llvm_intrinsic]`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct AttributeOptions {
+    /// From `allow(..)`.
+    pub allow: Vec<Lint>,
+    /// From `features = "a,b"`.
+    pub features: Vec<String>,
+    /// From `range(NAME = values)`.
+    pub ranges: Vec<(String, Values)>,
+}
+
+impl AttributeOptions {
+    /// Takes in an entry of `allow(..)`.
+    pub fn add_allowed(&mut self, path: &str) -> Result<(), String> {
+        self.allow.push(Lint::named(path).ok_or_else(no_such_lint)?);
+        Ok(())
+    }
+
+    /// Takes in the string of `features = ".."`.
+    pub fn add_features(&mut self, list: &str) -> Result<(), String> {
+        self.features.extend(feature_list(list)?);
+        Ok(())
+    }
+
+    /// Takes in an entry of `range(..)`.
+    pub fn add_range(&mut self, name: &str, values: &str) -> Result<(), String> {
+        self.ranges.push((name.to_owned(), values.parse().map_err(|error| format!("{error}"))?));
+        Ok(())
+    }
+
+    /// The values of a const parameter. Of several entries, the last counts.
+    pub fn values_of(&self, constant: &str) -> Option<&Values> {
+        self.ranges.iter().rfind(|(name, _)| name == constant).map(|(_, values)| values)
+    }
+}
+
+/// The names in a list of target features, such as `avx2,fma`.
+pub fn feature_list(list: &str) -> Result<Vec<String>, String> {
+    let name = |name: &str| {
+        let is_name = name.starts_with(char::is_alphanumeric)
+            && name.chars().all(|it| it.is_ascii_alphanumeric() || "._-".contains(it));
+        is_name.then(|| name.to_owned())
+    };
+    let names = list.split_terminator(',').map(|it| name(it.trim())).collect::<Option<_>>();
+    names.ok_or_else(|| "expected names between commas, such as \"avx2,fma\"".to_owned())
+}

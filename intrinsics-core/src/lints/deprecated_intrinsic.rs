@@ -1,0 +1,39 @@
+//! `intrinsics::deprecated_intrinsic`
+
+use super::{Definition, Finding, Level, Lint};
+use crate::prose::replacement;
+use crate::{Place, Report, Verdict};
+
+pub(super) const DEFINITION: Definition = Definition::new(
+    Level::Warn,
+    "The name or the signature is an old one, which LLVM's AutoUpgrade rewrites.",
+    "It works for as long as LLVM keeps the rewrite. rustc 1.97 and later refuse the old \
+     signature of a name that is still in use. Move to the replacement in the finding.",
+)
+.on_declaration(check);
+
+fn check(report: &Report) -> Option<Finding> {
+    let (Verdict::Deprecated(deprecation)
+    | Verdict::Unresolved { deprecation: Some(deprecation), .. }) = &report.verdict
+    else {
+        return None;
+    };
+    let (name, llvm) = (report.shown_name(), report.llvm);
+    let finding = if deprecation.name_is_current {
+        let message = format!("`{name}` is declared with a signature older than LLVM {llvm}");
+        Finding::new(Lint::DeprecatedIntrinsic, message, Place::Name, "LLVM rewrites each call")
+            .note(report.signatures(report.expected.as_ref()))
+    } else {
+        let message = format!("`{name}` is retired in LLVM {llvm}");
+        Finding::new(Lint::DeprecatedIntrinsic, message, Place::Name, "LLVM rewrites each call")
+            .help([replacement(&deprecation.rewrite)])
+    };
+    let unchecked = report.declared.is_some() && !deprecation.signature_is_known;
+    let refusal = || format!("rustc {} refuses the old signature once it is called", report.rustc);
+    finding
+        .note(
+            unchecked.then(|| "its old signature is not on record, so yours is not checked".into()),
+        )
+        .note(deprecation.rustc_refuses.then(refusal))
+        .into()
+}

@@ -1,0 +1,78 @@
+//! What a lint says, in words that the command and the attribute share.
+
+use std::fmt;
+
+use super::Lint;
+use crate::{Place, Report, Signature};
+
+/// Something to tell the user about a declaration or a call. It prints as plain text.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Finding {
+    /// Its kind.
+    pub lint: Lint,
+    /// One line, which names the intrinsic.
+    pub message: String,
+    /// The parts at fault, each with a few words. There is at least one.
+    pub labels: Vec<(Place, String)>,
+    /// Facts that explain it.
+    pub notes: Vec<String>,
+    /// What to do.
+    pub helps: Vec<String>,
+}
+
+impl Finding {
+    /// A finding with one label, and no notes yet.
+    pub(super) fn new(lint: Lint, message: String, place: Place, label: impl Into<String>) -> Self {
+        let labels = vec![(place, label.into())];
+        Self { lint, message, labels, notes: Vec::new(), helps: Vec::new() }
+    }
+
+    pub(super) fn note(mut self, notes: impl IntoIterator<Item = String>) -> Self {
+        self.notes.extend(notes);
+        self
+    }
+
+    pub(super) fn help(mut self, helps: impl IntoIterator<Item = String>) -> Self {
+        self.helps.extend(helps);
+        self
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "[{}] {}", self.lint, self.message)?;
+        for (place, label) in self.labels.iter().filter(|(_, label)| !label.is_empty()) {
+            write!(f, "\n  {place}: {label}")?;
+        }
+        let notes = self.notes.iter().map(|note| ("note", note));
+        for (kind, text) in notes.chain(self.helps.iter().map(|help| ("help", help))) {
+            write!(f, "\n  {kind}: {}", text.replace('\n', "\n        "))?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { target, llvm, verdict, .. } = self;
+        write!(f, "`{}` on {target} with LLVM {llvm}: {verdict}", self.shown_name())?;
+        self.findings().iter().try_for_each(|finding| write!(f, "\n{finding}"))
+    }
+}
+
+impl Report {
+    /// The link name with its control characters made visible.
+    pub(super) fn shown_name(&self) -> impl fmt::Display {
+        self.link_name.escape_debug()
+    }
+
+    /// A note that sets the declared signature against `expected`.
+    pub(super) fn signatures(&self, expected: Option<&Signature>) -> Option<String> {
+        let declared = format!("declared `{}`", self.declared.as_ref()?);
+        Some(
+            expected
+                .map_or(declared.clone(), |expected| format!("expected `{expected}`\n{declared}")),
+        )
+    }
+}

@@ -1,0 +1,31 @@
+//! `intrinsics::noncanonical_name`
+
+use super::{Definition, Finding, Level, Lint};
+use crate::check::history::overshadowed;
+use crate::prose::runs;
+use crate::{Place, Report, Verdict};
+
+pub(super) const DEFINITION: Definition = Definition::new(
+    Level::Warn,
+    "The signature is valid, but the name's suffix does not spell its types.",
+    "LLVM goes by the signature and renames the declaration in silence. If the suffix shows what \
+     was meant, the code calls another instance than its author thinks. Use the name in the \
+     finding, or correct the types.",
+)
+.on_declaration(check);
+
+fn check(report: &Report) -> Option<Finding> {
+    let Verdict::NoncanonicalName { canonical } = &report.verdict else { return None };
+    let message = format!("the suffix of `{}` does not spell its types", report.shown_name());
+    Finding::new(Lint::NoncanonicalName, message, Place::Name, "LLVM renames it in silence")
+        .note(report.signatures(None))
+        .note(overshadowed(&report.link_name, report.llvm).map(|(name, releases)| {
+            format!("`{name}` is in LLVM {}; this one calls another intrinsic", runs(&releases))
+        }))
+        .help([match canonical.as_str() {
+            // The attribute words its warnings before it knows the types.
+            "" => "`cargo intrinsics check` gives the right name".to_owned(),
+            _ => format!("the name for this signature is `{canonical}`"),
+        }])
+        .into()
+}

@@ -1,0 +1,101 @@
+//! The features that a function is compiled with.
+
+use std::collections::BTreeSet;
+
+use intrinsics_db::Table;
+
+use super::names::FeatureNames;
+use crate::Target;
+
+/// What a function is compiled with.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct EnabledFeatures {
+    pub(super) names: FeatureNames,
+    pub(super) table: Table,
+    /// In LLVM's spelling, with all that they imply.
+    pub(super) enabled: BTreeSet<&'static str>,
+    pub(super) has_chosen_cpu: bool,
+    /// False once a name was met that may stand for any features.
+    pub(super) is_complete: bool,
+}
+
+impl EnabledFeatures {
+    /// The target's and the processor's defaults, and then `settings` in order. Each is a name in
+    /// rustc's or LLVM's spelling, and whether it is on. `cpu` is `None` if none was chosen.
+    pub fn new(target: &Target, llvm: u32, cpu: Option<&str>, settings: &[(&str, bool)]) -> Self {
+        let mut this = Self {
+            names: FeatureNames::of(target.arch()),
+            table: Table::nearest(llvm),
+            enabled: BTreeSet::new(),
+            has_chosen_cpu: cpu.is_some(),
+            is_complete: true,
+        };
+        this.add_defaults(target, llvm, cpu.unwrap_or(target.cpu()));
+        for setting in target.llvm_features().split(',') {
+            match setting.split_at_checked(1) {
+                Some(("+", name)) => this.enabled.extend(this.names.closure(name)),
+                Some(("-", name)) => this.remove(name),
+                _ => {}
+            }
+        }
+        if cpu.is_none() {
+            let options = target.cfg().filter(|(name, _)| *name == "target_feature");
+            for name in options.filter_map(|(_, value)| value) {
+                this.enabled.extend(this.names.turned_on(name).into_iter().flatten());
+            }
+        }
+        for &(name, is_on) in settings {
+            if is_on {
+                this.enable(name);
+            } else {
+                this.names.meaning(name).into_iter().for_each(|name| this.remove(name));
+            }
+        }
+        this
+    }
+
+    /// As with `#[target_feature(enable = ..)]`.
+    #[must_use]
+    pub fn with<'a>(&self, features: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut this = self.clone();
+        features.into_iter().for_each(|name| this.enable(name));
+        this
+    }
+
+    /// Whether a feature, in rustc's or LLVM's spelling, is on.
+    pub fn has(&self, feature: &str) -> bool {
+        let names = self.names.meaning(feature);
+        !names.is_empty() && names.iter().all(|name| self.enabled.contains(name))
+    }
+
+    fn add_defaults(&mut self, target: &Target, llvm: u32, cpu: &str) {
+        let Some(back_end) = self.names.back_end else { return };
+        let (of_triple, of_cpu) = (back_end.triple(target.llvm_triple()), back_end.cpu(cpu));
+        // An Arm triple names a version of the architecture.
+        self.is_complete = (of_triple.is_some() || target.arch() != "arm")
+            && (of_cpu.is_some() || cpu == "generic");
+        self.enabled.extend(of_triple.into_iter().flatten().chain(of_cpu.into_iter().flatten()));
+        if self.names.is_nvptx() {
+            // Earlier releases took PTX 6.0 for a processor that names no version.
+            let mut implying = Vec::from_iter(self.enabled.clone());
+            implying.extend((llvm < back_end.major()).then_some("ptx60"));
+            // To rustc, a level or a version implies the lower ones.
+            let implied = implying.into_iter().filter_map(|it| self.names.turned_on(it));
+            self.enabled.extend(implied.flatten());
+        }
+    }
+
+    fn enable(&mut self, name: &str) {
+        match self.names.turned_on(name) {
+            Some(features) => self.enabled.extend(features),
+            // rustc takes this one among the features, and keeps it from LLVM.
+            None => self.is_complete &= name == "crt-static",
+        }
+    }
+
+    /// What implies a feature goes with it.
+    fn remove(&mut self, llvm_name: &str) {
+        let Self { enabled, names, .. } = self;
+        enabled.retain(|name| !names.closure(name).chain([*name]).any(|it| it == llvm_name));
+    }
+}

@@ -1,0 +1,116 @@
+//! What a function lacks for a call.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use intrinsics_db::RequiredFeatures;
+
+use super::EnabledFeatures;
+use crate::arch::is_available;
+use crate::prose::listed;
+
+/// What a call lacks.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct MissingFeatures {
+    /// The fewest features to add, in rustc's spelling where it has one. Empty on a GPU.
+    pub features: Vec<String>,
+    /// The GPUs that have the intrinsic, oldest first, if the chosen one doesn't.
+    pub cpus: Vec<String>,
+    /// The least PTX version, such as 80, if the one in force is too low.
+    pub ptx: Option<u32>,
+}
+
+impl EnabledFeatures {
+    /// What a call lacks. It is `None` if that is nothing or is unknown, if the processor or an
+    /// enabled feature is unknown, and for a GPU if no processor was chosen.
+    pub fn missing_for(&self, link_name: &str) -> Option<MissingFeatures> {
+        let needs = self.needs(link_name)?;
+        let missing = match (self.names.is_gpu(), self.has_chosen_cpu) {
+            (false, _) => {
+                MissingFeatures { features: self.features_for(needs), ..MissingFeatures::default() }
+            }
+            (true, true) => self.missing_on_gpu(needs)?,
+            (true, false) => return None,
+        };
+        (missing != MissingFeatures::default()).then_some(missing)
+    }
+
+    pub(super) fn needs(&self, link_name: &str) -> Option<RequiredFeatures> {
+        let applies = self.is_complete && is_available(link_name, &self.names.arch);
+        self.table.needs(link_name).filter(|_| applies)
+    }
+
+    pub(super) fn features_for(&self, needs: RequiredFeatures) -> Vec<String> {
+        let (mut enabled, mut added) = (self.enabled.clone(), Vec::new());
+        for mut clause in needs.clauses() {
+            if !meets(&enabled, clause.clone())
+                && let Some(best) = clause.next()
+            {
+                enabled.extend(self.names.closure(best));
+                added.push(self.names.in_rustc(best).unwrap_or(best));
+            }
+        }
+        self.names.fewest(added)
+    }
+
+    fn missing_on_gpu(&self, needs: RequiredFeatures) -> Option<MissingFeatures> {
+        let back_end = self.names.back_end?;
+        let (mut ptx, mut of_cpu) = (None, Vec::new());
+        for clause in needs.clauses() {
+            match clause.clone().next().and_then(numbered) {
+                Some(("ptx", least)) => ptx = (!meets(&self.enabled, clause)).then_some(least),
+                _ => of_cpu.push(clause),
+            }
+        }
+        let suffices = |enabled: &_| of_cpu.iter().all(|clause| meets(enabled, clause.clone()));
+        let mut cpus = Vec::new();
+        if !suffices(&self.enabled) {
+            let features = |cpu| back_end.cpu(cpu).into_iter().flatten().collect();
+            cpus.extend(back_end.cpus().filter(|cpu| suffices(&features(cpu))));
+            // AMD's processors also go by code names, and by names for whole generations.
+            cpus.retain(|cpu| numbered(cpu).is_some() && !cpu.contains('-'));
+            cpus.retain(|cpu| cpu.starts_with("gfx") || self.names.is_nvptx());
+            cpus.sort_by_key(|cpu| age(cpu));
+        }
+        let cpus = cpus.into_iter().map(str::to_owned).collect();
+        Some(MissingFeatures { features: Vec::new(), cpus, ptx })
+    }
+}
+
+fn age(cpu: &str) -> Option<u32> {
+    crate::arch::amd_generation(cpu).or_else(|| numbered(cpu).map(|(_, level)| level))
+}
+
+fn meets<'a>(enabled: &BTreeSet<&str>, mut clause: impl Iterator<Item = &'a str>) -> bool {
+    clause.any(|name| match name.strip_suffix('+').and_then(numbered) {
+        Some((stem, least)) => {
+            enabled.iter().filter_map(|it| numbered(it)).any(|it| it.0 == stem && it.1 >= least)
+        }
+        None => enabled.contains(name),
+    })
+}
+
+/// The stem and the number of a name such as `sm_90a`.
+fn numbered(name: &str) -> Option<(&str, u32)> {
+    let (stem, rest) = name.split_at(name.find(|it: char| it.is_ascii_digit())?);
+    Some((stem, rest.trim_end_matches(|it: char| !it.is_ascii_digit()).parse().ok()?))
+}
+
+/// It prints as words that follow "needs".
+impl fmt::Display for MissingFeatures {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const CPUS_NAMED: usize = 4;
+        let Self { features, cpus, ptx } = self;
+        let quoted =
+            |names: &[String]| names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>();
+        let noun = if features.len() == 1 { "feature" } else { "features" };
+        let features = (!features.is_empty())
+            .then(|| format!("the target {noun} {}", listed(quoted(features), "and")));
+        let others =
+            (cpus.len() > CPUS_NAMED).then(|| format!("{} others", cpus.len() - CPUS_NAMED));
+        let named = quoted(cpus).into_iter().take(CPUS_NAMED).chain(others);
+        let cpus = (!cpus.is_empty()).then(|| format!("the processor {}", listed(named, "or")));
+        let ptx = ptx.map(|version| format!("PTX {}.{}", version / 10, version % 10));
+        f.write_str(&listed([features, cpus, ptx].into_iter().flatten(), "and"))
+    }
+}

@@ -1,0 +1,72 @@
+//! Between rustc's and LLVM's names for an architecture's features.
+
+use intrinsics_db::BackEnd;
+
+use crate::arch::{family, is_gpu};
+use crate::target::feature::Feature;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct FeatureNames {
+    pub(super) arch: String,
+    pub(super) back_end: Option<BackEnd>,
+}
+
+impl FeatureNames {
+    pub(super) fn of(arch: &str) -> Self {
+        Self { arch: arch.to_owned(), back_end: family(arch).and_then(BackEnd::of) }
+    }
+
+    pub(super) fn is_gpu(&self) -> bool {
+        is_gpu(&self.arch)
+    }
+
+    pub(super) fn is_nvptx(&self) -> bool {
+        self.arch == "nvptx64"
+    }
+
+    /// LLVM's feature of this name and those that it implies, or nothing if there is none.
+    pub(super) fn closure(&self, llvm_name: &str) -> impl Iterator<Item = &'static str> + use<> {
+        self.back_end.and_then(|it| it.feature(llvm_name)).into_iter().flatten()
+    }
+
+    /// All of LLVM's features that a name in either spelling turns on, if it is known.
+    pub(super) fn turned_on(&self, name: &str) -> Option<Vec<&'static str>> {
+        let Some(feature) = Feature::named(&self.arch, name) else {
+            return Some(self.back_end?.feature(name)?.collect());
+        };
+        Some(feature.in_llvm().flat_map(|it| self.closure(it).chain([it])).collect())
+    }
+
+    /// LLVM's names for just this feature, without those that it implies.
+    pub(super) fn meaning<'a>(&self, name: &'a str) -> Vec<&'a str> {
+        let Some(feature) = Feature::named(&self.arch, name) else { return vec![name] };
+        if feature.in_llvm().any(|it| it == name) {
+            return vec![name];
+        }
+        let implied = feature.implied().filter_map(|it| Feature::named(&self.arch, it));
+        let inherited: Vec<_> = implied.flat_map(Feature::in_llvm).collect();
+        let own: Vec<_> = feature.in_llvm().filter(|it| !inherited.contains(it)).collect();
+        // Features that imply each other inherit everything.
+        if own.is_empty() { feature.in_llvm().collect() } else { own }
+    }
+
+    /// rustc's feature that stands for one of LLVM's, if it has one.
+    pub(super) fn in_rustc(&self, llvm_name: &str) -> Option<&'static str> {
+        let bearers = Feature::all(&self.arch).filter(|it| it.in_llvm().any(|it| it == llvm_name));
+        Some(bearers.min_by_key(|it| (it.name != llvm_name, it.in_llvm().count()))?.name)
+    }
+
+    /// The names that none of the others turns on, sorted.
+    pub(super) fn fewest(&self, mut names: Vec<&str>) -> Vec<String> {
+        names.sort_unstable();
+        names.dedup();
+        for index in (0..names.len()).rev() {
+            let name = names.remove(index);
+            let rest: Vec<_> = names.iter().filter_map(|it| self.turned_on(it)).flatten().collect();
+            if !self.meaning(name).iter().all(|it| rest.contains(it)) {
+                names.insert(index, name);
+            }
+        }
+        names.into_iter().map(str::to_owned).collect()
+    }
+}

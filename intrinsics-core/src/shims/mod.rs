@@ -1,0 +1,134 @@
+//! Which declarations get a shim, and by which route. `intrinsics-shim` makes the code.
+
+mod refusals;
+
+use crate::arch::{is_gpu, uncastable};
+use crate::spelling::primitive;
+use crate::{Bypass, Cast, Lanes, Report, Scalar, Signature, Target, Type, ValueType, Verdict};
+
+/// The values of `target_arch` that have a file in `intrinsics-shim/src/isa`.
+pub const ASSEMBLY_ARCHITECTURES: [&str; 2] = ["x86_64", "aarch64"];
+
+/// How a shim gets into a program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    /// The attribute writes its assembly.
+    Assembly,
+    /// The build script hands its bitcode to the linker, since the target has no stable `asm!`.
+    Bitcode,
+}
+
+impl Route {
+    /// `None` for a target that has no shims.
+    pub fn of(target: &Target) -> Option<Self> {
+        let is_usual = target.pointer_width() == 64 && !target.data_layout().starts_with('E');
+        match target.arch() {
+            arch if is_gpu(arch) => Some(Self::Bitcode),
+            arch => (is_usual && ASSEMBLY_ARCHITECTURES.contains(&arch)).then_some(Self::Assembly),
+        }
+    }
+}
+
+/// How an intrinsic is declared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Declared {
+    /// In a plain extern block.
+    InBlock,
+    /// In an extern block with `#[llvm_intrinsic]`.
+    InCheckedBlock,
+    /// As a function without a body.
+    Bodiless,
+}
+
+/// Why an intrinsic can have no shim.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    /// No Rust type can carry this type.
+    Uncarried(Type),
+    /// Any other reason.
+    Other(String),
+}
+
+/// A parameter or a result, and what the shim's caller sees in its place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Carried {
+    /// LLVM's type.
+    pub expected: ValueType,
+    /// The same, or its stand-in.
+    pub stand_in: ValueType,
+    /// What turns one into the other, if they differ.
+    pub cast: Option<Cast>,
+}
+
+/// What a shim takes and returns.
+#[derive(Clone, Debug)]
+pub struct Interface {
+    /// The parameters that are not immediates.
+    pub params: Vec<Carried>,
+    /// The position and the width of each immediate.
+    pub immediates: Vec<(usize, u32)>,
+    /// The members of the result.
+    pub results: Vec<Carried>,
+}
+
+impl Interface {
+    /// The interface for a report's link name with this signature, which LLVM accepts for it.
+    pub fn new(report: &Report, signature: &Signature) -> Result<Self, Refusal> {
+        let arch = report.target.arch();
+        if let Some(reason) = refusals::reason(&report.link_name, arch) {
+            return Err(Refusal::Other(reason.to_owned()));
+        }
+        let (constants, mut params, mut immediates) = (report.immediates(), Vec::new(), Vec::new());
+        for (position, ty) in signature.params.iter().enumerate() {
+            match ty.value() {
+                _ if !constants.iter().any(|it| it.param == position) => {
+                    params.push(carried(ty, arch)?)
+                }
+                Some(ValueType { lanes: Lanes::None, element: Scalar::Int(bits @ ..=64) }) => {
+                    immediates.push((position, bits))
+                }
+                _ => return Err(Refusal::Other(format!("a const parameter can't be a `{ty}`"))),
+            }
+        }
+        let results = signature.result.parts().iter().map(|ty| carried(ty, arch));
+        Ok(Self { params, immediates, results: results.collect::<Result<_, _>>()? })
+    }
+}
+
+fn carried(ty: &Type, arch: &str) -> Result<Carried, Refusal> {
+    let expected = ty.value().ok_or_else(|| Refusal::Uncarried(ty.clone()))?;
+    if let Scalar::Ptr(space) = expected.element
+        && let Some(reason) = uncastable(arch, space)
+    {
+        return Err(Refusal::Other(format!("no plain pointer can be cast to `{ty}`: {reason}")));
+    }
+    let (stand_in, cast) =
+        Cast::stand_in(expected).map_or((expected, None), |(ty, cast)| (ty, Some(cast)));
+    let is_lane = !stand_in.is_vector() || stand_in.element != Scalar::Int(1);
+    match primitive(stand_in.element) {
+        Some(_) if is_lane => Ok(Carried { expected, stand_in, cast }),
+        _ => Err(Refusal::Uncarried(ty.clone())),
+    }
+}
+
+impl Report {
+    /// Whether the declaration has a stand-in that neither rustc nor LLVM casts.
+    pub fn needs_shim(&self) -> bool {
+        matches!(self.verdict, Verdict::Bypass(Bypass { caster: None, .. }))
+    }
+}
+
+/// The route of the shim that replaces a declaration on `target`, if one does.
+pub fn shim_route(report: &Report, declared: Declared, target: &Target) -> Option<Route> {
+    let is_wanted = match declared {
+        Declared::InBlock => false,
+        Declared::InCheckedBlock => report.needs_shim(),
+        Declared::Bodiless => true,
+    };
+    let interface = Interface::new(report, report.expected.as_ref().filter(|_| is_wanted)?).ok()?;
+    // A function in an extern block has no const parameters, and stable Rust no scalable vectors.
+    let has_constants = declared == Declared::Bodiless || interface.immediates.is_empty();
+    let mut values = interface.params.iter().chain(&interface.results);
+    let is_fixed = values.all(|it| !matches!(it.stand_in.lanes, Lanes::Scalable(_)));
+    Route::of(target).filter(|_| has_constants && is_fixed)
+}

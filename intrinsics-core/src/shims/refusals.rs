@@ -1,0 +1,57 @@
+//! The intrinsics that would mean something else in a shim than where they are called.
+
+/// These look at the frame, the attributes or the thread of the function that calls them, or leave a
+/// record of its address. Each entry is the start of a name.
+const ABOUT_THE_CALLER: &[&str] = &[
+    "aarch64.irg.sp",
+    "aarch64.sme.in.streaming.mode",
+    "addressofreturnaddress",
+    "allow.",
+    "asan.check.",
+    "callbr.",
+    "coro.",
+    "eh.",
+    "experimental.deoptimize",
+    "experimental.guard",
+    "experimental.patchpoint",
+    "experimental.stackmap",
+    "frameaddress",
+    "gcroot",
+    "get.dynamic.area",
+    "hwasan.check.",
+    "icall.branch.funnel",
+    "instrprof.",
+    "lifetime.",
+    "local",
+    "returnaddress",
+    "seh.",
+    "sponentry",
+    "stackaddress",
+    "stackguard",
+    "stackprotector",
+    "stackrestore",
+    "stacksave",
+    "structured.alloca",
+    "swift.async.context.addr",
+    "thread",
+    "va_",
+    "x86.seh.",
+    "xray.",
+];
+
+/// These take an integer of any width, and copy as many bytes as the system's own struct has.
+const OF_ONE_WIDTH: [&str; 4] = ["get.fpenv", "get.fpmode", "set.fpenv", "set.fpmode"];
+
+/// Why the intrinsic can have no shim on this architecture, if that is so.
+pub(super) fn reason(link_name: &str, arch: &str) -> Option<&'static str> {
+    let is_among = |starts: &[&str]| {
+        starts.iter().any(|start| link_name.trim_start_matches("llvm.").starts_with(start))
+    };
+    if is_among(ABOUT_THE_CALLER) {
+        return Some("it is about the function that calls it, which would be the shim");
+    }
+    // amdgpu keeps the environment in registers, and its back end refuses another width.
+    (is_among(&OF_ONE_WIDTH) && arch != "amdgpu").then_some(
+        "it has one valid width, which depends on the system, and LLVM does not check it",
+    )
+}

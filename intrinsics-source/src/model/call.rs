@@ -1,0 +1,119 @@
+//! Calls of declarations, and of the functions that wrap them.
+
+use super::ScopeId;
+use crate::condition::Choices;
+use crate::syntax::Expr;
+use crate::{Cfg, Condition, Level, Span};
+use std::sync::Arc;
+
+/// A function with a body.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Function {
+    /// Its name.
+    pub name: Span,
+    /// The configurations in which it is compiled.
+    pub condition: Condition,
+    /// Its ABI, if one is written.
+    pub abi: Option<String>,
+    /// What its `#[inline]` asks for.
+    pub inlining: Inlining,
+    /// Whether it has an attribute macro, which may enable features.
+    pub has_unknown_attribute: bool,
+    /// Whether it is a `#[test]`, or is compiled only for tests.
+    pub(crate) is_test: bool,
+    /// The levels given to `intrinsics::NAME` lints around it, outermost first.
+    pub lint_levels: Arc<[(String, Level)]>,
+    pub(crate) features: Choices<String>,
+}
+
+/// The forms of `#[inline]`. One under `cfg_attr` counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Inlining {
+    /// The function has no `#[inline]`, or has `#[inline(never)]`.
+    Unasked,
+    /// `#[inline]`
+    Hint,
+    /// `#[inline(always)]`
+    Always,
+}
+
+/// What is called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Callee {
+    /// An index into [`Crate::declarations`](crate::Crate::declarations).
+    Declaration(usize),
+    /// An index into [`Crate::functions`](crate::Crate::functions). The function is `#[inline]`,
+    /// has target features, and calls a declaration.
+    Wrapper(usize),
+}
+
+/// One call.
+#[derive(Clone)]
+pub struct Call {
+    /// What it calls.
+    pub callee: Callee,
+    /// The index of the function that it is in.
+    pub caller: usize,
+    /// The callee's name.
+    pub span: Span,
+    /// The outermost call of the macro that made it, if one did.
+    pub call_site: Option<Span>,
+    /// The configurations in which it is compiled, and calls this.
+    pub condition: Condition,
+    /// Whether a run-time check, such as feature detection, may come before the call.
+    pub is_guarded: bool,
+    /// The target features that a `cfg!` in its function asks about.
+    pub tested_features: Arc<[String]>,
+    /// The levels given to `intrinsics::NAME` lints around it, outermost first.
+    pub lint_levels: Arc<[(String, Level)]>,
+    /// The arguments, in order.
+    pub arguments: Arc<[Argument]>,
+    pub(crate) scope: ScopeId,
+}
+
+/// An argument of a call.
+pub struct Argument {
+    /// Where it is written.
+    pub span: Span,
+    pub(crate) operand: Operand,
+}
+
+pub(crate) enum Operand {
+    RunTime,
+    Constant(Arc<Expr>),
+    Unknown,
+}
+
+/// What is known of an argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Value {
+    /// It depends on a variable, so it is certainly no constant.
+    RunTime,
+    /// It is this constant.
+    Known(i128),
+    /// Anything else, such as a const parameter.
+    Unknown,
+}
+
+impl Function {
+    /// Whether its `#[target_feature]` is the whole list. An attribute macro may add features, and
+    /// an `#[inline(always)]` function gets those of its caller.
+    pub fn has_all_its_features(&self) -> bool {
+        !self.has_unknown_attribute && self.inlining != Inlining::Always
+    }
+
+    /// Whether it matters that a call in this function can't be inlined. It doesn't in a test. Nor
+    /// does it in an `#[inline]` function without features, whose callees are inlined once it is
+    /// itself inlined into a function that has them.
+    pub fn should_inline_its_callees(&self) -> bool {
+        let takes_callers_features = self.inlining == Inlining::Hint && self.features.is_empty();
+        self.has_all_its_features() && !takes_callers_features && !self.is_test
+    }
+
+    /// The features that its `#[target_feature]` may enable under `cfg`.
+    pub fn features<'a>(&'a self, cfg: &'a Cfg) -> impl Iterator<Item = &'a str> {
+        let enabled = self.features.iter().filter(|(condition, _)| condition.may_hold(cfg));
+        enabled.map(|(_, feature)| feature.as_str())
+    }
+}

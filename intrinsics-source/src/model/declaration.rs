@@ -1,0 +1,66 @@
+//! A declaration as it is written, before its types are resolved.
+
+use super::ScopeId;
+use crate::condition::Choices;
+use crate::syntax::TypeExpr;
+use crate::{Condition, Level, Span, Unresolved};
+use intrinsics_core::internal::AttributeOptions;
+use std::sync::Arc;
+
+/// The name that a declaration links to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct LinkName {
+    /// The name, which starts with the prefix that was asked for.
+    pub value: Result<Arc<str>, Unresolved>,
+    /// Where the value was written.
+    pub span: Span,
+    /// The literal with its quotes, if a fix can safely replace it. That is so if it is the whole
+    /// name and no `macro_rules!` macro passed it on.
+    pub literal: Option<Span>,
+}
+
+/// How a declaration is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Form {
+    /// An item of an `extern` block.
+    Extern,
+    /// A function with `#[llvm_intrinsic("name")]` and no body.
+    Bodiless,
+    /// A link name inside something that couldn't be parsed or expanded.
+    Unreadable,
+}
+
+/// What the reader stores of one declaration.
+pub(crate) struct DeclarationData {
+    pub(crate) form: Form,
+    pub(crate) name: Arc<str>,
+    pub(crate) span: Span,
+    pub(crate) call_site: Option<Span>,
+    pub(crate) abi: Option<(Arc<str>, Option<Span>)>,
+    pub(crate) attribute: Option<Arc<AttributeOptions>>,
+    pub(crate) levels: Arc<[(String, Level)]>,
+    pub(crate) scope: ScopeId,
+    /// Each condition includes those of the enclosing items, and excludes the other conditions.
+    pub(crate) link_names: Choices<LinkName>,
+    pub(crate) parts: Result<Vec<SignaturePart>, Unresolved>,
+}
+
+/// A parameter or the result, as it is written.
+pub(crate) struct SignaturePart {
+    pub(crate) role: Role,
+    pub(crate) condition: Condition,
+    pub(crate) name: Arc<str>,
+    pub(crate) text: Arc<str>,
+    pub(crate) span: Span,
+    pub(crate) ty: Arc<TypeExpr>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Role {
+    Const,
+    Parameter,
+    Variadic,
+    Output,
+}

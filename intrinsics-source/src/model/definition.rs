@@ -1,0 +1,51 @@
+//! The items that a name can refer to.
+
+use super::{Callee, ScopeId};
+use crate::condition::Choices;
+use crate::macros::Macro;
+use crate::syntax::{Argument, Expr, GenericParameter, Path, ReprHint, TypeExpr};
+use std::sync::Arc;
+
+pub(crate) enum Definition {
+    Module(ScopeId),
+    ExternCrate(Arc<str>),
+    Import(Path),
+    Type(TypeDefinition),
+    Const(Expr),
+    /// The callee is `None` for a foreign function whose link name doesn't have the prefix.
+    Function(Option<Callee>),
+    Macro(Arc<Macro>),
+}
+
+pub(crate) struct TypeDefinition {
+    pub(crate) name: Arc<str>,
+    pub(crate) generics: Vec<GenericParameter>,
+    pub(crate) repr: Choices<ReprHint>,
+    pub(crate) kind: TypeKind,
+}
+
+pub(crate) enum TypeKind {
+    Alias(TypeExpr),
+    Struct(Choices<TypeExpr>),
+    Union(Choices<TypeExpr>),
+    Enum(Choices<EnumVariant>),
+    Trait,
+    /// A type of an `extern` block.
+    Opaque,
+}
+
+pub(crate) struct EnumVariant {
+    pub(crate) has_fields: bool,
+    pub(crate) discriminant: Option<Expr>,
+}
+
+/// An `impl` block, of which only the associated types and constants are kept.
+pub(crate) struct Impl {
+    pub(crate) scope: ScopeId,
+    pub(crate) generics: Vec<GenericParameter>,
+    pub(crate) of_trait: Option<Path>,
+    pub(crate) self_type: TypeExpr,
+    /// Each condition includes those of the enclosing modules, because no lookup passes through
+    /// them.
+    pub(crate) members: Choices<(Arc<str>, Argument)>,
+}

@@ -1,0 +1,151 @@
+//! The scopes and definitions of one crate.
+
+use super::once_map::OnceMap;
+use super::{Binding, Definition, Glob, Impl, Scope, ScopeId};
+use crate::unit_id::UnitId;
+use crate::{Edition, Environment, Span, Unresolved};
+use foldhash::HashSet;
+use std::sync::Arc;
+
+/// Reads the other crates that a path can lead into. Reading a crate needs name resolution, so name
+/// resolution reaches the reader only through this trait.
+pub(crate) trait Loader: Sync {
+    /// The built-in description of `core` and `std`.
+    fn library(&self) -> &'static Unit;
+
+    /// Reads the crate that `dependent` calls `name`.
+    fn dependency(&self, dependent: &Unit, name: &str) -> Result<Unit, Unresolved>;
+}
+
+pub(crate) struct Unit {
+    pub(crate) id: UnitId,
+    pub(crate) edition: Edition,
+    pub(crate) environment: Arc<dyn Environment>,
+    /// How many dependencies away from the checked crate this one is.
+    pub(crate) depth: usize,
+    loader: &'static dyn Loader,
+    dependencies: OnceMap<Result<Unit, Unresolved>>,
+    pub(crate) impls: Vec<Impl>,
+    /// The `extern crate` items of the root, whose names every module sees.
+    pub(crate) extern_prelude: Vec<(Arc<str>, Binding)>,
+    /// The crates under `#[macro_use] extern crate`.
+    pub(crate) macro_crates: Vec<Arc<str>>,
+    /// Every name that some scope binds. Most lookups of primitive types stop here.
+    pub(crate) bound_names: HashSet<Arc<str>>,
+    /// The scope of [`Environment::type_mappings`].
+    pub(crate) mappings: Option<ScopeId>,
+    scopes: Vec<Scope>,
+}
+
+impl Unit {
+    pub(crate) fn new(
+        id: UnitId,
+        edition: Edition,
+        environment: Arc<dyn Environment>,
+        loader: &'static dyn Loader,
+        depth: usize,
+    ) -> Self {
+        Self {
+            id,
+            edition,
+            environment,
+            depth,
+            loader,
+            dependencies: OnceMap::new(),
+            impls: Vec::new(),
+            extern_prelude: Vec::new(),
+            macro_crates: Vec::new(),
+            bound_names: HashSet::default(),
+            mappings: None,
+            scopes: vec![Scope::default()],
+        }
+    }
+
+    pub(crate) fn library(&self) -> &'static Self {
+        self.loader.library()
+    }
+
+    /// The crate that this one calls `name`. The first call reads it.
+    pub(crate) fn dependency(&self, name: &str) -> Result<&Self, Unresolved> {
+        let loaded = self.dependencies.get_or_init(name, || self.loader.dependency(self, name));
+        loaded.as_ref().map_err(Clone::clone)
+    }
+
+    /// Finds a crate among this one and the direct or indirect dependencies read so far.
+    pub(crate) fn find(&self, id: UnitId) -> Option<&Self> {
+        if id == self.id {
+            return Some(self);
+        }
+        self.dependencies.values().flatten().find_map(|dependency| dependency.find(id))
+    }
+
+    pub(crate) fn scope(&self, id: ScopeId) -> &Scope {
+        &self.scopes[id.0]
+    }
+
+    pub(crate) fn add_scope(&mut self, parent: ScopeId, is_block: bool) -> ScopeId {
+        self.scopes.push(Scope { parent: Some(parent), is_block, ..Scope::default() });
+        ScopeId(self.scopes.len() - 1)
+    }
+
+    pub(crate) fn bind(&mut self, scope: ScopeId, name: Arc<str>, binding: Binding) {
+        self.bound_names.insert(name.clone());
+        self.scopes[scope.0]
+            .bindings
+            .entry(name)
+            .or_insert_with(|| Vec::with_capacity(1))
+            .push(binding);
+    }
+
+    /// The id that the next scope will get.
+    pub(crate) fn next_scope(&self) -> ScopeId {
+        ScopeId(self.scopes.len())
+    }
+
+    pub(crate) fn set_opening(&mut self, scope: ScopeId, opening: Option<Span>) {
+        self.scopes[scope.0].opening = opening;
+    }
+
+    /// Adds to `names` the aliases that `use .. as` gives them.
+    pub(crate) fn add_aliases(&self, names: &mut HashSet<String>) {
+        for (alias, bindings) in self.scopes.iter().flat_map(|scope| &scope.bindings) {
+            let renames = |it: &Binding| matches!(&it.definition, Definition::Import(path) if names.contains(path.last_name()));
+            if bindings.iter().any(renames) {
+                names.insert(alias.to_string());
+            }
+        }
+    }
+
+    pub(crate) fn add_glob(&mut self, scope: ScopeId, glob: Glob) {
+        self.scopes[scope.0].globs.push(glob);
+    }
+
+    pub(crate) fn note_unread(&mut self, scope: ScopeId, unread: String) {
+        self.scopes[scope.0].unread.get_or_insert(unread);
+    }
+
+    /// The scope and those around it, innermost first.
+    pub(crate) fn ancestors(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(scope), |&scope| self.scope(scope).parent)
+    }
+
+    /// The nearest scope that can bind a name. Skipping empty blocks lets them share cache entries.
+    pub(crate) fn nearest_with_names(&self, scope: ScopeId) -> ScopeId {
+        let is_bare = |it: &Scope| it.is_block && it.bindings.is_empty() && it.globs.is_empty();
+        self.ancestors(scope).find(|&id| !is_bare(self.scope(id))).unwrap_or(scope)
+    }
+
+    pub(crate) fn encloses(&self, outer: ScopeId, inner: ScopeId) -> bool {
+        self.ancestors(inner).any(|scope| scope == outer)
+    }
+
+    /// The module that `self` names in a scope.
+    pub(crate) fn module_of(&self, scope: ScopeId) -> ScopeId {
+        self.ancestors(scope).find(|&scope| !self.scope(scope).is_block).unwrap_or(ScopeId::ROOT)
+    }
+
+    /// The module that `super` names in a scope.
+    pub(crate) fn parent_module(&self, scope: ScopeId) -> Option<ScopeId> {
+        self.scope(self.module_of(scope)).parent.map(|parent| self.module_of(parent))
+    }
+}

@@ -1,0 +1,78 @@
+//! What a search for a name is given, and what it finds.
+
+use crate::condition::Choices;
+use crate::macros::Macro;
+use crate::model::{ScopeId, TypeDefinition, Unit, Visibility};
+use crate::syntax::Expr;
+use crate::{Condition, Unresolved};
+use std::sync::Arc;
+
+/// A scope together with its crate.
+#[derive(Clone, Copy)]
+pub(crate) struct ScopeRef<'a> {
+    pub(crate) unit: &'a Unit,
+    pub(crate) scope: ScopeId,
+}
+
+/// What a path resolves to.
+#[derive(Clone)]
+pub(crate) enum Resolution<'a> {
+    Module(ScopeRef<'a>),
+    Type(ScopeRef<'a>, &'a TypeDefinition),
+    Const(ScopeRef<'a>, &'a Expr),
+    Function(Option<crate::Callee>),
+    Macro(&'a Arc<Macro>),
+    Unknown(Unresolved),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Namespace {
+    Type,
+    Value,
+    Macro,
+}
+
+/// Which dependencies a search may read.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum LoadDeps {
+    /// Only this crate and the built-in library are searched.
+    Never,
+    /// The dependencies that a path names, but not those behind a module's glob imports.
+    Named,
+    /// Every dependency that may have the name.
+    All,
+}
+
+pub(crate) type Candidates<'a> = Choices<Resolution<'a>>;
+
+pub(super) fn always(target: Resolution<'_>) -> Candidates<'_> {
+    vec![(Condition::TRUE, target)]
+}
+
+pub(super) fn has_unconditional(candidates: &Candidates<'_>) -> bool {
+    candidates.iter().any(|(condition, _)| condition.is_true())
+}
+
+pub(super) fn under<'a>(
+    outer: &Condition,
+    candidates: Candidates<'a>,
+) -> impl Iterator<Item = (Condition, Resolution<'a>)> {
+    candidates.into_iter().map(|(condition, target)| (outer.and(&condition), target))
+}
+
+impl<'a> ScopeRef<'a> {
+    pub(super) fn root(unit: &'a Unit) -> Self {
+        Self { unit, scope: ScopeId::ROOT }
+    }
+
+    /// Whether an item of this crate is visible from `viewer`. That is the innermost scope around
+    /// all the imports followed so far, or `None` if one was in another crate.
+    pub(super) fn is_visible(self, visibility: Visibility, viewer: Option<ScopeId>) -> bool {
+        match visibility {
+            Visibility::Public => true,
+            Visibility::Within(module) => {
+                viewer.is_some_and(|viewer| self.unit.encloses(module, viewer))
+            }
+        }
+    }
+}

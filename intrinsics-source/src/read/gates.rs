@@ -1,0 +1,52 @@
+//! Reads the `#![feature(..)]` attributes of a crate's root.
+
+use crate::syntax::{Cursor, Delimiter, Kind, Token, predicate, span_of, split_commas};
+use crate::{Condition, Gate, Span};
+
+/// The gates in the inner attributes that `tokens` start with.
+pub(super) fn gates(tokens: &[Token]) -> Vec<Gate> {
+    let (mut cursor, mut gates) = (Cursor::new(tokens), Vec::new());
+    loop {
+        while cursor.eat_kind(Kind::DocComment { inner: true }).is_some() {}
+        let start = cursor;
+        let meta = (cursor.eat("#") && cursor.eat("!")).then(|| cursor.group(Delimiter::Bracket));
+        let Some((meta, whole)) = meta.flatten().zip(span_of(cursor.since(start))) else {
+            return gates;
+        };
+        add(meta, &Condition::TRUE, &with_its_line(&whole), &mut gates);
+    }
+}
+
+fn add(meta: &[Token], condition: &Condition, whole: &Span, gates: &mut Vec<Gate>) {
+    let mut cursor = Cursor::new(meta);
+    let (name, list) = (cursor.ident(), cursor.any_group().unwrap_or_default());
+    let entries: Vec<_> = split_commas(list).filter_map(|it| Some((it, span_of(it)?))).collect();
+    let (condition, entries) = match (name, &entries[..]) {
+        (Some("cfg_attr"), [(first, _), rest @ ..]) => {
+            (condition.and(&predicate(first, None)), rest)
+        }
+        (Some("feature"), all) => (condition.clone(), all),
+        _ => return,
+    };
+    for (index, (tokens, span)) in entries.iter().enumerate() {
+        let earlier = index.checked_sub(1).map(|index| &entries[index]);
+        let extent = match (entries.get(index + 1), earlier) {
+            (Some((_, next)), _) => Span::new(span.file(), span.range().start..next.range().start),
+            (_, Some((_, last))) => Span::new(span.file(), last.range().end..span.range().end),
+            _ => whole.clone(),
+        };
+        if name == Some("feature") {
+            gates.push(Gate { name: span.clone(), condition: condition.clone(), extent });
+        } else {
+            add(tokens, &condition, &extent, gates);
+        }
+    }
+}
+
+/// The span, and the end of its line if nothing else stands there.
+fn with_its_line(span: &Span) -> Span {
+    let range = span.range();
+    let rest = span.file().text()[range.end..].split_inclusive('\n').next().unwrap_or_default();
+    let is_alone = span.line_column().1 == 1 && rest.trim().is_empty();
+    Span::new(span.file(), range.start..range.end + if is_alone { rest.len() } else { 0 })
+}

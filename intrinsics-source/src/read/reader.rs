@@ -1,0 +1,86 @@
+//! The state of reading one crate. The other files of this module each add methods to `Reader`.
+
+use super::deferred::{Body, MacroCall};
+use super::macro_table::MacroTable;
+use super::prefetch::Prefetcher;
+use crate::environment::Feature;
+use crate::macros::Budget;
+use crate::model::{Call, DeclarationData, Function, Gate, Notice, Unit};
+use foldhash::HashSet;
+use std::path::PathBuf;
+
+#[derive(Clone, Copy)]
+pub(crate) enum ReadMode<'a> {
+    /// The crate being checked.
+    Declarations { prefix: &'a str },
+    /// A crate that is `depth` dependencies away, read for its types and macros.
+    Definitions { features: &'a [Feature], depth: usize },
+}
+
+pub(crate) struct CrateData {
+    pub(crate) unit: Unit,
+    pub(crate) declarations: Vec<DeclarationData>,
+    pub(crate) functions: Vec<Function>,
+    pub(crate) calls: Vec<Call>,
+    pub(crate) notices: Vec<Notice>,
+    pub(crate) gates: Vec<Gate>,
+    /// The canonical path of every file read.
+    pub(crate) reached: HashSet<PathBuf>,
+}
+
+pub(super) struct Reader<'a> {
+    pub(super) mode: ReadMode<'a>,
+    pub(super) found: CrateData,
+    pub(super) budget: Budget,
+    pub(super) prefetcher: Prefetcher,
+    pub(super) macros: MacroTable,
+    /// The body of each function in `found.functions`, at the same index.
+    pub(super) bodies: Vec<Body>,
+    /// Calls of macros that may be defined later, or in a dependency.
+    pub(super) postponed: Vec<MacroCall>,
+    /// The names used in types. A dependency's macro is expanded if it may define one of them.
+    pub(super) type_names: HashSet<String>,
+    /// The target features that a `compile_error!` depends on. A build without them may be refused.
+    pub(super) required_features: HashSet<String>,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn new(mode: ReadMode<'a>, unit: Unit, prefetcher: Prefetcher) -> Self {
+        let found = CrateData {
+            unit,
+            declarations: Vec::new(),
+            functions: Vec::new(),
+            calls: Vec::new(),
+            notices: Vec::new(),
+            gates: Vec::new(),
+            reached: HashSet::default(),
+        };
+        Self {
+            mode,
+            found,
+            budget: Budget::default(),
+            prefetcher,
+            macros: MacroTable::default(),
+            bodies: Vec::new(),
+            postponed: Vec::new(),
+            type_names: HashSet::default(),
+            required_features: HashSet::default(),
+        }
+    }
+
+    /// The prefix of the link names wanted, unless this is a dependency.
+    pub(super) fn prefix(&self) -> Option<&'a str> {
+        match self.mode {
+            ReadMode::Declarations { prefix } => Some(prefix),
+            ReadMode::Definitions { .. } => None,
+        }
+    }
+
+    /// The enabled features, if this is a dependency.
+    pub(super) fn features(&self) -> Option<&'a [Feature]> {
+        match self.mode {
+            ReadMode::Declarations { .. } => None,
+            ReadMode::Definitions { features, .. } => Some(features),
+        }
+    }
+}

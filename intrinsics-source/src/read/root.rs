@@ -1,0 +1,75 @@
+//! Reads a crate from its root file, one pass after another.
+
+use super::context::{Container, Context};
+use super::gates::gates;
+use super::prefetch::Prefetcher;
+use super::reader::{CrateData, ReadMode, Reader};
+use crate::model::{Loader, ScopeId, Unit};
+use crate::syntax::tokenize;
+use crate::unit_id::UnitId;
+use crate::{Edition, Environment, Error, SourceFile};
+use std::path::Path;
+use std::sync::Arc;
+use std::{fs, panic, thread};
+
+/// This stack holds the deepest input that the limits allow, even in an unoptimised build.
+const STACK_SIZE: usize = 64 << 20;
+
+pub(crate) fn read_file(
+    root: &Path,
+    edition: Edition,
+    environment: Arc<dyn Environment>,
+    loader: &'static dyn Loader,
+    mode: ReadMode<'_>,
+) -> Result<CrateData, Error> {
+    read(&SourceFile::read(root, UnitId::fresh())?, edition, environment, loader, mode)
+}
+
+pub(crate) fn read(
+    root: &Arc<SourceFile>,
+    edition: Edition,
+    environment: Arc<dyn Environment>,
+    loader: &'static dyn Loader,
+    mode: ReadMode<'_>,
+) -> Result<CrateData, Error> {
+    let depth = match mode {
+        ReadMode::Declarations { .. } => 0,
+        ReadMode::Definitions { depth, .. } => depth,
+    };
+    let (prefetcher, prefetch) = Prefetcher::new(root.unit);
+    let walk = || {
+        let mappings = environment.type_mappings();
+        let unit = Unit::new(root.unit, edition, environment, loader, depth);
+        let canonical = fs::canonicalize(root.path()).unwrap_or_else(|_| root.path().to_owned());
+        let mut reader = Reader::new(mode, unit, prefetcher);
+        reader.found.reached.insert(canonical.clone());
+        let context = Context::root(root.path(), canonical);
+        let tokens = tokenize(root)?;
+        if depth == 0 {
+            reader.found.gates = gates(&tokens);
+            reader.prefetcher.request_modules(&tokens, &context.location.children);
+        }
+        reader.contents(&tokens, &context)?;
+        drop(tokens);
+        if let Some(text) = mappings {
+            let scope = reader.found.unit.add_scope(ScopeId::ROOT, true);
+            let file = SourceFile::new("<type mappings>".into(), text, root.unit);
+            reader.contents(&tokenize(&file)?, &context.entering(scope, Container::Module))?;
+            reader.found.unit.mappings = Some(scope);
+        }
+        reader.expand_postponed()?;
+        reader.find_calls()?;
+        Ok(reader.found)
+    };
+    // The walk gets its own thread, because the caller's stack may be small or deep in another
+    // crate's walk.
+    thread::scope(|scope| {
+        match thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, walk) {
+            Ok(walker) => {
+                prefetch();
+                walker.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
+            }
+            Err(cause) => Err(Error::Read { path: root.path().to_owned(), cause }),
+        }
+    })
+}

@@ -1,0 +1,54 @@
+//! Link names in tokens that can't be read as declarations.
+
+use super::context::Context;
+use super::reader::Reader;
+use crate::syntax::{Cursor, Kind, Token, link_name_mentions, string_value};
+use crate::{Form, LinkName, Span, Unresolved};
+
+impl Reader<'_> {
+    /// The tokens that may be a link name with the prefix.
+    pub(super) fn possible_link_names<'t>(&self, tokens: &'t [Token]) -> Vec<&'t Token> {
+        let mut names = Vec::new();
+        if let Some(prefix) = self.prefix() {
+            names.extend(link_name_mentions(tokens, prefix));
+            for (index, _) in tokens.iter().enumerate().filter(|(_, token)| token.is("link_name")) {
+                let mut cursor = Cursor::new(&tokens[index + 1..]);
+                let is_assigned = cursor.eat("=");
+                let value = cursor.until(|token| {
+                    token.is(",")
+                        || token.is(";")
+                        || token.is("link_name")
+                        || matches!(token.kind, Kind::Close(_))
+                });
+                if is_assigned
+                    && string_value(value).is_none()
+                    && link_name_mentions(value, prefix).next().is_none()
+                {
+                    names.extend(value.first());
+                }
+            }
+        }
+        names
+    }
+
+    /// Makes an unresolved declaration of each link name in tokens that couldn't be read.
+    pub(super) fn report_link_names(&mut self, tokens: &[Token], reason: &str, context: &Context) {
+        for token in self.possible_link_names(tokens) {
+            let name =
+                string_value(std::slice::from_ref(token)).unwrap_or_else(|| "link_name".to_owned());
+            self.report_unreadable(&token.span, Unresolved::unsupported(name, reason), context);
+        }
+    }
+
+    pub(super) fn report_unreadable(&mut self, span: &Span, reason: Unresolved, context: &Context) {
+        let link_name = LinkName { value: Err(reason.clone()), span: span.clone(), literal: None };
+        self.declare(
+            Form::Unreadable,
+            "",
+            span,
+            vec![(context.condition.clone(), link_name)],
+            Err(reason),
+            context,
+        );
+    }
+}

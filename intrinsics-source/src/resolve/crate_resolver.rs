@@ -1,0 +1,112 @@
+//! Resolves the types and constants of one crate, and caches the answers.
+
+use super::cache::Cache;
+use super::frame::Frame;
+use super::layout::ParameterType;
+use super::resolver::TypeResolver;
+use crate::condition::Choices;
+use crate::limits::Limit;
+use crate::model::{ScopeId, Unit};
+use crate::names::ScopeRef;
+use crate::syntax::{Expr, TypeExpr};
+use crate::{Cfg, Condition, Unresolved};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// After this many types have used up their steps, the crate's other types are not tried.
+const MAX_EXHAUSTED: usize = 32;
+
+/// The types are shared, because cloning a `RustType` copies its whole tree.
+type TypeChoices = Arc<Choices<Arc<ParameterType>>>;
+
+/// A crate's definitions, and the types resolved in them so far.
+pub(crate) struct CrateResolver {
+    unit: Unit,
+    resolved: Cache<TypeExpr, TypeChoices>,
+    constants: Cache<Expr, Option<i128>>,
+    /// How many types have used up their steps.
+    exhausted: AtomicUsize,
+}
+
+impl CrateResolver {
+    pub(crate) fn new(unit: Unit) -> Self {
+        Self {
+            unit,
+            resolved: Cache::new(),
+            constants: Cache::new(),
+            exhausted: AtomicUsize::new(0),
+        }
+    }
+
+    /// Every distinct meaning of a type under `cfg`. Exactly one of the conditions holds.
+    pub(crate) fn resolve(
+        &self,
+        scope: ScopeId,
+        ty: &Arc<TypeExpr>,
+        text: &str,
+        cfg: &Cfg,
+    ) -> TypeChoices {
+        let scope = self.unit.nearest_with_names(scope);
+        self.resolved.answer(scope, ty, cfg, || {
+            if self.exhausted.load(Ordering::Relaxed) < MAX_EXHAUSTED {
+                let mut resolver = TypeResolver::new(&self.unit, cfg, text);
+                let types = self.explore(&mut resolver, scope, ty);
+                if !resolver.names.is_exhausted() {
+                    return (Arc::new(types), resolver.has_asked_cfg);
+                }
+                self.exhausted.fetch_add(1, Ordering::Relaxed);
+            }
+            (Arc::new(over_limit(text, Limit::STEPS)), false)
+        })
+    }
+
+    /// The value of an integer constant, if `cfg` leaves only one.
+    pub(crate) fn constant(
+        &self,
+        scope: ScopeId,
+        expression: &Arc<Expr>,
+        cfg: &Cfg,
+    ) -> Option<i128> {
+        let scope = self.unit.nearest_with_names(scope);
+        self.constants.answer(scope, expression, cfg, || {
+            let mut resolver = TypeResolver::new(&self.unit, cfg, "");
+            resolver.pending_runs.clear();
+            resolver.is_any_width = true;
+            let value =
+                resolver.constant(expression, &Frame::at(ScopeRef { unit: &self.unit, scope }));
+            (value.ok().filter(|_| resolver.pending_runs.is_empty()), resolver.has_asked_cfg)
+        })
+    }
+
+    /// Resolves the type once for each combination of unknown options that affects it.
+    fn explore<'a>(
+        &'a self,
+        resolver: &mut TypeResolver<'a>,
+        scope: ScopeId,
+        ty: &'a TypeExpr,
+    ) -> Choices<Arc<ParameterType>> {
+        let frame = Frame::at(ScopeRef { unit: &self.unit, scope });
+        let mut types: Choices<Arc<ParameterType>> = Vec::new();
+        for _ in 0..=Limit::VARIANTS.value {
+            let Some(assumed) = resolver.pending_runs.pop() else {
+                if let [(condition, _)] = &mut types[..] {
+                    *condition = Condition::TRUE;
+                }
+                return types;
+            };
+            resolver.assumed = assumed;
+            let resolved = Arc::new(resolver.parameter_type(ty, &frame));
+            match types.iter_mut().find(|(_, other)| *other == resolved) {
+                Some((condition, _)) => {
+                    *condition = Condition::any([condition.clone(), resolver.assumed.clone()])
+                }
+                None => types.push((resolver.assumed.clone(), resolved)),
+            }
+        }
+        over_limit(resolver.text, Limit::VARIANTS)
+    }
+}
+
+fn over_limit(text: &str, limit: Limit) -> Choices<Arc<ParameterType>> {
+    vec![(Condition::TRUE, Arc::new(Err(Unresolved::limit(text, limit))))]
+}
