@@ -62,7 +62,8 @@ impl AttributeOptions {
 
     /// Takes in an entry of `range(..)`.
     pub fn add_range(&mut self, name: &str, values: &str) -> Result<(), String> {
-        self.ranges.push((name.to_owned(), values.parse().map_err(|error| format!("{error}"))?));
+        self.ranges
+            .push((name.to_owned(), values.parse::<Values>().map_err(|error| error.to_string())?));
         Ok(())
     }
 

@@ -76,7 +76,7 @@ impl Project {
         let is_usual = local.iter().any(|entry| entry.has_key(name));
         let mut candidates = Vec::new();
         for entry in local.into_iter().filter(|entry| !is_usual || entry.has_key(name)) {
-            match entry.path.as_ref().map(|path| self.workspaces.package(path)) {
+            match entry.path.as_ref().map(|path| self.workspaces.package(path, from.workspace())) {
                 Some(Ok(found)) if entry.provides(name, &found) => candidates.push((entry, found)),
                 Some(Err(error)) if entry.has_key(name) => return Err(error),
                 _ => {}

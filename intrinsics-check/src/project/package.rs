@@ -27,6 +27,9 @@ pub(crate) struct Workspace {
     pub(super) build_directory: Option<PathBuf>,
     /// Set only if cargo was asked for the dependencies too.
     pub(super) resolve: Option<Graph>,
+    /// Why cargo would not describe it, if its manifests had to be parsed.
+    #[serde(skip)]
+    pub(super) refusal: Option<String>,
     /// The members that can't be read: the folder of each, and the reason.
     #[serde(skip)]
     pub(super) broken: Vec<(PathBuf, String)>,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 
 use super::cargo::{self, Enabled};
 use super::package::{Package, Workspace};
@@ -36,6 +36,9 @@ impl Resolver {
 
     /// The packages that `from` calls `name`.
     pub(super) fn locate(&self, from: &Package, name: &str) -> Result<Vec<Arc<Package>>> {
+        if let Some(refusal) = &self.workspace.refusal {
+            bail!("could not locate `{name}`: {refusal}");
+        }
         let graph = self.graph.get_or_init(|| cargo::graph(&self.workspace.root, &self.selection));
         let graph =
             graph.as_ref().map_err(|error| anyhow!("could not locate `{name}`: {error:#}"))?;
@@ -57,6 +60,9 @@ impl Resolver {
     }
 
     fn features(&self, is_widest: bool) -> Option<&Enabled> {
+        if self.workspace.refusal.is_some() {
+            return None;
+        }
         let ids = self.selected.iter().map(|package| package.id.as_str());
         let ask = || cargo::features(&self.workspace.root, ids, &self.selection, is_widest).ok();
         self.features[usize::from(is_widest)].get_or_init(ask).as_ref()
