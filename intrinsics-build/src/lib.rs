@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::{env, fs};
 
 use intrinsics_core::internal::{
-    Flags, LIBRARY_VARIABLE, LINK_PREFIX, Route, Toolchain, cargo_cfg, choose_checker,
+    Flags, LIBRARY_VARIABLE, LINK_PREFIX, Route, Toolchain, cargo_cfg, cases, choose_checker,
     described_target, load_library,
 };
 use intrinsics_core::live::{Live, Output, serve_if_worker};
@@ -142,7 +142,7 @@ fn plans(declaration: &Declaration, cfg: &Cfg, checker: &Checker, target: &Targe
                     .filter(|it| it.arity() == arity)
                     .collect()
             }
-            _ if checker.cases(&name, None, target).iter().any(|it| it.report.needs_shim()) => {
+            _ if cases(checker, &name, None, target).iter().any(|it| it.report.needs_shim()) => {
                 vec![checker.spelled_instance(&name, target).ok()?]
             }
             _ => return None,

@@ -119,6 +119,7 @@ impl Entry {
             package.is_empty() && Identity::file_of(None, &module.path) == *file
         };
         scan.failures.is_empty()
+            && scan.is_whole
             && (scan.crates.iter().any(|it| self.is_within(it)) || scan.modules.iter().any(is_ir))
     }
 

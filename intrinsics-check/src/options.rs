@@ -83,6 +83,16 @@ impl Selection {
     }
 }
 
+impl Kinds {
+    pub(crate) fn selects_all(self) -> bool {
+        self == Self::default() || self.all
+    }
+
+    pub(crate) fn builds_tests(self) -> bool {
+        self.selects_all() || self.tests || self.benches
+    }
+}
+
 impl BuildOptions {
     pub(crate) fn flags(&self) -> Result<Flags> {
         let cfg = |text: &String| Flags::cfg_option(text).map_err(|why| anyhow!("`{text}`: {why}"));

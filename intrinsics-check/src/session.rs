@@ -107,7 +107,7 @@ impl Session {
     }
 
     fn describe(&self, triple: &str, value: &str) -> Result<Target> {
-        // Specifications are unstable, and so are options that a crate with intrinsics may test.
+        // `print` includes unstable output: the specification, and `cfg` options of nightly.
         let print = |what| anyhow::Ok(self.rustc()?.print(what, value)?);
         let spec: Value = serde_json::from_str(&print("target-spec-json")?)?;
         let fact = |key: &str| {

@@ -23,7 +23,7 @@ impl Staged {
     }
 
     fn write(path: &Path, text: &str) -> Result<Self> {
-        // A link is kept, and what it leads to is replaced.
+        // For a symbolic link, the file that it leads to is replaced.
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let folder = path.parent().context("it is not a file")?;
         let mut temporary =

@@ -47,7 +47,7 @@ pub(crate) fn plan(
     let mut params: Vec<_> = declared.params.iter().zip(&expected.params).collect();
     if (declared.params.len(), declared.variadic) != (expected.params.len(), expected.variadic) {
         faults.push(Fault::Arity);
-        // With one missing or extra, those after it would all seem wrong.
+        // After a missing or extra parameter, each later one would be reported too.
         params.clear();
     }
     let params = params.into_iter().enumerate().map(|(index, pair)| (Place::Param(index), pair));

@@ -78,7 +78,7 @@ pub mod internal {
     };
     pub use crate::bypass::fits;
     pub use crate::check::bodiless::with_constants;
-    pub use crate::check::cases::{Case, Signatures, with_stand_ins};
+    pub use crate::check::cases::{Case, Signatures, cases, with_stand_ins};
     pub use crate::check::choice::choose_checker;
     pub use crate::check::forms::{mismatch_case, share_a_shim};
     pub use crate::check::history::stem_on_record;

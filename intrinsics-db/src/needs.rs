@@ -39,31 +39,31 @@ impl RequiredFeatures {
     }
 }
 
-impl Table {
-    /// What the intrinsic or the instance of this name needs, if that is known.
-    #[doc(hidden)]
-    pub fn needs(self, link_name: &str) -> Option<RequiredFeatures> {
-        let name = self.lookup(link_name)?.name();
-        let probed = [link_name, name].iter().find_map(|row| self.probed(&NEEDS, name, row).next());
-        let defined = TARGET_FEATURES.rows_of(name).find(|row| row.releases.contains(self.major()));
-        let value = |row: Option<Row>| row.map_or("", |row| row.value);
-        probed
-            .or(defined)
-            .map(|_| RequiredFeatures { probed: value(probed), defined: value(defined) })
-    }
+/// What the intrinsic or the instance of this name needs, if that is known.
+pub fn required_features(table: Table, link_name: &str) -> Option<RequiredFeatures> {
+    let name = table.lookup(link_name)?.name();
+    let probed =
+        [link_name, name].iter().find_map(|row| probed_rows(table, &NEEDS, name, row).next());
+    let defined = TARGET_FEATURES.rows_of(name).find(|row| row.releases.contains(table.major()));
+    let value = |row: Option<Row>| row.map_or("", |row| row.value);
+    probed.or(defined).map(|_| RequiredFeatures { probed: value(probed), defined: value(defined) })
+}
 
-    /// The values that the verifier or the back end takes for an immediate, if they are known.
-    #[doc(hidden)]
-    pub fn probed_values(self, name: &str, param: usize) -> Option<Values> {
-        let mut rows =
-            self.probed(&IMMEDIATES, name, name).filter_map(|row| row.value.split_once(": "));
-        rows.find(|(position, _)| position.parse() == Ok(param)).map(|(_, values)| field(values))
-    }
+/// The values that the verifier or the back end takes for an immediate, if they are known.
+pub fn probed_values(table: Table, name: &str, param: usize) -> Option<Values> {
+    let mut rows =
+        probed_rows(table, &IMMEDIATES, name, name).filter_map(|row| row.value.split_once(": "));
+    rows.find(|(position, _)| position.parse() == Ok(param)).map(|(_, values)| field(values))
+}
 
-    /// The rows of `key`, from any release that defines the intrinsic `name` as this one does.
-    fn probed(self, sheet: &Sheet, name: &str, key: &str) -> impl Iterator<Item = Row> + use<> {
-        let releases = self.get(name).map(|definition| definition.releases());
-        let is_alike = move |row: &Row| releases.is_some_and(|it| it.contains(row.releases.first));
-        sheet.rows_of(key).filter(is_alike)
-    }
+/// The rows of `key`, from any release that defines the intrinsic `name` as this one does.
+fn probed_rows(
+    table: Table,
+    sheet: &Sheet,
+    name: &str,
+    key: &str,
+) -> impl Iterator<Item = Row> + use<> {
+    let releases = table.get(name).map(|definition| definition.releases());
+    let is_alike = move |row: &Row| releases.is_some_and(|it| it.contains(row.releases.first));
+    sheet.rows_of(key).filter(is_alike)
 }

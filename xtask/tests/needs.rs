@@ -11,10 +11,10 @@ mod call;
 
 use fastrand::Rng;
 use intrinsics_core::internal::{
-    EnabledFeatures, Feature, MissingFeatures, immediate_values, is_known_feature, needed_features,
+    Feature, MissingFeatures, immediate_values, is_known_feature, needed_features,
 };
 use intrinsics_core::live::{Live, Machine};
-use intrinsics_core::{Oracle, Table, Target};
+use intrinsics_core::{EnabledFeatures, Oracle, Table, Target};
 use intrinsics_db::BackEnd;
 
 use crate::call::{Bench, Call, EMPTY, machine};
@@ -89,7 +89,8 @@ fn agrees_with_llvm(family: &str, triple: &str) {
     let prefix = format!("llvm.{family}.");
     let known =
         table.intrinsics().filter(|it| it.name().starts_with(&prefix) && !it.is_overloaded());
-    let known: Vec<_> = known.filter(|it| table.needs(it.name()).is_some()).collect();
+    let known: Vec<_> =
+        known.filter(|it| intrinsics_db::required_features(table, it.name()).is_some()).collect();
     let (mut reports, mut faults) = (0, Vec::new());
     for _ in 0..20 {
         let choice = Choice::random(&mut rng, family, triple);
@@ -101,7 +102,9 @@ fn agrees_with_llvm(family: &str, triple: &str) {
             let (name, call) = (intrinsic.name(), Call::new(table, intrinsic, &[]).unwrap());
             let Some(shortfall) = capabilities.missing_for(name) else { continue };
             reports += 1;
-            if !table.needs(name).unwrap().is_vendors() && bench.settle(&call, &machine).is_some() {
+            if !intrinsics_db::required_features(table, name).unwrap().is_vendors()
+                && bench.settle(&call, &machine).is_some()
+            {
                 faults.push(format!("{name} compiles with {choice:?}, despite {shortfall:?}"));
             }
         }
@@ -161,7 +164,8 @@ fn matrix_instructions_pass_only_where_llvm_has_them() {
     let Some(bench) = bench() else { return };
     let table = Table::nearest(LLVM);
     let matrix = table.intrinsics().filter(|it| it.name().contains("mfma") && !it.is_overloaded());
-    let matrix: Vec<_> = matrix.filter(|it| table.needs(it.name()).is_some()).collect();
+    let matrix: Vec<_> =
+        matrix.filter(|it| intrinsics_db::required_features(table, it.name()).is_some()).collect();
     assert!(!matrix.is_empty());
     for cpu in ["gfx908", "gfx90a", "gfx942", "gfx950"] {
         let choice = Choice::of("amdgcn-amd-amdhsa", Some(cpu), &[]);

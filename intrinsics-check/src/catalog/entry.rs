@@ -134,7 +134,12 @@ fn features(catalog: &Catalog, table: Table, name: &str) -> Option<Vec<String>> 
     let target = catalog.targets_of(name).into_iter().next();
     let lacking = target.and_then(|target| needed_features(name, &target, table.major()));
     lacking.filter(|it| !it.is_empty()).or_else(|| {
-        Some(table.needs(name)?.clauses().map(|it| Vec::from_iter(it).join("|")).collect())
+        Some(
+            intrinsics_db::required_features(table, name)?
+                .clauses()
+                .map(|it| Vec::from_iter(it).join("|"))
+                .collect(),
+        )
     })
 }
 

@@ -65,7 +65,7 @@ impl Shims<'_> {
                 ensure_generation(live, plan, build).with_context(|| about(&plan.link_name))?;
             }
         }
-        // Only `--emit rust` has a route, but one can ask which it would be.
+        // Routes are chosen while Rust is made, so `-v` makes it even if it is not written.
         if self.emit != Emit::Rust && self.shows_routes {
             _ = start().and_then(|live| rust(&plans, live, events));
         }

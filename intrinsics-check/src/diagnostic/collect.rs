@@ -186,7 +186,7 @@ impl Merged {
 fn unread(notice: &Notice, levels: &Levels) -> Content {
     let lint = Lint::UnresolvedDeclaration;
     match notice.kind {
-        // rustc doesn't compile it either, so it is no fault.
+        // rustc doesn't compile such a file either, so this is a note and not a finding.
         NoticeKind::UnreachedFile(_) => {
             let message = "no module reaches this file, so its declarations are not checked";
             Content::new(None, message.to_owned(), &notice.span)

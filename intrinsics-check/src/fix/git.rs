@@ -38,7 +38,7 @@ pub(super) fn ensure_committed<'a>(
             cause.trim()
         );
         let is_staged = |line: &str| line.get(1..2) == Some(" ");
-        // Finding a dependency may have had cargo write one just now.
+        // Cargo may have created a lock file during this run.
         let is_new_lock = |line: &str| line.starts_with("??") && line.ends_with("Cargo.lock");
         let changes: Vec<_> = lines
             .lines()

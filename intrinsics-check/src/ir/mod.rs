@@ -119,7 +119,7 @@ impl Run<'_> {
     fn intrinsics(&mut self) {
         let module = self.module;
         let mut reports = HashMap::new();
-        // A call may stand for its declaration.
+        // IR may call an intrinsic without declaring it.
         for function in module.declarations.iter().chain(module.calls.iter().map(|(_, call)| call))
         {
             if function.name.starts_with("llvm.") && !reports.contains_key(function.name) {
@@ -195,7 +195,7 @@ impl Run<'_> {
         for bitcast in &self.module.space_bitcasts {
             self.add_at(address_space_bitcast(), bitcast);
         }
-        // LLVM stops at the first fault, which is most likely one of those.
+        // LLVM names only its first fault, and a denied finding has most likely reported that.
         let is_explained =
             |it: &Located| it.llvm == self.checker.llvm() && it.finding.lint.level() == Level::Deny;
         let Some(first) =

@@ -10,13 +10,14 @@ use intrinsics_core::internal::output;
 use super::package::{Package, Workspace};
 use crate::options::Selection;
 
-/// The features that are on in each package, by its name and version as `cargo tree` prints them.
+/// The features of each build of a package, by its name and version as `cargo tree` prints them. A
+/// package that a build script uses too is built twice.
 #[derive(Debug, Default)]
-pub(super) struct Enabled(HashMap<String, BTreeSet<String>>);
+pub(super) struct Builds(HashMap<String, Vec<BTreeSet<String>>>);
 
-impl Enabled {
-    pub(super) fn of(&self, package: &Package) -> Option<&BTreeSet<String>> {
-        self.0.get(&format!("{} v{}", package.name, package.version))
+impl Builds {
+    pub(super) fn of(&self, package: &Package) -> &[BTreeSet<String>] {
+        self.0.get(&format!("{} v{}", package.name, package.version)).map_or(&[], Vec::as_slice)
     }
 }
 
@@ -33,33 +34,29 @@ pub(super) fn graph(root: &Path, selection: &Selection) -> Result<Workspace> {
     Ok(serde_json::from_str(&output(cargo.args(["--format-version=1", "--all-features"]))?)?)
 }
 
-/// The features that cargo turns on when it builds `packages` together. With `is_widest`, tests,
-/// build scripts and every target count too.
-pub(super) fn features<'a>(
+/// What cargo builds for `packages` together. `edges` and `target` are options of `cargo tree`.
+pub(super) fn builds<'a>(
     root: &Path,
     packages: impl Iterator<Item = &'a str>,
     selection: &Selection,
-    is_widest: bool,
-) -> Result<Enabled> {
+    edges: &str,
+    target: Option<&str>,
+) -> Result<Builds> {
     let mut cargo = resolving(root, "tree", selection);
-    cargo.args(["--prefix=none", "--format={f} {p}", "--color=never"]);
-    cargo.args(if is_widest {
-        &["--edges=normal,build,dev", "--target=all"][..]
-    } else {
-        &["--edges=normal,no-proc-macro"]
-    });
+    cargo.args(["--prefix=none", "--format={f} {p}", "--color=never", "--edges", edges]);
+    cargo.args(target.map(|triple| format!("--target={triple}")));
     cargo.args(packages.map(|id| format!("--package={id}")));
     cargo.args(selection.listed_features().map(|name| format!("--features={name}")));
     // Without either flag the default features are not taken to be on.
     cargo.arg(if selection.all_features { "--all-features" } else { "--no-default-features" });
-    let mut enabled = Enabled::default();
+    let mut builds = Builds::default();
     for line in output(&mut cargo)?.lines() {
         if let [features, name, version, ..] = Vec::from_iter(line.split(' '))[..] {
-            let known = enabled.0.entry(format!("{name} {version}")).or_default();
-            known.extend(features.split_terminator(',').map(str::to_owned));
+            let known = builds.0.entry(format!("{name} {version}")).or_default();
+            known.push(features.split_terminator(',').map(str::to_owned).collect());
         }
     }
-    Ok(enabled)
+    Ok(builds)
 }
 
 fn resolving(root: &Path, subcommand: &str, selection: &Selection) -> Command {

@@ -54,7 +54,7 @@ impl Project {
             _ => true,
         };
         if has_other_users && !is_script && features.open_among(found).next().is_some() {
-            features = features.with(found, resolver.least_features(found).into_iter().flatten());
+            features = features.with(found, &resolver.least_features(found, false));
         }
         Ok(Crate::new(found, library, features, &from.build))
     }
@@ -72,7 +72,7 @@ impl Project {
             })
             .filter(|entry| entry.rename.is_none() || entry.has_key(name))
             .partition(|entry| entry.path.is_some());
-        // The usual library has its package's name, and then cargo is not asked about the others.
+        // A library usually has its package's name. If one does, the other packages are not read.
         let is_usual = local.iter().any(|entry| entry.has_key(name));
         let mut candidates = Vec::new();
         for entry in local.into_iter().filter(|entry| !is_usual || entry.has_key(name)) {

@@ -59,15 +59,15 @@ impl Features {
         let listed = selection.listed_features().filter_map(|feature| package.request(feature));
         let exact = selection.all_features || selection.no_default_features;
         let own = Self::closure(package, all.chain(listed), exact);
-        // Only by a path can a selected package lead back to this one, and turn more on.
+        // Another package can turn this one's features on only through a path dependency.
         let has_paths =
             resolver.selected.iter().flat_map(|it| &it.dependencies).any(|it| it.path.is_some());
         if !exact || !has_paths || own.enabled.len() == package.features.len() {
             return own;
         }
-        let unified = own.with(package, resolver.least_features(package).into_iter().flatten());
+        let unified = own.with(package, &resolver.least_features(package, true));
         Self {
-            open: resolver.most_features(package).map(|most| most - &unified.enabled),
+            open: resolver.most_features(package).map(|most| &most - &unified.enabled),
             ..unified
         }
     }

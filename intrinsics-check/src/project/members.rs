@@ -26,7 +26,7 @@ pub(super) fn read(folder: &Path) -> Result<Workspace> {
 
     let mut workspace = Workspace { root: root.clone(), ..Workspace::default() };
     while let Some(member) = pending.pop() {
-        if workspace.package_in(&member).is_some()
+        if workspace.packages.iter().any(|it| it.folder() == member)
             || workspace.broken.iter().any(|it| it.0 == member)
         {
             continue;

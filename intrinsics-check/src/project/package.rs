@@ -123,7 +123,9 @@ pub(super) struct Edge {
 impl Workspace {
     /// The member in a folder, whose path is canonical.
     pub(super) fn package_in(&self, folder: &Path) -> Option<&Arc<Package>> {
-        self.packages.iter().find(|it| it.folder() == folder)
+        let by_link =
+            || self.packages.iter().find(|it| canonical(it.folder()).is_ok_and(|it| it == folder));
+        self.packages.iter().find(|it| it.folder() == folder).or_else(by_link)
     }
 
     /// Our table in the workspace's metadata and then in the package's, each with its manifest.

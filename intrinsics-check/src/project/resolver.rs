@@ -1,13 +1,25 @@
 //! What cargo makes of one workspace's dependencies. Each question is asked once, and only if needed.
 
-use std::collections::BTreeSet;
-use std::sync::{Arc, OnceLock};
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::{Result, anyhow, bail};
 
-use super::cargo::{self, Enabled};
+use super::cargo::{self, Builds};
 use super::package::{Package, Workspace};
 use crate::options::Selection;
+
+/// Targets that share no architecture, system, vendor, width or byte order. What is on for them all
+/// is taken to be on everywhere.
+const UNLIKE_TARGETS: [&str; 4] = [
+    "powerpc64-unknown-linux-gnu",
+    "i686-pc-windows-msvc",
+    "aarch64-apple-darwin",
+    "wasm32-unknown-unknown",
+];
+
+/// The edges and the target of a `cargo tree`.
+type Question = (&'static str, Option<String>);
 
 #[derive(Debug)]
 pub(super) struct Resolver {
@@ -16,7 +28,9 @@ pub(super) struct Resolver {
     pub(super) selected: Vec<Arc<Package>>,
     selection: Selection,
     graph: OnceLock<Result<Workspace>>,
-    features: [OnceLock<Option<Enabled>>; 2],
+    /// Those that the run names.
+    targets: Vec<String>,
+    builds: Mutex<HashMap<Question, Option<Builds>>>,
 }
 
 impl Resolver {
@@ -24,13 +38,15 @@ impl Resolver {
         workspace: Arc<Workspace>,
         selected: Vec<Arc<Package>>,
         selection: &Selection,
+        targets: &[String],
     ) -> Self {
         Self {
             workspace,
             selected,
             selection: selection.clone(),
             graph: OnceLock::new(),
-            features: Default::default(),
+            targets: targets.to_vec(),
+            builds: Mutex::default(),
         }
     }
 
@@ -49,22 +65,52 @@ impl Resolver {
             .collect())
     }
 
-    /// The features of a package that are on in every build of the selected ones, if cargo says.
-    pub(super) fn least_features(&self, package: &Package) -> Option<&BTreeSet<String>> {
-        self.features(false)?.of(package)
+    /// The features of a package that are on for every target, as far as cargo says. With
+    /// `on_host_too`, they are also on where a build script or a proc-macro uses the package.
+    pub(super) fn least_features(&self, package: &Package, on_host_too: bool) -> BTreeSet<String> {
+        let edges = if on_host_too { "normal,build" } else { "normal,no-proc-macro" };
+        let mut members = self.workspace.packages.iter().flat_map(|it| &it.dependencies);
+        let targets = match &self.targets[..] {
+            [] if members.any(|it| it.target.is_some()) => UNLIKE_TARGETS.map(Some).to_vec(),
+            [] => vec![None],
+            named => named.iter().map(|it| Some(it.as_str())).collect(),
+        };
+        let builds = targets
+            .into_iter()
+            .map(|it| self.builds(package, edges, it))
+            .collect::<Option<Vec<_>>>();
+        builds.into_iter().flatten().flatten().reduce(|a, b| &a & &b).unwrap_or_default()
     }
 
-    /// Those that are on in some build, such as of the tests or for one target.
-    pub(super) fn most_features(&self, package: &Package) -> Option<&BTreeSet<String>> {
-        self.features(true)?.of(package)
+    /// Those that are on in some build, such as of the tests or for one target, if cargo says.
+    pub(super) fn most_features(&self, package: &Package) -> Option<BTreeSet<String>> {
+        let kinds = self.selection.kinds;
+        let edges = if kinds.builds_tests() || kinds.examples {
+            "normal,build,dev"
+        } else {
+            "normal,build"
+        };
+        let targets = if self.targets.is_empty() { &["all".to_owned()] } else { &self.targets[..] };
+        let builds = targets
+            .iter()
+            .map(|it| self.builds(package, edges, Some(it)))
+            .collect::<Option<Vec<_>>>()?;
+        Some(builds.into_iter().flatten().flatten().collect())
     }
 
-    fn features(&self, is_widest: bool) -> Option<&Enabled> {
+    fn builds(
+        &self,
+        package: &Package,
+        edges: &'static str,
+        target: Option<&str>,
+    ) -> Option<Vec<BTreeSet<String>>> {
         if self.workspace.refusal.is_some() {
             return None;
         }
         let ids = self.selected.iter().map(|package| package.id.as_str());
-        let ask = || cargo::features(&self.workspace.root, ids, &self.selection, is_widest).ok();
-        self.features[usize::from(is_widest)].get_or_init(ask).as_ref()
+        let ask = || cargo::builds(&self.workspace.root, ids, &self.selection, edges, target).ok();
+        let mut known = self.builds.lock().unwrap_or_else(PoisonError::into_inner);
+        let builds = known.entry((edges, target.map(str::to_owned))).or_insert_with(ask);
+        Some(builds.as_ref()?.of(package).to_vec())
     }
 }

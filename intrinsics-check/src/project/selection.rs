@@ -46,7 +46,11 @@ impl Project {
         }
     }
 
-    pub(crate) fn load(selection: &Selection, session: &Arc<Session>) -> Result<Self> {
+    pub(crate) fn load(
+        selection: &Selection,
+        targets: &[String],
+        session: &Arc<Session>,
+    ) -> Result<Self> {
         ensure!(
             selection.workspace || selection.exclude.is_empty(),
             "`--exclude` needs `--workspace`"
@@ -59,12 +63,16 @@ impl Project {
             check_features(selection, &starts)?;
         }
         for spec in &selection.exclude {
-            if !starts.iter().flat_map(|it| &it.workspace.packages).any(|it| is_named(it, spec)) {
+            let has = |it: &Workspace| {
+                it.packages.iter().any(|it| is_named(it, spec))
+                    || it.broken.iter().any(|it| it.0.ends_with(spec))
+            };
+            if !starts.iter().any(|it| has(&it.workspace)) {
                 session.events.warning(&format!("no package `{spec}` to exclude"));
             }
         }
         for Start { workspace, packages, root } in starts {
-            let resolver = Arc::new(Resolver::new(workspace, packages.clone(), selection));
+            let resolver = Arc::new(Resolver::new(workspace, packages.clone(), selection, targets));
             let lone = root.as_ref().filter(|_| packages.is_empty());
             let lone = lone.map(|root| project.add_lone(selection, root, &resolver));
             let added = Vec::from_iter(
@@ -200,14 +208,6 @@ impl Project {
 }
 
 impl Kinds {
-    pub(crate) fn selects_all(self) -> bool {
-        self == Self::default() || self.all
-    }
-
-    fn builds_tests(self) -> bool {
-        self.selects_all() || self.tests || self.benches
-    }
-
     /// As in cargo, whatever is built brings the library and the build script with it.
     fn selects(self, target: &CrateTarget) -> bool {
         let by_kind = match target.kind {

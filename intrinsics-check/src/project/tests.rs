@@ -81,7 +81,7 @@ fn at(folder: &TempDir, path: &str) -> Selection {
 }
 
 fn load(selection: &Selection) -> anyhow::Result<Project> {
-    Project::load(selection, &Session::new(".".into(), None).into())
+    Project::load(selection, &[], &Session::new(".".into(), None).into())
 }
 
 fn names(selection: &Selection) -> Vec<String> {

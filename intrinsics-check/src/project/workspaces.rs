@@ -33,7 +33,7 @@ impl Workspaces {
         if let Some(workspace) = known.get(folder) {
             return Ok(Arc::clone(workspace));
         }
-        // Cargo would go on to the folders above.
+        // Without a manifest here, cargo would take one from a folder above.
         canonical(&folder.join(MANIFEST))?;
         let described =
             refusal.map_or_else(|| cargo::members(folder).map_err(|it| it.to_string()), Err);

@@ -1,5 +1,6 @@
 //! What a run found, before it is put into any format.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -10,8 +11,9 @@ use intrinsics_core::internal::counted;
 use super::summary::totals;
 use crate::baseline::Baseline;
 use crate::diagnostic::{self, Diagnostic};
+use crate::fix::Replacement;
 use crate::levels::Levels;
-use crate::options::{FixOptions, Options};
+use crate::options::{FixOptions, Kinds, Options};
 use crate::paths;
 use crate::scan::Scan;
 use crate::session::Session;
@@ -50,8 +52,18 @@ impl Run {
         let mut scan = Scan::run(options, session)?;
         let mut diagnostics = diagnostic::all(&scan, levels);
         if handling.fix.is_asked {
-            let edits: Vec<_> =
-                diagnostics.iter().flat_map(|it| &it.fix).flat_map(|it| &it.edits).collect();
+            let mut edits = edits_of(&diagnostics);
+            // A crate that is not selected may share the file, and give it other types.
+            if !scan.is_whole && !edits.is_empty() {
+                let mut whole = options.clone();
+                whole.selection.kinds = Kinds::default();
+                let of_whole = diagnostic::all(&Scan::run(&whole, session)?, levels);
+                let key = |it: &Replacement| {
+                    (it.span.file().path().to_owned(), it.span.range(), it.text.clone())
+                };
+                let safe: HashSet<_> = edits_of(&of_whole).into_iter().map(key).collect();
+                edits.retain(|it| safe.contains(&key(it)));
+            }
             handling.fix.apply(&edits, &session.events)?;
             if !edits.is_empty() {
                 scan = Scan::run(options, session)?;
@@ -89,4 +101,8 @@ impl Run {
     pub fn is_denied(&self) -> bool {
         self.diagnostics.iter().any(|it| it.content.level() == Some(Level::Deny))
     }
+}
+
+fn edits_of(diagnostics: &[Diagnostic]) -> Vec<&Replacement> {
+    diagnostics.iter().flat_map(|it| &it.fix).flat_map(|it| &it.edits).collect()
 }

@@ -33,7 +33,7 @@ pub(super) fn check(
         named(ABI_GATE).filter(|it| platforms.may_hold(&it.condition)).collect();
     let dead_gate =
         gates.iter().find(|it| it.condition.is_true() && rustc.intrinsic_abi_gate().is_none());
-    // The attribute renames the ABI, which leaves only the gate to be right.
+    // The attribute renames the ABI, so a block under it is wrong only if the gate is.
     let has_right_gate =
         dead_gate.is_none() && (rustc.intrinsic_abi_gate().is_none() || !gates.is_empty());
     let declarations = source.declarations();

@@ -34,6 +34,8 @@ pub(crate) struct Scan {
     pub(crate) modules: Vec<ir::Checked>,
     /// Why some source could not be read. The rest is still checked.
     pub(crate) failures: Vec<String>,
+    /// Whether each package was read whole, and not as `--lib` or the like selects.
+    pub(crate) is_whole: bool,
 }
 
 impl Scan {
@@ -49,7 +51,7 @@ impl Scan {
                 if is_all_ir {
                     Ok(Project::empty(session))
                 } else {
-                    Project::load(&selection, session)
+                    Project::load(&selection, &options.build.targets, session)
                 }
             },
             || asks_rustc.then(|| session.rustc()),
@@ -86,11 +88,12 @@ impl Scan {
         };
         let modules = ir_files.iter().filter_map(check).collect();
         failures.dedup();
+        let is_whole = selection.kinds.selects_all();
         // A file that no module reaches may belong to a crate that was not read.
-        if failures.is_empty() && selection.kinds.selects_all() {
+        if failures.is_empty() && is_whole {
             mention_unreached_files(&mut crates);
         }
-        Ok(Self { checkers, crates, modules, failures })
+        Ok(Self { checkers, crates, modules, failures, is_whole })
     }
 
     /// Stops the workers. The source is freed by another thread, which nothing waits for.

@@ -58,6 +58,42 @@ fn members_that_are_built_together_share_features() {
 }
 
 #[test]
+fn features_follow_the_target_and_the_kind_of_build() {
+    let entry = "b = { path = '../b', features = ['f'] }";
+    let flags = "--workspace --no-default-features";
+    let on_unix = pair(&format!("[target.'cfg(unix)'.dependencies]\n{entry}"));
+    assert_eq!(seen(&on_unix, flags), "a off on");
+    assert_eq!(seen(&on_unix, &format!("{flags} --target x86_64-pc-windows-msvc")), "a off");
+    assert_eq!(seen(&on_unix, &format!("{flags} --target aarch64-apple-darwin")), "a on");
+    let in_tests = pair(&format!("[dev-dependencies]\n{entry}"));
+    assert_eq!(seen(&in_tests, &format!("{flags} --lib")), "a off");
+    let twice = pair(&format!("[dependencies]\n{entry}\n[build-dependencies]\nb.path = '../b'"));
+    twice.write("a/build.rs", "");
+    assert_eq!(seen(&twice, flags), "a off on");
+}
+
+#[test]
+fn a_narrower_selection_spoils_no_baseline_and_no_other_crate() {
+    let shared = block("#[link_name = \"llvm.sqrt.f64\"] fn root(x: crate::T) -> crate::T;");
+    let sandbox = Sandbox::new(&[
+        ("Cargo.toml", &package("p", "[workspace]")),
+        ("src/lib.rs", &("type T = f32; mod shared;".to_owned() + &under("test", "unit"))),
+        ("src/main.rs", "type T = f64; mod shared;"),
+        ("src/shared.rs", &shared),
+    ]);
+    sandbox.run("check --write-baseline all.json").expect(0, "2 in the baseline");
+    let written = sandbox.read("all.json");
+    assert!(!sandbox.run("check --lib --baseline all.json").stderr.contains("no longer"));
+    sandbox.run("check --lib --write-baseline all.json").expect(0, "1 in the baseline");
+    assert_eq!(sandbox.read("all.json"), written);
+
+    sandbox.run("check --lib --fix").expect(0, "1 warning");
+    assert_eq!(sandbox.read("src/shared.rs"), shared);
+    sandbox.write("src/main.rs", "");
+    sandbox.run("check --lib --fix").expect(0, "0 warnings");
+}
+
+#[test]
 fn a_dependency_has_the_features_that_another_member_turns_on() {
     let sandbox = pair("[dependencies]\nb = { path = '../b', features = ['f'] }");
     sandbox.write("Cargo.toml", "[workspace]\nresolver = '3'\nmembers = ['a', 'b', 'c']");

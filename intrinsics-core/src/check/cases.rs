@@ -37,81 +37,85 @@ impl Checker {
         link_name: &str,
         target: &Target,
     ) -> Result<Report, Box<Report>> {
-        let Case { signatures, report } = self.cases(link_name, None, target).swap_remove(0);
+        let Case { signatures, report } = cases(self, link_name, None, target).swap_remove(0);
         match (signatures, &report.verdict) {
             (Signatures::Exact(_), Verdict::Ok | Verdict::Deprecated(_)) => Ok(report),
             _ => Err(Box::new(report)),
         }
     }
+}
 
-    /// The cases of a link name, of which the first that fits gives the verdict. The last fits
-    /// anything. A `guess` at the declared signature only makes the wording more precise.
-    #[doc(hidden)]
-    pub fn cases(&self, link_name: &str, guess: Option<&Signature>, target: &Target) -> Vec<Case> {
-        let by_name = self.check_name(link_name, "its old signature is not on record", target);
-        if !matches!(by_name.verdict, Verdict::Unresolved { .. }) {
-            return vec![Case { signatures: Signatures::Any, report: by_name }];
-        }
-        let judged = |signature: &Signature| self.check_lowered(link_name, signature, target);
-        let forms = Outdated::forms(link_name, self.llvm());
-        let nothing = Signature { result: Type::Void, params: Vec::new(), variadic: false };
-        let spelled = by_name.expected.clone();
+/// The cases of a link name, of which the first that fits gives the verdict. The last fits
+/// anything. A `guess` at the declared signature only makes the wording more precise.
+pub fn cases(
+    checker: &Checker,
+    link_name: &str,
+    guess: Option<&Signature>,
+    target: &Target,
+) -> Vec<Case> {
+    let by_name = checker.check_name(link_name, "its old signature is not on record", target);
+    if !matches!(by_name.verdict, Verdict::Unresolved { .. }) {
+        return vec![Case { signatures: Signatures::Any, report: by_name }];
+    }
+    let judged = |signature: &Signature| checker.check_lowered(link_name, signature, target);
+    let forms = Outdated::forms(link_name, checker.llvm());
+    let nothing = Signature { result: Type::Void, params: Vec::new(), variadic: false };
+    let spelled = by_name.expected.clone();
 
-        let mut exact = Vec::from_iter(spelled.clone());
-        let old = forms.iter().filter_map(|form| form.likely(link_name, &nothing));
-        for signature in old.chain(guess.cloned()) {
-            if !exact.contains(&signature) {
-                exact.push(signature);
-            }
+    let mut exact = Vec::from_iter(spelled.clone());
+    let old = forms.iter().filter_map(|form| form.likely(link_name, &nothing));
+    for signature in old.chain(guess.cloned()) {
+        if !exact.contains(&signature) {
+            exact.push(signature);
         }
-        let case = |it: Signature| Case { report: judged(&it), signatures: Signatures::Exact(it) };
-        let mut cases: Vec<_> = exact.into_iter().map(case).collect();
-        // The last case words a mismatch better, unless only LLVM knows the old signature.
-        cases.retain(|case| match &case.report.verdict {
-            Verdict::SignatureMismatch(mismatch) => *mismatch == Mismatch::default(),
-            _ => true,
-        });
+    }
+    let case = |it: Signature| Case { report: judged(&it), signatures: Signatures::Exact(it) };
+    let mut cases: Vec<_> = exact.into_iter().map(case).collect();
+    // The last case words a mismatch better, unless only LLVM knows the old signature.
+    cases.retain(|case| match &case.report.verdict {
+        Verdict::SignatureMismatch(mismatch) => *mismatch == Mismatch::default(),
+        _ => true,
+    });
 
-        if let Some((usual, spelled)) = spelled.and_then(|it| Some((with_stand_ins(&it)?, it))) {
-            let report = judged(&usual);
-            if matches!(report.verdict, Verdict::Bypass(_)) {
-                cases.push(Case { signatures: Signatures::StandIns(spelled), report });
-            }
+    if let Some((usual, spelled)) = spelled.and_then(|it| Some((with_stand_ins(&it)?, it))) {
+        let report = judged(&usual);
+        if matches!(report.verdict, Verdict::Bypass(_)) {
+            cases.push(Case { signatures: Signatures::StandIns(spelled), report });
         }
+    }
 
-        let table = Table::nearest(self.llvm());
-        let current = table.lookup(link_name).filter(|it| it.is_overloaded());
-        let current_pattern = current.map(|it| it.pattern());
-        for form in forms.into_iter().filter(|form| form.pattern.slots() > 0) {
-            let is_current = current.is_some_and(|it| it.name() == form.name)
-                && current_pattern.as_ref().is_some_and(|it| it.terms == form.pattern.terms);
-            let sample = form.any_instance().filter(|_| !is_current);
-            if let Some(report) = sample.and_then(|sample| generalised(judged(&sample))) {
-                let pattern = stricter_successor(&report, table).unwrap_or(form.pattern);
-                cases.push(Case { signatures: Signatures::Pattern(pattern), report });
-            }
-        }
-        if let Some(pattern) = current_pattern {
-            let verdict = Verdict::NoncanonicalName { canonical: String::new() };
-            let report = Report { verdict, ..by_name.clone() };
+    let table = Table::nearest(checker.llvm());
+    let current = table.lookup(link_name).filter(|it| it.is_overloaded());
+    let current_pattern = current.map(|it| it.pattern());
+    for form in forms.into_iter().filter(|form| form.pattern.slots() > 0) {
+        let is_current = current.is_some_and(|it| it.name() == form.name)
+            && current_pattern.as_ref().is_some_and(|it| it.terms == form.pattern.terms);
+        let sample = form.any_instance().filter(|_| !is_current);
+        if let Some(report) = sample.and_then(|sample| generalised(judged(&sample))) {
+            let pattern = stricter_successor(&report, table).unwrap_or(form.pattern);
             cases.push(Case { signatures: Signatures::Pattern(pattern), report });
         }
-
-        let impossible = Type::Array {
-            length: 0,
-            element: Box::new(Type::Struct { fields: Vec::new(), packed: false }),
-        };
-        let rest = judged(&Signature { result: impossible, ..nothing });
-        let report = match rest.verdict {
-            Verdict::SignatureMismatch(mismatch) if mismatch != Mismatch::default() => {
-                let mismatch = Mismatch { faults: Vec::new(), right_in: Vec::new(), ..mismatch };
-                Report { declared: None, verdict: Verdict::SignatureMismatch(mismatch), ..rest }
-            }
-            _ => by_name,
-        };
-        cases.push(Case { signatures: Signatures::Any, report });
-        cases
     }
+    if let Some(pattern) = current_pattern {
+        let verdict = Verdict::NoncanonicalName { canonical: String::new() };
+        let report = Report { verdict, ..by_name.clone() };
+        cases.push(Case { signatures: Signatures::Pattern(pattern), report });
+    }
+
+    let impossible = Type::Array {
+        length: 0,
+        element: Box::new(Type::Struct { fields: Vec::new(), packed: false }),
+    };
+    let rest = judged(&Signature { result: impossible, ..nothing });
+    let report = match rest.verdict {
+        Verdict::SignatureMismatch(mismatch) if mismatch != Mismatch::default() => {
+            let mismatch = Mismatch { faults: Vec::new(), right_in: Vec::new(), ..mismatch };
+            Report { declared: None, verdict: Verdict::SignatureMismatch(mismatch), ..rest }
+        }
+        _ => by_name,
+    };
+    cases.push(Case { signatures: Signatures::Any, report });
+    cases
 }
 
 /// The signature with the usual stand-ins, if it has a type that needs one.

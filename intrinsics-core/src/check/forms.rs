@@ -87,7 +87,7 @@ impl Checker {
             return Some(calling(callee, signature));
         }
         if let Some(callee) = current_name(link_name, signature) {
-            // What must be a constant here must be one in the form too.
+            // Each immediate of this release must be a const parameter of the form.
             let (ours, theirs) = (table.properties(stem)?.immediates, there.immediates());
             let has_constants = ours.iter().all(|a| theirs.iter().any(|b| a.param == b.param));
             return has_constants.then(|| calling(callee, signature));

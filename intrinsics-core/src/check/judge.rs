@@ -220,7 +220,7 @@ impl Judge<'_> {
         if let Some(verdict) = self.retired_mismatch(Some(found), declared)? {
             return Ok(Judgement { verdict, expected: None });
         }
-        // The pattern only words the message and proposes types, so a near release's will do.
+        // The pattern is used only for the message, so that of the nearest table is good enough.
         let definition = Table::nearest(self.oracle.llvm()).get(&found.name);
         let pattern = definition.filter(|_| found.overloaded).map(|it| it.pattern());
         let (mut expected, mut fitting_name) = (spelled, None);

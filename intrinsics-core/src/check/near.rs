@@ -53,7 +53,7 @@ fn search(table: Table, link_name: &str) -> Vec<String> {
                         distance,
                         format!("{}{}", candidate.name(), &link_name[written.len()..]),
                     ));
-                    // A name much farther off than the best is no help.
+                    // A name that is much less alike than the best one would only mislead.
                     limit = limit.min(distance + 1);
                 }
                 Ok(_) => {}

@@ -14,7 +14,7 @@ pub(super) struct Intrinsic<'a> {
 
 impl<'a> Intrinsic<'a> {
     pub(super) fn lookup(api: &'a Api, link_name: &str) -> Option<Self> {
-        // The lookup skips the prefix without looking at it.
+        // LLVM's lookup assumes that the name starts with `llvm.`, and does not check.
         link_name.strip_prefix("llvm.")?;
         // SAFETY: the pointer and length are those of a live string.
         let id = unsafe { (api.LLVMLookupIntrinsicID)(link_name.as_ptr().cast(), link_name.len()) };

@@ -63,6 +63,6 @@ pub fn toolchain_library(sysroot: &Path) -> Option<PathBuf> {
         let name = entry.file_name().to_string_lossy().into_owned();
         name.starts_with("libLLVM") && (name.contains(".so") || name.ends_with(".dylib"))
     });
-    // The one that is named like a library may be a linker script of a few bytes.
+    // `libLLVM-N.so` may be a linker script of a few bytes, so the largest file is the library.
     candidates.map(|entry| entry.path()).max_by_key(|path| path.metadata().map_or(0, |it| it.len()))
 }

@@ -42,7 +42,7 @@ handles! {
     transforms/pass_builder::LLVMPassBuilderOptionsRef;
 }
 
-// The first is returned by LLVM, so it must have every variant.
+// LLVM returns the first of these types, so that enum must have every variant.
 enums! {
     ::LLVMDiagnosticSeverity { LLVMDSError = 0, LLVMDSWarning = 1, LLVMDSRemark = 2, LLVMDSNote = 3 }
     analysis::LLVMVerifierFailureAction { LLVMReturnStatusAction = 2 }

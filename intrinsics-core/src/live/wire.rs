@@ -21,7 +21,7 @@ pub(super) fn read(input: &mut impl Read) -> io::Result<Message> {
     let mut message = Vec::new();
     for _ in 0..number(input)? {
         let (length, mut field) = (number(input)?, Vec::new());
-        // Growing with the data keeps a garbled length from allocating anything.
+        // The buffer grows as data arrives, so that a garbled length allocates nothing.
         if input.by_ref().take(length).read_to_end(&mut field)? as u64 != length {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }

@@ -88,7 +88,7 @@ impl EnabledFeatures {
     fn enable(&mut self, name: &str) {
         match self.names.turned_on(name) {
             Some(features) => self.enabled.extend(features),
-            // rustc takes this one among the features, and keeps it from LLVM.
+            // `crt-static` is a target feature to rustc, which does not pass it to LLVM.
             None => self.is_complete &= name == "crt-static",
         }
     }

@@ -37,7 +37,7 @@ impl EnabledFeatures {
 
     pub(super) fn needs(&self, link_name: &str) -> Option<RequiredFeatures> {
         let applies = self.is_complete && is_available(link_name, &self.names.arch);
-        self.table.needs(link_name).filter(|_| applies)
+        intrinsics_db::required_features(self.table, link_name).filter(|_| applies)
     }
 
     pub(super) fn features_for(&self, needs: RequiredFeatures) -> Vec<String> {

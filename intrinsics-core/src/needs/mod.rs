@@ -32,7 +32,7 @@ pub fn immediate_values(link_name: &str, llvm: u32, param: usize) -> Option<Valu
     let name = table.lookup(link_name)?.name();
     let properties = table.properties(name)?;
     properties.immediates.iter().find(|it| it.param == param)?;
-    properties.values(param).or_else(|| table.probed_values(name, param))
+    properties.values(param).or_else(|| intrinsics_db::probed_values(table, name, param))
 }
 
 /// LLVM's names for just this feature, without those that it implies.

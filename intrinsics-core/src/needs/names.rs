@@ -46,7 +46,7 @@ impl FeatureNames {
         let implied = feature.implied().filter_map(|it| Feature::named(&self.arch, it));
         let inherited: Vec<_> = implied.flat_map(Feature::in_llvm).collect();
         let own: Vec<_> = feature.in_llvm().filter(|it| !inherited.contains(it)).collect();
-        // Features that imply each other inherit everything.
+        // Where two features imply each other, neither has a name of its own left.
         if own.is_empty() { feature.in_llvm().collect() } else { own }
     }
 

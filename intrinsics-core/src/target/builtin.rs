@@ -17,7 +17,6 @@ impl Target {
     }
 
     /// Every value that `target_arch` has on a built-in target, in alphabetical order.
-    #[doc(hidden)]
     pub fn architectures() -> impl Iterator<Item = &'static str> {
         let mut previous = None;
         rows().filter_map(arch).filter(move |&arch| previous.replace(arch) != Some(arch))
@@ -66,7 +65,7 @@ pub fn described_target(triple: &str, cfg: &str) -> Result<Target, TargetError> 
         let is_hard_float = |it: &Target| {
             it.cfg().any(|it| matches!(it, ("target_feature", Some("sse2" | "neon"))))
         };
-        // What comes first matters most.
+        // The keys are in the order of their weight.
         let keys = ["pointer_width", "endian", "abi", "os", "vendor", "env"];
         let keys = keys.map(|key| differs(&format!("target_{key}")));
         (is_hard_float(&given) != is_hard_float(other), keys)

@@ -5,7 +5,7 @@ mod encoding;
 pub(crate) mod wording;
 
 use intrinsics_core::internal::{
-    Case, Followed, Signatures, mismatch_case, share_a_shim, with_stand_ins,
+    Case, Followed, Signatures, cases, mismatch_case, share_a_shim, with_stand_ins,
 };
 use intrinsics_core::{Level, Lint, Place, Report, Verdict};
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
@@ -40,7 +40,7 @@ impl<'a> Verification<'a> {
         let guess =
             guess::signature(&positions, variadic, target).filter(|_| !declaration.is_bodiless);
         let mut cases =
-            invocation.compiler.checker.cases(declaration.link_name, guess.as_ref(), target);
+            cases(&invocation.compiler.checker, declaration.link_name, guess.as_ref(), target);
         cases.retain(|case| match &case.signatures {
             Signatures::Exact(it) | Signatures::StandIns(it) => it.variadic == variadic,
             Signatures::Pattern(pattern) => pattern.variadic == variadic,
