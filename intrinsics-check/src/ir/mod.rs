@@ -54,13 +54,15 @@ pub(crate) fn check(
         "{} is for one target; give at most one `--target`",
         path.display()
     );
+    let is_bitcode = path.extension().is_some_and(|it| it == "bc");
     let bytes = std::fs::read(path).with_context(unreadable)?;
+    let bytes = if is_bitcode { bytes } else { plain_text(bytes) };
     let mut checked = Checked { path: path.to_owned(), ..Checked::default() };
     let flags = options.build.flags()?;
     for checker in checkers {
         let parsed = oracles::library(&options.oracle, checker.llvm(), session)
             .and_then(|live| Ok(live.read_module(&bytes)?));
-        let (text, complaint) = match (path.extension().is_some_and(|it| it == "bc"), parsed) {
+        let (text, complaint) = match (is_bitcode, parsed) {
             (true, Ok(Ok((text, complaints)))) => (text, complaints),
             (true, Ok(Err(reason))) => {
                 return Err(anyhow!("{}", reason.trim()).context(unreadable()));
@@ -98,6 +100,19 @@ pub(crate) fn check(
         run.validity(&complaint);
     }
     Ok(checked)
+}
+
+/// LLVM ends a line at a lone carriage return too, but refuses a BOM. Every offset stays as it is.
+fn plain_text(mut bytes: Vec<u8>) -> Vec<u8> {
+    if bytes.starts_with("\u{feff}".as_bytes()) {
+        bytes[..3].fill(b' ');
+    }
+    for index in 0..bytes.len() {
+        if bytes[index] == b'\r' && bytes.get(index + 1) != Some(&b'\n') {
+            bytes[index] = b'\n';
+        }
+    }
+    bytes
 }
 
 fn target_of(triple: &str) -> Option<Target> {

@@ -231,3 +231,23 @@ fn the_abi_matters_only_where_rustc_objects() {
     expect_marked("", pair);
     expect_marked("--rustc-version 1.90", &format!("{pair} // wrong_abi"));
 }
+
+#[test]
+fn a_vector_may_be_passed_wherever_rustc_sees_the_feature() {
+    let sandbox = Sandbox::new(&[(
+        "lib.rs",
+        r#"#[repr(simd)] struct V([i32; 4]);
+        extern "unadjusted" { #[link_name = "llvm.ctpop.v4i32"] fn count(a: V) -> V; }
+        pub unsafe fn f(a: V) -> V { count(a) }"#,
+    )]);
+    for (flags, status) in [
+        ("mips-unknown-linux-gnu", 1),
+        ("mips-unknown-linux-gnu --target-feature +fp64,+msa", 0),
+        ("mips64-unknown-linux-gnuabi64 --target-cpu i6400", 0),
+        ("thumbv8m.main-none-eabihf --target-cpu cortex-m33", 1),
+        ("thumbv8m.main-none-eabihf --target-cpu cortex-m55", 0),
+    ] {
+        let words = if status == 0 { "0 errors" } else { "wrong_abi" };
+        sandbox.run(&format!("check lib.rs --target {flags}")).expect(status, words);
+    }
+}

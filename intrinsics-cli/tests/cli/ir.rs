@@ -145,3 +145,31 @@ fn a_word_before_a_type_is_no_crash() {
     let sandbox = Sandbox::new(&[("odd.ll", "%x = a\u{e9}\u{e9}tail type { i8 }\n")]);
     with_llvm(&sandbox, "check odd.ll").inspect(|run| run.expect(1, "invalid_ir"));
 }
+
+#[test]
+fn line_endings_and_a_bom_change_nothing() {
+    let module = "; a comment\ndeclare i32 @llvm.trap()\ndeclare void @llvm.donothing()\n";
+    let printed = |text: String| {
+        Sandbox::new(&[("a.ll", &text)]).run("check a.ll --message-format short").stderr
+    };
+    let expected = printed(module.to_owned());
+    assert!(expected.contains("a.ll:2:") && expected.contains("2 declarations"), "{expected}");
+    for text in
+        [module.replace('\n', "\r"), module.replace('\n', "\r\n"), format!("\u{feff}{module}")]
+    {
+        assert_eq!(printed(text), expected);
+    }
+}
+
+#[test]
+fn bitcode_with_debug_information_may_be_wrong() {
+    let source = r#"#![feature(link_llvm_intrinsics)]
+        extern "C" { #[link_name = "llvm.sqrt.f32"] fn root(x: i32) -> f32; }
+        pub fn f(x: i32) -> f32 { unsafe { root(x) } }"#;
+    let sandbox = Sandbox::new(&[("lib.rs", source)]);
+    let mut rustc = Command::new("rustc");
+    rustc.current_dir(sandbox.path()).env("RUSTC_BOOTSTRAP", "1");
+    rustc.args(["lib.rs", "--crate-type=lib", "--emit=llvm-bc", "-g", "-Cno-prepopulate-passes"]);
+    Run::of(&mut rustc).expect(0, "");
+    with_llvm(&sandbox, "check lib.bc").inspect(|run| run.expect(1, "signature_mismatch"));
+}

@@ -72,7 +72,7 @@ fn fault(report: &Report, abi: &str, caller: &EnabledFeatures) -> Option<Finding
     let (vector, feature) =
         vectors.filter(|it| matches!(it.lanes, Lanes::Fixed(_))).find_map(|vector| {
             let feature = vector_feature(report.target.triple(), abi, vector.bits()?)?;
-            (!caller.has(feature)).then_some((vector, feature))
+            (feature == "!" || caller.is_off_for_rustc(feature)).then_some((vector, feature))
         })?;
     let message = format!("rustc {} refuses this call of `{name}`", report.rustc);
     let (label, help) = match feature {

@@ -45,6 +45,7 @@ impl Api {
 api! {
     analysis::LLVMVerifyModule(LLVMModuleRef, LLVMVerifierFailureAction, *mut *mut c_char) -> c_int;
     bit_writer::LLVMWriteBitcodeToMemoryBuffer(LLVMModuleRef) -> LLVMMemoryBufferRef;
+    support::LLVMParseCommandLineOptions(c_int, *const *const c_char, *const c_char);
     core::LLVMContextCreate() -> LLVMContextRef;
     core::LLVMContextDispose(LLVMContextRef);
     core::LLVMContextSetDiagnosticHandler(LLVMContextRef, LLVMDiagnosticHandler, *mut c_void);

@@ -32,7 +32,14 @@ impl Live {
     /// inner error is the parser's.
     pub fn read_module(&self, input: &[u8]) -> Answer<Result<(String, String), String>> {
         let text = |field: &Vec<u8>| String::from_utf8_lossy(field).into_owned();
-        Ok(match self.worker().ask(&["parse".as_bytes(), input])? {
+        let (mut worker, request) = (self.worker(), ["parse".as_bytes(), input]);
+        let mut response = worker.ask(&request)?;
+        // To upgrade debug information, LLVM verifies the module, and ends the process on any fault.
+        if matches!(response, Response::Crashed(_)) {
+            worker.ask(&["keep debug info"])?;
+            response = worker.ask(&request)?;
+        }
+        Ok(match response {
             Response::Answered(fields) => Ok((
                 fields.iter().skip(1).map(text).collect(),
                 fields.iter().take(1).map(text).collect(),

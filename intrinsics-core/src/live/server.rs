@@ -120,6 +120,12 @@ fn answer(
             let module = Module::parse(api, &request[1])?;
             vec![module.complaints(), module.print()]
         }
+        ["keep debug info"] => {
+            let words = [c"worker".as_ptr(), c"-disable-auto-upgrade-debug-info".as_ptr()];
+            // SAFETY: the count is that of the words, which end in a NUL.
+            unsafe { (api.LLVMParseCommandLineOptions)(2, words.as_ptr(), c"".as_ptr()) };
+            Vec::new()
+        }
         ["compile", ir, triple, cpu, features, format] => {
             let module = Module::parse(api, ir.as_bytes())?;
             return match module.complaints() {

@@ -16,6 +16,9 @@ use crate::oracle::Answer;
 /// How long one request may take.
 const TIME_LIMIT: Duration = Duration::from_secs(8);
 
+/// What each whole megabyte of a request adds to that.
+const TIME_PER_MEGABYTE: Duration = Duration::from_secs(2);
+
 /// What a pipe holds on every system.
 const PIPE_BYTES: usize = 4096;
 
@@ -52,6 +55,7 @@ impl Worker {
         };
         // A failed write means that the worker is gone, which the read finds out too.
         let (input, bytes) = (Arc::clone(&process.input), wire::encode(request));
+        let limit = TIME_LIMIT + TIME_PER_MEGABYTE * (bytes.len() >> 20) as u32;
         let fits_the_pipe = bytes.len() <= PIPE_BYTES;
         let write = move || _ = (&*input).write_all(&bytes);
         // A worker that has stopped reading would block a longer write past the time limit.
@@ -60,7 +64,7 @@ impl Worker {
         } else {
             _ = thread::spawn(write)
         }
-        match process.replies.recv_timeout(TIME_LIMIT) {
+        match process.replies.recv_timeout(limit) {
             Ok(mut fields) => {
                 self.process = Some(process);
                 if fields.first().is_some_and(|kind| kind == ANSWERED.as_bytes()) {
@@ -70,7 +74,7 @@ impl Worker {
                 Ok(Response::Refused(String::from_utf8_lossy(&reason).trim_end().to_owned()))
             }
             Err(RecvTimeoutError::Timeout) => {
-                Err(OracleError(format!("LLVM gave no answer in {} s", TIME_LIMIT.as_secs())))
+                Err(OracleError(format!("LLVM gave no answer in {} s", limit.as_secs())))
             }
             // An earlier request may have damaged it, or someone killed it. Only the death of a
             // fresh worker says something about this request.

@@ -6,6 +6,7 @@ use intrinsics_db::Table;
 
 use super::names::FeatureNames;
 use crate::Target;
+use crate::target::feature::Feature;
 
 /// What a function is compiled with.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -66,6 +67,18 @@ impl EnabledFeatures {
     pub fn has(&self, feature: &str) -> bool {
         let names = self.names.meaning(feature);
         !names.is_empty() && names.iter().all(|name| self.enabled.contains(name))
+    }
+
+    /// Whether rustc certainly takes a feature to be off. That differs from LLVM's view: to rustc,
+    /// the `fp16` of a Cortex-M85 implies `neon`, which the processor does not have.
+    pub(crate) fn is_off_for_rustc(&self, feature: &str) -> bool {
+        let knows_cpu = !self.has_chosen_cpu || self.names.back_end.is_some();
+        let implies =
+            |other: Feature| other.implied().any(|it| it == feature) && self.has(other.name);
+        self.is_complete
+            && knows_cpu
+            && !self.has(feature)
+            && !Feature::all(&self.names.arch).any(implies)
     }
 
     fn add_defaults(&mut self, target: &Target, llvm: u32, cpu: &str) {

@@ -108,6 +108,7 @@ impl Feature {
 
     /// What rustc passes to LLVM for it and for those that it implies.
     pub fn in_llvm(self) -> impl Iterator<Item = &'static str> {
-        self.llvm.split_terminator(',')
+        // The table has none where LLVM refuses the feature by itself, as it does `msa` without `fp64`.
+        if self.llvm.is_empty() { self.name } else { self.llvm }.split_terminator(',')
     }
 }
