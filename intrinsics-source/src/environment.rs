@@ -42,6 +42,11 @@ pub trait Environment: Send + Sync {
     /// for once, and may turn out not to be a crate at all.
     fn dependency(&self, name: &str) -> Result<Dependency, String>;
 
+    /// Whether the crate's edition is stated, as it is in a manifest, or is only a guess.
+    fn is_edition_known(&self) -> bool {
+        self.variable("CARGO_PKG_NAME").is_some()
+    }
+
     /// Rust items that are read as a block in the crate's root. A type defined there replaces every
     /// other type of the same name.
     fn type_mappings(&self) -> Option<String> {

@@ -21,7 +21,7 @@ const ITEM_KEYWORDS: [&str; 12] =
 pub(super) fn named(specifier: &str) -> Option<Fragment> {
     Some(match specifier {
         "block" => Fragment::Block,
-        "expr" | "expr_2021" => Fragment::Expr,
+        "expr" => Fragment::Expr,
         "ident" => Fragment::Ident,
         "item" => Fragment::Item,
         "lifetime" => Fragment::Lifetime,

@@ -2,6 +2,7 @@
 
 use super::repetition::repetition_suffix;
 use super::{Budget, fragment};
+use crate::Edition;
 use crate::limits::Limit;
 use crate::syntax::{Cursor, Delimiter, Fragment, Kind, Token};
 use std::ops::Range;
@@ -16,6 +17,8 @@ enum Part {
     Token(Token),
     Group(Delimiter, Vec<Part>),
     Variable(Fragment),
+    /// An `expr` as it was before edition 2024, which starts with neither `_` nor `const`.
+    OldExpr,
     Repetition(Repetition),
 }
 
@@ -32,9 +35,9 @@ pub(super) enum Capture<'a> {
 }
 
 impl Pattern {
-    pub(super) fn parse(tokens: &[Token]) -> Option<Self> {
+    pub(super) fn parse(tokens: &[Token], edition: Edition) -> Option<Self> {
         let mut variables = Vec::new();
-        Some(Self { parts: parse_parts(tokens, &mut variables)?, variables })
+        Some(Self { parts: parse_parts(tokens, edition, &mut variables)?, variables })
     }
 
     pub(super) fn captures<'a>(
@@ -47,17 +50,21 @@ impl Pattern {
     }
 }
 
-fn parse_parts(tokens: &[Token], variables: &mut Vec<String>) -> Option<Vec<Part>> {
+fn parse_parts(
+    tokens: &[Token],
+    edition: Edition,
+    variables: &mut Vec<String>,
+) -> Option<Vec<Part>> {
     let mut cursor = Cursor::new(tokens);
     let mut parts = Vec::new();
     while let Some(token) = cursor.peek() {
         parts.push(if let Kind::Open(delimiter) = token.kind {
-            Part::Group(delimiter, parse_parts(cursor.any_group()?, variables)?)
+            Part::Group(delimiter, parse_parts(cursor.any_group()?, edition, variables)?)
         } else if !cursor.eat("$") {
             Part::Token(cursor.tree()?[0].clone())
         } else if let Some(repeated) = cursor.group(Delimiter::Parenthesis) {
             let before = variables.len();
-            let parts = parse_parts(repeated, variables)?;
+            let parts = parse_parts(repeated, edition, variables)?;
             let (separator, operator) = repetition_suffix(&mut cursor)?;
             let times =
                 usize::from(operator.is("+"))..if operator.is("?") { 2 } else { usize::MAX };
@@ -70,7 +77,12 @@ fn parse_parts(tokens: &[Token], variables: &mut Vec<String>) -> Option<Vec<Part
             })
         } else if let Some(name) = cursor.ident() {
             variables.push(name.to_owned());
-            Part::Variable(fragment::named(cursor.eat(":").then(|| cursor.ident())??)?)
+            match cursor.eat(":").then(|| cursor.ident())?? {
+                "expr_2021" => Part::OldExpr,
+                "expr" if edition < Edition::E2024 => Part::OldExpr,
+                "pat" if edition < Edition::E2021 => Part::Variable(Fragment::PatParam),
+                specifier => Part::Variable(fragment::named(specifier)?),
+            }
         } else {
             Part::Token(token.clone())
         });
@@ -100,11 +112,11 @@ impl<'a> Matcher<'a, '_> {
                     Some(inside) => self.whole(parts, inside)?,
                     None => false,
                 },
-                Part::Variable(fragment) => {
-                    let start = *cursor;
-                    let matched = fragment::consume(*fragment, cursor)?;
-                    self.captures.push(Capture::One(*fragment, cursor.since(start)));
-                    matched
+                Part::Variable(fragment) => self.variable(*fragment, cursor)?,
+                Part::OldExpr => {
+                    !cursor.at("_")
+                        && !cursor.at("const")
+                        && self.variable(Fragment::Expr, cursor)?
                 }
                 Part::Repetition(repetition) => self.repeat(repetition, cursor)?,
             };
@@ -113,6 +125,13 @@ impl<'a> Matcher<'a, '_> {
             }
         }
         Ok(true)
+    }
+
+    fn variable(&mut self, fragment: Fragment, cursor: &mut Cursor<'a>) -> Result<bool, Limit> {
+        let start = *cursor;
+        let matched = fragment::consume(fragment, cursor)?;
+        self.captures.push(Capture::One(fragment, cursor.since(start)));
+        Ok(matched)
     }
 
     /// Matches greedily. rustc rejects nearly every rule that would need backtracking.

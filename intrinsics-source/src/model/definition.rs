@@ -1,6 +1,7 @@
 //! The items that a name can refer to.
 
 use super::{Callee, ScopeId};
+use crate::Unresolved;
 use crate::condition::Choices;
 use crate::macros::Macro;
 use crate::syntax::{Argument, Expr, GenericParameter, Path, ReprHint, TypeExpr};
@@ -15,6 +16,11 @@ pub(crate) enum Definition {
     /// The callee is `None` for a foreign function whose link name doesn't have the prefix.
     Function(Option<Callee>),
     Macro(Arc<Macro>),
+    /// A type, a module or a constant that a macro call may define, had it been expanded.
+    Unexpanded {
+        is_constant: bool,
+        reason: Unresolved,
+    },
 }
 
 pub(crate) struct TypeDefinition {

@@ -2,9 +2,12 @@
 
 use super::once_map::OnceMap;
 use super::{Binding, Definition, Glob, Impl, Scope, ScopeId};
+use crate::condition::Choices;
+use crate::macros::Macro;
+use crate::syntax::{Path, PathRoot};
 use crate::unit_id::UnitId;
 use crate::{Edition, Environment, Span, Unresolved};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use std::sync::Arc;
 
 /// Reads the other crates that a path can lead into. Reading a crate needs name resolution, so name
@@ -29,9 +32,13 @@ pub(crate) struct Unit {
     /// The `extern crate` items of the root, whose names every module sees.
     pub(crate) extern_prelude: Vec<(Arc<str>, Binding)>,
     /// The crates under `#[macro_use] extern crate`.
-    pub(crate) macro_crates: Vec<Arc<str>>,
-    /// Every name that some scope binds. Most lookups of primitive types stop here.
-    pub(crate) bound_names: HashSet<Arc<str>>,
+    pub(crate) macro_crates: Choices<Arc<str>>,
+    /// How many scopes bind each name. Most lookups of primitive types stop here.
+    pub(crate) bound_names: HashMap<Arc<str>, usize>,
+    /// Whether an import starts with the `$crate` of another crate's macro.
+    pub(crate) has_foreign_imports: bool,
+    /// The scope of each `macro` item, by the address of its definition.
+    macro_homes: HashMap<usize, ScopeId>,
     /// The scope of [`Environment::type_mappings`].
     pub(crate) mappings: Option<ScopeId>,
     scopes: Vec<Scope>,
@@ -55,7 +62,9 @@ impl Unit {
             impls: Vec::new(),
             extern_prelude: Vec::new(),
             macro_crates: Vec::new(),
-            bound_names: HashSet::default(),
+            bound_names: HashMap::default(),
+            has_foreign_imports: false,
+            macro_homes: HashMap::default(),
             mappings: None,
             scopes: vec![Scope::default()],
         }
@@ -89,12 +98,30 @@ impl Unit {
     }
 
     pub(crate) fn bind(&mut self, scope: ScopeId, name: Arc<str>, binding: Binding) {
-        self.bound_names.insert(name.clone());
-        self.scopes[scope.0]
-            .bindings
-            .entry(name)
-            .or_insert_with(|| Vec::with_capacity(1))
-            .push(binding);
+        if let Definition::Import(path) = &binding.definition {
+            self.note_import(path);
+        }
+        let bindings = self.scopes[scope.0].bindings.entry(name.clone()).or_insert_with(|| {
+            *self.bound_names.entry(name).or_default() += 1;
+            Vec::with_capacity(1)
+        });
+        // What a macro may define ranks after what is certainly defined.
+        let certain =
+            bindings.partition_point(|it| !matches!(it.definition, Definition::Unexpanded { .. }));
+        bindings.insert(certain, binding);
+    }
+
+    fn note_import(&mut self, path: &Path) {
+        self.has_foreign_imports |= matches!(path.root, PathRoot::Unit(id) if id != self.id);
+    }
+
+    pub(crate) fn set_home(&mut self, definition: &Arc<Macro>, scope: ScopeId) {
+        self.macro_homes.insert(Arc::as_ptr(definition).addr(), scope);
+    }
+
+    /// The scope in which a `macro` item of this crate resolves its names.
+    pub(crate) fn home(&self, definition: &Arc<Macro>) -> Option<ScopeId> {
+        self.macro_homes.get(&Arc::as_ptr(definition).addr()).copied()
     }
 
     /// The id that the next scope will get.
@@ -117,6 +144,7 @@ impl Unit {
     }
 
     pub(crate) fn add_glob(&mut self, scope: ScopeId, glob: Glob) {
+        self.note_import(&glob.path);
         self.scopes[scope.0].globs.push(glob);
     }
 

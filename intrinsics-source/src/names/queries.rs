@@ -4,7 +4,8 @@ use super::{LoadDeps, NameResolver, Namespace, Resolution, ScopeRef};
 use crate::condition::Choices;
 use crate::macros::Macro;
 use crate::model::{Callee, ScopeId, Unit};
-use crate::syntax::Path;
+use crate::syntax::{Path, PathRoot, Segment};
+use std::ptr;
 use std::sync::Arc;
 
 /// The macros that a path may name, apart from those in textual scope.
@@ -22,6 +23,32 @@ pub(crate) fn find_macro(
         _ => None,
     };
     found.into_iter().flatten().filter_map(as_macro).collect()
+}
+
+/// Whether a name is the same type, module, constant or macro in two scopes.
+pub(crate) fn means_the_same<'a>(root: &'a Unit, scopes: [ScopeRef<'a>; 2], name: &str) -> bool {
+    let segments = [Segment { name: name.into(), arguments: Vec::new() }];
+    let identity = |(condition, target)| {
+        let address = match target {
+            Resolution::Module(place) => ptr::from_ref(place.unit.scope(place.scope)).addr(),
+            Resolution::Type(_, definition) => ptr::from_ref(definition).addr(),
+            Resolution::Const(_, value) => ptr::from_ref(value).addr(),
+            Resolution::Macro(definition) => Arc::as_ptr(definition).addr(),
+            Resolution::Unknown(_) => 0,
+            Resolution::Function(_) => return None,
+        };
+        Some((condition, address))
+    };
+    let mut names = NameResolver::new(root, LoadDeps::Named);
+    [Namespace::Type, Namespace::Value, Namespace::Macro].into_iter().all(|namespace| {
+        let [left, right] = scopes.map(|from| {
+            let found = names.path(from, PathRoot::Relative, &segments, namespace, false).ok()?;
+            // An import of a type is also a broken import in the other namespaces.
+            let counts = |it: &(_, usize)| it.1 != 0 || namespace == Namespace::Type;
+            Some(found.into_iter().filter_map(identity).filter(counts).collect::<Vec<_>>())
+        });
+        left.is_some() && left == right
+    })
 }
 
 /// Resolves paths to the functions of one crate. Glob imports are cached between lookups.

@@ -10,7 +10,7 @@ use crate::limits::Limit;
 use crate::model::{Binding, Definition, Glob, ScopeId, Unit};
 use crate::syntax::{Path, PathRoot, Segment};
 use crate::unit_id::UnitId;
-use crate::{Condition, Edition, Unresolved};
+use crate::{Cfg, Condition, Edition, Unresolved};
 use foldhash::HashMap;
 use std::collections::VecDeque;
 use std::{mem, ptr};
@@ -18,6 +18,9 @@ use std::{mem, ptr};
 /// How many glob imports may be followed to resolve another glob's path. Without a limit, the globs
 /// would be tried in every order.
 const GLOB_NESTING: usize = 3;
+
+/// A glob, its nesting, the dependencies read for it, and whether items are skipped.
+type GlobKey = (*const Glob, usize, LoadDeps, bool);
 
 /// The results of searching scopes for one name.
 #[derive(Default)]
@@ -36,7 +39,12 @@ pub(crate) struct NameResolver<'a> {
     steps: usize,
     open_imports: Vec<&'a Path>,
     open_globs: usize,
-    glob_modules: HashMap<(*const Glob, usize, LoadDeps), Choices<ScopeRef<'a>>>,
+    /// The crate and the condition of the innermost glob whose path is being resolved.
+    open_glob: Option<(UnitId, &'a Condition)>,
+    /// If this is set, the items of dependencies that it configures out are skipped.
+    only: Option<&'a Cfg>,
+    has_skipped: bool,
+    glob_modules: HashMap<GlobKey, Choices<ScopeRef<'a>>>,
 }
 
 impl<'a> NameResolver<'a> {
@@ -49,6 +57,9 @@ impl<'a> NameResolver<'a> {
             steps: 0,
             open_imports: Vec::new(),
             open_globs: 0,
+            open_glob: None,
+            only: None,
+            has_skipped: false,
             glob_modules: HashMap::default(),
         }
     }
@@ -65,6 +76,29 @@ impl<'a> NameResolver<'a> {
         self.steps += 1;
         Limit::STEPS.check(self.steps)?;
         Limit::DEPTH.check(self.depth + self.open_imports.len())
+    }
+
+    /// Like `path`, but skips the items of dependencies that `only` configures out: a crate like
+    /// `libc` has too many to search. Also returns whether this resolver has skipped any.
+    pub(crate) fn path_within(
+        &mut self,
+        only: Option<&'a Cfg>,
+        from: ScopeRef<'a>,
+        root: PathRoot,
+        segments: &[Segment],
+        namespace: Namespace,
+    ) -> Result<(Candidates<'a>, bool), Limit> {
+        self.only = only;
+        let found = self.path(from, root, segments, namespace, false);
+        self.only = None;
+        Ok((found?, self.has_skipped))
+    }
+
+    fn skips(&mut self, unit: &Unit, condition: &Condition) -> bool {
+        let skips =
+            unit.depth > 0 && self.only.is_some_and(|cfg| condition.given(cfg) == Condition::FALSE);
+        self.has_skipped |= skips;
+        skips
     }
 
     pub(crate) fn path(
@@ -174,7 +208,7 @@ impl<'a> NameResolver<'a> {
                     .retain(|(_, target)| is_unbound || !matches!(target, Resolution::Unknown(_)));
                 matches.found.extend(extern_prelude);
             }
-            Namespace::Type if name == "Option" => self.members(
+            Namespace::Type if name == "Option" || name == "Box" => self.members(
                 ScopeRef::root(self.root.library()),
                 Some(ScopeId::ROOT),
                 name,
@@ -182,9 +216,11 @@ impl<'a> NameResolver<'a> {
                 &mut matches,
             )?,
             Namespace::Macro if matches.found.is_empty() => {
-                for dependency in &from.unit.macro_crates {
+                for (condition, dependency) in &from.unit.macro_crates {
                     if let Resolution::Module(place) = self.dependency(from.unit, dependency) {
-                        self.members(place, None, name, namespace, &mut matches)?;
+                        let mut exported = Matches::default();
+                        self.members(place, None, name, namespace, &mut exported)?;
+                        matches.found.extend(under(condition, exported.found));
                     }
                 }
             }
@@ -238,6 +274,7 @@ impl<'a> NameResolver<'a> {
             self.step()?;
             if self.own_members(place, viewer, &route, name, namespace, matches)?
                 || self.open_globs >= GLOB_NESTING
+                || self.open_globs > 0 && !self.may_come_from_glob(place, name)
             {
                 continue;
             }
@@ -248,6 +285,9 @@ impl<'a> NameResolver<'a> {
                 .iter()
                 .filter(|glob| place.is_visible(glob.visibility, viewer))
             {
+                if self.skips(place.unit, &glob.condition) {
+                    continue;
+                }
                 for (condition, module) in self.glob_modules(place, glob)? {
                     let viewer = viewer.filter(|_| ptr::eq(module.unit, place.unit));
                     let viewer = viewer.and_then(|viewer| {
@@ -272,6 +312,30 @@ impl<'a> NameResolver<'a> {
         Ok(())
     }
 
+    /// Whether the globs of a scope need searching for a name in another glob's path. Searching
+    /// them for every glob would take quadratic time.
+    fn may_come_from_glob(&self, place: ScopeRef<'a>, name: &str) -> bool {
+        let (unit, scope) = (place.unit, place.unit.scope(place.scope));
+        let own = scope.bindings.get(name);
+        let is_module = |it: &Binding| matches!(it.definition, Definition::Module(_));
+        if unit.bound_names.get(name).is_some_and(|scopes| *scopes > own.is_some().into()) {
+            true
+        } else if !scope.is_block && own.is_some_and(|bindings| bindings.iter().all(is_module)) {
+            // No other crate is expected to supply a module that is configured out here.
+            false
+        } else if self.load_deps != LoadDeps::Never || unit.has_foreign_imports {
+            !is_library(name)
+        } else {
+            unit.id != UnitId::LIBRARY && self.root.library().bound_names.contains_key(name)
+        }
+    }
+
+    /// Whether a condition within `place` holds whenever the glob being resolved exists.
+    fn is_implied(&self, place: ScopeRef<'a>, condition: &Condition) -> bool {
+        self.open_glob
+            .is_some_and(|(home, assumed)| home == place.unit.id && assumed.narrows(condition))
+    }
+
     /// Returns whether the scope always binds the name, and so hides what its globs bring.
     fn own_members(
         &mut self,
@@ -286,7 +350,21 @@ impl<'a> NameResolver<'a> {
         if self.unread.is_none() {
             self.unread.clone_from(&place.unit.scope(place.scope).unread);
         }
-        for binding in place.unit.scope(place.scope).bindings.get(name).into_iter().flatten() {
+        let mut bindings =
+            place.unit.scope(place.scope).bindings.get(name).map_or(&[][..], |it| it);
+        // A module that exists whenever the glob does is the only meaning that its name can have.
+        let is_certain = |it: &&Binding| {
+            namespace == Namespace::Type
+                && matches!(it.definition, Definition::Module(_))
+                && self.is_implied(place, &it.condition)
+        };
+        if let Some(module) = bindings.iter().find(is_certain) {
+            (bindings, hides_globs) = (std::slice::from_ref(module), true);
+        }
+        for binding in bindings {
+            if self.skips(place.unit, &binding.condition) {
+                continue;
+            }
             let is_visible = place.is_visible(binding.visibility, viewer);
             if let Definition::Import(path) = &binding.definition
                 && (!is_visible || self.open_imports.iter().any(|open| ptr::eq(*open, path)))
@@ -329,6 +407,10 @@ impl<'a> NameResolver<'a> {
             (Definition::Const(value), Namespace::Value) => Resolution::Const(place, value),
             (Definition::Function(callee), Namespace::Value) => Resolution::Function(*callee),
             (Definition::Macro(definition), Namespace::Macro) => Resolution::Macro(definition),
+            (Definition::Unexpanded { is_constant: false, reason }, Namespace::Type)
+            | (Definition::Unexpanded { is_constant: true, reason }, Namespace::Value) => {
+                Resolution::Unknown(reason.clone())
+            }
             _ => return Ok(Vec::new()),
         }))
     }
@@ -355,14 +437,16 @@ impl<'a> NameResolver<'a> {
         let is_deferred =
             self.load_deps == LoadDeps::Named && !place.unit.scope(place.scope).is_block;
         let load_deps = if is_deferred { LoadDeps::Never } else { self.load_deps };
-        let key = (ptr::from_ref(glob), self.open_globs, load_deps);
+        let key = (ptr::from_ref(glob), self.open_globs, load_deps, self.only.is_some());
         if let Some(known) = self.glob_modules.get(&key) {
             return Ok(known.clone());
         }
         let outer_load_deps = mem::replace(&mut self.load_deps, load_deps);
+        let outer_glob = self.open_glob.replace((place.unit.id, &glob.condition));
         self.open_globs += 1;
         let found = self.import(place, &glob.path, Namespace::Type);
         self.open_globs -= 1;
+        self.open_glob = outer_glob;
         self.load_deps = outer_load_deps;
         let mut modules = Vec::new();
         for (condition, target) in first_match(found?).0 {

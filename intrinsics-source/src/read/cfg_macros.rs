@@ -1,6 +1,6 @@
 //! `cfg_if!` and `cfg_select!`, which are understood without their definitions.
 
-use super::expansion::macro_name;
+use super::macro_paths::macro_name;
 use super::reader::Reader;
 use crate::Condition;
 use crate::condition::{Choices, first_match};

@@ -11,8 +11,8 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub(super) struct Context {
     pub(super) scope: ScopeId,
-    /// The scope in which a `macro_rules!` is visible. Under `#[macro_use]` it is outside `scope`.
-    pub(super) macro_scope: ScopeId,
+    /// The scopes that `#[macro_use]` makes a `macro_rules!` visible in, innermost first.
+    pub(super) macro_use: Option<Arc<[(Condition, ScopeId)]>>,
     pub(super) container: Container,
     /// The condition under which the item is compiled.
     pub(super) condition: Condition,
@@ -56,7 +56,7 @@ impl Context {
         let folder = path.parent().unwrap_or(path).to_owned();
         Self {
             scope: ScopeId::ROOT,
-            macro_scope: ScopeId::ROOT,
+            macro_use: None,
             container: Container::Module,
             condition: Condition::TRUE,
             local_condition: Condition::TRUE,
@@ -110,7 +110,7 @@ impl Context {
     pub(super) fn entering(&self, scope: ScopeId, container: Container) -> Self {
         Self {
             scope,
-            macro_scope: scope,
+            macro_use: None,
             local_condition: Condition::TRUE,
             intrinsic: None,
             ..self.within(container)

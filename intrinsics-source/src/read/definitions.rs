@@ -88,9 +88,15 @@ impl Reader<'_> {
     pub(super) fn constant(&mut self, item: Item<'_>) -> Result<(), Error> {
         let mut cursor = item.rest;
         let name = cursor.ident().unwrap_or_default();
-        cursor.until_outside_angles(|token| token.is("="));
+        cursor.eat(":");
+        let ty = cursor.until_outside_angles(|token| token.is("="));
         if name != "_" && cursor.eat("=") {
-            let value = self.expression(cursor.until(|token| token.is(";")), item.context);
+            let mut value = self.expression(cursor.until(|token| token.is(";")), item.context);
+            if !matches!(value, Expr::Unresolved(_)) {
+                let ty = self.parse(item.context, |parser| parser.whole_type(ty));
+                value =
+                    Expr::Typed(value.into(), ty.map_err(|limit| limit.at(&item.tokens[0].span))?);
+            }
             match item.context.container {
                 Container::Associated(Some(index)) => {
                     self.add_member(index, name, Argument::Const(value), item.context)

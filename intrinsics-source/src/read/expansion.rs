@@ -1,6 +1,7 @@
 //! What a macro call expands to, in any position.
 
 use super::context::{Container, Context};
+use super::macro_paths::macro_name;
 use super::reader::Reader;
 use crate::condition::{Choices, first_match};
 use crate::limits::Limit;
@@ -11,11 +12,6 @@ use crate::{Cfg, Condition, Unresolved};
 use std::sync::Arc;
 
 pub(super) type Expansions = Choices<Result<Vec<Token>, Unresolved>>;
-
-/// The last segment of a macro's path.
-pub(super) fn macro_name(path: &[Token]) -> &str {
-    ungroup(path).last().and_then(Token::ident).unwrap_or_default()
-}
 
 impl Reader<'_> {
     /// The definitions that `path` may mean. With no `load_deps`, only textual scope is searched.
@@ -84,7 +80,7 @@ impl Reader<'_> {
                 Unresolved::unknown(render(path) + "!", "is a procedural macro, or was not found");
             return Ok(vec![(Condition::TRUE, Err(unknown))]);
         }
-        self.expand(definitions, path, arguments, context)
+        self.expand_hygienic(definitions, path, arguments, context)
     }
 }
 

@@ -77,7 +77,8 @@ impl Reader<'_> {
             self.found.unit.extern_prelude.push((alias.into(), binding));
         }
         if item.attributes.has("macro_use") {
-            self.found.unit.macro_crates.push(name);
+            let condition = item.context.condition.and(&item.attributes.when_has("macro_use"));
+            self.found.unit.macro_crates.push((condition, name));
         }
         Ok(())
     }

@@ -2,31 +2,21 @@
 
 use super::context::{Container, Context};
 use super::deferred::MacroCall;
-use super::expansion::macro_name;
+use super::defined_names::DefinedName;
 use super::items::Item;
-use super::macro_table::STD_MACROS;
+use super::macro_paths::{call_span, is_std, macro_name, may_be_std};
 use super::reader::Reader;
 use crate::condition::Choices;
 use crate::macros::Macro;
 use crate::model::{Binding, Definition, ScopeId, Visibility};
 use crate::names::LoadDeps;
 use crate::syntax::{Token, render};
-use crate::{Error, Span, Unresolved};
+use crate::{Error, Unresolved};
 use intrinsics_core::RustType;
 use std::sync::Arc;
 
 /// Looking up a macro counts as this many tokens towards the token limit.
 const COST_OF_LOOKUP: usize = 16;
-
-fn call_span(path: &[Token]) -> Span {
-    path[0].span.to(&path[path.len() - 1].span)
-}
-
-/// Whether the macro's file mentions `link_name`. If so, the macro or a helper of it may declare a
-/// function.
-fn file_has_link_name(definition: &Macro) -> bool {
-    definition.body.first().is_some_and(|token| token.span.file().text().contains("link_name"))
-}
 
 impl Reader<'_> {
     pub(super) fn macro_rules(&mut self, mut item: Item<'_>) -> Result<(), Error> {
@@ -34,10 +24,10 @@ impl Reader<'_> {
         let (Some(name), Some(body)) = (item.rest.ident(), item.rest.any_group()) else {
             return self.unknown_item(item);
         };
-        let definition = Arc::new(Macro::new(body));
+        let definition = self.new_macro(body);
         if item.attributes.has("macro_export") {
             let binding = Binding {
-                condition: item.context.condition.clone(),
+                condition: item.context.condition.and(&item.attributes.when_has("macro_export")),
                 visibility: Visibility::Public,
                 definition: Definition::Macro(definition.clone()),
             };
@@ -50,8 +40,20 @@ impl Reader<'_> {
     pub(super) fn macro_item(&mut self, mut item: Item<'_>) -> Result<(), Error> {
         let name = item.rest.ident().unwrap_or_default();
         let rules = item.rest.body().unwrap_or(item.rest.rest);
-        self.bind(name, Definition::Macro(Arc::new(Macro::new(rules))), &item);
+        let definition = self.new_macro(rules);
+        self.found.unit.set_home(&definition, item.context.scope);
+        self.bind(name, Definition::Macro(definition), &item);
         Ok(())
+    }
+
+    /// A macro has the edition of the crate that wrote its rules.
+    fn new_macro(&self, rules: &[Token]) -> Arc<Macro> {
+        let unit = &self.found.unit;
+        let home = rules.first().and_then(|token| unit.find(token.span.file().unit));
+        let home = home.unwrap_or(unit);
+        let is_edition_known =
+            self.prefix().is_none() || home.depth > 0 || home.environment.is_edition_known();
+        Arc::new(Macro::new(rules, home.edition, is_edition_known))
     }
 
     pub(super) fn call(
@@ -67,19 +69,19 @@ impl Reader<'_> {
                 .iter()
                 .try_for_each(|(condition, arm)| self.contents(arm, &context.when(condition)));
         }
-        let definitions = self.definitions(path, None, context);
+        let definitions = self.definitions(path, is_std(path).then_some(LoadDeps::Never), context);
         match macro_name(path) {
             _ if !definitions.is_empty() => {
                 let definitions = self.definitions(path, Some(LoadDeps::Never), context);
                 self.expand_items(definitions, path, arguments, context)
             }
-            "include" => self.include(arguments, &call_span(path), context),
-            "stringify" => Ok(()),
-            "compile_error" => {
+            "include" if may_be_std(path) => self.include(arguments, &call_span(path), context),
+            "stringify" if is_std(path) => Ok(()),
+            "compile_error" if is_std(path) => {
                 self.required_features.extend(context.local_condition.values_of("target_feature"));
                 Ok(())
             }
-            name if STD_MACROS.contains(&name) => self.block(arguments, context),
+            _ if is_std(path) => self.block(arguments, context),
             _ => {
                 let context = Context {
                     macros_before: Some(self.macros.macros_before(context)),
@@ -103,8 +105,11 @@ impl Reader<'_> {
         context: &Context,
     ) -> Result<(), Error> {
         let span = call_span(path);
+        if is_std(path) {
+            self.expanded_std.insert(span.clone());
+        }
         for (condition, expansion) in self
-            .expand(definitions.clone(), path, arguments, context)
+            .expand_hygienic(definitions.clone(), path, arguments, context)
             .map_err(|limit| limit.at(&span))?
         {
             let mut context = context.when(&condition);
@@ -113,18 +118,11 @@ impl Reader<'_> {
                     context.call_site.get_or_insert_with(|| span.clone());
                     self.contents(&tokens, &context)?;
                 }
-                Err(reason)
-                    if definitions.iter().any(|(_, definition)| {
-                        !self.possible_link_names(&definition.body).is_empty()
-                    }) =>
-                {
-                    self.report_unreadable(&span, reason, &context);
+                Err(reason) => {
+                    let definitions = definitions.iter().map(|(_, it)| it.clone()).collect();
+                    let place = format!("could not be read: {reason}");
+                    self.give_up((path, arguments), definitions, (reason, &place), &context)?;
                 }
-                Err(reason) => self.report_link_names(
-                    arguments,
-                    &format!("could not be read: {reason}"),
-                    &context,
-                ),
             }
         }
         Ok(())
@@ -136,19 +134,9 @@ impl Reader<'_> {
         for MacroCall { path, arguments, context } in std::mem::take(&mut self.postponed) {
             let name = render(&path) + "!";
             self.found.unit.note_unread(context.scope, format!("`{name}` was not expanded"));
-            let mut names = arguments.iter().filter_map(Token::ident);
-            let may_declare = matches!(context.container, Container::Extern(_))
-                || self.prefix().is_some() && names.any(|name| self.macros.has_link_name(name));
-            if may_declare && self.possible_link_names(&arguments).is_empty() {
-                let reason = Unresolved::unknown(name, "is a procedural macro, or was not found");
-                self.report_unreadable(&call_span(&path), reason, &context);
-            } else {
-                self.report_link_names(
-                    &arguments,
-                    &format!("is inside `{name}`, which is a procedural macro or was not found"),
-                    &context,
-                );
-            }
+            let place = format!("is inside `{name}`, which is a procedural macro or was not found");
+            let reason = Unresolved::unknown(name, "is a procedural macro, or was not found");
+            self.give_up((&path, &arguments), Vec::new(), (reason, &place), &context)?;
         }
         Ok(())
     }
@@ -167,7 +155,10 @@ impl Reader<'_> {
             }
             // Other macros of dependencies are skipped, because few declare anything and some
             // expand to many tokens.
-            if !is_needed && !definitions.iter().any(|(_, it)| file_has_link_name(it)) {
+            if !is_needed
+                && !definitions.is_empty()
+                && !self.leads_somewhere(&call, &definitions)?
+            {
                 definitions.clear();
             }
             if definitions.is_empty() {
@@ -180,11 +171,37 @@ impl Reader<'_> {
         Ok(progressed)
     }
 
+    /// Whether a call of `definitions` may lead to a link name, or define a type that is used.
+    fn leads_somewhere(
+        &mut self,
+        call: &MacroCall,
+        definitions: &Choices<Arc<Macro>>,
+    ) -> Result<bool, Error> {
+        let definitions = definitions.iter().map(|(_, it)| it.clone()).collect();
+        let reached = self.reachable(definitions, &call.arguments, call.context.scope);
+        let reached = reached.map_err(|limit| limit.at(&call_span(&call.path)))?;
+        let has_link_name = |it: &Arc<Macro>| it.body.iter().any(|token| token.is("link_name"));
+        Ok(self.has_link_name(&reached)
+            || reached.iter().any(has_link_name)
+            || self.may_shadow(call, &reached))
+    }
+
+    /// Whether a call may define a name that is in use, and that its scope doesn't bind yet.
+    fn may_shadow(&self, call: &MacroCall, reached: &[Arc<Macro>]) -> bool {
+        let unit = &self.found.unit;
+        let is_in_use = |DefinedName { name, .. }: &DefinedName| {
+            (self.type_names.contains(name) || unit.bound_names.contains_key(&**name))
+                && !unit.scope(call.context.scope).bindings.contains_key(&**name)
+                && RustType::primitive(name).is_none()
+        };
+        Self::may_define(&call.arguments, reached, &call.context).iter().any(is_in_use)
+    }
+
     /// Whether a call seems to declare a function, or to define a type that is otherwise missing.
     fn is_needed(&self, call: &MacroCall) -> bool {
         let is_missing_type = |name: &str| {
             self.type_names.contains(name)
-                && !self.found.unit.bound_names.contains(name)
+                && !self.found.unit.bound_names.contains_key(name)
                 && RustType::primitive(name).is_none()
         };
         let has_signature = || {
@@ -194,6 +211,7 @@ impl Reader<'_> {
         match call.context.container {
             Container::Extern(_) => true,
             _ if !self.possible_link_names(&call.arguments).is_empty() => true,
+            _ if self.may_shadow(call, &[]) => true,
             Container::Module => {
                 has_signature()
                     || call.arguments.iter().filter_map(Token::ident).any(is_missing_type)

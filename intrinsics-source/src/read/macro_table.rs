@@ -1,6 +1,7 @@
 //! The `macro_rules!` definitions read so far, and their textual scope.
 
 use super::context::Context;
+use super::macro_paths::{called_paths, is_std, macro_name};
 use crate::Condition;
 use crate::condition::Choices;
 use crate::macros::Macro;
@@ -8,48 +9,6 @@ use crate::model::{ScopeId, Unit};
 use crate::syntax::{Token, link_name_mentions};
 use foldhash::{HashMap, HashSet};
 use std::sync::Arc;
-
-/// The standard library's macros that declare nothing and leave their arguments as they are.
-pub(super) const STD_MACROS: [&str; 38] = [
-    "addr_of",
-    "addr_of_mut",
-    "asm",
-    "assert",
-    "assert_eq",
-    "assert_ne",
-    "cfg",
-    "column",
-    "compile_error",
-    "concat",
-    "dbg",
-    "debug_assert",
-    "debug_assert_eq",
-    "debug_assert_ne",
-    "env",
-    "eprint",
-    "eprintln",
-    "file",
-    "format",
-    "format_args",
-    "global_asm",
-    "include_bytes",
-    "include_str",
-    "line",
-    "matches",
-    "naked_asm",
-    "option_env",
-    "panic",
-    "print",
-    "println",
-    "stringify",
-    "thread_local",
-    "todo",
-    "unimplemented",
-    "unreachable",
-    "vec",
-    "write",
-    "writeln",
-];
 
 #[derive(Default)]
 pub(super) struct MacroTable {
@@ -63,6 +22,7 @@ struct Entry {
     definition: Arc<Macro>,
     condition: Condition,
     scope: ScopeId,
+    macro_use: Option<Arc<[(Condition, ScopeId)]>>,
     macros_before: usize,
 }
 
@@ -80,7 +40,8 @@ impl MacroTable {
         let entry = Entry {
             definition,
             condition: context.condition.clone(),
-            scope: context.macro_scope,
+            scope: context.scope,
+            macro_use: context.macro_use.clone(),
             macros_before: self.macros_before(context),
         };
         self.by_name.entry(name.to_owned()).or_default().push(entry);
@@ -95,16 +56,21 @@ impl MacroTable {
     ) -> Choices<Arc<Macro>> {
         let mut visible = Vec::new();
         for entry in self.by_name.get(name).into_iter().flatten().rev() {
-            if entry.macros_before > self.macros_before(context)
-                || !unit.encloses(entry.scope, context.scope)
-            {
+            if entry.macros_before > self.macros_before(context) {
                 continue;
             }
-            if context.condition.narrows(&entry.condition) {
+            let own = (Condition::TRUE, entry.scope);
+            let mut scopes =
+                [&own].into_iter().chain(entry.macro_use.as_deref().unwrap_or_default());
+            let Some((is_used, _)) = scopes.find(|it| unit.encloses(it.1, context.scope)) else {
+                continue;
+            };
+            let condition = entry.condition.and(is_used);
+            if context.condition.narrows(&condition) {
                 visible.push((Condition::TRUE, entry.definition.clone()));
                 break;
             }
-            visible.push((entry.condition.clone(), entry.definition.clone()));
+            visible.push((condition, entry.definition.clone()));
         }
         visible
     }
@@ -126,10 +92,9 @@ impl MacroTable {
         found
     }
 
-    /// Whether a macro of this name has a link name in its body.
-    pub(super) fn has_link_name(&self, name: &str) -> bool {
-        let mut bodies = self.by_name.get(name).into_iter().flatten().map(|it| &it.definition.body);
-        bodies.any(|body| body.iter().any(|token| token.is("link_name")))
+    /// Every macro of this name, in any scope.
+    pub(super) fn named(&self, name: &str) -> impl Iterator<Item = &Arc<Macro>> {
+        self.by_name.get(name).into_iter().flatten().map(|entry| &entry.definition)
     }
 
     /// Whether `tokens` may hold a declaration once every macro in them is expanded.
@@ -137,26 +102,28 @@ impl MacroTable {
         let mut pending = vec![tokens];
         let mut followed = HashSet::default();
         while let Some(tokens) = pending.pop() {
-            if tokens.iter().any(|token| token.is("link_name"))
+            if tokens.iter().any(|token| token.is("link_name") || token.is("mod"))
                 || link_name_mentions(tokens, prefix).next().is_some()
             {
                 return true;
             }
-            for window in
-                tokens.windows(3).filter(|window| window[1].is("!") && window[2].is_bracket())
-            {
-                let Some(name) =
-                    window[0].ident().filter(|name| !self.without_declarations.contains(*name))
-                else {
+            for path in called_paths(tokens) {
+                let name = macro_name(path);
+                // A path may lead to a macro that only shares its name with one of these.
+                if path.len() > 1
+                    && !is_std(path)
+                    && !(path[0].is("crate") && self.by_name.contains_key(name))
+                {
+                    return true;
+                }
+                if self.without_declarations.contains(name) {
                     continue;
-                };
+                }
                 match self.by_name.get(name) {
                     Some(entries) if followed.insert(name) => {
                         pending.extend(entries.iter().map(|entry| &entry.definition.body[..]))
                     }
-                    None if !STD_MACROS.contains(&name) && !["if", "while"].contains(&name) => {
-                        return true;
-                    }
+                    None if !is_std(path) => return true,
                     _ => {}
                 }
             }

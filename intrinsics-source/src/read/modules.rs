@@ -68,8 +68,12 @@ impl Reader<'_> {
             &file_tokens
         };
         let inner = Attributes::parse(&mut Cursor::new(tokens), true, self.features());
-        if item.attributes.has("macro_use") || inner.has("macro_use") {
-            context.macro_scope = outer.macro_scope;
+        let is_used = Condition::any([item.attributes, &inner].map(|it| it.when_has("macro_use")));
+        if is_used != Condition::FALSE {
+            let further = outer.macro_use.as_deref().unwrap_or_default().iter();
+            let further = further.map(|(condition, scope)| (is_used.and(condition), *scope));
+            context.macro_use =
+                Some([(is_used.clone(), outer.scope)].into_iter().chain(further).collect());
         }
         let condition = outer.local_condition.and(&inner.condition());
         let binding = Binding {

@@ -3,6 +3,7 @@
 use super::deferred::{Body, MacroCall};
 use super::macro_table::MacroTable;
 use super::prefetch::Prefetcher;
+use crate::Span;
 use crate::environment::Feature;
 use crate::macros::Budget;
 use crate::model::{Call, DeclarationData, Function, Gate, Notice, Unit};
@@ -38,6 +39,8 @@ pub(super) struct Reader<'a> {
     pub(super) bodies: Vec<Body>,
     /// Calls of macros that may be defined later, or in a dependency.
     pub(super) postponed: Vec<MacroCall>,
+    /// The calls that were expanded, though they have the name of a macro of the standard library.
+    pub(super) expanded_std: HashSet<Span>,
     /// The names used in types. A dependency's macro is expanded if it may define one of them.
     pub(super) type_names: HashSet<String>,
     /// The target features that a `compile_error!` depends on. A build without them may be refused.
@@ -63,6 +66,7 @@ impl<'a> Reader<'a> {
             macros: MacroTable::default(),
             bodies: Vec::new(),
             postponed: Vec::new(),
+            expanded_std: HashSet::default(),
             type_names: HashSet::default(),
             required_features: HashSet::default(),
         }

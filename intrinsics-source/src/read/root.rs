@@ -58,6 +58,7 @@ pub(crate) fn read(
             reader.found.unit.mappings = Some(scope);
         }
         reader.expand_postponed()?;
+        reader.report_shadowed_std()?;
         reader.find_calls()?;
         Ok(reader.found)
     };

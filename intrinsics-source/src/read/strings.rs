@@ -1,7 +1,7 @@
 //! Evaluates the strings of link names and paths.
 
 use super::context::Context;
-use super::expansion::macro_name;
+use super::macro_paths::macro_name;
 use super::reader::Reader;
 use crate::condition::Choices;
 use crate::limits::Limit;

@@ -2,10 +2,9 @@
 
 use super::context::Context;
 use super::deferred::Body;
-use super::expansion::macro_name;
 use super::expressions::{List, attributed, is_assignment, split_arguments, tested_features};
 use super::locals::{Local, Locals};
-use super::macro_table::STD_MACROS;
+use super::macro_paths::{is_std, macro_name};
 use super::reader::Reader;
 use crate::limits::Limit;
 use crate::model::{Operand, ScopeId};
@@ -288,7 +287,7 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
             return;
         }
         let definitions = self.reader.definitions(path, Some(LoadDeps::Never), context);
-        if definitions.is_empty() && STD_MACROS.contains(&name) && name != "stringify" {
+        if definitions.is_empty() && is_std(path) && name != "stringify" {
             return self.group(arguments, context, is_branch, depth);
         }
         // A macro that can't be expanded is skipped, since none of its calls is certain.

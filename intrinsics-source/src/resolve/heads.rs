@@ -80,7 +80,8 @@ impl<'a> TypeResolver<'a> {
         );
         let found = match &fallback {
             Some(head)
-                if !is_often_redefined && !frame.place.unit.bound_names.contains(&last.name) =>
+                if !is_often_redefined
+                    && !frame.place.unit.bound_names.contains_key(&last.name) =>
             {
                 return Ok(head.clone());
             }
@@ -101,7 +102,27 @@ impl<'a> TypeResolver<'a> {
             }
             (_, Some(head)) => Ok(head),
             (Ok(_), None) => Err(Unresolved::unknown(&last.name, "is a module, not a type")),
+            // A pointer to an unknown type is taken to be thin, which this one may not be.
+            (Err(reason), None)
+                if reason.kind == UnresolvedKind::Unknown
+                    && last.arguments.iter().any(|it| self.is_unsized(it, frame)) =>
+            {
+                Err(Unresolved { kind: UnresolvedKind::Unsupported, ..reason })
+            }
             (Err(reason), None) => Err(reason),
+        }
+    }
+
+    /// The crate's structs are not looked into, since they may contain the type being resolved.
+    fn is_unsized(&mut self, argument: &'a Argument, frame: &Frame<'a>) -> bool {
+        let Argument::Type(ty) = argument else { return false };
+        match self.head(ty, frame) {
+            Ok(Head::Str | Head::Structural(TypeExpr::Slice | TypeExpr::TraitObject, _)) => true,
+            Ok(Head::Nominal(definition, home)) => {
+                home.place.unit.id == UnitId::LIBRARY
+                    && ["CStr", "OsStr", "Path"].contains(&&*definition.name)
+            }
+            _ => false,
         }
     }
 

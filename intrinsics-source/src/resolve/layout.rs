@@ -8,7 +8,7 @@ use crate::model::{EnumVariant, TypeDefinition, TypeKind};
 use crate::syntax::{Expr, TypeExpr};
 use crate::unit_id::UnitId;
 use crate::{Unresolved, UnresolvedKind};
-use intrinsics_core::{Pointee, RustType};
+use intrinsics_core::{IntType, Pointee, RustType};
 
 /// The type of a parameter or a result.
 pub(crate) type ParameterType = Resolved<RustType>;
@@ -69,10 +69,10 @@ impl<'a> TypeResolver<'a> {
         length: &'a Expr,
         frame: &Frame<'a>,
     ) -> Resolved<RustType> {
-        let length = self
-            .constant(length, frame)?
-            .try_into()
-            .map_err(|_| Unresolved::unsupported(self.text, "has an array length out of range"))?;
+        let length =
+            self.integer(length, Some(IntType::Usize), frame)?.value.try_into().map_err(|_| {
+                Unresolved::unsupported(self.text, "has an array length out of range")
+            })?;
         Ok(RustType::array(self.ty(element, frame)?, length))
     }
 
@@ -108,7 +108,10 @@ impl<'a> TypeResolver<'a> {
         frame: &Frame<'a>,
     ) -> Resolved<RustType> {
         let library_name = if frame.place.unit.id == UnitId::LIBRARY { name } else { "" };
-        let mut fields = self.fields(fields, frame)?;
+        let mut fields = self.fields(fields, frame).map_err(|reason| match &*reason.name {
+            "PrivateFields" => Unresolved { name: name.into(), ..reason },
+            _ => reason,
+        })?;
         match (library_name, &fields[..]) {
             ("Option", [inner]) => option_layout(inner).ok_or_else(|| {
                 Unresolved::unsupported(self.text, "has an `Option` with no guaranteed layout")
@@ -116,6 +119,10 @@ impl<'a> TypeResolver<'a> {
             ("NonNull", &[RustType::Pointer { pointee, .. }]) => {
                 Ok(RustType::Pointer { pointee, nullable: false })
             }
+            ("Box", [pointer, RustType::Struct { fields, .. }]) if fields.is_empty() => {
+                Ok(pointer.clone())
+            }
+            ("Box", _) => Err(Unresolved::unsupported(self.text, "has an allocator of its own")),
             ("NonZero", &[RustType::Int(int)]) => Ok(RustType::NonZero(int)),
             ("UnsafeCell", [_]) => Ok(RustType::UnsafeCell(Box::new(fields.remove(0)))),
             _ => Ok(match self.defer_error(repr.structure(fields)) {
@@ -147,12 +154,12 @@ impl<'a> TypeResolver<'a> {
         if variants.iter().any(|variant| variant.has_fields) {
             return Err(Unresolved::unsupported(name, "is an enum with fields"));
         }
-        let mut next = Some(0_i128);
+        let (mut next, ty) = (Some(0_i128), repr.discriminant_type());
         let discriminant = |variant: &&'a EnumVariant| {
             let value = variant
                 .discriminant
                 .as_ref()
-                .map_or(next, |written| self.constant(written, frame).ok())?;
+                .map_or(next, |written| Some(self.integer(written, Some(ty), frame).ok()?.value))?;
             next = value.checked_add(1);
             Some(value)
         };

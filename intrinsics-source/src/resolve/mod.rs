@@ -6,6 +6,7 @@ mod crate_resolver;
 mod frame;
 mod heads;
 mod impls;
+mod integer;
 mod layout;
 mod repr;
 mod resolver;

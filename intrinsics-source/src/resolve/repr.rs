@@ -58,6 +58,10 @@ impl ReprOptions {
         })
     }
 
+    pub(super) fn discriminant_type(&self) -> IntType {
+        self.int.unwrap_or(IntType::Isize)
+    }
+
     pub(super) fn union(&self, fields: Vec<RustType>) -> RustType {
         RustType::Union { fields, repr: self.repr() }
     }

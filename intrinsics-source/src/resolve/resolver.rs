@@ -1,5 +1,6 @@
 //! The state of resolving one type: its assumptions, its budget and its generic arguments.
 
+use crate::cfg::Atom;
 use crate::condition::Choices;
 use crate::limits::Limit;
 use crate::model::Unit;
@@ -59,6 +60,12 @@ impl<'a> TypeResolver<'a> {
         true
     }
 
+    pub(super) fn pointer_width(&mut self) -> Option<u32> {
+        self.has_asked_cfg = true;
+        let atom = |bits: &u32| Atom::new("target_pointer_width", Some(&bits.to_string()));
+        [64, 32, 16].into_iter().find(|bits| self.cfg.value(&atom(bits)) == Some(true))
+    }
+
     /// The values that are configured in.
     pub(super) fn configured<T>(&mut self, choices: &'a Choices<T>) -> Resolved<Vec<&'a T>> {
         let mut kept = Vec::new();
@@ -104,10 +111,20 @@ impl<'a> TypeResolver<'a> {
     ) -> Resolved<Resolution<'a>> {
         let path = || Path { root, segments: segments.to_vec() };
         self.names.load_deps = load_deps;
-        let candidates = self
-            .names
-            .path(place, root, segments, namespace, false)
-            .map_err(|limit| Unresolved::limit(path(), limit))?;
+        let cfg = self.cfg;
+        let mut search = |only| {
+            let found = self.names.path_within(only, place, root, segments, namespace);
+            found.map_err(|limit| Unresolved::limit(path(), limit))
+        };
+        let (mut candidates, has_skipped) = search(Some(cfg))?;
+        // The other targets' items tell a name that is configured out from an unknown one.
+        let is_usable = |(condition, target): &(Condition, Resolution<'_>)| {
+            !matches!(target, Resolution::Unknown(_)) && condition.may_hold(cfg)
+        };
+        if has_skipped && !candidates.iter().any(is_usable) {
+            candidates = search(None)?.0;
+        }
+        self.has_asked_cfg |= has_skipped;
         let exists = candidates.iter().any(|(_, target)| !matches!(target, Resolution::Unknown(_)));
         let reason = match candidates.into_iter().find(|(condition, _)| self.holds(condition)) {
             Some((_, Resolution::Unknown(cause))) => format!("could not be followed: {cause}"),

@@ -102,6 +102,11 @@ impl<'a> Attributes<'a> {
         self.named(name).next().is_some()
     }
 
+    /// The condition under which the item has an attribute of this name.
+    pub(crate) fn when_has(&self, name: &str) -> Condition {
+        Condition::any(self.named(name).map(|attribute| attribute.condition.clone()))
+    }
+
     /// The condition under which the attributed item is compiled.
     pub(crate) fn condition(&self) -> Condition {
         Condition::all(self.named("cfg").map(|cfg| {

@@ -1,6 +1,6 @@
 //! Parses the integer constants of array lengths, generic arguments and discriminants.
 
-use super::literal::integer_value;
+use super::literal::{integer_type, integer_value};
 use super::parser::Parsed;
 use super::{Cursor, Delimiter, Expr, Kind, Operator, ParseError, Parser, Token, TypeExpr, render};
 use crate::Unresolved;
@@ -76,8 +76,15 @@ impl Parser<'_> {
         }
         let first = cursor.peek().ok_or(ParseError::Syntax)?;
         if cursor.eat("-") {
-            let negated = self.nested(|parser| parser.operand(cursor))?;
-            return Ok(Expr::Binary(Operator::Subtract, Expr::Literal(0).into(), negated.into()));
+            return Ok(match self.nested(|parser| parser.operand(cursor))? {
+                Expr::Literal(value, ty) if value >= 0 => Expr::Literal(-value, ty),
+                other => {
+                    Expr::Binary(Operator::Subtract, Expr::Literal(0, None).into(), other.into())
+                }
+            });
+        }
+        if cursor.eat("!") {
+            return Ok(Expr::Not(self.nested(|parser| parser.operand(cursor))?.into()));
         }
         if let Some((path, arguments)) = cursor.macro_call() {
             let constant = |parser: &mut Self, tokens: &[Token]| {
@@ -88,7 +95,10 @@ impl Parser<'_> {
         match first.kind {
             Kind::Literal => {
                 cursor.tree();
-                integer_value(first).map(Expr::Literal).ok_or(ParseError::Syntax)
+                Ok(Expr::Literal(
+                    integer_value(first).ok_or(ParseError::Syntax)?,
+                    integer_type(first),
+                ))
             }
             Kind::Open(Delimiter::Bracket) => Err(ParseError::Syntax),
             Kind::Open(_) => self

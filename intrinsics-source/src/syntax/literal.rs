@@ -1,6 +1,7 @@
 //! The values of literals.
 
 use super::{Kind, Token, ungroup};
+use intrinsics_core::{IntType, RustType};
 use syn::Lit;
 
 /// The value of `tokens` if they are one string literal.
@@ -26,6 +27,18 @@ pub(crate) fn integer_value(token: &Token) -> Option<i128> {
         Lit::Char(character) => Some(u32::from(character.value()).into()),
         _ => None,
     })
+}
+
+/// The type that an integer or byte literal states.
+pub(super) fn integer_type(token: &Token) -> Option<IntType> {
+    let text = token.text();
+    if text.starts_with("b'") {
+        return Some(IntType::U8);
+    }
+    match RustType::primitive(&text[text.find(['i', 'u'])?..])? {
+        RustType::Int(int) => Some(int),
+        _ => None,
+    }
 }
 
 /// Longer numbers are refused: they fit no integer type, and decoding takes quadratic time.

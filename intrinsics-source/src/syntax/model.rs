@@ -76,11 +76,15 @@ pub(crate) struct GenericParameter {
 /// An integer constant.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Expr {
-    Literal(i128),
+    /// A value and the type in its suffix.
+    Literal(i128, Option<IntType>),
     /// A path or a projection, which are written as in types.
     Named(TypeExpr),
     Binary(Operator, Box<Expr>, Box<Expr>),
+    Not(Box<Expr>),
     Cast(Box<Expr>, TypeExpr),
+    /// The value of a `const` item, and its declared type.
+    Typed(Box<Expr>, TypeExpr),
     Unresolved(Unresolved),
 }
 

@@ -8,7 +8,8 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use tempfile::TempDir;
 
-/// A root `lib.rs`, with each dependency in `deps/NAME.rs` and `OUT_DIR` in `out`.
+/// A root `lib.rs`, with each dependency in `deps/NAME.rs` and `OUT_DIR` in `out`. A file named
+/// `lone` makes the edition a guess.
 pub(crate) struct Fixture {
     folder: TempDir,
     pub(crate) edition: Edition,
@@ -26,6 +27,10 @@ struct Folder {
 impl Environment for Folder {
     fn variable(&self, name: &str) -> Option<String> {
         (name == "OUT_DIR").then(|| self.path.join("out").display().to_string())
+    }
+
+    fn is_edition_known(&self) -> bool {
+        !self.path.join("lone").exists()
     }
 
     fn dependency(&self, name: &str) -> Result<Dependency, String> {

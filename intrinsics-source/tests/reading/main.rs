@@ -13,3 +13,4 @@ mod properties;
 #[path = "../../../tests/support/skip.rs"]
 mod skip;
 mod types;
+mod unexpanded;

@@ -62,3 +62,27 @@ fn cycles_end() {
     let items = "type A = B; type B = A; use self::C as D; use self::D as C; struct S(S); const N: usize = N;";
     assert_types(items, &[("A", "Limit"), ("C", "Unknown"), ("S", "Limit"), ("[u8; N]", "Limit")]);
 }
+
+#[test]
+fn gated_globs_take_a_few_steps_each() {
+    for module_gate in ["feature = \"fN\"", "any(unix, feature = \"fN\")"] {
+        let one = format!(
+            r#"#[cfg({module_gate})] mod mN {{ pub type TN = u8; }} #[cfg(feature = "fN")] use mN::*;"#
+        );
+        let globs: String = (0..1000).map(|n| one.replace('N', &n.to_string())).collect();
+        let source = format!(r#"{globs} #[cfg(feature = "f999")] {}"#, declare(&["T999"]));
+        assert_eq!(Fixture::new(source).found(), ["llvm.f(u8)"]);
+    }
+}
+
+#[test]
+fn a_dependency_is_searched_only_for_the_target() {
+    let platform = r#"#[cfg(target_os = "OS")] mod c { pub type int = i32; pub use crate::os::*; }
+        #[cfg(target_os = "OS")] mod os { pub use crate::c::*; pub type OS_id = crate::int; }
+        #[cfg(target_os = "OS")] pub use crate::{c::*, os::*};"#;
+    let systems = (0..300).map(|n| format!("os{n}")).chain(["linux".to_owned()]);
+    let library: String = systems.map(|os| platform.replace("OS", &os)).collect();
+    let fixture =
+        Fixture::new(declare(&["sys::int", "sys::linux_id"])).file("deps/sys.rs", library);
+    assert_eq!(fixture.found(), ["llvm.f(i32, i32)"]);
+}

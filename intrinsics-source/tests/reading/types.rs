@@ -171,3 +171,61 @@ fn an_untyped_vector_is_known_through_aliases_and_tuples() {
     let nested = RustType::Tuple(vec![IntType::U8.into(), RustType::Tuple(vec![bits.clone()])]);
     assert_eq!((&parameters[0].ty, &parameters[1].ty), (&Ok(bits), &Ok(nested)));
 }
+
+#[test]
+fn constants_have_the_width_of_their_type() {
+    let items = "const M: u8 = 0x21 << 3; const ALL: u16 = !0; const ONE: u8 = 1;";
+    let cases = [
+        ("u32::BITS", 32),
+        ("usize::BITS", 64),
+        ("<i8>::MAX", 127),
+        ("i8::MIN as u8", 128),
+        ("!0u8", 255),
+        ("!1 & 7u8", 6),
+        ("0x11u8 << 4", 16),
+        ("(0x81 << 1) + ONE", 3),
+        ("(b'a' << 4) >> 4", 1),
+        ("-128i8 / -64", 2),
+        ("M", 8),
+        ("ALL >> 12", 15),
+        ("!0usize >> 60", 15),
+    ];
+    for (value, length) in cases {
+        let ty = format!("[u8; ({value}) as usize]");
+        assert_types(items, &[(&ty, &format!("[u8; {length}]"))]);
+    }
+    for value in ["255u8 + 1", "1u8 << 8", "!0"] {
+        assert_types("", &[(&format!("[u8; ({value}) as usize]"), "Unsupported")]);
+    }
+}
+
+#[test]
+fn boxes_pins_and_atomics() {
+    assert_types(
+        "use std::{pin::Pin, sync::atomic::*}; struct Arena(usize);",
+        &[
+            ("Box<u8>", "&Thin"),
+            ("Option<std::boxed::Box<[u8]>>", "*Slice"),
+            ("Box<u8, Arena>", "Unsupported"),
+            ("Pin<&mut u8>", "transparent {&Thin}"),
+            ("AtomicU32", "C align4 {cell u32}"),
+            ("AtomicPtr<u8>", "C align8 {cell *Thin}"),
+        ],
+    );
+}
+
+#[test]
+fn a_container_is_unsized_if_its_content_is() {
+    assert_types(
+        "use std::{cell::RefCell, sync::{Arc, Mutex}}; struct Node(Vec<Node>);",
+        &[
+            ("*const Mutex<[u8]>", "*Slice"),
+            ("&RefCell<dyn Send>", "&Dyn"),
+            ("*const Mutex<u8>", "*Thin"),
+            ("*const Arc<str>", "*Thin"),
+            ("*const Node", "*Thin"),
+            ("*const other::Lock<[u8]>", "Unsupported"),
+            ("Mutex<u8>", "Unsupported"),
+        ],
+    );
+}

@@ -1,0 +1,87 @@
+//! The paths that macros are called by.
+
+use crate::Span;
+use crate::syntax::{Kind, Token, ungroup};
+
+/// The standard library's macros that declare nothing and leave their arguments as they are.
+const STD_MACROS: [&str; 38] = [
+    "addr_of",
+    "addr_of_mut",
+    "asm",
+    "assert",
+    "assert_eq",
+    "assert_ne",
+    "cfg",
+    "column",
+    "compile_error",
+    "concat",
+    "dbg",
+    "debug_assert",
+    "debug_assert_eq",
+    "debug_assert_ne",
+    "env",
+    "eprint",
+    "eprintln",
+    "file",
+    "format",
+    "format_args",
+    "global_asm",
+    "include_bytes",
+    "include_str",
+    "line",
+    "matches",
+    "naked_asm",
+    "option_env",
+    "panic",
+    "print",
+    "println",
+    "stringify",
+    "thread_local",
+    "todo",
+    "unimplemented",
+    "unreachable",
+    "vec",
+    "write",
+    "writeln",
+];
+
+/// The last segment of a macro's path.
+pub(super) fn macro_name(path: &[Token]) -> &str {
+    ungroup(path).last().and_then(Token::ident).unwrap_or_default()
+}
+
+pub(super) fn call_span(path: &[Token]) -> Span {
+    path[0].span.to(&path[path.len() - 1].span)
+}
+
+/// Whether the path is a lone name, or leads into the standard library.
+pub(super) fn may_be_std(path: &[Token]) -> bool {
+    let path = ungroup(path);
+    let is_library = |token: &Token| ["std", "core", "alloc"].iter().any(|name| token.is(name));
+    // Macros often reach the library through a re-export, as in `$crate::__private::core::write!`.
+    path.len() == 1 || path.iter().any(is_library)
+}
+
+/// Whether the path names one of `STD_MACROS`, unless an import or a definition shadows it.
+pub(super) fn is_std(path: &[Token]) -> bool {
+    STD_MACROS.contains(&macro_name(path)) && may_be_std(path)
+}
+
+/// The path of each macro call in `tokens`, at any depth. A macro's body may be given.
+pub(super) fn called_paths(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
+    let is_segment = |token: &Token| matches!(token.kind, Kind::Ident | Kind::DollarCrate);
+    let calls = tokens.windows(3).enumerate().filter(|(_, window)| {
+        window[1].is("!")
+            && window[2].is_bracket()
+            && !["if", "while", "match", "return", "break", "in"].iter().any(|it| window[0].is(it))
+    });
+    calls.filter_map(move |(end, window)| {
+        // A `$path` variable ends in an invisible bracket.
+        let end = end.checked_sub(window[0].is_invisible().into())?;
+        let mut start = end;
+        while start >= 2 && tokens[start - 1].is("::") && is_segment(&tokens[start - 2]) {
+            start -= 2;
+        }
+        tokens[end].ident().map(|_| &tokens[start..=end])
+    })
+}

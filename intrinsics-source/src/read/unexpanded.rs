@@ -1,0 +1,161 @@
+//! What may hide behind a macro call that isn't expanded: link names, types and constants.
+
+use super::context::{Container, Context};
+use super::defined_names::{DefinedName, defined_names, leading_name};
+use super::macro_paths::{call_span, called_paths, is_std, macro_name};
+use super::reader::Reader;
+use crate::limits::Limit;
+use crate::macros::Macro;
+use crate::model::{Binding, Definition, ScopeId, Visibility};
+use crate::names::{LoadDeps, find_macro};
+use crate::syntax::{Kind, Path, PathRoot, Segment, Token, render};
+use crate::{Error, Unresolved};
+use foldhash::HashSet;
+use std::sync::Arc;
+
+/// Following a macro counts as this many tokens towards the token limit.
+const COST_OF_FOLLOWING: usize = 4;
+
+impl Reader<'_> {
+    /// The macros that `path` may name, in any textual scope and in any dependency.
+    fn possible_macros(&self, path: &[Token], scope: ScopeId) -> Vec<Arc<Macro>> {
+        let (unit, home) = (&self.found.unit, path[0].span.file().unit);
+        let segment = |name: &str| Segment { name: name.into(), arguments: Vec::new() };
+        let names = path.iter().filter_map(Token::ident).filter(|name| *name != "crate");
+        let segments: Vec<_> = names.map(segment).collect();
+        let is_rooted = path[0].is("crate") || path[0].kind == Kind::DollarCrate;
+        let mut roots = Vec::from_iter((!is_rooted).then_some(PathRoot::Relative));
+        // Under `local_inner_macros`, a lone name is also looked up in the macro's own crate.
+        roots.extend((is_rooted || home != unit.id).then_some(PathRoot::Unit(home)));
+        let load_deps = if is_std(path) { LoadDeps::Named } else { LoadDeps::All };
+        let found = roots.into_iter().flat_map(|root| {
+            find_macro(unit, scope, &Path { root, segments: segments.clone() }, load_deps)
+        });
+        found.map(|(_, definition)| definition).collect()
+    }
+
+    /// The macros that a call of `definitions` with `arguments` may lead to.
+    pub(super) fn reachable(
+        &mut self,
+        definitions: Vec<Arc<Macro>>,
+        arguments: &[Token],
+        scope: ScopeId,
+    ) -> Result<Vec<Arc<Macro>>, Limit> {
+        let mut pending = definitions;
+        pending.extend(self.mentioned(arguments, scope));
+        let (mut seen, mut reached) = (HashSet::default(), Vec::new());
+        while let Some(definition) = pending.pop() {
+            if seen.insert(Arc::as_ptr(&definition)) {
+                self.budget.spend(COST_OF_FOLLOWING)?;
+                pending.extend(self.mentioned(&definition.body, scope));
+                reached.push(definition);
+            }
+        }
+        Ok(reached)
+    }
+
+    /// The macros that `tokens` call, or pass by name to another macro.
+    fn mentioned(&self, tokens: &[Token], scope: ScopeId) -> Vec<Arc<Macro>> {
+        let is_passed = |index: usize| {
+            let is_used =
+                |next: &Token| next.is_bracket() || [".", "::", ":"].iter().any(|it| next.is(it));
+            !tokens.get(index + 1).is_some_and(is_used)
+                && !tokens[..index].last().is_some_and(|it| it.is("$") || it.is("."))
+        };
+        let words = (0..tokens.len()).filter_map(|it| tokens[it].ident().filter(|_| is_passed(it)));
+        let mut found: Vec<_> = words.flat_map(|word| self.macros.named(word)).cloned().collect();
+        let mut seen = HashSet::default();
+        for path in called_paths(tokens).filter(|path| seen.insert(render(path))) {
+            found.extend(self.possible_macros(path, scope));
+        }
+        found
+    }
+
+    pub(super) fn has_link_name(&self, macros: &[Arc<Macro>]) -> bool {
+        macros.iter().any(|it| !self.possible_link_names(&it.body).is_empty())
+    }
+
+    /// The names that a call may define, given the macros that it leads to.
+    pub(super) fn may_define(
+        arguments: &[Token],
+        reached: &[Arc<Macro>],
+        context: &Context,
+    ) -> Vec<DefinedName> {
+        let mut names = match context.container {
+            Container::Module => Vec::from_iter(leading_name(arguments)),
+            Container::Block => Vec::new(),
+            Container::Associated(_) | Container::Extern(_) => return Vec::new(),
+        };
+        names.extend(defined_names(arguments));
+        names.extend(reached.iter().flat_map(|it| defined_names(&it.body)));
+        names
+    }
+
+    /// Reports the link names behind a call, and makes the names that it may define unresolved.
+    /// `place` says where a link name among the arguments is.
+    pub(super) fn give_up(
+        &mut self,
+        (path, arguments): (&[Token], &[Token]),
+        mut definitions: Vec<Arc<Macro>>,
+        (reason, place): (Unresolved, &str),
+        context: &Context,
+    ) -> Result<(), Error> {
+        let span = call_span(path);
+        let has_own = self.has_link_name(&definitions);
+        if self.prefix().is_some() && definitions.is_empty() {
+            definitions = self.possible_macros(path, context.scope);
+        }
+        let reached = match self.prefix() {
+            Some(_) => self.reachable(definitions, arguments, context.scope),
+            None => Ok(definitions),
+        };
+        let reached = reached.map_err(|limit| limit.at(&span))?;
+        if !has_own && !self.possible_link_names(arguments).is_empty() {
+            self.report_link_names(arguments, place, context);
+        } else if matches!(context.container, Container::Extern(_)) || self.has_link_name(&reached)
+        {
+            self.report_unreadable(&span, reason.clone(), context);
+        }
+        let reason = Unresolved::unknown(&reason.name, "may define it, and was not expanded");
+        for DefinedName { name, is_constant } in Self::may_define(arguments, &reached, context) {
+            let binding = Binding {
+                condition: context.local_condition.clone(),
+                visibility: Visibility::Public,
+                definition: Definition::Unexpanded { is_constant, reason: reason.clone() },
+            };
+            self.found.unit.bind(context.scope, name.into(), binding);
+        }
+        Ok(())
+    }
+
+    /// Reports the calls in functions that were taken for the standard library's, but that an
+    /// import leads to a macro with a link name.
+    pub(super) fn report_shadowed_std(&mut self) -> Result<(), Error> {
+        let (unit, mut calls) = (&self.found.unit, Vec::new());
+        let is_imported = |path: &&[Token]| {
+            path.len() == 1
+                && is_std(path)
+                && unit.bound_names.contains_key(macro_name(path))
+                && !self.expanded_std.contains(&path[0].span)
+        };
+        for body in &self.bodies {
+            for path in called_paths(&body.tokens).filter(is_imported) {
+                let scopes = ScopeId::between(&body.scopes).chain([body.context.scope]);
+                let found: Vec<_> = scopes.flat_map(|it| self.possible_macros(path, it)).collect();
+                calls.extend(
+                    (!found.is_empty()).then(|| (path[0].clone(), found, body.context.clone())),
+                );
+            }
+        }
+        for (name, found, context) in calls {
+            let reached =
+                self.reachable(found, &[], context.scope).map_err(|limit| limit.at(&name.span))?;
+            if self.has_link_name(&reached) {
+                let reason = "shadows a macro of the standard library, and was not expanded";
+                let reason = Unresolved::unsupported(format!("{}!", name.text()), reason);
+                self.report_unreadable(&name.span, reason, &context);
+            }
+        }
+        Ok(())
+    }
+}
