@@ -19,6 +19,9 @@ use std::{mem, ptr};
 /// would be tried in every order.
 const GLOB_NESTING: usize = 3;
 
+/// The steps allowed for finding a name among the items of other targets.
+const OTHER_TARGETS_STEPS: usize = 2000;
+
 /// A glob, its nesting, the dependencies read for it, and whether items are skipped.
 type GlobKey = (*const Glob, usize, LoadDeps, bool);
 
@@ -43,7 +46,7 @@ pub(crate) struct NameResolver<'a> {
     open_glob: Option<(UnitId, &'a Condition)>,
     /// If this is set, the items of dependencies that it configures out are skipped.
     only: Option<&'a Cfg>,
-    has_skipped: bool,
+    pub(crate) has_skipped: bool,
     glob_modules: HashMap<GlobKey, Choices<ScopeRef<'a>>>,
 }
 
@@ -78,20 +81,32 @@ impl<'a> NameResolver<'a> {
         Limit::DEPTH.check(self.depth + self.open_imports.len())
     }
 
-    /// Like `path`, but skips the items of dependencies that `only` configures out: a crate like
-    /// `libc` has too many to search. Also returns whether this resolver has skipped any.
-    pub(crate) fn path_within(
+    /// Like `path`, but skips the items of dependencies that `cfg` configures out: a crate like
+    /// `libc` has too many to search.
+    pub(crate) fn path_on_target(
         &mut self,
-        only: Option<&'a Cfg>,
+        cfg: &'a Cfg,
         from: ScopeRef<'a>,
         root: PathRoot,
         segments: &[Segment],
         namespace: Namespace,
-    ) -> Result<(Candidates<'a>, bool), Limit> {
-        self.only = only;
+    ) -> Result<Candidates<'a>, Limit> {
+        self.only = Some(cfg);
         let found = self.path(from, root, segments, namespace, false);
         self.only = None;
-        Ok((found?, self.has_skipped))
+        // The other targets' items tell a name that is configured out from an unknown one.
+        let is_usable = |(condition, target): &(Condition, Resolution<'_>)| {
+            !matches!(target, Resolution::Unknown(_)) && condition.may_hold(cfg)
+        };
+        let found = found?;
+        if !self.has_skipped || found.iter().any(is_usable) {
+            return Ok(found);
+        }
+        let withheld = (Limit::STEPS.value - OTHER_TARGETS_STEPS).saturating_sub(self.steps);
+        self.steps += withheld;
+        let everywhere = self.path(from, root, segments, namespace, false);
+        self.steps -= withheld;
+        Ok(everywhere.unwrap_or(found))
     }
 
     fn skips(&mut self, unit: &Unit, condition: &Condition) -> bool {

@@ -20,4 +20,6 @@ pub(super) struct MacroCall {
     pub(super) path: Vec<Token>,
     pub(super) arguments: Vec<Token>,
     pub(super) context: Context,
+    /// Whether the call was expanded already, except where those definitions are configured out.
+    pub(super) is_remainder: bool,
 }

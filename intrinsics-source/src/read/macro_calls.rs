@@ -11,7 +11,7 @@ use crate::macros::Macro;
 use crate::model::{Binding, Definition, ScopeId, Visibility};
 use crate::names::LoadDeps;
 use crate::syntax::{Token, render};
-use crate::{Error, Unresolved};
+use crate::{Cfg, Condition, Error, Unresolved};
 use intrinsics_core::RustType;
 use std::sync::Arc;
 
@@ -73,6 +73,10 @@ impl Reader<'_> {
         match macro_name(path) {
             _ if !definitions.is_empty() => {
                 let definitions = self.definitions(path, Some(LoadDeps::Never), context);
+                let none = Condition::all(definitions.iter().map(|(condition, _)| condition.not()));
+                if none != Condition::FALSE && context.condition.and(&none).may_hold(&Cfg::new()) {
+                    self.postpone(path, arguments, &context.when(&none), true);
+                }
                 self.expand_items(definitions, path, arguments, context)
             }
             "include" if may_be_std(path) => self.include(arguments, &call_span(path), context),
@@ -83,18 +87,26 @@ impl Reader<'_> {
             }
             _ if is_std(path) => self.block(arguments, context),
             _ => {
-                let context = Context {
-                    macros_before: Some(self.macros.macros_before(context)),
-                    ..context.clone()
-                };
-                self.postponed.push(MacroCall {
-                    path: path.to_vec(),
-                    arguments: arguments.to_vec(),
-                    context,
-                });
+                self.postpone(path, arguments, context, false);
                 Ok(())
             }
         }
+    }
+
+    fn postpone(
+        &mut self,
+        path: &[Token],
+        arguments: &[Token],
+        context: &Context,
+        is_remainder: bool,
+    ) {
+        let macros_before = Some(self.macros.macros_before(context));
+        self.postponed.push(MacroCall {
+            path: path.to_vec(),
+            arguments: arguments.to_vec(),
+            context: Context { macros_before, ..context.clone() },
+            is_remainder,
+        });
     }
 
     fn expand_items(
@@ -131,7 +143,9 @@ impl Reader<'_> {
     /// Expands the calls whose macro is named by a path, now that the whole crate is known.
     pub(super) fn expand_postponed(&mut self) -> Result<(), Error> {
         while self.expand_round(LoadDeps::Never)? || self.expand_round(LoadDeps::All)? {}
-        for MacroCall { path, arguments, context } in std::mem::take(&mut self.postponed) {
+        // A remainder with no definition is a configuration in which the crate doesn't compile.
+        self.postponed.retain(|call| !call.is_remainder);
+        for MacroCall { path, arguments, context, .. } in std::mem::take(&mut self.postponed) {
             let name = render(&path) + "!";
             self.found.unit.note_unread(context.scope, format!("`{name}` was not expanded"));
             let place = format!("is inside `{name}`, which is a procedural macro or was not found");
@@ -152,6 +166,9 @@ impl Reader<'_> {
             let mut definitions = Vec::new();
             if is_needed || self.prefix().is_some() {
                 definitions = self.definitions(&call.path, Some(load_deps), &call.context);
+            }
+            if call.is_remainder {
+                definitions.retain(|(it, _)| call.context.condition.and(it).may_hold(&Cfg::new()));
             }
             // Other macros of dependencies are skipped, because few declare anything and some
             // expand to many tokens.

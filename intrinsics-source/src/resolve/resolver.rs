@@ -111,20 +111,9 @@ impl<'a> TypeResolver<'a> {
     ) -> Resolved<Resolution<'a>> {
         let path = || Path { root, segments: segments.to_vec() };
         self.names.load_deps = load_deps;
-        let cfg = self.cfg;
-        let mut search = |only| {
-            let found = self.names.path_within(only, place, root, segments, namespace);
-            found.map_err(|limit| Unresolved::limit(path(), limit))
-        };
-        let (mut candidates, has_skipped) = search(Some(cfg))?;
-        // The other targets' items tell a name that is configured out from an unknown one.
-        let is_usable = |(condition, target): &(Condition, Resolution<'_>)| {
-            !matches!(target, Resolution::Unknown(_)) && condition.may_hold(cfg)
-        };
-        if has_skipped && !candidates.iter().any(is_usable) {
-            candidates = search(None)?.0;
-        }
-        self.has_asked_cfg |= has_skipped;
+        let candidates = self.names.path_on_target(self.cfg, place, root, segments, namespace);
+        self.has_asked_cfg |= self.names.has_skipped;
+        let candidates = candidates.map_err(|limit| Unresolved::limit(path(), limit))?;
         let exists = candidates.iter().any(|(_, target)| !matches!(target, Resolution::Unknown(_)));
         let reason = match candidates.into_iter().find(|(condition, _)| self.holds(condition)) {
             Some((_, Resolution::Unknown(cause))) => format!("could not be followed: {cause}"),

@@ -82,7 +82,7 @@ fn a_dependency_is_searched_only_for_the_target() {
         #[cfg(target_os = "OS")] pub use crate::{c::*, os::*};"#;
     let systems = (0..300).map(|n| format!("os{n}")).chain(["linux".to_owned()]);
     let library: String = systems.map(|os| platform.replace("OS", &os)).collect();
-    let fixture =
-        Fixture::new(declare(&["sys::int", "sys::linux_id"])).file("deps/sys.rs", library);
-    assert_eq!(fixture.found(), ["llvm.f(i32, i32)"]);
+    let fixture = Fixture::new(declare(&["sys::int", "sys::linux_id", "sys::absent"]))
+        .file("deps/sys.rs", library);
+    assert_eq!(fixture.found(), ["llvm.f(i32, i32, Unknown)"]);
 }

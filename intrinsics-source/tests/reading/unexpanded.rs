@@ -72,6 +72,15 @@ fn a_macro_may_have_the_name_of_one_of_the_library() {
 }
 
 #[test]
+fn an_import_stands_in_where_a_macro_is_configured_out() {
+    let source = r#"#[cfg(target_arch = "arm")] macro_rules! make { () => {} }
+        #[cfg(not(target_arch = "arm"))] use far::make; make!();"#;
+    let fixture =
+        Fixture::new(source).file("deps/far.rs", format!("#[macro_export] {}", declaring("make")));
+    assert_eq!((fixture.on("x86"), fixture.on("arm").len()), (vec!["llvm.f(u8)".to_owned()], 0));
+}
+
+#[test]
 fn a_module_in_a_function_is_read() {
     let fixture = Fixture::new(r#"fn f() { if a { #[path = "x.rs"] mod m; } }"#);
     assert_eq!(fixture.file("x.rs", declare(&["u8"])).found(), ["llvm.f(u8)"]);
