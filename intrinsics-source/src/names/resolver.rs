@@ -46,7 +46,8 @@ pub(crate) struct NameResolver<'a> {
     open_glob: Option<(UnitId, &'a Condition)>,
     /// If this is set, the items of dependencies that it configures out are skipped.
     only: Option<&'a Cfg>,
-    pub(crate) has_skipped: bool,
+    /// The last dependency in which an item was skipped.
+    skipped_in: Option<&'a Unit>,
     glob_modules: HashMap<GlobKey, Choices<ScopeRef<'a>>>,
 }
 
@@ -62,7 +63,7 @@ impl<'a> NameResolver<'a> {
             open_globs: 0,
             open_glob: None,
             only: None,
-            has_skipped: false,
+            skipped_in: None,
             glob_modules: HashMap::default(),
         }
     }
@@ -99,20 +100,37 @@ impl<'a> NameResolver<'a> {
             !matches!(target, Resolution::Unknown(_)) && condition.may_hold(cfg)
         };
         let found = found?;
-        if !self.has_skipped || found.iter().any(is_usable) {
+        if !self.has_skipped() || found.iter().any(is_usable) {
             return Ok(found);
         }
+        let is_all_read = self.unread.is_none();
         let withheld = (Limit::STEPS.value - OTHER_TARGETS_STEPS).saturating_sub(self.steps);
         self.steps += withheld;
         let everywhere = self.path(from, root, segments, namespace, false);
         self.steps -= withheld;
-        Ok(everywhere.unwrap_or(found))
+        // If there are too many of those, it is enough that the dependency has the name somewhere.
+        let has_name = |unit: &&Unit| {
+            segments.last().is_some_and(|it| unit.bound_names.contains_key(&it.name))
+        };
+        Ok(match (everywhere, self.skipped_in.filter(has_name)) {
+            (Ok(everywhere), _) => everywhere,
+            (Err(_), Some(unit)) if found.is_empty() && is_all_read => {
+                vec![(Condition::FALSE, Resolution::Module(ScopeRef::root(unit)))]
+            }
+            (Err(_), _) => found,
+        })
     }
 
-    fn skips(&mut self, unit: &Unit, condition: &Condition) -> bool {
+    pub(crate) fn has_skipped(&self) -> bool {
+        self.skipped_in.is_some()
+    }
+
+    fn skips(&mut self, unit: &'a Unit, condition: &Condition) -> bool {
         let skips =
             unit.depth > 0 && self.only.is_some_and(|cfg| condition.given(cfg) == Condition::FALSE);
-        self.has_skipped |= skips;
+        if skips {
+            self.skipped_in = Some(unit);
+        }
         skips
     }
 

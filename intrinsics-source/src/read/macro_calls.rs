@@ -69,7 +69,10 @@ impl Reader<'_> {
                 .iter()
                 .try_for_each(|(condition, arm)| self.contents(arm, &context.when(condition)));
         }
-        let definitions = self.definitions(path, is_std(path).then_some(LoadDeps::Never), context);
+        let may_shadow_std =
+            is_std(path) && self.found.unit.bound_names.contains_key(macro_name(path));
+        let definitions =
+            self.definitions(path, may_shadow_std.then_some(LoadDeps::Never), context);
         match macro_name(path) {
             _ if !definitions.is_empty() => {
                 let definitions = self.definitions(path, Some(LoadDeps::Never), context);

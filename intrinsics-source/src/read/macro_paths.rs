@@ -4,7 +4,7 @@ use crate::Span;
 use crate::syntax::{Kind, Token, ungroup};
 
 /// The standard library's macros that declare nothing and leave their arguments as they are.
-const STD_MACROS: [&str; 38] = [
+pub(super) const STD_MACROS: [&str; 38] = [
     "addr_of",
     "addr_of_mut",
     "asm",

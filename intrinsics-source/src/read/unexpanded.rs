@@ -2,7 +2,7 @@
 
 use super::context::{Container, Context};
 use super::defined_names::{DefinedName, defined_names, leading_name};
-use super::macro_paths::{call_span, called_paths, is_std, macro_name};
+use super::macro_paths::{STD_MACROS, call_span, called_paths, is_std, macro_name};
 use super::reader::Reader;
 use crate::limits::Limit;
 use crate::macros::Macro;
@@ -132,6 +132,9 @@ impl Reader<'_> {
     /// import leads to a macro with a link name.
     pub(super) fn report_shadowed_std(&mut self) -> Result<(), Error> {
         let (unit, mut calls) = (&self.found.unit, Vec::new());
+        if !STD_MACROS.iter().any(|name| unit.bound_names.contains_key(*name)) {
+            return Ok(());
+        }
         let is_imported = |path: &&[Token]| {
             path.len() == 1
                 && is_std(path)

@@ -55,7 +55,7 @@ impl CrateResolver {
                     return (Arc::new(types), resolver.has_asked_cfg);
                 }
                 self.exhausted.fetch_add(1, Ordering::Relaxed);
-                return (Arc::new(over_limit(text, Limit::STEPS)), resolver.names.has_skipped);
+                return (Arc::new(over_limit(text, Limit::STEPS)), resolver.names.has_skipped());
             }
             (Arc::new(over_limit(text, Limit::STEPS)), false)
         })

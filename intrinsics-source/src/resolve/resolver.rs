@@ -112,7 +112,7 @@ impl<'a> TypeResolver<'a> {
         let path = || Path { root, segments: segments.to_vec() };
         self.names.load_deps = load_deps;
         let candidates = self.names.path_on_target(self.cfg, place, root, segments, namespace);
-        self.has_asked_cfg |= self.names.has_skipped;
+        self.has_asked_cfg |= self.names.has_skipped();
         let candidates = candidates.map_err(|limit| Unresolved::limit(path(), limit))?;
         let exists = candidates.iter().any(|(_, target)| !matches!(target, Resolution::Unknown(_)));
         let reason = match candidates.into_iter().find(|(condition, _)| self.holds(condition)) {

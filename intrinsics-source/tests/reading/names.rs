@@ -1,5 +1,5 @@
-use crate::fixture::{Fixture, assert_types, declare, found};
-use intrinsics_source::Edition;
+use crate::fixture::{Fixture, assert_types, declare, describe, found};
+use intrinsics_source::{Cfg, Edition};
 
 #[test]
 fn imports_globs_and_shadowing() {
@@ -85,4 +85,8 @@ fn a_dependency_is_searched_only_for_the_target() {
     let fixture = Fixture::new(declare(&["sys::int", "sys::linux_id", "sys::absent"]))
         .file("deps/sys.rs", library);
     assert_eq!(fixture.found(), ["llvm.f(i32, i32, Unknown)"]);
+    let fixture = fixture.file("lib.rs", declare(&["sys::int"]));
+    let source = fixture.read();
+    let variant = source.declarations()[0].resolve(Cfg::new().close("target_os")).remove(0);
+    assert_eq!(describe(&variant), "llvm.f(ConfiguredOut)");
 }
