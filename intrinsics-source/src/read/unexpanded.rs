@@ -20,6 +20,9 @@ impl Reader<'_> {
     /// The macros that `path` may name, in any textual scope and in any dependency.
     fn possible_macros(&self, path: &[Token], scope: ScopeId) -> Vec<Arc<Macro>> {
         let (unit, home) = (&self.found.unit, path[0].span.file().unit);
+        if home == unit.id && is_std(path) && !unit.bound_names.contains_key(macro_name(path)) {
+            return Vec::new();
+        }
         let segment = |name: &str| Segment { name: name.into(), arguments: Vec::new() };
         let names = path.iter().filter_map(Token::ident).filter(|name| *name != "crate");
         let segments: Vec<_> = names.map(segment).collect();
