@@ -44,7 +44,7 @@ pub trait Environment: Send + Sync {
 
     /// Whether the crate's edition is stated, as it is in a manifest, or is only a guess.
     fn is_edition_known(&self) -> bool {
-        self.variable("CARGO_PKG_NAME").is_some()
+        false
     }
 
     /// Rust items that are read as a block in the crate's root. A type defined there replaces every

@@ -32,6 +32,10 @@ impl Environment for CargoEnvironment {
         self.project.env(&self.krate, name)
     }
 
+    fn is_edition_known(&self) -> bool {
+        self.krate.package.is_some()
+    }
+
     fn type_mappings(&self) -> Option<String> {
         self.type_mappings.clone()
     }
