@@ -39,10 +39,24 @@ impl BackEnd {
         self.list("triple", name)
     }
 
+    /// Whether a feature chooses a mode or takes something away, as `soft-float` does.
+    pub fn is_mode(self, feature: &str) -> bool {
+        self.list("mode", feature).is_some()
+    }
+
     /// Every processor, by name.
     pub fn cpus(self) -> impl Iterator<Item = &'static str> {
+        self.names(" cpu ")
+    }
+
+    /// Every feature, by name.
+    pub fn features(self) -> impl Iterator<Item = &'static str> {
+        self.names(" feature ")
+    }
+
+    fn names(self, kind: &str) -> impl Iterator<Item = &'static str> {
         let rows = SUBTARGETS.rows_extending(self.name);
-        rows.filter_map(move |row| row.name[self.name.len()..].strip_prefix(" cpu "))
+        rows.filter_map(move |row| row.name[self.name.len()..].strip_prefix(kind))
     }
 
     fn list(self, kind: &str, name: &str) -> Option<impl Iterator<Item = &'static str> + use<>> {

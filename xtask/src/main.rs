@@ -44,7 +44,7 @@ enum Task {
         samples: usize,
     },
     /// Probe an LLVM for what each intrinsic needs and which values its immediates take
-    RequiredFeatures(needs::Options),
+    Needs(needs::Options),
     /// Make a shim for every plain x86 and AArch64 intrinsic, and have rustc assemble them
     Sweep(sweep::Build),
     /// Run shims with a sentinel in every register, and compare their results with direct calls
@@ -67,7 +67,7 @@ fn main() -> Result<()> {
                 library.map_or_else(|| anyhow::Ok(rustc::toolchain()?.shim_library()?), Ok)?;
             compare::run(&Live::start(&library, env::current_exe()?)?, samples)
         }
-        Task::RequiredFeatures(options) => needs::run(&options),
+        Task::Needs(options) => needs::run(&options),
         Task::Sweep(sweep) => sweep.run(),
         Task::RunShims(sweep) => sweep.run(),
         Task::Targets { older } => {

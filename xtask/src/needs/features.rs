@@ -136,11 +136,7 @@ impl<'a> Learner<'a> {
         subtargets: &'a Subtargets,
         (triple, cpu): (&'a str, &'a str),
     ) -> Self {
-        let is_mode = |name: &str| {
-            let matches =
-                |mode: &str| mode.strip_suffix('*').map_or(mode == name, |it| name.starts_with(it));
-            family.modes.split(' ').any(matches)
-        };
+        let is_mode = |name: &str| family.is_mode(name);
         let in_rustc = family.architectures().iter().flat_map(|arch| Feature::all(arch));
         let in_rustc: BTreeSet<_> = in_rustc.flat_map(Feature::in_llvm).collect();
         let is_switched = |name: &&str| {

@@ -28,6 +28,9 @@ pub(crate) struct Options {
     /// Regenerate only these back ends, such as `x86` or `nvvm`
     #[arg(long, value_delimiter = ',')]
     only: Vec<String>,
+    /// Regenerate only the lists of features and processors, and probe no intrinsic
+    #[arg(long)]
+    lists: bool,
 }
 
 /// How a back end is probed.
@@ -35,6 +38,7 @@ struct Family {
     /// The second part of its intrinsics' names.
     name: &'static str,
     /// Triples and processors. An intrinsic must need the same on all that can compile it.
+    /// With none, only its features and processors are listed.
     machines: &'static [(&'static str, &'static str)],
     /// Features that choose a mode or take something away, and so are never switched. A final `*`
     /// matches anything.
@@ -45,7 +49,7 @@ struct Family {
 
 const USUAL: Family = Family { name: "", machines: &[], modes: "", vector_bits: &[128] };
 
-const FAMILIES: [Family; 10] = [
+const FAMILIES: [Family; 13] = [
     Family {
         name: "x86",
         machines: &[("x86_64-unknown-linux-gnu", "x86-64")],
@@ -92,6 +96,18 @@ const FAMILIES: [Family; 10] = [
         ..USUAL
     },
     Family { name: "wasm", machines: &[("wasm32-unknown-unknown", "mvp")], ..USUAL },
+    Family {
+        name: "mips",
+        modes: "mips16 micromips mips32r6 mips64* mips3 mips4 mips5 cnmips* gp64 ptr64 soft-float \
+                single-float fpxx no* sym32 xgot long-calls use-* strict-align p5600 i6*",
+        ..USUAL
+    },
+    Family {
+        name: "hexagon",
+        modes: "hvx-length* no* reserved-* long-calls tinycore small-data prev65",
+        ..USUAL
+    },
+    Family { name: "bpf", modes: "dummy dwarfris", ..USUAL },
 ];
 
 /// The new rows of one back end.
@@ -101,7 +117,7 @@ struct Found {
     immediates: BTreeSet<Fact>,
 }
 
-pub(crate) fn run(Options { install, only }: &Options) -> Result<()> {
+pub(crate) fn run(Options { install, only, lists }: &Options) -> Result<()> {
     let (_, major) = install.version()?;
     let (table, lister) = (Table::nearest(major), Lister::build(install)?);
     let bench = Bench(install.live()?);
@@ -110,6 +126,13 @@ pub(crate) fn run(Options { install, only }: &Options) -> Result<()> {
         let intrinsics: Vec<_> =
             table.intrinsics().filter(|it| it.name().starts_with(&prefix)).collect();
         let mut subtargets = lister.list(family)?;
+        if *lists || family.machines.is_empty() {
+            if family.name == "nvvm" {
+                nvptx::probe(&bench, family, &mut subtargets, table, &[])?;
+            }
+            store(major, [("subtargets", family.name, subtargets.facts(family))])?;
+            continue;
+        }
         let mut found = match family.name {
             "nvvm" => nvptx::probe(&bench, family, &mut subtargets, table, &intrinsics)?,
             "amdgcn" => amdgpu::probe(&bench, family, &subtargets, install, table, &intrinsics)?,

@@ -71,6 +71,12 @@ impl Family {
     pub(super) fn architectures(&self) -> &'static [&'static str] {
         architectures(&format!("llvm.{}", self.name)).unwrap_or_default()
     }
+
+    pub(super) fn is_mode(&self, name: &str) -> bool {
+        let matches =
+            |mode: &str| mode.strip_suffix('*').map_or(mode == name, |it| name.starts_with(it));
+        self.modes.split(' ').any(matches)
+    }
 }
 
 impl Subtargets {
@@ -89,6 +95,8 @@ impl Subtargets {
                 (format!("{} {kind} {name}", family.name), row(list.clone(), None))
             })
         });
-        rows.chain([(family.name.to_owned(), row([], None))]).collect()
+        let modes = self.features.keys().filter(|name| family.is_mode(name));
+        let marks = modes.map(|name| format!("{} mode {name}", family.name));
+        rows.chain(marks.chain([family.name.into()]).map(|name| (name, row([], None)))).collect()
     }
 }
