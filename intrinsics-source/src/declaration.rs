@@ -8,6 +8,7 @@ use crate::{
     Cfg, Condition, Form, Level, LinkName, Parameter, Signature, Span, Unresolved, Variant,
 };
 use intrinsics_core::internal::AttributeOptions;
+use intrinsics_core::{IntType, RustType};
 use std::fmt;
 use std::sync::Arc;
 
@@ -141,6 +142,24 @@ impl Declaration {
             .into_iter()
             .filter_map(|(assumed, types)| Some((assumed, signature(parts, types)?)))
             .collect())
+    }
+
+    /// The type of the parameter at `index`, if `cfg` leaves only one and it is an integer.
+    pub(crate) fn integer_type(&self, index: usize, cfg: &Cfg) -> Option<IntType> {
+        let parts = self.data.parts.as_ref().ok()?.iter();
+        let is_present =
+            |it: &&SignaturePart| matches!(it.role, Role::Parameter) && it.condition.may_hold(cfg);
+        let parts: Vec<_> = parts.filter(is_present).collect();
+        let part = parts
+            .get(index)
+            .filter(|_| parts.iter().all(|it| it.condition.given(cfg).is_true()))?;
+        match &self.resolver.resolve(self.data.scope, &part.ty, &part.text, cfg)[..] {
+            [(_, only)] => match **only {
+                Ok(RustType::Int(ty)) => Some(ty),
+                _ => None,
+            },
+            _ => None,
+        }
     }
 }
 

@@ -1,13 +1,14 @@
 //! A crate that has been read.
 
 use crate::loader::SourceLoader;
-use crate::model::Operand;
 use crate::read::{self, ReadMode};
 use crate::resolve::CrateResolver;
 use crate::{
-    Call, Cfg, Declaration, Edition, Environment, Error, Function, Gate, Notice, Value, unreached,
+    Call, Callee, Cfg, Declaration, Edition, Environment, Error, Function, Gate, Instance, Notice,
+    Value, unreached,
 };
 use foldhash::HashSet;
+use intrinsics_core::IntType;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -72,14 +73,24 @@ impl Crate {
 
     /// What is known of one of a call's arguments under `cfg`.
     pub fn value(&self, call: &Call, argument: usize, cfg: &Cfg) -> Value {
-        match call.arguments.get(argument).map(|argument| &argument.operand) {
-            Some(Operand::RunTime) => Value::RunTime,
-            Some(Operand::Constant(expression)) => self
-                .resolver
-                .constant(call.scope, expression, cfg)
-                .map_or(Value::Unknown, Value::Known),
-            _ => Value::Unknown,
-        }
+        self.resolver.value(call, argument, &|index| self.integer_type(call, index, cfg), cfg)
+    }
+
+    /// The call with the least values that the caller's assertions allow for the const parameters
+    /// in its arguments, and with the greatest. There is one instance if those are the same, or if
+    /// the arguments use no const parameter.
+    ///
+    /// An argument stays [`Value::Unknown`] if no assertion bounds a parameter that it uses, or if
+    /// an assertion or a branch depends on that parameter in a way that can't be evaluated. The
+    /// call of a wrapper gets no values for const parameters.
+    pub fn instances(&self, call: &Call, cfg: &Cfg) -> Vec<Instance> {
+        self.resolver.instances(call, &|index| self.integer_type(call, index, cfg), cfg)
+    }
+
+    /// The type of the parameter that takes an argument, if it is a declaration's and an integer.
+    fn integer_type(&self, call: &Call, argument: usize, cfg: &Cfg) -> Option<IntType> {
+        let Callee::Declaration(index) = call.callee else { return None };
+        self.declarations.get(index)?.integer_type(argument, cfg)
     }
 
     /// The feature gates of its root.

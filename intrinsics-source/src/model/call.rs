@@ -1,6 +1,6 @@
 //! Calls of declarations, and of the functions that wrap them.
 
-use super::ScopeId;
+use super::{Constraint, Generics, ParameterSet, ScopeId};
 use crate::condition::Choices;
 use crate::syntax::Expr;
 use crate::{Cfg, Condition, Level, Span};
@@ -70,6 +70,10 @@ pub struct Call {
     /// The arguments, in order.
     pub arguments: Arc<[Argument]>,
     pub(crate) scope: ScopeId,
+    /// The caller's const parameters, if an argument uses one.
+    pub(crate) generics: Option<Arc<Generics>>,
+    /// The tests of const parameters that decide whether the call is reached.
+    pub(crate) guards: Vec<Arc<Constraint>>,
 }
 
 /// An argument of a call.
@@ -77,11 +81,14 @@ pub struct Argument {
     /// Where it is written.
     pub span: Span,
     pub(crate) operand: Operand,
+    pub(crate) is_constant: bool,
 }
 
 pub(crate) enum Operand {
     RunTime,
     Constant(Arc<Expr>),
+    /// An expression that uses these const parameters, and no variable.
+    Generic(Arc<Expr>, ParameterSet),
     Unknown,
 }
 
@@ -94,6 +101,25 @@ pub enum Value {
     Known(i128),
     /// Anything else, such as a const parameter.
     Unknown,
+}
+
+/// A call, with values for the const parameters of the function that it is in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Instance {
+    /// The const parameters that the arguments use, in the order of their declaration. A `bool` is
+    /// 0 or 1. One whose allowed values can't be told is left out.
+    pub parameters: Vec<(String, i128)>,
+    /// What is then known of each argument.
+    pub arguments: Vec<Value>,
+}
+
+impl Argument {
+    /// Whether it is certainly a compile-time constant, even if its value is unknown: a literal, a
+    /// `const` item of this crate, a const parameter, a `const` block, or an operation on those.
+    pub fn is_constant(&self) -> bool {
+        self.is_constant
+    }
 }
 
 impl Function {

@@ -51,7 +51,7 @@ pub(crate) fn means_the_same<'a>(root: &'a Unit, scopes: [ScopeRef<'a>; 2], name
     })
 }
 
-/// Resolves paths to the functions of one crate. Glob imports are cached between lookups.
+/// Resolves paths to the functions and constants of one crate. Glob imports are cached between lookups.
 pub(crate) struct FunctionResolver<'a>(NameResolver<'a>);
 
 impl<'a> FunctionResolver<'a> {
@@ -59,21 +59,25 @@ impl<'a> FunctionResolver<'a> {
         Self(NameResolver::new(unit, LoadDeps::Never))
     }
 
-    /// The functions that a path may name. `None` stands for any other item.
-    pub(crate) fn find(&mut self, scope: ScopeId, path: &Path) -> Choices<Option<Callee>> {
+    /// Whether a path names a `const` item in every configuration that has it, and so no `static`.
+    pub(crate) fn is_constant(&mut self, scope: ScopeId, path: &Path) -> bool {
+        let found = self.values(scope, path);
+        !found.is_empty() && found.iter().all(|(_, it)| matches!(it, Resolution::Const(..)))
+    }
+
+    fn values(&mut self, scope: ScopeId, path: &Path) -> Choices<Resolution<'a>> {
         let names = &mut self.0;
         names.reset_steps();
-        let found = names.path(
-            ScopeRef { unit: names.root, scope },
-            path.root,
-            &path.segments,
-            Namespace::Value,
-            false,
-        );
+        let from = ScopeRef { unit: names.root, scope };
+        names.path(from, path.root, &path.segments, Namespace::Value, false).unwrap_or_default()
+    }
+
+    /// The functions that a path may name. `None` stands for any other item.
+    pub(crate) fn find(&mut self, scope: ScopeId, path: &Path) -> Choices<Option<Callee>> {
         let as_function = |(condition, target)| match target {
             Resolution::Function(callee) => (condition, callee),
             _ => (condition, None),
         };
-        found.into_iter().flatten().map(as_function).collect()
+        self.values(scope, path).into_iter().map(as_function).collect()
     }
 }

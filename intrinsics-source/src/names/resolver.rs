@@ -68,7 +68,7 @@ impl<'a> NameResolver<'a> {
         }
     }
 
-    pub(super) fn reset_steps(&mut self) {
+    pub(crate) fn reset_steps(&mut self) {
         self.steps = 0;
     }
 

@@ -65,8 +65,20 @@ pub(super) fn split_arguments(tokens: &[Token]) -> impl Iterator<Item = &[Token]
     })
 }
 
-/// `=` or `+=` and the like, but not `==` or `<=`.
-pub(super) fn is_assignment(first: &Token, second: &Token) -> bool {
-    first.is("=") && !second.is("=")
-        || second.is("=") && ["+", "-", "*", "/", "%", "|", "&", "^"].iter().any(|it| first.is(it))
+/// `+=` and the like, but not `==` or `<=`.
+pub(super) fn is_compound_assignment(first: &Token, second: &Token) -> bool {
+    second.is("=") && ["+", "-", "*", "/", "%", "|", "&", "^"].iter().any(|it| first.is(it))
+}
+
+/// What follows `if`, `match` or `while`, up to its braces or to the `=>` of a guarded arm.
+pub(super) fn test_of_branch(mut cursor: Cursor<'_>) -> &[Token] {
+    let start = cursor;
+    while cursor
+        .until(|token| token.is_body() || token.is("=>"))
+        .last()
+        .is_some_and(|last| last.is("const") || last.is("unsafe"))
+    {
+        cursor.tree();
+    }
+    cursor.since(start)
 }

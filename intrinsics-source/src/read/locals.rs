@@ -1,11 +1,11 @@
 //! Which variables of a function are constants.
 
-use crate::model::Scope;
-use crate::syntax::{Cursor, Delimiter, Kind, Token, measure_groups};
+use super::run_time::may_drop_variables;
+use crate::model::{ConstParameter, ParameterSet, Scope};
+use crate::syntax::{
+    Cursor, Delimiter, Fragment, Kind, NoExpansion, Parser, Token, measure_groups,
+};
 use foldhash::HashMap;
-
-/// These functions may give a constant even for a run-time variable.
-const SIZE_FUNCTIONS: [&str; 3] = ["len", "size_of_val", "align_of_val"];
 
 /// A constant becomes unknown if substituting its variables makes it longer than this many tokens.
 const MAX_TOKENS: usize = 512;
@@ -15,7 +15,11 @@ pub(super) enum Local {
     RunTime,
     /// An expression that names no variable, in brackets.
     Constant(Vec<Token>),
-    /// A const parameter, or whatever a pattern binds.
+    /// The const parameter at this index.
+    Parameter(usize),
+    /// Like `Constant`, but it names these const parameters.
+    Generic(Vec<Token>, ParameterSet),
+    /// Anything else, such as whatever a pattern binds.
     Unknown,
 }
 
@@ -25,6 +29,7 @@ pub(super) struct Locals {
     all: Vec<(Token, Local)>,
     /// The indexes in `all` of the variables with each name.
     positions: HashMap<String, Vec<usize>>,
+    pub(super) parameters: Vec<ConstParameter>,
 }
 
 impl Locals {
@@ -32,10 +37,10 @@ impl Locals {
     /// its `impl` or trait.
     pub(super) fn of(signature: &[Token], around: &[Token]) -> Self {
         let (mut locals, mut cursor) = (Self::default(), Cursor::new(signature));
-        for pair in
-            around.windows(2).chain(cursor.angles().windows(2)).filter(|pair| pair[0].is("const"))
-        {
-            locals.push(&pair[1], Local::Unknown);
+        for mut list in [around, cursor.angles()].map(Cursor::new) {
+            while let Some(entry) = list.typed_entry() {
+                locals.add_generic(entry);
+            }
         }
         let mut parameters = Cursor::new(cursor.group(Delimiter::Parenthesis).unwrap_or_default());
         while let Some(parameter) = parameters.typed_entry() {
@@ -44,14 +49,32 @@ impl Locals {
         locals
     }
 
+    fn add_generic(&mut self, entry: &[Token]) {
+        let mut cursor = Cursor::new(entry);
+        while cursor.eat("#") && cursor.tree().is_some() {}
+        let [keyword, name, _, rest @ ..] = cursor.rest else { return };
+        if !keyword.is("const") {
+            return;
+        }
+        match Parser::new(&mut NoExpansion).whole_type(Cursor::new(rest).until(|it| it.is("="))) {
+            Ok(ty) if self.parameters.len() < ParameterSet::CAPACITY => {
+                self.push(name, Local::Parameter(self.parameters.len()));
+                self.parameters
+                    .push(ConstParameter { name: name.ident().unwrap_or_default().into(), ty });
+            }
+            _ => self.push(name, Local::Unknown),
+        }
+    }
+
     /// Looks up a variable. One with another hygiene mark is unknown, since it may not be visible.
+    /// Hygiene doesn't hide const parameters.
     pub(super) fn get(&self, name: &Token) -> Option<&Local> {
         let positions = self.positions.get(name.ident()?).filter(|it| !it.is_empty())?;
         let mut same_name =
             positions.iter().rev().take(MAX_TOKENS).map(|&position| &self.all[position]);
         Some(
             same_name
-                .find(|(token, _)| token.mark == name.mark)
+                .find(|(token, it)| token.mark == name.mark || matches!(it, Local::Parameter(_)))
                 .map_or(&Local::Unknown, |it| &it.1),
         )
     }
@@ -66,6 +89,15 @@ impl Locals {
             .or_default()
             .push(self.all.len());
         self.all.push((name.clone(), local));
+    }
+
+    /// Changes what is known of a variable, which has been assigned to.
+    pub(super) fn assign(&mut self, name: &Token, local: Local) {
+        let positions = name.ident().and_then(|it| self.positions.get(it)).into_iter().flatten();
+        let is_same = |position: &&usize| self.all[**position].0.mark == name.mark;
+        if let Some(&position) = positions.rev().take(MAX_TOKENS).find(is_same) {
+            self.all[position].1 = local;
+        }
     }
 
     /// Removes every variable after the first `count`.
@@ -88,7 +120,7 @@ impl Locals {
             |token: &Token| is_taken(token) || token.kind == Kind::Ident && !block.globs.is_empty();
         let hidden = self.all.iter().filter(|(name, local)| {
             is_taken(name)
-                || matches!(local, Local::Constant(value) if value.iter().any(is_changed))
+                || matches!(local, Local::Constant(value) | Local::Generic(value, _) if value.iter().any(is_changed))
         });
         let hidden: Vec<_> = hidden.map(|(name, _)| name.clone()).collect();
         hidden.iter().for_each(|name| self.push(name, Local::Unknown));
@@ -103,18 +135,25 @@ impl Locals {
     }
 
     pub(super) fn classify(&self, expression: &[Token]) -> Local {
+        self.classify_as(expression, Fragment::Expr, &[])
+    }
+
+    /// Classifies the value of a `let`. `annotation` is its `: Type`, or is empty.
+    pub(super) fn classify_variable(&self, value: &[Token], annotation: &[Token]) -> Local {
+        self.classify_as(value, Fragment::Stmt, annotation)
+    }
+
+    fn classify_as(&self, expression: &[Token], group: Fragment, annotation: &[Token]) -> Local {
         let (mut is_run_time, mut is_unknown) = (false, false);
-        for (index, token) in expression.iter().enumerate() {
-            let next = expression.get(index + 1);
+        for (index, token) in outside_const_blocks(expression) {
             let is_macro = token.kind == Kind::Ident
-                && next.is_some_and(|it| it.is("!"))
+                && !["if", "matches"].iter().any(|word| token.is(word))
+                && expression.get(index + 1).is_some_and(|it| it.is("!"))
                 && expression.get(index + 2).is_some_and(Token::is_bracket);
-            let is_size_call = SIZE_FUNCTIONS.iter().any(|word| token.is(word))
-                && next.is_some_and(|it| it.is_bracket() || it.is("::"));
             let is_item =
                 token.is("const") && expression.get(index + 2).is_some_and(|it| it.is(":"));
             // A block may bind names of its own, and a macro may drop its arguments.
-            if is_macro || is_size_call || is_item || token.is("let") {
+            if is_macro || is_item || token.is("let") {
                 return Local::Unknown;
             }
             match self.used_at(expression, index) {
@@ -123,11 +162,45 @@ impl Locals {
                 _ => {}
             }
         }
-        match (is_run_time, is_unknown) {
-            (true, _) => Local::RunTime,
-            (_, true) => Local::Unknown,
-            _ => self.substituted(expression).map_or(Local::Unknown, Local::Constant),
+        if is_run_time && !may_drop_variables(expression, &|part| self.has_run_time(part)) {
+            return Local::RunTime;
         }
+        if is_run_time || is_unknown {
+            return Local::Unknown;
+        }
+        match (self.substituted(expression, group, annotation), self.parameters_in(expression)) {
+            (Some(value), ParameterSet::NONE) => Local::Constant(value),
+            (Some(value), used) => Local::Generic(value, used),
+            (None, _) => Local::Unknown,
+        }
+    }
+
+    fn used<'a>(&'a self, tokens: &'a [Token]) -> impl Iterator<Item = &'a Local> {
+        (0..tokens.len()).filter_map(|index| self.used_at(tokens, index))
+    }
+
+    pub(super) fn has_run_time(&self, tokens: &[Token]) -> bool {
+        self.used(tokens).any(|it| matches!(it, Local::RunTime))
+    }
+
+    /// The const parameters that `tokens` name, directly or through a variable.
+    pub(super) fn parameters_in(&self, tokens: &[Token]) -> ParameterSet {
+        if self.parameters.is_empty() {
+            return ParameterSet::NONE;
+        }
+        self.used(tokens).fold(ParameterSet::NONE, |set, local| match local {
+            Local::Parameter(index) => set | ParameterSet::from_iter([*index]),
+            Local::Generic(_, used) => set | *used,
+            _ => set,
+        })
+    }
+
+    /// Like `parameters_in`, but an unknown variable may have been made from any parameter.
+    pub(super) fn parameters_behind(&self, tokens: &[Token]) -> ParameterSet {
+        if self.used(tokens).any(|it| matches!(it, Local::Unknown)) {
+            return (0..self.parameters.len()).collect();
+        }
+        self.parameters_in(tokens)
     }
 
     /// Whether every name in an expression is bound to a constant, or is in upper case.
@@ -148,22 +221,41 @@ impl Locals {
     }
 
     /// The expression with each constant variable replaced by its value, as one invisible group.
-    fn substituted(&self, expression: &[Token]) -> Option<Vec<Token>> {
+    fn substituted(
+        &self,
+        expression: &[Token],
+        group: Fragment,
+        annotation: &[Token],
+    ) -> Option<Vec<Token>> {
         let span = &expression.first()?.span;
         let bracket = |kind| Token::new(span.clone(), kind);
-        let invisible = Delimiter::Invisible(crate::syntax::Fragment::Expr);
+        let invisible = Delimiter::Invisible(group);
         let mut tokens = vec![bracket(Kind::Open(invisible))];
         for (index, token) in expression.iter().enumerate() {
             match self.used_at(expression, index) {
-                Some(Local::Constant(value)) => tokens.extend_from_slice(value),
+                Some(Local::Constant(value) | Local::Generic(value, _)) => {
+                    tokens.extend_from_slice(value)
+                }
                 _ => tokens.push(token.clone()),
             }
-            if tokens.len() > MAX_TOKENS {
+            if tokens.len() + annotation.len() > MAX_TOKENS {
                 return None;
             }
         }
+        tokens.extend_from_slice(annotation);
         tokens.push(bracket(Kind::Close(invisible)));
         measure_groups(&mut tokens);
         Some(tokens)
     }
+}
+
+/// The tokens with their indexes, without the insides of `const` blocks, which can use no variable.
+fn outside_const_blocks(tokens: &[Token]) -> impl Iterator<Item = (usize, &Token)> {
+    let mut resume = 0;
+    tokens.iter().enumerate().filter(move |&(index, token)| {
+        if index >= resume && index > 0 && token.is_body() && tokens[index - 1].is("const") {
+            resume = index + token.extent as usize;
+        }
+        index >= resume
+    })
 }

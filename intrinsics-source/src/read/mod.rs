@@ -1,7 +1,10 @@
 //! Walks a crate once, collecting its definitions and declarations with their conditions.
 
 mod bodies;
+mod call_sites;
 mod cfg_macros;
+mod constness;
+mod constraints;
 mod context;
 mod deferred;
 mod defined_names;
@@ -18,10 +21,12 @@ mod locals;
 mod macro_calls;
 mod macro_paths;
 mod macro_table;
+mod macro_walk;
 mod modules;
 mod prefetch;
 mod reader;
 mod root;
+mod run_time;
 mod search;
 mod strings;
 mod unexpanded;

@@ -1,8 +1,10 @@
 //! Choosing the function bodies to search for calls, once every name is known.
 
+use super::call_sites::CallSite;
+use super::constness::Constness;
 use super::deferred::Body;
 use super::reader::Reader;
-use super::walk::{CallSite, CallVisitor, SearchFor};
+use super::walk::{CallVisitor, SearchFor};
 use crate::condition::first_match;
 use crate::limits::Limit;
 use crate::names::FunctionResolver;
@@ -16,7 +18,7 @@ impl Reader<'_> {
         let bodies = std::mem::take(&mut self.bodies);
         let mut bodies: Vec<_> = bodies.iter().enumerate().collect();
         let names = self.found.declarations.iter().map(|it| it.name.to_string()).collect();
-        let call_sites = self.search(&bodies, names)?;
+        let call_sites = self.search(&bodies, names, true)?;
         self.resolve_callees(call_sites, |callee| matches!(callee, Callee::Declaration(_)));
 
         let functions = &self.found.functions;
@@ -27,7 +29,7 @@ impl Reader<'_> {
             self.found.calls.iter().map(|call| call.caller).filter(is_wrapper).collect();
         let names = wrappers.iter().map(|index| functions[*index].name.text().to_owned()).collect();
         bodies.retain(|(index, _)| functions[*index].should_inline_its_callees());
-        let call_sites = self.search(&bodies, names)?;
+        let call_sites = self.search(&bodies, names, false)?;
         self.resolve_callees(
             call_sites,
             |callee| matches!(callee, Callee::Wrapper(it) if wrappers.contains(&it)),
@@ -39,6 +41,7 @@ impl Reader<'_> {
         &mut self,
         bodies: &[(usize, &Body)],
         mut names: HashSet<String>,
+        are_declarations: bool,
     ) -> Result<Vec<CallSite>, Error> {
         if names.is_empty() {
             return Ok(Vec::new());
@@ -49,7 +52,9 @@ impl Reader<'_> {
             macros: self.macros.mentioning(&|word| names.contains(word)),
             exiting_macros: mentioning(&["return", "break", "continue", "panic", "abort"]),
             feature_testing_macros: mentioning(&["target_feature"]),
+            asserting_macros: mentioning(&["assert", "assert_eq", "assert_ne", "panic"]),
             names,
+            are_declarations,
         };
         let may_have_call = |body: &Body| {
             body.tokens.iter().filter_map(Token::ident).any(|it| search_for.matches(it))
@@ -69,8 +74,11 @@ impl Reader<'_> {
     fn resolve_callees(&mut self, call_sites: Vec<CallSite>, is_wanted: impl Fn(Callee) -> bool) {
         let unit = &self.found.unit;
         let (mut functions, mut known) = (FunctionResolver::new(unit), HashMap::default());
-        for CallSite { path, call } in call_sites {
-            let callees = known.entry((unit.nearest_with_names(call.scope), path));
+        let mut constness = Constness::default();
+        for CallSite { path, mut call } in call_sites {
+            let scope = unit.nearest_with_names(call.scope);
+            constness.mark(&mut call, scope, &mut functions);
+            let callees = known.entry((scope, path));
             let callees = callees
                 .or_insert_with_key(|(scope, path)| first_match(functions.find(*scope, path)).0);
             for (condition, callee) in callees {

@@ -1,18 +1,17 @@
 //! Finds the calls in one function's body, keeping track of its variables and branches.
 
+use super::call_sites::CallSite;
+use super::constraints::{Branches, Constraints};
 use super::context::Context;
 use super::deferred::Body;
-use super::expressions::{List, attributed, is_assignment, split_arguments, tested_features};
+use super::expressions::{
+    List, attributed, is_compound_assignment, test_of_branch, tested_features,
+};
 use super::locals::{Local, Locals};
-use super::macro_paths::{is_std, macro_name};
 use super::reader::Reader;
 use crate::limits::Limit;
-use crate::model::{Operand, ScopeId};
-use crate::names::LoadDeps;
-use crate::syntax::{
-    Attributes, Cursor, Delimiter, Kind, NoExpansion, Parser, Path, Token, span_of,
-};
-use crate::{Argument, Call, Callee};
+use crate::model::ScopeId;
+use crate::syntax::{Attributes, Cursor, Delimiter, Kind, Token};
 use foldhash::HashSet;
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -50,6 +49,10 @@ pub(super) struct SearchFor {
     pub(super) exiting_macros: HashSet<String>,
     /// The macros that may test for a target feature.
     pub(super) feature_testing_macros: HashSet<String>,
+    /// The macros that may assert something.
+    pub(super) asserting_macros: HashSet<String>,
+    /// Whether the wanted functions are the declarations, and not their wrappers.
+    pub(super) are_declarations: bool,
 }
 
 impl SearchFor {
@@ -58,23 +61,19 @@ impl SearchFor {
     }
 }
 
-/// A call whose last path segment is a wanted name. Its callee is set once the path is resolved.
-pub(super) struct CallSite {
-    pub(super) path: Path,
-    pub(super) call: Call,
-}
-
 pub(super) struct CallVisitor<'a, 'r> {
-    reader: &'a mut Reader<'r>,
-    search_for: &'a SearchFor,
-    call_sites: Vec<CallSite>,
-    caller: usize,
-    locals: Locals,
+    pub(super) reader: &'a mut Reader<'r>,
+    pub(super) search_for: &'a SearchFor,
+    pub(super) call_sites: Vec<CallSite>,
+    pub(super) caller: usize,
+    pub(super) locals: Locals,
+    pub(super) constraints: Constraints,
     /// The scopes of the function's blocks that have not been met yet.
     scopes: VecDeque<ScopeId>,
     /// Whether an earlier check may have left the function.
-    may_have_exited: bool,
-    tested_features: Arc<[String]>,
+    pub(super) may_have_exited: bool,
+    is_in_const_block: bool,
+    pub(super) tested_features: Arc<[String]>,
 }
 
 impl<'a, 'r> CallVisitor<'a, 'r> {
@@ -87,21 +86,27 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
         let mut words = body.tokens.iter().filter_map(Token::ident);
         let tested_features =
             tested_features(&body.tokens).chain(reader.required_features.iter().cloned()).collect();
+        let locals =
+            Locals::of(&body.signature, body.context.generics.as_deref().unwrap_or_default());
         let mut walk = Self {
             reader,
             search_for,
             call_sites: Vec::new(),
             caller,
-            locals: Locals::of(
-                &body.signature,
-                body.context.generics.as_deref().unwrap_or_default(),
+            constraints: Constraints::new(
+                search_for.are_declarations && !locals.parameters.is_empty(),
             ),
+            locals,
             scopes: ScopeId::between(&body.scopes).collect(),
             may_have_exited: words.any(|word| word.ends_with("_detected")),
+            is_in_const_block: false,
             tested_features,
         };
+        let mut bounds = Cursor::new(&body.signature);
+        bounds.until(|token| token.is("where"));
+        walk.constraints.restrict_named(bounds.rest, &walk.locals, &body.context);
         walk.group(&body.tokens, &body.context, false, 0);
-        walk.call_sites
+        walk.finish()
     }
 
     /// Whether the walk may go on. `Reader::search` reports which limit was passed.
@@ -110,7 +115,13 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
     }
 
     /// Walks the inside of a group. Its items and variables go out of scope at its end.
-    fn group(&mut self, tokens: &[Token], context: &Context, is_branch: bool, depth: usize) {
+    pub(super) fn group(
+        &mut self,
+        tokens: &[Token],
+        context: &Context,
+        is_branch: bool,
+        depth: usize,
+    ) {
         let unit = &self.reader.found.unit;
         let opens = |id: &ScopeId| {
             let scope = unit.scope(*id);
@@ -132,17 +143,24 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
         self.locals.end_since(outer_locals);
     }
 
-    fn sequence(&mut self, tokens: &[Token], context: &Context, is_branch: bool, depth: usize) {
+    pub(super) fn sequence(
+        &mut self,
+        tokens: &[Token],
+        context: &Context,
+        is_branch: bool,
+        depth: usize,
+    ) {
         let mut cursor = Cursor::new(tokens);
         // Whether the next braces, or the rest of this expression, may be skipped.
         let (mut follows_test, mut is_lazy) = (false, false);
         let mut is_test_constant = false;
         let mut loop_pattern: &[Token] = &[];
         let (mut start, mut list) = (cursor, None);
+        let mut branches = Branches::new(&self.constraints);
         while let Some(token) = cursor.peek().filter(|_| depth < MAX_DEPTH && self.has_budget()) {
             let here = cursor;
             let is_branch = is_branch || is_lazy;
-            self.may_have_exited |= is_exit(token);
+            self.note_exit(is_exit(token), context);
             if token.is("#") && !cursor.skipped().at("!") {
                 let attributes = Attributes::parse(&mut cursor, false, None);
                 if cursor.rest.len() < here.rest.len() {
@@ -169,8 +187,12 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
             } else if cursor.eat("unsafe") || cursor.eat("const") {
                 // In `if unsafe { .. } { .. }`, the first block belongs to the condition and is not
                 // the branch.
+                let outer = self.is_in_const_block;
+                self.is_in_const_block |= token.is("const");
                 cursor.body().inspect(|inside| self.group(inside, context, is_branch, depth + 1));
+                self.is_in_const_block = outer;
             } else if cursor.eat("::") {
+                self.constraints.restrict_named({ cursor }.angles(), &self.locals, context);
                 // What follows `<T>` or `Type::<T>` is a member.
                 while cursor.ident().is_some() && cursor.eat("::") {}
             } else if let Some(inside) = cursor.any_group() {
@@ -179,9 +201,15 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
                     self.locals.bind(std::mem::take(&mut loop_pattern), &Local::RunTime);
                 }
                 let is_skippable = token.is_body() && std::mem::take(&mut follows_test);
+                if is_skippable {
+                    branches.enter(&mut self.constraints);
+                }
                 // rustc emits no code for a branch that constants rule out.
                 if !(is_skippable && is_test_constant) {
                     self.group(inside, context, is_branch || is_skippable, depth + 1);
+                }
+                if is_skippable {
+                    branches.leave(&mut self.constraints, cursor.at("else"));
                 }
                 self.locals.end_since(outer_locals);
             } else if token.is("|") && start.rest.len() == cursor.rest.len() {
@@ -195,32 +223,75 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
                 let arm = here.since(Cursor::new(tokens));
                 let pattern = arm.rsplit(|token| token.is("=>")).next().unwrap_or_default();
                 self.shadow_by(pattern);
+                branches.start_arm(&mut self.constraints);
             } else if cursor.eat("for") {
                 loop_pattern = cursor.until(|token| token.is("in") || token.is_body());
             } else if cursor.eat("else") {
                 follows_test = true;
             } else if ["if", "match", "while"].iter().any(|word| cursor.eat(word)) {
-                is_test_constant = follows_test && is_test_constant
-                    || self.locals.are_constants(cursor.within(LOOKAHEAD).until(Token::is_body));
+                let test = test_of_branch(cursor.within(LOOKAHEAD));
+                is_test_constant =
+                    follows_test && is_test_constant || self.locals.are_constants(test);
                 follows_test = true;
+                branches.test(&mut self.constraints, token, test, &self.locals, context);
+            } else if start.rest.len() == cursor.rest.len()
+                && self.assignment(&mut cursor, context, is_branch, depth + 1)
+            {
             } else if !self.path(&mut cursor, context, is_branch) {
                 cursor.tree();
                 if token.is(".") {
                     cursor.ident();
                 }
                 is_lazy = !token.is(";") && (is_lazy || token.is("&") && cursor.at("&"));
+                if token.is(";") {
+                    branches.end_statement(&mut self.constraints);
+                } else if token.is("&") && cursor.at("&") || token.is("|") && cursor.at("|") {
+                    self.constraints.guard_by(here.since(start), &self.locals, context);
+                }
             }
-            if [",", ";", "=", "move", "=>"].iter().any(|word| token.is(word)) {
+            if [",", ";", "=", "move", "=>"].iter().any(|word| token.is(word))
+                || token.is_body() && !cursor.at("|")
+            {
                 start = cursor;
             }
         }
+        branches.end(&mut self.constraints);
+    }
+
+    pub(super) fn note_exit(&mut self, may_exit: bool, context: &Context) {
+        if may_exit {
+            self.may_have_exited = true;
+            self.constraints.note_exit(context);
+        }
+    }
+
+    /// Walks `variable = value` if it is next.
+    fn assignment(
+        &mut self,
+        cursor: &mut Cursor<'_>,
+        context: &Context,
+        is_branch: bool,
+        depth: usize,
+    ) -> bool {
+        let [name, equals, next, ..] = cursor.rest else { return false };
+        if !equals.is("=") || next.is("=") || self.locals.get(name).is_none() {
+            return false;
+        }
+        *cursor = cursor.skipped().skipped();
+        let value = cursor.until(|token| token.is(";") || token.is(","));
+        self.sequence(value, context, is_branch, depth);
+        // After a branch, the variable may still have its old value.
+        let is_run_time = matches!(self.locals.classify(value), Local::RunTime)
+            && (!is_branch || matches!(self.locals.get(name), Some(Local::RunTime)));
+        self.locals.assign(name, if is_run_time { Local::RunTime } else { Local::Unknown });
+        true
     }
 
     /// Hides the constants and the functions whose names a pattern may bind.
     fn shadow_by(&mut self, pattern: &[Token]) {
         let may_bind = |&(index, token): &(usize, &Token)| {
             let is_called = pattern.get(index + 1).is_some_and(|it| it.is_bracket() || it.is("::"));
-            matches!(self.locals.get(token), Some(Local::Constant(_)))
+            matches!(self.locals.get(token), Some(Local::Constant(_) | Local::Generic(..)))
                 || !is_called
                     && token.ident().is_some_and(|word| self.search_for.names.contains(word))
         };
@@ -238,7 +309,7 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
         depth: usize,
     ) {
         let pattern = cursor.until(|token| token.is(":") || token.is("=") || token.is(";"));
-        cursor.until_outside_angles(|token| token.is("="));
+        let annotation = cursor.until_outside_angles(|token| token.is("="));
         let name = match pattern {
             [name] => name,
             [first, name] if first.is("mut") => name,
@@ -246,68 +317,19 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
         };
         let value = if cursor.eat("=") { cursor.until(|token| token.is(";")) } else { &[] };
         self.sequence(value, context, is_branch, depth);
-        let is_assigned = || {
-            cursor
-                .rest
-                .windows(3)
-                .take(LOOKAHEAD)
-                .any(|it| it[0].ident() == name.ident() && is_assignment(&it[1], &it[2]))
-        };
-        let local = match self.locals.classify(value) {
+        let is_assigned =
+            || {
+                cursor.rest.windows(3).take(LOOKAHEAD).any(|it| {
+                    it[0].ident() == name.ident() && is_compound_assignment(&it[1], &it[2])
+                })
+            };
+        let local = match self.locals.classify_variable(value, annotation) {
             Local::RunTime => Local::RunTime,
             _ if pattern[0].is("mut") && is_assigned() => Local::RunTime,
             _ if pattern[0].is("mut") => Local::Unknown,
             local => local,
         };
         self.locals.push(name, local);
-    }
-
-    fn macro_call(
-        &mut self,
-        path: &[Token],
-        arguments: &[Token],
-        context: &Context,
-        is_branch: bool,
-        depth: usize,
-    ) {
-        let (name, search_for, outer_locals) =
-            (macro_name(path), self.search_for, self.locals.count());
-        self.may_have_exited |= search_for.exiting_macros.contains(name);
-        let mut words = arguments.iter().filter_map(Token::ident);
-        let is_relevant =
-            search_for.macros.contains(name) || search_for.feature_testing_macros.contains(name);
-        if !is_relevant && !words.any(|word| search_for.matches(word)) {
-            return;
-        }
-        if let Ok(Some(arms)) = self.reader.cfg_arms(path, arguments) {
-            for (condition, arm) in &arms {
-                self.sequence(arm, &context.when(condition), is_branch, depth);
-                self.locals.mark_unknown_since(outer_locals);
-            }
-            return;
-        }
-        let definitions = self.reader.definitions(path, Some(LoadDeps::Never), context);
-        if definitions.is_empty() && is_std(path) && name != "stringify" {
-            return self.group(arguments, context, is_branch, depth);
-        }
-        // A macro that can't be expanded is skipped, since none of its calls is certain.
-        for (condition, expansion) in
-            self.reader.expand(definitions, path, arguments, context).into_iter().flatten()
-        {
-            let mut context = context.when(&condition);
-            context.call_site = context.call_site.or_else(|| span_of(path));
-            let expansion = expansion.unwrap_or_default();
-            let tested: Vec<_> = tested_features(&expansion)
-                .filter(|it| !self.tested_features.contains(it))
-                .collect();
-            if !tested.is_empty() {
-                self.tested_features = [&self.tested_features[..], &tested].concat().into();
-            }
-            self.sequence(&expansion, &context, is_branch, depth);
-            // The macro's variables become unknown, because `cfg` may choose another definition of
-            // it.
-            self.locals.mark_unknown_since(outer_locals);
-        }
     }
 
     /// Consumes a path if one is next, and records it if it is called and is wanted.
@@ -323,12 +345,17 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
             *cursor = cursor.skipped().skipped();
         }
         let path = cursor.since(start);
-        self.may_have_exited |= is_exit(&path[path.len() - 1]);
+        self.note_exit(is_exit(&path[path.len() - 1]), context);
         if cursor.at("::") && cursor.skipped().at("<") {
             cursor.tree();
-            cursor.angles();
+            // The item may assert something of its own about its arguments.
+            self.constraints.restrict_named(cursor.angles(), &self.locals, context);
         }
         let (name, arguments) = (&path[path.len() - 1], { *cursor }.group(Delimiter::Parenthesis));
+        if self.is_in_const_block && !name.text().starts_with(char::is_uppercase) {
+            // A `const fn` may assert something too.
+            self.constraints.restrict_named(arguments.unwrap_or_default(), &self.locals, context);
+        }
         if let Some(arguments) = arguments
             && name.ident().is_some_and(|word| self.search_for.names.contains(word))
             && (path.len() > 1 || self.locals.get(name).is_none())
@@ -336,34 +363,6 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
             self.record(path, arguments, context, is_branch);
         }
         true
-    }
-
-    fn record(&mut self, path: &[Token], arguments: &[Token], context: &Context, is_branch: bool) {
-        let Ok(parsed) = Parser::new(&mut NoExpansion).whole(path, Parser::path) else { return };
-        let call = Call {
-            callee: Callee::Declaration(0),
-            caller: self.caller,
-            span: path[path.len() - 1].span.clone(),
-            call_site: context.call_site.clone(),
-            condition: context.condition.clone(),
-            is_guarded: is_branch || self.may_have_exited,
-            tested_features: self.tested_features.clone(),
-            lint_levels: context.levels.clone(),
-            arguments: split_arguments(arguments).filter_map(|it| self.argument(it)).collect(),
-            scope: context.scope,
-        };
-        self.call_sites.push(CallSite { path: parsed, call });
-    }
-
-    fn argument(&self, tokens: &[Token]) -> Option<Argument> {
-        let operand = match self.locals.classify(tokens) {
-            Local::RunTime => Operand::RunTime,
-            Local::Constant(value) => {
-                Operand::Constant(Parser::new(&mut NoExpansion).whole_expression(&value).into())
-            }
-            Local::Unknown => Operand::Unknown,
-        };
-        Some(Argument { span: span_of(tokens)?, operand })
     }
 }
 

@@ -1,13 +1,14 @@
-//! Evaluates integer constants.
+//! Evaluates integer and `bool` constants.
 
 use super::frame::{Frame, GenericArg, Head};
-use super::integer::{Integer, apply, associated, fits_any_shifted, truncate};
+use super::integer::{Integer, apply, associated, compare, fits_any_shifted, truncate, with_sign};
 use super::resolver::{Resolved, TypeResolver};
 use crate::Unresolved;
 use crate::names::{Namespace, Resolution};
 use crate::syntax::{Argument, Expr, Operator, Path, TypeExpr};
 use intrinsics_core::{IntType, RustType};
 use std::mem;
+use std::ops::{Bound, RangeBounds};
 
 impl<'a> TypeResolver<'a> {
     pub(super) fn constant(&mut self, expression: &'a Expr, frame: &Frame<'a>) -> Resolved<i128> {
@@ -28,8 +29,10 @@ impl<'a> TypeResolver<'a> {
         self.nested(|resolver| match expression {
             Expr::Literal(value, ty) => match ty.or(expected) {
                 Some(ty) => resolver.wrapped(*value, ty),
-                None => Ok(Integer { value: *value, ty: None }),
+                None => Ok(Integer::new(*value, None)),
             },
+            Expr::Bool(value) => Ok(Integer::of_bool(*value)),
+            Expr::OtherLiteral => Err(resolver.inexact()),
             Expr::Named(name) => resolver.named_integer(name, expected, frame),
             Expr::Binary(operator @ (Operator::ShiftLeft | Operator::ShiftRight), left, right) => {
                 let left = resolver.integer(left, expected, frame)?;
@@ -40,22 +43,39 @@ impl<'a> TypeResolver<'a> {
                 let (left, right) = resolver.operands(left, right, expected, frame)?;
                 let value = apply(*operator, left.value, right.value);
                 let value = value.ok_or_else(|| resolver.inexact())?;
-                let Some(ty) = left.ty.or(right.ty) else { return Ok(Integer { value, ty: None }) };
-                resolver.sized(ty, |bits| {
-                    truncate(value, bits, ty.is_signed()).filter(|it| *it == value)
-                })
+                let Some(ty) = left.ty.or(right.ty) else { return Ok(Integer { value, ..left }) };
+                resolver.exact(value, ty)
+            }
+            Expr::Compare(comparison, left, right) => {
+                let (left, right) = resolver.operands(left, right, None, frame)?;
+                Ok(Integer::of_bool(compare(*comparison, left.value, right.value)))
+            }
+            Expr::Within(value, ranges) => {
+                resolver.is_within(value, ranges, frame).map(Integer::of_bool)
+            }
+            Expr::If(parts) => resolver.branch(parts, expected, frame),
+            Expr::Const(value) | Expr::Variable(value) => resolver.integer(value, expected, frame),
+            Expr::Negate(operand) => {
+                let Integer { value, ty, .. } = resolver.integer(operand, expected, frame)?;
+                let value = value.checked_neg().ok_or_else(|| resolver.inexact())?;
+                ty.map_or(Ok(Integer::new(value, None)), |ty| resolver.exact(value, ty))
+            }
+            Expr::CastSign(operand, is_signed) => {
+                let Integer { value, ty, .. } = resolver.integer(operand, None, frame)?;
+                let ty = ty.and_then(|ty| with_sign(ty, *is_signed));
+                resolver.wrapped(value, ty.ok_or_else(|| resolver.inexact())?)
             }
             Expr::Not(operand) => match resolver.integer(operand, expected, frame)? {
-                Integer { value, ty: Some(ty) } => resolver.wrapped(!value, ty),
+                Integer { value, is_bool: true, .. } => Ok(Integer::of_bool(value == 0)),
+                Integer { value, ty: Some(ty), .. } => resolver.wrapped(!value, ty),
                 _ => Err(resolver.inexact()),
             },
-            Expr::Cast(value, ty) => match resolver.head(ty, frame)? {
-                Head::Primitive(RustType::Int(ty)) => {
-                    let value = resolver.constant(value, frame)?;
-                    resolver.wrapped(value, ty)
-                }
-                _ => Err(resolver.inexact()),
-            },
+            Expr::Cast(value, ty) => {
+                let ty =
+                    resolver.cast_type(ty, expected, frame).ok_or_else(|| resolver.inexact())?;
+                let value = resolver.constant(value, frame)?;
+                resolver.wrapped(value, ty)
+            }
             Expr::Typed(value, ty) => match resolver.head(ty, frame) {
                 Ok(Head::Primitive(RustType::Int(ty))) => resolver.integer(value, Some(ty), frame),
                 _ => {
@@ -67,6 +87,59 @@ impl<'a> TypeResolver<'a> {
             },
             Expr::Unresolved(reason) => Err(reason.clone()),
         })
+    }
+
+    /// The integer type that a cast gives. `as _` gives the expected one.
+    pub(super) fn cast_type(
+        &mut self,
+        ty: &'a TypeExpr,
+        expected: Option<IntType>,
+        frame: &Frame<'a>,
+    ) -> Option<IntType> {
+        if matches!(ty, TypeExpr::Path(path) if path.as_name() == Some("_")) {
+            return expected;
+        }
+        match self.head(ty, frame) {
+            Ok(Head::Primitive(RustType::Int(ty))) => Some(ty),
+            _ => None,
+        }
+    }
+
+    pub(super) fn truth(&mut self, test: &'a Expr, frame: &Frame<'a>) -> Resolved<bool> {
+        let result = self.integer(test, None, frame)?;
+        if result.is_bool { Ok(result.value != 0) } else { Err(self.inexact()) }
+    }
+
+    fn branch(
+        &mut self,
+        [test, then, otherwise]: &'a [Expr; 3],
+        expected: Option<IntType>,
+        frame: &Frame<'a>,
+    ) -> Resolved<Integer> {
+        let taken = if self.truth(test, frame)? { then } else { otherwise };
+        self.integer(taken, expected, frame)
+    }
+
+    fn is_within(
+        &mut self,
+        value: &'a Expr,
+        ranges: &'a [(Bound<Expr>, Bound<Expr>)],
+        frame: &Frame<'a>,
+    ) -> Resolved<bool> {
+        let Integer { value, ty, .. } = self.integer(value, None, frame)?;
+        let mut bound = |end: &'a Bound<Expr>| -> Resolved<_> {
+            Ok(match end {
+                Bound::Included(end) => Bound::Included(self.integer(end, ty, frame)?.value),
+                Bound::Excluded(end) => Bound::Excluded(self.integer(end, ty, frame)?.value),
+                Bound::Unbounded => Bound::Unbounded,
+            })
+        };
+        for (start, end) in ranges {
+            if (bound(start)?, bound(end)?).contains(&value) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Evaluates two operands that have one type, which either may state.
@@ -94,8 +167,13 @@ impl<'a> TypeResolver<'a> {
                 truncate(value, bits, ty.is_signed()).filter(|_| by < bits.into())
             }),
             None if may_wrap && !fits_any_shifted(value, by) => Err(self.inexact()),
-            None => Ok(Integer { value, ty: None }),
+            None => Ok(Integer::new(value, None)),
         }
+    }
+
+    /// Fails if the value overflows its type.
+    pub(super) fn exact(&mut self, value: i128, ty: IntType) -> Resolved<Integer> {
+        self.sized(ty, |bits| truncate(value, bits, ty.is_signed()).filter(|it| *it == value))
     }
 
     fn wrapped(&mut self, value: i128, ty: IntType) -> Resolved<Integer> {
@@ -112,12 +190,13 @@ impl<'a> TypeResolver<'a> {
         } else {
             wide.filter(|_| narrow == wide)
         };
-        value.map(|value| Integer { value, ty: Some(ty) }).ok_or_else(|| self.inexact())
+        value.map(|value| Integer::new(value, Some(ty))).ok_or_else(|| self.inexact())
     }
 
     fn argument_integer(&mut self, value: &GenericArg<'a>) -> Resolved<Integer> {
         match value {
-            GenericArg::Const(value) => Ok(Integer { value: *value, ty: None }),
+            GenericArg::Const(value) => Ok(Integer::new(*value, None)),
+            GenericArg::Typed(value) => Ok(*value),
             GenericArg::Written(Argument::Const(expression), frame) => {
                 self.integer(expression, None, frame)
             }

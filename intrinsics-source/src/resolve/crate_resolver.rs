@@ -1,5 +1,6 @@
 //! Resolves the types and constants of one crate, and caches the answers.
 
+use super::bounds::{Extremes, Problem};
 use super::cache::Cache;
 use super::frame::Frame;
 use super::layout::ParameterType;
@@ -21,9 +22,10 @@ type TypeChoices = Arc<Choices<Arc<ParameterType>>>;
 
 /// A crate's definitions, and the types resolved in them so far.
 pub(crate) struct CrateResolver {
-    unit: Unit,
+    pub(super) unit: Unit,
     resolved: Cache<TypeExpr, TypeChoices>,
     constants: Cache<Expr, Option<i128>>,
+    pub(super) extremes: Cache<Problem, Option<Extremes>>,
     /// How many types have used up their steps.
     exhausted: AtomicUsize,
 }
@@ -34,6 +36,7 @@ impl CrateResolver {
             unit,
             resolved: Cache::new(),
             constants: Cache::new(),
+            extremes: Cache::new(),
             exhausted: AtomicUsize::new(0),
         }
     }
@@ -62,7 +65,7 @@ impl CrateResolver {
     }
 
     /// The value of an integer constant, if `cfg` leaves only one.
-    pub(crate) fn constant(
+    pub(super) fn constant(
         &self,
         scope: ScopeId,
         expression: &Arc<Expr>,
@@ -70,13 +73,26 @@ impl CrateResolver {
     ) -> Option<i128> {
         let scope = self.unit.nearest_with_names(scope);
         self.constants.answer(scope, expression, cfg, || {
-            let mut resolver = TypeResolver::new(&self.unit, cfg, "");
-            resolver.pending_runs.clear();
-            resolver.is_any_width = true;
-            let value =
-                resolver.constant(expression, &Frame::at(ScopeRef { unit: &self.unit, scope }));
-            (value.ok().filter(|_| resolver.pending_runs.is_empty()), resolver.has_asked_cfg)
+            self.evaluate(cfg, |resolver| resolver.constant(expression, &self.frame(scope)).ok())
         })
+    }
+
+    /// Runs `work` on constants of any width. Returns its answer, unless that depends on an unknown
+    /// option, and whether `cfg` was asked.
+    pub(super) fn evaluate<'a, T>(
+        &'a self,
+        cfg: &'a Cfg,
+        work: impl FnOnce(&mut TypeResolver<'a>) -> Option<T>,
+    ) -> (Option<T>, bool) {
+        let mut resolver = TypeResolver::new(&self.unit, cfg, "");
+        resolver.pending_runs.clear();
+        resolver.is_any_width = true;
+        let answer = work(&mut resolver);
+        (answer.filter(|_| resolver.pending_runs.is_empty()), resolver.has_asked_cfg)
+    }
+
+    pub(super) fn frame(&self, scope: ScopeId) -> Frame<'_> {
+        Frame::at(ScopeRef { unit: &self.unit, scope })
     }
 
     /// Resolves the type once for each combination of unknown options that affects it.
@@ -86,7 +102,7 @@ impl CrateResolver {
         scope: ScopeId,
         ty: &'a TypeExpr,
     ) -> Choices<Arc<ParameterType>> {
-        let frame = Frame::at(ScopeRef { unit: &self.unit, scope });
+        let frame = self.frame(scope);
         let mut types: Choices<Arc<ParameterType>> = Vec::new();
         for _ in 0..=Limit::VARIANTS.value {
             let Some(assumed) = resolver.pending_runs.pop() else {

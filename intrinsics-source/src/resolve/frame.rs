@@ -1,5 +1,6 @@
 //! Types that are partly resolved, with the generic arguments that their parts refer to.
 
+use super::integer::Integer;
 use crate::model::TypeDefinition;
 use crate::names::ScopeRef;
 use crate::syntax::{Argument, PathRoot, Segment, TypeExpr};
@@ -34,6 +35,8 @@ pub(super) enum GenericArg<'a> {
     Written(&'a Argument, Frame<'a>),
     Type(Head<'a>),
     Const(i128),
+    /// The value of a const parameter of a function.
+    Typed(Integer),
 }
 
 impl<'a> Frame<'a> {

@@ -1,6 +1,6 @@
 //! Rust's integer arithmetic, on values held in an `i128`.
 
-use crate::syntax::Operator;
+use crate::syntax::{Comparison, Operator};
 use intrinsics_core::IntType;
 
 /// A value, and its type if anything states one.
@@ -8,6 +8,36 @@ use intrinsics_core::IntType;
 pub(super) struct Integer {
     pub(super) value: i128,
     pub(super) ty: Option<IntType>,
+    /// Whether the value is a `bool`, as 0 or 1.
+    pub(super) is_bool: bool,
+}
+
+impl Integer {
+    pub(super) fn new(value: i128, ty: Option<IntType>) -> Self {
+        Self { value, ty, is_bool: false }
+    }
+
+    pub(super) fn of_bool(value: bool) -> Self {
+        Self { value: value.into(), ty: None, is_bool: true }
+    }
+}
+
+pub(super) fn compare(comparison: Comparison, left: i128, right: i128) -> bool {
+    match comparison {
+        Comparison::Equal => left == right,
+        Comparison::Unequal => left != right,
+        Comparison::Less => left < right,
+        Comparison::AtMost => left <= right,
+        Comparison::Greater => left > right,
+        Comparison::AtLeast => left >= right,
+    }
+}
+
+/// The type of the same width as `ty` that is signed, or unsigned.
+pub(super) fn with_sign(ty: IntType, is_signed: bool) -> Option<IntType> {
+    use IntType::*;
+    let pairs = [[U8, I8], [U16, I16], [U32, I32], [U64, I64], [U128, I128], [Usize, Isize]];
+    pairs.iter().find(|pair| pair.contains(&ty)).map(|pair| pair[usize::from(is_signed)])
 }
 
 pub(super) fn apply(operator: Operator, left: i128, right: i128) -> Option<i128> {

@@ -1,5 +1,7 @@
 //! Works out what types and constants mean on one target.
 
+mod arguments;
+mod bounds;
 mod cache;
 mod constants;
 mod crate_resolver;

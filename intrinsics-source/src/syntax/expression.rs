@@ -1,24 +1,54 @@
-//! Parses the integer constants of array lengths, generic arguments and discriminants.
+//! Parses integer and `bool` constants: array lengths, arguments, discriminants and assertions.
 
 use super::literal::{integer_type, integer_value};
-use super::parser::Parsed;
-use super::{Cursor, Delimiter, Expr, Kind, Operator, ParseError, Parser, Token, TypeExpr, render};
+use super::parser::{Parsed, require};
+use super::{
+    Comparison, Cursor, Delimiter, Expr, Fragment, Kind, Operator, ParseError, Parser, Token,
+    TypeExpr, render,
+};
 use crate::Unresolved;
 use crate::limits::Limit;
 
-/// Spelling, meaning and precedence.
-const OPERATORS: [(&[&str], Operator, u8); 10] = [
-    (&["|"], Operator::Or, 1),
-    (&["^"], Operator::Xor, 2),
-    (&["&"], Operator::And, 3),
-    (&["<", "<"], Operator::ShiftLeft, 4),
-    (&[">", ">"], Operator::ShiftRight, 4),
-    (&["+"], Operator::Add, 5),
-    (&["-"], Operator::Subtract, 5),
-    (&["*"], Operator::Multiply, 6),
-    (&["/"], Operator::Divide, 6),
-    (&["%"], Operator::Remainder, 6),
+#[derive(Clone, Copy)]
+enum Infix {
+    Either,
+    Both,
+    Compare(Comparison),
+    Integer(Operator),
+}
+
+/// Spelling, meaning and precedence. A spelling comes before those that it starts with.
+const OPERATORS: [(&[&str], Infix, u8); 18] = [
+    (&["|", "|"], Infix::Either, 1),
+    (&["&", "&"], Infix::Both, 2),
+    (&["<", "<"], Infix::Integer(Operator::ShiftLeft), 7),
+    (&[">", ">"], Infix::Integer(Operator::ShiftRight), 7),
+    (&["=", "="], Infix::Compare(Comparison::Equal), 3),
+    (&["!", "="], Infix::Compare(Comparison::Unequal), 3),
+    (&["<", "="], Infix::Compare(Comparison::AtMost), 3),
+    (&[">", "="], Infix::Compare(Comparison::AtLeast), 3),
+    (&["<"], Infix::Compare(Comparison::Less), 3),
+    (&[">"], Infix::Compare(Comparison::Greater), 3),
+    (&["|"], Infix::Integer(Operator::Or), 4),
+    (&["^"], Infix::Integer(Operator::Xor), 5),
+    (&["&"], Infix::Integer(Operator::And), 6),
+    (&["+"], Infix::Integer(Operator::Add), 8),
+    (&["-"], Infix::Integer(Operator::Subtract), 8),
+    (&["*"], Infix::Integer(Operator::Multiply), 9),
+    (&["/"], Infix::Integer(Operator::Divide), 9),
+    (&["%"], Infix::Integer(Operator::Remainder), 9),
 ];
+
+impl Infix {
+    fn of(self, left: Expr, right: Expr) -> Expr {
+        match self {
+            Self::Either => Expr::If([left, Expr::Bool(true), right].into()),
+            Self::Both => Expr::If([left, right, Expr::Bool(false)].into()),
+            Self::Compare(comparison) => Expr::Compare(comparison, left.into(), right.into()),
+            Self::Integer(operator) => Expr::Binary(operator, left.into(), right.into()),
+        }
+    }
+}
 
 /// A message quotes at most this many tokens of an expression.
 const QUOTED_TOKENS: usize = 24;
@@ -27,7 +57,7 @@ impl Parser<'_> {
     /// Parses all of `tokens`. Unknown syntax gives `Expr::Unresolved`, since no type uses most
     /// constants.
     pub(crate) fn whole_expression(&mut self, tokens: &[Token]) -> Expr {
-        self.whole(tokens, |parser, cursor| parser.binary(cursor, 0)).unwrap_or_else(|error| {
+        self.expression(tokens).unwrap_or_else(|error| {
             let text = render(&tokens[..tokens.len().min(QUOTED_TOKENS)]);
             Expr::Unresolved(match error {
                 ParseError::Syntax => {
@@ -38,24 +68,27 @@ impl Parser<'_> {
         })
     }
 
+    pub(super) fn expression(&mut self, tokens: &[Token]) -> Parsed<Expr> {
+        self.whole(tokens, |parser, cursor| parser.binary(cursor, 0))
+    }
+
     fn binary(&mut self, cursor: &mut Cursor<'_>, tighter_than: u8) -> Parsed<Expr> {
         self.nested(|parser| {
             let mut left = parser.operand(cursor)?;
             loop {
                 let next = OPERATORS.iter().find_map(|&(spelling, operator, precedence)| {
                     let mut ahead = *cursor;
-                    (precedence > tighter_than && spelling.iter().all(|part| ahead.eat(part)))
+                    spelling
+                        .iter()
+                        .all(|part| ahead.eat(part))
                         .then_some((ahead, operator, precedence))
                 });
+                let next = next.filter(|(.., precedence)| *precedence > tighter_than);
                 if cursor.eat("as") {
                     left = Expr::Cast(left.into(), parser.cast_target(cursor)?);
                 } else if let Some((ahead, operator, precedence)) = next {
                     *cursor = ahead;
-                    left = Expr::Binary(
-                        operator,
-                        left.into(),
-                        parser.binary(cursor, precedence)?.into(),
-                    );
+                    left = operator.of(left, parser.binary(cursor, precedence)?);
                 } else {
                     return Ok(left);
                 }
@@ -71,22 +104,34 @@ impl Parser<'_> {
     }
 
     fn operand(&mut self, cursor: &mut Cursor<'_>) -> Parsed<Expr> {
-        if cursor.skipped().peek().is_some_and(Token::is_body) {
-            cursor.eat("const");
-        }
-        let first = cursor.peek().ok_or(ParseError::Syntax)?;
         if cursor.eat("-") {
             return Ok(match self.nested(|parser| parser.operand(cursor))? {
                 Expr::Literal(value, ty) if value >= 0 => Expr::Literal(-value, ty),
-                other => {
-                    Expr::Binary(Operator::Subtract, Expr::Literal(0, None).into(), other.into())
-                }
+                other => Expr::Negate(other.into()),
             });
         }
         if cursor.eat("!") {
             return Ok(Expr::Not(self.nested(|parser| parser.operand(cursor))?.into()));
         }
+        if let Some(test) = self.contains(cursor)? {
+            return Ok(test);
+        }
+        let value = self.primary(cursor)?;
+        if !cursor.eat(".") {
+            return Ok(value);
+        }
+        let is_signed = cursor.eat("cast_signed");
+        require(is_signed || cursor.eat("cast_unsigned"))?;
+        require(cursor.group(Delimiter::Parenthesis).is_some())?;
+        Ok(Expr::CastSign(value.into(), is_signed))
+    }
+
+    fn primary(&mut self, cursor: &mut Cursor<'_>) -> Parsed<Expr> {
+        let first = cursor.peek().ok_or(ParseError::Syntax)?;
         if let Some((path, arguments)) = cursor.macro_call() {
+            if path.last().is_some_and(|name| name.is("matches")) {
+                return self.matches(arguments);
+            }
             let constant = |parser: &mut Self, tokens: &[Token]| {
                 Ok(TypeExpr::Const(parser.whole_expression(tokens).into()))
             };
@@ -95,18 +140,42 @@ impl Parser<'_> {
         match first.kind {
             Kind::Literal => {
                 cursor.tree();
-                Ok(Expr::Literal(
-                    integer_value(first).ok_or(ParseError::Syntax)?,
-                    integer_type(first),
-                ))
+                let integer = |value| Expr::Literal(value, integer_type(first));
+                Ok(integer_value(first).map_or(Expr::OtherLiteral, integer))
             }
             Kind::Open(Delimiter::Bracket) => Err(ParseError::Syntax),
-            Kind::Open(_) => self
-                .whole(cursor.any_group().unwrap_or_default(), |parser, inside| {
-                    parser.binary(inside, 0)
-                }),
+            Kind::Open(Delimiter::Invisible(Fragment::Stmt)) => {
+                self.variable(cursor.any_group().unwrap_or_default())
+            }
+            Kind::Open(_) => self.expression(cursor.any_group().unwrap_or_default()),
+            _ if cursor.eat("const") => {
+                let inside = cursor.body().ok_or(ParseError::Syntax)?;
+                Ok(Expr::Const(self.whole_expression(inside).into()))
+            }
+            _ if cursor.eat("if") => self.nested(|parser| parser.branches(cursor)),
+            _ if cursor.eat("true") || cursor.eat("false") => Ok(Expr::Bool(first.is("true"))),
             _ if first.is("<") => self.named(cursor).map(Expr::Named),
             _ => Ok(Expr::Named(TypeExpr::Path(self.path_with(cursor, false)?))),
         }
+    }
+
+    /// Parses what the reader substitutes for a variable: `value`, or `value: Type`.
+    fn variable(&mut self, tokens: &[Token]) -> Parsed<Expr> {
+        self.whole(tokens, |parser, cursor| {
+            let value = parser.binary(cursor, 0)?.into();
+            Ok(if cursor.eat(":") {
+                Expr::Typed(value, parser.ty(cursor)?)
+            } else {
+                Expr::Variable(value)
+            })
+        })
+    }
+
+    /// Parses what follows `if`.
+    fn branches(&mut self, cursor: &mut Cursor<'_>) -> Parsed<Expr> {
+        let test = self.binary(cursor, 0)?;
+        let then = self.expression(cursor.body().ok_or(ParseError::Syntax)?)?;
+        require(cursor.eat("else"))?;
+        Ok(Expr::If([test, then, self.primary(cursor)?].into()))
     }
 }

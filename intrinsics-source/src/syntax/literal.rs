@@ -22,7 +22,8 @@ pub(crate) fn string_value(tokens: &[Token]) -> Option<String> {
 /// The value of an integer, byte or character literal.
 pub(crate) fn integer_value(token: &Token) -> Option<i128> {
     token.text().parse().ok().or_else(|| match number_or_character(token)? {
-        Lit::Int(integer) => integer.base10_parse().ok(),
+        // `1f32` is a float.
+        Lit::Int(integer) if !integer.suffix().starts_with('f') => integer.base10_parse().ok(),
         Lit::Byte(byte) => Some(byte.value().into()),
         Lit::Char(character) => Some(u32::from(character.value()).into()),
         _ => None,

@@ -12,6 +12,7 @@ mod lexer;
 mod literal;
 mod model;
 mod parser;
+mod ranges;
 mod token;
 
 pub(crate) use attribute::{Attributes, predicate};
@@ -20,8 +21,8 @@ pub use level::Level;
 pub(crate) use lexer::tokenize;
 pub(crate) use literal::{link_name_mentions, literal_text, string_value};
 pub(crate) use model::{
-    Argument, Expr, GenericParameter, Operator, Path, PathRoot, ReprHint, Scalable, Segment,
-    TypeExpr,
+    Argument, Comparison, Expr, GenericParameter, Operator, Path, PathRoot, ReprHint, Scalable,
+    Segment, TypeExpr,
 };
 pub(crate) use parser::{Expander, NoExpansion, ParseError, Parser};
 pub(crate) use token::{

@@ -5,6 +5,7 @@ use crate::condition::Choices;
 use crate::unit_id::UnitId;
 use intrinsics_core::IntType;
 use std::fmt;
+use std::ops::Bound;
 use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -73,17 +74,32 @@ pub(crate) struct GenericParameter {
     pub(crate) default: Option<Argument>,
 }
 
-/// An integer constant.
+/// An integer or `bool` constant.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Expr {
     /// A value and the type in its suffix.
     Literal(i128, Option<IntType>),
+    Bool(bool),
+    /// A literal of another type, such as a float.
+    OtherLiteral,
     /// A path or a projection, which are written as in types.
     Named(TypeExpr),
     Binary(Operator, Box<Expr>, Box<Expr>),
+    Compare(Comparison, Box<Expr>, Box<Expr>),
+    Negate(Box<Expr>),
     Not(Box<Expr>),
+    /// A test and two branches. `&&` and `||` are kept in this form too.
+    If(Box<[Expr; 3]>),
+    /// `matches!` or `contains`: whether a value is in one of the ranges.
+    Within(Box<Expr>, Vec<(Bound<Expr>, Bound<Expr>)>),
+    /// `const { .. }`.
+    Const(Box<Expr>),
+    /// The value of a variable whose type isn't written.
+    Variable(Box<Expr>),
+    /// `cast_signed` if the flag is set, and otherwise `cast_unsigned`.
+    CastSign(Box<Expr>, bool),
     Cast(Box<Expr>, TypeExpr),
-    /// The value of a `const` item, and its declared type.
+    /// The value of a `const` item or a variable, and its declared type.
     Typed(Box<Expr>, TypeExpr),
     Unresolved(Unresolved),
 }
@@ -100,6 +116,16 @@ pub(crate) enum Operator {
     And,
     Or,
     Xor,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Comparison {
+    Equal,
+    Unequal,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
 }
 
 /// One entry of `#[repr(..)]`, or an attribute to the same effect.
@@ -122,6 +148,36 @@ pub(crate) enum Scalable {
     Vector(u64),
     /// A tuple whose fields are scalable vectors.
     Tuple,
+}
+
+impl Expr {
+    /// The expressions directly inside this one.
+    pub(crate) fn operands(&self) -> Vec<&Self> {
+        match self {
+            Self::Literal(..)
+            | Self::Bool(_)
+            | Self::OtherLiteral
+            | Self::Named(_)
+            | Self::Unresolved(_) => Vec::new(),
+            Self::Binary(_, left, right) | Self::Compare(_, left, right) => vec![left, right],
+            Self::Negate(only)
+            | Self::Not(only)
+            | Self::Const(only)
+            | Self::Variable(only)
+            | Self::CastSign(only, _)
+            | Self::Cast(only, _)
+            | Self::Typed(only, _) => vec![only],
+            Self::If(parts) => parts.iter().collect(),
+            Self::Within(value, ranges) => {
+                let ends = ranges.iter().flat_map(|(start, end)| [start, end]);
+                let ends = ends.filter_map(|end| match end {
+                    Bound::Included(end) | Bound::Excluded(end) => Some(end),
+                    Bound::Unbounded => None,
+                });
+                [&**value].into_iter().chain(ends).collect()
+            }
+        }
+    }
 }
 
 impl Path {

@@ -276,7 +276,9 @@ impl<'e> Parser<'e> {
         loop {
             let name = cursor.ident().ok_or(ParseError::Syntax)?.into();
             let turbofish = cursor.at("::") && cursor.skipped().at("<") && cursor.eat("::");
-            let has_arguments = (bare_angles || turbofish) && cursor.eat("<");
+            // In `a as u8 <= b`, the type ends before `<=`.
+            let has_arguments =
+                (bare_angles || turbofish) && !cursor.skipped().at("=") && cursor.eat("<");
             let arguments = if has_arguments { self.arguments(cursor)? } else { Vec::new() };
             path.segments.push(Segment { name, arguments });
             Limit::NESTING.check(path.segments.len())?;

@@ -98,6 +98,15 @@ pub(crate) fn declare(types: &[&str]) -> String {
     format!("extern {{ #[link_name = \"llvm.f\"] fn f({}); }}", parameters.join(", "))
 }
 
+/// Reads `items` beside `f` and `g`, which take an `i32` and a `u8`.
+pub(crate) fn calling(items: &str) -> Crate {
+    let declarations = r#"unsafe extern "C" {
+        #[link_name = "llvm.f"] fn f(a: i32);
+        #[link_name = "llvm.g"] fn g(a: u8);
+    }"#;
+    Fixture::new(format!("{declarations} {items}")).read()
+}
+
 /// Asserts what each type resolves to after `items`.
 #[track_caller]
 pub(crate) fn assert_types(items: &str, cases: &[(&str, &str)]) {

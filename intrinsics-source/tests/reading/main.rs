@@ -1,10 +1,12 @@
 //! Reads small crates from temporary folders.
 
+mod arguments;
 mod conditions;
 mod declarations;
 mod dependencies;
 mod files;
 mod fixture;
+mod instances;
 mod library;
 mod limits;
 mod macros;

@@ -1,0 +1,68 @@
+//! Records the calls that the walk finds, with what is known of their arguments.
+
+use super::context::Context;
+use super::expressions::split_arguments;
+use super::locals::Local;
+use super::walk::CallVisitor;
+use crate::model::{Generics, Operand};
+use crate::syntax::{NoExpansion, Parser, Path, Token, span_of};
+use crate::{Argument, Call, Callee};
+use std::sync::Arc;
+
+/// A call whose last path segment is a wanted name. Its callee is set once the path is resolved.
+pub(super) struct CallSite {
+    pub(super) path: Path,
+    pub(super) call: Call,
+}
+
+impl CallVisitor<'_, '_> {
+    pub(super) fn record(
+        &mut self,
+        path: &[Token],
+        arguments: &[Token],
+        context: &Context,
+        is_branch: bool,
+    ) {
+        let Ok(parsed) = Parser::new(&mut NoExpansion).whole(path, Parser::path) else { return };
+        let call = Call {
+            callee: Callee::Declaration(0),
+            caller: self.caller,
+            span: path[path.len() - 1].span.clone(),
+            call_site: context.call_site.clone(),
+            condition: context.condition.clone(),
+            is_guarded: is_branch || self.may_have_exited,
+            tested_features: self.tested_features.clone(),
+            lint_levels: context.levels.clone(),
+            arguments: split_arguments(arguments).filter_map(|it| self.argument(it)).collect(),
+            scope: context.scope,
+            generics: None,
+            guards: self.constraints.guards.clone(),
+        };
+        self.call_sites.push(CallSite { path: parsed, call });
+    }
+
+    fn argument(&self, tokens: &[Token]) -> Option<Argument> {
+        let parse = |value: &[Token]| Parser::new(&mut NoExpansion).whole_expression(value).into();
+        let operand = match self.locals.classify(tokens) {
+            Local::RunTime => Operand::RunTime,
+            Local::Constant(value) => Operand::Constant(parse(&value)),
+            Local::Generic(value, used) => Operand::Generic(parse(&value), used),
+            Local::Parameter(_) | Local::Unknown => Operand::Unknown,
+        };
+        Some(Argument { span: span_of(tokens)?, operand, is_constant: false })
+    }
+
+    /// Gives the calls the function's assertions, which count even if they come later.
+    pub(super) fn finish(mut self) -> Vec<CallSite> {
+        let is_generic = |it: &Argument| matches!(it.operand, Operand::Generic(..));
+        let calls = self.call_sites.iter_mut().map(|it| &mut it.call);
+        let mut calls = calls.filter(|call| call.arguments.iter().any(is_generic)).peekable();
+        if calls.peek().is_some() {
+            let assertions = self.constraints.into_assertions();
+            let generics =
+                Arc::new(Generics { parameters: self.locals.parameters.into(), assertions });
+            calls.for_each(|call| call.generics = Some(generics.clone()));
+        }
+        self.call_sites
+    }
+}

@@ -1,0 +1,44 @@
+//! The expressions that name a run-time variable, and may be constant all the same.
+
+use super::expressions::split_arguments;
+use crate::syntax::{Cursor, Delimiter, Kind, Token, ungroup};
+
+/// These functions may give a constant even for a run-time variable.
+const SIZE_FUNCTIONS: [&str; 3] = ["len", "size_of_val", "align_of_val"];
+
+/// Whether the value, or a field of it, may not depend on the run-time variables that `expression`
+/// names. `is_run_time` tells whether a part names one.
+pub(super) fn may_drop_variables(
+    expression: &[Token],
+    is_run_time: &dyn Fn(&[Token]) -> bool,
+) -> bool {
+    let expression = ungroup(expression);
+    let is_dropping = |(index, token): (usize, &Token)| {
+        let mut after = Cursor::new(&expression[index + 1..]);
+        if token.is("if") || token.is("match") {
+            // A constant test may choose a constant branch.
+            return !is_run_time(after.until(Token::is_body));
+        }
+        if token.kind == Kind::Open(Delimiter::Brace) {
+            let inside = &expression[index + 1..][..token.extent as usize - 2];
+            let mut statements = Cursor::new(inside);
+            statements.until(|it| it.is(";"));
+            return !statements.is_empty();
+        }
+        SIZE_FUNCTIONS.iter().any(|word| token.is(word))
+            && after.peek().is_some_and(|it| it.is_bracket() || it.is("::"))
+    };
+    expression.iter().enumerate().any(is_dropping)
+        || fields(expression).is_some_and(|it| !split_arguments(it).all(is_run_time))
+}
+
+/// The inside of the tuple, array or struct that `expression` starts with.
+fn fields(expression: &[Token]) -> Option<&[Token]> {
+    let mut cursor = Cursor::new(expression);
+    let is_struct = cursor.peek()?.text().starts_with(char::is_uppercase)
+        && cursor.skipped().peek().is_some_and(Token::is_body);
+    if is_struct {
+        cursor.tree();
+    }
+    cursor.any_group()
+}
