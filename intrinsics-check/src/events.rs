@@ -14,6 +14,8 @@ pub enum Event<'a> {
     Warning(&'a str),
     /// Work begins on the crate of this name, which is one of so many.
     Progress(&'a str, usize),
+    /// So many of so many calls have been checked.
+    Calls(usize, usize),
 }
 
 /// A function that is told each event, from any thread.

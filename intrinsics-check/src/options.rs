@@ -52,6 +52,8 @@ pub(crate) struct OracleOptions {
     pub(crate) rustc_version: Option<RustcVersion>,
     pub(crate) kind: OracleKind,
     pub(crate) llvm_lib: Option<PathBuf>,
+    /// Set for a command that has no use for them.
+    pub(crate) skips_trials: bool,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -1,20 +1,24 @@
 //! The LLVM majors of a run, each with its checker.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use etcetera::{BaseStrategy, choose_base_strategy};
 use intrinsics_core::internal::{
     choose_checker, chosen_library, listed, load_library, worker_program,
 };
-use intrinsics_core::live::Live;
+use intrinsics_core::live::{Live, Trials};
 use intrinsics_core::{Checker, Oracle, OracleError, OracleKind, RustcVersion, Table};
 use intrinsics_db::{NEWEST, OLDEST};
 
 use crate::options::OracleOptions;
 use crate::session::Session;
 use crate::settings::Settings;
+
+/// The variable that names a folder for the outcomes of trials, in place of the user's cache.
+const CACHE_VARIABLE: &str = "INTRINSICS_CACHE";
 
 /// One for each major that the options ask for, in ascending order.
 pub(crate) fn checkers(options: &OracleOptions, session: &Arc<Session>) -> Result<Vec<Checker>> {
@@ -94,6 +98,7 @@ fn checker(
     if uses_table {
         session.events.detail("Using", &format!("the table of LLVM {major}"));
     }
+    let chosen = chosen_library(options.llvm_lib.as_deref()).filter(|_| given.is_some());
     let (owned, named) = (Arc::clone(session), options.llvm_lib.clone());
     let load = move || {
         // The table's verdict stands anyway, so only a libLLVM that is there and fails is mentioned.
@@ -121,7 +126,25 @@ fn checker(
              checking against LLVM {NEWEST}, with unknown names as warnings"
         ));
     }
-    Ok(checker)
+    let (session, is_forbidden) =
+        (Arc::clone(session), options.kind == OracleKind::Tables || options.skips_trials);
+    Ok(checker.with_trials(move || match is_forbidden {
+        true => Err("`--oracle tables` runs no trials".to_owned()),
+        false => trials(major, chosen, &session).map_err(|error| error.to_string()),
+    }))
+}
+
+/// With the `chosen` libLLVM, or else the toolchain's.
+fn trials(major: u32, chosen: Option<PathBuf>, session: &Session) -> Result<Trials> {
+    let library =
+        chosen.map_or_else(|| anyhow::Ok(session.rustc()?.library_of(Some(major))?), Ok)?;
+    let trials = Trials::new(&library, worker_program(env!("WORKER")));
+    let named = std::env::var_os(CACHE_VARIABLE).filter(|it| !it.is_empty()).map(PathBuf::from);
+    let usual = || Some(choose_base_strategy().ok()?.cache_dir().join("cargo-intrinsics"));
+    let Some(folder) = named.or_else(usual) else { return Ok(trials) };
+    let (shown, cache) = (library.display(), folder.display());
+    session.events.detail("Trying", &format!("calls with {shown}, and a cache in {cache}"));
+    Ok(trials.cached_in(&folder))
 }
 
 fn start(library: &Path, session: &Session) -> Result<Live, OracleError> {

@@ -35,5 +35,6 @@ fn show(event: Event<'_>) {
         Event::Detail(verb, object) => shell::detail(verb, object),
         Event::Warning(text) => shell::warning(text),
         Event::Progress(name, total) => progress::reach(name, total),
+        Event::Calls(done, total) => progress::count_calls(done, total),
     }
 }

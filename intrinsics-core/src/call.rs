@@ -10,19 +10,34 @@ pub enum Argument {
     RunTime,
     /// It is this constant.
     Constant(i128),
+    /// It is arithmetic on constants, which overflow checks turn into a run-time value.
+    OverflowChecked,
     /// It may be either, as a const parameter's value is not known.
     Unknown,
 }
 
-/// A call, for [`Checker::check_call`](crate::Checker::check_call). What it is not told is not checked.
+/// A call, for [`Checker::check_call`](crate::Checker::check_call). What it is not told may leave it unchecked.
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
 pub struct Call<'a> {
     pub(crate) arguments: &'a [Argument],
     pub(crate) caller: Option<&'a EnabledFeatures>,
     pub(crate) is_always_inlined: bool,
+    pub(crate) has_more_features: bool,
+    pub(crate) evidence: Evidence<'a>,
     pub(crate) abi: Option<&'a str>,
     pub(crate) wrapper: Option<(&'a str, &'a EnabledFeatures)>,
+}
+
+/// What tells whether a call compiles, beside the tables.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Evidence<'a> {
+    #[default]
+    Trial,
+    /// The function that holds it compiles.
+    Compiled,
+    /// Nothing does, for this reason.
+    None(&'a str),
 }
 
 impl<'a> Call<'a> {
@@ -41,6 +56,21 @@ impl<'a> Call<'a> {
         Self { is_always_inlined, ..self }
     }
 
+    /// Says whether that function may have features that are not known, as from an attribute macro.
+    pub fn with_unknown_features(self, has_more_features: bool) -> Self {
+        Self { has_more_features, ..self }
+    }
+
+    /// Says that the function that holds the call is known to compile, so that it needs no trial.
+    pub fn compiled(self) -> Self {
+        Self { evidence: Evidence::Compiled, ..self }
+    }
+
+    /// Says why a trial would not be true to the call, which then gets none.
+    pub fn untried(self, reason: &'a str) -> Self {
+        Self { evidence: Evidence::None(reason), ..self }
+    }
+
     /// Sets the ABI string of the block that declares the intrinsic.
     pub fn abi(self, abi: &'a str) -> Self {
         Self { abi: Some(abi), ..self }
@@ -49,6 +79,17 @@ impl<'a> Call<'a> {
     /// Makes it a call of the function `name`, which has these features and calls the intrinsic.
     pub fn through(self, name: &'a str, features: &'a EnabledFeatures) -> Self {
         Self { wrapper: Some((name, features)), ..self }
+    }
+
+    /// Why the call may get features that `caller` lacks, if it may.
+    pub(crate) fn may_get_more(&self) -> Option<&'static str> {
+        match self.caller {
+            _ if self.is_always_inlined => {
+                Some("the caller is always inlined, and gets its own caller's features")
+            }
+            Some(caller) if !self.has_more_features => caller.open_question(),
+            _ => Some("the caller's features are not all known"),
+        }
     }
 
     /// Whether it calls the declaration itself, and LLVM knows which intrinsic that means.

@@ -25,7 +25,9 @@ mod attribute;
 mod bypass;
 mod call;
 mod check;
+mod diagnosis;
 mod flags;
+mod instances;
 mod ir;
 mod lints;
 #[cfg(feature = "worker")]
@@ -43,6 +45,8 @@ mod shims;
 mod spelling;
 mod target;
 mod toolchain;
+#[cfg(feature = "worker")]
+mod trials;
 mod verdict;
 
 pub use arch::architectures;
@@ -82,11 +86,15 @@ pub mod internal {
     pub use crate::check::choice::choose_checker;
     pub use crate::check::forms::{mismatch_case, share_a_shim};
     pub use crate::check::history::stem_on_record;
+    #[cfg(feature = "worker")]
+    pub use crate::check::trials::{first_that_compiles, try_modules};
     pub use crate::flags::Flags;
+    pub use crate::instances::likely as likely_instances;
     pub use crate::ir::{Global, Quoted};
     pub use crate::lints::invalid_ir::{address_space_bitcast, rejected_module};
     pub use crate::lints::kernel_merging::{aliased_kernel, called_kernel, mergeable_kernel};
     pub use crate::lints::no_such_lint;
+    pub use crate::lints::unchecked_call::unchecked_call;
     pub use crate::lints::unresolved_declaration::unknown_link_name;
     pub use crate::lints::wrong_abi::missing_abi;
     #[cfg(feature = "worker")]
@@ -94,8 +102,8 @@ pub mod internal {
     #[cfg(feature = "worker")]
     pub use crate::live::server::{keep_as_worker, worker_program};
     pub use crate::needs::{
-        MissingFeatures, immediate_values, is_known_feature, llvm_names, needed_features,
-        rustc_name,
+        MissingFeatures, WITHOUT_EVEX512, immediate_values, is_known_feature, llvm_names,
+        needed_features, rustc_name,
     };
     pub use crate::oracle::{Found, Questions, Upgraded};
     pub use crate::overload::{instantiate, slots_of};

@@ -18,7 +18,7 @@ mod values;
 
 pub use back_end::BackEnd;
 pub use intrinsics_rules::{Lanes, Scalar, ValueType};
-pub use needs::{RequiredFeatures, probed_values, required_features};
+pub use needs::{RequiredFeatures, compiles_on, probed_values, required_features};
 pub use parse::{MAX_TYPE_DEPTH, ParseError};
 pub use pattern::Pattern;
 pub use properties::{Attribute, Immediate, Properties};

@@ -2,10 +2,11 @@
 //! the definitions themselves say from LLVM 23 on.
 
 use crate::sheet::{Row, Sheet, field, sheet};
-use crate::{Table, Values};
+use crate::{NEWEST, Table, Values};
 
 static NEEDS: Sheet = sheet!("needs");
 static TARGET_FEATURES: Sheet = sheet!("target_features");
+static COMPILES: Sheet = sheet!("compiles");
 static IMMEDIATES: Sheet = sheet!("immediates");
 
 /// The features without which an intrinsic can't be called.
@@ -54,6 +55,15 @@ pub fn probed_values(table: Table, name: &str, param: usize) -> Option<Values> {
     let mut rows =
         probed_rows(table, &IMMEDIATES, name, name).filter_map(|row| row.value.split_once(": "));
     rows.find(|(position, _)| position.parse() == Ok(param)).map(|(_, values)| field(values))
+}
+
+/// The architectures on which this release compiles every call of a plain intrinsic that has the
+/// features it needs and its immediates in range.
+pub fn compiles_on(major: u32, name: &str) -> impl Iterator<Item = &'static str> {
+    // An open range of releases says nothing of one that is newer than the tables.
+    let rows =
+        COMPILES.rows_of(name).filter(move |row| major <= NEWEST && row.releases.contains(major));
+    rows.flat_map(|row| row.value.split(' '))
 }
 
 /// The rows of `key`, from any release that defines the intrinsic `name` as this one does.

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use intrinsics_core::internal::{Feature, is_known_feature, llvm_names, needed_features};
+use intrinsics_core::internal::{
+    Feature, WITHOUT_EVEX512, is_known_feature, llvm_names, needed_features,
+};
 use intrinsics_core::live::Machine;
 use intrinsics_core::{EnabledFeatures, RustcVersion, Target};
 
 use crate::{Error, Plan};
-
-/// The first LLVM in which AVX-512 has its 512-bit registers without the feature `evex512`.
-const WITHOUT_EVEX512: u32 = 22;
 
 /// What a shim is compiled for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -45,6 +45,11 @@ enum Task {
     },
     /// Probe an LLVM for what each intrinsic needs and which values its immediates take
     Needs(needs::Options),
+    /// Find the intrinsics whose every call a libLLVM compiles. Run it after `needs`
+    Compiles {
+        /// [default: $INTRINSICS_LLVM_LIB, or the active toolchain's]
+        library: Option<PathBuf>,
+    },
     /// Make a shim for every plain x86 and AArch64 intrinsic, and have rustc assemble them
     Sweep(sweep::Build),
     /// Run shims with a sentinel in every register, and compare their results with direct calls
@@ -62,11 +67,8 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::AddLlvm(install) => add_llvm(&install),
         Task::CheckLlvm(install) => check_llvm(&install),
-        Task::Compare { library, samples } => {
-            let library =
-                library.map_or_else(|| anyhow::Ok(rustc::toolchain()?.shim_library()?), Ok)?;
-            compare::run(&Live::start(&library, env::current_exe()?)?, samples)
-        }
+        Task::Compare { library, samples } => compare::run(&live(library)?, samples),
+        Task::Compiles { library } => needs::compiles::run(live(library)?),
         Task::Needs(options) => needs::run(&options),
         Task::Sweep(sweep) => sweep.run(),
         Task::RunShims(sweep) => sweep.run(),
@@ -77,6 +79,11 @@ fn main() -> Result<()> {
             Ok(fs::write(core.join("features.tsv"), rustc_features::generate(&older)?)?)
         }
     }
+}
+
+fn live(library: Option<PathBuf>) -> Result<Live> {
+    let library = library.map_or_else(|| anyhow::Ok(rustc::toolchain()?.shim_library()?), Ok)?;
+    Ok(Live::start(&library, env::current_exe()?)?)
 }
 
 fn add_llvm(install: &Install) -> Result<()> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use anyhow::{Context, Result};
 use intrinsics_core::internal::{
-    Declared, SpeltStruct, primitive_gate, shim_route, with_stand_ins,
+    Declared, MissingFeatures, SpeltStruct, primitive_gate, shim_route, with_stand_ins,
 };
 use intrinsics_core::{Finding, Lint, Report, RustcVersion, Signature, Speller, Target, Type};
 use intrinsics_shim::Plan;
@@ -62,6 +62,17 @@ impl Declarations {
         } else {
             self.add_foreign(&targets, &name, instance, signature)?;
         }
+        let tried = catalog.tried(instance);
+        if let (Some(Ok(missing)), Some((abi, text))) = (&tried, self.items.last_mut())
+            && *missing != MissingFeatures::default()
+        {
+            let indent = if abi.is_some() { "    " } else { "" };
+            text.insert_str(0, &format!("{indent}// A call needs {missing}.\n"));
+        }
+        let fails = tried.is_some_and(|it| it.is_err());
+        let fails = fails.then(|| {
+            format!("no call of `{link_name}` was found to compile for {}", instance.target)
+        });
         let values =
             signature.params.iter().chain(signature.result.parts()).filter_map(Type::value);
         self.gates.extend(values.filter_map(|it| primitive_gate(it.element)));
@@ -73,6 +84,7 @@ impl Declarations {
             .into_iter()
             .map(|it| [vec![it.message], it.helps].concat().join("; "))
             .chain(lacks_shim)
+            .chain(fails)
             .collect())
     }
 

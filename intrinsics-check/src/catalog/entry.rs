@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use intrinsics_core::internal::{
-    immediate_values, needed_features, replacement, runs, stem_on_record,
+    MissingFeatures, immediate_values, needed_features, replacement, runs, stem_on_record,
 };
 use intrinsics_core::{Cast, Report, Scalar, Signature, Table, Type, architectures};
 use intrinsics_db::{Definition, Upgrade};
@@ -110,11 +110,7 @@ impl Entry {
             }),
             architectures: architectures(name),
             immediates: properties.immediates.iter().map(|it| immediate(it.param)).collect(),
-            features: features(
-                catalog,
-                table,
-                instance.as_ref().filter(|_| name != link_name).map_or(name, |it| &it.link_name),
-            ),
+            features: features(catalog, table, name, link_name, instance.as_ref()),
             bypasses: signature.into_iter().flat_map(bypasses).collect(),
             attributes: properties.attributes.iter().map(ToString::to_string).collect(),
             history: Definition::history(name).map(Form::from).collect(),
@@ -129,8 +125,32 @@ impl Entry {
     }
 }
 
+/// A trial speaks for the one instance, and the tables for what all instances share.
+fn features(
+    catalog: &Catalog,
+    table: Table,
+    name: &str,
+    link_name: &str,
+    instance: Option<&Report>,
+) -> Option<Vec<String>> {
+    let recorded = on_record(
+        catalog,
+        table,
+        instance.filter(|_| name != link_name).map_or(name, |it| &it.link_name),
+    );
+    let is_open = recorded.is_none() || table.get(name).is_some_and(Definition::is_overloaded);
+    let Some(Ok(MissingFeatures { mut features, cpus, ptx })) =
+        instance.filter(|_| is_open).and_then(|it| catalog.tried(it))
+    else {
+        return recorded;
+    };
+    features.extend((!cpus.is_empty()).then(|| cpus.join("|")));
+    features.extend(ptx.map(|version| format!("ptx{version}+")));
+    Some(if features.is_empty() { recorded.unwrap_or_default() } else { features })
+}
+
 /// On a CPU, what the target lacks, in rustc's spelling. Otherwise all that LLVM asks for.
-fn features(catalog: &Catalog, table: Table, name: &str) -> Option<Vec<String>> {
+fn on_record(catalog: &Catalog, table: Table, name: &str) -> Option<Vec<String>> {
     let target = catalog.targets_of(name).into_iter().next();
     let lacking = target.and_then(|target| needed_features(name, &target, table.major()));
     lacking.filter(|it| !it.is_empty()).or_else(|| {

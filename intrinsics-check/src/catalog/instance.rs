@@ -1,6 +1,8 @@
 //! Choosing an instance of an overloaded intrinsic to show.
 
-use intrinsics_core::internal::{instantiate, is_for_scalable_vectors, with_stand_ins};
+use intrinsics_core::internal::{
+    first_that_compiles, instantiate, is_for_scalable_vectors, likely_instances, with_stand_ins,
+};
 use intrinsics_core::{
     Checker, Lanes, Report, Scalar, Signature, Speller, Target, Type, ValueType, Verdict, mangle,
 };
@@ -15,17 +17,36 @@ const ELEMENTS: [Scalar; 4] = [Scalar::Int(32), Scalar::Float, Scalar::Ptr(0), S
 /// The choices to try for each count of lanes. Their number is exponential in that of the slots.
 const MOST_CHOICES: usize = 500;
 
-/// The plainest instance that Rust can declare: with no stand-in if that can be, and scalars first.
+/// An instance that Rust can declare, and that compiles if trials find one.
 pub(super) fn example(
     checker: &Checker,
     definition: Definition,
     target: &Target,
 ) -> Option<Report> {
+    let plainest = plainest(checker, definition, target);
+    let mut likely = likely_instances(definition, target);
+    likely.sort_by_key(|(_, signature)| with_stand_ins(signature).is_some());
+    let first = plainest.iter().filter_map(|it| Some((it.link_name.clone(), it.declared.clone()?)));
+    let candidates =
+        Vec::from_iter(first.chain(likely.into_iter().filter(|it| can_spell(&it.1, target))));
+    let found = first_that_compiles(checker, &candidates, target).ok().flatten();
+    let report = found.map(|(index, _)| {
+        checker.check_lowered(&candidates[index].0, &candidates[index].1, target)
+    });
+    report.filter(|it| it.verdict == Verdict::Ok).or(plainest)
+}
+
+fn can_spell(signature: &Signature, target: &Target) -> bool {
+    Speller::new(target).function("f", signature, &[], None).is_some()
+}
+
+/// With no stand-in if that can be, and scalars first.
+fn plainest(checker: &Checker, definition: Definition, target: &Target) -> Option<Report> {
     let (name, pattern) = (definition.name(), definition.pattern());
     let form = if is_for_scalable_vectors(name) { Lanes::Scalable } else { Lanes::Fixed };
     let report = |(slots, signature): &(Vec<Type>, Signature)| {
-        Speller::new(target).function("f", signature, &[], None)?;
-        let report = checker.check_lowered(&mangle(name, slots), signature, target);
+        let link_name = can_spell(signature, target).then(|| mangle(name, slots))?;
+        let report = checker.check_lowered(&link_name, signature, target);
         (report.verdict == Verdict::Ok).then_some(report)
     };
     LANES.into_iter().find_map(|count| {

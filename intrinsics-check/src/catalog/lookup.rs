@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
-use intrinsics_core::internal::is_available;
+use intrinsics_core::internal::{MissingFeatures, first_that_compiles, is_available};
 use intrinsics_core::{Checker, Report, Table, Target, Verdict};
 
 use super::instance;
@@ -59,6 +59,14 @@ impl Catalog {
     /// The targets that have the intrinsic.
     pub(super) fn targets_of(&self, name: &str) -> Vec<Target> {
         self.targets.iter().filter(|target| is_available(name, target.arch())).cloned().collect()
+    }
+
+    /// What an instance needs beyond its target's defaults, by a trial. It is `None` if there are no
+    /// trials, and an error if no call of it was found to compile.
+    pub(super) fn tried(&self, instance: &Report) -> Option<Result<MissingFeatures, ()>> {
+        let only = [(instance.link_name.clone(), instance.declared.clone()?)];
+        let found = first_that_compiles(&self.checker, &only, &instance.target).ok()?;
+        Some(found.map(|(_, missing)| missing).ok_or(()))
     }
 
     /// The instance that a name spells. For the bare name of an overloaded intrinsic, an example.

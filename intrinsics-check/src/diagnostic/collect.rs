@@ -114,9 +114,13 @@ impl Merged {
 
     fn add_calls(&mut self, scanned: &Scanned, levels: &Levels) {
         let (krate, source) = (Some(&scanned.krate), &scanned.source);
-        for CallFinding { call, finding, target, llvm } in &scanned.call_findings {
-            let call = &source.calls()[*call];
+        let each =
+            scanned.calls.iter().flat_map(|it| it.findings.iter().map(|found| (&it.call, found)));
+        for (call, CallFinding { finding, target, llvm }) in each {
             let level = levels.of(finding.lint, finding.lint.level(), &call.lint_levels, &[]);
+            if level == Level::Allow {
+                continue;
+            }
             let spans = finding.labels.iter().map(|(place, _)| match place {
                 Place::Param(index) => call.arguments[*index].span.clone(),
                 _ => call.span.clone(),

@@ -1,5 +1,7 @@
 //! Checking a file of IR or bitcode: what the compiler really emitted.
 
+mod calls;
+mod functions;
 mod text;
 
 use std::collections::HashMap;
@@ -9,11 +11,10 @@ use anyhow::{Context, Result, anyhow, ensure};
 use intrinsics_core::internal::{
     Flags, address_space_bitcast, aliased_kernel, called_kernel, is_available, rejected_module,
 };
-use intrinsics_core::{
-    Argument, Call, Checker, EnabledFeatures, Finding, Level, Place, Report, Target, Verdict,
-};
+use intrinsics_core::{Checker, Finding, Level, Lint, Place, Report, Target, Verdict};
 use intrinsics_source::Span;
 
+use self::calls::Calls;
 use self::text::{Function, Module};
 use crate::options::Options;
 use crate::oracles;
@@ -27,6 +28,8 @@ pub(crate) struct Checked {
     pub(crate) declarations: usize,
     pub(crate) unresolved: usize,
     pub(crate) targets: Vec<Target>,
+    /// For each call of an intrinsic, by its place in the module.
+    pub(crate) are_unchecked: HashMap<usize, bool>,
 }
 
 pub(crate) struct Located {
@@ -147,18 +150,17 @@ impl Run<'_> {
         self.checked.unresolved =
             reports.values().filter(|it| matches!(it.verdict, Verdict::Unresolved { .. })).count();
         self.checked.targets = reports.values().map(|report| report.target.clone()).collect();
-        let mut callers = HashMap::new();
-        for (caller, call) in &module.calls {
-            let Some(report) = reports.get(call.name) else { continue };
-            let arguments = Vec::from_iter(call.params.iter().map(|it| argument(it)));
-            let caller = callers
-                .entry(caller)
-                .or_insert_with(|| self.enabled_features(&module.definitions[*caller]));
-            let known = Call::new(&arguments);
-            let known = caller.as_ref().map_or(known, |caller| known.caller(caller));
-            for finding in self.checker.check_call(report, &known) {
-                self.add(finding, call);
-            }
+        let calls = Calls {
+            module,
+            text: self.file.text(),
+            target: self.target.as_ref(),
+            checker: self.checker,
+            flags: self.flags,
+        };
+        for (index, findings) in calls.check(&reports) {
+            let is_unchecked = findings.iter().any(|it| it.lint == Lint::UncheckedCall);
+            *self.checked.are_unchecked.entry(index).or_default() |= is_unchecked;
+            findings.into_iter().for_each(|finding| self.add(finding, &module.calls[index].1));
         }
     }
 
@@ -175,22 +177,6 @@ impl Run<'_> {
             bypass.caster.take_if(|caster| *caster == intrinsics_core::Caster::Rustc);
         }
         report
-    }
-
-    /// `None` unless the flags or the function name a processor, since `llc` may be told of one.
-    fn enabled_features(&self, function: &Function<'_>) -> Option<EnabledFeatures> {
-        let attribute = |key| self.module.attribute(function, key);
-        let mut flags =
-            Flags { cpu: attribute("target-cpu").map(str::to_owned), ..Flags::default() };
-        flags.add_features(attribute("target-features").unwrap_or_default().split(','));
-        flags.extend(self.flags);
-        let cpu = flags.cpu.as_deref().filter(|_| !self.module.is_always_inlined(function))?;
-        Some(EnabledFeatures::new(
-            self.target.as_ref()?,
-            self.checker.llvm(),
-            Some(cpu),
-            &flags.settings(),
-        ))
     }
 
     fn kernels(&mut self) {
@@ -260,13 +246,5 @@ impl Run<'_> {
             target: self.target.clone(),
             llvm: self.checker.llvm(),
         });
-    }
-}
-
-fn argument(text: &str) -> Argument {
-    match text.rsplit(' ').next().unwrap_or_default() {
-        value if value.starts_with('%') => Argument::RunTime,
-        "true" => Argument::Constant(1),
-        value => value.parse().map_or(Argument::Unknown, Argument::Constant),
     }
 }

@@ -20,6 +20,8 @@ pub(super) struct Module<'a> {
     pub(super) triple: Option<&'a str>,
     pub(super) declarations: Vec<Function<'a>>,
     pub(super) definitions: Vec<Function<'a>>,
+    /// The index of a definition, and what stands between its braces.
+    pub(super) bodies: Vec<(usize, &'a str)>,
     /// Each with the index of the definition that it is in.
     pub(super) calls: Vec<(usize, Function<'a>)>,
     /// An alias, and what it is an alias of.
@@ -46,13 +48,23 @@ pub(super) struct Function<'a> {
 
 impl<'a> Module<'a> {
     pub(super) fn read(text: &'a str) -> Self {
-        let mut module = Self::default();
+        let (mut module, mut body_start) = (Self::default(), None);
+        let offset = |line: &str| line.as_ptr().addr() - text.as_ptr().addr();
         for line in statements(text) {
             let (assigned, rest) = line.split_once(" = ").unwrap_or(("", line));
             let opcode = rest.split(' ').find(|word| !word.ends_with("tail")).unwrap_or_default();
             match (line.split_whitespace().next().unwrap_or_default(), opcode) {
                 ("declare", _) => module.declarations.extend(Function::read(line)),
-                ("define", _) => module.definitions.extend(Function::read(line)),
+                ("define", _) => {
+                    let function = Function::read(line);
+                    body_start = (function.is_some() && line.ends_with('{'))
+                        .then(|| offset(line) + line.len());
+                    module.definitions.extend(function);
+                }
+                ("}", _) => {
+                    let body = body_start.take().map(|start| &text[start..offset(line)]);
+                    module.bodies.extend(module.definitions.len().checked_sub(1).zip(body));
+                }
                 ("attributes", _) => {
                     _ = module.attributes.insert(assigned.trim_start_matches("attributes "), rest)
                 }

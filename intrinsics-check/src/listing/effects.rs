@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use intrinsics_core::internal::counted;
-use intrinsics_core::{Finding, Signature};
+use intrinsics_core::{Finding, Lint, Signature};
 use intrinsics_source::{Declaration, Span};
 use serde::Serialize;
 
@@ -80,17 +80,22 @@ fn on_declaration<'a>(
 /// Only new findings count. When one goes away its intrinsic has usually gone, which is an effect
 /// on the declaration.
 fn on_calls(scanned: &Scanned, from: u32, to: u32) -> impl Iterator<Item = (Effect, Vec<&str>)> {
-    let key = |it: &CallFinding| (it.call, it.finding.lint, it.target.triple().to_owned());
-    let old: BTreeSet<_> =
-        scanned.call_findings.iter().filter(|it| it.llvm == from).map(key).collect();
-    let new = scanned.call_findings.iter().filter(move |it| !old.contains(&key(it)));
-    new.map(move |CallFinding { call, finding, target, .. }| {
+    let each = scanned.calls.iter().flat_map(move |checked| {
+        let is_new = move |found: &&CallFinding| {
+            let is_same = |it: &CallFinding| {
+                (it.finding.lint, &it.target) == (found.finding.lint, &found.target)
+            };
+            found.finding.lint != Lint::UncheckedCall
+                && !checked.findings.iter().any(|it| it.llvm == from && is_same(it))
+        };
+        checked.findings.iter().filter(is_new).map(|found| (&checked.call.span, found))
+    });
+    each.map(move |(span, CallFinding { finding, target, .. })| {
         let states = [(from, "ok"), (to, finding.lint.name())].map(|(llvm, verdict)| State {
             llvm,
             verdict,
             expected: None,
         });
-        let span = &scanned.source.calls()[*call].span;
         (
             Effect::new(span, span.text(), states, std::slice::from_ref(finding)),
             vec![target.triple()],

@@ -28,6 +28,7 @@ pub struct Report {
     failures: Vec<String>,
     warnings: Vec<String>,
     summary: String,
+    unchecked_calls: usize,
     /// The findings and the notes, in order.
     #[cfg_attr(feature = "serde", serde(skip))]
     rendered: Vec<String>,
@@ -51,6 +52,7 @@ impl Report {
             failures: run.failures.iter().map(relative).collect(),
             warnings: session.events.warnings().iter().chain(&run.stale).map(relative).collect(),
             summary: format!("Checked {}", run.summary.as_deref().unwrap_or("nothing")),
+            unchecked_calls: run.unchecked_calls,
             rendered,
         }
     }
@@ -73,6 +75,12 @@ impl Report {
     /// Warnings about the run itself, such as that a baseline entry no longer applies.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// How many calls could not be judged, whatever the level of `unchecked_call`. With none, and
+    /// with no finding, the calls compile.
+    pub fn unchecked_calls(&self) -> usize {
+        self.unchecked_calls
     }
 
     /// One line that counts what was checked and what was found.

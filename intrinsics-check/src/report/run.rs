@@ -8,7 +8,7 @@ use anyhow::Result;
 use intrinsics_core::Level;
 use intrinsics_core::internal::counted;
 
-use super::summary::totals;
+use super::summary::{Calls, totals};
 use crate::baseline::Baseline;
 use crate::diagnostic::{self, Diagnostic};
 use crate::fix::Replacement;
@@ -38,6 +38,8 @@ pub struct Run {
     pub summary: Option<String>,
     /// Whether it was against more than one LLVM.
     pub several_llvms: bool,
+    /// How many calls could not be judged.
+    pub unchecked_calls: usize,
 }
 
 impl Run {
@@ -81,20 +83,27 @@ impl Run {
             vec![counted(count(Level::Deny), "error"), counted(count(Level::Warn), "warning")];
         counts.extend(applied.as_ref().map(|it| format!("{} in the baseline", it.accepted)));
         let stale = applied.unwrap_or_default().stale;
-        Ok(Self { stale, ..Self::new(scan, diagnostics, &counts) })
+        let calls = Calls::of(&scan);
+        Ok(Self { stale, ..Self::new(scan, diagnostics, &counts, Some(calls)) })
     }
 
     /// For a command that lists something else: its diagnostics are only about unread source.
     pub(crate) fn of_listing(scan: Scan, counts: &[String]) -> Self {
         let notices = diagnostic::notices(&scan);
-        Self::new(scan, notices, counts)
+        Self::new(scan, notices, counts, None)
     }
 
-    fn new(mut scan: Scan, diagnostics: Vec<Diagnostic>, counts: &[String]) -> Self {
-        let (summary, several_llvms) = (totals(&scan, counts), scan.checkers.len() > 1);
+    fn new(
+        mut scan: Scan,
+        diagnostics: Vec<Diagnostic>,
+        counts: &[String],
+        calls: Option<Calls>,
+    ) -> Self {
+        let (summary, several_llvms) = (totals(&scan, counts, calls), scan.checkers.len() > 1);
         let failures = std::mem::take(&mut scan.failures);
         scan.finish();
-        Self { diagnostics, failures, stale: Vec::new(), summary, several_llvms }
+        let unchecked_calls = calls.unwrap_or_default().unchecked;
+        Self { diagnostics, failures, stale: Vec::new(), summary, several_llvms, unchecked_calls }
     }
 
     /// Whether a finding is at the level `deny`.

@@ -16,8 +16,8 @@ enum Fate {
 }
 
 /// What follows the word `Checked`, unless nothing could be read. `counts` are the command's own,
-/// such as `2 errors`.
-pub(crate) fn totals(scan: &Scan, counts: &[String]) -> Option<String> {
+/// such as `2 errors`. Only `check` has a count of `calls`.
+pub(crate) fn totals(scan: &Scan, counts: &[String], calls: Option<Calls>) -> Option<String> {
     if scan.crates.is_empty() && scan.modules.is_empty() {
         return None;
     }
@@ -39,11 +39,49 @@ pub(crate) fn totals(scan: &Scan, counts: &[String]) -> Option<String> {
     counts.push(format!("{} unresolved", count(Fate::Unresolved) + in_ir(|it| it.unresolved)));
     let left_out = count(Fate::NotCompiled);
     counts.extend((left_out > 0).then(|| format!("{left_out} more configured out")));
+    let (counts, declarations) =
+        (counts.join(", "), fates.len() - left_out + in_ir(|it| it.declarations));
+    let [checked, unchecked] = match calls {
+        Some(_) if declarations == 0 => {
+            let place = if left_out > 0 { " for the targets checked" } else { "" };
+            return Some(format!(
+                "nothing, as no declaration of an intrinsic was found{place}: {counts}"
+            ));
+        }
+        Some(Calls { checked: 0, unchecked: 0 }) => [" and 0 calls".to_owned(), String::new()],
+        Some(Calls { checked, unchecked }) => [
+            format!(" and {}", counted(checked, "call")),
+            format!("; {} unchecked", counted(unchecked, "call")),
+        ],
+        None => Default::default(),
+    };
     Some(format!(
-        "{} on {} against LLVM {}: {}",
-        counted(fates.len() - left_out + in_ir(|it| it.declarations), "declaration"),
+        "{}{checked} on {} against LLVM {}: {counts}{unchecked}",
+        counted(declarations, "declaration"),
         counted(scan.targets().len(), "target"),
         listed(scan.checkers.iter().map(|it| it.llvm().to_string()), "and"),
-        counts.join(", ")
     ))
+}
+
+/// How many calls of intrinsics were judged on every target, and how many were not.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Calls {
+    pub(crate) checked: usize,
+    pub(crate) unchecked: usize,
+}
+
+impl Calls {
+    pub(crate) fn of(scan: &Scan) -> Self {
+        // Crates may share a file.
+        let mut are_unchecked = HashMap::<_, bool>::new();
+        for checked in scan.crates.iter().flat_map(|it| &it.calls).filter(|it| it.is_direct) {
+            let call = &checked.call;
+            *are_unchecked.entry((&call.span, &call.call_site)).or_default() |=
+                checked.is_unchecked();
+        }
+        let in_ir = scan.modules.iter().flat_map(|it| it.are_unchecked.values());
+        let (unchecked, checked): (Vec<bool>, Vec<bool>) =
+            are_unchecked.values().chain(in_ir).partition(|it| **it);
+        Self { checked: checked.len(), unchecked: unchecked.len() }
+    }
 }

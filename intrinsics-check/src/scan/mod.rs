@@ -2,11 +2,13 @@
 
 mod abi;
 mod calls;
+mod doubt;
 mod environment;
 mod kernels;
 mod outcome;
 mod platforms;
 mod scanned;
+mod sites;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -106,11 +108,13 @@ impl Scan {
         self.checker(major).map_or(lint.level(), |it| it.level(lint))
     }
 
-    /// For the commands that have nothing to say of IR.
+    /// For the commands that have nothing to say of IR, and try no calls.
     pub(crate) fn of_rust(options: &Options, session: &Arc<Session>) -> Result<Self> {
         let is_source = options.selection.paths.iter().all(|path| !ir::is_ir(path));
         anyhow::ensure!(is_source, "this command reads Rust; use `check` for a file of IR");
-        Self::run(options, session)
+        let mut options = options.clone();
+        options.oracle.skips_trials = true;
+        Self::run(&options, session)
     }
 
     /// Each outcome of each declaration.

@@ -6,7 +6,7 @@ use intrinsics_source::{self as source, Declaration, Notice, NoticeKind};
 use rayon::prelude::*;
 
 use super::abi::{self, AbiFinding};
-use super::calls::{CallFinding, Calls};
+use super::calls::{self, CheckedCall};
 use super::kernels;
 use super::outcome::{self, Outcome};
 use super::platforms::{Platforms, Scope};
@@ -20,7 +20,7 @@ pub(crate) struct Scanned {
     pub(crate) settings: Settings,
     pub(crate) source: source::Crate,
     pub(crate) abi_finding: Option<AbiFinding>,
-    pub(crate) call_findings: Vec<CallFinding>,
+    pub(crate) calls: Vec<CheckedCall>,
     /// Each with the index of its function.
     pub(crate) kernel_findings: Vec<(usize, Finding, Target)>,
     /// Those of each declaration, in the same order.
@@ -59,7 +59,7 @@ impl Scanned {
         let outcomes: Vec<_> = source.declarations().par_iter().map(judge).collect();
         let abi_finding =
             checkers.first().and_then(|it| abi::check(&source, &platforms, it.rustc()));
-        let call_findings = Calls::check(&source, &outcomes, &platforms, &checkers);
+        let calls = calls::check(&source, &outcomes, &platforms, &checkers);
         let kernel_findings = kernels::check(source.functions(), &platforms);
         let relevant = source.notices().iter().filter(|it| platforms.may_hold(&it.condition));
         let (faults, notices): (Vec<_>, Vec<_>) = relevant.cloned().partition(|notice| {
@@ -72,7 +72,7 @@ impl Scanned {
             settings,
             source,
             abi_finding,
-            call_findings,
+            calls,
             kernel_findings,
             outcomes,
             faults,

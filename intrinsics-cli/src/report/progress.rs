@@ -10,8 +10,12 @@ use super::shell;
 /// A run that is over sooner shows nothing.
 const PATIENCE: Duration = Duration::from_millis(500);
 
-/// A crate's name, and how many crates there are.
-type Step = (String, usize);
+enum Step {
+    /// A crate's name, and how many crates there are.
+    Crate(String, usize),
+    /// How many of how many calls are checked.
+    Calls(usize, usize),
+}
 
 /// Shows the line during `work`, and clears it afterwards.
 pub(crate) fn with_progress<T>(work: impl FnOnce() -> T) -> T {
@@ -28,8 +32,17 @@ pub(crate) fn with_progress<T>(work: impl FnOnce() -> T) -> T {
 
 /// Says that work on one more of `total` crates begins.
 pub(crate) fn reach(name: &str, total: usize) {
+    send(Step::Crate(name.to_owned(), total));
+}
+
+/// Says how many of a crate's calls are checked.
+pub(crate) fn count_calls(done: usize, total: usize) {
+    send(Step::Calls(done, total));
+}
+
+fn send(step: Step) {
     if let Some(sender) = &*sender() {
-        _ = sender.send((name.to_owned(), total));
+        _ = sender.send(step);
     }
 }
 
@@ -40,9 +53,12 @@ fn sender() -> MutexGuard<'static, Option<Sender<Step>>> {
 
 fn draw(steps: &Receiver<Step>) {
     let (start, mut reached, mut text) = (Instant::now(), 0, String::new());
+    let mut calls = String::new();
     loop {
         match steps.recv_timeout(PATIENCE) {
-            Ok((name, total)) => {
+            Ok(Step::Calls(done, total)) => calls = format!("{done}/{total} calls "),
+            Ok(Step::Crate(name, total)) => {
+                calls.clear();
                 reached += 1;
                 text = format!("{reached}/{total}: {:.40} ", name.escape_debug().to_string());
             }
@@ -50,7 +66,7 @@ fn draw(steps: &Receiver<Step>) {
             Err(RecvTimeoutError::Disconnected) => return shell::transient(None),
         }
         if start.elapsed() >= PATIENCE {
-            shell::transient(Some(&format!("{text}({:.1?})", start.elapsed())));
+            shell::transient(Some(&format!("{text}{calls}({:.1?})", start.elapsed())));
         }
     }
 }

@@ -1,12 +1,15 @@
 //! The entry point: a declaration in, a report out.
 
 pub(crate) mod bodiless;
+mod calls;
 pub(crate) mod cases;
 pub(crate) mod choice;
 pub(crate) mod forms;
 pub(crate) mod history;
 mod judge;
 mod near;
+#[cfg(feature = "worker")]
+pub(crate) mod trials;
 
 use std::sync::LazyLock;
 
@@ -14,9 +17,7 @@ use intrinsics_db::Signature;
 
 use self::judge::{Judge, Judgement};
 use crate::oracle::Answer;
-use crate::{
-    Call, Fault, Finding, Oracle, Place, Report, RustSignature, RustcVersion, Target, Verdict,
-};
+use crate::{Fault, Oracle, Place, Report, RustSignature, RustcVersion, Target, Verdict};
 
 /// Checks declarations against one LLVM major, for one release of rustc.
 ///
@@ -34,6 +35,8 @@ use crate::{
 pub struct Checker {
     oracle: Box<dyn Oracle>,
     second_opinion: Option<LazyLock<Option<Box<dyn Oracle>>, Start>>,
+    #[cfg(feature = "worker")]
+    trials: Option<trials::LazyTrials>,
     rustc: RustcVersion,
     /// Whether its table stands in for a newer LLVM, which may have more names.
     is_substitute: bool,
@@ -44,7 +47,14 @@ type Start = Box<dyn FnOnce() -> Option<Box<dyn Oracle>> + Send>;
 impl Checker {
     /// A checker that takes its facts from `oracle`.
     pub fn new(oracle: impl Oracle + 'static, rustc: RustcVersion) -> Self {
-        Self { oracle: Box::new(oracle), second_opinion: None, rustc, is_substitute: false }
+        Self {
+            oracle: Box::new(oracle),
+            second_opinion: None,
+            #[cfg(feature = "worker")]
+            trials: None,
+            rustc,
+            is_substitute: false,
+        }
     }
 
     /// Has another oracle of the same major judge the names that this one does not know. `start`
@@ -116,25 +126,6 @@ impl Checker {
     pub fn check_name(&self, link_name: &str, reason: &str, target: &Target) -> Report {
         let judgement = self.judge(link_name, target, |judge| judge.name_alone(reason));
         self.report(link_name, None, target, judgement)
-    }
-
-    /// Checks a call of the declaration that `report` is about.
-    ///
-    /// ```
-    /// # use intrinsics_core::*;
-    /// # let checker = Checker::new(Table::of(22).unwrap(), RustcVersion::new(1, 95));
-    /// # let target = Target::builtin("x86_64-unknown-linux-gnu").unwrap();
-    /// let signature = "<4 x float> (<4 x float>, i32)".parse()?;
-    /// let report = checker.check_lowered("llvm.x86.sse41.round.ps", &signature, &target);
-    /// let caller = EnabledFeatures::new(&target, checker.llvm(), None, &[]);
-    /// let call = Call::new(&[Argument::RunTime, Argument::RunTime]).caller(&caller);
-    ///
-    /// let lints = Vec::from_iter(checker.check_call(&report, &call).iter().map(|it| it.lint));
-    /// assert_eq!(lints, [Lint::BadImmediate, Lint::MissingFeature]);
-    /// # Ok::<(), ParseError>(())
-    /// ```
-    pub fn check_call(&self, report: &Report, call: &Call<'_>) -> Vec<Finding> {
-        crate::lints::on_call(report, call)
     }
 
     fn judge(

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Finding;
+use crate::diagnosis::Diagnosis;
 use crate::{Call, Report};
 
 /// What a finding does to a run. It prints as `allow`, `warn` or `deny`.
@@ -29,6 +30,7 @@ impl fmt::Display for Level {
 
 type DeclarationRule = fn(&Report) -> Option<Finding>;
 type CallRule = fn(&Report, &Call<'_>) -> Vec<Finding>;
+type DiagnosisRule = fn(&Report, &Call<'_>, &Diagnosis) -> Option<Finding>;
 
 /// A lint's level, texts and rules. Its name is that of its file.
 pub(super) struct Definition {
@@ -37,6 +39,7 @@ pub(super) struct Definition {
     pub(super) explanation: &'static str,
     pub(super) on_declaration: DeclarationRule,
     pub(super) on_call: CallRule,
+    pub(super) on_diagnosis: DiagnosisRule,
 }
 
 impl Definition {
@@ -46,7 +49,14 @@ impl Definition {
         summary: &'static str,
         explanation: &'static str,
     ) -> Self {
-        Self { level, summary, explanation, on_declaration: |_| None, on_call: |_, _| Vec::new() }
+        Self {
+            level,
+            summary,
+            explanation,
+            on_declaration: |_| None,
+            on_call: |_, _| Vec::new(),
+            on_diagnosis: |_, _, _| None,
+        }
     }
 
     /// Adds a rule that sees the report on every declaration.
@@ -57,5 +67,10 @@ impl Definition {
     /// Adds a rule that sees every call, with the report on the declaration that it calls.
     pub(super) const fn on_call(self, rule: CallRule) -> Self {
         Self { on_call: rule, ..self }
+    }
+
+    /// Adds a rule that sees what the tables of features and a trial found in a call's way.
+    pub(super) const fn on_diagnosis(self, rule: DiagnosisRule) -> Self {
+        Self { on_diagnosis: rule, ..self }
     }
 }

@@ -1,30 +1,23 @@
 //! `intrinsics::missing_feature`
 
 use super::{Definition, Finding, Level, Lint};
+use crate::diagnosis::Diagnosis;
 use crate::needs::MissingFeatures;
 use crate::target::feature::Feature;
-use crate::{Call, EnabledFeatures, Place, Report, Verdict};
+use crate::{Call, Place, Report};
 
 pub(super) const DEFINITION: Definition = Definition::new(
     Level::Warn,
     "The calling function lacks a target feature, processor or PTX version that the intrinsic needs.",
     "The build ends in \"LLVM ERROR: Cannot select\" with no file or line, or emits an instruction \
      that the processor may lack. Add `#[target_feature]` to the caller, or tell the command the \
-     flags that you build with. On a GPU, nothing is said of the processor unless one is chosen.",
-).on_call(check);
+     flags that you build with. On a GPU, the call is unchecked unless a processor is chosen.",
+).on_diagnosis(check);
 
-fn check(report: &Report, call: &Call<'_>) -> Vec<Finding> {
-    // AutoUpgrade may replace the call with plain IR, which needs no feature.
-    let is_current = !matches!(report.verdict, Verdict::Deprecated(_));
-    let caller =
-        call.caller.filter(|_| call.reaches_llvm(report) && is_current && !call.is_always_inlined);
-    Vec::from_iter(caller.and_then(|caller| fault(report, caller)))
-}
-
-fn fault(report: &Report, caller: &EnabledFeatures) -> Option<Finding> {
-    let missing = caller.missing_for(&report.link_name)?;
+fn check(report: &Report, _: &Call<'_>, diagnosis: &Diagnosis) -> Option<Finding> {
+    let Diagnosis::Lacks(missing) = diagnosis else { return None };
     let message = format!("`{}` needs {missing}", report.link_name);
-    let MissingFeatures { features, cpus, ptx } = &missing;
+    let MissingFeatures { features, cpus, ptx } = missing;
     let is_rustcs = features.iter().all(|it| Feature::named(report.target.arch(), it).is_some());
     let flags = features.iter().cloned().chain(ptx.map(|version| format!("ptx{version}")));
     let flags = flags.map(|feature| format!("+{feature}")).collect::<Vec<_>>().join(",");

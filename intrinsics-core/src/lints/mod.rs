@@ -8,6 +8,7 @@ use std::fmt;
 use self::definition::Definition;
 pub use self::definition::Level;
 pub use self::finding::Finding;
+use crate::diagnosis::Diagnosis;
 use crate::{Call, Report, Verdict};
 
 macro_rules! registry {
@@ -126,6 +127,17 @@ pub(crate) fn on_call(report: &Report, call: &Call<'_>) -> Vec<Finding> {
     Lint::ALL.iter().flat_map(|lint| (lint.definition().on_call)(report, call)).collect()
 }
 
+pub(crate) fn on_diagnosis(
+    report: &Report,
+    call: &Call<'_>,
+    diagnosis: &Diagnosis,
+) -> Vec<Finding> {
+    Lint::ALL
+        .iter()
+        .filter_map(|it| (it.definition().on_diagnosis)(report, call, diagnosis))
+        .collect()
+}
+
 // Findings on one place come in this order. A new lint goes last, since SARIF numbers its rules.
 registry! {
     UnresolvedDeclaration = unresolved_declaration,
@@ -141,4 +153,6 @@ registry! {
     InlineBlocked = inline_blocked,
     KernelMerging = kernel_merging,
     InvalidIr = invalid_ir,
+    UnsupportedCall = unsupported_call,
+    UncheckedCall = unchecked_call,
 }

@@ -44,7 +44,7 @@ pub fn missing_abi(rustc: RustcVersion, blocks: usize) -> Finding {
 
 fn check(report: &Report, call: &Call<'_>) -> Vec<Finding> {
     let is_compiled = call.reaches_llvm(report) && !report.needs_shim();
-    let known = call.abi.zip(call.caller).filter(|_| is_compiled);
+    let known = call.abi.zip(call.caller).filter(|_| is_compiled && !call.has_more_features);
     Vec::from_iter(known.and_then(|(abi, caller)| fault(report, abi, caller)))
 }
 

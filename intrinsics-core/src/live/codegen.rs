@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
-use std::ffi::{CString, c_void};
+use std::ffi::{CStr, CString, c_void};
 use std::ptr::null_mut;
 
 use super::api::Api;
@@ -53,15 +53,15 @@ pub(super) struct Handle(LLVMTargetMachineRef);
 unsafe impl Send for Handle {}
 
 impl Handle {
-    /// Runs LLVM's inliner and nothing else.
-    pub(super) fn inline(self, module: &Module<'_>) -> Result<(), String> {
+    /// `passes` is as `opt -passes` takes it.
+    pub(super) fn run_passes(&self, module: &Module<'_>, passes: &CStr) -> Result<(), String> {
         let api = module.api;
         // SAFETY: the module and the machine are alive, and the options are ours.
         unsafe {
             let options = (api.LLVMCreatePassBuilderOptions)();
-            let error = (api.LLVMRunPasses)(module.raw, c"inline".as_ptr(), self.0, options);
+            let error = (api.LLVMRunPasses)(module.raw, passes.as_ptr(), self.0, options);
             (api.LLVMDisposePassBuilderOptions)(options);
-            if error.is_null() { Ok(()) } else { Err("LLVM has no inliner".to_owned()) }
+            if error.is_null() { Ok(()) } else { Err(format!("LLVM has no pass {passes:?}")) }
         }
     }
 

@@ -1,7 +1,8 @@
 //! Having a libLLVM compile IR.
 
 use super::Live;
-use super::worker::Response;
+use super::worker::{Response, Worker};
+use crate::OracleError;
 use crate::oracle::Answer;
 
 /// What LLVM generates code for. The names are LLVM's.
@@ -25,6 +26,97 @@ pub enum Output {
     Assembly,
     /// An object file.
     Object,
+}
+
+impl Output {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Bitcode => "bc",
+            Self::Assembly => "asm",
+            Self::Object => "obj",
+        }
+    }
+}
+
+/// What a trial does to a module before it generates code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Pipeline {
+    Verified,
+    /// As in a release build, where rustc doesn't run the verifier.
+    Optimised,
+}
+
+impl Pipeline {
+    fn name(self) -> &'static str {
+        if self == Self::Optimised { "optimised" } else { "verified" }
+    }
+
+    pub(super) fn named(name: &str) -> Self {
+        if name == Self::Optimised.name() { Self::Optimised } else { Self::Verified }
+    }
+}
+
+/// Why a trial gave no code.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Failure {
+    pub(crate) kind: FailureKind,
+    pub(crate) reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FailureKind {
+    /// The parser or the verifier refused the module.
+    Invalid,
+    /// The back end reported an error.
+    Error,
+    Crash,
+    Hang,
+}
+
+impl FailureKind {
+    pub(crate) fn with(self, reason: String) -> Failure {
+        Failure { kind: self, reason }
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Invalid => "invalid",
+            Self::Error => "error",
+            Self::Crash => "crash",
+            Self::Hang => "hang",
+        }
+    }
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        [Self::Invalid, Self::Error, Self::Crash, Self::Hang]
+            .into_iter()
+            .find(|it| it.name() == name)
+    }
+}
+
+impl Worker {
+    /// Compiles a module in such a way that a failure is cheap.
+    pub(crate) fn try_compile(
+        &mut self,
+        ir: &str,
+        Machine { triple, cpu, features }: &Machine,
+        output: Output,
+        pipeline: Pipeline,
+    ) -> Answer<Result<Vec<u8>, Failure>> {
+        let request = ["try", ir, triple, cpu, features, output.name(), pipeline.name()];
+        match self.ask(&request)? {
+            Response::Answered(fields) => Ok(match &fields[..] {
+                [kind, reason] => {
+                    let kind = FailureKind::named(&String::from_utf8_lossy(kind));
+                    let reason = String::from_utf8_lossy(reason).into_owned();
+                    Err(kind.unwrap_or(FailureKind::Error).with(reason))
+                }
+                _ => Ok(fields.concat()),
+            }),
+            Response::Crashed(reason) => Ok(Err(FailureKind::Crash.with(reason))),
+            Response::Refused(reason) => Err(OracleError(reason)),
+        }
+    }
 }
 
 impl Live {
@@ -55,7 +147,11 @@ impl Live {
         machine: &Machine,
         output: Output,
     ) -> Answer<Result<Vec<u8>, String>> {
-        self.generate("compile", ir, machine, output)
+        let Machine { triple, cpu, features } = machine;
+        Ok(match self.worker().ask(&["compile", ir, triple, cpu, features, output.name()])? {
+            Response::Answered(fields) => Ok(fields.concat()),
+            Response::Refused(reason) | Response::Crashed(reason) => Err(reason),
+        })
     }
 
     /// Like [`Live::compile`] for code, but a failure is cheap and its reason may be vague.
@@ -66,7 +162,8 @@ impl Live {
         machine: &Machine,
         output: Output,
     ) -> Answer<Result<Vec<u8>, String>> {
-        self.generate("try", ir, machine, output)
+        let code = self.worker().try_compile(ir, machine, output, Pipeline::Verified)?;
+        Ok(code.map_err(|failure| failure.reason))
     }
 
     /// The module after LLVM's inliner.
@@ -74,24 +171,5 @@ impl Live {
     pub fn inline(&self, ir: &str, machine: &Machine) -> Answer<Result<String, String>> {
         let Machine { triple, cpu, features } = machine;
         Ok(self.ask(&["inline", ir, triple, cpu, features])?.map(|fields| fields.concat()))
-    }
-
-    fn generate(
-        &self,
-        request: &str,
-        ir: &str,
-        machine: &Machine,
-        output: Output,
-    ) -> Answer<Result<Vec<u8>, String>> {
-        let format = match output {
-            Output::Bitcode => "bc",
-            Output::Assembly => "asm",
-            Output::Object => "obj",
-        };
-        let Machine { triple, cpu, features } = machine;
-        Ok(match self.worker().ask(&[request, ir, triple, cpu, features, format])? {
-            Response::Answered(fields) => Ok(fields.concat()),
-            Response::Refused(reason) | Response::Crashed(reason) => Err(reason),
-        })
     }
 }

@@ -31,18 +31,23 @@ pub fn load_library<'a, O: Oracle>(
         return Ok(live);
     }
     let toolchain = toolchain().map_err(|error| OracleError(error.to_string()))?;
-    match major.zip(toolchain.llvm) {
-        Some((major, own)) if major != own => Err(OracleError(format!(
-            "the active toolchain has LLVM {own}; name a libLLVM {major} with `--llvm-lib`"
-        ))),
-        _ => start(&toolchain.library()?),
-    }
+    start(&toolchain.library_of(major)?)
 }
 
 impl Toolchain {
     /// The libLLVM that makes shims: the [named one](named_library), or else its own.
     pub fn shim_library(&self) -> Result<PathBuf, OracleError> {
         named_library().map_or_else(|| self.library(), Ok)
+    }
+
+    /// Its own libLLVM, unless that is not of `major`.
+    pub fn library_of(&self, major: Option<u32>) -> Result<PathBuf, OracleError> {
+        match major.zip(self.llvm) {
+            Some((major, own)) if major != own => Err(OracleError(format!(
+                "the active toolchain has LLVM {own}; name a libLLVM {major} with `--llvm-lib`"
+            ))),
+            _ => self.library(),
+        }
     }
 
     /// Its own libLLVM.

@@ -7,7 +7,7 @@
 
 mod api;
 mod codegen;
-mod compile;
+pub(crate) mod compile;
 mod intrinsic;
 pub(crate) mod library;
 mod module;
@@ -17,7 +17,7 @@ pub(crate) mod server;
 mod sys;
 mod trial;
 mod wire;
-mod worker;
+pub(crate) mod worker;
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
@@ -29,6 +29,7 @@ use self::library::{LIBRARY_VARIABLE, named_library};
 pub use self::server::serve_if_worker;
 use self::worker::{Response, Worker};
 use crate::oracle::Answer;
+pub use crate::trials::Trials;
 use crate::{Oracle, OracleError};
 
 /// How many answers are kept. A declaration asks the same again for each group of its targets.

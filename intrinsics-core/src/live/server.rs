@@ -9,10 +9,11 @@ use std::{env, io, process, thread};
 
 use super::api::Api;
 use super::codegen::Machines;
+use super::compile::{Failure, Pipeline};
 use super::intrinsic::Intrinsic;
 use super::module::Module;
 use super::probe::CALLEE;
-use super::trial::Trials;
+use super::trial::TrialHost;
 use super::wire::{self, ANSWERED, Message, REFUSED};
 
 /// The first argument of a worker. The second is its libLLVM.
@@ -66,7 +67,7 @@ fn serve(library: &Path) -> io::Result<()> {
     let api = Api::load(library)
         .map(|api| &*Box::leak(Box::new(api)))
         .map_err(|error| error.source().map_or_else(|| error.to_string(), ToString::to_string));
-    let (mut machines, mut trials) = (Machines::default(), Trials::default());
+    let (mut machines, mut trials) = (Machines::default(), TrialHost::default());
     for request in requests {
         let reply = match api
             .as_ref()
@@ -78,6 +79,9 @@ fn serve(library: &Path) -> io::Result<()> {
         };
         io::stdout().write_all(&wire::encode(&reply))?;
         io::stdout().flush()?;
+        if trials.is_spent() {
+            process::abort();
+        }
     }
     Ok(())
 }
@@ -94,7 +98,7 @@ fn limit_resources() {
 fn answer(
     api: &'static Api,
     machines: &mut Machines,
-    trials: &mut Trials,
+    trials: &mut TrialHost,
     request: &Message,
 ) -> Result<Message, String> {
     let texts: Vec<_> = request.iter().map(|field| String::from_utf8_lossy(field)).collect();
@@ -136,12 +140,16 @@ fn answer(
                 }
             };
         }
-        ["try", ir, triple, cpu, features, format] => {
-            return Ok(vec![trials.run(api, ir, [triple, cpu, features], format)?]);
+        ["try", ir, triple, cpu, features, format, pipeline] => {
+            let pipeline = Pipeline::named(pipeline);
+            match trials.run(api, ir, [triple, cpu, features], format, pipeline)? {
+                Ok(code) => return Ok(vec![code]),
+                Err(Failure { kind, reason }) => vec![kind.name().to_owned(), reason],
+            }
         }
         ["inline", ir, triple, cpu, features] => {
             let module = Module::parse(api, ir.as_bytes())?;
-            machines.handle(api, [triple, cpu, features])?.inline(&module)?;
+            machines.handle(api, [triple, cpu, features])?.run_passes(&module, c"inline")?;
             vec![module.print()]
         }
         _ => return Err("unknown request".to_owned()),

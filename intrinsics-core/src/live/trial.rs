@@ -1,4 +1,4 @@
-//! Compilations that are expected to fail, inside the worker.
+//! Compilations that may well fail, inside the worker.
 //!
 //! Starting a worker costs ten times what a small compilation does. So each trial runs on a thread
 //! of its own, which a fatal error strands there, and the process goes on.
@@ -6,21 +6,29 @@
 use std::ffi::{CStr, c_char};
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Mutex, PoisonError};
+use std::thread;
 use std::time::Duration;
-use std::{process, thread};
 
 use super::api::Api;
 use super::codegen::Machines;
+use super::compile::{Failure, FailureKind, Pipeline};
 use super::module::Module;
 
 /// Each stranded thread keeps its memory, so the worker ends after this many.
-const MOST_STRANDED: usize = 250;
+const MOST_STRANDED: usize = 100;
 
-/// Some back ends loop on what they can't select.
-const PATIENCE: Duration = Duration::from_secs(1);
+/// What rustc gives LLVM.
+const STACK_BYTES: usize = 8 << 20;
+
+/// Some back ends loop on what they can't select. This is processor time, so that a busy machine
+/// doesn't look like a loop, and it is hundreds of times what a small function takes.
+const PATIENCE: Duration = Duration::from_millis(1500);
+
+/// What each kilobyte of IR adds to that.
+const PATIENCE_PER_KILOBYTE: Duration = Duration::from_millis(20);
 
 enum Ending {
-    Finished(Result<Vec<u8>, String>),
+    Finished(Result<Vec<u8>, Failure>),
     Fatal(String),
 }
 
@@ -42,50 +50,84 @@ extern "C" fn on_fatal_error(reason: *const c_char) {
 }
 
 #[derive(Default)]
-pub(super) struct Trials {
+pub(super) struct TrialHost {
     machines: Machines,
     stranded: usize,
 }
 
-impl Trials {
+impl TrialHost {
+    /// Whether the worker should end, so that the parent starts a fresh one.
+    pub(super) fn is_spent(&self) -> bool {
+        self.stranded >= MOST_STRANDED
+    }
+
+    /// The outer error says that LLVM has no such back end.
     pub(super) fn run(
         &mut self,
         api: &'static Api,
         ir: &str,
         machine: [&str; 3],
         format: &str,
-    ) -> Result<Vec<u8>, String> {
-        if self.stranded >= MOST_STRANDED {
-            // The parent puts the request to a fresh worker.
-            process::abort();
-        }
+        pipeline: Pipeline,
+    ) -> Result<Result<Vec<u8>, Failure>, String> {
         let (sender, endings) = mpsc::channel();
         *ENDINGS.lock().unwrap_or_else(PoisonError::into_inner) = Some(sender);
         let handle = self.machines.handle(api, machine)?;
+        let limit = processor_time() + PATIENCE + PATIENCE_PER_KILOBYTE * (ir.len() >> 10) as u32;
         let (ir, format) = (ir.to_owned(), format.to_owned());
+        let compile = move || {
+            let module =
+                Module::parse(api, ir.as_bytes()).map_err(|it| FailureKind::Invalid.with(it))?;
+            match pipeline {
+                Pipeline::Verified => match module.complaints() {
+                    complaints if complaints.is_empty() => Ok(()),
+                    complaints => Err(FailureKind::Invalid.with(complaints)),
+                },
+                Pipeline::Optimised => handle
+                    .run_passes(&module, c"default<O3>")
+                    .map_err(|it| FailureKind::Error.with(it)),
+            }?;
+            handle.emit(&module, &format).map_err(|it| FailureKind::Error.with(it))
+        };
         // SAFETY: the handler may be called on any thread, and is removed before any other request.
         unsafe { (api.LLVMInstallFatalErrorHandler)(Some(on_fatal_error)) };
-        thread::spawn(move || {
-            let code =
-                Module::parse(api, ir.as_bytes()).and_then(|module| match module.complaints() {
-                    complaints if complaints.is_empty() => handle.emit(&module, &format),
-                    complaints => Err(complaints),
-                });
-            report(Ending::Finished(code));
-        });
-        let result = match endings.recv_timeout(PATIENCE) {
-            Ok(Ending::Finished(code)) => code,
-            Ok(Ending::Fatal(reason)) => {
-                self.stranded += 1;
-                Err(reason)
-            }
-            Err(_) => {
-                self.stranded = MOST_STRANDED;
-                Err("LLVM did not finish".to_owned())
+        let builder = thread::Builder::new().stack_size(STACK_BYTES);
+        builder.spawn(|| report(Ending::Finished(compile()))).map_err(|it| it.to_string())?;
+        let result = loop {
+            match endings.recv_timeout(PATIENCE / 16) {
+                Ok(Ending::Finished(code)) => break code,
+                Ok(Ending::Fatal(reason)) => {
+                    self.stranded += 1;
+                    break Err(FailureKind::Error.with(reason));
+                }
+                Err(_) if processor_time() > limit => {
+                    self.stranded = MOST_STRANDED;
+                    break Err(FailureKind::Hang.with("LLVM does not finish".to_owned()));
+                }
+                Err(_) => {}
             }
         };
         // SAFETY: it only clears a global, under LLVM's lock.
         unsafe { (api.LLVMResetFatalErrorHandler)() };
-        result
+        Ok(result)
     }
+}
+
+/// What this process has spent in its own code.
+#[cfg(unix)]
+fn processor_time() -> Duration {
+    // SAFETY: zeros are a valid `rusage`, and the call only writes to it.
+    let usage = unsafe {
+        let mut usage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
+        usage
+    };
+    Duration::from_secs(usage.ru_utime.tv_sec as u64)
+        + Duration::from_micros(usage.ru_utime.tv_usec as u64)
+}
+
+/// Here a loop runs into the parent's time limit, and gives no answer.
+#[cfg(not(unix))]
+fn processor_time() -> Duration {
+    Duration::ZERO
 }

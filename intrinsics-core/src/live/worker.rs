@@ -34,14 +34,14 @@ pub(super) enum Response {
     Crashed(String),
 }
 
-pub(super) struct Worker {
+pub(crate) struct Worker {
     program: PathBuf,
     library: PathBuf,
     process: Option<Process>,
 }
 
 impl Worker {
-    pub(super) fn new(program: PathBuf, library: PathBuf) -> Self {
+    pub(crate) fn new(program: PathBuf, library: PathBuf) -> Self {
         Self { program, library, process: None }
     }
 

@@ -11,6 +11,12 @@ use crate::target::feature::Feature;
 /// What a function is compiled with.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct EnabledFeatures {
+    pub(crate) target: Target,
+    pub(crate) cpu: String,
+    /// What the build's flags turn on and off, as LLVM is told: `+avx2,-fma,`.
+    pub(crate) of_build: String,
+    /// The same for the function's own features.
+    pub(crate) of_function: String,
     pub(super) names: FeatureNames,
     pub(super) table: Table,
     /// In LLVM's spelling, with all that they imply.
@@ -18,18 +24,37 @@ pub struct EnabledFeatures {
     pub(super) has_chosen_cpu: bool,
     /// False once a name was met that may stand for any features.
     pub(super) is_complete: bool,
+    /// Whether what compiles for the architecture's usual target compiles here too.
+    pub(super) is_usual: bool,
 }
 
 impl EnabledFeatures {
     /// The target's and the processor's defaults, and then `settings` in order. Each is a name in
     /// rustc's or LLVM's spelling, and whether it is on. `cpu` is `None` if none was chosen.
     pub fn new(target: &Target, llvm: u32, cpu: Option<&str>, settings: &[(&str, bool)]) -> Self {
+        let this = Self::unjudged(target, llvm, cpu, settings);
+        Self { is_usual: this.extends_the_usual_target(llvm), ..this }
+    }
+
+    /// The same, without `is_usual`.
+    pub(super) fn unjudged(
+        target: &Target,
+        llvm: u32,
+        cpu: Option<&str>,
+        settings: &[(&str, bool)],
+    ) -> Self {
         let mut this = Self {
+            target: target.clone(),
+            // The host that builds need not be the one that checks.
+            cpu: cpu.filter(|it| *it != "native").unwrap_or(target.cpu()).to_owned(),
+            of_build: String::new(),
+            of_function: String::new(),
             names: FeatureNames::of(target.arch()),
             table: Table::nearest(llvm),
             enabled: BTreeSet::new(),
             has_chosen_cpu: cpu.is_some(),
             is_complete: true,
+            is_usual: false,
         };
         this.add_defaults(target, llvm, cpu.unwrap_or(target.cpu()));
         for setting in target.llvm_features().split(',') {
@@ -46,6 +71,7 @@ impl EnabledFeatures {
             }
         }
         for &(name, is_on) in settings {
+            this.of_build += &this.names.setting(name, is_on);
             if is_on {
                 this.enable(name);
             } else {
@@ -59,8 +85,21 @@ impl EnabledFeatures {
     #[must_use]
     pub fn with<'a>(&self, features: impl IntoIterator<Item = &'a str>) -> Self {
         let mut this = self.clone();
-        features.into_iter().for_each(|name| this.enable(name));
+        for name in features {
+            this.of_function += &this.names.setting(name, true);
+            this.enable(name);
+        }
+        let mut added = this.enabled.difference(&self.enabled);
+        this.is_usual &= !added.any(|name| self.names.back_end.is_some_and(|it| it.is_mode(name)));
         this
+    }
+
+    /// Why a call may be compiled with more than this, if it may.
+    pub(crate) fn open_question(&self) -> Option<&'static str> {
+        if self.names.is_gpu() && !self.has_chosen_cpu {
+            return Some("no processor is chosen with `--target-cpu`");
+        }
+        (!self.is_complete).then_some("the processor or one of the features is not known")
     }
 
     /// Whether a feature, in rustc's or LLVM's spelling, is on.

@@ -6,7 +6,7 @@ use std::fmt;
 use intrinsics_db::RequiredFeatures;
 
 use super::EnabledFeatures;
-use crate::arch::is_available;
+use crate::arch::{amd_generation, is_available};
 use crate::prose::listed;
 
 /// What a call lacks.
@@ -33,6 +33,13 @@ impl EnabledFeatures {
             (true, false) => return None,
         };
         (missing != MissingFeatures::default()).then_some(missing)
+    }
+
+    /// These features, of either spelling, as they are named to the user.
+    pub(crate) fn lacking(&self, features: &[impl AsRef<str>]) -> MissingFeatures {
+        let spelled =
+            features.iter().map(|it| self.names.in_rustc(it.as_ref()).unwrap_or(it.as_ref()));
+        MissingFeatures { features: self.names.fewest(spelled.collect()), ..Default::default() }
     }
 
     pub(super) fn needs(&self, link_name: &str) -> Option<RequiredFeatures> {
@@ -66,19 +73,20 @@ impl EnabledFeatures {
         let mut cpus = Vec::new();
         if !suffices(&self.enabled) {
             let features = |cpu| back_end.cpu(cpu).into_iter().flatten().collect();
-            cpus.extend(back_end.cpus().filter(|cpu| suffices(&features(cpu))));
-            // AMD's processors also go by code names, and by names for whole generations.
-            cpus.retain(|cpu| numbered(cpu).is_some() && !cpu.contains('-'));
-            cpus.retain(|cpu| cpu.starts_with("gfx") || self.names.is_nvptx());
-            cpus.sort_by_key(|cpu| age(cpu));
+            cpus = gpus_by_age(back_end.cpus().filter(|cpu| suffices(&features(cpu))));
         }
         let cpus = cpus.into_iter().map(str::to_owned).collect();
         Some(MissingFeatures { features: Vec::new(), cpus, ptx })
     }
 }
 
-fn age(cpu: &str) -> Option<u32> {
-    crate::arch::amd_generation(cpu).or_else(|| numbered(cpu).map(|(_, level)| level))
+pub(super) fn gpus_by_age(cpus: impl Iterator<Item = &'static str>) -> Vec<&'static str> {
+    // AMD's processors also go by code names, and by names for whole generations.
+    let is_plain =
+        |cpu: &&str| (cpu.starts_with("gfx") || cpu.starts_with("sm_")) && !cpu.contains('-');
+    let mut cpus = Vec::from_iter(cpus.filter(is_plain));
+    cpus.sort_by_key(|cpu| amd_generation(cpu).or_else(|| numbered(cpu).map(|(_, level)| level)));
+    cpus
 }
 
 fn meets<'a>(enabled: &BTreeSet<&str>, mut clause: impl Iterator<Item = &'a str>) -> bool {
@@ -91,7 +99,7 @@ fn meets<'a>(enabled: &BTreeSet<&str>, mut clause: impl Iterator<Item = &'a str>
 }
 
 /// The stem and the number of a name such as `sm_90a`.
-fn numbered(name: &str) -> Option<(&str, u32)> {
+pub(super) fn numbered(name: &str) -> Option<(&str, u32)> {
     let (stem, rest) = name.split_at(name.find(|it: char| it.is_ascii_digit())?);
     Some((stem, rest.trim_end_matches(|it: char| !it.is_ascii_digit()).parse().ok()?))
 }

@@ -2,10 +2,13 @@
 //!
 //! Every answer errs towards silence, because a false alarm stops a build that would have worked.
 
+#[cfg(feature = "worker")]
+mod additions;
 mod enabled;
 mod inlining;
 mod missing;
 mod names;
+mod vouching;
 
 use intrinsics_db::{Table, Values};
 
@@ -14,6 +17,9 @@ pub use self::missing::MissingFeatures;
 use self::names::FeatureNames;
 use crate::Target;
 use crate::target::feature::Feature;
+
+/// The first LLVM in which AVX-512 has its 512-bit registers without the feature `evex512`.
+pub const WITHOUT_EVEX512: u32 = 22;
 
 /// A minimal set of features that makes the intrinsic compile on this target's default processor,
 /// if one is known. On a GPU it is known only if it is empty, as the processor decides there.

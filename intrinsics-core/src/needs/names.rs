@@ -50,6 +50,16 @@ impl FeatureNames {
         if own.is_empty() { feature.in_llvm().collect() } else { own }
     }
 
+    /// What LLVM is told to turn a feature on or off, with a comma after each name.
+    pub(super) fn setting(&self, name: &str, is_on: bool) -> String {
+        let (sign, names) = match Feature::named(&self.arch, name) {
+            _ if name == "crt-static" => return String::new(),
+            Some(feature) if is_on => ('+', feature.in_llvm().collect()),
+            _ => (if is_on { '+' } else { '-' }, self.meaning(name)),
+        };
+        names.iter().map(|name| format!("{sign}{name},")).collect()
+    }
+
     /// rustc's feature that stands for one of LLVM's, if it has one.
     pub(super) fn in_rustc(&self, llvm_name: &str) -> Option<&'static str> {
         let bearers = Feature::all(&self.arch).filter(|it| it.in_llvm().any(|it| it == llvm_name));

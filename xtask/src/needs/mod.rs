@@ -2,6 +2,7 @@
 
 mod amdgpu;
 mod call;
+pub(crate) mod compiles;
 mod cpuid;
 mod features;
 mod immediates;

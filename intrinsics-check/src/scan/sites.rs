@@ -1,0 +1,256 @@
+//! What is known of a call on each target and LLVM that it is checked for.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use intrinsics_core::internal::{Feature, needed_features};
+use intrinsics_core::{self as core, Argument, EnabledFeatures, Report, Target};
+use intrinsics_source::{self as source, Call, Callee, Declaration, Function, Inlining, Value};
+
+use super::outcome::Outcome;
+use super::platforms::{Platform, Platforms};
+
+/// A call on one target, for one LLVM.
+pub(super) struct Site<'a> {
+    pub(super) target: &'a Target,
+    pub(super) llvm: u32,
+    pub(super) what: Use<'a>,
+}
+
+pub(super) enum Use<'a> {
+    /// It calls the intrinsic itself.
+    Direct {
+        report: Cow<'a, Report>,
+        caller: Arc<EnabledFeatures>,
+        function: &'a Function,
+        abi: Option<&'a str>,
+        instances: Vec<Instance>,
+    },
+    /// It calls a wrapper or a shim, which should be inlined.
+    Through {
+        report: &'a Report,
+        caller: Arc<EnabledFeatures>,
+        name: &'a str,
+        callee: Arc<EnabledFeatures>,
+    },
+    /// It can't be judged.
+    Unknown { name: &'a str, reason: String },
+}
+
+/// The arguments for one choice of the caller's const parameters.
+pub(super) struct Instance {
+    pub(super) parameters: Vec<(String, i128)>,
+    arguments: Vec<Argument>,
+}
+
+impl Site<'_> {
+    /// The link name, if it is known.
+    pub(super) fn name(&self) -> &str {
+        match &self.what {
+            Use::Direct { report, .. } => &report.link_name,
+            Use::Through { name, .. } | Use::Unknown { name, .. } => name,
+        }
+    }
+
+    /// What the checker is asked: one call for each instance.
+    pub(super) fn calls(&self) -> Vec<(&Report, core::Call<'_>)> {
+        match &self.what {
+            Use::Direct { report, caller, function, abi, instances } => {
+                let calls = instances.iter().map(|instance| {
+                    let call = core::Call::new(&instance.arguments)
+                        .caller(caller)
+                        .always_inlined(function.inlining == Inlining::Always)
+                        .with_unknown_features(function.has_unknown_attribute);
+                    (&**report, abi.map_or(call, |abi| call.abi(abi)))
+                });
+                calls.collect()
+            }
+            Use::Through { report, caller, name, callee } => {
+                vec![(report, core::Call::default().caller(caller).through(name, callee))]
+            }
+            Use::Unknown { .. } => Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Sites<'a> {
+    source: &'a source::Crate,
+    outcomes: &'a [Vec<Outcome>],
+    platforms: &'a Platforms<'a>,
+    /// For each function, its calls of declarations.
+    wrapped: Arc<HashMap<usize, Vec<&'a Call>>>,
+    /// By target, LLVM and the features that a function adds.
+    enabled: HashMap<(&'a str, u32, Vec<String>), Arc<EnabledFeatures>>,
+}
+
+impl<'a> Sites<'a> {
+    pub(super) fn new(
+        source: &'a source::Crate,
+        outcomes: &'a [Vec<Outcome>],
+        platforms: &'a Platforms<'a>,
+    ) -> Self {
+        let mut wrapped = HashMap::<_, Vec<_>>::new();
+        for call in source.calls().iter().filter(|call| declaration_of(call).is_some()) {
+            wrapped.entry(call.caller).or_default().push(call);
+        }
+        Self { source, outcomes, platforms, wrapped: wrapped.into(), enabled: HashMap::new() }
+    }
+
+    /// `doubt` says why it may not be a call that is compiled.
+    pub(super) fn of(&mut self, call: &'a Call, doubt: Option<&str>) -> Vec<Site<'a>> {
+        let inner = match call.callee {
+            Callee::Declaration(_) => vec![call],
+            Callee::Wrapper(function) => self.wrapped[&function].clone(),
+        };
+        let (mut sites, platforms) = (Vec::<Site<'a>>::new(), self.platforms);
+        for (inner, declared) in inner.into_iter().filter_map(|it| Some((it, declaration_of(it)?)))
+        {
+            let declaration = &self.source.declarations()[declared];
+            for outcome in &self.outcomes[declared] {
+                for platform in outcome.targets.iter().filter_map(|it| platforms.get(it)) {
+                    let (target, llvm) = (platform.target, outcome.llvm);
+                    let is_new = declaration_of(call).is_some()
+                        || !sites.iter().any(|it| (it.target, it.llvm) == (target, llvm));
+                    if is_new
+                        && inner.condition.may_hold(platform.cfg)
+                        && self.is_compiled(call, platform)
+                    {
+                        let what = self.on(call, doubt, declaration, outcome, platform);
+                        sites.extend(what.map(|what| Site { target, llvm, what }));
+                    }
+                }
+            }
+        }
+        sites
+    }
+
+    /// A function with a feature that an architecture lacks does not compile there.
+    fn is_compiled(&self, call: &Call, Platform { target, cfg, .. }: Platform<'_>) -> bool {
+        if !call.condition.may_hold(cfg) {
+            return false;
+        }
+        let features = || self.caller(call).features(cfg);
+        self.platforms.session.learn_features(target, features());
+        self.platforms.are_explicit()
+            || features().all(|name| Feature::named(target.arch(), name).is_some())
+    }
+
+    fn caller(&self, call: &Call) -> &'a Function {
+        &self.source.functions()[call.caller]
+    }
+
+    /// `None` if there is nothing to check.
+    fn on(
+        &mut self,
+        call: &'a Call,
+        doubt: Option<&str>,
+        declaration: &'a Declaration,
+        outcome: &'a Outcome,
+        platform: Platform<'a>,
+    ) -> Option<Use<'a>> {
+        let (function, Platform { target, cfg, .. }) = (self.caller(call), platform);
+        let is_direct = declaration_of(call).is_some() && !outcome.has_shim(declaration);
+        let report = match (&outcome.report, doubt) {
+            (Ok(report), None) => report,
+            (report, doubt) => {
+                let name = report.as_ref().map_or(declaration.name(), |it| &it.link_name);
+                let reason = doubt.unwrap_or("its link name is not known").to_owned();
+                return is_direct.then_some(Use::Unknown { name, reason });
+            }
+        };
+        if !is_direct && (!function.should_inline_its_callees() || call.is_guarded) {
+            return None;
+        }
+        let caller = self.enabled(platform, outcome.llvm, own_features(call, function, cfg));
+        let (name, features) = match call.callee {
+            _ if is_direct => {
+                let mut report = Cow::Borrowed(report);
+                if report.target != *target {
+                    report.to_mut().target = target.clone();
+                }
+                let instances = self.instances(call, cfg);
+                return Some(Use::Direct {
+                    report,
+                    caller,
+                    function,
+                    abi: declaration.abi(),
+                    instances,
+                });
+            }
+            Callee::Wrapper(index) => {
+                let wrapper = &self.source.functions()[index];
+                (wrapper.name.text(), wrapper.features(cfg).map(str::to_owned).collect())
+            }
+            Callee::Declaration(_) => {
+                let given = declaration
+                    .attribute()
+                    .map(|it| it.features.clone())
+                    .filter(|it| !it.is_empty());
+                let names = given.iter().flatten().map(String::as_str);
+                self.platforms.session.learn_features(target, names);
+                let needed = || needed_features(&report.link_name, target, report.llvm);
+                (declaration.name(), given.or_else(needed).unwrap_or_default())
+            }
+        };
+        Some(Use::Through {
+            report,
+            caller,
+            name,
+            callee: self.enabled(platform, outcome.llvm, features),
+        })
+    }
+
+    fn instances(&self, call: &Call, cfg: &source::Cfg) -> Vec<Instance> {
+        let argument = |(index, value): (usize, &Value)| match *value {
+            Value::RunTime => Argument::RunTime,
+            /*OVERFLOW*/
+            Value::Known(value) => Argument::Constant(value),
+            Value::Unknown => Argument::Unknown,
+        };
+        let instance = |it: source::Instance| Instance {
+            arguments: it.arguments.iter().enumerate().map(argument).collect(),
+            parameters: it.parameters,
+        };
+        self.source.instances(call, cfg).into_iter().map(instance).collect()
+    }
+
+    fn enabled(
+        &mut self,
+        platform: Platform<'a>,
+        llvm: u32,
+        features: Vec<String>,
+    ) -> Arc<EnabledFeatures> {
+        let Platform { target, flags, .. } = platform;
+        let make = |_: &_| {
+            EnabledFeatures::new(target, llvm, flags.cpu.as_deref(), &flags.settings()).into()
+        };
+        let of_build = self
+            .enabled
+            .entry((target.triple(), llvm, Vec::new()))
+            .or_insert_with_key(make)
+            .clone();
+        let add = |(.., features): &(_, _, Vec<String>)| {
+            of_build.with(features.iter().map(String::as_str)).into()
+        };
+        self.enabled.entry((target.triple(), llvm, features)).or_insert_with_key(add).clone()
+    }
+}
+
+/// The features that a call has beyond those of the build.
+fn own_features(call: &Call, function: &Function, cfg: &source::Cfg) -> Vec<String> {
+    // A call under `cfg(target_feature = "..")` is compiled only with that feature.
+    let allows =
+        |name: &String| call.condition.may_hold(cfg.clone().set("target_feature", Some(name)));
+    let assumed = call.condition.values_of("target_feature").into_iter().filter(allows);
+    let enabled = function.features(cfg).map(str::to_owned);
+    enabled.chain(assumed).chain(call.tested_features.iter().cloned()).collect()
+}
+
+fn declaration_of(call: &Call) -> Option<usize> {
+    match call.callee {
+        Callee::Declaration(index) => Some(index),
+        Callee::Wrapper(_) => None,
+    }
+}

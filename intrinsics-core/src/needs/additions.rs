@@ -1,0 +1,65 @@
+//! What could be added to a function's features, for a trial to find out what a call lacks.
+
+use super::EnabledFeatures;
+use super::missing::{gpus_by_age, numbered};
+use crate::target::feature::Feature;
+
+/// Features that are off, in LLVM's spelling. Each list has a feature before those that imply it.
+#[derive(Default)]
+pub(crate) struct Additions {
+    /// Those that rustc has a name for.
+    pub(crate) of_rustc: Vec<&'static str>,
+    pub(crate) others: Vec<&'static str>,
+    /// Those of rustc that choose a mode, such as Hexagon's length of vector.
+    pub(crate) modes: Vec<&'static str>,
+}
+
+impl EnabledFeatures {
+    pub(crate) fn additions(&self) -> Additions {
+        let (names, mut additions) = (&self.names, Additions::default());
+        let of_rustc = Vec::from_iter(Feature::all(&names.arch).flat_map(Feature::in_llvm));
+        let mut all = names.back_end.map_or(of_rustc.clone(), |it| it.features().collect());
+        all.retain(|name| !self.enabled.contains(name));
+        all.sort_by_cached_key(|name| (self.implied_count(name), *name));
+        all.dedup();
+        let is_new_mode = |name| {
+            names.back_end.is_some_and(|it| it.is_mode(name)) && !self.enabled.contains(name)
+        };
+        for name in all {
+            match (names.closure(name).any(is_new_mode), of_rustc.contains(&name)) {
+                (false, true) => additions.of_rustc.push(name),
+                (false, false) => additions.others.push(name),
+                (true, true) => additions.modes.push(name),
+                (true, false) => {}
+            }
+        }
+        additions
+    }
+
+    fn implied_count(&self, llvm_name: &'static str) -> usize {
+        let in_rustc = self.names.in_rustc(llvm_name).and_then(|it| self.names.turned_on(it));
+        in_rustc.map_or_else(|| self.names.closure(llvm_name).count(), |it| it.len())
+    }
+
+    /// What LLVM is told once the user enables these features, which are in either spelling.
+    pub(crate) fn settings_for(&self, features: &[impl AsRef<str>]) -> String {
+        let spelled =
+            features.iter().map(|it| self.names.in_rustc(it.as_ref()).unwrap_or(it.as_ref()));
+        spelled.map(|name| self.names.setting(name, true)).collect()
+    }
+
+    /// The processors of a GPU's back end, oldest first.
+    pub(crate) fn gpus(&self) -> Vec<&'static str> {
+        self.names.back_end.map(|it| gpus_by_age(it.cpus())).unwrap_or_default()
+    }
+
+    /// The versions of PTX above the one in force, in ascending order.
+    pub(crate) fn later_ptx(&self) -> Vec<u32> {
+        let version = |name| numbered(name).filter(|it| it.0 == "ptx").map(|it| it.1);
+        let current = self.enabled.iter().copied().filter_map(version).max();
+        let all = self.names.back_end.into_iter().flat_map(|it| it.features()).filter_map(version);
+        let mut later = Vec::from_iter(all.filter(|it| Some(*it) > current));
+        later.sort_unstable();
+        later
+    }
+}

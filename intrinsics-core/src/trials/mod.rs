@@ -1,0 +1,12 @@
+//! Trial compilation: asking a libLLVM whether a call compiles, and if not, what would mend it.
+
+mod cache;
+mod constants;
+mod example;
+mod features;
+mod runner;
+mod search;
+mod subtarget;
+mod trial;
+
+pub use self::runner::Trials;

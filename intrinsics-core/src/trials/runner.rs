@@ -1,0 +1,197 @@
+//! Putting trials to a pool of workers, in batches and through the cache.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
+
+use super::cache::{Cache, Key, Outcome};
+use super::subtarget::Subtarget;
+use super::trial::Trial;
+use crate::live::compile::{Failure, FailureKind, Pipeline};
+use crate::live::worker::Worker;
+use crate::oracle::Answer;
+
+/// A module costs more to set up than a call does to compile.
+const BATCH: usize = 64;
+
+/// A batch that fails is split into this many.
+const PARTS: usize = 8;
+
+/// Each takes some 100 MB.
+const MOST_WORKERS: usize = 8;
+
+const LONGEST_REASON: usize = 200;
+
+/// A libLLVM that compiles calls for [`Checker::with_trials`](crate::Checker::with_trials).
+///
+/// It is loaded in worker processes, and only once a call comes up that the cache lacks.
+///
+/// ```no_run
+/// use intrinsics_core::live::{Trials, serve_if_worker, toolchain_library};
+/// use intrinsics_core::{Checker, RustcVersion, Table};
+///
+/// serve_if_worker();
+/// let library = toolchain_library("/path/to/sysroot".as_ref()).unwrap();
+/// let trials = Trials::new(&library, std::env::current_exe()?).cached_in("target/trials".as_ref());
+/// let checker = Checker::new(Table::of(22).unwrap(), RustcVersion::new(1, 95));
+/// let checker = checker.with_trials(|| Ok(trials));
+/// # Ok::<(), std::io::Error>(())
+/// ```
+#[must_use]
+pub struct Trials {
+    library: PathBuf,
+    workers: Mutex<Vec<Worker>>,
+    cache: Mutex<Cache>,
+}
+
+impl Trials {
+    /// `program` is one whose `main` calls [`serve_if_worker`](crate::live::serve_if_worker).
+    pub fn new(library: &Path, program: impl Into<PathBuf>) -> Self {
+        // Given a bare file name, the loader would search the system's folders.
+        let library = std::path::absolute(library).unwrap_or_else(|_| library.to_owned());
+        let count = thread::available_parallelism().map_or(1, |it| it.get().min(MOST_WORKERS));
+        let program = program.into();
+        let workers = (0..count).map(|_| Worker::new(program.clone(), library.clone())).collect();
+        let (workers, cache) = (Mutex::new(workers), Mutex::default());
+        Self { library, workers, cache }
+    }
+
+    /// Keeps the outcomes in a folder, for later runs. Any number of runs may share it.
+    pub fn cached_in(self, folder: &Path) -> Self {
+        Self { cache: Cache::open(folder, &self.library).into(), ..self }
+    }
+
+    /// The outcome of each trial.
+    pub(super) fn outcomes(&self, trials: &[&Trial]) -> Vec<Answer<Outcome>> {
+        let keys = Vec::from_iter(trials.iter().map(|it| key(it)));
+        let mut outcomes =
+            Vec::from_iter(keys.iter().map(|it| locked(&self.cache).get(*it).map(Ok)));
+        let mut groups = HashMap::<_, Vec<_>>::new();
+        for index in (0..trials.len()).filter(|it| outcomes[*it].is_none()) {
+            groups
+                .entry((&trials[index].subtarget, trials[index].pipeline()))
+                .or_default()
+                .push(index);
+        }
+        let mut batches = Vec::from_iter(groups.values().flat_map(|it| it.chunks(BATCH)));
+        batches.sort_unstable();
+        let found = self.each(&batches, |runner, batch| {
+            runner.batch(&Vec::from_iter(batch.iter().map(|it| trials[*it])))
+        });
+        for (index, outcome) in batches.concat().into_iter().zip(found.into_iter().flatten()) {
+            outcomes[index] = Some(outcome);
+        }
+        outcomes.into_iter().flatten().collect()
+    }
+
+    /// Does `work` for each task, on all workers at once.
+    pub(super) fn each<T: Sync, R: Send>(
+        &self,
+        tasks: &[T],
+        work: impl Fn(&mut Runner<'_>, &T) -> R + Sync,
+    ) -> Vec<R> {
+        let (next, results) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+        let serve = |worker| {
+            let mut runner = Runner { worker, cache: &self.cache };
+            loop {
+                let index = next.fetch_add(1, Ordering::Relaxed);
+                let Some(task) = tasks.get(index) else { break };
+                let result = work(&mut runner, task);
+                locked(&self.cache).save();
+                locked(&results).push((index, result));
+            }
+        };
+        let mut workers = locked(&self.workers);
+        thread::scope(|scope| {
+            for worker in workers.iter_mut().take(tasks.len()) {
+                scope.spawn(|| serve(worker));
+            }
+        });
+        let mut results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
+        results.sort_unstable_by_key(|(index, _)| *index);
+        results.into_iter().map(|(_, result)| result).collect()
+    }
+}
+
+/// One worker, with the cache.
+pub(super) struct Runner<'a> {
+    worker: &'a mut Worker,
+    cache: &'a Mutex<Cache>,
+}
+
+impl Runner<'_> {
+    pub(super) fn trial(&mut self, trial: &Trial) -> Answer<Outcome> {
+        self.module(&Trial::module(&[trial]), &trial.subtarget, trial.pipeline())
+    }
+
+    pub(super) fn module(
+        &mut self,
+        ir: &str,
+        subtarget: &Subtarget,
+        pipeline: Pipeline,
+    ) -> Answer<Outcome> {
+        let key = Key::of((ir, subtarget.machine(), pipeline));
+        if let Some(known) = locked(self.cache).get(key) {
+            return Ok(known);
+        }
+        let outcome = self.compile(ir, subtarget, pipeline)?;
+        locked(self.cache).insert(key, outcome.clone());
+        Ok(outcome)
+    }
+
+    fn batch(&mut self, trials: &[&Trial]) -> Vec<Answer<Outcome>> {
+        let [first, _, ..] = trials else {
+            return trials.iter().map(|it| self.trial(it)).collect();
+        };
+        match self.compile(&Trial::module(trials), &first.subtarget, first.pipeline()) {
+            Ok(Ok(())) => {
+                let keys = Vec::from_iter(trials.iter().map(|it| key(it)));
+                keys.into_iter().for_each(|key| locked(self.cache).insert(key, Ok(())));
+                vec![Ok(Ok(())); trials.len()]
+            }
+            Ok(Err(_)) => {
+                trials.chunks(trials.len().div_ceil(PARTS)).flat_map(|it| self.batch(it)).collect()
+            }
+            // Each part might take as long again to give no answer.
+            Err(error) => vec![Err(error); trials.len()],
+        }
+    }
+
+    fn compile(&mut self, ir: &str, subtarget: &Subtarget, pipeline: Pipeline) -> Answer<Outcome> {
+        let code =
+            self.worker.try_compile(ir, &subtarget.machine(), subtarget.output(), pipeline)?;
+        Ok(code.map(drop).map_err(|failure| failure.kind.with(reason(&failure))))
+    }
+}
+
+fn key(trial: &Trial) -> Key {
+    Key::of((Trial::module(&[trial]).as_str(), trial.subtarget.machine(), trial.pipeline()))
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// LLVM's words as one line, without what differs from run to run or names the trial's own text.
+fn reason(Failure { kind, reason }: &Failure) -> String {
+    let mut lines = reason.lines().map(str::trim).filter(|it| !it.is_empty());
+    let line = match kind {
+        // Warnings may come before the last words.
+        FailureKind::Crash => lines.find(|it| it.to_lowercase().contains("error")),
+        _ => lines.next(),
+    };
+    let line = line.unwrap_or("LLVM crashes");
+    let line = line.rsplit("error: ").next().unwrap_or(line).trim_start_matches("LLVM ERROR: ");
+    let line = match line.split_once("in function ") {
+        Some((_, rest)) => rest.split_once("): ").map_or(line, |(_, cause)| cause),
+        None => line,
+    };
+    let is_node = |word: &&str| {
+        let name = word.trim_end_matches([',', ':']).split(':').next().unwrap_or_default();
+        name.starts_with("0x") || name.strip_prefix('t').is_some_and(|it| it.parse::<u32>().is_ok())
+    };
+    let words = Vec::from_iter(line.split_whitespace().filter(|it| !is_node(it)));
+    words.join(" ").chars().filter(|it| !it.is_control()).take(LONGEST_REASON).collect()
+}

@@ -1,0 +1,271 @@
+//! From a failed trial to its causes.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::runner::{Runner, Trials};
+use super::subtarget::Subtarget;
+use super::trial::{Operand, Setting, Trial};
+use crate::arch::architectures;
+use crate::diagnosis::{Alternative, Diagnosis, Question};
+use crate::live::compile::{Failure, FailureKind, Pipeline};
+use crate::oracle::Answer;
+use crate::{Argument, EnabledFeatures, Immediate, Target};
+
+/// What a search may spend before it takes every further guess to fail. An error costs 1.
+const EFFORT: u32 = 1200;
+
+/// The architectures that are offered for an intrinsic that no architecture owns.
+const USUAL: [&str; 2] = ["x86_64", "aarch64"];
+
+impl Trials {
+    /// What stands in the way of each call, which is nothing if it compiles.
+    pub(crate) fn diagnose(&self, questions: &[Question<'_>]) -> Vec<Vec<Diagnosis>> {
+        let (mut distinct, mut positions, mut subtargets) =
+            (Vec::new(), HashMap::new(), HashMap::new());
+        let case = |question @ Question { report, caller, lacking, .. }: &Question<'_>| {
+            let subtarget = subtargets.entry((std::ptr::from_ref(*caller), lacking.clone()));
+            let subtarget = subtarget.or_insert_with(|| {
+                Arc::new(Subtarget::of(caller, report.llvm).with(&caller.settings_for(lacking)))
+            });
+            Case::of(question, Arc::clone(subtarget))
+        };
+        let cases = Vec::from_iter(questions.iter().map(case));
+        let mut indices = Vec::new();
+        for (case, question) in cases.iter().zip(questions) {
+            indices.push(*positions.entry((&case.trial, &case.unknown)).or_insert_with(|| {
+                distinct.push((case, question));
+                distinct.len() - 1
+            }));
+        }
+        let outcomes = self.outcomes(&Vec::from_iter(distinct.iter().map(|it| &it.0.trial)));
+        let (mut diagnoses, mut failed) = (Vec::new(), Vec::new());
+        for (index, ((case, _), outcome)) in distinct.iter().zip(outcomes).enumerate() {
+            diagnoses.push(match outcome {
+                Ok(Ok(())) => Vec::from_iter(case.doubt()),
+                Ok(Err(failure)) => {
+                    failed.push((index, failure));
+                    Vec::new()
+                }
+                Err(error) => vec![Diagnosis::Unchecked(error.0)],
+            });
+        }
+        let found = self.each(&failed, |runner, (index, failure)| {
+            let (case, question) = distinct[*index];
+            let causes = Search::new(runner, question.caller).causes(case, failure);
+            causes.unwrap_or_else(|error| vec![Diagnosis::Unchecked(error.0)])
+        });
+        for ((index, _), causes) in failed.iter().zip(found) {
+            diagnoses[*index] = causes;
+        }
+        indices.into_iter().map(|index| diagnoses[index].clone()).collect()
+    }
+
+    /// Whether a whole module compiles, or else LLVM's reason. `defaults` are for its functions
+    /// that name no processor or features.
+    pub(crate) fn try_modules(
+        &self,
+        modules: &[String],
+        defaults: &EnabledFeatures,
+        llvm: u32,
+    ) -> Vec<Answer<Result<(), String>>> {
+        let subtarget = Subtarget::of(defaults, llvm);
+        self.each(modules, |runner, ir| {
+            Ok(runner.module(ir, &subtarget, Pipeline::Verified)?.map_err(|it| it.reason))
+        })
+    }
+}
+
+/// A trial, with what it takes on trust.
+pub(super) struct Case {
+    pub(super) trial: Trial,
+    pub(super) immediates: Vec<Immediate>,
+    /// The arguments whose values are not known. An immediate is guessed, and any other is passed
+    /// at run time.
+    pub(super) unknown: Vec<usize>,
+}
+
+impl Case {
+    fn of(question: &Question<'_>, subtarget: Arc<Subtarget>) -> Self {
+        let Question { report, signature, arguments, .. } = question;
+        let (link_name, signature) = (report.link_name.clone(), (*signature).clone());
+        Self::new(link_name, signature, report.immediates(), arguments, subtarget)
+    }
+
+    pub(super) fn new(
+        link_name: String,
+        signature: crate::Signature,
+        immediates: Vec<Immediate>,
+        arguments: &[Argument],
+        subtarget: Arc<Subtarget>,
+    ) -> Self {
+        let operand = |(param, argument): (usize, &Argument)| match (
+            argument,
+            immediates.iter().find(|it| it.param == param),
+        ) {
+            (Argument::Constant(value), _) => Operand::Constant(*value),
+            (Argument::Unknown, Some(Immediate { range, .. })) => {
+                Operand::Constant(range.as_ref().map_or(0, |it| (*it.start()).into()))
+            }
+            _ => Operand::RunTime,
+        };
+        let operands = arguments.iter().enumerate().map(operand).collect();
+        let unknown =
+            (0..arguments.len()).filter(|it| arguments[*it] == Argument::Unknown).collect();
+        let trial = Trial { link_name, signature, operands, subtarget, setting: Setting::Plain };
+        Self { trial, immediates, unknown }
+    }
+
+    pub(super) fn is_immediate(&self, param: usize) -> bool {
+        self.immediates.iter().any(|it| it.param == param)
+    }
+
+    /// Set if an immediate is a guess.
+    fn doubt(&self) -> Option<Diagnosis> {
+        self.unknown.iter().find(|it| self.is_immediate(**it)).map(|it| unknown_value(*it))
+    }
+}
+
+pub(super) fn unknown_value(param: usize) -> Diagnosis {
+    Diagnosis::Unchecked(format!("the value of argument {} is not known", param + 1))
+}
+
+/// The trials that one call gets.
+pub(super) struct Search<'a, 'r> {
+    runner: &'a mut Runner<'r>,
+    pub(super) caller: &'a EnabledFeatures,
+    spent: u32,
+}
+
+impl<'a, 'r> Search<'a, 'r> {
+    pub(super) fn new(runner: &'a mut Runner<'r>, caller: &'a EnabledFeatures) -> Self {
+        Self { runner, caller, spent: 0 }
+    }
+
+    /// Whether a trial compiles, at any cost.
+    pub(super) fn compiles(&mut self, trial: &Trial) -> Answer<bool> {
+        let outcome = self.runner.trial(trial)?;
+        self.spent += outcome.as_ref().map_or_else(cost, |()| 0);
+        Ok(outcome.is_ok())
+    }
+
+    /// Whether LLVM takes a subtarget at all. That is the same for every call, so it costs no effort.
+    pub(super) fn is_valid(&mut self, subtarget: Subtarget) -> Answer<bool> {
+        Ok(self.runner.trial(&Trial::empty(subtarget))?.is_ok())
+    }
+
+    /// Why a trial fails.
+    pub(super) fn reason(&mut self, trial: &Trial) -> Answer<String> {
+        Ok(self.runner.trial(trial)?.err().map(|it| it.reason).unwrap_or_default())
+    }
+
+    /// The first of these guesses that compiles, while there is effort left.
+    pub(super) fn first(
+        &mut self,
+        guesses: impl IntoIterator<Item = Trial>,
+    ) -> Answer<Option<Trial>> {
+        for guess in guesses {
+            if self.spent >= EFFORT {
+                break;
+            } else if self.compiles(&guess)? {
+                return Ok(Some(guess));
+            }
+        }
+        Ok(None)
+    }
+
+    fn causes(&mut self, case: &Case, failure: &Failure) -> Answer<Vec<Diagnosis>> {
+        let own = &case.trial.subtarget;
+        if let Err(Failure { reason, .. }) = self.runner.trial(&Trial::empty((**own).clone()))? {
+            let reason = format!("LLVM refuses the processor and the features: {reason}");
+            return Ok(vec![Diagnosis::Unchecked(reason)]);
+        }
+        self.spent += cost(failure);
+        let Some(mended) = self.mend(case, failure.kind != FailureKind::Invalid)? else {
+            return Ok(vec![self.hopeless(case, failure)?]);
+        };
+        let (mended, mut causes) = self.faulty_arguments(case, mended)?;
+        if !self.compiles(&mended.on((**own).clone()))? {
+            causes.push(Diagnosis::Lacks(self.least_features(&mended, own)?));
+        }
+        if causes.is_empty() {
+            causes.push(Diagnosis::Unchecked(format!(
+                "LLVM fails only at times: {}",
+                failure.reason
+            )));
+        }
+        Ok(causes)
+    }
+
+    /// The call with whatever features and constants make it compile.
+    pub(super) fn mend(&mut self, case: &Case, may_be_valid: bool) -> Answer<Option<Trial>> {
+        let richer = self.richer(&case.trial.subtarget)?;
+        let with_features = richer.iter().filter(|_| may_be_valid);
+        if let Some(mended) = self.first(with_features.map(|it| case.trial.on(it.clone())))? {
+            return Ok(Some(mended));
+        }
+        let (guesses, mut subtargets) = (case.guesses(), vec![(*case.trial.subtarget).clone()]);
+        subtargets.extend(richer);
+        // The likeliest guesses go to every subtarget before the rest go to any.
+        let (likeliest, rest) = guesses.split_at(guesses.len().min(3));
+        let everywhere =
+            likeliest.iter().flat_map(|it| subtargets.iter().map(|on| it.on(on.clone())));
+        let later =
+            subtargets.iter().take(3).flat_map(|on| rest.iter().map(|it| it.on(on.clone())));
+        self.first(everywhere.chain(later))
+    }
+
+    /// What to say of a call that nothing was found to mend.
+    fn hopeless(&mut self, case: &Case, failure: &Failure) -> Answer<Diagnosis> {
+        let trial = &case.trial;
+        let is_amd = trial.subtarget.target.arch() == "amdgpu";
+        let settings = [
+            (true, Setting::Optimised, "in an optimised build"),
+            (is_amd, Setting::Kernel, "in a kernel, with the same arguments in all threads"),
+            (true, Setting::Locals, "for pointers to local variables"),
+        ];
+        for (applies, setting, words) in settings {
+            if applies && self.compiles(&Trial { setting, ..trial.clone() })? {
+                let reason = format!("it compiles only {words}; otherwise: {}", failure.reason);
+                return Ok(Diagnosis::Unchecked(reason));
+            }
+        }
+        self.spent = EFFORT / 2;
+        let works = match self.other_target(trial)? {
+            Some(triple) => Some(Alternative::Target(triple)),
+            None => self.other_instance(trial)?.map(Alternative::Instance),
+        };
+        // Unless the same guess works elsewhere, the guess may be at fault.
+        let doubt = case.doubt().filter(|_| works.is_none());
+        Ok(doubt.unwrap_or(Diagnosis::Unsupported { reason: failure.reason.clone(), works }))
+    }
+
+    fn other_target(&mut self, trial: &Trial) -> Answer<Option<String>> {
+        let own = &trial.subtarget.target;
+        let owners = architectures(&trial.link_name).unwrap_or(&USUAL).iter().copied();
+        let mut others = Vec::from_iter(
+            [own.arch()].into_iter().chain(owners).filter_map(|it| Target::of_arch(it).next()),
+        );
+        others.retain(|it| it != own);
+        others.dedup();
+        for target in others {
+            let defaults = EnabledFeatures::new(&target, trial.subtarget.llvm, None, &[]);
+            let plain = Subtarget::of(&defaults, trial.subtarget.llvm);
+            let mut search = Search { runner: self.runner, caller: &defaults, spent: self.spent };
+            let richest = search.richer(&plain)?.into_iter().take(1);
+            if search.first([plain].into_iter().chain(richest).map(|it| trial.on(it)))?.is_some() {
+                return Ok(Some(target.triple().to_owned()));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// In proportion to the time that it takes.
+fn cost(failure: &Failure) -> u32 {
+    match failure.kind {
+        FailureKind::Invalid | FailureKind::Error => 1,
+        FailureKind::Crash => 25,
+        FailureKind::Hang => 600,
+    }
+}
