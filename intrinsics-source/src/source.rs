@@ -87,6 +87,13 @@ impl Crate {
         self.resolver.instances(call, &|index| self.integer_type(call, index, cfg), cfg)
     }
 
+    /// Whether an argument is arithmetic on constants that an unoptimised build with overflow checks
+    /// doesn't hand to LLVM as a constant. That is so if, outside a `const` block, it multiplies
+    /// integers, or adds or subtracts signed ones.
+    pub fn is_overflow_checked(&self, call: &Call, index: usize, cfg: &Cfg) -> bool {
+        self.resolver.is_overflow_checked(call, index, &|it| self.integer_type(call, it, cfg), cfg)
+    }
+
     /// The type of the parameter that takes an argument, if it is a declaration's and an integer.
     fn integer_type(&self, call: &Call, argument: usize, cfg: &Cfg) -> Option<IntType> {
         let Callee::Declaration(index) = call.callee else { return None };

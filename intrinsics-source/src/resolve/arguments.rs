@@ -2,6 +2,8 @@
 
 use super::CrateResolver;
 use super::bounds::{Assignment, Extremes, Problem, Search, Test, with_values};
+use super::integer::Integer;
+use super::overflow::ANY_INTEGER;
 use crate::model::{Constraint, Generics, Operand, ParameterSet};
 use crate::syntax::Expr;
 use crate::{Argument, Call, Cfg, Instance, Value};
@@ -67,6 +69,37 @@ impl CrateResolver {
         }));
         instances.dedup();
         instances
+    }
+
+    pub(crate) fn is_overflow_checked(
+        &self,
+        call: &Call,
+        index: usize,
+        types: ParameterTypes<'_>,
+        cfg: &Cfg,
+    ) -> bool {
+        let Some(Argument { operand, is_constant: true, .. }) = call.arguments.get(index) else {
+            return false;
+        };
+        let (Operand::Constant(expression) | Operand::Generic(expression, _)) = operand else {
+            return false;
+        };
+        if expression.operands().is_empty() {
+            return false;
+        }
+        let parameters = call.generics.as_ref().map_or(&[][..], |it| &it.parameters);
+        let expected = Some(types(index).unwrap_or(ANY_INTEGER));
+        let (answer, _) = self.evaluate(cfg, |resolver| {
+            // Only the types of the parameters matter here.
+            let frame = self.frame(call.scope);
+            let typed = parameters
+                .iter()
+                .map(|it| Integer::new(1, resolver.cast_type(&it.ty, None, &frame)));
+            let assignment: Assignment = typed.enumerate().collect();
+            let frame = with_values(frame, parameters, &assignment);
+            Some(resolver.is_overflow_checked(expression, expected, &frame))
+        });
+        answer == Some(true)
     }
 
     /// The least and the greatest values of the parameters that the arguments use. A parameter is

@@ -10,6 +10,7 @@ mod heads;
 mod impls;
 mod integer;
 mod layout;
+mod overflow;
 mod repr;
 mod resolver;
 

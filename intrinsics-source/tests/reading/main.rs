@@ -11,6 +11,7 @@ mod library;
 mod limits;
 mod macros;
 mod names;
+mod overflow;
 mod properties;
 #[path = "../../../tests/support/skip.rs"]
 mod skip;
