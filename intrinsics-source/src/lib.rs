@@ -74,8 +74,8 @@ pub use declaration::Declaration;
 pub use environment::{Dependency, Edition, Environment, Isolated};
 pub use error::Error;
 pub use model::{
-    Argument, Call, Callee, Form, Function, Gate, Inlining, Instance, LinkName, Notice, NoticeKind,
-    Value,
+    Argument, Call, Callee, Doubt, Form, Function, Gate, Inlining, Instance, LinkName, Notice,
+    NoticeKind, Value,
 };
 pub use source::Crate;
 pub use span::{SourceFile, Span};

@@ -4,8 +4,8 @@ use crate::loader::SourceLoader;
 use crate::read::{self, ReadMode};
 use crate::resolve::CrateResolver;
 use crate::{
-    Call, Callee, Cfg, Declaration, Edition, Environment, Error, Function, Gate, Instance, Notice,
-    Value, unreached,
+    Call, Callee, Cfg, Declaration, Doubt, Edition, Environment, Error, Function, Gate, Instance,
+    Notice, Value, unreached,
 };
 use foldhash::HashSet;
 use intrinsics_core::IntType;
@@ -19,6 +19,7 @@ pub struct Crate {
     declarations: Vec<Declaration>,
     functions: Vec<Function>,
     calls: Vec<Call>,
+    doubtful_calls: Vec<(Call, Doubt)>,
     resolver: Arc<CrateResolver>,
     notices: Vec<Notice>,
     gates: Vec<Gate>,
@@ -49,6 +50,7 @@ impl Crate {
             declarations: found.declarations.into_iter().map(declare).collect(),
             functions: found.functions,
             calls: found.calls,
+            doubtful_calls: found.doubtful_calls,
             resolver: resolver.clone(),
             notices: found.notices,
             gates: found.gates,
@@ -61,7 +63,8 @@ impl Crate {
         &self.declarations
     }
 
-    /// The functions and methods with a body.
+    /// The functions and methods with a body. After them comes an entry for each `static`, `const`
+    /// or macro call that is outside any function and has a [doubtful call](Self::doubtful_calls).
     pub fn functions(&self) -> &[Function] {
         &self.functions
     }
@@ -69,6 +72,12 @@ impl Crate {
     /// The calls of declarations, and those of their wrappers that should be inlined.
     pub fn calls(&self) -> &[Call] {
         &self.calls
+    }
+
+    /// The uses of declarations that are not in [`calls`](Self::calls), each with the reason. Each
+    /// callee is a [`Callee::Declaration`].
+    pub fn doubtful_calls(&self) -> &[(Call, Doubt)] {
+        &self.doubtful_calls
     }
 
     /// What is known of one of a call's arguments under `cfg`.

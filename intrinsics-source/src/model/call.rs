@@ -4,6 +4,7 @@ use super::{Constraint, Generics, ParameterSet, ScopeId};
 use crate::condition::Choices;
 use crate::syntax::Expr;
 use crate::{Cfg, Condition, Level, Span};
+use std::fmt;
 use std::sync::Arc;
 
 /// A function with a body.
@@ -74,6 +75,31 @@ pub struct Call {
     pub(crate) generics: Option<Arc<Generics>>,
     /// The tests of const parameters that decide whether the call is reached.
     pub(crate) guards: Vec<Arc<Constraint>>,
+}
+
+/// Why a use of a declaration is not among [`Crate::calls`](crate::Crate::calls).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Doubt {
+    /// It is in a branch that constants may rule out.
+    MayBeDead,
+    /// The declaration is used as a value. The [`Call`] has no arguments.
+    NotCalled,
+    /// It is named in a macro call that wasn't expanded. Nothing is known of its arguments.
+    InUnexpandedMacro,
+    /// It is in the value of a `static` or a `const`, such as in a closure.
+    OutsideFunction,
+}
+
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::MayBeDead => "it may be dead code",
+            Self::NotCalled => "it is used as a value, and not called",
+            Self::InUnexpandedMacro => "it is inside a macro call that was not expanded",
+            Self::OutsideFunction => "it is outside any function",
+        })
+    }
 }
 
 /// An argument of a call.

@@ -12,7 +12,7 @@ mod scope_id;
 mod unit;
 
 pub(crate) use call::Operand;
-pub use call::{Argument, Call, Callee, Function, Inlining, Instance, Value};
+pub use call::{Argument, Call, Callee, Doubt, Function, Inlining, Instance, Value};
 pub(crate) use declaration::{DeclarationData, Role, SignaturePart};
 pub use declaration::{Form, LinkName};
 pub(crate) use definition::{Definition, EnumVariant, Impl, TypeDefinition, TypeKind};

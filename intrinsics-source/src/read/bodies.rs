@@ -1,18 +1,66 @@
 //! Function bodies and initializers, which are entered only if they may hold an item that matters.
 
 use super::context::{Container, Context};
+use super::deferred::{Body, Outside};
 use super::items::Item;
 use super::reader::Reader;
-use crate::Error;
-use crate::syntax::{Cursor, Token};
+use crate::model::ScopeId;
+use crate::syntax::{Cursor, Kind, Token};
+use crate::{Doubt, Error, Span};
 
 /// The keywords of the items that may contain a call, or change what a call's path names.
 const ITEMS_OF_CALLS: [&str; 4] = ["fn", "use", "const", "macro_rules"];
 
 impl Reader<'_> {
     pub(super) fn initializer(&mut self, mut item: Item<'_>) -> Result<(), Error> {
-        item.rest.until(|token| token.is("="));
-        self.block(item.rest.rest, item.context)
+        let name = item.rest.until(|token| token.is("=")).iter().find(|it| !it.is("mut"));
+        let first_scope = self.found.unit.next_scope();
+        self.block(item.rest.rest, item.context)?;
+        if let Some(name) = name {
+            self.keep_outside(
+                &name.span,
+                item.rest.rest,
+                first_scope,
+                item.context,
+                Doubt::OutsideFunction,
+            );
+        }
+        Ok(())
+    }
+
+    /// Keeps tokens for the search for calls, unless they are in a block, which it walks anyway.
+    /// `first_scope` is the first that they opened.
+    pub(super) fn keep_outside(
+        &mut self,
+        name: &Span,
+        tokens: &[Token],
+        first_scope: ScopeId,
+        context: &Context,
+        doubt: Doubt,
+    ) {
+        let has_name = || tokens.iter().any(|token| token.kind == Kind::Ident);
+        if self.prefix().is_some() && !matches!(context.container, Container::Block) && has_name() {
+            let body = self.deferred_body(&[], tokens, first_scope, context);
+            self.outside.push(Outside { name: name.clone(), body, doubt });
+        }
+    }
+
+    pub(super) fn deferred_body(
+        &self,
+        signature: &[Token],
+        tokens: &[Token],
+        first_scope: ScopeId,
+        context: &Context,
+    ) -> Body {
+        Body {
+            signature: signature.to_vec(),
+            tokens: tokens.to_vec(),
+            context: Context {
+                macros_before: Some(self.macros.macros_before(context)),
+                ..context.clone()
+            },
+            scopes: first_scope..self.found.unit.next_scope(),
+        }
     }
 
     pub(super) fn block(&mut self, tokens: &[Token], context: &Context) -> Result<(), Error> {

@@ -6,24 +6,42 @@ use super::locals::Local;
 use super::walk::CallVisitor;
 use crate::model::{Generics, Operand};
 use crate::syntax::{NoExpansion, Parser, Path, Token, span_of};
-use crate::{Argument, Call, Callee};
+use crate::{Argument, Call, Callee, Doubt};
 use std::sync::Arc;
 
 /// A call whose last path segment is a wanted name. Its callee is set once the path is resolved.
 pub(super) struct CallSite {
     pub(super) path: Path,
     pub(super) call: Call,
+    pub(super) doubt: Option<Doubt>,
 }
 
 impl CallVisitor<'_, '_> {
+    /// Whether a path ends in a wanted name, and is no variable.
+    pub(super) fn is_wanted(&self, path: &[Token]) -> bool {
+        let name = &path[path.len() - 1];
+        name.ident().is_some_and(|word| self.search_for.names.contains(word))
+            && (path.len() > 1 || self.locals.get(name).is_none())
+    }
+
     pub(super) fn record(
         &mut self,
         path: &[Token],
         arguments: &[Token],
         context: &Context,
         is_branch: bool,
+        doubt: Option<Doubt>,
     ) {
         let Ok(parsed) = Parser::new(&mut NoExpansion).whole(path, Parser::path) else { return };
+        let argument = |tokens| match doubt {
+            // The macro may do anything to its tokens.
+            Some(Doubt::InUnexpandedMacro) => Some(Argument {
+                span: span_of(tokens)?,
+                operand: Operand::Unknown,
+                is_constant: false,
+            }),
+            _ => self.argument(tokens),
+        };
         let call = Call {
             callee: Callee::Declaration(0),
             caller: self.caller,
@@ -33,12 +51,12 @@ impl CallVisitor<'_, '_> {
             is_guarded: is_branch || self.may_have_exited,
             tested_features: self.tested_features.clone(),
             lint_levels: context.levels.clone(),
-            arguments: split_arguments(arguments).filter_map(|it| self.argument(it)).collect(),
+            arguments: split_arguments(arguments).filter_map(argument).collect(),
             scope: context.scope,
             generics: None,
             guards: self.constraints.guards.clone(),
         };
-        self.call_sites.push(CallSite { path: parsed, call });
+        self.call_sites.push(CallSite { path: parsed, call, doubt });
     }
 
     fn argument(&self, tokens: &[Token]) -> Option<Argument> {

@@ -3,6 +3,7 @@
 use super::context::Context;
 use crate::model::ScopeId;
 use crate::syntax::Token;
+use crate::{Doubt, Span};
 use std::ops::Range;
 
 /// A function's body, which is searched for calls once every name is known.
@@ -13,6 +14,15 @@ pub(super) struct Body {
     pub(super) context: Context,
     /// The scopes of the blocks in it that were entered.
     pub(super) scopes: Range<ScopeId>,
+}
+
+/// Tokens outside any function that may use a declaration: an initializer, or a macro call that
+/// wasn't expanded.
+pub(super) struct Outside {
+    /// The name of the item or the macro.
+    pub(super) name: Span,
+    pub(super) body: Body,
+    pub(super) doubt: Doubt,
 }
 
 /// A call of a macro that may be defined later, or in a dependency.

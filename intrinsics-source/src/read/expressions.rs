@@ -1,6 +1,6 @@
 //! Finds where statements, arms and arguments end, without parsing expressions.
 
-use crate::syntax::{Cursor, Kind, Token, string_value};
+use crate::syntax::{Cursor, Delimiter, Kind, Token, string_value, ungroup};
 
 /// What a pair of brackets holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,6 +37,34 @@ pub(super) fn attributed<'t>(cursor: &mut Cursor<'t>, list: List) -> &'t [Token]
         }
     }
     cursor.since(start)
+}
+
+/// A path, and what is between the angles of its `::<..>`.
+type PathExpression<'t> = (&'t [Token], &'t [Token]);
+
+/// Consumes a path, or a macro fragment that is a path and is called.
+pub(super) fn path_expression<'t>(cursor: &mut Cursor<'t>) -> Option<PathExpression<'t>> {
+    if let Some(path) = called_fragment(*cursor) {
+        cursor.tree();
+        return Some(path);
+    }
+    let start = *cursor;
+    cursor.eat_kind(Kind::Ident).or_else(|| cursor.eat_kind(Kind::DollarCrate))?;
+    while cursor.at("::") && cursor.skipped().at_kind(Kind::Ident) {
+        *cursor = cursor.skipped().skipped();
+    }
+    let path = cursor.since(start);
+    let has_generics = cursor.at("::") && cursor.skipped().at("<") && cursor.eat("::");
+    Some((path, if has_generics { cursor.angles() } else { &[] }))
+}
+
+/// The path that `$f` stands for, if `$f(..)` is next.
+pub(super) fn called_fragment(mut cursor: Cursor<'_>) -> Option<PathExpression<'_>> {
+    cursor.peek().filter(|token| token.is_invisible())?;
+    let mut inside = Cursor::new(ungroup(cursor.tree()?));
+    cursor.group(Delimiter::Parenthesis)?;
+    inside.peek().filter(|token| !token.is_invisible())?;
+    path_expression(&mut inside).filter(|_| inside.is_empty())
 }
 
 /// The features in `cfg!(target_feature = "..")`.

@@ -1,7 +1,6 @@
 //! Functions with a body: what their attributes say, and their tokens for the search for calls.
 
-use super::context::{Container, Context};
-use super::deferred::Body;
+use super::context::Container;
 use super::items::Item;
 use super::reader::Reader;
 use crate::model::Definition;
@@ -75,15 +74,7 @@ impl Reader<'_> {
             lint_levels: item.context.levels.clone(),
             features,
         });
-        self.bodies.push(Body {
-            signature: signature.to_vec(),
-            tokens: tokens.to_vec(),
-            context: Context {
-                macros_before: Some(self.macros.macros_before(item.context)),
-                ..item.context.clone()
-            },
-            scopes: first_scope..self.found.unit.next_scope(),
-        });
+        self.bodies.push(self.deferred_body(signature, tokens, first_scope, item.context));
         Ok(())
     }
 }

@@ -41,6 +41,7 @@ impl Reader<'_> {
         let name = item.rest.ident().unwrap_or_default();
         let rules = item.rest.body().unwrap_or(item.rest.rest);
         let definition = self.new_macro(rules);
+        self.macros.add_item(name, definition.clone());
         self.found.unit.set_home(&definition, item.context.scope);
         self.bind(name, Definition::Macro(definition), &item);
         Ok(())

@@ -14,6 +14,8 @@ use std::sync::Arc;
 pub(super) struct MacroTable {
     by_name: HashMap<String, Vec<Entry>>,
     defined: usize,
+    /// The `macro` items, which have no textual scope.
+    items: Vec<(String, Arc<Macro>)>,
     /// The macros known to declare nothing. The set is cleared when one of them is defined again.
     without_declarations: HashSet<String>,
 }
@@ -24,6 +26,23 @@ struct Entry {
     scope: ScopeId,
     macro_use: Option<Arc<[(Condition, ScopeId)]>>,
     macros_before: usize,
+}
+
+pub(super) struct Mentions<'a>(HashMap<&'a str, Vec<&'a str>>);
+
+impl Mentions<'_> {
+    /// The macros that mention a wanted word, or another such macro.
+    pub(super) fn leading_to(&self, is_wanted: &dyn Fn(&str) -> bool) -> HashSet<String> {
+        let mut pending: Vec<_> = self.0.keys().copied().filter(|word| is_wanted(word)).collect();
+        let mut found = HashSet::default();
+        while let Some(word) = pending.pop() {
+            let users = self.0.get(word).into_iter().flatten();
+            pending.extend(
+                users.filter(|name| !found.contains(**name) && found.insert((**name).to_owned())),
+            );
+        }
+        found
+    }
 }
 
 impl MacroTable {
@@ -45,6 +64,10 @@ impl MacroTable {
             macros_before: self.macros_before(context),
         };
         self.by_name.entry(name.to_owned()).or_default().push(entry);
+    }
+
+    pub(super) fn add_item(&mut self, name: &str, definition: Arc<Macro>) {
+        self.items.push((name.to_owned(), definition));
     }
 
     /// The definitions that `name` may mean; the first whose condition holds wins.
@@ -75,21 +98,19 @@ impl MacroTable {
         visible
     }
 
-    /// The macros that mention a wanted word, or another such macro.
-    pub(super) fn mentioning(&self, is_wanted: &dyn Fn(&str) -> bool) -> HashSet<String> {
+    /// The macros that mention each word.
+    pub(super) fn mentions(&self) -> Mentions<'_> {
+        let rules = self
+            .by_name
+            .iter()
+            .flat_map(|(name, entries)| entries.iter().map(move |it| (name, &it.definition)));
         let mut users = HashMap::<&str, Vec<&str>>::default();
-        for (name, entries) in &self.by_name {
-            for word in entries.iter().flat_map(|it| &it.definition.body).filter_map(Token::ident) {
+        for (name, definition) in rules.chain(self.items.iter().map(|(name, it)| (name, it))) {
+            for word in definition.body.iter().filter_map(Token::ident) {
                 users.entry(word).or_default().push(name);
             }
         }
-        let mut pending: Vec<_> = users.keys().copied().filter(|word| is_wanted(word)).collect();
-        let mut found = HashSet::default();
-        while let Some(word) = pending.pop() {
-            let new = users.remove(word).into_iter().flatten();
-            pending.extend(new.filter(|name| found.insert((*name).to_owned())));
-        }
-        found
+        Mentions(users)
     }
 
     /// Every macro of this name, in any scope.

@@ -4,8 +4,12 @@ use super::context::Context;
 use super::expressions::tested_features;
 use super::macro_paths::{is_std, macro_name};
 use super::walk::CallVisitor;
+use crate::condition::Choices;
+use crate::macros::Macro;
 use crate::names::LoadDeps;
 use crate::syntax::{Token, span_of};
+use std::mem;
+use std::sync::Arc;
 
 impl CallVisitor<'_, '_> {
     pub(super) fn macro_call(
@@ -44,10 +48,13 @@ impl CallVisitor<'_, '_> {
             }
             return;
         }
+        if self.record_foreign_rules(&definitions, path, context) && !has_wanted {
+            return self.constraints.restrict_named(arguments, &self.locals, context);
+        }
         let expansions =
             self.reader.expand(definitions, path, arguments, context).unwrap_or_default();
         if expansions.is_empty() {
-            self.unexpanded(arguments, context);
+            self.unexpanded(path, arguments, context);
         }
         // A macro that is expanded only for its assertions says nothing of run-time checks.
         let may_have_exited = self.may_have_exited;
@@ -55,7 +62,7 @@ impl CallVisitor<'_, '_> {
             let mut context = context.when(&condition);
             context.call_site = context.call_site.or_else(|| span_of(path));
             let Ok(expansion) = expansion else {
-                self.unexpanded(arguments, &context);
+                self.unexpanded(path, arguments, &context);
                 continue;
             };
             let tested: Vec<_> = tested_features(&expansion)
@@ -64,7 +71,9 @@ impl CallVisitor<'_, '_> {
             if !tested.is_empty() {
                 self.tested_features = [&self.tested_features[..], &tested].concat().into();
             }
+            let outer = mem::replace(&mut self.is_in_expansion, true);
             self.sequence(&expansion, &context, is_branch, depth);
+            self.is_in_expansion = outer;
             // The macro's variables become unknown, because `cfg` may choose another definition of
             // it.
             self.locals.mark_unknown_since(outer_locals);
@@ -81,8 +90,33 @@ impl CallVisitor<'_, '_> {
                 || !self.locals.parameters_in(arguments).is_empty())
     }
 
-    /// Notes what a macro that can't be expanded may do with its arguments.
-    fn unexpanded(&mut self, arguments: &[Token], context: &Context) {
+    /// Records the names in the `macro` items of other modules, where they mean what they do in that
+    /// module. Returns whether there is such an item.
+    fn record_foreign_rules(
+        &mut self,
+        definitions: &Choices<Arc<Macro>>,
+        path: &[Token],
+        context: &Context,
+    ) -> bool {
+        let mut is_any_foreign = false;
+        for (_, definition) in definitions {
+            let unit = &self.reader.found.unit;
+            let is_foreign = |home: &_| unit.module_of(*home) != unit.module_of(context.scope);
+            if let Some(scope) = unit.home(definition).filter(is_foreign) {
+                let call_site = context.call_site.clone().or_else(|| span_of(path));
+                self.record_unexpanded(
+                    &definition.body,
+                    &Context { scope, call_site, ..context.clone() },
+                );
+                is_any_foreign = true;
+            }
+        }
+        is_any_foreign
+    }
+
+    /// Notes what a macro that can't be expanded may do.
+    fn unexpanded(&mut self, path: &[Token], arguments: &[Token], context: &Context) {
         self.constraints.restrict_named(arguments, &self.locals, context);
+        self.record_unexpanded(&[path, arguments].concat(), context);
     }
 }

@@ -9,6 +9,7 @@ mod context;
 mod deferred;
 mod defined_names;
 mod definitions;
+mod doubts;
 mod expansion;
 mod expressions;
 mod foreign;

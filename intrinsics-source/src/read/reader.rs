@@ -1,12 +1,12 @@
 //! The state of reading one crate. The other files of this module each add methods to `Reader`.
 
-use super::deferred::{Body, MacroCall};
+use super::deferred::{Body, MacroCall, Outside};
 use super::macro_table::MacroTable;
 use super::prefetch::Prefetcher;
 use crate::Span;
 use crate::environment::Feature;
 use crate::macros::Budget;
-use crate::model::{Call, DeclarationData, Function, Gate, Notice, Unit};
+use crate::model::{Call, DeclarationData, Doubt, Function, Gate, Notice, Unit};
 use foldhash::HashSet;
 use std::path::PathBuf;
 
@@ -23,6 +23,7 @@ pub(crate) struct CrateData {
     pub(crate) declarations: Vec<DeclarationData>,
     pub(crate) functions: Vec<Function>,
     pub(crate) calls: Vec<Call>,
+    pub(crate) doubtful_calls: Vec<(Call, Doubt)>,
     pub(crate) notices: Vec<Notice>,
     pub(crate) gates: Vec<Gate>,
     /// The canonical path of every file read.
@@ -37,6 +38,7 @@ pub(super) struct Reader<'a> {
     pub(super) macros: MacroTable,
     /// The body of each function in `found.functions`, at the same index.
     pub(super) bodies: Vec<Body>,
+    pub(super) outside: Vec<Outside>,
     /// Calls of macros that may be defined later, or in a dependency.
     pub(super) postponed: Vec<MacroCall>,
     /// The calls that were expanded, though they have the name of a macro of the standard library.
@@ -54,6 +56,7 @@ impl<'a> Reader<'a> {
             declarations: Vec::new(),
             functions: Vec::new(),
             calls: Vec::new(),
+            doubtful_calls: Vec::new(),
             notices: Vec::new(),
             gates: Vec::new(),
             reached: HashSet::default(),
@@ -65,6 +68,7 @@ impl<'a> Reader<'a> {
             prefetcher,
             macros: MacroTable::default(),
             bodies: Vec::new(),
+            outside: Vec::new(),
             postponed: Vec::new(),
             expanded_std: HashSet::default(),
             type_names: HashSet::default(),

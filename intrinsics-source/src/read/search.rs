@@ -2,14 +2,14 @@
 
 use super::call_sites::CallSite;
 use super::constness::Constness;
-use super::deferred::Body;
+use super::deferred::{Body, Outside};
 use super::reader::Reader;
 use super::walk::{CallVisitor, SearchFor};
 use crate::condition::first_match;
 use crate::limits::Limit;
 use crate::names::FunctionResolver;
 use crate::syntax::Token;
-use crate::{Call, Callee, Error, Inlining};
+use crate::{Call, Callee, Doubt, Error, Function, Inlining, Span};
 use foldhash::{HashMap, HashSet};
 
 impl Reader<'_> {
@@ -18,8 +18,11 @@ impl Reader<'_> {
         let bodies = std::mem::take(&mut self.bodies);
         let mut bodies: Vec<_> = bodies.iter().enumerate().collect();
         let names = self.found.declarations.iter().map(|it| it.name.to_string()).collect();
-        let call_sites = self.search(&bodies, names, true)?;
-        self.resolve_callees(call_sites, |callee| matches!(callee, Callee::Declaration(_)));
+        let search_for = self.search_for(names, true);
+        let call_sites = self.search(&bodies, &search_for)?;
+        self.resolve_callees(call_sites, is_declaration);
+        self.search_outside(&search_for)?;
+        self.drop_settled_doubts();
 
         let functions = &self.found.functions;
         let is_wrapper = |index: &usize| {
@@ -29,7 +32,7 @@ impl Reader<'_> {
             self.found.calls.iter().map(|call| call.caller).filter(is_wrapper).collect();
         let names = wrappers.iter().map(|index| functions[*index].name.text().to_owned()).collect();
         bodies.retain(|(index, _)| functions[*index].should_inline_its_callees());
-        let call_sites = self.search(&bodies, names, false)?;
+        let call_sites = self.search(&bodies, &self.search_for(names, false))?;
         self.resolve_callees(
             call_sites,
             |callee| matches!(callee, Callee::Wrapper(it) if wrappers.contains(&it)),
@@ -37,37 +40,63 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn search(
-        &mut self,
-        bodies: &[(usize, &Body)],
-        mut names: HashSet<String>,
-        are_declarations: bool,
-    ) -> Result<Vec<CallSite>, Error> {
-        if names.is_empty() {
-            return Ok(Vec::new());
-        }
+    fn search_for(&self, mut names: HashSet<String>, are_declarations: bool) -> SearchFor {
         self.found.unit.add_aliases(&mut names);
-        let mentioning = |words: &[&str]| self.macros.mentioning(&|word| words.contains(&word));
-        let search_for = SearchFor {
-            macros: self.macros.mentioning(&|word| names.contains(word)),
+        let mentions = self.macros.mentions();
+        let mentioning = |words: &[&str]| mentions.leading_to(&|word| words.contains(&word));
+        SearchFor {
+            macros: mentions.leading_to(&|word| names.contains(word)),
             exiting_macros: mentioning(&["return", "break", "continue", "panic", "abort"]),
             feature_testing_macros: mentioning(&["target_feature"]),
             asserting_macros: mentioning(&["assert", "assert_eq", "assert_ne", "panic"]),
             names,
             are_declarations,
-        };
-        let may_have_call = |body: &Body| {
-            body.tokens.iter().filter_map(Token::ident).any(|it| search_for.matches(it))
-        };
+        }
+    }
+
+    fn search(
+        &mut self,
+        bodies: &[(usize, &Body)],
+        search_for: &SearchFor,
+    ) -> Result<Vec<CallSite>, Error> {
         let mut call_sites = Vec::new();
-        for &(caller, body) in bodies.iter().filter(|(_, body)| may_have_call(body)) {
-            call_sites.extend(CallVisitor::visit(self, &search_for, caller, body));
-            Limit::CALLS
-                .check(call_sites.len())
-                .and(self.budget.spend(0))
+        for &(caller, body) in bodies.iter().filter(|(_, body)| may_have_call(body, search_for)) {
+            call_sites.extend(CallVisitor::visit(self, search_for, caller, body, None));
+            self.check_limits(call_sites.len())
                 .map_err(|limit| limit.at(&self.found.functions[caller].name))?;
         }
         Ok(call_sites)
+    }
+
+    /// Finds the uses outside functions. A call needs a caller, so each place gets an entry as one.
+    fn search_outside(&mut self, search_for: &SearchFor) -> Result<(), Error> {
+        let mut places = std::mem::take(&mut self.outside);
+        places.retain(|place| may_have_call(&place.body, search_for));
+        for Outside { name, body, doubt } in places {
+            let (caller, before) = (self.found.functions.len(), self.found.doubtful_calls.len());
+            let call_sites = CallVisitor::visit(self, search_for, caller, &body, Some(doubt));
+            self.check_limits(before + call_sites.len()).map_err(|limit| limit.at(&name))?;
+            self.resolve_callees(call_sites, is_declaration);
+            if self.found.doubtful_calls.len() > before {
+                self.found.functions.push(as_caller(name, &body));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_limits(&mut self, calls: usize) -> Result<(), Limit> {
+        Limit::CALLS.check(calls).and(self.budget.spend(0))
+    }
+
+    /// Drops the doubts about macro calls that were read after all, as items.
+    fn drop_settled_doubts(&mut self) {
+        let (calls, doubtful) = (&self.found.calls, &mut self.found.doubtful_calls);
+        if doubtful.iter().any(|(_, doubt)| *doubt == Doubt::InUnexpandedMacro) {
+            let read: HashSet<_> = calls.iter().map(|it| (&it.span, &it.call_site)).collect();
+            doubtful.retain(|(it, doubt)| {
+                *doubt != Doubt::InUnexpandedMacro || !read.contains(&(&it.span, &it.call_site))
+            });
+        }
     }
 
     /// Resolves the path of each call site, and records the calls of wanted functions.
@@ -75,7 +104,7 @@ impl Reader<'_> {
         let unit = &self.found.unit;
         let (mut functions, mut known) = (FunctionResolver::new(unit), HashMap::default());
         let mut constness = Constness::default();
-        for CallSite { path, mut call } in call_sites {
+        for CallSite { path, mut call, doubt } in call_sites {
             let scope = unit.nearest_with_names(call.scope);
             constness.mark(&mut call, scope, &mut functions);
             let callees = known.entry((scope, path));
@@ -83,13 +112,37 @@ impl Reader<'_> {
                 .or_insert_with_key(|(scope, path)| first_match(functions.find(*scope, path)).0);
             for (condition, callee) in callees {
                 if let Some(callee) = callee.filter(|callee| is_wanted(*callee)) {
-                    self.found.calls.push(Call {
-                        callee,
-                        condition: call.condition.and(condition),
-                        ..call.clone()
-                    });
+                    let call =
+                        Call { callee, condition: call.condition.and(condition), ..call.clone() };
+                    match doubt {
+                        Some(doubt) => self.found.doubtful_calls.push((call, doubt)),
+                        None => self.found.calls.push(call),
+                    }
                 }
             }
         }
+    }
+}
+
+fn is_declaration(callee: Callee) -> bool {
+    matches!(callee, Callee::Declaration(_))
+}
+
+fn may_have_call(body: &Body, search_for: &SearchFor) -> bool {
+    !search_for.names.is_empty()
+        && body.tokens.iter().filter_map(Token::ident).any(|it| search_for.matches(it))
+}
+
+/// The caller of a use that is outside any function. Its target features are unknown.
+fn as_caller(name: Span, body: &Body) -> Function {
+    Function {
+        name,
+        condition: body.context.condition.clone(),
+        abi: None,
+        inlining: Inlining::Unasked,
+        has_unknown_attribute: true,
+        is_test: false,
+        lint_levels: body.context.levels.clone(),
+        features: Vec::new(),
     }
 }

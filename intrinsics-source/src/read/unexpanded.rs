@@ -9,7 +9,7 @@ use crate::macros::Macro;
 use crate::model::{Binding, Definition, ScopeId, Visibility};
 use crate::names::{LoadDeps, find_macro};
 use crate::syntax::{Kind, Path, PathRoot, Segment, Token, render};
-use crate::{Error, Unresolved};
+use crate::{Doubt, Error, Unresolved};
 use foldhash::HashSet;
 use std::sync::Arc;
 
@@ -104,6 +104,8 @@ impl Reader<'_> {
         context: &Context,
     ) -> Result<(), Error> {
         let span = call_span(path);
+        let (tokens, next_scope) = ([path, arguments].concat(), self.found.unit.next_scope());
+        self.keep_outside(&span, &tokens, next_scope, context, Doubt::InUnexpandedMacro);
         let has_own = self.has_link_name(&definitions);
         if self.prefix().is_some() && definitions.is_empty() {
             definitions = self.possible_macros(path, context.scope);

@@ -4,11 +4,14 @@ use super::call_sites::CallSite;
 use super::constraints::{Branches, Constraints};
 use super::context::Context;
 use super::deferred::Body;
+use super::doubts::may_be_function;
 use super::expressions::{
-    List, attributed, is_compound_assignment, test_of_branch, tested_features,
+    List, attributed, called_fragment, is_compound_assignment, path_expression, test_of_branch,
+    tested_features,
 };
 use super::locals::{Local, Locals};
 use super::reader::Reader;
+use crate::Doubt;
 use crate::limits::Limit;
 use crate::model::ScopeId;
 use crate::syntax::{Attributes, Cursor, Delimiter, Kind, Token};
@@ -16,7 +19,7 @@ use foldhash::HashSet;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-/// Calls nested in more groups and macros than this are not found.
+/// Calls nested in more groups and macros than this are doubtful.
 const MAX_DEPTH: usize = 256;
 
 /// Optional look-ahead stops after this many tokens, so that the walk takes linear time.
@@ -73,6 +76,10 @@ pub(super) struct CallVisitor<'a, 'r> {
     /// Whether an earlier check may have left the function.
     pub(super) may_have_exited: bool,
     is_in_const_block: bool,
+    /// Why the calls here are doubtful, if they are.
+    doubt: Option<Doubt>,
+    /// Whether the walk is in what a macro expanded to.
+    pub(super) is_in_expansion: bool,
     pub(super) tested_features: Arc<[String]>,
 }
 
@@ -82,6 +89,7 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
         search_for: &'a SearchFor,
         caller: usize,
         body: &Body,
+        doubt: Option<Doubt>,
     ) -> Vec<CallSite> {
         let mut words = body.tokens.iter().filter_map(Token::ident);
         let tested_features =
@@ -100,17 +108,22 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
             scopes: ScopeId::between(&body.scopes).collect(),
             may_have_exited: words.any(|word| word.ends_with("_detected")),
             is_in_const_block: false,
+            doubt,
+            is_in_expansion: false,
             tested_features,
         };
         let mut bounds = Cursor::new(&body.signature);
         bounds.until(|token| token.is("where"));
         walk.constraints.restrict_named(bounds.rest, &walk.locals, &body.context);
-        walk.group(&body.tokens, &body.context, false, 0);
+        match doubt {
+            Some(Doubt::InUnexpandedMacro) => walk.record_unexpanded(&body.tokens, &body.context),
+            _ => walk.group(&body.tokens, &body.context, false, 0),
+        }
         walk.finish()
     }
 
     /// Whether the walk may go on. `Reader::search` reports which limit was passed.
-    fn has_budget(&mut self) -> bool {
+    pub(super) fn has_budget(&mut self) -> bool {
         self.reader.budget.spend(1).and(Limit::CALLS.check(self.call_sites.len())).is_ok()
     }
 
@@ -150,6 +163,9 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
         is_branch: bool,
         depth: usize,
     ) {
+        if depth >= MAX_DEPTH {
+            return self.record_unexpanded(tokens, context);
+        }
         let mut cursor = Cursor::new(tokens);
         // Whether the next braces, or the rest of this expression, may be skipped.
         let (mut follows_test, mut is_lazy) = (false, false);
@@ -157,7 +173,7 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
         let mut loop_pattern: &[Token] = &[];
         let (mut start, mut list) = (cursor, None);
         let mut branches = Branches::new(&self.constraints);
-        while let Some(token) = cursor.peek().filter(|_| depth < MAX_DEPTH && self.has_budget()) {
+        while let Some(token) = cursor.peek().filter(|_| self.has_budget()) {
             let here = cursor;
             let is_branch = is_branch || is_lazy;
             self.note_exit(is_exit(token), context);
@@ -180,6 +196,12 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
             {
                 cursor.until(|token| token.is_body() || token.is(";"));
                 cursor.tree();
+                if self.is_in_expansion && !token.is("macro_rules") {
+                    // The reader may not have expanded this macro for its items.
+                    self.record_unexpanded(cursor.since(here), context);
+                }
+            } else if cursor.eat("use") {
+                cursor.until(|token| token.is(";"));
             } else if cursor.eat("let") {
                 self.binding(&mut cursor, context, is_branch, depth + 1);
             } else if let Some((path, arguments)) = cursor.macro_call() {
@@ -195,6 +217,8 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
                 self.constraints.restrict_named({ cursor }.angles(), &self.locals, context);
                 // What follows `<T>` or `Type::<T>` is a member.
                 while cursor.ident().is_some() && cursor.eat("::") {}
+            } else if called_fragment(cursor).is_some() {
+                self.path(&mut cursor, context, is_branch);
             } else if let Some(inside) = cursor.any_group() {
                 let outer_locals = self.locals.count();
                 if token.is_body() {
@@ -204,8 +228,9 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
                 if is_skippable {
                     branches.enter(&mut self.constraints);
                 }
-                // rustc emits no code for a branch that constants rule out.
-                if !(is_skippable && is_test_constant) {
+                if is_skippable && is_test_constant {
+                    self.maybe_dead(inside, context, depth + 1);
+                } else {
                     self.group(inside, context, is_branch || is_skippable, depth + 1);
                 }
                 if is_skippable {
@@ -244,6 +269,7 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
                 }
                 is_lazy = !token.is(";") && (is_lazy || token.is("&") && cursor.at("&"));
                 if token.is(";") {
+                    is_test_constant = false;
                     branches.end_statement(&mut self.constraints);
                 } else if token.is("&") && cursor.at("&") || token.is("|") && cursor.at("|") {
                     self.constraints.guard_by(here.since(start), &self.locals, context);
@@ -332,35 +358,33 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
         self.locals.push(name, local);
     }
 
-    /// Consumes a path if one is next, and records it if it is called and is wanted.
+    /// Walks a branch that constants may rule out. rustc emits no code for one that they do.
+    fn maybe_dead(&mut self, tokens: &[Token], context: &Context, depth: usize) {
+        if self.search_for.are_declarations {
+            let outer = (self.doubt, self.may_have_exited, self.tested_features.clone());
+            self.doubt = Some(Doubt::MayBeDead);
+            self.group(tokens, context, true, depth);
+            (self.doubt, self.may_have_exited, self.tested_features) = outer;
+        }
+    }
+
+    /// Consumes a path if one is next, and records it if it is wanted.
     fn path(&mut self, cursor: &mut Cursor<'_>, context: &Context, is_branch: bool) -> bool {
-        let start = *cursor;
-        let segment = |cursor: &mut Cursor<'_>| {
-            cursor.eat_kind(Kind::Ident).or_else(|| cursor.eat_kind(Kind::DollarCrate)).is_some()
-        };
-        if !segment(cursor) {
-            return false;
-        }
-        while cursor.at("::") && cursor.skipped().at_kind(Kind::Ident) {
-            *cursor = cursor.skipped().skipped();
-        }
-        let path = cursor.since(start);
-        self.note_exit(is_exit(&path[path.len() - 1]), context);
-        if cursor.at("::") && cursor.skipped().at("<") {
-            cursor.tree();
-            // The item may assert something of its own about its arguments.
-            self.constraints.restrict_named(cursor.angles(), &self.locals, context);
-        }
+        let Some((path, generics)) = path_expression(cursor) else { return false };
         let (name, arguments) = (&path[path.len() - 1], { *cursor }.group(Delimiter::Parenthesis));
+        self.note_exit(is_exit(name), context);
+        // The item may assert something of its own about its arguments, and so may a `const fn`.
+        self.constraints.restrict_named(generics, &self.locals, context);
         if self.is_in_const_block && !name.text().starts_with(char::is_uppercase) {
-            // A `const fn` may assert something too.
             self.constraints.restrict_named(arguments.unwrap_or_default(), &self.locals, context);
         }
-        if let Some(arguments) = arguments
-            && name.ident().is_some_and(|word| self.search_for.names.contains(word))
-            && (path.len() > 1 || self.locals.get(name).is_none())
-        {
-            self.record(path, arguments, context, is_branch);
+        match arguments {
+            _ if !self.is_wanted(path) => {}
+            Some(arguments) => self.record(path, arguments, context, is_branch, self.doubt),
+            None if self.search_for.are_declarations && may_be_function(*cursor) => {
+                self.record(path, &[], context, is_branch, Some(Doubt::NotCalled))
+            }
+            None => {}
         }
         true
     }
