@@ -107,6 +107,12 @@ impl Span {
         &self.file.text[self.range()]
     }
 
+    /// Like `text`, but doesn't check for the boundaries of characters, which is faster.
+    #[inline]
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.file.text.as_bytes()[self.range()]
+    }
+
     /// The line and column of the start, both from 1.
     pub fn line_column(&self) -> (usize, usize) {
         self.file.line_column(self.start as usize)

@@ -65,9 +65,11 @@ impl Reader<'_> {
 
     pub(super) fn block(&mut self, tokens: &[Token], context: &Context) -> Result<(), Error> {
         let is_item = |pair: &[Token]| {
-            ITEMS_OF_CALLS.iter().any(|it| pair[0].is(it)) && !pair[1].is_bracket()
+            pair[0].kind == Kind::Ident
+                && ITEMS_OF_CALLS.iter().any(|it| pair[0].is(it))
+                && !pair[1].is_bracket()
         };
-        if !(self.may_declare(tokens) || self.prefix().is_some() && tokens.windows(2).any(is_item))
+        if !(self.prefix().is_some() && tokens.windows(2).any(is_item) || self.may_declare(tokens))
         {
             return Ok(());
         }

@@ -6,8 +6,9 @@ use crate::Condition;
 use crate::condition::Choices;
 use crate::macros::Macro;
 use crate::model::{ScopeId, Unit};
-use crate::syntax::{Token, link_name_mentions};
+use crate::syntax::{Kind, Token, link_name_mentions};
 use foldhash::{HashMap, HashSet};
+use std::slice;
 use std::sync::Arc;
 
 #[derive(Default)]
@@ -123,10 +124,22 @@ impl MacroTable {
         let mut pending = vec![tokens];
         let mut followed = HashSet::default();
         while let Some(tokens) = pending.pop() {
-            if tokens.iter().any(|token| token.is("link_name") || token.is("mod"))
-                || link_name_mentions(tokens, prefix).next().is_some()
-            {
-                return true;
+            let mut may_call = false;
+            for token in tokens {
+                let declares = match token.kind {
+                    Kind::Ident => token.is("link_name") || token.is("mod"),
+                    Kind::Literal => {
+                        link_name_mentions(slice::from_ref(token), prefix).next().is_some()
+                    }
+                    _ => false,
+                };
+                if declares {
+                    return true;
+                }
+                may_call |= token.is("!");
+            }
+            if !may_call {
+                continue;
             }
             for path in called_paths(tokens) {
                 let name = macro_name(path);

@@ -10,7 +10,7 @@ use crate::model::{Binding, Definition, ScopeId, Visibility};
 use crate::names::{LoadDeps, find_macro};
 use crate::syntax::{Kind, Path, PathRoot, Segment, Token, render};
 use crate::{Doubt, Error, Unresolved};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use std::sync::Arc;
 
 /// Following a macro counts as this many tokens towards the token limit.
@@ -146,19 +146,33 @@ impl Reader<'_> {
                 && unit.bound_names.contains_key(macro_name(path))
                 && !self.expanded_std.contains(&path[0].span)
         };
+        // A lookup through glob imports is slow, and the functions of a module all make the same.
+        let mut known = HashMap::default();
         for body in &self.bodies {
             for path in called_paths(&body.tokens).filter(is_imported) {
-                let scopes = ScopeId::between(&body.scopes).chain([body.context.scope]);
-                let found: Vec<_> = scopes.flat_map(|it| self.possible_macros(path, it)).collect();
+                let mut found = Vec::new();
+                for scope in ScopeId::between(&body.scopes).chain([body.context.scope]) {
+                    let scope = unit.nearest_with_names(scope);
+                    let key = (scope, macro_name(path), path[0].span.file().unit);
+                    found.extend_from_slice(
+                        known.entry(key).or_insert_with(|| self.possible_macros(path, scope)),
+                    );
+                }
                 calls.extend(
                     (!found.is_empty()).then(|| (path[0].clone(), found, body.context.clone())),
                 );
             }
         }
+        let mut has_link_name = HashMap::default();
         for (name, found, context) in calls {
-            let reached =
-                self.reachable(found, &[], context.scope).map_err(|limit| limit.at(&name.span))?;
-            if self.has_link_name(&reached) {
+            let scope = self.found.unit.nearest_with_names(context.scope);
+            let key = (scope, Vec::from_iter(found.iter().map(Arc::as_ptr)));
+            if !has_link_name.contains_key(&key) {
+                let reached =
+                    self.reachable(found, &[], scope).map_err(|limit| limit.at(&name.span))?;
+                has_link_name.insert(key.clone(), self.has_link_name(&reached));
+            }
+            if has_link_name[&key] {
                 let reason = "shadows a macro of the standard library, and was not expanded";
                 let reason = Unresolved::unsupported(format!("{}!", name.text()), reason);
                 self.report_unreadable(&name.span, reason, &context);

@@ -20,6 +20,7 @@ impl<'a> Cursor<'a> {
         self.rest.first()
     }
 
+    #[inline]
     pub(crate) fn at(&self, text: &str) -> bool {
         self.peek().is_some_and(|token| token.is(text))
     }
@@ -46,6 +47,7 @@ impl<'a> Cursor<'a> {
         Some(tree)
     }
 
+    #[inline]
     pub(crate) fn eat(&mut self, text: &str) -> bool {
         self.at(text) && self.tree().is_some()
     }

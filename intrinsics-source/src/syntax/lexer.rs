@@ -5,6 +5,16 @@ use crate::limits::{FILE_TOKENS, Limit};
 use crate::{Error, SourceFile, Span};
 use std::sync::Arc;
 
+/// The ASCII bytes of identifiers. They are most of a file, and a table is the fastest test.
+const IS_IN_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        byte += 1;
+    }
+    table
+};
+
 pub(crate) fn tokenize(file: &Arc<SourceFile>) -> Result<Vec<Token>, Error> {
     let text = file.text();
     let mut lexer = Lexer { text, position: preamble_length(text) };
@@ -144,7 +154,7 @@ impl<'a> Lexer<'a> {
 
     fn skip_identifier(&mut self) {
         loop {
-            self.skip_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+            self.skip_while(|byte| IS_IN_WORD[usize::from(byte)]);
             if self.rest().first().is_none_or(u8::is_ascii) {
                 return;
             }

@@ -68,15 +68,17 @@ impl Token {
     }
 
     /// Whether this is the given keyword, identifier or punctuation.
+    #[inline]
     pub(crate) fn is(&self, text: &str) -> bool {
         matches!(self.kind, Kind::Ident | Kind::Punct)
             && self.span.range().len() == text.len()
-            && self.text() == text
+            && self.span.bytes() == text.as_bytes()
     }
 
     /// The identifier, without `r#`.
     pub(crate) fn ident(&self) -> Option<&str> {
-        (self.kind == Kind::Ident).then(|| self.text().strip_prefix("r#").unwrap_or(self.text()))
+        let text = (self.kind == Kind::Ident).then(|| self.text())?;
+        Some(text.strip_prefix("r#").unwrap_or(text))
     }
 
     pub(crate) fn is_invisible(&self) -> bool {
