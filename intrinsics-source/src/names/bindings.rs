@@ -1,0 +1,112 @@
+//! Searches the names that one scope binds itself, and follows its imports.
+
+use super::candidates::{
+    Candidates, Namespace, Resolution, ScopeRef, always, has_unconditional, under,
+};
+use super::resolver::NameResolver;
+use crate::limits::Limit;
+use crate::model::{Binding, Definition, ScopeId};
+use crate::syntax::Path;
+use crate::{Condition, Unresolved};
+use std::ptr;
+
+/// The results of searching scopes for one name.
+#[derive(Default)]
+pub(super) struct Matches<'a> {
+    pub(super) found: Candidates<'a>,
+    /// Imports that resolve to nothing. They rank last, because they may be for another namespace.
+    pub(super) broken: Candidates<'a>,
+}
+
+impl<'a> NameResolver<'a> {
+    /// Returns whether the scope always binds the name, and so hides what its globs bring.
+    pub(super) fn own_members(
+        &mut self,
+        place: ScopeRef<'a>,
+        viewer: Option<ScopeId>,
+        route: &Condition,
+        name: &str,
+        namespace: Namespace,
+        matches: &mut Matches<'a>,
+    ) -> Result<bool, Limit> {
+        let mut hides_globs = false;
+        if self.unread.is_none() {
+            self.unread.clone_from(&place.unit.scope(place.scope).unread);
+        }
+        let mut bindings =
+            place.unit.scope(place.scope).bindings.get(name).map_or(&[][..], |it| it);
+        // A module that exists whenever the glob does is the only meaning that its name can have.
+        let is_certain = |it: &&Binding| {
+            namespace == Namespace::Type
+                && matches!(it.definition, Definition::Module(_))
+                && self.is_implied(place, &it.condition)
+        };
+        if let Some(module) = bindings.iter().find(is_certain) {
+            (bindings, hides_globs) = (std::slice::from_ref(module), true);
+        }
+        for binding in bindings {
+            if self.skips(place.unit, &binding.condition) {
+                continue;
+            }
+            let is_visible = place.is_visible(binding.visibility, viewer);
+            if let Definition::Import(path) = &binding.definition
+                && (!is_visible || self.open_imports.iter().any(|open| ptr::eq(*open, path)))
+            {
+                continue;
+            }
+            let targets = self.binding(place, binding, namespace)?;
+            hides_globs |= binding.condition.is_true() && has_unconditional(&targets);
+            let condition = route.and(&binding.condition);
+            match &binding.definition {
+                Definition::Import(path) if targets.is_empty() => {
+                    matches.broken.push((
+                        condition,
+                        Resolution::Unknown(Unresolved::unknown(
+                            path,
+                            "is imported, but its definition was not found",
+                        )),
+                    ));
+                }
+                _ if is_visible => matches.found.extend(under(&condition, targets)),
+                _ => {}
+            }
+        }
+        Ok(hides_globs)
+    }
+
+    pub(super) fn binding(
+        &mut self,
+        place: ScopeRef<'a>,
+        binding: &'a Binding,
+        namespace: Namespace,
+    ) -> Result<Candidates<'a>, Limit> {
+        Ok(always(match (&binding.definition, namespace) {
+            (Definition::Import(path), _) => return self.import(place, path, namespace),
+            (Definition::Module(scope), Namespace::Type) => {
+                Resolution::Module(ScopeRef { scope: *scope, ..place })
+            }
+            (Definition::ExternCrate(name), Namespace::Type) => self.dependency(place.unit, name),
+            (Definition::Type(definition), Namespace::Type) => Resolution::Type(place, definition),
+            (Definition::Const(value), Namespace::Value) => Resolution::Const(place, value),
+            (Definition::Function(callee), Namespace::Value) => Resolution::Function(*callee),
+            (Definition::Macro(definition), Namespace::Macro) => Resolution::Macro(definition),
+            (Definition::Unexpanded { is_constant: false, reason }, Namespace::Type)
+            | (Definition::Unexpanded { is_constant: true, reason }, Namespace::Value) => {
+                Resolution::Unknown(reason.clone())
+            }
+            _ => return Ok(Vec::new()),
+        }))
+    }
+
+    pub(super) fn import(
+        &mut self,
+        place: ScopeRef<'a>,
+        path: &'a Path,
+        namespace: Namespace,
+    ) -> Result<Candidates<'a>, Limit> {
+        self.open_imports.push(path);
+        let found = self.path(place, path.root, &path.segments, namespace, true);
+        self.open_imports.pop();
+        found
+    }
+}

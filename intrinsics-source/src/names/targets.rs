@@ -1,0 +1,65 @@
+//! Searching for one target, which skips the items that dependencies have for the others.
+
+use super::candidates::{Candidates, Namespace, Resolution, ScopeRef};
+use super::resolver::NameResolver;
+use crate::limits::Limit;
+use crate::model::Unit;
+use crate::syntax::{PathRoot, Segment};
+use crate::{Cfg, Condition};
+
+/// The steps allowed for finding a name among the items of other targets.
+const OTHER_TARGETS_STEPS: usize = 2000;
+
+impl<'a> NameResolver<'a> {
+    /// Like `path`, but skips the items of dependencies that `cfg` configures out: a crate like
+    /// `libc` has too many to search.
+    pub(crate) fn path_on_target(
+        &mut self,
+        cfg: &'a Cfg,
+        from: ScopeRef<'a>,
+        root: PathRoot,
+        segments: &[Segment],
+        namespace: Namespace,
+    ) -> Result<Candidates<'a>, Limit> {
+        self.only = Some(cfg);
+        let found = self.path(from, root, segments, namespace, false);
+        self.only = None;
+        // The other targets' items tell a name that is configured out from an unknown one.
+        let is_usable = |(condition, target): &(Condition, Resolution<'_>)| {
+            !matches!(target, Resolution::Unknown(_)) && condition.may_hold(cfg)
+        };
+        let found = found?;
+        if !self.has_skipped() || found.iter().any(is_usable) {
+            return Ok(found);
+        }
+        let is_all_read = self.unread.is_none();
+        let withheld = (Limit::STEPS.value - OTHER_TARGETS_STEPS).saturating_sub(self.steps);
+        self.steps += withheld;
+        let everywhere = self.path(from, root, segments, namespace, false);
+        self.steps -= withheld;
+        // If there are too many of those, it is enough that the dependency has the name somewhere.
+        let has_name = |unit: &&Unit| {
+            segments.last().is_some_and(|it| unit.bound_names.contains_key(&it.name))
+        };
+        Ok(match (everywhere, self.skipped_in.filter(has_name)) {
+            (Ok(everywhere), _) => everywhere,
+            (Err(_), Some(unit)) if found.is_empty() && is_all_read => {
+                vec![(Condition::FALSE, Resolution::Module(ScopeRef::root(unit)))]
+            }
+            (Err(_), _) => found,
+        })
+    }
+
+    pub(crate) fn has_skipped(&self) -> bool {
+        self.skipped_in.is_some()
+    }
+
+    pub(super) fn skips(&mut self, unit: &'a Unit, condition: &Condition) -> bool {
+        let skips =
+            unit.depth > 0 && self.only.is_some_and(|cfg| condition.given(cfg) == Condition::FALSE);
+        if skips {
+            self.skipped_in = Some(unit);
+        }
+        skips
+    }
+}
