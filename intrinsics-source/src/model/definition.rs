@@ -19,6 +19,8 @@ pub(crate) enum Definition {
     /// A type, a module or a constant that a macro call may define, had it been expanded.
     Unexpanded {
         is_constant: bool,
+        /// A guess only explains a name that is found nowhere else. It hides no glob import.
+        is_guess: bool,
         reason: Unresolved,
     },
 }

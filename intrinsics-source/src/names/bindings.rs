@@ -14,7 +14,8 @@ use std::ptr;
 #[derive(Default)]
 pub(super) struct Matches<'a> {
     pub(super) found: Candidates<'a>,
-    /// Imports that resolve to nothing. They rank last, because they may be for another namespace.
+    /// What ranks last: imports that resolve to nothing, which may be for another namespace, and
+    /// guesses at what a macro defines.
     pub(super) broken: Candidates<'a>,
 }
 
@@ -55,7 +56,9 @@ impl<'a> NameResolver<'a> {
                 continue;
             }
             let targets = self.binding(place, binding, namespace)?;
-            hides_globs |= binding.condition.is_true() && has_unconditional(&targets);
+            let is_guess =
+                matches!(binding.definition, Definition::Unexpanded { is_guess: true, .. });
+            hides_globs |= !is_guess && binding.condition.is_true() && has_unconditional(&targets);
             let condition = route.and(&binding.condition);
             match &binding.definition {
                 Definition::Import(path) if targets.is_empty() => {
@@ -67,6 +70,7 @@ impl<'a> NameResolver<'a> {
                         )),
                     ));
                 }
+                _ if is_guess => matches.broken.extend(under(&condition, targets)),
                 _ if is_visible => matches.found.extend(under(&condition, targets)),
                 _ => {}
             }
@@ -90,8 +94,8 @@ impl<'a> NameResolver<'a> {
             (Definition::Const(value), Namespace::Value) => Resolution::Const(place, value),
             (Definition::Function(callee), Namespace::Value) => Resolution::Function(*callee),
             (Definition::Macro(definition), Namespace::Macro) => Resolution::Macro(definition),
-            (Definition::Unexpanded { is_constant: false, reason }, Namespace::Type)
-            | (Definition::Unexpanded { is_constant: true, reason }, Namespace::Value) => {
+            (Definition::Unexpanded { is_constant: false, reason, .. }, Namespace::Type)
+            | (Definition::Unexpanded { is_constant: true, reason, .. }, Namespace::Value) => {
                 Resolution::Unknown(reason.clone())
             }
             _ => return Ok(Vec::new()),

@@ -7,6 +7,19 @@ const TYPE_KEYWORDS: [&str; 6] = ["type", "struct", "enum", "union", "mod", "tra
 pub(super) struct DefinedName {
     pub(super) name: String,
     pub(super) is_constant: bool,
+    /// Whether it only leads a macro's arguments. The macro may just as well use the name.
+    pub(super) is_guess: bool,
+}
+
+impl DefinedName {
+    fn of_item(name: String, is_constant: bool) -> Self {
+        Self { name, is_constant, is_guess: false }
+    }
+}
+
+/// Whether a macro's rules have a type that is named by a variable, as in `struct $name`.
+pub(super) fn names_a_type_by_variable(rules: &[Token]) -> bool {
+    rules.windows(2).any(|pair| pair[1].is("$") && TYPE_KEYWORDS.iter().any(|it| pair[0].is(it)))
 }
 
 /// The names that the items in `tokens` bind, and those that lead the arguments of its macro calls.
@@ -24,9 +37,9 @@ pub(super) fn defined_names(tokens: &[Token]) -> Vec<DefinedName> {
                 imported(cursor.until(|token| token.is(";")), &mut names);
             } else if is_constant && !cursor.skipped().at("fn") && !cursor.skipped().at("unsafe") {
                 cursor.tree();
-                names.extend(name(&mut cursor).map(|name| DefinedName { name, is_constant }));
+                names.extend(name(&mut cursor).map(|name| DefinedName::of_item(name, is_constant)));
             } else if TYPE_KEYWORDS.iter().any(|it| cursor.eat(it)) {
-                names.extend(name(&mut cursor).map(|name| DefinedName { name, is_constant }));
+                names.extend(name(&mut cursor).map(|name| DefinedName::of_item(name, is_constant)));
                 skip_item(&mut cursor);
             } else if cursor.eat("fn") || cursor.eat("impl") {
                 skip_item(&mut cursor);
@@ -45,7 +58,7 @@ pub(super) fn leading_name(arguments: &[Token]) -> Option<DefinedName> {
     let mut cursor = Cursor::new(arguments);
     cursor.visibility();
     let name = name(&mut cursor).filter(|_| !cursor.at("::") && !cursor.at("!"))?;
-    Some(DefinedName { name, is_constant: false })
+    Some(DefinedName { name, is_constant: false, is_guess: true })
 }
 
 fn skip_item(cursor: &mut Cursor<'_>) {
@@ -60,7 +73,7 @@ fn imported(tree: &[Token], names: &mut Vec<DefinedName>) {
             Some(name) if !cursor.at("::") && !cursor.at("as") => {
                 names.extend(
                     [false, true]
-                        .map(|is_constant| DefinedName { name: name.clone(), is_constant }),
+                        .map(|is_constant| DefinedName::of_item(name.clone(), is_constant)),
                 );
             }
             Some(_) => {}

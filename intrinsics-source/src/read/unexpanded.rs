@@ -1,7 +1,7 @@
 //! What may hide behind a macro call that isn't expanded: link names, types and constants.
 
 use super::context::{Container, Context};
-use super::defined_names::{DefinedName, defined_names, leading_name};
+use super::defined_names::{DefinedName, defined_names, leading_name, names_a_type_by_variable};
 use super::macro_paths::{STD_MACROS, call_span, called_paths, is_std, macro_name};
 use super::reader::Reader;
 use crate::limits::Limit;
@@ -122,11 +122,18 @@ impl Reader<'_> {
             self.report_unreadable(&span, reason.clone(), context);
         }
         let reason = Unresolved::unknown(&reason.name, "may define it, and was not expanded");
-        for DefinedName { name, is_constant } in Self::may_define(arguments, &reached, context) {
+        let defines_a_type = reached.iter().any(|it| names_a_type_by_variable(&it.body));
+        for DefinedName { name, is_constant, is_guess } in
+            Self::may_define(arguments, &reached, context)
+        {
             let binding = Binding {
                 condition: context.local_condition.clone(),
                 visibility: Visibility::Public,
-                definition: Definition::Unexpanded { is_constant, reason: reason.clone() },
+                definition: Definition::Unexpanded {
+                    is_constant,
+                    is_guess: is_guess && !defines_a_type,
+                    reason: reason.clone(),
+                },
             };
             self.found.unit.bind(context.scope, name.into(), binding);
         }

@@ -1,6 +1,6 @@
 //! Nothing that hides behind a macro call is skipped or misread in silence.
 
-use crate::fixture::{Fixture, assert_types, declare, found};
+use crate::fixture::{Fixture, assert_types, declare, found, target};
 use intrinsics_source::Edition;
 
 fn declaring(name: &str) -> String {
@@ -51,7 +51,7 @@ fn a_name_that_a_call_may_define_hides_a_glob() {
         ("tool! { type [<lane_ a:upper>] = u16; }", "[u8; 1]"),
         ("tool! { type [<lane:camel \"A\">] = u16; }", "Unknown"),
         ("tool! { use other::{X as LaneA}; }", "Unknown"),
-        ("tool!(LaneA, 4);", "Unknown"),
+        ("macro_rules! v { ($n:ident) => { struct $n; } } v!(LaneA, no rule);", "Unknown"),
         ("tool! { const N: usize = 2; }", "Unknown"),
         ("macro_rules! fixed { () => { type LaneA = u16; } } tool! { fixed!(); }", "Unknown"),
         ("tool! { fn f(_: LaneA) { type LaneA = u16; } impl X for [<Lane A>] {} }", "[u8; 1]"),
@@ -60,6 +60,19 @@ fn a_name_that_a_call_may_define_hides_a_glob() {
     ] {
         assert_types(&format!("{glob} {call}"), &[("[LaneA; N]", meaning)]);
     }
+}
+
+#[test]
+fn a_name_that_only_leads_a_call_hides_no_glob() {
+    let glob = "mod m { pub type Lane = u8; } use m::*;";
+    let user = "macro_rules! i { ($t:ty) => { impl Tr for $t {} } } i!(Lane, no rule);";
+    for call in ["tool!(Lane, 4);", "tool! { inner!(Lane); }", user] {
+        assert_types(&format!("{glob} {call}"), &[("Lane", "u8")]);
+    }
+    let source = Fixture::new(format!("tool!(Lane, 4); {}", declare(&["Lane"]))).read();
+    let variant = &source.declarations()[0].resolve(&target("x86_64"))[0];
+    let reason = variant.signature.as_ref().unwrap().parameters[0].ty.as_ref().unwrap_err();
+    assert!(reason.to_string().contains("may define it"), "{reason}");
 }
 
 #[test]
