@@ -13,6 +13,8 @@ pub(crate) enum Definition {
     Import(Path),
     Type(TypeDefinition),
     Const(Expr),
+    /// It has no known value, but hides a constant of the same name.
+    Static,
     /// The callee is `None` for a foreign function whose link name doesn't have the prefix.
     Function(Option<Callee>),
     Macro(Arc<Macro>),

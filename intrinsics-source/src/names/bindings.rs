@@ -92,6 +92,7 @@ impl<'a> NameResolver<'a> {
             (Definition::ExternCrate(name), Namespace::Type) => self.dependency(place.unit, name),
             (Definition::Type(definition), Namespace::Type) => Resolution::Type(place, definition),
             (Definition::Const(value), Namespace::Value) => Resolution::Const(place, value),
+            (Definition::Static, Namespace::Value) => Resolution::Function(None),
             (Definition::Function(callee), Namespace::Value) => Resolution::Function(*callee),
             (Definition::Macro(definition), Namespace::Macro) => Resolution::Macro(definition),
             (Definition::Unexpanded { is_constant: false, reason, .. }, Namespace::Type)

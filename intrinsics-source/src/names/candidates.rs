@@ -20,6 +20,7 @@ pub(crate) enum Resolution<'a> {
     Module(ScopeRef<'a>),
     Type(ScopeRef<'a>, &'a TypeDefinition),
     Const(ScopeRef<'a>, &'a Expr),
+    /// A function, or a `static`. Only a function of the checked crate is a callee.
     Function(Option<crate::Callee>),
     Macro(&'a Arc<Macro>),
     Unknown(Unresolved),

@@ -4,14 +4,21 @@ use super::context::{Container, Context};
 use super::deferred::{Body, Outside};
 use super::items::Item;
 use super::reader::Reader;
-use crate::model::ScopeId;
+use crate::model::{Definition, ScopeId};
 use crate::syntax::{Cursor, Kind, Token};
 use crate::{Doubt, Error, Span};
 
 /// The keywords of the items that may contain a call, or change what a call's path names.
-const ITEMS_OF_CALLS: [&str; 4] = ["fn", "use", "const", "macro_rules"];
+const ITEMS_OF_CALLS: [&str; 5] = ["fn", "use", "const", "static", "macro_rules"];
 
 impl Reader<'_> {
+    pub(super) fn static_item(&mut self, item: Item<'_>) -> Result<(), Error> {
+        let mut rest = item.rest;
+        rest.eat("mut");
+        self.bind(rest.ident().unwrap_or_default(), Definition::Static, &item);
+        self.initializer(item)
+    }
+
     pub(super) fn initializer(&mut self, mut item: Item<'_>) -> Result<(), Error> {
         let name = item.rest.until(|token| token.is("=")).iter().find(|it| !it.is("mut"));
         let first_scope = self.found.unit.next_scope();

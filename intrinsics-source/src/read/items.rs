@@ -88,7 +88,7 @@ impl Reader<'_> {
             "trait" => Self::trait_definition,
             "impl" => Self::implementation,
             "const" if named => Self::constant,
-            "static" if named => Self::initializer,
+            "static" if named => Self::static_item,
             "macro_rules" if rest.at("!") => Self::macro_rules,
             "macro" if named => Self::macro_item,
             _ if matches!(context.container, Container::Block) => {

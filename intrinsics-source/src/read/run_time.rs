@@ -6,6 +6,9 @@ use crate::syntax::{Cursor, Delimiter, Kind, Token, ungroup};
 /// These functions may give a constant even for a run-time variable.
 const SIZE_FUNCTIONS: [&str; 3] = ["len", "size_of_val", "align_of_val"];
 
+/// Only so many tokens of a test are looked at, so that the time taken is linear.
+const MAX_TEST: usize = 512;
+
 /// Whether the value, or a field of it, may not depend on the run-time variables that `expression`
 /// names. `is_run_time` tells whether a part names one.
 pub(super) fn may_drop_variables(
@@ -14,10 +17,10 @@ pub(super) fn may_drop_variables(
 ) -> bool {
     let expression = ungroup(expression);
     let is_dropping = |(index, token): (usize, &Token)| {
-        let mut after = Cursor::new(&expression[index + 1..]);
+        let after = Cursor::new(&expression[index + 1..]);
         if token.is("if") || token.is("match") {
             // A constant test may choose a constant branch.
-            return !is_run_time(after.until(Token::is_body));
+            return !is_run_time(after.within(MAX_TEST).until(Token::is_body));
         }
         if token.kind == Kind::Open(Delimiter::Brace) {
             let inside = &expression[index + 1..][..token.extent as usize - 2];

@@ -54,6 +54,11 @@ fn a_constant_gets_its_type_from_its_variable_or_its_parameter() {
 }
 
 #[test]
+fn a_static_hides_a_constant() {
+    assert_eq!(argument("static C: i32 = 5; f(C)"), (Unknown, false));
+}
+
+#[test]
 fn a_constant_need_not_have_a_known_value() {
     for constant in
         ["1", "-1.5", "N", "N as u8 | 1", "HARD", "f32::NAN", "const { let a = m!(); a }"]
