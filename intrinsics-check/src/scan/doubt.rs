@@ -1,14 +1,13 @@
-//! Findings on targets that the user did not name, and that the code may not be meant for.
+//! Findings on builds that the code may not be meant for.
 
 use intrinsics_core::internal::unchecked_call;
 use intrinsics_core::{Finding, Lint};
 use intrinsics_source::{Call, Function, Inlining};
 
 use super::platforms::Platforms;
-use super::sites::Site;
+use super::sites::{Site, Use};
 
-/// Code without a `cfg` is seldom meant for every architecture. So a finding stands only if it is on
-/// the host, or if no target is without one. Any other leaves the call unchecked there.
+/// Turns each doubtful finding into an unchecked call. `findings` are those at each site.
 pub(super) fn soften(
     call: &Call,
     caller: &Function,
@@ -16,41 +15,58 @@ pub(super) fn soften(
     findings: &mut [Vec<Finding>],
     platforms: &Platforms<'_>,
 ) {
-    if platforms.are_explicit() || findings.iter().all(Vec::is_empty) {
-        return;
+    for (site, findings) in sites.iter().zip(&mut *findings) {
+        // A `cfg` on a feature is how code keeps off a target that can't have it.
+        if let Use::Direct { awaited: Some(feature), .. } = &site.what {
+            let reason = format!("it fails with `{feature}`, but this build leaves it out");
+            leave_unchecked(site, findings, &reason, |it| it.lint == Lint::UnsupportedCall);
+        }
     }
-    let is_fault = |it: &Finding| it.lint != Lint::UncheckedCall;
+    if !platforms.are_explicit() && findings.iter().flatten().any(is_fault) {
+        on_unnamed_targets(call, caller, sites, findings, platforms);
+    }
+}
+
+/// Code without a `cfg` is seldom meant for every architecture. So a finding stands only if it is on
+/// the host, or if no target is without one.
+fn on_unnamed_targets(
+    call: &Call,
+    caller: &Function,
+    sites: &[Site<'_>],
+    findings: &mut [Vec<Finding>],
+    platforms: &Platforms<'_>,
+) {
     let fails_everywhere = findings.iter().all(|it| it.iter().any(is_fault));
     let named = call.condition.values_of("target_arch");
+    let reason = match fails_everywhere {
+        true => "it fails with the default flags, but is always inlined, and gets its user's",
+        false => "it fails on a target that it may not be meant for; name yours with `--target`",
+    };
     for (site, findings) in sites.iter().zip(findings) {
         let arch = site.target.arch();
-        let stands = |finding: &Finding| match finding.lint {
-            Lint::UncheckedCall => true,
-            // Flags don't mend these, so it is enough that a `cfg` names the architecture.
-            Lint::BadImmediate | Lint::UnsupportedCall => {
-                fails_everywhere || named.iter().any(|it| it == arch)
-            }
-            // An `#[inline(always)]` function is compiled with its user's flags, which are unknown.
-            _ => fails_everywhere && caller.inlining != Inlining::Always,
+        let is_doubtful = |finding: &Finding| {
+            let stands = match finding.lint {
+                Lint::UncheckedCall => true,
+                // Flags don't mend these, so it is enough that a `cfg` names the architecture.
+                Lint::BadImmediate | Lint::UnsupportedCall => fails_everywhere || named.iter().any(|it| it == arch),
+                _ => fails_everywhere && caller.inlining != Inlining::Always,
+            };
+            !stands && platforms.session.host().is_none_or(|it| it.arch() != arch)
         };
-        if findings.iter().all(stands)
-            || platforms.session.host().is_some_and(|it| it.arch() == arch)
-        {
-            continue;
-        }
-        let dropped = Vec::from_iter(findings.extract_if(.., |it| !stands(it)));
-        let fatal = dropped
-            .iter()
-            .find(|it| it.lint != Lint::InlineBlocked)
-            .filter(|_| findings.is_empty());
-        findings.extend(fatal.map(|Finding { message, .. }| {
-            let reason = "it fails on a target that it may not be meant for";
-            let mut unchecked = unchecked_call(site.name(), reason);
-            unchecked.notes.push(message.clone());
-            unchecked
-                .helps
-                .push("name your targets with `--target`, or put it under a `cfg`".to_owned());
-            unchecked
-        }));
+        leave_unchecked(site, findings, reason, is_doubtful);
     }
+}
+
+fn leave_unchecked(site: &Site<'_>, findings: &mut Vec<Finding>, reason: &str, is_doubtful: impl Fn(&Finding) -> bool) {
+    let dropped = Vec::from_iter(findings.extract_if(.., |it| is_doubtful(it)));
+    let fatal = dropped.into_iter().find(|it| it.lint != Lint::InlineBlocked);
+    if let Some(Finding { message, notes, .. }) = fatal.filter(|_| findings.is_empty()) {
+        let mut unchecked = unchecked_call(site.name(), reason);
+        unchecked.notes.extend([message].into_iter().chain(notes));
+        findings.push(unchecked);
+    }
+}
+
+fn is_fault(finding: &Finding) -> bool {
+    finding.lint != Lint::UncheckedCall
 }

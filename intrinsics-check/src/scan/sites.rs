@@ -26,6 +26,8 @@ pub(super) enum Use<'a> {
         function: &'a Function,
         abi: Option<&'a str>,
         instances: Vec<Instance>,
+        /// A feature that the build lacks, and without which the call is not compiled.
+        awaited: Option<String>,
     },
     /// It calls a wrapper or a shim, which should be inlined.
     Through {
@@ -56,7 +58,7 @@ impl Site<'_> {
     /// What the checker is asked: one call for each instance.
     pub(super) fn calls(&self) -> Vec<(&Report, core::Call<'_>)> {
         match &self.what {
-            Use::Direct { report, caller, function, abi, instances } => {
+            Use::Direct { report, caller, function, abi, instances, .. } => {
                 let calls = instances.iter().map(|instance| {
                     let call = core::Call::new(&instance.arguments)
                         .caller(caller)
@@ -163,7 +165,9 @@ impl<'a> Sites<'a> {
         if !is_direct && (!function.should_inline_its_callees() || call.is_guarded) {
             return None;
         }
-        let caller = self.enabled(platform, outcome.llvm, own_features(call, function, cfg));
+        let mut tested = tested_features(call, cfg);
+        let own = function.features(cfg).map(str::to_owned).chain(tested.clone());
+        let caller = self.enabled(platform, outcome.llvm, own.collect());
         let (name, features) = match call.callee {
             _ if is_direct => {
                 let mut report = Cow::Borrowed(report);
@@ -171,12 +175,14 @@ impl<'a> Sites<'a> {
                     report.to_mut().target = target.clone();
                 }
                 let instances = self.instances(call, cfg);
+                tested.retain(|name| !self.enabled(platform, outcome.llvm, Vec::new()).has(name));
                 return Some(Use::Direct {
                     report,
                     caller,
                     function,
                     abi: declaration.abi(),
                     instances,
+awaited: tested.pop(),
                 });
             }
             Callee::Wrapper(index) => {
@@ -205,7 +211,7 @@ impl<'a> Sites<'a> {
     fn instances(&self, call: &Call, cfg: &source::Cfg) -> Vec<Instance> {
         let argument = |(index, value): (usize, &Value)| match *value {
             Value::RunTime => Argument::RunTime,
-            /*OVERFLOW*/
+            _ if self.source.is_overflow_checked(call, index, cfg) => Argument::OverflowChecked,
             Value::Known(value) => Argument::Constant(value),
             Value::Unknown => Argument::Unknown,
         };
@@ -238,14 +244,13 @@ impl<'a> Sites<'a> {
     }
 }
 
-/// The features that a call has beyond those of the build.
-fn own_features(call: &Call, function: &Function, cfg: &source::Cfg) -> Vec<String> {
+/// The features that a `cfg` around the call, or a `cfg!` in its function, asks about.
+fn tested_features(call: &Call, cfg: &source::Cfg) -> Vec<String> {
     // A call under `cfg(target_feature = "..")` is compiled only with that feature.
     let allows =
         |name: &String| call.condition.may_hold(cfg.clone().set("target_feature", Some(name)));
     let assumed = call.condition.values_of("target_feature").into_iter().filter(allows);
-    let enabled = function.features(cfg).map(str::to_owned);
-    enabled.chain(assumed).chain(call.tested_features.iter().cloned()).collect()
+    assumed.chain(call.tested_features.iter().cloned()).collect()
 }
 
 fn declaration_of(call: &Call) -> Option<usize> {

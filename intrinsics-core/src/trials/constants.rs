@@ -47,9 +47,11 @@ impl Case {
             }
             trial
         };
-        let mut guesses =
-            vec![set(&constants, 0), set(&constants, 1), set(&scalars, 1), set(&scalars, 0)];
-        guesses.extend(last_vector.map(|it| set(&[it], 1)));
+        let unknown_vectors = among(&|it| is_targets && self.unknown.contains(&it) && is_integer(it, true));
+        // A shift to the right is one to the left by a negative number.
+        let mut guesses = vec![set(&unknown_vectors, -1), set(&unknown_vectors, 1)];
+        guesses.extend([(&constants, 0), (&constants, 1), (&scalars, 1), (&scalars, 0)].map(|(params, value)| set(params, value)));
+        guesses.extend(last_vector.iter().flat_map(|it| [set(&[*it], 1), set(&[*it], -1)]));
         for value in VALUES {
             guesses.push(set(&constants, value));
             guesses.extend(constants.iter().map(|it| set(&[*it], value)));

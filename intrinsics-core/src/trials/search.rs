@@ -236,7 +236,7 @@ impl<'a, 'r> Search<'a, 'r> {
             None => self.other_instance(trial)?.map(Alternative::Instance),
         };
         // Unless the same guess works elsewhere, the guess may be at fault.
-        let doubt = case.doubt().filter(|_| works.is_none());
+        let doubt = case.unknown.first().filter(|_| works.is_none()).map(|it| unknown_value(*it));
         Ok(doubt.unwrap_or(Diagnosis::Unsupported { reason: failure.reason.clone(), works }))
     }
 

@@ -93,8 +93,10 @@ impl Trial {
     /// Values go through memory where they can, so that no calling convention adds needs of its own.
     fn function(&self, number: usize) -> String {
         let Signature { result, params, .. } = &self.signature;
+        // AMD's first GPUs can't load through a plain pointer.
+        let memory = if self.subtarget.target.arch() == "amdgpu" { "ptr addrspace(1) %p" } else { "ptr %p" };
         let (mut inputs, mut body, mut arguments) =
-            ("ptr %p".to_owned(), String::new(), Vec::new());
+            (memory.to_owned(), String::new(), Vec::new());
         for (index, (ty, operand)) in params.iter().zip(&self.operands).enumerate() {
             if let Operand::Constant(value) = operand {
                 arguments.push(format!("{ty} {}", constant(ty, *value)));
@@ -107,12 +109,12 @@ impl Trial {
                 }
                 _ if *ty == Scalar::X86Amx.into() => writeln!(
                     body,
-                    "%t{index} = load volatile {TILE}, ptr %p\n%a{index} = bitcast {TILE} %t{index} to {ty}"
+                    "%t{index} = load volatile {TILE}, {memory}\n%a{index} = bitcast {TILE} %t{index} to {ty}"
                 ),
                 setting if setting == Setting::Kernel || !fits_memory(ty) => {
                     write!(inputs, ", {ty} %a{index}")
                 }
-                _ => writeln!(body, "%a{index} = load volatile {ty}, ptr %p"),
+                _ => writeln!(body, "%a{index} = load volatile {ty}, {memory}"),
             };
         }
         let call = format!("call {result} {}({})", Global(&self.link_name), arguments.join(", "));
@@ -121,11 +123,11 @@ impl Trial {
             _ if *result == Scalar::X86Amx.into() => (
                 &Type::Void,
                 format!(
-                    "%r = {call}\n%t = bitcast {result} %r to {TILE}\nstore volatile {TILE} %t, ptr %p\nret void"
+                    "%r = {call}\n%t = bitcast {result} %r to {TILE}\nstore volatile {TILE} %t, {memory}\nret void"
                 ),
             ),
             _ if fits_memory(result) || self.setting == Setting::Kernel => {
-                (&Type::Void, format!("%r = {call}\nstore volatile {result} %r, ptr %p\nret void"))
+                (&Type::Void, format!("%r = {call}\nstore volatile {result} %r, {memory}\nret void"))
             }
             _ => (result, format!("%r = {call}\nret {result} %r")),
         };
