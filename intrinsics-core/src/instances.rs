@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use intrinsics_db::{Definition, Lanes, Pattern, Scalar, Signature, Type, ValueType};
-use intrinsics_rules::Term;
+use intrinsics_rules::{Class, Constraint, Form, Term};
 
 use crate::Target;
 use crate::arch::is_for_scalable_vectors;
@@ -112,7 +112,7 @@ fn choices(pattern: &Pattern, types: &[ValueType]) -> Vec<(usize, Vec<Type>)> {
     let mut choices = vec![(0, Vec::new())];
     for term in pattern.terms.iter().filter(|term| term.fills().is_some()) {
         let allowed = types.iter().filter(|ty| match term {
-            Term::Any(_, constraint) => constraint.admits(**ty),
+            Term::Any(_, constraint) => constraint.admits(**ty) && suits(*constraint, **ty),
             _ => ty.element == Scalar::Ptr(0) && ty.is_vector(),
         });
         let longer = |(departure, slots): (usize, Vec<Type>)| {
@@ -125,4 +125,12 @@ fn choices(pattern: &Pattern, types: &[ValueType]) -> Vec<(usize, Vec<Type>)> {
             choices.into_iter().flat_map(longer).filter(|it| it.0 <= MOST_DEPARTURE).collect();
     }
     choices
+}
+
+/// Leaves out what a slot admits but is not meant for. A back end may compile that by accident.
+fn suits(constraint: Constraint, ty: ValueType) -> bool {
+    // Beside scalable vectors, a slot for any integer holds their length.
+    let is_length = (constraint.form, constraint.class) == (Form::Either, Class::Int);
+    let is_pointer = matches!(ty.element, Scalar::Ptr(_));
+    (constraint.class == Class::Ptr || !is_pointer) && !(is_length && matches!(ty.lanes, Lanes::Scalable(_)))
 }

@@ -26,7 +26,9 @@ pub(super) fn example(
     let plainest = plainest(checker, definition, target);
     let mut likely = likely_instances(definition, target);
     likely.sort_by_key(|(_, signature)| with_stand_ins(signature).is_some());
-    let first = plainest.iter().filter_map(|it| Some((it.link_name.clone(), it.declared.clone()?)));
+    // It is seldom right for scalable vectors.
+    let first = plainest.iter().filter(|_| !is_for_scalable_vectors(definition.name()));
+    let first = first.filter_map(|it| Some((it.link_name.clone(), it.declared.clone()?)));
     let candidates =
         Vec::from_iter(first.chain(likely.into_iter().filter(|it| can_spell(&it.1, target))));
     let found = first_that_compiles(checker, &candidates, target).ok().flatten();

@@ -26,11 +26,11 @@ impl EnabledFeatures {
             names.back_end.is_some_and(|it| it.is_mode(name)) && !self.enabled.contains(name)
         };
         for name in all {
-            match (names.closure(name).any(is_new_mode), of_rustc.contains(&name)) {
-                (false, true) => additions.of_rustc.push(name),
-                (false, false) => additions.others.push(name),
-                (true, true) => additions.modes.push(name),
-                (true, false) => {}
+            match (names.closure(name).filter(|it| is_new_mode(it)).count(), of_rustc.contains(&name)) {
+                (0, true) => additions.of_rustc.push(name),
+                (0, false) => additions.others.push(name),
+                (1, true) if is_new_mode(name) => additions.modes.push(name),
+                _ => {}
             }
         }
         additions
@@ -39,6 +39,11 @@ impl EnabledFeatures {
     fn implied_count(&self, llvm_name: &'static str) -> usize {
         let in_rustc = self.names.in_rustc(llvm_name).and_then(|it| self.names.turned_on(it));
         in_rustc.map_or_else(|| self.names.closure(llvm_name).count(), |it| it.len())
+    }
+
+    /// Whether one of LLVM's features is or turns on another.
+    pub(crate) fn implies(&self, feature: &str, other: &str) -> bool {
+        feature == other || self.names.closure(feature).any(|it| it == other)
     }
 
     /// What LLVM is told once the user enables these features, which are in either spelling.

@@ -1,5 +1,7 @@
 //! Finding the features or the processor that a call lacks.
 
+use std::collections::HashSet;
+
 use super::search::Search;
 use super::subtarget::Subtarget;
 use super::trial::Trial;
@@ -74,44 +76,46 @@ impl Search<'_, '_> {
             })?;
             ptx = Some(versions[least]);
         }
+        // AMD's default is no processor at all, and one must be chosen anyway.
+        if cpus == self.caller.gpus() {
+            cpus.clear();
+        }
         Ok(MissingFeatures { features: Vec::new(), cpus, ptx })
     }
 
     /// Sets of features that LLVM takes together. rustc's own come first, as users can name those.
     fn feature_sets(&mut self, own: &Subtarget) -> Answer<Vec<Vec<&'static str>>> {
-        let (additions, mut set) = (self.caller.additions(), Vec::new());
-        self.grow(own, &mut set, &additions.of_rustc)?;
-        let mut sets = vec![set.clone()];
-        self.grow(own, &mut set, &additions.others)?;
-        sets.push(set);
-        sets.extend(
-            additions
-                .modes
-                .iter()
-                .map(|mode| [&sets[0][..], &[*mode]].concat())
-                .collect::<Vec<_>>(),
-        );
-        sets.retain(|it| !it.is_empty());
-        sets.dedup();
+        let additions = self.caller.additions();
+        let of_rustc = self.grow(own, Vec::new(), additions.of_rustc)?;
+        let mut sets = vec![of_rustc.clone(), self.grow(own, of_rustc.clone(), additions.others)?];
+        for mode in additions.modes {
+            sets.push(self.grow(own, of_rustc.clone(), vec![mode])?);
+        }
+        let mut seen = HashSet::new();
+        sets.retain(|it| !it.is_empty() && seen.insert(it.clone()));
         Ok(sets)
     }
 
     /// Adds to `set` as many of `candidates` as go with it. LLVM refuses some pairs whatever the code.
-    fn grow(
-        &mut self,
-        own: &Subtarget,
-        set: &mut Vec<&'static str>,
-        candidates: &[&'static str],
-    ) -> Answer<()> {
-        let larger = [&set[..], candidates].concat();
-        if candidates.is_empty() || self.is_valid(own.with(&self.caller.settings_for(&larger)))? {
-            *set = larger;
-        } else if candidates.len() > 1 {
-            let (first, second) = candidates.split_at(candidates.len() / 2);
-            self.grow(own, set, first)?;
-            self.grow(own, set, second)?;
+    fn grow(&mut self, own: &Subtarget, set: Vec<&'static str>, mut candidates: Vec<&'static str>) -> Answer<Vec<&'static str>> {
+        while !candidates.is_empty() {
+            let larger = [&set[..], &candidates].concat();
+            let Some(reason) = self.refusal(own.with(&self.caller.settings_for(&larger)))? else {
+                return Ok(larger);
+            };
+            // RISC-V refuses dozens, and quotes their names.
+            let mut quoted = reason.split('\'').skip(1).step_by(2);
+            if let Some(culprit) = quoted.find(|name| candidates.contains(name)) {
+                candidates.retain(|it| !self.caller.implies(it, culprit));
+            } else if candidates.len() > 1 {
+                let second = candidates.split_off(candidates.len() / 2);
+                let set = self.grow(own, set, candidates)?;
+                return self.grow(own, set, second);
+            } else {
+                break;
+            }
         }
-        Ok(())
+        Ok(set)
     }
 }
 

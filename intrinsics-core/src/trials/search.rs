@@ -9,6 +9,7 @@ use super::trial::{Operand, Setting, Trial};
 use crate::arch::architectures;
 use crate::diagnosis::{Alternative, Diagnosis, Question};
 use crate::live::compile::{Failure, FailureKind, Pipeline};
+use crate::needs::MissingFeatures;
 use crate::oracle::Answer;
 use crate::{Argument, EnabledFeatures, Immediate, Target};
 
@@ -149,9 +150,10 @@ impl<'a, 'r> Search<'a, 'r> {
         Ok(outcome.is_ok())
     }
 
-    /// Whether LLVM takes a subtarget at all. That is the same for every call, so it costs no effort.
-    pub(super) fn is_valid(&mut self, subtarget: Subtarget) -> Answer<bool> {
-        Ok(self.runner.trial(&Trial::empty(subtarget))?.is_ok())
+    /// Why LLVM refuses a subtarget whatever the code. That is the same for every call, so it costs
+    /// no effort.
+    pub(super) fn refusal(&mut self, subtarget: Subtarget) -> Answer<Option<String>> {
+        Ok(self.runner.trial(&Trial::empty(subtarget))?.err().map(|it| it.reason))
     }
 
     /// Why a trial fails.
@@ -176,7 +178,7 @@ impl<'a, 'r> Search<'a, 'r> {
 
     fn causes(&mut self, case: &Case, failure: &Failure) -> Answer<Vec<Diagnosis>> {
         let own = &case.trial.subtarget;
-        if let Err(Failure { reason, .. }) = self.runner.trial(&Trial::empty((**own).clone()))? {
+        if let Some(reason) = self.refusal((**own).clone())? {
             let reason = format!("LLVM refuses the processor and the features: {reason}");
             return Ok(vec![Diagnosis::Unchecked(reason)]);
         }
@@ -186,13 +188,13 @@ impl<'a, 'r> Search<'a, 'r> {
         };
         let (mended, mut causes) = self.faulty_arguments(case, mended)?;
         if !self.compiles(&mended.on((**own).clone()))? {
-            causes.push(Diagnosis::Lacks(self.least_features(&mended, own)?));
+            let missing = self.least_features(&mended, own)?;
+            causes.extend((missing != MissingFeatures::default()).then_some(Diagnosis::Lacks(missing)));
+        } else if causes.is_empty() {
+            causes.push(Diagnosis::Unchecked(format!("LLVM fails only at times: {}", failure.reason)));
         }
         if causes.is_empty() {
-            causes.push(Diagnosis::Unchecked(format!(
-                "LLVM fails only at times: {}",
-                failure.reason
-            )));
+            causes.extend(case.doubt());
         }
         Ok(causes)
     }

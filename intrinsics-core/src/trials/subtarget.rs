@@ -1,5 +1,7 @@
 //! What a trial is compiled for.
 
+use std::collections::HashSet;
+
 use crate::live::{Machine, Output};
 use crate::needs::WITHOUT_EVEX512;
 use crate::{EnabledFeatures, Target};
@@ -66,6 +68,11 @@ impl Subtarget {
         if self.llvm < WITHOUT_EVEX512 && settings.iter().any(|it| it.starts_with("+avx512")) {
             settings.push("+evex512");
         }
+        // The last setting of a name decides, and features repeat what they imply.
+        let mut seen = HashSet::new();
+        settings.reverse();
+        settings.retain(|it| seen.insert(*it));
+        settings.reverse();
         settings.join(",")
     }
 }

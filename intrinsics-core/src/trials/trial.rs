@@ -10,6 +10,9 @@ use super::subtarget::Subtarget;
 use crate::ir::{Global, Quoted};
 use crate::live::compile::Pipeline;
 
+/// BPF has five registers for arguments, of which the pointer to memory takes one.
+const IN_REGISTERS: usize = 4;
+
 /// What rustc casts an AMX tile from and to.
 const TILE: ValueType = ValueType::vector(256, Scalar::Int(32));
 
@@ -90,7 +93,8 @@ impl Trial {
         format!("declare {} {}({params})\n", self.signature.result, Global(&self.link_name))
     }
 
-    /// Values go through memory where they can, so that no calling convention adds needs of its own.
+    /// As between Rust functions, scalars arrive in registers and vectors in memory. So no calling
+    /// convention adds needs of its own.
     fn function(&self, number: usize) -> String {
         let Signature { result, params, .. } = &self.signature;
         // AMD's first GPUs can't load through a plain pointer.
@@ -111,7 +115,7 @@ impl Trial {
                     body,
                     "%t{index} = load volatile {TILE}, {memory}\n%a{index} = bitcast {TILE} %t{index} to {ty}"
                 ),
-                setting if setting == Setting::Kernel || !fits_memory(ty) => {
+                setting if setting == Setting::Kernel || !fits_memory(ty) || index < IN_REGISTERS && is_plain_scalar(ty) => {
                     write!(inputs, ", {ty} %a{index}")
                 }
                 _ => writeln!(body, "%a{index} = load volatile {ty}, {memory}"),
@@ -134,6 +138,11 @@ impl Trial {
         let convention = if self.setting == Setting::Kernel { "amdgpu_kernel " } else { "" };
         format!("define {convention}{returned} @f{number}({inputs}) #0 {{\n{body}{end}\n}}\n")
     }
+}
+
+fn is_plain_scalar(ty: &Type) -> bool {
+    let scalar = ty.value().filter(|it| !it.is_vector()).map(|it| it.element);
+    matches!(scalar, Some(Scalar::Int(..=64) | Scalar::Float | Scalar::Double | Scalar::Ptr(0)))
 }
 
 /// Whether every back end can load and store it.

@@ -75,7 +75,9 @@ const FAMILIES: [Family; 13] = [
     Family {
         name: "riscv",
         machines: &[("riscv64", "generic-rv64"), ("riscv32", "generic-rv32")],
-        modes: "32bit 64bit e i no-* reserve-* zfinx zdinx zhinx* experimental",
+        // With the longest vectors, LLVM takes a tenth of a second for each function.
+        modes: "32bit 64bit e i no-* reserve-* zfinx zdinx zhinx* experimental zvl1024b zvl2048b \
+                zvl4096b zvl8192b zvl16384b zvl32768b zvl65536b",
         ..USUAL
     },
     Family {
