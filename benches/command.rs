@@ -61,7 +61,8 @@ fn ten_times_the_declarations(check: Check<'_>) {
         .map(|it| it.name())
         .filter(|it| it.starts_with("llvm.x86."));
     let mut decl = Command::new(check(Path::new("")).get_program());
-    let written = String::from_utf8(decl.arg("decl").args(names).output().unwrap().stdout).unwrap();
+    decl.args(["decl", "--oracle=tables"]);
+    let written = String::from_utf8(decl.args(names).output().unwrap().stdout).unwrap();
     let (types, block) = written.split_once("unsafe extern").unwrap();
     let items: Vec<_> =
         block.split("    #[link_name").skip(1).filter_map(|it| it.split_once(";\n")).collect();
@@ -86,23 +87,34 @@ fn ten_times_the_declarations(check: Check<'_>) {
 }
 
 fn core_arch(check: Check<'_>, folder: &Path) {
-    let megabytes = peak_megabytes(check(folder));
-    let mut files = Vec::new();
+    let caches = tempfile::tempdir().unwrap();
+    let with = |flags: &[&str], cache: &str| {
+        let mut command = check(folder);
+        command.args(flags).env("INTRINSICS_CACHE", caches.path().join(cache));
+        command
+    };
+    run(with(&[], "warm"));
+    // Workers are started only for a cold cache, and GNU time would count the largest of them.
+    let megabytes = peak_megabytes(with(&[], "warm"));
+    let (mut files, mut round) = (Vec::new(), 0);
     rust_files(&folder.join("src"), &mut files);
     let texts = || files.iter().map(|path| fs::read_to_string(path).unwrap());
-    let [ours, parsing, tokenising] = best_of(
+    let [parsing, tables, warm, cold] = best_of(
         7,
         [
-            &mut || run(check(folder)),
             &mut || texts().for_each(|text| _ = syn::parse_file(&text)),
-            &mut || texts().for_each(|text| _ = text.parse::<proc_macro2::TokenStream>()),
+            &mut || run(with(&["--oracle=tables"], "warm")),
+            &mut || run(with(&[], "warm")),
+            &mut || {
+                round += 1;
+                run(with(&[], &format!("cold {round}")))
+            },
         ],
     );
-    println!(
-        "core_arch: {ours:.2} s and {megabytes:.0} MB; {:.2} times syn::parse_file, {:.2} times tokenising",
-        ours / parsing,
-        ours / tokenising
-    );
+    println!("core_arch: {megabytes:.0} MB; syn::parse_file takes {parsing:.2} s");
+    for (name, time) in [("tables", tables), ("a warm cache", warm), ("a cold cache", cold)] {
+        println!("core_arch with {name}: {time:.2} s, {:.2} times syn::parse_file", time / parsing);
+    }
 }
 
 fn rust_files(folder: &Path, files: &mut Vec<PathBuf>) {
@@ -122,6 +134,7 @@ fn run(mut check: Command) {
 /// As GNU time gives it, or not a number without that.
 fn peak_megabytes(check: Command) -> f64 {
     let mut time = Command::new("time");
+    time.envs(check.get_envs().filter_map(|(name, value)| Some((name, value?))));
     let output = time.args(["-f", "%M"]).arg(check.get_program()).args(check.get_args()).output();
     let kilobytes =
         output.ok().and_then(|it| String::from_utf8(it.stderr).ok()?.lines().last()?.parse().ok());

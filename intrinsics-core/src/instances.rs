@@ -24,6 +24,9 @@ const ELEMENTS: [Scalar; 8] = [
 /// How many slots may depart how far from their first choice, in all.
 const MOST_DEPARTURE: usize = 4;
 
+/// The choices that are kept for each main type. There are exponentially many.
+const MOST_CHOICES: usize = 40;
+
 /// Instances as link names and signatures, the likeliest to compile first.
 ///
 /// Each has a main type that fills a register. Its other slots have types that go with that one,
@@ -123,6 +126,8 @@ fn choices(pattern: &Pattern, types: &[ValueType]) -> Vec<(usize, Vec<Type>)> {
         };
         choices =
             choices.into_iter().flat_map(longer).filter(|it| it.0 <= MOST_DEPARTURE).collect();
+        choices.sort_by_key(|(departure, _)| *departure);
+        choices.truncate(MOST_CHOICES);
     }
     choices
 }
@@ -132,5 +137,6 @@ fn suits(constraint: Constraint, ty: ValueType) -> bool {
     // Beside scalable vectors, a slot for any integer holds their length.
     let is_length = (constraint.form, constraint.class) == (Form::Either, Class::Int);
     let is_pointer = matches!(ty.element, Scalar::Ptr(_));
-    (constraint.class == Class::Ptr || !is_pointer) && !(is_length && matches!(ty.lanes, Lanes::Scalable(_)))
+    (constraint.class == Class::Ptr || !is_pointer)
+        && !(is_length && matches!(ty.lanes, Lanes::Scalable(_)))
 }

@@ -87,7 +87,7 @@ pub mod internal {
     pub use crate::check::forms::{mismatch_case, share_a_shim};
     pub use crate::check::history::stem_on_record;
     #[cfg(feature = "worker")]
-    pub use crate::check::trials::{first_that_compiles, try_modules};
+    pub use crate::check::trials::{first_that_compiles, has_trials, try_modules};
     pub use crate::flags::Flags;
     pub use crate::instances::likely as likely_instances;
     pub use crate::ir::{Global, Quoted};

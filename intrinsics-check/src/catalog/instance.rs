@@ -1,7 +1,8 @@
 //! Choosing an instance of an overloaded intrinsic to show.
 
 use intrinsics_core::internal::{
-    first_that_compiles, instantiate, is_for_scalable_vectors, likely_instances, with_stand_ins,
+    first_that_compiles, has_trials, instantiate, is_for_scalable_vectors, likely_instances,
+    with_stand_ins,
 };
 use intrinsics_core::{
     Checker, Lanes, Report, Scalar, Signature, Speller, Target, Type, ValueType, Verdict, mangle,
@@ -24,6 +25,9 @@ pub(super) fn example(
     target: &Target,
 ) -> Option<Report> {
     let plainest = plainest(checker, definition, target);
+    if !has_trials(checker) {
+        return plainest;
+    }
     let mut likely = likely_instances(definition, target);
     likely.sort_by_key(|(_, signature)| with_stand_ins(signature).is_some());
     // It is seldom right for scalable vectors.

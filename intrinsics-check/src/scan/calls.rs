@@ -45,7 +45,8 @@ pub(super) fn check(
 ) -> Vec<CheckedCall> {
     let sites = Sites::new(source, outcomes, platforms);
     let certain = source.calls().iter().map(|call| (call, None));
-    let doubtful = source.doubtful_calls().iter().map(|(call, doubt)| (call, Some(doubt.to_string())));
+    let doubtful =
+        source.doubtful_calls().iter().map(|(call, doubt)| (call, Some(doubt.to_string())));
     let calls = Vec::from_iter(certain.chain(doubtful));
     let done = AtomicUsize::new(0);
     let check_batch = |batch: &[(&Call, Option<String>)]| {

@@ -48,7 +48,9 @@ fn on_unnamed_targets(
             let stands = match finding.lint {
                 Lint::UncheckedCall => true,
                 // Flags don't mend these, so it is enough that a `cfg` names the architecture.
-                Lint::BadImmediate | Lint::UnsupportedCall => fails_everywhere || named.iter().any(|it| it == arch),
+                Lint::BadImmediate | Lint::UnsupportedCall => {
+                    fails_everywhere || named.iter().any(|it| it == arch)
+                }
                 _ => fails_everywhere && caller.inlining != Inlining::Always,
             };
             !stands && platforms.session.host().is_none_or(|it| it.arch() != arch)
@@ -57,7 +59,12 @@ fn on_unnamed_targets(
     }
 }
 
-fn leave_unchecked(site: &Site<'_>, findings: &mut Vec<Finding>, reason: &str, is_doubtful: impl Fn(&Finding) -> bool) {
+fn leave_unchecked(
+    site: &Site<'_>,
+    findings: &mut Vec<Finding>,
+    reason: &str,
+    is_doubtful: impl Fn(&Finding) -> bool,
+) {
     let dropped = Vec::from_iter(findings.extract_if(.., |it| is_doubtful(it)));
     let fatal = dropped.into_iter().find(|it| it.lint != Lint::InlineBlocked);
     if let Some(Finding { message, notes, .. }) = fatal.filter(|_| findings.is_empty()) {

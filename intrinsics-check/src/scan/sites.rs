@@ -182,7 +182,7 @@ impl<'a> Sites<'a> {
                     function,
                     abi: declaration.abi(),
                     instances,
-awaited: tested.pop(),
+                    awaited: tested.pop(),
                 });
             }
             Callee::Wrapper(index) => {

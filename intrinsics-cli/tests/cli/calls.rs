@@ -42,7 +42,7 @@ fn expect_marked(flags: &str, functions: &str) {
 fn each_diagnostic() {
     let functions = r#"unsafe fn calls(p: *const u8, level: i32, a: __m128i, wide: __m256) {
     prefetch(p, 0, level, 1);
-    prefetch(p, 0, 2 + 2, 1);
+    prefetch(p, 0, 1 << 2, 1);
     aesenc(a, a);
     sqrt(wide);
     round(a);
@@ -116,7 +116,7 @@ fn what_counts_as_a_constant() {
         unsafe fn f<const HIGH2: i32>(p: *const u8, level: i32, s: S, array: [u8; 2]) {
             const LOCAL: i32 = HIGH + 1;
             let (fixed, other) = (1, level);
-            let low = HIGH - 3;
+            let low = HIGH >> 2;
             let sum = (low + 2) * 2;
             prefetch(p, 0, HIGH2, 1);
             prefetch(p, low, HIGH, fixed);

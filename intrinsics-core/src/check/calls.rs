@@ -157,6 +157,11 @@ impl<'a> Case<'a> {
             Some(reason) => Diagnosis::Unchecked(format!("it needs {missing}, and {reason}")),
             None => Diagnosis::Lacks(missing),
         }));
+        if self.diagnoses.is_empty() && self.signature.is_some() && self.caller.lacks_a_processor()
+        {
+            self.diagnoses
+                .extend(self.caller.open_question().map(|it| Diagnosis::Unchecked(it.to_owned())));
+        }
         let Self { report, call, mut findings, diagnoses, .. } = self;
         findings.extend(diagnoses.iter().flat_map(|it| lints::on_diagnosis(report, call, it)));
         // A call that is known to be wrong is not unchecked, and the last reason says the most.

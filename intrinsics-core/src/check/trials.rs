@@ -28,6 +28,11 @@ impl Checker {
     }
 }
 
+/// Whether there is a libLLVM to put calls to.
+pub fn has_trials(checker: &Checker) -> bool {
+    checker.trials().is_ok()
+}
+
 /// Whether each module of IR compiles, or else LLVM's reason. `defaults` are for the functions that
 /// name no processor or features.
 pub fn try_modules(

@@ -32,7 +32,8 @@ fn check(report: &Report, call: &Call<'_>) -> Vec<Finding> {
 fn diagnosed(report: &Report, call: &Call<'_>, diagnosis: &Diagnosis) -> Option<Finding> {
     match diagnosis {
         Diagnosis::NotConstant { param } => {
-            let note = "the intrinsic's definition doesn't say so, but the back end fails otherwise";
+            let note =
+                "the intrinsic's definition doesn't say so, but the back end fails otherwise";
             Some(not_constant(report, *param, call.arguments[*param]).note([note.to_owned()]))
         }
         Diagnosis::OutOfRange { param, value, nearest, reason } => Some(
@@ -50,7 +51,10 @@ fn not_constant(report: &Report, param: usize, argument: Argument) -> Finding {
             "with overflow checks, as in a debug build, this is worked out at run time",
             "put it in `const { .. }`",
         ),
-        _ => ("known only at run time", "pass a literal, a `const` or a const parameter, or `match` on the value"),
+        _ => (
+            "known only at run time",
+            "pass a literal, a `const` or a const parameter, or `match` on the value",
+        ),
     };
     let message = format!("argument {} of `{}` must be a constant", param + 1, report.link_name);
     Finding::new(Lint::BadImmediate, message, Place::Param(param), label).help([help.to_owned()])
@@ -64,7 +68,9 @@ fn out_of_range(report: &Report, param: usize, label: String) -> Finding {
 fn fault(report: &Report, param: usize, argument: Argument) -> Option<Finding> {
     let value = match argument {
         Argument::Constant(value) => value,
-        Argument::RunTime | Argument::OverflowChecked => return Some(not_constant(report, param, argument)),
+        Argument::RunTime | Argument::OverflowChecked => {
+            return Some(not_constant(report, param, argument));
+        }
         Argument::Unknown => return None,
     };
     let values = immediate_values(&report.link_name, report.llvm, param)?;

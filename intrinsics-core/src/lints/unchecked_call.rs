@@ -1,8 +1,8 @@
 //! `intrinsics::unchecked_call`
 
 use super::{Definition, Finding, Level, Lint};
-use crate::diagnosis::Diagnosis;
 use crate::Place;
+use crate::diagnosis::Diagnosis;
 
 pub(super) const DEFINITION: Definition = Definition::new(
     Level::Allow,

@@ -31,7 +31,9 @@ fn diagnosed(report: &Report, _: &Call<'_>, diagnosis: &Diagnosis) -> Option<Fin
     let Diagnosis::Unsupported { reason, works } = diagnosis else { return None };
     let message = format!("LLVM can't compile this call of `{}`", report.shown_name());
     let help = works.as_ref().map(|works| match works {
-        Alternative::Target(triple) => format!("it compiles for `{triple}`; leave this target out with a `cfg`"),
+        Alternative::Target(triple) => {
+            format!("it compiles for `{triple}`; leave this target out with a `cfg`")
+        }
         Alternative::Instance(name) => format!("the instance `{name}` compiles"),
     });
     let element_type = reason.to_lowercase().contains("elementtype");

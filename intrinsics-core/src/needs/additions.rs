@@ -26,7 +26,10 @@ impl EnabledFeatures {
             names.back_end.is_some_and(|it| it.is_mode(name)) && !self.enabled.contains(name)
         };
         for name in all {
-            match (names.closure(name).filter(|it| is_new_mode(it)).count(), of_rustc.contains(&name)) {
+            match (
+                names.closure(name).filter(|it| is_new_mode(it)).count(),
+                of_rustc.contains(&name),
+            ) {
                 (0, true) => additions.of_rustc.push(name),
                 (0, false) => additions.others.push(name),
                 (1, true) if is_new_mode(name) => additions.modes.push(name),

@@ -8,6 +8,9 @@ use super::names::FeatureNames;
 use crate::Target;
 use crate::target::feature::Feature;
 
+/// rustc has no default for AMD's GPUs, so trials take this one until the user chooses.
+const USUAL_AMD_GPU: &str = "gfx900";
+
 /// What a function is compiled with.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct EnabledFeatures {
@@ -45,8 +48,13 @@ impl EnabledFeatures {
     ) -> Self {
         let mut this = Self {
             target: target.clone(),
-            // The host that builds need not be the one that checks.
-            cpu: cpu.filter(|it| *it != "native").unwrap_or(target.cpu()).to_owned(),
+            cpu: match cpu {
+                None if target.arch() == "amdgpu" => USUAL_AMD_GPU,
+                // The host that builds need not be the one that checks.
+                None | Some("native") => target.cpu(),
+                Some(chosen) => chosen,
+            }
+            .to_owned(),
             of_build: String::new(),
             of_function: String::new(),
             names: FeatureNames::of(target.arch()),
@@ -100,6 +108,11 @@ impl EnabledFeatures {
             return Some("no processor is chosen with `--target-cpu`");
         }
         (!self.is_complete).then_some("the processor or one of the features is not known")
+    }
+
+    /// Whether rustc would refuse to build until a processor is chosen.
+    pub(crate) fn lacks_a_processor(&self) -> bool {
+        self.target.arch() == "amdgpu" && !self.has_chosen_cpu
     }
 
     /// Whether a feature, in rustc's or LLVM's spelling, is on.

@@ -47,10 +47,14 @@ impl Case {
             }
             trial
         };
-        let unknown_vectors = among(&|it| is_targets && self.unknown.contains(&it) && is_integer(it, true));
+        let unknown_vectors =
+            among(&|it| is_targets && self.unknown.contains(&it) && is_integer(it, true));
         // A shift to the right is one to the left by a negative number.
         let mut guesses = vec![set(&unknown_vectors, -1), set(&unknown_vectors, 1)];
-        guesses.extend([(&constants, 0), (&constants, 1), (&scalars, 1), (&scalars, 0)].map(|(params, value)| set(params, value)));
+        guesses.extend(
+            [(&constants, 0), (&constants, 1), (&scalars, 1), (&scalars, 0)]
+                .map(|(params, value)| set(params, value)),
+        );
         guesses.extend(last_vector.iter().flat_map(|it| [set(&[*it], 1), set(&[*it], -1)]));
         for value in VALUES {
             guesses.push(set(&constants, value));

@@ -76,10 +76,6 @@ impl Search<'_, '_> {
             })?;
             ptx = Some(versions[least]);
         }
-        // AMD's default is no processor at all, and one must be chosen anyway.
-        if cpus == self.caller.gpus() {
-            cpus.clear();
-        }
         Ok(MissingFeatures { features: Vec::new(), cpus, ptx })
     }
 
@@ -97,7 +93,12 @@ impl Search<'_, '_> {
     }
 
     /// Adds to `set` as many of `candidates` as go with it. LLVM refuses some pairs whatever the code.
-    fn grow(&mut self, own: &Subtarget, set: Vec<&'static str>, mut candidates: Vec<&'static str>) -> Answer<Vec<&'static str>> {
+    fn grow(
+        &mut self,
+        own: &Subtarget,
+        set: Vec<&'static str>,
+        mut candidates: Vec<&'static str>,
+    ) -> Answer<Vec<&'static str>> {
         while !candidates.is_empty() {
             let larger = [&set[..], &candidates].concat();
             let Some(reason) = self.refusal(own.with(&self.caller.settings_for(&larger)))? else {

@@ -6,10 +6,9 @@ use std::sync::Arc;
 use super::runner::{Runner, Trials};
 use super::subtarget::Subtarget;
 use super::trial::{Operand, Setting, Trial};
-use crate::arch::architectures;
+use crate::arch::{architectures, is_gpu};
 use crate::diagnosis::{Alternative, Diagnosis, Question};
 use crate::live::compile::{Failure, FailureKind, Pipeline};
-use crate::needs::MissingFeatures;
 use crate::oracle::Answer;
 use crate::{Argument, EnabledFeatures, Immediate, Target};
 
@@ -188,25 +187,38 @@ impl<'a, 'r> Search<'a, 'r> {
         };
         let (mended, mut causes) = self.faulty_arguments(case, mended)?;
         if !self.compiles(&mended.on((**own).clone()))? {
-            let missing = self.least_features(&mended, own)?;
-            causes.extend((missing != MissingFeatures::default()).then_some(Diagnosis::Lacks(missing)));
+            // Trying every GPU takes long, and would only add to the reason for leaving it unchecked.
+            causes.push(match self.caller.open_question().filter(|_| is_gpu(own.target.arch())) {
+                Some(reason) => {
+                    Diagnosis::Unchecked(format!("only some GPUs have it, and {reason}"))
+                }
+                None => Diagnosis::Lacks(self.least_features(&mended, own)?),
+            });
         } else if causes.is_empty() {
-            causes.push(Diagnosis::Unchecked(format!("LLVM fails only at times: {}", failure.reason)));
-        }
-        if causes.is_empty() {
-            causes.extend(case.doubt());
+            causes.push(Diagnosis::Unchecked(format!(
+                "LLVM fails only at times: {}",
+                failure.reason
+            )));
         }
         Ok(causes)
     }
 
     /// The call with whatever features and constants make it compile.
     pub(super) fn mend(&mut self, case: &Case, may_be_valid: bool) -> Answer<Option<Trial>> {
+        let guesses = case.guesses();
+        let keeps_the_known = |guess: &&Trial| {
+            let mut pairs = guess.operands.iter().zip(&case.trial.operands).enumerate();
+            pairs.all(|(param, (guessed, own))| guessed == own || case.unknown.contains(&param))
+        };
+        if let Some(mended) = self.first(guesses.iter().filter(keeps_the_known).take(2).cloned())? {
+            return Ok(Some(mended));
+        }
         let richer = self.richer(&case.trial.subtarget)?;
         let with_features = richer.iter().filter(|_| may_be_valid);
         if let Some(mended) = self.first(with_features.map(|it| case.trial.on(it.clone())))? {
             return Ok(Some(mended));
         }
-        let (guesses, mut subtargets) = (case.guesses(), vec![(*case.trial.subtarget).clone()]);
+        let mut subtargets = vec![(*case.trial.subtarget).clone()];
         subtargets.extend(richer);
         // The likeliest guesses go to every subtarget before the rest go to any.
         let (likeliest, rest) = guesses.split_at(guesses.len().min(3));

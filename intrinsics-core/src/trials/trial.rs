@@ -98,9 +98,9 @@ impl Trial {
     fn function(&self, number: usize) -> String {
         let Signature { result, params, .. } = &self.signature;
         // AMD's first GPUs can't load through a plain pointer.
-        let memory = if self.subtarget.target.arch() == "amdgpu" { "ptr addrspace(1) %p" } else { "ptr %p" };
-        let (mut inputs, mut body, mut arguments) =
-            (memory.to_owned(), String::new(), Vec::new());
+        let memory =
+            if self.subtarget.target.arch() == "amdgpu" { "ptr addrspace(1) %p" } else { "ptr %p" };
+        let (mut inputs, mut body, mut arguments) = (memory.to_owned(), String::new(), Vec::new());
         for (index, (ty, operand)) in params.iter().zip(&self.operands).enumerate() {
             if let Operand::Constant(value) = operand {
                 arguments.push(format!("{ty} {}", constant(ty, *value)));
@@ -115,7 +115,11 @@ impl Trial {
                     body,
                     "%t{index} = load volatile {TILE}, {memory}\n%a{index} = bitcast {TILE} %t{index} to {ty}"
                 ),
-                setting if setting == Setting::Kernel || !fits_memory(ty) || index < IN_REGISTERS && is_plain_scalar(ty) => {
+                setting
+                    if setting == Setting::Kernel
+                        || !fits_memory(ty)
+                        || index < IN_REGISTERS && is_plain_scalar(ty) =>
+                {
                     write!(inputs, ", {ty} %a{index}")
                 }
                 _ => writeln!(body, "%a{index} = load volatile {ty}, {memory}"),
@@ -130,9 +134,10 @@ impl Trial {
                     "%r = {call}\n%t = bitcast {result} %r to {TILE}\nstore volatile {TILE} %t, {memory}\nret void"
                 ),
             ),
-            _ if fits_memory(result) || self.setting == Setting::Kernel => {
-                (&Type::Void, format!("%r = {call}\nstore volatile {result} %r, {memory}\nret void"))
-            }
+            _ if fits_memory(result) || self.setting == Setting::Kernel => (
+                &Type::Void,
+                format!("%r = {call}\nstore volatile {result} %r, {memory}\nret void"),
+            ),
             _ => (result, format!("%r = {call}\nret {result} %r")),
         };
         let convention = if self.setting == Setting::Kernel { "amdgpu_kernel " } else { "" };
