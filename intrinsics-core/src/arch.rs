@@ -45,6 +45,13 @@ pub fn is_available(link_name: &str, arch: &str) -> bool {
     architectures(link_name).is_none_or(|architectures| architectures.contains(&arch))
 }
 
+/// The feature that puts a whole build in the mode that an intrinsic belongs to, if no target of
+/// rustc is in that mode. Hexagon has each vector intrinsic twice, for 64 and for 128 bytes.
+pub fn build_mode(link_name: &str) -> Option<&'static str> {
+    let is_short = link_name.starts_with("llvm.hexagon.V6.") && !link_name.ends_with(".128B");
+    is_short.then_some("hvx-length64b")
+}
+
 /// Whether an architecture is a GPU, where the processor decides which intrinsics there are.
 pub fn is_gpu(arch: &str) -> bool {
     ["amdgpu", "nvptx64"].contains(&arch)

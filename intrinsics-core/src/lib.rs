@@ -75,7 +75,8 @@ pub use verdict::{Bypass, Caster, Deprecation, Fault, Mismatch, Place, Report, V
 #[doc(hidden)]
 pub mod internal {
     pub use crate::arch::{
-        amd_generation, are_judged_alike, is_available, is_for_scalable_vectors, is_gpu, uncastable,
+        amd_generation, are_judged_alike, build_mode, is_available, is_for_scalable_vectors,
+        is_gpu, uncastable,
     };
     pub use crate::attribute::{
         AttributeOptions, LINK_PREFIX, StringMacro, feature_list, may_start_with,

@@ -13,7 +13,7 @@ use super::platforms::Platforms;
 use super::sites::{Site, Sites, Use};
 use crate::events::Event;
 
-/// Calls that are checked together share their functions' features, and their trials' modules.
+/// Calls that are checked together share their trials' modules.
 const BATCH: usize = 500;
 
 /// A call that some checked target compiles.
@@ -37,10 +37,10 @@ impl CheckedCall {
     }
 }
 
-pub(super) fn check(
-    source: &source::Crate,
-    outcomes: &[Vec<Outcome>],
-    platforms: &Platforms<'_>,
+pub(super) fn check<'a>(
+    source: &'a source::Crate,
+    outcomes: &'a [Vec<Outcome>],
+    platforms: &'a Platforms<'a>,
     checkers: &[&Checker],
 ) -> Vec<CheckedCall> {
     let sites = Sites::new(source, outcomes, platforms);
@@ -49,8 +49,7 @@ pub(super) fn check(
         source.doubtful_calls().iter().map(|(call, doubt)| (call, Some(doubt.to_string())));
     let calls = Vec::from_iter(certain.chain(doubtful));
     let done = AtomicUsize::new(0);
-    let check_batch = |batch: &[(&Call, Option<String>)]| {
-        let mut sites = sites.clone();
+    let check_batch = |batch: &[(&'a Call, Option<String>)]| {
         let of_each =
             Vec::from_iter(batch.iter().map(|(call, doubt)| sites.of(call, doubt.as_deref())));
         let mut findings = judge(&Vec::from_iter(of_each.iter().flatten()), checkers).into_iter();
@@ -91,6 +90,9 @@ fn judge(sites: &[&Site<'_>], checkers: &[&Checker]) -> Vec<Vec<Finding>> {
             findings[index] = match &site.what {
                 Use::Unknown { name, reason } => vec![unchecked_call(name, reason)],
                 Use::Through { .. } => answers.next().unwrap_or_default(),
+                Use::Direct { instances, .. } if instances[0].parameters.is_empty() => {
+                    answers.next().unwrap_or_default()
+                }
                 Use::Direct { instances, .. } => {
                     let parameters = instances.iter().map(|it| &it.parameters[..]);
                     merged(&Vec::from_iter(parameters.zip(answers.by_ref())))

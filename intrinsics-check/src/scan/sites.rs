@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError, RwLock};
 
-use intrinsics_core::internal::{Feature, needed_features};
+use intrinsics_core::internal::{Feature, build_mode, needed_features};
 use intrinsics_core::{self as core, Argument, EnabledFeatures, Report, Target};
 use intrinsics_source::{self as source, Call, Callee, Declaration, Function, Inlining, Value};
 
@@ -76,15 +76,16 @@ impl Site<'_> {
     }
 }
 
-#[derive(Clone)]
+/// A target, an LLVM and the features that a function adds.
+type Build<'a> = (&'a str, u32, Vec<String>);
+
 pub(super) struct Sites<'a> {
     source: &'a source::Crate,
     outcomes: &'a [Vec<Outcome>],
     platforms: &'a Platforms<'a>,
     /// For each function, its calls of declarations.
-    wrapped: Arc<HashMap<usize, Vec<&'a Call>>>,
-    /// By target, LLVM and the features that a function adds.
-    enabled: HashMap<(&'a str, u32, Vec<String>), Arc<EnabledFeatures>>,
+    wrapped: HashMap<usize, Vec<&'a Call>>,
+    enabled: RwLock<HashMap<Build<'a>, Arc<EnabledFeatures>>>,
 }
 
 impl<'a> Sites<'a> {
@@ -97,11 +98,11 @@ impl<'a> Sites<'a> {
         for call in source.calls().iter().filter(|call| declaration_of(call).is_some()) {
             wrapped.entry(call.caller).or_default().push(call);
         }
-        Self { source, outcomes, platforms, wrapped: wrapped.into(), enabled: HashMap::new() }
+        Self { source, outcomes, platforms, wrapped, enabled: RwLock::default() }
     }
 
     /// `doubt` says why it may not be a call that is compiled.
-    pub(super) fn of(&mut self, call: &'a Call, doubt: Option<&str>) -> Vec<Site<'a>> {
+    pub(super) fn of(&self, call: &'a Call, doubt: Option<&str>) -> Vec<Site<'a>> {
         let inner = match call.callee {
             Callee::Declaration(_) => vec![call],
             Callee::Wrapper(function) => self.wrapped[&function].clone(),
@@ -145,7 +146,7 @@ impl<'a> Sites<'a> {
 
     /// `None` if there is nothing to check.
     fn on(
-        &mut self,
+        &self,
         call: &'a Call,
         doubt: Option<&str>,
         declaration: &'a Declaration,
@@ -166,7 +167,11 @@ impl<'a> Sites<'a> {
             return None;
         }
         let mut tested = tested_features(call, cfg);
-        let own = function.features(cfg).map(str::to_owned).chain(tested.clone());
+        // Code that is compiled in its user's build is checked in the mode that it is for, just as it
+        // is checked on the architecture that it is for.
+        let is_any_build = function.inlining == Inlining::Always && !self.platforms.are_explicit();
+        let mode = build_mode(&report.link_name).filter(|_| is_any_build);
+        let own = function.features(cfg).chain(mode).map(str::to_owned).chain(tested.clone());
         let caller = self.enabled(platform, outcome.llvm, own.collect());
         let (name, features) = match call.callee {
             _ if is_direct => {
@@ -223,24 +228,24 @@ impl<'a> Sites<'a> {
     }
 
     fn enabled(
-        &mut self,
+        &self,
         platform: Platform<'a>,
         llvm: u32,
         features: Vec<String>,
     ) -> Arc<EnabledFeatures> {
         let Platform { target, flags, .. } = platform;
-        let make = |_: &_| {
-            EnabledFeatures::new(target, llvm, flags.cpu.as_deref(), &flags.settings()).into()
-        };
-        let of_build = self
-            .enabled
-            .entry((target.triple(), llvm, Vec::new()))
-            .or_insert_with_key(make)
-            .clone();
-        let add = |(.., features): &(_, _, Vec<String>)| {
-            of_build.with(features.iter().map(String::as_str)).into()
-        };
-        self.enabled.entry((target.triple(), llvm, features)).or_insert_with_key(add).clone()
+        let key = (target.triple(), llvm, features);
+        if let Some(known) = self.enabled.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
+            return Arc::clone(known);
+        }
+        let made = Arc::new(match &key.2[..] {
+            [] => EnabledFeatures::new(target, llvm, flags.cpu.as_deref(), &flags.settings()),
+            added => {
+                self.enabled(platform, llvm, Vec::new()).with(added.iter().map(String::as_str))
+            }
+        });
+        self.enabled.write().unwrap_or_else(PoisonError::into_inner).insert(key, Arc::clone(&made));
+        made
     }
 }
 

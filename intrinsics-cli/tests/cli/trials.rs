@@ -133,6 +133,20 @@ fn a_target_that_nobody_named_leaves_a_call_unchecked() {
 }
 
 #[test]
+fn an_always_inlined_call_is_checked_in_its_own_mode_unless_a_target_is_named() {
+    let sandbox = source(
+        r#"#[link_name = "llvm.hexagon.V6.vabsw"] fn abs(a: Short) -> Short;"#,
+        r#"
+#[repr(simd)] pub struct Short([i32; 16]);
+#[inline(always)] #[target_feature(enable = "hvxv60")] unsafe fn f(a: Short) { abs(a); }"#,
+    );
+    let Some(run) = tried(&sandbox, LISTED) else { return };
+    assert_eq!(lints(&run), [""; 0]);
+    let run = tried(&sandbox, &format!("{LISTED} --target hexagon-unknown-linux-musl")).unwrap();
+    assert_eq!(lints(&run), ["8: unchecked_call"]);
+}
+
+#[test]
 fn without_trials_the_tables_vouch_or_the_call_is_counted() {
     let sandbox = source(
         r#"#[link_name = "llvm.x86.bmi.pext.32"] fn extract(a: u32, b: u32) -> u32;

@@ -8,7 +8,9 @@ use super::Checker;
 use crate::call::Evidence;
 use crate::diagnosis::{Diagnosis, Question};
 use crate::needs::MissingFeatures;
-use crate::{Bypass, Call, Caster, EnabledFeatures, Finding, Lint, Report, Verdict, lints};
+use crate::{
+    Bypass, Call, Caster, EnabledFeatures, Finding, Lint, Report, Verdict, architectures, lints,
+};
 
 pub(super) const NO_TRIALS: &str = "no libLLVM is given for trials";
 
@@ -157,8 +159,9 @@ impl<'a> Case<'a> {
             Some(reason) => Diagnosis::Unchecked(format!("it needs {missing}, and {reason}")),
             None => Diagnosis::Lacks(missing),
         }));
-        if self.diagnoses.is_empty() && self.signature.is_some() && self.caller.lacks_a_processor()
-        {
+        let is_targets =
+            || self.signature.is_some() && architectures(&self.report.link_name).is_some();
+        if self.diagnoses.is_empty() && self.caller.lacks_a_processor() && is_targets() {
             self.diagnoses
                 .extend(self.caller.open_question().map(|it| Diagnosis::Unchecked(it.to_owned())));
         }

@@ -39,10 +39,10 @@ const PARTS: [&str; 5] = ["TargetInfo", "Target", "TargetMC", "AsmPrinter", "Asm
 /// A machine costs more to make than a small function does to compile, and megabytes to keep.
 const MACHINES_KEPT: usize = 64;
 
-/// The target machines so far, by triple, processor and features.
+/// The target machines so far, by triple, processor, features and whether code is position-independent.
 #[derive(Default)]
 pub(super) struct Machines {
-    known: HashMap<[CString; 3], LLVMTargetMachineRef>,
+    known: HashMap<([CString; 3], bool), LLVMTargetMachineRef>,
     has_started: bool,
 }
 
@@ -113,11 +113,16 @@ extern "C" fn on_diagnostic(info: LLVMDiagnosticInfoRef, errors: *mut c_void) {
 }
 
 impl Machines {
-    pub(super) fn handle(&mut self, api: &Api, machine: [&str; 3]) -> Result<Handle, String> {
+    pub(super) fn handle(
+        &mut self,
+        api: &Api,
+        machine: [&str; 3],
+        is_pic: bool,
+    ) -> Result<Handle, String> {
         let [Ok(triple), Ok(cpu), Ok(features)] = machine.map(CString::new) else {
             return Err("a name holds a NUL".to_owned());
         };
-        let key = [triple, cpu, features];
+        let key = ([triple, cpu, features], is_pic);
         if let Some(known) = self.known.get(&key) {
             return Ok(Handle(*known));
         }
@@ -127,7 +132,7 @@ impl Machines {
             names.as_flattened().iter().for_each(|name| api.initialise(name));
         }
         let (mut target, mut message) = (null_mut(), null_mut());
-        let [triple, cpu, features] = key.each_ref().map(|text| text.as_ptr());
+        let [triple, cpu, features] = key.0.each_ref().map(|text| text.as_ptr());
         // SAFETY: the strings end in a NUL, the outputs are locals, and no machine is in use.
         let machine = unsafe {
             if self.known.len() >= MACHINES_KEPT {
@@ -137,8 +142,9 @@ impl Machines {
                 return Err(api.take_text(message));
             }
             let level = LLVMCodeGenOptLevel::LLVMCodeGenLevelDefault;
-            let (relocation, model) =
-                (LLVMRelocMode::LLVMRelocPIC, LLVMCodeModel::LLVMCodeModelDefault);
+            let relocation =
+                if is_pic { LLVMRelocMode::LLVMRelocPIC } else { LLVMRelocMode::LLVMRelocStatic };
+            let model = LLVMCodeModel::LLVMCodeModelDefault;
             (api.LLVMCreateTargetMachine)(target, triple, cpu, features, level, relocation, model)
         };
         Ok(Handle(*self.known.entry(key).or_insert(machine)))

@@ -100,10 +100,20 @@ impl Worker {
         &mut self,
         ir: &str,
         Machine { triple, cpu, features }: &Machine,
+        is_pic: bool,
         output: Output,
         pipeline: Pipeline,
     ) -> Answer<Result<Vec<u8>, Failure>> {
-        let request = ["try", ir, triple, cpu, features, output.name(), pipeline.name()];
+        let request = [
+            "try",
+            ir,
+            triple,
+            cpu,
+            features,
+            output.name(),
+            pipeline.name(),
+            if is_pic { "pic" } else { "static" },
+        ];
         match self.ask(&request)? {
             Response::Answered(fields) => Ok(match &fields[..] {
                 [kind, reason] => {
@@ -162,7 +172,7 @@ impl Live {
         machine: &Machine,
         output: Output,
     ) -> Answer<Result<Vec<u8>, String>> {
-        let code = self.worker().try_compile(ir, machine, output, Pipeline::Verified)?;
+        let code = self.worker().try_compile(ir, machine, true, output, Pipeline::Verified)?;
         Ok(code.map_err(|failure| failure.reason))
     }
 

@@ -135,21 +135,28 @@ fn answer(
             return match module.complaints() {
                 complaints if !complaints.is_empty() => Err(complaints),
                 _ if format == "bc" => Ok(vec![module.bitcode()]),
-                _ => {
-                    Ok(vec![machines.handle(api, [triple, cpu, features])?.emit(&module, format)?])
-                }
+                _ => Ok(vec![
+                    machines.handle(api, [triple, cpu, features], true)?.emit(&module, format)?,
+                ]),
             };
         }
-        ["try", ir, triple, cpu, features, format, pipeline] => {
+        ["try", ir, triple, cpu, features, format, pipeline, relocation] => {
             let pipeline = Pipeline::named(pipeline);
-            match trials.run(api, ir, [triple, cpu, features], format, pipeline)? {
+            match trials.run(
+                api,
+                ir,
+                [triple, cpu, features],
+                relocation == "pic",
+                format,
+                pipeline,
+            )? {
                 Ok(code) => return Ok(vec![code]),
                 Err(Failure { kind, reason }) => vec![kind.name().to_owned(), reason],
             }
         }
         ["inline", ir, triple, cpu, features] => {
             let module = Module::parse(api, ir.as_bytes())?;
-            machines.handle(api, [triple, cpu, features])?.run_passes(&module, c"inline")?;
+            machines.handle(api, [triple, cpu, features], true)?.run_passes(&module, c"inline")?;
             vec![module.print()]
         }
         _ => return Err("unknown request".to_owned()),

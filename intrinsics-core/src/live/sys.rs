@@ -49,7 +49,7 @@ enums! {
     target_machine::LLVMCodeGenFileType { LLVMAssemblyFile = 0, LLVMObjectFile = 1 }
     target_machine::LLVMCodeGenOptLevel { LLVMCodeGenLevelDefault = 2 }
     target_machine::LLVMCodeModel { LLVMCodeModelDefault = 0 }
-    target_machine::LLVMRelocMode { LLVMRelocPIC = 2 }
+    target_machine::LLVMRelocMode { LLVMRelocStatic = 1, LLVMRelocPIC = 2 }
 }
 
 pub(super) type LLVMDiagnosticHandler = Option<extern "C" fn(LLVMDiagnosticInfoRef, *mut c_void)>;

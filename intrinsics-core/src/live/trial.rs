@@ -67,12 +67,13 @@ impl TrialHost {
         api: &'static Api,
         ir: &str,
         machine: [&str; 3],
+        is_pic: bool,
         format: &str,
         pipeline: Pipeline,
     ) -> Result<Result<Vec<u8>, Failure>, String> {
         let (sender, endings) = mpsc::channel();
         *ENDINGS.lock().unwrap_or_else(PoisonError::into_inner) = Some(sender);
-        let handle = self.machines.handle(api, machine)?;
+        let handle = self.machines.handle(api, machine, is_pic)?;
         let limit = processor_time() + PATIENCE + PATIENCE_PER_KILOBYTE * (ir.len() >> 10) as u32;
         let (ir, format) = (ir.to_owned(), format.to_owned());
         let compile = move || {

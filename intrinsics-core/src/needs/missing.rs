@@ -1,5 +1,6 @@
 //! What a function lacks for a call.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fmt;
 
@@ -48,12 +49,12 @@ impl EnabledFeatures {
     }
 
     pub(super) fn features_for(&self, needs: RequiredFeatures) -> Vec<String> {
-        let (mut enabled, mut added) = (self.enabled.clone(), Vec::new());
+        let (mut enabled, mut added) = (Cow::Borrowed(&self.enabled), Vec::new());
         for mut clause in needs.clauses() {
             if !meets(&enabled, clause.clone())
                 && let Some(best) = clause.next()
             {
-                enabled.extend(self.names.closure(best));
+                enabled.to_mut().extend(self.names.closure(best));
                 added.push(self.names.in_rustc(best).unwrap_or(best));
             }
         }

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use crate::live::compile::{Failure, FailureKind};
 
 /// A file that outgrows this is started again, since every run reads all of it.
-const MOST_BYTES: usize = 8 << 20;
+const MOST_BYTES: usize = 4 << 20;
 
 /// Whether a trial compiles.
 pub(super) type Outcome = Result<(), Failure>;

@@ -132,7 +132,7 @@ impl Runner<'_> {
         subtarget: &Subtarget,
         pipeline: Pipeline,
     ) -> Answer<Outcome> {
-        let key = Key::of((ir, subtarget.machine(), pipeline));
+        let key = module_key(ir, subtarget, pipeline);
         if let Some(known) = locked(self.cache).get(key) {
             return Ok(known);
         }
@@ -160,14 +160,23 @@ impl Runner<'_> {
     }
 
     fn compile(&mut self, ir: &str, subtarget: &Subtarget, pipeline: Pipeline) -> Answer<Outcome> {
-        let code =
-            self.worker.try_compile(ir, &subtarget.machine(), subtarget.output(), pipeline)?;
+        let code = self.worker.try_compile(
+            ir,
+            &subtarget.machine(),
+            subtarget.is_pic(),
+            subtarget.output(),
+            pipeline,
+        )?;
         Ok(code.map(drop).map_err(|failure| failure.kind.with(reason(&failure))))
     }
 }
 
 fn key(trial: &Trial) -> Key {
-    Key::of((Trial::module(&[trial]).as_str(), trial.subtarget.machine(), trial.pipeline()))
+    module_key(&Trial::module(&[trial]), &trial.subtarget, trial.pipeline())
+}
+
+fn module_key(ir: &str, subtarget: &Subtarget, pipeline: Pipeline) -> Key {
+    Key::of((ir, subtarget.machine(), subtarget.is_pic(), pipeline))
 }
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

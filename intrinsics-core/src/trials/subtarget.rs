@@ -57,6 +57,10 @@ impl Subtarget {
         }
     }
 
+    pub(super) fn is_pic(&self) -> bool {
+        !self.target.cfg().any(|option| option == ("relocation_model", Some("static")))
+    }
+
     /// Some faults show only when an instruction is encoded.
     pub(super) fn output(&self) -> Output {
         if self.target.arch() == "nvptx64" { Output::Assembly } else { Output::Object }
