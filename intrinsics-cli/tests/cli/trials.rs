@@ -106,6 +106,18 @@ fn names_an_instance_or_a_target_that_works() {
 }
 
 #[test]
+fn a_call_that_rustc_drops_in_silence_is_found() {
+    let sandbox = source(
+        r#"#[link_name = "llvm.loongarch.crc.w.b.w"] fn crc(a: i32, b: i32) -> i32;"#,
+        "unsafe fn f(a: i32) { crc(a, a); }",
+    );
+    let Some(run) = tried(&sandbox, "check lib.rs --target loongarch32-unknown-none") else {
+        return;
+    };
+    run.expect(1, "only on loongarch64");
+}
+
+#[test]
 fn a_soft_float_target_has_no_vectors_unless_a_cfg_keeps_them_off_it() {
     let sandbox = source(
         r#"#[link_name = "llvm.x86.sha256msg1"] fn round(a: I32x4, b: I32x4) -> I32x4;"#,

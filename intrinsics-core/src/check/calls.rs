@@ -150,7 +150,7 @@ impl<'a> Case<'a> {
                 }
                 (Diagnosis::Lacks(more), None) => missing = Some(more.clone()),
                 // Advice on features would lead nowhere.
-                (Diagnosis::Unsupported { .. }, _) => missing = None,
+                (Diagnosis::Unsupported { .. } | Diagnosis::OtherArch { .. }, _) => missing = None,
                 _ => {}
             }
         }

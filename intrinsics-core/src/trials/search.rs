@@ -244,6 +244,14 @@ impl<'a, 'r> Search<'a, 'r> {
                 return Ok(Diagnosis::Unchecked(reason));
             }
         }
+        let mut owners = architectures(&trial.link_name).into_iter().flatten();
+        let is_required = |arch: &&&str| failure.reason.contains(&format!("requires {arch}"));
+        if let Some(arch) = owners.find(is_required) {
+            return Ok(Diagnosis::OtherArch {
+                arch: (*arch).to_owned(),
+                reason: failure.reason.clone(),
+            });
+        }
         self.spent = EFFORT / 2;
         let works = match self.other_target(trial)? {
             Some(triple) => Some(Alternative::Target(triple)),
