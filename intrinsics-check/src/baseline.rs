@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use intrinsics_core::Target;
 use serde::{Deserialize, Serialize};
 
+use crate::build::Built;
 use crate::diagnostic::{Diagnostic, Identity, Origin};
 use crate::ir;
 use crate::scan::{Scan, Scanned};
@@ -118,9 +119,17 @@ impl Entry {
         let is_ir = |module: &ir::Checked| {
             package.is_empty() && Identity::file_of(None, &module.path) == *file
         };
-        scan.failures.is_empty()
-            && scan.is_whole
-            && (scan.crates.iter().any(|it| self.is_within(it)) || scan.modules.iter().any(is_ir))
+        let is_built = |built: &Built| {
+            let has_target = |triple: &String| built.targets.iter().any(|it| it.triple() == triple);
+            built.packages.contains(package) && self.target.as_ref().is_none_or(has_target)
+        };
+        let is_covered = match self.identity.is_of_build() {
+            true => scan.built.as_ref().is_some_and(is_built),
+            false => {
+                scan.crates.iter().any(|it| self.is_within(it)) || scan.modules.iter().any(is_ir)
+            }
+        };
+        scan.failures.is_empty() && scan.is_whole && is_covered
     }
 
     fn is_within(&self, Scanned { krate, settings, source, .. }: &Scanned) -> bool {

@@ -1,5 +1,6 @@
 //! The builder that describes a run.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -196,6 +197,38 @@ impl Check {
     /// Sets the libLLVM to ask, in place of `INTRINSICS_LLVM_LIB` or the toolchain's.
     pub fn llvm_lib(mut self, library: impl Into<PathBuf>) -> Self {
         self.options.oracle.llvm_lib = Some(library.into());
+        self
+    }
+
+    /// Checks what the compiler emits, in place of the source. This runs build scripts and procedural
+    /// macros, as `cargo check` does. It finds the calls of `core::arch` that are not inlined, and
+    /// covers dependencies.
+    pub fn build(mut self, on: bool) -> Self {
+        self.options.compile.is_asked = on;
+        self
+    }
+
+    /// Sets cargo's profile for a [`build`](Self::build). The default is `release`.
+    pub fn profile(mut self, name: impl Into<String>) -> Self {
+        self.options.compile.profile = Some(name.into());
+        self
+    }
+
+    /// Leaves the dependencies of a [`build`](Self::build) unchecked.
+    pub fn no_deps(mut self, on: bool) -> Self {
+        self.options.compile.no_deps = on;
+        self
+    }
+
+    /// Has a [`build`](Self::build) fill [`Report::reach`].
+    pub fn reach(mut self, on: bool) -> Self {
+        self.options.compile.reach = on;
+        self
+    }
+
+    /// Adds an argument for cargo in a [`build`](Self::build).
+    pub fn cargo_arg(mut self, argument: impl Into<OsString>) -> Self {
+        self.options.compile.cargo_args.push(argument.into());
         self
     }
 

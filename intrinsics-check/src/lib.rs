@@ -17,7 +17,7 @@
 //!    = note: on x86_64-unknown-linux-gnu
 //!    = help: did you mean `llvm.x86.sse42.crc32.32.32`?
 //!
-//! Checked 1 declaration on 1 target against LLVM 22: 1 error, 0 warnings, 0 unresolved, 2 more configured out
+//! Checked 1 declaration and 0 calls on 1 target against LLVM 22: 1 error, 0 warnings, 0 unresolved, 2 more configured out
 //! "#);
 //! for finding in report.findings() {
 //!     println!("{}:{}: {}", finding.file().display(), finding.line(), finding.lint());
@@ -25,7 +25,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! It reads source and compiles nothing, so one machine can check for every target. Start at
+//! Unless it is asked to [build](Check::build), it only reads source, so one machine can check for every target. Start at
 //! [`Check`]. With the feature `serde`, a [`Report`] and its parts implement `Serialize`.
 
 // In the order in which data flows. A module imports only from those above it.
@@ -46,6 +46,8 @@ mod oracles;
 
 mod ir;
 
+mod build;
+
 mod scan;
 
 mod fix;
@@ -63,6 +65,7 @@ mod listing;
 
 pub use intrinsics_core::{Level, Lint, MergeFunctions, OracleKind, RustcVersion};
 
+pub use self::build::{Assembly, Reach};
 pub use self::check::Check;
 pub use self::error::Error;
 pub use self::report::{Edit, Finding, Fix, Report};

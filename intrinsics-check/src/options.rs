@@ -1,5 +1,6 @@
 //! What a run is asked to do. [`Check`](crate::Check) fills these in.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
@@ -56,6 +57,16 @@ pub(crate) struct OracleOptions {
     pub(crate) skips_trials: bool,
 }
 
+/// `check --build`
+#[derive(Clone, Debug, Default)]
+pub(crate) struct CompileOptions {
+    pub(crate) is_asked: bool,
+    pub(crate) profile: Option<String>,
+    pub(crate) no_deps: bool,
+    pub(crate) reach: bool,
+    pub(crate) cargo_args: Vec<OsString>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct FixOptions {
     pub(crate) is_asked: bool,
@@ -68,6 +79,7 @@ pub(crate) struct Options {
     pub(crate) selection: Selection,
     pub(crate) build: BuildOptions,
     pub(crate) oracle: OracleOptions,
+    pub(crate) compile: CompileOptions,
 }
 
 impl Selection {
@@ -95,7 +107,32 @@ impl Kinds {
     }
 }
 
+impl CompileOptions {
+    pub(crate) fn profile(&self) -> &str {
+        self.profile.as_deref().unwrap_or("release")
+    }
+}
+
 impl BuildOptions {
+    /// The same as rustc takes them.
+    pub(crate) fn rustflags(&self) -> Result<Vec<String>> {
+        let Flags { cpu, features, cfg, merge_functions, .. } = self.flags()?;
+        let signed = features
+            .iter()
+            .map(|(name, is_on)| format!("{}{name}", if *is_on { '+' } else { '-' }));
+        let mut words = Vec::from_iter(cpu.map(|it| format!("-Ctarget-cpu={it}")));
+        words.extend(signed.map(|it| format!("-Ctarget-feature={it}")));
+        words.extend(cfg.iter().map(|(key, value)| match value {
+            Some(value) => format!("--cfg={key}={value:?}"),
+            None => format!("--cfg={key}"),
+        }));
+        words.extend(
+            merge_functions
+                .map(|it| format!("-Zmerge-functions={}", format!("{it:?}").to_lowercase())),
+        );
+        Ok(words)
+    }
+
     pub(crate) fn flags(&self) -> Result<Flags> {
         let cfg = |text: &String| Flags::cfg_option(text).map_err(|why| anyhow!("`{text}`: {why}"));
         let mut flags = Flags {

@@ -92,19 +92,21 @@ pub mod internal {
     pub use crate::flags::Flags;
     pub use crate::instances::likely as likely_instances;
     pub use crate::ir::{Global, Quoted};
+    pub use crate::lints::inline_blocked::LeftCalls;
     pub use crate::lints::invalid_ir::{address_space_bitcast, rejected_module};
     pub use crate::lints::kernel_merging::{aliased_kernel, called_kernel, mergeable_kernel};
     pub use crate::lints::no_such_lint;
     pub use crate::lints::unchecked_call::unchecked_call;
     pub use crate::lints::unresolved_declaration::unknown_link_name;
+    pub use crate::lints::unsupported_call::unsupported_function;
     pub use crate::lints::wrong_abi::missing_abi;
     #[cfg(feature = "worker")]
     pub use crate::live::library::{LIBRARY_VARIABLE, chosen_library, load_library, named_library};
     #[cfg(feature = "worker")]
     pub use crate::live::server::{keep_as_worker, worker_program};
     pub use crate::needs::{
-        MissingFeatures, WITHOUT_EVEX512, immediate_values, is_known_feature, llvm_names,
-        needed_features, rustc_name,
+        MissingFeatures, WITHOUT_EVEX512, fewest_features, has_usual_registers, immediate_values,
+        is_known_feature, llvm_names, needed_features, rustc_name,
     };
     pub use crate::oracle::{Found, Questions, Upgraded};
     pub use crate::overload::{instantiate, slots_of};

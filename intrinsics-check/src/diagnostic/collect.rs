@@ -8,8 +8,8 @@ use intrinsics_core::{Level, Lint, Place, Target};
 use intrinsics_source::{Notice, NoticeKind};
 
 use super::content::{Content, Diagnostic, Unit};
-use super::declaration;
 use super::origin::Origin;
+use super::{built, declaration};
 use crate::fix::{Renames, Suggestion};
 use crate::ir::Located;
 use crate::levels::Levels;
@@ -26,6 +26,16 @@ pub(crate) fn all(scan: &Scan, flags: &Levels) -> Vec<Diagnostic> {
         merged.add_kernels(scanned, &levels);
         merged.add_calls(scanned, &levels);
         merged.add_notices(scanned, &levels);
+    }
+    for placed in scan.built.iter().flat_map(|it| &it.findings) {
+        let (content, origin, unit) = built::describe(placed, scan, flags);
+        merged.unit = Some(Arc::new(unit));
+        merged.add(
+            content,
+            Some(origin),
+            slice::from_ref(&placed.target),
+            scan.checkers.first().map(|it| it.llvm()),
+        );
     }
     merged.unit = None;
     for Located { finding, spans, target, llvm } in scan.modules.iter().flat_map(|it| &it.findings)

@@ -8,6 +8,7 @@ use intrinsics_core::{Finding, Level, Lint, Target};
 use intrinsics_source::Span;
 
 use super::origin::Origin;
+use crate::build::Artifact;
 use crate::fix::Suggestion;
 use crate::project::Crate;
 
@@ -47,6 +48,19 @@ pub struct Unit {
 }
 
 impl Unit {
+    pub(super) fn of_dependency(artifact: &Artifact) -> Self {
+        Self {
+            package_id: artifact.package_id.clone(),
+            manifest_path: artifact.manifest_path.clone(),
+            workspace_root: None,
+            name: artifact.name.clone(),
+            kind: artifact.kind.name(),
+            crate_type: artifact.kind.crate_type(),
+            src_path: artifact.root.clone(),
+            edition: artifact.edition.year(),
+        }
+    }
+
     pub(super) fn of(krate: &Crate) -> Self {
         let package = krate.package.as_ref();
         Self {

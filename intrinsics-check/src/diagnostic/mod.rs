@@ -1,5 +1,6 @@
 //! Findings with their places in source and their levels, ready for any format.
 
+mod built;
 mod collect;
 mod content;
 mod declaration;

@@ -6,9 +6,13 @@ use intrinsics_core::{Lint, Report};
 use intrinsics_source::{Declaration, Span};
 use serde::{Deserialize, Serialize};
 
+use crate::build::Artifact;
 use crate::paths;
 use crate::project::Crate;
 use crate::scan::Outcome;
+
+/// What the `source` of a build's finding starts with. No call and no link name does.
+const BUILT: &str = "--build:";
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Origin {
@@ -51,6 +55,24 @@ impl Origin {
         Self { identity, position: (outermost.range().start, span.range().start) }
     }
 
+    /// `krate` is `None` in a dependency.
+    pub(super) fn of_build(
+        krate: Option<&Crate>,
+        owner: &Artifact,
+        lint: Lint,
+        item: &str,
+        intrinsic: &str,
+        span: &Span,
+    ) -> Self {
+        let mut origin = Self::new(krate, lint, item, &format!("{BUILT}{intrinsic}"), span, None);
+        if krate.is_none() {
+            let path = span.file().path();
+            origin.identity.package = owner.package.clone();
+            origin.identity.file = with_slashes(path.strip_prefix(owner.folder()).unwrap_or(path));
+        }
+        origin
+    }
+
     pub(super) fn of_declaration(
         krate: &Crate,
         lint: Lint,
@@ -77,6 +99,11 @@ impl Origin {
 }
 
 impl Identity {
+    /// Whether only `--build` can find it.
+    pub(crate) fn is_of_build(&self) -> bool {
+        self.source.starts_with(BUILT)
+    }
+
     pub(crate) fn package_of(krate: &Crate) -> String {
         krate.package.as_ref().map(|package| package.name.clone()).unwrap_or_default()
     }
@@ -87,6 +114,10 @@ impl Identity {
             is_lone.then(|| paths::relative(&paths::here(), path)).filter(|it| it.is_relative());
         let folder = krate.map(Crate::folder).or(path.parent());
         let relative = shown.as_deref().or_else(|| path.strip_prefix(folder?).ok()).unwrap_or(path);
-        Vec::from_iter(relative.iter().map(|part| part.to_string_lossy())).join("/")
+        with_slashes(relative)
     }
+}
+
+fn with_slashes(path: &Path) -> String {
+    Vec::from_iter(path.iter().map(|part| part.to_string_lossy())).join("/")
 }

@@ -3,10 +3,10 @@
 //! A trial sees a call apart from the code that makes its arguments. Here that code is at hand, so
 //! the function itself has the last word on a call whose trial fails or can't be run.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use intrinsics_core::internal::Flags;
-use intrinsics_core::{Argument, Call, Checker, EnabledFeatures, Finding, Report, Target};
+use intrinsics_core::{Argument, Call, Checker, EnabledFeatures, Finding, Report, Target, Verdict};
 
 use super::functions::Functions;
 use super::text::{Function, Module};
@@ -17,7 +17,6 @@ const NO_CODE: [&str; 4] =
 
 pub(super) struct Calls<'a> {
     pub(super) module: &'a Module<'a>,
-    pub(super) text: &'a str,
     pub(super) target: Option<&'a Target>,
     pub(super) checker: &'a Checker,
     pub(super) flags: &'a Flags,
@@ -42,10 +41,15 @@ struct Kind<'a> {
 }
 
 impl<'a> Calls<'a> {
-    /// The findings of each call of an intrinsic, with its index among the module's calls.
-    pub(super) fn check(&self, reports: &HashMap<&str, Report>) -> Vec<(usize, Vec<Finding>)> {
+    /// The findings of each call of an intrinsic, with its index among the module's calls, and
+    /// the definitions that were seen to compile.
+    pub(super) fn check(
+        &self,
+        reports: &HashMap<&str, Report>,
+    ) -> (Vec<(usize, Vec<Finding>)>, HashSet<usize>) {
         let module = self.module;
-        let callers = Vec::from_iter(module.definitions.iter().map(|it| self.attributes(it)));
+        let callers =
+            Vec::from_iter(module.definitions.iter().map(|it| Attributes::of(module, it)));
         let own = module
             .calls
             .iter()
@@ -56,21 +60,25 @@ impl<'a> Calls<'a> {
         let mut findings = self.judge(&kinds, reports);
 
         let holder = |at: usize| module.calls[indices[at]].0;
-        let doubted = BTreeSet::from_iter(
-            (0..kinds.len()).filter(|it| !findings[*it].is_empty()).map(holder),
+        let faulty = HashSet::<_>::from_iter(
+            reports.iter().filter(|it| it.1.verdict != Verdict::Ok).map(|it| *it.0),
         );
+        let is_doubted = |at: &usize| !findings[*at].is_empty() || faulty.contains(kinds[*at].name);
+        let doubted =
+            Vec::from_iter(BTreeSet::from_iter((0..kinds.len()).filter(is_doubted).map(holder)));
+        let mut compiled = HashSet::new();
         if let Some(defaults) = self.features(Attributes::default()).filter(|_| !doubted.is_empty())
         {
-            let functions =
-                Functions { module, text: self.text, checker: self.checker, defaults: &defaults };
-            let compiled = functions.that_compile(&Vec::from_iter(doubted));
+            let outcomes =
+                Functions { module, checker: self.checker, defaults: &defaults }.compile(&doubted);
+            compiled.extend(outcomes.into_iter().filter(|it| it.1.is_ok()).map(|it| it.0));
             kinds
                 .iter_mut()
                 .enumerate()
                 .for_each(|(at, it)| it.is_compiled |= compiled.contains(&holder(at)));
             findings = self.judge(&kinds, reports);
         }
-        indices.into_iter().zip(findings).collect()
+        (indices.into_iter().zip(findings).collect(), compiled)
     }
 
     fn judge(&self, kinds: &[Kind<'a>], reports: &HashMap<&str, Report>) -> Vec<Vec<Finding>> {
@@ -104,24 +112,42 @@ impl<'a> Calls<'a> {
         kinds.iter().map(|kind| findings[positions[kind]].clone()).collect()
     }
 
-    fn attributes(&self, function: &Function<'a>) -> Attributes<'a> {
-        Attributes {
-            cpu: self.module.attribute(function, "target-cpu"),
-            features: self.module.attribute(function, "target-features"),
-            is_always_inlined: self.module.is_always_inlined(function),
+    fn features(&self, attributes: Attributes<'_>) -> Option<EnabledFeatures> {
+        Some(attributes.features(self.target?, self.checker.llvm(), self.flags))
+    }
+}
+
+impl<'a> Attributes<'a> {
+    fn of(module: &Module<'a>, function: &Function<'a>) -> Self {
+        Self {
+            cpu: module.attribute(function, "target-cpu"),
+            features: module.attribute(function, "target-features"),
+            is_always_inlined: module.has_attribute(function, "alwaysinline"),
         }
     }
 
-    fn features(
-        &self,
-        Attributes { cpu, features, .. }: Attributes<'_>,
-    ) -> Option<EnabledFeatures> {
-        let mut flags = Flags { cpu: cpu.map(str::to_owned), ..Flags::default() };
-        flags.add_features(features.unwrap_or_default().split(','));
-        flags.extend(self.flags);
-        let (cpu, settings) = (flags.cpu.as_deref(), flags.settings());
-        Some(EnabledFeatures::new(self.target?, self.checker.llvm(), cpu, &settings))
+    /// `given` wins over the attributes.
+    fn features(self, target: &Target, llvm: u32, given: &Flags) -> EnabledFeatures {
+        let mut flags = Flags { cpu: self.cpu.map(str::to_owned), ..Flags::default() };
+        flags.add_features(self.features.unwrap_or_default().split(','));
+        flags.extend(given);
+        EnabledFeatures::new(target, llvm, flags.cpu.as_deref(), &flags.settings())
     }
+}
+
+/// What a function is compiled with, by its attributes.
+pub(crate) fn features_of<'a>(
+    module: &Module<'a>,
+    function: &Function<'a>,
+    target: &Target,
+    llvm: u32,
+) -> EnabledFeatures {
+    Attributes::of(module, function).features(target, llvm, &Flags::default())
+}
+
+/// Whether an intrinsic reaches the back end.
+pub(crate) fn emits_code(name: &str) -> bool {
+    !NO_CODE.iter().any(|it| name.starts_with(it))
 }
 
 fn kind<'a>(call: &Function<'a>, caller: Attributes<'a>) -> Kind<'a> {
@@ -130,7 +156,7 @@ fn kind<'a>(call: &Function<'a>, caller: Attributes<'a>) -> Kind<'a> {
         caller,
         arguments: call.params.iter().map(|it| argument(it)).collect(),
         has_element_type: call.params.iter().any(|it| it.contains("elementtype(")),
-        is_compiled: NO_CODE.iter().any(|it| call.name.starts_with(it)),
+        is_compiled: !emits_code(call.name),
     }
 }
 

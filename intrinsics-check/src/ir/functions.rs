@@ -1,30 +1,30 @@
 //! Compiling some functions of a module, as they are.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use intrinsics_core::internal::try_modules;
 use intrinsics_core::{Checker, EnabledFeatures};
 
-use super::text::Module;
+use super::text::{Module, references};
 
-/// The text that LLVM is given for one module, in all. Each try parses all of its metadata again.
-const MOST_BYTES: usize = 256 << 20;
+/// The text that LLVM is given for one module, in all.
+const MOST_BYTES: usize = 128 << 20;
 
 /// One try of more than this would take minutes.
-const LARGEST: usize = 32 << 20;
+const LARGEST: usize = 16 << 20;
 
-pub(super) struct Functions<'a> {
-    pub(super) module: &'a Module<'a>,
-    pub(super) text: &'a str,
-    pub(super) checker: &'a Checker,
+pub(crate) struct Functions<'a> {
+    pub(crate) module: &'a Module<'a>,
+    pub(crate) checker: &'a Checker,
     /// For the functions that name no processor or features.
-    pub(super) defaults: &'a EnabledFeatures,
+    pub(crate) defaults: &'a EnabledFeatures,
 }
 
 impl Functions<'_> {
-    /// Those of these definitions, given in ascending order, that are seen to compile.
-    pub(super) fn that_compile(&self, functions: &[usize]) -> HashSet<usize> {
-        let (mut compiled, mut groups, mut spent) = (HashSet::new(), vec![functions], 0);
+    /// Whether each of these definitions, given in ascending order, compiles, or else LLVM's reason.
+    /// One that there is no answer for is left out.
+    pub(crate) fn compile(&self, functions: &[usize]) -> BTreeMap<usize, Result<(), String>> {
+        let (mut known, mut groups, mut spent) = (BTreeMap::new(), vec![functions], 0);
         while !groups.is_empty() {
             let mut modules = Vec::new();
             groups.retain(|group| {
@@ -36,28 +36,49 @@ impl Functions<'_> {
             let outcomes = try_modules(self.checker, &modules, self.defaults);
             for (group, outcome) in std::mem::take(&mut groups).into_iter().zip(outcomes) {
                 match outcome {
-                    Ok(Ok(())) => compiled.extend(group),
+                    // A fault outside the bodies would be laid on every function.
+                    Ok(Err(_))
+                        if group.len() == functions.len() && !self.compiles_without_bodies() => {}
                     Ok(Err(_)) if group.len() > 1 => {
-                        groups.extend(group.chunks(group.len().div_ceil(2)))
+                        groups.extend(group.chunks(group.len().div_ceil(4)))
                     }
-                    _ => {}
+                    Ok(outcome) => known.extend(group.iter().map(|it| (*it, outcome.clone()))),
+                    Err(_) => {}
                 }
             }
         }
-        compiled
+        known
     }
 
-    /// The module with every other function's body emptied, which keeps all references valid.
+    fn compiles_without_bodies(&self) -> bool {
+        try_modules(self.checker, &[self.only(&[])], self.defaults) == [Ok(Ok(()))]
+    }
+
+    /// The module with every other function's body emptied, which keeps all references valid, and
+    /// with only the metadata that is still used.
     fn only(&self, kept: &[usize]) -> String {
+        let module = self.module;
+        let others = module.bodies.iter().filter(|(index, _)| kept.binary_search(index).is_err());
+        let emptied = others.map(|(_, body)| (*body, "\nunreachable\n"));
+        let mut cuts =
+            Vec::from_iter(emptied.chain(module.metadata_runs.iter().map(|it| (*it, ""))));
+        cuts.sort_by_key(|(part, _)| module.offset(part));
         let (mut ir, mut done) = (String::new(), 0);
-        let offset = |part: &str| part.as_ptr().addr() - self.text.as_ptr().addr();
-        for (index, body) in &self.module.bodies {
-            if kept.binary_search(index).is_err() {
-                ir += &self.text[done..offset(body)];
-                ir += "\nunreachable\n";
-                done = offset(body) + body.len();
+        for (part, replacement) in cuts {
+            ir.extend([
+                module.text.get(done..module.offset(part)).unwrap_or_default(),
+                replacement,
+            ]);
+            done = done.max(module.offset(part) + part.len());
+        }
+        ir += &module.text[done..];
+        let (mut pending, mut used) = (Vec::from_iter(references(&ir)), BTreeSet::new());
+        while let Some(number) = pending.pop() {
+            if let Some(node) = module.node(number).filter(|_| used.insert(number)) {
+                ir += &format!("\n!{number} = {node}");
+                pending.extend(references(node));
             }
         }
-        ir + &self.text[done..]
+        ir
     }
 }

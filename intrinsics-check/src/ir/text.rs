@@ -16,18 +16,25 @@ const MOST_LINES: usize = 64;
 
 /// What a module says. Every `&str` is a slice of its text.
 #[derive(Default)]
-pub(super) struct Module<'a> {
-    pub(super) triple: Option<&'a str>,
-    pub(super) declarations: Vec<Function<'a>>,
-    pub(super) definitions: Vec<Function<'a>>,
+pub(crate) struct Module<'a> {
+    pub(crate) text: &'a str,
+    pub(crate) triple: Option<&'a str>,
+    pub(crate) declarations: Vec<Function<'a>>,
+    pub(crate) definitions: Vec<Function<'a>>,
     /// The index of a definition, and what stands between its braces.
-    pub(super) bodies: Vec<(usize, &'a str)>,
+    pub(crate) bodies: Vec<(usize, &'a str)>,
     /// Each with the index of the definition that it is in.
-    pub(super) calls: Vec<(usize, Function<'a>)>,
+    pub(crate) calls: Vec<(usize, Function<'a>)>,
+    /// Each piece of inline assembly, from its template on, with the index of its definition.
+    pub(crate) assembly: Vec<(usize, &'a str)>,
+    /// The stretches of text that define numbered metadata and nothing else.
+    pub(crate) metadata_runs: Vec<&'a str>,
+    /// The metadata, by number.
+    nodes: Vec<&'a str>,
     /// An alias, and what it is an alias of.
-    pub(super) aliases: Vec<(&'a str, &'a str)>,
+    pub(crate) aliases: Vec<(&'a str, &'a str)>,
     /// Each `bitcast` from one address space to another.
-    pub(super) space_bitcasts: Vec<&'a str>,
+    pub(crate) space_bitcasts: Vec<&'a str>,
     /// The functions that their calling convention or `nvvm.annotations` makes kernels.
     kernels: HashSet<&'a str>,
     types: HashMap<&'a str, &'a str>,
@@ -36,22 +43,28 @@ pub(super) struct Module<'a> {
 
 /// The head of a declaration or a definition, or a call.
 #[derive(Clone)]
-pub(super) struct Function<'a> {
+pub(crate) struct Function<'a> {
     /// Without `@` and quotes.
-    pub(super) name: &'a str,
+    pub(crate) name: &'a str,
     /// What comes before the name, which ends in the result's type.
-    pub(super) head: &'a str,
-    pub(super) params: Vec<&'a str>,
+    pub(crate) head: &'a str,
+    pub(crate) params: Vec<&'a str>,
     /// From the closing parenthesis on, so empty if that was not found.
-    tail: &'a str,
+    pub(crate) tail: &'a str,
 }
 
 impl<'a> Module<'a> {
-    pub(super) fn read(text: &'a str) -> Self {
-        let (mut module, mut body_start) = (Self::default(), None);
+    pub(crate) fn read(text: &'a str) -> Self {
+        let (mut module, mut body_start) = (Self { text, ..Self::default() }, None);
         let offset = |line: &str| line.as_ptr().addr() - text.as_ptr().addr();
         for line in statements(text) {
-            let (assigned, rest) = line.split_once(" = ").unwrap_or(("", line));
+            // The assembly of a call with no result may hold ` = ` too.
+            let split = line.split_once(" = ").filter(|(left, _)| !left.contains(" asm "));
+            let (assigned, rest) = split.unwrap_or(("", line));
+            if let Some(Ok(number)) = assigned.strip_prefix('!').map(str::parse) {
+                module.add_node(number, line, rest);
+                continue;
+            }
             let opcode = rest.split(' ').find(|word| !word.ends_with("tail")).unwrap_or_default();
             match (line.split_whitespace().next().unwrap_or_default(), opcode) {
                 ("declare", _) => module.declarations.extend(Function::read(line)),
@@ -69,9 +82,6 @@ impl<'a> Module<'a> {
                     _ = module.attributes.insert(assigned.trim_start_matches("attributes "), rest)
                 }
                 _ if assigned == "target triple" => module.triple = Some(rest.trim_matches('"')),
-                _ if assigned.starts_with('!') && rest.contains("!\"kernel\", i32 1") => {
-                    module.kernels.extend(global(rest))
-                }
                 _ if assigned.starts_with('@') && rest.split(' ').any(|word| word == "alias") => {
                     module.aliases.extend(global(assigned).zip(global(rest)));
                 }
@@ -79,9 +89,14 @@ impl<'a> Module<'a> {
                     module.types.extend(rest.strip_prefix("type").map(|it| (assigned, it.trim())))
                 }
                 (_, "call" | "invoke") => {
+                    let (caller, call) =
+                        (module.definitions.len().checked_sub(1), Function::read(rest));
+                    let assembly =
+                        || rest.split_once(" asm ").and_then(|(_, it)| it.split_once('"'));
                     module
-                        .calls
-                        .extend(module.definitions.len().checked_sub(1).zip(Function::read(rest)));
+                        .assembly
+                        .extend(caller.zip(call.is_none().then(assembly).flatten().map(|it| it.1)));
+                    module.calls.extend(caller.zip(call));
                 }
                 _ => {}
             }
@@ -94,20 +109,53 @@ impl<'a> Module<'a> {
         module
     }
 
-    pub(super) fn is_kernel(&self, name: &str) -> bool {
+    fn add_node(&mut self, number: usize, line: &'a str, node: &'a str) {
+        if node.starts_with("!{") && node.contains("!\"kernel\", i32 1") {
+            self.kernels.extend(global(node));
+        }
+        // A stray number would take all memory, and a node that is wrapped can't be cut out whole.
+        if number > self.text.len() / 4 + LONGEST || !node.ends_with([')', '}']) {
+            return;
+        }
+        self.nodes.resize(self.nodes.len().max(number + 1), "");
+        self.nodes[number] = node;
+        let (start, end) = (self.offset(line), self.offset(line) + line.len());
+        let last =
+            self.metadata_runs.last().map(|it| (self.offset(it), self.offset(it) + it.len()));
+        let continued = last.filter(|(_, stop)| self.text[*stop..start].trim().is_empty());
+        self.metadata_runs.truncate(self.metadata_runs.len() - usize::from(continued.is_some()));
+        self.metadata_runs.push(&self.text[continued.map_or(start, |it| it.0)..end]);
+    }
+
+    /// What follows `!NUMBER = `.
+    pub(crate) fn node(&self, number: usize) -> Option<&'a str> {
+        self.nodes.get(number).copied().filter(|it| !it.is_empty())
+    }
+
+    /// Where a piece of its text starts.
+    pub(crate) fn offset(&self, part: &str) -> usize {
+        part.as_ptr().addr() - self.text.as_ptr().addr()
+    }
+
+    /// What stands between a definition's braces.
+    pub(crate) fn body(&self, definition: usize) -> &'a str {
+        let found = self.bodies.binary_search_by_key(&definition, |it| it.0);
+        found.map_or(&self.text[..0], |index| self.bodies[index].1)
+    }
+
+    pub(crate) fn is_kernel(&self, name: &str) -> bool {
         self.kernels.contains(name)
     }
 
     /// The value of a function's string attribute.
-    pub(super) fn attribute(&self, function: &Function<'a>, key: &str) -> Option<&'a str> {
+    pub(crate) fn attribute(&self, function: &Function<'a>, key: &str) -> Option<&'a str> {
         let value = |text: &'a str| text.split_once(&format!("\"{key}\"=\""))?.1.split('"').next();
         self.attribute_lists(function).find_map(value)
     }
 
-    pub(super) fn is_always_inlined(&self, function: &Function<'a>) -> bool {
-        self.attribute_lists(function)
-            .flat_map(str::split_whitespace)
-            .any(|it| it == "alwaysinline")
+    /// Whether a function has an attribute that takes no value.
+    pub(crate) fn has_attribute(&self, function: &Function<'a>, name: &str) -> bool {
+        self.attribute_lists(function).flat_map(str::split_whitespace).any(|it| it == name)
     }
 
     fn attribute_lists(&self, function: &Function<'a>) -> impl Iterator<Item = &'a str> {
@@ -115,7 +163,7 @@ impl<'a> Module<'a> {
         groups.chain([function.tail])
     }
 
-    pub(super) fn signature(&self, function: &Function<'a>) -> Result<Signature, String> {
+    pub(crate) fn signature(&self, function: &Function<'a>) -> Result<Signature, String> {
         let variadic = function.params.last() == Some(&"...");
         let unknown = |text: &str| format!("the type in `{}` is not understood", text.trim());
         if function.tail.is_empty() || function.params.iter().any(|it| it.contains('*')) {
@@ -164,6 +212,13 @@ impl<'a> Function<'a> {
 /// The lines without their comments, joined where a list of parameters is wrapped.
 fn statements(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
+        // Most of a module with debug information is lines like this, which LLVM never wraps.
+        if let Some((line, rest)) =
+            text.split_once('\n').filter(|(it, _)| it.starts_with('!') && it.ends_with(')'))
+        {
+            text = rest;
+            return Some(line);
+        }
         let (mut end, mut code) = (0, None);
         for line in text.split_inclusive('\n').take(MOST_LINES) {
             end += line.len();
@@ -179,6 +234,13 @@ fn statements(mut text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// The numbers of the metadata that a text refers to.
+pub(crate) fn references(text: &str) -> impl Iterator<Item = usize> {
+    text.split('!')
+        .skip(1)
+        .filter_map(|it| it.split(|it: char| !it.is_ascii_digit()).next()?.parse().ok())
+}
+
 /// The first global that is named in `text`.
 fn global(text: &str) -> Option<&str> {
     let rest = text.split_once('@')?.1;
@@ -186,7 +248,7 @@ fn global(text: &str) -> Option<&str> {
 }
 
 /// The length of the name that `text` starts with, with its quotes if it has them.
-fn name_length(text: &str) -> usize {
+pub(super) fn name_length(text: &str) -> usize {
     match text.strip_prefix('"') {
         Some(quoted) => quoted.find('"').map_or(text.len(), |end| end + 2),
         None => text

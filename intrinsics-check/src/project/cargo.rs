@@ -59,7 +59,7 @@ pub(super) fn builds<'a>(
     Ok(builds)
 }
 
-fn resolving(root: &Path, subcommand: &str, selection: &Selection) -> Command {
+pub(super) fn resolving(root: &Path, subcommand: &str, selection: &Selection) -> Command {
     // Cargo would otherwise update a lock file that is out of date.
     let is_locked = selection.locked || root.join("Cargo.lock").exists();
     let flags =

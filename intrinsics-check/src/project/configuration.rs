@@ -29,13 +29,23 @@ impl Configuration {
 
     /// The targets that cargo builds when none is named, if they are configured.
     pub(crate) fn build_targets(&self, session: &Session) -> Vec<Target> {
-        let cargo = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let names =
-            cargo.build.target.iter().flatten().map(|target| {
-                target.spec_path().map_or(target.triple().into(), Path::to_string_lossy)
-            });
         // Every architecture is checked anyway, so a target that rustc rejects can be left out.
-        names.filter_map(|name| session.target(&name).ok()).collect()
+        self.build_target_values().iter().filter_map(|name| session.target(name).ok()).collect()
+    }
+
+    /// The same, as `--target` takes them.
+    pub(crate) fn build_target_values(&self) -> Vec<String> {
+        let cargo = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let targets = cargo.build.target.iter().flatten();
+        targets
+            .map(|it| it.spec_path().map_or(it.triple().into(), Path::to_string_lossy).into_owned())
+            .collect()
+    }
+
+    /// All that cargo would pass to rustc for a target.
+    pub(crate) fn rustflags(&self, target: &Target) -> Vec<String> {
+        let cargo = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        cargo.rustflags(target.triple()).ok().flatten().map(|it| it.flags).unwrap_or_default()
     }
 
     /// The flags that cargo gives rustc. `is_explicit` says that the user named the target.

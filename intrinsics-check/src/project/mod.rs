@@ -20,5 +20,6 @@ mod workspaces;
 
 pub(crate) use self::configuration::Configuration;
 pub(crate) use self::krate::Crate;
-pub(crate) use self::package::CrateKind;
+pub(crate) use self::krate::cargo_check;
+pub(crate) use self::package::{CrateKind, CrateTarget};
 pub(crate) use self::selection::Project;

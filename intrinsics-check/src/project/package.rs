@@ -53,9 +53,9 @@ pub(crate) struct Package {
 
 /// What cargo calls a target.
 #[derive(Debug, Deserialize)]
-pub(super) struct CrateTarget {
-    pub(super) name: String,
-    pub(super) kind: CrateKind,
+pub(crate) struct CrateTarget {
+    pub(crate) name: String,
+    pub(crate) kind: CrateKind,
     pub(super) src_path: PathBuf,
     pub(super) edition: String,
     #[serde(default, rename = "required-features")]
@@ -121,6 +121,10 @@ pub(super) struct Edge {
 }
 
 impl Workspace {
+    pub(crate) fn target_folder(&self) -> PathBuf {
+        self.target_directory.clone().unwrap_or_else(|| self.root.join("target"))
+    }
+
     /// The member in a folder, whose path is canonical.
     pub(super) fn package_in(&self, folder: &Path) -> Option<&Arc<Package>> {
         let by_link =
@@ -165,11 +169,11 @@ impl Package {
 }
 
 impl CrateTarget {
-    pub(super) fn root(&self) -> PathBuf {
+    pub(crate) fn root(&self) -> PathBuf {
         canonical(&self.src_path).unwrap_or_else(|_| self.src_path.clone())
     }
 
-    pub(super) fn edition(&self) -> Edition {
+    pub(crate) fn edition(&self) -> Edition {
         Edition::nearest(self.edition.parse().unwrap_or(u16::MAX))
     }
 }

@@ -1,6 +1,7 @@
 //! What a run gives back.
 
 mod finding;
+mod hints;
 mod human;
 mod run;
 mod summary;
@@ -14,6 +15,7 @@ pub use self::finding::{Edit, Finding, Fix};
 pub use self::human::Human;
 pub(crate) use self::run::Handling;
 pub use self::run::Run;
+use crate::build::Reach;
 use crate::session::Session;
 
 /// What a [`Check`](crate::Check) found.
@@ -29,6 +31,8 @@ pub struct Report {
     warnings: Vec<String>,
     summary: String,
     unchecked_calls: usize,
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
+    reach: Vec<Reach>,
     /// The findings and the notes, in order.
     #[cfg_attr(feature = "serde", serde(skip))]
     rendered: Vec<String>,
@@ -53,6 +57,7 @@ impl Report {
             warnings: session.events.warnings().iter().chain(&run.stale).map(relative).collect(),
             summary: format!("Checked {}", run.summary.as_deref().unwrap_or("nothing")),
             unchecked_calls: run.unchecked_calls,
+            reach: run.reach,
             rendered,
         }
     }
@@ -83,6 +88,11 @@ impl Report {
         self.unchecked_calls
     }
 
+    /// What each package reaches, if [`Check::reach`](crate::Check::reach) asked for it.
+    pub fn reach(&self) -> &[Reach] {
+        &self.reach
+    }
+
     /// One line that counts what was checked and what was found.
     pub fn summary(&self) -> &str {
         &self.summary
@@ -92,6 +102,7 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.rendered.iter().try_for_each(|text| write!(f, "{text}\n\n"))?;
+        self.reach.iter().try_for_each(|reach| write!(f, "{reach}\n\n"))?;
         self.warnings.iter().try_for_each(|text| writeln!(f, "warning: {text}"))?;
         self.failures.iter().try_for_each(|text| writeln!(f, "error: {text}"))?;
         f.write_str(&self.summary)

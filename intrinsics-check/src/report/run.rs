@@ -4,12 +4,14 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use intrinsics_core::Level;
 use intrinsics_core::internal::counted;
 
+use super::hints::hints;
 use super::summary::{Calls, totals};
 use crate::baseline::Baseline;
+use crate::build::Reach;
 use crate::diagnostic::{self, Diagnostic};
 use crate::fix::Replacement;
 use crate::levels::Levels;
@@ -40,6 +42,10 @@ pub struct Run {
     pub several_llvms: bool,
     /// How many calls could not be judged.
     pub unchecked_calls: usize,
+    /// What another run would cover.
+    pub hints: Vec<String>,
+    /// For `--reach`.
+    pub reach: Vec<Reach>,
 }
 
 impl Run {
@@ -51,6 +57,11 @@ impl Run {
     ) -> Result<Self> {
         let given = handling.baseline.as_deref().filter(|_| handling.write_baseline.is_none());
         let mut baseline = given.map(Baseline::read).transpose()?;
+        let fixes_a_build = handling.fix.is_asked && options.compile.is_asked;
+        ensure!(
+            !fixes_a_build,
+            "`--fix` edits declarations, which only a check without `--build` reads"
+        );
         let mut scan = Scan::run(options, session)?;
         let mut diagnostics = diagnostic::all(&scan, levels);
         if handling.fix.is_asked {
@@ -83,8 +94,9 @@ impl Run {
             vec![counted(count(Level::Deny), "error"), counted(count(Level::Warn), "warning")];
         counts.extend(applied.as_ref().map(|it| format!("{} in the baseline", it.accepted)));
         let stale = applied.unwrap_or_default().stale;
-        let calls = Calls::of(&scan);
-        Ok(Self { stale, ..Self::new(scan, diagnostics, &counts, Some(calls)) })
+        let (calls, hints) = (Calls::of(&scan), hints(&scan, options));
+        let reach = scan.built.as_mut().map(|it| std::mem::take(&mut it.reach)).unwrap_or_default();
+        Ok(Self { stale, hints, reach, ..Self::new(scan, diagnostics, &counts, Some(calls)) })
     }
 
     /// For a command that lists something else: its diagnostics are only about unread source.
@@ -103,7 +115,8 @@ impl Run {
         let failures = std::mem::take(&mut scan.failures);
         scan.finish();
         let unchecked_calls = calls.unwrap_or_default().unchecked;
-        Self { diagnostics, failures, stale: Vec::new(), summary, several_llvms, unchecked_calls }
+        let (stale, hints, reach) = Default::default();
+        Self { diagnostics, failures, stale, hints, reach, summary, several_llvms, unchecked_calls }
     }
 
     /// Whether a finding is at the level `deny`.

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use intrinsics_core::Lint;
 use intrinsics_core::internal::{counted, listed};
 
+use crate::build::Built;
 use crate::scan::Scan;
 
 /// What became of a declaration. Where crates share one, the greatest counts.
@@ -18,7 +19,7 @@ enum Fate {
 /// What follows the word `Checked`, unless nothing could be read. `counts` are the command's own,
 /// such as `2 errors`. Only `check` has a count of `calls`.
 pub(crate) fn totals(scan: &Scan, counts: &[String], calls: Option<Calls>) -> Option<String> {
-    if scan.crates.is_empty() && scan.modules.is_empty() {
+    if scan.crates.is_empty() && scan.modules.is_empty() && scan.built.is_none() {
         return None;
     }
     let mut fates = HashMap::new();
@@ -35,15 +36,25 @@ pub(crate) fn totals(scan: &Scan, counts: &[String], calls: Option<Calls>) -> Op
     let count = |fate| fates.values().filter(|it| **it == fate).count();
     let in_ir =
         |count: fn(&crate::ir::Checked) -> usize| scan.modules.iter().map(count).sum::<usize>();
-    let mut counts = counts.to_vec();
-    counts.push(format!("{} unresolved", count(Fate::Unresolved) + in_ir(|it| it.unresolved)));
+    let none = Built::default();
+    let (mut counts, built) = (counts.to_vec(), scan.built.as_ref().unwrap_or(&none));
+    counts.push(format!(
+        "{} unresolved",
+        count(Fate::Unresolved) + in_ir(|it| it.unresolved) + built.unresolved
+    ));
     let left_out = count(Fate::NotCompiled);
     counts.extend((left_out > 0).then(|| format!("{left_out} more configured out")));
-    let (counts, declarations) =
-        (counts.join(", "), fates.len() - left_out + in_ir(|it| it.declarations));
+    let (counts, declarations) = (
+        counts.join(", "),
+        fates.len() - left_out + in_ir(|it| it.declarations) + built.declarations,
+    );
     let [checked, unchecked] = match calls {
-        Some(_) if declarations == 0 => {
-            let place = if left_out > 0 { " for the targets checked" } else { "" };
+        Some(_) if declarations == 0 && built.findings.is_empty() => {
+            let place = match &scan.built {
+                Some(_) => format!(" in the code of {}", counted(built.crates, "crate")),
+                None if left_out > 0 => " for the targets checked".to_owned(),
+                None => String::new(),
+            };
             return Some(format!(
                 "nothing, as no declaration of an intrinsic was found{place}: {counts}"
             ));
@@ -55,8 +66,13 @@ pub(crate) fn totals(scan: &Scan, counts: &[String], calls: Option<Calls>) -> Op
         ],
         None => Default::default(),
     };
+    let crates = scan
+        .built
+        .iter()
+        .map(|it| format!(" in {}", counted(it.crates, "built crate")))
+        .collect::<String>();
     Some(format!(
-        "{}{checked} on {} against LLVM {}: {counts}{unchecked}",
+        "{}{checked}{crates} on {} against LLVM {}: {counts}{unchecked}",
         counted(declarations, "declaration"),
         counted(scan.targets().len(), "target"),
         listed(scan.checkers.iter().map(|it| it.llvm().to_string()), "and"),
@@ -82,6 +98,7 @@ impl Calls {
         let in_ir = scan.modules.iter().flat_map(|it| it.are_unchecked.values());
         let (unchecked, checked): (Vec<bool>, Vec<bool>) =
             are_unchecked.values().chain(in_ir).partition(|it| **it);
-        Self { checked: checked.len(), unchecked: unchecked.len() }
+        let built = scan.built.as_ref().map_or((0, 0), |it| (it.checked_calls, it.unchecked_calls));
+        Self { checked: checked.len() + built.0, unchecked: unchecked.len() + built.1 }
     }
 }

@@ -15,15 +15,16 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use intrinsics_core::{Checker, Level, Lint, Target};
-use intrinsics_source::Declaration;
+use intrinsics_source::{self as source, Declaration};
 use rayon::prelude::*;
 
 pub(crate) use self::abi::AbiFinding;
 pub(crate) use self::calls::CallFinding;
 pub(crate) use self::outcome::Outcome;
 pub(crate) use self::scanned::Scanned;
+use crate::build::{self, Built};
 use crate::events::Event;
-use crate::options::Options;
+use crate::options::{Options, Selection};
 use crate::project::{Crate, Project};
 use crate::session::Session;
 use crate::settings::Settings;
@@ -34,6 +35,11 @@ pub(crate) struct Scan {
     pub(crate) checkers: Vec<Checker>,
     pub(crate) crates: Vec<Scanned>,
     pub(crate) modules: Vec<ir::Checked>,
+    /// Set for `--build`, which judges no source.
+    pub(crate) built: Option<Built>,
+    /// The selected crates in which a build has findings, for their levels. One whose source can't be
+    /// read has only those of its manifests.
+    pub(crate) built_crates: Vec<(Crate, Settings, Option<source::Crate>)>,
     /// Why some source could not be read. The rest is still checked.
     pub(crate) failures: Vec<String>,
     /// Whether each package was read whole, and not as `--lib` or the like selects.
@@ -67,6 +73,10 @@ impl Scan {
         if !targets.is_empty() {
             settings.iter_mut().for_each(|settings| settings.targets.clone_from(&targets));
         }
+        if options.compile.is_asked {
+            anyhow::ensure!(ir_files.is_empty(), "`--build` takes packages and Rust files, not IR");
+            return Self::of_build(&project, settings, options, session);
+        }
         let checkers = oracles::for_crates(&options.oracle, &mut settings, session)?;
         let scan = |(krate, settings): (&Crate, Settings)| {
             session.events.send(Event::Progress(&krate.name, project.crates.len()));
@@ -95,7 +105,43 @@ impl Scan {
         if failures.is_empty() && is_whole {
             mention_unreached_files(&mut crates);
         }
-        Ok(Self { checkers, crates, modules, failures, is_whole })
+        Ok(Self {
+            checkers,
+            crates,
+            modules,
+            built: None,
+            built_crates: Vec::new(),
+            failures,
+            is_whole,
+        })
+    }
+
+    fn of_build(
+        project: &Arc<Project>,
+        settings: Vec<Settings>,
+        options: &Options,
+        session: &Arc<Session>,
+    ) -> Result<Self> {
+        let checkers = oracles::checkers(&options.oracle, session)?;
+        let built = build::check(project, options, &checkers, session)?;
+        let has_findings = |krate: &Crate| {
+            built.findings.iter().flat_map(|it| &it.krate).any(|it| it.root == krate.root)
+        };
+        let crates =
+            project.crates.par_iter().zip(settings).filter(|(krate, _)| has_findings(krate));
+        let built_crates = crates
+            .map(|(krate, settings)| {
+                (krate.clone(), settings, environment::read(project, krate, None).ok())
+            })
+            .collect();
+        let (crates, modules, failures) = Default::default();
+        // Which findings there are depends on every flag, so only the default build covers them all.
+        let Selection { kinds, features, no_default_features, .. } = &options.selection;
+        let is_whole = kinds.selects_all()
+            && features.is_empty()
+            && !no_default_features
+            && options.compile.profile() == "release";
+        Ok(Self { checkers, crates, modules, built: Some(built), built_crates, failures, is_whole })
     }
 
     /// Stops the workers. The source is freed by another thread, which nothing waits for.
@@ -134,6 +180,7 @@ impl Scan {
         self.outcomes()
             .flat_map(|(.., outcome)| &outcome.targets)
             .chain(of_ir)
+            .chain(self.built.iter().flat_map(|it| &it.targets))
             .map(Target::triple)
             .collect()
     }

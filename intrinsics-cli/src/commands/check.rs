@@ -1,5 +1,6 @@
 //! `cargo intrinsics check`
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -16,6 +17,7 @@ use crate::status::Status;
 #[command(after_help = "\
 Examples:
   cargo intrinsics check
+  cargo intrinsics check --build --all-targets
   cargo intrinsics check --workspace -D warnings
   cargo intrinsics check src/lib.rs --target aarch64-unknown-linux-gnu --llvm 21 --llvm 22
   cargo intrinsics check --fix
@@ -24,6 +26,8 @@ Examples:
 pub(crate) struct CheckArgs {
     #[command(flatten)]
     scan: ScanArgs,
+    #[command(flatten)]
+    building: BuildArgs,
     #[command(flatten)]
     levels: Levels,
     /// Leave out the findings that this file lists
@@ -37,6 +41,27 @@ pub(crate) struct CheckArgs {
     /// How to print the findings
     #[arg(long, value_enum, value_name = "FORMAT", default_value_t, help_heading = "Output")]
     message_format: Format,
+}
+
+#[derive(clap::Args)]
+#[group(id = "building")]
+#[command(next_help_heading = "Building")]
+struct BuildArgs {
+    /// Check what the compiler emits, dependencies too; this runs build scripts and proc-macros
+    #[arg(long, conflicts_with = "fix")]
+    build: bool,
+    /// Build with this profile of cargo [default: release]
+    #[arg(long, value_name = "NAME", requires = "build")]
+    profile: Option<String>,
+    /// Leave the dependencies unchecked
+    #[arg(long, requires = "build")]
+    no_deps: bool,
+    /// List the intrinsics and inline assembly that the build reaches, by package
+    #[arg(long, requires = "build")]
+    reach: bool,
+    /// More arguments for cargo
+    #[arg(last = true, value_name = "CARGO_ARGS", requires = "build")]
+    cargo_args: Vec<OsString>,
 }
 
 #[derive(clap::Args)]
@@ -60,10 +85,16 @@ impl CheckArgs {
         let check = with(check, &self.baseline, Check::baseline);
         let check = with(check, &self.write_baseline, Check::write_baseline);
         let check = check.fix(fix).allow_dirty(allow_dirty).allow_staged(allow_staged);
+        let BuildArgs { build, profile, no_deps, reach, cargo_args } = &self.building;
+        let check =
+            with(check.build(*build).no_deps(*no_deps).reach(*reach), profile, Check::profile);
+        let check = with(check, cargo_args, Check::cargo_arg);
         let run = with_progress(|| run(&check))?;
 
         report::print(&run, self.message_format)?;
         run.stale.iter().for_each(|warning| shell::warning(warning));
+        report::print_reach(&run, self.message_format)?;
+        run.hints.iter().for_each(|hint| shell::status("Note", hint));
         let fixable = run.diagnostics.iter().filter(|it| it.fix.is_some()).count();
         if fixable > 0 {
             shell::status("Fixable", &format!("{}, with `--fix`", counted(fixable, "name")));

@@ -44,6 +44,20 @@ pub(crate) fn print(run: &Run, format: Format) -> io::Result<()> {
     }
 }
 
+/// The other formats have no place for it on standard output.
+pub(crate) fn print_reach(run: &Run, format: Format) -> Result<()> {
+    let as_json = |reach| {
+        let mut line = serde_json::to_value(reach)?;
+        line["reason"] = "reach".into();
+        anyhow::Ok(line)
+    };
+    Ok(match format {
+        Format::Human | Format::Short => shell::output(&run.reach),
+        Format::Json => shell::output(run.reach.iter().map(as_json).collect::<Result<Vec<_>>>()?),
+        Format::Sarif | Format::Github => shell::messages(&run.reach),
+    }?)
+}
+
 /// How results other than diagnostics are printed.
 #[derive(clap::Args)]
 pub(crate) struct Listing {

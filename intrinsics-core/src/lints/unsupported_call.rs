@@ -44,3 +44,12 @@ fn diagnosed(report: &Report, _: &Call<'_>, diagnosis: &Diagnosis) -> Option<Fin
             .help(help),
     )
 }
+
+/// A function on which the back end fails for this reason, with no intrinsic at fault.
+pub fn unsupported_function(name: &str, reason: &str) -> Finding {
+    let message = format!("LLVM can't compile the vector code in `{name}`");
+    let help = "keep the code off this target with a `cfg`, or with a cargo feature of its package";
+    Finding::new(Lint::UnsupportedCall, message, Place::Name, "no target feature mends this")
+        .note([format!("LLVM says: {reason}")])
+        .help([help.to_owned()])
+}

@@ -57,3 +57,14 @@ pub fn is_known_feature(arch: &str, llvm: u32, name: &str) -> bool {
 pub fn rustc_name<'a>(arch: &str, llvm_name: &'a str) -> &'a str {
     FeatureNames::of(arch).in_rustc(llvm_name).unwrap_or(llvm_name)
 }
+
+/// The features, in rustc's spelling, that none of the others turns on.
+pub fn fewest_features(arch: &str, names: Vec<&str>) -> Vec<String> {
+    FeatureNames::of(arch).fewest(names)
+}
+
+/// Whether a build has all that its architecture's usual target has, and is in the same mode. A
+/// soft-float one is not.
+pub fn has_usual_registers(build: &EnabledFeatures) -> bool {
+    build.is_usual
+}

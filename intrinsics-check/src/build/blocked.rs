@@ -1,0 +1,91 @@
+//! The calls that a build left in, gathered for each function of the source.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use intrinsics_core::internal::{LeftCalls, fewest_features};
+
+use super::artifact::Artifact;
+use super::packages::Packages;
+use super::sources::Sources;
+use super::summary::{LeftCall, Summary, Words};
+use crate::ir::{Frame, Origin};
+
+/// One `inline_blocked`.
+pub(super) struct Blocked<'a> {
+    pub(super) words: Words,
+    pub(super) module: &'a Arc<Artifact>,
+    pub(super) frame: &'a Frame,
+    /// The functions that should enable the features.
+    pub(super) owners: Vec<&'a Origin>,
+}
+
+/// A call, with its module and its frames from the chosen one on.
+type Left<'a> = (&'a LeftCall, &'a Arc<Artifact>, &'a [Frame]);
+
+pub(super) fn all<'a>(
+    modules: &[(&'a Arc<Artifact>, &'a Summary)],
+    packages: &Packages<'a>,
+    sources: &mut Sources,
+) -> Vec<Blocked<'a>> {
+    let mut by_function = BTreeMap::<_, Vec<Left<'a>>>::new();
+    for (module, summary) in modules {
+        for call in &summary.left_calls {
+            // The function has to run without the features, and a function of its own would be a call too.
+            let is_unavoidable = call.detects && call.is_alone && !call.in_loop;
+            let frames =
+                &call.frames[packages.chosen(&call.frames, module).min(call.frames.len())..];
+            if let Some(Frame { function, .. }) = frames.first()
+                && !is_unavoidable
+                && call.definition.as_ref().is_none_or(|it| sources.is_shim(it))
+            {
+                let key = (module.target.triple(), &function.file, &function.path);
+                by_function.entry(key).or_default().push((call, module, frames));
+            }
+        }
+    }
+    by_function.into_values().map(|calls| gather(calls, sources)).collect()
+}
+
+fn gather<'a>(mut calls: Vec<Left<'a>>, sources: &mut Sources) -> Blocked<'a> {
+    calls.sort_by_key(|(call, _, frames)| (!call.in_loop, frames[0].column == 0, &frames[0]));
+    let (first, module, frames) = calls[0];
+    // A library's own tests hold its code a second time.
+    let mut counts = BTreeMap::<_, usize>::new();
+    calls.iter().for_each(|(_, module, _)| *counts.entry(&module.module).or_default() += 1);
+
+    let chains = BTreeSet::from_iter(
+        calls.iter().map(|it| Vec::from_iter(it.2.iter().map(|it| &it.function))),
+    );
+    let mut owners = Vec::from_iter(chains.iter().map(|chain| owner(chain, sources)));
+    owners.sort_by_key(|it| (it.name(), it.is_closure));
+    owners.dedup_by_key(|it| it.name());
+    let features = calls.iter().flat_map(|it| &it.0.features).map(String::as_str);
+    let left = LeftCalls {
+        function: frames[0].function.name(),
+        callees: Vec::from_iter(BTreeSet::from_iter(calls.iter().map(|it| it.0.callee.as_str()))),
+        count: counts.into_values().max().unwrap_or_default(),
+        in_loop: first.in_loop,
+        features: fewest_features(module.target.arch(), features.collect()),
+        owners: owners.iter().map(|it| it.name()).collect(),
+        detects: calls.iter().any(|(call, _, frames)| call.detects && frames.len() == 1),
+    };
+    Blocked { words: left.finding().into(), module, frame: &frames[0], owners }
+}
+
+/// The innermost function that can have features of its own. One that is always inlined can't, and
+/// gets those of its caller.
+fn owner<'a>(chain: &[&'a Origin], sources: &mut Sources) -> &'a Origin {
+    let named = |function: &'a Origin| {
+        chain
+            .iter()
+            .find(|it| it.path == function.path && !it.is_closure)
+            .map_or(function, |it| *it)
+    };
+    let mut functions = chain.iter().map(|it| named(it));
+    functions
+        .clone()
+        .find(|it| it.is_closure || !sources.is_always_inlined(it))
+        .or(functions.next_back())
+        .unwrap_or(chain[0])
+}

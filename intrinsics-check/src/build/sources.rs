@@ -1,0 +1,85 @@
+//! The source files that a build's findings stand in.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use intrinsics_source::Span;
+
+use crate::ir::{Frame, Origin};
+
+#[derive(Default)]
+pub(super) struct Sources(HashMap<PathBuf, Option<Span>>);
+
+impl Sources {
+    /// The path or word at a place. In a macro of the standard library, whose source may be missing,
+    /// it is the name of the function.
+    pub(super) fn span(&mut self, frame: &Frame) -> Option<Span> {
+        self.word(frame).or_else(|| self.name_of(&frame.function))
+    }
+
+    pub(super) fn name_of(&mut self, function: &Origin) -> Option<Span> {
+        let file = self.file(&function.file)?;
+        let line = line(&file, function.line)?.trim();
+        let named = line
+            .split_once("fn ")
+            .and_then(|(_, it)| it.trim_start().split(['(', '<', ' ']).next());
+        Some(file.slice(named.filter(|it| !it.is_empty()).unwrap_or(line)))
+    }
+
+    /// An empty span at the start of a file, which need not be readable.
+    pub(super) fn start_of(&mut self, path: &Path) -> Span {
+        let file = self.file(path).or_else(|| Span::of_text(path, String::new()).ok());
+        let file = file.expect("an empty text is within the limit");
+        file.slice(&file.text()[..0])
+    }
+
+    /// The IR no longer has a function that is always inlined, so its source is asked.
+    pub(super) fn is_always_inlined(&mut self, function: &Origin) -> bool {
+        let Some(file) = self.file(&function.file) else { return false };
+        let lines = Vec::from_iter(file.text().lines().take(function.line).map(str::trim));
+        let Some((own, before)) = lines.split_last() else { return false };
+        // The item before it ends with one of these.
+        let above = before
+            .iter()
+            .rev()
+            .filter(|it| !it.starts_with("//"))
+            .take_while(|it| !it.ends_with([';', '{', '}']));
+        above.chain([own]).any(|it| it.contains("inline(always)"))
+    }
+
+    /// Whether a function has code but no body in the source, as a shim does.
+    pub(super) fn is_shim(&mut self, function: &Origin) -> bool {
+        let Some(file) =
+            self.file(&function.file).filter(|it| it.text().contains("llvm_intrinsic"))
+        else {
+            return false;
+        };
+        let start = line(&file, function.line).map_or(0, |it| file.slice(it).range().start);
+        let mut depth = 0_i32;
+        let end = file.text()[start..].chars().find(|letter| {
+            depth += i32::from("([".contains(*letter)) - i32::from(")]".contains(*letter));
+            depth == 0 && ";{".contains(*letter)
+        });
+        end == Some(';')
+    }
+
+    fn word(&mut self, frame: &Frame) -> Option<Span> {
+        let file = self.file(&frame.file)?;
+        let rest = line(&file, frame.line)?.get(frame.column.checked_sub(1)?..)?;
+        let is_part = |it: char| it.is_alphanumeric() || "_:$".contains(it);
+        let length =
+            rest.find(|it| !is_part(it)).unwrap_or(rest.len()).max(rest.chars().next()?.len_utf8());
+        Some(file.slice(rest[..length].trim_end_matches("::")))
+    }
+
+    fn file(&mut self, path: &Path) -> Option<Span> {
+        let read = || Span::of_text(path, fs::read_to_string(path).ok()?).ok();
+        self.0.entry(path.to_owned()).or_insert_with(read).clone()
+    }
+}
+
+/// rustc counts columns without a byte-order mark.
+fn line(file: &Span, number: usize) -> Option<&str> {
+    file.text().trim_start_matches('\u{feff}').lines().nth(number.checked_sub(1)?)
+}

@@ -1,0 +1,229 @@
+//! Reading one module of a build.
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+
+use anyhow::{Context, Result};
+use intrinsics_core::internal::{Flags, has_usual_registers, is_gpu, unsupported_function};
+use intrinsics_core::{Checker, Level, Lint};
+
+use super::artifact::Artifact;
+use super::places::{Place, Places};
+use super::summary::{Fault, LeftCall, Summary, Words};
+use crate::ir::{self, Found, Functions, Loops, Module, Subject};
+
+/// A symbol that has one of these in it belongs to a test of the processor.
+const DETECTION: [&str; 4] = ["std_detect", "cpuid", "xgetbv", "init_inner"];
+
+pub(super) fn module(artifact: &Artifact, checker: &Checker) -> Result<Summary> {
+    let path = &artifact.module;
+    let bytes = fs::read(path).with_context(|| format!("can't read {}", path.display()))?;
+    let (text, flags) = (String::from_utf8_lossy(&bytes), Flags::default());
+    let module = Module::read(&text);
+    let judged = ir::judge(&module, Some(&artifact.target), checker, &flags, "");
+    let unchecked_calls = judged.are_unchecked.iter().filter(|it| it.1).count();
+    let counted =
+        judged.are_unchecked.iter().filter(|it| ir::emits_code(module.calls[it.0].1.name));
+    let summary = Summary {
+        declarations: judged.declarations,
+        unresolved: judged.unresolved,
+        checked_calls: counted.filter(|it| !it.1).count(),
+        unchecked_calls,
+        ..Summary::default()
+    };
+    let mut reader =
+        Reader { artifact, checker, module: &module, places: Places::new(&module), summary };
+    let at_fault = reader.add_findings(judged.findings, &judged.compiled);
+    reader.add_failing_functions(&at_fault);
+    if artifact.is_optimised {
+        reader.add_left_calls();
+    }
+    reader.add_reach();
+    Ok(reader.summary)
+}
+
+struct Reader<'a> {
+    artifact: &'a Artifact,
+    checker: &'a Checker,
+    module: &'a Module<'a>,
+    places: Places<'a>,
+    summary: Summary,
+}
+
+impl Reader<'_> {
+    /// Gives the definitions that a finding says can't be compiled.
+    fn add_findings(
+        &mut self,
+        findings: Vec<Found<'_>>,
+        compiled: &HashSet<usize>,
+    ) -> HashSet<usize> {
+        let (module, mut at_fault) = (self.module, HashSet::new());
+        for Found { finding, subject, .. } in findings {
+            let (name, call) = match subject {
+                Subject::Call(index) => (module.calls[index].1.name, Some(index)),
+                // A declaration has no place in the debug information, so its first call stands for it.
+                Subject::Function(name) => (name, self.places.calls_of(name).first().copied()),
+                Subject::Text => ("", None),
+            };
+            let holder = call.map(|it| module.calls[it].0);
+            let holder =
+                holder.or_else(|| module.definitions.iter().position(|it| it.name == name));
+            let place = match (call, holder) {
+                (Some(call), _) => self.places.of_call(call),
+                (None, Some(definition)) => self.places.of(definition, None),
+                // Nothing uses the declaration, so LLVM passes over it.
+                _ if name.starts_with("llvm.") => continue,
+                _ => Place::default(),
+            };
+            let is_fatal =
+                finding.lint.level() == Level::Deny || finding.lint == Lint::MissingFeature;
+            let fails_the_build = is_fatal && holder.is_none_or(|it| !compiled.contains(&it));
+            at_fault.extend(holder.filter(|_| fails_the_build));
+            // What compiles in the standard library is nothing that its user could mend.
+            if fails_the_build || !place.is_standard || finding.lint == Lint::UncheckedCall {
+                self.add(finding.into(), name, fails_the_build, place);
+            }
+        }
+        at_fault
+    }
+
+    /// Without vector registers, a back end may die on plain arithmetic.
+    fn add_failing_functions(&mut self, at_fault: &HashSet<usize>) {
+        let (Self { module, checker, .. }, target) = (&*self, &self.artifact.target);
+        let defaults = intrinsics_core::EnabledFeatures::new(target, checker.llvm(), None, &[]);
+        let features =
+            |index: usize| module.attribute(&module.definitions[index], "target-features");
+        let is_unusual = !has_usual_registers(&defaults);
+        let is_at_risk = |index: &usize| {
+            let lacks_registers = is_unusual
+                || features(*index).is_some_and(|it| it.starts_with('-') || it.contains(",-"));
+            lacks_registers
+                && !at_fault.contains(index)
+                && first_vector(module.body(*index)).is_some()
+        };
+        let at_risk = Vec::from_iter((0..module.definitions.len()).filter(is_at_risk));
+        if at_risk.is_empty() || is_gpu(target.arch()) {
+            return;
+        }
+        let (module, outcomes) =
+            (self.module, Functions { module, checker, defaults: &defaults }.compile(&at_risk));
+        for index in at_risk {
+            let place = self.places.of(index, first_vector(module.body(index)));
+            let name = place
+                .frames
+                .first()
+                .map_or(module.definitions[index].name, |it| it.function.name());
+            match outcomes.get(&index) {
+                Some(Ok(())) => {}
+                Some(Err(reason)) => {
+                    self.add(unsupported_function(name, reason).into(), "", true, place)
+                }
+                None => {
+                    let reason =
+                        "it has vectors on a target without registers for them, and got no trial";
+                    self.summary.unchecked_calls += 1;
+                    self.add(
+                        intrinsics_core::internal::unchecked_call(name, reason).into(),
+                        "",
+                        false,
+                        place,
+                    );
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, mut words: Words, intrinsic: &str, fails_the_build: bool, place: Place) {
+        words.notes.extend(place.through.map(|name| format!("it is reached through `{name}`")));
+        let (intrinsic, frames) = (intrinsic.to_owned(), place.frames);
+        self.summary.faults.push(Fault { words, intrinsic, fails_the_build, frames });
+    }
+
+    fn add_left_calls(&mut self) {
+        let (module, debug, mut features) = (self.module, self.places.debug, HashMap::new());
+        let functions = module.declarations.iter().chain(&module.definitions);
+        let has_features = |it: &&_| module.attribute(it, "target-features").is_some();
+        let callees: HashMap<_, _> =
+            functions.filter(has_features).map(|it| (it.name, it)).collect();
+        for calls in module.calls.chunk_by(|a, b| a.0 == b.0) {
+            let (definition, mut left, mut loops) = (calls[0].0, Vec::new(), None);
+            let is_detection = |symbol: &str| DETECTION.iter().any(|it| symbol.contains(it));
+            for (call, callee) in
+                calls.iter().filter_map(|(_, it)| Some((it, *callees.get(it.name)?)))
+            {
+                let pair = [&module.definitions[definition], callee];
+                let key = pair.map(|it| {
+                    ["target-cpu", "target-features"].map(|key| module.attribute(it, key))
+                });
+                let lacking: &Vec<String> = features.entry(key).or_insert_with(|| {
+                    let [own, other] = pair.map(|it| {
+                        ir::features_of(module, it, &self.artifact.target, self.checker.llvm())
+                    });
+                    own.blocks_inlining(&other)
+                });
+                if lacking.is_empty() || is_detection(call.name) {
+                    continue;
+                }
+                let (origin, place) =
+                    (debug.origin(callee), self.places.of(definition, Some(call.name)));
+                // One function of `core::arch` that can't inline another is not the user's to mend.
+                let Some(origin) = origin.filter(|_| place.through.is_none()) else { continue };
+                if origin.is_core_arch()
+                    || !origin.is_standard() && module.has_attribute(callee, "inlinehint")
+                {
+                    left.push(LeftCall {
+                        callee: origin.name().to_owned(),
+                        definition: (!origin.is_core_arch()).then_some(origin),
+                        features: lacking.clone(),
+                        in_loop: loops
+                            .get_or_insert_with(|| Loops::of(module.body(definition)))
+                            .contains(call.name),
+                        detects: false,
+                        is_alone: false,
+                        frames: place.frames,
+                    });
+                }
+            }
+            let is_alone = left.len() == 1;
+            let detects = !left.is_empty() && calls.iter().any(|(_, it)| is_detection(it.name));
+            self.summary.left_calls.extend(left.into_iter().map(|it| LeftCall {
+                detects,
+                is_alone,
+                ..it
+            }));
+        }
+    }
+
+    fn add_reach(&mut self) {
+        let (module, mut seen) = (self.module, HashSet::new());
+        for (index, (caller, call)) in module.calls.iter().enumerate() {
+            let is_wanted = call.name.starts_with("llvm.") && ir::emits_code(call.name);
+            if is_wanted && seen.insert((call.name, *caller, self.places.debug.location(call.name)))
+            {
+                let file =
+                    self.places.of_call(index).frames.into_iter().next().map(|it| it.function.file);
+                self.summary.intrinsics.insert((call.name.to_owned(), file));
+            }
+        }
+        for (caller, template) in &module.assembly {
+            let text = ir::unescaped(template);
+            // `black_box` is assembly with no instruction.
+            if let Some(first) = text.lines().map(str::trim).find(|it| !it.is_empty()) {
+                let frame = self.places.of(*caller, Some(template)).frames.into_iter().next();
+                self.summary.assembly.insert((first.to_owned(), frame));
+            }
+        }
+    }
+}
+
+/// The first instruction of a body that has a vector in it, and does more than set memory aside.
+fn first_vector(body: &str) -> Option<&str> {
+    let has_vector = |line: &&str| {
+        let mut opened =
+            line.split('<').skip(1).map(|it| it.trim_start_matches(|it: char| it.is_ascii_digit()));
+        !line.starts_with(';')
+            && !line.contains("= alloca")
+            && opened.any(|it| it.starts_with(" x ") || it.starts_with("vscale x "))
+    };
+    body.lines().find(has_vector)
+}
