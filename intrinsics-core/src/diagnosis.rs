@@ -27,8 +27,8 @@ pub(crate) enum Diagnosis {
     OutOfRange { param: usize, value: i128, nearest: i128, reason: String },
     /// No feature and no constant mends it.
     Unsupported { reason: String, works: Option<Alternative> },
-    /// LLVM itself says that it is for this other architecture of the same back end.
-    OtherArch { arch: String, reason: String },
+    /// The same, but rustc passes over LLVM's error, and keeps the wrong code that comes with it.
+    Miscompiled { reason: String, works: Option<Alternative> },
     /// There is no telling, for this reason.
     Unchecked(String),
 }

@@ -77,10 +77,14 @@ impl Reader<'_> {
             };
             let is_fatal =
                 finding.lint.level() == Level::Deny || finding.lint == Lint::MissingFeature;
+            let is_fatal = is_fatal && finding.lint != Lint::MiscompiledCall;
             let fails_the_build = is_fatal && holder.is_none_or(|it| !compiled.contains(&it));
             at_fault.extend(holder.filter(|_| fails_the_build));
             // What compiles in the standard library is nothing that its user could mend.
-            if fails_the_build || !place.is_standard || finding.lint == Lint::UncheckedCall {
+            if fails_the_build
+                || !place.is_standard
+                || matches!(finding.lint, Lint::UncheckedCall | Lint::MiscompiledCall)
+            {
                 self.add(finding.into(), name, fails_the_build, place);
             }
         }

@@ -48,7 +48,7 @@ fn on_unnamed_targets(
             let stands = match finding.lint {
                 Lint::UncheckedCall => true,
                 // Flags don't mend these, so it is enough that a `cfg` names the architecture.
-                Lint::BadImmediate | Lint::UnsupportedCall | Lint::WrongArch => {
+                Lint::BadImmediate | Lint::UnsupportedCall | Lint::MiscompiledCall => {
                     fails_everywhere || named.iter().any(|it| it == arch)
                 }
                 _ => fails_everywhere && caller.inlining != Inlining::Always,

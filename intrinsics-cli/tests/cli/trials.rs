@@ -114,7 +114,8 @@ fn a_call_that_rustc_drops_in_silence_is_found() {
     let Some(run) = tried(&sandbox, "check lib.rs --target loongarch32-unknown-none") else {
         return;
     };
-    run.expect(1, "only on loongarch64");
+    run.expect(1, "miscompiled_call");
+    run.expect(1, "it compiles for `loongarch64-unknown-linux-gnu`");
 }
 
 #[test]

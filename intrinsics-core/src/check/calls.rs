@@ -150,7 +150,9 @@ impl<'a> Case<'a> {
                 }
                 (Diagnosis::Lacks(more), None) => missing = Some(more.clone()),
                 // Advice on features would lead nowhere.
-                (Diagnosis::Unsupported { .. } | Diagnosis::OtherArch { .. }, _) => missing = None,
+                (Diagnosis::Unsupported { .. } | Diagnosis::Miscompiled { .. }, _) => {
+                    missing = None
+                }
                 _ => {}
             }
         }

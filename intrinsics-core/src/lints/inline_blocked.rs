@@ -56,7 +56,9 @@ impl LeftCalls<'_> {
         let label = if *in_loop { "this stays a call, in a loop" } else { "this stays a call" };
         let attribute = format!("`#[target_feature(enable = {:?})]`", features.join(","));
         let help = match detects {
-            true => format!("move the code that follows the test of the processor into a function with {attribute}"),
+            true => format!(
+                "move the code that follows the test of the processor into a function with {attribute}"
+            ),
             false => format!("add {attribute} to {}", some_of(owners, 4)),
         };
         Finding::new(Lint::InlineBlocked, message, Place::Name, label)

@@ -155,4 +155,5 @@ registry! {
     InvalidIr = invalid_ir,
     UnsupportedCall = unsupported_call,
     UncheckedCall = unchecked_call,
+    MiscompiledCall = miscompiled_call,
 }

@@ -30,19 +30,22 @@ fn variadic(report: &Report, call: &Call<'_>) -> Vec<Finding> {
 fn diagnosed(report: &Report, _: &Call<'_>, diagnosis: &Diagnosis) -> Option<Finding> {
     let Diagnosis::Unsupported { reason, works } = diagnosis else { return None };
     let message = format!("LLVM can't compile this call of `{}`", report.shown_name());
-    let help = works.as_ref().map(|works| match works {
-        Alternative::Target(triple) => {
-            format!("it compiles for `{triple}`; leave this target out with a `cfg`")
-        }
-        Alternative::Instance(name) => format!("the instance `{name}` compiles"),
-    });
     let element_type = reason.to_lowercase().contains("elementtype");
     Some(
         Finding::new(Lint::UnsupportedCall, message, Place::Name, "no target feature mends this")
             .note([format!("LLVM says: {reason}")])
             .note(element_type.then(|| "rustc never emits `elementtype`".to_owned()))
-            .help(help),
+            .help(works.as_ref().map(advice)),
     )
+}
+
+pub(super) fn advice(works: &Alternative) -> String {
+    match works {
+        Alternative::Target(triple) => {
+            format!("it compiles for `{triple}`; leave this target out with a `cfg`")
+        }
+        Alternative::Instance(name) => format!("the instance `{name}` compiles"),
+    }
 }
 
 /// A function on which the back end fails for this reason, with no intrinsic at fault.

@@ -1,9 +1,8 @@
 //! `intrinsics::wrong_arch`
 
 use super::{Definition, Finding, Level, Lint};
-use crate::diagnosis::Diagnosis;
 use crate::prose::listed;
-use crate::{Call, Place, Report, Verdict};
+use crate::{Place, Report, Verdict};
 
 pub(super) const DEFINITION: Definition = Definition::new(
     Level::Deny,
@@ -11,18 +10,7 @@ pub(super) const DEFINITION: Definition = Definition::new(
     "A call to it can't be compiled for this target. Put the declaration under \
      `#[cfg(target_arch = \"..\")]`, or choose the link name with `cfg_attr`.",
 )
-.on_declaration(check)
-.on_diagnosis(diagnosed);
-
-/// rustc doesn't fail on such a call: it passes over LLVM's error, and emits no code for it.
-fn diagnosed(report: &Report, _: &Call<'_>, diagnosis: &Diagnosis) -> Option<Finding> {
-    let Diagnosis::OtherArch { arch, reason } = diagnosis else { return None };
-    let message = format!("`{}` belongs to another architecture", report.shown_name());
-    Finding::new(Lint::WrongArch, message, Place::Name, format!("only on {arch}"))
-        .note([format!("LLVM says: {reason}"), "rustc may drop the call without a word".to_owned()])
-        .help([format!("put the call under `#[cfg(target_arch = {arch:?})]`")])
-        .into()
-}
+.on_declaration(check);
 
 fn check(report: &Report) -> Option<Finding> {
     let Verdict::WrongArch { architectures } = &report.verdict else { return None };

@@ -69,6 +69,8 @@ pub(crate) enum FailureKind {
     Invalid,
     /// The back end reported an error.
     Error,
+    /// The same, with a kind of diagnostic that rustc passes over.
+    Ignored,
     Crash,
     Hang,
 }
@@ -82,13 +84,14 @@ impl FailureKind {
         match self {
             Self::Invalid => "invalid",
             Self::Error => "error",
+            Self::Ignored => "ignored",
             Self::Crash => "crash",
             Self::Hang => "hang",
         }
     }
 
     pub(crate) fn named(name: &str) -> Option<Self> {
-        [Self::Invalid, Self::Error, Self::Crash, Self::Hang]
+        [Self::Invalid, Self::Error, Self::Ignored, Self::Crash, Self::Hang]
             .into_iter()
             .find(|it| it.name() == name)
     }

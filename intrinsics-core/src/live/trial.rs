@@ -88,7 +88,7 @@ impl TrialHost {
                     .run_passes(&module, c"default<O3>")
                     .map_err(|it| FailureKind::Error.with(it)),
             }?;
-            handle.emit(&module, &format).map_err(|it| FailureKind::Error.with(it))
+            handle.emit(&module, &format).map_err(|it| kind_of(&it).with(it))
         };
         // SAFETY: the handler may be called on any thread, and is removed before any other request.
         unsafe { (api.LLVMInstallFatalErrorHandler)(Some(on_fatal_error)) };
@@ -111,6 +111,17 @@ impl TrialHost {
         // SAFETY: it only clears a global, under LLVM's lock.
         unsafe { (api.LLVMResetFatalErrorHandler)() };
         Ok(result)
+    }
+}
+
+/// rustc reports only what LLVM calls unsupported in a function, and the assembler's errors. The C
+/// API tells the kinds of diagnostic apart by nothing but their words.
+fn kind_of(error: &str) -> FailureKind {
+    match error.strip_prefix("error: ") {
+        Some(words) if !words.contains("in function ") && !words.contains("error: ") => {
+            FailureKind::Ignored
+        }
+        _ => FailureKind::Error,
     }
 }
 

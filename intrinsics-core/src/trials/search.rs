@@ -244,14 +244,8 @@ impl<'a, 'r> Search<'a, 'r> {
                 return Ok(Diagnosis::Unchecked(reason));
             }
         }
-        let mut owners = architectures(&trial.link_name).into_iter().flatten();
-        let is_required = |arch: &&&str| failure.reason.contains(&format!("requires {arch}"));
-        if let Some(arch) = owners.find(is_required) {
-            return Ok(Diagnosis::OtherArch {
-                arch: (*arch).to_owned(),
-                reason: failure.reason.clone(),
-            });
-        }
+        let as_rustc =
+            self.runner.trial(&Trial { setting: Setting::Optimised, ..trial.clone() })?;
         self.spent = EFFORT / 2;
         let works = match self.other_target(trial)? {
             Some(triple) => Some(Alternative::Target(triple)),
@@ -259,7 +253,13 @@ impl<'a, 'r> Search<'a, 'r> {
         };
         // Unless the same guess works elsewhere, the guess may be at fault.
         let doubt = case.unknown.first().filter(|_| works.is_none()).map(|it| unknown_value(*it));
-        Ok(doubt.unwrap_or(Diagnosis::Unsupported { reason: failure.reason.clone(), works }))
+        let reason = failure.reason.clone();
+        Ok(doubt.unwrap_or(match as_rustc {
+            Err(Failure { kind: FailureKind::Ignored, .. }) => {
+                Diagnosis::Miscompiled { reason, works }
+            }
+            _ => Diagnosis::Unsupported { reason, works },
+        }))
     }
 
     fn other_target(&mut self, trial: &Trial) -> Answer<Option<String>> {
@@ -286,7 +286,7 @@ impl<'a, 'r> Search<'a, 'r> {
 /// In proportion to the time that it takes.
 fn cost(failure: &Failure) -> u32 {
     match failure.kind {
-        FailureKind::Invalid | FailureKind::Error => 1,
+        FailureKind::Invalid | FailureKind::Error | FailureKind::Ignored => 1,
         FailureKind::Crash => 25,
         FailureKind::Hang => 600,
     }
