@@ -28,6 +28,7 @@ fn main() {
     };
     one_small_file(&check);
     ten_times_the_declarations(&check);
+    a_build(&check);
     match std::env::var_os("RUST_SRC") {
         Some(library) => core_arch(&check, &Path::new(&library).join("stdarch/crates/core_arch")),
         None => {
@@ -83,6 +84,45 @@ fn ten_times_the_declarations(check: Check<'_>) {
         "60,000 declarations: {long:.2} s and {more:.0} MB, {:.1} and {:.1} times 6,000",
         long / short,
         more / less
+    );
+}
+
+/// A package that depends on some published SIMD crates.
+fn a_build(check: Check<'_>) {
+    let package = Source::new("");
+    let crates = ["aes = '=0.9.4'", "chacha20 = '=0.10.2'", "simd-json = '=0.19.0'"].join("\n");
+    let manifest =
+        format!("[package]\nname = 'user'\n[lib]\npath = 'lib.rs'\n[dependencies]\n{crates}");
+    fs::write(package.path("Cargo.toml"), manifest).unwrap();
+    let (folder, target) = (package.path(""), package.path("target"));
+    succeed(cargo().arg("fetch").current_dir(&folder));
+    let ours = || {
+        let mut command = check(&folder);
+        command
+            .arg("--build")
+            .env("CARGO_TARGET_DIR", &target)
+            .env("INTRINSICS_CACHE", target.join("trials"));
+        run(command)
+    };
+    let [build, cold, warm] = best_of(
+        2,
+        [
+            &mut || {
+                _ = fs::remove_dir_all(&target);
+                succeed(
+                    cargo()
+                        .args(["build", "--release"])
+                        .current_dir(&folder)
+                        .env("CARGO_TARGET_DIR", &target),
+                );
+            },
+            &mut || ours(),
+            &mut || ours(),
+        ],
+    );
+    println!(
+        "--build: {cold:.1} s, {:.2} times cargo build --release; {warm:.2} s with no change",
+        cold / build
     );
 }
 

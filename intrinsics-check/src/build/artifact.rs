@@ -57,12 +57,17 @@ struct Profile {
 }
 
 impl Artifact {
-    /// `None` for what runs on the host, which emits no IR, and for the standard library.
-    pub(super) fn of(compiled: Compiled, target: &Target, sysroot: &Path) -> Option<Self> {
+    /// `None` for what runs on the host, and for the standard library. `folder` is cargo's for the target.
+    pub(super) fn of(
+        compiled: Compiled,
+        target: &Target,
+        folder: &Path,
+        sysroot: &Path,
+    ) -> Option<Self> {
         // Cargo names only `libNAME-HASH.rmeta`, beside which rustc writes `NAME-HASH.ll`.
         let beside = |file: &PathBuf| {
             let stem = file.file_stem()?.to_str()?.strip_prefix("lib")?;
-            Some(file.with_file_name(format!("{stem}.ll"))).filter(|it| it.is_file())
+            file.starts_with(folder).then(|| file.with_file_name(format!("{stem}.ll")))
         };
         let Compiled { package_id, manifest_path, target: krate, profile, filenames } = compiled;
         let is_standard =

@@ -1,7 +1,7 @@
 //! Having cargo, or for a lone file rustc, emit the IR of a build.
 
 use std::io::{BufRead, BufReader};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::thread;
@@ -82,6 +82,7 @@ impl Build<'_> {
             .context("can't run cargo")?;
         let (messages, progress) =
             child.stdout.take().zip(child.stderr.take()).context("cargo has no output")?;
+        let folder = self.folder().join(self.target.triple());
         let sysroot = self.session.rustc()?.sysroot()?;
         let (mut artifacts, mut errors) = (Vec::new(), String::new());
         let complaints = thread::scope(|scope| {
@@ -89,7 +90,7 @@ impl Build<'_> {
             for line in lines(BufReader::new(messages)) {
                 match serde_json::from_str(&line) {
                     Ok(Message::CompilerArtifact(it)) => {
-                        artifacts.extend(Artifact::of(it, self.target, sysroot))
+                        artifacts.extend(Artifact::of(it, self.target, &folder, sysroot))
                     }
                     Ok(Message::CompilerMessage { message })
                         if message.level.starts_with("error") =>
@@ -134,11 +135,15 @@ impl Build<'_> {
         others
     }
 
+    /// In the user's own folder, our flags would make the next `cargo build` start over.
+    fn folder(&self) -> PathBuf {
+        self.crates[0].workspace().target_folder().join("intrinsics")
+    }
+
     fn cargo(&self) -> Result<Command> {
         let (Options { selection, compile, .. }, first) = (self.options, &self.crates[0]);
         let (mut cargo, profile) = (cargo_check(first, selection), compile.profile());
-        // Other flags would make cargo start over in the user's own folder.
-        let folder = first.workspace().target_folder().join("intrinsics");
+        let folder = self.folder();
         cargo.arg("--target-dir").arg(&folder).env("CARGO_BUILD_BUILD_DIR", &folder);
         cargo.args([
             "--message-format=json",

@@ -17,7 +17,9 @@ const DETECTION: [&str; 4] = ["std_detect", "cpuid", "xgetbv", "init_inner"];
 
 pub(super) fn module(artifact: &Artifact, checker: &Checker) -> Result<Summary> {
     let path = &artifact.module;
-    let bytes = fs::read(path).with_context(|| format!("can't read {}", path.display()))?;
+    let bytes = fs::read(path).with_context(|| {
+        format!("can't read {}; remove the folder `intrinsics` that holds it", path.display())
+    })?;
     let (text, flags) = (String::from_utf8_lossy(&bytes), Flags::default());
     let module = Module::read(&text);
     let judged = ir::judge(&module, Some(&artifact.target), checker, &flags, "");

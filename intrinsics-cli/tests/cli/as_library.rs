@@ -22,7 +22,10 @@ fn it_gives_the_commands_findings_on_every_example() {
     for example in examples.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
         let (report, run) =
             (pinned(&example).run().unwrap(), Run::of(&mut command_in(&example, "check")));
-        let printed = run.stderr.lines().filter(|line| !line.contains("     Fixable "));
+        let printed = run
+            .stderr
+            .lines()
+            .filter(|line| !line.contains("     Fixable ") && !line.contains("     Note "));
         let printed = Vec::from_iter(printed).join("\n").replace("     Checked", "Checked");
         assert_eq!(report.to_string(), printed.replace("src\\", "src/"), "{}", example.display());
         assert_eq!(report.has_errors(), run.status != Some(0));

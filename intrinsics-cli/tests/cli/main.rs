@@ -3,6 +3,8 @@
 mod abi;
 mod as_library;
 mod baseline;
+#[cfg(target_arch = "x86_64")]
+mod build;
 mod calls;
 mod cargo;
 mod decl;
