@@ -27,7 +27,7 @@ pub(crate) struct Artifact {
 /// The lines of `--message-format=json` that matter here.
 #[derive(Deserialize)]
 #[serde(tag = "reason", rename_all = "kebab-case")]
-pub(super) enum Message {
+pub(super) enum Line {
     CompilerArtifact(Compiled),
     CompilerMessage {
         message: Diagnostic,

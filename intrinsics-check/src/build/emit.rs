@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use intrinsics_core::Target;
 use intrinsics_core::internal::output;
 
-use super::artifact::{Artifact, Message};
+use super::artifact::{Artifact, Line};
 use crate::options::{Kinds, Options};
 use crate::project::{Crate, Project, cargo_check};
 use crate::session::Session;
@@ -89,12 +89,10 @@ impl Build<'_> {
             let complaints = scope.spawn(|| self.pass_on(BufReader::new(progress)));
             for line in lines(BufReader::new(messages)) {
                 match serde_json::from_str(&line) {
-                    Ok(Message::CompilerArtifact(it)) => {
+                    Ok(Line::CompilerArtifact(it)) => {
                         artifacts.extend(Artifact::of(it, self.target, &folder, sysroot))
                     }
-                    Ok(Message::CompilerMessage { message })
-                        if message.level.starts_with("error") =>
-                    {
+                    Ok(Line::CompilerMessage { message }) if message.level.starts_with("error") => {
                         errors.extend(message.rendered);
                     }
                     // A procedural macro may print anything.

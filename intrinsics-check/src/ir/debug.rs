@@ -148,3 +148,22 @@ pub(crate) fn unescaped(text: &str) -> String {
     let encoded = quoted.replace('%', "%25").replace("\\\\", "%5C").replace('\\', "%");
     percent_encoding::percent_decode_str(&encoded).decode_utf8_lossy().into_owned()
 }
+
+#[cfg(test)]
+mod tests {
+    use intrinsics_core::internal::Quoted;
+
+    use super::*;
+
+    #[test]
+    fn any_name_is_read_back_and_hides_no_field() {
+        let mut rng = fastrand::Rng::with_seed(3);
+        let pieces = ["\\", "\"", "%", "5C", "é", "\n", " line: 9,", "!4", "(", "a"];
+        for _ in 0..500 {
+            let name: String = (0..rng.usize(..8)).filter_map(|_| rng.choice(pieces)).collect();
+            let node = format!("!DISubprogram(name: {}, scopeLine: 1, line: 12)", Quoted(&name));
+            assert_eq!((string(&node, "name"), number(&node, "line")), (Some(name), Some(12)));
+        }
+        assert_eq!(unescaped(r#"C:\\41" rest"#), r"C:\41");
+    }
+}

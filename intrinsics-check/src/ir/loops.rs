@@ -43,3 +43,41 @@ impl<'a> Loops<'a> {
 fn name(text: &str) -> &str {
     &text[..super::text::name_length(text)]
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_block_is_in_a_loop_if_a_path_leads_back_to_it() {
+        let mut rng = fastrand::Rng::with_seed(7);
+        for _ in 0..200 {
+            let count = rng.usize(1..8);
+            let edges =
+                Vec::from_iter((0..count).map(|_| [(); 2].map(|()| rng.usize(..count + 3))));
+            let label = |block: usize| {
+                if block % 3 == 0 { format!("\"b {block}\"") } else { format!("b.{block}") }
+            };
+            let block = |(from, to): (usize, &[usize; 2])| {
+                let [own, yes, no] = [from, to[0], to[1]].map(label);
+                format!(
+                    "\n{own}: ; preds\n  call @in{from}()\n  br i1 %c, label %{yes}, label %{no}\n"
+                )
+            };
+            let body: String = edges.iter().enumerate().map(block).collect();
+            let loops = Loops::of(&body);
+            for own in 0..count {
+                let mut reached = Vec::from(edges[own]);
+                for _ in 0..count {
+                    reached.extend(Vec::from_iter(
+                        reached.iter().filter_map(|it| edges.get(*it)).flatten().copied(),
+                    ));
+                    reached.sort_unstable();
+                    reached.dedup();
+                }
+                let call = body.matches(&format!("@in{own}(")).next().unwrap();
+                assert_eq!(loops.contains(call), reached.contains(&own), "{own} in {body}");
+            }
+        }
+    }
+}

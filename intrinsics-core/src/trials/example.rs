@@ -29,7 +29,7 @@ impl Trials {
         let own = Arc::new(Subtarget::of(caller, llvm));
         let mut found = self.each(&[()], |runner, ()| {
             let mut search = Search::new(runner, caller);
-            let Some(trial) = search.working_instance(instances, &own).ok()? else { return None };
+            let trial = search.working_instance(instances, &own).ok()??;
             let index = instances.iter().position(|it| it.0 == trial.link_name)?;
             let is_enough = search.compiles(&trial.on((*own).clone())).ok()?;
             let missing = if is_enough {
