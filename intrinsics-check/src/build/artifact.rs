@@ -12,7 +12,6 @@ pub(crate) struct Artifact {
     /// The file of IR.
     pub(crate) module: PathBuf,
     pub(crate) target: Target,
-    pub(crate) is_optimised: bool,
     /// Empty for a lone file, as is `version`.
     pub(crate) package: String,
     pub(crate) version: String,
@@ -47,13 +46,7 @@ pub(super) struct Compiled {
     package_id: String,
     manifest_path: PathBuf,
     target: CrateTarget,
-    profile: Profile,
     filenames: Vec<PathBuf>,
-}
-
-#[derive(Deserialize)]
-struct Profile {
-    opt_level: String,
 }
 
 impl Artifact {
@@ -69,14 +62,13 @@ impl Artifact {
             let stem = file.file_stem()?.to_str()?.strip_prefix("lib")?;
             file.starts_with(folder).then(|| file.with_file_name(format!("{stem}.ll")))
         };
-        let Compiled { package_id, manifest_path, target: krate, profile, filenames } = compiled;
+        let Compiled { package_id, manifest_path, target: krate, filenames } = compiled;
         let is_standard =
             manifest_path.starts_with(sysroot) || package_id.contains("/rustlib/src/rust/");
         let (package, version) = name_and_version(&package_id);
         Some(Self {
             module: filenames.iter().find_map(beside).filter(|_| !is_standard)?,
             target: target.clone(),
-            is_optimised: profile.opt_level != "0",
             package: package.to_owned(),
             version: version.to_owned(),
             package_id: Some(package_id),
@@ -88,19 +80,13 @@ impl Artifact {
         })
     }
 
-    pub(super) fn of_lone_file(
-        krate: &Crate,
-        module: PathBuf,
-        target: &Target,
-        is_optimised: bool,
-    ) -> Self {
+    pub(super) fn of_lone_file(krate: &Crate, module: PathBuf, target: &Target) -> Self {
         let Crate { name, kind, root, edition, .. } = krate.clone();
         let (package, version, package_id, manifest_path) = Default::default();
         let target = target.clone();
         Self {
             module,
             target,
-            is_optimised,
             package,
             version,
             package_id,
@@ -110,6 +96,12 @@ impl Artifact {
             root,
             edition,
         }
+    }
+
+    /// Whether a path is in the folder of its build, as generated code is.
+    pub(crate) fn has_made(&self, path: &Path) -> bool {
+        let mut folders = self.module.ancestors();
+        folders.find(|it| it.ends_with(self.target.triple())).is_some_and(|it| path.starts_with(it))
     }
 
     /// That of its package, or else of its root.

@@ -31,12 +31,9 @@ pub(super) fn all<'a>(
     let mut by_function = BTreeMap::<_, Vec<Left<'a>>>::new();
     for (module, summary) in modules {
         for call in &summary.left_calls {
-            // The function has to run without the features, and a function of its own would be a call too.
-            let is_unavoidable = call.detects && call.is_alone && !call.in_loop;
             let frames =
                 &call.frames[packages.chosen(&call.frames, module).min(call.frames.len())..];
             if let Some(Frame { function, .. }) = frames.first()
-                && !is_unavoidable
                 && call.definition.as_ref().is_none_or(|it| sources.is_shim(it))
             {
                 let key = (module.target.triple(), &function.file, &function.path);
@@ -44,7 +41,19 @@ pub(super) fn all<'a>(
             }
         }
     }
-    by_function.into_values().map(|calls| gather(calls, sources)).collect()
+    let avoidable = by_function.into_values().filter(|calls| !is_unavoidable(calls));
+    avoidable.map(|calls| gather(calls, sources)).collect()
+}
+
+/// Whether it is one call, outside any loop, in a function that tests the processor. That function
+/// has to run without the features, and another for the one instruction would be a call too.
+fn is_unavoidable(calls: &[Left<'_>]) -> bool {
+    let sites =
+        BTreeSet::from_iter(calls.iter().map(|(call, _, frames)| (&call.callee, &frames[0])));
+    let is_guarded = |(call, _, frames): &Left<'_>| {
+        !call.in_loop && call.detectors.contains(&frames[0].function.path)
+    };
+    sites.len() == 1 && calls.iter().all(is_guarded)
 }
 
 fn gather<'a>(mut calls: Vec<Left<'a>>, sources: &mut Sources) -> Blocked<'a> {
@@ -54,10 +63,11 @@ fn gather<'a>(mut calls: Vec<Left<'a>>, sources: &mut Sources) -> Blocked<'a> {
     let mut counts = BTreeMap::<_, usize>::new();
     calls.iter().for_each(|(_, module, _)| *counts.entry(&module.module).or_default() += 1);
 
-    let chains = BTreeSet::from_iter(
-        calls.iter().map(|it| Vec::from_iter(it.2.iter().map(|it| &it.function))),
+    let chains =
+        BTreeSet::from_iter(calls.iter().map(|(call, _, frames)| (*frames, &call.detectors)));
+    let mut owners = Vec::from_iter(
+        chains.iter().filter_map(|(frames, detectors)| owner(frames, detectors, sources)),
     );
-    let mut owners = Vec::from_iter(chains.iter().map(|chain| owner(chain, sources)));
     owners.sort_by_key(|it| (it.name(), it.is_closure));
     owners.dedup_by_key(|it| it.name());
     let features = calls.iter().flat_map(|it| &it.0.features).map(String::as_str);
@@ -68,24 +78,21 @@ fn gather<'a>(mut calls: Vec<Left<'a>>, sources: &mut Sources) -> Blocked<'a> {
         in_loop: first.in_loop,
         features: fewest_features(module.target.arch(), features.collect()),
         owners: owners.iter().map(|it| it.name()).collect(),
-        detects: calls.iter().any(|(call, _, frames)| call.detects && frames.len() == 1),
     };
     Blocked { words: left.finding().into(), module, frame: &frames[0], owners }
 }
 
-/// The innermost function that can have features of its own. One that is always inlined can't, and
-/// gets those of its caller.
-fn owner<'a>(chain: &[&'a Origin], sources: &mut Sources) -> &'a Origin {
-    let named = |function: &'a Origin| {
-        chain
-            .iter()
-            .find(|it| it.path == function.path && !it.is_closure)
-            .map_or(function, |it| *it)
+/// The innermost function that can be given features, which those inlined into it then get too.
+fn owner<'a>(
+    frames: &'a [Frame],
+    detectors: &BTreeSet<Vec<String>>,
+    sources: &mut Sources,
+) -> Option<&'a Origin> {
+    let functions = || frames.iter().map(|it| &it.function);
+    let named = |closure: &'a Origin| {
+        functions().find(|it| it.path == closure.path && !it.is_closure).unwrap_or(closure)
     };
-    let mut functions = chain.iter().map(|it| named(it));
-    functions
-        .clone()
-        .find(|it| it.is_closure || !sources.is_always_inlined(it))
-        .or(functions.next_back())
-        .unwrap_or(chain[0])
+    // One that tests the processor must run without them, and so must its callers.
+    let candidates = functions().take_while(|it| !detectors.contains(&it.path));
+    candidates.map(named).find(|it| sources.takes_features(it))
 }

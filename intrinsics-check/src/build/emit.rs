@@ -12,7 +12,7 @@ use intrinsics_core::internal::output;
 
 use super::artifact::{Artifact, Line};
 use crate::options::{Kinds, Options};
-use crate::project::{Crate, Project, cargo_check};
+use crate::project::{Configuration, Crate, Project, resolving};
 use crate::session::Session;
 
 /// With more units, LLVM could not inline between them before it writes their IR.
@@ -33,7 +33,11 @@ pub(super) fn all(
         a.package.is_some() && b.package.is_some() && a.workspace().root == b.workspace().root
     };
     for crates in project.crates.chunk_by(is_one_build) {
-        let configuration = crates[0].configuration();
+        // Cargo reads the configuration of the folder that it runs in, and not that of each member.
+        let is_inside =
+            crates[0].package.is_some() && session.folder.starts_with(&crates[0].workspace().root);
+        let here = if is_inside { &session.folder } else { crates[0].folder() };
+        let configuration = Configuration::load(here)?;
         let mut values = options.build.targets.clone();
         if values.is_empty() {
             values = configuration.build_target_values();
@@ -43,14 +47,14 @@ pub(super) fn all(
         }
         for value in values {
             let target = session.target(&value)?;
-            let mut rustflags = configuration.rustflags(&target);
+            let mut rustflags = without_remapping(configuration.rustflags(&target));
             rustflags.extend(options.build.rustflags()?.into_iter().chain(EMIT.map(str::to_owned)));
             let value = match value.ends_with(".json") {
                 true => std::path::absolute(value)?.display().to_string(),
                 false => target.triple().to_owned(),
             };
             let build =
-                Build { crates, options, target: &target, value: &value, rustflags, session };
+                Build { crates, here, options, target: &target, value: &value, rustflags, session };
             match crates[0].package {
                 Some(_) => artifacts.extend(build.with_cargo()?),
                 None => artifacts
@@ -61,8 +65,23 @@ pub(super) fn all(
     Ok(artifacts.into_iter().map(Arc::new).collect())
 }
 
+/// Findings are placed by the paths in the debug information, so those must stay real.
+fn without_remapping(rustflags: Vec<String>) -> Vec<String> {
+    let (mut words, mut kept) = (rustflags.into_iter(), Vec::new());
+    while let Some(word) = words.next() {
+        match word.strip_prefix("--remap-path-prefix") {
+            Some("") => _ = words.next(),
+            Some(_) => {}
+            None => kept.push(word),
+        }
+    }
+    kept
+}
+
 struct Build<'a> {
     crates: &'a [Crate],
+    /// Where cargo runs.
+    here: &'a Path,
     options: &'a Options,
     target: &'a Target,
     /// The target as `--target` takes it.
@@ -140,9 +159,14 @@ impl Build<'_> {
 
     fn cargo(&self) -> Result<Command> {
         let (Options { selection, compile, .. }, first) = (self.options, &self.crates[0]);
-        let (mut cargo, profile) = (cargo_check(first, selection), compile.profile());
+        let (mut cargo, profile) =
+            (resolving(&first.workspace().root, "check", selection), compile.profile());
         let folder = self.folder();
-        cargo.arg("--target-dir").arg(&folder).env("CARGO_BUILD_BUILD_DIR", &folder);
+        cargo
+            .current_dir(self.here)
+            .arg("--target-dir")
+            .arg(&folder)
+            .env("CARGO_BUILD_BUILD_DIR", &folder);
         cargo.args([
             "--message-format=json",
             "--color=never",
@@ -205,7 +229,7 @@ impl Build<'_> {
             .with_context(|| {
                 format!("the build of `{}` for {} failed", krate.root.display(), self.target)
             })?;
-        Ok(Artifact::of_lone_file(krate, module.to_owned(), self.target, is_optimised))
+        Ok(Artifact::of_lone_file(krate, module.to_owned(), self.target))
     }
 }
 

@@ -14,6 +14,7 @@ mod sources;
 mod summarise;
 mod summary;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
@@ -39,6 +40,7 @@ pub(crate) struct Built {
     /// The names of the packages that were checked.
     pub(crate) packages: Vec<String>,
     pub(crate) crates: usize,
+    pub(crate) functions: usize,
     pub(crate) declarations: usize,
     pub(crate) unresolved: usize,
     pub(crate) checked_calls: usize,
@@ -61,15 +63,24 @@ pub(crate) fn check(
     let artifacts = emit::all(project, options, scratch.path(), session)?;
     let packages = Packages::new(project, &artifacts);
     let wanted = Vec::from_iter(artifacts.iter().filter(|it| !no_deps || packages.is_selected(it)));
-    if wanted.iter().any(|it| packages.is_selected(it) && !it.is_optimised) {
-        session.events.warning("the profile doesn't optimise, so `inline_blocked` is not checked");
-    }
     let summarise = |artifact: &&Arc<Artifact>| {
         session.events.send(Event::Progress(&artifact.name, wanted.len()));
         Summary::kept_or(artifact, &options.oracle, || summarise::module(artifact, checker))
     };
     let summaries = wanted.par_iter().with_max_len(1).map(summarise).collect::<Result<Vec<_>>>()?;
     let modules = Vec::from_iter(wanted.iter().copied().zip(&summaries));
+    let unoptimised =
+        BTreeSet::from_iter(modules.iter().filter(|it| it.1.is_unoptimised).map(|it| &it.0.name));
+    if let Some(first) = unoptimised.first() {
+        let others = if unoptimised.len() > 1 {
+            format!(" and {} more", unoptimised.len() - 1)
+        } else {
+            String::new()
+        };
+        session.events.warning(&format!(
+            "`inline_blocked` is not checked in crates that are not optimised: `{first}`{others}"
+        ));
+    }
 
     let mut findings = findings::place(&modules, &packages);
     findings.retain(|it| !no_deps || it.krate.is_some());
@@ -82,6 +93,7 @@ pub(crate) fn check(
         targets,
         packages: wanted.iter().map(|it| it.package.clone()).collect(),
         crates: wanted.len(),
+        functions: total(|it| it.functions),
         declarations: total(|it| it.declarations),
         unresolved: total(|it| it.unresolved),
         checked_calls: total(|it| it.checked_calls),

@@ -32,7 +32,7 @@ impl<'a> Packages<'a> {
     pub(super) fn owner(&self, file: &Path, module: &'a Arc<Artifact>) -> &'a Arc<Artifact> {
         // A package may lie inside another's folder. Generated code lies in the target folder.
         let holders = self.artifacts.iter().filter(|it| file.starts_with(it.folder()));
-        let is_generated = module.module.ancestors().nth(3).is_some_and(|it| file.starts_with(it));
+        let is_generated = module.has_made(file);
         let innermost = holders.max_by_key(|it| it.folder().components().count());
         innermost.filter(|it| !is_generated && it.package_id != module.package_id).unwrap_or(module)
     }

@@ -34,18 +34,32 @@ impl Sources {
         file.slice(&file.text()[..0])
     }
 
-    /// The IR no longer has a function that is always inlined, so its source is asked.
-    pub(super) fn is_always_inlined(&mut self, function: &Origin) -> bool {
-        let Some(file) = self.file(&function.file) else { return false };
-        let lines = Vec::from_iter(file.text().lines().take(function.line).map(str::trim));
-        let Some((own, before)) = lines.split_last() else { return false };
+    /// Whether rustc takes `#[target_feature]` on a function, or on the one around a closure. It
+    /// doesn't on one that is always inlined, or on a safe method of a trait. The IR tells neither.
+    pub(super) fn takes_features(&mut self, function: &Origin) -> bool {
+        let Some(file) = self.file(&function.file) else { return true };
+        let code = |line| str::split(line, "//").next().unwrap_or_default().trim_end();
+        let mut lines = Vec::from_iter(file.text().lines().take(function.line).map(code));
+        let is_head = |line: &&str| {
+            line.split("fn ")
+                .skip(1)
+                .any(|it| it.starts_with(function.name()) || it.starts_with('$'))
+        };
+        // A closure in a `static` is in no function. A procedural macro's function has no head here.
+        let Some(head) = lines.iter().rposition(is_head) else { return !function.is_closure };
+        let own = lines.drain(head..).next().unwrap_or_default();
         // The item before it ends with one of these.
-        let above = before
-            .iter()
-            .rev()
-            .filter(|it| !it.starts_with("//"))
-            .take_while(|it| !it.ends_with([';', '{', '}']));
-        above.chain([own]).any(|it| it.contains("inline(always)"))
+        let above = lines.iter().rev().take_while(|it| !it.ends_with([';', '{', '}']));
+        let is_always_inlined = above.chain([&own]).any(|it| it.contains("inline(always)"));
+
+        let indent = |line: &str| line.len() - line.trim_start().len();
+        let is_around =
+            |line: &&&str| indent(line) < indent(own) && !["", "{", "where"].contains(&line.trim());
+        let around = [own.split("fn ").next(), lines.iter().rfind(is_around).copied()];
+        let is_of_trait =
+            |it: &str| it.contains("trait ") || it.contains("impl") && it.contains(" for ");
+        !is_always_inlined
+            && (own.contains("unsafe fn ") || !around.into_iter().flatten().any(is_of_trait))
     }
 
     /// Whether a function has code but no body in the source, as a shim does.

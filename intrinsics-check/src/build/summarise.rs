@@ -1,6 +1,6 @@
 //! Reading one module of a build.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
 
 use anyhow::{Context, Result};
@@ -12,8 +12,9 @@ use super::places::{Place, Places};
 use super::summary::{Fault, LeftCall, Summary, Words};
 use crate::ir::{self, Found, Functions, Loops, Module, Subject};
 
-/// A symbol that has one of these in it belongs to a test of the processor.
-const DETECTION: [&str; 4] = ["std_detect", "cpuid", "xgetbv", "init_inner"];
+/// A symbol that has one of these in it belongs to a test of the processor. The last is the
+/// crate cpufeatures'.
+const DETECTION: [&str; 4] = ["10std_detect", "__cpuid", "_xgetbv", "8init_get10init_inner"];
 
 pub(super) fn module(artifact: &Artifact, checker: &Checker) -> Result<Summary> {
     let path = &artifact.module;
@@ -27,6 +28,8 @@ pub(super) fn module(artifact: &Artifact, checker: &Checker) -> Result<Summary> 
     let counted =
         judged.are_unchecked.iter().filter(|it| ir::emits_code(module.calls[it.0].1.name));
     let summary = Summary {
+        functions: module.definitions.len(),
+        is_unoptimised: module.metadata_runs.iter().any(|it| it.contains("isOptimized: false")),
         declarations: judged.declarations,
         unresolved: judged.unresolved,
         checked_calls: counted.filter(|it| !it.1).count(),
@@ -37,7 +40,7 @@ pub(super) fn module(artifact: &Artifact, checker: &Checker) -> Result<Summary> 
         Reader { artifact, checker, module: &module, places: Places::new(&module), summary };
     let at_fault = reader.add_findings(judged.findings, &judged.compiled);
     reader.add_failing_functions(&at_fault);
-    if artifact.is_optimised {
+    if !reader.summary.is_unoptimised {
         reader.add_left_calls();
     }
     reader.add_reach();
@@ -184,19 +187,17 @@ impl Reader<'_> {
                         in_loop: loops
                             .get_or_insert_with(|| Loops::of(module.body(definition)))
                             .contains(call.name),
-                        detects: false,
-                        is_alone: false,
+                        detectors: BTreeSet::new(),
                         frames: place.frames,
                     });
                 }
             }
-            let is_alone = left.len() == 1;
-            let detects = !left.is_empty() && calls.iter().any(|(_, it)| is_detection(it.name));
-            self.summary.left_calls.extend(left.into_iter().map(|it| LeftCall {
-                detects,
-                is_alone,
-                ..it
-            }));
+            let tests = calls.iter().filter(|(_, it)| !left.is_empty() && is_detection(it.name));
+            let frames = tests.flat_map(|(_, it)| self.places.of(definition, Some(it.name)).frames);
+            let detectors = BTreeSet::from_iter(frames.map(|it| it.function.path));
+            self.summary
+                .left_calls
+                .extend(left.into_iter().map(|it| LeftCall { detectors: detectors.clone(), ..it }));
         }
     }
 

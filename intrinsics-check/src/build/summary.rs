@@ -16,6 +16,8 @@ use crate::staged::Staged;
 /// Each list of frames starts with the innermost, and has none of the standard library's.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Summary {
+    pub(super) functions: usize,
+    pub(super) is_unoptimised: bool,
     pub(super) declarations: usize,
     pub(super) unresolved: usize,
     pub(super) checked_calls: usize,
@@ -55,10 +57,8 @@ pub(super) struct LeftCall {
     pub(super) definition: Option<Origin>,
     pub(super) features: Vec<String>,
     pub(super) in_loop: bool,
-    /// Whether the caller tests the processor.
-    pub(super) detects: bool,
-    /// Whether the caller has no other such call.
-    pub(super) is_alone: bool,
+    /// The paths of the functions that test the processor, among those that the caller is made of.
+    pub(super) detectors: BTreeSet<Vec<String>>,
     pub(super) frames: Vec<Frame>,
 }
 

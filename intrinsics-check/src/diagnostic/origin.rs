@@ -65,10 +65,17 @@ impl Origin {
         span: &Span,
     ) -> Self {
         let mut origin = Self::new(krate, lint, item, &format!("{BUILT}{intrinsic}"), span, None);
+        let path = span.file().path();
         if krate.is_none() {
-            let path = span.file().path();
             origin.identity.package = owner.package.clone();
             origin.identity.file = with_slashes(path.strip_prefix(owner.folder()).unwrap_or(path));
+        }
+        // The name of a build script's folder changes with every flag.
+        if let Some(out_dir) = path.ancestors().find(|it| it.ends_with("out") && owner.has_made(it))
+        {
+            origin.identity.file = with_slashes(
+                &Path::new("OUT_DIR").join(path.strip_prefix(out_dir).unwrap_or(path)),
+            );
         }
         origin
     }

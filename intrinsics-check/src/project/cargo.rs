@@ -59,7 +59,8 @@ pub(super) fn builds<'a>(
     Ok(builds)
 }
 
-pub(super) fn resolving(root: &Path, subcommand: &str, selection: &Selection) -> Command {
+/// A command of cargo that resolves the dependencies of the workspace at `root`.
+pub(crate) fn resolving(root: &Path, subcommand: &str, selection: &Selection) -> Command {
     // Cargo would otherwise update a lock file that is out of date.
     let is_locked = selection.locked || root.join("Cargo.lock").exists();
     let flags =

@@ -15,7 +15,7 @@ use crate::session::Session;
 pub(crate) struct Configuration(Mutex<Config>);
 
 impl Configuration {
-    pub(super) fn load(folder: &Path) -> Result<Self> {
+    pub(crate) fn load(folder: &Path) -> Result<Self> {
         Ok(Self(Config::load_with_cwd(folder).context("can't read cargo's configuration")?.into()))
     }
 

@@ -1,17 +1,14 @@
 //! One crate to read.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::Arc;
 
 use intrinsics_source::Edition;
 
-use super::cargo::resolving;
 use super::configuration::Configuration;
 use super::features::Features;
 use super::package::{CrateKind, CrateTarget, Package, Workspace};
 use super::resolver::Resolver;
-use crate::options::Selection;
 
 /// Its paths are absolute.
 #[derive(Clone, Debug)]
@@ -88,11 +85,4 @@ impl Crate {
         self.package.is_some()
             && matches!(self.kind, CrateKind::Lib | CrateKind::Macro | CrateKind::Bin)
     }
-}
-
-/// `cargo check` for a crate's workspace, with the configuration that the crate has.
-pub(crate) fn cargo_check(krate: &Crate, selection: &Selection) -> Command {
-    let mut cargo = resolving(&krate.workspace().root, "check", selection);
-    cargo.current_dir(krate.folder());
-    cargo
 }

@@ -18,8 +18,8 @@ mod tests;
 mod wildcard;
 mod workspaces;
 
+pub(crate) use self::cargo::resolving;
 pub(crate) use self::configuration::Configuration;
 pub(crate) use self::krate::Crate;
-pub(crate) use self::krate::cargo_check;
 pub(crate) use self::package::{CrateKind, CrateTarget};
 pub(crate) use self::selection::Project;

@@ -49,12 +49,11 @@ pub(crate) fn totals(scan: &Scan, counts: &[String], calls: Option<Calls>) -> Op
         fates.len() - left_out + in_ir(|it| it.declarations) + built.declarations,
     );
     let [checked, unchecked] = match calls {
-        Some(_) if declarations == 0 && built.findings.is_empty() => {
-            let place = match &scan.built {
-                Some(_) => format!(" in the code of {}", counted(built.crates, "crate")),
-                None if left_out > 0 => " for the targets checked".to_owned(),
-                None => String::new(),
-            };
+        Some(_) if scan.built.is_some() && built.functions == 0 => {
+            return Some(format!("nothing, as the build has no code: {counts}"));
+        }
+        Some(_) if scan.built.is_none() && declarations == 0 => {
+            let place = if left_out > 0 { " for the targets checked" } else { "" };
             return Some(format!(
                 "nothing, as no declaration of an intrinsic was found{place}: {counts}"
             ));

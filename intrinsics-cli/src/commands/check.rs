@@ -53,6 +53,9 @@ struct BuildArgs {
     /// Build with this profile of cargo [default: release]
     #[arg(long, value_name = "NAME", requires = "build")]
     profile: Option<String>,
+    /// It is the default, but cargo's users type it
+    #[arg(long, hide = true, requires = "build", conflicts_with = "profile")]
+    release: bool,
     /// Leave the dependencies unchecked
     #[arg(long, requires = "build")]
     no_deps: bool,
@@ -85,7 +88,7 @@ impl CheckArgs {
         let check = with(check, &self.baseline, Check::baseline);
         let check = with(check, &self.write_baseline, Check::write_baseline);
         let check = check.fix(fix).allow_dirty(allow_dirty).allow_staged(allow_staged);
-        let BuildArgs { build, profile, no_deps, reach, cargo_args } = &self.building;
+        let BuildArgs { build, profile, no_deps, reach, cargo_args, .. } = &self.building;
         let check =
             with(check.build(*build).no_deps(*no_deps).reach(*reach), profile, Check::profile);
         let check = with(check, cargo_args, Check::cargo_arg);

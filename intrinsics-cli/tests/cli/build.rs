@@ -95,6 +95,18 @@ fn helper(x: u32) -> u32 { unsafe { _pdep_u32(x, 9) } }
 pub fn outer(x: u32) -> u32 { helper(x) + helper(x * 3) }
 #[cfg_attr(any(), allow(intrinsics::inline_blocked))]
 pub unsafe fn allowed(x: u32) -> u32 { _pdep_u32(x, 7) + 1 }
+pub fn detects(all: &mut [u32]) {
+    if is_x86_feature_detected!("bmi2") { all.iter_mut().for_each(|it| *it = unsafe { _pdep_u32(*it, 3) }) }
+}
+pub struct Bits(pub u32);
+impl std::ops::Not for Bits {
+    type Output = u32;
+    fn not(self) -> u32 { unsafe { _pext_u32(self.0, 11) + 1 } }
+}
+impl Bits {
+    #[inline(always)] pub fn zero() -> u32 { 0 } // Its attribute is its own.
+    pub fn low(&self) -> u32 { unsafe { _pext_u32(self.0, 13) + 1 } }
+}
 "#,
         "[profile.release]\nlto = true",
     );
@@ -124,6 +136,7 @@ fn detection_and_the_call_of_a_kernel_are_no_fault() {
 unsafe fn kernel(all: &[u32]) -> u32 { all.iter().fold(0, |a, b| _pext_u32(a, *b)) }
 pub fn run(all: &[u32]) -> u32 { if is_x86_feature_detected!("bmi2") { unsafe { kernel(all) } } else { 0 } }
 pub fn one(x: u32) -> u32 { if is_x86_feature_detected!("bmi2") { unsafe { _pdep_u32(x, 5) } } else { x } }
+pub fn twice(x: u32, y: u32) -> u32 { one(x) + one(y) }
 pub unsafe fn state() -> u64 { _xgetbv(0) & 6 }
 "#,
         "",
@@ -141,6 +154,40 @@ fn flags_are_added_to_the_users_own() {
     sandbox.write(".cargo/config.toml", "build.rustflags = ['-Ctarget-feature=+bmi2']");
     assert_eq!(findings(&sandbox, "--cfg ours").len(), 1);
     assert_eq!(findings(&sandbox, "--cfg ours --target-feature +sse4.2"), [""; 0]);
+}
+
+#[test]
+fn only_the_configuration_of_the_folder_applies() {
+    let sandbox = Sandbox::new(&[
+        ("Cargo.toml", "workspace.members = ['first']"),
+        ("first/Cargo.toml", &manifest("first", "")),
+        ("first/src/lib.rs", SLOW),
+        ("first/.cargo/config.toml", "build.rustflags = ['-Ctarget-feature=+bmi2']"),
+    ]);
+    assert_eq!(findings(&sandbox, "").len(), 1);
+    assert_eq!(findings(&sandbox, "first"), [""; 0]);
+}
+
+#[test]
+fn what_can_not_be_checked_is_said() {
+    let sandbox = with_dependency("", SLOW);
+    let unoptimised = "profile.release.package.inner.opt-level = 0";
+    sandbox.write(".cargo/config.toml", unoptimised);
+    build(&sandbox, "").expect(0, "not checked in crates that are not optimised: `inner`");
+    build(&sandbox, "--no-deps").expect(0, "Checked nothing, as the build has no code");
+}
+
+#[test]
+fn generated_code_keeps_its_place_and_its_entry_in_a_baseline() {
+    let sandbox = package("include!(concat!(env!(\"OUT_DIR\"), \"/made.rs\"));", "");
+    let script = format!(
+        "fn main() {{ std::fs::write(std::env::var(\"OUT_DIR\").unwrap() + \"/made.rs\", {SLOW:?}).unwrap() }}"
+    );
+    sandbox.write("build.rs", script);
+    let remapping = format!("--remap-path-prefix={}=/elsewhere", sandbox.path().display());
+    Run::of(command(&sandbox, "").env("RUSTFLAGS", remapping)).expect(0, "made.rs:5:17");
+    build(&sandbox, "--write-baseline known.json").expect(0, "Wrote");
+    build(&sandbox, "--cfg other --baseline known.json").expect(0, "1 in the baseline");
 }
 
 #[test]
@@ -199,7 +246,7 @@ fn a_function_that_kills_a_soft_float_back_end_is_found() {
 #[lang = "pointee_sized"] pub trait PointeeSized {}
 #[lang = "meta_sized"] pub trait MetaSized: PointeeSized {}
 #[lang = "sized"] pub trait Sized: MetaSized {}
-#[lang = "copy"] pub trait Copy {}
+#[lang = "copy"] pub trait Copy {} impl Copy for u8 {} impl Copy for [u8; 32] {}
 #[repr(simd)] pub struct Bytes([u8; 32]);
 impl Copy for Bytes {}
 #[rustc_intrinsic] unsafe fn simd_add<T>(a: T, b: T) -> T;

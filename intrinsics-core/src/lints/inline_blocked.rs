@@ -41,25 +41,21 @@ pub struct LeftCalls<'a> {
     pub in_loop: bool,
     /// What the callers lack, in rustc's spelling.
     pub features: Vec<String>,
-    /// The functions that should enable those.
+    /// The functions that should enable those, if any can.
     pub owners: Vec<&'a str>,
-    /// Whether the code also tests the processor, and so must run without the features.
-    pub detects: bool,
 }
 
 impl LeftCalls<'_> {
     /// What to say of them.
     pub fn finding(&self) -> Finding {
-        let Self { function, callees, count, in_loop, features, owners, detects } = self;
+        let Self { function, callees, count, in_loop, features, owners } = self;
         let (calls, lacking) = (counted(*count, "call"), some_of(features, features.len()));
         let message = format!("`{function}` makes {calls} that can't be inlined without {lacking}");
         let label = if *in_loop { "this stays a call, in a loop" } else { "this stays a call" };
         let attribute = format!("`#[target_feature(enable = {:?})]`", features.join(","));
-        let help = match detects {
-            true => format!(
-                "move the code that follows the test of the processor into a function with {attribute}"
-            ),
-            false => format!("add {attribute} to {}", some_of(owners, 4)),
+        let help = match owners[..] {
+            [] => format!("move the calls into a function of their own with {attribute}"),
+            _ => format!("add {attribute} to {}", some_of(owners, 4)),
         };
         Finding::new(Lint::InlineBlocked, message, Place::Name, label)
             .note([format!("it calls {}", some_of(callees, 4))])
