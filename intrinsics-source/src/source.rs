@@ -1,11 +1,12 @@
 //! A crate that has been read.
 
+use crate::cfg::Atom;
 use crate::loader::SourceLoader;
 use crate::read::{self, ReadMode};
 use crate::resolve::CrateResolver;
 use crate::{
-    Call, Callee, Cfg, Declaration, Doubt, Edition, Environment, Error, Function, Gate, Instance,
-    Notice, Value, unreached,
+    Call, Callee, Cfg, Condition, Declaration, Doubt, Edition, Environment, Error, Function, Gate,
+    Instance, Notice, Value, unreached,
 };
 use foldhash::HashSet;
 use intrinsics_core::IntType;
@@ -78,6 +79,21 @@ impl Crate {
     /// callee is a [`Callee::Declaration`].
     pub fn doubtful_calls(&self) -> &[(Call, Doubt)] {
         &self.doubtful_calls
+    }
+
+    /// Whether a call is compiled only with a target feature: `cfg` sets it, the caller's
+    /// `#[target_feature]` enables it, or a `cfg` or a `compile_error!` insists on it. A feature that
+    /// another one implies doesn't count.
+    pub fn is_feature_certain(&self, call: &Call, feature: &str, cfg: &Cfg) -> bool {
+        let attributes = self.functions.get(call.caller).into_iter().flat_map(|it| &it.features);
+        let enabled = attributes.filter(|(_, name)| name == feature).map(|(it, _)| it.clone());
+        let enabled = Condition::any(enabled);
+        enabled.is_true() || {
+            let is_set = Condition::atom(Atom::new("target_feature", Some(feature)));
+            let lacking =
+                [call.condition.clone(), call.accepted.clone(), enabled.not(), is_set.not()];
+            !Condition::all(lacking).may_hold(cfg)
+        }
     }
 
     /// What is known of one of a call's arguments under `cfg`.

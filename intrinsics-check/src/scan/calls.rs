@@ -90,12 +90,21 @@ fn judge(sites: &[&Site<'_>], checkers: &[&Checker]) -> Vec<Vec<Finding>> {
             findings[index] = match &site.what {
                 Use::Unknown { name, reason } => vec![unchecked_call(name, reason)],
                 Use::Through { .. } => answers.next().unwrap_or_default(),
-                Use::Direct { instances, .. } if instances[0].parameters.is_empty() => {
-                    answers.next().unwrap_or_default()
-                }
-                Use::Direct { instances, .. } => {
-                    let parameters = instances.iter().map(|it| &it.parameters[..]);
-                    merged(&Vec::from_iter(parameters.zip(answers.by_ref())))
+                Use::Direct { instances, assumed, .. } => {
+                    let mut next = || match &instances[..] {
+                        [only] if only.parameters.is_empty() => answers.next().unwrap_or_default(),
+                        _ => {
+                            let parameters = instances.iter().map(|it| &it.parameters[..]);
+                            merged(&Vec::from_iter(parameters.zip(answers.by_ref())))
+                        }
+                    };
+                    let found = next();
+                    match assumed.as_ref().map(|it| (it, next())) {
+                        Some((assumed, without)) if found.is_empty() => {
+                            doubt::without_assumed(site, assumed, without)
+                        }
+                        _ => found,
+                    }
                 }
             };
         }

@@ -5,7 +5,7 @@ use intrinsics_core::{Finding, Lint};
 use intrinsics_source::{Call, Function, Inlining};
 
 use super::platforms::Platforms;
-use super::sites::{Site, Use};
+use super::sites::{Assumed, Site, Use};
 
 /// Turns each doubtful finding into an unchecked call. `findings` are those at each site.
 pub(super) fn soften(
@@ -25,6 +25,19 @@ pub(super) fn soften(
     if !platforms.are_explicit() && findings.iter().flatten().any(is_fault) {
         on_unnamed_targets(call, caller, sites, findings, platforms);
     }
+}
+
+/// What is left of the `findings` that a call has only without its assumed features.
+pub(super) fn without_assumed(
+    site: &Site<'_>,
+    assumed: &Assumed,
+    mut findings: Vec<Finding>,
+) -> Vec<Finding> {
+    let names = assumed.names.join("`, `");
+    let reason =
+        format!("it fails without `{names}`, which the source mentions but does not ensure");
+    leave_unchecked(site, &mut findings, &reason, is_fault);
+    findings
 }
 
 /// Code without a `cfg` is seldom meant for every architecture. So a finding stands only if it is on

@@ -28,6 +28,8 @@ pub(super) enum Use<'a> {
         instances: Vec<Instance>,
         /// A feature that the build lacks, and without which the call is not compiled.
         awaited: Option<String>,
+        /// `None` if all of `caller` is certain.
+        assumed: Option<Assumed>,
     },
     /// It calls a wrapper or a shim, which should be inlined.
     Through {
@@ -38,6 +40,13 @@ pub(super) enum Use<'a> {
     },
     /// It can't be judged.
     Unknown { name: &'a str, reason: String },
+}
+
+/// The features that the source mentions for a call, but that it may be compiled without.
+pub(super) struct Assumed {
+    pub(super) names: Vec<String>,
+    /// The caller's features without them.
+    certain: Arc<EnabledFeatures>,
 }
 
 /// The arguments for one choice of the caller's const parameters.
@@ -55,11 +64,14 @@ impl Site<'_> {
         }
     }
 
-    /// What the checker is asked: one call for each instance.
+    /// What the checker is asked: one call for each instance, and as many again without the
+    /// assumed features.
     pub(super) fn calls(&self) -> Vec<(&Report, core::Call<'_>)> {
         match &self.what {
-            Use::Direct { report, caller, function, abi, instances, .. } => {
-                let calls = instances.iter().map(|instance| {
+            Use::Direct { report, caller, function, abi, instances, assumed, .. } => {
+                let callers = [caller].into_iter().chain(assumed.as_ref().map(|it| &it.certain));
+                let pairs = callers.flat_map(|caller| instances.iter().map(move |it| (caller, it)));
+                let calls = pairs.map(|(caller, instance)| {
                     let call = core::Call::new(&instance.arguments)
                         .caller(caller)
                         .always_inlined(function.inlining == Inlining::Always)
@@ -180,6 +192,8 @@ impl<'a> Sites<'a> {
                     report.to_mut().target = target.clone();
                 }
                 let instances = self.instances(call, cfg);
+                let named = function.features(cfg).chain(tested.iter().map(String::as_str));
+                let assumed = self.assumed(call, named, mode, platform, outcome.llvm);
                 tested.retain(|name| !self.enabled(platform, outcome.llvm, Vec::new()).has(name));
                 return Some(Use::Direct {
                     report,
@@ -188,6 +202,7 @@ impl<'a> Sites<'a> {
                     abi: declaration.abi(),
                     instances,
                     awaited: tested.pop(),
+                    assumed,
                 });
             }
             Callee::Wrapper(index) => {
@@ -211,6 +226,29 @@ impl<'a> Sites<'a> {
             name,
             callee: self.enabled(platform, outcome.llvm, features),
         })
+    }
+
+    /// Those of the `named` features that the call may lack, if there are any.
+    fn assumed<'n>(
+        &self,
+        call: &Call,
+        named: impl Iterator<Item = &'n str>,
+        mode: Option<&'n str>,
+        platform: Platform<'a>,
+        llvm: u32,
+    ) -> Option<Assumed> {
+        let (certain, mut names): (Vec<_>, Vec<_>) =
+            named.partition(|name| self.source.is_feature_certain(call, name, platform.cfg));
+        if names.is_empty() {
+            return None;
+        }
+        let certain = certain.into_iter().chain(mode).map(str::to_owned).collect();
+        let certain = self.enabled(platform, llvm, certain);
+        names.retain(|name| !certain.has(name));
+        names.sort_unstable();
+        names.dedup();
+        let names = Vec::from_iter(names.into_iter().map(str::to_owned));
+        (!names.is_empty()).then_some(Assumed { names, certain })
     }
 
     fn instances(&self, call: &Call, cfg: &source::Cfg) -> Vec<Instance> {

@@ -64,12 +64,15 @@ pub struct Call {
     pub condition: Condition,
     /// Whether a run-time check, such as feature detection, may come before the call.
     pub is_guarded: bool,
-    /// The target features that a `cfg!` in its function asks about.
+    /// The target features that a `cfg!` in its function, or a `compile_error!`, asks about. The
+    /// call may lack them: see [`Crate::is_feature_certain`](crate::Crate::is_feature_certain).
     pub tested_features: Arc<[String]>,
     /// The levels given to `intrinsics::NAME` lints around it, outermost first.
     pub lint_levels: Arc<[(String, Level)]>,
     /// The arguments, in order.
     pub arguments: Arc<[Argument]>,
+    /// The configurations that no `compile_error!` about a target feature refuses.
+    pub(crate) accepted: Condition,
     pub(crate) scope: ScopeId,
     /// The caller's const parameters, if an argument uses one.
     pub(crate) generics: Option<Arc<Generics>>,

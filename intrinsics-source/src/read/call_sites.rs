@@ -52,6 +52,7 @@ impl CallVisitor<'_, '_> {
             tested_features: self.tested_features.clone(),
             lint_levels: context.levels.clone(),
             arguments: split_arguments(arguments).filter_map(argument).collect(),
+            accepted: self.accepted.clone(),
             scope: context.scope,
             generics: None,
             guards: self.constraints.guards.clone(),

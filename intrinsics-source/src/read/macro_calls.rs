@@ -86,7 +86,9 @@ impl Reader<'_> {
             "include" if may_be_std(path) => self.include(arguments, &call_span(path), context),
             "stringify" if is_std(path) => Ok(()),
             "compile_error" if is_std(path) => {
-                self.required_features.extend(context.local_condition.values_of("target_feature"));
+                let features = context.local_condition.values_of("target_feature");
+                self.refusals.extend((!features.is_empty()).then(|| context.condition.clone()));
+                self.required_features.extend(features);
                 Ok(())
             }
             _ if is_std(path) => self.block(arguments, context),

@@ -3,6 +3,7 @@
 use super::deferred::{Body, MacroCall, Outside};
 use super::macro_table::MacroTable;
 use super::prefetch::Prefetcher;
+use crate::Condition;
 use crate::Span;
 use crate::environment::Feature;
 use crate::macros::Budget;
@@ -47,6 +48,8 @@ pub(super) struct Reader<'a> {
     pub(super) type_names: HashSet<String>,
     /// The target features that a `compile_error!` depends on. A build without them may be refused.
     pub(super) required_features: HashSet<String>,
+    /// The conditions of those `compile_error!`s.
+    pub(super) refusals: Vec<Condition>,
 }
 
 impl<'a> Reader<'a> {
@@ -73,6 +76,7 @@ impl<'a> Reader<'a> {
             expanded_std: HashSet::default(),
             type_names: HashSet::default(),
             required_features: HashSet::default(),
+            refusals: Vec::new(),
         }
     }
 

@@ -11,10 +11,10 @@ use super::expressions::{
 };
 use super::locals::{Local, Locals};
 use super::reader::Reader;
-use crate::Doubt;
 use crate::limits::Limit;
 use crate::model::ScopeId;
 use crate::syntax::{Attributes, Cursor, Delimiter, Kind, Token};
+use crate::{Condition, Doubt};
 use foldhash::HashSet;
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -81,6 +81,8 @@ pub(super) struct CallVisitor<'a, 'r> {
     /// Whether the walk is in what a macro expanded to.
     pub(super) is_in_expansion: bool,
     pub(super) tested_features: Arc<[String]>,
+    /// The configurations that no `compile_error!` about a target feature refuses.
+    pub(super) accepted: Condition,
 }
 
 impl<'a, 'r> CallVisitor<'a, 'r> {
@@ -97,6 +99,7 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
         let locals =
             Locals::of(&body.signature, body.context.generics.as_deref().unwrap_or_default());
         let mut walk = Self {
+            accepted: Condition::any(reader.refusals.iter().cloned()).not(),
             reader,
             search_for,
             call_sites: Vec::new(),
