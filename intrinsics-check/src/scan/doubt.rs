@@ -2,7 +2,7 @@
 
 use intrinsics_core::internal::unchecked_call;
 use intrinsics_core::{Finding, Lint};
-use intrinsics_source::{Call, Function, Inlining};
+use intrinsics_source::{Call, Doubt, Function, Inlining};
 
 use super::platforms::Platforms;
 use super::sites::{Assumed, Site, Use};
@@ -20,6 +20,15 @@ pub(super) fn soften(
         if let Use::Direct { awaited: Some(feature), .. } = &site.what {
             let reason = format!("it fails with `{feature}`, but this build leaves it out");
             leave_unchecked(site, findings, &reason, |it| it.lint == Lint::UnsupportedCall);
+        }
+        if let Use::Direct { instances, .. } = &site.what
+            && call.depends_on_const_parameter
+        {
+            // The values that were tried for the parameters are those that reach the call.
+            let has_values = instances.iter().any(|it| !it.parameters.is_empty());
+            let stands =
+                |it: &Finding| !is_fault(it) || has_values && it.lint == Lint::BadImmediate;
+            leave_unchecked(site, findings, &Doubt::MayBeDead.to_string(), |it| !stands(it));
         }
     }
     if !platforms.are_explicit() && findings.iter().flatten().any(is_fault) {

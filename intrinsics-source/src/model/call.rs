@@ -64,6 +64,9 @@ pub struct Call {
     pub condition: Condition,
     /// Whether a run-time check, such as feature detection, may come before the call.
     pub is_guarded: bool,
+    /// Whether a const parameter may decide if the call is reached. It is then dead code in some
+    /// instances of its function, which may be the only ones.
+    pub depends_on_const_parameter: bool,
     /// The target features that a `cfg!` in its function, or a `compile_error!`, asks about. The
     /// call may lack them: see [`Crate::is_feature_certain`](crate::Crate::is_feature_certain).
     pub tested_features: Arc<[String]>,
@@ -84,7 +87,7 @@ pub struct Call {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Doubt {
-    /// It is in a branch that constants may rule out.
+    /// It is in a branch that constants may rule out, or after an exit that they may decide.
     MayBeDead,
     /// The declaration is used as a value. The [`Call`] has no arguments.
     NotCalled,

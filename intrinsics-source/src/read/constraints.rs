@@ -17,11 +17,24 @@ pub(super) struct Constraints {
     /// The tests of the branches that the walk is in.
     pub(super) guards: Vec<Arc<Constraint>>,
     has_too_many: bool,
+    /// Whether the walk has passed an exit that depends on a parameter.
+    has_exit: bool,
 }
 
 impl Constraints {
     pub(super) fn new(are_wanted: bool) -> Self {
-        Self { are_wanted, assertions: Vec::new(), guards: Vec::new(), has_too_many: false }
+        Self {
+            are_wanted,
+            assertions: Vec::new(),
+            guards: Vec::new(),
+            has_too_many: false,
+            has_exit: false,
+        }
+    }
+
+    /// Whether a parameter may decide if the code here is reached.
+    pub(super) fn may_skip(&self) -> bool {
+        self.has_exit || !self.guards.is_empty()
     }
 
     /// Notes a call of the standard library's macro `name`, if that is an assertion.
@@ -60,6 +73,7 @@ impl Constraints {
     /// Notes a `return`, a `panic!` or the like. In a branch, it rules out some values.
     pub(super) fn note_exit(&mut self, context: &Context) {
         let tested = self.guards.iter().fold(ParameterSet::NONE, |set, it| set | it.parameters);
+        self.has_exit |= !tested.is_empty();
         self.add(tested, Claim::Opaque, context);
     }
 

@@ -147,7 +147,7 @@ impl Locals {
         let (mut is_run_time, mut is_unknown) = (false, false);
         for (index, token) in outside_const_blocks(expression) {
             let is_macro = token.kind == Kind::Ident
-                && !["if", "matches"].iter().any(|word| token.is(word))
+                && !["if", "matches", "cfg"].iter().any(|word| token.is(word))
                 && expression.get(index + 1).is_some_and(|it| it.is("!"))
                 && expression.get(index + 2).is_some_and(Token::is_bracket);
             let is_item =

@@ -25,6 +25,7 @@ mod macro_table;
 mod macro_walk;
 mod modules;
 mod prefetch;
+mod reach;
 mod reader;
 mod root;
 mod run_time;

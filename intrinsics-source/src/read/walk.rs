@@ -10,6 +10,7 @@ use super::expressions::{
     tested_features,
 };
 use super::locals::{Local, Locals};
+use super::reach::{Chain, Reach};
 use super::reader::Reader;
 use crate::limits::Limit;
 use crate::model::ScopeId;
@@ -75,7 +76,8 @@ pub(super) struct CallVisitor<'a, 'r> {
     scopes: VecDeque<ScopeId>,
     /// Whether an earlier check may have left the function.
     pub(super) may_have_exited: bool,
-    is_in_const_block: bool,
+    pub(super) reach: Reach,
+    pub(super) is_in_const_block: bool,
     /// Why the calls here are doubtful, if they are.
     doubt: Option<Doubt>,
     /// Whether the walk is in what a macro expanded to.
@@ -110,6 +112,7 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
             locals,
             scopes: ScopeId::between(&body.scopes).collect(),
             may_have_exited: words.any(|word| word.ends_with("_detected")),
+            reach: Reach::new(),
             is_in_const_block: false,
             doubt,
             is_in_expansion: false,
@@ -176,6 +179,7 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
         let mut loop_pattern: &[Token] = &[];
         let (mut start, mut list) = (cursor, None);
         let mut branches = Branches::new(&self.constraints);
+        let mut chain = Chain::new(&self.reach);
         while let Some(token) = cursor.peek().filter(|_| self.has_budget()) {
             let here = cursor;
             let is_branch = is_branch || is_lazy;
@@ -228,16 +232,20 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
                     self.locals.bind(std::mem::take(&mut loop_pattern), &Local::RunTime);
                 }
                 let is_skippable = token.is_body() && std::mem::take(&mut follows_test);
-                if is_skippable {
+                let entered = is_skippable.then(|| {
                     branches.enter(&mut self.constraints);
-                }
+                    chain.enter(&mut self.reach)
+                });
                 if is_skippable && is_test_constant {
                     self.maybe_dead(inside, context, depth + 1);
                 } else {
                     self.group(inside, context, is_branch || is_skippable, depth + 1);
                 }
-                if is_skippable {
-                    branches.leave(&mut self.constraints, cursor.at("else"));
+                if let Some(entered) = entered {
+                    let has_else = cursor.at("else");
+                    let is_exiting = |name: &str| self.search_for.exiting_macros.contains(name);
+                    branches.leave(&mut self.constraints, has_else);
+                    chain.leave(&mut self.reach, entered, inside, &is_exiting, has_else);
                 }
                 self.locals.end_since(outer_locals);
             } else if token.is("|") && start.rest.len() == cursor.rest.len() {
@@ -261,6 +269,10 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
                 is_test_constant =
                     follows_test && is_test_constant || self.locals.are_constants(test);
                 follows_test = true;
+                let is_plain =
+                    token.is("if") && cursor.rest.get(test.len()).is_some_and(Token::is_body);
+                let starts_statement = start.rest.len() == here.rest.len();
+                chain.test(&mut self.reach, test, &self.locals, is_plain, starts_statement);
                 branches.test(&mut self.constraints, token, test, &self.locals, context);
             } else if start.rest.len() == cursor.rest.len()
                 && self.assignment(&mut cursor, context, is_branch, depth + 1)
@@ -278,6 +290,9 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
                     self.constraints.guard_by(here.since(start), &self.locals, context);
                 }
             }
+            if token.is(",") || token.is("=>") {
+                chain.end(&mut self.reach);
+            }
             if [",", ";", "=", "move", "=>"].iter().any(|word| token.is(word))
                 || token.is_body() && !cursor.at("|")
             {
@@ -285,6 +300,7 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
             }
         }
         branches.end(&mut self.constraints);
+        chain.end(&mut self.reach);
     }
 
     pub(super) fn note_exit(&mut self, may_exit: bool, context: &Context) {
@@ -383,7 +399,11 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
         }
         match arguments {
             _ if !self.is_wanted(path) => {}
-            Some(arguments) => self.record(path, arguments, context, is_branch, self.doubt),
+            Some(arguments) => {
+                let is_dead = self.reach.may_be_dead && self.search_for.are_declarations;
+                let doubt = self.doubt.or(is_dead.then_some(Doubt::MayBeDead));
+                self.record(path, arguments, context, is_branch, doubt)
+            }
             None if self.search_for.are_declarations && may_be_function(*cursor) => {
                 self.record(path, &[], context, is_branch, Some(Doubt::NotCalled))
             }
