@@ -1,5 +1,6 @@
 //! Which variables of a function are constants.
 
+use super::borrows::may_borrow;
 use super::run_time::may_drop_variables;
 use crate::model::{ConstParameter, ParameterSet, Scope};
 use crate::syntax::{
@@ -9,6 +10,10 @@ use foldhash::HashMap;
 
 /// A constant becomes unknown if substituting its variables makes it longer than this many tokens.
 const MAX_TOKENS: usize = 512;
+
+/// Once this many tokens of a function have been searched for borrows, every variable counts as
+/// borrowed, so that the walk takes linear time.
+const MAX_SEARCHED: usize = 1 << 18;
 
 #[derive(Clone)]
 pub(super) enum Local {
@@ -30,6 +35,8 @@ pub(super) struct Locals {
     /// The indexes in `all` of the variables with each name.
     positions: HashMap<String, Vec<usize>>,
     pub(super) parameters: Vec<ConstParameter>,
+    /// The number of tokens that have been searched for borrows.
+    searched: usize,
 }
 
 impl Locals {
@@ -110,6 +117,20 @@ impl Locals {
     /// Makes every variable after the first `count` unknown.
     pub(super) fn mark_unknown_since(&mut self, count: usize) {
         self.all[count..].iter_mut().for_each(|(_, local)| *local = Local::Unknown);
+    }
+
+    /// Makes each constant after the first `count` variables unknown, if `scope` may borrow it.
+    pub(super) fn mark_borrowed_since(&mut self, count: usize, scope: &[Token]) {
+        for (name, local) in &mut self.all[count..] {
+            if matches!(local, Local::Constant(_) | Local::Generic(..)) {
+                self.searched += scope.len();
+                if self.searched > MAX_SEARCHED
+                    || may_borrow(scope, name.ident().unwrap_or_default())
+                {
+                    *local = Local::Unknown;
+                }
+            }
+        }
     }
 
     /// Makes a variable unknown if an item of `block` may shadow its name, or a name in its value.

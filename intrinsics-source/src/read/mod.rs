@@ -1,6 +1,7 @@
 //! Walks a crate once, collecting its definitions and declarations with their conditions.
 
 mod bodies;
+mod borrows;
 mod call_sites;
 mod cfg_macros;
 mod constness;

@@ -194,6 +194,7 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
                     if attributes.has("cfg") {
                         self.locals.mark_unknown_since(outer_locals);
                     }
+                    self.locals.mark_borrowed_since(outer_locals, cursor.rest);
                     continue;
                 }
             }
@@ -375,6 +376,7 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
             local => local,
         };
         self.locals.push(name, local);
+        self.locals.mark_borrowed_since(self.locals.count() - 1, cursor.rest);
     }
 
     /// Walks a branch that constants may rule out. rustc emits no code for one that they do.

@@ -1,0 +1,73 @@
+//! Finds the variables that an unoptimised build keeps in memory, where they are no constants.
+
+use crate::syntax::{Cursor, Delimiter, Kind, Token};
+
+/// An operator after one of these words is a prefix.
+const BEFORE_OPERAND: [&str; 8] =
+    ["async", "break", "if", "in", "match", "move", "return", "while"];
+
+/// Whether `scope`, the tokens after a `let`, may borrow or capture the variable `name`.
+pub(super) fn may_borrow(scope: &[Token], name: &str) -> bool {
+    // The end of the macro call or the closure that the search is in. Either may borrow anything.
+    let mut opaque_end = 0;
+    scope.iter().enumerate().any(|(index, token)| {
+        let (before, after) = (&scope[..index], Cursor::new(&scope[index + 1..]));
+        if index >= opaque_end {
+            opaque_end = index + 1 + opaque_length(before, token, after);
+        } else if token.ident() == Some(name) || is_in_format(token, name) {
+            return true;
+        }
+        // A `ref` pattern borrows what it matches, and a future stores its variables.
+        ["ref", "await", "yield"].iter().any(|word| token.is(word))
+            || token.ident() == Some(name) && (after.at(".") || is_borrow(before))
+    })
+}
+
+/// The number of tokens after `token` that are a macro's arguments, a closure or an `async` block.
+fn opaque_length(before: &[Token], token: &Token, after: Cursor<'_>) -> usize {
+    let mut end = after;
+    if token.is("!") && ends_operand(before) && after.peek().is_some_and(Token::is_bracket) {
+        end.tree();
+    } else if token.is("async") || token.is("|") && is_prefix(before, "|") {
+        let is_close = |it: &Token| matches!(it.kind, Kind::Close(_));
+        if token.is("|") {
+            end.until(|it| it.is("|") || is_close(it));
+        }
+        // A comma may be between angles, so the closure is taken to last for the whole statement.
+        end.until(|it| it.is(";") || is_close(it));
+    }
+    end.since(after).len()
+}
+
+/// Whether `token` may be a format string that names the variable, such as `"{name}"`.
+fn is_in_format(token: &Token, name: &str) -> bool {
+    let mut words = token.text().split(|it: char| !it.is_alphanumeric() && it != '_');
+    token.kind == Kind::Literal && token.text().contains('{') && words.any(|word| word == name)
+}
+
+/// Whether `before` ends in `&` or `&raw const`, and perhaps some opening parentheses.
+fn is_borrow(mut before: &[Token]) -> bool {
+    while let [rest @ .., last] = before
+        && matches!(last.kind, Kind::Open(Delimiter::Parenthesis | Delimiter::Invisible(_)))
+    {
+        before = rest;
+    }
+    let [rest @ .., last] = before else { return false };
+    last.is("const") || last.is("&") && is_prefix(rest, "&")
+}
+
+/// Whether a `sign` after `before` starts an operand, and is not a binary operator or half of one.
+fn is_prefix(before: &[Token], sign: &str) -> bool {
+    match before {
+        [rest @ .., last] if last.is(sign) => !ends_operand(rest),
+        _ => !ends_operand(before),
+    }
+}
+
+fn ends_operand(tokens: &[Token]) -> bool {
+    tokens.last().is_some_and(|last| match last.kind {
+        Kind::Ident => !BEFORE_OPERAND.contains(&last.text()),
+        Kind::Close(delimiter) => delimiter != Delimiter::Brace,
+        kind => kind == Kind::Literal,
+    })
+}
