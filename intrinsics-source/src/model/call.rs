@@ -23,6 +23,7 @@ pub struct Function {
     pub has_unknown_attribute: bool,
     /// Whether it is a `#[test]`, or is compiled only for tests.
     pub(crate) is_test: bool,
+    pub(crate) has_instruction_set: bool,
     /// The levels given to `intrinsics::NAME` lints around it, outermost first.
     pub lint_levels: Arc<[(String, Level)]>,
     pub(crate) features: Choices<String>,
@@ -95,6 +96,10 @@ pub enum Doubt {
     InUnexpandedMacro,
     /// It is in the value of a `static` or a `const`, such as in a closure.
     OutsideFunction,
+    /// Its function has an `#[instruction_set]`, which changes what the processor can do.
+    InOtherInstructionSet,
+    /// It is in an `#[inline(always)]` closure, which doesn't get its function's target features.
+    InAlwaysInlinedClosure,
 }
 
 impl fmt::Display for Doubt {
@@ -104,6 +109,10 @@ impl fmt::Display for Doubt {
             Self::NotCalled => "it is used as a value, and not called",
             Self::InUnexpandedMacro => "it is inside a macro call that was not expanded",
             Self::OutsideFunction => "it is outside any function",
+            Self::InOtherInstructionSet => "its function chooses its own instruction set",
+            Self::InAlwaysInlinedClosure => {
+                "it is in an `#[inline(always)]` closure, which lacks its function's features"
+            }
         })
     }
 }

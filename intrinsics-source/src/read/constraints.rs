@@ -42,6 +42,7 @@ impl Constraints {
         &mut self,
         name: &str,
         arguments: &[Token],
+        is_in_const_block: bool,
         locals: &Locals,
         context: &Context,
     ) {
@@ -60,7 +61,16 @@ impl Constraints {
             None => Some(Claim::Holds(left)),
         });
         let parameters = locals.parameters_behind(left) | locals.parameters_behind(right);
-        self.add(parameters, claim.unwrap_or(Claim::Opaque), context);
+        if is_in_const_block && !name.starts_with("debug_") {
+            return self.add(parameters, claim.unwrap_or(Claim::Opaque), context);
+        }
+        // The function is compiled for the values that fail at run time too. Only a test that is
+        // itself a constant, such as `assert!(FLAG)`, makes the rest dead code.
+        let is_flag = parameters.iter().any(|index| locals.parameters[index].is_bool());
+        if is_flag || left.iter().any(|token| token.is("const")) {
+            self.has_exit |= !parameters.is_empty();
+            self.add(parameters, Claim::Opaque, context);
+        }
     }
 
     /// Notes that the parameters which `tokens` name may be restricted in an unknown way.

@@ -27,6 +27,11 @@ pub(super) fn attributed<'t>(cursor: &mut Cursor<'t>, list: List) -> &'t [Token]
     if list == List::Arms {
         cursor.until(|token| token.is("=>"));
     }
+    if cursor.at("|") || cursor.eat("move") && cursor.at("|") {
+        // The commas between a closure's parameters don't end it.
+        cursor.tree();
+        cursor.until(|token| token.is("|"));
+    }
     let is_binding = cursor.at("let");
     while let Some([token, ..]) = cursor.tree() {
         let starts_another = cursor.at("#")

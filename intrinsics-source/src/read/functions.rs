@@ -69,6 +69,7 @@ impl Reader<'_> {
             abi: qualifiers.find_map(|token| string_value(std::slice::from_ref(token))),
             inlining: inlining(item.attributes),
             has_unknown_attribute: has_unknown_attribute(item.attribute_tokens),
+            has_instruction_set: item.attributes.has("instruction_set"),
             is_test: item.attributes.has("test")
                 || !item.context.condition.may_hold(Cfg::new().unset("test", None)),
             lint_levels: item.context.levels.clone(),
@@ -79,7 +80,7 @@ impl Reader<'_> {
     }
 }
 
-fn inlining(attributes: &Attributes<'_>) -> Inlining {
+pub(super) fn inlining(attributes: &Attributes<'_>) -> Inlining {
     let each = attributes.named("inline").map(|attribute| match attribute.input {
         [] => Inlining::Hint,
         [word] if word.is("always") => Inlining::Always,

@@ -42,7 +42,7 @@ impl CallVisitor<'_, '_> {
         let definitions =
             self.reader.definitions(path, may_be_imported.then_some(LoadDeps::Never), context);
         if definitions.is_empty() && is_std(path) {
-            self.constraints.assert(name, arguments, &self.locals, context);
+            self.constraints.assert(name, arguments, self.is_in_const_block, &self.locals, context);
             if has_wanted && name != "stringify" {
                 self.group(arguments, context, is_branch, depth);
             }

@@ -61,7 +61,10 @@ impl Reader<'_> {
     ) -> Result<Vec<CallSite>, Error> {
         let mut call_sites = Vec::new();
         for &(caller, body) in bodies.iter().filter(|(_, body)| may_have_call(body, search_for)) {
-            call_sites.extend(CallVisitor::visit(self, search_for, caller, body, None));
+            let is_doubtful =
+                search_for.are_declarations && self.found.functions[caller].has_instruction_set;
+            let doubt = is_doubtful.then_some(Doubt::InOtherInstructionSet);
+            call_sites.extend(CallVisitor::visit(self, search_for, caller, body, doubt));
             self.check_limits(call_sites.len())
                 .map_err(|limit| limit.at(&self.found.functions[caller].name))?;
         }
@@ -142,6 +145,7 @@ fn as_caller(name: Span, body: &Body) -> Function {
         inlining: Inlining::Unasked,
         has_unknown_attribute: true,
         is_test: false,
+        has_instruction_set: false,
         lint_levels: body.context.levels.clone(),
         features: Vec::new(),
     }

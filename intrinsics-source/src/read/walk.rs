@@ -9,13 +9,14 @@ use super::expressions::{
     List, attributed, called_fragment, is_compound_assignment, path_expression, test_of_branch,
     tested_features,
 };
+use super::functions::inlining;
 use super::locals::{Local, Locals};
 use super::reach::{Chain, Reach};
 use super::reader::Reader;
 use crate::limits::Limit;
 use crate::model::ScopeId;
 use crate::syntax::{Attributes, Cursor, Delimiter, Kind, Token};
-use crate::{Condition, Doubt};
+use crate::{Condition, Doubt, Inlining};
 use foldhash::HashSet;
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -190,7 +191,10 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
                     let list = *list.get_or_insert_with(|| List::of(tokens));
                     let (statement, outer_locals) =
                         (attributed(&mut cursor, list), self.locals.count());
+                    let outer_doubt = self.doubt;
+                    self.doubt = outer_doubt.or(self.closure_doubt(&attributes));
                     self.sequence(statement, &context.with(&attributes), is_branch, depth + 1);
+                    self.doubt = outer_doubt;
                     if attributes.has("cfg") {
                         self.locals.mark_unknown_since(outer_locals);
                     }
@@ -302,6 +306,15 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
         }
         branches.end(&mut self.constraints);
         chain.end(&mut self.reach);
+    }
+
+    /// The doubt about an expression with these attributes. Only a closure can have `#[inline]`.
+    fn closure_doubt(&self, attributes: &Attributes<'_>) -> Option<Doubt> {
+        let function = self.reader.found.functions.get(self.caller)?;
+        let loses_features =
+            inlining(attributes) == Inlining::Always && !function.features.is_empty();
+        (loses_features && self.search_for.are_declarations)
+            .then_some(Doubt::InAlwaysInlinedClosure)
     }
 
     pub(super) fn note_exit(&mut self, may_exit: bool, context: &Context) {

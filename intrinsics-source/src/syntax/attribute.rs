@@ -12,8 +12,9 @@ use intrinsics_core::RustType;
 use intrinsics_core::internal::AttributeOptions;
 
 /// The attributes that the reader uses. Others are dropped before their `cfg_attr` is parsed.
-const RELEVANT: [&str; 10] = [
+const RELEVANT: [&str; 11] = [
     "inline",
+    "instruction_set",
     "target_feature",
     "cfg",
     "link_name",
