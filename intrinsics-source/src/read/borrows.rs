@@ -1,6 +1,7 @@
 //! Finds the variables that an unoptimised build keeps in memory, where they are no constants.
 
 use crate::syntax::{Cursor, Delimiter, Kind, Token};
+use std::ops::Range;
 
 /// An operator after one of these words is a prefix.
 const BEFORE_OPERAND: [&str; 8] =
@@ -8,13 +9,16 @@ const BEFORE_OPERAND: [&str; 8] =
 
 /// Whether `scope`, the tokens after a `let`, may borrow or capture the variable `name`.
 pub(super) fn may_borrow(scope: &[Token], name: &str) -> bool {
-    // The end of the macro call or the closure that the search is in. Either may borrow anything.
-    let mut opaque_end = 0;
+    // The macro call or the closure that the search is in. Either may borrow anything.
+    let mut opaque = 0..0;
     scope.iter().enumerate().any(|(index, token)| {
         let (before, after) = (&scope[..index], Cursor::new(&scope[index + 1..]));
-        if index >= opaque_end {
-            opaque_end = index + 1 + opaque_length(before, token, after);
-        } else if token.ident() == Some(name) || is_in_format(token, name) {
+        if index >= opaque.end {
+            let Range { start, end } = opaque_part(before, token, after);
+            opaque = index + 1 + start..index + 1 + end;
+        } else if index >= opaque.start
+            && (token.ident() == Some(name) || is_in_format(token, name))
+        {
             return true;
         }
         // A `ref` pattern borrows what it matches, and a future stores its variables.
@@ -23,20 +27,21 @@ pub(super) fn may_borrow(scope: &[Token], name: &str) -> bool {
     })
 }
 
-/// The number of tokens after `token` that are a macro's arguments, a closure or an `async` block.
-fn opaque_length(before: &[Token], token: &Token, after: Cursor<'_>) -> usize {
-    let mut end = after;
+/// The tokens in `after` that are a macro's arguments, a closure's body or an `async` block.
+fn opaque_part(before: &[Token], token: &Token, after: Cursor<'_>) -> Range<usize> {
+    let (mut start, mut end) = (0, after);
     if token.is("!") && ends_operand(before) && after.peek().is_some_and(Token::is_bracket) {
         end.tree();
     } else if token.is("async") || token.is("|") && is_prefix(before, "|") {
         let is_close = |it: &Token| matches!(it.kind, Kind::Close(_));
         if token.is("|") {
             end.until(|it| it.is("|") || is_close(it));
+            start = end.since(after).len();
         }
         // A comma may be between angles, so the closure is taken to last for the whole statement.
         end.until(|it| it.is(";") || is_close(it));
     }
-    end.since(after).len()
+    start..end.since(after).len()
 }
 
 /// Whether `token` may be a format string that names the variable, such as `"{name}"`.

@@ -389,7 +389,9 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
             local => local,
         };
         self.locals.push(name, local);
-        self.locals.mark_borrowed_since(self.locals.count() - 1, cursor.rest);
+        if !self.is_in_const_block {
+            self.locals.mark_borrowed_since(self.locals.count() - 1, cursor.rest);
+        }
     }
 
     /// Walks a branch that constants may rule out. rustc emits no code for one that they do.
