@@ -101,9 +101,10 @@ impl Crate {
         self.resolver.value(call, argument, &|index| self.integer_type(call, index, cfg), cfg)
     }
 
-    /// The call with the least values that the caller's assertions allow for the const parameters
-    /// in its arguments, and with the greatest. There is one instance if those are the same, or if
-    /// the arguments use no const parameter.
+    /// The call with values that the caller's compile-time assertions allow for the const parameters
+    /// in its arguments, in ascending order. If those give at most 16 lists of arguments, there is
+    /// an instance for each. Otherwise there are the extremes of each parameter and each argument,
+    /// and the corners of several parameters. There is always at least one.
     ///
     /// An argument stays [`Value::Unknown`] if no assertion bounds a parameter that it uses, or if
     /// an assertion or a branch depends on that parameter in a way that can't be evaluated. The

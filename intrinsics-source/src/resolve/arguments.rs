@@ -1,14 +1,14 @@
 //! The values of a call's arguments, with and without values for the caller's const parameters.
 
 use super::CrateResolver;
-use super::bounds::{Assignment, Extremes, Problem, Search, Test, with_values};
+use super::bounds::{Assignment, Problem, Test, with_values};
 use super::integer::Integer;
 use super::overflow::ANY_INTEGER;
+use super::samples::{Question, Sample};
 use crate::model::{Constraint, Generics, Operand, ParameterSet};
 use crate::syntax::Expr;
 use crate::{Argument, Call, Cfg, Instance, Value};
 use intrinsics_core::IntType;
-use std::sync::Arc;
 
 /// The integer type of the callee's parameter at an index. It is asked for only when it matters.
 pub(crate) type ParameterTypes<'a> = &'a dyn Fn(usize) -> Option<IntType>;
@@ -48,27 +48,27 @@ impl CrateResolver {
         let arguments = (0..call.arguments.len()).map(|it| self.value(call, it, types, cfg));
         let plain = Instance { parameters: Vec::new(), arguments: arguments.collect() };
         let Some(generics) = &call.generics else { return vec![plain] };
-        let mut instances = Vec::from(self.assignments(call, generics, cfg).map(|assignment| {
-            let name = |index: usize| generics.parameters[index].name.to_string();
-            let parameters = assignment.iter().map(|(index, it)| (name(*index), it.value));
-            let mut instance = Instance { parameters: parameters.collect(), ..plain.clone() };
-            let frame = with_values(self.frame(call.scope), &generics.parameters, &assignment);
-            let assigned = ParameterSet::from_iter(assignment.iter().map(|(index, _)| *index));
-            for (index, argument) in call.arguments.iter().enumerate() {
-                if let Operand::Generic(expression, used) = &argument.operand
-                    && used.without(assigned).is_empty()
-                {
-                    let with =
-                        |ty| self.evaluate(cfg, |it| it.integer(expression, ty, &frame).ok()).0;
-                    let value = with(None).or_else(|| with(Some(types(index)?)));
-                    instance.arguments[index] =
-                        value.map_or(Value::Unknown, |it| Value::Known(it.value));
+        let generic =
+            call.arguments.iter().enumerate().filter_map(|(index, it)| match &it.operand {
+                Operand::Generic(expression, used) => {
+                    let ty = (!expression.operands().is_empty()).then(|| types(index)).flatten();
+                    Some((index, (expression.clone(), *used, ty)))
                 }
+                _ => None,
+            });
+        let (indexes, arguments): (Vec<_>, _) = generic.unzip();
+        let problems = self.problems(call, generics, cfg);
+        let question = Question { parameters: generics.parameters.clone(), problems, arguments };
+        let instance = |sample: &Sample| {
+            let name = |index: usize| generics.parameters[index].name.to_string();
+            let parameters = sample.parameters.iter().map(|(index, value)| (name(*index), *value));
+            let mut arguments = plain.arguments.clone();
+            for (index, value) in indexes.iter().zip(&sample.arguments) {
+                arguments[*index] = value.map_or(Value::Unknown, Value::Known);
             }
-            instance
-        }));
-        instances.dedup();
-        instances
+            Instance { parameters: parameters.collect(), arguments }
+        };
+        self.samples(call.scope, question, cfg).iter().map(instance).collect()
     }
 
     pub(crate) fn is_overflow_checked(
@@ -102,10 +102,10 @@ impl CrateResolver {
         answer == Some(true)
     }
 
-    /// The least and the greatest values of the parameters that the arguments use. A parameter is
-    /// left out if its values can't be told.
-    fn assignments(&self, call: &Call, generics: &Generics, cfg: &Cfg) -> Extremes {
-        let Some(assertions) = &generics.assertions else { return Extremes::default() };
+    /// What restricts the parameters that the arguments use. A parameter is left out if that can't
+    /// be told.
+    fn problems(&self, call: &Call, generics: &Generics, cfg: &Cfg) -> Vec<Problem> {
+        let Some(assertions) = &generics.assertions else { return Vec::new() };
         let constraints = assertions.iter().chain(call.guards.iter().map(|it| &**it));
         let constraints: Vec<_> = constraints.filter(|it| it.condition.may_hold(cfg)).collect();
         let is_asserted = |index: usize| {
@@ -115,7 +115,7 @@ impl CrateResolver {
                     .any(|it| it.parameters.has(index) && it.condition.may_hold(cfg))
         };
         let mut pending = call.arguments.iter().map(used).fold(ParameterSet::NONE, |a, b| a | b);
-        let mut extremes: [Assignment; 2] = Default::default();
+        let mut problems = Vec::new();
         while let Some(first) = pending.iter().next() {
             let related = related(first, &constraints);
             let wanted = pending & related;
@@ -123,12 +123,9 @@ impl CrateResolver {
             let tests = constraints.iter().filter(|it| !(it.parameters & related).is_empty());
             let tests: Option<_> = tests.map(|it| self.test(it)).collect();
             let Some(tests) = tests.filter(|_| wanted.iter().all(is_asserted)) else { continue };
-            let problem = Problem { parameters: generics.parameters.clone(), wanted, tests };
-            let found = self.solve(call, Arc::new(problem), cfg).unwrap_or_default();
-            extremes.iter_mut().zip(found).for_each(|(all, more)| all.extend(more));
+            problems.push(Problem { parameters: generics.parameters.clone(), wanted, tests });
         }
-        extremes.iter_mut().for_each(|it| it.sort_by_key(|(index, _)| *index));
-        extremes
+        problems
     }
 
     fn test(&self, constraint: &Constraint) -> Option<Test> {
@@ -136,13 +133,6 @@ impl CrateResolver {
             scope: self.unit.nearest_with_names(constraint.scope),
             parameters: constraint.parameters,
             expression: constraint.expression()?.clone(),
-        })
-    }
-
-    fn solve(&self, call: &Call, problem: Arc<Problem>, cfg: &Cfg) -> Option<Extremes> {
-        let scope = self.unit.nearest_with_names(call.scope);
-        self.extremes.answer(scope, &problem, cfg, || {
-            self.evaluate(cfg, |resolver| Search::run(resolver, &problem, &self.frame(scope)))
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Finds the least and the greatest values of const parameters that pass some tests.
+//! Finds the values of const parameters that pass some tests.
 //!
 //! The tests are tried on candidate values, so an answer always passes them, but a stranger value
 //! may pass them too.
@@ -18,7 +18,10 @@ const NEAR: i128 = 16;
 /// The search gives up after evaluating this many tests.
 const MAX_TRIALS: usize = 100_000;
 
-/// Functions that assert the same thing pose equal problems, which are solved once.
+/// At most this many assignments are listed.
+const MAX_LISTED: usize = 1024;
+
+/// Some parameters that tests tie together.
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct Problem {
     pub(super) parameters: Arc<[ConstParameter]>,
@@ -37,13 +40,31 @@ pub(super) struct Test {
 /// Values of parameters, each with its index.
 pub(super) type Assignment = Vec<(usize, Integer)>;
 
-/// The least assignment and the greatest.
-pub(super) type Extremes = [Assignment; 2];
+/// Assignments that pass the tests.
+pub(super) struct Allowed {
+    /// Those in which a parameter is at an extreme, and the others are as low or as high as can be.
+    pub(super) corners: Vec<Assignment>,
+    /// All of them if the ranges are small, and otherwise a sample, which may be empty.
+    pub(super) listed: Vec<Assignment>,
+}
 
 /// The values to try for one parameter, in ascending order.
 struct Candidates {
     index: usize,
     values: Vec<Integer>,
+}
+
+impl Candidates {
+    /// Keeps the values between the extremes, and fills the gaps if they are few.
+    fn narrow(&mut self, corners: &[Assignment]) {
+        let own = || corners.iter().flatten().filter(|it| it.0 == self.index).map(|it| it.1.value);
+        let Some((least, greatest)) = own().min().zip(own().max()) else { return };
+        self.values.retain(|it| (least..=greatest).contains(&it.value));
+        if greatest.abs_diff(least) < MAX_LISTED as u128 {
+            let model = self.values[0];
+            self.values = (least..=greatest).map(|value| Integer { value, ..model }).collect();
+        }
+    }
 }
 
 pub(super) struct Search<'a, 'r> {
@@ -58,7 +79,7 @@ impl<'a, 'r> Search<'a, 'r> {
         resolver: &'r mut TypeResolver<'a>,
         problem: &'a Problem,
         frame: &Frame<'a>,
-    ) -> Option<Extremes> {
+    ) -> Option<Allowed> {
         let mut search = Self { resolver, problem, trials: 0 };
         let mut constants = vec![0];
         for test in &problem.tests {
@@ -73,19 +94,46 @@ impl<'a, 'r> Search<'a, 'r> {
         }
         let reach = constants.iter().map(|it| it.saturating_abs()).max()?.saturating_add(1);
         let mut order = Vec::from_iter(&all);
-        let mut extremes = None;
+        let (count, mut corners) = (problem.wanted.iter().count(), Vec::new());
         // A parameter is at its own extremes only when it is chosen first.
-        for position in (0..problem.wanted.iter().count()).rev() {
+        for position in 0..count {
             order.swap(0, position);
-            let mut found = [search.first(&order, false)?, search.first(&order, true)?];
-            order.swap(0, position);
-            if found.iter().any(|it| is_unbounded(it[0].1, &all[position].values, reach)) {
-                return None;
+            let others: &[bool] = if count == 1 { &[false] } else { &[false, true] };
+            for descending in others.iter().flat_map(|others| [[false, *others], [true, *others]]) {
+                let mut found = Vec::new();
+                search.extend(&mut found, &order, descending)?.then_some(())?;
+                if is_unbounded(found[0].1, &all[position].values, reach) {
+                    return None;
+                }
+                found.truncate(count);
+                corners.push(found);
             }
-            found.iter_mut().for_each(|it| it.retain(|(index, _)| problem.wanted.has(*index)));
-            extremes = Some(found);
+            order.swap(0, position);
         }
-        extremes
+        all[..count].iter_mut().for_each(|it| it.narrow(&corners));
+        let listed = search.list(&all, count).unwrap_or_default();
+        Some(Allowed { corners, listed })
+    }
+
+    /// Every assignment of the first `count` parameters that the others can complete.
+    fn list(&mut self, all: &[Candidates], count: usize) -> Option<Vec<Assignment>> {
+        let (wanted, others) = all.split_at(count);
+        let choices = wanted
+            .iter()
+            .map(|it| it.values.iter().map(|value| vec![(it.index, *value)]).collect());
+        let mut listed = Vec::new();
+        let is_decided = |it: &&Test| !others.iter().any(|other| it.parameters.has(other.index));
+        let decided = Vec::from_iter(self.problem.tests.iter().filter(is_decided));
+        let others = Vec::from_iter(others);
+        for mut assignment in product(&Vec::from_iter(choices))? {
+            if decided.iter().all(|test| self.passes(test, &assignment))
+                && self.extend(&mut assignment, &others, [false; 2])?
+            {
+                assignment.truncate(count);
+                listed.push(assignment);
+            }
+        }
+        Some(listed)
     }
 
     fn frame(&self, test: &Test, assignment: &[(usize, Integer)]) -> Frame<'a> {
@@ -138,18 +186,13 @@ impl<'a, 'r> Search<'a, 'r> {
         Some(values.into_iter().filter_map(|it| self.resolver.exact(it, ty).ok()).collect())
     }
 
-    /// The first assignment that passes every test, in ascending or descending order.
-    fn first(&mut self, order: &[&Candidates], is_descending: bool) -> Option<Assignment> {
-        let mut assignment = Vec::new();
-        self.extend(&mut assignment, order, is_descending)?.then_some(assignment)
-    }
-
     /// Returns whether the remaining parameters could be given values. Fails after too many trials.
+    /// `descending` gives the order of the values for the next parameter, and for the later ones.
     fn extend(
         &mut self,
         assignment: &mut Assignment,
         remaining: &[&Candidates],
-        is_descending: bool,
+        descending: [bool; 2],
     ) -> Option<bool> {
         let [Candidates { index, values }, later @ ..] = remaining else { return Some(true) };
         let is_due = |test: &&Test| {
@@ -162,9 +205,9 @@ impl<'a, 'r> Search<'a, 'r> {
                 return None;
             }
             assignment
-                .push((*index, values[if is_descending { values.len() - 1 - step } else { step }]));
+                .push((*index, values[if descending[0] { values.len() - 1 - step } else { step }]));
             if due.iter().all(|test| self.passes(test, assignment))
-                && self.extend(assignment, later, is_descending)?
+                && self.extend(assignment, later, [descending[1]; 2])?
             {
                 return Some(true);
             }
@@ -179,6 +222,15 @@ impl<'a, 'r> Search<'a, 'r> {
         let frame = self.frame(test, assignment);
         self.resolver.truth(&test.expression, &frame) == Ok(true)
     }
+}
+
+/// Joins one assignment of each list, in every way. Fails if there are too many ways.
+pub(super) fn product(lists: &[Vec<Assignment>]) -> Option<Vec<Assignment>> {
+    lists.iter().try_fold(vec![Vec::new()], |joined: Vec<Assignment>, list| {
+        let pairs =
+            joined.iter().flat_map(|start| list.iter().map(move |it| [&start[..], it].concat()));
+        (joined.len() * list.len() <= MAX_LISTED).then(|| pairs.collect())
+    })
 }
 
 /// Whether only its type holds back an extreme value: it is in the outer half of the type, and

@@ -1,10 +1,10 @@
 //! Resolves the types and constants of one crate, and caches the answers.
 
-use super::bounds::{Extremes, Problem};
 use super::cache::Cache;
 use super::frame::Frame;
 use super::layout::ParameterType;
 use super::resolver::TypeResolver;
+use super::samples::{Question, Sample};
 use crate::condition::Choices;
 use crate::limits::Limit;
 use crate::model::{ScopeId, Unit};
@@ -25,7 +25,7 @@ pub(crate) struct CrateResolver {
     pub(super) unit: Unit,
     resolved: Cache<TypeExpr, TypeChoices>,
     constants: Cache<Expr, Option<i128>>,
-    pub(super) extremes: Cache<Problem, Option<Extremes>>,
+    pub(super) samples: Cache<Question, Arc<[Sample]>>,
     /// How many types have used up their steps.
     exhausted: AtomicUsize,
 }
@@ -36,7 +36,7 @@ impl CrateResolver {
             unit,
             resolved: Cache::new(),
             constants: Cache::new(),
-            extremes: Cache::new(),
+            samples: Cache::new(),
             exhausted: AtomicUsize::new(0),
         }
     }

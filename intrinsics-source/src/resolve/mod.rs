@@ -13,6 +13,7 @@ mod layout;
 mod overflow;
 mod repr;
 mod resolver;
+mod samples;
 
 pub(crate) use crate_resolver::CrateResolver;
 pub(crate) use layout::ParameterType;

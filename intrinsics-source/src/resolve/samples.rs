@@ -1,0 +1,125 @@
+//! Chooses the values of const parameters that a call is tried with.
+
+use super::CrateResolver;
+use super::bounds::{Allowed, Assignment, Problem, Search, product, with_values};
+use crate::Cfg;
+use crate::model::{ConstParameter, ParameterSet, ScopeId};
+use crate::syntax::Expr;
+use intrinsics_core::IntType;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+/// A call with at most this many different lists of arguments is tried with all of them.
+const MAX_EXHAUSTIVE: usize = 16;
+
+/// Calls that assert and pass the same things ask equal questions, which are answered once.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Question {
+    pub(super) parameters: Arc<[ConstParameter]>,
+    pub(super) problems: Vec<Problem>,
+    /// The arguments that use a parameter, each with the parameters and the type that it may need.
+    pub(super) arguments: Vec<(Arc<Expr>, ParameterSet, Option<IntType>)>,
+}
+
+/// Values of the parameters, and those that they give the question's arguments.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Sample {
+    pub(super) parameters: Vec<(usize, i128)>,
+    pub(super) arguments: Vec<Option<i128>>,
+}
+
+impl CrateResolver {
+    /// At least one sample, in ascending order. A parameter is left out if its values can't be told.
+    pub(super) fn samples(&self, scope: ScopeId, question: Question, cfg: &Cfg) -> Arc<[Sample]> {
+        let (scope, question) = (self.unit.nearest_with_names(scope), Arc::new(question));
+        self.samples.answer(scope, &question, cfg, || {
+            let mut has_asked_cfg = false;
+            let solved = Vec::from_iter(question.problems.iter().filter_map(|problem| {
+                let (allowed, has_asked) =
+                    self.evaluate(cfg, |it| Search::run(it, problem, &self.frame(scope)));
+                has_asked_cfg |= has_asked;
+                allowed
+            }));
+            let [corners, listed] = combined(&solved).map(|assignments| {
+                let each = assignments.into_iter().map(|assignment| {
+                    self.sample(scope, &question, assignment, cfg, &mut has_asked_cfg)
+                });
+                BTreeSet::from_iter(each)
+            });
+            (chosen(corners, listed).into(), has_asked_cfg)
+        })
+    }
+
+    fn sample(
+        &self,
+        scope: ScopeId,
+        question: &Question,
+        mut assignment: Assignment,
+        cfg: &Cfg,
+        has_asked_cfg: &mut bool,
+    ) -> Sample {
+        assignment.sort_by_key(|(index, _)| *index);
+        let frame = with_values(self.frame(scope), &question.parameters, &assignment);
+        let assigned = ParameterSet::from_iter(assignment.iter().map(|(index, _)| *index));
+        let arguments = question.arguments.iter().map(|(expression, used, ty)| {
+            used.without(assigned).is_empty().then_some(())?;
+            let mut with = |ty| {
+                let (value, has_asked) =
+                    self.evaluate(cfg, |it| it.integer(expression, ty, &frame).ok());
+                *has_asked_cfg |= has_asked;
+                value
+            };
+            Some(with(None).or_else(|| with(Some((*ty)?)))?.value)
+        });
+        Sample {
+            arguments: arguments.collect(),
+            parameters: assignment.iter().map(|(index, it)| (*index, it.value)).collect(),
+        }
+    }
+}
+
+/// The corners and the listed assignments of independent groups of parameters, taken together.
+fn combined(groups: &[Allowed]) -> [Vec<Assignment>; 2] {
+    let joined = |part: fn(&Allowed) -> &Vec<Assignment>| {
+        product(&Vec::from_iter(groups.iter().map(|it| part(it).clone()))).unwrap_or_else(|| {
+            // There are too many combinations, so one group varies at a time.
+            let varied = groups.iter().enumerate().flat_map(|(index, group)| {
+                let others = groups.iter().enumerate().filter(|(other, _)| *other != index);
+                let fixed = Vec::from_iter(others.flat_map(|(_, it)| it.corners[0].clone()));
+                part(group).iter().map(move |it| [&it[..], &fixed].concat())
+            });
+            varied.collect()
+        })
+    };
+    [
+        joined(|it| &it.corners),
+        joined(|it| if it.listed.is_empty() { &it.corners } else { &it.listed }),
+    ]
+}
+
+/// A sample for each list of arguments if those are few. Otherwise the corners, and the extremes of
+/// each argument.
+fn chosen(mut corners: BTreeSet<Sample>, mut all: BTreeSet<Sample>) -> Vec<Sample> {
+    all.extend(corners.iter().cloned());
+    let every = distinct(&all);
+    if every.len() <= MAX_EXHAUSTIVE {
+        return every;
+    }
+    for index in 0..every[0].arguments.len() {
+        let value = |it: &&Sample| it.arguments[index];
+        let known = || every.iter().filter(|it| value(it).is_some());
+        // An argument that has no value for some assignment leaves the call unchecked.
+        let unknown = every.iter().find(|it| value(it).is_none());
+        for extreme in [known().min_by_key(value), known().max_by_key(value), unknown] {
+            let is_new = |it: &&Sample| !corners.iter().any(|other| value(&other) == value(it));
+            corners.extend(extreme.filter(is_new).cloned());
+        }
+    }
+    distinct(&corners)
+}
+
+/// The first sample with each list of arguments.
+fn distinct(samples: &BTreeSet<Sample>) -> Vec<Sample> {
+    let mut seen = BTreeSet::new();
+    samples.iter().filter(|it| seen.insert(&it.arguments)).cloned().collect()
+}
