@@ -96,6 +96,59 @@ fn a_feature_counts_wherever_its_test_is_written() {
 }
 
 #[test]
+fn a_feature_that_is_only_mentioned_leaves_the_call_unchecked() {
+    expect_marked(
+        "-W unchecked_call",
+        r#"
+        unsafe fn then(a: __m128i) { if cfg!(target_feature = "aes") { aesenc(a, a); } }
+        unsafe fn leaves(a: __m128i) { if !cfg!(target_feature = "aes") { return; } aesenc(a, a); }
+        unsafe fn other(a: __m128i) { if cfg!(target_feature = "aes") {} else { aesenc(a, a); } } // unchecked_call
+        unsafe fn after(a: __m128i) { if cfg!(target_feature = "vaes") {} aesenc(a, a); } // unchecked_call
+        #[cfg(target_feature = "vaes")] unsafe fn gated(a: __m128i) { aesenc(a, a); }
+        #[cfg(any(target_feature = "aes", target_feature = "sse2"))] unsafe fn either(a: __m128i) { aesenc(a, a); } // unchecked_call
+        #[cfg_attr(fast, target_feature(enable = "aes"))] unsafe fn maybe(a: __m128i) { aesenc(a, a); } // unchecked_call
+        #[cfg(fast)] #[cfg_attr(fast, target_feature(enable = "aes"))] unsafe fn both(a: __m128i) { aesenc(a, a); }"#,
+    );
+    for (refused, mark) in [
+        (r#"not(target_feature = "aes")"#, ""),
+        (r#"target_feature = "aes""#, "// unchecked_call"),
+        (r#"not(any(target_feature = "sse2", target_feature = "aes"))"#, "// unchecked_call"),
+        (r#"all(fast, not(target_feature = "aes"))"#, "// unchecked_call"),
+    ] {
+        let call = "unsafe fn f(a: __m128i) { aesenc(a, a); }";
+        let source = format!("#[cfg({refused})] compile_error!(\"no\"); {call} {mark}");
+        expect_marked("-W unchecked_call", &source);
+    }
+}
+
+#[test]
+fn code_that_may_be_dead_raises_no_alarm() {
+    expect_marked(
+        "-W unchecked_call",
+        r#"
+        const FAST: bool = false;
+        unsafe fn dead(a: __m128i) { if cfg!(target_arch = "x86") { aesenc(a, a); } }
+        unsafe fn live(a: __m128i) { if cfg!(target_arch = "x86_64") { aesenc(a, a); } } // missing_feature
+        unsafe fn leaves(a: __m128i) { if !FAST { return; } aesenc(a, a); } // unchecked_call
+        unsafe fn flag<const HW: bool>(a: __m128i) { if HW { aesenc(a, a); } } // unchecked_call
+        unsafe fn exit<const HW: bool>(a: __m128i) { if !HW { return; } aesenc(a, a); } // unchecked_call
+        #[target_feature(enable = "aes")] unsafe fn right<const HW: bool>(a: __m128i) { if HW { aesenc(a, a); } }
+        unsafe fn value<const N: i32>() { const { assert!(N >= 0 && N < 5) }; if N > 3 { prefetch(0 as _, 0, N, 1) } } // bad_immediate"#,
+    );
+}
+
+#[test]
+fn a_value_between_the_extremes_may_be_the_wrong_one() {
+    expect_marked(
+        "",
+        r#"
+        unsafe fn wraps<const N: i32>() { const { assert!(N >= 0 && N <= 5) }; prefetch(0 as _, 0, const { N % 5 }, 1) } // bad_immediate
+        unsafe fn pair<const A: bool, const B: bool>() { prefetch(0 as _, 0, const { A as i32 - B as i32 }, 1) } // bad_immediate
+        unsafe fn many<const N: i32>() { const { assert!(N >= 0 && N < 9) }; prefetch(0 as _, 0, N, 1) } // bad_immediate"#,
+    );
+}
+
+#[test]
 fn the_configured_target_stands_for_its_architecture() {
     let sandbox = sandbox("unsafe fn f(a: __m128i) { aesenc(a, a); }");
     sandbox.run("check lib.rs").expect(0, "missing_feature");

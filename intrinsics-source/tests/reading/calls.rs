@@ -43,8 +43,53 @@ fn a_call_under_a_constant_test_may_be_dead() {
     assert_eq!(in_body("if FAST { f(1) } else { f(2) } f(3)"), (1, vec![MayBeDead; 2]));
     assert_eq!(in_body("match 1 { 0 => f(1), _ => {} }"), (0, vec![MayBeDead]));
     assert_eq!(in_body("if FAST {}; let Some(b) = o else { f(1) };"), (1, vec![]));
-    assert!(!calling("fn h() { if FAST { return } f(1) }").calls()[0].is_guarded);
+    assert!(!calling("fn h() { if FAST { assert!(a) } f(1) }").calls()[0].is_guarded);
     assert_eq!(MayBeDead.to_string(), "it may be dead code");
+}
+
+#[test]
+fn a_constant_may_decide_part_of_a_test_or_an_exit() {
+    for body in [
+        "if !FAST { return } f(1)",
+        "unsafe { if !FAST { panic!() } } f(1)",
+        "if FAST && a > 0 { f(1) }",
+        "if Self::FAST { f(1) }",
+        "if const { fast() } { f(1) }",
+        "let fast = cfg!(windows); if fast { f(1) }",
+        "match cfg!(windows) { true => f(1), _ => {} }",
+        "if cfg!(windows) {} else { return } f(1)",
+    ] {
+        assert_eq!(in_body(body), (0, vec![MayBeDead]), "{body}");
+    }
+}
+
+#[test]
+fn a_test_of_cfg_joins_the_condition() {
+    for (body, expected) in [
+        ("if cfg!(x) { f(1) }", "x"),
+        ("if !cfg!(x) && a > 0 { f(1) }", "not(x)"),
+        ("if cfg!(x) || a > 0 { f(1) }", "true"),
+        ("if cfg!(x) && a > 0 {} else { f(1) }", "true"),
+        ("if cfg!(x) {} else if (cfg!(y)) { f(1) }", "all(not(x), y)"),
+        ("if cfg!(x) {} else {} f(1)", "true"),
+        ("if !cfg!(x) { return; } f(1)", "x"),
+        ("if cfg!(x) { if a > 0 { return } } f(1)", "true"),
+        ("if a > 0 { if cfg!(x) { return } } f(1)", "true"),
+        ("match a { 0 => if cfg!(x) { return } _ => f(1) }", "true"),
+    ] {
+        let source = calling(&format!("fn h(a: i32) {{ {body} }}"));
+        assert_eq!(source.calls()[0].condition.to_string(), expected, "{body}");
+    }
+}
+
+#[test]
+fn an_attribute_may_change_the_features() {
+    let mode = "#[instruction_set(arm::t32)] fn h() { f(1) }";
+    assert_eq!(uses(mode), (0, vec![Doubt::InOtherInstructionSet]));
+    let closure = "fn h() { run(#[inline(always)] |a, b| f(a), f(1)) }";
+    assert_eq!(uses(closure), (2, vec![]));
+    let featured = format!("#[target_feature(enable = \"aes\")] {closure}");
+    assert_eq!(uses(&featured), (1, vec![Doubt::InAlwaysInlinedClosure]));
 }
 
 #[test]
