@@ -75,10 +75,12 @@ pub(super) struct Search<'a, 'r> {
 
 impl<'a, 'r> Search<'a, 'r> {
     /// Fails if a test can't be evaluated, or the tests leave a wanted integer unbounded.
+    /// Lists nothing if there are more than `most` assignments.
     pub(super) fn run(
         resolver: &'r mut TypeResolver<'a>,
         problem: &'a Problem,
         frame: &Frame<'a>,
+        most: usize,
     ) -> Option<Allowed> {
         let mut search = Self { resolver, problem, trials: 0 };
         let mut constants = vec![0];
@@ -96,13 +98,13 @@ impl<'a, 'r> Search<'a, 'r> {
         let mut order = Vec::from_iter(&all);
         let (count, mut corners) = (problem.wanted.iter().count(), Vec::new());
         // A parameter is at its own extremes only when it is chosen first.
-        for position in 0..count {
+        for (position, own) in all[..count].iter().enumerate() {
             order.swap(0, position);
             let others: &[bool] = if count == 1 { &[false] } else { &[false, true] };
             for descending in others.iter().flat_map(|others| [[false, *others], [true, *others]]) {
                 let mut found = Vec::new();
                 search.extend(&mut found, &order, descending)?.then_some(())?;
-                if is_unbounded(found[0].1, &all[position].values, reach) {
+                if is_unbounded(found[0].1, &own.values, reach) {
                     return None;
                 }
                 found.truncate(count);
@@ -111,12 +113,12 @@ impl<'a, 'r> Search<'a, 'r> {
             order.swap(0, position);
         }
         all[..count].iter_mut().for_each(|it| it.narrow(&corners));
-        let listed = search.list(&all, count).unwrap_or_default();
+        let listed = search.list(&all, count, most).unwrap_or_default();
         Some(Allowed { corners, listed })
     }
 
     /// Every assignment of the first `count` parameters that the others can complete.
-    fn list(&mut self, all: &[Candidates], count: usize) -> Option<Vec<Assignment>> {
+    fn list(&mut self, all: &[Candidates], count: usize, most: usize) -> Option<Vec<Assignment>> {
         let (wanted, others) = all.split_at(count);
         let choices = wanted
             .iter()
@@ -130,7 +132,7 @@ impl<'a, 'r> Search<'a, 'r> {
                 && self.extend(&mut assignment, &others, [false; 2])?
             {
                 assignment.truncate(count);
-                listed.push(assignment);
+                (listed.len() < most).then(|| listed.push(assignment))?;
             }
         }
         Some(listed)

@@ -34,9 +34,12 @@ impl CrateResolver {
         let (scope, question) = (self.unit.nearest_with_names(scope), Arc::new(question));
         self.samples.answer(scope, &question, cfg, || {
             let mut has_asked_cfg = false;
+            // A bare parameter has its extremes at the corners, so a long list would go unused.
+            let are_bare = question.arguments.iter().all(|it| it.0.operands().is_empty());
+            let most = if are_bare { MAX_EXHAUSTIVE } else { usize::MAX };
             let solved = Vec::from_iter(question.problems.iter().filter_map(|problem| {
                 let (allowed, has_asked) =
-                    self.evaluate(cfg, |it| Search::run(it, problem, &self.frame(scope)));
+                    self.evaluate(cfg, |it| Search::run(it, problem, &self.frame(scope), most));
                 has_asked_cfg |= has_asked;
                 allowed
             }));
