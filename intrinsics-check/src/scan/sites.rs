@@ -21,7 +21,7 @@ pub(super) struct Site<'a> {
 pub(super) enum Use<'a> {
     /// It calls the intrinsic itself.
     Direct {
-        report: Cow<'a, Report>,
+        report: Box<Cow<'a, Report>>,
         caller: Arc<EnabledFeatures>,
         function: &'a Function,
         abi: Option<&'a str>,
@@ -76,7 +76,7 @@ impl Site<'_> {
                         .caller(caller)
                         .always_inlined(function.inlining == Inlining::Always)
                         .with_unknown_features(function.has_unknown_attribute);
-                    (&**report, abi.map_or(call, |abi| call.abi(abi)))
+                    (&***report, abi.map_or(call, |abi| call.abi(abi)))
                 });
                 calls.collect()
             }
@@ -196,7 +196,7 @@ impl<'a> Sites<'a> {
                 let assumed = self.assumed(call, named, mode, platform, outcome.llvm);
                 tested.retain(|name| !self.enabled(platform, outcome.llvm, Vec::new()).has(name));
                 return Some(Use::Direct {
-                    report,
+                    report: Box::new(report),
                     caller,
                     function,
                     abi: declaration.abi(),
