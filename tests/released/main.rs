@@ -18,6 +18,6 @@ fn a_configuration_and_a_version_1_baseline() {
     assert_eq!(findings, 8);
     assert_eq!(
         accepted.to_string(),
-        "Checked 7 declarations on 2 targets against LLVM 21 and 22: 0 errors, 0 warnings, 8 in the baseline, 1 unresolved"
+        "Checked 7 declarations and 1 call on 2 targets against LLVM 21 and 22: 0 errors, 0 warnings, 8 in the baseline, 1 unresolved; 0 calls unchecked"
     );
 }

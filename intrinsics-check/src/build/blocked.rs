@@ -33,9 +33,7 @@ pub(super) fn all<'a>(
         for call in &summary.left_calls {
             let frames =
                 &call.frames[packages.chosen(&call.frames, module).min(call.frames.len())..];
-            if let Some(Frame { function, .. }) = frames.first()
-                && call.definition.as_ref().is_none_or(|it| sources.is_shim(it))
-            {
+            if let Some(Frame { function, .. }) = frames.first() {
                 let key = (module.target.triple(), &function.file, &function.path);
                 by_function.entry(key).or_default().push((call, module, frames));
             }

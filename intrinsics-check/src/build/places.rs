@@ -14,7 +14,7 @@ pub(super) struct Places<'a> {
 /// Where an instruction comes from.
 #[derive(Default)]
 pub(super) struct Place {
-    /// Those outside the standard library, the innermost first.
+    /// Those outside the standard library and shims, the innermost first.
     pub(super) frames: Vec<Frame>,
     /// Whether it is written in the standard library, and only inlined or called here.
     pub(super) is_standard: bool,
@@ -56,7 +56,7 @@ impl<'a> Places<'a> {
             let through =
                 standard.filter(|it| it.is_core_arch()).last().map(|it| it.name().to_owned());
             place.through = through.or(place.through);
-            frames.retain(|it| !it.function.is_standard());
+            frames.retain(|it| !it.function.is_standard() && !it.function.is_shim());
             if !frames.is_empty() {
                 return Place { frames, ..place };
             } else if seen.insert(definition) {

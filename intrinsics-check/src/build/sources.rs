@@ -62,22 +62,6 @@ impl Sources {
             && (own.contains("unsafe fn ") || !around.into_iter().flatten().any(is_of_trait))
     }
 
-    /// Whether a function has code but no body in the source, as a shim does.
-    pub(super) fn is_shim(&mut self, function: &Origin) -> bool {
-        let Some(file) =
-            self.file(&function.file).filter(|it| it.text().contains("llvm_intrinsic"))
-        else {
-            return false;
-        };
-        let start = line(&file, function.line).map_or(0, |it| file.slice(it).range().start);
-        let mut depth = 0_i32;
-        let end = file.text()[start..].chars().find(|letter| {
-            depth += i32::from("([".contains(*letter)) - i32::from(")]".contains(*letter));
-            depth == 0 && ";{".contains(*letter)
-        });
-        end == Some(';')
-    }
-
     fn word(&mut self, frame: &Frame) -> Option<Span> {
         let file = self.file(&frame.file)?;
         let rest = line(&file, frame.line)?.get(frame.column.checked_sub(1)?..)?;

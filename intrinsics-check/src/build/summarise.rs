@@ -177,12 +177,9 @@ impl Reader<'_> {
                     (debug.origin(callee), self.places.of(definition, Some(call.name)));
                 // One function of `core::arch` that can't inline another is not the user's to mend.
                 let Some(origin) = origin.filter(|_| place.through.is_none()) else { continue };
-                if origin.is_core_arch()
-                    || !origin.is_standard() && module.has_attribute(callee, "inlinehint")
-                {
+                if origin.is_core_arch() || origin.is_shim() {
                     left.push(LeftCall {
                         callee: origin.name().to_owned(),
-                        definition: (!origin.is_core_arch()).then_some(origin),
                         features: lacking.clone(),
                         in_loop: loops
                             .get_or_insert_with(|| Loops::of(module.body(definition)))

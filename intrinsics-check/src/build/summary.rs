@@ -9,7 +9,7 @@ use intrinsics_core::{Finding, Lint, OracleKind};
 use serde::{Deserialize, Serialize};
 
 use super::artifact::Artifact;
-use crate::ir::{Frame, Origin};
+use crate::ir::Frame;
 use crate::options::OracleOptions;
 use crate::staged::Staged;
 
@@ -49,12 +49,10 @@ pub(crate) struct Words {
     pub(crate) helps: Vec<String>,
 }
 
-/// A call of a function that has features which its caller lacks.
+/// A call of a shim or of `core::arch`, which has features which its caller lacks.
 #[derive(Serialize, Deserialize)]
 pub(super) struct LeftCall {
     pub(super) callee: String,
-    /// Set unless it is one of `core::arch`. Only its source tells whether it is a shim.
-    pub(super) definition: Option<Origin>,
     pub(super) features: Vec<String>,
     pub(super) in_loop: bool,
     /// The paths of the functions that test the processor, among those that the caller is made of.

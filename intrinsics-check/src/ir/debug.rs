@@ -46,6 +46,12 @@ impl Origin {
         self.path.len() > 2 && self.path[..2] == ["core", "core_arch"]
     }
 
+    /// rustc places a shim in the macro through which the attribute learns the target.
+    pub(crate) fn is_shim(&self) -> bool {
+        self.file.ends_with("out/with_target.rs")
+            && self.file.to_string_lossy().contains("llvm-intrinsics")
+    }
+
     /// The place of its name.
     pub(crate) fn start(self) -> Frame {
         Frame { file: self.file.clone(), line: self.line, column: 0, function: self }

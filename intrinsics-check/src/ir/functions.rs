@@ -43,6 +43,11 @@ impl Functions<'_> {
                         groups.extend(group.chunks(group.len().div_ceil(4)))
                     }
                     Ok(outcome) => known.extend(group.iter().map(|it| (*it, outcome.clone()))),
+                    // One function on which LLVM loops takes the time of all.
+                    Err(_) if group.len() > 1 => {
+                        spent += MOST_BYTES / 8;
+                        groups.extend(group.chunks(group.len().div_ceil(4)));
+                    }
                     Err(_) => {}
                 }
             }

@@ -240,25 +240,26 @@ unsafe fn fetch<const LEVEL: i32>(p: *const u8) { prefetch(p, 0, LEVEL, 1) }
 #[test]
 fn a_function_that_kills_a_soft_float_back_end_is_found() {
     let Some(_) = crate::library::find() else { return };
-    // No standard library is at hand for this target.
-    let source = r#"#![feature(no_core, lang_items, repr_simd, intrinsics, rustc_attrs)]
+    // LLVM loops on what `_mm_mul_epu32` is made of. No standard library is at hand for this target.
+    let source = r#"#![feature(no_core, lang_items, repr_simd, intrinsics, rustc_attrs, auto_traits)]
 #![no_core]
 #[lang = "pointee_sized"] pub trait PointeeSized {}
 #[lang = "meta_sized"] pub trait MetaSized: PointeeSized {}
-#[lang = "sized"] pub trait Sized: MetaSized {}
-#[lang = "copy"] pub trait Copy {} impl Copy for u8 {} impl Copy for [u8; 32] {}
-#[repr(simd)] pub struct Bytes([u8; 32]);
-impl Copy for Bytes {}
-#[rustc_intrinsic] unsafe fn simd_add<T>(a: T, b: T) -> T;
-#[unsafe(no_mangle)] #[target_feature(enable = "avx2")]
-pub unsafe fn double(a: &mut Bytes, b: &Bytes) { *a = simd_add(*a, *b) }
-#[unsafe(no_mangle)] pub fn plain(a: u32) -> u32 { a }
+#[lang = "sized"] pub trait Sized: MetaSized {} #[lang = "freeze"] unsafe auto trait Freeze {}
+#[lang = "copy"] pub trait Copy {} impl Copy for u64 {} impl Copy for [u64; 2] {} impl Copy for Pair {}
+#[repr(simd)] pub struct Pair([u64; 2]);
+#[rustc_intrinsic] unsafe fn simd_and<T>(a: T, b: T) -> T;
+#[rustc_intrinsic] unsafe fn simd_mul<T>(a: T, b: T) -> T;
+#[unsafe(no_mangle)] #[target_feature(enable = "avx2")] pub unsafe fn widen(a: *mut Pair, b: *const Pair) {
+    *a = simd_mul(simd_and(*a, LOW), simd_and(*b, LOW)) }
+#[unsafe(no_mangle)] pub unsafe fn sound(a: *mut Pair, b: *const Pair) { *a = simd_and(*a, *b) }
+const LOW: Pair = Pair([0xffff_ffff, 0xffff_ffff]);
 "#;
     let sandbox = Sandbox::new(&[("lib.rs", source)]);
-    let found = findings(&sandbox, "lib.rs --target x86_64-unknown-none --profile dev");
+    let found = findings(&sandbox, "lib.rs --target x86_64-unknown-none");
     let [finding] = &found[..] else { panic!("{found:?}") };
     assert!(
-        finding.starts_with("lib.rs:11:") && finding.contains("the vector code in `double`"),
+        finding.starts_with("lib.rs:11:") && finding.contains("the vector code in `widen`"),
         "{finding}"
     );
 }
