@@ -7,6 +7,7 @@ mod artifact;
 mod blocked;
 mod emit;
 mod findings;
+mod left_calls;
 mod packages;
 mod places;
 mod reach;

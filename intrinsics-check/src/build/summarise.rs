@@ -1,6 +1,6 @@
 //! Reading one module of a build.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::HashSet;
 use std::fs;
 
 use anyhow::{Context, Result};
@@ -8,13 +8,10 @@ use intrinsics_core::internal::{Flags, has_usual_registers, is_gpu, unsupported_
 use intrinsics_core::{Checker, Level, Lint};
 
 use super::artifact::Artifact;
+use super::left_calls;
 use super::places::{Place, Places};
-use super::summary::{Fault, LeftCall, Summary, Words};
-use crate::ir::{self, Found, Functions, Loops, Module, Subject};
-
-/// A symbol that has one of these in it belongs to a test of the processor. The last is the
-/// crate cpufeatures'.
-const DETECTION: [&str; 4] = ["10std_detect", "__cpuid", "_xgetbv", "8init_get10init_inner"];
+use super::summary::{Fault, Summary, Words};
+use crate::ir::{self, Found, Functions, Module, Subject};
 
 pub(super) fn module(artifact: &Artifact, checker: &Checker) -> Result<Summary> {
     let path = &artifact.module;
@@ -41,7 +38,8 @@ pub(super) fn module(artifact: &Artifact, checker: &Checker) -> Result<Summary> 
     let at_fault = reader.add_findings(judged.findings, &judged.compiled);
     reader.add_failing_functions(&at_fault);
     if !reader.summary.is_unoptimised {
-        reader.add_left_calls();
+        reader.summary.left_calls =
+            left_calls::find(&reader.places, &artifact.target, checker.llvm());
     }
     reader.add_reach();
     Ok(reader.summary)
@@ -146,56 +144,6 @@ impl Reader<'_> {
         words.notes.extend(place.through.map(|name| format!("it is reached through `{name}`")));
         let (intrinsic, frames) = (intrinsic.to_owned(), place.frames);
         self.summary.faults.push(Fault { words, intrinsic, fails_the_build, frames });
-    }
-
-    fn add_left_calls(&mut self) {
-        let (module, debug, mut features) = (self.module, self.places.debug, HashMap::new());
-        let functions = module.declarations.iter().chain(&module.definitions);
-        let has_features = |it: &&_| module.attribute(it, "target-features").is_some();
-        let callees: HashMap<_, _> =
-            functions.filter(has_features).map(|it| (it.name, it)).collect();
-        for calls in module.calls.chunk_by(|a, b| a.0 == b.0) {
-            let (definition, mut left, mut loops) = (calls[0].0, Vec::new(), None);
-            let is_detection = |symbol: &str| DETECTION.iter().any(|it| symbol.contains(it));
-            for (call, callee) in
-                calls.iter().filter_map(|(_, it)| Some((it, *callees.get(it.name)?)))
-            {
-                let pair = [&module.definitions[definition], callee];
-                let key = pair.map(|it| {
-                    ["target-cpu", "target-features"].map(|key| module.attribute(it, key))
-                });
-                let lacking: &Vec<String> = features.entry(key).or_insert_with(|| {
-                    let [own, other] = pair.map(|it| {
-                        ir::features_of(module, it, &self.artifact.target, self.checker.llvm())
-                    });
-                    own.blocks_inlining(&other)
-                });
-                if lacking.is_empty() || is_detection(call.name) {
-                    continue;
-                }
-                let (origin, place) =
-                    (debug.origin(callee), self.places.of(definition, Some(call.name)));
-                // One function of `core::arch` that can't inline another is not the user's to mend.
-                let Some(origin) = origin.filter(|_| place.through.is_none()) else { continue };
-                if origin.is_core_arch() || origin.is_shim() {
-                    left.push(LeftCall {
-                        callee: origin.name().to_owned(),
-                        features: lacking.clone(),
-                        in_loop: loops
-                            .get_or_insert_with(|| Loops::of(module.body(definition)))
-                            .contains(call.name),
-                        detectors: BTreeSet::new(),
-                        frames: place.frames,
-                    });
-                }
-            }
-            let tests = calls.iter().filter(|(_, it)| !left.is_empty() && is_detection(it.name));
-            let frames = tests.flat_map(|(_, it)| self.places.of(definition, Some(it.name)).frames);
-            let detectors = BTreeSet::from_iter(frames.map(|it| it.function.path));
-            self.summary
-                .left_calls
-                .extend(left.into_iter().map(|it| LeftCall { detectors: detectors.clone(), ..it }));
-        }
     }
 
     fn add_reach(&mut self) {

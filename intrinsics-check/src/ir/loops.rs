@@ -56,7 +56,11 @@ mod tests {
             let edges =
                 Vec::from_iter((0..count).map(|_| [(); 2].map(|()| rng.usize(..count + 3))));
             let label = |block: usize| {
-                if block % 3 == 0 { format!("\"b {block}\"") } else { format!("b.{block}") }
+                if block.is_multiple_of(3) {
+                    format!("\"b {block}\"")
+                } else {
+                    format!("b.{block}")
+                }
             };
             let block = |(from, to): (usize, &[usize; 2])| {
                 let [own, yes, no] = [from, to[0], to[1]].map(label);

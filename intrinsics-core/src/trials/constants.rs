@@ -2,7 +2,8 @@
 
 use intrinsics_db::{Scalar, Type};
 
-use super::search::{Case, Search, unknown_value};
+use super::case::{Case, unknown_value};
+use super::search::Search;
 use super::trial::{Operand, Trial};
 use crate::arch::architectures;
 use crate::diagnosis::Diagnosis;

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use intrinsics_db::{Signature, Table};
 
+use super::case::Case;
 use super::runner::Trials;
-use super::search::{Case, Search};
+use super::search::Search;
 use super::subtarget::Subtarget;
 use super::trial::Trial;
 use crate::needs::MissingFeatures;

@@ -1,9 +1,11 @@
 //! Trial compilation: asking a libLLVM whether a call compiles, and if not, what would mend it.
 
 mod cache;
+mod case;
 mod constants;
 mod example;
 mod features;
+mod questions;
 mod runner;
 mod search;
 mod subtarget;

@@ -1,134 +1,20 @@
 //! From a failed trial to its causes.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-
-use super::runner::{Runner, Trials};
+use super::case::{Case, unknown_value};
+use super::runner::Runner;
 use super::subtarget::Subtarget;
-use super::trial::{Operand, Setting, Trial};
+use super::trial::{Setting, Trial};
 use crate::arch::{architectures, is_gpu};
-use crate::diagnosis::{Alternative, Diagnosis, Question};
-use crate::live::compile::{Failure, FailureKind, Pipeline};
+use crate::diagnosis::{Alternative, Diagnosis};
+use crate::live::compile::{Failure, FailureKind};
 use crate::oracle::Answer;
-use crate::{Argument, EnabledFeatures, Immediate, Target};
+use crate::{EnabledFeatures, Target};
 
 /// What a search may spend before it takes every further guess to fail. An error costs 1.
 const EFFORT: u32 = 1200;
 
 /// The architectures that are offered for an intrinsic that no architecture owns.
 const USUAL: [&str; 2] = ["x86_64", "aarch64"];
-
-impl Trials {
-    /// What stands in the way of each call, which is nothing if it compiles.
-    pub(crate) fn diagnose(&self, questions: &[Question<'_>]) -> Vec<Vec<Diagnosis>> {
-        let (mut distinct, mut positions, mut subtargets) =
-            (Vec::new(), HashMap::new(), HashMap::new());
-        let case = |question @ Question { report, caller, lacking, .. }: &Question<'_>| {
-            let subtarget = subtargets.entry((std::ptr::from_ref(*caller), lacking.clone()));
-            let subtarget = subtarget.or_insert_with(|| {
-                Arc::new(Subtarget::of(caller, report.llvm).with(&caller.settings_for(lacking)))
-            });
-            Case::of(question, Arc::clone(subtarget))
-        };
-        let cases = Vec::from_iter(questions.iter().map(case));
-        let mut indices = Vec::new();
-        for (case, question) in cases.iter().zip(questions) {
-            indices.push(*positions.entry((&case.trial, &case.unknown)).or_insert_with(|| {
-                distinct.push((case, question));
-                distinct.len() - 1
-            }));
-        }
-        let outcomes = self.outcomes(&Vec::from_iter(distinct.iter().map(|it| &it.0.trial)));
-        let (mut diagnoses, mut failed) = (Vec::new(), Vec::new());
-        for (index, ((case, _), outcome)) in distinct.iter().zip(outcomes).enumerate() {
-            diagnoses.push(match outcome {
-                Ok(Ok(())) => Vec::from_iter(case.doubt()),
-                Ok(Err(failure)) => {
-                    failed.push((index, failure));
-                    Vec::new()
-                }
-                Err(error) => vec![Diagnosis::Unchecked(error.0)],
-            });
-        }
-        let found = self.each(&failed, |runner, (index, failure)| {
-            let (case, question) = distinct[*index];
-            let causes = Search::new(runner, question.caller).causes(case, failure);
-            causes.unwrap_or_else(|error| vec![Diagnosis::Unchecked(error.0)])
-        });
-        for ((index, _), causes) in failed.iter().zip(found) {
-            diagnoses[*index] = causes;
-        }
-        indices.into_iter().map(|index| diagnoses[index].clone()).collect()
-    }
-
-    /// Whether a whole module compiles, or else LLVM's reason. `defaults` are for its functions
-    /// that name no processor or features.
-    pub(crate) fn try_modules(
-        &self,
-        modules: &[String],
-        defaults: &EnabledFeatures,
-        llvm: u32,
-    ) -> Vec<Answer<Result<(), String>>> {
-        let subtarget = Subtarget::of(defaults, llvm);
-        self.each(modules, |runner, ir| {
-            Ok(runner.module(ir, &subtarget, Pipeline::Verified)?.map_err(|it| it.reason))
-        })
-    }
-}
-
-/// A trial, with what it takes on trust.
-pub(super) struct Case {
-    pub(super) trial: Trial,
-    pub(super) immediates: Vec<Immediate>,
-    /// The arguments whose values are not known. An immediate is guessed, and any other is passed
-    /// at run time.
-    pub(super) unknown: Vec<usize>,
-}
-
-impl Case {
-    fn of(question: &Question<'_>, subtarget: Arc<Subtarget>) -> Self {
-        let Question { report, signature, arguments, .. } = question;
-        let (link_name, signature) = (report.link_name.clone(), (*signature).clone());
-        Self::new(link_name, signature, report.immediates(), arguments, subtarget)
-    }
-
-    pub(super) fn new(
-        link_name: String,
-        signature: crate::Signature,
-        immediates: Vec<Immediate>,
-        arguments: &[Argument],
-        subtarget: Arc<Subtarget>,
-    ) -> Self {
-        let operand = |(param, argument): (usize, &Argument)| match (
-            argument,
-            immediates.iter().find(|it| it.param == param),
-        ) {
-            (Argument::Constant(value), _) => Operand::Constant(*value),
-            (Argument::Unknown, Some(Immediate { range, .. })) => {
-                Operand::Constant(range.as_ref().map_or(0, |it| (*it.start()).into()))
-            }
-            _ => Operand::RunTime,
-        };
-        let operands = arguments.iter().enumerate().map(operand).collect();
-        let unknown =
-            (0..arguments.len()).filter(|it| arguments[*it] == Argument::Unknown).collect();
-        let trial = Trial { link_name, signature, operands, subtarget, setting: Setting::Plain };
-        Self { trial, immediates, unknown }
-    }
-
-    pub(super) fn is_immediate(&self, param: usize) -> bool {
-        self.immediates.iter().any(|it| it.param == param)
-    }
-
-    /// Set if an immediate is a guess.
-    fn doubt(&self) -> Option<Diagnosis> {
-        self.unknown.iter().find(|it| self.is_immediate(**it)).map(|it| unknown_value(*it))
-    }
-}
-
-pub(super) fn unknown_value(param: usize) -> Diagnosis {
-    Diagnosis::Unchecked(format!("the value of argument {} is not known", param + 1))
-}
 
 /// The trials that one call gets.
 pub(super) struct Search<'a, 'r> {
@@ -175,7 +61,7 @@ impl<'a, 'r> Search<'a, 'r> {
         Ok(None)
     }
 
-    fn causes(&mut self, case: &Case, failure: &Failure) -> Answer<Vec<Diagnosis>> {
+    pub(super) fn causes(&mut self, case: &Case, failure: &Failure) -> Answer<Vec<Diagnosis>> {
         let own = &case.trial.subtarget;
         if let Some(reason) = self.refusal((**own).clone())? {
             let reason = format!("LLVM refuses the processor and the features: {reason}");
