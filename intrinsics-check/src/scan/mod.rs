@@ -122,7 +122,12 @@ impl Scan {
         options: &Options,
         session: &Arc<Session>,
     ) -> Result<Self> {
-        let checkers = oracles::checkers(&options.oracle, session)?;
+        // `INTRINSICS_LLVM_LIB` may name another major for shims, but rustc's own compiles the build.
+        let mut oracle = options.oracle.clone();
+        if oracle.llvm.is_empty() {
+            oracle.llvm.push(session.llvm()?);
+        }
+        let checkers = oracles::checkers(&oracle, session)?;
         let built = build::check(project, options, &checkers, session)?;
         let has_findings = |krate: &Crate| {
             built.findings.iter().flat_map(|it| &it.krate).any(|it| it.root == krate.root)
