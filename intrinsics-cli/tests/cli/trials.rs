@@ -119,6 +119,16 @@ fn a_call_that_rustc_drops_in_silence_is_found() {
 }
 
 #[test]
+fn a_call_that_rustc_survives_by_luck_is_unchecked() {
+    let sandbox = source(
+        r#"#[link_name = "llvm.coro.async.size.replace"] fn replace(a: *mut u8, b: *mut u8);"#,
+        "unsafe fn f(a: *mut u8) { replace(a, a); }",
+    );
+    let Some(run) = tried(&sandbox, &format!("{LISTED} {AARCH64}")) else { return };
+    assert_eq!(lints(&run), ["7: unchecked_call"]);
+}
+
+#[test]
 fn a_soft_float_target_has_no_vectors_unless_a_cfg_keeps_them_off_it() {
     let sandbox = source(
         r#"#[link_name = "llvm.x86.sha256msg1"] fn round(a: I32x4, b: I32x4) -> I32x4;"#,

@@ -132,6 +132,13 @@ impl<'a, 'r> Search<'a, 'r> {
         }
         let as_rustc =
             self.runner.trial(&Trial { setting: Setting::Optimised, ..trial.clone() })?;
+        // A pass that lowers a generic intrinsic may read wild memory, and survive that in rustc.
+        let crashes_a_pass = failure.kind == FailureKind::Error
+            && as_rustc.as_ref().is_err_and(|it| it.kind == FailureKind::Crash);
+        if crashes_a_pass && architectures(&trial.link_name).is_none() {
+            let reason = "only LLVM's optimiser can lower it, and that may crash on this call";
+            return Ok(Diagnosis::Unchecked(reason.to_owned()));
+        }
         self.spent = EFFORT / 2;
         let works = match self.other_target(trial)? {
             Some(triple) => Some(Alternative::Target(triple)),
