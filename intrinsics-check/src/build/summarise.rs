@@ -97,6 +97,9 @@ impl Reader<'_> {
     /// Without vector registers, a back end may die on plain arithmetic.
     fn add_failing_functions(&mut self, at_fault: &HashSet<usize>) {
         let (Self { module, checker, .. }, target) = (&*self, &self.artifact.target);
+        if is_gpu(target.arch()) {
+            return;
+        }
         let defaults = intrinsics_core::EnabledFeatures::new(target, checker.llvm(), None, &[]);
         let features =
             |index: usize| module.attribute(&module.definitions[index], "target-features");
@@ -109,7 +112,7 @@ impl Reader<'_> {
                 && first_vector(module.body(*index)).is_some()
         };
         let at_risk = Vec::from_iter((0..module.definitions.len()).filter(is_at_risk));
-        if at_risk.is_empty() || is_gpu(target.arch()) {
+        if at_risk.is_empty() {
             return;
         }
         let (module, outcomes) =

@@ -72,6 +72,8 @@ impl<'a> Calls<'a> {
             let outcomes =
                 Functions { module, checker: self.checker, defaults: &defaults }.compile(&doubted);
             compiled.extend(outcomes.into_iter().filter(|it| it.1.is_ok()).map(|it| it.0));
+        }
+        if !compiled.is_empty() {
             kinds
                 .iter_mut()
                 .enumerate()

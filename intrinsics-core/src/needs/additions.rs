@@ -22,9 +22,7 @@ impl EnabledFeatures {
         all.retain(|name| !self.enabled.contains(name));
         all.sort_by_cached_key(|name| (self.implied_count(name), *name));
         all.dedup();
-        let is_new_mode = |name| {
-            names.back_end.is_some_and(|it| it.is_mode(name)) && !self.enabled.contains(name)
-        };
+        let is_new_mode = |name| names.is_mode(name) && !self.enabled.contains(name);
         for name in all {
             match (
                 names.closure(name).filter(|it| is_new_mode(it)).count(),
@@ -51,8 +49,7 @@ impl EnabledFeatures {
 
     /// What LLVM is told once the user enables these features, which are in either spelling.
     pub(crate) fn settings_for(&self, features: &[impl AsRef<str>]) -> String {
-        let spelled =
-            features.iter().map(|it| self.names.in_rustc(it.as_ref()).unwrap_or(it.as_ref()));
+        let spelled = features.iter().map(|it| self.names.spelled(it.as_ref()));
         spelled.map(|name| self.names.setting(name, true)).collect()
     }
 

@@ -98,7 +98,7 @@ impl EnabledFeatures {
             this.enable(name);
         }
         let mut added = this.enabled.difference(&self.enabled);
-        this.is_usual &= !added.any(|name| self.names.back_end.is_some_and(|it| it.is_mode(name)));
+        this.is_usual &= !added.any(|name| self.names.is_mode(name));
         this
     }
 

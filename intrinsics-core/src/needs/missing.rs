@@ -38,8 +38,7 @@ impl EnabledFeatures {
 
     /// These features, of either spelling, as they are named to the user.
     pub(crate) fn lacking(&self, features: &[impl AsRef<str>]) -> MissingFeatures {
-        let spelled =
-            features.iter().map(|it| self.names.in_rustc(it.as_ref()).unwrap_or(it.as_ref()));
+        let spelled = features.iter().map(|it| self.names.spelled(it.as_ref()));
         MissingFeatures { features: self.names.fewest(spelled.collect()), ..Default::default() }
     }
 
@@ -55,7 +54,7 @@ impl EnabledFeatures {
                 && let Some(best) = clause.next()
             {
                 enabled.to_mut().extend(self.names.closure(best));
-                added.push(self.names.in_rustc(best).unwrap_or(best));
+                added.push(self.names.spelled(best));
             }
         }
         self.names.fewest(added)

@@ -55,7 +55,7 @@ pub fn is_known_feature(arch: &str, llvm: u32, name: &str) -> bool {
 
 /// rustc's name for one of LLVM's features, or else LLVM's own.
 pub fn rustc_name<'a>(arch: &str, llvm_name: &'a str) -> &'a str {
-    FeatureNames::of(arch).in_rustc(llvm_name).unwrap_or(llvm_name)
+    FeatureNames::of(arch).spelled(llvm_name)
 }
 
 /// The features, in rustc's spelling, that none of the others turns on.

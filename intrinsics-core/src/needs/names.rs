@@ -66,6 +66,15 @@ impl FeatureNames {
         Some(bearers.min_by_key(|it| (it.name != llvm_name, it.in_llvm().count()))?.name)
     }
 
+    /// rustc's name for a feature, or else the given one.
+    pub(super) fn spelled<'a>(&self, name: &'a str) -> &'a str {
+        self.in_rustc(name).unwrap_or(name)
+    }
+
+    pub(super) fn is_mode(&self, llvm_name: &str) -> bool {
+        self.back_end.is_some_and(|it| it.is_mode(llvm_name))
+    }
+
     /// The names that none of the others turns on, sorted.
     pub(super) fn fewest(&self, mut names: Vec<&str>) -> Vec<String> {
         names.sort_unstable();
