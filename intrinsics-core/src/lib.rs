@@ -32,6 +32,7 @@ mod ir;
 mod lints;
 #[cfg(feature = "worker")]
 pub mod live;
+mod lock;
 mod lowering;
 mod mangling;
 mod needs;
@@ -104,6 +105,10 @@ pub mod internal {
     pub use crate::live::library::{LIBRARY_VARIABLE, chosen_library, load_library, named_library};
     #[cfg(feature = "worker")]
     pub use crate::live::server::{keep_as_worker, worker_program};
+    pub use crate::lock::{
+        Entry, LOCK_FILE, Linked, Lock, LockError, LockFault, Prepared, RECORD_VARIABLE, ShimCode,
+        ShimRequest,
+    };
     pub use crate::needs::{
         MissingFeatures, WITHOUT_EVEX512, fewest_features, has_usual_registers, immediate_values,
         is_known_feature, llvm_names, needed_features, rustc_name,

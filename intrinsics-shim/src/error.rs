@@ -17,6 +17,8 @@ pub enum Error {
     Llvm(String),
     /// Its instructions need this target feature, though LLVM selects them without it.
     Lacks(String),
+    /// LLVM gave no answer, for this reason. It may do better next time.
+    Unanswered(String),
     /// Any other reason.
     Refused(String),
 }
@@ -53,7 +55,7 @@ impl From<Refusal> for Error {
 
 impl From<OracleError> for Error {
     fn from(error: OracleError) -> Self {
-        Self::Refused(error.to_string())
+        Self::Unanswered(error.to_string())
     }
 }
 
@@ -66,7 +68,7 @@ impl fmt::Display for Error {
             }
             Self::Llvm(cause) => write!(f, "LLVM can't compile it ({cause})"),
             Self::Lacks(feature) => write!(f, "it needs the target feature `{feature}`"),
-            Self::Refused(reason) => f.write_str(reason),
+            Self::Unanswered(reason) | Self::Refused(reason) => f.write_str(reason),
         }
     }
 }

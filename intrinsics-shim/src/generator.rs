@@ -46,8 +46,7 @@ impl Generator {
             shim => shim,
         };
         let shim = shim.map(Arc::new);
-        // A worker that was killed or too slow may do better next time.
-        if !matches!(shim, Err(Error::Refused(_))) {
+        if !matches!(shim, Err(Error::Unanswered(_))) {
             shims.insert(key, shim.clone());
         }
         shim

@@ -7,6 +7,7 @@
 mod amd;
 mod asm;
 mod build;
+mod code;
 mod error;
 mod generator;
 mod guard;

@@ -1,0 +1,139 @@
+//! One form of a shim on some targets.
+
+use std::fmt;
+
+use super::fields;
+
+/// What was prepared for some targets.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// Each triple, with a `cfg` predicate for all targets on which its code means the same. That
+    /// is a flat `all(key = "value", not(key = "value"))`. Without one, it serves that triple alone.
+    pub targets: Vec<(String, Option<String>)>,
+    /// What they share.
+    pub prepared: Prepared,
+}
+
+/// What LLVM made of one form of an intrinsic.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Prepared {
+    /// That LLVM's major.
+    pub llvm: u32,
+    /// The form's signature, as LLVM prints it.
+    pub signature: String,
+    /// The shim, or why there can be none.
+    pub code: Result<ShimCode, String>,
+}
+
+/// A shim as Rust that needs nothing but `core`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ShimCode {
+    /// The target features that it needs.
+    pub features: Vec<String>,
+    /// The types in which `body` reads the parameters, from `a0`, `a1` and so on.
+    pub parameters: Vec<String>,
+    /// The number of members of the tuple that `body` ends in.
+    pub results: usize,
+    /// The statements of an `unsafe` block.
+    pub body: String,
+    /// Set on a GPU.
+    pub linked: Option<Linked>,
+}
+
+/// The function that a GPU's shim calls.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Linked {
+    /// Its name.
+    pub symbol: String,
+    /// A module that defines it. It is empty unless the shim is prepared.
+    pub bitcode: Vec<u8>,
+}
+
+impl Entry {
+    pub(super) fn parse(text: &str) -> Option<Self> {
+        let (mut targets, mut code) = (Vec::new(), ShimCode::default());
+        let (mut llvm, mut signature, mut refusal) = (None, None, None);
+        for (key, value) in fields(text) {
+            match key {
+                "|" => code.body.extend([value, "\n"]),
+                "target" => {
+                    let (triple, predicate) = target(value);
+                    targets.push((triple.to_owned(), predicate.map(str::to_owned)));
+                }
+                "llvm" => llvm = value.parse().ok(),
+                "signature" => signature = Some(value.to_owned()),
+                "refused" => refusal = Some(value.to_owned()),
+                "feature" => code.features.push(value.to_owned()),
+                "parameter" => code.parameters.push(value.to_owned()),
+                "results" => code.results = value.parse().ok()?,
+                "symbol" => value.clone_into(&mut code.linked.get_or_insert_default().symbol),
+                "bitcode" => {
+                    for at in (0..value.len()).step_by(2) {
+                        let byte = u8::from_str_radix(value.get(at..at + 2)?, 16).ok()?;
+                        code.linked.as_mut()?.bitcode.push(byte);
+                    }
+                }
+                _ => return None,
+            }
+        }
+        let code = refusal.map_or(Ok(code), Err);
+        Some(Self { targets, prepared: Prepared { llvm: llvm?, signature: signature?, code } })
+    }
+}
+
+impl fmt::Display for Entry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (triple, predicate) in &self.targets {
+            write!(f, "target {triple}")?;
+            predicate.iter().try_for_each(|predicate| write!(f, " if {predicate}"))?;
+            f.write_str("\n")?;
+        }
+        let Prepared { llvm, signature, code } = &self.prepared;
+        write!(f, "llvm {llvm}\nsignature {signature}")?;
+        let code = match code {
+            Ok(code) => code,
+            Err(reason) => {
+                return write!(f, "\nrefused {}", reason.replace(['\n', '\r'], " ").trim());
+            }
+        };
+        code.features.iter().try_for_each(|name| write!(f, "\nfeature {name}"))?;
+        code.parameters.iter().try_for_each(|ty| write!(f, "\nparameter {ty}"))?;
+        write!(f, "\nresults {}", code.results)?;
+        if let Some(Linked { symbol, bitcode }) = &code.linked {
+            write!(f, "\nsymbol {symbol}")?;
+            for line in bitcode.chunks(64) {
+                f.write_str("\nbitcode ")?;
+                line.iter().try_for_each(|byte| write!(f, "{byte:02x}"))?;
+            }
+        }
+        // Editors strip the spaces at the end of a line.
+        code.body.lines().try_for_each(|line| write!(f, "\n{}", format!("| {line}").trim_end()))
+    }
+}
+
+/// Whether the entry with this text serves a build. With `only`, just that triple's line counts.
+pub(super) fn serves(text: &str, only: Option<&str>, is_set: &dyn Fn(&str, &str) -> bool) -> bool {
+    let mut targets = fields(text).take_while(|(key, _)| *key == "target").map(|it| target(it.1));
+    targets.any(|(triple, predicate)| {
+        only.is_none_or(|only| only == triple)
+            && predicate.map_or(only.is_some(), |it| holds(it, is_set))
+    })
+}
+
+fn target(value: &str) -> (&str, Option<&str>) {
+    value.split_once(" if ").map_or((value, None), |(triple, it)| (triple, Some(it)))
+}
+
+/// What is not understood does not hold.
+fn holds(predicate: &str, is_set: &dyn Fn(&str, &str) -> bool) -> bool {
+    fn inside<'a>(text: &'a str, operator: &str) -> Option<&'a str> {
+        text.strip_prefix(operator)?.strip_suffix(')')
+    }
+    let test = |term: &str| {
+        let (option, is_wanted) = inside(term, "not(").map_or((term, true), |it| (it, false));
+        let (key, value) = option.strip_suffix('"')?.split_once(" = \"")?;
+        (!key.contains('(')).then(|| is_set(key, value) == is_wanted)
+    };
+    inside(predicate, "all(")
+        .is_some_and(|all| all.split(", ").all(|term| test(term) == Some(true)))
+}

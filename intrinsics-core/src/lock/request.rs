@@ -1,0 +1,95 @@
+//! What the source says of a shim.
+
+use std::fmt;
+
+use intrinsics_db::{NEWEST, OLDEST};
+
+use super::fields;
+use crate::arch::is_available;
+use crate::attribute::AttributeOptions;
+use crate::needs::is_known_feature;
+use crate::{Target, Values};
+
+/// All in a declaration that shapes its shim's code. Its types only choose among the forms.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ShimRequest {
+    /// The intrinsic.
+    pub link_name: String,
+    /// How many parameters it has, besides the const ones.
+    pub parameters: usize,
+    /// Each const parameter, with its `range` if it has one.
+    pub constants: Vec<(String, Option<Values>)>,
+    /// Those of the attribute and of `#[target_feature]`, sorted.
+    pub features: Vec<String>,
+}
+
+impl ShimRequest {
+    /// `features` are those of the function's `#[target_feature]`.
+    pub fn new(
+        link_name: &str,
+        parameters: usize,
+        constants: impl IntoIterator<Item = String>,
+        options: &AttributeOptions,
+        features: &[String],
+    ) -> Self {
+        let mut features = [&options.features, features].concat();
+        features.sort();
+        features.dedup();
+        let with_values = |name: String| {
+            let values = options.values_of(&name).cloned();
+            (name, values)
+        };
+        let constants = constants.into_iter().map(with_values).collect();
+        Self { link_name: link_name.to_owned(), parameters, constants, features }
+    }
+
+    /// The names of its const parameters.
+    pub fn constant_names(&self) -> Vec<String> {
+        self.constants.iter().map(|(name, _)| name.clone()).collect()
+    }
+
+    /// Whether it is meant for an architecture: neither its name nor a feature is another's.
+    pub fn is_for(&self, arch: &str) -> bool {
+        let is_foreign = |name: &String| !has_feature(arch, name) && is_feature(name);
+        is_available(&self.link_name, arch) && !self.features.iter().any(is_foreign)
+    }
+
+    /// Reads what `Display` writes.
+    pub fn parse(text: &str) -> Option<Self> {
+        let mut request = Self::new("", 0, [], &AttributeOptions::default(), &[]);
+        for (key, value) in fields(text) {
+            match (key, value.split_once(" = ")) {
+                ("shim", _) => value.clone_into(&mut request.link_name),
+                ("parameters", _) => request.parameters = value.parse().ok()?,
+                ("const", None) => request.constants.push((value.to_owned(), None)),
+                ("const", Some((name, values))) => {
+                    request.constants.push((name.to_owned(), Some(values.parse().ok()?)));
+                }
+                ("feature", _) => request.features.push(value.to_owned()),
+                _ => return None,
+            }
+        }
+        Some(request)
+    }
+}
+
+impl fmt::Display for ShimRequest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "shim {}\nparameters {}", self.link_name.escape_debug(), self.parameters)?;
+        for (name, values) in &self.constants {
+            write!(f, "\nconst {name}")?;
+            values.iter().try_for_each(|values| write!(f, " = {values}"))?;
+        }
+        self.features.iter().try_for_each(|name| write!(f, "\nfeature {name}"))
+    }
+}
+
+fn has_feature(arch: &str, name: &str) -> bool {
+    [NEWEST, OLDEST].into_iter().any(|llvm| is_known_feature(arch, llvm, name))
+}
+
+/// A name that no architecture has is a slip, which must not pass for another architecture's.
+fn is_feature(name: &str) -> bool {
+    Target::architectures()
+        .any(|arch| crate::arch::family(arch).is_some() && has_feature(arch, name))
+}
