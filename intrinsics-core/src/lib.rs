@@ -118,7 +118,8 @@ pub mod internal {
     pub use crate::prose::{counted, listed, replacement, runs};
     pub use crate::rustc::ABI_GATE;
     pub use crate::shims::{
-        ASSEMBLY_ARCHITECTURES, Carried, Declared, Interface, Refusal, Route, shim_route,
+        ASSEMBLY_ARCHITECTURES, Carried, Declared, Interface, Refusal, Route, assembly_since,
+        shim_route,
     };
     pub use crate::spelling::{SpeltStruct, primitive, primitive_gate};
     pub use crate::target::builtin::described_target;

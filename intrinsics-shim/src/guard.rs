@@ -4,6 +4,13 @@ use crate::Shim;
 use crate::isa::ObjectFormat;
 
 impl Shim {
+    /// The targets on which [`Shim::body`] is right, as `all(key = "value", not(key = "value"), ..)`.
+    ///
+    /// It is to be evaluated against `Target::cfg`, which has the unstable target features too.
+    pub fn conditions(&self) -> String {
+        self.guard()
+    }
+
     /// A `cfg` predicate that holds only where the code means what it does on the shim's own target.
     pub(crate) fn guard(&self) -> String {
         let processor = &self.processor;

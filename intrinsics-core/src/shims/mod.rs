@@ -1,13 +1,12 @@
 //! Which declarations get a shim, and by which route. `intrinsics-shim` makes the code.
 
+mod assembly;
 mod refusals;
 
+pub use self::assembly::{ASSEMBLY_ARCHITECTURES, assembly_since};
 use crate::arch::{is_gpu, uncastable};
 use crate::spelling::primitive;
 use crate::{Bypass, Cast, Lanes, Report, Scalar, Signature, Target, Type, ValueType, Verdict};
-
-/// The values of `target_arch` that have a file in `intrinsics-shim/src/isa`.
-pub const ASSEMBLY_ARCHITECTURES: [&str; 2] = ["x86_64", "aarch64"];
 
 /// How a shim gets into a program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,10 +20,9 @@ pub enum Route {
 impl Route {
     /// `None` for a target that has no shims.
     pub fn of(target: &Target) -> Option<Self> {
-        let is_usual = target.pointer_width() == 64 && !target.data_layout().starts_with('E');
-        match target.arch() {
-            arch if is_gpu(arch) => Some(Self::Bitcode),
-            arch => (is_usual && ASSEMBLY_ARCHITECTURES.contains(&arch)).then_some(Self::Assembly),
+        match is_gpu(target.arch()) {
+            true => Some(Self::Bitcode),
+            false => assembly::has_assembly(target).then_some(Self::Assembly),
         }
     }
 }

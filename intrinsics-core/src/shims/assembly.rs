@@ -1,0 +1,28 @@
+//! The targets that have shims in assembly.
+
+use crate::{RustcVersion, Target};
+
+/// The values of `target_arch` that have a file in `intrinsics-shim/src/isa`.
+pub const ASSEMBLY_ARCHITECTURES: [&str; 8] =
+    ["x86_64", "aarch64", "x86", "arm", "riscv64", "loongarch64", "s390x", "powerpc64"];
+
+/// The first Rust that builds an architecture's shims, or `None` if it has none in assembly.
+///
+/// That is this project's minimum Rust, unless `asm!` became stable there later.
+pub fn assembly_since(arch: &str) -> Option<RustcVersion> {
+    let minor = if arch == "powerpc64" { 95 } else { 89 };
+    ASSEMBLY_ARCHITECTURES.contains(&arch).then_some(RustcVersion::new(1, minor))
+}
+
+/// Whether a target has the byte order, pointers and conventions that its architecture's file assumes.
+pub(super) fn has_assembly(target: &Target) -> bool {
+    let has = |key, value| target.cfg().any(|option| option == (key, Some(value)));
+    let is_little = !target.data_layout().starts_with('E');
+    match target.arch() {
+        // Without SSE2, Rust moves floats through the x87 stack, which changes some bit patterns.
+        "x86" => has("target_feature", "sse2") && !has("target_vendor", "apple"),
+        "arm" => is_little && (has("target_abi", "eabi") || has("target_abi", "eabihf")),
+        "s390x" => true,
+        arch => ASSEMBLY_ARCHITECTURES.contains(&arch) && is_little && target.pointer_width() == 64,
+    }
+}
