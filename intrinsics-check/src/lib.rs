@@ -62,6 +62,7 @@ mod check;
 
 mod catalog;
 mod listing;
+mod prepare;
 
 pub use intrinsics_core::{Level, Lint, MergeFunctions, OracleKind, RustcVersion};
 
@@ -89,5 +90,6 @@ pub mod internal {
     pub use crate::listing::{Change, Difference, Effect, OnTargets, Row, diff, list};
     pub use crate::options::signed_feature;
     pub use crate::paths::{here, relative, shown};
+    pub use crate::prepare::{Staleness, prepare, stale_locks};
     pub use crate::report::{Human, Run};
 }

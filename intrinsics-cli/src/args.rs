@@ -83,18 +83,8 @@ struct Selection {
     /// [default: the current package]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The Cargo.toml to start from
-    #[arg(long, value_name = "FILE", help_heading = "Packages")]
-    manifest_path: Option<PathBuf>,
-    /// Read this member of the workspace (repeatable)
-    #[arg(short, long = "package", value_name = "SPEC", help_heading = "Packages")]
-    packages: Vec<String>,
-    /// Read every member of the workspace
-    #[arg(long, help_heading = "Packages")]
-    workspace: bool,
-    /// Leave this member out of --workspace (repeatable)
-    #[arg(long, value_name = "SPEC", requires = "workspace", help_heading = "Packages")]
-    exclude: Vec<String>,
+    #[command(flatten)]
+    packages: Packages,
     /// Features that are on, between commas or spaces; the others may be on or off
     #[arg(short = 'F', long, help_heading = "Packages")]
     features: Vec<String>,
@@ -122,6 +112,28 @@ struct Selection {
     /// Read the benchmarks, and what may have some
     #[arg(long, help_heading = "Crates")]
     benches: bool,
+    #[command(flatten)]
+    cargo: CargoArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct Packages {
+    /// The Cargo.toml to start from
+    #[arg(long, value_name = "FILE", help_heading = "Packages")]
+    manifest_path: Option<PathBuf>,
+    /// Read this member of the workspace (repeatable)
+    #[arg(short, long = "package", value_name = "SPEC", help_heading = "Packages")]
+    packages: Vec<String>,
+    /// Read every member of the workspace
+    #[arg(long, help_heading = "Packages")]
+    workspace: bool,
+    /// Leave this member out of --workspace (repeatable)
+    #[arg(long, value_name = "SPEC", requires = "workspace", help_heading = "Packages")]
+    exclude: Vec<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct CargoArgs {
     /// Don't let cargo create a Cargo.lock; one that exists is never changed
     #[arg(long, help_heading = "Cargo")]
     locked: bool,
@@ -179,11 +191,8 @@ impl OracleArgs {
 impl Selection {
     fn add_to(&self, check: Check) -> Check {
         let check = with(check, &self.paths, Check::path);
-        let check = with(check, &self.manifest_path, Check::manifest_path);
-        let check = with(check, &self.packages, Check::package);
-        let check = with(check, &self.exclude, Check::exclude);
+        let check = self.cargo.add_to(self.packages.add_to(check));
         with(check, &self.features, Check::features)
-            .workspace(self.workspace)
             .all_features(self.all_features)
             .no_default_features(self.no_default_features)
             .all_targets(self.all_targets)
@@ -192,9 +201,20 @@ impl Selection {
             .tests(self.tests)
             .examples(self.examples)
             .benches(self.benches)
-            .locked(self.locked)
-            .offline(self.offline)
-            .frozen(self.frozen)
+    }
+}
+
+impl Packages {
+    pub(crate) fn add_to(&self, check: Check) -> Check {
+        let check = with(check, &self.manifest_path, Check::manifest_path);
+        let check = with(check, &self.packages, Check::package);
+        with(check, &self.exclude, Check::exclude).workspace(self.workspace)
+    }
+}
+
+impl CargoArgs {
+    pub(crate) fn add_to(&self, check: Check) -> Check {
+        check.locked(self.locked).offline(self.offline).frozen(self.frozen)
     }
 }
 

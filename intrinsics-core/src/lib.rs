@@ -106,8 +106,8 @@ pub mod internal {
     #[cfg(feature = "worker")]
     pub use crate::live::server::{keep_as_worker, worker_program};
     pub use crate::lock::{
-        Entry, LOCK_FILE, Linked, Lock, LockError, LockFault, Prepared, RECORD_VARIABLE, ShimCode,
-        ShimRequest,
+        Entry, LINKED_SYMBOLS, LOCK_FILE, Linked, Lock, LockError, LockFault, Prepared,
+        RECORD_VARIABLE, ShimCode, ShimRequest, record, recorded,
     };
     pub use crate::needs::{
         MissingFeatures, WITHOUT_EVEX512, fewest_features, has_usual_registers, immediate_values,

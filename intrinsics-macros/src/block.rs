@@ -1,7 +1,7 @@
 //! The attribute on an extern block.
 
 use intrinsics_core::Lint;
-use intrinsics_core::internal::{LINK_PREFIX, may_start_with};
+use intrinsics_core::internal::{Declared, LINK_PREFIX, may_start_with};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::spanned::Spanned;
@@ -10,8 +10,9 @@ use syn::{Error, ForeignItem, ForeignItemFn, ItemForeignMod, LitStr, Result, par
 use crate::attributes::{Attributes, gate};
 use crate::declaration::Declaration;
 use crate::invocation::Invocation;
+use crate::link_name;
+use crate::shim::{self, Body, Source, record};
 use crate::verification::{Checks, Verification};
-use crate::{link_name, shim};
 
 struct Block<'a> {
     invocation: &'a Invocation<'a>,
@@ -31,7 +32,7 @@ pub(crate) fn expand(invocation: &Invocation<'_>, item: TokenStream) -> Result<T
     }
     for item in &mut parsed.items {
         match item {
-            ForeignItem::Fn(function) => block.declaration(function),
+            ForeignItem::Fn(function) => block.declaration(function)?,
             ForeignItem::Macro(call) => {
                 let attributes = Attributes::read(&call.attrs);
                 let reason = "a macro inside the block can't be expanded from here; \
@@ -51,7 +52,7 @@ pub(crate) fn expand(invocation: &Invocation<'_>, item: TokenStream) -> Result<T
 }
 
 impl Block<'_> {
-    fn declaration(&mut self, function: &mut ForeignItemFn) {
+    fn declaration(&mut self, function: &mut ForeignItemFn) -> Result<()> {
         let attributes = Attributes::read(&function.attrs);
         let mut replaced = Vec::new();
         for (predicates, value) in attributes.link_names() {
@@ -64,15 +65,12 @@ impl Block<'_> {
                         name_span: value.span(),
                         is_bodiless: false,
                     };
-                    let (mut verification, gate) =
-                        (Verification::new(self.invocation, declaration), gate(&predicates));
-                    if cfg!(feature = "shims") && verification.needs_shim() {
-                        let shim = shim::Body::new(self.invocation, &mut verification)
-                            .function(declaration, &TokenStream::new());
+                    let gate = gate(&predicates);
+                    if let Some(body) = self.check(declaration, gate.clone())? {
+                        let shim = body.function(declaration, &TokenStream::new(), None);
                         self.shims.extend(quote!(#gate #shim));
                         replaced.push(quote!(all(#(#predicates),*)));
                     }
-                    verification.add_to(&mut self.checks, gate);
                 }
                 Err((start, reason)) if may_start_with(&start, false, LINK_PREFIX) => {
                     self.unresolved(&attributes, &predicates, &reason, value.span());
@@ -83,6 +81,30 @@ impl Block<'_> {
         if !replaced.is_empty() {
             function.attrs.push(parse_quote!(#[cfg(not(any(#(#replaced),*)))]));
         }
+        Ok(())
+    }
+
+    /// Adds the declaration's check, and gives the body of the shim that replaces it, if one does.
+    fn check(
+        &mut self,
+        declaration: Declaration<'_>,
+        gate: Option<TokenStream>,
+    ) -> Result<Option<Body>> {
+        let invocation = self.invocation;
+        let request = || declaration.request(&invocation.options.values);
+        // Another rustc or target may need a shim where this one does not, so all are noted.
+        if record::is_on() && !invocation.allows(Lint::UnsupportedBypass, declaration.attributes) {
+            self.shims.extend(record::dependency());
+            return record::note(invocation, Declared::InCheckedBlock, &request());
+        }
+        let mut verification = Verification::new(invocation, declaration);
+        let body = (verification.needs_shim() && Source::is_enabled()).then(|| {
+            self.shims.extend(shim::dependency());
+            Body::new(invocation, &mut verification, &Source::new(invocation, request()))
+                .unwrap_or_else(|obstacle| Body::failing(declaration, obstacle))
+        });
+        verification.add_to(&mut self.checks, gate);
+        Ok(body)
     }
 
     fn unresolved(

@@ -1,16 +1,27 @@
 //! The rustc that runs the macros, and its LLVM.
 
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{LazyLock, OnceLock};
 
 use intrinsics_core::internal::{Toolchain, choose_checker};
 use intrinsics_core::{Checker, OracleKind, RustcVersion, Table};
+use intrinsics_db::{NEWEST, OLDEST};
 
 pub(crate) static TOOLCHAIN: LazyLock<Toolchain> = LazyLock::new(|| {
     let version = include_str!(concat!(env!("OUT_DIR"), "/rustc.txt"));
     let toolchain = Toolchain::parse(env!("RUSTC_PROGRAM"), version);
     toolchain.expect("the build script has parsed it").with_sysroot(env!("RUSTC_SYSROOT"))
 });
+
+/// Whether rustc generates code with something other than LLVM, such as Cranelift or GCC.
+pub(crate) fn has_other_back_end() -> bool {
+    // The macro runs inside rustc, so these are its arguments. The last choice counts.
+    let chosen = std::env::args_os().rev().find_map(|argument| {
+        let option = argument.to_str()?.trim_start_matches("-Z");
+        option.strip_prefix("codegen-backend=").map(|name| name != "llvm")
+    });
+    chosen.unwrap_or(TOOLCHAIN.llvm.is_none())
+}
 
 pub(crate) struct Compiler {
     pub(crate) checker: Checker,
@@ -28,6 +39,15 @@ impl Compiler {
             Compiler::new(TOOLCHAIN.version, TOOLCHAIN.llvm.unwrap_or(newest), start_live)
         });
         &ACTIVE
+    }
+
+    /// The same rustc with the table of an LLVM major, or else the nearest one.
+    pub(crate) fn of_table(llvm: u32) -> &'static Self {
+        static ALL: [OnceLock<Compiler>; (NEWEST - OLDEST + 1) as usize] =
+            [const { OnceLock::new() }; _];
+        let llvm = Table::nearest(llvm).major();
+        let no_library = || Err::<Table, _>("the table is enough".to_owned());
+        ALL[(llvm - OLDEST) as usize].get_or_init(|| Self::new(TOOLCHAIN.version, llvm, no_library))
     }
 
     pub(crate) fn new<O: intrinsics_core::Oracle + 'static>(

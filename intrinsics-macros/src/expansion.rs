@@ -15,7 +15,7 @@ use syn::{Error, ForeignItemFn, LitStr, Result, bracketed};
 use crate::compiler::Compiler;
 use crate::invocation::Invocation;
 use crate::options::Options;
-use crate::{block, bodiless};
+use crate::{block, function};
 
 pub(crate) fn relay(options: TokenStream, item: TokenStream) -> TokenStream {
     match syn::parse2::<Options>(options.clone()) {
@@ -39,15 +39,9 @@ pub(crate) fn expand(input: TokenStream, compiler: &Compiler) -> TokenStream {
         let options;
         bracketed!(options in head);
         let options: Options = options.parse()?;
-        #[cfg(feature = "shims")]
-        let compiler = options
-            .link_name
-            .as_ref()
-            .and_then(|_| crate::shim::llvm::named_compiler())
-            .unwrap_or(compiler);
         Ok(Invocation { compiler, facade, target, cfg, flags, options })
     };
-    let expanded = parse.parse2(head).and_then(|invocation| dispatch(&invocation, item.clone()));
+    let expanded = parse.parse2(head).and_then(|invocation| dispatch(invocation, item.clone()));
     expanded.unwrap_or_else(|error| with_error(item, error))
 }
 
@@ -72,22 +66,20 @@ fn target(triple: &str, cfg: &str) -> Result<Target> {
     Ok(last.insert(target?).clone())
 }
 
-fn dispatch(invocation: &Invocation<'_>, item: TokenStream) -> Result<TokenStream> {
+fn dispatch(mut invocation: Invocation<'_>, item: TokenStream) -> Result<TokenStream> {
     let tokens: Vec<_> = item.clone().into_iter().collect();
     // A macro's `$item` arrives in an invisible group.
     if let [TokenTree::Group(group)] = &tokens[..] {
         return dispatch(invocation, group.stream());
     }
     let has = |word| tokens.iter().any(|token| matches!(token, TokenTree::Ident(it) if it == word));
-    let is_bodiless =
-        has("fn") && matches!(tokens.last(), Some(TokenTree::Punct(it)) if it.as_char() == ';');
     let is_block = has("extern") && !has("fn") && !has("crate");
-    match &invocation.options.link_name {
-        Some(link_name) if is_bodiless => bodiless::expand(invocation, link_name, item),
-        None if is_block => block::expand(invocation, item),
+    match invocation.options.link_name.take() {
+        Some(link_name) if has("fn") => function::expand(invocation, &link_name, item),
+        None if is_block => block::expand(&invocation, item),
         _ => {
             let message = "expected `#[llvm_intrinsic]` on an `extern` block, or \
-                               `#[llvm_intrinsic(\"llvm.NAME\")]` on a function without a body";
+                               `#[llvm_intrinsic(\"llvm.NAME\")]` on a function";
             Err(Error::new(Span::call_site(), message))
         }
     }

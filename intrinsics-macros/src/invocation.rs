@@ -1,5 +1,6 @@
 //! Everything that an expansion depends on, besides its item.
 
+use intrinsics_core::internal::{Flags, is_gpu};
 use intrinsics_core::{Lint, Target};
 use proc_macro2::TokenTree;
 
@@ -13,10 +14,8 @@ pub(crate) struct Invocation<'a> {
     pub(crate) facade: TokenTree,
     pub(crate) target: Target,
     /// The `cfg` options about the target, with the features of the whole build, one a line.
-    #[cfg_attr(not(feature = "shims"), expect(dead_code))]
     pub(crate) cfg: String,
     /// `CARGO_ENCODED_RUSTFLAGS`
-    #[cfg_attr(not(feature = "shims"), expect(dead_code))]
     pub(crate) flags: String,
     pub(crate) options: Options,
 }
@@ -24,5 +23,18 @@ pub(crate) struct Invocation<'a> {
 impl Invocation<'_> {
     pub(crate) fn allows(&self, lint: Lint, item: &Attributes) -> bool {
         self.options.values.allow.contains(&lint) || item.allow.contains(&lint)
+    }
+
+    /// The target features that cargo lists for the whole build.
+    pub(crate) fn features(&self) -> impl Iterator<Item = &str> {
+        let listed = self.cfg.lines().filter_map(|line| line.strip_prefix("target_feature="));
+        listed.map(|it| it.trim_matches('"')).filter(|it| !["", "crt-static"].contains(it))
+    }
+
+    /// Cargo's list has what a processor implies, but not the unstable features, which are a GPU's.
+    pub(crate) fn gpu_flags(&self) -> Flags {
+        let mut flags = Flags::default();
+        flags.read(self.flags.split('\x1f').filter(|_| is_gpu(self.target.arch())));
+        flags
     }
 }

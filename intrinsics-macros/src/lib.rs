@@ -2,11 +2,11 @@
 
 mod attributes;
 mod block;
-mod bodiless;
 mod compiler;
 mod declaration;
 mod derive;
 mod expansion;
+mod function;
 mod guess;
 mod invocation;
 mod link_name;
@@ -36,6 +36,10 @@ use proc_macro::TokenStream;
 /// #[llvm_intrinsic("llvm.x86.avx512.fpclass.ps.512", features = "avx512dq", range(CLASS = 0..=255))]
 /// pub unsafe fn classify<const CLASS: i32>(a: __m512) -> u16;
 /// ```
+///
+/// A body, if the function has one, runs wherever no shim can: under Miri, or on an architecture
+/// that lacks the intrinsic. With the `Intrinsics.lock` that `cargo intrinsics prepare` writes, shims
+/// need no LLVM.
 ///
 /// | Option | Meaning |
 /// |---|---|

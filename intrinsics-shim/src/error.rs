@@ -62,7 +62,7 @@ impl From<OracleError> for Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Uncarried(ty) => write!(f, "no stable Rust type can carry `{ty}`"),
+            Self::Uncarried(ty) => Refusal::Uncarried(ty.clone()).fmt(f),
             Self::NoValues(index) => {
                 write!(f, "the values of its immediate {} are not known", index + 1)
             }

@@ -25,10 +25,8 @@ pub use amd::ensure_generation;
 pub use build::Build;
 pub use error::Error;
 pub use generator::Generator;
+pub use intrinsics_core::internal::LINKED_SYMBOLS;
 pub use intrinsics_db::Values;
 pub use module::{Module, module};
 pub use plan::{Immediate, Part, Plan};
 pub use shim::Shim;
-
-/// The variable in which the build script names a file of the symbols that it has linked.
-pub const LINKED_SYMBOLS: &str = "LLVM_INTRINSICS_LINKED";

@@ -7,7 +7,7 @@ use crate::resolve::{CrateResolver, ParameterType};
 use crate::{
     Cfg, Condition, Form, Level, LinkName, Parameter, Signature, Span, Unresolved, Variant,
 };
-use intrinsics_core::internal::AttributeOptions;
+use intrinsics_core::internal::{AttributeOptions, Declared, ShimRequest};
 use intrinsics_core::{IntType, RustType};
 use std::fmt;
 use std::sync::Arc;
@@ -64,6 +64,59 @@ impl Declaration {
     /// The `#[llvm_intrinsic]` on it or on its block, whatever `cfg_attr` it is under.
     pub fn attribute(&self) -> Option<&AttributeOptions> {
         self.data.attribute.as_deref()
+    }
+
+    /// Whether it is a function with the attribute and a body, which runs wherever no shim can.
+    pub fn has_fallback(&self) -> bool {
+        self.data.shim.has_fallback
+    }
+
+    #[doc(hidden)]
+    pub fn declared(&self) -> Declared {
+        match (self.form(), self.attribute()) {
+            _ if self.has_fallback() => Declared::WithFallback,
+            (Form::Bodiless, _) => Declared::Bodiless,
+            (_, Some(_)) => Declared::InCheckedBlock,
+            (_, None) => Declared::InBlock,
+        }
+    }
+
+    /// The options of the one attribute that applies with this link name.
+    #[doc(hidden)]
+    pub fn options(&self, link_name: &LinkName) -> Option<&AttributeOptions> {
+        let own = self.data.shim.options.iter().find(|(span, _)| *span == link_name.span);
+        own.map(|(_, options)| options).or(self.attribute())
+    }
+
+    /// What the attribute may ask for, for one of its variants under `cfg`. There are several if a
+    /// `#[target_feature]` depends on an option that is not known.
+    #[doc(hidden)]
+    pub fn shim_requests(&self, variant: &Variant, cfg: &Cfg) -> Vec<ShimRequest> {
+        /// Each doubles the number of requests.
+        const MAX_OPEN_CONDITIONS: usize = 4;
+        let (Ok(name), Ok(signature), Some(options)) =
+            (&variant.link_name.value, &variant.signature, self.options(&variant.link_name))
+        else {
+            return Vec::new();
+        };
+        let mut lists = vec![Vec::new()];
+        for group in self.data.shim.features.chunk_by(|a, b| a.0 == b.0) {
+            let (condition, count) = (group[0].0.given(cfg), lists.len());
+            if !condition.may_hold(cfg) {
+                continue;
+            }
+            if !condition.is_true() && count < 1 << MAX_OPEN_CONDITIONS {
+                lists.extend_from_within(..);
+            }
+            for list in &mut lists[..count] {
+                list.extend(group.iter().map(|(_, name)| name.clone()));
+            }
+        }
+        let request = |features: &Vec<String>| {
+            let constants = signature.const_parameters.iter().map(|it| it.name.to_string());
+            ShimRequest::new(name, signature.parameters.len(), constants, options, features)
+        };
+        lists.iter().map(request).collect()
     }
 
     /// The levels given to `intrinsics::NAME` lints around it, by `NAME`, outermost first.

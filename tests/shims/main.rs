@@ -3,7 +3,10 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod fallback;
 mod gpu;
+mod package;
+mod prepared;
 mod releases;
 mod soundness;
 

@@ -152,6 +152,15 @@ impl Package {
         self.manifest_path.parent().unwrap_or(&self.manifest_path)
     }
 
+    pub(crate) fn has_features(&self) -> bool {
+        !self.features.is_empty()
+    }
+
+    /// The names of the packages that it depends on, in any way.
+    pub(crate) fn dependency_names(&self) -> impl Iterator<Item = &str> {
+        self.dependencies.iter().map(|it| it.name.as_str())
+    }
+
     /// What an item of `--features` asks of this package, if it is meant for it.
     pub(super) fn request<'a>(&self, item: &'a str) -> Option<&'a str> {
         let declared =

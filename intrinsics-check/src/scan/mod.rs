@@ -7,6 +7,7 @@ mod environment;
 mod kernels;
 mod outcome;
 mod platforms;
+mod requests;
 mod scanned;
 mod sites;
 
@@ -21,6 +22,7 @@ use rayon::prelude::*;
 pub(crate) use self::abi::AbiFinding;
 pub(crate) use self::calls::CallFinding;
 pub(crate) use self::outcome::Outcome;
+pub(crate) use self::requests::{Requested, Requests};
 pub(crate) use self::scanned::Scanned;
 use crate::build::{self, Built};
 use crate::events::Event;

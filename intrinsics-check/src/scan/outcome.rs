@@ -1,14 +1,14 @@
 //! The distinct verdicts that one declaration gets over targets and LLVM majors.
 
 use intrinsics_core::internal::{
-    Declared, are_judged_alike, shim_route, unknown_link_name, with_constants,
+    Route, are_judged_alike, shim_route, unknown_link_name, with_constants,
 };
 use intrinsics_core::{Checker, Finding, Lint, Report, RustSignature, Target};
 use intrinsics_source::{
     Declaration, Form, LinkName, Parameter, Signature, Span, Unresolved, UnresolvedKind, Variant,
 };
 
-use super::platforms::Platforms;
+use super::platforms::{Platform, Platforms};
 
 /// What one LLVM major makes of a declaration on some targets.
 pub(crate) struct Outcome {
@@ -30,14 +30,10 @@ impl Outcome {
     /// Whether `#[llvm_intrinsic]` replaces it. On a target that has no shims, the attribute itself
     /// stops the build.
     pub(crate) fn has_shim(&self, declaration: &Declaration) -> bool {
-        let declared = match (declaration.form(), declaration.attribute()) {
-            (Form::Bodiless, _) => Declared::Bodiless,
-            (_, Some(_)) => Declared::InCheckedBlock,
-            (_, None) => Declared::InBlock,
-        };
+        let declared = declaration.declared();
         let has_route =
             |report| self.targets.iter().any(|it| shim_route(report, declared, it).is_some());
-        self.report.as_ref().is_ok_and(has_route)
+        declaration.has_fallback() || self.report.as_ref().is_ok_and(has_route)
     }
 
     /// The parameters as the report counts them, if they are known.
@@ -115,7 +111,8 @@ fn variants(declaration: &Declaration, platforms: &Platforms<'_>) -> Vec<(Varian
         let conditions: Vec<_> = names.iter().filter(|it| is_same(&it.1)).map(|it| &it.0).collect();
         for platform in platforms.of(name.value.as_deref().unwrap_or_default(), &conditions) {
             let resolved = declaration.resolve(platform.cfg).into_iter();
-            for variant in resolved.filter(|variant| is_same(&variant.link_name)) {
+            let own = resolved.filter(|variant| is_same(&variant.link_name));
+            for variant in own.filter(|it| !runs_its_body(declaration, it, platform)) {
                 match found.iter_mut().find(|(known, _)| *known == variant) {
                     Some((_, targets)) if targets.contains(platform.target) => {}
                     Some((_, targets)) => targets.push(platform.target.clone()),
@@ -135,6 +132,16 @@ fn variants(declaration: &Declaration, platforms: &Platforms<'_>) -> Vec<(Varian
         !is_configured_out(variant) || siblings.next().is_none()
     });
     found
+}
+
+/// Where its fallback takes its place, the attribute says nothing of a declaration.
+fn runs_its_body(declaration: &Declaration, variant: &Variant, platform: Platform<'_>) -> bool {
+    let Platform { target, cfg, .. } = platform;
+    let is_for_others = || {
+        let requests = declaration.shim_requests(variant, cfg);
+        !requests.is_empty() && !requests.iter().any(|it| it.is_for(target.arch()))
+    };
+    declaration.has_fallback() && (Route::of(target).is_none() || is_for_others())
 }
 
 fn is_configured_out(variant: &Variant) -> bool {

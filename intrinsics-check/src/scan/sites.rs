@@ -211,7 +211,7 @@ impl<'a> Sites<'a> {
             }
             Callee::Declaration(_) => {
                 let given = declaration
-                    .attribute()
+                    .options(&outcome.variant.link_name)
                     .map(|it| it.features.clone())
                     .filter(|it| !it.is_empty());
                 let names = given.iter().flatten().map(String::as_str);

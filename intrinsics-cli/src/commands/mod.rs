@@ -6,6 +6,7 @@ mod decl;
 mod diff;
 mod explain;
 mod list;
+mod prepare;
 mod search;
 mod shim;
 mod show;
@@ -23,6 +24,7 @@ pub(crate) enum Command {
     Decl(decl::Decl),
     Diff(diff::Diff),
     Shim(shim::Shim),
+    Prepare(prepare::Prepare),
     Explain(explain::Explain),
     Completions(completions::Completions),
 }
@@ -42,6 +44,7 @@ impl Command {
             Self::Decl(command) => command.run(check),
             Self::Diff(command) => command.run(check),
             Self::Shim(command) => command.run(check),
+            Self::Prepare(command) => command.run(check),
             Self::Explain(command) => command.run(),
             Self::Completions(command) => command.run(grammar()),
         }

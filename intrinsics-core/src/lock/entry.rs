@@ -4,6 +4,9 @@ use std::fmt;
 
 use super::fields;
 
+/// The variable in which a build script names a file of the symbols that it has linked.
+pub const LINKED_SYMBOLS: &str = "LLVM_INTRINSICS_LINKED";
+
 /// What was prepared for some targets.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {

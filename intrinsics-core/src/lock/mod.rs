@@ -5,22 +5,23 @@
 
 mod entry;
 mod error;
+mod record;
 mod request;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::Path;
 use std::{fs, io};
 
-pub use self::entry::{Entry, Linked, Prepared, ShimCode};
+pub use self::entry::{Entry, LINKED_SYMBOLS, Linked, Prepared, ShimCode};
 pub use self::error::{LockError, LockFault};
+pub use self::record::{RECORD_VARIABLE, record, recorded};
 pub use self::request::ShimRequest;
 
 /// The file's name. It stands beside `Cargo.toml`.
 pub const LOCK_FILE: &str = "Intrinsics.lock";
-
-/// The variable that names a folder in which the attribute only notes its requests.
-pub const RECORD_VARIABLE: &str = "LLVM_INTRINSICS_RECORD";
 
 const VERSION: u32 = 1;
 const HEADING: &str =

@@ -2,12 +2,10 @@
 
 use std::fmt;
 
-use intrinsics_db::{NEWEST, OLDEST};
-
 use super::fields;
 use crate::arch::is_available;
 use crate::attribute::AttributeOptions;
-use crate::needs::is_known_feature;
+use crate::needs::has_feature;
 use crate::{Target, Values};
 
 /// All in a declaration that shapes its shim's code. Its types only choose among the forms.
@@ -54,6 +52,11 @@ impl ShimRequest {
         is_available(&self.link_name, arch) && !self.features.iter().any(is_foreign)
     }
 
+    /// Whether it names a feature that no architecture has. That is a slip, on every target.
+    pub fn has_unknown_feature(&self) -> bool {
+        !self.features.iter().all(|name| is_feature(name))
+    }
+
     /// Reads what `Display` writes.
     pub fn parse(text: &str) -> Option<Self> {
         let mut request = Self::new("", 0, [], &AttributeOptions::default(), &[]);
@@ -84,12 +87,6 @@ impl fmt::Display for ShimRequest {
     }
 }
 
-fn has_feature(arch: &str, name: &str) -> bool {
-    [NEWEST, OLDEST].into_iter().any(|llvm| is_known_feature(arch, llvm, name))
-}
-
-/// A name that no architecture has is a slip, which must not pass for another architecture's.
 fn is_feature(name: &str) -> bool {
-    Target::architectures()
-        .any(|arch| crate::arch::family(arch).is_some() && has_feature(arch, name))
+    Target::architectures().any(|arch| has_feature(arch, name))
 }

@@ -53,6 +53,11 @@ pub fn is_known_feature(arch: &str, llvm: u32, name: &str) -> bool {
     back_end.is_none_or(|it| it.feature(name).is_some()) || Feature::named(arch, name).is_some()
 }
 
+/// Whether a feature is on record for an architecture, in either spelling.
+pub(crate) fn has_feature(arch: &str, name: &str) -> bool {
+    FeatureNames::of(arch).turned_on(name).is_some()
+}
+
 /// rustc's name for one of LLVM's features, or else LLVM's own.
 pub fn rustc_name<'a>(arch: &str, llvm_name: &'a str) -> &'a str {
     FeatureNames::of(arch).spelled(llvm_name)

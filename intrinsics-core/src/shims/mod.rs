@@ -25,6 +25,11 @@ impl Route {
             false => assembly::has_assembly(target).then_some(Self::Assembly),
         }
     }
+
+    /// The same, but also `None` if `rustc` is too old for the target's shims.
+    pub fn with(rustc: crate::RustcVersion, target: &Target) -> Option<Self> {
+        Self::of(target).filter(|_| assembly_since(target.arch()).is_none_or(|it| it <= rustc))
+    }
 }
 
 /// How an intrinsic is declared.
@@ -36,6 +41,8 @@ pub enum Declared {
     InCheckedBlock,
     /// As a function without a body.
     Bodiless,
+    /// As a function whose body runs where no shim can.
+    WithFallback,
 }
 
 /// Why an intrinsic can have no shim.
@@ -45,6 +52,15 @@ pub enum Refusal {
     Uncarried(Type),
     /// Any other reason.
     Other(String),
+}
+
+impl std::fmt::Display for Refusal {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Uncarried(ty) => write!(f, "no stable Rust type can carry `{ty}`"),
+            Self::Other(reason) => f.write_str(reason),
+        }
+    }
 }
 
 /// A parameter or a result, and what the shim's caller sees in its place.
@@ -121,11 +137,11 @@ pub fn shim_route(report: &Report, declared: Declared, target: &Target) -> Optio
     let is_wanted = match declared {
         Declared::InBlock => false,
         Declared::InCheckedBlock => report.needs_shim(),
-        Declared::Bodiless => true,
+        Declared::Bodiless | Declared::WithFallback => true,
     };
     let interface = Interface::new(report, report.expected.as_ref().filter(|_| is_wanted)?).ok()?;
     // A function in an extern block has no const parameters, and stable Rust no scalable vectors.
-    let has_constants = declared == Declared::Bodiless || interface.immediates.is_empty();
+    let has_constants = declared != Declared::InCheckedBlock || interface.immediates.is_empty();
     let mut values = interface.params.iter().chain(&interface.results);
     let is_fixed = values.all(|it| !matches!(it.stand_in.lanes, Lanes::Scalable(_)));
     Route::of(target).filter(|_| has_constants && is_fixed)

@@ -14,7 +14,7 @@ pub(super) static GENERATOR: LazyLock<Result<Generator, OracleError>> =
     LazyLock::new(|| start().map(Generator::new));
 
 /// What a function without a body is checked against when `INTRINSICS_LLVM_LIB` is set.
-pub(crate) fn named_compiler() -> Option<&'static Compiler> {
+pub(super) fn named_compiler() -> Option<&'static Compiler> {
     static NAMED: LazyLock<Option<Compiler>> = LazyLock::new(|| {
         named_library()?;
         let major = GENERATOR.as_ref().ok()?.live().llvm();

@@ -117,7 +117,6 @@ impl<'a> Verification<'a> {
     }
 
     /// Puts each const parameter's type at its position among the others.
-    #[cfg(feature = "shims")]
     pub(crate) fn insert_immediates(&mut self, positions: impl Iterator<Item = usize>) {
         for (position, parameter) in
             positions.zip(self.declaration.function.sig.generics.const_params())
@@ -130,7 +129,6 @@ impl<'a> Verification<'a> {
 
     /// Drops the check of a function without a body. Until its const parameters are matched with the
     /// immediates, each type would be compared with the wrong parameter.
-    #[cfg(feature = "shims")]
     pub(crate) fn skip_check(&mut self) {
         if self.declaration.is_bodiless {
             self.cases.clear();

@@ -26,7 +26,8 @@ pub struct LinkName {
 pub enum Form {
     /// An item of an `extern` block.
     Extern,
-    /// A function with `#[llvm_intrinsic("name")]` and no body.
+    /// A function with `#[llvm_intrinsic("name")]`. It has no body, or only a
+    /// [fallback](crate::Declaration::has_fallback).
     Bodiless,
     /// A link name inside something that couldn't be parsed or expanded.
     Unreadable,
@@ -42,9 +43,21 @@ pub(crate) struct DeclarationData {
     pub(crate) attribute: Option<Arc<AttributeOptions>>,
     pub(crate) levels: Arc<[(String, Level)]>,
     pub(crate) scope: ScopeId,
-    /// Each condition includes those of the enclosing items, and excludes the other conditions.
+    /// Each condition includes those of the enclosing items. Without a fallback, it excludes the
+    /// other conditions.
     pub(crate) link_names: Choices<LinkName>,
     pub(crate) parts: Result<Vec<SignaturePart>, Unresolved>,
+    pub(crate) shim: ShimData,
+}
+
+/// What shapes a declaration's shim, besides its link name and signature.
+#[derive(Default)]
+pub(crate) struct ShimData {
+    pub(crate) has_fallback: bool,
+    /// Those of each attribute of a function, by the place of its link name.
+    pub(crate) options: Vec<(Span, AttributeOptions)>,
+    /// Those of `#[target_feature]`.
+    pub(crate) features: Choices<String>,
 }
 
 /// A parameter or the result, as it is written.

@@ -1,44 +1,62 @@
-//! Reads foreign functions, and functions with `#[llvm_intrinsic]` and no body.
+//! Reads foreign functions, and functions with `#[llvm_intrinsic]`.
 
 use super::context::{Container, Context};
 use super::items::Item;
 use super::reader::Reader;
 use crate::condition::{Choices, first_match};
-use crate::model::{DeclarationData, Definition, Role, SignaturePart};
+use crate::model::{DeclarationData, Definition, Role, ShimData, SignaturePart};
 use crate::syntax::{
     Attributes, Cursor, Delimiter, Token, TypeExpr, render, span_of, split_commas, string_value,
     ungroup,
 };
 use crate::{Callee, Condition, Error, Form, LinkName, Span, Unresolved};
+use intrinsics_core::internal::AttributeOptions;
 use std::sync::Arc;
 
 impl Reader<'_> {
     /// Reads a function that has no body.
     pub(super) fn declaration(&mut self, item: Item<'_>) -> Result<(), Error> {
+        let mut cursor = item.rest;
+        let Some([name]) = cursor.tree() else { return self.unknown_item(item) };
+        // A missing semicolon has run other declarations into this one.
+        self.report_link_names(cursor.rest, "is in an item that could not be parsed", item.context);
+        let callee = self.signature(name, cursor, &item, false)?;
+        if !matches!(item.context.container, Container::Associated(_)) {
+            self.bind(name.ident().unwrap_or_default(), Definition::Function(callee), &item);
+        }
+        Ok(())
+    }
+
+    /// Declares a function, if it has a link name of interest. `cursor` has what follows its name.
+    pub(super) fn signature(
+        &mut self,
+        name: &Token,
+        cursor: Cursor<'_>,
+        item: &Item<'_>,
+        has_fallback: bool,
+    ) -> Result<Option<Callee>, Error> {
         let context = item.context;
         let (form, attribute) = match context.container {
             Container::Extern(_) => (Form::Extern, "link_name"),
             _ => (Form::Bodiless, "llvm_intrinsic"),
         };
-        let mut cursor = item.rest;
-        let Some([name]) = cursor.tree() else { return self.unknown_item(item) };
-        // A missing semicolon has run other declarations into this one.
-        self.report_link_names(cursor.rest, "is in an item that could not be parsed", context);
-        let link_names = self.link_names(item.attributes, attribute, &name.span, context)?;
-        let rust_name = name.ident().unwrap_or_default();
-        if !matches!(context.container, Container::Associated(_)) {
-            let callee = (!link_names.is_empty())
-                .then_some(Callee::Declaration(self.found.declarations.len()));
-            self.bind(rust_name, Definition::Function(callee), &item);
-        }
+        let values = item.attributes.named(attribute).map(|found| {
+            (found.condition.clone(), split_commas(found.input).next().unwrap_or_default())
+        });
+        // The first name wins, unless a fallback lets each architecture take its own.
+        let values = if has_fallback { values.collect() } else { first_match(values).0 };
+        let link_names = self.link_names(values, &name.span, context)?;
         if link_names.is_empty() {
-            return Ok(());
+            return Ok(None);
         }
+        let rust_name = name.ident().unwrap_or_default();
         let parts = self.parts(cursor, context)?.ok_or_else(|| {
             Unresolved::unsupported(rust_name, "has a signature that could not be parsed")
         });
-        self.declare(form, rust_name, &name.span, link_names, parts, context);
-        Ok(())
+        let callee = Callee::Declaration(self.found.declarations.len());
+        self.declare(form, rust_name, &name.span, link_names, parts, context).shim =
+            shim_data(item.attributes, form, has_fallback);
+        Ok(Some(callee))
     }
 
     pub(super) fn declare(
@@ -49,7 +67,8 @@ impl Reader<'_> {
         link_names: Choices<LinkName>,
         parts: Result<Vec<SignaturePart>, Unresolved>,
         context: &Context,
-    ) {
+    ) -> &mut DeclarationData {
+        let index = self.found.declarations.len();
         self.found.declarations.push(DeclarationData {
             form,
             name: name.into(),
@@ -64,24 +83,21 @@ impl Reader<'_> {
             scope: context.scope,
             link_names,
             parts,
+            shim: ShimData::default(),
         });
+        &mut self.found.declarations[index]
     }
 
-    /// The link names that may have the prefix. If several attributes give a name, the first one
-    /// wins.
+    /// Those of the attributes' values that may have the prefix.
     fn link_names(
         &mut self,
-        attributes: &Attributes<'_>,
-        attribute: &str,
+        values: Choices<&[Token]>,
         fallback: &Span,
         context: &Context,
     ) -> Result<Choices<LinkName>, Error> {
         let prefix = self.prefix().unwrap_or_default();
-        let values = attributes.named(attribute).map(|found| {
-            (found.condition.clone(), split_commas(found.input).next().unwrap_or_default())
-        });
         let mut link_names = Vec::new();
-        for (outer, tokens) in first_match(values).0 {
+        for (outer, tokens) in values {
             let span = span_of(tokens).unwrap_or_else(|| fallback.clone());
             let literal = Some(span.clone())
                 .filter(|_| context.call_site.is_none() && string_value(tokens).is_some());
@@ -168,4 +184,16 @@ impl Reader<'_> {
             ty,
         }))
     }
+}
+
+fn shim_data(attributes: &Attributes<'_>, form: Form, has_fallback: bool) -> ShimData {
+    let options = attributes.named("llvm_intrinsic").filter_map(|attribute| {
+        let mut options = AttributeOptions::default();
+        attribute.add_options(&mut options);
+        Some((span_of(split_commas(attribute.input).next()?)?, options))
+    });
+    let mut features = attributes.target_features();
+    // An attribute on a block gets its items with their `cfg_attr`s, and passes over those.
+    features.retain(|(condition, _)| form == Form::Bodiless || condition.is_true());
+    ShimData { has_fallback, options: options.collect(), features }
 }

@@ -7,8 +7,8 @@ use crate::model::Definition;
 use crate::syntax::{Attributes, Cursor, Delimiter, Token, string_value, ungroup};
 use crate::{Callee, Cfg, Error, Function, Inlining};
 
-/// The attributes that rustc itself gives a meaning to, on a function.
-const BUILT_IN: [&str; 26] = [
+/// The attributes of a function whose meaning is known.
+const BUILT_IN: [&str; 27] = [
     "allow",
     "bench",
     "cfg",
@@ -24,6 +24,7 @@ const BUILT_IN: [&str; 26] = [
     "inline",
     "instruction_set",
     "link_section",
+    "llvm_intrinsic",
     "must_use",
     "no_mangle",
     "optimize",
@@ -54,9 +55,13 @@ impl Reader<'_> {
         let (tokens, first_scope) =
             (cursor.body().unwrap_or_default(), self.found.unit.next_scope());
         self.block(tokens, item.context)?;
+        let declared = match item.attributes.has("llvm_intrinsic") {
+            true => self.signature(name, Cursor::new(signature), &item, true)?,
+            false => None,
+        };
 
         if !matches!(item.context.container, Container::Associated(_)) {
-            let callee = Callee::Wrapper(self.found.functions.len());
+            let callee = declared.unwrap_or(Callee::Wrapper(self.found.functions.len()));
             self.bind(name.ident().unwrap_or_default(), Definition::Function(Some(callee)), &item);
         }
         let mut qualifiers =

@@ -37,6 +37,29 @@ pub(crate) struct Attribute<'a> {
     pub(crate) input: &'a [Token],
 }
 
+impl Attribute<'_> {
+    /// Reads it as `#[llvm_intrinsic]`. A wrong option is passed over, since the macro reports it.
+    pub(crate) fn add_options(&self, options: &mut AttributeOptions) {
+        for option in split_commas(self.input) {
+            let mut cursor = Cursor::new(ungroup(option));
+            if cursor.eat("allow") {
+                let lints = split_commas(cursor.any_group().unwrap_or_default());
+                for name in lints.filter_map(|lint| ungroup(lint).last()) {
+                    _ = options.add_allowed(name.text());
+                }
+            } else if cursor.eat("range") {
+                for entry in split_commas(cursor.any_group().unwrap_or_default()) {
+                    if let [name, _, values @ ..] = entry {
+                        _ = options.add_range(name.text(), &render(values));
+                    }
+                }
+            } else if cursor.eat("features") && cursor.eat("=") {
+                _ = options.add_features(&string_value(cursor.rest).unwrap_or_default());
+            }
+        }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Attributes<'a> {
     list: Vec<Attribute<'a>>,
@@ -155,33 +178,14 @@ impl<'a> Attributes<'a> {
         levels
     }
 
-    /// The options of `#[llvm_intrinsic]`, added to those of the block around it. One that is
-    /// wrong is passed over, since the macro reports it.
+    /// The options of `#[llvm_intrinsic]`, added to those of the block around it.
     pub(crate) fn intrinsic(
         &self,
         inherited: Option<&AttributeOptions>,
     ) -> Option<AttributeOptions> {
         self.named("llvm_intrinsic").next()?;
         let mut options = inherited.cloned().unwrap_or_default();
-        for option in
-            self.named("llvm_intrinsic").flat_map(|attribute| split_commas(attribute.input))
-        {
-            let mut cursor = Cursor::new(ungroup(option));
-            if cursor.eat("allow") {
-                let lints = split_commas(cursor.any_group().unwrap_or_default());
-                for name in lints.filter_map(|lint| ungroup(lint).last()) {
-                    _ = options.add_allowed(name.text());
-                }
-            } else if cursor.eat("range") {
-                for entry in split_commas(cursor.any_group().unwrap_or_default()) {
-                    if let [name, _, values @ ..] = entry {
-                        _ = options.add_range(name.text(), &render(values));
-                    }
-                }
-            } else if cursor.eat("features") && cursor.eat("=") {
-                _ = options.add_features(&string_value(cursor.rest).unwrap_or_default());
-            }
-        }
+        self.named("llvm_intrinsic").for_each(|attribute| attribute.add_options(&mut options));
         Some(options)
     }
 

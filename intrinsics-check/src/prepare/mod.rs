@@ -1,0 +1,109 @@
+//! `cargo intrinsics prepare`: writing each package's `Intrinsics.lock`.
+
+mod entries;
+mod expanded;
+mod staleness;
+mod targets;
+mod wanted;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Result, bail, ensure};
+use intrinsics_core::internal::{LOCK_FILE, Lock, LockFault, counted};
+
+use self::entries::Maker;
+pub use self::staleness::Staleness;
+use self::wanted::Wanted;
+use crate::check::Check;
+use crate::options::Options;
+use crate::paths::shown;
+use crate::project::{Crate, Project};
+use crate::session::Session;
+use crate::staged::Staged;
+
+/// Writes the files. If a shim of any package can't be made, none is changed.
+pub fn prepare(check: &Check) -> Result<()> {
+    check.in_session(|session| {
+        let (maker, mut staged) = (Maker::new(&check.options.oracle, session), Vec::new());
+        let packages = packages(&check.options, session)?;
+        for wanted in &packages {
+            let (path, old) = (wanted.folder.join(LOCK_FILE), read(&wanted.folder)?);
+            if wanted.shims.is_empty() && matches!(old, Ok(None)) {
+                continue;
+            }
+            let old = old.unwrap_or_else(|fault| {
+                session.events.warning(&format!("`{}` {fault}, and is replaced", shown(&path)));
+                None
+            });
+            let mut lock = maker.lock(wanted)?;
+            for request in old.iter().flat_map(Lock::requests).filter(|it| wanted.may_hide(it)) {
+                lock.insert(&request, old.iter().flat_map(|it| it.entries(&request)).collect());
+            }
+            let summary = format!(
+                "{}: {} for {}",
+                shown(&path),
+                counted(lock.requests().count(), "shim"),
+                counted(wanted.triples().len(), "target"),
+            );
+            // An untouched file keeps its line ends, and has cargo build nothing again.
+            let is_new = old.as_ref() != Some(&lock);
+            staged.push((is_new.then(|| Staged::new(&path, &lock.text())).transpose()?, summary));
+        }
+        if staged.is_empty() {
+            session.events.warning("no shims were found, so nothing is written");
+        }
+        for (file, summary) in staged {
+            let verb = if file.is_some() { "Wrote" } else { "Fresh" };
+            file.map(Staged::commit).transpose()?;
+            session.events.status(verb, &summary);
+        }
+        Ok(())
+    })
+}
+
+/// The files that don't fit their package's source. This needs no LLVM.
+pub fn stale_locks(check: &Check) -> Result<Vec<Staleness>> {
+    check.in_session(|session| {
+        let mut stale = Vec::new();
+        for wanted in packages(&check.options, session)? {
+            let (path, old) = (shown(&wanted.folder.join(LOCK_FILE)), read(&wanted.folder)?);
+            let exists = matches!(old, Ok(Some(_)));
+            match Staleness::of(
+                &path,
+                old,
+                &wanted,
+                &session.targets(&check.options.build.targets)?,
+            ) {
+                Some(staleness) => stale.push(staleness),
+                None if exists => session.events.status("Fresh", &path),
+                None => session.events.detail("Skipping", &format!("{path}: there are no shims")),
+            }
+        }
+        Ok(stale)
+    })
+}
+
+/// The inner error is a clause about a file that `prepare` may replace.
+fn read(folder: &Path) -> Result<Result<Option<Lock>, String>> {
+    Ok(match Lock::read(folder) {
+        Ok(lock) => Ok(lock),
+        Err(error) => match &error.fault {
+            LockFault::Conflict(line) => Err(format!("has a merge conflict marker at line {line}")),
+            LockFault::Damaged(cause) => Err(format!("is damaged: {cause}")),
+            LockFault::Later(_) | LockFault::Unreadable(_) => bail!(error),
+        },
+    })
+}
+
+fn packages(options: &Options, session: &Arc<Session>) -> Result<Vec<Wanted>> {
+    let project = Arc::new(Project::load(&options.selection, &options.build.targets, session)?);
+    ensure!(project.failures.is_empty(), "{}", project.failures.join("\n"));
+    let is_one_package = |a: &Crate, b: &Crate| a.folder() == b.folder();
+    let packages: Vec<_> = project.crates.chunk_by(is_one_package).collect();
+    let is_alone = packages.len() == 1;
+    packages
+        .into_iter()
+        .map(|crates| Wanted::of(&project, crates, is_alone, options, session))
+        .collect()
+}

@@ -1,0 +1,78 @@
+//! How an `Intrinsics.lock` differs from what its package asks for.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use intrinsics_core::Target;
+use intrinsics_core::internal::{Lock, ShimRequest, listed};
+
+use super::wanted::Wanted;
+
+/// A file that `prepare` would change.
+pub struct Staleness {
+    /// A sentence that names the file.
+    pub headline: String,
+    /// One for each shim that differs.
+    pub notes: Vec<String>,
+}
+
+impl Staleness {
+    /// If any targets are `given`, entries for others may stay.
+    pub(super) fn of(
+        path: &str,
+        lock: Result<Option<Lock>, String>,
+        wanted: &Wanted,
+        given: &[Target],
+    ) -> Option<Self> {
+        let whole =
+            |clause: &str| Self { headline: format!("`{path}` {clause}"), notes: Vec::new() };
+        let lock = match lock {
+            Ok(Some(lock)) => lock,
+            Ok(None) => return (!wanted.shims.is_empty()).then(|| whole("does not exist")),
+            Err(fault) => return Some(whole(&fault)),
+        };
+        let is_asked =
+            |triple: &String| given.is_empty() || given.iter().any(|it| it.triple() == triple);
+        let mut present = BTreeMap::new();
+        for request in lock.requests().filter(|it| !wanted.may_hide(it)) {
+            let targets = lock.entries(&request).into_iter().flat_map(|it| it.targets);
+            let triples: BTreeSet<_> = targets.map(|(triple, _)| triple).filter(is_asked).collect();
+            present.insert(request.to_string(), (request, triples));
+        }
+        let mut notes = Vec::new();
+        for (text, shim) in &wanted.shims {
+            let had = present.get_mut(text).map(|(_, triples)| triples);
+            let place = shim.place.as_ref().map(|it| format!(" at {it}")).unwrap_or_default();
+            let name = format!("{}{place}", named(&shim.request));
+            let Some(had) = had else {
+                notes.push(format!("it lacks {name}"));
+                continue;
+            };
+            let lacking: Vec<_> =
+                shim.targets.iter().map(Target::triple).filter(|it| !had.remove(*it)).collect();
+            if !lacking.is_empty() {
+                notes.push(format!("it lacks {name} for {}", listed(lacking, "and")));
+            }
+        }
+        for (text, (request, triples)) in present.iter().filter(|(_, it)| !it.1.is_empty()) {
+            let targets =
+                wanted.shims.contains_key(text).then(|| format!(" for {}", listed(triples, "and")));
+            notes.push(format!(
+                "it has {}{}, which nothing asks for",
+                named(request),
+                targets.unwrap_or_default()
+            ));
+        }
+        (!notes.is_empty()).then(|| Self { notes, ..whole("is stale") })
+    }
+}
+
+/// With all that tells it from another request for the same intrinsic.
+fn named(request: &ShimRequest) -> String {
+    let ranges = request.constants.iter().map(|(name, values)| match values {
+        Some(values) => format!("{name} = {values}"),
+        None => name.clone(),
+    });
+    let details = Vec::from_iter(request.features.iter().cloned().chain(ranges)).join(", ");
+    let name = request.link_name.escape_debug();
+    if details.is_empty() { format!("`{name}`") } else { format!("`{name}` ({details})") }
+}

@@ -1,0 +1,58 @@
+//! The targets that a shim is prepared for.
+
+use intrinsics_core::internal::{ASSEMBLY_ARCHITECTURES, Route, ShimRequest, is_gpu};
+use intrinsics_core::{Target, architectures};
+
+/// Values of `target_os` and `target_env`. An entry also serves every other system on which its
+/// code means the same.
+const SYSTEMS: [(&str, Option<&str>); 4] =
+    [("linux", None), ("macos", None), ("windows", Some("msvc")), ("windows", Some("gnu"))];
+
+pub(super) enum Targets {
+    /// By a flag or the configuration.
+    Named(Vec<Target>),
+    /// Every architecture that a shim is for. One that any could have is for a GPU only if the
+    /// package links shims from its build script.
+    Usual { links_shims: bool },
+}
+
+impl Targets {
+    /// All that may be chosen, with each architecture's in the order of preference.
+    pub(super) fn candidates(&self) -> Vec<Target> {
+        match self {
+            Self::Named(targets) => targets.clone(),
+            Self::Usual { .. } => Target::architectures()
+                .filter(|arch| is_gpu(arch) || ASSEMBLY_ARCHITECTURES.contains(arch))
+                .flat_map(Target::of_arch)
+                .filter(|target| Route::of(target).is_some())
+                .collect(),
+        }
+    }
+
+    /// Chooses among the candidates that compile a declaration.
+    pub(super) fn of(&self, request: &ShimRequest, compiling: &[Target]) -> Vec<Target> {
+        let mut chosen = Vec::new();
+        for targets in compiling.chunk_by(|a, b| a.arch() == b.arch()) {
+            let arch = targets[0].arch();
+            match self {
+                _ if !request.is_for(arch) => {}
+                Self::Named(_) => chosen.extend(targets),
+                Self::Usual { links_shims: false }
+                    if is_gpu(arch) && architectures(&request.link_name).is_none() => {}
+                Self::Usual { .. } => {
+                    let first_of = |(os, env): (&str, Option<&str>)| {
+                        let mut own = targets.iter().filter(|it| has(it, "target_os", Some(os)));
+                        own.find(|it| env.is_none() || has(it, "target_env", env))
+                    };
+                    let usual: Vec<_> = SYSTEMS.into_iter().filter_map(first_of).collect();
+                    chosen.extend(if usual.is_empty() { vec![&targets[0]] } else { usual });
+                }
+            }
+        }
+        chosen.into_iter().cloned().collect()
+    }
+}
+
+fn has(target: &Target, key: &str, value: Option<&str>) -> bool {
+    target.cfg().any(|option| option == (key, value))
+}

@@ -1,0 +1,89 @@
+//! The shims that a crate's source asks for.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use intrinsics_core::internal::{Declared, Flags, ShimRequest};
+use intrinsics_core::{Lint, Target};
+use intrinsics_source::{Declaration, Form, NoticeKind, Span};
+
+use super::environment;
+use super::platforms::{Platforms, Scope};
+use crate::project::{Crate, Project};
+use crate::session::Session;
+
+/// One request, from one declaration.
+pub(crate) struct Requested {
+    pub(crate) request: ShimRequest,
+    pub(crate) declared: Declared,
+    /// Those that compile the declaration.
+    pub(crate) targets: Vec<Target>,
+    /// Its file and line, unless a procedural macro wrote it.
+    pub(crate) place: Option<String>,
+}
+
+pub(crate) struct Requests {
+    pub(crate) found: Vec<Requested>,
+    /// Whether no declaration and no file was left unread.
+    pub(crate) is_whole: bool,
+}
+
+impl Requests {
+    /// Rustflags are left out, since the crate's users have others.
+    pub(crate) fn read(
+        project: &Arc<Project>,
+        krate: &Crate,
+        targets: &[Target],
+        session: &Session,
+    ) -> Result<Self> {
+        let source = environment::read(project, krate, None)?;
+        let (scope, flags) =
+            (Scope::new(targets, krate.configuration(), session), Flags::default());
+        let platforms = Platforms::new(&scope, krate, &flags, None, session);
+        let mut is_whole =
+            source.notices().iter().all(|it| matches!(it.kind, NoticeKind::UnreachedFile(_)));
+        let mut found = Vec::new();
+        for declaration in source.declarations() {
+            is_whole &= declaration.form() != Form::Unreadable;
+            if !may_have_shim(declaration) {
+                continue;
+            }
+            let mut own: Vec<Requested> = Vec::new();
+            for platform in targets.iter().filter_map(|target| platforms.get(target)) {
+                for variant in declaration.resolve(platform.cfg) {
+                    let requests = declaration.shim_requests(&variant, platform.cfg);
+                    is_whole &= !requests.is_empty();
+                    for request in requests {
+                        match own.iter_mut().find(|it| it.request == request) {
+                            Some(known) => known.targets.push(platform.target.clone()),
+                            None => own.push(Requested {
+                                request,
+                                declared: declaration.declared(),
+                                targets: vec![platform.target.clone()],
+                                place: Some(place(&variant.link_name.span)),
+                            }),
+                        }
+                    }
+                }
+            }
+            found.append(&mut own);
+        }
+        Ok(Self { found, is_whole })
+    }
+}
+
+/// A block that allows `unsupported_bypass` keeps its declarations as they are.
+fn may_have_shim(declaration: &Declaration) -> bool {
+    let lint = Lint::UnsupportedBypass;
+    match declaration.declared() {
+        Declared::InBlock => false,
+        Declared::InCheckedBlock => {
+            declaration.attribute().is_some_and(|it| !it.allow.contains(&lint))
+        }
+        Declared::Bodiless | Declared::WithFallback => true,
+    }
+}
+
+fn place(span: &Span) -> String {
+    format!("{}:{}", crate::paths::shown(span.file().path()), span.line_column().0)
+}

@@ -1,0 +1,116 @@
+//! The attribute on a function. A body is its fallback, which runs wherever no shim can.
+
+use intrinsics_core::Lint;
+use intrinsics_core::internal::{Declared, Route};
+use proc_macro2::{Group, TokenStream, TokenTree};
+use quote::quote;
+use syn::spanned::Spanned;
+use syn::{Error, Expr, ForeignItemFn, Result};
+
+use crate::attributes::Attributes;
+use crate::compiler::has_other_back_end;
+use crate::declaration::Declaration;
+use crate::invocation::Invocation;
+use crate::link_name;
+use crate::shim::{self, Body, Obstacle, Source, record};
+use crate::verification::{Checks, Verification};
+
+pub(crate) fn expand(
+    invocation: Invocation<'_>,
+    name: &Expr,
+    item: TokenStream,
+) -> Result<TokenStream> {
+    let (function, fallback) = split(item.clone())?;
+    let link_name = link_name::value(name).map_err(|(_, reason)| {
+        Error::new_spanned(name, format!("the name is not known: {reason}"))
+    })?;
+    if !link_name.starts_with("llvm.") {
+        return Err(Error::new_spanned(name, "the name of an intrinsic starts with `llvm.`"));
+    }
+    let attributes = Attributes::read(&function.attrs);
+    let declaration = Declaration {
+        function: &function,
+        attributes: &attributes,
+        link_name: &link_name,
+        name_span: name.span(),
+        is_bodiless: true,
+    };
+    let request = declaration.request(&invocation.options.values);
+    let declared = if fallback.is_some() { Declared::WithFallback } else { Declared::Bodiless };
+    let stub = record::note(&invocation, declared, &request)?;
+    let can_have_shim = || {
+        Route::with(invocation.compiler.rustc, &invocation.target).is_some()
+            && request.is_for(invocation.target.arch())
+            && !has_other_back_end()
+    };
+    match (stub, &fallback) {
+        (Some(stub), None) => return Ok(stub.function(declaration, &record::dependency(), None)),
+        // Its other attributes stay, since they may name the intrinsics of other architectures.
+        (Some(_), Some(body)) => return Ok(alone(&function, &record::dependency(), body)),
+        (None, Some(_)) if !can_have_shim() => return Ok(item),
+        (None, _) => {}
+    }
+
+    let source = Source::new(&invocation, request);
+    let invocation =
+        Invocation { compiler: source.compiler().unwrap_or(invocation.compiler), ..invocation };
+    let mut verification = Verification::new(&invocation, declaration);
+    let body = Body::new(&invocation, &mut verification, &source);
+    let (mut checks, mut items) = (Checks::default(), shim::dependency().unwrap_or_default());
+    verification.add_to(&mut checks, None);
+    let body = match (body, &fallback) {
+        (Ok(body), _) => Ok(body),
+        (Err(obstacle), None) => Ok(Body::failing(declaration, obstacle)),
+        (Err(obstacle), Some(fallback)) => {
+            if let Some(obstacle) = obstacle {
+                items.extend(report(&obstacle, &invocation, declaration, &mut checks));
+            }
+            Err(fallback)
+        }
+    };
+    // Inside the function, the check may stand wherever the function may, such as in an `impl`.
+    items.extend(checks.into_item(&invocation.facade, &attributes));
+    Ok(match body {
+        Ok(body) => body.function(declaration, &items, fallback.as_ref()),
+        Err(fallback) => alone(&function, &items, fallback),
+    })
+}
+
+/// The function without its body, and the body.
+fn split(item: TokenStream) -> Result<(ForeignItemFn, Option<Group>)> {
+    let mut tokens: Vec<_> = item.clone().into_iter().collect();
+    match tokens.pop() {
+        Some(TokenTree::Group(body)) => Ok((syn::parse2(quote!(#(#tokens)*;))?, Some(body))),
+        _ => Ok((syn::parse2(item)?, None)),
+    }
+}
+
+/// The function with no shim, and with `items` before its fallback.
+fn alone(function: &ForeignItemFn, items: &TokenStream, body: &Group) -> TokenStream {
+    let ForeignItemFn { attrs, vis, sig, .. } = function;
+    // With the user's span, the inner braces would be called unnecessary.
+    let body = body.stream();
+    quote!(#(#attrs)* #vis #sig { #items { #body } })
+}
+
+/// Says why a fallback runs on a target that the shim is meant for. Miri needs no shim anyway.
+fn report(
+    obstacle: &Obstacle,
+    invocation: &Invocation<'_>,
+    declaration: Declaration<'_>,
+    checks: &mut Checks,
+) -> Option<TokenStream> {
+    let (lint, gate) = (Lint::UnsupportedCall, quote!(#[cfg(not(miri))]));
+    let error = || obstacle.error(declaration);
+    match obstacle {
+        Obstacle::Fault(_) => return Some(error()),
+        Obstacle::NoLlvm(_) => return Some(gate.into_iter().chain(error()).collect()),
+        _ if invocation.allows(lint, declaration.attributes) => {}
+        Obstacle::Unsupported(_) | Obstacle::Unprepared(_) => {
+            let cause = obstacle.message(declaration.link_name);
+            let message = format!("[{lint}] the function's body runs, because {cause}");
+            checks.warn(Some(gate), message, declaration.name_span);
+        }
+    }
+    None
+}

@@ -1,0 +1,48 @@
+//! The attribute's part in `cargo intrinsics prepare`, which builds a package to see its shims.
+
+use std::env;
+use std::path::PathBuf;
+
+use intrinsics_core::internal::{Declared, RECORD_VARIABLE, ShimRequest, record};
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+
+use super::{Body, prepared};
+use crate::invocation::Invocation;
+
+fn folder() -> Option<PathBuf> {
+    let folder = env::var_os(RECORD_VARIABLE)?;
+    // A dependency may be run by a build script, so it needs its real shims.
+    env::var_os("CARGO_PRIMARY_PACKAGE").map(|_| folder.into())
+}
+
+pub(crate) fn is_on() -> bool {
+    folder().is_some()
+}
+
+/// If the package is being prepared, notes the request and gives a body that needs no shim.
+pub(crate) fn note(
+    invocation: &Invocation<'_>,
+    declared: Declared,
+    request: &ShimRequest,
+) -> syn::Result<Option<Body>> {
+    let Some(folder) = folder() else { return Ok(None) };
+    record(&folder, declared, request).map_err(|error| {
+        syn::Error::new(
+            Span::call_site(),
+            format!("could not write to `{}`: {error}", folder.display()),
+        )
+    })?;
+    let features = request.features.iter().filter(|it| prepared::is_stable(invocation, it));
+    Ok(Some(Body {
+        statements: quote!(::core::unreachable!()),
+        features: features.cloned().collect(),
+    }))
+}
+
+/// An item that has cargo expand the crate again in the next run, which has another folder.
+pub(crate) fn dependency() -> TokenStream {
+    quote!(
+        const _: () = _ = ::core::option_env!(#RECORD_VARIABLE);
+    )
+}

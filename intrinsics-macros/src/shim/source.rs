@@ -1,0 +1,135 @@
+//! Where a shim's code comes from: `Intrinsics.lock`, or else LLVM.
+
+use std::sync::Arc;
+
+use intrinsics_core::Report;
+use intrinsics_core::internal::{
+    ASSEMBLY_ARCHITECTURES, LINKED_SYMBOLS, LOCK_FILE, Lock, LockError, Prepared, Route, ShimCode,
+    ShimRequest, assembly_since, is_gpu, listed,
+};
+
+use super::{generated, prepared};
+use crate::compiler::Compiler;
+use crate::invocation::Invocation;
+
+/// Why there is no shim. Each has a clause that follows the intrinsic's name.
+pub(crate) enum Obstacle {
+    /// The declaration or the project is wrong, so a fallback must not hide it.
+    Fault(String),
+    /// This build can have no such shim.
+    Unsupported(String),
+    /// Nothing is at hand that could make it.
+    NoLlvm(String),
+    /// The package's author prepared it for other targets only, and no LLVM is at hand.
+    Unprepared(String),
+}
+
+pub(crate) struct Source {
+    pub(crate) request: ShimRequest,
+    lock: Option<Result<Arc<Lock>, LockError>>,
+    /// Empty unless they are to be used.
+    entries: Vec<Prepared>,
+}
+
+impl Source {
+    pub(crate) fn new(invocation: &Invocation<'_>, request: ShimRequest) -> Self {
+        let lock = prepared::lock();
+        let read = lock.iter().flatten();
+        let mut entries: Vec<_> =
+            read.flat_map(|it| prepared::entries(it, invocation, &request)).collect();
+        // LLVM can use a build's further features, and may make what an older Rust couldn't have.
+        let is_best = || {
+            is_gpu(invocation.target.arch())
+                || entries.iter().all(|it| it.code.is_ok()) && prepared::is_baseline(invocation)
+        };
+        if !entries.is_empty() && !is_best() && generated::is_at_hand() {
+            entries.clear();
+        }
+        Self { request, lock, entries }
+    }
+
+    /// Whether a declaration in an extern block is to be replaced by the shim that it needs.
+    pub(crate) fn is_enabled() -> bool {
+        cfg!(feature = "shims") || prepared::lock().is_some()
+    }
+
+    /// What a function is checked against, if that is not rustc's own LLVM.
+    pub(crate) fn compiler(&self) -> Option<&'static Compiler> {
+        match self.entries.first() {
+            Some(entry) => Some(Compiler::of_table(entry.llvm)),
+            #[cfg(feature = "shims")]
+            None => super::llvm::named_compiler(),
+            #[cfg(not(feature = "shims"))]
+            None => None,
+        }
+    }
+
+    pub(super) fn code(
+        &self,
+        invocation: &Invocation<'_>,
+        form: &Report,
+    ) -> Result<ShimCode, Obstacle> {
+        let (request, target) = (&self.request, &invocation.target);
+        let lock = self.lock.clone().transpose().map_err(|it| Obstacle::Fault(it.to_string()))?;
+        if Route::with(invocation.compiler.rustc, target).is_none() {
+            return Err(Obstacle::Unsupported(no_route(invocation, request)));
+        }
+        let code = prepared::code(&self.entries, invocation, request, form)
+            .unwrap_or_else(|| generated::code(invocation, request, form));
+        match code {
+            Ok(code) => expect_linked(&code).map(|()| code).map_err(Obstacle::Fault),
+            Err(Obstacle::Unsupported(reason)) if request.has_unknown_feature() => {
+                Err(Obstacle::Fault(reason))
+            }
+            Err(Obstacle::NoLlvm(cause)) => Err(match lock {
+                None => Obstacle::NoLlvm(format!(
+                    "{cause}\nhelp: where there is an LLVM, `cargo intrinsics prepare` writes \
+                     `{LOCK_FILE}`, with which the crate builds anywhere"
+                )),
+                Some(lock) if lock.has(request) && self.entries.is_empty() => {
+                    Obstacle::Unprepared(format!(
+                        "`{LOCK_FILE}` does not have it for {target}, and {cause}\n\
+                         help: run `cargo intrinsics prepare`, with `--target {target}` among its targets"
+                    ))
+                }
+                Some(_) => Obstacle::NoLlvm(format!(
+                    "`{LOCK_FILE}` does not have it as it is now written, and {cause}\n\
+                     help: run `cargo intrinsics prepare`"
+                )),
+            }),
+            Err(obstacle) => Err(obstacle),
+        }
+    }
+}
+
+fn no_route(invocation: &Invocation<'_>, request: &ShimRequest) -> String {
+    let (target, link_name) = (&invocation.target, &request.link_name);
+    let cause = match Route::of(target).and(assembly_since(target.arch())) {
+        Some(first) => format!("`asm!` is stable on {target} from Rust {first}"),
+        None => format!(
+            "there are none for {target}; they need stable `asm!`, and exist for the usual targets of {}",
+            listed(ASSEMBLY_ARCHITECTURES, "and")
+        ),
+    };
+    format!(
+        "{cause}\nhelp: give the function a body, which runs wherever no shim can:\n    \
+         #[llvm_intrinsic({link_name:?})]\n    unsafe fn name(..) -> .. {{ /* the same in Rust */ }}"
+    )
+}
+
+/// Without this check, a missing shim would be an undefined symbol that only the driver reports.
+fn expect_linked(code: &ShimCode) -> Result<(), String> {
+    let Some(linked) = &code.linked else { return Ok(()) };
+    let Some(list) = std::env::var_os(LINKED_SYMBOLS) else {
+        return Err("on a GPU, the build script links it\n\
+                    help: add `intrinsics-build` to `[build-dependencies]`, and to `build.rs`:\n    \
+                    fn main() { intrinsics_build::link_shims(); }".to_owned());
+    };
+    let symbols = std::fs::read_to_string(list).map_err(|error| error.to_string())?;
+    if symbols.lines().any(|symbol| symbol == linked.symbol) {
+        return Ok(());
+    }
+    Err("the build script did not find this declaration, which another crate's macro may hide\n\
+         help: name this crate's root in `intrinsics_build::link_shims_of`"
+        .to_owned())
+}
