@@ -27,13 +27,19 @@ fn main() {
     let facade = |shims| {
         format!("llvm-intrinsics = {{ path = {REPOSITORY:?}, default-features = {shims} }}")
     };
-    let [usual, without, with] = best_of(
+    let example =
+        format!("bit-tricks.path = {:?}", Path::new(REPOSITORY).join("examples/bit-tricks"));
+    let [usual, without, with, prepared] = best_of(
         3,
-        [&mut || check("serde_derive = '1'"), &mut || check(&facade(false)), &mut || {
-            check(&facade(true))
-        }],
+        [
+            &mut || check("serde_derive = '1'"),
+            &mut || check(&facade(false)),
+            &mut || check(&facade(true)),
+            &mut || check(&example),
+        ],
     );
-    for (name, seconds) in [("without shims", without), ("with shims", with)] {
+    let rivals = [("without shims", without), ("with shims", with), ("a prepared crate", prepared)];
+    for (name, seconds) in rivals {
         println!("{name}: {seconds:.1} s, {:.2} times serde_derive", seconds / usual);
     }
 }
