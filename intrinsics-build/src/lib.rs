@@ -13,10 +13,10 @@ use std::sync::Arc;
 use std::{env, fs};
 
 use intrinsics_core::internal::{
-    Flags, LIBRARY_VARIABLE, LINK_PREFIX, Route, Toolchain, cargo_cfg, cases, choose_checker,
-    described_target, load_library,
+    Flags, LIBRARY_VARIABLE, LINK_PREFIX, Route, SEARCH_VARIABLE, Toolchain, cargo_cfg, cases,
+    choose_checker, described_target, load_library, load_llvm,
 };
-use intrinsics_core::live::{Live, Output, serve_if_worker};
+use intrinsics_core::live::{Output, serve_if_worker};
 use intrinsics_core::{Checker, Oracle, OracleKind, Report, Target};
 use intrinsics_shim::{Build, LINKED_SYMBOLS, Module, Plan, ensure_generation};
 use intrinsics_source::{Cfg, Crate, Declaration, Dependency, Edition, Environment, Form};
@@ -56,8 +56,9 @@ fn link(roots: &[PathBuf]) -> Result<()> {
     flags.read(rustflags.split('\x1f'));
 
     println!("cargo::rerun-if-env-changed={LIBRARY_VARIABLE}");
-    let toolchain = Toolchain::from_environment()?;
-    let live = load(&toolchain)?;
+    println!("cargo::rerun-if-env-changed={SEARCH_VARIABLE}");
+    let (toolchain, worker) = (Toolchain::from_environment()?, env::current_exe()?);
+    let live = load_llvm(None, None, || Ok(&toolchain), |llvm| llvm.start(&worker))?;
     if let Some(own) = toolchain.llvm.filter(|own| *own < live.llvm()) {
         println!(
             "cargo::warning=a linker of LLVM {own} may not read the bitcode of LLVM {}",
@@ -65,7 +66,10 @@ fn link(roots: &[PathBuf]) -> Result<()> {
         );
     }
     let version = toolchain.version;
-    let load_again = move || load(&toolchain).map_err(|error| error.to_string());
+    let load_again = move || {
+        let loaded = load_library(None, None, || Ok(&toolchain), |llvm| llvm.start(&worker));
+        loaded.map_err(|error| error.to_string())
+    };
     let (checker, _) = choose_checker(live.llvm(), version, OracleKind::Auto, load_again)?;
 
     let cfg = configuration();
@@ -110,11 +114,6 @@ fn link(roots: &[PathBuf]) -> Result<()> {
         println!("cargo::rustc-link-arg=--undefined-version");
     }
     Ok(())
-}
-
-fn load(toolchain: &Toolchain) -> Result<Live> {
-    let worker = env::current_exe()?;
-    Ok(load_library(None, None, || Ok(toolchain), |library| Live::start(library, &worker))?)
 }
 
 /// What cargo says of the build. The other options may hold or not.

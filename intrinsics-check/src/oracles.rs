@@ -1,13 +1,13 @@
 //! The LLVM majors of a run, each with its checker.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use etcetera::{BaseStrategy, choose_base_strategy};
 use intrinsics_core::internal::{
-    choose_checker, chosen_library, listed, load_library, worker_program,
+    Llvm, choose_checker, chosen_library, listed, load_library, load_llvm, worker_program,
 };
 use intrinsics_core::live::{Live, Trials};
 use intrinsics_core::{Checker, Oracle, OracleError, OracleKind, RustcVersion, Table};
@@ -30,7 +30,7 @@ pub(crate) fn checkers(options: &OracleOptions, session: &Arc<Session>) -> Resul
     let is_needed =
         options.llvm_lib.is_some() || options.llvm.is_empty() || options.kind != OracleKind::Tables;
     let chosen = chosen_library(options.llvm_lib.as_deref()).filter(|_| is_needed);
-    let mut given = chosen.map(|path| start(&path, session)).transpose()?;
+    let mut given = chosen.map(|path| start(&Llvm::Library(path), session)).transpose()?;
     let majors = match (&options.llvm[..], &given) {
         ([], Some(live)) => BTreeSet::from([live.llvm()]),
         ([], None) => BTreeSet::from([session.llvm()?]),
@@ -77,9 +77,9 @@ pub(crate) fn sole(options: &OracleOptions, session: &Arc<Session>) -> Result<Ch
     Ok(only)
 }
 
-/// The libLLVM of this major.
+/// An LLVM of this major that compiles: a libLLVM, or else `llc`.
 pub(crate) fn library(options: &OracleOptions, major: u32, session: &Session) -> Result<Live> {
-    Ok(load_library(
+    Ok(load_llvm(
         Some(major),
         options.llvm_lib.as_deref(),
         || session.rustc(),
@@ -107,7 +107,7 @@ fn checker(
                 owned.events.warning(&format!("unknown names get no second opinion: {error}"));
             }
         };
-        let start = |library: &Path| start(library, &owned).inspect_err(warn);
+        let start = |library: &Llvm| start(library, &owned).inspect_err(warn);
         let loaded = given.map_or_else(
             || load_library(Some(major), named.as_deref(), || owned.rustc(), start),
             Ok,
@@ -134,20 +134,22 @@ fn checker(
     }))
 }
 
-/// With the `chosen` libLLVM, or else the toolchain's.
+/// With the `chosen` libLLVM, or else the toolchain's LLVM.
 fn trials(major: u32, chosen: Option<PathBuf>, session: &Session) -> Result<Trials> {
-    let library =
-        chosen.map_or_else(|| anyhow::Ok(session.rustc()?.library_of(Some(major))?), Ok)?;
-    let trials = Trials::new(&library, worker_program(env!("WORKER")));
+    let llvm = match chosen {
+        Some(library) => Llvm::Library(library),
+        None => session.rustc()?.llvm_of(Some(major))?,
+    };
+    let trials = llvm.trials(worker_program(env!("WORKER")));
     let named = std::env::var_os(CACHE_VARIABLE).filter(|it| !it.is_empty()).map(PathBuf::from);
     let usual = || Some(choose_base_strategy().ok()?.cache_dir().join("cargo-intrinsics"));
     let Some(folder) = named.or_else(usual) else { return Ok(trials) };
-    let (shown, cache) = (library.display(), folder.display());
-    session.events.detail("Trying", &format!("calls with {shown}, and a cache in {cache}"));
+    let cache = folder.display();
+    session.events.detail("Trying", &format!("calls with {llvm}, and a cache in {cache}"));
     Ok(trials.cached_in(&folder))
 }
 
-fn start(library: &Path, session: &Session) -> Result<Live, OracleError> {
-    session.events.detail("Loading", &library.display().to_string());
-    Live::start(library, worker_program(env!("WORKER")))
+fn start(llvm: &Llvm, session: &Session) -> Result<Live, OracleError> {
+    session.events.detail("Loading", &llvm.to_string());
+    llvm.start(worker_program(env!("WORKER")))
 }

@@ -102,9 +102,12 @@ pub mod internal {
     pub use crate::lints::unsupported_call::unsupported_function;
     pub use crate::lints::wrong_abi::missing_abi;
     #[cfg(feature = "worker")]
-    pub use crate::live::library::{LIBRARY_VARIABLE, chosen_library, load_library, named_library};
+    pub use crate::live::program::{keep_as_worker, worker_program};
     #[cfg(feature = "worker")]
-    pub use crate::live::server::{keep_as_worker, worker_program};
+    pub use crate::live::search::{
+        LIBRARY_VARIABLE, Llvm, SEARCH_VARIABLE, chosen_library, load_library, load_llvm,
+        named_library,
+    };
     pub use crate::lock::{
         Entry, LINKED_SYMBOLS, LOCK_FILE, Linked, Lock, LockError, LockFault, Prepared,
         RECORD_VARIABLE, ShimCode, ShimRequest, record, recorded,

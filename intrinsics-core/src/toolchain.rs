@@ -21,6 +21,11 @@ pub struct Toolchain {
     /// The triple that it runs on.
     pub host: String,
     sysroot: OnceLock<Result<PathBuf>>,
+    /// Whether this code runs inside it, as a proc-macro.
+    #[cfg_attr(not(feature = "worker"), expect(dead_code, reason = "it tells where LLVM is"))]
+    pub(crate) is_running: bool,
+    #[cfg(feature = "worker")]
+    pub(crate) library: OnceLock<Option<PathBuf>>,
 }
 
 /// Why a tool gave no answer.
@@ -32,7 +37,21 @@ type Result<T> = std::result::Result<T, ToolError>;
 impl Toolchain {
     /// `$RUSTC`, or else the `rustc` that the current folder selects.
     pub fn from_environment() -> Result<Self> {
-        Self::of(env::var_os("RUSTC").filter(|it| !it.is_empty()).unwrap_or("rustc".into()))
+        Self::of(selected_program())
+    }
+
+    /// The rustc that has loaded this proc-macro, and that has printed this for `-vV`.
+    ///
+    /// It is found anew, since cargo doesn't build a macro again when the toolchain moves.
+    pub fn running(printed: &str) -> Result<Self> {
+        // This process may also be `bin/clippy-driver` or `libexec/rust-analyzer-proc-macro-srv`.
+        let beside = |own: PathBuf| {
+            let rustc = own.parent()?.with_file_name("bin").join("rustc");
+            Some(rustc.with_extension(env::consts::EXE_EXTENSION)).filter(|it| it.is_file())
+        };
+        let program = env::current_exe().ok().and_then(beside);
+        let program = program.map_or_else(selected_program, OsString::from);
+        Ok(Self { is_running: true, ..Self::parse(program, printed)? })
     }
 
     /// The rustc that is this program.
@@ -55,12 +74,15 @@ impl Toolchain {
             llvm: field("LLVM version").ok().and_then(|it| it.split('.').next()?.parse().ok()),
             host: field("host")?.to_owned(),
             sysroot: OnceLock::new(),
+            is_running: false,
+            #[cfg(feature = "worker")]
+            library: OnceLock::new(),
         })
     }
 
     /// The same rustc, if its sysroot is known without asking.
-    #[must_use]
-    pub fn with_sysroot(self, sysroot: impl Into<PathBuf>) -> Self {
+    #[cfg(all(test, feature = "worker"))]
+    pub(crate) fn with_sysroot(self, sysroot: impl Into<PathBuf>) -> Self {
         Self { sysroot: Ok(sysroot.into()).into(), ..self }
     }
 
@@ -118,6 +140,10 @@ impl Toolchain {
         implied.remove(name);
         Ok(Some(Feature::new(target.arch(), name, stable_since, &implied)))
     }
+}
+
+fn selected_program() -> OsString {
+    env::var_os("RUSTC").filter(|it| !it.is_empty()).unwrap_or("rustc".into())
 }
 
 /// The `cfg` options that cargo gives a build script about its target, one a line.

@@ -9,8 +9,7 @@ use intrinsics_db::{NEWEST, OLDEST};
 
 pub(crate) static TOOLCHAIN: LazyLock<Toolchain> = LazyLock::new(|| {
     let version = include_str!(concat!(env!("OUT_DIR"), "/rustc.txt"));
-    let toolchain = Toolchain::parse(env!("RUSTC_PROGRAM"), version);
-    toolchain.expect("the build script has parsed it").with_sysroot(env!("RUSTC_SYSROOT"))
+    Toolchain::running(version).expect("the build script has parsed it")
 });
 
 /// Whether rustc generates code with something other than LLVM, such as Cranelift or GCC.
@@ -75,10 +74,14 @@ impl Compiler {
 
 #[cfg(feature = "shims")]
 fn start_live() -> Result<intrinsics_core::live::Live, String> {
-    let start = |library: &_| intrinsics_core::live::Live::start(library, env!("WORKER"));
+    use intrinsics_core::internal::{load_library, worker_program};
     // rustc compiles an extern block with its own LLVM, so a library of another major is passed over.
-    let loaded =
-        intrinsics_core::internal::load_library(TOOLCHAIN.llvm, None, || Ok(&TOOLCHAIN), start);
+    let loaded = load_library(
+        TOOLCHAIN.llvm,
+        None,
+        || Ok(&TOOLCHAIN),
+        |library| library.start(worker_program(env!("WORKER"))),
+    );
     loaded.map_err(|error| error.to_string())
 }
 

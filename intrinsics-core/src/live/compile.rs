@@ -1,6 +1,8 @@
-//! Having a libLLVM compile IR.
+//! Having LLVM compile IR.
 
 use super::Live;
+use super::backend::{Backend, locked};
+use super::limits::time_limit;
 use super::worker::{Response, Worker};
 use crate::OracleError;
 use crate::oracle::Answer;
@@ -29,7 +31,7 @@ pub enum Output {
 }
 
 impl Output {
-    fn name(self) -> &'static str {
+    pub(super) fn name(self) -> &'static str {
         match self {
             Self::Bitcode => "bc",
             Self::Assembly => "asm",
@@ -61,6 +63,21 @@ impl Pipeline {
 pub(crate) struct Failure {
     pub(crate) kind: FailureKind,
     pub(crate) reason: String,
+}
+
+impl Failure {
+    pub(super) fn hang() -> Self {
+        FailureKind::Hang.with("LLVM does not finish".to_owned())
+    }
+
+    /// rustc reports only what LLVM calls unsupported in a function, and the assembler's errors.
+    /// The C API tells the kinds of diagnostic apart by nothing but their words.
+    pub(super) fn of_diagnostic(error: String) -> Self {
+        let is_ignored = error
+            .strip_prefix("error: ")
+            .is_some_and(|words| !words.contains("in function ") && !words.contains("error: "));
+        if is_ignored { FailureKind::Ignored } else { FailureKind::Error }.with(error)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,8 +115,7 @@ impl FailureKind {
 }
 
 impl Worker {
-    /// Compiles a module in such a way that a failure is cheap.
-    pub(crate) fn try_compile(
+    pub(super) fn try_compile(
         &mut self,
         ir: &str,
         Machine { triple, cpu, features }: &Machine,
@@ -137,7 +153,11 @@ impl Live {
     /// inner error is the parser's.
     pub fn read_module(&self, input: &[u8]) -> Answer<Result<(String, String), String>> {
         let text = |field: &Vec<u8>| String::from_utf8_lossy(field).into_owned();
-        let (mut worker, request) = (self.worker(), ["parse".as_bytes(), input]);
+        let mut worker = match &self.backend {
+            Backend::Library(worker) => locked(worker),
+            Backend::Llc(llc) => return llc.read_module(input),
+        };
+        let request = ["parse".as_bytes(), input];
         let mut response = worker.ask(&request)?;
         // To upgrade debug information, LLVM verifies the module, and ends the process on any fault.
         if matches!(response, Response::Crashed(_)) {
@@ -160,8 +180,14 @@ impl Live {
         machine: &Machine,
         output: Output,
     ) -> Answer<Result<Vec<u8>, String>> {
+        let mut worker = match &self.backend {
+            Backend::Library(worker) => locked(worker),
+            Backend::Llc(llc) => {
+                return Ok(llc.compile(ir, machine, output)?.map_err(|it| it.reason));
+            }
+        };
         let Machine { triple, cpu, features } = machine;
-        Ok(match self.worker().ask(&["compile", ir, triple, cpu, features, output.name()])? {
+        Ok(match worker.ask(&["compile", ir, triple, cpu, features, output.name()])? {
             Response::Answered(fields) => Ok(fields.concat()),
             Response::Refused(reason) | Response::Crashed(reason) => Err(reason),
         })
@@ -175,13 +201,17 @@ impl Live {
         machine: &Machine,
         output: Output,
     ) -> Answer<Result<Vec<u8>, String>> {
-        let code = self.worker().try_compile(ir, machine, true, output, Pipeline::Verified)?;
+        let code = self.backend.try_compile(ir, machine, true, output, Pipeline::Verified)?;
         Ok(code.map_err(|failure| failure.reason))
     }
 
     /// The module after LLVM's inliner.
     #[doc(hidden)]
     pub fn inline(&self, ir: &str, machine: &Machine) -> Answer<Result<String, String>> {
+        if let Backend::Llc(llc) = &self.backend {
+            let text = llc.run_passes(ir, machine, "inline", time_limit(ir.len()))?;
+            return Ok(text.map(|it| String::from_utf8_lossy(&it).into()).map_err(|it| it.reason));
+        }
         let Machine { triple, cpu, features } = machine;
         Ok(self.ask(&["inline", ir, triple, cpu, features])?.map(|fields| fields.concat()))
     }

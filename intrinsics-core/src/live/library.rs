@@ -1,61 +1,31 @@
-//! Finding a libLLVM.
+//! The shared libLLVM that a rustc runs on.
+//!
+//! A system may have several, in folders that only its dynamic loader knows. So the loader is asked.
 
 use std::path::{Path, PathBuf};
 
-use crate::toolchain::{ToolError, Toolchain};
-use crate::{Oracle, OracleError};
-
-/// The variable that names a libLLVM to load in place of the toolchain's.
-pub const LIBRARY_VARIABLE: &str = "INTRINSICS_LLVM_LIB";
-
-/// The libLLVM that [`LIBRARY_VARIABLE`] names, if it is set and not empty.
-pub fn named_library() -> Option<PathBuf> {
-    std::env::var_os(LIBRARY_VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from)
-}
-
-/// The libLLVM that the user chose: the `given` one, or else the [named one](named_library).
-pub fn chosen_library(given: Option<&Path>) -> Option<PathBuf> {
-    given.map(Path::to_owned).or_else(named_library)
-}
-
-/// Loads the chosen libLLVM with `start`, or else the toolchain's. One that is not of `major` is
-/// passed over.
-pub fn load_library<'a, O: Oracle>(
-    major: Option<u32>,
-    given: Option<&Path>,
-    toolchain: impl FnOnce() -> Result<&'a Toolchain, ToolError>,
-    start: impl Fn(&Path) -> Result<O, OracleError>,
-) -> Result<O, OracleError> {
-    let chosen = chosen_library(given).map(|path| start(&path)).transpose()?;
-    if let Some(live) = chosen.filter(|it| major.is_none_or(|major| major == it.llvm())) {
-        return Ok(live);
-    }
-    let toolchain = toolchain().map_err(|error| OracleError(error.to_string()))?;
-    start(&toolchain.library_of(major)?)
-}
+use super::loader;
+use crate::toolchain::Toolchain;
 
 impl Toolchain {
-    /// The libLLVM that makes shims: the [named one](named_library), or else its own.
-    pub fn shim_library(&self) -> Result<PathBuf, OracleError> {
-        named_library().map_or_else(|| self.library(), Ok)
+    /// `None` if its LLVM is linked statically.
+    pub(super) fn linked_library(&self) -> Option<&Path> {
+        let find = || {
+            let loaded = self.is_running.then(|| loader::file_that_defines(c"LLVMGetVersion"));
+            loaded.flatten().filter(|it| is_libllvm(it)).or_else(|| self.traced_library())
+        };
+        self.library.get_or_init(|| find()?.canonicalize().ok()).as_deref()
     }
 
-    /// Its own libLLVM, unless that is not of `major`.
-    pub fn library_of(&self, major: Option<u32>) -> Result<PathBuf, OracleError> {
-        match major.zip(self.llvm) {
-            Some((major, own)) if major != own => Err(OracleError(format!(
-                "the active toolchain has LLVM {own}; name a libLLVM {major} with `--llvm-lib`"
-            ))),
-            _ => self.library(),
+    fn traced_library(&self) -> Option<PathBuf> {
+        let files = loader::files_loaded_by(self.command().arg("-vV"));
+        if files.iter().any(|it| name(it).starts_with("librustc_driver")) {
+            // A wrapper may run other programs before rustc.
+            return files.into_iter().rfind(|it| is_libllvm(it));
         }
-    }
-
-    /// Its own libLLVM.
-    pub fn library(&self) -> Result<PathBuf, OracleError> {
-        let sysroot = self.sysroot().map_err(|error| OracleError(error.to_string()))?;
-        toolchain_library(sysroot).ok_or_else(|| {
-            OracleError(format!("the toolchain `{}` has no shared libLLVM", sysroot.display()))
-        })
+        // This loader tells nothing. The sysroot may be `/usr`, with the libraries of other majors.
+        let own = |it: &PathBuf| major_in_name(it).is_none_or(|major| Some(major) == self.llvm);
+        largest(libraries_in(self.sysroot().ok()?).filter(own))
     }
 }
 
@@ -63,11 +33,57 @@ impl Toolchain {
 ///
 /// Toolchains that link LLVM statically, such as those for Windows, have none.
 pub fn toolchain_library(sysroot: &Path) -> Option<PathBuf> {
-    let entries = sysroot.join("lib").read_dir().ok()?.flatten();
-    let candidates = entries.filter(|entry| {
-        let name = entry.file_name().to_string_lossy().into_owned();
-        name.starts_with("libLLVM") && (name.contains(".so") || name.ends_with(".dylib"))
-    });
-    // `libLLVM-N.so` may be a linker script of a few bytes, so the largest file is the library.
-    candidates.map(|entry| entry.path()).max_by_key(|path| path.metadata().map_or(0, |it| it.len()))
+    largest(libraries_in(sysroot))
+}
+
+fn libraries_in(sysroot: &Path) -> impl Iterator<Item = PathBuf> {
+    let entries = sysroot.join("lib").read_dir().into_iter().flatten().flatten();
+    entries.map(|entry| entry.path()).filter(|path| is_libllvm(path))
+}
+
+/// `libLLVM-N.so` may be a linker script of a few bytes, so the largest file is the library.
+fn largest(candidates: impl Iterator<Item = PathBuf>) -> Option<PathBuf> {
+    candidates.max_by_key(|path| path.metadata().map_or(0, |it| it.len()))
+}
+
+/// Whether it is all of LLVM, unlike `libLLVMCore.so`.
+fn is_libllvm(path: &Path) -> bool {
+    name(path).strip_prefix("libLLVM").is_some_and(|rest| {
+        rest.starts_with(['.', '-']) && (rest.contains(".so") || rest.ends_with(".dylib"))
+    })
+}
+
+/// `libLLVM.so` is a link to a file such as `libLLVM.so.22.1`.
+fn major_in_name(path: &Path) -> Option<u32> {
+    name(&path.canonicalize().ok()?).split(['.', '-']).find_map(|part| part.parse().ok())
+}
+
+fn name(path: &Path) -> &str {
+    path.file_name().and_then(|it| it.to_str()).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn without_a_trace_the_sysroot_gives_the_library_of_the_same_major() {
+        let sysroot = tempfile::tempdir().unwrap();
+        fs::create_dir(sysroot.path().join("lib")).unwrap();
+        let files =
+            ["libLLVM-21.so", "libLLVM.so.21.1", "libLLVM.so.22.1", "libLLVMSPIRVLib.so.21.1"];
+        for (size, file) in files.into_iter().enumerate() {
+            fs::write(sysroot.path().join("lib").join(file), vec![0; size]).unwrap();
+        }
+        let found = |major: u32| {
+            let version = format!("host: h\nrelease: 1.95.0\nLLVM version: {major}.1.0");
+            let toolchain = Toolchain::parse(sysroot.path().join("absent"), &version).unwrap();
+            let toolchain = toolchain.with_sysroot(sysroot.path());
+            toolchain.linked_library().map(|it| name(it).to_owned())
+        };
+        assert_eq!(found(21).as_deref(), Some("libLLVM.so.21.1"));
+        assert_eq!(found(20), None);
+    }
 }

@@ -1,33 +1,42 @@
 //! An oracle that asks a real libLLVM.
 //!
 //! A release build of LLVM validates little and crashes on the rest, so it is only ever loaded in
-//! a worker process, which is restarted as needed.
+//! a worker process, which is restarted as needed. Where a toolchain has no shared libLLVM, its
+//! `llc` compiles instead.
 
 #![allow(unsafe_code)]
 
 mod api;
+pub(crate) mod backend;
 mod codegen;
 pub(crate) mod compile;
 mod intrinsic;
-pub(crate) mod library;
+mod library;
+mod limits;
+mod llc;
+mod loader;
 mod module;
 mod probe;
+pub(crate) mod program;
 mod questions;
-pub(crate) mod server;
+pub(crate) mod search;
+mod server;
 mod sys;
+mod tool;
 mod trial;
 mod wire;
-pub(crate) mod worker;
+mod worker;
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
+use self::backend::{Backend, locked};
 pub use self::compile::{Machine, Output};
 pub use self::library::toolchain_library;
-use self::library::{LIBRARY_VARIABLE, named_library};
+use self::search::Llvm;
 pub use self::server::serve_if_worker;
-use self::worker::{Response, Worker};
+use self::worker::Response;
 use crate::oracle::Answer;
 pub use crate::trials::Trials;
 use crate::{Oracle, OracleError};
@@ -51,7 +60,7 @@ type Reply = Result<Vec<String>, String>;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Live {
-    worker: Mutex<Worker>,
+    backend: Backend,
     recent: Mutex<VecDeque<(Vec<String>, Reply)>>,
     major: u32,
 }
@@ -59,34 +68,30 @@ pub struct Live {
 impl Live {
     /// Loads `library` in a new process of `program`, whose `main` calls [`serve_if_worker`].
     pub fn start(library: &Path, program: impl Into<PathBuf>) -> Result<Self, OracleError> {
-        let is_named = named_library().is_some_and(|named| named == library);
-        let origin = if is_named { format!(" (from {LIBRARY_VARIABLE})") } else { String::new() };
-        let failed =
-            |cause| OracleError(format!("can't load `{}`{origin}: {cause}", library.display()));
-        // Given a bare file name, the loader would search the system's folders.
-        let path = std::path::absolute(library).map_err(|error| failed(error.to_string()))?;
-        let mut live = Self {
-            worker: Mutex::new(Worker::new(program.into(), path)),
-            recent: Mutex::default(),
-            major: 0,
-        };
-        let version = live.ask(&["version"])?.map_err(failed)?.concat();
-        live.major = version.parse().map_err(|_| failed("it gave no version".to_owned()))?;
-        live.test_verifier().map_err(|error| failed(error.0))?;
+        Llvm::Library(library.to_owned()).start(program)
+    }
+
+    fn of(backend: Backend) -> Answer<Self> {
+        let mut live = Self { backend, recent: Mutex::default(), major: 0 };
+        if let Backend::Llc(llc) = &live.backend {
+            return Ok(Self { major: llc.major()?, ..live });
+        }
+        let version = live.ask(&["version"])?.map_err(OracleError)?.concat();
+        live.major = version.parse().map_err(|_| OracleError("it gave no version".to_owned()))?;
+        live.test_verifier()?;
         Ok(live)
     }
 
-    fn worker(&self) -> MutexGuard<'_, Worker> {
-        self.worker.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn ask(&self, request: &[&str]) -> Answer<Reply> {
+        let Backend::Library(worker) = &self.backend else {
+            return Err(OracleError("only a shared libLLVM can answer that".to_owned()));
+        };
         let text = |field: Vec<u8>| String::from_utf8_lossy(&field).into_owned();
         let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, reply)) = recent.iter().find(|(earlier, _)| earlier == request) {
             return Ok(reply.clone());
         }
-        let reply = match self.worker().ask(request)? {
+        let reply = match locked(worker).ask(request)? {
             Response::Answered(fields) => Ok(fields.into_iter().map(text).collect()),
             Response::Refused(reason) | Response::Crashed(reason) => Err(reason),
         };

@@ -3,6 +3,7 @@
 use intrinsics_db::{Definition, Rewrite, Scalar, Signature, Table, Type};
 
 use super::Live;
+use super::backend::Backend;
 use super::probe::{self, Body, CALLEE};
 use crate::OracleError;
 use crate::oracle::{Answer, Found, Questions, Upgraded};
@@ -24,6 +25,11 @@ impl Live {
             }
         }
         Ok(false)
+    }
+
+    /// The table that answers in its place, since `llc` only compiles.
+    fn table(&self) -> Option<Table> {
+        matches!(self.backend, Backend::Llc(_)).then(|| Table::nearest(self.major))
     }
 
     fn complaints(&self, name: &str, signature: &Signature, constant: u32) -> Answer<String> {
@@ -92,6 +98,9 @@ struct Parsed {
 
 impl Questions for Live {
     fn lookup(&self, link_name: &str) -> Answer<Option<Found>> {
+        if let Some(table) = self.table() {
+            return Questions::lookup(&table, link_name);
+        }
         Ok(match &self.ask(&["lookup", link_name])?.map_err(OracleError)?[..] {
             [name, overloaded] => {
                 Some(Found { name: name.clone(), overloaded: overloaded == "true" })
@@ -101,6 +110,9 @@ impl Questions for Live {
     }
 
     fn instance(&self, intrinsic: &Found, slots: &[Type]) -> Answer<Option<Signature>> {
+        if let Some(table) = self.table() {
+            return Questions::instance(&table, intrinsic, slots);
+        }
         if intrinsic.overloaded == slots.is_empty() {
             return Ok(None);
         }
@@ -121,6 +133,9 @@ impl Questions for Live {
     }
 
     fn canonical_name(&self, intrinsic: &Found, signature: &Signature) -> Answer<Option<String>> {
+        if let Some(table) = self.table() {
+            return table.canonical_name(intrinsic, signature);
+        }
         if !intrinsic.overloaded {
             let fits = self.instance(intrinsic, &[])?.as_ref() == Some(signature);
             return Ok(fits.then(|| intrinsic.name.clone()));
@@ -139,6 +154,9 @@ impl Questions for Live {
     }
 
     fn upgrade(&self, link_name: &str, signature: &Signature) -> Answer<Upgraded> {
+        if let Some(table) = self.table() {
+            return table.upgrade(link_name, signature);
+        }
         // The parser refuses such a name before AutoUpgrade sees it.
         if link_name.contains('\0') {
             return Ok(Upgraded::Untouched);

@@ -2,7 +2,7 @@
 
 use std::error::Error;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 use std::{env, io, process, thread};
@@ -34,27 +34,14 @@ pub fn serve_if_worker() {
     }
 }
 
-/// This program, if it can be started again as a worker, and otherwise `fallback`.
-pub fn worker_program(fallback: &str) -> PathBuf {
-    let own = env::current_exe().ok().filter(|_| CAN_SERVE.load(Ordering::Relaxed));
-    own.unwrap_or_else(|| fallback.into())
-}
-
-/// Keeps a copy of the running build script as a worker, whose path is then `env!("WORKER")`.
-pub fn keep_as_worker() -> io::Result<()> {
-    // Cargo keeps `OUT_DIR` for as long as the crate, but not the build script.
-    let folder = PathBuf::from(env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?);
-    let worker = folder.join("worker").with_extension(env::consts::EXE_EXTENSION);
-    // An editor may still be running the old one, which then can't be written to.
-    _ = std::fs::remove_file(&worker);
-    std::fs::copy(env::current_exe()?, &worker)?;
-    println!("cargo::rustc-env=WORKER={}", worker.display());
-    Ok(())
+/// Whether this program can be started again as a worker.
+pub(super) fn can_serve() -> bool {
+    CAN_SERVE.load(Ordering::Relaxed)
 }
 
 fn serve(library: &Path) -> io::Result<()> {
     #[cfg(unix)]
-    limit_resources();
+    super::limits::limit_resources();
     let (sender, requests) = mpsc::channel();
     // A thread of its own sees the input close even while LLVM hangs, so no worker outlives its
     // parent, however that ends.
@@ -84,15 +71,6 @@ fn serve(library: &Path) -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-/// Crashes are routine here: they must leave no core file, nor take all memory on the way.
-#[cfg(unix)]
-fn limit_resources() {
-    for (resource, bytes) in [(libc::RLIMIT_CORE, 0), (libc::RLIMIT_DATA, 2_000_000_000)] {
-        // SAFETY: the limit is a valid local. If it is refused, a stricter one is in force.
-        unsafe { libc::setrlimit(resource, &libc::rlimit { rlim_cur: bytes, rlim_max: bytes }) };
-    }
 }
 
 fn answer(

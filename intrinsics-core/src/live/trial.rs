@@ -12,6 +12,7 @@ use std::time::Duration;
 use super::api::Api;
 use super::codegen::Machines;
 use super::compile::{Failure, FailureKind, Pipeline};
+use super::limits::{PATIENCE, patience};
 use super::module::Module;
 
 /// Each stranded thread keeps its memory, so the worker ends after this many.
@@ -19,13 +20,6 @@ const MOST_STRANDED: usize = 100;
 
 /// What rustc gives LLVM.
 const STACK_BYTES: usize = 8 << 20;
-
-/// Some back ends loop on what they can't select. This is processor time, so that a busy machine
-/// doesn't look like a loop, and it is hundreds of times what a small function takes.
-const PATIENCE: Duration = Duration::from_millis(1500);
-
-/// What each kilobyte of IR adds to that.
-const PATIENCE_PER_KILOBYTE: Duration = Duration::from_millis(20);
 
 enum Ending {
     Finished(Result<Vec<u8>, Failure>),
@@ -74,7 +68,7 @@ impl TrialHost {
         let (sender, endings) = mpsc::channel();
         *ENDINGS.lock().unwrap_or_else(PoisonError::into_inner) = Some(sender);
         let handle = self.machines.handle(api, machine, is_pic)?;
-        let limit = processor_time() + PATIENCE + PATIENCE_PER_KILOBYTE * (ir.len() >> 10) as u32;
+        let limit = processor_time() + patience(ir.len());
         let (ir, format) = (ir.to_owned(), format.to_owned());
         let compile = move || {
             let module =
@@ -88,7 +82,7 @@ impl TrialHost {
                     .run_passes(&module, c"default<O3>")
                     .map_err(|it| FailureKind::Error.with(it)),
             }?;
-            handle.emit(&module, &format).map_err(|it| kind_of(&it).with(it))
+            handle.emit(&module, &format).map_err(Failure::of_diagnostic)
         };
         // SAFETY: the handler may be called on any thread, and is removed before any other request.
         unsafe { (api.LLVMInstallFatalErrorHandler)(Some(on_fatal_error)) };
@@ -103,7 +97,7 @@ impl TrialHost {
                 }
                 Err(_) if processor_time() > limit => {
                     self.stranded = MOST_STRANDED;
-                    break Err(FailureKind::Hang.with("LLVM does not finish".to_owned()));
+                    break Err(Failure::hang());
                 }
                 Err(_) => {}
             }
@@ -111,17 +105,6 @@ impl TrialHost {
         // SAFETY: it only clears a global, under LLVM's lock.
         unsafe { (api.LLVMResetFatalErrorHandler)() };
         Ok(result)
-    }
-}
-
-/// rustc reports only what LLVM calls unsupported in a function, and the assembler's errors. The C
-/// API tells the kinds of diagnostic apart by nothing but their words.
-fn kind_of(error: &str) -> FailureKind {
-    match error.strip_prefix("error: ") {
-        Some(words) if !words.contains("in function ") && !words.contains("error: ") => {
-            FailureKind::Ignored
-        }
-        _ => FailureKind::Error,
     }
 }
 

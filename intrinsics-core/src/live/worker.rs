@@ -2,22 +2,16 @@
 
 use std::io::{self, BufReader, Read, Write};
 use std::path::PathBuf;
-use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
+use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
 
+use super::limits::{no_answer, time_limit, was_stopped};
 use super::server::WORKER_FLAG;
 use super::wire::{self, ANSWERED, Message};
 use crate::OracleError;
 use crate::oracle::Answer;
-
-/// How long one request may take.
-const TIME_LIMIT: Duration = Duration::from_secs(8);
-
-/// What each whole megabyte of a request adds to that.
-const TIME_PER_MEGABYTE: Duration = Duration::from_secs(2);
 
 /// What a pipe holds on every system.
 const PIPE_BYTES: usize = 4096;
@@ -41,7 +35,7 @@ pub(crate) struct Worker {
 }
 
 impl Worker {
-    pub(crate) fn new(program: PathBuf, library: PathBuf) -> Self {
+    pub(super) fn new(program: PathBuf, library: PathBuf) -> Self {
         Self { program, library, process: None }
     }
 
@@ -55,7 +49,7 @@ impl Worker {
         };
         // A failed write means that the worker is gone, which the read finds out too.
         let (input, bytes) = (Arc::clone(&process.input), wire::encode(request));
-        let limit = TIME_LIMIT + TIME_PER_MEGABYTE * (bytes.len() >> 20) as u32;
+        let limit = time_limit(bytes.len());
         let fits_the_pipe = bytes.len() <= PIPE_BYTES;
         let write = move || _ = (&*input).write_all(&bytes);
         // A worker that has stopped reading would block a longer write past the time limit.
@@ -73,9 +67,7 @@ impl Worker {
                 let reason = fields.pop().unwrap_or_default();
                 Ok(Response::Refused(String::from_utf8_lossy(&reason).trim_end().to_owned()))
             }
-            Err(RecvTimeoutError::Timeout) => {
-                Err(OracleError(format!("LLVM gave no answer in {} s", limit.as_secs())))
-            }
+            Err(RecvTimeoutError::Timeout) => Err(no_answer(limit)),
             // An earlier request may have damaged it, or someone killed it. Only the death of a
             // fresh worker says something about this request.
             Err(RecvTimeoutError::Disconnected) if used => self.ask(request),
@@ -138,16 +130,4 @@ impl Drop for Process {
         _ = self.child.kill();
         _ = self.child.wait();
     }
-}
-
-/// Whether the process was ended from outside, which says nothing about its request.
-#[cfg(unix)]
-fn was_stopped(status: ExitStatus) -> bool {
-    use std::os::unix::process::ExitStatusExt;
-    matches!(status.signal(), Some(libc::SIGKILL | libc::SIGTERM | libc::SIGINT | libc::SIGHUP))
-}
-
-#[cfg(not(unix))]
-fn was_stopped(_: ExitStatus) -> bool {
-    false
 }

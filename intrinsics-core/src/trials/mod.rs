@@ -1,4 +1,4 @@
-//! Trial compilation: asking a libLLVM whether a call compiles, and if not, what would mend it.
+//! Trial compilation: asking LLVM whether a call compiles, and if not, what would mend it.
 
 mod cache;
 mod case;

@@ -9,8 +9,9 @@ use std::thread;
 use super::cache::{Cache, Key, Outcome};
 use super::subtarget::Subtarget;
 use super::trial::Trial;
+use crate::live::backend::Backend;
 use crate::live::compile::{Failure, FailureKind, Pipeline};
-use crate::live::worker::Worker;
+use crate::live::search::Llvm;
 use crate::oracle::Answer;
 
 /// A module costs more to set up than a call does to compile.
@@ -41,26 +42,26 @@ const LONGEST_REASON: usize = 200;
 /// ```
 #[must_use]
 pub struct Trials {
-    library: PathBuf,
-    workers: Mutex<Vec<Worker>>,
+    llvm: PathBuf,
+    workers: Mutex<Vec<Backend>>,
     cache: Mutex<Cache>,
 }
 
 impl Trials {
     /// `program` is one whose `main` calls [`serve_if_worker`](crate::live::serve_if_worker).
     pub fn new(library: &Path, program: impl Into<PathBuf>) -> Self {
-        // Given a bare file name, the loader would search the system's folders.
-        let library = std::path::absolute(library).unwrap_or_else(|_| library.to_owned());
+        Llvm::Library(library.to_owned()).trials(program)
+    }
+
+    pub(crate) fn of(llvm: &Llvm, program: &Path) -> Self {
         let count = thread::available_parallelism().map_or(1, |it| it.get().min(MOST_WORKERS));
-        let program = program.into();
-        let workers = (0..count).map(|_| Worker::new(program.clone(), library.clone())).collect();
-        let (workers, cache) = (Mutex::new(workers), Mutex::default());
-        Self { library, workers, cache }
+        let workers = (0..count).map(|_| Backend::new(llvm, program.to_owned())).collect();
+        Self { llvm: llvm.absolute_path(), workers: Mutex::new(workers), cache: Mutex::default() }
     }
 
     /// Keeps the outcomes in a folder, for later runs. Any number of runs may share it.
     pub fn cached_in(self, folder: &Path) -> Self {
-        Self { cache: Cache::open(folder, &self.library).into(), ..self }
+        Self { cache: Cache::open(folder, &self.llvm).into(), ..self }
     }
 
     /// The outcome of each trial.
@@ -103,9 +104,9 @@ impl Trials {
                 locked(&results).push((index, result));
             }
         };
-        let mut workers = locked(&self.workers);
+        let workers = locked(&self.workers);
         thread::scope(|scope| {
-            for worker in workers.iter_mut().take(tasks.len()) {
+            for worker in workers.iter().take(tasks.len()) {
                 scope.spawn(|| serve(worker));
             }
         });
@@ -117,7 +118,7 @@ impl Trials {
 
 /// One worker, with the cache.
 pub(super) struct Runner<'a> {
-    worker: &'a mut Worker,
+    worker: &'a Backend,
     cache: &'a Mutex<Cache>,
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use intrinsics_core::internal::{load_library, named_library};
+use intrinsics_core::internal::{load_llvm, named_library, worker_program};
 use intrinsics_core::live::Live;
 use intrinsics_core::{Oracle, OracleError};
 use intrinsics_shim::Generator;
@@ -24,5 +24,5 @@ pub(super) fn named_compiler() -> Option<&'static Compiler> {
 }
 
 fn start() -> Result<Live, OracleError> {
-    load_library(None, None, || Ok(&TOOLCHAIN), |library| Live::start(library, env!("WORKER")))
+    load_llvm(None, None, || Ok(&TOOLCHAIN), |llvm| llvm.start(worker_program(env!("WORKER"))))
 }
