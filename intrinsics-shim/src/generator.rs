@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use intrinsics_core::live::Live;
 
-use crate::asm::{Code, Compiler};
+use crate::asm::{Batches, Code, Compiler};
 use crate::processor::Processor;
 use crate::{Build, Error, Part, Plan, Shim};
 
@@ -67,9 +67,11 @@ impl Generator {
             .chain(&plan.results)
             .try_for_each(|part| Part::storage(part).map(drop))?;
         let mut arms: Vec<(Code, Vec<Vec<i64>>)> = Vec::new();
-        for choice in plan.choices()? {
+        let (all, batches) = (plan.choices()?, &Batches::default());
+        for (position, choice) in all.iter().cloned().enumerate() {
+            let (live, immediates, choices) = (&self.live, &choice, &all[position..]);
             let compiler =
-                Compiler { live: &self.live, processor: &processor, plan, immediates: &choice };
+                Compiler { live, processor: &processor, plan, immediates, choices, batches };
             let mut code = Code::new(compiler).map_err(|error| match error {
                 Error::Llvm(cause) if !choice.is_empty() => {
                     Error::Llvm(format!("{cause}, with the immediates {choice:?}"))

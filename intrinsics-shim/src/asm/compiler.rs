@@ -2,6 +2,7 @@
 
 use intrinsics_core::live::{Live, Output};
 
+use super::batch::Batches;
 use super::listing::Assembly;
 use crate::processor::Processor;
 use crate::{Error, Plan};
@@ -13,6 +14,9 @@ pub(crate) struct Compiler<'a> {
     pub(crate) processor: &'a Processor,
     pub(crate) plan: &'a Plan,
     pub(crate) immediates: &'a [i64],
+    /// `immediates`, and then the choices that will be compiled after it.
+    pub(crate) choices: &'a [Vec<i64>],
+    pub(crate) batches: &'a Batches,
 }
 
 impl Compiler<'_> {

@@ -1,6 +1,7 @@
 //! From LLVM's assembly to Rust's.
 
 mod assembler;
+mod batch;
 mod carrier;
 mod compiler;
 mod inline;
@@ -11,6 +12,7 @@ mod runtime;
 mod template;
 mod trial;
 
+pub(crate) use self::batch::Batches;
 pub(crate) use self::carrier::Carrier;
 pub(crate) use self::compiler::Compiler;
 pub(crate) use self::inline::{Inline, Operand};

@@ -4,7 +4,7 @@
 //! A *bystander* is a register that the first defines and the second uses, with nothing in between.
 //! LLVM must preserve it: on the stack, which shows, or in a scratch register, which names it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::fmt::Write;
 
 use super::carrier::Carrier;
@@ -15,7 +15,7 @@ use crate::ir::Body;
 use crate::isa::{Bank, Effect, Isa, Register};
 
 /// What a trial asks of LLVM.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Trial {
     /// Each in the given register, or else in any.
     pub(super) inputs: Vec<(Carrier, Option<Register>)>,
@@ -49,23 +49,38 @@ impl Compiler<'_> {
         self,
         trials: [&Trial; N],
     ) -> Result<[Option<Allocation>; N], Error> {
+        let compile = |choices: &_| self.listings(&trials, choices);
+        let mut listings = self.batches.listings(&trials, self.choices, compile)?.into_iter();
+        Ok(trials.map(|trial| Allocation::new(listings.next()?, trial, self.processor.isa)))
+    }
+
+    /// For each choice of immediates, the code of each trial.
+    fn listings(
+        self,
+        trials: &[&Trial],
+        choices: &[Vec<i64>],
+    ) -> Result<VecDeque<Vec<Listing>>, Error> {
         let (mut ir, mut declarations) = (String::new(), BTreeSet::new());
-        for (index, trial) in trials.into_iter().enumerate() {
-            declarations.extend(self.write_function(&mut ir, index, trial));
+        let numbers = |choice: usize| choice * trials.len()..(choice + 1) * trials.len();
+        for (choice, immediates) in choices.iter().enumerate() {
+            for (index, trial) in numbers(choice).zip(trials) {
+                declarations.extend(self.write_function(&mut ir, index, trial, immediates));
+            }
         }
         ir.extend(declarations.iter().flat_map(|line| [line, "\n"]));
         let assembly = self.compile(&ir)?;
-        Ok(std::array::from_fn(|index| {
-            Allocation::new(
-                assembly.listing(&format!("trial{index}")),
-                trials[index],
-                self.processor.isa,
-            )
-        }))
+        let listing = |index| assembly.listing(&format!("trial{index}"));
+        Ok((0..choices.len()).map(|choice| numbers(choice).map(listing).collect()).collect())
     }
 
     /// Gives the declarations that the function needs.
-    fn write_function(self, ir: &mut String, index: usize, trial: &Trial) -> BTreeSet<String> {
+    fn write_function(
+        self,
+        ir: &mut String,
+        index: usize,
+        trial: &Trial,
+        immediates: &[i64],
+    ) -> BTreeSet<String> {
         let (plan, isa) = (self.plan, self.processor.isa);
         let constraint = |&(carrier, register): &(Carrier, Option<Register>)| match register {
             Some(register) => ["{", &isa.name(register, carrier.bits()), "}"].concat(),
@@ -109,7 +124,7 @@ impl Compiler<'_> {
             let low = carrier.low_part(&mut body, &value(position), held[position]);
             stand_ins.push(carrier.unload(&mut body, &low, part.stand_in));
         }
-        let results = body.call(plan, &stand_ins, self.immediates);
+        let results = body.call(plan, &stand_ins, immediates);
         let (mut arguments, mut uses) = (Vec::new(), Vec::new());
         for ((part, output), result) in plan.results.iter().zip(&trial.outputs).zip(&results) {
             arguments.push(output.0.load(&mut body, result, part.stand_in));
