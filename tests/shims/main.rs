@@ -5,6 +5,7 @@ mod support;
 
 mod fallback;
 mod gpu;
+mod hosts;
 mod package;
 mod prepared;
 mod releases;

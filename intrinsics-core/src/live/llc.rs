@@ -103,6 +103,7 @@ impl Llc {
     fn run(&self, program: &str, flags: &[String], input: &[u8], patience: Duration) -> Outcome {
         let path = self.path.with_file_name(program).with_extension(env::consts::EXE_EXTENSION);
         let exit = match tool::run(&path, flags, input, patience)? {
+            Ok(output) if is_text(flags) => return Ok(Ok(with_unix_lines(&output))),
             Ok(output) => return Ok(Ok(output)),
             Err(exit) => exit,
         };
@@ -126,14 +127,23 @@ fn code_flags(ir: &str, machine: &Machine, is_pic: bool, output: Output) -> Vec<
 }
 
 fn machine_flags(ir: &str, Machine { triple, cpu, features }: &Machine) -> Vec<String> {
-    // A function's own features should replace the machine's, but the programs append those to them.
-    // So where they differ, the machine goes without what could turn one of them off.
+    // The programs append `-mattr` to each function's `target-features`, so the machine's `-sse2`
+    // would undo a function's `+avx`. Then only what follows the last `-` is passed.
     let mut own = ir.split("\"target-features\"=\"").skip(1).filter_map(|it| it.split('"').next());
     let settings = Vec::from_iter(features.split(','));
     let last_off = settings.iter().rposition(|it| it.starts_with('-'));
     let first = last_off.filter(|_| own.any(|it| it != features)).map_or(0, |last| last + 1);
     let features = settings[first..].join(",");
     vec![format!("-mtriple={triple}"), format!("-mcpu={cpu}"), format!("-mattr={features}")]
+}
+
+fn is_text(flags: &[String]) -> bool {
+    flags.iter().any(|it| it == "-S" || it == "-filetype=asm")
+}
+
+/// On Windows the programs end lines with CRLF, which the library never does.
+fn with_unix_lines(text: &[u8]) -> Vec<u8> {
+    String::from_utf8_lossy(text).replace("\r\n", "\n").into_bytes()
 }
 
 /// What LLVM itself said: without the program's name before it, or a dump of the stack after it.

@@ -1,7 +1,7 @@
 //! The outcomes of earlier trials.
 //!
-//! There is one file for each libLLVM or `llc`, to which runs only append. Each line has a checksum, so a
-//! line that is damaged, or that two runs wrote at once, is merely tried again.
+//! There is one file for each libLLVM or `llc`, to which runs only append. Each line has a checksum,
+//! so a line that is damaged, or that two runs wrote at once, is merely tried again.
 
 use std::collections::HashMap;
 use std::fs::{self, OpenOptions};
