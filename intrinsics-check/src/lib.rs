@@ -89,7 +89,7 @@ pub mod internal {
     pub use crate::levels::{Subject, lint_named};
     pub use crate::listing::{Change, Difference, Effect, OnTargets, Row, diff, list};
     pub use crate::options::signed_feature;
-    pub use crate::paths::{here, relative, shown};
+    pub use crate::paths::{canonical, here, relative, shown, url, with_slashes};
     pub use crate::prepare::{Staleness, prepare, stale_locks};
     pub use crate::report::{Human, Run};
 }

@@ -1,11 +1,13 @@
 //! How paths are compared and shown.
 
-use std::path::{Component, Path, PathBuf};
+use std::ffi::OsStr;
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf, Prefix};
 
 use anyhow::{Context, Result};
+use percent_encoding::{AsciiSet, percent_encode};
 
 /// The absolute path without links, by which files are compared.
-pub(crate) fn canonical(path: &Path) -> Result<PathBuf> {
+pub fn canonical(path: &Path) -> Result<PathBuf> {
     dunce::canonicalize(path).with_context(|| format!("could not read `{}`", path.display()))
 }
 
@@ -25,6 +27,34 @@ pub fn relative(folder: &Path, path: &Path) -> PathBuf {
 /// The same as text, from the current folder.
 pub fn shown(path: &Path) -> String {
     relative(&here(), path).display().to_string()
+}
+
+/// Text about paths, with the separator that every system takes.
+pub fn with_slashes(text: impl ToString) -> String {
+    text.to_string().replace(MAIN_SEPARATOR, "/")
+}
+
+/// A `file:` URL for an absolute path, and for another a relative reference.
+pub fn url(path: &Path, escaped: &'static AsciiSet) -> String {
+    let encode = |name: &OsStr| percent_encode(name.as_encoded_bytes(), escaped).to_string();
+    let (mut start, mut segments) = (String::new(), Vec::new());
+    for part in path.components() {
+        match part {
+            Component::Prefix(prefix) => match prefix.kind() {
+                Prefix::Disk(drive) | Prefix::VerbatimDisk(drive) => {
+                    segments.push(format!("{}:", char::from(drive)));
+                }
+                Prefix::UNC(server, share) | Prefix::VerbatimUNC(server, share) => {
+                    start = encode(server);
+                    segments.push(encode(share));
+                }
+                Prefix::Verbatim(name) | Prefix::DeviceNS(name) => segments.push(encode(name)),
+            },
+            Component::RootDir => start = format!("file://{start}/"),
+            _ => segments.push(encode(part.as_os_str())),
+        }
+    }
+    start + &segments.join("/")
 }
 
 /// The deepest folder that holds or is each of the paths. With none, it is the current one.

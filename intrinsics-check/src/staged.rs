@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
+use crate::paths::canonical;
+
 /// New contents, waiting beside their file. Dropping it leaves the file as it was.
 pub(crate) struct Staged {
     path: PathBuf,
@@ -24,7 +26,7 @@ impl Staged {
 
     fn write(path: &Path, text: &str) -> Result<Self> {
         // For a symbolic link, the file that it leads to is replaced.
-        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let path = canonical(path).or_else(|_| std::path::absolute(path))?;
         let folder = path.parent().context("it is not a file")?;
         let mut temporary =
             tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;

@@ -150,7 +150,7 @@ impl Crate {
 
     /// Whether the file at `path` was read as part of this crate.
     pub fn reaches(&self, path: &Path) -> bool {
-        std::fs::canonicalize(path).is_ok_and(|path| self.reached.contains(&path))
+        dunce::canonicalize(path).is_ok_and(|path| self.reached.contains(&path))
     }
 }
 

@@ -29,7 +29,7 @@ pub(crate) fn files(root: &Path, reached: &HashSet<PathBuf>, prefix: &str) -> Ve
             }
         }
     }
-    files.retain(|path| fs::canonicalize(path).is_ok_and(|path| !reached.contains(&path)));
+    files.retain(|path| dunce::canonicalize(path).is_ok_and(|path| !reached.contains(&path)));
     files.sort();
     let notice = |path: PathBuf| {
         let span = first_link_name(&path, prefix)?;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::artifact::Artifact;
 use super::packages::Packages;
 use super::summary::Summary;
+use crate::paths::with_slashes;
 
 /// What one package's code reaches in a build, itself or through the standard library.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
@@ -87,7 +88,7 @@ impl fmt::Display for Reach {
             write!(
                 f,
                 "\n    asm at {}:{line}: {}",
-                file.display(),
+                with_slashes(file.display()),
                 text.replace(char::is_control, " ")
             )
         })

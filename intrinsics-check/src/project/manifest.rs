@@ -5,12 +5,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use cargo_toml::{OptionalFile, Product};
-use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use percent_encoding::{AsciiSet, CONTROLS};
 use serde_json::{Map, Value, json};
 
 use super::package::{
     CrateKind, CrateTarget, Dependency, DependencyKind, MANIFEST, Package, identifier,
 };
+use crate::paths;
 
 pub(super) type Manifest = cargo_toml::Manifest<Value>;
 
@@ -150,10 +151,11 @@ fn id(folder: &Path, name: &str, version: &str) -> String {
         .add(b'<')
         .add(b'>')
         .add(b'?')
+        .add(b'\\')
         .add(b'`')
         .add(b'{')
         .add(b'}');
-    let url = format!("path+file://{}", utf8_percent_encode(&folder.to_string_lossy(), ESCAPED));
+    let url = format!("path+{}", paths::url(folder, ESCAPED));
     if folder.ends_with(name) {
         format!("{url}#{version}")
     } else {

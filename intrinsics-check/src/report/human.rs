@@ -1,6 +1,6 @@
 //! Diagnostics as rustc prints them.
 
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use annotate_snippets::{
     Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet, Title,
@@ -41,7 +41,7 @@ impl Human {
 
     pub(crate) fn path(&self, path: &Path) -> String {
         let shown = paths::relative(&self.folder, path).display().to_string();
-        if self.is_portable { shown.replace(MAIN_SEPARATOR, "/") } else { shown }
+        if self.is_portable { paths::with_slashes(shown) } else { shown }
     }
 
     /// With its source.

@@ -16,6 +16,7 @@ pub use self::human::Human;
 pub(crate) use self::run::Handling;
 pub use self::run::Run;
 use crate::build::Reach;
+use crate::paths::with_slashes;
 use crate::session::Session;
 
 /// What a [`Check`](crate::Check) found.
@@ -43,7 +44,10 @@ impl Report {
         let human = Human::for_snapshot(session.folder.clone(), run.several_llvms);
         // Messages about unread files name them by their whole paths.
         let prefix = format!("{}{MAIN_SEPARATOR}", session.folder.display());
-        let relative = |text: &String| text.replace(&prefix, "");
+        let relative = |text: &String| match text.contains(&prefix) {
+            true => with_slashes(text.replace(&prefix, "")),
+            false => text.clone(),
+        };
         let (mut findings, mut rendered) = (Vec::new(), Vec::new());
         for mut diagnostic in run.diagnostics {
             diagnostic.content.message = relative(&diagnostic.content.message);

@@ -1,13 +1,13 @@
 //! Diagnostics as the workflow commands of GitHub Actions.
 
-use intrinsics_check::internal::{Diagnostic, Human};
+use intrinsics_check::internal::{Diagnostic, Human, with_slashes};
 
 use super::repository::in_repository;
 
 pub(super) fn annotation(diagnostic: &Diagnostic, human: &Human) -> String {
     let (content, span) = (&diagnostic.content, diagnostic.content.span());
     let (start, end) = (span.line_column(), span.end_line_column());
-    let file = property(&in_repository(span.file().path()));
+    let file = property(&with_slashes(in_repository(span.file().path()).display()));
     let mut properties = format!("file={file},line={},endLine={}", start.0, end.0);
     // GitHub takes columns only within one line.
     if start.0 == end.0 {

@@ -1,14 +1,14 @@
 //! Paths as a CI service wants them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use intrinsics_check::internal::shown;
+use intrinsics_check::internal::{canonical, here, relative};
 
-/// A path with `/`, and on GitHub from the root of the repository.
-pub(super) fn in_repository(file: &Path) -> String {
+/// On GitHub a path starts at the root of the repository, and elsewhere at the current folder.
+pub(super) fn in_repository(file: &Path) -> PathBuf {
     let from_root = || {
-        let root = Path::new(&std::env::var_os("GITHUB_WORKSPACE")?).canonicalize().ok()?;
-        Some(file.canonicalize().ok()?.strip_prefix(root).ok()?.display().to_string())
+        let root = canonical(Path::new(&std::env::var_os("GITHUB_WORKSPACE")?)).ok()?;
+        Some(canonical(file).ok()?.strip_prefix(root).ok()?.to_owned())
     };
-    from_root().unwrap_or_else(|| shown(file)).replace(std::path::MAIN_SEPARATOR, "/")
+    from_root().unwrap_or_else(|| relative(&here(), file))
 }

@@ -1,11 +1,10 @@
 //! Diagnostics as a SARIF 2.1.0 log.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
-use intrinsics_check::internal::{Diagnostic, Human, Replacement, Span, Suggestion};
+use intrinsics_check::internal::{Diagnostic, Human, Replacement, Span, Suggestion, url};
 use intrinsics_check::{Level, Lint};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
 use serde_json::{Value, json};
 
 use super::repository::in_repository;
@@ -13,8 +12,7 @@ use super::repository::in_repository;
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
-const ESCAPED: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 pub(super) fn log(diagnostics: &[Diagnostic], human: &Human, failures: &[String]) -> Value {
     let notes = diagnostics.iter().filter(|it| it.content.lint.is_none()).map(|note| {
@@ -98,10 +96,7 @@ fn location(span: &Span) -> Value {
 }
 
 fn artifact(span: &Span) -> Value {
-    let path = in_repository(span.file().path());
-    let encoded = utf8_percent_encode(path.trim_start_matches('/'), ESCAPED);
-    let scheme = if Path::new(&path).is_absolute() { "file:///" } else { "" };
-    json!({"uri": format!("{scheme}{encoded}")})
+    json!({"uri": url(&in_repository(span.file().path()), ESCAPED)})
 }
 
 fn region(span: &Span) -> Value {

@@ -7,9 +7,9 @@ use crate::condition::first_match;
 use crate::model::{Binding, Definition};
 use crate::syntax::{Attributes, Cursor, Token};
 use crate::{Condition, Error, Notice, NoticeKind, Span};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{fs, io};
 
 /// Opening a file again counts as this many tokens towards the token limit.
 const COST_OF_REOPENING: usize = 2000;
@@ -128,7 +128,7 @@ impl Reader<'_> {
         span: &Span,
         context: &mut Context,
     ) -> Result<Vec<Token>, Error> {
-        let canonical = match fs::canonicalize(path) {
+        let canonical = match dunce::canonicalize(path) {
             Ok(canonical) => canonical,
             Err(cause)
                 if matches!(

@@ -10,7 +10,7 @@ use crate::unit_id::UnitId;
 use crate::{Edition, Environment, Error, SourceFile};
 use std::path::Path;
 use std::sync::Arc;
-use std::{fs, panic, thread};
+use std::{panic, thread};
 
 /// This stack holds the deepest input that the limits allow, even in an unoptimised build.
 const STACK_SIZE: usize = 64 << 20;
@@ -40,7 +40,7 @@ pub(crate) fn read(
     let walk = || {
         let mappings = environment.type_mappings();
         let unit = Unit::new(root.unit, edition, environment, loader, depth);
-        let canonical = fs::canonicalize(root.path()).unwrap_or_else(|_| root.path().to_owned());
+        let canonical = dunce::canonicalize(root.path()).unwrap_or_else(|_| root.path().to_owned());
         let mut reader = Reader::new(mode, unit, prefetcher);
         reader.found.reached.insert(canonical.clone());
         let context = Context::root(root.path(), canonical);
