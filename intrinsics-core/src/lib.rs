@@ -120,6 +120,7 @@ pub mod internal {
     pub use crate::overload::{instantiate, slots_of};
     pub use crate::prose::{counted, listed, replacement, runs};
     pub use crate::rustc::ABI_GATE;
+    pub use crate::shims::linked::{LinkedSymbols, expect_linked};
     pub use crate::shims::{
         ASSEMBLY_ARCHITECTURES, Carried, Declared, Interface, Refusal, Route, assembly_since,
         shim_route,

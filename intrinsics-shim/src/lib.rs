@@ -17,6 +17,7 @@ mod isa;
 mod linked;
 mod module;
 mod plan;
+mod portable;
 mod processor;
 mod rust;
 mod shim;

@@ -5,13 +5,12 @@
 
 use std::fmt::Write;
 
-use intrinsics_core::live::{Live, Output};
 use intrinsics_core::{Scalar, ValueType};
 
 use crate::immediates::range_checks;
 use crate::ir::{Body, Function};
 use crate::rust::tuple;
-use crate::{Build, Error, Module, Part, Plan};
+use crate::{Error, Part, Plan};
 
 /// Whether the C ABI passes it as it is.
 fn is_direct(part: &Part) -> bool {
@@ -30,15 +29,6 @@ impl Plan {
         // One link name may stand for several forms.
         let form = self.written_for.map(|llvm| format!("_of{llvm}")).unwrap_or_default();
         values.fold(self.symbol(&[]) + &form, |name, values| name + "_" + &words(values))
-    }
-
-    /// A module that defines its linked function, for `Intrinsics.lock`.
-    #[doc(hidden)]
-    pub fn linked_bitcode(&self, live: &Live, build: &Build) -> Result<Vec<u8>, Error> {
-        let (mut module, machine) = (Module::new(&build.target, None), build.machine());
-        module.add(self)?;
-        live.compile(&module.finish(&machine), &machine, Output::Bitcode)?
-            .map_err(|it| Error::llvm(&it))
     }
 
     /// The result, if it is returned rather than written through pointers.

@@ -46,6 +46,20 @@ impl Module {
         }
     }
 
+    /// A module that a library may take along to the kernel that uses it.
+    ///
+    /// amdgpu's linker needs arguments that only the kernel's own build script can give. One of
+    /// them makes it pass over this "library", so without them its first error is the remedy.
+    #[doc(hidden)]
+    pub fn for_archive(target: &Target, merging: Option<MergeFunctions>) -> Self {
+        let mut module = Self::new(target, merging);
+        if target.arch() == "amdgpu" {
+            let remedy = Quoted("call intrinsics_build::link_shims() in the kernel's build.rs too");
+            _ = writeln!(module.text, "!llvm.dependent-libraries = !{{!0}}\n!0 = !{{!{remedy}}}");
+        }
+        module
+    }
+
     /// Adds a plan for all values of its immediates: on a GPU the function that `#[llvm_intrinsic]`
     /// calls, and elsewhere an instance for each.
     pub fn add(&mut self, plan: &Plan) -> Result<(), Error> {
@@ -119,13 +133,20 @@ impl Module {
     }
 
     /// The text of the module.
-    pub fn finish(mut self, machine: &Machine) -> String {
+    pub fn finish(self, machine: &Machine) -> String {
+        let (cpu, features) = (Quoted(&machine.cpu), Quoted(&machine.features));
+        self.finish_with(&format!(" \"target-cpu\"={cpu} \"target-features\"={features}"))
+    }
+
+    /// The same for whichever processor the linker compiles for.
+    pub(crate) fn finish_for_any_processor(self) -> String {
+        self.finish_with("")
+    }
+
+    fn finish_with(mut self, attributes: &str) -> String {
         self.text.extend(self.declarations.iter().map(|line| format!("\n{line}")));
         // amdgpu inlines nothing across different features unless it must.
         let on_gpu = if self.is_for_gpu { "alwaysinline convergent " } else { "" };
-        let (cpu, features) = (Quoted(&machine.cpu), Quoted(&machine.features));
-        let attributes =
-            format!("{on_gpu}nounwind \"target-cpu\"={cpu} \"target-features\"={features}");
-        self.text + &format!("\n\nattributes #0 = {{ {attributes} }}\n")
+        self.text + &format!("\n\nattributes #0 = {{ {on_gpu}nounwind{attributes} }}\n")
     }
 }

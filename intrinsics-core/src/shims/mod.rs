@@ -1,6 +1,7 @@
 //! Which declarations get a shim, and by which route. `intrinsics-shim` makes the code.
 
 mod assembly;
+pub(crate) mod linked;
 mod refusals;
 
 pub use self::assembly::{ASSEMBLY_ARCHITECTURES, assembly_since};

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use intrinsics_core::Report;
 use intrinsics_core::internal::{
-    ASSEMBLY_ARCHITECTURES, LINKED_SYMBOLS, LOCK_FILE, Lock, LockError, Prepared, Route, ShimCode,
-    ShimRequest, assembly_since, is_gpu, listed,
+    ASSEMBLY_ARCHITECTURES, LOCK_FILE, Lock, LockError, Prepared, Route, ShimCode, ShimRequest,
+    assembly_since, expect_linked, is_gpu, listed,
 };
 
 use super::{generated, prepared};
@@ -77,7 +77,7 @@ impl Source {
         let code = prepared::code(&self.entries, invocation, request, form)
             .unwrap_or_else(|| generated::code(invocation, request, form));
         match code {
-            Ok(code) => expect_linked(&code).map(|()| code).map_err(Obstacle::Fault),
+            Ok(code) => linked(code, target.arch()).map_err(Obstacle::Fault),
             Err(Obstacle::Unsupported(reason)) if request.has_unknown_feature() => {
                 Err(Obstacle::Fault(reason))
             }
@@ -117,19 +117,9 @@ fn no_route(invocation: &Invocation<'_>, request: &ShimRequest) -> String {
     )
 }
 
-/// Without this check, a missing shim would be an undefined symbol that only the driver reports.
-fn expect_linked(code: &ShimCode) -> Result<(), String> {
-    let Some(linked) = &code.linked else { return Ok(()) };
-    let Some(list) = std::env::var_os(LINKED_SYMBOLS) else {
-        return Err("on a GPU, the build script links it\n\
-                    help: add `intrinsics-build` to `[build-dependencies]`, and to `build.rs`:\n    \
-                    fn main() { intrinsics_build::link_shims(); }".to_owned());
-    };
-    let symbols = std::fs::read_to_string(list).map_err(|error| error.to_string())?;
-    if symbols.lines().any(|symbol| symbol == linked.symbol) {
-        return Ok(());
+fn linked(mut code: ShimCode, arch: &str) -> Result<ShimCode, String> {
+    if let Some(linked) = &code.linked {
+        code.body.insert_str(0, &expect_linked(&linked.symbol, arch)?);
     }
-    Err("the build script did not find this declaration, which another crate's macro may hide\n\
-         help: name this crate's root in `intrinsics_build::link_shims_of`"
-        .to_owned())
+    Ok(code)
 }
