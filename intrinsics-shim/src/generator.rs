@@ -78,9 +78,9 @@ impl Generator {
                 }
                 error => error,
             })?;
-            if let Code::Inline(inline) = &mut code {
+            if let (Code::Inline(inline), Some(isa)) = (&mut code, processor.isa.inline()) {
                 for (index, value) in choice.iter().enumerate() {
-                    inline.template.abstract_over(&format!("i{index}"), *value, processor.isa);
+                    inline.template.abstract_over(&format!("i{index}"), *value, isa);
                 }
             }
             match arms.iter_mut().find(|(known, _)| *known == code) {

@@ -17,6 +17,8 @@ pub(crate) struct Body {
     pub(crate) text: String,
     count: usize,
     pub(crate) declarations: BTreeSet<String>,
+    /// A value in memory is taken to be aligned to its lanes, up to so many bytes.
+    pub(crate) most_alignment: u64,
 }
 
 impl Body {
@@ -44,7 +46,8 @@ impl Body {
     }
 
     pub(crate) fn load(&mut self, part: &Part, pointer: &str) -> Value {
-        self.assign(part.stand_in, format_args!("load {}, {pointer}, align 1", part.stand_in))
+        let (ty, alignment) = (part.stand_in, self.alignment(part));
+        self.assign(ty, format_args!("load {ty}, {pointer}, align {alignment}"))
     }
 
     pub(crate) fn store(&mut self, part: &Part, value: &str, pointer: &str) {
@@ -54,7 +57,13 @@ impl Body {
         } else {
             value.to_owned()
         };
-        self.line(format_args!("store {value}, {pointer}, align 1"));
+        let alignment = self.alignment(part);
+        self.line(format_args!("store {value}, {pointer}, align {alignment}"));
+    }
+
+    fn alignment(&self, part: &Part) -> u64 {
+        let lane = ValueType::scalar(part.stand_in.element).bits();
+        lane.map_or(u64::MAX, |bits| bits / 8).min(self.most_alignment).max(1)
     }
 
     /// Calls the intrinsic with stand-ins, and gives the stand-in of each member of its result.

@@ -1,7 +1,7 @@
 //! A build, as the assembly of a shim depends on it.
 
 use intrinsics_core::Target;
-use intrinsics_core::internal::listed;
+use intrinsics_core::internal::{ASSEMBLY_ARCHITECTURES, assembly_since, listed};
 use intrinsics_core::live::Machine;
 
 use crate::isa::{self, Isa, ObjectFormat, Register};
@@ -12,7 +12,7 @@ pub(crate) struct Processor {
     pub(crate) isa: &'static dyn Isa,
     pub(crate) target: Target,
     pub(crate) format: ObjectFormat,
-    /// The widest vector register, or 0 on a target without floating-point registers.
+    /// The widest value that `asm!` takes in a vector register, or 0 on a target without any.
     pub(crate) vector_bits: u64,
     /// Every register that LLVM can allocate, outside `Bank::Other`.
     pub(crate) registers: Vec<Register>,
@@ -28,20 +28,27 @@ impl Processor {
     pub(crate) fn new(build: &Build) -> Result<Self, Error> {
         let target = build.target.clone();
         let isa = isa::of(&target).ok_or_else(|| {
-            let known = listed(intrinsics_core::internal::ASSEMBLY_ARCHITECTURES, "and");
-            Error::Refused(format!("shims in assembly exist for {known}, not for {target}"))
+            let known = listed(ASSEMBLY_ARCHITECTURES, "and");
+            Error::Refused(match ASSEMBLY_ARCHITECTURES.contains(&target.arch()) {
+                true => format!(
+                    "shims in assembly exist for other {} targets, not for {target}",
+                    target.arch()
+                ),
+                false => format!("shims in assembly exist for {known}, not for {target}"),
+            })
         })?;
+        if let Some(since) = assembly_since(isa.arch()).filter(|since| build.rustc < *since) {
+            let arch = isa.arch();
+            return Err(Error::Refused(format!("shims for {arch} need Rust {since} or later")));
+        }
         // Without some features, LLVM passes values in other registers than the shim fills.
         if let Some(name) = build.disabled.first() {
             return Err(Error::Refused(format!("a shim in Rust can't have `{name}` turned off")));
         }
-        let is_soft = ["+soft-float", "-neon"].iter().any(|it| target.llvm_features().contains(it));
-        let vector_bits = if is_soft { 0 } else { isa.vector_bits(&build.llvm_features()) };
+        let vector_bits = isa.vector_bits(&target, &build.llvm_features());
         let machine = |build: &Build| {
-            let Machine { cpu, features, .. } = build.machine();
-            let features = isa.machine_features(&features, vector_bits);
-            let features = features.trim_start_matches(',').to_owned();
-            Machine { triple: format!("{}-unknown-linux-gnu", isa.arch()), cpu, features }
+            let machine = isa.machine(build, vector_bits);
+            Machine { features: machine.features.trim_start_matches(',').to_owned(), ..machine }
         };
         let mut features = build.stable_features();
         let is_missing = |name: &&str| !features.iter().chain(&build.enabled).any(|it| it == name);
@@ -51,7 +58,7 @@ impl Processor {
             format: object_format(&target),
             target,
             vector_bits,
-            registers: isa.registers(vector_bits),
+            registers: isa.inline().map(|it| it.registers(vector_bits)).unwrap_or_default(),
             machine: machine(build),
             rustc_machine: machine(&Build {
                 cpu: None,

@@ -4,9 +4,9 @@ use std::fmt::Write;
 
 use intrinsics_core::Scalar;
 
-use crate::asm::{Carrier, Code, Inline, Operand, Template};
+use crate::asm::{Carrier, Code, Inline, Operand, Template, placeholder};
 use crate::immediates::{condition, range_checks};
-use crate::isa::{Bank, Isa};
+use crate::isa::{Bank, InlineIsa};
 use crate::{Error, Part, Shim, Values};
 
 const TRANSMUTE: &str = "::core::mem::transmute";
@@ -87,13 +87,13 @@ impl Shim {
     }
 
     fn inline(&self, inline: &Inline, constants: &[String]) -> Result<String, Error> {
-        let isa = self.processor.isa;
+        let isa = self.processor.isa.inline().expect("inline code comes from such an architecture");
         let (mut text, mut results) = (String::new(), Vec::new());
         for (index, (part, input)) in self.plan.params.iter().zip(&inline.inputs).enumerate() {
             let value = convert(&format!("a{index}"), part, input.carrier, true, isa)?;
             _ = writeln!(text, "let in{index} = {value};");
             // An instruction may read all of a fixed register, as `mwaitx` does of `rcx`.
-            if input.carrier == Carrier::Int(32) && !inline.is_renamed {
+            if input.carrier == Carrier::Int(32) && isa.word_bits() == 64 && !inline.is_renamed {
                 _ = writeln!(text, "let in{index} = in{index} as u64;");
             }
         }
@@ -106,12 +106,13 @@ impl Shim {
         lines.extend(isa.after_other_registers().filter(|_| uses_other).map(str::to_owned));
         let mut operands = operands(inline, isa);
         for (name, _) in operands.iter().filter_map(|operand| operand.split_once(" = ")) {
-            if !lines.iter().any(|line| line.contains(&format!("{{{name}:"))) {
+            let uses = [':', '}'].map(|end| format!("{{{name}{end}"));
+            if !lines.iter().any(|line| uses.iter().any(|it| line.contains(it))) {
                 let index: usize = name[1..].parse().unwrap_or_default();
                 let operand = inline.inputs.iter().chain(&inline.outputs).nth(index);
                 let modifier =
                     isa.any_modifier(operand.map_or(Bank::General, |it| it.register.bank));
-                lines.push(format!("/* {{{name}:{modifier}}} */"));
+                lines.push(format!("/* {} */", placeholder(name, modifier)));
             }
         }
         for (index, name) in constants.iter().enumerate() {
@@ -124,14 +125,16 @@ impl Shim {
         let others = uses_other.then(|| isa.other_registers()).into_iter().flatten();
         operands.extend(single.chain(others).map(|name| format!("out({name:?}) _")));
         // rustc may drop `pure` code whose result is unused, and with it the trap.
-        let pure = self.plan.purity().filter(|_| !inline.template.may_trap(isa)).map(|_| "pure");
+        let pure = self.plan.purity().filter(|_| !inline.template.may_trap).map(|_| "pure");
         let options = ["nostack"].into_iter().chain(pure).chain(self.plan.purity());
         Ok(text + &self.invocation("asm", &lines, &operands, options) + &tuple(&results))
     }
 
     fn naked(&self, template: &Template) -> Result<String, Error> {
         let (plan, mut text) = (&self.plan, String::new());
-        let code = self.invocation("naked_asm", &template.lines, &[], [].into_iter());
+        let names_itself = template.lines.iter().any(|line| line.contains("{own}"));
+        let operands = Vec::from_iter(names_itself.then(|| "own = sym code::<USED>".to_owned()));
+        let code = self.invocation("naked_asm", &template.lines, &operands, [].into_iter());
         let abi = self.processor.isa.linux_abi();
         let params = vec!["_: *mut u8"; plan.params.len() + plan.results.len()].join(", ");
         let code: String = code.lines().map(|line| format!("    {line}\n")).collect();
@@ -175,7 +178,7 @@ impl Shim {
 }
 
 /// An output is `out` unless it is known not to be written before the inputs are read.
-fn operands(inline: &Inline, isa: &dyn Isa) -> Vec<String> {
+fn operands(inline: &Inline, isa: &dyn InlineIsa) -> Vec<String> {
     let place = |index: usize, kind: &str, Operand { carrier, register }: Operand| match inline
         .is_renamed
     {
@@ -209,18 +212,19 @@ fn convert(
     part: &Part,
     carrier: Carrier,
     is_input: bool,
-    isa: &dyn Isa,
+    isa: &dyn InlineIsa,
 ) -> Result<String, Error> {
     let (storage, wide, bits) =
         (part.storage()?, carrier.rust(isa), part.stand_in.bits().unwrap_or(64));
     let narrow = if matches!(carrier, Carrier::Int(_)) { format!("u{bits}") } else { wide.clone() };
-    let is_number = !part.stand_in.is_vector() && matches!(part.stand_in.element, Scalar::Int(_));
+    let is_number = !part.stand_in.is_vector()
+        && matches!((part.stand_in.element, carrier), (Scalar::Int(_), Carrier::Int(_)));
     let cast = |to: &str| if narrow == wide { String::new() } else { format!(" as {to}") };
     Ok(match is_input {
         _ if storage == wide => value.to_owned(),
         false if bits == 1 => format!("{value} != 0"),
-        true if is_number && bits <= 64 => format!("{value} as {wide}"),
-        false if is_number && bits <= 64 || storage == narrow => format!("{value} as {storage}"),
+        true if is_number => format!("{value} as {wide}"),
+        false if is_number || storage == narrow => format!("{value} as {storage}"),
         true if storage == narrow => format!("{value} as {wide}"),
         true => format!("{TRANSMUTE}::<{storage}, {narrow}>({value}){}", cast(&wide)),
         false => format!("{TRANSMUTE}::<{narrow}, {storage}>({value}{})", cast(&narrow)),

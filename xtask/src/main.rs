@@ -50,7 +50,7 @@ enum Task {
         /// [default: $INTRINSICS_LLVM_LIB, or the active toolchain's]
         library: Option<PathBuf>,
     },
-    /// Make a shim for every plain x86 and AArch64 intrinsic, and have rustc assemble them
+    /// Make a shim for every plain intrinsic of an architecture, and have rustc assemble them
     Sweep(sweep::Build),
     /// Run shims with a sentinel in every register, and compare their results with direct calls
     RunShims(sweep::Run),

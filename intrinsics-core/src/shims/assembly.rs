@@ -18,11 +18,19 @@ pub fn assembly_since(arch: &str) -> Option<RustcVersion> {
 pub(super) fn has_assembly(target: &Target) -> bool {
     let has = |key, value| target.cfg().any(|option| option == (key, Some(value)));
     let is_little = !target.data_layout().starts_with('E');
+    // On stable Rust, `cfg` shows neither the float ABI of these nor Arm's instruction set.
+    let is_known = || Target::builtin(target.triple()).is_some() && !has("target_abi", "softfloat");
     match target.arch() {
+        "x86_64" | "aarch64" => is_little && target.pointer_width() == 64,
         // Without SSE2, Rust moves floats through the x87 stack, which changes some bit patterns.
         "x86" => has("target_feature", "sse2") && !has("target_vendor", "apple"),
-        "arm" => is_little && (has("target_abi", "eabi") || has("target_abi", "eabihf")),
-        "s390x" => true,
-        arch => ASSEMBLY_ARCHITECTURES.contains(&arch) && is_little && target.pointer_width() == 64,
+        // Before Armv6, a multiplication may not overwrite its first factor, and operands may overlap.
+        "arm" => {
+            let is_eabi = has("target_abi", "eabi") || has("target_abi", "eabihf");
+            is_little && is_eabi && has("target_feature", "v6") && is_known()
+        }
+        "riscv64" | "loongarch64" | "powerpc64" => is_little && is_known(),
+        "s390x" => is_known(),
+        _ => false,
     }
 }

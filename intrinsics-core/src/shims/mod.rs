@@ -106,7 +106,13 @@ impl Interface {
             }
         }
         let results = signature.result.parts().iter().map(|ty| carried(ty, arch));
-        Ok(Self { params, immediates, results: results.collect::<Result<_, _>>()? })
+        let results = results.collect::<Result<Vec<_>, _>>()?;
+        let has_mask = params.iter().chain(&results).any(|it| it.cast == Some(Cast::Mask));
+        if has_mask && report.target.data_layout().starts_with('E') {
+            let reason = "on a big-endian target, LLVM numbers a mask's lanes from the highest bit";
+            return Err(Refusal::Other(reason.to_owned()));
+        }
+        Ok(Self { params, immediates, results })
     }
 }
 

@@ -1,102 +1,154 @@
 //! Making rustc's assembler take a shim's instructions, where it goes by features.
 //!
-//! A directive that sets the architecture would stay in force for the user's own assembly. So inline
-//! code relies on its function's features, and turns off again what it must turn on besides. A naked
-//! function has no features, and shares its assembler with `global_asm!`, so it is given as numbers.
+//! A directive that sets the architecture would stay in force for the user's own assembly. So code
+//! undoes what it turns on. Where that is not possible, its instructions are given as numbers.
 
 use intrinsics_core::internal::{Quoted, rustc_name};
 use intrinsics_core::live::{Machine, Output};
 
 use super::compiler::Compiler;
-use super::listing::{Listing, is_instruction, mnemonic, operands};
+use super::listing::{Listing, is_instruction};
+use super::object::Object;
 use super::obstacle::Obstacle;
 use crate::Error;
+use crate::isa::Assembler;
 
 /// The assembler names one missing feature at a time.
-const MOST_FEATURES: usize = 4;
+const MOST_FEATURES: usize = 12;
 
-/// Bytes by which code is found in an object file.
-const MARK: &str = "shim's instructions:";
+/// The section that says where each line's bytes start.
+const OFFSETS: &str = ".rodata.offsets";
+
+/// What makes rustc's assembler take some code.
+#[derive(Default)]
+pub(super) struct Aid {
+    pub(super) before: Vec<String>,
+    pub(super) after: Vec<String>,
+    /// The index of a line, and the directive that replaces it. It has the registers built in.
+    pub(super) numbers: Vec<(usize, String)>,
+}
+
+/// The bytes of each line of code, and whether the linker completes them.
+type Encoding = Vec<(Vec<u8>, bool)>;
 
 impl Compiler<'_> {
-    /// The directives to put before and after inline code.
-    pub(super) fn directives(self, listing: &Listing) -> Result<Vec<[String; 2]>, Obstacle> {
-        let (processor, mut directives) = (self.processor, Vec::<[String; 2]>::new());
-        if !processor.isa.assembler_needs_features() {
-            return Ok(directives);
+    /// Inline code is assembled with its function's features.
+    pub(super) fn aid_for_inline(self, listing: &Listing) -> Result<Aid, Obstacle> {
+        let stable = &self.processor.rustc_machine;
+        match self.processor.isa.assembler() {
+            Assembler::Lenient => Ok(Aid::default()),
+            // Which features are stable differs between the releases that may build the code.
+            Assembler::Scoped => self.directives(listing, &self.bare())?.ok_or(Obstacle::Assembler),
+            Assembler::Toggled => self.directives(listing, stable)?.ok_or(Obstacle::Assembler),
+            Assembler::Rigid => Ok(self.numbers(listing, stable)?),
         }
-        let lines = self_contained(self, &listing.code);
-        while directives.len() < MOST_FEATURES {
-            let enabled = directives.iter().map(|[on, _]| on).chain(lines.iter().copied());
-            let Err(complaint) = self.assemble(enabled, &processor.rustc_machine)? else {
-                return Ok(directives);
+    }
+
+    /// A naked function has no features, and shares its assembler with `global_asm!`.
+    pub(super) fn aid_for_naked(self, listing: &Listing) -> Result<Aid, Error> {
+        let (isa, bare) = (self.processor.isa, self.bare());
+        let aid = match isa.assembler() {
+            Assembler::Lenient => Aid::default(),
+            Assembler::Scoped => self.directives(listing, &bare)?.ok_or_else(|| {
+                Error::refused("its instructions need a feature that assembly can't turn on")
+            })?,
+            Assembler::Toggled | Assembler::Rigid => self.numbers(listing, &bare)?,
+        };
+        Ok(Aid { after: [aid.after, isa.mode_check(&self.processor.target)].concat(), ..aid })
+    }
+
+    fn bare(self) -> Machine {
+        self.processor.isa.bare_machine(&self.processor.machine, self.processor.vector_bits)
+    }
+
+    /// `None` if no directives make this machine take the code.
+    fn directives(self, listing: &Listing, machine: &Machine) -> Result<Option<Aid>, Error> {
+        let (isa, mut aid) = (self.processor.isa, Aid::default());
+        for round in 0..MOST_FEATURES {
+            let Err(complaint) = self.assemble(&aid.before, listing, machine)? else {
+                return Ok(Some(aid));
             };
             // LLVM selects some instructions whose feature is off. Then the shim lacks it too.
-            self.encode(&lines)?;
-            let feature =
-                required_feature(&complaint).and_then(|it| processor.isa.feature_directives(it));
-            directives.push(feature.ok_or(Obstacle::Assembler)?);
+            if round == 0 {
+                self.encode(listing)?;
+            }
+            let feature = isa.required_feature(&complaint);
+            let Some([on, off]) = feature.and_then(|it| isa.feature_directives(&it)) else { break };
+            aid.before.extend(on);
+            aid.after.splice(..0, off);
         }
-        Err(Obstacle::Assembler)
+        Ok(None)
     }
 
-    /// Replaces the instructions of a naked function by their encodings, if any needs a feature.
-    pub(super) fn make_featureless(self, code: &mut [String]) -> Result<(), Error> {
-        if !self.processor.isa.assembler_needs_features() {
-            return Ok(());
+    /// If this machine refuses the code, numbers for each instruction that the linker leaves alone.
+    fn numbers(self, listing: &Listing, machine: &Machine) -> Result<Aid, Error> {
+        if self.assemble(&[], listing, machine)?.is_ok() {
+            return Ok(Aid::default());
         }
-        let Machine { triple, .. } = self.processor.machine.clone();
-        let features = if self.processor.vector_bits == 0 { "-fp-armv8" } else { "" };
-        let bare = Machine { triple, cpu: "generic".to_owned(), features: features.to_owned() };
-        let lines = self_contained(self, code);
-        if self.assemble(lines.iter().copied(), &bare)?.is_err() {
-            let words = self.encode(&lines)?;
-            let replaced = code.iter_mut().filter(|line| is_self_contained(self, line));
-            replaced.zip(words).for_each(|(line, word)| *line = format!(".inst {word:#010x}"));
+        let (isa, target, encoding) =
+            (self.processor.isa, &self.processor.target, self.encode(listing)?);
+        let (mut numbered, mut numbers) = (listing.clone(), Vec::new());
+        for (index, (line, (bytes, is_relocated))) in
+            numbered.code.iter_mut().zip(&encoding).enumerate()
+        {
+            if is_instruction(line) && !line.starts_with('.') && !is_relocated && !bytes.is_empty()
+            {
+                *line = isa.number(bytes, target);
+                numbers.push((index, line.clone()));
+            }
         }
-        Ok(())
+        // A branch's number holds a distance, so the lines that remain text must keep their sizes.
+        let sizes = |it: &Encoding| Vec::from_iter(it.iter().map(|(bytes, _)| bytes.len()));
+        match self.assemble(&[], &numbered, machine)? {
+            Ok(again) if sizes(&again) == sizes(&encoding) => Ok(Aid { numbers, ..Aid::default() }),
+            _ => Err(Error::refused(
+                "its code refers to a symbol in an instruction that needs a feature",
+            )),
+        }
     }
 
-    /// The 32 bits of each instruction, under all of the shim's features.
-    fn encode(self, lines: &[&String]) -> Result<Vec<u32>, Error> {
-        let mark = format!(".ascii \"{MARK}\"");
-        let marked = [&mark].into_iter().chain(lines.iter().copied());
-        let object = self.assemble(marked, &self.processor.machine)?.map_err(|complaint| {
-            match required_feature(&complaint) {
-                Some(name) => Error::Lacks(rustc_name(self.processor.isa.arch(), name).to_owned()),
+    /// The encoding under all of the shim's features.
+    fn encode(self, listing: &Listing) -> Result<Encoding, Error> {
+        let isa = self.processor.isa;
+        self.assemble(&[], listing, &self.processor.machine)?.map_err(|complaint| {
+            match isa.required_feature(&complaint) {
+                Some(name) => Error::Lacks(rustc_name(isa.arch(), &name).to_owned()),
                 None => Error::llvm(&complaint),
             }
-        })?;
-        let start = object.windows(MARK.len()).position(|bytes| bytes == MARK.as_bytes());
-        let code = start.and_then(|start| object[start + MARK.len()..].get(..4 * lines.len()));
-        let code = code.ok_or_else(|| Error::refused("its machine code is not understood"))?;
-        Ok(code.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
+        })
     }
 
-    /// An object file, or the assembler's complaint.
-    fn assemble<'a>(
+    /// The inner error is the assembler's complaint.
+    fn assemble(
         self,
-        lines: impl Iterator<Item = &'a String>,
+        directives: &[String],
+        Listing { code, data }: &Listing,
         machine: &Machine,
-    ) -> Result<Result<Vec<u8>, String>, Error> {
-        let lines: String = lines.map(|line| format!("module asm {}\n", Quoted(line))).collect();
+    ) -> Result<Result<Encoding, String>, Error> {
+        let mut lines = [directives, &[".Lline0:".to_owned()]].concat();
+        for (line, next) in code.iter().zip(1..) {
+            lines.extend([line.clone(), format!(".Lline{next}:")]);
+        }
+        lines.push(format!(".section {OFFSETS},\"a\""));
+        lines.extend((0..=code.len()).map(|index| format!(".long .Lline{index}-.Lline0")));
+        lines.push(".section .rodata,\"a\"".to_owned());
+        let lines: String =
+            lines.iter().chain(data).map(|line| format!("module asm {}\n", Quoted(line))).collect();
         let ir = format!("target triple = \"{}\"\n{lines}", machine.triple);
-        Ok(self.live.compile(&ir, machine, Output::Object)?)
+        let not_understood = || Error::refused("its machine code is not understood");
+        match self.live.compile(&ir, machine, Output::Object)? {
+            Ok(object) => encoding(&object).map(Ok).ok_or_else(not_understood),
+            Err(complaint) => Ok(Err(complaint)),
+        }
     }
 }
 
-/// The instructions that refer to no label. The others are branches and loads, which need no feature.
-fn self_contained<'a>(compiler: Compiler<'_>, code: &'a [String]) -> Vec<&'a String> {
-    code.iter().filter(|line| is_self_contained(compiler, line)).collect()
-}
-
-fn is_self_contained(compiler: Compiler<'_>, line: &str) -> bool {
-    is_instruction(line)
-        && !line.starts_with('.')
-        && !compiler.processor.isa.is_jump(mnemonic(line))
-        && ![".L", ":"].iter().any(|it| operands(line).contains(it))
-}
-
-fn required_feature(complaint: &str) -> Option<&str> {
-    complaint.split_once("instruction requires: ")?.1.split_whitespace().next()
+fn encoding(object: &[u8]) -> Option<Encoding> {
+    let object = Object::new(object)?;
+    let (text, relocations) = (object.contents(".text")?, object.relocations(".text")?);
+    let line = |ends: &[usize]| {
+        let range = ends[0]..ends[1];
+        Some((text.get(range.clone())?.to_vec(), relocations.iter().any(|it| range.contains(it))))
+    };
+    object.numbers(OFFSETS)?.windows(2).map(line).collect()
 }

@@ -3,7 +3,7 @@
 use intrinsics_core::{Scalar, ValueType};
 
 use crate::ir::{Body, Value};
-use crate::isa::{Bank, Class, Isa};
+use crate::isa::{Bank, Class, InlineIsa};
 use crate::processor::Processor;
 
 /// A type that fills a register, and that stable `asm!` accepts.
@@ -11,69 +11,75 @@ use crate::processor::Processor;
 pub(crate) enum Carrier {
     /// Of 32 or 64 bits. Anything narrower is extended.
     Int(u64),
-    Pointer,
-    /// Of 32 or 64 bits.
+    Pointer(u64),
+    /// Of 32 or 64 bits. It also holds an integer that is wider than a general register.
     Float(u64),
     Vector(u64),
 }
 
 impl Carrier {
     /// `None` for a type that has to go through memory.
-    pub(crate) fn of(ty: ValueType, processor: &Processor) -> Option<Self> {
+    pub(crate) fn of(ty: ValueType, processor: &Processor, isa: &dyn InlineIsa) -> Option<Self> {
+        let word = isa.word_bits();
         if ty == ValueType::scalar(Scalar::Ptr(0)) {
-            return Some(Self::Pointer);
+            return Some(Self::Pointer(word));
         }
         let (bits, widest) =
             (ty.bits().filter(|bits| bits.is_power_of_two())?, processor.vector_bits);
         let is_integer = !ty.is_vector() && !ty.element.is_float();
         match bits {
-            32 | 64 if !is_integer && widest > 0 => Some(Self::Float(bits)),
-            ..=64 => Some(Self::Int(bits.max(32))),
+            32 | 64 if (!is_integer || bits > word) && widest > 0 => Some(Self::Float(bits)),
+            _ if bits <= word => Some(Self::Int(bits.max(32))),
             _ => (bits <= widest).then_some(Self::Vector(bits)),
         }
     }
 
     pub(crate) fn bits(self) -> u64 {
         match self {
-            Self::Int(bits) | Self::Float(bits) | Self::Vector(bits) => bits,
-            Self::Pointer => 64,
+            Self::Int(bits) | Self::Float(bits) | Self::Vector(bits) | Self::Pointer(bits) => bits,
         }
     }
 
     pub(crate) fn bank(self) -> Bank {
-        if matches!(self, Self::Int(_) | Self::Pointer) { Bank::General } else { Bank::Vector }
+        if matches!(self, Self::Int(_) | Self::Pointer(_)) { Bank::General } else { Bank::Vector }
     }
 
     pub(crate) fn llvm(self) -> ValueType {
         match self {
             Self::Int(bits) => ValueType::scalar(Scalar::Int(bits as u32)),
-            Self::Pointer => ValueType::scalar(Scalar::Ptr(0)),
+            Self::Pointer(_) => ValueType::scalar(Scalar::Ptr(0)),
             Self::Float(32) => ValueType::scalar(Scalar::Float),
             Self::Float(_) => ValueType::scalar(Scalar::Double),
             Self::Vector(bits) => ValueType::vector(bits as u32 / 64, Scalar::Int(64)),
         }
     }
 
-    pub(crate) fn rust(self, isa: &dyn Isa) -> String {
+    pub(crate) fn rust(self, isa: &dyn InlineIsa) -> String {
         match self {
             Self::Int(bits) => format!("u{bits}"),
-            Self::Pointer => "*mut u8".to_owned(),
+            Self::Pointer(_) => "*mut u8".to_owned(),
             Self::Float(bits) => format!("f{bits}"),
             Self::Vector(bits) => {
-                format!("::core::arch::{}::{}", isa.arch(), isa.vector_type(bits))
+                format!(
+                    "::core::arch::{}::{}",
+                    isa.arch(),
+                    isa.vector_type(bits).unwrap_or_default()
+                )
             }
         }
     }
 
-    pub(crate) fn class(self, isa: &dyn Isa) -> Class {
+    pub(crate) fn class(self, isa: &dyn InlineIsa) -> Class {
         isa.class(self.bank(), self.bits())
     }
 
     /// The carrier that fills the whole of this one's register.
-    pub(crate) fn whole(self, processor: &Processor) -> Self {
+    pub(crate) fn whole(self, processor: &Processor, isa: &dyn InlineIsa) -> Self {
         match self {
-            Self::Int(_) => Self::Int(64),
-            Self::Pointer => self,
+            Self::Int(_) => Self::Int(isa.word_bits()),
+            Self::Pointer(_) => self,
+            // Without vectors, no float is the low part of a wider value.
+            Self::Float(_) if processor.vector_bits <= 64 => self,
             Self::Float(_) | Self::Vector(_) => Self::Vector(processor.vector_bits),
         }
     }

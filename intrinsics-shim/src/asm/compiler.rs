@@ -4,6 +4,7 @@ use intrinsics_core::live::{Live, Output};
 
 use super::batch::Batches;
 use super::listing::Assembly;
+use crate::isa::InlineIsa;
 use crate::processor::Processor;
 use crate::{Error, Plan};
 
@@ -17,6 +18,13 @@ pub(crate) struct Compiler<'a> {
     /// `immediates`, and then the choices that will be compiled after it.
     pub(crate) choices: &'a [Vec<i64>],
     pub(crate) batches: &'a Batches,
+}
+
+/// The same on an architecture that has inline shims.
+#[derive(Clone, Copy)]
+pub(super) struct Prover<'a> {
+    pub(super) compiler: Compiler<'a>,
+    pub(super) isa: &'static dyn InlineIsa,
 }
 
 impl Compiler<'_> {

@@ -10,13 +10,13 @@
 use std::collections::BTreeSet;
 
 use super::carrier::Carrier;
-use super::compiler::Compiler;
-use super::listing::mnemonic;
+use super::compiler::{Compiler, Prover};
+use super::listing::{Listing, mnemonic, operands, pieces};
 use super::obstacle::Obstacle;
 use super::template::Template;
 use super::trial::{Allocation, Trial};
 use crate::Part;
-use crate::isa::{Bank, Effect, Register};
+use crate::isa::{Assembler, Bank, Effect, InlineIsa, Register};
 
 /// How often the clobbers are widened by the registers that LLVM had to save.
 const WIDENINGS: usize = 3;
@@ -51,35 +51,49 @@ struct Assignment {
     may_overlap: bool,
 }
 
-pub(super) fn attempt(compiler: Compiler<'_>) -> Result<Inline, Obstacle> {
-    let (assignment, sketched) = sketch(compiler)?;
-    let mut inline = match renamed(compiler, &assignment, &sketched) {
-        Some(inline) => inline,
-        None => fixed(compiler, assignment)?,
-    };
-    for [on, off] in compiler.directives(&sketched.listing)? {
-        inline.template.lines.insert(0, on);
-        inline.template.lines.push(off);
+pub(super) fn attempt(prover: Prover<'_>) -> Result<Inline, Obstacle> {
+    let (assignment, sketched) = sketch(prover)?;
+    let Compiler { processor, .. } = prover.compiler;
+    // Numbers have their registers built in.
+    let is_text = prover.isa.assembler() != Assembler::Rigid
+        || prover.compiler.aid_for_inline(&sketched.listing)?.numbers.is_empty();
+    let renamed = is_text.then(|| renamed(prover, &assignment, &sketched)).flatten();
+    let (mut inline, listing) = renamed.map_or_else(|| fixed(prover, assignment), Ok)?;
+    let mut aid = prover.compiler.aid_for_inline(&listing)?;
+    if !aid.numbers.is_empty() {
+        // Nor may they hold a distance to a constant, since the code may be put anywhere.
+        if inline.is_renamed || listing.code.iter().any(|line| line.starts_with(".p2align")) {
+            return Err(Obstacle::Assembler);
+        }
+        aid.after.extend(prover.isa.mode_check(&processor.target));
     }
+    inline.template.apply(aid);
     Ok(inline)
 }
 
 /// LLVM's own choice of registers. It leaves the inputs intact unless that costs an instruction.
-fn sketch(compiler: Compiler<'_>) -> Result<(Assignment, Allocation), Obstacle> {
-    let Compiler { plan, processor, .. } = compiler;
-    let isa = processor.isa;
+fn sketch(prover: Prover<'_>) -> Result<(Assignment, Allocation), Obstacle> {
+    let Compiler { plan, processor, .. } = prover.compiler;
+    let isa = prover.isa;
     if plan.diverges() {
         return Err(Obstacle::Diverges);
     }
-    let free = |parts: &[Part]| -> Result<Vec<_>, Obstacle> {
-        let carrier = |ty| Carrier::of(ty, processor).ok_or(Obstacle::NoRegister(ty));
-        parts.iter().map(|part| Ok((carrier(part.stand_in)?, None))).collect()
+    // Each operand needs a register to itself.
+    let mut apart = processor.registers.iter().filter(|it| it.bank == Bank::Vector).copied();
+    let mut operand = |&Part { stand_in: ty, .. }: &Part| {
+        let carrier = Carrier::of(ty, processor, isa).ok_or(Obstacle::NoRegister(ty))?;
+        match isa.halves_registers() && carrier.bank() == Bank::Vector {
+            true => Ok((carrier, Some(apart.next().ok_or(Obstacle::Registers)?))),
+            false => Ok((carrier, None)),
+        }
     };
+    let mut free =
+        |parts: &[Part]| parts.iter().map(&mut operand).collect::<Result<Vec<_>, Obstacle>>();
     let (inputs, outputs) = (free(&plan.params)?, free(&plan.results)?);
-    let (kept, bystanders) = (vec![false; inputs.len()], isa.reserved().to_vec());
+    let (kept, bystanders) = (vec![false; inputs.len()], isa.reserved());
     let trial = Trial { inputs, outputs, kept, bystanders, scratch: Vec::new() };
     let keeping = Trial { kept: vec![true; trial.kept.len()], ..trial.clone() };
-    let [Some(freest), intact] = compiler.run([&trial, &keeping])? else {
+    let [Some(freest), intact] = prover.run([&trial, &keeping])? else {
         return Err(Obstacle::Unproven);
     };
     if freest.used.contains(&isa.stack_pointer()) {
@@ -94,51 +108,58 @@ fn sketch(compiler: Compiler<'_>) -> Result<(Assignment, Allocation), Obstacle> 
     let may_overlap =
         length == 1 && matches!(freest.outputs[..], [only] if freest.inputs.contains(&only));
     let chosen = intact.filter(|it| it.listing.instructions() <= length).unwrap_or(freest);
-    let operands = |wanted: &[(Carrier, _)], registers: &[Register]| -> Vec<_> {
+    let placed = |wanted: &[(Carrier, _)], registers: &[Register]| -> Vec<_> {
         let pairs = wanted.iter().zip(registers);
         pairs.map(|(&(carrier, _), &register)| Operand { carrier, register }).collect()
     };
     let (inputs, outputs) =
-        (operands(&trial.inputs, &chosen.inputs), operands(&trial.outputs, &chosen.outputs));
+        (placed(&trial.inputs, &chosen.inputs), placed(&trial.outputs, &chosen.outputs));
     let mut assignment = Assignment { inputs, outputs, scratch: BTreeSet::new(), may_overlap };
-    assignment.scratch = assignment.spare(compiler, &chosen.used);
-    let is_usable = assignment.inputs.len() == plan.params.len()
+    assignment.scratch = assignment.spare(prover, &chosen.used);
+    let is_usable = BTreeSet::from_iter(&chosen.inputs).len() == plan.params.len()
         && BTreeSet::from_iter(&chosen.outputs).len() == plan.results.len()
         && !assignment.operands().any(|it| isa.reserved().contains(&it.register));
     if is_usable { Ok((assignment, chosen)) } else { Err(Obstacle::Registers) }
 }
 
 /// The code with its operands left to rustc's allocator.
-fn renamed(compiler: Compiler<'_>, first: &Assignment, sketched: &Allocation) -> Option<Inline> {
-    let (last, expected) = (first.moved(compiler)?, first.template(compiler, sketched, true)?);
+fn renamed(
+    prover: Prover<'_>,
+    first: &Assignment,
+    sketched: &Allocation,
+) -> Option<(Inline, Listing)> {
+    let is_ordered = |line: &String| prover.isa.orders_registers(mnemonic(line), operands(line));
+    if sketched.listing.code.iter().any(is_ordered) {
+        return None;
+    }
+    let (last, expected) = (first.moved(prover)?, first.template(prover, sketched, true)?);
     for keep in [true, false] {
-        let trial = last.trial(compiler, keep);
+        let trial = last.trial(prover, keep);
         // A register that an instruction can't take may be an error rather than a move.
-        let Ok([Some(allocation)]) = compiler.run([&trial]) else { return None };
+        let Ok([Some(allocation)]) = prover.run([&trial]) else { return None };
         // rustc could put an operand in a register that the code borrows.
         if allocation.is_self_contained() && allocation.borrowed.is_empty() {
-            let inline = last.finish(compiler, &trial, &allocation, true);
-            return inline.filter(|it| it.template == expected);
+            let inline = last.finish(prover, &trial, &allocation, true);
+            return Some((inline.filter(|it| it.template == expected)?, allocation.listing));
         }
     }
     None
 }
 
 /// The code with its operands in the registers that LLVM chose.
-fn fixed(compiler: Compiler<'_>, mut assignment: Assignment) -> Result<Inline, Obstacle> {
+fn fixed(prover: Prover<'_>, mut assignment: Assignment) -> Result<(Inline, Listing), Obstacle> {
     for _ in 0..=WIDENINGS {
         for keep in [true, false] {
-            let trial = assignment.trial(compiler, keep);
-            let [Some(allocation)] = compiler.run([&trial])? else {
+            let trial = assignment.trial(prover, keep);
+            let [Some(allocation)] = prover.run([&trial])? else {
                 return Err(Obstacle::Unproven);
             };
             if allocation.is_self_contained() {
-                return assignment
-                    .finish(compiler, &trial, &allocation, false)
-                    .ok_or(Obstacle::Unproven);
+                let inline = assignment.finish(prover, &trial, &allocation, false);
+                return Ok((inline.ok_or(Obstacle::Registers)?, allocation.listing));
             }
             if !keep {
-                assignment.scratch.extend(assignment.spare(compiler, &allocation.used));
+                assignment.scratch.extend(assignment.spare(prover, &allocation.used));
             }
         }
     }
@@ -155,16 +176,16 @@ impl Assignment {
     }
 
     /// Those of `used` that could be clobbers.
-    fn spare(&self, compiler: Compiler<'_>, used: &BTreeSet<Register>) -> BTreeSet<Register> {
-        let isa = compiler.processor.isa;
+    fn spare(&self, prover: Prover<'_>, used: &BTreeSet<Register>) -> BTreeSet<Register> {
+        let isa = prover.isa;
         let is_fixed = |it: &Register| *it == isa.stack_pointer() || isa.reserved().contains(it);
         used.iter().copied().filter(|it| self.position(*it).is_none() && !is_fixed(it)).collect()
     }
 
     /// The same with each operand near the end of its class, and no two of them neighbours. `None`
     /// if there are too few, or if an input and an output share a register but not a type.
-    fn moved(&self, compiler: Compiler<'_>) -> Option<Self> {
-        let Compiler { processor, .. } = compiler;
+    fn moved(&self, prover: Prover<'_>) -> Option<Self> {
+        let Compiler { processor, .. } = prover.compiler;
         let mut moved: Vec<Operand> = Vec::new();
         for (index, &Operand { carrier, register }) in self.operands().enumerate() {
             if let Some(&shared) =
@@ -178,10 +199,10 @@ impl Assignment {
                     other.register.bank == it.bank && other.register.number.abs_diff(it.number) < 2
                 };
                 it.bank == register.bank
-                    && it.number <= carrier.class(processor.isa).last
+                    && it.number <= carrier.class(prover.isa).last
                     && *it != register
                     && !self.scratch.contains(it)
-                    && !processor.isa.reserved().contains(it)
+                    && !prover.isa.reserved().contains(it)
                     && !moved.iter().any(is_near)
             };
             moved.push(Operand {
@@ -194,7 +215,7 @@ impl Assignment {
     }
 
     /// `keep` asks for the inputs that share no output's register to be left intact.
-    fn trial(&self, compiler: Compiler<'_>, keep: bool) -> Trial {
+    fn trial(&self, prover: Prover<'_>, keep: bool) -> Trial {
         let pinned = |operands: &[Operand]| {
             operands.iter().map(|it| (it.carrier, Some(it.register))).collect()
         };
@@ -206,28 +227,52 @@ impl Assignment {
             inputs: pinned(&self.inputs),
             outputs: pinned(&self.outputs),
             kept: self.inputs.iter().map(|input| keep && !is_output(input)).collect(),
-            bystanders: compiler.processor.registers.iter().copied().filter(is_bystander).collect(),
+            bystanders: prover
+                .compiler
+                .processor
+                .registers
+                .iter()
+                .copied()
+                .filter(is_bystander)
+                .collect(),
             scratch: self.scratch.iter().copied().collect(),
+        }
+    }
+
+    /// Whether `asm!` can be told of all that a word names. Without modifiers, it knows only as much
+    /// of an operand's register as the value takes.
+    fn is_declared(&self, isa: &dyn InlineIsa, word: &str) -> bool {
+        match isa.register(word) {
+            Some((Register { bank: Bank::Other, .. }, _)) => !isa.other_registers().is_empty(),
+            Some((register, Some(""))) => self
+                .operands()
+                .all(|it| it.register != register || isa.name(register, it.carrier.bits()) == word),
+            _ => true,
         }
     }
 
     /// `None` also for what a naked function will refuse in its own words.
     fn template(
         &self,
-        compiler: Compiler<'_>,
+        prover: Prover<'_>,
         allocation: &Allocation,
         rename: bool,
     ) -> Option<Template> {
+        let isa = prover.isa;
+        let mut words = allocation.listing.code.iter().flat_map(|line| pieces(operands(line)));
+        if !words.all(|word| self.is_declared(isa, word)) {
+            return None;
+        }
         let renaming =
             |register| self.position(register).filter(|_| rename).map(|index| format!("r{index}"));
-        Template::new(&allocation.listing, compiler.processor, &renaming)
+        Template::new(&allocation.listing, prover.compiler.processor, &renaming)
             .ok()?
             .filter(|it| it.callees.is_empty())
     }
 
     fn finish(
         &self,
-        compiler: Compiler<'_>,
+        prover: Prover<'_>,
         trial: &Trial,
         allocation: &Allocation,
         is_renamed: bool,
@@ -238,11 +283,10 @@ impl Assignment {
         let is_intact = |(input, &is_kept): (&Operand, &bool)| {
             let Operand { register, .. } = *input;
             is_kept
-                && (register.bank == Bank::General
-                    || !allocation.may_restore(register, compiler.processor.isa))
+                && (register.bank == Bank::General || !allocation.may_restore(register, prover.isa))
         };
         Some(Inline {
-            template: self.template(compiler, allocation, is_renamed)?,
+            template: self.template(prover, allocation, is_renamed)?,
             inputs: self.inputs.clone(),
             outputs: self.outputs.clone(),
             kept: self.inputs.iter().zip(&trial.kept).map(is_intact).collect(),

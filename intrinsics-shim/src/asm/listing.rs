@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::isa::{Isa, Register};
+use crate::isa::{InlineIsa, Isa, Register};
 
 /// Comments that a trial puts around the shim's code. Each is followed by registers.
 pub(super) const BEGIN: &str = "shim-begin";
@@ -15,12 +15,11 @@ pub(super) const END: &str = "shim-end";
 const FUNCTION_LABEL: &str = ".Lfunc_";
 const FUNCTION_END: &str = ".Lfunc_end";
 
-/// Directives inside a function that only guide an unwinder or align a loop.
-const DISPENSABLE: [&str; 2] = [".cfi_", ".p2align"];
-
 /// Directives that put bytes among the instructions.
-const EMITTING: [&str; 10] =
-    [".byte", ".fill", ".hword", ".inst", ".long", ".quad", ".short", ".word", ".xword", ".zero"];
+const EMITTING: [&str; 13] = [
+    ".byte", ".fill", ".hword", ".inst", ".inst.n", ".inst.w", ".insn", ".long", ".quad", ".short",
+    ".word", ".xword", ".zero",
+];
 
 /// The functions and constants of a module, as lines without comments and with single spaces.
 #[derive(Default)]
@@ -31,7 +30,7 @@ pub(super) struct Assembly {
 }
 
 /// Some code, and the data that it refers to.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Listing {
     /// Labels, instructions, markers, and the directives among them.
     pub(super) code: Vec<String>,
@@ -51,7 +50,7 @@ impl Assembly {
                 match (&function, label) {
                     (_, Some(label)) if label.starts_with(FUNCTION_END) => function = None,
                     (None, Some(label)) if !label.starts_with(".L") => function = Some(label),
-                    (Some(name), _) if !is_dispensable(&line, name) => {
+                    (Some(name), _) if !is_dispensable(&line, name, isa) => {
                         assembly.functions.entry(name.clone()).or_default().push(line);
                     }
                     _ => {}
@@ -112,9 +111,9 @@ fn section_name(line: &str) -> Option<&str> {
 }
 
 /// Whether a line of a function only describes it. Any other directive stays with its code.
-fn is_dispensable(line: &str, function: &str) -> bool {
+fn is_dispensable(line: &str, function: &str, isa: &dyn Isa) -> bool {
     let is_about_it = |word: &str| word == function || word.starts_with(FUNCTION_LABEL);
-    DISPENSABLE.iter().any(|it| line.starts_with(it))
+    isa.is_dispensable(line)
         || line.starts_with('.') && !is_instruction(line) && pieces(line).any(is_about_it)
 }
 
@@ -155,11 +154,11 @@ pub(super) fn operands(line: &str) -> &str {
     line.split_once(' ').map_or("", |(_, operands)| operands)
 }
 
-pub(super) fn registers_in(line: &str, isa: &dyn Isa) -> Vec<Register> {
+pub(super) fn registers_in(line: &str, isa: &dyn InlineIsa) -> Vec<Register> {
     pieces(operands(line)).filter_map(|word| Some(isa.register(word)?.0)).collect()
 }
 
-pub(super) fn registers(lines: &[String], isa: &dyn Isa) -> BTreeSet<Register> {
+pub(super) fn registers(lines: &[String], isa: &dyn InlineIsa) -> BTreeSet<Register> {
     lines.iter().flat_map(|line| registers_in(line, isa)).collect()
 }
 

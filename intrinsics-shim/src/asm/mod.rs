@@ -7,6 +7,7 @@ mod compiler;
 mod inline;
 mod listing;
 mod naked;
+mod object;
 mod obstacle;
 mod runtime;
 mod template;
@@ -15,9 +16,10 @@ mod trial;
 pub(crate) use self::batch::Batches;
 pub(crate) use self::carrier::Carrier;
 pub(crate) use self::compiler::Compiler;
+use self::compiler::Prover;
 pub(crate) use self::inline::{Inline, Operand};
 use self::obstacle::Obstacle;
-pub(crate) use self::template::Template;
+pub(crate) use self::template::{Template, placeholder};
 use crate::Error;
 
 /// The machine code for one choice of immediates.
@@ -35,7 +37,8 @@ pub(crate) enum Code {
 impl Code {
     /// Inline assembly if that can be shown to be sound, and else a naked function.
     pub(crate) fn new(compiler: Compiler<'_>) -> Result<Self, Error> {
-        match inline::attempt(compiler) {
+        let isa = compiler.processor.isa.inline().ok_or(Obstacle::Architecture);
+        match isa.and_then(|isa| inline::attempt(Prover { compiler, isa })) {
             Ok(inline) => Ok(Self::Inline(inline)),
             // The markers may be what LLVM stumbled on. If not, it fails again.
             Err(Obstacle::Failed(error)) if !matches!(error, Error::Llvm(_)) => Err(error),

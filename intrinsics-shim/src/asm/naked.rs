@@ -3,12 +3,12 @@
 //! All values go through pointers, so the calling convention has nothing to say about their types.
 
 use super::compiler::Compiler;
-use super::listing::registers;
+use super::listing::{mnemonic, registers};
 use super::runtime;
 use super::template::Template;
 use crate::Error;
 use crate::ir::Body;
-use crate::isa::Bank;
+use crate::isa::{Bank, ObjectFormat};
 
 /// A kernel's interrupts overwrite the red zone, and a large frame must touch its guard page.
 const ATTRIBUTES: &str = r#"nounwind noredzone "probe-stack"="inline-asm""#;
@@ -33,7 +33,9 @@ define internal bfloat @__truncsfbf2(float %x) nounwind noredzone {
 
 pub(super) fn function(compiler: Compiler<'_>) -> Result<Template, Error> {
     let Compiler { plan, processor, immediates, .. } = compiler;
-    let mut body = Body::default();
+    let (isa, mut body) = (processor.isa, Body::default());
+    // Rust aligns each value at least so, and some processors would else load it byte by byte.
+    body.most_alignment = u64::from(processor.target.pointer_width() / 8);
     let load = |(index, part)| body.load(part, &format!("ptr %p{index}"));
     let stand_ins: Vec<_> = plan.params.iter().enumerate().map(load).collect();
     let results = body.call(plan, &stand_ins, immediates);
@@ -44,29 +46,33 @@ pub(super) fn function(compiler: Compiler<'_>) -> Result<Template, Error> {
         (0..stand_ins.len() + plan.results.len()).map(|it| format!("ptr %p{it}")).collect();
     let declarations = Vec::from_iter(body.declarations).join("\n");
     let ir = format!(
-        "define void @shim({}) {ATTRIBUTES} {{\n{}  ret void\n}}\n{declarations}",
+        "define void @shim({}) {ATTRIBUTES} {} {{\n{}  ret void\n}}\n{declarations}",
         pointers.join(", "),
+        isa.attributes(),
         body.text
     );
 
     let mut listing = compiler.compile(&ir)?.listing("shim");
-    if listing.code.iter().any(|line| line.contains("__truncsfbf2")) {
+    if listing.code.iter().any(|line| line.contains("__truncsfbf2"))
+        && isa.calls_as_on_linux("__truncsfbf2", ObjectFormat::Elf)
+    {
         listing = compiler.compile(&(ir + TRUNCATE))?.listing("shim");
     }
-    let isa = processor.isa;
-    let uses_other = registers(&listing.code, isa).iter().any(|it| it.bank == Bank::Other);
-    if let Some(reset) = isa.after_other_registers().filter(|_| uses_other) {
-        let with_reset =
-            |line: String| (line == isa.ret()).then(|| reset.to_owned()).into_iter().chain([line]);
+    isa.adapt(&mut listing.code, &mut listing.data);
+    if let Some(isa) = isa.inline()
+        && let Some(reset) = isa.after_other_registers()
+        && registers(&listing.code, isa).iter().any(|it| it.bank == Bank::Other)
+    {
+        let with_reset = |line: String| {
+            isa.is_return(mnemonic(&line)).then(|| reset.to_owned()).into_iter().chain([line])
+        };
         listing.code = listing.code.into_iter().flat_map(with_reset).collect();
     }
-    let template = |listing: &_| {
-        Template::new(listing, processor, &|_| None)?
-            .ok_or_else(|| Error::refused("its assembly is not understood"))
-    };
-    for callee in &template(&listing)?.callees {
+    let mut template = Template::new(&listing, processor, &|_| None)?
+        .ok_or_else(|| Error::refused("its assembly is not understood"))?;
+    for callee in &template.callees {
         runtime::check_call(compiler, callee, &listing)?;
     }
-    compiler.make_featureless(&mut listing.code)?;
-    template(&listing)
+    template.apply(compiler.aid_for_naked(&listing)?);
+    Ok(template)
 }

@@ -8,6 +8,8 @@ use crate::Error;
 
 /// It prints as a clause.
 pub(super) enum Obstacle {
+    /// The architecture has no inline shims.
+    Architecture,
     Diverges,
     NoRegister(ValueType),
     Stack,
@@ -31,6 +33,7 @@ impl From<Error> for Obstacle {
 impl fmt::Display for Obstacle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Architecture => f.write_str("this architecture has only naked shims"),
             Self::Diverges => f.write_str("it never returns"),
             Self::NoRegister(ty) => write!(f, "with these features, no register holds `{ty}`"),
             Self::Stack => f.write_str("its code needs the stack"),

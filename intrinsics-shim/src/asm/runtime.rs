@@ -47,11 +47,13 @@ fn fault(compiler: Compiler<'_>, function: &str, listing: &Listing) -> Option<St
     let is_libm = !function.starts_with("__");
     let takes_long_double =
         is_libm && function.ends_with('l') && elements.any(|it| it == Scalar::Fp128);
-    let long_double_is_f128 = format == ObjectFormat::Elf
-        && (isa.arch() != "x86_64" || processor.cfg("target_os") == "android");
+    let long_double_is_f128 =
+        format == ObjectFormat::Elf && isa.long_double_is_f128(&processor.target);
     let returns_long = ["lrint", "lround"].iter().any(|it| function.starts_with(it));
     let passes_floats_in_vain = processor.vector_bits == 0
-        && registers(&listing.code, isa).iter().any(|it| it.bank == Bank::Vector);
+        && isa.inline().is_some_and(|isa| {
+            registers(&listing.code, isa).iter().any(|it| it.bank == Bank::Vector)
+        });
     let differs = !isa.calls_as_on_linux(function, format)
         || takes_long_double && !long_double_is_f128
         || returns_long && format == ObjectFormat::Coff

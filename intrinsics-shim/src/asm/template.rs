@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use super::assembler::Aid;
 use super::listing::{Listing, mnemonic, operands, pieces};
 use crate::Error;
-use crate::isa::{Effect, Isa, ObjectFormat, Register};
+use crate::isa::{Effect, InlineIsa, OWN_SYMBOL, ObjectFormat, Register};
 use crate::processor::Processor;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -15,7 +16,11 @@ pub(crate) struct Template {
     pub(crate) callees: BTreeSet<String>,
     /// Whether it has a section of constants, which each object format names in its own way.
     pub(crate) has_constants: bool,
+    pub(crate) may_trap: bool,
 }
+
+/// The relocations by which code reaches what is not its own.
+const GLOBAL: [&str; 8] = [":got", ":tls", ":tprel", "@", "%got", "%tls", "%tprel", "(GOT"];
 
 /// The name of the operand that stands for a register, if one does.
 pub(super) type Renaming<'a> = &'a dyn Fn(Register) -> Option<String>;
@@ -46,27 +51,35 @@ impl Template {
             Writer { processor, renaming, labels: labels.collect(), callees: BTreeSet::new() };
         let lines = all.iter().enumerate().map(|(index, line)| writer.line(line, index));
         let lines = lines.collect::<Result<Option<_>, _>>()?;
+        let traps = |isa: &dyn InlineIsa| {
+            code.iter().any(|line| isa.effect(mnemonic(line)) == Some(Effect::Trap))
+        };
         Ok(lines.map(|lines| Self {
             lines,
             callees: writer.callees,
             has_constants: !data.is_empty(),
+            may_trap: processor.isa.inline().is_none_or(traps),
         }))
     }
 
-    pub(crate) fn may_trap(&self, isa: &dyn Isa) -> bool {
-        self.lines.iter().any(|line| isa.effect(mnemonic(line)) == Some(Effect::Trap))
+    /// The aid is for the listing that this was made from, whose code has the same lines.
+    pub(super) fn apply(&mut self, Aid { before, after, numbers }: Aid) {
+        numbers.into_iter().for_each(|(index, number)| self.lines[index] = number);
+        self.lines.splice(..0, before);
+        self.lines.extend(after);
     }
 
     /// Puts the operand `{name}` wherever `value` stands as an immediate. For that value, the text
     /// that the assembler sees is unchanged.
-    pub(crate) fn abstract_over(&mut self, name: &str, value: i64, isa: &dyn Isa) {
-        let written = format!("{}{value}", isa.immediate_sign());
+    pub(crate) fn abstract_over(&mut self, name: &str, value: i64, isa: &dyn InlineIsa) {
+        let sign = isa.immediate_sign();
+        let written = format!("{sign}{value}");
         for line in &mut self.lines {
             let is_whole = |at: &usize| {
                 line[at + written.len()..].chars().next().is_none_or(|it| ", ]".contains(it))
             };
             if let Some(at) = line.match_indices(&written).map(|(at, _)| at).find(is_whole) {
-                line.replace_range(at + 1..at + written.len(), &format!("{{{name}}}"));
+                line.replace_range(at + sign.len()..at + written.len(), &format!("{{{name}}}"));
             }
         }
     }
@@ -87,24 +100,27 @@ impl Writer<'_> {
         }
         let Processor { isa, format, .. } = *self.processor;
         let (mnemonic, operands) = (mnemonic(line), operands(line));
-        let callee = operands.trim_end_matches("@PLT");
-        let is_name = pieces(callee).count() == 1 && isa.register(callee).is_none();
-        if isa.is_jump(mnemonic) && is_name {
-            return Ok(Some(format!("{mnemonic} {}", self.destination(callee, index)?)));
+        let register = |word| isa.inline()?.register(word);
+        let is_name = |it: &&str| pieces(it).count() == 1;
+        if let Some(name) = isa.jump_target(mnemonic, operands).filter(is_name)
+            && let Some((before, after)) = line.rsplit_once(name)
+        {
+            let after = after.trim_start_matches("@PLT");
+            return Ok(Some(format!("{before}{}{after}", self.destination(name, index)?)));
         }
-        if [":got", ":tls", ":tprel", "@"].iter().any(|it| operands.contains(it)) {
+        let without = |text: String, specifier: &&str| text.replace(specifier, "");
+        let foreign = isa.local_specifiers().iter().fold(operands.to_owned(), without);
+        if GLOBAL.iter().any(|it| foreign.contains(it)) {
             return Err(Error::Refused(format!("its code refers to a global, in `{line}`")));
         }
         let mut text = escaped(&line[..line.len() - operands.len()]);
         for piece in pieces(operands) {
-            let renamed = isa
-                .register(piece)
-                .and_then(|(it, modifier)| Some(((self.renaming)(it)?, modifier)));
+            let renamed =
+                register(piece).and_then(|(it, modifier)| Some(((self.renaming)(it)?, modifier)));
             match (renamed, self.label(piece, index)) {
                 (Some((_, None)), _) => return Ok(None),
-                (Some((operand, Some(modifier))), _) => {
-                    text += &format!("{{{operand}:{modifier}}}")
-                }
+                (Some((operand, Some(modifier))), _) => text += &placeholder(&operand, modifier),
+                _ if piece == OWN_SYMBOL => text += "{own}",
                 (_, Some(label)) => isa.push_label(&mut text, &label, format),
                 _ if piece.starts_with(".L") => {
                     return Err(Error::Refused(format!("its code leaves the shim, in `{line}`")));
@@ -138,6 +154,11 @@ impl Writer<'_> {
 /// A label of only zeros and ones would be read as a binary number.
 fn label_number(line: usize) -> String {
     format!("2{line}")
+}
+
+/// An operand as a template writes it.
+pub(crate) fn placeholder(operand: &str, modifier: &str) -> String {
+    if modifier.is_empty() { format!("{{{operand}}}") } else { format!("{{{operand}:{modifier}}}") }
 }
 
 fn escaped(text: &str) -> String {

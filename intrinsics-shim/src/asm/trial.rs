@@ -8,11 +8,11 @@ use std::collections::{BTreeSet, VecDeque};
 use std::fmt::Write;
 
 use super::carrier::Carrier;
-use super::compiler::Compiler;
+use super::compiler::{Compiler, Prover};
 use super::listing::{BEGIN, END, Listing, is_instruction, mnemonic, registers, registers_in};
 use crate::Error;
 use crate::ir::Body;
-use crate::isa::{Bank, Effect, Isa, Register};
+use crate::isa::{Bank, Effect, InlineIsa, Register};
 
 /// What a trial asks of LLVM.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -43,15 +43,16 @@ pub(super) struct Allocation {
     pub(super) is_enclosed: bool,
 }
 
-impl Compiler<'_> {
+impl Prover<'_> {
     /// Starting LLVM's passes takes longer than a trial does, so several can share a module.
     pub(super) fn run<const N: usize>(
         self,
         trials: [&Trial; N],
     ) -> Result<[Option<Allocation>; N], Error> {
         let compile = |choices: &_| self.listings(&trials, choices);
-        let mut listings = self.batches.listings(&trials, self.choices, compile)?.into_iter();
-        Ok(trials.map(|trial| Allocation::new(listings.next()?, trial, self.processor.isa)))
+        let Compiler { batches, choices, .. } = self.compiler;
+        let mut listings = batches.listings(&trials, choices, compile)?.into_iter();
+        Ok(trials.map(|trial| Allocation::new(listings.next()?, trial, self.isa)))
     }
 
     /// For each choice of immediates, the code of each trial.
@@ -68,7 +69,7 @@ impl Compiler<'_> {
             }
         }
         ir.extend(declarations.iter().flat_map(|line| [line, "\n"]));
-        let assembly = self.compile(&ir)?;
+        let assembly = self.compiler.compile(&ir)?;
         let listing = |index| assembly.listing(&format!("trial{index}"));
         Ok((0..choices.len()).map(|choice| numbers(choice).map(listing).collect()).collect())
     }
@@ -81,16 +82,15 @@ impl Compiler<'_> {
         trial: &Trial,
         immediates: &[i64],
     ) -> BTreeSet<String> {
-        let (plan, isa) = (self.plan, self.processor.isa);
+        let Self { compiler: Compiler { plan, processor, .. }, isa } = self;
         let constraint = |&(carrier, register): &(Carrier, Option<Register>)| match register {
             Some(register) => ["{", &isa.name(register, carrier.bits()), "}"].concat(),
             None => carrier.class(isa).constraint.to_owned(),
         };
-        // Whatever writes a vector register writes its lowest lane, and LLVM finds that name fastest.
-        let whole = |register: Register| ["{", &isa.low_name(register), "}"].concat();
+        let whole = |register: Register| ["{", &isa.watched(register).0, "}"].concat();
         // `in` promises that all of a register is intact, not only the part that holds the value.
         let held = |(&(carrier, _), &is_kept): (&(Carrier, _), &bool)| {
-            if is_kept { carrier.whole(self.processor) } else { carrier }
+            if is_kept { carrier.whole(processor, isa) } else { carrier }
         };
         let held: Vec<_> = trial.inputs.iter().zip(&trial.kept).map(held).collect();
         let input = |(&held, &(carrier, register)): (&Carrier, &(Carrier, Option<Register>))| {
@@ -101,12 +101,7 @@ impl Compiler<'_> {
         };
         let mut defined: Vec<_> = held.iter().zip(&trial.inputs).map(input).collect();
         for &register in &trial.bystanders {
-            let ty = match register.bank {
-                Bank::General => "i64",
-                Bank::Vector => "float",
-                _ => "<16 x i1>",
-            };
-            defined.push((ty.to_owned(), whole(register)));
+            defined.push((isa.watched(register).1.to_owned(), whole(register)));
         }
         let (mut types, mut constraints, mut body) = (Vec::new(), String::new(), Body::default());
         for (position, (ty, constraint)) in defined.iter().enumerate() {
@@ -157,7 +152,7 @@ impl Compiler<'_> {
 
 impl Allocation {
     /// `None` if the markers do not appear once each, in order.
-    fn new(Listing { code, data }: Listing, trial: &Trial, isa: &dyn Isa) -> Option<Self> {
+    fn new(Listing { code, data }: Listing, trial: &Trial, isa: &dyn InlineIsa) -> Option<Self> {
         let position = |marker| {
             let mut found = code.iter().enumerate().filter(|(_, line)| line.starts_with(marker));
             found.next().filter(|_| found.next().is_none()).map(|(index, _)| index)
@@ -189,13 +184,14 @@ impl Allocation {
 
     /// Whether the code may write to an input that LLVM has kept intact. If it does, it ends by moving
     /// the value back, so the register is some instruction's destination.
-    pub(super) fn may_restore(&self, register: Register, isa: &dyn Isa) -> bool {
-        let destination = |line: &String| isa.destination(mnemonic(line), &registers_in(line, isa));
-        self.listing.code.iter().any(|line| destination(line) == Some(register))
+    pub(super) fn may_restore(&self, register: Register, isa: &dyn InlineIsa) -> bool {
+        let writes =
+            |line: &String| isa.may_write(mnemonic(line), &registers_in(line, isa), register);
+        self.listing.code.iter().any(writes)
     }
 }
 
-fn marker(isa: &dyn Isa, name: &str, operands: usize) -> String {
+fn marker(isa: &dyn InlineIsa, name: &str, operands: usize) -> String {
     let operands: String = (0..operands).map(|index| format!(" ${index}")).collect();
     format!("\"{} {name}{operands}\"", isa.comment())
 }

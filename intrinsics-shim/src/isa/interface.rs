@@ -1,9 +1,14 @@
-//! What the generator asks of an architecture.
+//! What the generator asks of every architecture. That is enough for naked functions.
 
 use std::collections::BTreeSet;
 use std::fmt::Debug;
 
-use super::register::{Bank, Class, Register};
+use intrinsics_core::Target;
+use intrinsics_core::live::Machine;
+
+use super::condition::Condition;
+use super::inline::InlineIsa;
+use crate::Build;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum ObjectFormat {
@@ -12,76 +17,64 @@ pub(crate) enum ObjectFormat {
     Coff,
 }
 
-/// What an instruction does that neither its operands nor LLVM's registers show.
+/// How an assembler is brought to take the instructions of a feature that is off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Effect {
-    /// It uses the stack, or leaves the function.
-    Stack,
-    /// It raises an exception for some operands.
-    Trap,
-    /// It loads registers that LLVM does not list as written.
-    LoadsRegisters,
+pub(crate) enum Assembler {
+    /// It takes them anyway.
+    Lenient,
+    /// By directives that end by restoring the earlier state.
+    Scoped,
+    /// By directives that turn a feature on and off. A naked function is given as numbers.
+    Toggled,
+    /// As numbers.
+    Rigid,
 }
 
-/// An architecture's registers and assembly syntax. The syntax is that of LLVM's output for Linux.
+/// An architecture's conventions and assembly syntax. The syntax is that of LLVM's output for Linux.
 pub(crate) trait Isa: Debug + Sync {
     /// The value of `target_arch`.
     fn arch(&self) -> &'static str;
 
-    /// The feature without which there are no floating-point registers.
-    fn float_feature(&self) -> &'static str;
-
-    /// The width of the widest vector register under these features of LLVM's.
-    fn vector_bits(&self, features: &BTreeSet<&str>) -> u64;
-
-    /// The feature without which `asm!` refuses vector registers of this width, if there is one.
-    fn register_feature(&self, vector_bits: u64) -> Option<&'static str>;
-
-    /// `features` with the settings that every shim is compiled with.
-    fn machine_features(&self, features: &str, vector_bits: u64) -> String;
-
-    /// Every register that LLVM can allocate, outside [`Bank::Other`].
-    fn registers(&self, vector_bits: u64) -> Vec<Register>;
-
-    /// The register that a word of assembly names, and the modifier of `asm!` that prints an
-    /// operand so. There is none for a form that not every register has.
-    fn register(&self, word: &str) -> Option<(Register, Option<char>)>;
-
-    /// The name of a register in `asm!` and in LLVM's constraints, for a value of this width.
-    fn name(&self, register: Register, bits: u64) -> String;
-
-    /// The name in LLVM's constraints of a register's lowest 32 bits, or of all of a general one.
-    fn low_name(&self, register: Register) -> String {
-        self.name(register, 32)
-    }
-
-    /// The names in `asm!` of all of [`Bank::Other`].
-    fn other_registers(&self) -> Vec<String>;
-
-    /// What must follow code that has used [`Bank::Other`].
-    fn after_other_registers(&self) -> Option<&'static str> {
+    /// `None` if every shim is a naked function.
+    fn inline(&self) -> Option<&dyn InlineIsa> {
         None
     }
 
-    fn stack_pointer(&self) -> Register;
+    /// What a shim is compiled for. It is always Linux, so that there is one dialect to read.
+    fn machine(&self, build: &Build, _vector_bits: u64) -> Machine {
+        Machine { triple: format!("{}-unknown-linux-gnu", self.arch()), ..build.machine() }
+    }
 
-    /// The registers that `asm!` can neither take as operands nor clobber, but that LLVM would use.
-    fn reserved(&self) -> [Register; 2];
+    /// The stable feature without which there are no floating-point registers, if there is one.
+    fn float_feature(&self) -> Option<&'static str> {
+        None
+    }
 
-    /// The class for a value of this width in this bank.
-    fn class(&self, bank: Bank, bits: u64) -> Class;
+    /// What else must hold on a target for code that was made for this one.
+    fn conditions(&self, target: &Target) -> Vec<Condition> {
+        Condition::features_and_abi(target)
+    }
 
-    /// The type of `core::arch` in which `asm!` takes a vector of this width.
-    fn vector_type(&self, bits: u64) -> String;
+    /// The widest value that stable `asm!` takes in a floating-point or vector register, under these
+    /// features of LLVM's. It is 0 on a target without such registers.
+    fn vector_bits(&self, _: &Target, _features: &BTreeSet<&str>) -> u64 {
+        64
+    }
 
-    /// A modifier of `asm!` that suits every operand of a bank.
-    fn any_modifier(&self, bank: Bank) -> char;
+    /// The feature without which `asm!` refuses vector registers of this width, if there is one.
+    fn register_feature(&self, _vector_bits: u64) -> Option<&'static str> {
+        None
+    }
 
     /// What starts a comment.
-    fn comment(&self) -> &'static str;
+    fn comment(&self) -> &'static str {
+        "#"
+    }
 
-    /// What stands before an immediate.
-    fn immediate_sign(&self) -> char;
+    /// Whether a directive inside a function only guides an unwinder or aligns a loop.
+    fn is_dispensable(&self, directive: &str) -> bool {
+        [".cfi_", ".p2align"].iter().any(|it| directive.starts_with(it))
+    }
 
     /// The option of `asm!` that selects LLVM's syntax, if it is not the default.
     fn syntax_option(&self) -> Option<&'static str> {
@@ -89,37 +82,81 @@ pub(crate) trait Isa: Debug + Sync {
     }
 
     /// Linux's calling convention, as Rust names it on every system.
-    fn linux_abi(&self) -> &'static str;
-
-    /// The instruction that returns.
-    fn ret(&self) -> &'static str;
-
-    fn effect(&self, mnemonic: &str) -> Option<Effect>;
-
-    /// Whether the operand of this instruction, if it is no register, is a label or a function.
-    fn is_jump(&self, mnemonic: &str) -> bool;
-
-    /// Of the registers that an instruction names, the one where a result would go.
-    fn destination(&self, mnemonic: &str, named: &[Register]) -> Option<Register>;
-
-    /// Appends a reference to a label to the start of an instruction.
-    fn push_label(&self, text: &mut String, label: &str, _: ObjectFormat) {
-        text.push_str(label);
+    fn linux_abi(&self) -> &'static str {
+        "C"
     }
+
+    /// What a naked function has in IR, beyond the attributes that all have.
+    fn attributes(&self) -> &'static str {
+        ""
+    }
+
+    /// Rewrites what LLVM's code for a whole function can't say in `naked_asm!`.
+    fn adapt(&self, _code: &mut Vec<String>, _data: &mut [String]) {}
+
+    /// The operand of a direct call or jump, which is a label or a function.
+    fn jump_target<'a>(&self, mnemonic: &str, operands: &'a str) -> Option<&'a str>;
 
     /// What follows the name of a function in a call of it.
     fn call_suffix(&self, _: ObjectFormat) -> &'static str {
         ""
     }
 
-    /// Whether a function of the runtime is called in this format as it is on Linux.
-    fn calls_as_on_linux(&self, function: &str, format: ObjectFormat) -> bool;
+    /// The relocation specifiers with `@` by which code reaches its own constants.
+    fn local_specifiers(&self) -> &'static [&'static str] {
+        &[]
+    }
 
-    /// Whether the assembler refuses the instructions of features that are off.
-    fn assembler_needs_features(&self) -> bool;
+    /// Appends a reference to a label to the start of an instruction.
+    fn push_label(&self, text: &mut String, label: &str, _: ObjectFormat) {
+        text.push_str(label);
+    }
 
-    /// The directives that turn one of LLVM's features on and off for the assembler.
-    fn feature_directives(&self, _feature: &str) -> Option<[String; 2]> {
+    /// Whether a function of the runtime is called in this format as it is on Linux, and in the same
+    /// way by every Rust.
+    fn calls_as_on_linux(&self, function: &str, _: ObjectFormat) -> bool {
+        !converts_narrow_floats(function)
+    }
+
+    /// Whether C's `long double` is `f128` on a target that has ELF.
+    fn long_double_is_f128(&self, _: &Target) -> bool {
+        true
+    }
+
+    fn assembler(&self) -> Assembler;
+
+    /// What the assembler of a naked function may be left with. Under LTO, LLVM reads such
+    /// functions with no features at all.
+    fn bare_machine(&self, machine: &Machine, _vector_bits: u64) -> Machine {
+        let triple = machine.triple.clone();
+        Machine { triple, cpu: "generic".to_owned(), features: String::new() }
+    }
+
+    /// LLVM's name for the feature that the assembler's complaint asks for.
+    fn required_feature(&self, complaint: &str) -> Option<String> {
+        Some(
+            complaint.split_once("instruction requires: ")?.1.split_whitespace().next()?.to_owned(),
+        )
+    }
+
+    /// The lines that turn one of LLVM's features on for the assembler, and those that undo that.
+    fn feature_directives(&self, _feature: &str) -> Option<[Vec<String>; 2]> {
         None
     }
+
+    /// The directive that stands for an instruction's bytes.
+    fn number(&self, bytes: &[u8], _: &Target) -> String {
+        format!(".byte {}", Vec::from_iter(bytes.iter().map(|it| format!("{it:#04x}"))).join(", "))
+    }
+
+    /// Lines that fail to assemble in another instruction set than the target's own.
+    fn mode_check(&self, _: &Target) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+/// Whether a function of the runtime converts `half` or `bfloat`. Most back ends have changed the
+/// registers in which they pass those.
+pub(super) fn converts_narrow_floats(function: &str) -> bool {
+    function.starts_with("__") && ["hf", "bf", "h2f", "2h"].iter().any(|it| function.contains(it))
 }

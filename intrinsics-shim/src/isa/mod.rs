@@ -1,17 +1,38 @@
 //! The architectures that shims can be written for in assembly. Each has one file.
 
 mod aarch64;
+mod arm;
+mod condition;
+mod inline;
 mod interface;
+mod loongarch64;
+mod powerpc64;
 mod register;
-mod x86_64;
+mod riscv64;
+mod s390x;
+mod x86;
 
 use intrinsics_core::Target;
-use intrinsics_core::internal::Route;
+use intrinsics_core::internal::{ASSEMBLY_ARCHITECTURES, Route};
 
-pub(crate) use self::interface::{Effect, Isa, ObjectFormat};
+pub(crate) use self::condition::{Condition, features};
+pub(crate) use self::inline::{Effect, InlineIsa};
+pub(crate) use self::interface::{Assembler, Isa, ObjectFormat};
 pub(crate) use self::register::{Bank, Class, Register};
 
-const ALL: [&dyn Isa; 2] = [&x86_64::X86_64, &aarch64::AArch64];
+/// The label by which a naked function's code refers to its own symbol.
+pub(crate) const OWN_SYMBOL: &str = ".Lown_symbol";
+
+const ALL: [&dyn Isa; ASSEMBLY_ARCHITECTURES.len()] = [
+    &x86::X86::Long,
+    &aarch64::AArch64,
+    &x86::X86::Protected,
+    &arm::Arm,
+    &riscv64::RiscV64,
+    &loongarch64::LoongArch64,
+    &s390x::S390x,
+    &powerpc64::PowerPc64,
+];
 
 /// The architecture of a target, if shims can be written for it.
 pub(crate) fn of(target: &Target) -> Option<&'static dyn Isa> {

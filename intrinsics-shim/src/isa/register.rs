@@ -3,10 +3,12 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Bank {
     General,
+    /// Also the floating-point registers.
     Vector,
     /// AVX-512's masks.
     Mask,
-    /// MMX and x87 registers, or SVE's predicates. A shim that uses one clobbers them all.
+    /// Those that no trial watches, such as MMX and x87 registers or SVE's predicates. A shim that
+    /// uses one clobbers them all, or is naked.
     Other,
 }
 

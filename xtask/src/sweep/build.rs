@@ -1,36 +1,63 @@
-//! Has rustc assemble a shim of every plain intrinsic.
+//! Has rustc assemble a shim of each of an architecture's intrinsics.
 
 use std::collections::BTreeMap;
 use std::fs;
 
 use anyhow::{Result, ensure};
+use fastrand::Rng;
 use intrinsics_core::internal::Feature;
-use intrinsics_shim::Build;
+use intrinsics_db::Definition;
+use intrinsics_shim::{Build, Error, Plan};
 
-use super::maker::Maker;
-use crate::rustc::{rustc_command, toolchain};
+use super::maker::{Maker, Selected};
+use crate::needs::instances;
+use crate::rustc::toolchain;
 
 /// Between them, these processors have every instruction.
 const X86_CPUS: [&str; 5] = ["diamondrapids", "znver5", "bdver4", "clearwaterforest", "tigerlake"];
 
 const LEAST_PERCENT: usize = 95;
 
+/// Which of an architecture's intrinsics get a shim made.
+#[derive(clap::Args)]
+pub(super) struct Sample {
+    /// Also one instance of each overloaded intrinsic
+    #[arg(long)]
+    overloaded: bool,
+    /// Try one in this many intrinsics
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    one_in: usize,
+    /// Chooses the intrinsics
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+}
+
+/// How far an intrinsic gets towards a shim.
+enum Candidate {
+    Uncarried,
+    Unselected,
+    Refused(Error),
+    Selected(Box<Selected>),
+}
+
 /// Gives the percentage of the shims that are inline.
-pub(super) fn sweep(maker: &Maker) -> Result<f64> {
-    let (builds, llvm) = (builds(maker), maker.table.major());
+pub(super) fn sweep(maker: &Maker, sample: &Sample) -> Result<f64> {
+    let (llvm, mut rng) = (maker.table.major(), Rng::with_seed(sample.seed));
     let (mut carried, mut inline, mut functions, mut refusals) =
         (0, 0, Vec::new(), BTreeMap::new());
-    for name in maker.plain().map(|it| it.name()) {
-        let Some(planned) = maker.plan(name).transpose() else { continue };
-        carried += 1;
-        let selected = match planned {
-            Ok((plan, _)) => maker.select(&plan, &builds)?,
-            Err(error) => {
+    let intrinsics = maker.own().filter(|it| sample.overloaded || !it.is_overloaded());
+    let intrinsics = Vec::from_iter(intrinsics.filter(|_| rng.usize(..sample.one_in.max(1)) == 0));
+    for &intrinsic in &intrinsics {
+        let (name, candidate) = (intrinsic.name(), candidate(maker, intrinsic)?);
+        carried += usize::from(!matches!(candidate, Candidate::Uncarried));
+        let selected = match candidate {
+            Candidate::Uncarried | Candidate::Unselected => continue,
+            Candidate::Refused(error) => {
                 refusals.insert(name, error.to_string());
                 continue;
             }
+            Candidate::Selected(selected) => selected,
         };
-        let Some(selected) = selected else { continue };
         match maker.generator.shim(&selected.plan, &selected.build) {
             Ok(shim) => {
                 let symbol = selected.plan.symbol(&[]);
@@ -55,11 +82,11 @@ pub(super) fn sweep(maker: &Maker) -> Result<f64> {
     refusals.iter().for_each(|(name, reason)| println!("{name}: refused: {reason}"));
     rejected.iter().for_each(|(name, errors)| println!("{name}: rustc fails:\n{errors}"));
     println!(
-        "{} with LLVM {llvm}: {} plain intrinsics; {carried} that Rust's types carry; {selected} of those that \
+        "{} with LLVM {llvm}: {} intrinsics; {carried} that Rust's types carry; {selected} of those that \
          LLVM selects; {made} made, {inline} of them inline; {built} built, and {} too new for rustc's \
          assembler; {} refused with a reason",
-        maker.target.arch(),
-        maker.plain().count(),
+        maker.target,
+        intrinsics.len(),
         too_new.len(),
         refusals.len(),
     );
@@ -68,7 +95,29 @@ pub(super) fn sweep(maker: &Maker) -> Result<f64> {
     Ok(100.0 * inline as f64 / made as f64)
 }
 
-fn builds(maker: &Maker) -> Vec<Build> {
+/// The first instance that LLVM compiles.
+fn candidate(maker: &Maker, intrinsic: Definition) -> Result<Candidate> {
+    let names = match intrinsic.is_overloaded() {
+        true => Vec::from_iter(
+            instances(maker.table, intrinsic, maker.arch.widths).into_iter().map(|it| it.link_name),
+        ),
+        false => vec![intrinsic.name().to_owned()],
+    };
+    let mut best = Candidate::Uncarried;
+    for name in names {
+        match maker.plan(&name) {
+            Ok(None) => {}
+            Err(error) => return Ok(Candidate::Refused(error)),
+            Ok(Some((plan, _))) => match maker.select(&plan, &builds(maker, &plan))? {
+                Some(selected) => return Ok(Candidate::Selected(Box::new(selected))),
+                None => best = Candidate::Unselected,
+            },
+        }
+    }
+    Ok(best)
+}
+
+fn builds(maker: &Maker, plan: &Plan) -> Vec<Build> {
     let is_ordinary = |name: &&str| {
         !["apxf", "outline-atomics"].contains(name)
             && !name.starts_with("sme")
@@ -77,11 +126,21 @@ fn builds(maker: &Maker) -> Vec<Build> {
     let arch = maker.target.arch();
     let all: Vec<_> =
         Feature::all(arch).map(|it| it.name).filter(is_ordinary).map(str::to_owned).collect();
+    let owned = |names: &[&str]| Vec::from_iter(names.iter().map(|it| (*it).to_owned()));
     match arch {
-        "x86_64" => X86_CPUS.map(|cpu| maker.build(Some(cpu), all.clone())).into(),
+        "x86_64" | "x86" => X86_CPUS.map(|cpu| maker.build(Some(cpu), all.clone())).into(),
+        "aarch64" => {
+            vec![
+                maker.build(
+                    None,
+                    [all, owned(&["ls64", "gcs", "sme2", "rprfm", "pcdphint"])].concat(),
+                ),
+            ]
+        }
+        // Some features of the others exclude each other, so they get the ones that are inferred.
         _ => {
-            let more = ["ls64", "gcs", "sme2", "rprfm", "pcdphint"].map(str::to_owned);
-            vec![maker.build(None, [&all[..], &more].concat())]
+            let builds = [&[], maker.arch.emulated.1].map(|names| maker.build(None, owned(names)));
+            builds.iter().filter_map(|it| it.for_plan(plan, maker.table.major()).ok()).collect()
         }
     }
 }
@@ -91,14 +150,11 @@ fn rejected<'a>(maker: &Maker, functions: &[(&'a str, String)]) -> Result<Vec<(&
     let folder = tempfile::tempdir()?;
     let source: String = functions.iter().map(|(_, text)| text.as_str()).collect();
     fs::write(folder.path().join("shims.rs"), format!("#![no_std]\n{source}"))?;
-    let mut rustc = rustc_command();
-    rustc
-        .env("RUSTC_BOOTSTRAP", "-1")
-        .current_dir(folder.path())
-        .args(["--target", maker.target.triple()]);
-    let output = rustc
-        .args(["shims.rs", "--edition=2024", "--crate-type=lib", "--emit=obj", "-O"])
-        .output()?;
+    let mut rustc = maker.rustc_command();
+    rustc.env("RUSTC_BOOTSTRAP", "-1").current_dir(folder.path());
+    // To write bitcode, LLVM reads the naked functions once more, with no target features.
+    let output =
+        rustc.args(["shims.rs", "--crate-type=lib", "--emit=obj,llvm-bc", "-O"]).output()?;
     let errors = String::from_utf8_lossy(&output.stderr);
     ensure!(!errors.contains("can't find crate for `core`"), "{errors}");
     Ok(match functions {

@@ -5,28 +5,22 @@
 
 use anyhow::{Context, Result};
 
-pub(super) fn instrumented(function: &str, arch: &str) -> Result<String> {
-    let (before, rest) = function.split_once("::core::arch::asm!(\n").map_or_else(
-        || function.split_once("::core::arch::naked_asm!(\n").context("a shim has no assembly"),
-        Ok,
-    )?;
+use super::architecture::Architecture;
+
+pub(super) fn instrumented(function: &str, arch: &Architecture) -> Result<String> {
+    if let Some((_, signature)) = function.split_once("unsafe extern ") {
+        let signature = signature.lines().next().unwrap_or_default().trim_end_matches('{');
+        let signature = signature.replace("code<const USED: bool>", "watched");
+        let watched = watched(&signature, "code::<true>", arch);
+        return Ok(function.replace("code::<true>(", &format!("{watched} watched(")));
+    }
+    let (before, rest) =
+        function.split_once("::core::arch::asm!(\n").context("a shim has no assembly")?;
     let mut lines = rest.lines().map(str::trim);
     let inside: Vec<_> = lines.by_ref().take_while(|line| *line != ");").collect();
     let after: String = lines.flat_map(|line| [line, "\n"]).collect();
     let (code, operands): (Vec<&str>, Vec<&str>) =
         inside.iter().partition(|line| line.starts_with('"'));
-    let (code, is_x86) = (code.join("\n"), arch == "x86_64");
-    let trap = |text: &str| {
-        let (illegal, padding) = if is_x86 { ("ud2", "") } else { (".inst 0", "\n.p2align 2") };
-        format!("{:?},", format!("{illegal}\n.asciz \"@@{text}\"{padding}"))
-    };
-    let (leave, syntax) = (trap("leave"), if is_x86 { "att_syntax" } else { "" });
-    if function.contains("naked_asm!") {
-        let (enter, call) = (trap("function"), if is_x86 { "callq 8f" } else { "bl 8f" });
-        return Ok(format!(
-            "{before}::core::arch::naked_asm!({enter} {call:?}, {leave} \"ret\", \"8:\", {code} options({syntax}));\n{after}"
-        ));
-    }
     // The traps use memory, so the options about it must go.
     let operands: Vec<_> = operands.into_iter().filter(|it| !it.starts_with("options(")).collect();
     let (mut promises, mut sizes) = (String::new(), String::new());
@@ -34,11 +28,9 @@ pub(super) fn instrumented(function: &str, arch: &str) -> Result<String> {
         let (name, rest) = operand.split_once(" = ").unwrap_or(("", operand));
         let (kind, rest) = rest.split_once('(').context("an operand has no register")?;
         let (place, value) = rest.rsplit_once(") ").context("an operand has no value")?;
-        let register = match (name, place == "reg", is_x86) {
-            ("", ..) => place.trim_matches('"').to_owned(),
-            (_, true, true) => format!("{{{name}:r}}"),
-            (_, false, false) => format!("{{{name}:v}}"),
-            _ => format!("{{{name}:x}}"),
+        let register = match name {
+            "" => place.trim_matches('"').to_owned(),
+            _ => format!("{{{name}{}}}", arch.modifiers[usize::from(place != "reg")]),
         };
         if kind.starts_with("in") {
             promises += &format!(" in:{register}");
@@ -49,8 +41,25 @@ pub(super) fn instrumented(function: &str, arch: &str) -> Result<String> {
     }
     Ok(format!(
         "{before}crate::watch::expect_inputs(&[{sizes}]);\n\
-         ::core::arch::asm!({} {code} {leave} {} options({syntax}));\n{after}",
-        trap(&format!("inline{promises}")),
-        operands.join("\n")
+         ::core::arch::asm!({} {} {} {} options({}));\n{after}",
+        trap(&format!("inline{promises}"), arch),
+        code.join("\n"),
+        trap("leave", arch),
+        operands.join("\n"),
+        arch.syntax,
     ))
+}
+
+/// A function that calls `callee` among sentinels. Its signature starts with its ABI.
+pub(super) fn watched(signature: &str, callee: &str, arch: &Architecture) -> String {
+    let (enter, leave) = (trap("function", arch), trap("leave", arch));
+    format!(
+        "#[unsafe(naked)] unsafe extern {signature} {{\n\
+         ::core::arch::naked_asm!({enter} {:?}, {leave} {:?}, callee = sym {callee}) }}\n",
+        arch.call, arch.ret
+    )
+}
+
+fn trap(text: &str, Architecture { illegal, padding, .. }: &Architecture) -> String {
+    format!("{:?},", format!("{illegal}\n.asciz \"@@{text}\"\n{padding}"))
 }

@@ -1,6 +1,7 @@
 //! Making the shims of one architecture, each with one choice of immediates.
 
 use std::path::Path;
+use std::process::Command;
 
 use anyhow::{Context, Result};
 use intrinsics_core::internal::{Declared, is_available, shim_route};
@@ -9,7 +10,8 @@ use intrinsics_core::{Checker, Oracle, RustcVersion, Signature, Table, Target, a
 use intrinsics_db::Definition;
 use intrinsics_shim::{Build, Error, Generator, Plan, Values};
 
-use crate::rustc::toolchain;
+use super::architecture::{self, Architecture};
+use crate::rustc::{rustc_command, toolchain};
 
 /// One of these suits nearly every immediate whose values are not known.
 const GUESSES: [i64; 4] = [1, 4, 0, 8];
@@ -17,6 +19,7 @@ const GUESSES: [i64; 4] = [1, 4, 0, 8];
 pub(super) struct Maker {
     pub(super) generator: Generator,
     pub(super) target: Target,
+    pub(super) arch: &'static Architecture,
     pub(super) table: Table,
     pub(super) rustc: RustcVersion,
 }
@@ -30,18 +33,48 @@ pub(super) struct Selected {
 }
 
 impl Maker {
-    pub(super) fn new(library: &Path, arch: &str) -> Result<Self> {
+    /// `name` is an architecture or a target.
+    pub(super) fn new(library: &Path, name: &str) -> Result<Self> {
         let live = Live::start(library, std::env::current_exe()?)?;
-        let target = Target::of_arch(arch).next().context("no such architecture")?;
+        let target = Target::of_arch(name).next().or_else(|| Target::builtin(name));
+        let target = target.context("no such architecture or target")?;
+        let arch = architecture::ALL.iter().find(|it| it.name == target.arch());
+        let arch = arch.context("the architecture has no shims in assembly")?;
         let table = Table::nearest(live.llvm());
-        Ok(Self { generator: Generator::new(live), target, table, rustc: toolchain()?.version })
+        Ok(Self {
+            generator: Generator::new(live),
+            target,
+            arch,
+            table,
+            rustc: toolchain()?.version,
+        })
     }
 
-    /// The architecture's own intrinsics that are not overloaded.
-    pub(super) fn plain(&self) -> impl Iterator<Item = Definition> {
+    /// The architecture's own intrinsics.
+    pub(super) fn own(&self) -> impl Iterator<Item = Definition> {
         let is_ours =
             |name| architectures(name).is_some() && is_available(name, self.target.arch());
-        self.table.intrinsics().filter(move |it| !it.is_overloaded() && is_ours(it.name()))
+        self.table.intrinsics().filter(move |it| is_ours(it.name()))
+    }
+
+    /// Those that are not overloaded.
+    pub(super) fn plain(&self) -> impl Iterator<Item = Definition> {
+        self.own().filter(|it| !it.is_overloaded())
+    }
+
+    /// The value of `CARGO_TARGET_<TRIPLE>_<KEY>`.
+    pub(super) fn cargo_setting(&self, key: &str) -> Option<String> {
+        let triple = self.target.triple().replace(['-', '.'], "_").to_uppercase();
+        std::env::var(format!("CARGO_TARGET_{triple}_{key}")).ok()
+    }
+
+    /// rustc for the target, with the flags that cargo would give it.
+    pub(super) fn rustc_command(&self) -> Command {
+        let mut rustc = rustc_command();
+        rustc.args(["--edition=2024", "--target", self.target.triple()]);
+        rustc.args(self.cargo_setting("RUSTFLAGS").unwrap_or_default().split_whitespace());
+        rustc.args(self.cargo_setting("LINKER").map(|linker| format!("-Clinker={linker}")));
+        rustc
     }
 
     /// `None` if Rust's types don't carry it.

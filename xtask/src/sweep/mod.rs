@@ -1,5 +1,6 @@
-//! Makes a shim for every intrinsic of x86_64 and AArch64, and has rustc build it or runs it.
+//! Makes a shim for every intrinsic of an architecture, and has rustc build it or runs it.
 
+mod architecture;
 mod build;
 mod instrument;
 mod maker;
@@ -18,7 +19,7 @@ const MOST_DIFFERENCE: f64 = 1.0;
 
 #[derive(clap::Args)]
 pub(crate) struct Architectures {
-    /// Only this architecture
+    /// Only this architecture, or this target
     #[arg(long = "arch", value_name = "ARCH", default_values = ["x86_64", "aarch64"])]
     names: Vec<String>,
 }
@@ -30,6 +31,8 @@ pub(crate) struct Build {
     /// Also sweep with this libLLVM, and fail if the share of inline shims differs by over 1%
     #[arg(long, value_name = "LIBLLVM")]
     compare_with: Option<PathBuf>,
+    #[command(flatten)]
+    sample: build::Sample,
 }
 
 #[derive(clap::Args)]
@@ -50,9 +53,10 @@ pub(crate) struct Run {
 impl Build {
     pub(crate) fn run(&self) -> Result<()> {
         for arch in &self.architectures.names {
-            let share = build::sweep(&Maker::new(&toolchain()?.shim_library()?, arch)?)?;
+            let share =
+                build::sweep(&Maker::new(&toolchain()?.shim_library()?, arch)?, &self.sample)?;
             if let Some(library) = &self.compare_with {
-                let other = build::sweep(&Maker::new(library, arch)?)?;
+                let other = build::sweep(&Maker::new(library, arch)?, &self.sample)?;
                 ensure!(
                     (share - other).abs() <= MOST_DIFFERENCE,
                     "{share:.1}% of the shims for {arch} are inline, but {other:.1}% with the other LLVM"

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::fs;
 use std::process::Command;
-use std::{env, fs};
 
 use anyhow::{Result, ensure};
 use fastrand::Rng;
@@ -15,17 +15,14 @@ use intrinsics_shim::Build;
 use super::maker::Maker;
 use super::{instrument, reference};
 use crate::needs::instances;
-use crate::rustc::{rustc_command, toolchain};
+use crate::rustc::toolchain;
 
-const HARNESS: [(&str, &str); 3] = [
+const HARNESS: [(&str, &str); 4] = [
     ("main.rs", include_str!("harness/main.rs")),
     ("context.rs", include_str!("harness/context.rs")),
+    ("runtime.rs", include_str!("harness/runtime.rs")),
     ("watch.rs", include_str!("harness/watch.rs")),
 ];
-
-/// Generic intrinsics take turns with these, since a shim's registers may be narrower than the
-/// processor's.
-const WIDENING: [&str; 3] = ["avx2", "avx512vl", "sve"];
 
 /// How many shims one program holds.
 const BATCH: usize = 500;
@@ -43,7 +40,7 @@ struct Runner<'a> {
     maker: &'a Maker,
     /// Cargo's runner for the target, if it has one.
     emulator: Option<String>,
-    /// The stable features that the processor has. An emulator is taken to have all.
+    /// The features that the processor is known to have.
     features: Vec<String>,
 }
 
@@ -54,11 +51,16 @@ pub(super) fn sweep(maker: &Maker, one_in: usize, seed: u64, named: &[String]) -
         maker.table.intrinsics().filter(|it| it.is_overloaded() && is_available(it.name(), arch));
     // Their result must be a mask, which LLVM does not check, and which no instance here has.
     let overloaded = overloaded.filter(|it| !it.name().ends_with(".mask"));
-    let widths: &[u32] = if arch == "x86_64" { &[128, 256, 512] } else { &[64, 128] };
-    let overloaded =
-        overloaded.flat_map(|it| instances(maker.table, it, widths)).map(|it| it.link_name);
-    let widening: Vec<_> =
-        WIDENING.into_iter().filter(|it| runner.features.iter().any(|has| has == it)).collect();
+    let overloaded = overloaded
+        .flat_map(|it| instances(maker.table, it, maker.arch.widths))
+        .map(|it| it.link_name);
+    let widening: Vec<_> = maker
+        .arch
+        .widening
+        .iter()
+        .copied()
+        .filter(|it| runner.features.iter().any(|has| has == it))
+        .collect();
     let mut wanted = Vec::from_iter(
         named
             .iter()
@@ -89,8 +91,9 @@ pub(super) fn sweep(maker: &Maker, one_in: usize, seed: u64, named: &[String]) -
     let [agrees, varies, faults, differs] =
         ["agrees", "varies", "faults", "differs"].map(|it| counts.get(it).copied().unwrap_or(0));
     println!(
-        "{arch} with LLVM {}: {} shims for this processor; {agrees} agree with a direct call; {varies} keep \
+        "{} with LLVM {}: {} shims for this processor; {agrees} agree with a direct call; {varies} keep \
          their promises, but have no one result; {faults} can't run here; {differs} differences",
+        maker.target,
         maker.table.major(),
         cases.len()
     );
@@ -102,13 +105,13 @@ pub(super) fn sweep(maker: &Maker, one_in: usize, seed: u64, named: &[String]) -
 
 impl<'a> Runner<'a> {
     fn new(maker: &'a Maker) -> Result<Self> {
-        let emulator = cargo_setting(maker, "RUNNER");
-        let cpu =
-            if emulator.is_some() { "-Ctarget-cpu=neoverse-v2" } else { "-Ctarget-cpu=native" };
+        let emulator = maker.cargo_setting("RUNNER");
+        let (cpu, more) =
+            if emulator.is_some() { maker.arch.emulated } else { ("native", &[][..]) };
         let mut rustc = toolchain()?.command();
         rustc.env("RUSTC_BOOTSTRAP", "-1").args([
             "--print=cfg",
-            cpu,
+            &format!("-Ctarget-cpu={cpu}"),
             "--target",
             maker.target.triple(),
         ]);
@@ -117,7 +120,11 @@ impl<'a> Runner<'a> {
         Ok(Self {
             maker,
             emulator,
-            features: features.map(|it| it.trim_matches('"').to_owned()).collect(),
+            features: features
+                .map(|it| it.trim_matches('"'))
+                .chain(more.iter().copied())
+                .map(str::to_owned)
+                .collect(),
         })
     }
 
@@ -135,8 +142,8 @@ impl<'a> Runner<'a> {
             return Ok(None);
         };
         let direct = reference::function(&format!("direct{number}"), &selected, &signature);
-        let is_here =
-            self.emulator.is_some() || shim.features.iter().all(|it| self.features.contains(it));
+        let is_here = self.emulator.is_some() && !maker.arch.is_partly_emulated
+            || shim.features.iter().all(|it| self.features.contains(it));
         let Some(direct) = direct.filter(|_| is_here && !plan.diverges()) else { return Ok(None) };
         let features = [&selected.build.features[..], &shim.features].concat();
         let machine = maker.build(None, features).machine();
@@ -154,12 +161,17 @@ impl<'a> Runner<'a> {
         };
         let items = format!(
             "{}unsafe fn call{number}(from: *const u8, to: *mut u8) {{ let results = {}({arguments}); {results} }}\n\
-             unsafe extern \"C\" {{ fn direct{number}(from: *const u8, to: *mut u8); }}\n",
-            instrument::instrumented(&shim.function(&function)?, maker.target.arch())?,
+             unsafe extern \"C\" {{ fn direct{number}(from: *const u8, to: *mut u8); }}\n{}",
+            instrument::instrumented(&shim.function(&function)?, maker.arch)?,
             selected.instance(&function),
+            instrument::watched(
+                &format!("\"C\" fn watched{number}(_: *const u8, _: *mut u8)"),
+                &format!("direct{number}"),
+                maker.arch
+            ),
         );
         let entry = format!(
-            "Case {{ name: {:?}, is_generic: {}, params: &[{}], shim: call{number}, direct: direct{number} }},\n",
+            "Case {{ name: {:?}, is_generic: {}, params: &[{}], shim: call{number}, direct: watched{number} }},\n",
             format!("{name}:{}", selected.build.features.first().map_or("", String::as_str)),
             architectures(name).is_none(),
             reference::lanes(&selected, &signature).join(", "),
@@ -177,37 +189,39 @@ impl<'a> Runner<'a> {
             writeln!(objects, "{index}.o")?;
         }
         let cases = format!("{items}const CASES: &[Case] = &[{entries}];");
-        for (name, text) in
-            HARNESS.into_iter().chain([("cases.rs", &*cases), ("objects", &objects)])
-        {
+        for (name, text) in HARNESS.into_iter().chain([
+            ("arch.rs", self.maker.arch.context),
+            ("cases.rs", &*cases),
+            ("objects", &objects),
+        ]) {
             fs::write(folder.path().join(name), text)?;
         }
-        let mut rustc = rustc_command();
+        let mut rustc = self.maker.rustc_command();
         rustc.current_dir(&folder).args([
             "main.rs",
-            "--edition=2024",
             "-Copt-level=1",
+            "-Cpanic=abort",
             "-Awarnings",
         ]);
         // A direct call may need a function that the runtime lacks. It then faults.
         rustc.args([
             "-Clink-arg=@objects",
             "-Clink-arg=-lm",
-            "-Clink-arg=-Wl,--unresolved-symbols=ignore-all",
+            "-Clink-arg=-zundefs",
+            "-Crelro-level=off",
         ]);
-        rustc
-            .arg("-Crelro-level=off")
-            .args(cargo_setting(self.maker, "LINKER").map(|linker| format!("-Clinker={linker}")));
-        output(rustc.args(["--target", self.maker.target.triple()]))?;
+        rustc.args(self.has_std()?.then_some("--cfg=has_std"));
+        output(&mut rustc)?;
         let program = folder.path().join("main").display().to_string();
         let mut words =
             self.emulator.iter().flat_map(|it| it.split_whitespace()).chain([&*program]);
         Ok(output(Command::new(words.next().unwrap_or_default()).args(words).current_dir(&folder))?)
     }
-}
 
-/// The value of `CARGO_TARGET_<TRIPLE>_<KEY>`.
-fn cargo_setting(maker: &Maker, key: &str) -> Option<String> {
-    let triple = maker.target.triple().replace('-', "_").to_uppercase();
-    env::var(format!("CARGO_TARGET_{triple}_{key}")).ok()
+    /// If not, the harness makes do with `core`, `alloc` and the C library.
+    fn has_std(&self) -> Result<bool> {
+        let folder = output(self.maker.rustc_command().arg("--print=target-libdir"))?;
+        let mut files = fs::read_dir(folder.trim_end())?.flatten();
+        Ok(files.any(|it| it.file_name().to_string_lossy().starts_with("libstd-")))
+    }
 }

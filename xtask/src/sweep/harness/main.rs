@@ -3,8 +3,22 @@
 //! Each call runs in a process of its own, since it may fault or change the processor's state. It
 //! prints a line for each shim, which starts with `agrees`, `varies`, `faults` or `differs`.
 
+#![no_std]
+#![no_main]
+
+#[macro_use]
+extern crate alloc;
+#[cfg(has_std)]
+extern crate std;
+
+mod arch;
 mod context;
+#[cfg(not(has_std))]
+mod runtime;
 mod watch;
+
+use alloc::borrow::ToOwned;
+use alloc::string::String;
 
 use Lanes::*;
 
@@ -54,10 +68,15 @@ unsafe extern "C" {
     fn waitpid(process: i32, status: *mut i32, options: i32) -> i32;
     fn alarm(seconds: u32) -> u32;
     fn _exit(status: i32) -> !;
-    fn mmap(at: usize, size: usize, access: i32, flags: i32, file: i32, offset: i64) -> *mut CallResult;
+    fn mmap(at: usize, size: usize, access: i32, flags: i32, file: i32, offset: isize) -> *mut CallResult;
     fn sched_getcpu() -> i32;
-    fn sched_setaffinity(process: i32, size: usize, set: *const u64) -> i32;
-    fn setrlimit(resource: i32, limits: *const [u64; 2]) -> i32;
+    fn sched_setaffinity(process: i32, size: usize, set: *const usize) -> i32;
+    fn setrlimit(resource: i32, limits: *const [usize; 2]) -> i32;
+    fn write(file: i32, bytes: *const u8, size: usize) -> isize;
+}
+
+unsafe fn print(file: i32, line: &str) {
+    write(file, format!("{line}\n").as_ptr(), line.len() + 1);
 }
 
 unsafe fn take<T>(slots: *const u8, slot: usize) -> T {
@@ -70,11 +89,19 @@ unsafe fn put<T>(slots: *mut u8, slot: usize, value: T) {
 
 /// Direct calls need this, and Rust's runtime lacks it. The result is the low half of its register.
 #[unsafe(no_mangle)]
-extern "C" fn __truncsfbf2(value: f32) -> f32 {
+extern "C" fn __truncsfbf2(value: f32) -> FloatRegister {
     let (high, low) = (value.to_bits() >> 16, value.to_bits() & 0xffff);
     let rounds_up = low > 0x8000 || low == 0x8000 && high % 2 == 1;
-    f32::from_bits(if value.is_nan() { high | 0x40 } else { high + u32::from(rounds_up) })
+    let bits = if value.is_nan() { high | 0x40 } else { high + u32::from(rounds_up) };
+    // RISC-V wants the other bits set.
+    unsafe { core::mem::transmute_copy(&[bits | 0xffff_0000; 4]) }
 }
+
+/// 32-bit x86 returns a `bfloat` where it returns a vector.
+#[cfg(target_arch = "x86")]
+type FloatRegister = core::arch::x86::__m128;
+#[cfg(not(target_arch = "x86"))]
+type FloatRegister = f32;
 
 include!("cases.rs");
 
@@ -106,7 +133,7 @@ unsafe fn arguments(case: &Case, round: u64) -> [u8; SLOT * SLOTS] {
     }
     for (index, (slot, lanes)) in slots.chunks_mut(SLOT).zip(case.params).enumerate() {
         let size = match *lanes {
-            Pointers => 8,
+            Pointers => size_of::<usize>(),
             Bits | Bool => 1,
             Integers(bytes) => bytes,
             Floats(exponent, fraction) => (1 + exponent + fraction) as usize / 8,
@@ -126,6 +153,9 @@ unsafe fn arguments(case: &Case, round: u64) -> [u8; SLOT * SLOTS] {
                 }
             };
             lane.copy_from_slice(&value.to_le_bytes()[..size]);
+            if cfg!(target_endian = "big") {
+                lane.reverse();
+            }
         }
     }
     slots
@@ -147,7 +177,7 @@ unsafe fn call(shared: *mut CallResult, case: &Case, round: u64, sentinels: u64,
         let slots = arguments(case, round);
         watch::start(sentinels, &raw mut (*shared).broken);
         let (from, to) = (slots.as_ptr(), (&raw mut (*shared).results).cast());
-        if is_shim { (case.shim)(from, to) } else { watch::call(from, to, case.direct) }
+        if is_shim { (case.shim)(from, to) } else { (case.direct)(from, to) }
         let words = (*&raw const MEMORY).0.as_chunks().0.iter().map(|it| u64::from_le_bytes(*it));
         (*shared).memory = words.fold(0, |hash, word| Random(hash ^ word).next());
         (*shared).is_finished = true;
@@ -198,17 +228,19 @@ unsafe fn verdict(shared: *mut CallResult, case: &Case) -> String {
     }
 }
 
-fn main() {
+#[unsafe(no_mangle)]
+extern "C" fn main() -> i32 {
     const READ_AND_WRITE: i32 = 3;
     const SHARED_AND_ANONYMOUS: i32 = 0x21;
     const CORE_FILES: i32 = 4;
     unsafe {
         // Some intrinsics give the number of the processor.
         let (mut processors, own) = ([0; 64], sched_getcpu() as usize);
-        processors[own / 64] = 1 << (own % 64);
+        processors[own / usize::BITS as usize] = 1 << (own % usize::BITS as usize);
         sched_setaffinity(0, size_of_val(&processors), processors.as_ptr());
         setrlimit(CORE_FILES, &[0, 0]);
         let shared = mmap(0, size_of::<CallResult>(), READ_AND_WRITE, SHARED_AND_ANONYMOUS, -1, 0);
-        CASES.iter().for_each(|case| println!("{}", verdict(shared, case)));
+        CASES.iter().for_each(|case| print(1, &verdict(shared, case)));
     }
+    0
 }

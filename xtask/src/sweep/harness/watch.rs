@@ -3,17 +3,21 @@
 //! The code stands between two illegal instructions, each followed by a text. A signal handler sees
 //! all registers at their full width, and may change them.
 
+use alloc::borrow::ToOwned;
+use alloc::string::String;
+use alloc::vec::Vec;
+
 use crate::Random;
-use crate::context::{self, Context};
+use crate::context::{self, Context, LAYOUT};
 
 const ILLEGAL_INSTRUCTION: i32 = 4;
-const WITH_CONTEXT_ON_OWN_STACK: i32 = 0x0800_0004;
+const WITH_CONTEXT_ON_OWN_STACK: usize = 0x0800_0004;
 
 /// The code gets a stack of its own, with this much below its pointer.
 const BELOW: usize = 1 << 16;
 
 /// So much of the real stack is copied for a function, whose arguments may be there.
-const ARGUMENTS: usize = 256;
+const ARGUMENTS: usize = 512;
 
 #[repr(align(64))]
 struct Stack([u8; BELOW + 4096]);
@@ -34,9 +38,13 @@ static mut WATCH: Option<Watch> = None;
 #[repr(C)]
 struct Action {
     handler: unsafe extern "C" fn(i32, usize, *mut u8),
-    blocked: [u64; 16],
-    flags: i32,
+    #[cfg(not(target_arch = "s390x"))]
+    blocked: [u32; 32],
+    /// It is an `int` with padding, which on s390x comes first.
+    flags: usize,
     restorer: usize,
+    #[cfg(target_arch = "s390x")]
+    blocked: [u32; 32],
 }
 
 unsafe extern "C" {
@@ -51,25 +59,13 @@ pub unsafe fn start(seed: u64, broken: *mut [u8; 64]) {
     WATCH = Some(Watch { random: Random(seed << 32), broken, input_sizes, promises, original, entered, stack });
     let size = 1 << 18;
     assert_eq!(sigaltstack(&[vec![0_u8; size].leak().as_ptr() as usize, 0, size], 0), 0);
-    let action = Action { handler, blocked: [0; 16], flags: WITH_CONTEXT_ON_OWN_STACK, restorer: 0 };
+    let action = Action { handler, blocked: [0; 32], flags: WITH_CONTEXT_ON_OWN_STACK, restorer: 0 };
     assert_eq!(sigaction(ILLEGAL_INSTRUCTION, &action, 0), 0);
 }
 
 /// The bytes of each input of the next `asm!`. The rest of its register may hold anything.
 pub unsafe fn expect_inputs(sizes: &[usize]) {
     (*&raw mut WATCH).as_mut().unwrap().input_sizes = sizes.to_vec();
-}
-
-/// Calls `function(from, to)` among sentinels.
-#[unsafe(naked)]
-pub unsafe extern "C" fn call(from: *const u8, to: *mut u8, function: unsafe extern "C" fn(*const u8, *mut u8)) {
-    #[cfg(target_arch = "x86_64")]
-    core::arch::naked_asm!("ud2", ".asciz \"@@function\"", "call rdx", "ud2", ".asciz \"@@leave\"", "ret");
-    #[cfg(target_arch = "aarch64")]
-    core::arch::naked_asm!(
-        ".inst 0", ".asciz \"@@function\"", ".p2align 2", "blr x2",
-        ".inst 0", ".asciz \"@@leave\"", ".p2align 2", "ret",
-    );
 }
 
 unsafe extern "C" fn handler(_: i32, _: usize, raw: *mut u8) {
@@ -86,11 +82,14 @@ impl Watch {
     unsafe fn enter(&mut self, context: &mut Context, promises: &str) {
         self.promises = promises.to_owned();
         self.original = context.values();
-        let inputs = self.named("in:");
+        let inputs = Vec::from_iter(self.named("in:").zip(self.input_sizes.clone()));
         for (register, value) in context.registers.iter().zip(&self.original) {
-            let kept = match inputs.iter().zip(&self.input_sizes).filter(|it| *it.0 == register.name).map(|it| *it.1).max() {
-                Some(size) => size,
-                None if promises == "function" && context::ARGUMENTS.contains(&&*register.name) => 8,
+            let kept = match inputs.iter().filter(|it| it.0.contains(&register.name)).map(|it| it.1).max() {
+                // RISC-V keeps a float in a wider register only under a prefix of ones.
+                Some(_) if cfg!(target_arch = "riscv64") && register.name.starts_with('f') => value.len(),
+                Some(size) => size.min(value.len()),
+                None if promises == "function" && LAYOUT.arguments.contains(&&*register.name) => value.len(),
+                None if LAYOUT.fixed.contains(&&*register.name) => value.len(),
                 None => 0,
             };
             let mut value = value.clone();
@@ -99,15 +98,15 @@ impl Watch {
         }
         let stack = &mut (*&raw mut STACK).0;
         self.random.fill(stack);
-        let real = usize::from_le_bytes(self.original[0][..].try_into().unwrap()) + context::RETURN_ADDRESS;
-        stack[BELOW..][..ARGUMENTS].copy_from_slice(std::slice::from_raw_parts(real as *const u8, ARGUMENTS));
-        context.registers[0].set(&(stack.as_ptr() as usize + BELOW).to_le_bytes());
+        let real = usize::from_ne_bytes(self.original[0][..].try_into().unwrap()) + LAYOUT.return_address;
+        stack[BELOW..][..ARGUMENTS].copy_from_slice(core::slice::from_raw_parts(real as *const u8, ARGUMENTS));
+        context.registers[0].set(&(stack.as_ptr() as usize + BELOW).to_ne_bytes());
         context.set_flags(self.random.next());
         (self.entered, self.stack) = (context.values(), stack.to_vec());
     }
 
     unsafe fn leave(&mut self, context: &mut Context) {
-        let (outputs, is_function) = (self.named("out:"), self.promises == "function");
+        let (outputs, is_function) = (Vec::from_iter(self.named("out:").flatten()), self.promises == "function");
         for (index, register) in context.registers.iter().enumerate() {
             if outputs.contains(&register.name) {
                 continue;
@@ -120,17 +119,19 @@ impl Watch {
             register.set(&self.original[index]);
         }
         // Inline code has promised `nostack`. A function owns what is below the pointer.
-        let start = if is_function { BELOW } else { 0 };
+        let start = if is_function { BELOW + LAYOUT.save_area } else { 0 };
         if (&(*&raw const STACK).0)[start..] != self.stack[start..] {
             self.report("it writes to the stack outside its frame");
         }
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         if context.has_x87_values() {
             self.report("it leaves values on the x87 stack");
         }
     }
 
-    fn named(&self, prefix: &str) -> Vec<String> {
-        self.promises.split(' ').filter_map(|it| it.strip_prefix(prefix)).map(context::whole_name).collect()
+    /// The registers of each operand.
+    fn named(&self, prefix: &str) -> impl Iterator<Item = Vec<String>> {
+        self.promises.split(' ').filter_map(move |it| it.strip_prefix(prefix)).map(context::whole_names)
     }
 
     unsafe fn report(&self, text: &str) {

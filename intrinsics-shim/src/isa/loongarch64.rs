@@ -1,0 +1,23 @@
+//! 64-bit LoongArch.
+
+use super::interface::{Assembler, Isa};
+
+#[derive(Debug)]
+pub(super) struct LoongArch64;
+
+impl Isa for LoongArch64 {
+    fn arch(&self) -> &'static str {
+        "loongarch64"
+    }
+
+    /// A call is `bl %plt(f)` in the small code model, and `pcaddu18i $ra, %call36(f)` in the medium.
+    fn jump_target<'a>(&self, mnemonic: &str, operands: &'a str) -> Option<&'a str> {
+        let wrapped = ["%plt(", "%call36("].iter().find_map(|it| operands.split_once(it));
+        let plain = ["b", "bl"].contains(&mnemonic).then_some(operands);
+        wrapped.and_then(|(_, rest)| rest.strip_suffix(')')).or(plain)
+    }
+
+    fn assembler(&self) -> Assembler {
+        Assembler::Lenient
+    }
+}

@@ -1,0 +1,139 @@
+//! 64-bit RISC-V.
+
+use std::collections::BTreeSet;
+
+use intrinsics_core::Target;
+use intrinsics_core::live::Machine;
+
+use super::condition::{Condition, has_feature};
+use super::inline::{Effect, InlineIsa};
+use super::interface::{Assembler, Isa, ObjectFormat};
+use super::register::{Bank, Class, Register};
+
+const GENERAL: [&str; 32] = [
+    "zero", "ra", "sp", "gp", "tp", "t0", "t1", "t2", "s0", "s1", "a0", "a1", "a2", "a3", "a4",
+    "a5", "a6", "a7", "s2", "s3", "s4", "s5", "s6", "s7", "s8", "s9", "s10", "s11", "t3", "t4",
+    "t5", "t6",
+];
+
+const FLOAT: [&str; 32] = [
+    "ft0", "ft1", "ft2", "ft3", "ft4", "ft5", "ft6", "ft7", "fs0", "fs1", "fa0", "fa1", "fa2",
+    "fa3", "fa4", "fa5", "fa6", "fa7", "fs2", "fs3", "fs4", "fs5", "fs6", "fs7", "fs8", "fs9",
+    "fs10", "fs11", "ft8", "ft9", "ft10", "ft11",
+];
+
+/// The general registers that LLVM never allocates.
+const FIXED: [&str; 4] = ["zero", "sp", "gp", "tp"];
+
+#[derive(Debug)]
+pub(super) struct RiscV64;
+
+impl Isa for RiscV64 {
+    fn arch(&self) -> &'static str {
+        "riscv64"
+    }
+
+    fn inline(&self) -> Option<&dyn InlineIsa> {
+        Some(self)
+    }
+
+    /// `d` decides how floats are passed, and which registers a function keeps.
+    fn conditions(&self, target: &Target) -> Vec<Condition> {
+        [Condition::features(target), vec![Condition::as_on(target, "target_feature", "d")]]
+            .concat()
+    }
+
+    fn vector_bits(&self, target: &Target, _: &BTreeSet<&str>) -> u64 {
+        if has_feature(target, "d") { 64 } else { 0 }
+    }
+
+    fn jump_target<'a>(&self, mnemonic: &str, operands: &'a str) -> Option<&'a str> {
+        ["call", "tail"].contains(&mnemonic).then_some(operands)
+    }
+
+    fn calls_as_on_linux(&self, _: &str, _: ObjectFormat) -> bool {
+        true
+    }
+
+    fn assembler(&self) -> Assembler {
+        Assembler::Scoped
+    }
+
+    fn bare_machine(&self, machine: &Machine, _: u64) -> Machine {
+        let triple = machine.triple.clone();
+        Machine { triple, cpu: "generic-rv64".to_owned(), features: String::new() }
+    }
+
+    /// It is like `instruction requires the following: 'Zbb' (Basic Bit-Manipulation) or ..`.
+    fn required_feature(&self, complaint: &str) -> Option<String> {
+        let listed = complaint.split_once("requires the following: ")?.1;
+        Some(listed.split('\'').nth(1)?.to_lowercase())
+    }
+
+    fn feature_directives(&self, feature: &str) -> Option<[Vec<String>; 2]> {
+        let on = vec![".option push".to_owned(), format!(".option arch, +{feature}")];
+        Some([on, vec![".option pop".to_owned()]])
+    }
+}
+
+impl InlineIsa for RiscV64 {
+    fn word_bits(&self) -> u64 {
+        64
+    }
+
+    fn registers(&self, vector_bits: u64) -> Vec<Register> {
+        let generals = Bank::General.first(32).filter(|it| !FIXED.contains(&&*self.name(*it, 64)));
+        generals.chain(Bank::Vector.first(if vector_bits == 0 { 0 } else { 32 })).collect()
+    }
+
+    /// Stable `asm!` has no operands for the vector extension, so its registers are `Other`.
+    fn register(&self, word: &str) -> Option<(Register, Option<&'static str>)> {
+        let among = |names: [&'static str; 32], bank: Bank| {
+            bank.first(32).zip(names).find(|it| it.1 == word)
+        };
+        if word.strip_prefix('v').is_some_and(|digits| digits.parse::<u8>().is_ok()) {
+            return Some((Register { bank: Bank::Other, number: 0 }, None));
+        }
+        let (register, _) = among(GENERAL, Bank::General).or(among(FLOAT, Bank::Vector))?;
+        (register == self.stack_pointer() || !FIXED.contains(&word)).then_some((register, Some("")))
+    }
+
+    fn name(&self, Register { bank, number }: Register, _: u64) -> String {
+        (if bank == Bank::General { GENERAL } else { FLOAT })[usize::from(number)].to_owned()
+    }
+
+    fn watched(&self, register: Register) -> (String, &'static str) {
+        (self.name(register, 64), if register.bank == Bank::General { "i64" } else { "double" })
+    }
+
+    fn stack_pointer(&self) -> Register {
+        Register::general(2)
+    }
+
+    fn reserved(&self) -> Vec<Register> {
+        [8, 9].map(Register::general).into()
+    }
+
+    fn class(&self, bank: Bank, _: u64) -> Class {
+        match bank {
+            Bank::General => Class { name: "reg", constraint: "r", last: 31 },
+            _ => Class { name: "freg", constraint: "f", last: 31 },
+        }
+    }
+
+    fn immediate_sign(&self) -> &'static str {
+        ", "
+    }
+
+    fn effect(&self, mnemonic: &str) -> Option<Effect> {
+        match mnemonic {
+            "call" | "tail" | "jal" | "jalr" | "ret" => Some(Effect::Stack),
+            "ebreak" | "ecall" | "unimp" => Some(Effect::Trap),
+            _ => None,
+        }
+    }
+
+    fn may_write(&self, _: &str, named: &[Register], register: Register) -> bool {
+        named.first() == Some(&register)
+    }
+}

@@ -1,0 +1,272 @@
+//! x86 and x86_64, in AT&T syntax.
+
+use std::collections::BTreeSet;
+
+use intrinsics_core::Target;
+use intrinsics_core::live::Machine;
+
+use super::condition::Condition;
+use super::inline::{Effect, InlineIsa};
+use super::interface::{Assembler, Isa, ObjectFormat};
+use super::register::{Bank, Class, Register};
+use crate::Build;
+
+const LEGACY: [&str; 8] = ["ax", "cx", "dx", "bx", "sp", "bp", "si", "di"];
+
+/// The processor's mode.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum X86 {
+    /// 32 bits.
+    Protected,
+    /// 64 bits.
+    Long,
+}
+
+impl X86 {
+    fn choose<T>(self, protected: T, long: T) -> T {
+        match self {
+            Self::Protected => protected,
+            Self::Long => long,
+        }
+    }
+
+    fn parse_register(self, name: &str) -> Option<(Register, Option<&'static str>)> {
+        let numbered = |prefix: &str, bank| {
+            Some(Register { bank, number: name.strip_prefix(prefix)?.parse().ok()? })
+        };
+        if let Some(first) = ["x", "y", "z"].into_iter().find(|it| name.starts_with(it)) {
+            return Some((numbered(&format!("{first}mm"), Bank::Vector)?, Some(first)));
+        }
+        if name == "st" || numbered("mm", Bank::Other).is_some() {
+            return Some((Register { bank: Bank::Other, number: 0 }, None));
+        }
+        if let Some(mask) = numbered("k", Bank::Mask) {
+            return Some((mask, None));
+        }
+        let legacy = LEGACY.iter().zip(0..).find_map(|(word, number)| {
+            let stem = word.trim_end_matches('x');
+            let modifier = match (name.strip_suffix(word), name.strip_prefix(stem)) {
+                (Some("r"), _) => Some("r"),
+                (Some("e"), _) => Some("e"),
+                (Some(""), _) => Some("x"),
+                // With 32 bits, only four registers have a low byte.
+                (_, Some("l")) => self.choose(None, Some("l")),
+                (_, Some("h")) => None,
+                _ => return None,
+            };
+            Some((Register::general(number), modifier))
+        });
+        legacy.or_else(|| {
+            let digits = name.strip_prefix('r')?;
+            let sizes = [("d", "e"), ("w", "x"), ("b", "l"), ("", "r")];
+            sizes.iter().find_map(|(suffix, it)| {
+                Some((Register::general(digits.strip_suffix(suffix)?.parse().ok()?), Some(*it)))
+            })
+        })
+    }
+}
+
+impl Isa for X86 {
+    fn arch(&self) -> &'static str {
+        self.choose("x86", "x86_64")
+    }
+
+    fn inline(&self) -> Option<&dyn InlineIsa> {
+        Some(self)
+    }
+
+    fn machine(&self, build: &Build, vector_bits: u64) -> Machine {
+        let Machine { cpu, features, .. } = build.machine();
+        // No register may be in use that the proof of a shim's clobbers does not watch.
+        let ceiling = if vector_bits < 512 { ",-avx512f" } else { "" };
+        // Rust has no operands for APX's registers, and its own code may be using them.
+        let features = format!("{features},-egpr,-vzeroupper{ceiling}");
+        Machine {
+            triple: format!("{}-unknown-linux-gnu", self.choose("i686", "x86_64")),
+            cpu,
+            features,
+        }
+    }
+
+    fn float_feature(&self) -> Option<&'static str> {
+        Some("sse2")
+    }
+
+    fn conditions(&self, target: &Target) -> Vec<Condition> {
+        self.choose(vec![Condition::as_on(target, "target_vendor", "apple")], Vec::new())
+    }
+
+    fn vector_bits(&self, target: &Target, features: &BTreeSet<&str>) -> u64 {
+        if target.llvm_features().contains("+soft-float") {
+            return 0;
+        }
+        let has = |bits: &u64| self.register_feature(*bits).is_some_and(|it| features.contains(it));
+        [512, 256].into_iter().find(has).unwrap_or(128)
+    }
+
+    fn register_feature(&self, vector_bits: u64) -> Option<&'static str> {
+        match vector_bits {
+            512 => Some("avx512f"),
+            256 => Some("avx"),
+            _ => None,
+        }
+    }
+
+    fn syntax_option(&self) -> Option<&'static str> {
+        Some("att_syntax")
+    }
+
+    fn linux_abi(&self) -> &'static str {
+        self.choose("C", "sysv64")
+    }
+
+    /// With 32 bits, Windows and the BSDs align the stack to only 4 bytes.
+    fn attributes(&self) -> &'static str {
+        self.choose(r#""stackrealign""#, "")
+    }
+
+    /// With 32 bits, code finds its own address by a call, and from that the GOT. Only a call of the
+    /// runtime needs the GOT, and COFF has none, so constants are reached from the first address.
+    fn adapt(&self, code: &mut Vec<String>, data: &mut [String]) {
+        let Some(base) = code.iter().find_map(|it| it.strip_suffix("$pb:")).map(str::to_owned)
+        else {
+            return;
+        };
+        let needs_got = code.iter().any(|line| line.contains("@PLT") || line.contains("@GOT("));
+        code.retain(|line| needs_got || !line.contains("_GLOBAL_OFFSET_TABLE_"));
+        for line in code.iter_mut().chain(data) {
+            *line = line.replace("$pb", "_pb");
+            if !needs_got {
+                *line = line.replace("@GOTOFF", &format!("-{base}_pb"));
+            }
+        }
+    }
+
+    fn jump_target<'a>(&self, mnemonic: &str, operands: &'a str) -> Option<&'a str> {
+        let is_direct = ["calll", "callq", "jmp"].contains(&mnemonic) && !operands.starts_with('*');
+        is_direct.then(|| operands.trim_end_matches("@PLT"))
+    }
+
+    fn call_suffix(&self, format: ObjectFormat) -> &'static str {
+        if format == ObjectFormat::Elf { "@PLT" } else { "" }
+    }
+
+    fn local_specifiers(&self) -> &'static [&'static str] {
+        &["@GOTOFF"]
+    }
+
+    fn calls_as_on_linux(&self, function: &str, format: ObjectFormat) -> bool {
+        let is_builtin = |stem| function.starts_with("__") && function.contains(stem);
+        match format {
+            // With 32 bits, the alignment of `f128` on the stack differs between LLVM's releases.
+            ObjectFormat::Elf => {
+                self.choose(!is_builtin("tf") && !function.ends_with("f128"), true)
+            }
+            // Apple's conversions pass `half` in a general register.
+            ObjectFormat::MachO => !is_builtin("hf"),
+            ObjectFormat::Coff => false,
+        }
+    }
+
+    fn long_double_is_f128(&self, target: &Target) -> bool {
+        self.choose(false, Condition::as_on(target, "target_os", "android").holds)
+    }
+
+    fn assembler(&self) -> Assembler {
+        Assembler::Lenient
+    }
+}
+
+impl InlineIsa for X86 {
+    fn word_bits(&self) -> u64 {
+        self.choose(32, 64)
+    }
+
+    fn registers(&self, vector_bits: u64) -> Vec<Register> {
+        let (vectors, masks) = match vector_bits {
+            0 => (0, 0),
+            512 => (self.choose(8, 32), 8),
+            _ => (self.choose(8, 16), 0),
+        };
+        let generals =
+            Bank::General.first(self.choose(8, 16)).filter(|it| *it != self.stack_pointer());
+        generals.chain(Bank::Vector.first(vectors)).chain(Bank::Mask.first(masks)).collect()
+    }
+
+    fn register(&self, word: &str) -> Option<(Register, Option<&'static str>)> {
+        self.parse_register(word.strip_prefix('%')?)
+    }
+
+    fn name(&self, Register { bank, number }: Register, bits: u64) -> String {
+        match (bank, LEGACY.get(usize::from(number))) {
+            (Bank::General, Some(legacy)) => format!("{}{legacy}", self.choose('e', 'r')),
+            (Bank::General, None) => format!("r{number}"),
+            (Bank::Vector, _) if bits > 256 || number >= 16 => format!("zmm{number}"),
+            (Bank::Vector, _) => format!("{}mm{number}", if bits > 128 { 'y' } else { 'x' }),
+            _ => format!("k{number}"),
+        }
+    }
+
+    /// Whatever writes a vector register writes its lowest lane, and LLVM finds that name fastest.
+    fn watched(&self, register: Register) -> (String, &'static str) {
+        match register.bank {
+            Bank::General => (self.name(register, 32), self.choose("i32", "i64")),
+            Bank::Vector => (format!("xmm{}", register.number), "float"),
+            _ => (self.name(register, 32), "<16 x i1>"),
+        }
+    }
+
+    fn other_registers(&self) -> Vec<String> {
+        (0..8).flat_map(|it| [format!("mm{it}"), format!("st({it})")]).collect()
+    }
+
+    /// `asm!` and the calling convention want the x87 stack back empty, and MMX fills it.
+    fn after_other_registers(&self) -> Option<&'static str> {
+        Some("emms")
+    }
+
+    fn stack_pointer(&self) -> Register {
+        Register::general(4)
+    }
+
+    fn reserved(&self) -> Vec<Register> {
+        [self.choose(6, 3), 5].map(Register::general).into()
+    }
+
+    fn class(&self, bank: Bank, bits: u64) -> Class {
+        let (name, constraint, last) = match (bank, bits) {
+            (Bank::General, _) => ("reg", "r", 15),
+            (_, 512) => ("zmm_reg", "v", 31),
+            (_, 256) => ("ymm_reg", "x", 15),
+            _ => ("xmm_reg", "x", 15),
+        };
+        Class { name, constraint, last: self.choose(7, last) }
+    }
+
+    fn vector_type(&self, bits: u64) -> Option<String> {
+        Some(format!("__m{bits}i"))
+    }
+
+    fn any_modifier(&self, _: Bank) -> &'static str {
+        "x"
+    }
+
+    fn immediate_sign(&self) -> &'static str {
+        "$"
+    }
+
+    fn effect(&self, mnemonic: &str) -> Option<Effect> {
+        let starts = |stems: &[&str]| stems.iter().any(|stem| mnemonic.starts_with(stem));
+        match mnemonic.trim_end_matches(['b', 'w', 'l', 'q']) {
+            "div" | "idiv" | "int" | "int3" | "ud1" | "ud2" => Some(Effect::Trap),
+            _ if starts(&["fxrstor", "xrstor", "frstor"]) => Some(Effect::LoadsRegisters),
+            "popcnt" => None,
+            _ => starts(&["push", "pop", "call", "ret"]).then_some(Effect::Stack),
+        }
+    }
+
+    fn may_write(&self, _: &str, named: &[Register], register: Register) -> bool {
+        // A write mask follows the destination, and a memory operand ends in general registers.
+        named.iter().rfind(|it| it.bank != Bank::Mask) == Some(&register)
+    }
+}
