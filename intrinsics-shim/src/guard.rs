@@ -11,7 +11,7 @@ impl Shim {
     ///
     /// It is to be evaluated against `Target::cfg`, which has the unstable target features too.
     pub fn conditions(&self) -> String {
-        all(&self.relied_on())
+        all(&self.relied_on(&|_| true))
     }
 
     /// As much of [`Shim::conditions`] as `#[cfg]` can test on every stable Rust.
@@ -21,12 +21,11 @@ impl Shim {
             let known = Feature::named(arch, name).zip(assembly_since(arch));
             known.is_some_and(|(feature, since)| feature.is_stable_in(since))
         };
-        let mut conditions = self.relied_on();
-        conditions.retain(|it| it.key != "target_feature" || is_stable(&it.value));
-        all(&conditions)
+        all(&self.relied_on(&is_stable))
     }
 
-    fn relied_on(&self) -> Vec<Condition> {
+    /// `is_visible` tells the features that may be named.
+    fn relied_on(&self, is_visible: &dyn Fn(&str) -> bool) -> Vec<Condition> {
         let (processor, target) = (&self.processor, &self.processor.target);
         let same = |key| Condition::same(target, key);
         let templates = || self.arms.iter().map(|(code, _)| code.template());
@@ -43,6 +42,7 @@ impl Shim {
             });
         }
         all.extend(processor.isa.conditions(target));
+        all.retain(|it| it.key != "target_feature" || is_visible(&it.value));
         if calls || has_constants && processor.format != ObjectFormat::Elf {
             all.push(same("target_os"));
         } else if has_constants {

@@ -217,14 +217,19 @@ fn convert(
     let (storage, wide, bits) =
         (part.storage()?, carrier.rust(isa), part.stand_in.bits().unwrap_or(64));
     let narrow = if matches!(carrier, Carrier::Int(_)) { format!("u{bits}") } else { wide.clone() };
-    let is_number = !part.stand_in.is_vector()
-        && matches!((part.stand_in.element, carrier), (Scalar::Int(_), Carrier::Int(_)));
+    let is_number = !part.stand_in.is_vector() && matches!(part.stand_in.element, Scalar::Int(_));
+    let (is_float, is_in_float) =
+        (["f32", "f64"].contains(&&*storage), matches!(carrier, Carrier::Float(_)));
     let cast = |to: &str| if narrow == wide { String::new() } else { format!(" as {to}") };
     Ok(match is_input {
         _ if storage == wide => value.to_owned(),
         false if bits == 1 => format!("{value} != 0"),
-        true if is_number => format!("{value} as {wide}"),
-        false if is_number || storage == narrow => format!("{value} as {storage}"),
+        true if is_number && is_in_float => format!("{wide}::from_bits({value} as u{bits})"),
+        false if is_number && is_in_float => format!("{value}.to_bits() as {storage}"),
+        true if is_float => format!("{value}.to_bits()"),
+        false if is_float => format!("{storage}::from_bits({value})"),
+        true if is_number && bits <= 64 => format!("{value} as {wide}"),
+        false if is_number && bits <= 64 || storage == narrow => format!("{value} as {storage}"),
         true if storage == narrow => format!("{value} as {wide}"),
         true => format!("{TRANSMUTE}::<{storage}, {narrow}>({value}){}", cast(&wide)),
         false => format!("{TRANSMUTE}::<{narrow}, {storage}>({value}{})", cast(&narrow)),

@@ -1,7 +1,8 @@
 //! The types in which values enter and leave inline assembly.
 
-use intrinsics_core::{Scalar, ValueType};
+use intrinsics_core::{Cast, Scalar, ValueType};
 
+use crate::Part;
 use crate::ir::{Body, Value};
 use crate::isa::{Bank, Class, InlineIsa};
 use crate::processor::Processor;
@@ -19,8 +20,8 @@ pub(crate) enum Carrier {
 
 impl Carrier {
     /// `None` for a type that has to go through memory.
-    pub(crate) fn of(ty: ValueType, processor: &Processor, isa: &dyn InlineIsa) -> Option<Self> {
-        let word = isa.word_bits();
+    pub(crate) fn of(part: &Part, processor: &Processor, isa: &dyn InlineIsa) -> Option<Self> {
+        let (ty, word) = (part.stand_in, isa.word_bits());
         if ty == ValueType::scalar(Scalar::Ptr(0)) {
             return Some(Self::Pointer(word));
         }
@@ -28,6 +29,8 @@ impl Carrier {
             (ty.bits().filter(|bits| bits.is_power_of_two())?, processor.vector_bits);
         let is_integer = !ty.is_vector() && !ty.element.is_float();
         match bits {
+            // LLVM would move it through a 64-bit register that the processor does not have.
+            _ if bits > word && part.cast == Some(Cast::Mask) => None,
             32 | 64 if (!is_integer || bits > word) && widest > 0 => Some(Self::Float(bits)),
             _ if bits <= word => Some(Self::Int(bits.max(32))),
             _ => (bits <= widest).then_some(Self::Vector(bits)),

@@ -80,8 +80,9 @@ fn sketch(prover: Prover<'_>) -> Result<(Assignment, Allocation), Obstacle> {
     }
     // Each operand needs a register to itself.
     let mut apart = processor.registers.iter().filter(|it| it.bank == Bank::Vector).copied();
-    let mut operand = |&Part { stand_in: ty, .. }: &Part| {
-        let carrier = Carrier::of(ty, processor, isa).ok_or(Obstacle::NoRegister(ty))?;
+    let mut operand = |part: &Part| {
+        let carrier =
+            Carrier::of(part, processor, isa).ok_or(Obstacle::NoRegister(part.stand_in))?;
         match isa.halves_registers() && carrier.bank() == Bank::Vector {
             true => Ok((carrier, Some(apart.next().ok_or(Obstacle::Registers)?))),
             false => Ok((carrier, None)),

@@ -65,7 +65,8 @@ impl Isa for Arm {
         beyond.enabled.retain(|name| !has(name));
         let added = beyond.llvm_features().into_iter().map(|name| format!("+{name}"));
         // `r9` is the base of the data in position-independent firmware.
-        let least = "+strict-align,+reserve-r9,-fpregs,-fp64,-d32".to_owned();
+        let least = "+strict-align,+reserve-r9,-fpregs,-fp64,-d32";
+        let least = if has("dsp") { least.to_owned() } else { format!("{least},-dsp") };
         Machine {
             triple: format!("{set}{version}-unknown-linux-gnu{abi}"),
             cpu: build.cpu.clone().unwrap_or_else(|| "generic".to_owned()),

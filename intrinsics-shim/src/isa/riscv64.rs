@@ -47,8 +47,17 @@ impl Isa for RiscV64 {
         if has_feature(target, "d") { 64 } else { 0 }
     }
 
+    /// `call` takes no numbered label, and that is what a function in the shim's own code gets.
+    fn adapt(&self, code: &mut Vec<String>, _: &mut [String]) {
+        let labels = code.iter().filter_map(|line| line.strip_suffix(':'));
+        let calls = Vec::from_iter(labels.map(|label| format!("call {label}")));
+        for line in code.iter_mut().filter(|line| calls.contains(line)) {
+            *line = line.replacen("call", "jal", 1);
+        }
+    }
+
     fn jump_target<'a>(&self, mnemonic: &str, operands: &'a str) -> Option<&'a str> {
-        ["call", "tail"].contains(&mnemonic).then_some(operands)
+        ["call", "tail", "jal"].contains(&mnemonic).then_some(operands)
     }
 
     fn calls_as_on_linux(&self, _: &str, _: ObjectFormat) -> bool {

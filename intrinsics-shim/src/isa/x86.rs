@@ -128,16 +128,20 @@ impl Isa for X86 {
     /// With 32 bits, code finds its own address by a call, and from that the GOT. Only a call of the
     /// runtime needs the GOT, and COFF has none, so constants are reached from the first address.
     fn adapt(&self, code: &mut Vec<String>, data: &mut [String]) {
-        let Some(base) = code.iter().find_map(|it| it.strip_suffix("$pb:")).map(str::to_owned)
-        else {
-            return;
+        let is_foreign = |line: &String| {
+            let callee = line.strip_suffix("@PLT").and_then(|it| it.rsplit(' ').next());
+            callee.is_some_and(|name| !code.contains(&format!("{name}:")))
         };
-        let needs_got = code.iter().any(|line| line.contains("@PLT") || line.contains("@GOT("));
+        let needs_got = code.iter().any(is_foreign);
         code.retain(|line| needs_got || !line.contains("_GLOBAL_OFFSET_TABLE_"));
-        for line in code.iter_mut().chain(data) {
+        // Each function has its own address, and only the first has jump tables.
+        let base_in = |line: &String| Some(format!("-{}_pb", line.strip_suffix("$pb:")?));
+        let mut base = code.iter().find_map(base_in);
+        for line in data.iter_mut().chain(code) {
+            base = base_in(line).or(base);
             *line = line.replace("$pb", "_pb");
-            if !needs_got {
-                *line = line.replace("@GOTOFF", &format!("-{base}_pb"));
+            if let Some(base) = base.as_ref().filter(|_| !needs_got) {
+                *line = line.replace("@GOTOFF", base);
             }
         }
     }
