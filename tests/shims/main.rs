@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod architectures;
 mod fallback;
 mod gpu;
 mod hosts;

@@ -12,7 +12,7 @@ fn errors(text: &str) -> String {
 }
 
 /// The Rust that the command writes, or its error.
-fn emit(arguments: &str) -> Result<String, String> {
+pub(crate) fn emit(arguments: &str) -> Result<String, String> {
     let mut command = Command::new(&PRODUCTS.command);
     let output = command.args(["shim", "--emit=rust"]).args(arguments.split(' ')).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();

@@ -21,10 +21,10 @@ fn compiled_forms() {
         run.expect(0, "");
         assert!(std::fs::read(sandbox.path().join("out")).unwrap().starts_with(start), "{emit}");
     }
-    let other = "--target riscv64gc-unknown-linux-gnu --emit rust";
+    let other = "--target mips64-unknown-linux-gnuabi64 --emit rust";
     sandbox
         .run(&format!("shim llvm.fabs.f32 --llvm {major} {other}"))
-        .expect(2, "exist for x86_64 and aarch64");
+        .expect(2, "exist for x86_64, aarch64, ");
 }
 
 #[test]

@@ -137,6 +137,15 @@ fn builds(maker: &Maker, plan: &Plan) -> Vec<Build> {
                 ),
             ]
         }
+        // LLVM selects these for any processor, or crashes, but only the M profile has them.
+        "arm"
+            if ["llvm.arm.mve.", "llvm.arm.cde."]
+                .iter()
+                .any(|it| plan.link_name.starts_with(it)) =>
+        {
+            let has_them = maker.target.cfg().any(|it| it == ("target_feature", Some("mclass")));
+            Vec::from_iter(has_them.then(|| maker.build(None, owned(&["mve.fp", "cdecp1"]))))
+        }
         // Some features of the others exclude each other, so they get the ones that are inferred.
         _ => {
             let builds = [&[], maker.arch.emulated.1].map(|names| maker.build(None, owned(names)));

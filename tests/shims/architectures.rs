@@ -1,0 +1,58 @@
+//! The routes and the refusals on the architectures beyond x86_64 and aarch64. `.ci/architectures`
+//! runs their shims.
+
+use crate::soundness::emit;
+use crate::support::has_library;
+
+const I686: &str = "i686-unknown-linux-gnu";
+const ARM: &str = "armv7-unknown-linux-gnueabihf";
+const RISCV: &str = "riscv64gc-unknown-linux-gnu";
+const LOONGARCH: &str = "loongarch64-unknown-linux-gnu";
+const S390X: &str = "s390x-unknown-linux-gnu";
+
+#[test]
+fn each_shim_takes_the_cheapest_route_that_is_sound() {
+    if !has_library() {
+        return;
+    }
+    for (name, target, is_inline, shown) in [
+        ("llvm.x86.sse2.pmadd.wd", I686, true, "inout(xmm_reg)"),
+        ("llvm.x86.avx512.vpshufbitqmb.512", I686, false, "kmov"),
+        ("llvm.arm.qadd", ARM, true, "qadd {r"),
+        ("llvm.sqrt.f32", ARM, true, "(sreg)"),
+        // The assembler lacks the feature, so the registers are built into a number.
+        ("llvm.arm.crc32w --target-feature=+v8,+crc", ARM, true, "in(\"r1\")"),
+        ("llvm.arm.neon.vqrdmulh.v4i32 --target-feature=+neon", ARM, false, ".inst 0x"),
+        ("llvm.arm.neon.vqrdmulh.v4i32", "thumbv7neon-linux-androideabi", false, ".inst.w 0x"),
+        ("llvm.riscv.aes64im --target-feature=+zknd", RISCV, true, ".option arch, +zknd"),
+        ("llvm.sqrt.f64", RISCV, true, "(freg)"),
+        ("llvm.loongarch.lsx.vadda.b", LOONGARCH, false, "vadda.b"),
+        ("llvm.s390.vaccb", S390X, false, ".byte 0xe7"),
+    ] {
+        let shim = emit(&format!("{name} --target={target}")).unwrap();
+        assert!(shim.contains("naked_asm!") != is_inline && shim.contains(shown), "{shim}");
+        assert_eq!(shim.matches(".option push").count(), shim.matches(".option pop").count());
+    }
+}
+
+#[test]
+fn what_is_not_certain_is_refused() {
+    if !has_library() {
+        return;
+    }
+    for (name, target, reason) in [
+        ("llvm.ctpop.i32", "i586-unknown-linux-gnu", "other x86 targets"),
+        ("llvm.ctpop.i32", "armv5te-unknown-linux-gnueabi", "other arm targets"),
+        ("llvm.ctpop.i32", "powerpc64-unknown-linux-gnu", "other powerpc64 targets"),
+        ("llvm.ctpop.i32", "loongarch64-unknown-none-softfloat", "other loongarch64 targets"),
+        ("llvm.sin.f64", "i686-pc-windows-msvc", "`sin`"),
+        ("llvm.fmuladd.f128", I686, "tf3`"),
+        ("llvm.sqrt.f16", ARM, "can't reach"),
+        ("llvm.arm.gnu.eabi.mcount", ARM, "about the function that calls it"),
+        ("llvm.sin.f32 --target-feature=+f", "riscv64imac-unknown-none-elf", "`sinf`"),
+        ("llvm.uadd.with.overflow.v4i32", S390X, "big-endian"),
+    ] {
+        let made = emit(&format!("{name} --target={target}"));
+        assert!(made.as_ref().is_err_and(|error| error.contains(reason)), "{name}: {made:?}");
+    }
+}
