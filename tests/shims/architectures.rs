@@ -1,6 +1,9 @@
 //! The routes and the refusals on the architectures beyond x86_64 and aarch64. `.ci/architectures`
 //! runs their shims.
 
+use intrinsics_core::Target;
+use intrinsics_core::internal::{Toolchain, assembly_since};
+
 use crate::soundness::emit;
 use crate::support::has_library;
 
@@ -9,6 +12,12 @@ const ARM: &str = "armv7-unknown-linux-gnueabihf";
 const RISCV: &str = "riscv64gc-unknown-linux-gnu";
 const LOONGARCH: &str = "loongarch64-unknown-linux-gnu";
 const S390X: &str = "s390x-unknown-linux-gnu";
+
+/// PowerPC has none on an older Rust.
+fn has_shims(triple: &str) -> bool {
+    let rustc = Toolchain::from_environment().unwrap().version;
+    assembly_since(Target::builtin(triple).unwrap().arch()) <= Some(rustc)
+}
 
 #[test]
 fn each_shim_takes_the_cheapest_route_that_is_sound() {
@@ -27,8 +36,12 @@ fn each_shim_takes_the_cheapest_route_that_is_sound() {
         ("llvm.riscv.aes64im --target-feature=+zknd", RISCV, true, ".option arch, +zknd"),
         ("llvm.sqrt.f64", RISCV, true, "(freg)"),
         ("llvm.loongarch.lsx.vadda.b", LOONGARCH, false, "vadda.b"),
+        ("llvm.ppc.vsx.xxblendvb", "powerpc64le-unknown-linux-gnu", false, ".p2align 6, , 4"),
         ("llvm.s390.vaccb", S390X, false, ".byte 0xe7"),
     ] {
+        if !has_shims(target) {
+            continue;
+        }
         let shim = emit(&format!("{name} --target={target}")).unwrap();
         assert!(shim.contains("naked_asm!") != is_inline && shim.contains(shown), "{shim}");
         assert_eq!(shim.matches(".option push").count(), shim.matches(".option pop").count());

@@ -7,11 +7,12 @@ use intrinsics_core::internal::{Quoted, rustc_name};
 use intrinsics_core::live::{Machine, Output};
 
 use super::compiler::Compiler;
-use super::listing::{Listing, is_instruction};
+use super::listing::{Listing, is_instruction, mnemonic, operands};
 use super::object::Object;
 use super::obstacle::Obstacle;
 use crate::Error;
 use crate::isa::Assembler;
+use crate::processor::Processor;
 
 /// The assembler names one missing feature at a time.
 const MOST_FEATURES: usize = 12;
@@ -37,6 +38,7 @@ impl Compiler<'_> {
         let stable = &self.processor.rustc_machine;
         match self.processor.isa.assembler() {
             Assembler::Lenient => Ok(Aid::default()),
+            Assembler::Fragile => Ok(self.numbers_for_fragile(listing)?),
             // Which features are stable differs between the releases that may build the code.
             Assembler::Scoped => self.directives(listing, &self.bare())?.ok_or(Obstacle::Assembler),
             Assembler::Toggled => self.directives(listing, stable)?.ok_or(Obstacle::Assembler),
@@ -49,6 +51,7 @@ impl Compiler<'_> {
         let (isa, bare) = (self.processor.isa, self.bare());
         let aid = match isa.assembler() {
             Assembler::Lenient => Aid::default(),
+            Assembler::Fragile => self.numbers_for_fragile(listing)?,
             Assembler::Scoped => self.directives(listing, &bare)?.ok_or_else(|| {
                 Error::refused("its instructions need a feature that assembly can't turn on")
             })?,
@@ -107,6 +110,32 @@ impl Compiler<'_> {
         }
     }
 
+    /// Each instruction that names no symbol is assembled in a section of its own, without labels.
+    fn numbers_for_fragile(self, listing: &Listing) -> Result<Aid, Error> {
+        let Processor { isa, target, machine, .. } = self.processor;
+        let names_nothing = |(_, line): &(usize, &String)| {
+            is_instruction(line)
+                && !line.contains(".L")
+                && !line.starts_with('.')
+                && isa.jump_target(mnemonic(line), operands(line)).is_none()
+        };
+        let plain = || listing.code.iter().enumerate().filter(names_nothing);
+        let lines =
+            plain().flat_map(|(index, line)| [format!(".section .text.{index}"), line.clone()]);
+        let object = self.object(lines, machine)?.map_err(|complaint| Error::llvm(&complaint))?;
+        let object = Object::new(&object).ok_or_else(not_understood)?;
+        let mut numbers = Vec::new();
+        for (index, line) in plain() {
+            let section = format!(".text.{index}");
+            let bytes = object.contents(&section).ok_or_else(not_understood)?;
+            if isa.is_fragile(mnemonic(line), bytes) {
+                object.relocations(&section).filter(Vec::is_empty).ok_or_else(not_understood)?;
+                numbers.push((index, isa.number(bytes, target)));
+            }
+        }
+        Ok(Aid { numbers, ..Aid::default() })
+    }
+
     /// The encoding under all of the shim's features.
     fn encode(self, listing: &Listing) -> Result<Encoding, Error> {
         let isa = self.processor.isa;
@@ -132,15 +161,25 @@ impl Compiler<'_> {
         lines.push(format!(".section {OFFSETS},\"a\""));
         lines.extend((0..=code.len()).map(|index| format!(".long .Lline{index}-.Lline0")));
         lines.push(".section .rodata,\"a\"".to_owned());
-        let lines: String =
-            lines.iter().chain(data).map(|line| format!("module asm {}\n", Quoted(line))).collect();
-        let ir = format!("target triple = \"{}\"\n{lines}", machine.triple);
-        let not_understood = || Error::refused("its machine code is not understood");
-        match self.live.compile(&ir, machine, Output::Object)? {
+        match self.object(lines.into_iter().chain(data.iter().cloned()), machine)? {
             Ok(object) => encoding(&object).map(Ok).ok_or_else(not_understood),
             Err(complaint) => Ok(Err(complaint)),
         }
     }
+
+    fn object(
+        self,
+        lines: impl Iterator<Item = String>,
+        machine: &Machine,
+    ) -> Result<Result<Vec<u8>, String>, Error> {
+        let lines: String = lines.map(|line| format!("module asm {}\n", Quoted(&line))).collect();
+        let ir = format!("target triple = \"{}\"\n{lines}", machine.triple);
+        Ok(self.live.compile(&ir, machine, Output::Object)?)
+    }
+}
+
+fn not_understood() -> Error {
+    Error::refused("its machine code is not understood")
 }
 
 fn encoding(object: &[u8]) -> Option<Encoding> {

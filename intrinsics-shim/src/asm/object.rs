@@ -10,6 +10,7 @@ pub(super) struct Object<'a> {
     /// The bytes of an address.
     word: usize,
     is_little: bool,
+    sections: Vec<Section>,
 }
 
 struct Section {
@@ -25,36 +26,38 @@ struct Section {
 impl<'a> Object<'a> {
     pub(super) fn new(bytes: &'a [u8]) -> Option<Self> {
         let [class, order] = bytes.strip_prefix(b"\x7fELF")?.first_chunk()?;
-        Some(Self { bytes, word: if *class == 1 { 4 } else { 8 }, is_little: *order == 1 })
+        let word = if *class == 1 { 4 } else { 8 };
+        let header = Self { bytes, word, is_little: *order == 1, sections: Vec::new() };
+        Some(Self { sections: header.read_sections()?, ..header })
     }
 
     pub(super) fn contents(&self, name: &str) -> Option<&'a [u8]> {
-        self.bytes.get(self.named(name)?.1.contents)
+        self.bytes.get(self.named(name)?.1.contents.clone())
     }
 
     /// A section as 32-bit numbers.
     pub(super) fn numbers(&self, name: &str) -> Option<Vec<usize>> {
-        self.named(name)?.1.contents.step_by(4).map(|at| self.number(at, 4)).collect()
+        self.named(name)?.1.contents.clone().step_by(4).map(|at| self.number(at, 4)).collect()
     }
 
     /// The offsets in a section that the linker is to fill in.
     pub(super) fn relocations(&self, name: &str) -> Option<Vec<usize>> {
         let (index, _) = self.named(name)?;
-        let is_its = |it: &Section| [REL, RELA].contains(&it.kind) && it.info == index;
-        let tables = self.sections()?.into_iter().filter(is_its);
-        let entries = tables.flat_map(|it| it.contents.step_by(it.entry_size.max(1)));
+        let is_its = |it: &&Section| [REL, RELA].contains(&it.kind) && it.info == index;
+        let tables = self.sections.iter().filter(is_its);
+        let entries = tables.flat_map(|it| it.contents.clone().step_by(it.entry_size.max(1)));
         entries.map(|at| self.number(at, self.word)).collect()
     }
 
-    fn named(&self, name: &str) -> Option<(usize, Section)> {
-        let sections = self.sections()?;
+    fn named(&self, name: &str) -> Option<(usize, &Section)> {
+        let sections = &self.sections;
         let names = sections.get(self.number(38 + 3 * self.word, 2)?)?;
         let names = self.bytes.get(names.contents.clone())?;
         let name_of = |it: &Section| names.get(it.name..)?.split(|byte| *byte == 0).next();
-        sections.into_iter().enumerate().find(|(_, it)| name_of(it) == Some(name.as_bytes()))
+        sections.iter().enumerate().find(|(_, it)| name_of(it) == Some(name.as_bytes()))
     }
 
-    fn sections(&self) -> Option<Vec<Section>> {
+    fn read_sections(&self) -> Option<Vec<Section>> {
         let word = self.word;
         let table = self.number(24 + 2 * word, word)?;
         let (size, count) = (self.number(34 + 3 * word, 2)?, self.number(36 + 3 * word, 2)?);

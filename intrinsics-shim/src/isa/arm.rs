@@ -161,7 +161,8 @@ impl InlineIsa for Arm {
         generals.chain(Bank::Vector.first(if vector_bits == 0 { 0 } else { 16 })).collect()
     }
 
-    /// A vector register is one of the first 16 `d`. Any other is `Other`, and so is `pc`.
+    /// A vector register is one of the first 16 `d`. Any other is `Other`, as are `pc` and MVE's
+    /// predicate.
     fn register(&self, word: &str) -> Option<(Register, Option<&'static str>)> {
         let (prefix, digits) =
             word.split_at(word.find(|it: char| it.is_ascii_digit()).unwrap_or(word.len()));
@@ -171,7 +172,7 @@ impl InlineIsa for Arm {
             ("lr", None) => (Bank::General, 14),
             ("s", Some(number)) => (Bank::Vector, number / 2),
             ("d", Some(number @ ..16)) => (Bank::Vector, number),
-            ("d" | "q", Some(_)) | ("pc", None) => (Bank::Other, 0),
+            ("d" | "q", Some(_)) | ("pc" | "vpr", None) | ("p", Some(0)) => (Bank::Other, 0),
             _ => return None,
         };
         Some((Register { bank, number }, Some("")))

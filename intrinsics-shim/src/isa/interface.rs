@@ -22,6 +22,8 @@ pub(crate) enum ObjectFormat {
 pub(crate) enum Assembler {
     /// It takes them anyway.
     Lenient,
+    /// It takes them anyway, but for those that [`Isa::is_fragile`] names. They are given as numbers.
+    Fragile,
     /// By directives that end by restoring the earlier state.
     Scoped,
     /// By directives that turn a feature on and off. A naked function is given as numbers.
@@ -142,6 +144,11 @@ pub(crate) trait Isa: Debug + Sync {
     /// The lines that turn one of LLVM's features on for the assembler, and those that undo that.
     fn feature_directives(&self, _feature: &str) -> Option<[Vec<String>; 2]> {
         None
+    }
+
+    /// Whether the assembler crashes on an instruction, or warns of it.
+    fn is_fragile(&self, _mnemonic: &str, _bytes: &[u8]) -> bool {
+        false
     }
 
     /// The directive that stands for an instruction's bytes.

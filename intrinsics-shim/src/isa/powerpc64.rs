@@ -49,6 +49,19 @@ impl Isa for PowerPc64 {
     }
 
     fn assembler(&self) -> Assembler {
-        Assembler::Lenient
+        Assembler::Fragile
+    }
+
+    /// In `asm!`, LLVM crashes on a prefixed instruction that comes after a label.
+    fn is_fragile(&self, mnemonic: &str, bytes: &[u8]) -> bool {
+        bytes.len() > 4 || mnemonic.starts_with("dss") || mnemonic.starts_with("dst")
+    }
+
+    /// A prefixed instruction may not cross a boundary of 64 bytes.
+    fn number(&self, bytes: &[u8], _: &Target) -> String {
+        let words =
+            bytes.as_chunks().0.iter().map(|it| format!("{:#010x}", u32::from_le_bytes(*it)));
+        let padding = if bytes.len() > 4 { ".p2align 6, , 4\n" } else { "" };
+        format!("{padding}.long {}", Vec::from_iter(words).join(", "))
     }
 }

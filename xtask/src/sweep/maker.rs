@@ -110,6 +110,12 @@ impl Maker {
                 // Tiles are given by immediates, and must differ.
                 let guess =
                     guess + if plan.link_name.starts_with("llvm.x86.t") { index } else { 0 };
+                // qemu takes Arm's coprocessors 1 and 2 for an FPA, and leaves the results unwritten.
+                let is_coprocessor = index == 0
+                    && ["llvm.arm.mrc", "llvm.arm.mrrc"]
+                        .iter()
+                        .any(|it| plan.link_name.starts_with(it));
+                let guess = if is_coprocessor { 4 } else { guess };
                 let known = immediate.values.as_ref().filter(|it| !it.contains(guess.into()));
                 choice.push(known.and_then(|it| it.iter().next()).unwrap_or(guess));
                 immediate.values = Some(Values::from_iter(choice.last().copied()));
