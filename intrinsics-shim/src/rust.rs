@@ -79,7 +79,7 @@ impl Shim {
             self.body(&constants)?.lines().map(|line| format!("        {line}\n")).collect();
         Ok(format!(
             "/// Calls `{}`.\n///\n/// # Safety\n/// The processor has the intrinsic, and the arguments are valid for it.\n\
-             #[cfg({guard})]\n{inlining}\n#[allow(clippy::all)]\n\
+             #[cfg({guard})]\n{inlining}\n#[allow(clippy::all, non_snake_case)]\n\
              pub unsafe fn {name}{generics}({}){result} {{\n    let results = unsafe {{\n{body}    }};\n    results{member}\n}}\n",
             plan.link_name,
             params.join(", "),

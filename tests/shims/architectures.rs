@@ -61,6 +61,13 @@ fn what_is_not_certain_is_refused() {
         ("llvm.sin.f64", "i686-pc-windows-msvc", "`sin`"),
         ("llvm.fmuladd.f128", I686, "tf3`"),
         ("llvm.sqrt.f16", ARM, "can't reach"),
+        ("llvm.x86.rdrand.64", I686, "with a result of `i64`"),
+        (
+            "llvm.riscv.aes32esi --target-feature=+zkne --immediate=0",
+            RISCV,
+            "with a result of `i32`",
+        ),
+        ("llvm.arm.neon.vld1.v4i32.p0", ARM, "ignores its parameter 2"),
         ("llvm.arm.gnu.eabi.mcount", ARM, "about the function that calls it"),
         ("llvm.sin.f32 --target-feature=+f", "riscv64imac-unknown-none-elf", "`sinf`"),
         ("llvm.uadd.with.overflow.v4i32", S390X, "big-endian"),

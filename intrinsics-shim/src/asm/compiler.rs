@@ -30,10 +30,14 @@ pub(super) struct Prover<'a> {
 impl Compiler<'_> {
     /// `functions` are a module without its header.
     pub(super) fn compile(self, functions: &str) -> Result<Assembly, Error> {
+        Ok(Assembly::parse(&self.text(functions)?, self.processor.isa))
+    }
+
+    pub(super) fn text(self, functions: &str) -> Result<String, Error> {
         let machine = &self.processor.machine;
         let ir = format!("target triple = \"{}\"\n{functions}", machine.triple);
         let text =
             self.live.compile(&ir, machine, Output::Assembly)?.map_err(|it| Error::llvm(&it))?;
-        Ok(Assembly::parse(&String::from_utf8_lossy(&text), self.processor.isa))
+        Ok(String::from_utf8_lossy(&text).into_owned())
     }
 }

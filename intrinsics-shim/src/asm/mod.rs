@@ -6,6 +6,7 @@ mod carrier;
 mod compiler;
 mod inline;
 mod listing;
+mod misuse;
 mod naked;
 mod object;
 mod obstacle;
@@ -37,6 +38,7 @@ pub(crate) enum Code {
 impl Code {
     /// Inline assembly if that can be shown to be sound, and else a naked function.
     pub(crate) fn new(compiler: Compiler<'_>) -> Result<Self, Error> {
+        misuse::check(compiler)?;
         let isa = compiler.processor.isa.inline().ok_or(Obstacle::Architecture);
         match isa.and_then(|isa| inline::attempt(Prover { compiler, isa })) {
             Ok(inline) => Ok(Self::Inline(inline)),

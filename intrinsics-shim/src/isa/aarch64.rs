@@ -49,6 +49,10 @@ impl Isa for AArch64 {
         if target.llvm_features().contains("-neon") { 0 } else { 128 }
     }
 
+    fn declares_all_immediates(&self) -> bool {
+        true
+    }
+
     fn comment(&self) -> &'static str {
         "//"
     }

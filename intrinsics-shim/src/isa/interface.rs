@@ -68,6 +68,17 @@ pub(crate) trait Isa: Debug + Sync {
         None
     }
 
+    /// Whether the back end wants a constant only where an intrinsic has an immediate, so that no
+    /// compilation need be spent on finding out.
+    fn declares_all_immediates(&self) -> bool {
+        false
+    }
+
+    /// Whether the back end takes an integer result of this width as it is, or refuses it cleanly.
+    fn is_legal_result(&self, _bits: u32) -> bool {
+        true
+    }
+
     /// What starts a comment.
     fn comment(&self) -> &'static str {
         "#"

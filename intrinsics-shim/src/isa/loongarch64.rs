@@ -10,6 +10,10 @@ impl Isa for LoongArch64 {
         "loongarch64"
     }
 
+    fn is_legal_result(&self, bits: u32) -> bool {
+        bits == 64
+    }
+
     /// A call is `bl %plt(f)` in the small code model, and `pcaddu18i $ra, %call36(f)` in the medium.
     fn jump_target<'a>(&self, mnemonic: &str, operands: &'a str) -> Option<&'a str> {
         let wrapped = ["%plt(", "%call36("].iter().find_map(|it| operands.split_once(it));

@@ -47,6 +47,10 @@ impl Isa for RiscV64 {
         if has_feature(target, "d") { 64 } else { 0 }
     }
 
+    fn is_legal_result(&self, bits: u32) -> bool {
+        bits == 64
+    }
+
     /// `call` takes no numbered label, and that is what a function in the shim's own code gets.
     fn adapt(&self, code: &mut Vec<String>, _: &mut [String]) {
         let labels = code.iter().filter_map(|line| line.strip_suffix(':'));

@@ -112,6 +112,14 @@ impl Isa for X86 {
         }
     }
 
+    fn declares_all_immediates(&self) -> bool {
+        true
+    }
+
+    fn is_legal_result(&self, bits: u32) -> bool {
+        self.choose(bits <= 32, true)
+    }
+
     fn syntax_option(&self) -> Option<&'static str> {
         Some("att_syntax")
     }

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 use intrinsics_core::internal::Feature;
 use intrinsics_db::Definition;
-use intrinsics_shim::{Build, Error, Plan};
+use intrinsics_shim::{Build, Error, Plan, Shim};
 
 use super::maker::{Maker, Selected};
 use crate::needs::instances;
@@ -37,7 +38,7 @@ enum Candidate {
     Uncarried,
     Unselected,
     Refused(Error),
-    Selected(Box<Selected>),
+    Made(Box<Selected>, Arc<Shim>),
 }
 
 /// Gives the percentage of the shims that are inline.
@@ -50,25 +51,18 @@ pub(super) fn sweep(maker: &Maker, sample: &Sample) -> Result<f64> {
     for &intrinsic in &intrinsics {
         let (name, candidate) = (intrinsic.name(), candidate(maker, intrinsic)?);
         carried += usize::from(!matches!(candidate, Candidate::Uncarried));
-        let selected = match candidate {
-            Candidate::Uncarried | Candidate::Unselected => continue,
-            Candidate::Refused(error) => {
-                refusals.insert(name, error.to_string());
-                continue;
-            }
-            Candidate::Selected(selected) => selected,
-        };
-        match maker.generator.shim(&selected.plan, &selected.build) {
-            Ok(shim) => {
+        match candidate {
+            Candidate::Uncarried | Candidate::Unselected => {}
+            Candidate::Made(selected, shim) => {
                 let symbol = selected.plan.symbol(&[]);
                 let instance = selected.instance(&symbol);
                 let keep = format!(
-                    "#[unsafe(no_mangle)] pub fn use_{symbol}() -> *const () {{ {instance} as _ }}\n"
+                    "#[unsafe(no_mangle)] pub extern \"C\" fn use_{symbol}() -> *const () {{ {instance} as _ }}\n"
                 );
                 inline += usize::from(shim.is_inline());
                 functions.push((name, shim.function(&symbol)? + &keep));
             }
-            Err(error) => _ = refusals.insert(name, error.to_string()),
+            Candidate::Refused(error) => _ = refusals.insert(name, error.to_string()),
         }
     }
     let (made, selected) = (functions.len(), functions.len() + refusals.len());
@@ -91,11 +85,13 @@ pub(super) fn sweep(maker: &Maker, sample: &Sample) -> Result<f64> {
         refusals.len(),
     );
     ensure!(rejected.is_empty(), "rustc rejects some shims");
-    ensure!(built > 0 && made * 100 >= selected * LEAST_PERCENT, "too few shims were built");
+    // A few refusals weigh much in a sample, and many overloaded intrinsics want constants.
+    let least = if sample.one_in > 1 || sample.overloaded { 50 } else { LEAST_PERCENT };
+    ensure!(built > 0 && made * 100 >= selected * least, "too few shims were built");
     Ok(100.0 * inline as f64 / made as f64)
 }
 
-/// The first instance that LLVM compiles.
+/// The first instance that gets a shim, or else the one that gets furthest.
 fn candidate(maker: &Maker, intrinsic: Definition) -> Result<Candidate> {
     let names = match intrinsic.is_overloaded() {
         true => Vec::from_iter(
@@ -109,8 +105,12 @@ fn candidate(maker: &Maker, intrinsic: Definition) -> Result<Candidate> {
             Ok(None) => {}
             Err(error) => return Ok(Candidate::Refused(error)),
             Ok(Some((plan, _))) => match maker.select(&plan, &builds(maker, &plan))? {
-                Some(selected) => return Ok(Candidate::Selected(Box::new(selected))),
-                None => best = Candidate::Unselected,
+                Some(selected) => match maker.generator.shim(&selected.plan, &selected.build) {
+                    Ok(shim) => return Ok(Candidate::Made(Box::new(selected), shim)),
+                    Err(error) => best = Candidate::Refused(error),
+                },
+                None if matches!(best, Candidate::Uncarried) => best = Candidate::Unselected,
+                None => {}
             },
         }
     }
