@@ -45,6 +45,11 @@ impl Processor {
         if let Some(name) = build.disabled.first() {
             return Err(Error::Refused(format!("a shim in Rust can't have `{name}` turned off")));
         }
+        if let Some(name) = isa.impossible_feature(&target, &build.llvm_features()) {
+            return Err(Error::Refused(format!(
+                "no processor of {target} has the feature `{name}`"
+            )));
+        }
         let vector_bits = isa.vector_bits(&target, &build.llvm_features());
         let machine = |build: &Build| {
             let machine = isa.machine(build, vector_bits);

@@ -39,10 +39,10 @@ fn check_results(Compiler { plan, processor, .. }: Compiler<'_>) -> Result<(), E
 }
 
 /// Some parameters must be constants, though they are no immediates. So this loads each argument from
-/// a global of its own, and fails if the code never mentions an integer's.
+/// a global of its own, and fails if the code never mentions one that holds integers.
 fn check_constants(compiler: Compiler<'_>) -> Result<(), Error> {
     let Compiler { plan, processor, immediates, .. } = compiler;
-    let is_integer = |part: &Part| integer_bits(part).is_some();
+    let is_integer = |part: &Part| matches!(part.expected.element, Scalar::Int(_));
     if processor.isa.declares_all_immediates() || !plan.params.iter().any(is_integer) {
         return Ok(());
     }

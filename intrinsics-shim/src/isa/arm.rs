@@ -74,6 +74,17 @@ impl Isa for Arm {
         }
     }
 
+    /// Many intrinsics need either of the two, and LLVM takes both on any profile.
+    fn impossible_feature(
+        &self,
+        target: &Target,
+        features: &BTreeSet<&str>,
+    ) -> Option<&'static str> {
+        let others: &[_] =
+            if has_feature(target, "mclass") { &["neon"] } else { &["mve", "mve.fp"] };
+        others.iter().copied().find(|it| features.contains(it))
+    }
+
     fn conditions(&self, target: &Target) -> Vec<Condition> {
         let modes = MODES.map(|name| Condition::as_on(target, "target_feature", name));
         [Condition::features_and_abi(target), modes.into()].concat()

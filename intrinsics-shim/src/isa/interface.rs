@@ -47,6 +47,11 @@ pub(crate) trait Isa: Debug + Sync {
         Machine { triple: format!("{}-unknown-linux-gnu", self.arch()), ..build.machine() }
     }
 
+    /// One of these features of LLVM's that none of the target's processors can have.
+    fn impossible_feature(&self, _: &Target, _features: &BTreeSet<&str>) -> Option<&'static str> {
+        None
+    }
+
     /// The stable feature without which there are no floating-point registers, if there is one.
     fn float_feature(&self) -> Option<&'static str> {
         None
