@@ -67,7 +67,7 @@ fn what_is_not_certain_is_refused() {
             RISCV,
             "with a result of `i32`",
         ),
-        ("llvm.arm.neon.vld1.v4i32.p0", ARM, "ignores its parameter 2"),
+        ("llvm.arm.neon.vld1.v4i32.p0 --target-feature=+neon", ARM, "ignores its parameter 2"),
         ("llvm.ctpop.v8i8 --target-feature=+neon", "thumbv7em-none-eabihf", "no processor"),
         ("llvm.arm.gnu.eabi.mcount", ARM, "about the function that calls it"),
         ("llvm.sin.f32 --target-feature=+f", "riscv64imac-unknown-none-elf", "`sinf`"),

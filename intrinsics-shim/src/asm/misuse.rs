@@ -66,7 +66,7 @@ fn check_constants(compiler: Compiler<'_>) -> Result<(), Error> {
         |(index, part): &(usize, &Part)| is_integer(part) && !text.contains(&argument(*index));
     match plan.params.iter().enumerate().find(is_ignored) {
         Some((index, _)) => Err(Error::Refused(format!(
-            "LLVM's code ignores its parameter {} unless that is a constant",
+            "LLVM's code ignores its parameter {}, which may have to be a constant",
             index + 1
         ))),
         None => Ok(()),
