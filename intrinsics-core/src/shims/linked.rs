@@ -42,10 +42,11 @@ impl fmt::Display for LinkedSymbols {
     }
 }
 
-/// For the attribute: the items that go before a call of `symbol`, or why it is not linked.
+/// For the attribute: the items that go before a call of `symbol`, or why it is not linked. The inner
+/// error is the build script's reason for making no such shim.
 ///
 /// Without this check, a missing shim would be an undefined symbol that only the driver reports.
-pub fn expect_linked(symbol: &str, arch: &str) -> Result<String, String> {
+pub fn expect_linked(symbol: &str, arch: &str) -> Result<Result<String, String>, String> {
     let list = env::var_os(LINKED_SYMBOLS).ok_or(
         "on a GPU, the build script links it\n\
          help: add `intrinsics-build` to `[build-dependencies]`, and to `build.rs`:\n    \
@@ -61,7 +62,7 @@ pub fn expect_linked(symbol: &str, arch: &str) -> Result<String, String> {
          or run `cargo intrinsics prepare` and touch `build.rs`",
     )?;
     if !reason.is_empty() {
-        return Err(reason.replace('\t', "\n"));
+        return Ok(Err(reason.replace('\t', "\n")));
     }
     // Cargo gives a build script's linker arguments to its own package only, so a library takes the
     // archive along. The build script can't ask for that: it doesn't know the crate type, and rustc
@@ -71,7 +72,7 @@ pub fn expect_linked(symbol: &str, arch: &str) -> Result<String, String> {
     let name = list.file_stem().filter(|_| is_bundled && !types.is_empty());
     let link =
         |name| format!("#[link(name = {name:?}, kind = \"static\")] unsafe extern \"C\" {{}}");
-    Ok(name.map(link).unwrap_or_default())
+    Ok(Ok(name.map(link).unwrap_or_default()))
 }
 
 /// The values of `--crate-type` among rustc's arguments.

@@ -77,7 +77,7 @@ impl Source {
         let code = prepared::code(&self.entries, invocation, request, form)
             .unwrap_or_else(|| generated::code(invocation, request, form));
         match code {
-            Ok(code) => linked(code, target.arch()).map_err(Obstacle::Fault),
+            Ok(code) => linked(code, target.arch()),
             Err(Obstacle::Unsupported(reason)) if request.has_unknown_feature() => {
                 Err(Obstacle::Fault(reason))
             }
@@ -117,9 +117,10 @@ fn no_route(invocation: &Invocation<'_>, request: &ShimRequest) -> String {
     )
 }
 
-fn linked(mut code: ShimCode, arch: &str) -> Result<ShimCode, String> {
+fn linked(mut code: ShimCode, arch: &str) -> Result<ShimCode, Obstacle> {
     if let Some(linked) = &code.linked {
-        code.body.insert_str(0, &expect_linked(&linked.symbol, arch)?);
+        let items = expect_linked(&linked.symbol, arch).map_err(Obstacle::Fault)?;
+        code.body.insert_str(0, &items.map_err(Obstacle::Unsupported)?);
     }
     Ok(code)
 }
