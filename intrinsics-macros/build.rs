@@ -1,19 +1,22 @@
 //! Records the version of the rustc that will run the macros.
-//! With `shims`, this program is also their worker.
+//! With `shims`, this program is also their worker. Without, it does not wait for core to be built.
 
-use std::env;
 use std::error::Error;
-
-use intrinsics_core::internal::{Toolchain, output};
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
 
 fn main() -> Result<(), Box<dyn Error>> {
     #[cfg(feature = "shims")]
     intrinsics_core::live::serve_if_worker();
     println!("cargo::rerun-if-changed=build.rs");
-    let program = env::var("RUSTC")?;
-    let version = output(std::process::Command::new(&program).arg("-vV"))?;
-    Toolchain::parse(&program, &version)?;
-    std::fs::write(std::path::Path::new(&env::var("OUT_DIR")?).join("rustc.txt"), version)?;
+    let version = Command::new(env::var("RUSTC")?).arg("-vV").output()?;
+    if !version.status.success() {
+        return Err(
+            format!("`rustc -vV` failed: {}", String::from_utf8_lossy(&version.stderr)).into()
+        );
+    }
+    fs::write(Path::new(&env::var("OUT_DIR")?).join("rustc.txt"), version.stdout)?;
     #[cfg(feature = "shims")]
     {
         use intrinsics_core::internal::{LIBRARY_VARIABLE, SEARCH_VARIABLE, keep_as_worker};

@@ -36,6 +36,7 @@ pub struct Lowered {
     pub(crate) code: u64,
     pub(crate) scrambled: u64,
     pub(crate) member: Member,
+    pub(crate) is_portable: bool,
 }
 
 /// A type, or a part of one.
@@ -43,7 +44,7 @@ pub struct Lowered {
 pub(crate) enum Member {
     Void,
     Value(ValueType),
-    /// A vector that stands for any of its width, with integer or `bfloat` lanes.
+    /// A vector that stands for any of its width, with integer, `half` or `bfloat` lanes.
     Untyped(ValueType),
     /// Two scalars, and the offset of the second.
     Pair(ValueType, ValueType, usize),
@@ -70,13 +71,30 @@ impl Lowered {
             _ => passed(layout),
         };
         let code = member.code();
-        Self { code, scrambled: scrambled(code), member }
+        Self { code, scrambled: scrambled(code), member, is_portable }
     }
 
     /// Where a member of a struct starts.
     pub const fn offset(&self, index: usize) -> usize {
         match self.member.members() {
             Some(members) if index < members.count => members.offsets[index],
+            _ => 0,
+        }
+    }
+
+    /// The width of a vector, or of one that is this member of a struct. It is 0 for anything else.
+    pub const fn vector_bits(&self, index: usize) -> u64 {
+        let member = match self.member.members() {
+            Some(members) if index < members.count => members.items[index],
+            _ => self.member,
+        };
+        match member {
+            Member::Value(value) | Member::Untyped(value) if value.is_vector() => {
+                match value.bits() {
+                    Some(bits) => bits,
+                    None => 0,
+                }
+            }
             _ => 0,
         }
     }

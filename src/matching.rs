@@ -73,6 +73,8 @@ struct Operands {
     items: [Operand; MAX_OPERANDS],
     /// A bit for each that is a [`Member::Untyped`].
     untyped: u64,
+    /// Whether they are those of a function, and not of a declaration in a block.
+    is_portable: bool,
     count: usize,
 }
 
@@ -80,8 +82,12 @@ impl Operands {
     /// `None` if the result does not have that many parts, or a type is unknown.
     const fn of(declared: &[&Lowered], results: usize) -> Option<Self> {
         let [params @ .., result] = declared else { return None };
-        let mut operands =
-            Self { items: [Operand::Aggregate(VOID); MAX_OPERANDS], untyped: 0, count: 0 };
+        let mut operands = Self {
+            items: [Operand::Aggregate(VOID); MAX_OPERANDS],
+            untyped: 0,
+            is_portable: result.is_portable,
+            count: 0,
+        };
         match (results, result.member.members()) {
             _ if result.is_unknown() => return None,
             (0, _) if result.code == VOID => {}
@@ -124,6 +130,7 @@ impl Operands {
                 (Operand::Value(ours), Operand::Value(theirs)) => {
                     ours.equals(theirs)
                         || Cast::between(ours, theirs).is_some()
+                        || self.is_portable && Cast::holds_halves(ours, theirs)
                         || self.untyped >> index & 1 == 1 && Cast::is_filled_by(ours, theirs)
                 }
                 (Operand::Aggregate(ours), Operand::Aggregate(theirs)) => ours == theirs,

@@ -16,8 +16,15 @@ pub(crate) fn plans(root: &Path, checker: &Checker, target: &Target) -> Result<V
     let (cfg, mut plans) = (configuration(), Vec::new());
     for declaration in source.declarations() {
         let variants = declaration.resolve(&cfg);
-        for request in variants.iter().flat_map(|it| declaration.shim_requests(it, &cfg)) {
-            let forms = forms(&request, declaration.form(), checker, target);
+        let requests = |variant| {
+            declaration.shim_requests(variant, &cfg).into_iter().map(move |it| (variant, it))
+        };
+        for (variant, request) in variants.iter().flat_map(requests) {
+            let (forms, widths) = (
+                forms(&request, declaration.form(), checker, target),
+                declaration.widths(variant, target),
+            );
+            let forms = Vec::from_iter(forms.iter().flat_map(|form| form.with_masks(&widths)));
             // The attribute meets the same faults, and can say where they are.
             plans.extend(forms.iter().filter_map(|form| Plan::requested(&request, form).ok()));
         }
@@ -30,8 +37,8 @@ fn forms(request: &ShimRequest, form: Form, checker: &Checker, target: &Target) 
     match form {
         // The attribute tells forms of one arity apart by their types. The linker drops the others.
         Form::Bodiless => {
-            let mut forms = checker.shim_forms(name, target).unwrap_or_default();
-            forms.retain(|it| it.arity() == (request.parameters, request.constants.len()));
+            let mut forms = checker.forms_for(request, target).unwrap_or_default();
+            forms.retain(|it| request.fits(it));
             forms
         }
         _ if cases(checker, name, None, target).iter().any(|it| it.report.needs_shim()) => {

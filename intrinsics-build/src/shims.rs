@@ -42,11 +42,12 @@ impl<'a> Shims<'a> {
         if self.symbols.is_defined(&symbol) {
             return;
         }
-        let forms = linker.shim_forms(&request.link_name, &self.build.target).unwrap_or_default();
-        let form = forms
-            .iter()
-            .find(|it| it.declared.as_ref().is_some_and(|it| it.to_string() == signature));
-        let plan = form.and_then(|form| Plan::requested(request, form).ok());
+        let forms = linker.forms_for(request, &self.build.target).unwrap_or_default();
+        let mut forms =
+            forms.iter().filter(|it| request.fits(it)).flat_map(|it| it.with_masks(&[]));
+        let form =
+            forms.find(|it| it.written_signature().is_some_and(|it| it.to_string() == signature));
+        let plan = form.and_then(|form| Plan::requested(request, &form).ok());
         let build = Build { features: request.features.clone(), ..self.build.clone() };
         let own = linker.llvm();
         let differs = || {
@@ -95,7 +96,9 @@ impl<'a> Shims<'a> {
         }
         let build = build.for_plan(plan, llvm).map_err(|error| error.to_string())?;
         let Ok(live) = self.live else { return Ok(()) };
-        ensure_generation(live, plan, &build).map_err(|error| error.to_string())
+        plan.verify(live, &build.target)
+            .and_then(|()| ensure_generation(live, plan, &build))
+            .map_err(|error| error.to_string())
     }
 
     /// The modules of bitcode, and what they define.

@@ -45,6 +45,8 @@ pub struct AttributeOptions {
     pub features: Vec<String>,
     /// From `range(NAME = values)`.
     pub ranges: Vec<(String, Values)>,
+    /// From `ir = ".."`.
+    pub ir: Option<String>,
 }
 
 impl AttributeOptions {

@@ -29,6 +29,7 @@ mod diagnosis;
 mod flags;
 mod instances;
 mod ir;
+mod ir_function;
 mod lints;
 #[cfg(feature = "worker")]
 pub mod live;
@@ -90,16 +91,19 @@ pub mod internal {
     pub use crate::check::history::stem_on_record;
     #[cfg(feature = "worker")]
     pub use crate::check::trials::{first_that_compiles, has_trials, try_modules};
+    pub use crate::check::written::Width;
     pub use crate::flags::Flags;
     pub use crate::instances::likely as likely_instances;
     pub use crate::ir::{Global, Quoted};
+    pub use crate::ir_function::{IrCall, IrError, IrFunction, line_in_source};
     pub use crate::lints::inline_blocked::LeftCalls;
-    pub use crate::lints::invalid_ir::{address_space_bitcast, rejected_module};
+    pub use crate::lints::invalid_ir::{address_space_bitcast, rejected_function, rejected_module};
     pub use crate::lints::kernel_merging::{aliased_kernel, called_kernel, mergeable_kernel};
     pub use crate::lints::no_such_lint;
+    pub use crate::lints::slow_shim::slow_shim;
     pub use crate::lints::unchecked_call::unchecked_call;
     pub use crate::lints::unresolved_declaration::unknown_link_name;
-    pub use crate::lints::unsupported_call::unsupported_function;
+    pub use crate::lints::unsupported_call::{unsupported_function, unsupported_shim};
     pub use crate::lints::wrong_abi::missing_abi;
     #[cfg(feature = "worker")]
     pub use crate::live::program::{keep_as_worker, worker_program};
@@ -110,7 +114,7 @@ pub mod internal {
     };
     pub use crate::lock::{
         Entry, LINKED_SYMBOLS, LOCK_FILE, Linked, Lock, LockError, LockFault, Prepared,
-        RECORD_VARIABLE, ShimCode, ShimRequest, record, recorded,
+        RECORD_VARIABLE, ShimCode, ShimRequest, Slow, record, recorded,
     };
     pub use crate::needs::{
         MissingFeatures, WITHOUT_EVEX512, fewest_features, has_usual_registers, immediate_values,
@@ -123,11 +127,11 @@ pub mod internal {
     pub use crate::shims::linked::{LinkedSymbols, expect_linked};
     pub use crate::shims::{
         ASSEMBLY_ARCHITECTURES, Carried, Declared, Interface, Refusal, Route, assembly_since,
-        shim_route,
+        reason_in_ir, shim_route,
     };
     pub use crate::spelling::{SpeltStruct, primitive, primitive_gate};
     pub use crate::target::builtin::described_target;
     pub use crate::target::feature::Feature;
     pub use crate::toolchain::{ToolError, Toolchain, cargo_cfg, output};
-    pub use crate::verdict::Followed;
+    pub use crate::verdict::{Followed, Written};
 }

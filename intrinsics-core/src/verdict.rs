@@ -29,6 +29,24 @@ pub struct Report {
     /// The first verdict that fits.
     pub verdict: Verdict,
     pub(crate) followed: Option<Box<Followed>>,
+    pub(crate) written: Written,
+}
+
+/// How a function with the attribute departs from its intrinsic's own signature.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Written {
+    /// The positions of the parameters that are const parameters, though not immediates.
+    pub constants: Vec<usize>,
+    /// Each mask that is a vector: its index among the function's parameters and then the members of
+    /// its result, and the width of its lanes.
+    pub masks: Vec<(usize, u32)>,
+}
+
+impl Written {
+    /// That of a report.
+    pub fn of(report: &Report) -> &Self {
+        &report.written
+    }
 }
 
 /// How a shim reaches an intrinsic that is written as another LLVM release has it.
@@ -75,7 +93,10 @@ impl Report {
 
     /// The parameters of the intrinsic that must be constants.
     pub fn immediates(&self) -> Vec<Immediate> {
-        self.properties().map(|properties| properties.immediates).unwrap_or_default()
+        let mut all = self.properties().map(|it| it.immediates).unwrap_or_default();
+        all.extend(self.written.constants.iter().map(|param| Immediate::new(*param, None)));
+        all.sort_by_key(|it| it.param);
+        all
     }
 
     /// The intrinsic's attributes and immediates. An outdated declaration in a block has none.

@@ -5,13 +5,14 @@ use intrinsics_core::internal::{Declared, LINK_PREFIX, may_start_with};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::spanned::Spanned;
-use syn::{Error, ForeignItem, ForeignItemFn, ItemForeignMod, LitStr, Result, parse_quote};
+use syn::{Error, LitStr, Result};
 
 use crate::attributes::{Attributes, gate};
 use crate::declaration::Declaration;
 use crate::invocation::Invocation;
 use crate::link_name;
 use crate::shim::{self, Body, Source, record};
+use crate::syntax::{ExternBlock, ForeignItem, Function};
 use crate::verification::{Checks, Verification};
 
 struct Block<'a> {
@@ -25,25 +26,33 @@ pub(crate) fn expand(invocation: &Invocation<'_>, item: TokenStream) -> Result<T
     if let Some(span) = invocation.options.range_span {
         return Err(Error::new(span, "`range` is for a function without a body"));
     }
-    let mut parsed: ItemForeignMod = syn::parse2(item.clone())?;
+    let mut parsed: ExternBlock = syn::parse2(item.clone())?;
     let mut block = Block { invocation, checks: Checks::default(), shims: TokenStream::new() };
     if let Some(warning) = invocation.compiler.take_warning() {
-        block.checks.warn(None, warning.to_owned(), parsed.abi.span());
+        block.checks.warn(
+            None,
+            warning.to_owned(),
+            parsed.abi.as_ref().map_or_else(|| parsed.keywords.span(), LitStr::span),
+        );
     }
     for item in &mut parsed.items {
-        match item {
-            ForeignItem::Fn(function) => block.declaration(function)?,
-            ForeignItem::Macro(call) => {
-                let attributes = Attributes::read(&call.attrs);
+        match syn::parse2(item.clone())? {
+            ForeignItem::Function(function) => {
+                if let Some(gate) = block.declaration(&function)? {
+                    *item = quote!(#gate #item);
+                }
+            }
+            ForeignItem::Macro(attrs, path) => {
+                let attributes = Attributes::read(&attrs);
                 let reason = "a macro inside the block can't be expanded from here; \
                               have it write a block of its own, with the attribute";
-                block.unresolved(&attributes, &attributes.cfg, reason, call.mac.path.span());
+                block.unresolved(&attributes, &attributes.cfg, reason, path.span());
             }
-            _ => {}
+            ForeignItem::Other => {}
         }
     }
     let (rustc, mut is_changed) = (invocation.compiler.rustc, !block.shims.is_empty());
-    if let Some(abi) = parsed.abi.name.as_mut().filter(|abi| rustc.lacks_abi(&abi.value())) {
+    if let Some(abi) = parsed.abi.as_mut().filter(|abi| rustc.lacks_abi(&abi.value())) {
         (*abi, is_changed) = (LitStr::new(rustc.intrinsic_abi(), abi.span()), true);
     }
     let checks = block.checks.into_item(&invocation.facade, &Attributes::read(&parsed.attrs));
@@ -52,7 +61,8 @@ pub(crate) fn expand(invocation: &Invocation<'_>, item: TokenStream) -> Result<T
 }
 
 impl Block<'_> {
-    fn declaration(&mut self, function: &mut ForeignItemFn) -> Result<()> {
+    /// Gives the `cfg` that removes it where a shim takes its place, if one does.
+    fn declaration(&mut self, function: &Function) -> Result<Option<TokenStream>> {
         let attributes = Attributes::read(&function.attrs);
         let mut replaced = Vec::new();
         for (predicates, value) in attributes.link_names() {
@@ -78,10 +88,7 @@ impl Block<'_> {
                 _ => {}
             }
         }
-        if !replaced.is_empty() {
-            function.attrs.push(parse_quote!(#[cfg(not(any(#(#replaced),*)))]));
-        }
-        Ok(())
+        Ok((!replaced.is_empty()).then(|| quote!(#[cfg(not(any(#(#replaced),*)))])))
     }
 
     /// Adds the declaration's check, and gives the body of the shim that replaces it, if one does.
@@ -95,7 +102,7 @@ impl Block<'_> {
         // Another rustc or target may need a shim where this one does not, so all are noted.
         if record::is_on() && !invocation.allows(Lint::UnsupportedBypass, declaration.attributes) {
             self.shims.extend(record::dependency());
-            return record::note(invocation, Declared::InCheckedBlock, &request());
+            return record::note(invocation, Declared::InCheckedBlock, declaration);
         }
         let mut verification = Verification::new(invocation, declaration);
         let body = (verification.needs_shim() && Source::is_enabled()).then(|| {

@@ -9,7 +9,7 @@ use intrinsics_db::{NEWEST, OLDEST};
 
 pub(crate) static TOOLCHAIN: LazyLock<Toolchain> = LazyLock::new(|| {
     let version = include_str!(concat!(env!("OUT_DIR"), "/rustc.txt"));
-    Toolchain::running(version).expect("the build script has parsed it")
+    Toolchain::running(version).expect("the facade's build script has parsed it")
 });
 
 /// Whether rustc generates code with something other than LLVM, such as Cranelift or GCC.

@@ -1,16 +1,18 @@
 //! One declaration, as the user wrote it.
 
-use intrinsics_core::internal::{AttributeOptions, ShimRequest};
+use intrinsics_core::Target;
+use intrinsics_core::internal::{AttributeOptions, ShimRequest, Width};
 use proc_macro2::{Ident, Span};
 use quote::format_ident;
-use syn::{FnArg, ForeignItemFn, Pat};
 
 use crate::attributes::Attributes;
+use crate::guess;
+use crate::syntax::{Function, Param};
 
 /// A function with one of its link names.
 #[derive(Clone, Copy)]
 pub(crate) struct Declaration<'a> {
-    pub(crate) function: &'a ForeignItemFn,
+    pub(crate) function: &'a Function,
     pub(crate) attributes: &'a Attributes,
     pub(crate) link_name: &'a str,
     pub(crate) name_span: Span,
@@ -26,14 +28,18 @@ impl Declaration<'_> {
         ShimRequest::new(self.link_name, written.inputs.len(), constants, options, features)
     }
 
+    /// What the names of its types tell. In a block, no vector stands for a mask.
+    pub(crate) fn widths(&self, target: &Target) -> Vec<Width> {
+        match self.is_bodiless {
+            true => guess::widths(&self.function.sig, target),
+            false => Width::IN_BLOCK.to_vec(),
+        }
+    }
+
     /// A name for each parameter: its own, if it has one.
     pub(crate) fn parameter_names(&self) -> Vec<Ident> {
-        let name = |(index, input): (usize, &FnArg)| match input {
-            FnArg::Typed(syn::PatType { pat, .. }) => match &**pat {
-                Pat::Ident(binding) => binding.ident.clone(),
-                _ => format_ident!("arg{index}"),
-            },
-            FnArg::Receiver(receiver) => receiver.self_token.into(),
+        let name = |(index, input): (usize, &Param)| {
+            input.name().unwrap_or_else(|| format_ident!("arg{index}"))
         };
         self.function.sig.inputs.iter().enumerate().map(name).collect()
     }

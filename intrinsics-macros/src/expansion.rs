@@ -10,11 +10,12 @@ use intrinsics_core::internal::described_target;
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::{ParseStream, Parser};
-use syn::{Error, ForeignItemFn, LitStr, Result, bracketed};
+use syn::{Error, LitStr, Result, bracketed};
 
 use crate::compiler::Compiler;
 use crate::invocation::Invocation;
 use crate::options::Options;
+use crate::syntax::Function;
 use crate::{block, function};
 
 pub(crate) fn relay(options: TokenStream, item: TokenStream) -> TokenStream {
@@ -49,7 +50,7 @@ pub(crate) fn expand(input: TokenStream, compiler: &Compiler) -> TokenStream {
 /// dropped, since rustc would report that too.
 fn with_error(item: TokenStream, error: Error) -> TokenStream {
     let error = error.into_compile_error();
-    match syn::parse2::<ForeignItemFn>(item.clone()) {
+    match syn::parse2::<Function>(item.clone()) {
         Ok(_) => error,
         Err(_) => quote!(#item #error),
     }
@@ -66,7 +67,7 @@ fn target(triple: &str, cfg: &str) -> Result<Target> {
     Ok(last.insert(target?).clone())
 }
 
-fn dispatch(mut invocation: Invocation<'_>, item: TokenStream) -> Result<TokenStream> {
+fn dispatch(invocation: Invocation<'_>, item: TokenStream) -> Result<TokenStream> {
     let tokens: Vec<_> = item.clone().into_iter().collect();
     // A macro's `$item` arrives in an invisible group.
     if let [TokenTree::Group(group)] = &tokens[..] {
@@ -74,9 +75,9 @@ fn dispatch(mut invocation: Invocation<'_>, item: TokenStream) -> Result<TokenSt
     }
     let has = |word| tokens.iter().any(|token| matches!(token, TokenTree::Ident(it) if it == word));
     let is_block = has("extern") && !has("fn") && !has("crate");
-    match invocation.options.link_name.take() {
-        Some(link_name) if has("fn") => function::expand(invocation, &link_name, item),
-        None if is_block => block::expand(&invocation, item),
+    match invocation.options.link_name.is_some() || invocation.options.ir.is_some() {
+        true if has("fn") => function::expand(invocation, item),
+        false if is_block => block::expand(&invocation, item),
         _ => {
             let message = "expected `#[llvm_intrinsic]` on an `extern` block, or \
                                `#[llvm_intrinsic(\"llvm.NAME\")]` on a function";

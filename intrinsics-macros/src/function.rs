@@ -1,43 +1,37 @@
 //! The attribute on a function. A body is its fallback, which runs wherever no shim can.
 
 use intrinsics_core::Lint;
-use intrinsics_core::internal::{Declared, Route};
-use proc_macro2::{Group, TokenStream, TokenTree};
+use intrinsics_core::internal::{Declared, IrFunction, Route};
+use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::spanned::Spanned;
-use syn::{Error, Expr, ForeignItemFn, Result};
+use syn::{Error, Result};
 
 use crate::attributes::Attributes;
 use crate::compiler::has_other_back_end;
 use crate::declaration::Declaration;
 use crate::invocation::Invocation;
+use crate::ir::IrSource;
 use crate::link_name;
+use crate::options::Options;
 use crate::shim::{self, Body, Obstacle, Source, record};
+use crate::syntax::Function;
 use crate::verification::{Checks, Verification};
 
-pub(crate) fn expand(
-    invocation: Invocation<'_>,
-    name: &Expr,
-    item: TokenStream,
-) -> Result<TokenStream> {
+pub(crate) fn expand(invocation: Invocation<'_>, item: TokenStream) -> Result<TokenStream> {
     let (function, fallback) = split(item.clone())?;
-    let link_name = link_name::value(name).map_err(|(_, reason)| {
-        Error::new_spanned(name, format!("the name is not known: {reason}"))
-    })?;
-    if !link_name.starts_with("llvm.") {
-        return Err(Error::new_spanned(name, "the name of an intrinsic starts with `llvm.`"));
-    }
+    let (link_name, name_span) = name(&invocation.options)?;
     let attributes = Attributes::read(&function.attrs);
     let declaration = Declaration {
         function: &function,
         attributes: &attributes,
         link_name: &link_name,
-        name_span: name.span(),
+        name_span,
         is_bodiless: true,
     };
     let request = declaration.request(&invocation.options.values);
     let declared = if fallback.is_some() { Declared::WithFallback } else { Declared::Bodiless };
-    let stub = record::note(&invocation, declared, &request)?;
+    let stub = record::note(&invocation, declared, declaration)?;
     let can_have_shim = || {
         Route::with(invocation.compiler.rustc, &invocation.target).is_some()
             && request.is_for(invocation.target.arch())
@@ -57,6 +51,7 @@ pub(crate) fn expand(
     let mut verification = Verification::new(&invocation, declaration);
     let body = Body::new(&invocation, &mut verification, &source);
     let (mut checks, mut items) = (Checks::default(), shim::dependency().unwrap_or_default());
+    items.extend(invocation.options.ir.as_ref().and_then(IrSource::dependency));
     verification.add_to(&mut checks, None);
     let body = match (body, &fallback) {
         (Ok(body), _) => Ok(body),
@@ -76,8 +71,23 @@ pub(crate) fn expand(
     })
 }
 
+/// That of the intrinsic, or of the function of IR.
+fn name(options: &Options) -> Result<(String, Span)> {
+    let Some(name) = &options.link_name else {
+        let span = options.ir.as_ref().map_or_else(Span::call_site, IrSource::span);
+        return Ok((IrFunction::name_in(options.values.ir.as_deref().unwrap_or_default()), span));
+    };
+    let link_name = link_name::value(name).map_err(|(_, reason)| {
+        Error::new_spanned(name, format!("the name is not known: {reason}"))
+    })?;
+    match link_name.starts_with("llvm.") {
+        true => Ok((link_name, name.span())),
+        false => Err(Error::new_spanned(name, "the name of an intrinsic starts with `llvm.`")),
+    }
+}
+
 /// The function without its body, and the body.
-fn split(item: TokenStream) -> Result<(ForeignItemFn, Option<Group>)> {
+fn split(item: TokenStream) -> Result<(Function, Option<Group>)> {
     let mut tokens: Vec<_> = item.clone().into_iter().collect();
     match tokens.pop() {
         Some(TokenTree::Group(body)) => Ok((syn::parse2(quote!(#(#tokens)*;))?, Some(body))),
@@ -86,8 +96,8 @@ fn split(item: TokenStream) -> Result<(ForeignItemFn, Option<Group>)> {
 }
 
 /// The function with no shim, and with `items` before its fallback.
-fn alone(function: &ForeignItemFn, items: &TokenStream, body: &Group) -> TokenStream {
-    let ForeignItemFn { attrs, vis, sig, .. } = function;
+fn alone(function: &Function, items: &TokenStream, body: &Group) -> TokenStream {
+    let Function { attrs, vis, sig } = function;
     // With the user's span, the inner braces would be called unnecessary.
     let body = body.stream();
     quote!(#(#attrs)* #vis #sig { #items { #body } })

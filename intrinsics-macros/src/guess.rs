@@ -3,11 +3,17 @@
 //! A warning has to be worded before rustc knows the types. With a guess it can give the right link
 //! name; whether the guess holds is still checked, like any other case.
 
-use intrinsics_core::internal::with_stand_ins;
-use intrinsics_core::{IntType, Report, RustSignature, RustType, Signature, Target};
+use intrinsics_core::internal::{Width, likely_instances, with_stand_ins};
+use intrinsics_core::{
+    Checker, IntType, Report, RustSignature, RustType, Signature, Table, Target,
+};
 use syn::{Expr, ExprLit, GenericArgument, Lit, PathArguments, Type};
 
+use crate::syntax;
 use crate::types::{Position, peeled};
+
+/// Of the instances that are compared with a function's types.
+const MOST_INSTANCES: usize = 200;
 
 pub(crate) fn signature(
     positions: &[Position<'_>],
@@ -33,7 +39,13 @@ fn ty(written: &Type) -> Option<RustType> {
                 return generic_vector(list.args.first()?, list.args.last()?);
             }
             let name = last.ident.to_string().to_ascii_lowercase();
-            RustType::primitive(&name).or_else(|| x86_vector(&name)).or_else(|| vector(&name))
+            let mask = || {
+                RustType::primitive(&name.strip_prefix("__mmask").map(|bits| format!("u{bits}"))?)
+            };
+            RustType::primitive(&name)
+                .or_else(mask)
+                .or_else(|| x86_vector(&name))
+                .or_else(|| vector(&name))
         }
         _ => None,
     }
@@ -70,9 +82,9 @@ fn vector(name: &str) -> Option<RustType> {
 }
 
 /// Whether no type of a function without a body has, by its name, another size than in this form.
-pub(crate) fn may_be_form(function: &syn::Signature, form: &Report) -> bool {
-    let Some(signature) = &form.declared else { return false };
-    let signature = with_stand_ins(signature).unwrap_or_else(|| signature.clone());
+pub(crate) fn may_be_form(function: &syntax::Signature, form: &Report) -> bool {
+    let Some(signature) = form.written_signature() else { return false };
+    let signature = with_stand_ins(&signature).unwrap_or(signature);
     let (immediates, positions) = (form.immediates(), Position::all(function));
     let mut constants = function.generics.const_params().map(|it| Some(&it.ty));
     let mut others = positions.iter().map(|it| it.ty);
@@ -85,6 +97,55 @@ pub(crate) fn may_be_form(function: &syn::Signature, form: &Report) -> bool {
     })
 }
 
+/// One for each parameter of a function, and then for each member of its result.
+pub(crate) fn widths(function: &syntax::Signature, target: &Target) -> Vec<Width> {
+    let of = |written: &Type| {
+        *Width::of(portable(written).as_ref(), target).first().unwrap_or(&Width::Scalar)
+    };
+    let mut types = Vec::from_iter(Position::all(function).iter().map(|it| it.ty));
+    if let Some(Type::Tuple(tuple)) = types.last().copied().flatten().map(peeled) {
+        types.pop();
+        types.extend(tuple.elems.iter().map(Some));
+    }
+    types.into_iter().flatten().map(of).collect()
+}
+
+/// The instance of an overloaded intrinsic that a function's types suggest, or else a common one.
+pub(crate) fn instance(
+    function: &syntax::Signature,
+    link_name: &str,
+    checker: &Checker,
+    target: &Target,
+) -> Option<(String, bool)> {
+    let exact = || {
+        let types = Position::all(function)
+            .into_iter()
+            .map(|it| it.ty.map_or(Some(RustType::UNIT), portable));
+        let mut params: Vec<_> = types.collect::<Option<_>>()?;
+        let constants = function.generics.const_params().map(|it| ty(&it.ty));
+        let signature = RustSignature { result: params.pop()?, params, variadic: false };
+        let report = checker.check_bodiless(
+            link_name,
+            &signature,
+            &constants.collect::<Option<Vec<_>>>()?,
+            target,
+        );
+        report.better_name().map(str::to_owned)
+    };
+    let common = || {
+        let all = likely_instances(Table::nearest(checker.llvm()).lookup(link_name)?, target);
+        let fits = |name: &&String| {
+            let forms = checker
+                .spelled_instance(name, target)
+                .map(|it| it.with_masks(&widths(function, target)));
+            forms.is_ok_and(|it| may_be_form(function, &it[0]))
+        };
+        let names = || all.iter().map(|(name, _)| name);
+        names().take(MOST_INSTANCES).find(fits).or(names().next()).cloned()
+    };
+    exact().map(|name| (name, true)).or_else(|| Some((common()?, false)))
+}
+
 /// In a function without a body, an array is a vector.
 fn portable(written: &Type) -> Option<RustType> {
     match peeled(written) {
@@ -93,6 +154,9 @@ fn portable(written: &Type) -> Option<RustType> {
             len: Expr::Lit(ExprLit { lit: Lit::Int(lanes), .. }),
             ..
         }) => Some(RustType::simd(ty(elem)?, lanes.base10_parse().ok()?)),
+        Type::Tuple(tuple) => {
+            tuple.elems.iter().map(portable).collect::<Option<_>>().map(RustType::Tuple)
+        }
         _ => ty(written),
     }
 }

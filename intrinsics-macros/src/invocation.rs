@@ -25,6 +25,13 @@ impl Invocation<'_> {
         self.options.values.allow.contains(&lint) || item.allow.contains(&lint)
     }
 
+    /// Lines to follow a message about this line of the function's IR.
+    pub(crate) fn excerpt(&self, line: Option<usize>) -> String {
+        let Options { ir, values, .. } = &self.options;
+        let all = ir.as_ref().zip(values.ir.as_ref()).zip(line);
+        all.map(|((source, text), line)| source.excerpt(text, line)).unwrap_or_default()
+    }
+
     /// The target features that cargo lists for the whole build.
     pub(crate) fn features(&self) -> impl Iterator<Item = &str> {
         let listed = self.cfg.lines().filter_map(|line| line.strip_prefix("target_feature="));

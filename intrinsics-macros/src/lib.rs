@@ -9,9 +9,11 @@ mod expansion;
 mod function;
 mod guess;
 mod invocation;
+mod ir;
 mod link_name;
 mod options;
 mod shim;
+mod syntax;
 #[cfg(test)]
 mod tests;
 mod types;
@@ -46,6 +48,7 @@ use proc_macro::TokenStream;
 /// | `allow(lint, ...)` | Silences these lints, such as `deprecated_intrinsic` |
 /// | `features = "a,b"` | The target features that the intrinsics need |
 /// | `range(NAME = values)` | The values of a const parameter, such as `4 \| 8..=11` |
+/// | `ir = "define ..."` | A function of LLVM's IR, in place of an intrinsic's name |
 /// | `crate = path` | Where `llvm_intrinsics` is, if it was renamed |
 #[proc_macro_attribute]
 pub fn llvm_intrinsic(options: TokenStream, item: TokenStream) -> TokenStream {

@@ -6,9 +6,12 @@ use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Expr, Ident, LitStr, Path, Result, Token, parenthesized};
 
+use crate::ir::IrSource;
+
 #[derive(Default)]
 pub(crate) struct Options {
     pub(crate) link_name: Option<Expr>,
+    pub(crate) ir: Option<IrSource>,
     pub(crate) values: AttributeOptions,
     /// Where the first entry of `range` stands.
     pub(crate) range_span: Option<Span>,
@@ -37,8 +40,7 @@ impl Parse for Options {
 
 impl Options {
     fn parse_one(&mut self, input: ParseStream<'_>) -> Result<()> {
-        const KNOWN: &str =
-            "expected `allow(..)`, `features = \"..\"`, `range(..)` or `crate = path`";
+        const KNOWN: &str = "expected `allow(..)`, `features = \"..\"`, `range(..)`, `ir = \"..\"` or `crate = path`";
         let key = Ident::parse_any(input).map_err(|error| Error::new(error.span(), KNOWN))?;
         let once = |was_set| match was_set {
             true => Err(Error::new(key.span(), format!("`{key}` is given twice"))),
@@ -70,6 +72,19 @@ impl Options {
                         .add_range(&name.to_string(), &values)
                         .map_err(|why| Error::new(span, why))?;
                 }
+                Ok(())
+            }
+            "ir" => {
+                input.parse::<Token![=]>()?;
+                once(self.ir.is_some())?;
+                if self.link_name.is_some() {
+                    return Err(Error::new(
+                        key.span(),
+                        "`ir` takes the place of an intrinsic's name",
+                    ));
+                }
+                let (source, text) = IrSource::read(input.parse()?)?;
+                (self.ir, self.values.ir) = (Some(source), Some(text));
                 Ok(())
             }
             "crate" => {

@@ -2,9 +2,10 @@
 
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::{FnArg, GenericArgument, PathArguments, ReturnType, Signature, Type};
+use syn::{GenericArgument, PathArguments, ReturnType, Type};
 
 use crate::attributes::Attributes;
+use crate::syntax::Signature;
 
 /// A parameter or the result.
 pub(crate) struct Position<'a> {
@@ -24,10 +25,9 @@ impl<'a> Position<'a> {
         let lifetimes: Vec<_> =
             signature.generics.lifetimes().map(|it| &it.lifetime.ident).collect();
         let written = |ty, predicates| Self::written(ty, predicates, &lifetimes);
-        let params = signature.inputs.iter().filter_map(|input| match input {
-            FnArg::Typed(param) => Some(written(&param.ty, Attributes::read(&param.attrs).cfg)),
-            FnArg::Receiver(_) => None,
-        });
+        let params = signature.inputs.iter();
+        let params =
+            params.filter_map(|it| Some(written(it.ty.as_ref()?, Attributes::read(&it.attrs).cfg)));
         let result = match &signature.output {
             ReturnType::Type(_, ty) => written(ty, Vec::new()),
             ReturnType::Default => {

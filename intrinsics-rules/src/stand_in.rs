@@ -51,8 +51,14 @@ impl Cast {
     /// Whether `register`, one of x86's untyped integer vectors, stands for `expected` in a shim.
     pub const fn is_filled_by(register: ValueType, expected: ValueType) -> bool {
         expected.is_vector()
-            && matches!(expected.element, Scalar::Int(8..) | Scalar::BFloat)
+            && matches!(expected.element, Scalar::Int(8..) | Scalar::BFloat | Scalar::Half)
             && matches!((register.bits(), expected.bits()), (Some(a), Some(b)) if a == b)
+    }
+
+    /// Whether `declared` has `i16` where `expected` has `half`. That holds only in a shim.
+    pub const fn holds_halves(declared: ValueType, expected: ValueType) -> bool {
+        matches!(expected.element, Scalar::Half)
+            && declared.equals(ValueType { lanes: expected.lanes, element: Scalar::Int(16) })
     }
 
     /// The cast by which `declared` stands in for `expected`, if it does.

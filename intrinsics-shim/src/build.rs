@@ -65,7 +65,7 @@ impl Build {
                 missing = build.enabled_features(llvm).missing_for(link_name);
             }
             if let Some(missing) = missing {
-                return Err(Error::Refused(format!("it needs {missing}")));
+                return Err(plan.at_call(link_name, Error::Refused(format!("it needs {missing}"))));
             }
         }
         // LLVM adds it by itself only for the baseline processor.

@@ -12,6 +12,9 @@ impl Plan {
         let signature = form.declared.as_ref();
         let mut plan =
             Self::new(form, signature.ok_or(Error::refused("its signature is not known"))?)?;
+        if let Some(text) = &request.ir {
+            plan.set_ir(request, text, form.target.arch())?;
+        }
         for (immediate, (_, values)) in plan.immediates.iter_mut().zip(&request.constants) {
             immediate.values = values.clone().or(immediate.values.take());
         }

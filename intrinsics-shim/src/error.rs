@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use intrinsics_core::internal::Refusal;
+use intrinsics_core::internal::{IrError, Refusal};
 use intrinsics_core::{OracleError, Type};
 
 /// It prints as a clause that follows the intrinsic's name.
@@ -19,6 +19,10 @@ pub enum Error {
     Lacks(String),
     /// LLVM gave no answer, for this reason. It may do better next time.
     Unanswered(String),
+    /// Its function of IR is wrong on every target, for this reason.
+    Invalid(String),
+    /// The cause is at this line of its IR.
+    At(usize, Box<Self>),
     /// Any other reason.
     Refused(String),
 }
@@ -26,6 +30,19 @@ pub enum Error {
 impl Error {
     pub(crate) fn refused(reason: impl Into<String>) -> Self {
         Self::Refused(reason.into())
+    }
+
+    pub(crate) fn at(self, line: usize) -> Self {
+        Self::At(line, self.into())
+    }
+
+    /// The error without its place, and the line of IR that it is at.
+    #[doc(hidden)]
+    pub fn placed(&self) -> (&Self, Option<usize>) {
+        match self {
+            Self::At(line, cause) => (cause, Some(*line)),
+            _ => (self, None),
+        }
     }
 
     /// Keeps the line of LLVM's output that gives the cause.
@@ -40,7 +57,7 @@ impl Error {
 
     /// Whether more target features might mend it.
     pub fn may_lack_features(&self) -> bool {
-        matches!(self, Self::Llvm(cause) if ["Cannot select", "Do not know how", "feature"].iter().any(|it| cause.contains(it)))
+        matches!(self.placed().0, Self::Llvm(cause) if ["Cannot select", "Do not know how", "feature"].iter().any(|it| cause.contains(it)))
     }
 }
 
@@ -50,6 +67,12 @@ impl From<Refusal> for Error {
             Refusal::Uncarried(ty) => Self::Uncarried(ty),
             Refusal::Other(reason) => Self::Refused(reason),
         }
+    }
+}
+
+impl From<IrError> for Error {
+    fn from(IrError { line, message }: IrError) -> Self {
+        Self::Invalid(message).at(line)
     }
 }
 
@@ -68,7 +91,10 @@ impl fmt::Display for Error {
             }
             Self::Llvm(cause) => write!(f, "LLVM can't compile it ({cause})"),
             Self::Lacks(feature) => write!(f, "it needs the target feature `{feature}`"),
-            Self::Unanswered(reason) | Self::Refused(reason) => f.write_str(reason),
+            Self::At(line, cause) => IrError { line: *line, message: cause.to_string() }.fmt(f),
+            Self::Invalid(reason) | Self::Unanswered(reason) | Self::Refused(reason) => {
+                f.write_str(reason)
+            }
         }
     }
 }

@@ -4,9 +4,11 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use intrinsics_core::Properties;
 use intrinsics_core::live::Live;
 
 use crate::asm::{Batches, Code, Compiler};
+use crate::ir_body::weaker;
 use crate::processor::Processor;
 use crate::{Build, Error, Part, Plan, Shim};
 
@@ -68,16 +70,25 @@ impl Generator {
             .try_for_each(|part| Part::storage(part).map(drop))?;
         let mut arms: Vec<(Code, Vec<Vec<i64>>)> = Vec::new();
         let (all, batches) = (plan.choices()?, &Batches::default());
+        let mut plan = plan.clone();
+        let mut inferred: Option<Properties> = None;
         for (position, choice) in all.iter().cloned().enumerate() {
-            let (live, immediates, choices) = (&self.live, &choice, &all[position..]);
-            let compiler =
-                Compiler { live, processor: &processor, plan, immediates, choices, batches };
-            let mut code = Code::new(compiler).map_err(|error| match error {
-                Error::Llvm(cause) if !choice.is_empty() => {
-                    Error::Llvm(format!("{cause}, with the immediates {choice:?}"))
-                }
-                error => error,
-            })?;
+            // Each choice has a function of IR to itself, so those share no module.
+            let end = if plan.ir.is_some() { position + 1 } else { all.len() };
+            let (live, immediates, choices) = (&self.live, &choice, &all[position..end]);
+            let compile = |plan: &Plan| {
+                let compiler =
+                    Compiler { live, processor: &processor, plan, immediates, choices, batches };
+                Code::new(compiler).map_err(|error| match error {
+                    Error::Llvm(cause) if !choice.is_empty() => {
+                        Error::Llvm(format!("{cause}, with the immediates {choice:?}"))
+                    }
+                    error => error,
+                })
+            };
+            let for_target = (&processor.machine, &processor.target);
+            let (mut code, properties) = plan.compile_with(&choice, live, for_target, compile)?;
+            inferred = properties.map(|it| inferred.iter().fold(it, weaker));
             if let (Code::Inline(inline), Some(isa)) = (&mut code, processor.isa.inline()) {
                 for (index, value) in choice.iter().enumerate() {
                     inline.template.abstract_over(&format!("i{index}"), *value, isa);
@@ -88,6 +99,7 @@ impl Generator {
                 None => arms.push((code, vec![choice])),
             }
         }
-        Ok(Shim { plan: plan.clone(), features: processor.features.clone(), processor, arms })
+        plan.properties = inferred;
+        Ok(Shim { plan, features: processor.features.clone(), processor, arms })
     }
 }

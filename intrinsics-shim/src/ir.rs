@@ -75,21 +75,20 @@ impl Body {
     ) -> Vec<Value> {
         let mut arguments: Vec<_> =
             plan.params.iter().zip(stand_ins).map(|(part, it)| self.cast_in(part, it)).collect();
-        for (immediate, value) in plan.immediates.iter().zip(immediates) {
-            arguments.insert(immediate.position, format!("i{} {value}", immediate.bits));
-        }
-        let signature = &plan.signature;
-        if let Some((position, value)) = plan.constant {
-            arguments.insert(position, format!("{} {value}", signature.params[position]));
-        }
-        let types = signature
-            .params
-            .iter()
-            .map(Type::to_string)
-            .chain(signature.variadic.then(|| "...".into()));
-        let (name, result) = (Global(&plan.callee), &signature.result);
-        self.declarations
-            .insert(format!("declare {result} {name}({})", types.collect::<Vec<_>>().join(", ")));
+        let (signature, result) = (&plan.signature, &plan.signature.result);
+        let callee = match &plan.ir {
+            Some(body) => {
+                let (name, definition) = body.definition(plan, immediates);
+                self.declarations.insert(definition);
+                name
+            }
+            None => {
+                self.declare(plan);
+                insert_constants(&mut arguments, plan, immediates);
+                plan.callee.clone()
+            }
+        };
+        let name = Global(&callee);
         let ty = if signature.variadic { signature.to_string() } else { result.to_string() };
         let call = format!("call {ty} {name}({})", arguments.join(", "));
         if *result == Type::Void {
@@ -108,10 +107,24 @@ impl Body {
         plan.results.iter().enumerate().map(member).collect()
     }
 
+    fn declare(&mut self, Plan { signature, callee, .. }: &Plan) {
+        let types = signature.params.iter().map(Type::to_string);
+        let types =
+            Vec::from_iter(types.chain(signature.variadic.then(|| "...".into()))).join(", ");
+        self.declarations.insert(format!(
+            "declare {} {}({types})",
+            signature.result,
+            Global(callee)
+        ));
+    }
+
     fn cast_in(&mut self, part: &Part, value: &str) -> Value {
         let Part { expected, stand_in, cast } = *part;
         match cast {
             None => value.to_owned(),
+            _ if part.is_mask_vector() => {
+                self.assign(expected, format_args!("icmp slt {value}, zeroinitializer"))
+            }
             Some(Cast::Mask) => {
                 let lanes = self.resize(value, bits(stand_in), bits(expected));
                 self.convert("bitcast", &lanes, expected)
@@ -126,6 +139,7 @@ impl Body {
         let Part { expected, stand_in, cast } = *part;
         match cast {
             None => value.to_owned(),
+            _ if part.is_mask_vector() => self.convert("sext", value, stand_in),
             Some(Cast::Mask) => {
                 // Without it, AArch64's back end takes the bits from a struct's first member instead.
                 let frozen = self.assign(expected, format_args!("freeze {value}"));
@@ -143,6 +157,17 @@ impl Body {
         let name = mangle(&format!("llvm.x86.cast.{direction}"), &[vector.into()]);
         self.declarations.insert(format!("declare {to} @{name}({from})"));
         self.assign(to, format_args!("call {to} @{name}({value})"))
+    }
+}
+
+fn insert_constants(arguments: &mut Vec<Value>, plan: &Plan, immediates: &[i64]) {
+    for (immediate, value) in plan.immediates.iter().zip(immediates) {
+        let lane = format!("i{} {value}", immediate.bits);
+        let splat = immediate.splat.map(|vector| format!("{vector} splat ({lane})"));
+        arguments.insert(immediate.position, splat.unwrap_or(lane));
+    }
+    if let Some((position, value)) = plan.constant {
+        arguments.insert(position, format!("{} {value}", plan.signature.params[position]));
     }
 }
 

@@ -13,12 +13,14 @@ mod generator;
 mod guard;
 mod immediates;
 mod ir;
+mod ir_body;
 mod isa;
 mod linked;
 mod module;
 mod plan;
 mod portable;
 mod processor;
+mod remedy;
 mod rust;
 mod shim;
 

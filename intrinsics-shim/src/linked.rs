@@ -28,7 +28,11 @@ impl Plan {
         };
         // One link name may stand for several forms.
         let form = self.written_for.map(|llvm| format!("_of{llvm}")).unwrap_or_default();
-        values.fold(self.symbol(&[]) + &form, |name, values| name + "_" + &words(values))
+        let masks =
+            self.params.iter().chain(&self.results).enumerate().filter(|it| it.1.is_mask_vector());
+        let masks: String =
+            masks.map(|(index, it)| format!("_mask{index}{}", it.stand_in.element)).collect();
+        values.fold(self.symbol(&[]) + &form + &masks, |name, values| name + "_" + &words(values))
     }
 
     /// The result, if it is returned rather than written through pointers.

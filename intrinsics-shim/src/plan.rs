@@ -3,6 +3,7 @@
 use intrinsics_core::internal::{Carried, Followed, Interface, immediate_values, primitive};
 use intrinsics_core::{Attribute, Cast, Lanes, Properties, Report, Signature, ValueType, Verdict};
 
+use crate::ir_body::IrBody;
 use crate::{Error, Values};
 
 /// What a shim is made from.
@@ -27,7 +28,9 @@ pub struct Plan {
     /// The other release that the declaration is written for.
     pub(crate) written_for: Option<u32>,
     /// `None` for a retired name, of which nothing may be assumed.
-    properties: Option<Properties>,
+    pub(crate) properties: Option<Properties>,
+    /// Set if a function of IR takes the place of the intrinsic.
+    pub(crate) ir: Option<IrBody>,
 }
 
 /// A parameter or a result.
@@ -49,6 +52,8 @@ pub struct Immediate {
     pub bits: u32,
     /// The values that the shim takes. The tables don't always know them.
     pub values: Option<Values>,
+    /// The vector of which it fills every lane, if it is not passed as it is.
+    pub(crate) splat: Option<ValueType>,
 }
 
 impl Plan {
@@ -66,6 +71,7 @@ impl Plan {
                 position,
                 bits,
                 values: values.or((bits == 1).then(|| Values::from(0..=1))),
+                splat: signature.params[position].value().filter(|it| it.is_vector()),
             }
         };
         let part = |&Carried { expected, stand_in, cast }| Part { expected, stand_in, cast };
@@ -88,13 +94,15 @@ impl Plan {
             intrinsics,
             written_for: followed.map(|it| it.llvm),
             properties: report.properties(),
+            ir: None,
         })
     }
 
     /// A name for the shim, with these values of its immediates.
     pub fn symbol(&self, immediates: &[i64]) -> String {
         let values = immediates.iter().map(|value| format!(".{value}").replace('-', "m"));
-        let name = values.fold(self.link_name.clone(), |name, value| name + &value);
+        let stem = self.link_name.clone() + &self.ir.iter().map(IrBody::digest).collect::<String>();
+        let name = values.fold(stem, |name, value| name + &value);
         name.replace(|it: char| !it.is_ascii_alphanumeric(), "_")
     }
 
@@ -108,21 +116,26 @@ impl Plan {
         self.properties.as_ref().is_some_and(|it| it.has(Attribute::NoReturn))
     }
 
-    /// The option of `asm!` about memory, if its attributes allow `pure`.
-    pub(crate) fn purity(&self) -> Option<&'static str> {
+    /// The options of `asm!` that its attributes allow: that about memory, and whether it is `pure`.
+    pub(crate) fn purity(&self) -> Option<(&'static str, bool)> {
         use Attribute::{Convergent, HiddenMemory, Reads, SideEffects, Throws, WillReturn, Writes};
         let properties = self.properties.as_ref()?;
         let is_impure = [Writes, SideEffects, HiddenMemory, Throws, Convergent]
             .iter()
             .any(|it| properties.has(*it));
-        if is_impure || !properties.has(WillReturn) || self.results.is_empty() {
-            return None;
-        }
-        Some(if properties.has(Reads) { "readonly" } else { "nomem" })
+        let is_pure = properties.has(WillReturn) && !self.results.is_empty();
+        // A loop may not be known to end, but what it does to memory is inferred all the same.
+        let memory = if properties.has(Reads) { "readonly" } else { "nomem" };
+        (!is_impure && (is_pure || self.ir.is_some())).then_some((memory, is_pure))
     }
 }
 
 impl Part {
+    /// Whether it is a mask that the caller holds as a vector.
+    pub(crate) fn is_mask_vector(&self) -> bool {
+        self.cast == Some(Cast::Mask) && self.stand_in.is_vector()
+    }
+
     /// The stable Rust type that holds it in a shim's body. Floats that have none are held as bits.
     pub fn storage(&self) -> Result<String, Error> {
         let lane = match primitive(self.stand_in.element).unwrap_or_default() {

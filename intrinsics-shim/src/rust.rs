@@ -125,8 +125,9 @@ impl Shim {
         let others = uses_other.then(|| isa.other_registers()).into_iter().flatten();
         operands.extend(single.chain(others).map(|name| format!("out({name:?}) _")));
         // rustc may drop `pure` code whose result is unused, and with it the trap.
-        let pure = self.plan.purity().filter(|_| !inline.template.may_trap).map(|_| "pure");
-        let options = ["nostack"].into_iter().chain(pure).chain(self.plan.purity());
+        let (memory, is_pure) = self.plan.purity().unzip();
+        let pure = (is_pure == Some(true) && !inline.template.may_trap).then_some("pure");
+        let options = ["nostack"].into_iter().chain(pure).chain(memory);
         Ok(text + &self.invocation("asm", &lines, &operands, options) + &tuple(&results))
     }
 

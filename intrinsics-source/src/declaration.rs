@@ -7,8 +7,8 @@ use crate::resolve::{CrateResolver, ParameterType};
 use crate::{
     Cfg, Condition, Form, Level, LinkName, Parameter, Signature, Span, Unresolved, Variant,
 };
-use intrinsics_core::internal::{AttributeOptions, Declared, ShimRequest};
-use intrinsics_core::{IntType, RustType};
+use intrinsics_core::internal::{AttributeOptions, Declared, ShimRequest, Width, line_in_source};
+use intrinsics_core::{IntType, RustType, Target};
 use std::fmt;
 use std::sync::Arc;
 
@@ -86,6 +86,32 @@ impl Declaration {
     pub fn options(&self, link_name: &LinkName) -> Option<&AttributeOptions> {
         let own = self.data.shim.options.iter().find(|(span, _)| *span == link_name.span);
         own.map(|(_, options)| options).or(self.attribute())
+    }
+
+    /// Where a line of the IR that has this name stands.
+    #[doc(hidden)]
+    pub fn ir_line(&self, name: &LinkName, line: usize) -> Span {
+        let found = || {
+            let (_, source) =
+                self.data.shim.ir_sources.iter().find(|(span, _)| *span == name.span)?;
+            Some(source.slice(line_in_source(
+                source.text(),
+                self.options(name)?.ir.as_ref()?,
+                line,
+            )?))
+        };
+        found().unwrap_or_else(|| name.span.clone())
+    }
+
+    /// What is known of a variant's types, for choosing the stand-ins of masks.
+    #[doc(hidden)]
+    pub fn widths(&self, variant: &Variant, target: &Target) -> Vec<Width> {
+        let signature = variant.signature.iter();
+        let parts = signature.flat_map(|it| it.parameters.iter().chain([&it.output]));
+        match self.form() {
+            Form::Bodiless => parts.flat_map(|it| Width::of(it.ty.as_ref().ok(), target)).collect(),
+            _ => Width::IN_BLOCK.to_vec(),
+        }
     }
 
     /// What the attribute may ask for, for one of its variants under `cfg`. There are several if a

@@ -35,6 +35,7 @@ pub(super) fn contents(
 fn span(place: Place, declaration: &Declaration, outcome: &Outcome) -> Span {
     let parameter = |index| outcome.parameters()?.get(index).map(|it: &&Parameter| &it.span);
     let found = match (place, &outcome.variant.signature) {
+        _ if outcome.is_inner => None,
         (Place::Param(index), _) => parameter(index),
         (Place::Result, Ok(signature)) => Some(&signature.output.span),
         (Place::Params, _) => Some(declaration.span()),

@@ -7,7 +7,8 @@ use intrinsics_source::{Declaration, Form, Parameter};
 use crate::scan::Outcome;
 
 pub(super) fn help(declaration: &Declaration, outcome: &Outcome) -> Option<String> {
-    let (variant, report) = (&outcome.variant, outcome.report.as_ref().ok()?);
+    let (variant, report) =
+        (&outcome.variant, outcome.report.as_ref().ok().filter(|_| !outcome.is_inner)?);
     let fitting = match &report.verdict {
         Verdict::SignatureMismatch(mismatch) if !mismatch.faults.is_empty() => &mismatch.fitting,
         Verdict::Deprecated(deprecation) if deprecation.name_is_current => &report.expected,

@@ -34,13 +34,7 @@ impl<'a> Maker<'a> {
             let (checker, generator) = self.llvm()?;
             let mut entries = Vec::new();
             for target in &shim.targets {
-                entries.extend(entries_for(
-                    &shim.request,
-                    target,
-                    checker,
-                    generator,
-                    self.session,
-                )?);
+                entries.extend(entries_for(shim, target, checker, generator, self.session)?);
             }
             failures.extend(self.judge(shim, &entries));
             lock.insert(&shim.request, entries);
@@ -94,12 +88,13 @@ impl<'a> Maker<'a> {
 
 /// One for each form of the intrinsic that has the request's numbers of parameters.
 fn entries_for(
-    request: &ShimRequest,
+    shim: &Requested,
     target: &Target,
     checker: &Checker,
     generator: &Generator,
     session: &Session,
 ) -> Result<Vec<Entry>> {
+    let request = &shim.request;
     let entry = |signature: String, made: Result<(ShimCode, String), String>| {
         let (code, conditions) = match made {
             Ok((code, conditions)) => (Ok(code), Some(conditions)),
@@ -108,7 +103,7 @@ fn entries_for(
         let prepared = Prepared { llvm: checker.llvm(), signature, code };
         Entry { targets: vec![(target.triple().to_owned(), conditions)], prepared }
     };
-    let forms = match forms(request, target, checker) {
+    let forms = match forms(shim, target, checker) {
         Ok(forms) => forms,
         Err(reason) => return Ok(vec![entry("none".to_owned(), Err(reason))]),
     };
@@ -122,13 +117,21 @@ fn entries_for(
             Err(error @ Error::NoValues(_)) => Err(format!("{error}; give them in `range(..)`")),
             made => made.map_err(|error| error.to_string()),
         };
-        entries.extend(form.declared.map(|signature| entry(signature.to_string(), made)));
+        entries
+            .extend(form.written_signature().map(|signature| entry(signature.to_string(), made)));
     }
     Ok(entries)
 }
 
-fn forms(request: &ShimRequest, target: &Target, checker: &Checker) -> Result<Vec<Report>, String> {
-    let mut forms = checker.shim_forms(&request.link_name, target).map_err(|report| {
+/// Each form of the intrinsic that fits the request, with each type that its masks are written as.
+pub(super) fn forms(
+    shim: &Requested,
+    target: &Target,
+    checker: &Checker,
+) -> Result<Vec<Report>, String> {
+    let request = &shim.request;
+    request.function().transpose().map_err(|error| error.to_string())?;
+    let mut forms = checker.forms_for(request, target).map_err(|report| {
         let findings = report.findings();
         let is_about_the_name = report.expected.is_none();
         findings.first().filter(|_| is_about_the_name).map_or_else(
@@ -137,12 +140,20 @@ fn forms(request: &ShimRequest, target: &Target, checker: &Checker) -> Result<Ve
         )
     })?;
     let (parameters, constants) = forms[0].arity();
-    forms.retain(|form| form.arity() == (request.parameters, request.constants.len()));
+    forms.retain(|form| request.fits(form));
+    let mut variants = Vec::new();
+    for variant in
+        shim.widths.iter().flat_map(|widths| forms.iter().flat_map(|it| it.with_masks(widths)))
+    {
+        if !variants.contains(&variant) {
+            variants.push(variant);
+        }
+    }
     match forms.is_empty() {
         true => Err(format!(
             "its numbers of parameters and const parameters are {parameters} and {constants}"
         )),
-        false => Ok(forms),
+        false => Ok(variants),
     }
 }
 
@@ -158,6 +169,7 @@ fn code(
         ..Build::new(target.clone(), oldest_rustc(target))
     };
     if Route::of(target) == Some(Route::Bitcode) {
+        plan.verify(generator.live(), target)?;
         let mut code = plan.linked_code(request)?;
         code.linked.get_or_insert_default().bitcode =
             plan.linked_bitcode(generator.live(), &build)?;
@@ -165,7 +177,8 @@ fn code(
     }
     let build = build.for_plan(&plan, form.llvm)?;
     let shim = generator.shim(&plan, &build)?;
-    let mut code = shim.code(request)?;
+    let mut code =
+        ShimCode { slow: generator.slowness(&shim, &plan, &build), ..shim.code(request)? };
     // A later Rust may have more of them stable. The attribute takes those that its rustc has.
     code.features.extend(build.features);
     code.features.sort();

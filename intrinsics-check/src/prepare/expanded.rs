@@ -64,7 +64,8 @@ pub(super) fn requests(
             package.name
         ));
     }
-    let requested = |(declared, request)| Requested {
+    let requested = |(declared, request, widths)| Requested {
+        widths: BTreeSet::from([widths]),
         request,
         declared,
         targets: candidates.to_vec(),

@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use intrinsics_core::Target;
 use intrinsics_core::internal::{Lock, ShimRequest, listed};
+use intrinsics_core::{Checker, Report, Table, Target};
 
-use super::wanted::Wanted;
+use super::entries::forms;
+use super::wanted::{Wanted, oldest_rustc};
+use crate::scan::Requested;
 
 /// A file that `prepare` would change.
 pub struct Staleness {
@@ -51,6 +53,8 @@ impl Staleness {
                 shim.targets.iter().map(Target::triple).filter(|it| !had.remove(*it)).collect();
             if !lacking.is_empty() {
                 notes.push(format!("it lacks {name} for {}", listed(lacking, "and")));
+            } else if !has_every_form(&lock, shim) {
+                notes.push(format!("it has {name} with other types for its masks"));
             }
         }
         for (text, (request, triples)) in present.iter().filter(|(_, it)| !it.1.is_empty()) {
@@ -64,6 +68,23 @@ impl Staleness {
         }
         (!notes.is_empty()).then(|| Self { notes, ..whole("is stale") })
     }
+}
+
+fn has_every_form(lock: &Lock, shim: &Requested) -> bool {
+    let entries = lock.entries(&shim.request);
+    let Some(table) = entries.first().and_then(|it| Table::of(it.prepared.llvm)) else {
+        return true;
+    };
+    shim.targets.iter().all(|target| {
+        let own = entries.iter().filter(|it| it.targets.iter().any(|it| it.0 == target.triple()));
+        let present = BTreeSet::from_iter(own.map(|it| &it.prepared.signature));
+        let forms =
+            forms(shim, target, &Checker::new(table, oldest_rustc(target))).unwrap_or_default();
+        forms
+            .iter()
+            .filter_map(Report::written_signature)
+            .all(|it| present.contains(&it.to_string()))
+    })
 }
 
 /// With all that tells it from another request for the same intrinsic.

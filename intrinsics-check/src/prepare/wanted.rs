@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use intrinsics_core::internal::{Declared, LOCK_FILE, Route, ShimRequest, assembly_since, cases};
+use intrinsics_core::internal::{
+    Declared, LOCK_FILE, Route, ShimRequest, Width, assembly_since, cases,
+};
 use intrinsics_core::{Checker, RustcVersion, Table, Target};
 use intrinsics_db::{NEWEST, OLDEST};
 
@@ -75,10 +77,18 @@ impl Wanted {
         if may_hide_shims && uses_shims {
             let expanded = expanded::requests(crates, &candidates, options, session)?;
             is_partial = !expanded.is_whole;
-            let is_new =
-                |it: &Requested| !found.iter().any(|known: &Requested| known.request == it.request);
-            let new: Vec<_> = expanded.found.into_iter().filter(is_new).collect();
-            found.extend(new);
+            for mut shim in expanded.found {
+                match found.iter_mut().find(|known: &&mut Requested| {
+                    known.request == shim.request && known.place.is_some()
+                }) {
+                    // The reader knows what an alias stands for.
+                    Some(known) => {
+                        shim.widths.retain(|it| !it.contains(&Width::Unknown));
+                        known.widths.append(&mut shim.widths);
+                    }
+                    None => found.push(shim),
+                }
+            }
         }
 
         let mut shims = BTreeMap::<_, Requested>::new();
@@ -94,6 +104,7 @@ impl Wanted {
                 _ if shim.targets.is_empty() => {}
                 Some(known) => {
                     known.targets.append(&mut shim.targets);
+                    known.widths.append(&mut shim.widths);
                     if shim.declared == Declared::Bodiless {
                         known.declared = shim.declared;
                     }

@@ -94,6 +94,11 @@ impl Calls {
             *are_unchecked.entry((&call.span, &call.call_site)).or_default() |=
                 checked.is_unchecked();
         }
+        for (_, declaration, outcome) in scan.outcomes() {
+            if outcome.fault.as_ref().is_some_and(|it| it.lint == Lint::UncheckedCall) {
+                are_unchecked.insert((declaration.span(), &None), true);
+            }
+        }
         let in_ir = scan.modules.iter().flat_map(|it| it.are_unchecked.values());
         let (unchecked, checked): (Vec<bool>, Vec<bool>) =
             are_unchecked.values().chain(in_ir).partition(|it| **it);

@@ -4,6 +4,7 @@ mod abi;
 mod calls;
 mod doubt;
 mod environment;
+mod ir_functions;
 mod kernels;
 mod outcome;
 mod platforms;
@@ -80,11 +81,20 @@ impl Scan {
             return Self::of_build(&project, settings, options, session);
         }
         let checkers = oracles::for_crates(&options.oracle, &mut settings, session)?;
+        let generators = ir_functions::Generators::new(&options.oracle);
         let scan = |(krate, settings): (&Crate, Settings)| {
             session.events.send(Event::Progress(&krate.name, project.crates.len()));
             session.events.detail("Reading", &paths::shown(&krate.root));
             let source = environment::read(&project, krate, settings.type_mappings())?;
-            anyhow::Ok(Scanned::new(krate, source, settings, &flags, &checkers, session))
+            anyhow::Ok(Scanned::new(
+                krate,
+                source,
+                settings,
+                &flags,
+                &checkers,
+                &generators,
+                session,
+            ))
         };
         let (mut crates, mut failures) = (Vec::new(), project.failures.clone());
         for result in project.crates.par_iter().zip(settings).map(scan).collect::<Vec<_>>() {

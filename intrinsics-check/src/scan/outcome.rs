@@ -1,13 +1,14 @@
 //! The distinct verdicts that one declaration gets over targets and LLVM majors.
 
 use intrinsics_core::internal::{
-    Route, are_judged_alike, shim_route, unknown_link_name, with_constants,
+    IrFunction, Route, are_judged_alike, shim_route, unknown_link_name, with_constants,
 };
-use intrinsics_core::{Checker, Finding, Lint, Report, RustSignature, Target};
+use intrinsics_core::{Checker, Finding, Lint, Report, RustSignature, Target, architectures};
 use intrinsics_source::{
     Declaration, Form, LinkName, Parameter, Signature, Span, Unresolved, UnresolvedKind, Variant,
 };
 
+use super::ir_functions::{Generators, Judge};
 use super::platforms::{Platform, Platforms};
 
 /// What one LLVM major makes of a declaration on some targets.
@@ -19,12 +20,17 @@ pub(crate) struct Outcome {
     pub(crate) report: Result<Report, Unresolved>,
     /// The type that couldn't be worked out.
     pub(crate) obstacle: Option<Span>,
+    /// Whether it is about a line of a function's IR, and not about the Rust signature.
+    pub(crate) is_inner: bool,
+    /// What is wrong with that IR, which is then all that there is to say.
+    pub(crate) fault: Option<Finding>,
 }
 
 impl Outcome {
     pub(crate) fn verdict(&self) -> &'static str {
         let unresolved = Lint::UnresolvedDeclaration.name();
-        self.report.as_ref().map_or(unresolved, |report| report.verdict.name())
+        let own = self.report.as_ref().map_or(unresolved, |report| report.verdict.name());
+        self.fault.as_ref().map_or(own, |it| it.lint.name())
     }
 
     /// Whether `#[llvm_intrinsic]` replaces it. On a target that has no shims, the attribute itself
@@ -33,13 +39,15 @@ impl Outcome {
         let declared = declaration.declared();
         let has_route =
             |report| self.targets.iter().any(|it| shim_route(report, declared, it).is_some());
-        declaration.has_fallback() || self.report.as_ref().is_ok_and(has_route)
+        declaration.has_fallback()
+            || ir_of(declaration, &self.variant.link_name).is_some()
+            || self.report.as_ref().is_ok_and(has_route)
     }
 
     /// The parameters as the report counts them, if they are known.
     pub(crate) fn parameters(&self) -> Option<Vec<&Parameter>> {
         let Signature { parameters, const_parameters, .. } =
-            self.variant.signature.as_ref().ok()?;
+            self.variant.signature.as_ref().ok().filter(|_| !self.is_inner)?;
         Some(with_constants(self.report.as_ref().ok()?, parameters, const_parameters))
     }
 
@@ -57,6 +65,9 @@ impl Outcome {
 
     /// What there is to say of it.
     pub(crate) fn findings(&self, declaration: &Declaration) -> Vec<Finding> {
+        if let Some(fault) = &self.fault {
+            return vec![fault.clone()];
+        }
         let unknown = |reason: &Unresolved| vec![unknown_link_name(&reason.to_string())];
         let mut findings = self.report.as_ref().map_or_else(unknown, Report::findings);
         findings.retain(|it| it.lint != Lint::UnsupportedBypass || !self.has_shim(declaration));
@@ -71,6 +82,7 @@ impl Outcome {
             (a, b) => a == b,
         };
         let same = same_report
+            && self.fault == other.fault
             && (self.llvm, &self.variant.link_name) == (other.llvm, &other.variant.link_name);
         if same {
             other.targets.retain(|target| !self.targets.contains(target));
@@ -84,10 +96,19 @@ pub(super) fn all(
     declaration: &Declaration,
     platforms: &Platforms<'_>,
     checkers: &[&Checker],
+    generators: &Generators<'_>,
 ) -> Vec<Outcome> {
     let mut outcomes: Vec<Outcome> = Vec::new();
     for (variant, targets) in variants(declaration, platforms) {
-        for mut outcome in judge(declaration.form(), &variant, targets, checkers) {
+        let of_ir = |&checker: &&Checker| {
+            Judge { declaration, variant: &variant, checker, platforms, generators }
+                .outcomes(&targets)
+        };
+        let found = match ir_of(declaration, &variant.link_name) {
+            Some(_) if variant.signature.is_ok() => checkers.iter().flat_map(of_ir).collect(),
+            _ => judge(declaration.form(), &variant, targets, checkers),
+        };
+        for mut outcome in found {
             if !outcomes.iter_mut().any(|known| known.absorb(&mut outcome)) {
                 outcomes.push(outcome);
             }
@@ -109,7 +130,11 @@ fn variants(declaration: &Declaration, platforms: &Platforms<'_>) -> Vec<(Varian
             continue;
         }
         let conditions: Vec<_> = names.iter().filter(|it| is_same(&it.1)).map(|it| &it.0).collect();
-        for platform in platforms.of(name.value.as_deref().unwrap_or_default(), &conditions) {
+        // A function of IR is for the architecture whose intrinsics it calls.
+        let mut callees = ir_of(declaration, name).into_iter().flat_map(IrFunction::callees_in);
+        let owned = callees.find(|it| architectures(it).is_some());
+        let meant = owned.or(name.value.as_deref().ok()).unwrap_or_default();
+        for platform in platforms.of(meant, &conditions) {
             let resolved = declaration.resolve(platform.cfg).into_iter();
             let own = resolved.filter(|variant| is_same(&variant.link_name));
             for variant in own.filter(|it| !runs_its_body(declaration, it, platform)) {
@@ -132,6 +157,10 @@ fn variants(declaration: &Declaration, platforms: &Platforms<'_>) -> Vec<(Varian
         !is_configured_out(variant) || siblings.next().is_none()
     });
     found
+}
+
+fn ir_of<'a>(declaration: &'a Declaration, name: &LinkName) -> Option<&'a str> {
+    declaration.options(name)?.ir.as_deref()
 }
 
 /// Where its fallback takes its place, the attribute says nothing of a declaration.
@@ -184,6 +213,8 @@ fn judge(
             }),
             obstacle: signature.as_ref().err().and_then(|obstacle| obstacle.span.clone()),
             targets: targets.clone(),
+            is_inner: false,
+            fault: None,
         }));
     }
     outcomes

@@ -1,9 +1,10 @@
 //! The shims that a crate's source asks for.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::Result;
-use intrinsics_core::internal::{Declared, Flags, ShimRequest};
+use intrinsics_core::internal::{Declared, Flags, ShimRequest, Width};
 use intrinsics_core::{Lint, Target};
 use intrinsics_source::{Declaration, Form, NoticeKind, Span};
 
@@ -18,6 +19,8 @@ pub(crate) struct Requested {
     pub(crate) declared: Declared,
     /// Those that compile the declaration.
     pub(crate) targets: Vec<Target>,
+    /// Its types, in each way that they are written.
+    pub(crate) widths: BTreeSet<Vec<Width>>,
     /// Its file and line, unless a procedural macro wrote it.
     pub(crate) place: Option<String>,
 }
@@ -53,12 +56,17 @@ impl Requests {
                 for variant in declaration.resolve(platform.cfg) {
                     let requests = declaration.shim_requests(&variant, platform.cfg);
                     is_whole &= !requests.is_empty();
+                    let widths = declaration.widths(&variant, platform.target);
                     for request in requests {
                         match own.iter_mut().find(|it| it.request == request) {
-                            Some(known) => known.targets.push(platform.target.clone()),
+                            Some(known) => {
+                                known.targets.push(platform.target.clone());
+                                known.widths.insert(widths.clone());
+                            }
                             None => own.push(Requested {
                                 request,
                                 declared: declaration.declared(),
+                                widths: BTreeSet::from([widths.clone()]),
                                 targets: vec![platform.target.clone()],
                                 place: Some(place(&variant.link_name.span)),
                             }),

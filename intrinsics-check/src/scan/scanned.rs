@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::abi::{self, AbiFinding};
 use super::calls::{self, CheckedCall};
+use super::ir_functions::Generators;
 use super::kernels;
 use super::outcome::{self, Outcome};
 use super::platforms::{Platforms, Scope};
@@ -38,6 +39,7 @@ impl Scanned {
         mut settings: Settings,
         flags: &Flags,
         checkers: &[Checker],
+        generators: &Generators<'_>,
         session: &Session,
     ) -> Self {
         let (mut configuration, mut flags, none) =
@@ -55,7 +57,7 @@ impl Scanned {
         let checkers: Vec<_> =
             checkers.iter().filter(|it| settings.llvms.contains(&it.llvm())).collect();
         let platforms = Platforms::new(&scope, krate, flags, configuration, session);
-        let judge = |declaration| outcome::all(declaration, &platforms, &checkers);
+        let judge = |declaration| outcome::all(declaration, &platforms, &checkers, generators);
         let outcomes: Vec<_> = source.declarations().par_iter().map(judge).collect();
         let abi_finding =
             checkers.first().and_then(|it| abi::check(&source, &platforms, it.rustc()));

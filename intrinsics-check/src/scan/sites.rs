@@ -123,7 +123,7 @@ impl<'a> Sites<'a> {
         for (inner, declared) in inner.into_iter().filter_map(|it| Some((it, declaration_of(it)?)))
         {
             let declaration = &self.source.declarations()[declared];
-            for outcome in &self.outcomes[declared] {
+            for outcome in self.outcomes[declared].iter().filter(|it| !it.is_inner) {
                 for platform in outcome.targets.iter().filter_map(|it| platforms.get(it)) {
                     let (target, llvm) = (platform.target, outcome.llvm);
                     let is_new = declaration_of(call).is_some()

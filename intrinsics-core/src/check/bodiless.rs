@@ -1,6 +1,7 @@
 //! Checking a function without a body, whose types are read as those of the intrinsic.
 
 use super::Checker;
+use super::written::as_usual;
 use crate::bypass::fits;
 use crate::{
     Cast, Fault, Mismatch, Report, RustSignature, RustType, Signature, Target, Type, ValueType,
@@ -36,11 +37,14 @@ impl Checker {
         if matches!(own.verdict, Verdict::Ok | Verdict::Bypass(_)) {
             return own;
         }
-        let forms = self.shim_forms(link_name, target).unwrap_or_default().into_iter();
-        forms
-            .filter(|form| form.followed.is_some())
-            .find(|form| function.has_form(form))
-            .unwrap_or(own)
+        let forms = self.shim_forms(link_name, target).unwrap_or_default();
+        let arity = (signature.params.len(), constants.len());
+        let has_arity = forms.iter().any(|form| form.arity() == arity);
+        let mut others = forms.into_iter().filter_map(|form| match has_arity {
+            true => form.followed.is_some().then_some(form),
+            false => form.with_arity(arity),
+        });
+        others.find(|form| function.has_form(form)).unwrap_or(own)
     }
 
     fn check_as(&self, by_name: &Report, function: &Function<'_>) -> Report {
@@ -75,23 +79,23 @@ pub fn with_constants<T>(
     params
 }
 
-struct Function<'a> {
-    signature: &'a RustSignature,
-    constants: &'a [RustType],
+pub(super) struct Function<'a> {
+    pub(super) signature: &'a RustSignature,
+    pub(super) constants: &'a [RustType],
 }
 
 impl Function<'_> {
     fn has_form(&self, form: &Report) -> bool {
         let types = |it: &Signature| [&it.params[..], std::slice::from_ref(&it.result)].concat();
-        let all_fit = |(ours, theirs): (Signature, &Signature)| {
-            types(&ours).iter().zip(&types(theirs)).all(|(a, b)| fits(a, b, &form.target))
+        let all_fit = |(ours, theirs): (Signature, Signature)| {
+            types(&ours).iter().zip(&types(&theirs)).all(|(a, b)| fits(a, b, &form.target))
         };
         form.arity() == (self.signature.params.len(), self.constants.len())
-            && self.lower(form).ok().zip(form.declared.as_ref()).is_some_and(all_fit)
+            && self.lower(form).ok().zip(form.written_signature()).is_some_and(all_fit)
     }
 
     /// Its types, read as those of the intrinsic that `report` is about.
-    fn lower(&self, report: &Report) -> Result<Signature, String> {
+    pub(super) fn lower(&self, report: &Report) -> Result<Signature, String> {
         let (expected, target) = (report.expected.as_ref(), &report.target);
         let params =
             with_constants(report, &self.signature.params, self.constants).into_iter().enumerate();
@@ -105,7 +109,20 @@ impl Function<'_> {
     }
 }
 
-fn lower(ty: &RustType, expected: Option<&Type>, target: &Target) -> Result<Type, String> {
+pub(super) fn lower(
+    ty: &RustType,
+    expected: Option<&Type>,
+    target: &Target,
+) -> Result<Type, String> {
+    let lowered = as_written(ty, expected, target)?;
+    let usual = lowered
+        .value()
+        .zip(expected.and_then(Type::value))
+        .and_then(|(ours, theirs)| as_usual(ours, matches!(ty, RustType::Untyped(_)), theirs));
+    Ok(usual.map_or(lowered, Type::from))
+}
+
+fn as_written(ty: &RustType, expected: Option<&Type>, target: &Target) -> Result<Type, String> {
     let as_rustc = |ty: &RustType| ty.lower(target).map_err(|error| error.to_string());
     match ty {
         RustType::Array { element, length } => {

@@ -130,7 +130,7 @@ impl Report {
 
 /// The case of any signature that is not this form's.
 pub fn mismatch_case(form: &Report) -> Case {
-    let mismatch = Mismatch { fitting: form.declared.clone(), ..Mismatch::default() };
+    let mismatch = Mismatch { fitting: form.written_signature(), ..Mismatch::default() };
     let report =
         Report { declared: None, verdict: Verdict::SignatureMismatch(mismatch), ..form.clone() };
     Case { signatures: Signatures::Any, report }

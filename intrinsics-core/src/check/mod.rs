@@ -6,10 +6,12 @@ pub(crate) mod cases;
 pub(crate) mod choice;
 pub(crate) mod forms;
 pub(crate) mod history;
+mod ir_function;
 mod judge;
 mod near;
 #[cfg(feature = "worker")]
 pub(crate) mod trials;
+pub(crate) mod written;
 
 use std::sync::LazyLock;
 
@@ -161,6 +163,7 @@ impl Checker {
             expected,
             verdict,
             followed: None,
+            written: Default::default(),
         }
     }
 }

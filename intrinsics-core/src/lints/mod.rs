@@ -156,4 +156,5 @@ registry! {
     UnsupportedCall = unsupported_call,
     UncheckedCall = unchecked_call,
     MiscompiledCall = miscompiled_call,
+    SlowShim = slow_shim,
 }

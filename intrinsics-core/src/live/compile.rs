@@ -205,14 +205,19 @@ impl Live {
         Ok(code.map_err(|failure| failure.reason))
     }
 
-    /// The module after LLVM's inliner.
+    /// The module after some passes, which are named as for `opt -passes`.
     #[doc(hidden)]
-    pub fn inline(&self, ir: &str, machine: &Machine) -> Answer<Result<String, String>> {
+    pub fn run_passes(
+        &self,
+        ir: &str,
+        machine: &Machine,
+        passes: &str,
+    ) -> Answer<Result<String, String>> {
         if let Backend::Llc(llc) = &self.backend {
-            let text = llc.run_passes(ir, machine, "inline", time_limit(ir.len()))?;
+            let text = llc.run_passes(ir, machine, passes, time_limit(ir.len()))?;
             return Ok(text.map(|it| String::from_utf8_lossy(&it).into()).map_err(|it| it.reason));
         }
         let Machine { triple, cpu, features } = machine;
-        Ok(self.ask(&["inline", ir, triple, cpu, features])?.map(|fields| fields.concat()))
+        Ok(self.ask(&["passes", ir, triple, cpu, features, passes])?.map(|fields| fields.concat()))
     }
 }

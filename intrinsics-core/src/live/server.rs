@@ -132,9 +132,10 @@ fn answer(
                 Err(Failure { kind, reason }) => vec![kind.name().to_owned(), reason],
             }
         }
-        ["inline", ir, triple, cpu, features] => {
+        ["passes", ir, triple, cpu, features, passes] => {
             let module = Module::parse(api, ir.as_bytes())?;
-            machines.handle(api, [triple, cpu, features], true)?.run_passes(&module, c"inline")?;
+            let passes = std::ffi::CString::new(passes).map_err(|error| error.to_string())?;
+            machines.handle(api, [triple, cpu, features], true)?.run_passes(&module, &passes)?;
             vec![module.print()]
         }
         _ => return Err("unknown request".to_owned()),

@@ -39,8 +39,19 @@ pub struct ShimCode {
     pub results: usize,
     /// The statements of an `unsafe` block.
     pub body: String,
+    /// Set if it would be faster with more target features.
+    pub slow: Option<Slow>,
     /// Set on a GPU.
     pub linked: Option<Linked>,
+}
+
+/// Why a shim is slower than it need be.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Slow {
+    /// The target features that would mend it.
+    pub features: Vec<String>,
+    /// What it does without them, as a clause.
+    pub cause: String,
 }
 
 /// The function that a GPU's shim calls.
@@ -68,6 +79,11 @@ impl Entry {
                 "refused" => refusal = Some(value.to_owned()),
                 "feature" => code.features.push(value.to_owned()),
                 "parameter" => code.parameters.push(value.to_owned()),
+                "slow" => {
+                    let (features, cause) = value.split_once(' ')?;
+                    let features = features.split(',').map(str::to_owned).collect();
+                    code.slow = Some(Slow { features, cause: cause.to_owned() });
+                }
                 "results" => code.results = value.parse().ok()?,
                 "symbol" => value.clone_into(&mut code.linked.get_or_insert_default().symbol),
                 "bitcode" => {
@@ -102,6 +118,9 @@ impl fmt::Display for Entry {
         code.features.iter().try_for_each(|name| write!(f, "\nfeature {name}"))?;
         code.parameters.iter().try_for_each(|ty| write!(f, "\nparameter {ty}"))?;
         write!(f, "\nresults {}", code.results)?;
+        if let Some(Slow { features, cause }) = &code.slow {
+            write!(f, "\nslow {} {cause}", features.join(","))?;
+        }
         if let Some(Linked { symbol, bitcode }) = &code.linked {
             write!(f, "\nsymbol {symbol}")?;
             for line in bitcode.chunks(64) {

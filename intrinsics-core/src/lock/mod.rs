@@ -15,7 +15,7 @@ use std::fmt::Write;
 use std::path::Path;
 use std::{fs, io};
 
-pub use self::entry::{Entry, LINKED_SYMBOLS, Linked, Prepared, ShimCode};
+pub use self::entry::{Entry, LINKED_SYMBOLS, Linked, Prepared, ShimCode, Slow};
 pub use self::error::{LockError, LockFault};
 pub use self::record::{RECORD_VARIABLE, record, recorded};
 pub use self::request::ShimRequest;

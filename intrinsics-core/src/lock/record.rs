@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::ShimRequest;
+use crate::check::written::Width;
 use crate::shims::Declared;
 
 /// The variable that names the folder.
@@ -15,18 +16,36 @@ pub const RECORD_VARIABLE: &str = "LLVM_INTRINSICS_RECORD";
 const FORMS: [Declared; 3] = [Declared::InCheckedBlock, Declared::Bodiless, Declared::WithFallback];
 
 /// Notes a request, in a file that no other rustc writes to.
-pub fn record(folder: &Path, declared: Declared, request: &ShimRequest) -> io::Result<()> {
+pub fn record(
+    folder: &Path,
+    declared: Declared,
+    request: &ShimRequest,
+    widths: &[Width],
+) -> io::Result<()> {
     let path = folder.join(std::process::id().to_string());
     let mut file = File::options().create(true).append(true).open(path)?;
-    file.write_all(format!("{declared:?}\n{request}\n\n").as_bytes())
+    let word = |width: &Width| match width {
+        Width::Scalar => " 0".to_owned(),
+        Width::Vector(bits) => format!(" {bits}"),
+        Width::Unknown => " ?".to_owned(),
+    };
+    let widths: String = widths.iter().map(word).collect();
+    file.write_all(format!("{declared:?}{widths}\n{request}\n\n").as_bytes())
 }
 
 /// All that was noted.
-pub fn recorded(folder: &Path) -> io::Result<Vec<(Declared, ShimRequest)>> {
+pub fn recorded(folder: &Path) -> io::Result<Vec<(Declared, ShimRequest, Vec<Width>)>> {
     let parse = |text: &str| {
-        let (form, request) = text.split_once('\n')?;
+        let (head, request) = text.split_once('\n')?;
+        let mut words = head.split(' ');
+        let form = words.next()?;
         let declared = FORMS.into_iter().find(|it| format!("{it:?}") == form)?;
-        Some((declared, ShimRequest::parse(request)?))
+        let width = |word: &str| match word.parse() {
+            Ok(0) => Width::Scalar,
+            Ok(bits) => Width::Vector(bits),
+            Err(_) => Width::Unknown,
+        };
+        Some((declared, ShimRequest::parse(request)?, words.map(width).collect()))
     };
     let mut all = Vec::new();
     for file in fs::read_dir(folder)? {

@@ -5,14 +5,17 @@ use std::fmt;
 use super::fields;
 use crate::arch::is_available;
 use crate::attribute::AttributeOptions;
+use crate::ir_function::{IrError, IrFunction, normalised};
 use crate::needs::has_feature;
-use crate::{Target, Values};
+use crate::{Report, Target, Values};
 
 /// All in a declaration that shapes its shim's code. Its types only choose among the forms.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ShimRequest {
-    /// The intrinsic.
+    /// The intrinsic, or the name of the function in `ir`.
     pub link_name: String,
+    /// A function of IR, which takes the place of an intrinsic.
+    pub ir: Option<String>,
     /// How many parameters it has, besides the const ones.
     pub parameters: usize,
     /// Each const parameter, with its `range` if it has one.
@@ -38,7 +41,8 @@ impl ShimRequest {
             (name, values)
         };
         let constants = constants.into_iter().map(with_values).collect();
-        Self { link_name: link_name.to_owned(), parameters, constants, features }
+        let ir = options.ir.as_deref().map(normalised);
+        Self { link_name: link_name.to_owned(), ir, parameters, constants, features }
     }
 
     /// The names of its const parameters.
@@ -49,7 +53,30 @@ impl ShimRequest {
     /// Whether it is meant for an architecture: neither its name nor a feature is another's.
     pub fn is_for(&self, arch: &str) -> bool {
         let is_foreign = |name: &String| !has_feature(arch, name) && is_feature(name);
-        is_available(&self.link_name, arch) && !self.features.iter().any(is_foreign)
+        self.intrinsics().iter().all(|it| is_available(it, arch))
+            && !self.features.iter().any(is_foreign)
+    }
+
+    /// Its function of IR, if it has one, with the first value of each const parameter.
+    pub fn function(&self) -> Option<Result<IrFunction, IrError>> {
+        let first = |values: &Option<Values>| values.as_ref()?.iter().next();
+        let constants = self.constants.iter().map(|(name, it)| (&**name, first(it).unwrap_or(1)));
+        Some(IrFunction::parse(self.ir.as_ref()?, &Vec::from_iter(constants)))
+    }
+
+    /// The link names that it calls.
+    pub fn intrinsics(&self) -> Vec<String> {
+        match self.function() {
+            Some(function) => {
+                function.into_iter().flat_map(|it| it.calls).map(|it| it.link_name).collect()
+            }
+            None => vec![self.link_name.clone()],
+        }
+    }
+
+    /// Whether a form has its numbers of parameters. Those of a `define` include no const ones.
+    pub fn fits(&self, form: &Report) -> bool {
+        form.arity() == (self.parameters, if self.ir.is_some() { 0 } else { self.constants.len() })
     }
 
     /// Whether it names a feature that no architecture has. That is a slip, on every target.
@@ -63,6 +90,10 @@ impl ShimRequest {
         for (key, value) in fields(text) {
             match (key, value.split_once(" = ")) {
                 ("shim", _) => value.clone_into(&mut request.link_name),
+                ("ir", _) => match &mut request.ir {
+                    Some(text) => text.extend(["\n", value]),
+                    none => *none = Some(value.to_owned()),
+                },
                 ("parameters", _) => request.parameters = value.parse().ok()?,
                 ("const", None) => request.constants.push((value.to_owned(), None)),
                 ("const", Some((name, values))) => {
@@ -79,6 +110,9 @@ impl ShimRequest {
 impl fmt::Display for ShimRequest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "shim {}\nparameters {}", self.link_name.escape_debug(), self.parameters)?;
+        for line in self.ir.iter().flat_map(|text| text.split('\n')) {
+            write!(f, "\nir{}{line}", if line.is_empty() { "" } else { " " })?;
+        }
         for (name, values) in &self.constants {
             write!(f, "\nconst {name}")?;
             values.iter().try_for_each(|values| write!(f, " = {values}"))?;

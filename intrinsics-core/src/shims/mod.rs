@@ -5,6 +5,7 @@ pub(crate) mod linked;
 mod refusals;
 
 pub use self::assembly::{ASSEMBLY_ARCHITECTURES, assembly_since};
+pub use self::refusals::reason_in_ir;
 use crate::arch::{is_gpu, uncastable};
 use crate::spelling::primitive;
 use crate::{Bypass, Cast, Lanes, Report, Scalar, Signature, Target, Type, ValueType, Verdict};
@@ -99,18 +100,20 @@ impl Interface {
                 _ if !constants.iter().any(|it| it.param == position) => {
                     params.push(carried(ty, arch)?)
                 }
-                Some(ValueType { lanes: Lanes::None, element: Scalar::Int(bits @ ..=64) }) => {
+                Some(ValueType { lanes, element: Scalar::Int(bits @ ..=64) })
+                    if lanes == Lanes::None || report.written.constants.contains(&position) =>
+                {
                     immediates.push((position, bits))
                 }
                 _ => return Err(Refusal::Other(format!("a const parameter can't be a `{ty}`"))),
             }
         }
         let results = signature.result.parts().iter().map(|ty| carried(ty, arch));
-        let results = results.collect::<Result<Vec<_>, _>>()?;
-        let has_mask = params.iter().chain(&results).any(|it| it.cast == Some(Cast::Mask));
-        if has_mask && report.target.data_layout().starts_with('E') {
-            let reason = "on a big-endian target, LLVM numbers a mask's lanes from the highest bit";
-            return Err(Refusal::Other(reason.to_owned()));
+        let mut results: Vec<_> = results.collect::<Result<_, _>>()?;
+        for &(index, lane) in &report.written.masks {
+            if let Some(mask) = params.iter_mut().chain(&mut results).nth(index) {
+                mask.stand_in = ValueType { element: Scalar::Int(lane), ..mask.expected };
+            }
         }
         Ok(Self { params, immediates, results })
     }

@@ -57,3 +57,14 @@ pub(super) fn reason(link_name: &str, arch: &str) -> Option<&'static str> {
         "it has one valid width, which depends on the system, and LLVM does not check it",
     )
 }
+
+/// The same for a call in a function of IR. That function has a frame of its own.
+pub fn reason_in_ir(link_name: &str, arch: &str) -> Option<&'static str> {
+    let starts = |stems: &[&str]| {
+        stems.iter().any(|it| link_name.trim_start_matches("llvm.").starts_with(it))
+    };
+    if starts(&["read_register", "read_volatile_register", "write_register"]) {
+        return Some("it names a register, which the shim would not declare");
+    }
+    reason(link_name, arch).filter(|_| !starts(&["lifetime.", "stackrestore", "stacksave"]))
+}

@@ -1,7 +1,7 @@
 //! A shim's code, from the toolchain's LLVM.
 
-use intrinsics_core::Report;
 use intrinsics_core::internal::{Feature, Route, ShimCode, ShimRequest};
+use intrinsics_core::{Lint, Report};
 use intrinsics_shim::{Build, Error, Plan};
 
 use super::llvm::{GENERATOR, named_compiler};
@@ -13,22 +13,14 @@ pub(super) fn is_at_hand() -> bool {
     GENERATOR.is_ok()
 }
 
+/// With `minds_speed`, it also looks for features that would make the code faster.
 pub(super) fn code(
     invocation: &Invocation<'_>,
     request: &ShimRequest,
     form: &Report,
+    minds_speed: bool,
 ) -> Result<ShimCode, Obstacle> {
-    let explain = |error| match error {
-        Error::NoValues(index) => Obstacle::Fault(format!(
-            "{error}\nhelp: add `range({} = 0..=..)` to the attribute",
-            request.constants[index].0
-        )),
-        _ if error.may_lack_features() => Obstacle::Unsupported(format!(
-            "{error}\nhelp: name the target features that it needs in `features = \"..\"`"
-        )),
-        Error::Unanswered(reason) => Obstacle::NoLlvm(reason),
-        error => Obstacle::Unsupported(error.to_string()),
-    };
+    let explain = |error: Error| obstacle(&error, None, invocation, request);
     let plan = Plan::requested(request, form).map_err(|error| match explain(error) {
         Obstacle::Unsupported(reason) => Obstacle::Fault(reason),
         obstacle => obstacle,
@@ -42,10 +34,40 @@ pub(super) fn code(
         .learn_features(&build.target, build.features.iter().chain(unlisted).map(String::as_str));
     let build = build.for_plan(&plan, llvm).map_err(explain)?;
     if Route::of(&build.target) == Some(Route::Bitcode) {
+        if let (Some(_), Ok(generator)) = (&request.ir, GENERATOR.as_ref()) {
+            plan.verify(generator.live(), &build.target).map_err(explain)?;
+        }
         return plan.linked_code(request).map_err(explain);
     }
     let generator = GENERATOR.as_ref().map_err(|cause| Obstacle::NoLlvm(cause.to_string()))?;
-    generator.shim(&plan, &build).and_then(|shim| shim.code(request)).map_err(explain)
+    let shim = generator.shim(&plan, &build).map_err(|error| {
+        let advice = generator.advice(&error, request, form, &invocation.compiler.checker, &build);
+        obstacle(&error, advice, invocation, request)
+    })?;
+    let slow = minds_speed.then(|| generator.slowness(&shim, &plan, &build)).flatten();
+    Ok(ShimCode { slow, ..shim.code(request).map_err(explain)? })
+}
+
+fn obstacle(
+    error: &Error,
+    advice: Option<String>,
+    invocation: &Invocation<'_>,
+    request: &ShimRequest,
+) -> Obstacle {
+    let (cause, line) = error.placed();
+    let text = |help: Option<String>| {
+        let help = help.map(|it| format!("\nhelp: {it}")).unwrap_or_default();
+        format!("{cause}{}{help}", invocation.excerpt(line))
+    };
+    match cause {
+        Error::NoValues(index) => {
+            let name = &request.constants[*index].0;
+            Obstacle::Fault(text(Some(format!("add `range({name} = 0..=..)` to the attribute"))))
+        }
+        Error::Invalid(_) => Obstacle::Fault(format!("[{}] {}", Lint::InvalidIr, text(None))),
+        Error::Unanswered(reason) => Obstacle::NoLlvm(reason.clone()),
+        _ => Obstacle::Unsupported(text(advice)),
+    }
 }
 
 fn build(invocation: &Invocation<'_>, request: &ShimRequest) -> Build {

@@ -1,5 +1,6 @@
 //! The function that takes the place of a declaration.
 
+mod calls;
 #[cfg(feature = "shims")]
 mod generated;
 #[cfg(feature = "shims")]
@@ -9,14 +10,19 @@ pub(crate) mod record;
 mod source;
 mod statements;
 
+use std::collections::BTreeSet;
+
+use intrinsics_core::Lint;
+use intrinsics_core::internal::slow_shim;
 use proc_macro2::{Delimiter, Group, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{Error, FnArg, ForeignItemFn, Pat, Safety};
+use syn::Error;
 
 pub(crate) use self::prepared::dependency;
 pub(crate) use self::source::{Obstacle, Source};
 use crate::declaration::Declaration;
 use crate::invocation::Invocation;
+use crate::syntax::Function;
 use crate::verification::Verification;
 
 /// What a shim's function consists of, besides its signature.
@@ -34,20 +40,44 @@ impl Body {
         verification: &mut Verification<'_>,
         source: &Source,
     ) -> Result<Self, Option<Obstacle>> {
-        let form = verification.narrow_to_shim().map_err(|it| it.map(Obstacle::Fault))?;
-        let immediates = statements::immediates(invocation, verification.declaration, &form)
+        calls::check(invocation, verification, &source.request).map_err(Obstacle::Fault)?;
+        let forms =
+            verification.narrow_to_shim(&source.request).map_err(|it| it.map(Obstacle::Fault))?;
+        let immediates = statements::immediates(invocation, verification.declaration, &forms[0])
             .inspect_err(|_| verification.skip_check())?;
         verification.insert_immediates(immediates.into_iter());
-        let code = source.code(invocation, &form)?;
+
+        let minds_speed = !invocation.allows(Lint::SlowShim, verification.declaration.attributes);
+        let mut codes =
+            Vec::from_iter(forms.iter().map(|form| source.code(invocation, form, minds_speed)));
+        if codes.iter().all(Result::is_err) {
+            return Err(codes.swap_remove(0).err());
+        }
+        let made = || codes.iter().flatten();
+        if let Some(slow) = made().map(|it| it.slow.as_ref()).reduce(|a, b| b.and(a)).flatten()
+            && minds_speed
+        {
+            verification.warn(&slow_shim(verification.declaration.link_name, slow), "");
+        }
+        let features = BTreeSet::from_iter(made().flat_map(|it| it.features.clone()));
         let statements =
-            statements::around(&code, invocation, verification).map_err(Obstacle::Fault)?;
-        Ok(Self { statements, features: code.features })
+            statements::of(&forms, &codes, invocation, verification).map_err(Obstacle::Fault)?;
+        Ok(Self { statements, features: features.into_iter().collect() })
     }
 
     /// One that stops the build, and leaves the function's callers without further errors.
     pub(crate) fn failing(declaration: Declaration<'_>, obstacle: Option<Obstacle>) -> Self {
         let error = obstacle.map(|it| it.error(declaration));
-        Self { statements: quote!(#error ::core::unreachable!()), features: Vec::new() }
+        Self::unreachable(declaration, &quote!(#error))
+    }
+
+    fn unreachable(declaration: Declaration<'_>, before: &TokenStream) -> Self {
+        let names = declaration.parameter_names().into_iter().zip(&declaration.function.sig.inputs);
+        let names = names.filter(|it| it.1.ty.is_some()).map(|it| it.0);
+        Self {
+            statements: quote!(#before #(_ = &#names;)* ::core::unreachable!()),
+            features: Vec::new(),
+        }
     }
 
     /// `items` go into the function, before the statements.
@@ -57,7 +87,7 @@ impl Body {
         items: &TokenStream,
         fallback: Option<&Group>,
     ) -> TokenStream {
-        let ForeignItemFn { attrs, vis, sig, .. } = declaration.function;
+        let Function { attrs, vis, sig } = declaration.function;
         let is_foreign = |attribute: &&syn::Attribute| {
             let path = attribute.path();
             // Of several attributes on one function, the first that gets a shim counts.
@@ -80,24 +110,22 @@ impl Body {
         });
         let mut signature = sig.clone();
         signature.variadic = None;
-        signature.safety = match &sig.safety {
-            Safety::Safe(_) => Safety::Default,
-            Safety::Default if !declaration.is_bodiless => Safety::Unsafe(Default::default()),
-            written => written.clone(),
-        };
+        signature.qualifiers.retain(|it| it.to_string() != "safe");
+        if !(declaration.is_bodiless || sig.has("safe") || sig.has("unsafe")) {
+            signature.qualifiers.extend(quote!(unsafe));
+        }
         let names = declaration.parameter_names();
         let mut bindings = TokenStream::new();
-        for (input, name) in signature.inputs.iter_mut().zip(&names) {
-            if let FnArg::Typed(param) = input {
-                let written = std::mem::replace(&mut *param.pat, Pat::Verbatim(quote!(#name)));
-                if fallback.is_some() {
-                    bindings.extend(quote!(#[allow(unused_variables)] let #written = #name;));
-                }
+        for (input, name) in signature.inputs.iter_mut().zip(&names).filter(|it| it.0.ty.is_some())
+        {
+            let written = std::mem::replace(&mut input.pattern, quote!(#name));
+            if fallback.is_some() {
+                bindings.extend(quote!(#[allow(unused_variables)] let #written = #name;));
             }
         }
         // A safe shim is a promise that every call is sound, like `safe fn` in an `unsafe extern`
         // block. `unsafe_code` overlooks what a macro writes, so this has the user's span.
-        let is_safe = declaration.is_bodiless && !matches!(signature.safety, Safety::Unsafe(_));
+        let is_safe = declaration.is_bodiless && !sig.has("unsafe");
         let promise = is_safe.then(|| quote_spanned!(sig.ident.span()=> unsafe extern "C" {}));
         let statements = &self.statements;
         // The fallback is type-checked in every build, and what it uses does not count as unused.
@@ -111,7 +139,6 @@ impl Body {
             #vis #signature {
                 #promise
                 #items
-                #(_ = &#names;)*
                 #statements
             }
         }
@@ -149,6 +176,7 @@ mod generated {
         _: &Invocation<'_>,
         _: &ShimRequest,
         _: &Report,
+        _: bool,
     ) -> Result<ShimCode, Obstacle> {
         Err(Obstacle::NoLlvm("the feature `shims` of llvm-intrinsics is off".to_owned()))
     }

@@ -75,7 +75,7 @@ pub(super) fn code(
     request: &ShimRequest,
     form: &Report,
 ) -> Option<Result<ShimCode, Obstacle>> {
-    let signature = form.declared.as_ref()?.to_string();
+    let signature = form.written_signature()?.to_string();
     let mut code = match &entries.iter().find(|it| it.signature == signature)?.code {
         Ok(code) => code.clone(),
         Err(reason) => return Some(Err(Obstacle::Unsupported(reason.clone()))),
@@ -91,7 +91,7 @@ pub(super) fn code(
         let enabled =
             EnabledFeatures::new(target, form.llvm, flags.cpu.as_deref(), &flags.settings());
         let enabled = enabled.with(request.features.iter().map(String::as_str));
-        if let Some(missing) = enabled.missing_for(&request.link_name) {
+        if let Some(missing) = request.intrinsics().iter().find_map(|it| enabled.missing_for(it)) {
             return Some(Err(Obstacle::Unsupported(format!("it needs {missing}"))));
         }
     }

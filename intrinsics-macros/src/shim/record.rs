@@ -3,11 +3,12 @@
 use std::env;
 use std::path::PathBuf;
 
-use intrinsics_core::internal::{Declared, RECORD_VARIABLE, ShimRequest, record};
+use intrinsics_core::internal::{Declared, RECORD_VARIABLE, record};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
 use super::{Body, prepared};
+use crate::declaration::Declaration;
 use crate::invocation::Invocation;
 
 fn folder() -> Option<PathBuf> {
@@ -24,19 +25,22 @@ pub(crate) fn is_on() -> bool {
 pub(crate) fn note(
     invocation: &Invocation<'_>,
     declared: Declared,
-    request: &ShimRequest,
+    declaration: Declaration<'_>,
 ) -> syn::Result<Option<Body>> {
     let Some(folder) = folder() else { return Ok(None) };
-    record(&folder, declared, request).map_err(|error| {
-        syn::Error::new(
-            Span::call_site(),
-            format!("could not write to `{}`: {error}", folder.display()),
-        )
-    })?;
+    let request = declaration.request(&invocation.options.values);
+    record(&folder, declared, &request, &declaration.widths(&invocation.target)).map_err(
+        |error| {
+            syn::Error::new(
+                Span::call_site(),
+                format!("could not write to `{}`: {error}", folder.display()),
+            )
+        },
+    )?;
     let features = request.features.iter().filter(|it| prepared::is_stable(invocation, it));
     Ok(Some(Body {
-        statements: quote!(::core::unreachable!()),
         features: features.cloned().collect(),
+        ..Body::unreachable(declaration, &quote!())
     }))
 }
 

@@ -68,6 +68,7 @@ impl Source {
         &self,
         invocation: &Invocation<'_>,
         form: &Report,
+        minds_speed: bool,
     ) -> Result<ShimCode, Obstacle> {
         let (request, target) = (&self.request, &invocation.target);
         let lock = self.lock.clone().transpose().map_err(|it| Obstacle::Fault(it.to_string()))?;
@@ -75,7 +76,7 @@ impl Source {
             return Err(Obstacle::Unsupported(no_route(invocation, request)));
         }
         let code = prepared::code(&self.entries, invocation, request, form)
-            .unwrap_or_else(|| generated::code(invocation, request, form));
+            .unwrap_or_else(|| generated::code(invocation, request, form, minds_speed));
         match code {
             Ok(code) => linked(code, target.arch()),
             Err(Obstacle::Unsupported(reason)) if request.has_unknown_feature() => {

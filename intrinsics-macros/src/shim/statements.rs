@@ -1,14 +1,17 @@
 //! Between a function's own types and those of its shim's code.
 
+use std::collections::BTreeSet;
+
 use intrinsics_core::Report;
-use intrinsics_core::internal::{Interface, ShimCode};
+use intrinsics_core::internal::{Interface, ShimCode, Written};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::{FnArg, Index, Type};
+use syn::{Index, Type};
 
 use super::source::Obstacle;
 use crate::declaration::Declaration;
 use crate::invocation::Invocation;
+use crate::syntax::Param;
 use crate::types;
 use crate::verification::{Verification, wording};
 
@@ -21,7 +24,8 @@ pub(super) fn immediates(
     let Declaration { function, is_bodiless, link_name, .. } = declaration;
     let (written, fault) = (&function.sig, |reason: &str| Obstacle::Fault(reason.to_owned()));
     let signature = form.declared.as_ref().ok_or_else(|| fault("its signature is not known"))?;
-    let is_plain = |input: &FnArg| matches!(input, FnArg::Typed(it) if !it.attrs.iter().any(|it| it.path().is_ident("cfg")));
+    let is_plain =
+        |it: &Param| it.ty.is_some() && !it.attrs.iter().any(|it| it.path().is_ident("cfg"));
     if !written.inputs.iter().all(is_plain)
         || written.generics.type_params().next().is_some()
         || written.variadic.is_some()
@@ -31,7 +35,7 @@ pub(super) fn immediates(
     let interface = Interface::new(form, signature).map_err(|it| fault(&it.to_string()))?;
     let positions: Vec<_> = interface.immediates.iter().map(|(position, _)| *position).collect();
     let constants: Vec<_> = written.generics.const_params().map(|it| &it.ident).collect();
-    if constants.len() != positions.len() {
+    if constants.len() != positions.len() && invocation.options.ir.is_none() {
         let form = wording::spelt(signature, written, Some(&positions), form).unwrap_or_default();
         let need = if is_bodiless { "needs" } else { "needs the form without a body, with" };
         return Err(Obstacle::Fault(format!(
@@ -47,7 +51,47 @@ pub(super) fn immediates(
     }
 }
 
-pub(super) fn around(
+/// With several forms, rustc chooses among their codes once it knows the types of the masks.
+pub(super) fn of(
+    forms: &[Report],
+    codes: &[Result<ShimCode, Obstacle>],
+    invocation: &Invocation<'_>,
+    verification: &Verification<'_>,
+) -> Result<TokenStream, String> {
+    if let [Ok(only)] = codes {
+        return around(only, invocation, verification);
+    }
+    let masks =
+        BTreeSet::from_iter(forms.iter().flat_map(|it| &Written::of(it).masks).map(|it| it.0));
+    let (facade, positions) = (&invocation.facade, &verification.positions);
+    let mut chain = TokenStream::new();
+    for (form, code) in forms.iter().zip(codes) {
+        let passed = form.passed();
+        let test = |&index: &usize| {
+            let (position, mask) = passed[index];
+            let lane = Written::of(form).masks.iter().find(|it| it.0 == index).map_or(0, |it| it.1);
+            let bits = u64::from(lane) * mask.value().and_then(|it| it.bits()).unwrap_or(0);
+            let own = position.min(positions.len() - 1);
+            let (ty, member) = (&positions[own].tokens, position - own);
+            quote!(#facade::__private::Of::<#ty>::PORTABLE.vector_bits(#member) == #bits)
+        };
+        let tests = masks.iter().map(test);
+        let is_chosen = quote!(#(#tests)&&*);
+        chain.extend(match code {
+            Ok(code) => {
+                let statements = around(code, invocation, verification)?;
+                quote!(if const { #is_chosen } { #statements } else)
+            }
+            Err(obstacle) => {
+                let message = obstacle.message(verification.declaration.link_name);
+                quote!(if const { ::core::assert!(!(#is_chosen), "{}", #message); false } { ::core::unreachable!() } else)
+            }
+        });
+    }
+    Ok(quote!({ use #facade::__private::OrUnknown as _; #chain { ::core::unreachable!() } }))
+}
+
+fn around(
     code: &ShimCode,
     invocation: &Invocation<'_>,
     verification: &Verification<'_>,
@@ -80,6 +124,12 @@ fn result(
     let Some(position) = verification.positions.last() else { return TokenStream::new() };
     if position.ty.is_some_and(|ty| matches!(types::peeled(ty), Type::Never(_))) {
         return quote!(::core::unreachable!());
+    }
+    match members {
+        0 if position.ty.is_none() => return quote!(results),
+        // rustc has less to work out for this, which is the usual case.
+        1 => return quote!(::core::mem::transmute_copy(&results.0)),
+        _ => {}
     }
     let ty = &position.tokens;
     let members = (0..members).map(Index::from).map(|index| {

@@ -5,9 +5,10 @@ mod encoding;
 pub(crate) mod wording;
 
 use intrinsics_core::internal::{
-    Case, Followed, Signatures, cases, mismatch_case, share_a_shim, with_stand_ins,
+    Case, Followed, ShimRequest, Signatures, Width, Written, cases, mismatch_case, share_a_shim,
+    with_stand_ins,
 };
-use intrinsics_core::{Level, Lint, Place, Report, Verdict};
+use intrinsics_core::{Finding, Level, Lint, Place, Report, Verdict};
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
@@ -31,6 +32,8 @@ pub(crate) struct Verification<'a> {
     looks_right: bool,
     /// The last fits anything.
     cases: Vec<Case>,
+    /// Those that don't depend on the types.
+    warnings: Vec<String>,
 }
 
 impl<'a> Verification<'a> {
@@ -39,8 +42,12 @@ impl<'a> Verification<'a> {
         let (positions, variadic) = (Position::all(function), function.variadic.is_some());
         let guess =
             guess::signature(&positions, variadic, target).filter(|_| !declaration.is_bodiless);
-        let mut cases =
-            cases(&invocation.compiler.checker, declaration.link_name, guess.as_ref(), target);
+        let mut cases = match invocation.options.ir {
+            Some(_) => Vec::new(),
+            None => {
+                cases(&invocation.compiler.checker, declaration.link_name, guess.as_ref(), target)
+            }
+        };
         cases.retain(|case| match &case.signatures {
             Signatures::Exact(it) | Signatures::StandIns(it) => it.variadic == variadic,
             Signatures::Pattern(pattern) => pattern.variadic == variadic,
@@ -58,6 +65,7 @@ impl<'a> Verification<'a> {
             is_shimmed: false,
             looks_right,
             cases,
+            warnings: Vec::new(),
         }
     }
 
@@ -74,46 +82,65 @@ impl<'a> Verification<'a> {
                 .is_none_or(is_uncast)
     }
 
-    /// Narrows the check to the instance that the name spells, and gives the report on that. If
-    /// the name spells none, the error is what else to say, if anything.
-    pub(crate) fn narrow_to_shim(&mut self) -> Result<Report, Option<String>> {
+    /// Narrows the check to the instance that the name spells, and gives its form once for each type
+    /// that the masks may have. If the name spells none, the error is what else to say, if anything.
+    pub(crate) fn narrow_to_shim(
+        &mut self,
+        request: &ShimRequest,
+    ) -> Result<Vec<Report>, Option<String>> {
         self.is_shimmed = true;
         self.looks_right = false;
-        let rest = self.cases.pop().ok_or(None)?;
+        let rest = self.cases.pop();
         self.cases.clear();
-        let Declaration { link_name, is_bodiless, .. } = self.declaration;
+        let Declaration { link_name, is_bodiless, function, .. } = self.declaration;
         let (checker, target) = (&self.invocation.compiler.checker, &self.invocation.target);
         let forms = match is_bodiless {
-            true => checker.shim_forms(link_name, target),
+            true => checker.forms_for(request, target),
             false => checker.spelled_instance(link_name, target).map(|report| vec![report]),
         };
         let Ok(forms) = forms else {
-            let is_about_the_name =
-                matches!(rest.report.verdict, Verdict::WrongArch { .. } | Verdict::Unknown { .. });
-            self.cases.extend(is_about_the_name.then_some(rest));
-            return Err((!is_about_the_name)
-                .then(|| "its suffix must spell the types of one instance".to_owned()));
+            let is_about_the_name = |it: &Case| {
+                matches!(it.report.verdict, Verdict::WrongArch { .. } | Verdict::Unknown { .. })
+            };
+            self.cases.extend(rest.filter(is_about_the_name));
+            let instance = || guess::instance(&function.sig, link_name, checker, target);
+            return Err(self.cases.is_empty().then(|| wording::no_instance(instance())));
         };
-        let chosen = self.likeliest(&forms);
-        for form in forms.iter().filter(|it| *it == chosen || share_a_shim(chosen, it)) {
-            let signature = form.declared.clone().ok_or(None)?;
+        let widths = self.declaration.widths(target);
+        let chosen = self.likeliest(&forms, request, &widths);
+        let variants = chosen.with_masks(&widths);
+        let alike = forms.iter().filter(|it| *it != chosen && share_a_shim(chosen, it));
+        for form in variants.iter().chain(alike) {
+            let signature = form.written_signature().ok_or(None)?;
             let usual = with_stand_ins(&signature).unwrap_or_else(|| signature.clone());
             let case = |signatures| Case { signatures, report: form.clone() };
             self.cases
                 .extend([Signatures::Exact(usual), Signatures::StandIns(signature)].map(case));
         }
-        self.cases.push(if Followed::of(chosen).is_some() { mismatch_case(chosen) } else { rest });
-        Ok(chosen.clone())
+        let is_own =
+            Followed::of(chosen).is_none() && *Written::of(&variants[0]) == Written::default();
+        self.cases.push(rest.filter(|_| is_own).unwrap_or_else(|| mismatch_case(&variants[0])));
+        Ok(variants)
     }
 
     /// The form that has the function's numbers of parameters and, as far as their names tell, its
     /// types. Otherwise the first, which the error will then be about.
-    fn likeliest<'f>(&self, forms: &'f [Report]) -> &'f Report {
+    fn likeliest<'f>(
+        &self,
+        forms: &'f [Report],
+        request: &ShimRequest,
+        widths: &[Width],
+    ) -> &'f Report {
         let function = &self.declaration.function.sig;
-        let arity = (function.inputs.len(), function.generics.const_params().count());
-        let mut alike = forms.iter().filter(|form| form.arity() == arity);
-        let by_types = alike.clone().find(|form| guess::may_be_form(function, form));
-        by_types.or(alike.next()).unwrap_or(&forms[0])
+        let alike: Vec<_> = forms.iter().filter(|form| request.fits(form)).collect();
+        let by_types = |form: &&&Report| guess::may_be_form(function, &form.with_masks(widths)[0]);
+        let by_types = alike.iter().filter(|_| alike.len() > 1).find(by_types);
+        by_types.or(alike.first()).copied().unwrap_or(&forms[0])
+    }
+
+    /// Adds a warning about the declaration.
+    pub(crate) fn warn(&mut self, finding: &Finding, after: &str) {
+        self.warnings.push(wording::whole(finding) + after);
     }
 
     /// Puts each const parameter's type at its position among the others.
@@ -136,6 +163,9 @@ impl<'a> Verification<'a> {
     }
 
     pub(crate) fn add_to(&self, checks: &mut Checks, gate: Option<TokenStream>) {
+        for warning in &self.warnings {
+            checks.warn(gate.clone(), warning.clone(), self.declaration.name_span);
+        }
         if self.cases.is_empty() {
             return;
         }

@@ -3,15 +3,15 @@
 use std::fmt::Write;
 
 use intrinsics_core::{Finding, Lint, Report, Signature, Speller};
-use quote::ToTokens;
 
 use crate::declaration::Declaration;
+use crate::syntax;
 
 pub(super) fn headline(finding: &Finding) -> String {
     format!("[{}] {}", finding.lint, finding.message)
 }
 
-pub(super) fn whole(finding: &Finding) -> String {
+pub(crate) fn whole(finding: &Finding) -> String {
     let label = &finding.labels[0].1;
     let separator = if label.is_empty() { "" } else { ": " };
     format!("{}{separator}{label}{}", headline(finding), notes(finding))
@@ -43,14 +43,12 @@ pub(super) fn mismatch_notes(
 /// the positions of the immediates.
 pub(crate) fn spelt(
     fitting: &Signature,
-    function: &syn::Signature,
+    function: &syntax::Signature,
     immediates: Option<&[usize]>,
     report: &Report,
 ) -> Option<String> {
-    let names = function.inputs.iter().filter_map(|input| match input {
-        syn::FnArg::Typed(param) => Some(param.pat.to_token_stream().to_string()),
-        syn::FnArg::Receiver(_) => None,
-    });
+    let names =
+        function.inputs.iter().filter(|it| it.ty.is_some()).map(|it| it.pattern.to_string());
     let mut names: Vec<_> = names.collect();
     for (position, parameter) in
         immediates.iter().copied().flatten().zip(function.generics.const_params())
@@ -71,4 +69,13 @@ pub(super) fn unknown_type(link_name: &str) -> String {
         link_name.escape_debug(),
         lint.name(),
     )
+}
+
+/// `instance` is a name with a suffix, and whether it is surely that of the function's types.
+pub(super) fn no_instance(instance: Option<(String, bool)>) -> String {
+    let help = instance.map(|(name, is_sure)| match is_sure {
+        true => format!("\nhelp: with these types, its name is `{name}`"),
+        false => format!("\nhelp: one such name is `{name}`"),
+    });
+    format!("its suffix must spell the types of one instance{}", help.unwrap_or_default())
 }

@@ -30,7 +30,7 @@ impl Carrier {
         let is_integer = !ty.is_vector() && !ty.element.is_float();
         match bits {
             // LLVM would move it through a 64-bit register that the processor does not have.
-            _ if bits > word && part.cast == Some(Cast::Mask) => None,
+            _ if bits > word && part.cast == Some(Cast::Mask) && !ty.is_vector() => None,
             32 | 64 if (!is_integer || bits > word) && widest > 0 => Some(Self::Float(bits)),
             _ if bits <= word => Some(Self::Int(bits.max(32))),
             _ => (bits <= widest).then_some(Self::Vector(bits)),

@@ -35,7 +35,11 @@ impl Compiler<'_> {
 
     pub(super) fn text(self, functions: &str) -> Result<String, Error> {
         let machine = &self.processor.machine;
-        let ir = format!("target triple = \"{}\"\n{functions}", machine.triple);
+        let mut ir = format!("target triple = \"{}\"\n{functions}", machine.triple);
+        if self.plan.ir.is_some() {
+            let inlined = self.live.run_passes(&ir, machine, "always-inline")?;
+            ir = inlined.map_err(|it| Error::llvm(&it))?;
+        }
         let text =
             self.live.compile(&ir, machine, Output::Assembly)?.map_err(|it| Error::llvm(&it))?;
         Ok(String::from_utf8_lossy(&text).into_owned())

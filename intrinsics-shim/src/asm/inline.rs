@@ -109,6 +109,7 @@ fn sketch(prover: Prover<'_>) -> Result<(Assignment, Allocation), Obstacle> {
     let may_overlap =
         length == 1 && matches!(freest.outputs[..], [only] if freest.inputs.contains(&only));
     let chosen = intact.filter(|it| it.listing.instructions() <= length).unwrap_or(freest);
+    let chosen = accumulating(prover, &trial, &chosen)?.unwrap_or(chosen);
     let placed = |wanted: &[(Carrier, _)], registers: &[Register]| -> Vec<_> {
         let pairs = wanted.iter().zip(registers);
         pairs.map(|(&(carrier, _), &register)| Operand { carrier, register }).collect()
@@ -121,6 +122,38 @@ fn sketch(prover: Prover<'_>) -> Result<(Assignment, Allocation), Obstacle> {
         && BTreeSet::from_iter(&chosen.outputs).len() == plan.results.len()
         && !assignment.operands().any(|it| isa.reserved().contains(&it.register));
     if is_usable { Ok((assignment, chosen)) } else { Err(Obstacle::Registers) }
+}
+
+/// If the code overwrites a factor, as short a form of it that overwrites the sum. A caller's loop
+/// then need not copy its accumulator, and can use each factor again.
+fn accumulating(
+    prover: Prover<'_>,
+    free: &Trial,
+    chosen: &Allocation,
+) -> Result<Option<Allocation>, Obstacle> {
+    let factors = |allocation: &Allocation| {
+        allocation
+            .listing
+            .code
+            .iter()
+            .filter(|it| prover.isa.overwrites_factor(mnemonic(it)))
+            .count()
+    };
+    let ([(carrier, _)], 1..) = (&free.outputs[..], factors(chosen)) else { return Ok(None) };
+    let inputs =
+        free.inputs.iter().zip(&chosen.inputs).map(|(it, register)| (it.0, Some(*register)));
+    let inputs: Vec<_> = inputs.collect();
+    for sum in inputs.iter().rev().filter(|it| it.0 == *carrier) {
+        let kept = inputs.iter().map(|it| it != sum).collect();
+        let trial = Trial { inputs: inputs.clone(), outputs: vec![*sum], kept, ..free.clone() };
+        if let [Some(tied)] = prover.run([&trial])?
+            && factors(&tied) < factors(chosen)
+            && tied.listing.instructions() <= chosen.listing.instructions()
+        {
+            return Ok(Some(tied));
+        }
+    }
+    Ok(None)
 }
 
 /// The code with its operands left to rustc's allocator.

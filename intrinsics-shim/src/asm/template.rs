@@ -72,7 +72,12 @@ impl Template {
     /// Puts the operand `{name}` wherever `value` stands as an immediate. For that value, the text
     /// that the assembler sees is unchanged.
     pub(crate) fn abstract_over(&mut self, name: &str, value: i64, isa: &dyn InlineIsa) {
-        let sign = isa.immediate_sign();
+        for sign in [isa.immediate_sign()].into_iter().chain(isa.numbered_register()) {
+            self.abstract_after(sign, name, value);
+        }
+    }
+
+    fn abstract_after(&mut self, sign: &str, name: &str, value: i64) {
         let written = format!("{sign}{value}");
         for line in &mut self.lines {
             let is_whole = |at: &usize| {

@@ -133,13 +133,14 @@ impl Prover<'_> {
         }
         let (begin, end) =
             (marker(isa, BEGIN, trial.inputs.len()), marker(isa, END, trial.outputs.len()));
+        // `noduplicate` keeps the second marker out of each branch that leads to it.
         // `naked` keeps LLVM from saving the bystanders that a caller would expect back.
         // `callbr` ends the block, which keeps the scheduler from moving code before the marker.
         _ = writeln!(
             ir,
             "%all{index} = type {{ {} }}\ndefine void @trial{index}() naked nounwind {{\n  \
              %all = callbr %all{index} asm sideeffect {begin}, \"{}\"() to label %code []\ncode:\n{}  \
-             call void asm sideeffect {end}, \"{}\"({})\n  unreachable\n}}",
+             call void asm sideeffect {end}, \"{}\"({}) noduplicate\n  unreachable\n}}",
             types.join(", "),
             constraints.trim_end_matches(','),
             body.text,

@@ -75,6 +75,16 @@ pub(crate) trait InlineIsa: Isa {
     /// What stands before an immediate.
     fn immediate_sign(&self) -> &'static str;
 
+    /// What stands before the number of a register that an immediate chooses, if any does.
+    fn numbered_register(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Whether an instruction multiplies and adds, in a form that overwrites a factor and not the sum.
+    fn overwrites_factor(&self, _mnemonic: &str) -> bool {
+        false
+    }
+
     fn is_return(&self, mnemonic: &str) -> bool {
         mnemonic.starts_with("ret")
     }

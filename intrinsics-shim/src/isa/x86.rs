@@ -267,6 +267,14 @@ impl InlineIsa for X86 {
         "$"
     }
 
+    fn numbered_register(&self) -> Option<&'static str> {
+        Some("%tmm")
+    }
+
+    fn overwrites_factor(&self, mnemonic: &str) -> bool {
+        mnemonic.starts_with("vf") && (mnemonic.contains("132") || mnemonic.contains("213"))
+    }
+
     fn effect(&self, mnemonic: &str) -> Option<Effect> {
         let starts = |stems: &[&str]| stems.iter().any(|stem| mnemonic.starts_with(stem));
         match mnemonic.trim_end_matches(['b', 'w', 'l', 'q']) {

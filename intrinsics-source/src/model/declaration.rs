@@ -11,7 +11,7 @@ use std::sync::Arc;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct LinkName {
-    /// The name, which starts with the prefix that was asked for.
+    /// The name, which starts with the prefix that was asked for. That of a function of IR starts with `@`.
     pub value: Result<Arc<str>, Unresolved>,
     /// Where the value was written.
     pub span: Span,
@@ -56,6 +56,8 @@ pub(crate) struct ShimData {
     pub(crate) has_fallback: bool,
     /// Those of each attribute of a function, by the place of its link name.
     pub(crate) options: Vec<(Span, AttributeOptions)>,
+    /// The literal or the file of each `ir`, in the same way.
+    pub(crate) ir_sources: Vec<(Span, Span)>,
     /// Those of `#[target_feature]`.
     pub(crate) features: Choices<String>,
 }

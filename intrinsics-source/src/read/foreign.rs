@@ -10,7 +10,7 @@ use crate::syntax::{
     ungroup,
 };
 use crate::{Callee, Condition, Error, Form, LinkName, Span, Unresolved};
-use intrinsics_core::internal::AttributeOptions;
+use intrinsics_core::internal::{AttributeOptions, IrFunction};
 use std::sync::Arc;
 
 impl Reader<'_> {
@@ -40,12 +40,36 @@ impl Reader<'_> {
             Container::Extern(_) => (Form::Extern, "link_name"),
             _ => (Form::Bodiless, "llvm_intrinsic"),
         };
-        let values = item.attributes.named(attribute).map(|found| {
-            (found.condition.clone(), split_commas(found.input).next().unwrap_or_default())
-        });
+        let named = item.attributes.named(attribute).map(|found| (found.condition.clone(), found));
         // The first name wins, unless a fallback lets each architecture take its own.
-        let values = if has_fallback { values.collect() } else { first_match(values).0 };
-        let link_names = self.link_names(values, &name.span, context)?;
+        let named = if has_fallback { named.collect() } else { first_match(named).0 };
+        let mut features = item.attributes.target_features();
+        // An attribute on a block gets its items with their `cfg_attr`s, and passes over those.
+        features.retain(|(condition, _)| form == Form::Bodiless || condition.is_true());
+        let mut shim = ShimData { has_fallback, features, ..ShimData::default() };
+        let mut link_names = Vec::new();
+        for (condition, attribute) in named {
+            let ir = attribute.ir().filter(|_| form == Form::Bodiless);
+            let tokens = ir.or(split_commas(attribute.input).next()).unwrap_or_default();
+            let span = span_of(tokens).unwrap_or_else(|| name.span.clone());
+            let mut options = AttributeOptions::default();
+            let names = match ir {
+                None => self.link_names(tokens, &span, context)?,
+                Some(_) => {
+                    let value = self.ir_text(tokens, &span, context)?.map(|(text, source)| {
+                        shim.ir_sources.push((span.clone(), source));
+                        IrFunction::name_in(options.ir.insert(text)).into()
+                    });
+                    vec![(Condition::TRUE, LinkName { value, span: span.clone(), literal: None })]
+                }
+            };
+            let outer = context.condition.and(&condition);
+            link_names.extend(names.into_iter().map(|(inner, name)| (outer.and(&inner), name)));
+            if form == Form::Bodiless {
+                attribute.add_options(&mut options);
+                shim.options.push((span, options));
+            }
+        }
         if link_names.is_empty() {
             return Ok(None);
         }
@@ -54,8 +78,7 @@ impl Reader<'_> {
             Unresolved::unsupported(rust_name, "has a signature that could not be parsed")
         });
         let callee = Callee::Declaration(self.found.declarations.len());
-        self.declare(form, rust_name, &name.span, link_names, parts, context).shim =
-            shim_data(item.attributes, form, has_fallback);
+        self.declare(form, rust_name, &name.span, link_names, parts, context).shim = shim;
         Ok(Some(callee))
     }
 
@@ -88,26 +111,24 @@ impl Reader<'_> {
         &mut self.found.declarations[index]
     }
 
-    /// Those of the attributes' values that may have the prefix.
+    /// Those of an attribute's values that may have the prefix.
     fn link_names(
         &mut self,
-        values: Choices<&[Token]>,
-        fallback: &Span,
+        tokens: &[Token],
+        span: &Span,
         context: &Context,
     ) -> Result<Choices<LinkName>, Error> {
         let prefix = self.prefix().unwrap_or_default();
+        let literal = Some(span.clone())
+            .filter(|_| context.call_site.is_none() && string_value(tokens).is_some());
         let mut link_names = Vec::new();
-        for (outer, tokens) in values {
-            let span = span_of(tokens).unwrap_or_else(|| fallback.clone());
-            let literal = Some(span.clone())
-                .filter(|_| context.call_site.is_none() && string_value(tokens).is_some());
-            for (inner, text) in self.strings(tokens, context).map_err(|limit| limit.at(&span))? {
-                if text.may_start_with(prefix) {
-                    let value = text.unresolved.map_or_else(|| Ok(text.known.into()), Err);
-                    let link_name =
-                        LinkName { value, span: span.clone(), literal: literal.clone() };
-                    link_names.push((context.condition.and(&outer).and(&inner), link_name));
-                }
+        for (condition, text) in self.strings(tokens, context).map_err(|limit| limit.at(span))? {
+            if text.may_start_with(prefix) {
+                let value = text.unresolved.map_or_else(|| Ok(text.known.into()), Err);
+                link_names.push((
+                    condition,
+                    LinkName { value, span: span.clone(), literal: literal.clone() },
+                ));
             }
         }
         Ok(link_names)
@@ -184,16 +205,4 @@ impl Reader<'_> {
             ty,
         }))
     }
-}
-
-fn shim_data(attributes: &Attributes<'_>, form: Form, has_fallback: bool) -> ShimData {
-    let options = attributes.named("llvm_intrinsic").filter_map(|attribute| {
-        let mut options = AttributeOptions::default();
-        attribute.add_options(&mut options);
-        Some((span_of(split_commas(attribute.input).next()?)?, options))
-    });
-    let mut features = attributes.target_features();
-    // An attribute on a block gets its items with their `cfg_attr`s, and passes over those.
-    features.retain(|(condition, _)| form == Form::Bodiless || condition.is_true());
-    ShimData { has_fallback, options: options.collect(), features }
 }

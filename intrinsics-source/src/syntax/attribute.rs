@@ -37,7 +37,15 @@ pub(crate) struct Attribute<'a> {
     pub(crate) input: &'a [Token],
 }
 
-impl Attribute<'_> {
+impl<'a> Attribute<'a> {
+    /// The value of its option `ir`.
+    pub(crate) fn ir(&self) -> Option<&'a [Token]> {
+        split_commas(self.input).find_map(|option| {
+            let mut cursor = Cursor::new(ungroup(option));
+            (cursor.eat("ir") && cursor.eat("=")).then_some(cursor.rest)
+        })
+    }
+
     /// Reads it as `#[llvm_intrinsic]`. A wrong option is passed over, since the macro reports it.
     pub(crate) fn add_options(&self, options: &mut AttributeOptions) {
         for option in split_commas(self.input) {

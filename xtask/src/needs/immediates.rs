@@ -74,7 +74,10 @@ fn x86(compile: impl Fn(i64, Output) -> Option<Vec<u8>>, is_byte: bool) -> Optio
         return (modes.contains(4) && modes.contains(8)).then_some(modes);
     };
     if one.contains("%tmm") {
-        return None;
+        // The back end adds the number to its first tile register, and checks nothing.
+        let names = |tile: &i64| text(*tile).is_some_and(|it| it.contains(&format!("%tmm{tile}")));
+        let tiles: Values = (0..16).take_while(names).collect();
+        return (is_byte && tiles.count() > 2).then_some(tiles);
     }
     if text(8)?.contains(",8)") && text(4)?.contains(",4)") {
         return Some([1, 2, 4, 8].into_iter().collect());

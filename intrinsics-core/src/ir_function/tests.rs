@@ -1,0 +1,102 @@
+use super::*;
+
+const CLAIMING: &str = r#"; From clang, with ${NOTHING} and @puts in a comment.
+target triple = "x86_64-unknown-linux-gnu"
+define dso_local noundef <4 x i32> @f(ptr noalias readonly %p,
+    <4 x i32> %x) local_unnamed_addr #0 memory(none) "target-features"="+avx2" {
+memory:
+  %y = tail call <4 x i32> @llvm.smax.v4i32(<4 x i32> %x, <4 x i32> splat (i32 ${N})) #1 nounwind
+  store <4 x i32> %y, ptr %p, !tbaa !0, !nontemporal !1
+  ret <4 x i32> %y
+}
+declare <4 x i32> @llvm.smax.v4i32(<4 x i32>, <4 x i32>) #1
+attributes #0 = { memory(none) }
+!1 = !{i32 1}
+!llvm.module.flags = !{!1}"#;
+
+#[test]
+fn claims_go_and_every_line_stays_where_it_is() {
+    let function = IrFunction::parse(CLAIMING, &[("N", -7)]).unwrap();
+    assert_eq!(function.signature.to_string(), "<4 x i32> (ptr, <4 x i32>)");
+    let [call] = &function.calls[..] else { panic!() };
+    assert_eq!((function.line, call.line, &*call.link_name), (3, 6, "llvm.smax.v4i32"));
+    assert_eq!(call.signature, "<4 x i32> (<4 x i32>, <4 x i32>)".parse().ok());
+    let lines = |skipped| {
+        let text = function.definition("internal", "", "cold", skipped);
+        Vec::from_iter(text.split('\n').map(|it| Vec::from_iter(it.split_whitespace()).join(" ")))
+    };
+    let expected = [
+        "",
+        "",
+        "define internal <4 x i32> @\"\"(ptr noalias %p,",
+        "<4 x i32> %x) cold {",
+        "memory:",
+        "%y = tail call <4 x i32> @llvm.smax.v4i32(<4 x i32> %x, <4 x i32> splat (i32 -7))",
+        "store <4 x i32> %y, ptr %p , !nontemporal !1",
+        "ret <4 x i32> %y",
+        "}",
+        "",
+        "",
+        "!1 = !{i32 1}",
+        "",
+    ];
+    assert_eq!(lines(0), expected);
+    assert_eq!(lines(1)[5], "%y = load volatile <4 x i32>, ptr null");
+}
+
+#[test]
+fn only_intrinsics_are_reached() {
+    let inside = [
+        ("call void @abort()", "not `@abort`"),
+        ("call void @f(ptr %p)", "not `@f`"),
+        ("call void @\"llvm.\\00\"()", "only intrinsics"),
+        ("call void %p()", "only by their names"),
+        ("call void null() call void @llvm.trap()", "only by their names"),
+        ("call void asm sideeffect \"nop\", \"\"()", "inline assembly"),
+        ("store ptr @llvm.trap, ptr %p", "refer to `@llvm.trap`"),
+        ("call void @llvm.prefetch.p0(ptr @g, i32 0, i32 0, i32 0)", "refer to `@g`"),
+        ("invoke void @llvm.donothing() to label %a unwind label %b", "`invoke`"),
+        ("store i32 ${M}, ptr %p", "`${M}` is not a const parameter"),
+    ];
+    let inside = inside.map(|(line, why)| (format!("define void @f(ptr %p) {{\n{line}\n}}"), why));
+    let outside = [
+        ("define void @g() { ret void }", "only one `define`"),
+        ("module asm \"nop\"", "module-level assembly"),
+        ("@g = global i32 0", "a global"),
+        ("declare void @abort()", "not `@abort`"),
+    ];
+    let outside =
+        outside.map(|(line, why)| (format!("define void @f() {{ ret void }}\n{line}"), why));
+    for (text, why) in inside.into_iter().chain(outside) {
+        let error = IrFunction::parse(&text, &[]).unwrap_err();
+        assert!(error.line == 2 && error.message.contains(why), "{text}: {error}");
+    }
+}
+
+#[test]
+fn no_damage_panics_or_moves_a_line() {
+    let mut random = fastrand::Rng::with_seed(16);
+    let words: Vec<_> = CLAIMING.split_inclusive([' ', '(', '\n', '!', '"']).collect();
+    for _ in 0..3000 {
+        let mut words = words.clone();
+        for _ in 0..random.usize(1..4) {
+            let word = words.remove(random.usize(..words.len()));
+            words.insert(random.usize(..words.len()), if random.bool() { word } else { "é" });
+        }
+        words.truncate(random.usize(words.len() / 2..=words.len() + 9));
+        let text = words.concat();
+        if let Ok(function) = IrFunction::parse(&text, &[("N", 1)]) {
+            let written = function.definition("", "g", "", random.usize(..2));
+            assert_eq!(written.matches('\n').count(), text.matches('\n').count(), "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_line_is_found_in_a_literal_with_escapes() {
+    let source = r#""define void @\"f\"() {\n  br label %a\na:\n  br label %a\n}""#;
+    let ir = "define void @\"f\"() {\nbr label %a\na:\nbr label %a\n}";
+    let at =
+        |line| line_in_source(source, ir, line).unwrap().as_ptr().addr() - source.as_ptr().addr();
+    assert_eq!([at(1), at(2), at(4)], [0, source.find("br").unwrap(), source.rfind("br").unwrap()]);
+}

@@ -1,0 +1,232 @@
+//! A function of IR in the place of an intrinsic: optimising it, and finding the line at fault.
+
+use std::collections::BTreeSet;
+
+use intrinsics_core::internal::{IrError, IrFunction, Quoted, Route, ShimRequest, reason_in_ir};
+use intrinsics_core::live::{Live, Machine};
+use intrinsics_core::{Attribute, Properties, Target};
+
+use crate::{Error, Immediate, Plan};
+
+const NAME: &str = "shim.body";
+
+/// A shim has no library and no data of its own, so loops don't become `memcpy`, nor switches tables.
+const ATTRIBUTES: &str = r#"alwaysinline "no-builtins" "no-jump-tables"="true""#;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct IrBody {
+    text: String,
+    constants: Vec<String>,
+    /// The definition for one choice of the constants, once LLVM has optimised it.
+    pub(crate) optimised: Option<String>,
+}
+
+impl IrBody {
+    fn function(&self, choice: &[i64]) -> Result<IrFunction, Error> {
+        let constants = self.constants.iter().map(String::as_str).zip(choice.iter().copied());
+        Ok(IrFunction::parse(&self.text, &Vec::from_iter(constants))?)
+    }
+
+    /// A name, and an internal function of that name. Unless it is optimised, that is left to a GPU's linker.
+    pub(crate) fn definition(&self, plan: &Plan, choice: &[i64]) -> (String, String) {
+        if let Some(optimised) = &self.optimised {
+            return (NAME.to_owned(), optimised.clone());
+        }
+        let name = format!("{NAME}.{}", plan.symbol(choice));
+        let function = self.function(choice).expect("the plan has read it for every choice");
+        let definition = function.definition("internal", &name, "alwaysinline convergent", 0);
+        (name, definition)
+    }
+
+    /// Tells it from another function of the same name. `Intrinsics.lock` holds it, so it is FNV.
+    pub(crate) fn digest(&self) -> String {
+        let step = |sum: u64, byte: u8| (sum ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+        let all = self.constants.iter().chain([&self.text]).flat_map(|it| it.bytes().chain([0]));
+        format!(".{:016x}", all.fold(0xcbf2_9ce4_8422_2325, step))
+    }
+}
+
+impl Plan {
+    /// Makes the request's function the callee. Its const parameters are no arguments of the call.
+    pub(crate) fn set_ir(
+        &mut self,
+        request: &ShimRequest,
+        text: &str,
+        arch: &str,
+    ) -> Result<(), Error> {
+        let immediate = |(_, values): &(_, Option<_>)| Immediate {
+            position: usize::MAX,
+            bits: 64,
+            values: values.clone(),
+            splat: None,
+        };
+        self.immediates = request.constants.iter().map(immediate).collect();
+        let body =
+            IrBody { text: text.to_owned(), constants: request.constant_names(), optimised: None };
+        let mut intrinsics = BTreeSet::new();
+        for choice in self.choices()? {
+            let function = body.function(&choice)?;
+            if function.signature != self.signature {
+                let reason = "the types of a `define` can't depend on a const parameter";
+                return Err(Error::refused(reason).at(function.line));
+            }
+            for call in function.calls {
+                if let Some(reason) = reason_in_ir(&call.link_name, arch) {
+                    let reason = format!("it can't call `{}`, since {reason}", call.link_name);
+                    return Err(Error::Refused(reason).at(call.line));
+                }
+                intrinsics.insert(call.link_name);
+            }
+        }
+        (self.intrinsics, self.ir) = (intrinsics.into_iter().collect(), Some(body));
+        Ok(())
+    }
+
+    /// The error with the line of the first call of an intrinsic, if the plan has lines.
+    pub(crate) fn at_call(&self, link_name: &str, error: Error) -> Error {
+        let line = || {
+            let function = self.ir.as_ref()?.function(self.choices().ok()?.first()?).ok()?;
+            function.calls.into_iter().find(|it| it.link_name == link_name).map(|it| it.line)
+        };
+        line().into_iter().fold(error, Error::at)
+    }
+
+    /// Has `compile` make code of the plan for one choice, and gives the properties of that code.
+    pub(crate) fn compile_with<T>(
+        &self,
+        choice: &[i64],
+        live: &Live,
+        (machine, target): (&Machine, &Target),
+        compile: impl Fn(&Self) -> Result<T, Error>,
+    ) -> Result<(T, Option<Properties>), Error> {
+        let Some(body) = &self.ir else { return Ok((compile(self)?, self.properties.clone())) };
+        let function = body.function(choice)?;
+        let attempt = |skipped| {
+            let (definition, properties) = optimise(&function, skipped, live, machine, target)?;
+            let ir = Some(IrBody { optimised: Some(definition), ..body.clone() });
+            let plan = Self { ir, properties: Some(properties), ..self.clone() };
+            Ok((compile(&plan)?, plan.properties))
+        };
+        attempt(0).map_err(|error| match error {
+            // LLVM does not say where. The call at fault is the one without which the rest compiles.
+            Error::Llvm(_) | Error::Refused(_) => {
+                let mut calls = function.calls.iter().zip(1..);
+                let culprit = calls.find(|(_, skipped)| attempt(*skipped).is_ok());
+                error.at(culprit.map_or(function.line, |(call, _)| call.line))
+            }
+            error => error,
+        })
+    }
+
+    /// Has LLVM parse and verify its function for every choice, as nothing else does on a GPU.
+    #[doc(hidden)]
+    pub fn verify(&self, live: &Live, target: &Target) -> Result<(), Error> {
+        let Some(body) = &self.ir else { return Ok(()) };
+        let verify = |choice: &Vec<i64>| {
+            verified(&body.function(choice)?, 0, live, target.llvm_triple(), target).map(drop)
+        };
+        self.choices()?.iter().try_for_each(verify)
+    }
+}
+
+/// A module of the function alone, whose lines are those of the user's text.
+fn verified(
+    function: &IrFunction,
+    skipped: usize,
+    live: &Live,
+    triple: &str,
+    target: &Target,
+) -> Result<String, Error> {
+    // A shim may serve several systems, so all get the layout of the architecture's usual one.
+    let usual = Target::of_arch(target.arch()).find(|it| Route::of(it).is_some());
+    let layout = Quoted(usual.as_ref().unwrap_or(target).data_layout());
+    let definition = function.definition("", NAME, ATTRIBUTES, skipped);
+    let module =
+        format!("target datalayout = {layout} target triple = {} {definition}", Quoted(triple));
+    match live.read_module(module.as_bytes())? {
+        Ok((_, complaints)) if complaints.is_empty() => Ok(module),
+        Ok((_, complaints)) => Err(verifier_error(&complaints, &definition, function.line).into()),
+        Err(output) => Err(parser_error(&output, &definition, function.line).into()),
+    }
+}
+
+fn optimise(
+    function: &IrFunction,
+    skipped: usize,
+    live: &Live,
+    machine: &Machine,
+    target: &Target,
+) -> Result<(String, Properties), Error> {
+    let module = verified(function, skipped, live, &machine.triple, target)?;
+    let module =
+        live.run_passes(&module, machine, "default<O3>")?.map_err(|it| Error::llvm(&it))?;
+    // The module that it joins has its own header, and may declare the same intrinsics.
+    let is_kept = |line: &&str| {
+        !["target ", "source_filename"].iter().any(|it| line.starts_with(it))
+            && !(line.starts_with("declare ") && line.contains("@llvm."))
+    };
+    let definition = Vec::from_iter(module.lines().filter(is_kept)).join("\n");
+    Ok((definition.replacen("\ndefine ", "\ndefine internal ", 1) + "\n", inferred(&module)))
+}
+
+/// What LLVM has found out about the function of an optimised module.
+fn inferred(module: &str) -> Properties {
+    let line = |start: &str| module.lines().find_map(|it| it.strip_prefix(start));
+    let group = line("define ").and_then(|it| it.rsplit(' ').find(|word| word.starts_with('#')));
+    let list = group.and_then(|it| line(&format!("attributes {it} = "))).unwrap_or_default();
+    let has = |word| list.split(' ').any(|it| it == word);
+    let memory = list.split_once(" memory(").and_then(|(_, it)| it.split(')').next());
+    let memory = memory.unwrap_or("readwrite");
+    let is_hidden = |effect: &str| {
+        effect.split_once(": ").is_some_and(|(place, access)| place != "argmem" && access != "none")
+    };
+    let facts = [
+        (Attribute::Reads, memory.contains("read")),
+        (Attribute::Writes, memory.contains("write")),
+        (Attribute::HiddenMemory, memory.split(", ").any(is_hidden)),
+        (Attribute::Throws, !has("nounwind")),
+        (Attribute::WillReturn, has("willreturn")),
+        (Attribute::NoReturn, has("noreturn")),
+    ];
+    let mut properties = Properties::default();
+    properties.attributes = facts.into_iter().filter(|it| it.1).map(|it| it.0).collect();
+    properties
+}
+
+/// What holds of both.
+pub(crate) fn weaker(mut one: Properties, other: &Properties) -> Properties {
+    let is_promise = |it: &Attribute| matches!(it, Attribute::WillReturn | Attribute::NoReturn);
+    one.attributes.retain(|it| !is_promise(it) || other.has(*it));
+    let effects = other.attributes.iter().filter(|it| !is_promise(it) && !one.has(**it));
+    one.attributes.extend(Vec::from_iter(effects.copied()));
+    one
+}
+
+/// The parser says `input:LINE:COLUMN: error: ...`. AutoUpgrade may end the process instead.
+fn parser_error(output: &str, text: &str, otherwise: usize) -> IrError {
+    let placed = output.lines().find_map(|line| {
+        let (place, message) = line.split_once(": error: ")?;
+        let line = place.rsplit(':').nth(1)?.parse::<usize>().ok()?.min(text.lines().count());
+        Some(IrError { line, message: format!("LLVM can't parse it: {message}") })
+    });
+    placed.unwrap_or_else(|| verifier_error(output, text, otherwise))
+}
+
+/// The verifier prints its complaint, and then the values that it is about, in its own spelling.
+fn verifier_error(complaints: &str, text: &str, otherwise: usize) -> IrError {
+    let mut lines = complaints.lines();
+    let message = format!("LLVM's verifier refuses it: {}", lines.next().unwrap_or_default());
+    fn words(line: &str) -> BTreeSet<&str> {
+        line.split(|it: char| !it.is_alphanumeric() && !"%@._".contains(it)).collect()
+    }
+    let is_value = |line: &&str| line.starts_with(' ') || line.contains(['%', '@']);
+    let value = lines.take_while(is_value).last().unwrap_or_default();
+    let defined = value.split_once(" = ").map(|(name, _)| name.trim());
+    let likeness = |line: &str| {
+        let defines_it = line.split_once('=').is_some_and(|(name, _)| Some(name.trim()) == defined);
+        (defines_it, words(line).intersection(&words(value)).filter(|it| !it.is_empty()).count())
+    };
+    let lines = Vec::from_iter(text.lines().map(likeness).zip(1..));
+    let best = lines.into_iter().rev().max_by_key(|it| it.0).filter(|((_, shared), _)| *shared > 0);
+    IrError { line: best.map_or(otherwise, |it| it.1), message }
+}
