@@ -16,7 +16,8 @@ fn check(dependencies: &str) {
         format!("package.name = 'user'\nlib.path = 'lib.rs'\n[dependencies]\n{dependencies}");
     fs::write(package.path("Cargo.toml"), manifest).unwrap();
     fs::copy(Path::new(REPOSITORY).join("Cargo.lock"), package.path("Cargo.lock")).unwrap();
-    succeed(cargo().current_dir(package.path("")).args([
+    // Cargo compiles a package from a registry so, and only that of a path incrementally.
+    succeed(cargo().env("CARGO_INCREMENTAL", "0").current_dir(package.path("")).args([
         "check",
         "--offline",
         "--target-dir=target",

@@ -143,6 +143,7 @@ impl<'a> Speller<'a> {
             let is_castable = |target: &Target| bypass::refusal(ty, target.arch()).is_none();
             let expected = ty.value().filter(|_| self.targets.iter().all(is_castable))?;
             let ValueType { lanes, element } = Cast::stand_in(expected).map_or(expected, |it| it.0);
+            let element = if element == Scalar::Half { Scalar::Int(16) } else { element };
             let mut lane = primitive(element)?.to_owned();
             if element != expected.element && lane.starts_with('i') {
                 lane.replace_range(..1, "u");

@@ -97,6 +97,18 @@ pub(crate) fn may_be_form(function: &syntax::Signature, form: &Report) -> bool {
     })
 }
 
+/// Whether each of a function's types has, by its name, the size that a form gives it.
+pub(crate) fn is_form(function: &syntax::Signature, form: &Report) -> bool {
+    let lowered =
+        |it: &Position<'_>| it.ty.map_or(Some(RustType::UNIT), portable)?.lower(&form.target).ok();
+    let expected = form.declared.iter().flat_map(|it| it.params.iter().chain([&it.result]));
+    let bits = |ty: &intrinsics_core::Type| ty.value().map(|it| (it.is_vector(), it.bits()));
+    Position::all(function)
+        .iter()
+        .map(|it| lowered(it).as_ref().map(bits))
+        .eq(expected.map(|it| Some(bits(it))))
+}
+
 /// One for each parameter of a function, and then for each member of its result.
 pub(crate) fn widths(function: &syntax::Signature, target: &Target) -> Vec<Width> {
     let of = |written: &Type| {

@@ -9,6 +9,7 @@ use intrinsics_core::internal::{
 };
 use intrinsics_core::{Checker, Report, Target};
 use intrinsics_shim::{Build, Error, Generator, Plan};
+use rayon::prelude::*;
 
 use super::wanted::{Wanted, oldest_rustc};
 use crate::options::OracleOptions;
@@ -19,23 +20,29 @@ use crate::session::Session;
 pub(super) struct Maker<'a> {
     options: &'a OracleOptions,
     session: &'a Arc<Session>,
-    /// Started for the first shim, so that a package without any needs no LLVM.
-    llvm: OnceLock<Result<(Checker, Generator), String>>,
+    /// One for each thread. It is started for the first shim, so a package without any needs no LLVM.
+    llvms: Vec<OnceLock<Result<(Checker, Generator), String>>>,
 }
 
 impl<'a> Maker<'a> {
     pub(super) fn new(options: &'a OracleOptions, session: &'a Arc<Session>) -> Self {
-        Self { options, session, llvm: OnceLock::new() }
+        let llvms = (0..rayon::current_num_threads()).map(|_| OnceLock::new()).collect();
+        Self { options, session, llvms }
     }
 
     pub(super) fn lock(&self, wanted: &Wanted) -> Result<Lock> {
         let (mut lock, mut failures) = (Lock::default(), Vec::new());
-        for shim in wanted.shims.values() {
+        let shims = Vec::from_iter(wanted.shims.values());
+        let entries = |shim: &&Requested| {
             let (checker, generator) = self.llvm()?;
-            let mut entries = Vec::new();
-            for target in &shim.targets {
-                entries.extend(entries_for(shim, target, checker, generator, self.session)?);
-            }
+            let each = shim
+                .targets
+                .iter()
+                .map(|it| entries_for(shim, it, checker, generator, self.session));
+            anyhow::Ok(each.collect::<Result<Vec<_>>>()?.concat())
+        };
+        let all = shims.par_iter().map(entries).collect::<Result<Vec<_>>>()?;
+        for (shim, entries) in shims.into_iter().zip(all) {
             failures.extend(self.judge(shim, &entries));
             lock.insert(&shim.request, entries);
         }
@@ -49,7 +56,8 @@ impl<'a> Maker<'a> {
             let live = oracles::library(self.options, checker.llvm(), self.session)?;
             anyhow::Ok((checker, Generator::new(live)))
         };
-        let started = self.llvm.get_or_init(|| start().map_err(|error| format!("{error:#}")));
+        let started = self.llvms[rayon::current_thread_index().unwrap_or(0)]
+            .get_or_init(|| start().map_err(|error| format!("{error:#}")));
         started.as_ref().map_err(|cause| anyhow!("shims are prepared by LLVM, but {cause}"))
     }
 

@@ -67,9 +67,14 @@ impl Entry {
     pub(super) fn parse(text: &str) -> Option<Self> {
         let (mut targets, mut code) = (Vec::new(), ShimCode::default());
         let (mut llvm, mut signature, mut refusal) = (None, None, None);
-        for (key, value) in fields(text) {
+        let (head, body) = text.split_once("\n|").unwrap_or((text, ""));
+        for line in body.split_terminator('\n') {
+            let line = line.strip_prefix('|').unwrap_or(line);
+            code.body += line.strip_prefix(' ').unwrap_or(line);
+            code.body.push('\n');
+        }
+        for (key, value) in fields(head) {
             match key {
-                "|" => code.body.extend([value, "\n"]),
                 "target" => {
                     let (triple, predicate) = target(value);
                     targets.push((triple.to_owned(), predicate.map(str::to_owned)));
@@ -135,7 +140,8 @@ impl fmt::Display for Entry {
 
 /// Whether the entry with this text serves a build. With `only`, just that triple's line counts.
 pub(super) fn serves(text: &str, only: Option<&str>, is_set: &dyn Fn(&str, &str) -> bool) -> bool {
-    let mut targets = fields(text).take_while(|(key, _)| *key == "target").map(|it| target(it.1));
+    let lines = text.split('\n').map_while(|line| line.strip_prefix("target "));
+    let mut targets = lines.filter(|line| line.starts_with(only.unwrap_or_default())).map(target);
     targets.any(|(triple, predicate)| {
         only.is_none_or(|only| only == triple)
             && predicate.map_or(only.is_some(), |it| holds(it, is_set))

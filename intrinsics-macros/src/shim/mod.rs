@@ -41,8 +41,9 @@ impl Body {
         source: &Source,
     ) -> Result<Self, Option<Obstacle>> {
         calls::check(invocation, verification, &source.request).map_err(Obstacle::Fault)?;
-        let forms =
-            verification.narrow_to_shim(&source.request).map_err(|it| it.map(Obstacle::Fault))?;
+        let forms = verification
+            .narrow_to_shim(&source.request, source.sole_form(invocation))
+            .map_err(|it| it.map(Obstacle::Fault))?;
         let immediates = statements::immediates(invocation, verification.declaration, &forms[0])
             .inspect_err(|_| verification.skip_check())?;
         verification.insert_immediates(immediates.into_iter());

@@ -1,5 +1,6 @@
 //! A shim's code, from the package's `Intrinsics.lock`.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -49,24 +50,44 @@ pub(super) fn entries(
     invocation: &Invocation<'_>,
     request: &ShimRequest,
 ) -> Vec<Prepared> {
-    let target = &invocation.target;
-    let is_set = |key: &str, value: &str| {
-        let is_default = || target.cfg().any(|option| option == (key, Some(value)));
-        // Cargo lists only the stable features, so only of those can it tell that they are off.
-        match key {
-            "target_feature" if invocation.features().any(|it| it == value) => true,
-            "target_feature" => is_default() && !is_stable(invocation, value),
-            _ => is_default(),
-        }
-    };
-    lock.serving(request, target.triple(), &is_set)
+    let build = Build::of(invocation);
+    let is_set = |key: &str, value: &str| build.options.contains(&format!("{key}={value}"));
+    lock.serving(request, invocation.target.triple(), &is_set)
 }
 
 /// Whether the build has just its target's own features, which are those that the file is made for.
 pub(super) fn is_baseline(invocation: &Invocation<'_>) -> bool {
-    let own = invocation.target.cfg().filter(|(key, _)| *key == "target_feature");
-    let own: Vec<_> = own.filter_map(|(_, name)| name).collect();
-    invocation.features().all(|name| own.contains(&name))
+    Build::of(invocation).is_baseline
+}
+
+/// What decides which entries serve a build. It is the same for all of a crate's shims.
+struct Build {
+    /// The triple and cargo's `cfg` options.
+    key: (String, String),
+    /// Each as `key=value`.
+    options: BTreeSet<String>,
+    is_baseline: bool,
+}
+
+impl Build {
+    fn of(invocation: &Invocation<'_>) -> Arc<Self> {
+        static LAST: Mutex<Option<Arc<Build>>> = Mutex::new(None);
+        let key = (invocation.target.triple().to_owned(), invocation.cfg.clone());
+        let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
+        last.take_if(|it| it.key != key);
+        Arc::clone(last.get_or_insert_with(|| Arc::new(Self::new(invocation, key))))
+    }
+
+    fn new(invocation: &Invocation<'_>, key: (String, String)) -> Self {
+        const FEATURE: &str = "target_feature";
+        let own = || invocation.target.cfg().filter_map(|(key, value)| Some((key, value?)));
+        let listed = || invocation.features().map(|name| (FEATURE, name));
+        // Cargo lists only the stable features, so only of those can it tell that they are off.
+        let unlisted = own().filter(|(key, name)| *key != FEATURE || !is_stable(invocation, name));
+        let options = unlisted.chain(listed()).map(|(key, value)| format!("{key}={value}"));
+        let is_baseline = listed().all(|feature| own().any(|it| it == feature));
+        Self { key, options: options.collect(), is_baseline }
+    }
 }
 
 pub(super) fn code(

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use intrinsics_core::Report;
 use intrinsics_core::internal::{
     ASSEMBLY_ARCHITECTURES, LOCK_FILE, Lock, LockError, Prepared, Route, ShimCode, ShimRequest,
     assembly_since, expect_linked, is_gpu, listed,
 };
+use intrinsics_core::{Report, Verdict};
 
 use super::{generated, prepared};
 use crate::compiler::Compiler;
@@ -62,6 +62,14 @@ impl Source {
             #[cfg(not(feature = "shims"))]
             None => None,
         }
+    }
+
+    /// The form of the file's only entry, if that is the intrinsic's own signature.
+    pub(super) fn sole_form(&self, invocation: &Invocation<'_>) -> Option<Report> {
+        let ([only], None) = (&self.entries[..], &self.request.ir) else { return None };
+        let (name, signature) = (&self.request.link_name, only.signature.parse().ok()?);
+        let form = invocation.compiler.checker.check_lowered(name, &signature, &invocation.target);
+        (form.verdict == Verdict::Ok && self.request.fits(&form)).then_some(form)
     }
 
     pub(super) fn code(

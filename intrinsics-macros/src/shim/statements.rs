@@ -96,7 +96,13 @@ fn around(
     invocation: &Invocation<'_>,
     verification: &Verification<'_>,
 ) -> Result<TokenStream, String> {
-    let rust = |text: &str| text.parse::<TokenStream>().map_err(|it| it.to_string());
+    // proc-macro2 would read the text once more than rustc does.
+    let rust = |text: &str| match proc_macro::is_available() {
+        true => {
+            text.parse::<proc_macro::TokenStream>().map(Into::into).map_err(|it| it.to_string())
+        }
+        false => text.parse::<TokenStream>().map_err(|it| it.to_string()),
+    };
     let names = verification.declaration.parameter_names();
     // The check skips a parameter without a size, such as `()`, but a shim can't.
     if names.len() > code.parameters.len() {

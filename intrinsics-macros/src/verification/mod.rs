@@ -8,7 +8,7 @@ use intrinsics_core::internal::{
     Case, Followed, ShimRequest, Signatures, Width, Written, cases, mismatch_case, share_a_shim,
     with_stand_ins,
 };
-use intrinsics_core::{Finding, Level, Lint, Place, Report, Verdict};
+use intrinsics_core::{Finding, Level, Lint, Place, Report, Signature, Verdict};
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
@@ -40,19 +40,14 @@ impl<'a> Verification<'a> {
     pub(crate) fn new(invocation: &'a Invocation<'a>, declaration: Declaration<'a>) -> Self {
         let (function, target) = (&declaration.function.sig, &invocation.target);
         let (positions, variadic) = (Position::all(function), function.variadic.is_some());
-        let guess =
-            guess::signature(&positions, variadic, target).filter(|_| !declaration.is_bodiless);
-        let mut cases = match invocation.options.ir {
-            Some(_) => Vec::new(),
-            None => {
-                cases(&invocation.compiler.checker, declaration.link_name, guess.as_ref(), target)
-            }
+        let guess = (!declaration.is_bodiless)
+            .then(|| guess::signature(&positions, variadic, target))
+            .flatten();
+        // A function's cases are those of its shim, which `narrow_to_shim` finds.
+        let cases = match declaration.is_bodiless {
+            true => Vec::new(),
+            false => all_cases(invocation, declaration, guess.as_ref()),
         };
-        cases.retain(|case| match &case.signatures {
-            Signatures::Exact(it) | Signatures::StandIns(it) => it.variadic == variadic,
-            Signatures::Pattern(pattern) => pattern.variadic == variadic,
-            Signatures::Any => true,
-        });
         let looks_right = guess.is_some()
             && cases
                 .first()
@@ -84,19 +79,25 @@ impl<'a> Verification<'a> {
 
     /// Narrows the check to the instance that the name spells, and gives its form once for each type
     /// that the masks may have. If the name spells none, the error is what else to say, if anything.
+    /// A form that is `known` to be the only one saves the search for others.
     pub(crate) fn narrow_to_shim(
         &mut self,
         request: &ShimRequest,
+        known: Option<Report>,
     ) -> Result<Vec<Report>, Option<String>> {
         self.is_shimmed = true;
-        self.looks_right = false;
-        let rest = self.cases.pop();
-        self.cases.clear();
         let Declaration { link_name, is_bodiless, function, .. } = self.declaration;
         let (checker, target) = (&self.invocation.compiler.checker, &self.invocation.target);
-        let forms = match is_bodiless {
-            true => checker.forms_for(request, target),
-            false => checker.spelled_instance(link_name, target).map(|report| vec![report]),
+        self.looks_right = known.as_ref().is_some_and(|it| guess::is_form(&function.sig, it));
+        if is_bodiless && known.is_none() && request.ir.is_none() {
+            self.cases = all_cases(self.invocation, self.declaration, None);
+        }
+        let rest = self.cases.pop();
+        self.cases.clear();
+        let forms = match (known, is_bodiless) {
+            (Some(form), _) => Ok(vec![form]),
+            (_, true) => checker.forms_for(request, target),
+            (_, false) => checker.spelled_instance(link_name, target).map(|report| vec![report]),
         };
         let Ok(forms) = forms else {
             let is_about_the_name = |it: &Case| {
@@ -242,6 +243,22 @@ impl<'a> Verification<'a> {
         };
         data.add(&case.signatures, consequence);
     }
+}
+
+fn all_cases(
+    invocation: &Invocation<'_>,
+    declaration: Declaration<'_>,
+    guess: Option<&Signature>,
+) -> Vec<Case> {
+    let variadic = declaration.function.sig.variadic.is_some();
+    let mut cases =
+        cases(&invocation.compiler.checker, declaration.link_name, guess, &invocation.target);
+    cases.retain(|case| match &case.signatures {
+        Signatures::Exact(it) | Signatures::StandIns(it) => it.variadic == variadic,
+        Signatures::Pattern(pattern) => pattern.variadic == variadic,
+        Signatures::Any => true,
+    });
+    cases
 }
 
 /// A call that seems to be written from one span to the other, so that a panic in it underlines them.
