@@ -7,10 +7,13 @@ mod architectures;
 mod fallback;
 mod gpu;
 mod hosts;
+mod ir;
+mod kernels;
 mod package;
 mod prepared;
 mod releases;
 mod soundness;
+mod speed;
 
 use std::process::Command;
 

@@ -29,7 +29,7 @@ fn x86_64_shims_keep_their_promises() {
                        llvm.x86.mwaitx";
         run_shims(
             &mut Command::new(env!("CARGO_BIN_EXE_xtask")),
-            &format!("--arch=x86_64 --one-in=20 {hardest}"),
+            &format!("--arch=x86_64 --one-in=20 --bodies=60 {hardest}"),
         );
     }
 }
@@ -42,7 +42,7 @@ fn aarch64_shims_keep_their_promises() {
             "llvm.aarch64.neon.frecpe.f16 llvm.aarch64.neon.tbl2.v16i8 llvm.aarch64.neon.sqadd.i32";
         run_shims(
             xtask.env("RUSTC", cross::program("rustc")),
-            &format!("--arch=aarch64 --one-in=40 {hardest}"),
+            &format!("--arch=aarch64 --one-in=40 --bodies=30 {hardest}"),
         );
     }
 }

@@ -49,10 +49,23 @@ struct Assignment {
     scratch: BTreeSet<Register>,
     /// Whether the code is one instruction, which LLVM has let overwrite an input.
     may_overlap: bool,
+    /// As in a [`Trial`].
+    is_one_block: bool,
 }
 
 pub(super) fn attempt(prover: Prover<'_>) -> Result<Inline, Obstacle> {
-    let (assignment, sketched) = sketch(prover)?;
+    let (assignment, sketched) = sketch(prover, true)?;
+    let accumulates = assignment.is_one_block;
+    match prove(prover, (assignment, sketched)) {
+        Err(_) if accumulates => prove(prover, sketch(prover, false)?),
+        proven => proven,
+    }
+}
+
+fn prove(
+    prover: Prover<'_>,
+    (assignment, sketched): (Assignment, Allocation),
+) -> Result<Inline, Obstacle> {
     let Compiler { processor, .. } = prover.compiler;
     // Numbers have their registers built in.
     let is_text = prover.isa.assembler() != Assembler::Rigid
@@ -72,7 +85,7 @@ pub(super) fn attempt(prover: Prover<'_>) -> Result<Inline, Obstacle> {
 }
 
 /// LLVM's own choice of registers. It leaves the inputs intact unless that costs an instruction.
-fn sketch(prover: Prover<'_>) -> Result<(Assignment, Allocation), Obstacle> {
+fn sketch(prover: Prover<'_>, may_accumulate: bool) -> Result<(Assignment, Allocation), Obstacle> {
     let Compiler { plan, processor, .. } = prover.compiler;
     let isa = prover.isa;
     if plan.diverges() {
@@ -92,7 +105,8 @@ fn sketch(prover: Prover<'_>) -> Result<(Assignment, Allocation), Obstacle> {
         |parts: &[Part]| parts.iter().map(&mut operand).collect::<Result<Vec<_>, Obstacle>>();
     let (inputs, outputs) = (free(&plan.params)?, free(&plan.results)?);
     let (kept, bystanders) = (vec![false; inputs.len()], isa.reserved());
-    let trial = Trial { inputs, outputs, kept, bystanders, scratch: Vec::new() };
+    let trial =
+        Trial { inputs, outputs, kept, bystanders, scratch: Vec::new(), is_one_block: false };
     let keeping = Trial { kept: vec![true; trial.kept.len()], ..trial.clone() };
     let [Some(freest), intact] = prover.run([&trial, &keeping])? else {
         return Err(Obstacle::Unproven);
@@ -109,14 +123,16 @@ fn sketch(prover: Prover<'_>) -> Result<(Assignment, Allocation), Obstacle> {
     let may_overlap =
         length == 1 && matches!(freest.outputs[..], [only] if freest.inputs.contains(&only));
     let chosen = intact.filter(|it| it.listing.instructions() <= length).unwrap_or(freest);
-    let chosen = accumulating(prover, &trial, &chosen)?.unwrap_or(chosen);
+    let tied = if may_accumulate { accumulating(prover, &trial, &chosen)? } else { None };
+    let (is_one_block, chosen) = (tied.is_some(), tied.unwrap_or(chosen));
     let placed = |wanted: &[(Carrier, _)], registers: &[Register]| -> Vec<_> {
         let pairs = wanted.iter().zip(registers);
         pairs.map(|(&(carrier, _), &register)| Operand { carrier, register }).collect()
     };
     let (inputs, outputs) =
         (placed(&trial.inputs, &chosen.inputs), placed(&trial.outputs, &chosen.outputs));
-    let mut assignment = Assignment { inputs, outputs, scratch: BTreeSet::new(), may_overlap };
+    let mut assignment =
+        Assignment { inputs, outputs, scratch: BTreeSet::new(), may_overlap, is_one_block };
     assignment.scratch = assignment.spare(prover, &chosen.used);
     let is_usable = BTreeSet::from_iter(&chosen.inputs).len() == plan.params.len()
         && BTreeSet::from_iter(&chosen.outputs).len() == plan.results.len()
@@ -145,7 +161,13 @@ fn accumulating(
     let inputs: Vec<_> = inputs.collect();
     for sum in inputs.iter().rev().filter(|it| it.0 == *carrier) {
         let kept = inputs.iter().map(|it| it != sum).collect();
-        let trial = Trial { inputs: inputs.clone(), outputs: vec![*sum], kept, ..free.clone() };
+        let trial = Trial {
+            inputs: inputs.clone(),
+            outputs: vec![*sum],
+            kept,
+            is_one_block: true,
+            ..free.clone()
+        };
         if let [Some(tied)] = prover.run([&trial])?
             && factors(&tied) < factors(chosen)
             && tied.listing.instructions() <= chosen.listing.instructions()
@@ -270,6 +292,7 @@ impl Assignment {
                 .filter(is_bystander)
                 .collect(),
             scratch: self.scratch.iter().copied().collect(),
+            is_one_block: self.is_one_block,
         }
     }
 

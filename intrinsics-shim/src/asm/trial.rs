@@ -25,6 +25,9 @@ pub(super) struct Trial {
     pub(super) bystanders: Vec<Register>,
     /// The first marker clobbers these, so that no constant is loaded into one before it.
     pub(super) scratch: Vec<Register>,
+    /// Only within a block does LLVM choose the form of an instruction by its operands' registers.
+    /// But it may then move code before the first marker, which fails the trial.
+    pub(super) is_one_block: bool,
 }
 
 /// The registers and the code that LLVM chose in a trial.
@@ -136,10 +139,12 @@ impl Prover<'_> {
         // `noduplicate` keeps the second marker out of each branch that leads to it.
         // `naked` keeps LLVM from saving the bystanders that a caller would expect back.
         // `callbr` ends the block, which keeps the scheduler from moving code before the marker.
+        let (call, label) =
+            if trial.is_one_block { ("call", "") } else { ("callbr", " to label %code []\ncode:") };
         _ = writeln!(
             ir,
             "%all{index} = type {{ {} }}\ndefine void @trial{index}() naked nounwind {{\n  \
-             %all = callbr %all{index} asm sideeffect {begin}, \"{}\"() to label %code []\ncode:\n{}  \
+             %all = {call} %all{index} asm sideeffect {begin}, \"{}\"(){label}\n{}  \
              call void asm sideeffect {end}, \"{}\"({}) noduplicate\n  unreachable\n}}",
             types.join(", "),
             constraints.trim_end_matches(','),

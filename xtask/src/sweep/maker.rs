@@ -4,7 +4,9 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use intrinsics_core::internal::{Declared, is_available, shim_route};
+use intrinsics_core::internal::{
+    AttributeOptions, Declared, ShimRequest, is_available, shim_route,
+};
 use intrinsics_core::live::{Live, Output};
 use intrinsics_core::{Checker, Oracle, RustcVersion, Signature, Table, Target, architectures};
 use intrinsics_db::Definition;
@@ -95,6 +97,34 @@ impl Maker {
             cpu: cpu.map(str::to_owned),
             features,
             ..Build::new(self.target.clone(), self.rustc)
+        }
+    }
+
+    /// Like [`Maker::select`], but then tries once more with a const parameter for the last integer.
+    pub(super) fn select_with_constant(
+        &self,
+        plan: &Plan,
+        builds: &[Build],
+    ) -> Result<Option<Selected>> {
+        let with_constant = || {
+            let mut options = AttributeOptions::default();
+            let names =
+                Vec::from_iter((0..=plan.immediates.len()).map(|index| format!("N{index}")));
+            options.ranges.extend(names.iter().map(|it| (it.clone(), Values::from(0..=1))));
+            let request = ShimRequest::new(
+                &plan.link_name,
+                plan.params.len().checked_sub(1)?,
+                names,
+                &options,
+                &[],
+            );
+            let forms =
+                Checker::new(self.table, self.rustc).forms_for(&request, &self.target).ok()?;
+            Plan::requested(&request, forms.iter().find(|it| request.fits(it))?).ok()
+        };
+        match self.select(plan, builds)? {
+            None => with_constant().map_or(Ok(None), |plan| self.select(&plan, builds)),
+            selected => Ok(selected),
         }
     }
 

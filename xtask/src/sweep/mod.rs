@@ -1,6 +1,7 @@
 //! Makes a shim for every intrinsic of an architecture, and has rustc build it or runs it.
 
 mod architecture;
+mod bodies;
 mod build;
 mod instrument;
 mod maker;
@@ -45,6 +46,9 @@ pub(crate) struct Run {
     /// Chooses the instances, and the features for those that need none
     #[arg(long, default_value_t = 1)]
     seed: u64,
+    /// Also try this many random functions of IR
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    bodies: usize,
     /// An instance to try in any case, as NAME or NAME:FEATURE
     #[arg(value_name = "INSTANCE")]
     named: Vec<String>,
@@ -71,7 +75,7 @@ impl Run {
     pub(crate) fn run(&self) -> Result<()> {
         for arch in &self.architectures.names {
             let maker = Maker::new(&toolchain()?.shim_library()?, arch)?;
-            run::sweep(&maker, self.one_in, self.seed, &self.named)?;
+            run::sweep(&maker, self.one_in, self.bodies, self.seed, &self.named)?;
         }
         Ok(())
     }

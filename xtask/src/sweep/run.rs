@@ -5,15 +5,15 @@ use std::fmt::Write;
 use std::fs;
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use fastrand::Rng;
-use intrinsics_core::architectures;
-use intrinsics_core::internal::{is_available, output};
+use intrinsics_core::internal::{AttributeOptions, ShimRequest, is_available, output};
 use intrinsics_core::live::Output;
-use intrinsics_shim::Build;
+use intrinsics_core::{Checker, Signature, Values, architectures};
+use intrinsics_shim::{Build, Error, Plan, Shim};
 
-use super::maker::Maker;
-use super::{instrument, reference};
+use super::maker::{Maker, Selected};
+use super::{bodies, instrument, reference};
 use crate::needs::instances;
 use crate::rustc::toolchain;
 
@@ -44,7 +44,13 @@ struct Runner<'a> {
     features: Vec<String>,
 }
 
-pub(super) fn sweep(maker: &Maker, one_in: usize, seed: u64, named: &[String]) -> Result<()> {
+pub(super) fn sweep(
+    maker: &Maker,
+    one_in: usize,
+    bodies: usize,
+    seed: u64,
+    named: &[String],
+) -> Result<()> {
     let (runner, mut rng) = (Runner::new(maker)?, Rng::with_seed(seed));
     let arch = maker.target.arch();
     let overloaded =
@@ -77,6 +83,26 @@ pub(super) fn sweep(maker: &Maker, one_in: usize, seed: u64, named: &[String]) -
     let mut cases = Vec::new();
     for (name, feature) in &wanted {
         cases.extend(runner.case(cases.len(), name, feature)?);
+    }
+    let (before, mut inline) = (cases.len(), 0);
+    for _ in 0..bodies {
+        let feature = widening.get(rng.usize(..=widening.len())).copied().unwrap_or_default();
+        let widest =
+            maker.arch.widths.iter().copied().filter(|it| *it <= 128 || !feature.is_empty());
+        let widest = rng.choice(Vec::from_iter(widest)).unwrap_or(128).max(128);
+        let (text, constant) = (bodies::random(&mut rng, widest), rng.i64(1..8));
+        let (case, is_inline) = runner
+            .body(cases.len(), &text, constant, feature)
+            .with_context(|| format!("with {feature:?} and N = {constant}:\n{text}"))?;
+        inline += usize::from(is_inline);
+        cases.extend(case);
+    }
+    if bodies > 0 {
+        let made = cases.len() - before;
+        println!(
+            "{made} of {bodies} random functions of IR get a shim, and {inline} of those are inline"
+        );
+        ensure!(made * 10 >= bodies * 9, "too few functions of IR get a shim");
     }
     let mut counts = BTreeMap::<String, usize>::new();
     for batch in cases.chunks(BATCH) {
@@ -145,6 +171,67 @@ impl<'a> Runner<'a> {
         let is_here = self.emulator.is_some() && !maker.arch.is_partly_emulated
             || shim.features.iter().all(|it| self.features.contains(it));
         let Some(direct) = direct.filter(|_| is_here && !plan.diverges()) else { return Ok(None) };
+        self.compared(number, &selected, &shim, &signature, &direct)
+    }
+
+    /// The case of a function of IR, unless its shim is refused, and whether that is inline.
+    fn body(
+        &self,
+        number: usize,
+        text: &str,
+        constant: i64,
+        feature: &str,
+    ) -> Result<(Option<Case>, bool)> {
+        let (maker, mut options) = (self.maker, AttributeOptions::default());
+        options.ir = Some(text.to_owned());
+        options.ranges.push(("N".to_owned(), Values::from(constant..=constant)));
+        let request =
+            ShimRequest::new(&format!("@random{number}"), 0, ["N".to_owned()], &options, &[]);
+        let forms = Checker::new(maker.table, maker.rustc).forms_for(&request, &maker.target);
+        let form = forms.map_err(|report| anyhow!("{report}"))?.swap_remove(0);
+        let (plan, signature) =
+            (Plan::requested(&request, &form)?, form.declared.context("it has no signature")?);
+        let build = maker.build(None, feature.split_terminator(',').map(str::to_owned).collect());
+        let build = build.for_plan(&plan, maker.table.major())?;
+        let shim = match maker.generator.shim(&plan, &build) {
+            Err(error) if matches!(error.placed().0, Error::Refused(_)) => {
+                return Ok((None, false));
+            }
+            shim => shim?,
+        };
+        let selected = Selected { plan, build, choice: vec![constant] };
+        let direct = reference::function(&format!("direct{number}"), &selected, &signature);
+        // The text is compiled as it is, without being optimised and without what it claims.
+        let (head, body) = text.split_once("{\n").context("it has no body")?;
+        let head = head
+            [..=head.rfind(" @").and_then(|at| Some(at + head[at..].find(')')?)).unwrap_or(0)]
+            .replace("define", "define internal");
+        let definition = format!("{head} {{\n{}", body.replace("${N}", &constant.to_string()));
+        let direct = direct
+            .context("a type has no slot")?
+            .replace(&format!("@{}", request.link_name), "@random");
+        let (_, direct) = direct.split_once('\n').context("it has no declaration")?;
+        let case = self.compared(
+            number,
+            &selected,
+            &shim,
+            &signature,
+            &format!("{definition}\n{direct}"),
+        )?;
+        Ok((case, shim.is_inline()))
+    }
+
+    /// `None` if LLVM can't compile the IR of the `direct` call.
+    fn compared(
+        &self,
+        number: usize,
+        selected: &Selected,
+        shim: &Shim,
+        signature: &Signature,
+        direct: &str,
+    ) -> Result<Option<Case>> {
+        let (maker, plan) = (self.maker, &selected.plan);
+        let name = &plan.link_name;
         let features = [&selected.build.features[..], &shim.features].concat();
         let machine = maker.build(None, features).machine();
         let ir = format!("target triple = \"{}\"\n{direct}", machine.triple);
@@ -173,8 +260,8 @@ impl<'a> Runner<'a> {
         let entry = format!(
             "Case {{ name: {:?}, is_generic: {}, params: &[{}], shim: call{number}, direct: watched{number} }},\n",
             format!("{name}:{}", selected.build.features.first().map_or("", String::as_str)),
-            architectures(name).is_none(),
-            reference::lanes(&selected, &signature).join(", "),
+            name.starts_with("llvm.") && architectures(name).is_none(),
+            reference::lanes(selected, signature).join(", "),
         );
         Ok(Some(Case { items, entry, direct }))
     }
