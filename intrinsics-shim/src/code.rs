@@ -15,7 +15,17 @@ impl Plan {
         if let Some(text) = &request.ir {
             plan.set_ir(request, text, form.target.arch())?;
         }
-        for (immediate, (_, values)) in plan.immediates.iter_mut().zip(&request.constants) {
+        for (immediate, (name, values)) in plan.immediates.iter_mut().zip(&request.constants) {
+            // x86's back end does not check a tile or a scale. A whole byte may be written as signed.
+            if let (Some(given), Some(known)) = (values, &immediate.values)
+                && request.link_name.starts_with("llvm.x86.")
+                && known.count() < 256
+                && given.iter().take(256).any(|it| !known.contains(it.into()))
+            {
+                return Err(Error::Refused(format!(
+                    "the range of `{name}` must be within {known}"
+                )));
+            }
             immediate.values = values.clone().or(immediate.values.take());
         }
         plan.choices()?;

@@ -27,9 +27,9 @@ fn messages(declaration: &str) -> String {
 const MASKS: &str = r#"
     type Wide = [i32; 4];
     type Narrow = u8;
-    #[llvm_intrinsic("llvm.masked.store.v4i32.p0")]
+    #[llvm_intrinsic("llvm.masked.store.v4i32.p0", allow(slow_shim))]
     unsafe fn store(lanes: [i32; 4], to: *mut i32, mask: core::arch::x86_64::__m128i);
-    #[llvm_intrinsic("llvm.masked.store.v4i32.p0")]
+    #[llvm_intrinsic("llvm.masked.store.v4i32.p0", allow(slow_shim))]
     unsafe fn store_by_bytes(lanes: [i32; 4], to: *mut i32, mask: [u8; 4]);
     #[llvm_intrinsic("llvm.uadd.with.overflow.v4i32")]
     fn add(a: [u32; 4], b: [u32; 4]) -> ([u32; 4], Wide);
@@ -163,6 +163,10 @@ fn an_error_leads_to_what_works() {
         (
             r#""llvm.x86.tilezero")] pub fn f<const TILE: u8>(); pub fn g() { f::<8>() }"#,
             "must be 0..=7",
+        ),
+        (
+            r#""llvm.x86.tilezero", range(TILE = 0..=8))] pub fn f<const TILE: u8>();"#,
+            "must be within 0..=7",
         ),
     ];
     for (declaration, help) in cases {

@@ -14,8 +14,12 @@ step:
   %sum = call x86_amx @llvm.x86.tdpbssd.internal(i16 16, i16 64, i16 64, x86_amx %so_far, x86_amx %left, x86_amx %right)
   %next = add i64 %k, 1
   %is_done = icmp eq i64 %next, %depth
-  br i1 %is_done, label %done, label %step
+  br i1 %is_done, label %done, label %step, !llvm.loop !0
 done:
   call void @llvm.x86.tilestored64.internal(i16 16, i16 64, ptr %sums, i64 64, x86_amx %sum)
   ret void
 }
+
+; Unrolling would gain nothing, since each step waits for the sums.
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.unroll.disable"}
