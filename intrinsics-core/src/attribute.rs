@@ -64,8 +64,10 @@ impl AttributeOptions {
 
     /// Takes in an entry of `range(..)`.
     pub fn add_range(&mut self, name: &str, values: &str) -> Result<(), String> {
-        self.ranges
-            .push((name.to_owned(), values.parse::<Values>().map_err(|error| error.to_string())?));
+        self.ranges.push((
+            name.trim_start_matches("r#").to_owned(),
+            values.parse::<Values>().map_err(|error| error.to_string())?,
+        ));
         Ok(())
     }
 

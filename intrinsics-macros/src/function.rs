@@ -2,7 +2,7 @@
 
 use intrinsics_core::Lint;
 use intrinsics_core::internal::{Declared, IrFunction, Route};
-use proc_macro2::{Group, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::spanned::Spanned;
 use syn::{Error, Result};
@@ -90,7 +90,15 @@ fn name(options: &Options) -> Result<(String, Span)> {
 fn split(item: TokenStream) -> Result<(Function, Option<Group>)> {
     let mut tokens: Vec<_> = item.clone().into_iter().collect();
     match tokens.pop() {
-        Some(TokenTree::Group(body)) => Ok((syn::parse2(quote!(#(#tokens)*;))?, Some(body))),
+        Some(TokenTree::Group(mut body)) => {
+            // A macro's `$block` arrives in an invisible group.
+            while let (Delimiter::None, Some(TokenTree::Group(inner))) =
+                (body.delimiter(), body.stream().into_iter().next())
+            {
+                body = inner;
+            }
+            Ok((syn::parse2(quote!(#(#tokens)*;))?, Some(body)))
+        }
         _ => Ok((syn::parse2(item)?, None)),
     }
 }

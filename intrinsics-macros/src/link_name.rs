@@ -18,6 +18,10 @@ fn append(expression: &Expr, text: &mut String) -> Result<(), String> {
     match expression {
         Expr::Group(group) => return append(&group.expr, text),
         Expr::Macro(call) => return append_call(&call.mac, text),
+        Expr::Unary(syn::ExprUnary { op: syn::UnOp::Neg(_), expr, .. }) => {
+            text.push('-');
+            return append(expr, text);
+        }
         Expr::Lit(literal) => match &literal.lit {
             Lit::Str(string) => *text += &string.value(),
             Lit::Char(letter) => text.push(letter.value()),

@@ -27,6 +27,8 @@ pub(crate) struct Signature {
     pub(crate) inputs: Vec<Param>,
     pub(crate) variadic: Option<TokenStream>,
     pub(crate) output: ReturnType,
+    /// The `where` clause.
+    bounds: TokenStream,
 }
 
 #[derive(Clone)]
@@ -58,7 +60,7 @@ impl Parse for Function {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
         let (attrs, vis) = (input.call(Attribute::parse_outer)?, input.parse()?);
         let qualifiers = until(input, |it| it.peek(Token![fn]))?.into_iter().collect();
-        let (fn_token, ident, mut generics) =
+        let (fn_token, ident, generics) =
             (input.parse()?, input.parse()?, input.parse::<Generics>()?);
         let list;
         let (paren_token, mut inputs, mut variadic) =
@@ -103,7 +105,10 @@ impl Parse for Function {
             }
             None => ReturnType::Default,
         };
-        generics.where_clause = input.parse()?;
+        let bounds = until(input, |it| it.peek(Token![;]))?;
+        if bounds.clone().into_iter().next().is_some_and(|it| it.to_string() != "where") {
+            return Err(syn::Error::new_spanned(bounds, "expected `;`"));
+        }
         input.parse::<Token![;]>()?;
         let sig = Signature {
             qualifiers,
@@ -114,6 +119,7 @@ impl Parse for Function {
             inputs,
             variadic,
             output,
+            bounds,
         };
         Ok(Self { attrs, vis, sig })
     }
@@ -128,7 +134,13 @@ fn ty(input: ParseStream<'_>, ends: fn(ParseStream<'_>) -> bool) -> Result<Type>
             Ok(ty)
         }
         Err(error) => {
-            Some(until(input, ends)?).filter(|it| !it.is_empty()).map(Type::Verbatim).ok_or(error)
+            let (mut tokens, mut depth) = (TokenStream::new(), 0);
+            while !input.is_empty() && (depth > 0 || !ends(input)) {
+                tokens.extend(input.parse::<Option<Token![->]>>()?.into_token_stream());
+                depth += i32::from(input.peek(Token![<])) - i32::from(input.peek(Token![>]));
+                tokens.extend([input.parse::<TokenTree>()?]);
+            }
+            if tokens.is_empty() { Err(error) } else { Ok(Type::Verbatim(tokens)) }
         }
     }
 }
@@ -149,8 +161,17 @@ impl Signature {
 
 impl ToTokens for Signature {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let Self { qualifiers, fn_token, ident, generics, paren_token, inputs, variadic, output } =
-            self;
+        let Self {
+            qualifiers,
+            fn_token,
+            ident,
+            generics,
+            paren_token,
+            inputs,
+            variadic,
+            output,
+            bounds,
+        } = self;
         tokens.extend(quote!(#(#qualifiers)* #fn_token #ident #generics));
         paren_token.surround(tokens, |list| {
             for Param { attrs, pattern, ty } in inputs {
@@ -160,7 +181,7 @@ impl ToTokens for Signature {
             variadic.to_tokens(list);
         });
         output.to_tokens(tokens);
-        generics.where_clause.to_tokens(tokens);
+        bounds.to_tokens(tokens);
     }
 }
 

@@ -13,7 +13,7 @@ impl Plan {
         let mut plan =
             Self::new(form, signature.ok_or(Error::refused("its signature is not known"))?)?;
         if let Some(text) = &request.ir {
-            plan.set_ir(request, text, form.target.arch())?;
+            plan.set_ir(request, text, form)?;
         }
         for (immediate, (name, values)) in plan.immediates.iter_mut().zip(&request.constants) {
             // x86's back end does not check a tile or a scale. A whole byte may be written as signed.

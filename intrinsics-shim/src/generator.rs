@@ -69,6 +69,7 @@ impl Generator {
             .chain(&plan.results)
             .try_for_each(|part| Part::storage(part).map(drop))?;
         let mut arms: Vec<(Code, Vec<Vec<i64>>)> = Vec::new();
+        let plan = &*plan.encodable_in(build);
         let (all, batches) = (plan.choices()?, &Batches::default());
         let mut plan = plan.clone();
         let mut inferred: Option<Properties> = None;

@@ -1,13 +1,29 @@
 //! The values that a shim's immediates can take, and the Rust that tests for them.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
-use crate::{Error, Plan, Values};
+use crate::{Build, Error, Plan, Values};
 
 /// Each choice of immediates is compiled, which takes some milliseconds.
 const MAX_CHOICES: u128 = 4096;
 
 impl Plan {
+    /// Without AVX, SSE's comparisons read only three bits of their predicate, and LLVM lets that pass.
+    pub(crate) fn encodable_in(&self, build: &Build) -> Cow<'_, Self> {
+        let is_comparison = ["llvm.x86.sse.cmp.", "llvm.x86.sse2.cmp."]
+            .iter()
+            .any(|it| self.callee.starts_with(it));
+        let mut plan = Cow::Borrowed(self);
+        if is_comparison && !build.llvm_features().contains("avx") {
+            for values in plan.to_mut().immediates.iter_mut().filter_map(|it| it.values.as_mut()) {
+                let low: Values = (0..8).filter(|it| values.contains((*it).into())).collect();
+                *values = if low.count() > 0 { low } else { Values::from(0..=7) };
+            }
+        }
+        plan
+    }
+
     /// Every combination of its immediates' values.
     pub fn choices(&self) -> Result<Vec<Vec<i64>>, Error> {
         let mut choices = vec![Vec::new()];

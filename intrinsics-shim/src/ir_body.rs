@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use intrinsics_core::internal::{IrError, IrFunction, Quoted, Route, ShimRequest, reason_in_ir};
+use intrinsics_core::internal::{
+    IrCall, IrError, IrFunction, Quoted, Route, ShimRequest, immediate_values, reason_in_ir,
+};
 use intrinsics_core::live::{Live, Machine};
-use intrinsics_core::{Attribute, Properties, Target};
+use intrinsics_core::{Attribute, Properties, Report, Target};
 
 use crate::{Error, Immediate, Plan};
 
@@ -52,7 +54,7 @@ impl Plan {
         &mut self,
         request: &ShimRequest,
         text: &str,
-        arch: &str,
+        form: &Report,
     ) -> Result<(), Error> {
         let immediate = |(_, values): &(_, Option<_>)| Immediate {
             position: usize::MAX,
@@ -61,8 +63,11 @@ impl Plan {
             splat: None,
         };
         self.immediates = request.constants.iter().map(immediate).collect();
-        let body =
-            IrBody { text: text.to_owned(), constants: request.constant_names(), optimised: None };
+        let body = IrBody {
+            text: text.to_owned(),
+            constants: request.constants.iter().map(|it| it.0.clone()).collect(),
+            optimised: None,
+        };
         let mut intrinsics = BTreeSet::new();
         for choice in self.choices()? {
             let function = body.function(&choice)?;
@@ -71,10 +76,11 @@ impl Plan {
                 return Err(Error::refused(reason).at(function.line));
             }
             for call in function.calls {
-                if let Some(reason) = reason_in_ir(&call.link_name, arch) {
+                if let Some(reason) = reason_in_ir(&call.link_name, form.target.arch()) {
                     let reason = format!("it can't call `{}`, since {reason}", call.link_name);
                     return Err(Error::Refused(reason).at(call.line));
                 }
+                check_immediates(&call, form.llvm)?;
                 intrinsics.insert(call.link_name);
             }
         }
@@ -127,6 +133,21 @@ impl Plan {
         };
         self.choices()?.iter().try_for_each(verify)
     }
+}
+
+/// A back end may take a value that is out of range, and give other code than was meant.
+fn check_immediates(call: &IrCall, llvm: u32) -> Result<(), Error> {
+    for (position, &value) in call.constants.iter().enumerate() {
+        let known = value.zip(immediate_values(&call.link_name, llvm, position));
+        let Some((value, known)) = known else { continue };
+        let is_signed_byte = known.count() == 256 && (-128..0).contains(&value);
+        if !known.contains(value.into()) && !is_signed_byte {
+            let (number, name) = (position + 1, &call.link_name);
+            let reason = format!("argument {number} of `{name}` is {value}, but must be {known}");
+            return Err(Error::Invalid(reason).at(call.line));
+        }
+    }
+    Ok(())
 }
 
 /// A module of the function alone, whose lines are those of the user's text.

@@ -42,10 +42,11 @@ impl Generator {
         let has_bfloat = |ty: &Type| ty.value().is_some_and(|it| it.element == Scalar::BFloat);
         let rounds = !plan.link_name.starts_with("llvm.x86.")
             && plan.signature.result.parts().iter().any(has_bfloat);
-        if outcome == Outcome::Naked && (is_loop || rounds) {
+        let enough = if is_loop || rounds { Outcome::Naked } else { Outcome::Inline };
+        if outcome == enough {
             return None;
         }
-        let features = self.features_against(outcome, &plan.only(&choices[0]), build)?;
+        let features = self.features_against(outcome, enough, &plan.only(&choices[0]), build)?;
         let cause = match outcome {
             Outcome::Naked => format!("it is a naked function, because {reason}"),
             _ => reason.clone(),
@@ -81,7 +82,8 @@ impl Generator {
             })
         };
         let feature = || {
-            let features = self.features_against(Outcome::Fails, &plan, build)?;
+            let features =
+                self.features_against(Outcome::Fails, Outcome::CallsRuntime, &plan, build)?;
             let quoted = listed(features.iter().map(|it| format!("`{it}`")), "and");
             Some(format!(
                 "it compiles with {quoted}; add \"{}\" to its `features`",
@@ -120,15 +122,21 @@ impl Generator {
         shim.map_or(Outcome::Fails, |it| Outcome::of(&it.arms[0].0))
     }
 
-    /// Few and modest features that give a better outcome than this one.
-    fn features_against(&self, now: Outcome, plan: &Plan, build: &Build) -> Option<Vec<String>> {
+    /// Few and modest features that give a better outcome than this one. None need beat `enough`.
+    fn features_against(
+        &self,
+        now: Outcome,
+        enough: Outcome,
+        plan: &Plan,
+        build: &Build,
+    ) -> Option<Vec<String>> {
         let mut all = Vec::from_iter(Feature::all(build.target.arch()));
         all.sort_by_key(|it| it.implied().count());
         let is_stable = |it: &&Feature| it.is_stable_in(RustcVersion::new(1, u32::MAX));
         let names = |features: Vec<&Feature>| Vec::from_iter(features.iter().map(|it| it.name));
         let (stable, unstable) = all.iter().partition(is_stable);
         let (stable, unstable) = (names(stable), names(unstable));
-        let goal = self.outcome(plan, build, &stable);
+        let goal = self.outcome(plan, build, &stable).max(enough);
         if goal >= now {
             // Unstable features may exclude each other, so each is tried alone, and only if it matters.
             let is_worth_it =

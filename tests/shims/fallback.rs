@@ -23,6 +23,10 @@ const PROGRAM: &str = r#"
     #[llvm_intrinsic("llvm.ctpop.i32")]
     #[llvm_intrinsic("llvm.bitreverse.i32")]
     fn first_that_fits(_: u32) -> u32 { 98 }
+    macro_rules! with_body {
+        ($body:block) => { #[llvm_intrinsic("llvm.bswap.i16")] #[allow(dead_code)] fn made(_: u16) -> u16 $body };
+    }
+    with_body!({ 1 });
     struct Lanes;
     impl Lanes {
         #[llvm_intrinsic("llvm.vector.reduce.add.v4i32")]
@@ -76,14 +80,20 @@ fn a_body_hides_no_fault_of_the_declaration() {
         (r#""llvm.bswab.i32")] pub fn f(x: u32) -> u32"#, "unknown_intrinsic"),
         (r#""llvm.bswap.i32", features = "avx3")] pub fn f(x: u32) -> u32"#, "no target feature"),
         (r#""llvm.umul.fix.i32")] pub fn f(x: u32, _: u32, _: u32) -> u32"#, "const parameter"),
+        (r#""llvm.umax.i8")] pub fn f<const N: u8>(x: u8) -> u8"#, "range(N"),
+        (
+            r#""llvm.umax.i8", range(r#N = 300))] pub fn f<const N: u8>(x: u8) -> u8"#,
+            "does not fit",
+        ),
+        (r#""llvm.bswap.i32", range(N = 1))] pub fn f(x: u32) -> u32"#, "not a const parameter"),
     ];
     for (declaration, fault) in cases {
         let source = source(&format!("#[llvm_intrinsic({declaration} {{ x as _ }}"));
         let [found] = &source.compiler_findings()[..] else { panic!("{declaration}") };
         assert!(found.level == "error" && found.text.contains(fault), "{found:?}");
+        let found = source.command_findings(&[]);
+        assert!(found.len() == 1 && found[0].level == "error", "{declaration}: {found:?}");
     }
-    let wrong = source(&format!("#[llvm_intrinsic({} {{ x as _ }}", cases[0].0));
-    assert_eq!(wrong.command_findings(&[])[0].lint, "signature_mismatch");
 }
 
 #[test]

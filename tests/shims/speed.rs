@@ -212,3 +212,20 @@ fn an_operand_that_the_back_end_wants_constant_is_a_const_parameter() {
         .set_main(r#"#[llvm_intrinsic("llvm.aarch64.dmb")] fn barrier(kind: i32); fn main() {}"#);
     assert_says(&String::from_utf8_lossy(&run().stderr), &["parameter 1 must be a constant"]);
 }
+
+#[test]
+fn a_predicate_that_needs_avx_is_refused_without_it() {
+    if !has_library() {
+        return;
+    }
+    let errors = |features: &str| {
+        let source = source(&format!(
+            r#"#[llvm_intrinsic("llvm.x86.sse.cmp.ps", features = {features:?}, range(N = 1 | 14))]
+               unsafe fn compare<const N: i8>(a: __m128, b: __m128) -> __m128;
+               #[unsafe(no_mangle)] pub unsafe fn above(a: __m128) -> __m128 {{ unsafe {{ compare::<14>(a, a) }} }}"#
+        ));
+        String::from_utf8(source.rustc().arg("--emit=obj").output().unwrap().stderr).unwrap()
+    };
+    assert_says(&errors("sse"), &["must be 1"]);
+    assert_eq!(errors("avx"), "");
+}

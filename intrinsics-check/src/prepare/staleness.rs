@@ -46,7 +46,8 @@ impl Staleness {
             let place = shim.place.as_ref().map(|it| format!(" at {it}")).unwrap_or_default();
             let name = format!("{}{place}", named(&shim.request));
             let Some(had) = had else {
-                notes.push(format!("it lacks {name}"));
+                let version = if shim.request.ir.is_some() { "today's IR of " } else { "" };
+                notes.push(format!("it lacks {version}{name}"));
                 continue;
             };
             let lacking: Vec<_> =

@@ -74,6 +74,7 @@ impl Judge<'_> {
                 };
                 let is_candidate = Route::of(target).is_some() && request.is_for(target.arch());
                 if self.generators.options.skips_trials
+                    || request.unknown_feature().is_some()
                     || outcomes[start..].iter().any(is_wrong)
                     || !is_for_each && (is_made || !is_candidate)
                 {

@@ -6,6 +6,7 @@ mod doubt;
 mod environment;
 mod ir_functions;
 mod kernels;
+mod options;
 mod outcome;
 mod platforms;
 mod requests;

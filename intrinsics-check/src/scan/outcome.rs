@@ -9,6 +9,7 @@ use intrinsics_source::{
 };
 
 use super::ir_functions::{Generators, Judge};
+use super::options;
 use super::platforms::{Platform, Platforms};
 
 /// What one LLVM major makes of a declaration on some targets.
@@ -22,7 +23,7 @@ pub(crate) struct Outcome {
     pub(crate) obstacle: Option<Span>,
     /// Whether it is about a line of a function's IR, and not about the Rust signature.
     pub(crate) is_inner: bool,
-    /// What is wrong with that IR, which is then all that there is to say.
+    /// What is wrong with the IR or the attribute's options, which is then all that there is to say.
     pub(crate) fault: Option<Finding>,
 }
 
@@ -109,6 +110,9 @@ pub(super) fn all(
             _ => judge(declaration.form(), &variant, targets, checkers),
         };
         for mut outcome in found {
+            let checker = checkers.iter().find(|it| it.llvm() == outcome.llvm);
+            let fault = checker.and_then(|it| options::fault(declaration, &outcome, platforms, it));
+            outcome.fault = outcome.fault.or(fault);
             if !outcomes.iter_mut().any(|known| known.absorb(&mut outcome)) {
                 outcomes.push(outcome);
             }

@@ -38,6 +38,8 @@ pub struct IrCall {
     pub link_name: String,
     /// `None` if a type is not understood.
     pub signature: Option<Signature>,
+    /// Each argument that is an integer literal.
+    pub constants: Vec<Option<i64>>,
     /// From 1.
     pub line: usize,
 }

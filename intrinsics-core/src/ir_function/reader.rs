@@ -10,8 +10,12 @@ use crate::attribute::LINK_PREFIX;
 
 /// Attributes and metadata that say what code does to memory, or that it ends. `asm!` is told only
 /// what LLVM infers without them.
-const CLAIMS: [&str; 14] = [
+const CLAIMS: [&str; 18] = [
     "argmemonly",
+    "dead_on_return",
+    "dead_on_unwind",
+    "initializes",
+    "writable",
     "inaccessiblemem_or_argmemonly",
     "inaccessiblememonly",
     "memory",
@@ -74,9 +78,8 @@ impl Reader {
                 let end = name + 1 + tree(&tokens[name + 1..]);
                 Ok(self.remove(&tokens[..end + rest_of_line(&tokens[end - 1..]) - 1]))
             }
-            "attributes" | "source_filename" | "target" => {
-                Ok(self.remove(&tokens[..rest_of_line(tokens)]))
-            }
+            "attributes" if tokens.len() > 3 => Ok(self.remove(&tokens[..3 + tree(&tokens[3..])])),
+            "source_filename" | "target" => Ok(self.remove(&tokens[..rest_of_line(tokens)])),
             _ if is_named => Ok(self.remove(&tokens[..rest_of_line(tokens)])),
             _ if first.kind == Kind::Global => refuse(first, "a shim can't have a global"),
             _ => self.code(&tokens[..tree(tokens)], text).map(|()| tree(tokens)),
@@ -174,6 +177,7 @@ impl Reader {
         self.calls.push(IrCall {
             link_name: intrinsic(&tokens[name])?.to_owned(),
             signature: signature(&tokens[1..name], list, text),
+            constants: entries(list).iter().map(|it| it.last()?.text.parse().ok()).collect(),
             line: tokens[name].line,
         });
         Ok(name)

@@ -57,7 +57,7 @@ pub fn unsupported_function(name: &str, reason: &str) -> Finding {
         .help([help.to_owned()])
 }
 
-/// A function of IR that gets no shim, for this reason.
+/// A function that gets no shim, for this reason.
 pub fn unsupported_shim(name: &str, reason: &str, help: Option<String>) -> Finding {
     let message = format!("`{}` can't have a shim: {reason}", name.escape_debug());
     Finding::new(Lint::UnsupportedCall, message, Place::Name, "").help(help)

@@ -37,6 +37,7 @@ impl ShimRequest {
         features.sort();
         features.dedup();
         let with_values = |name: String| {
+            let name = name.trim_start_matches("r#").to_owned();
             let values = options.values_of(&name).cloned();
             (name, values)
         };
@@ -45,9 +46,13 @@ impl ShimRequest {
         Self { link_name: link_name.to_owned(), ir, parameters, constants, features }
     }
 
-    /// The names of its const parameters.
+    /// The names of its const parameters, as Rust must spell them.
     pub fn constant_names(&self) -> Vec<String> {
-        self.constants.iter().map(|(name, _)| name.clone()).collect()
+        // Only a lower-case name can be a keyword.
+        let spelled = |name: &String| {
+            if name.starts_with(char::is_lowercase) { format!("r#{name}") } else { name.clone() }
+        };
+        self.constants.iter().map(|(name, _)| spelled(name)).collect()
     }
 
     /// Whether it is meant for an architecture: neither its name nor a feature is another's.
@@ -79,9 +84,9 @@ impl ShimRequest {
         form.arity() == (self.parameters, if self.ir.is_some() { 0 } else { self.constants.len() })
     }
 
-    /// Whether it names a feature that no architecture has. That is a slip, on every target.
-    pub fn has_unknown_feature(&self) -> bool {
-        !self.features.iter().all(|name| is_feature(name))
+    /// A feature that no architecture has. That is a slip, on every target.
+    pub fn unknown_feature(&self) -> Option<&String> {
+        self.features.iter().find(|name| !is_feature(name))
     }
 
     /// Reads what `Display` writes.

@@ -48,7 +48,9 @@ impl Body {
             .inspect_err(|_| verification.skip_check())?;
         verification.insert_immediates(immediates.into_iter());
 
-        let minds_speed = !invocation.allows(Lint::SlowShim, verification.declaration.attributes);
+        // In a block, the attribute reports just what the command does.
+        let minds_speed = verification.declaration.is_bodiless
+            && !invocation.allows(Lint::SlowShim, verification.declaration.attributes);
         let mut codes =
             Vec::from_iter(forms.iter().map(|form| source.code(invocation, form, minds_speed)));
         if codes.iter().all(Result::is_err) {

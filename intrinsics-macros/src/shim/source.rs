@@ -87,7 +87,7 @@ impl Source {
             .unwrap_or_else(|| generated::code(invocation, request, form, minds_speed));
         match code {
             Ok(code) => linked(code, target.arch()),
-            Err(Obstacle::Unsupported(reason)) if request.has_unknown_feature() => {
+            Err(Obstacle::Unsupported(reason)) if request.unknown_feature().is_some() => {
                 Err(Obstacle::Fault(reason))
             }
             Err(Obstacle::NoLlvm(cause)) => Err(match lock {

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use intrinsics_core::Report;
-use intrinsics_core::internal::{Interface, ShimCode, Written};
+use intrinsics_core::internal::{Interface, ShimCode, Written, counted};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
+use syn::ext::IdentExt;
 use syn::{Index, Type};
 
 use super::source::Obstacle;
@@ -45,7 +46,7 @@ pub(super) fn immediates(
         )));
     }
     let mut ranges = invocation.options.values.ranges.iter();
-    match ranges.find(|(name, _)| !constants.iter().any(|constant| *constant == name)) {
+    match ranges.find(|(name, _)| !constants.iter().any(|constant| constant.unraw() == name)) {
         Some((name, _)) => Err(fault(&format!("`{name}` in `range` is not a const parameter"))),
         None => Ok(positions),
     }
@@ -106,7 +107,7 @@ fn around(
     let names = verification.declaration.parameter_names();
     // The check skips a parameter without a size, such as `()`, but a shim can't.
     if names.len() > code.parameters.len() {
-        return Err(format!("it takes {} parameters", code.parameters.len()));
+        return Err(format!("it takes {}", counted(code.parameters.len(), "parameter")));
     }
     let mut arguments = TokenStream::new();
     for (index, ty) in code.parameters.iter().enumerate() {
