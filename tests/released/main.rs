@@ -21,3 +21,17 @@ fn a_configuration_and_a_version_1_baseline() {
         "Checked 7 declarations and 1 call on 2 targets against LLVM 21 and 22: 0 errors, 0 warnings, 8 in the baseline, 1 unresolved; 0 calls unchecked"
     );
 }
+
+#[test]
+fn a_version_1_lock() {
+    let package = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/package");
+    let lock = intrinsics_core::internal::Lock::read(package.as_ref()).unwrap().unwrap();
+    let served = |request, triple: &str| {
+        let target = intrinsics_core::Target::builtin(triple).unwrap();
+        let is_set = |key: &str, value: &str| target.cfg().any(|it| it == (key, Some(value)));
+        lock.serving(&request, triple, &is_set).swap_remove(0).code.unwrap().body
+    };
+    let mut requests = lock.requests();
+    assert!(served(requests.next().unwrap(), "aarch64-linux-android").contains("crc32cw"));
+    assert!(served(requests.next().unwrap(), "x86_64-pc-windows-msvc").contains("crc32l"));
+}

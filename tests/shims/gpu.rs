@@ -195,7 +195,7 @@ fn cross_built_nvptx_kernel_assembles() {
 fn cross_built_nvptx_kernel_gets_the_shims_of_a_dependency() {
     let Some(kernel) = Kernel::new(NVPTX) else { return };
     kernel.split();
-    kernel.link_with_each_lto();
+    kernel.link(&mut kernel.cargo());
     let manifest = kernel.read("shims/Cargo.toml");
     kernel.write("shims/Cargo.toml", &manifest.replace(r#""rlib""#, r#""cdylib", "rlib""#));
     kernel.link(&mut kernel.cargo());

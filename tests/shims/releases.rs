@@ -6,13 +6,13 @@ use crate::run_program;
 use crate::support::{PRODUCTS, Source, library, succeed};
 
 const PROGRAM: &str = r#"#![deny(warnings)] use llvm_intrinsics::llvm_intrinsic;
-    #[llvm_intrinsic("llvm.masked.load.v4i32.p0", range(ALIGN = 4))]
+    #[llvm_intrinsic("llvm.masked.load.v4i32.p0", range(ALIGN = 4), allow(slow_shim))]
     unsafe fn load_until_21<const ALIGN: u32>(from: *const u32, mask: u8, rest: [u32; 4]) -> [u32; 4];
-    #[llvm_intrinsic("llvm.masked.load.v4i32.p0")]
+    #[llvm_intrinsic("llvm.masked.load.v4i32.p0", allow(slow_shim))]
     unsafe fn load_from_22(from: *const u32, mask: u8, rest: [u32; 4]) -> [u32; 4];
-    #[llvm_intrinsic("llvm.masked.expandload.v4i32")]
+    #[llvm_intrinsic("llvm.masked.expandload.v4i32", allow(slow_shim))]
     unsafe fn expand_until_22(from: *const u32, mask: u8, rest: [u32; 4]) -> [u32; 4];
-    #[llvm_intrinsic("llvm.masked.expandload.v4i32.p0")]
+    #[llvm_intrinsic("llvm.masked.expandload.v4i32.p0", allow(slow_shim))]
     unsafe fn expand_from_23(from: *const u32, mask: u8, rest: [u32; 4]) -> [u32; 4];
 
     #[cfg(target_arch = "x86_64")]

@@ -115,6 +115,13 @@ impl Interface {
                 mask.stand_in = ValueType { element: Scalar::Int(lane), ..mask.expected };
             }
         }
+        let is_packed = |it: &Carried| it.cast == Some(Cast::Mask) && !it.stand_in.is_vector();
+        if params.iter().chain(&results).any(is_packed)
+            && report.target.data_layout().starts_with('E')
+        {
+            let reason = "on a big-endian target, LLVM numbers a mask's lanes from the highest bit";
+            return Err(Refusal::Other(reason.to_owned()));
+        }
         Ok(Self { params, immediates, results })
     }
 }

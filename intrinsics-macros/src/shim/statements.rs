@@ -33,7 +33,8 @@ pub(super) fn immediates(
     {
         return Err(fault("it has `self`, `...`, a type parameter or a `cfg` on a parameter"));
     }
-    let interface = Interface::new(form, signature).map_err(|it| fault(&it.to_string()))?;
+    let interface =
+        Interface::new(form, signature).map_err(|it| Obstacle::Unsupported(it.to_string()))?;
     let positions: Vec<_> = interface.immediates.iter().map(|(position, _)| *position).collect();
     let constants: Vec<_> = written.generics.const_params().map(|it| &it.ident).collect();
     if constants.len() != positions.len() && invocation.options.ir.is_none() {
