@@ -64,7 +64,8 @@ pub(crate) fn expand(invocation: Invocation<'_>, item: TokenStream) -> Result<To
         }
     };
     // Inside the function, the check may stand wherever the function may, such as in an `impl`.
-    items.extend(checks.into_item(&invocation.facade, &attributes));
+    items.extend((!checks.is_empty()).then(|| checks.into_item(&invocation.facade, &attributes)));
+    items.extend(verification.pin);
     Ok(match body {
         Ok(body) => body.function(declaration, &items, fallback.as_ref()),
         Err(fallback) => alone(&function, &items, fallback),

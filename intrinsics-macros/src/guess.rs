@@ -101,7 +101,12 @@ pub(crate) fn may_be_form(function: &syntax::Signature, form: &Report) -> bool {
 pub(crate) fn is_form(function: &syntax::Signature, form: &Report) -> bool {
     let lowered =
         |it: &Position<'_>| it.ty.map_or(Some(RustType::UNIT), portable)?.lower(&form.target).ok();
-    let expected = form.declared.iter().flat_map(|it| it.params.iter().chain([&it.result]));
+    let usual = form.declared.as_ref().and_then(with_stand_ins);
+    let expected = usual
+        .as_ref()
+        .or(form.declared.as_ref())
+        .into_iter()
+        .flat_map(|it| it.params.iter().chain([&it.result]));
     let bits = |ty: &intrinsics_core::Type| ty.value().map(|it| (it.is_vector(), it.bits()));
     Position::all(function)
         .iter()

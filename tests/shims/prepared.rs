@@ -51,6 +51,8 @@ fn the_signature_is_still_verified() {
         let package = Package::new(SQRT).prepared(HOST);
         package.set_main(&SQRT.replace("bits: u16", "bits: u32"));
         assert_says(&package.errors(), &["intrinsics::signature_mismatch"]);
+        package.set_main(&format!("#[allow(non_camel_case_types)] type u16 = u32; {SQRT}"));
+        assert_says(&package.errors(), &["mismatched types"]);
     }
 }
 

@@ -19,6 +19,8 @@ pub(crate) struct Checks {
     read_count: usize,
     /// The fields of each struct of findings. The facade's `warning` explains them.
     fields: Vec<TokenStream>,
+    /// Statements of the item itself.
+    statements: TokenStream,
 }
 
 impl Checks {
@@ -53,6 +55,26 @@ impl Checks {
         self.types.entry(key).or_insert_with(define).clone()
     }
 
+    /// A variable for the lowering of a function's type. Each constant costs rustc a body of its own,
+    /// so a check that is alone and can't warn has none.
+    pub(super) fn local(&mut self, Position { tokens, .. }: &Position<'_>) -> Ident {
+        let name = format_ident!("__type{}", self.types.len());
+        let mut key = tokens.to_string();
+        if key.contains("$crate") {
+            key += &self.types.len().to_string();
+        }
+        let define = || {
+            self.statements.extend(quote!(let #name = __llvm::Of::<#tokens>::PORTABLE;));
+            name
+        };
+        self.types.entry(key).or_insert_with(define).clone()
+    }
+
+    /// `number` uses such variables, and can only pass or fail.
+    pub(super) fn add_local(&mut self, number: &TokenStream) {
+        self.statements.extend(quote!(#number;));
+    }
+
     /// `number` is a constant expression that fails, or picks one of the warnings, counted from 1.
     pub(super) fn add(
         &mut self,
@@ -79,8 +101,12 @@ impl Checks {
         self.add(quote!(#gate), quote!(1), vec![message], span);
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.constants.is_empty() && self.reads.is_empty() && self.statements.is_empty()
+    }
+
     pub(crate) fn into_item(self, facade: &TokenTree, around: &Attributes) -> TokenStream {
-        let Self { constants, reads, fields, .. } = self;
+        let Self { constants, reads, fields, statements, .. } = self;
         let names: Vec<_> =
             (0..fields.len()).map(|index| format_ident!("_Findings{index}")).collect();
         let list = names.iter().rfold(quote!(()), |rest, name| quote!((#name, #rest)));
@@ -98,6 +124,7 @@ impl Checks {
                 use #facade::__private::{self as __llvm, OrUnknown as _};
                 #constants
                 #warnings
+                #statements
             };
         }
     }

@@ -2,6 +2,7 @@
 
 mod checks;
 mod encoding;
+mod pinning;
 pub(crate) mod wording;
 
 use intrinsics_core::internal::{
@@ -34,6 +35,8 @@ pub(crate) struct Verification<'a> {
     cases: Vec<Case>,
     /// Those that don't depend on the types.
     warnings: Vec<String>,
+    /// A statement that takes the place of the cases.
+    pub(crate) pin: Option<TokenStream>,
 }
 
 impl<'a> Verification<'a> {
@@ -61,6 +64,7 @@ impl<'a> Verification<'a> {
             looks_right,
             cases,
             warnings: Vec::new(),
+            pin: None,
         }
     }
 
@@ -88,6 +92,12 @@ impl<'a> Verification<'a> {
         self.is_shimmed = true;
         let Declaration { link_name, is_bodiless, function, .. } = self.declaration;
         let (checker, target) = (&self.invocation.compiler.checker, &self.invocation.target);
+        if let Some(form) = &known
+            && let Some(statement) = pinning::statement(&self.positions, form)
+        {
+            self.pin = Some(statement);
+            return Ok(Vec::from_iter(known));
+        }
         self.looks_right = known.as_ref().is_some_and(|it| guess::is_form(&function.sig, it));
         if is_bodiless && known.is_none() && request.ir.is_none() {
             self.cases = all_cases(self.invocation, self.declaration, None);
@@ -178,8 +188,11 @@ impl<'a> Verification<'a> {
         let literals = data.literals();
         let allows = &attributes.rustc_allows;
         let around = quote!(#gate #allows);
-        let types =
-            self.positions.iter().map(|position| checks.lowered(position, &around, is_bodiless));
+        let is_local = is_bodiless && self.looks_right && data.warnings.is_empty();
+        let types = self.positions.iter().map(|position| match is_local {
+            true => checks.local(position),
+            false => checks.lowered(position, &around, is_bodiless),
+        });
         let arguments = quote!([#(#types),*], #(#literals),*);
         let function = function.sig.ident.span();
         let number = if self.looks_right {
@@ -190,7 +203,10 @@ impl<'a> Verification<'a> {
             let last = positions.fold(judged, |verdict, spans| call(spans, "at", verdict));
             call((name_span, name_span), "conclude", last)
         };
-        checks.add(around, number, data.warnings, name_span);
+        match is_local {
+            true => checks.add_local(&number),
+            false => checks.add(around, number, data.warnings, name_span),
+        }
     }
 
     fn level(&self, lint: Lint) -> Level {
