@@ -182,11 +182,11 @@ fn optimise(
     let module =
         live.run_passes(&module, machine, "default<O3>")?.map_err(|it| Error::llvm(&it))?;
     // The module that it joins has its own header, and may declare the same intrinsics.
-    let is_kept = |line: &&str| {
-        !["target ", "source_filename"].iter().any(|it| line.starts_with(it))
-            && !(line.starts_with("declare ") && line.contains("@llvm."))
+    let is_shared = |line: &str| {
+        ["target ", "source_filename"].iter().any(|it| line.starts_with(it))
+            || line.starts_with("declare ") && line.contains("@llvm.")
     };
-    let definition = Vec::from_iter(module.lines().filter(is_kept)).join("\n");
+    let definition = Vec::from_iter(module.lines().filter(|it| !is_shared(it))).join("\n");
     Ok((definition.replacen("\ndefine ", "\ndefine internal ", 1) + "\n", inferred(&module)))
 }
 
