@@ -6,8 +6,10 @@ use anyhow::{Context, Result};
 use intrinsics_core::internal::{
     Declared, MissingFeatures, SpeltStruct, primitive_gate, shim_route, with_stand_ins,
 };
-use intrinsics_core::{Finding, Lint, Report, RustcVersion, Signature, Speller, Target, Type};
-use intrinsics_shim::Plan;
+use intrinsics_core::{
+    Finding, Lint, Report, RustcVersion, Scalar, Signature, Speller, Target, Type,
+};
+use intrinsics_shim::{Immediate, Plan};
 
 use super::lookup::Catalog;
 
@@ -75,6 +77,9 @@ impl Declarations {
         });
         let values =
             signature.params.iter().chain(signature.result.parts()).filter_map(Type::value);
+        // In a function, `u16` stands for `half`.
+        let is_function = matches!(self.items.last(), Some((None, _)));
+        let values = values.filter(|it| !is_function || it.element != Scalar::Half);
         self.gates.extend(values.filter_map(|it| primitive_gate(it.element)));
         findings.retain(|finding| !(needs_shim && is_uncast(finding)));
         let lacks_shim = (needs_shim && !has_shim).then(|| {
@@ -187,10 +192,24 @@ fn bodiless(name: &str, instance: &Report, signature: &Signature) -> Result<Stri
     let function = Speller::new(&instance.target)
         .function(name, signature, &[], Some(&positions))
         .with_context(|| format!("stable Rust has no types for `{signature}`"))?;
-    let open = plan.immediates.iter().filter(|it| it.values.is_none());
-    let ranges = Vec::from_iter(open.map(|it| format!("ARG{} = 0", it.position))).join(", ");
+    let are_too_many =
+        plan.immediates.iter().all(|it| it.values.is_some()) && plan.choices().is_err();
+    let open = plan.immediates.iter().filter(|it| it.values.is_none() || are_too_many);
+    let entry = |it: &Immediate| {
+        let known = it.values.as_ref().filter(|values| !values.contains(0));
+        format!(
+            "ARG{} = {}",
+            it.position,
+            known.and_then(|values| values.iter().next()).unwrap_or(0)
+        )
+    };
+    let ranges = Vec::from_iter(open.map(entry)).join(", ");
     let (comment, range) = match ranges.as_str() {
         "" => ("", String::new()),
+        _ if are_too_many => (
+            "// Its immediates have too many values: put those that you use in `range`.\n",
+            format!(", range({ranges})"),
+        ),
         _ => (
             "// The tables lack the values of an immediate: put those that you use in `range`.\n",
             format!(", range({ranges})"),

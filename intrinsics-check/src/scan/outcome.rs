@@ -31,7 +31,7 @@ impl Outcome {
     pub(crate) fn verdict(&self) -> &'static str {
         let unresolved = Lint::UnresolvedDeclaration.name();
         let own = self.report.as_ref().map_or(unresolved, |report| report.verdict.name());
-        self.fault.as_ref().map_or(own, |it| it.lint.name())
+        self.fault.as_ref().filter(|_| self.is_inner).map_or(own, |it| it.lint.name())
     }
 
     /// Whether `#[llvm_intrinsic]` replaces it. On a target that has no shims, the attribute itself

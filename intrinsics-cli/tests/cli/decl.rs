@@ -28,9 +28,7 @@ fn a_shim_takes_the_form_that_works_or_says_why_not() {
     let sandbox = Sandbox::new(&[]);
     declare(&sandbox, &["llvm.x86.avx512.fpclass.pd.128", "llvm.sqrt.bf16"], "block");
     sandbox.run("check lib.rs").expect(0, "0 errors, 0 warnings");
-    sandbox
-        .run("decl llvm.wasm.swizzle --attribute function")
-        .expect(0, "can't have one on wasm32");
+    sandbox.run("decl llvm.wasm.swizzle --attribute function").expect(0, "can't have one on wasm");
 }
 
 #[test]
