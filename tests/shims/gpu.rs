@@ -202,6 +202,7 @@ fn cross_built_nvptx_kernel_gets_the_shims_of_a_dependency() {
 }
 
 #[test]
+#[ignore = "slow; `.ci/run --all` runs it"]
 fn cross_built_nvptx_library_links_as_a_kernel() {
     let Some(kernel) = Kernel::new(NVPTX) else { return };
     kernel.write("Cargo.toml", &kernel.read("Cargo.toml").replace("cdylib", "rlib"));
@@ -209,6 +210,7 @@ fn cross_built_nvptx_library_links_as_a_kernel() {
 }
 
 #[test]
+#[ignore = "slow; `.ci/run --all` runs it"]
 fn cross_built_amdgpu_kernel_needs_a_build_script_for_the_shims_of_a_dependency() {
     let Some(kernel) = Kernel::new(AMDGPU) else { return };
     kernel.split();
@@ -218,6 +220,14 @@ fn cross_built_amdgpu_kernel_needs_a_build_script_for_the_shims_of_a_dependency(
 }
 
 #[test]
+fn cross_built_kernel_needs_no_llvm_with_a_lock() {
+    let Some((kernel, library)) = Kernel::new(NVPTX).zip(library::find()) else { return };
+    kernel.prepare(&library);
+    kernel.link(&mut kernel.cargo_without_llvm());
+}
+
+#[test]
+#[ignore = "slow; `.ci/run --all` runs it"]
 fn cross_built_kernels_need_no_llvm_with_a_lock_from_any_release() {
     for gpu in [AMDGPU, NVPTX] {
         let Some(kernel) = Kernel::new(gpu) else { return };
@@ -233,6 +243,7 @@ fn cross_built_kernels_need_no_llvm_with_a_lock_from_any_release() {
 }
 
 #[test]
+#[ignore = "slow; `.ci/run --all` runs it"]
 fn cross_built_kernel_with_a_lock_gets_the_rest_from_llvm() {
     let (Some(kernel), Some(library)) = (Kernel::new(NVPTX), library::find()) else { return };
     let source = kernel.read("src/lib.rs");
@@ -250,6 +261,7 @@ fn cross_built_kernel_with_a_lock_gets_the_rest_from_llvm() {
 }
 
 #[test]
+#[ignore = "slow; `.ci/run --all` runs it"]
 fn cross_built_kernel_with_a_lock_is_still_held_to_its_processor() {
     let (Some(kernel), Some(library)) = (Kernel::new(NVPTX), library::find()) else { return };
     let elect = r#"#[llvm_intrinsic("llvm.nvvm.elect.sync")] fn elect(mask: u32) -> (u32, bool);"#;
@@ -259,6 +271,7 @@ fn cross_built_kernel_with_a_lock_is_still_held_to_its_processor() {
 }
 
 #[test]
+#[ignore = "slow; `.ci/run --all` runs it"]
 fn cross_built_kernel_refuses_a_prepared_intrinsic_that_its_linker_lacks() {
     let (Some(kernel), Some(library)) = (Kernel::new(NVPTX), library::find()) else { return };
     let linker = succeed(Command::new(cross::program("rustc")).arg("-vV")).stdout;

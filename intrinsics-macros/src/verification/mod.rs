@@ -92,7 +92,7 @@ impl<'a> Verification<'a> {
         self.is_shimmed = true;
         let Declaration { link_name, is_bodiless, function, .. } = self.declaration;
         let (checker, target) = (&self.invocation.compiler.checker, &self.invocation.target);
-        if let Some(form) = &known
+        if let Some(form) = known.as_ref().filter(|_| is_bodiless)
             && let Some(statement) = pinning::statement(&self.positions, form)
         {
             self.pin = Some(statement);
