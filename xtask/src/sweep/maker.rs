@@ -123,7 +123,8 @@ impl Maker {
             Plan::requested(&request, forms.iter().find(|it| request.fits(it))?).ok()
         };
         match self.select(plan, builds)? {
-            None => with_constant().map_or(Ok(None), |plan| self.select(&plan, builds)),
+            // LLVM hangs on some constants.
+            None => Ok(with_constant().and_then(|plan| self.select(&plan, builds).ok().flatten())),
             selected => Ok(selected),
         }
     }
