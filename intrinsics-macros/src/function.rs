@@ -125,7 +125,7 @@ fn report(
         Obstacle::Fault(_) => return Some(error()),
         Obstacle::NoLlvm(_) => return Some(gate.into_iter().chain(error()).collect()),
         _ if invocation.allows(lint, declaration.attributes) => {}
-        Obstacle::Unsupported(_) | Obstacle::Unprepared(_) => {
+        Obstacle::Unsupported(_) => {
             let cause = obstacle.message(declaration.link_name);
             let message = format!("[{lint}] the function's body runs, because {cause}");
             checks.warn(Some(gate), message, declaration.name_span);

@@ -26,7 +26,6 @@ use crate::syntax::Function;
 use crate::verification::Verification;
 
 /// What a shim's function consists of, besides its signature.
-#[derive(Default)]
 pub(crate) struct Body {
     pub(crate) statements: TokenStream,
     pub(crate) features: Vec<String>,
@@ -150,10 +149,7 @@ impl Body {
 
 impl Obstacle {
     pub(crate) fn message(&self, link_name: &str) -> String {
-        let (Self::Fault(reason)
-        | Self::Unsupported(reason)
-        | Self::NoLlvm(reason)
-        | Self::Unprepared(reason)) = self;
+        let (Self::Fault(reason) | Self::Unsupported(reason) | Self::NoLlvm(reason)) = self;
         format!("`{}` can't have a shim: {reason}", link_name.escape_debug())
     }
 

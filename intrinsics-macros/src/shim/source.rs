@@ -16,12 +16,10 @@ use crate::invocation::Invocation;
 pub(crate) enum Obstacle {
     /// The declaration or the project is wrong, so a fallback must not hide it.
     Fault(String),
-    /// This build can have no such shim.
+    /// This build can have no such shim, or it was prepared for other targets only.
     Unsupported(String),
     /// Nothing is at hand that could make it.
     NoLlvm(String),
-    /// The package's author prepared it for other targets only, and no LLVM is at hand.
-    Unprepared(String),
 }
 
 pub(crate) struct Source {
@@ -96,7 +94,7 @@ impl Source {
                      `{LOCK_FILE}`, with which the crate builds anywhere"
                 )),
                 Some(lock) if lock.has(request) && self.entries.is_empty() => {
-                    Obstacle::Unprepared(format!(
+                    Obstacle::Unsupported(format!(
                         "`{LOCK_FILE}` does not have it for {target}, and {cause}\n\
                          help: run `cargo intrinsics prepare`, with `--target {target}` among its targets"
                     ))
