@@ -25,6 +25,8 @@ pub(crate) struct Attributes {
     /// The user's `allow`s of rustc's own lints. The checks need them too, since they repeat the
     /// user's types and warn through `deprecated`.
     pub(crate) rustc_allows: TokenStream,
+    /// Of a crate's attributes: the predicate of each `feature(staged_api)`.
+    pub(crate) staged_api: Vec<TokenStream>,
 }
 
 impl Attributes {
@@ -74,6 +76,12 @@ impl Attributes {
                     self.features.extend(feature_list(&list.value()).unwrap_or_default());
                     Ok(())
                 });
+            }
+            Meta::List(list) if list.path.is_ident("feature") => {
+                let gates = list.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated);
+                if gates.iter().flatten().any(|it| it.is_ident("staged_api")) {
+                    self.staged_api.push(quote!(all(#(#around),*)));
+                }
             }
             _ => {}
         }

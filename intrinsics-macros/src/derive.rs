@@ -7,6 +7,7 @@ use syn::spanned::Spanned;
 use syn::{Data, DataEnum, DeriveInput, Error, Fields, Meta, Path, Result, Token, parse_quote};
 
 use crate::attributes::Attributes;
+use crate::stability;
 use crate::types::{nameable, peeled};
 
 const INTEGERS: [&str; 12] =
@@ -47,8 +48,9 @@ pub(crate) fn llvm_type(input: &DeriveInput) -> Result<TokenStream> {
     let allows = Attributes::read(&input.attrs).rustc_allows;
     let is_deprecated = input.attrs.iter().any(|attribute| attribute.path().is_ident("deprecated"));
     let allow_deprecated = is_deprecated.then(|| quote!(#[allow(deprecated)]));
+    let stability = stability::of_type(&input.attrs);
     Ok(quote! {
-        #allows #allow_deprecated
+        #allows #allow_deprecated #stability
         #[automatically_derived]
         unsafe impl #parameters #facade::LlvmType for #name #arguments #bounds {
             const LAYOUT: #facade::__private::Layout = #facade::__private::Layout::#layout;

@@ -13,6 +13,7 @@ mod ir;
 mod link_name;
 mod options;
 mod shim;
+mod stability;
 mod syntax;
 #[cfg(test)]
 mod tests;

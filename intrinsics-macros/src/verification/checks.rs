@@ -6,6 +6,7 @@ use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
 
 use crate::attributes::{Attributes, gate};
+use crate::stability;
 use crate::types::Position;
 
 #[derive(Default)]
@@ -91,7 +92,8 @@ impl Checks {
         self.fields.resize_with(self.fields.len().max(warnings.len() + 1), TokenStream::new);
         self.fields[0].extend(quote!(#field: (),));
         for (fields, warning) in self.fields[1..].iter_mut().zip(warnings) {
-            fields.extend(quote!(#[deprecated(note = #warning)] #field: (),));
+            // `staged_api` needs a release of Rust that has passed.
+            fields.extend(quote!(#[deprecated(since = "1.0.0", note = #warning)] #field: (),));
         }
         let read = quote_spanned!(span=> __llvm::warning::<{ #number }, _Findings>().#field);
         self.reads.extend(quote!(#attributes let () = #read;));
@@ -111,8 +113,9 @@ impl Checks {
             (0..fields.len()).map(|index| format_ident!("_Findings{index}")).collect();
         let list = names.iter().rfold(quote!(()), |rest, name| quote!((#name, #rest)));
         let warnings = (!fields.is_empty()).then(|| {
+            let stability = stability::of_deprecated();
             quote! {
-                #(struct #names { #fields })*
+                #(#stability struct #names { #fields })*
                 type _Findings = #list;
                 fn _warn() { #reads }
             }
