@@ -5,12 +5,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use intrinsics_core::Target;
+use intrinsics_core::internal::Visible;
+use intrinsics_core::{Level, Lint, Target};
 use serde::{Deserialize, Serialize};
 
 use crate::build::Built;
 use crate::diagnostic::{Diagnostic, Identity, Origin};
 use crate::ir;
+use crate::levels::Levels;
 use crate::scan::{Scan, Scanned};
 use crate::staged::Staged;
 
@@ -42,9 +44,38 @@ pub(crate) struct Applied {
     pub(crate) stale: Vec<String>,
 }
 
+/// What a run looked for.
+pub(crate) struct Coverage<'a> {
+    scan: &'a Scan,
+    /// Those of the flags.
+    levels: &'a Levels,
+    skipped: BTreeSet<&'a Identity>,
+}
+
+impl<'a> Coverage<'a> {
+    pub(crate) fn new(scan: &'a Scan, levels: &'a Levels, skipped: &'a [Diagnostic]) -> Self {
+        let origins = skipped.iter().flat_map(|it| &it.origins);
+        Self { scan, levels, skipped: origins.map(|it| &it.identity).collect() }
+    }
+
+    /// Whether the lint is left out of all of the entry's package.
+    fn allows(&self, Identity { package, lint, .. }: &Identity) -> bool {
+        let read = self.scan.crates.iter().map(|it| (&it.krate, &it.settings));
+        let mut crates = read.chain(self.scan.built_crates.iter().map(|it| (&it.0, &it.1)));
+        let own = crates.find(|(krate, _)| Identity::package_of(krate) == *package);
+        let levels = own.map_or_else(|| self.levels.clone(), |(_, it)| it.levels.then(self.levels));
+        Lint::named(lint).is_some_and(|it| levels.of(it, it.level(), &[], &[]) == Level::Allow)
+    }
+}
+
 impl Baseline {
     /// Writes the findings to `path`, keeping those of its entries that this run did not look for.
-    pub(crate) fn write(path: &Path, diagnostics: &[Diagnostic], scan: &Scan) -> Result<Self> {
+    pub(crate) fn write(
+        path: &Path,
+        diagnostics: &[Diagnostic],
+        coverage: &Coverage<'_>,
+    ) -> Result<Self> {
+        let scan = coverage.scan;
         ensure!(
             scan.failures.is_empty(),
             "the baseline would be incomplete: {}",
@@ -53,7 +84,7 @@ impl Baseline {
         let mut entries = BTreeMap::new();
         if path.metadata().is_ok_and(|it| it.len() > 0) {
             let old = Self::read(path).context("refusing to replace a file that is no baseline")?;
-            let unseen = old.findings.into_iter().filter(|entry| !entry.was_looked_for(scan));
+            let unseen = old.findings.into_iter().filter(|entry| !entry.was_looked_for(coverage));
             entries.extend(unseen.map(|entry| (entry.identity.clone(), entry)));
         }
         for (identity, found) in found(diagnostics) {
@@ -85,11 +116,15 @@ impl Baseline {
             );
             Ok(serde_json::from_str(text)?)
         };
-        read().with_context(|| format!("could not read the baseline `{}`", path.display()))
+        read().with_context(|| format!("could not read the baseline `{}`", path.visible()))
     }
 
     /// Removes the diagnostics that it covers. Of several alike, it covers the first.
-    pub(crate) fn apply(&self, diagnostics: &mut Vec<Diagnostic>, scan: &Scan) -> Applied {
+    pub(crate) fn apply(
+        &self,
+        diagnostics: &mut Vec<Diagnostic>,
+        coverage: &Coverage<'_>,
+    ) -> Applied {
         let (mut found, mut stale) = (found(diagnostics), Vec::new());
         let mut covered = BTreeSet::new();
         for entry in &self.findings {
@@ -97,7 +132,7 @@ impl Baseline {
             let taken = origins.into_iter().flat_map(|it| std::iter::from_fn(|| it.pop_first()));
             let before = covered.len();
             covered.extend(taken.take(entry.count).cloned());
-            if covered.len() - before < entry.count && entry.was_looked_for(scan) {
+            if covered.len() - before < entry.count && entry.was_looked_for(coverage) {
                 stale.push(entry.warning());
             }
         }
@@ -114,8 +149,11 @@ impl Entry {
         format!("a baseline entry no longer applies: {lint} on `{item}` in {file} (`{source}`)")
     }
 
-    fn was_looked_for(&self, scan: &Scan) -> bool {
-        let Identity { package, file, .. } = &self.identity;
+    fn was_looked_for(&self, coverage: &Coverage<'_>) -> bool {
+        if coverage.skipped.contains(&self.identity) || coverage.allows(&self.identity) {
+            return false;
+        }
+        let (Identity { package, file, .. }, scan) = (&self.identity, coverage.scan);
         let is_ir = |module: &ir::Checked| {
             package.is_empty() && Identity::file_of(None, &module.path) == *file
         };

@@ -262,6 +262,12 @@ impl Check {
         self
     }
 
+    /// Leaves out the findings in generated files, and keeps [`fix`](Self::fix) from editing those.
+    pub fn skip_generated(mut self, on: bool) -> Self {
+        self.options.skips_generated = on;
+        self
+    }
+
     /// Rewrites the link names and ABI strings that have one right replacement.
     pub fn fix(mut self, on: bool) -> Self {
         self.handling.fix.is_asked = on;

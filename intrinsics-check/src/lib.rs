@@ -50,6 +50,8 @@ mod build;
 
 mod scan;
 
+mod generated;
+
 mod fix;
 
 mod diagnostic;
@@ -74,22 +76,20 @@ pub use self::report::{Edit, Finding, Fix, Report};
 /// What the command needs beyond the public API. It may change at any time.
 #[doc(hidden)]
 pub mod internal {
-    pub use intrinsics_core::internal::{Flags, counted, listed};
+    pub use intrinsics_core::internal::{Flags, Visible, counted, listed};
     pub use intrinsics_core::live::{Output, serve_if_worker};
     pub use intrinsics_shim::Values;
     pub use intrinsics_source::Span;
 
-    pub use crate::catalog::{
-        Attribute, Catalog, Declarations, Emit, Entry, Hit, Shims, full_name,
-    };
+    pub use crate::catalog::{Attribute, Catalog, Declarations, Emit, Entry, Hit, Shims};
     pub use crate::check::{run, watched};
-    pub use crate::diagnostic::{Content, Diagnostic, Label, Unit};
+    pub use crate::diagnostic::{Content, Diagnostic, Folded, Label, Unit};
     pub use crate::events::Event;
     pub use crate::fix::{Replacement, Suggestion};
     pub use crate::levels::{Subject, lint_named};
-    pub use crate::listing::{Change, Difference, Effect, OnTargets, Row, diff, list};
+    pub use crate::listing::{Change, Difference, Effect, Impact, OnTargets, Row, diff, list};
     pub use crate::options::signed_feature;
     pub use crate::paths::{canonical, here, relative, shown, url, with_slashes};
     pub use crate::prepare::{Staleness, prepare, stale_locks};
-    pub use crate::report::{Human, Run};
+    pub use crate::report::{CauseRow, Human, Run};
 }

@@ -80,6 +80,7 @@ pub(crate) struct Options {
     pub(crate) build: BuildOptions,
     pub(crate) oracle: OracleOptions,
     pub(crate) compile: CompileOptions,
+    pub(crate) skips_generated: bool,
 }
 
 impl Selection {

@@ -7,11 +7,11 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, ensure};
 use etcetera::{BaseStrategy, choose_base_strategy};
 use intrinsics_core::internal::{
-    Llvm, choose_checker, chosen_library, listed, load_library, load_llvm, worker_program,
+    Llvm, Visible, choose_checker, chosen_library, listed, load_library, load_llvm, worker_program,
 };
 use intrinsics_core::live::{Live, Trials};
 use intrinsics_core::{Checker, Oracle, OracleError, OracleKind, RustcVersion, Table};
-use intrinsics_db::{NEWEST, OLDEST};
+use intrinsics_db::{NEWEST, OLDEST, OLDEST_DECLARING};
 
 use crate::options::OracleOptions;
 use crate::session::Session;
@@ -24,7 +24,7 @@ const CACHE_VARIABLE: &str = "INTRINSICS_CACHE";
 pub(crate) fn checkers(options: &OracleOptions, session: &Arc<Session>) -> Result<Vec<Checker>> {
     let rustc = match options.rustc_version {
         Some(version) => version,
-        None => session.rustc()?.version,
+        None => session.rustc_for_defaults()?.version,
     };
     // With only tables and the majors given, nothing depends on the variable's library.
     let is_needed =
@@ -37,7 +37,7 @@ pub(crate) fn checkers(options: &OracleOptions, session: &Arc<Session>) -> Resul
         (majors, _) => majors.iter().copied().collect(),
     };
     if let Some((live, path)) = given.as_ref().zip(options.llvm_lib.as_ref()) {
-        let (major, path) = (live.llvm(), path.display());
+        let (major, path) = (live.llvm(), path.visible());
         ensure!(majors.contains(&major), "`{path}` is LLVM {major}, which `--llvm` leaves out");
     }
     let choose =
@@ -54,7 +54,7 @@ pub(crate) fn for_crates(
     let by_flags = !options.llvm.is_empty() || options.llvm_lib.is_some();
     let configured = settings.iter().filter(|it| !by_flags && !it.llvms.is_empty());
     let manifests = configured.filter_map(|it| it.llvms_source.as_ref());
-    let manifests: BTreeSet<_> = manifests.map(|path| format!("`{}`", path.display())).collect();
+    let manifests: BTreeSet<_> = manifests.map(|path| format!("`{}`", path.visible())).collect();
     if manifests.is_empty() {
         let checkers = checkers(options, session)?;
         settings.iter_mut().for_each(|it| it.llvms = checkers.iter().map(Checker::llvm).collect());
@@ -94,7 +94,11 @@ fn checker(
     given: Option<Live>,
     session: &Arc<Session>,
 ) -> Result<Checker> {
-    let uses_table = Table::of(major).is_some() && options.kind != OracleKind::Live;
+    // An old LLVM's table has only declarations, so its library is better.
+    let is_old = major < OLDEST;
+    let prefers_library = is_old && given.is_some() && options.kind == OracleKind::Auto;
+    let kind = if prefers_library { OracleKind::Live } else { options.kind };
+    let uses_table = Table::declaring(major).major() == major && kind != OracleKind::Live;
     if uses_table {
         session.events.detail("Using", &format!("the table of LLVM {major}"));
     }
@@ -108,18 +112,16 @@ fn checker(
             }
         };
         let start = |library: &Llvm| start(library, &owned).inspect_err(warn);
-        let loaded = given.map_or_else(
-            || load_library(Some(major), named.as_deref(), || owned.rustc(), start),
-            Ok,
-        );
+        let wanted = Some(major).filter(|_| !(is_old && uses_table));
+        let loaded = given
+            .map_or_else(|| load_library(wanted, named.as_deref(), || owned.rustc(), start), Ok);
         loaded.map_err(|error| error.to_string())
     };
-    let (checker, cause) =
-        choose_checker(major, rustc, options.kind, load).map_err(|it| anyhow!(it))?;
+    let (checker, cause) = choose_checker(major, rustc, kind, load).map_err(|it| anyhow!(it))?;
     if let Some(cause) = cause {
         ensure!(
-            major >= OLDEST && session.llvm().ok() == Some(major),
-            "LLVM {major} is not supported: the tables cover {OLDEST} to {NEWEST}, and {cause}"
+            !is_old && session.llvm().ok() == Some(major),
+            "LLVM {major} is not supported: the tables cover {OLDEST_DECLARING} to {NEWEST}, and {cause}"
         );
         session.events.warning(&format!(
             "LLVM {major} is newer than the tables, and {cause}; \
@@ -144,7 +146,7 @@ fn trials(major: u32, chosen: Option<PathBuf>, session: &Session) -> Result<Tria
     let named = std::env::var_os(CACHE_VARIABLE).filter(|it| !it.is_empty()).map(PathBuf::from);
     let usual = || Some(choose_base_strategy().ok()?.cache_dir().join("cargo-intrinsics"));
     let Some(folder) = named.or_else(usual) else { return Ok(trials) };
-    let cache = folder.display();
+    let cache = folder.visible();
     session.events.detail("Trying", &format!("calls with {llvm}, and a cache in {cache}"));
     Ok(trials.cached_in(&folder))
 }

@@ -4,11 +4,12 @@ use std::ffi::OsStr;
 use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf, Prefix};
 
 use anyhow::{Context, Result};
+use intrinsics_core::internal::Visible;
 use percent_encoding::{AsciiSet, percent_encode};
 
 /// The absolute path without links, by which files are compared.
 pub fn canonical(path: &Path) -> Result<PathBuf> {
-    dunce::canonicalize(path).with_context(|| format!("could not read `{}`", path.display()))
+    dunce::canonicalize(path).with_context(|| format!("could not read `{}`", path.visible()))
 }
 
 /// The current folder.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use cargo_config2::Config;
 use intrinsics_core::Target;
 use intrinsics_core::internal::{Feature, ToolError, Toolchain, output};
@@ -41,9 +41,21 @@ impl Session {
         self.rustc.get_or_init(start).as_ref().map_err(Clone::clone)
     }
 
+    /// The same, where flags could answer in its place.
+    pub(crate) fn rustc_for_defaults(&self) -> Result<&Toolchain> {
+        self.rustc().map_err(|error| {
+            anyhow!(
+                "{error}\nhelp: install Rust, or name a rustc in the variable `RUSTC`; with none, \
+                 pass `--rustc-version` and `--llvm`"
+            )
+        })
+    }
+
     /// The major of rustc's LLVM.
     pub(crate) fn llvm(&self) -> Result<u32> {
-        self.rustc()?.llvm.context("the active rustc has no LLVM; choose one with `--llvm`")
+        self.rustc_for_defaults()?
+            .llvm
+            .context("the active rustc has no LLVM; choose one with `--llvm`")
     }
 
     /// The target that rustc runs on.

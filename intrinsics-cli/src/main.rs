@@ -22,10 +22,7 @@ fn main() -> ExitCode {
     let cli = Cli::from_command_line();
     shell::configure(&cli.shell);
     let check = watched(Check::default(), show).jobs(cli.jobs.map_or(0, usize::from));
-    let status = cli.command.run(check, Cli::command).unwrap_or_else(|error| {
-        shell::error(&format!("{error:#}"));
-        Status::CouldNotRun
-    });
+    let status = cli.command.run(check, Cli::command).unwrap_or_else(|it| Status::after_error(&it));
     ExitCode::from(status as u8)
 }
 

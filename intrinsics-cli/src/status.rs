@@ -14,6 +14,12 @@ pub(crate) enum Status {
 }
 
 impl Status {
+    /// Prints the error.
+    pub(crate) fn after_error(error: &anyhow::Error) -> Self {
+        shell::error(&format!("{error:#}"));
+        Self::CouldNotRun
+    }
+
     /// Prints what could not be read, and how much was checked.
     pub(crate) fn after(run: &Run) -> Self {
         run.failures.iter().for_each(|failure| shell::error(failure));

@@ -20,6 +20,7 @@
 //!
 //! What this documentation leaves out serves the project's other crates, and may change at any time.
 
+mod advice;
 mod arch;
 mod attribute;
 mod bypass;
@@ -76,6 +77,7 @@ pub use verdict::{Bypass, Caster, Deprecation, Fault, Mismatch, Place, Report, V
 /// What the other crates of this project need beyond the public API. It may change at any time.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::advice::Advice;
     pub use crate::arch::{
         amd_generation, are_judged_alike, build_mode, is_available, is_for_scalable_vectors,
         is_gpu, uncastable,
@@ -91,6 +93,7 @@ pub mod internal {
     pub use crate::check::history::stem_on_record;
     #[cfg(feature = "worker")]
     pub use crate::check::trials::{first_that_compiles, has_trials, try_modules};
+    pub use crate::check::typed_pointers::OPAQUE_POINTERS;
     pub use crate::check::written::Width;
     pub use crate::flags::Flags;
     pub use crate::instances::likely as likely_instances;
@@ -99,12 +102,14 @@ pub mod internal {
     pub use crate::lints::inline_blocked::LeftCalls;
     pub use crate::lints::invalid_ir::{address_space_bitcast, rejected_function, rejected_module};
     pub use crate::lints::kernel_merging::{aliased_kernel, called_kernel, mergeable_kernel};
-    pub use crate::lints::no_such_lint;
     pub use crate::lints::slow_shim::slow_shim;
     pub use crate::lints::unchecked_call::unchecked_call;
     pub use crate::lints::unresolved_declaration::unknown_link_name;
     pub use crate::lints::unsupported_call::{unsupported_function, unsupported_shim};
     pub use crate::lints::wrong_abi::missing_abi;
+    pub use crate::lints::{Cause, no_such_lint};
+    #[cfg(feature = "worker")]
+    pub use crate::live::auto_upgrade::{AutoUpgrade, Parsed};
     #[cfg(feature = "worker")]
     pub use crate::live::program::{keep_as_worker, worker_program};
     #[cfg(feature = "worker")]
@@ -122,7 +127,7 @@ pub mod internal {
     };
     pub use crate::oracle::{Found, Questions, Upgraded};
     pub use crate::overload::{instantiate, slots_of};
-    pub use crate::prose::{counted, listed, replacement, runs};
+    pub use crate::prose::{Visible, counted, listed, replacement, runs};
     pub use crate::rustc::ABI_GATE;
     pub use crate::shims::linked::{LinkedSymbols, expect_linked};
     pub use crate::shims::{

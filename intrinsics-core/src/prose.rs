@@ -1,5 +1,7 @@
 //! Phrases that several messages share.
 
+use std::path::Path;
+
 use intrinsics_db::{Releases, Rewrite};
 
 /// `5 to 7 and 19 and later`
@@ -21,19 +23,49 @@ pub fn listed(items: impl IntoIterator<Item = impl Into<String>>, conjunction: &
     }
 }
 
-/// What to use in place of a retired intrinsic.
+/// What LLVM makes of a call of a retired intrinsic.
 pub fn replacement(rewrite: &Rewrite) -> String {
-    let intrinsics = listed(rewrite.intrinsics().map(|name| format!("`{name}`")), "and");
+    let intrinsics = quoted(rewrite.intrinsics());
     match rewrite {
+        Rewrite::Renamed(_) => format!("use {intrinsics}, which has the same signature"),
         Rewrite::Replaced(_) if !intrinsics.is_empty() => {
             format!("use {intrinsics}, whose arguments or result differ")
         }
         Rewrite::Replaced(names) if names.is_empty() => "remove the call, as LLVM does".to_owned(),
         Rewrite::Replaced(names) => {
-            let instructions = listed(names.iter().map(|name| format!("`{name}`")), "and");
-            format!("no intrinsic is needed: LLVM uses plain {instructions}")
+            format!("no intrinsic is needed: LLVM uses plain {}", quoted(names))
         }
-        _ => format!("use {intrinsics}, which has the same signature"),
+        _ => "keeping this name is fine; what LLVM turns it into is not on record".to_owned(),
+    }
+}
+
+/// `` `a` and `b` ``
+pub(crate) fn quoted(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    listed(names.into_iter().map(|name| format!("`{}`", name.as_ref())), "and")
+}
+
+/// A user's text, as a part of one line of ours.
+pub trait Visible {
+    /// With escapes such as `\n` for the characters that would end the line or steer a terminal.
+    fn visible(&self) -> String;
+}
+
+impl Visible for str {
+    fn visible(&self) -> String {
+        let mut text = String::with_capacity(self.len());
+        for letter in self.chars() {
+            match letter.is_control() && letter != '\t' {
+                true => text.extend(letter.escape_debug()),
+                false => text.push(letter),
+            }
+        }
+        text
+    }
+}
+
+impl Visible for Path {
+    fn visible(&self) -> String {
+        self.to_string_lossy().visible()
     }
 }
 

@@ -8,6 +8,7 @@ use intrinsics_db::{
 use intrinsics_rules::Cast;
 
 use crate::check::history::overshadowed;
+use crate::check::typed_pointers::SOME_POINTEE;
 use crate::{RustcVersion, Target, demangle};
 
 /// A verdict, with what it was reached from.
@@ -80,6 +81,10 @@ impl Report {
     /// The name that LLVM gives the declaration, unless its author may have meant another intrinsic:
     /// `llvm.round.even.f32` is no misspelt `llvm.round.f32`.
     pub fn better_name(&self) -> Option<&str> {
+        self.llvms_name().filter(|name| !name.contains(SOME_POINTEE))
+    }
+
+    fn llvms_name(&self) -> Option<&str> {
         let Verdict::NoncanonicalName { canonical } = &self.verdict else {
             return self.renamed_to();
         };

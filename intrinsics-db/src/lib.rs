@@ -22,7 +22,7 @@ pub use needs::{RequiredFeatures, compiles_on, probed_values, required_features}
 pub use parse::{MAX_TYPE_DEPTH, ParseError};
 pub use pattern::Pattern;
 pub use properties::{Attribute, Immediate, Properties};
-pub use releases::{NEWEST, OLDEST, Releases};
+pub use releases::{NEWEST, OLDEST, OLDEST_DECLARING, Releases};
 pub use table::{Definition, Table, stems};
 pub use types::{Signature, Type};
 pub use upgrade::{Rewrite, Upgrade};

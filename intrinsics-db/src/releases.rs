@@ -5,8 +5,12 @@ use std::str::FromStr;
 
 use crate::parse::{Cursor, ParseError};
 
-/// The oldest LLVM with a table. Of earlier ones, only the signatures are on record.
+/// The oldest LLVM with a whole table.
 pub const OLDEST: u32 = 19;
+
+/// The oldest LLVM whose upgrades are on record, so that declarations can be checked against it. Of
+/// earlier ones, only the signatures are.
+pub const OLDEST_DECLARING: u32 = 7;
 
 /// The newest LLVM with a table.
 pub const NEWEST: u32 = include!(concat!(env!("OUT_DIR"), "/newest.rs"));

@@ -1,7 +1,7 @@
 //! The intrinsics of each LLVM release.
 
 use crate::sheet::{Row, Sheet, field, sheet};
-use crate::{NEWEST, OLDEST, Pattern, Properties, Releases};
+use crate::{NEWEST, OLDEST, OLDEST_DECLARING, Pattern, Properties, Releases};
 
 static SIGNATURES: Sheet = sheet!("signatures");
 static PROPERTIES: Sheet = sheet!("properties");
@@ -64,6 +64,17 @@ impl Table {
     /// The table of this major, or else of the nearest one that has a table.
     pub fn nearest(major: u32) -> Self {
         Self { major: major.clamp(OLDEST, NEWEST) }
+    }
+
+    /// As [`Table::nearest`], but back to LLVM 7. Before 19, a table has what it takes to check a
+    /// declaration, and no [properties](Table::properties).
+    ///
+    /// ```
+    /// let table = intrinsics_db::Table::declaring(7);
+    /// assert!(table.get("llvm.nvvm.barrier0").is_some() && table.get("llvm.abs").is_none());
+    /// ```
+    pub fn declaring(major: u32) -> Self {
+        Self { major: major.clamp(OLDEST_DECLARING, NEWEST) }
     }
 
     /// The LLVM major.

@@ -39,6 +39,11 @@ impl Declaration {
         self.data.call_site.as_ref()
     }
 
+    /// The same with its arguments.
+    pub fn whole_call(&self) -> Option<&Span> {
+        self.data.whole_call.as_ref()
+    }
+
     /// The ABI of its `extern` block, which is `C` when none is written.
     pub fn abi(&self) -> Option<&str> {
         self.data.abi.as_ref().map(|(abi, _)| &**abi)

@@ -2,6 +2,7 @@
 
 use crate::Span;
 use crate::limits::Limit;
+use intrinsics_core::internal::Visible;
 use std::path::PathBuf;
 use std::{fmt, io};
 
@@ -46,10 +47,10 @@ impl Limit {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Read { path, cause } => write!(f, "can't read {}: {cause}", path.display()),
+            Self::Read { path, cause } => write!(f, "can't read {}: {cause}", path.visible()),
             Self::Tokens { span, message } => write!(f, "{span}: {message}"),
             Self::Limit { path, span, name, value } => {
-                let place = span.as_ref().map_or(path.display().to_string(), Span::to_string);
+                let place = span.as_ref().map_or(path.visible(), Span::to_string);
                 write!(f, "{place}: the {name} limit of {value} was passed")
             }
         }

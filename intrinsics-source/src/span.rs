@@ -1,6 +1,7 @@
 //! Source files and places in them.
 
 use crate::unit_id::UnitId;
+use intrinsics_core::internal::Visible;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
@@ -165,7 +166,7 @@ impl Hash for Span {
 impl fmt::Display for Span {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (line, column) = self.line_column();
-        write!(f, "{}:{line}:{column}", self.file.path.display())
+        write!(f, "{}:{line}:{column}", self.file.path.visible())
     }
 }
 

@@ -3,5 +3,6 @@
 mod corpus;
 mod forms;
 mod projects;
+mod staged_api;
 #[path = "../support/mod.rs"]
 mod support;

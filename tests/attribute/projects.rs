@@ -8,7 +8,7 @@ use crate::support::cross::{self, AARCH64, has_target};
 use crate::support::{GATES, REPOSITORY, Source, cargo, succeed};
 
 /// cargo with feature gates open, building apart from the tests themselves.
-fn nightly_cargo() -> Command {
+pub(crate) fn nightly_cargo() -> Command {
     let mut cargo = cargo();
     cargo.env("RUSTC_BOOTSTRAP", "1").env("CARGO_TARGET_DIR", env!("CARGO_TARGET_TMPDIR"));
     cargo

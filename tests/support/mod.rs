@@ -86,6 +86,7 @@ pub(crate) struct Source(TempDir);
 /// One of our findings, as rustc or the command reports it.
 #[derive(Debug)]
 pub(crate) struct Finding {
+    pub(crate) file: String,
     pub(crate) line: usize,
     pub(crate) lint: String,
     pub(crate) level: String,
@@ -146,7 +147,7 @@ impl Source {
     }
 }
 
-fn findings<'a>(messages: impl Iterator<Item = &'a Value>) -> Vec<Finding> {
+pub(crate) fn findings<'a>(messages: impl Iterator<Item = &'a Value>) -> Vec<Finding> {
     let finding = |message: &Value| {
         let primary =
             message["spans"].as_array()?.iter().find(|span| span["is_primary"] == true)?;
@@ -157,6 +158,7 @@ fn findings<'a>(messages: impl Iterator<Item = &'a Value>) -> Vec<Finding> {
             .split_once("[intrinsics::")
             .and_then(|(_, rest)| rest.split_once(']'));
         Some(Finding {
+            file: primary["file_name"].as_str()?.to_owned(),
             line: primary["line_start"].as_u64()? as usize,
             lint: lint.map_or("rustc", |(lint, _)| lint).to_owned(),
             level: message["level"].as_str().filter(|level| *level != "note")?.to_owned(),

@@ -7,6 +7,8 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use intrinsics_core::live::{Live, toolchain_library};
 
+use crate::opt::Opt;
+
 #[derive(clap::Args)]
 pub(crate) struct Install {
     /// The folder that holds LLVM's `include` and `lib`
@@ -46,6 +48,12 @@ impl Install {
     pub(crate) fn library(&self) -> Result<PathBuf> {
         toolchain_library(&std::path::absolute(&self.prefix)?)
             .with_context(|| format!("no shared libLLVM in {}/lib", self.prefix.display()))
+    }
+
+    pub(crate) fn opt(&self) -> Result<Opt> {
+        let program = self.prefix.join("bin/opt");
+        ensure!(program.exists(), "there is no {}", program.display());
+        Ok(Opt::new(program, self.version()?.1))
     }
 
     pub(crate) fn live(&self) -> Result<Live> {

@@ -4,7 +4,9 @@ mod compare;
 mod conditions;
 mod generate;
 mod install;
+mod names;
 mod needs;
+mod opt;
 mod requirement;
 mod rustc;
 mod rustc_features;
@@ -50,6 +52,8 @@ enum Task {
         /// [default: $INTRINSICS_LLVM_LIB, or the active toolchain's]
         library: Option<PathBuf>,
     },
+    /// Regenerate the names of intrinsics in `core::arch` and among the builtins of C
+    Names(names::Options),
     /// Make a shim for every plain intrinsic of an architecture, and have rustc assemble them
     Sweep(sweep::Build),
     /// Run shims with a sentinel in every register, and compare their results with direct calls
@@ -69,6 +73,7 @@ fn main() -> Result<()> {
         Task::CheckLlvm(install) => check_llvm(&install),
         Task::Compare { library, samples } => compare::run(&live(library)?, samples),
         Task::Compiles { library } => needs::compiles::run(live(library)?),
+        Task::Names(options) => names::run(&options),
         Task::Needs(options) => needs::run(&options),
         Task::Sweep(sweep) => sweep.run(),
         Task::RunShims(sweep) => sweep.run(),

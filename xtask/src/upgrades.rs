@@ -6,16 +6,16 @@ use anyhow::Result;
 use intrinsics_core::internal::{Questions, Upgraded};
 use intrinsics_core::live::Live;
 use intrinsics_core::mangle;
-use intrinsics_db::{Pattern, Rewrite, Scalar, Signature, Type, ValueType};
+use intrinsics_db::{Pattern, Rewrite, Scalar, Signature, Type, ValueType, stems};
 use intrinsics_rules::{Cast, Term};
 
+use crate::opt::Opt;
 use crate::sample::{Instance, Sampler, UNREAL_LANES};
 use crate::tablegen::Intrinsic;
 use crate::timeline::Fact;
 
 /// How many instances of an overloaded name are tried, and how many if they fare differently.
-const SAMPLES: usize = 48;
-const SAMPLES_WHEN_MIXED: usize = 400;
+type Samples = [usize; 2];
 
 /// The rows of `upgrades.tsv`, given the signatures of all earlier releases.
 pub(crate) fn probe(
@@ -23,10 +23,8 @@ pub(crate) fn probe(
     current: &[Intrinsic],
     mut earlier: BTreeSet<Fact>,
 ) -> Result<BTreeSet<Fact>> {
+    drop_current(&mut earlier, current);
     for Intrinsic { name, pattern, properties, .. } in current {
-        let unconditional = Pattern::new(pattern.terms.clone(), pattern.results, pattern.variadic);
-        earlier.remove(&(name.clone(), unconditional.to_string()));
-        earlier.remove(&(name.clone(), pattern.to_string()));
         earlier.extend(guesses(pattern).map(|guess| (name.clone(), guess.to_string())));
         // AutoUpgrade fills in the last arguments if they have defaults.
         for (param, _) in &properties.defaults {
@@ -34,9 +32,41 @@ pub(crate) fn probe(
             earlier.insert((name.clone(), Pattern::new(terms, pattern.results, false).to_string()));
         }
     }
+    rows(live, &earlier, [48, 400])
+}
+
+/// The same for an old release. Each question starts a process, so it is asked about fewer
+/// instances, and about an overloaded name only if `later`, the rows of a newer release, have it.
+/// LLVM keeps its rewrites for the sake of old bitcode.
+pub(crate) fn probe_old(
+    opt: &Opt,
+    current: &[Intrinsic],
+    mut earlier: BTreeSet<Fact>,
+    later: &BTreeSet<Fact>,
+) -> Result<BTreeSet<Fact>> {
+    let upgraded: BTreeSet<_> = later.iter().flat_map(|(name, _)| stems(name)).collect();
+    let is_plain = |pattern: &str| pattern.parse::<Pattern>().is_ok_and(|it| it.slots() == 0);
+    earlier.retain(|(name, pattern)| is_plain(pattern) || upgraded.contains(name.as_str()));
+    // These have the guesses that proved right.
+    let names: BTreeSet<_> = current.iter().map(|it| &it.name).collect();
+    let old_signature = |(name, row): &Fact| Some((name.clone(), row.split_once('\t')?.0.into()));
+    earlier.extend(later.iter().filter(|(name, _)| names.contains(name)).filter_map(old_signature));
+    drop_current(&mut earlier, current);
+    rows(opt, &earlier, [6, 24])
+}
+
+fn drop_current(earlier: &mut BTreeSet<Fact>, current: &[Intrinsic]) {
+    for Intrinsic { name, pattern, .. } in current {
+        let unconditional = Pattern::new(pattern.terms.clone(), pattern.results, pattern.variadic);
+        earlier.remove(&(name.clone(), unconditional.to_string()));
+        earlier.remove(&(name.clone(), pattern.to_string()));
+    }
+}
+
+fn rows(llvm: &dyn Questions, old: &BTreeSet<Fact>, samples: Samples) -> Result<BTreeSet<Fact>> {
     let mut rows = BTreeSet::new();
-    for (name, pattern) in &earlier {
-        rows.extend(Probe { live, name, old: &pattern.parse()? }.rows()?);
+    for (name, pattern) in old {
+        rows.extend(Probe { llvm, name, old: &pattern.parse()? }.rows(samples)?);
     }
     Ok(rows)
 }
@@ -68,21 +98,21 @@ fn has_unreal_lanes((slots, _): &Instance) -> bool {
 }
 
 struct Probe<'a> {
-    live: &'a Live,
+    llvm: &'a dyn Questions,
     name: &'a str,
     old: &'a Pattern,
 }
 
 impl Probe<'_> {
-    fn rows(&self) -> Result<Vec<Fact>> {
-        let (mut rewritten, untouched) = self.try_instances(SAMPLES)?;
+    fn rows(&self, [first, when_mixed]: Samples) -> Result<Vec<Fact>> {
+        let (mut rewritten, untouched) = self.try_instances(first)?;
         if rewritten.is_empty() {
             return Ok(Vec::new());
         }
         // Some rewrites skip suffixes that no release with the old name could spell.
         let mut is_general = untouched < rewritten.len() && self.old.slots() > 0;
         if !is_general {
-            rewritten = self.try_instances(SAMPLES_WHEN_MIXED)?.0;
+            rewritten = self.try_instances(when_mixed)?.0;
             // A rewrite that takes any number of lanes has too many instances to list.
             is_general = rewritten.iter().any(|(instance, _)| has_unreal_lanes(instance));
         }
@@ -103,7 +133,7 @@ impl Probe<'_> {
         for instance in Sampler::for_name(self.name, 0).instances(self.old, count) {
             let link_name = mangle(self.name, &instance.0);
             let is_current = self.is_current(&link_name, &instance.1)?;
-            match self.live.upgrade(&link_name, &instance.1)? {
+            match self.llvm.upgrade(&link_name, &instance.1)? {
                 Upgraded::Rewritten(_) if is_current == Some(true) => {}
                 Upgraded::Rewritten(rewrite) => rewritten.push((instance, rewrite)),
                 Upgraded::Untouched if link_name.contains(".nxv") => {}
@@ -116,8 +146,8 @@ impl Probe<'_> {
 
     /// `None` if the signature is not valid under this name, else whether the name is canonical.
     fn is_current(&self, link_name: &str, signature: &Signature) -> Result<Option<bool>> {
-        let Some(found) = self.live.lookup(link_name)? else { return Ok(None) };
-        Ok(self.live.canonical_name(&found, signature)?.map(|canonical| canonical == link_name))
+        let Some(found) = self.llvm.lookup(link_name)? else { return Ok(None) };
+        Ok(self.llvm.canonical_name(&found, signature)?.map(|canonical| canonical == link_name))
     }
 
     /// What holds for all the instances, with the suffixes taken off.
@@ -126,7 +156,7 @@ impl Probe<'_> {
         for rewrite in rewrites {
             all_renamed &= matches!(rewrite, Rewrite::Renamed(_));
             for name in rewrite.to_string().split(' ').skip(1) {
-                names.insert(self.live.lookup(name)?.map_or_else(|| name.to_owned(), |it| it.name));
+                names.insert(self.llvm.lookup(name)?.map_or_else(|| name.to_owned(), |it| it.name));
             }
         }
         let mut names = Vec::from_iter(names);

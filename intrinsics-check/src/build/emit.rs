@@ -8,7 +8,7 @@ use std::thread;
 
 use anyhow::{Context, Result, ensure};
 use intrinsics_core::Target;
-use intrinsics_core::internal::output;
+use intrinsics_core::internal::{Visible, output};
 
 use super::artifact::{Artifact, Line};
 use crate::options::{Kinds, Options};
@@ -207,7 +207,7 @@ impl Build<'_> {
         ensure!(
             compile.cargo_args.is_empty(),
             "`{}` is in no package, so cargo is not run",
-            krate.root.display()
+            krate.root.visible()
         );
         let is_optimised = !["dev", "test"].contains(&compile.profile());
         let mut rustc = self.session.rustc()?.command();
@@ -227,7 +227,7 @@ impl Build<'_> {
         rustc.args(selection.listed_features().map(|name| format!("--cfg=feature={name:?}")));
         output(rustc.args(is_optimised.then_some("-Copt-level=3")).args(&self.rustflags))
             .with_context(|| {
-                format!("the build of `{}` for {} failed", krate.root.display(), self.target)
+                format!("the build of `{}` for {} failed", krate.root.visible(), self.target)
             })?;
         Ok(Artifact::of_lone_file(krate, module.to_owned(), self.target))
     }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use intrinsics_core::internal::Visible;
 use intrinsics_core::{Lint, Target};
 use intrinsics_source::Span;
 
@@ -74,7 +75,7 @@ fn at<'a>(
     if let Some(Frame { file, line, .. }) = frame.filter(|_| span.is_none()) {
         words
             .notes
-            .push(format!("it is at line {line} of `{}`, which can't be read", file.display()));
+            .push(format!("it is at line {line} of `{}`, which can't be read", file.visible()));
     }
     if krate.is_none() {
         words.notes.push(format!("in the dependency `{}` v{}", owner.package, owner.version));

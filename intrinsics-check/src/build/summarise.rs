@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::fs;
 
 use anyhow::{Context, Result};
-use intrinsics_core::internal::{Flags, has_usual_registers, is_gpu, unsupported_function};
+use intrinsics_core::internal::{
+    Flags, Visible, has_usual_registers, is_gpu, unsupported_function,
+};
 use intrinsics_core::{Checker, Level, Lint};
 
 use super::artifact::Artifact;
@@ -16,7 +18,7 @@ use crate::ir::{self, Found, Functions, Module, Subject};
 pub(super) fn module(artifact: &Artifact, checker: &Checker) -> Result<Summary> {
     let path = &artifact.module;
     let bytes = fs::read(path).with_context(|| {
-        format!("can't read {}; remove the folder `intrinsics` that holds it", path.display())
+        format!("can't read {}; remove the folder `intrinsics` that holds it", path.visible())
     })?;
     let (text, flags) = (String::from_utf8_lossy(&bytes), Flags::default());
     let module = Module::read(&text);

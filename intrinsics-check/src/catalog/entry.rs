@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use intrinsics_core::internal::{
-    MissingFeatures, immediate_values, needed_features, replacement, runs, stem_on_record,
+    Advice, MissingFeatures, immediate_values, needed_features, replacement, runs, stem_on_record,
 };
 use intrinsics_core::{Cast, Report, Scalar, Signature, Table, Type, architectures};
 use intrinsics_db::{Definition, Upgrade};
 use serde::Serialize;
 
 use super::declaration::{Attribute, Declarations};
+use super::known_names::KnownName;
 use super::lookup::Catalog;
 
 /// What `show` prints. Its fields are those of the JSON.
@@ -35,6 +36,8 @@ pub struct Entry {
     /// The older forms that this LLVM rewrites.
     pub upgrades: Vec<Rewritten>,
     pub rust: Option<String>,
+    /// The functions of `core::arch` and the builtins that call it.
+    pub known_as: Vec<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -117,10 +120,17 @@ impl Entry {
             upgrades: upgrades
                 .map(|it| Rewritten {
                     signature: it.old.to_string(),
-                    replacement: replacement(&it.rewrite),
+                    replacement: match &instance {
+                        Some(report) => Advice::new(&it.rewrite, report).to_string(),
+                        None => replacement(&it.rewrite),
+                    },
                 })
                 .collect(),
             rust: instance.as_ref().and_then(|it| rust(catalog, it)),
+            known_as: KnownName::all()
+                .filter(|known| known.link_names().any(|it| it == link_name))
+                .map(|it| it.name)
+                .collect(),
         })
     }
 }

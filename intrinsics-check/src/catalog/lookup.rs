@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow};
 use intrinsics_core::internal::{MissingFeatures, first_that_compiles, is_available};
 use intrinsics_core::{Checker, Report, Table, Target, Verdict};
 
-use super::instance;
+use super::{instance, names};
 use crate::check::Check;
 use crate::oracles;
 use crate::session::Session;
@@ -42,13 +42,28 @@ impl Catalog {
 
     /// The table of its LLVM, or with a warning the nearest one.
     pub fn table(&self) -> Table {
-        let (major, table) = (self.checker.llvm(), Table::nearest(self.checker.llvm()));
+        let (major, table) = (self.checker.llvm(), Table::declaring(self.checker.llvm()));
         if table.major() != major {
             self.session
                 .events
                 .warning(&format!("LLVM {major} has no table; this is that of {}", table.major()));
         }
         table
+    }
+
+    /// The link names that a user's name stands for.
+    pub fn link_names(&self, name: &str) -> Result<Vec<String>> {
+        names::link_names(name, &self.targets, &self.session.events)
+    }
+
+    /// Only those of one architecture, which is the first that has any.
+    pub fn link_names_together(&self, name: &str) -> Result<Vec<String>> {
+        let mut all = self.link_names(name)?;
+        let mut arches = self.targets.iter().map(Target::arch);
+        if let Some(arch) = arches.find(|arch| all.iter().any(|it| is_available(it, arch))) {
+            all.retain(|it| is_available(it, arch));
+        }
+        Ok(all)
     }
 
     /// Whether the user's choice of targets leaves the intrinsic in.
@@ -74,18 +89,13 @@ impl Catalog {
         let having = self.targets.iter().find(|target| is_available(name, target.arch()));
         let target = having.unwrap_or(&self.targets[0]);
         let overloaded =
-            Table::nearest(self.checker.llvm()).get(name).filter(|it| it.is_overloaded());
+            Table::declaring(self.checker.llvm()).get(name).filter(|it| it.is_overloaded());
         match overloaded.filter(|_| having.is_some()) {
             Some(definition) => instance::example(&self.checker, definition, target)
                 .with_context(|| format!("Rust has no types for `{}`", definition.pattern())),
             None => spelled(&self.checker, name, target),
         }
     }
-}
-
-/// A name with the prefix that the user may have left out.
-pub fn full_name(name: &str) -> Result<String, std::convert::Infallible> {
-    Ok(format!("llvm.{}", name.strip_prefix("llvm.").unwrap_or(name)))
 }
 
 /// The report on the instance that a name spells, with that as its declared signature.

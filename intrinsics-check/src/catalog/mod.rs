@@ -5,12 +5,14 @@
 mod declaration;
 mod entry;
 mod instance;
+mod known_names;
 mod lookup;
+mod names;
 mod search;
 mod shims;
 
 pub use self::declaration::{Attribute, Declarations};
 pub use self::entry::Entry;
-pub use self::lookup::{Catalog, full_name};
+pub use self::lookup::Catalog;
 pub use self::search::Hit;
 pub use self::shims::{Emit, Shims};

@@ -1,9 +1,13 @@
 //! Finding intrinsics by parts of their names.
 
+use std::collections::BTreeMap;
+
+use intrinsics_core::internal::stem_on_record;
 use intrinsics_core::{Definition, Table};
 use serde::Serialize;
 
 use super::entry::Form;
+use super::known_names::KnownName;
 use super::lookup::Catalog;
 
 #[derive(Serialize)]
@@ -13,29 +17,38 @@ pub struct Hit {
     /// `None` if this LLVM does not define the name.
     pub signature: Option<String>,
     pub history: Vec<Form>,
+    /// The functions of `core::arch` and the builtins that have the words and call it.
+    pub known_as: Vec<&'static str>,
 }
 
 impl Catalog {
-    /// The names of any release that have all the words, in any case. Those in `table` come first.
+    /// The intrinsics of any release whose names have all the words, in any case, and then those that
+    /// are known by such a name. Of each kind, those in `table` come first.
     pub fn search(&self, table: Table, words: &str) -> Vec<Hit> {
         let words = words.to_lowercase();
-        let mut names: Vec<_> = Definition::all().map(Definition::name).collect();
-        names.dedup();
-        names.retain(|name| {
+        let has_words = |name: &str| {
             let lower = name.to_lowercase();
-            words.split_whitespace().all(|word| lower.contains(word)) && self.covers(name)
-        });
-        let (current, others): (Vec<_>, Vec<_>) =
-            names.into_iter().partition(|it| table.get(it).is_some());
-        current
-            .iter()
-            .chain(&others)
-            .map(|&name| Hit {
+            words.split_whitespace().all(|word| lower.contains(word))
+        };
+        let own = Definition::all().map(Definition::name).filter(|name| has_words(name));
+        let mut found: BTreeMap<_, _> = own.map(|name| (name, Vec::new())).collect();
+        for known in KnownName::all().filter(|it| has_words(it.name)) {
+            for stem in known.link_names().filter_map(stem_on_record) {
+                found.entry(stem).or_default().push(known.name);
+            }
+        }
+        found.retain(|name, _| self.covers(name));
+        let mut hits = Vec::from_iter(found.into_iter().map(|(name, mut known_as)| {
+            known_as.dedup();
+            Hit {
                 name,
                 llvm: table.major(),
                 signature: table.get(name).map(|it| it.pattern().to_string()),
                 history: Definition::history(name).map(Form::from).collect(),
-            })
-            .collect()
+                known_as,
+            }
+        }));
+        hits.sort_by_cached_key(|it| (!has_words(it.name), it.signature.is_none()));
+        hits
     }
 }

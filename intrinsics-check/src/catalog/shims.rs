@@ -6,6 +6,7 @@ use intrinsics_core::{Checker, MergeFunctions, Target};
 use intrinsics_shim::{Build, Error, Generator, Module, Plan, Values, ensure_generation};
 
 use super::lookup::spelled;
+use super::names::link_names;
 use crate::check::Check;
 use crate::events::Events;
 use crate::options::Options;
@@ -28,8 +29,13 @@ pub enum Emit {
 }
 
 impl Shims<'_> {
-    /// For the one target and the LLVM that `check` names.
-    pub fn write(&self, check: &Check) -> Result<Vec<u8>> {
+    /// For the one target and the LLVM that `check` names. A name that is refused goes to `refuse`,
+    /// and the others are still written. With none left, it gives nothing.
+    pub fn write(
+        &self,
+        check: &Check,
+        mut refuse: impl FnMut(anyhow::Error),
+    ) -> Result<Option<Vec<u8>>> {
         let (session, Options { build, oracle, .. }) = (check.session(), &check.options);
         let (target, checker) =
             (session.sole_target(&build.targets)?, oracles::sole(oracle, &session)?);
@@ -45,11 +51,19 @@ impl Shims<'_> {
             rustc.learn_features(&given.target, given.features.iter().map(String::as_str));
         }
         let mut plans = Vec::new();
+        let mut add = |name: &String| {
+            for name in link_names(name, std::slice::from_ref(&given.target), events)? {
+                let plan = self.plan(&name, &checker, &given.target)?;
+                let build = given.for_plan(&plan, checker.llvm())?;
+                plans.extend(Some((plan, build)).filter(|it| !plans.contains(it)));
+            }
+            anyhow::Ok(())
+        };
         for name in self.names {
-            let plan = self.plan(name, &checker, &given.target).with_context(|| about(name))?;
-            let build = given.for_plan(&plan, checker.llvm()).with_context(|| about(name))?;
-            let planned = (plan, build);
-            plans.extend(Some(planned).filter(|it| !plans.contains(it)));
+            add(name).with_context(|| about(name)).unwrap_or_else(&mut refuse);
+        }
+        if plans.is_empty() {
+            return Ok(None);
         }
         for (plan, _) in plans.iter().filter(|(plan, _)| plan.needs_inlining()) {
             events.warning(&format!(
@@ -70,11 +84,11 @@ impl Shims<'_> {
             _ = start().and_then(|live| rust(&plans, live, events));
         }
         let live = || started.unwrap_or_else(start);
-        Ok(match self.emit {
+        Ok(Some(match self.emit {
             Emit::Rust => rust(&plans, live()?, events)?.into_bytes(),
             Emit::LlvmIr => module(&plans, merging)?.into_bytes(),
             Emit::Compiled(output) => compile(&plans, merging, &live()?, output)?,
-        })
+        }))
     }
 
     fn plan(&self, name: &str, checker: &Checker, target: &Target) -> Result<Plan> {

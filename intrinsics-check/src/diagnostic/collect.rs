@@ -8,9 +8,11 @@ use intrinsics_core::{Level, Lint, Place, Target};
 use intrinsics_source::{Notice, NoticeKind};
 
 use super::content::{Content, Diagnostic, Unit};
+use super::expansion::Expansion;
 use super::origin::Origin;
 use super::{built, declaration};
 use crate::fix::{Renames, Suggestion};
+use crate::generated::Generators;
 use crate::ir::Located;
 use crate::levels::Levels;
 use crate::scan::{AbiFinding, CallFinding, Scan, Scanned};
@@ -46,7 +48,13 @@ pub(crate) fn all(scan: &Scan, flags: &Levels) -> Vec<Diagnostic> {
         let origin = Origin::new(None, finding.lint, "", span.text(), span, None);
         merged.add(content, Some(origin), target.as_slice(), Some(*llvm));
     }
-    merged.sorted()
+    let (mut diagnostics, mut generators) = (merged.sorted(), Generators::default());
+    for Diagnostic { unit, content, generated, .. } in &mut diagnostics {
+        let workspace = unit.as_ref().and_then(|it| it.workspace_root.as_deref());
+        let (file, root) = (content.span().file(), unit.as_ref().map(|it| &*it.src_path));
+        *generated = generators.of(file, root, workspace, &content.cause.link_name);
+    }
+    diagnostics
 }
 
 /// Only what there is to say of source that was not read.
@@ -81,8 +89,11 @@ impl Merged {
                     .map(|(lint, _)| Origin::of_declaration(krate, lint, declaration, outcome));
                 if let Some(index) = self.add(content, origin, &outcome.targets, Some(outcome.llvm))
                 {
-                    let fix = &mut self.diagnostics[index].fix;
-                    *fix = fix.take().or_else(|| self.edits.take(&outcome.variant.link_name));
+                    let Diagnostic { fix, expansion, .. } = &mut self.diagnostics[index];
+                    let link_name = &outcome.variant.link_name;
+                    *fix = fix.take().or_else(|| self.edits.take(link_name));
+                    *expansion =
+                        Expansion::of_declaration(declaration.whole_call(), &link_name.span);
                 }
             }
         }
@@ -145,7 +156,12 @@ impl Merged {
             let written = format!("{}({argument})", call.span.text());
             let origin =
                 Origin::new(krate, finding.lint, caller, &written, span, call.call_site.as_ref());
-            self.add(content, Some(origin), slice::from_ref(target), Some(*llvm));
+            let expansion = Expansion::of_call(call.whole_call.as_ref(), &call.span, span);
+            if let Some(index) =
+                self.add(content, Some(origin), slice::from_ref(target), Some(*llvm))
+            {
+                self.diagnostics[index].expansion = expansion;
+            }
         }
     }
 
@@ -173,11 +189,13 @@ impl Merged {
         let index = *self.positions.entry(content).or_insert_with_key(|content| {
             self.diagnostics.push(Diagnostic {
                 unit: self.unit.clone(),
-                content: content.clone(),
+                content: content.clone().made_visible(),
                 targets: BTreeSet::new(),
                 llvms: BTreeSet::new(),
                 origins: BTreeSet::new(),
                 fix: None,
+                generated: None,
+                expansion: None,
             });
             self.diagnostics.len() - 1
         });

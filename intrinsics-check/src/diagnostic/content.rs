@@ -4,12 +4,15 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use intrinsics_core::internal::{Cause, Visible};
 use intrinsics_core::{Finding, Level, Lint, Target};
 use intrinsics_source::Span;
 
+use super::expansion::Expansion;
 use super::origin::Origin;
 use crate::build::Artifact;
 use crate::fix::Suggestion;
+use crate::generated::Generated;
 use crate::project::Crate;
 
 /// A finding or a note, with its place in source.
@@ -22,6 +25,10 @@ pub struct Diagnostic {
     pub llvms: BTreeSet<u32>,
     /// What `--fix` does about it. Of the diagnostics that one edit mends, only the first has it.
     pub fix: Option<Suggestion>,
+    /// Set if its file is generated.
+    pub generated: Option<Generated>,
+    /// Set if the fault may be a macro's.
+    pub(crate) expansion: Option<Expansion>,
     pub(crate) targets: BTreeSet<Target>,
     /// What it is about: several things if packages share the file. A mere note has none.
     pub(crate) origins: BTreeSet<Origin>,
@@ -89,6 +96,7 @@ pub struct Content {
     pub notes: Vec<String>,
     /// What to do.
     pub helps: Vec<String>,
+    pub(crate) cause: Cause,
 }
 
 /// A few words about a piece of source.
@@ -113,7 +121,8 @@ impl Label {
 impl Content {
     pub(super) fn new(lint: Option<(Lint, Level)>, message: String, span: &Span) -> Self {
         let labels = vec![Label { span: span.clone(), text: String::new(), is_primary: true }];
-        Self { lint, message, labels, notes: Vec::new(), helps: Vec::new() }
+        let (notes, helps, cause) = Default::default();
+        Self { lint, message, labels, notes, helps, cause }
     }
 
     /// A finding with a span for each of its labels.
@@ -127,7 +136,24 @@ impl Content {
         let mut labels: Vec<_> = labels.into_iter().zip(spans).map(label).collect();
         // One argument of a macro may be the type of several parameters.
         labels.dedup();
-        Self { lint: Some((lint, level)), message, labels, notes, helps }
+        Self {
+            lint: Some((lint, level)),
+            message,
+            labels,
+            notes,
+            helps,
+            cause: Cause::of(finding).clone(),
+        }
+    }
+
+    /// The same, with escapes for the control characters that the user's names and types brought in.
+    pub(super) fn made_visible(mut self) -> Self {
+        let lines = self.labels.iter_mut().map(|it| &mut it.text).chain([&mut self.message]);
+        lines.for_each(|line| *line = line.visible());
+        for text in self.notes.iter_mut().chain(&mut self.helps) {
+            *text = Vec::from_iter(text.lines().map(str::visible)).join("\n");
+        }
+        self
     }
 
     /// Points at `span` too, unless a label is in it already.

@@ -6,6 +6,7 @@ use intrinsics_source::{Declaration, Parameter, Span};
 use super::content::Content;
 use super::fitting;
 use crate::scan::Outcome;
+use crate::settings::backends;
 
 pub(super) fn contents(
     declaration: &Declaration,
@@ -27,6 +28,7 @@ pub(super) fn contents(
             .notes
             .extend(variant.assumed.iter().map(|assumed| format!("when `{assumed}` holds")));
         content.helps.extend(fitting::help(declaration, outcome));
+        content.helps.extend(outcome.report.as_ref().ok().and_then(backends::hint));
         content
     };
     outcome.findings(declaration).iter().map(place).collect()

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use intrinsics_core::internal::counted;
+use intrinsics_core::internal::{Visible, counted};
 
 use super::git;
 use super::suggestions::Replacement;
@@ -45,7 +45,7 @@ fn edited(path: &Path, edits: &[&Replacement]) -> Result<String> {
     ensure!(
         old == edits[0].span.file().text(),
         "`{}` changed while it was checked",
-        path.display()
+        path.visible()
     );
     let (mut new, mut copied) = (String::new(), 0);
     for Replacement { span, text } in edits {
@@ -56,5 +56,5 @@ fn edited(path: &Path, edits: &[&Replacement]) -> Result<String> {
 }
 
 fn unreadable(path: &Path) -> String {
-    format!("could not read `{}`", path.display())
+    format!("could not read `{}`", path.visible())
 }

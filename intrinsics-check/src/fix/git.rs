@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use anyhow::{Context, Result, ensure};
+use intrinsics_core::internal::Visible;
 
 const REMEDY: &str = "pass `--allow-dirty` to fix anyway";
 
@@ -34,7 +35,7 @@ pub(super) fn ensure_committed<'a>(
         ensure!(
             status.status.success(),
             "`git status` failed in `{}`: {}; {REMEDY}",
-            checkout.display(),
+            checkout.visible(),
             cause.trim()
         );
         let is_staged = |line: &str| line.get(1..2) == Some(" ");
@@ -47,7 +48,7 @@ pub(super) fn ensure_committed<'a>(
         ensure!(
             changes.is_empty(),
             "`{}` has uncommitted changes; commit them, or {REMEDY}\n{}",
-            checkout.display(),
+            checkout.visible(),
             changes.join("\n")
         );
     }

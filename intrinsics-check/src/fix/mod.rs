@@ -2,7 +2,9 @@
 
 mod apply;
 mod git;
+mod refusals;
 mod suggestions;
 
+pub(crate) use self::refusals::refusals;
 pub(crate) use self::suggestions::Renames;
 pub use self::suggestions::{Replacement, Suggestion};

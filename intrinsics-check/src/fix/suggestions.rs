@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use intrinsics_source::{Declaration, LinkName, Span};
 
+use crate::generated::{is_build_output, is_generated};
 use crate::paths::canonical;
 use crate::project::Crate;
 use crate::scan::{Outcome, Scan, Scanned};
@@ -71,7 +72,7 @@ impl Renames {
 }
 
 impl Suggestion {
-    /// Leaves out what stands in a dependency's macro or in a generated file.
+    /// Leaves out what stands in a dependency's macro or in a file that a build script made.
     pub(crate) fn of_abi(scanned: &Scanned, replacements: &[(Span, String)]) -> Option<Self> {
         let is_own =
             |path| scanned.source.reaches(path) && editable(path, &scanned.krate).is_some();
@@ -83,6 +84,16 @@ impl Suggestion {
 }
 
 impl Replacement {
+    pub(crate) fn is_in_generated_file(&self) -> bool {
+        let file = self.span.file();
+        canonical(file.path()).is_ok_and(|path| is_generated(&path, file.text()))
+    }
+
+    /// The value of the new text, if that is a literal.
+    pub(super) fn value(&self) -> Option<&str> {
+        self.text.split('"').nth(1)
+    }
+
     /// Keeps the literal's own quotes, which may be raw.
     fn new(literal: &Span, name: &str) -> Option<Self> {
         let (opening, closing) =
@@ -93,10 +104,7 @@ impl Replacement {
 
 /// The canonical path, unless the file is one that a build script made in cargo's target folder.
 fn editable(path: &Path, krate: &Crate) -> Option<PathBuf> {
-    let path = canonical(path).ok()?;
-    let mut apart = path.ancestors().take_while(|folder| !krate.root.starts_with(folder));
-    let is_generated = apart.any(|folder| folder.join("CACHEDIR.TAG").exists());
-    (!is_generated).then_some(path)
+    canonical(path).ok().filter(|path| !is_build_output(path, &krate.root))
 }
 
 fn better_name(outcome: &Outcome) -> Option<&str> {

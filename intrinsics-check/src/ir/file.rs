@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use intrinsics_core::internal::Visible;
 use intrinsics_core::{Checker, Finding, Target};
 use intrinsics_source::Span;
 
@@ -44,11 +45,11 @@ pub(crate) fn check(
     checkers: &[Checker],
     session: &Session,
 ) -> Result<Checked> {
-    let unreadable = || format!("can't read {}", path.display());
+    let unreadable = || format!("can't read {}", path.visible());
     ensure!(
         targets.len() <= 1,
         "{} is for one target; give at most one `--target`",
-        path.display()
+        path.visible()
     );
     let is_bitcode = path.extension().is_some_and(|it| it == "bc");
     let bytes = std::fs::read(path).with_context(unreadable)?;
@@ -68,7 +69,7 @@ pub(crate) fn check(
                 let unverified = |error| {
                     session
                         .events
-                        .warning(&format!("{} is not verified: {error:#}", path.display()))
+                        .warning(&format!("{} is not verified: {error:#}", path.visible()))
                 };
                 let complaint = parsed
                     .map_err(unverified)

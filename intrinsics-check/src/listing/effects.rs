@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use intrinsics_core::internal::counted;
-use intrinsics_core::{Finding, Lint, Signature};
+use intrinsics_core::{Finding, Level, Lint, Signature, Verdict};
 use intrinsics_source::{Declaration, Span};
 use serde::Serialize;
 
+use super::impact::Impact;
 use super::rows::OnTargets;
 use crate::paths;
 use crate::report::Run;
@@ -15,6 +16,7 @@ use crate::scan::{CallFinding, Outcome, Scan, Scanned};
 /// The fields are in the order in which effects are sorted.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Effect {
+    pub impact: Impact,
     pub file: String,
     pub line: usize,
     /// For a call, the Rust name.
@@ -45,7 +47,8 @@ pub(super) fn all(scan: Scan, from: u32, to: u32) -> (Vec<OnTargets<Effect>>, Ru
     }
     let effects =
         Vec::from_iter(effects.into_iter().map(|(it, targets)| OnTargets::new(it, targets)));
-    let run = Run::of_listing(scan, &[counted(effects.len(), "change")]);
+    let impacts = Impact::counts(effects.iter().map(|it| it.row.impact));
+    let run = Run::of_listing(scan, &[format!("{} ({impacts})", counted(effects.len(), "change"))]);
     (effects, run)
 }
 
@@ -67,14 +70,30 @@ fn on_declaration<'a>(
             if !targets.is_empty() && (from.verdict, &from.expected) != (to.verdict, &to.expected) {
                 let link_name = &new.variant.link_name;
                 let name = link_name.value.as_deref().unwrap_or("?");
+                let findings = new.findings(declaration);
+                let impact = match (is_refused(declaration, old), is_refused(declaration, new)) {
+                    (false, true) => Impact::Breaks,
+                    (false, false) if REWRITTEN.iter().any(|it| it.name() == to.verdict) => {
+                        Impact::Rewritten
+                    }
+                    _ => Impact::Other,
+                };
                 effects.push((
-                    Effect::new(&link_name.span, name, [from, to], &new.findings(declaration)),
+                    Effect::new(impact, &link_name.span, name, [from, to], &findings),
                     targets,
                 ));
             }
         }
     }
     effects
+}
+
+const REWRITTEN: [Lint; 2] = [Lint::DeprecatedIntrinsic, Lint::NoncanonicalName];
+
+fn is_refused(declaration: &Declaration, outcome: &Outcome) -> bool {
+    let verdict = outcome.report.as_ref().map(|it| &it.verdict);
+    matches!(verdict, Ok(Verdict::Deprecated(it)) if it.rustc_refuses)
+        || outcome.findings(declaration).iter().any(|it| it.lint.level() == Level::Deny)
 }
 
 /// Only new findings count. When one goes away its intrinsic has usually gone, which is an effect
@@ -96,8 +115,11 @@ fn on_calls(scanned: &Scanned, from: u32, to: u32) -> impl Iterator<Item = (Effe
             verdict,
             expected: None,
         });
+        // A missing feature is only a warning because the build's flags may not be known.
+        let breaks = finding.lint.level() == Level::Deny || finding.lint == Lint::MissingFeature;
+        let impact = if breaks { Impact::Breaks } else { Impact::Other };
         (
-            Effect::new(span, span.text(), states, std::slice::from_ref(finding)),
+            Effect::new(impact, span, span.text(), states, std::slice::from_ref(finding)),
             vec![target.triple()],
         )
     })
@@ -118,12 +140,19 @@ impl State {
 }
 
 impl Effect {
-    fn new(span: &Span, link_name: &str, [from, to]: [State; 2], findings: &[Finding]) -> Self {
+    fn new(
+        impact: Impact,
+        span: &Span,
+        link_name: &str,
+        [from, to]: [State; 2],
+        findings: &[Finding],
+    ) -> Self {
         let parts = findings
             .iter()
             .flat_map(|it| [&it.message].into_iter().chain(&it.notes).chain(&it.helps));
         let (file, line) = (paths::shown(span.file().path()), span.line_column().0);
         Self {
+            impact,
             file,
             line,
             link_name: link_name.to_owned(),

@@ -3,12 +3,14 @@
 #![expect(missing_docs, reason = "the fields of the results are those of the JSON in docs/")]
 
 mod effects;
+mod impact;
 mod releases;
 mod rows;
 
 use anyhow::{Result, ensure};
 
 pub use self::effects::Effect;
+pub use self::impact::Impact;
 pub use self::releases::Change;
 pub use self::rows::{OnTargets, Row, list};
 use crate::check::Check;

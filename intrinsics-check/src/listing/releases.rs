@@ -5,8 +5,10 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result};
 use intrinsics_core::internal::{is_available, replacement};
 use intrinsics_core::{Table, Target};
-use intrinsics_db::{Definition, NEWEST, OLDEST, Upgrade};
+use intrinsics_db::{Definition, NEWEST, OLDEST_DECLARING, Upgrade};
 use serde::Serialize;
+
+use super::impact::Impact;
 
 #[derive(Serialize)]
 pub struct Change {
@@ -16,12 +18,14 @@ pub struct Change {
     pub to: Option<String>,
     /// Set if the new LLVM still takes the old form.
     pub upgrade: Option<String>,
+    pub impact: Impact,
 }
 
 pub(super) fn changes(from: u32, to: u32, targets: &[Target]) -> Result<Vec<Change>> {
     let table = |major| {
-        Table::of(major)
-            .with_context(|| format!("LLVM {major} has no table: they cover {OLDEST} to {NEWEST}"))
+        Some(Table::declaring(major)).filter(|it| it.major() == major).with_context(|| {
+            format!("LLVM {major} has no table: they cover {OLDEST_DECLARING} to {NEWEST}")
+        })
     };
     let (old, new) = (table(from)?, table(to)?);
     let mut names: BTreeSet<_> =
@@ -29,7 +33,10 @@ pub(super) fn changes(from: u32, to: u32, targets: &[Target]) -> Result<Vec<Chan
     names.retain(|name| {
         targets.is_empty() || targets.iter().any(|it| is_available(name, it.arch()))
     });
-    Ok(names.into_iter().filter_map(|name| Change::between(name, old, new)).collect())
+    let mut changes =
+        Vec::from_iter(names.into_iter().filter_map(|it| Change::between(it, old, new)));
+    changes.sort_by_key(|it| it.impact);
+    Ok(changes)
 }
 
 impl Change {
@@ -51,6 +58,12 @@ impl Change {
                 && from.as_ref().is_some_and(|from| from.terms == it.old.terms)
         });
         let [from, to] = [from, to].map(|pattern| pattern.map(|it| it.to_string()));
-        Some(Self { change, name, from, to, upgrade: upgrade.map(|it| replacement(&it.rewrite)) })
+        let impact = match (&from, &upgrade) {
+            (None, _) => Impact::Other,
+            (_, None) => Impact::Breaks,
+            (_, Some(_)) => Impact::Rewritten,
+        };
+        let upgrade = upgrade.map(|it| replacement(&it.rewrite));
+        Some(Self { change, name, from, to, upgrade, impact })
     }
 }

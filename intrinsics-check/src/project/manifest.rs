@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use cargo_toml::{OptionalFile, Product};
+use intrinsics_core::internal::Visible;
 use percent_encoding::{AsciiSet, CONTROLS};
 use serde_json::{Map, Value, json};
 
@@ -19,9 +20,9 @@ pub(super) type Manifest = cargo_toml::Manifest<Value>;
 pub(super) fn read(folder: &Path) -> Result<Manifest> {
     let path = folder.join(MANIFEST);
     let bytes =
-        std::fs::read(&path).with_context(|| format!("could not read `{}`", path.display()))?;
+        std::fs::read(&path).with_context(|| format!("could not read `{}`", path.visible()))?;
     Manifest::from_slice_with_metadata(&bytes)
-        .with_context(|| format!("could not parse `{}`", path.display()))
+        .with_context(|| format!("could not parse `{}`", path.visible()))
 }
 
 /// The package in `folder`, which inherits from the workspace in `root`.
@@ -58,7 +59,7 @@ pub(super) fn package(folder: &Path, root: &Path, workspace: &Manifest) -> Resul
             ),
         })
     };
-    describe().with_context(|| format!("could not use `{}`", manifest_path.display()))
+    describe().with_context(|| format!("could not use `{}`", manifest_path.visible()))
 }
 
 fn targets(manifest: &Manifest, folder: &Path) -> Vec<CrateTarget> {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
+use intrinsics_core::internal::Visible;
 
 use super::manifest::{self, Manifest};
 use super::package::{MANIFEST, Workspace};
@@ -16,7 +17,7 @@ pub(super) fn read(folder: &Path) -> Result<Workspace> {
     ensure!(
         own.package.is_some() || own.workspace.is_some(),
         "`{}` has neither a `[package]` nor a `[workspace]`",
-        folder.join(MANIFEST).display()
+        folder.join(MANIFEST).visible()
     );
     let (root, manifest) = root(folder, &own)?;
     let table = manifest.workspace.as_ref();

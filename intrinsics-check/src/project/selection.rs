@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
+use intrinsics_core::internal::Visible;
 use intrinsics_source::Edition;
 
 use super::configuration::Configuration;
@@ -103,13 +104,13 @@ impl Project {
         } else if path.ends_with(MANIFEST) {
             path.pop();
         } else if !path.is_dir() {
-            bail!("`{}` is not a folder, a `{MANIFEST}` or a `.rs` file", given.display());
+            bail!("`{}` is not a folder, a `{MANIFEST}` or a `.rs` file", given.visible());
         }
         let workspace = self.workspaces.of(&path)?;
         ensure!(
             !workspace.packages.is_empty() || !workspace.broken.is_empty(),
             "`{}` has no packages",
-            path.join(MANIFEST).display()
+            path.join(MANIFEST).visible()
         );
         let is_chosen =
             |id: &String, has_name: &dyn Fn(&String) -> bool| match &selection.packages[..] {
@@ -191,7 +192,7 @@ impl Project {
             let krate = Crate::new(package, target, features, &build);
             if !krate.root.is_file() {
                 let (manifest, kind, root) =
-                    (package.manifest_path.display(), target.kind.name(), krate.root.display());
+                    (package.manifest_path.visible(), target.kind.name(), krate.root.visible());
                 self.failures.push(format!(
                     "`{manifest}` names the {kind} `{}`, but there is no `{root}`",
                     target.name
@@ -230,7 +231,7 @@ fn build(folder: &Path, resolver: &Arc<Resolver>) -> Result<Build> {
 
 fn starting_points(selection: &Selection) -> Result<Vec<PathBuf>> {
     if let Some(path) = &selection.manifest_path {
-        ensure!(path.ends_with(MANIFEST), "`{}` is not a `{MANIFEST}`", path.display());
+        ensure!(path.ends_with(MANIFEST), "`{}` is not a `{MANIFEST}`", path.visible());
     }
     let given = Vec::from_iter(selection.given_paths().cloned());
     if !given.is_empty() {
@@ -238,7 +239,7 @@ fn starting_points(selection: &Selection) -> Result<Vec<PathBuf>> {
     }
     let here = std::env::current_dir().context("could not read the current folder")?;
     let folder = enclosing_folders(&here).next().with_context(|| {
-        format!("could not find `{MANIFEST}` in `{}` or any folder above", here.display())
+        format!("could not find `{MANIFEST}` in `{}` or any folder above", here.visible())
     })?;
     Ok(vec![folder.to_owned()])
 }
@@ -259,7 +260,7 @@ fn check_features(selection: &Selection, starts: &[Start]) -> Result<()> {
 }
 
 fn listed<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> String {
-    Vec::from_iter(paths.into_iter().map(|path| format!("`{}`", path.display()))).join(" or ")
+    Vec::from_iter(paths.into_iter().map(|path| format!("`{}`", path.visible()))).join(" or ")
 }
 
 /// Whether a value of `-p` names the package: by a pattern, as `name@version`, or by its id.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail};
+use intrinsics_core::internal::Visible;
 
 use super::package::{MANIFEST, Package, Workspace};
 use super::{cargo, members};
@@ -41,7 +42,7 @@ impl Workspaces {
             let manifest = folder.join(MANIFEST);
             self.session
                 .events
-                .detail("Parsing", &format!("{}, since {refusal}", manifest.display()));
+                .detail("Parsing", &format!("{}, since {refusal}", manifest.visible()));
             members::read(folder).map(|it| Workspace { refusal: Some(refusal), ..it })
         })?;
         workspace.packages.sort_by(|a, b| a.folder().cmp(b.folder()));
@@ -61,6 +62,6 @@ impl Workspaces {
             bail!("{reason}");
         }
         let package = workspace.package_in(&folder).cloned();
-        package.with_context(|| format!("`{}` has no `[package]`", folder.join(MANIFEST).display()))
+        package.with_context(|| format!("`{}` has no `[package]`", folder.join(MANIFEST).visible()))
     }
 }

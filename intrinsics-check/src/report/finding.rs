@@ -26,6 +26,8 @@ pub struct Finding {
     targets: Vec<String>,
     llvm: Vec<u32>,
     fix: Option<Fix>,
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "std::ops::Not::not"))]
+    generated: bool,
     #[cfg_attr(feature = "serde", serde(skip))]
     rendered: String,
 }
@@ -66,7 +68,8 @@ impl Finding {
             line,
             column,
             labels: labels.map(|it| it.text.clone()).collect(),
-            notes: content.notes.clone(),
+            notes: human.own_notes(diagnostic),
+            generated: diagnostic.generated.is_some(),
             helps: content.helps.clone(),
             targets: diagnostic.triples().into_iter().map(str::to_owned).collect(),
             llvm: diagnostic.llvms.iter().copied().collect(),
@@ -96,6 +99,11 @@ impl Finding {
     /// Its file, relative to the path that was checked if it is inside that.
     pub fn file(&self) -> &Path {
         &self.file
+    }
+
+    /// Whether a program writes that file, so that an edit of it would not last.
+    pub fn is_generated(&self) -> bool {
+        self.generated
     }
 
     /// Its line, from 1.

@@ -5,13 +5,16 @@ use std::path::{Path, PathBuf};
 use annotate_snippets::{
     Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet, Title,
 };
-use intrinsics_core::internal::listed;
+use intrinsics_core::internal::{Visible, listed};
 
-use crate::diagnostic::{Content, Diagnostic, Label};
+use crate::diagnostic::{Content, Diagnostic, Folded, Label};
 use crate::paths;
 
 /// With more targets than this, the rest are only counted.
 const TARGETS_NAMED: usize = 3;
+
+/// The same for the calls of a macro.
+const CALLS_NAMED: usize = 3;
 
 /// Writes diagnostics for people.
 pub struct Human {
@@ -44,10 +47,33 @@ impl Human {
         if self.is_portable { paths::with_slashes(shown) } else { shown }
     }
 
+    fn place(&self, path: &Path, line: usize) -> String {
+        format!("{}:{line}", self.path(path).visible())
+    }
+
     /// With its source.
     pub fn long(&self, diagnostic: &Diagnostic) -> String {
+        self.with_notes(diagnostic, &self.notes(diagnostic))
+    }
+
+    /// The same, and what it stands for.
+    pub fn folded(&self, Folded { diagnostic, expansions, other_calls }: &Folded<'_>) -> String {
+        let mut notes = self.notes(diagnostic);
+        if *expansions > 1 {
+            notes.push(format!(
+                "{expansions} expansions of the macro have this fault; `-v` shows each"
+            ));
+        }
+        let named = other_calls.iter().take(CALLS_NAMED);
+        let named = named.map(|call| self.place(call.file().path(), call.line_column().0));
+        let rest = other_calls.get(CALLS_NAMED..).filter(|it| !it.is_empty());
+        let calls = listed(named.chain(rest.map(|it| format!("{} more", it.len()))), "and");
+        notes.extend((!calls.is_empty()).then(|| format!("it is also called at {calls}")));
+        self.with_notes(diagnostic, &notes)
+    }
+
+    fn with_notes(&self, diagnostic: &Diagnostic, notes: &[String]) -> String {
         let content = &diagnostic.content;
-        let notes = self.notes(diagnostic);
         let mut group = Group::with_title(title(content, &content.message));
         if content.labels.iter().all(Label::is_quotable) {
             group = group.elements(self.snippets(&content.labels));
@@ -55,7 +81,11 @@ impl Human {
             let (span, (line, column)) = (content.span(), content.span().line_column());
             let texts = content.labels.iter().filter(|label| !label.text.is_empty());
             group = group
-                .element(Origin::path(self.path(span.file().path())).line(line).char_column(column))
+                .element(
+                    Origin::path(self.path(span.file().path()).visible())
+                        .line(line)
+                        .char_column(column),
+                )
                 .elements(texts.map(|label| Level::NOTE.message(&label.text)));
         }
         let group = group
@@ -74,14 +104,32 @@ impl Human {
         if self.several_llvms && !diagnostic.llvms.is_empty() {
             message = format!("{message} ({})", llvms(diagnostic));
         }
+        if diagnostic.generated.is_some() {
+            message += " (in a generated file)";
+        }
         let (path, (line, column)) = (content.span().file().path(), content.span().line_column());
         let title = self.renderer.render(&[Group::with_title(title(content, &message))]);
-        format!("{}:{line}:{column}: {title}", self.path(path))
+        format!("{}:{column}: {title}", self.place(path, line))
     }
 
-    /// The finding's notes, and then one on where it applies.
+    /// The lines of a generator's input that give its link name, if any were found.
+    pub(super) fn sources(&self, diagnostic: &Diagnostic) -> Option<String> {
+        let sources = Some(&diagnostic.generated.as_ref()?.sources).filter(|it| !it.is_empty())?;
+        Some(listed(sources.iter().map(|(path, line)| self.place(path, *line)), "or"))
+    }
+
+    /// The finding's notes, and one on its generator.
+    pub(super) fn own_notes(&self, diagnostic: &Diagnostic) -> Vec<String> {
+        let generated = diagnostic.generated.as_ref().map(|_| match self.sources(diagnostic) {
+            Some(sources) => format!("this file is generated; the link name comes from {sources}"),
+            None => "this file is generated, so mend its generator".to_owned(),
+        });
+        diagnostic.content.notes.iter().cloned().chain(generated).collect()
+    }
+
+    /// Those, and then one on where it applies.
     pub fn notes(&self, diagnostic: &Diagnostic) -> Vec<String> {
-        let mut notes = diagnostic.content.notes.clone();
+        let mut notes = self.own_notes(diagnostic);
         let count = diagnostic.targets.len();
         let named = if count > TARGETS_NAMED { TARGETS_NAMED - 1 } else { count };
         let rest = (count > named).then(|| format!("{} other targets", count - named));
@@ -132,7 +180,8 @@ impl Human {
                 let text = Some(label.text.as_str()).filter(|text| !text.is_empty());
                 kind.span(range.start - lines.start..range.end - lines.start).label(text)
             });
-            let snippet = Snippet::source(&file.text()[lines.clone()]).path(self.path(file.path()));
+            let snippet =
+                Snippet::source(&file.text()[lines.clone()]).path(self.path(file.path()).visible());
             snippets
                 .push(snippet.line_start(file.line_column(lines.start).0).annotations(annotations));
         }

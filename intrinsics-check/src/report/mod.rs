@@ -1,8 +1,11 @@
 //! What a run gives back.
 
+mod causes;
 mod finding;
+mod fixing;
 mod hints;
 mod human;
+mod judged;
 mod run;
 mod summary;
 
@@ -10,7 +13,9 @@ use std::fmt;
 use std::path::MAIN_SEPARATOR;
 
 use intrinsics_core::Level;
+use intrinsics_core::internal::Visible;
 
+pub use self::causes::CauseRow;
 pub use self::finding::{Edit, Finding, Fix};
 pub use self::human::Human;
 pub(crate) use self::run::Handling;
@@ -21,8 +26,8 @@ use crate::session::Session;
 
 /// What a [`Check`](crate::Check) found.
 ///
-/// It prints as the command does, but without colours and with paths relative to the one that was
-/// checked, so that it suits a snapshot test.
+/// It prints every finding as the command does, but without colours and with paths relative to the
+/// one that was checked, so that it suits a snapshot test.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[must_use]
@@ -43,7 +48,7 @@ impl Report {
     pub(crate) fn new(run: Run, session: &Session) -> Self {
         let human = Human::for_snapshot(session.folder.clone(), run.several_llvms);
         // Messages about unread files name them by their whole paths.
-        let prefix = format!("{}{MAIN_SEPARATOR}", session.folder.display());
+        let prefix = format!("{}{MAIN_SEPARATOR}", session.folder.visible());
         let relative = |text: &String| match text.contains(&prefix) {
             true => with_slashes(text.replace(&prefix, "")),
             false => text.clone(),

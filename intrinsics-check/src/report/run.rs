@@ -1,6 +1,5 @@
 //! What a run found, before it is put into any format.
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -8,14 +7,16 @@ use anyhow::{Result, ensure};
 use intrinsics_core::Level;
 use intrinsics_core::internal::counted;
 
-use super::hints::hints;
+use super::causes::{self, CauseRow};
+use super::fixing;
+use super::hints::{hints, pointees};
+use super::judged::Judged;
 use super::summary::{Calls, totals};
-use crate::baseline::Baseline;
+use crate::baseline::{Baseline, Coverage};
 use crate::build::Reach;
-use crate::diagnostic::{self, Diagnostic};
-use crate::fix::Replacement;
+use crate::diagnostic::{self, Diagnostic, Folded};
 use crate::levels::Levels;
-use crate::options::{FixOptions, Kinds, Options};
+use crate::options::{FixOptions, Options};
 use crate::paths;
 use crate::scan::Scan;
 use crate::session::Session;
@@ -62,39 +63,31 @@ impl Run {
             !fixes_a_build,
             "`--fix` edits declarations, which only a check without `--build` reads"
         );
-        let mut scan = Scan::run(options, session)?;
-        let mut diagnostics = diagnostic::all(&scan, levels);
-        if handling.fix.is_asked {
-            let mut edits = edits_of(&diagnostics);
-            // A crate that is not selected may share the file, and give it other types.
-            if !scan.is_whole && !edits.is_empty() {
-                let mut whole = options.clone();
-                whole.selection.kinds = Kinds::default();
-                let of_whole = diagnostic::all(&Scan::run(&whole, session)?, levels);
-                let key = |it: &Replacement| {
-                    (it.span.file().path().to_owned(), it.span.range(), it.text.clone())
-                };
-                let safe: HashSet<_> = edits_of(&of_whole).into_iter().map(key).collect();
-                edits.retain(|it| safe.contains(&key(it)));
-            }
-            handling.fix.apply(&edits, &session.events)?;
-            if !edits.is_empty() {
-                scan = Scan::run(options, session)?;
-                diagnostics = diagnostic::all(&scan, levels);
-            }
+        let mut judged = Judged::new(options, levels, session)?;
+        if handling.fix.is_asked && fixing::fix(&judged, options, levels, &handling.fix, session)? {
+            judged = Judged::new(options, levels, session)?;
         }
+        let Judged { mut scan, mut diagnostics, skipped } = judged;
+        pointees(&scan).iter().for_each(|warning| session.events.warning(warning));
+        let coverage = Coverage::new(&scan, levels, &skipped);
         if let Some(path) = &handling.write_baseline {
-            baseline = Some(Baseline::write(path, &diagnostics, &scan)?);
+            baseline = Some(Baseline::write(path, &diagnostics, &coverage)?);
             session.events.status("Wrote", &paths::shown(path));
         }
-        let applied = baseline.map(|it| it.apply(&mut diagnostics, &scan));
+        let hints = hints(&scan, &diagnostics, options);
+        let applied = baseline.map(|it| it.apply(&mut diagnostics, &coverage));
         let count =
             |level| diagnostics.iter().filter(|it| it.content.level() == Some(level)).count();
         let mut counts =
             vec![counted(count(Level::Deny), "error"), counted(count(Level::Warn), "warning")];
         counts.extend(applied.as_ref().map(|it| format!("{} in the baseline", it.accepted)));
+        counts.extend(
+            options
+                .skips_generated
+                .then(|| format!("{} skipped in generated files", skipped.len())),
+        );
         let stale = applied.unwrap_or_default().stale;
-        let (calls, hints) = (Calls::of(&scan), hints(&scan, options));
+        let calls = Calls::of(&scan);
         let reach = scan.built.as_mut().map(|it| std::mem::take(&mut it.reach)).unwrap_or_default();
         Ok(Self { stale, hints, reach, ..Self::new(scan, diagnostics, &counts, Some(calls)) })
     }
@@ -123,8 +116,14 @@ impl Run {
     pub fn is_denied(&self) -> bool {
         self.diagnostics.iter().any(|it| it.content.level() == Some(Level::Deny))
     }
-}
 
-fn edits_of(diagnostics: &[Diagnostic]) -> Vec<&Replacement> {
-    diagnostics.iter().flat_map(|it| &it.fix).flat_map(|it| &it.edits).collect()
+    /// The diagnostics, with each fault of a macro only once.
+    pub fn folded(&self) -> Vec<Folded<'_>> {
+        diagnostic::folded(&self.diagnostics)
+    }
+
+    /// The findings by their causes, largest first.
+    pub fn causes(&self) -> Vec<CauseRow> {
+        causes::rows(&self.diagnostics)
+    }
 }

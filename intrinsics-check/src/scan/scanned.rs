@@ -54,8 +54,9 @@ impl Scanned {
             settings.targets = Vec::from_iter(session.host().cloned());
         }
         let scope = Scope::new(&settings.targets, krate.configuration(), session);
-        let checkers: Vec<_> =
-            checkers.iter().filter(|it| settings.llvms.contains(&it.llvm())).collect();
+        let own = checkers.iter().filter(|it| settings.llvms.contains(&it.llvm()));
+        let own = Vec::from_iter(own.map(|it| it.clone().with_extra(settings.extra.clone())));
+        let checkers = Vec::from_iter(&own);
         let platforms = Platforms::new(&scope, krate, flags, configuration, session);
         let judge = |declaration| outcome::all(declaration, &platforms, &checkers, generators);
         let outcomes: Vec<_> = source.declarations().par_iter().map(judge).collect();

@@ -1,15 +1,18 @@
 //! `[package.metadata.intrinsics]` and its twin in the workspace.
 
+pub(crate) mod backends;
 mod types;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
-use intrinsics_core::{Level, Target};
+use anyhow::{Context, Result, anyhow, ensure};
+use intrinsics_core::internal::{LINK_PREFIX, Visible};
+use intrinsics_core::{Level, Signature, Target};
 use serde::Deserialize;
 use serde_json::Value;
 
+use self::backends::Backend;
 use crate::levels::{Levels, Subject};
 use crate::project::Crate;
 use crate::session::Session;
@@ -22,6 +25,8 @@ pub(crate) struct Settings {
     /// The manifest that `llvms` is from.
     pub(crate) llvms_source: Option<PathBuf>,
     pub(crate) levels: Levels,
+    /// The intrinsics that its back end adds to LLVM's.
+    pub(crate) extra: BTreeMap<String, Signature>,
     /// For each mapped name, the Rust items that define it.
     types: BTreeMap<String, String>,
 }
@@ -33,6 +38,8 @@ struct Table {
     llvm: Option<Majors>,
     lints: BTreeMap<String, LevelName>,
     types: BTreeMap<String, String>,
+    backend: Option<Backend>,
+    extra: BTreeMap<String, String>,
 }
 
 #[derive(Deserialize)]
@@ -58,7 +65,7 @@ impl Settings {
             krate.package.iter().flat_map(|package| krate.workspace().settings(package))
         {
             settings.add(table, &manifest, session).with_context(|| {
-                format!("could not use `metadata.intrinsics` in `{}`", manifest.display())
+                format!("could not use `metadata.intrinsics` in `{}`", manifest.visible())
             })?;
         }
         Ok(settings)
@@ -70,7 +77,7 @@ impl Settings {
     }
 
     fn add(&mut self, table: &Value, manifest: &Path, session: &Session) -> Result<()> {
-        let Table { targets, llvm, lints, types } = Table::deserialize(table)?;
+        let Table { targets, llvm, lints, types, backend, extra } = Table::deserialize(table)?;
         if let Some(targets) = targets {
             let target = |name: &String| match name.ends_with(".json") {
                 true => session.target(&manifest.with_file_name(name).to_string_lossy()),
@@ -99,6 +106,13 @@ impl Settings {
             let items =
                 types::items(&name, &meaning).with_context(|| format!("the type `{name}`"))?;
             self.types.insert(name, items);
+        }
+        self.extra.extend(backend.into_iter().flat_map(Backend::intrinsics));
+        for (name, signature) in extra {
+            let about = || format!("the intrinsic `{}` in `extra`", name.visible());
+            ensure!(name.starts_with(LINK_PREFIX), "{} must start with `{LINK_PREFIX}`", about());
+            let signature = signature.parse().with_context(about)?;
+            self.extra.insert(name, signature);
         }
         Ok(())
     }

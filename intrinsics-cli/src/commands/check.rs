@@ -36,6 +36,9 @@ pub(crate) struct CheckArgs {
     /// List every finding in this file, instead of reporting it
     #[arg(long, value_name = "FILE", help_heading = "Lints")]
     write_baseline: Option<PathBuf>,
+    /// Leave out the findings in generated files, and don't fix those files
+    #[arg(long, help_heading = "Lints")]
+    skip_generated: bool,
     #[command(flatten)]
     fixing: FixArgs,
     /// How to print the findings
@@ -87,6 +90,7 @@ impl CheckArgs {
         let check = self.levels.add_to(self.scan.add_to(check));
         let check = with(check, &self.baseline, Check::baseline);
         let check = with(check, &self.write_baseline, Check::write_baseline);
+        let check = check.skip_generated(self.skip_generated);
         let check = check.fix(fix).allow_dirty(allow_dirty).allow_staged(allow_staged);
         let BuildArgs { build, profile, no_deps, reach, cargo_args, .. } = &self.building;
         let check =
@@ -97,10 +101,14 @@ impl CheckArgs {
         report::print(&run, self.message_format)?;
         run.stale.iter().for_each(|warning| shell::warning(warning));
         report::print_reach(&run, self.message_format)?;
+        report::print_overview(&run, self.message_format)?;
         run.hints.iter().for_each(|hint| shell::status("Note", hint));
-        let fixable = run.diagnostics.iter().filter(|it| it.fix.is_some()).count();
-        if fixable > 0 {
-            shell::status("Fixable", &format!("{}, with `--fix`", counted(fixable, "name")));
+        let fixable = Vec::from_iter(run.diagnostics.iter().filter(|it| it.fix.is_some()));
+        if !fixable.is_empty() {
+            let mut text = format!("{}, with `--fix`", counted(fixable.len(), "name"));
+            let generated = fixable.iter().filter(|it| it.generated.is_some()).count();
+            text.extend((generated > 0).then(|| format!("; {generated} in generated files")));
+            shell::status("Fixable", &text);
         }
         Ok(Status::after(&run).max(if run.is_denied() { Status::Denied } else { Status::Passed }))
     }

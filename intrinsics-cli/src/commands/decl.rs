@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use intrinsics_check::Check;
-use intrinsics_check::internal::{self, Catalog, Declarations, full_name};
+use intrinsics_check::internal::{self, Catalog, Declarations};
 
 use crate::args::LookupArgs;
 use crate::report::shell;
@@ -15,11 +15,12 @@ use crate::status::Status;
 #[command(after_help = "\
 Examples:
   cargo intrinsics decl llvm.x86.sse.min.ps llvm.ctpop.v4i32
+  cargo intrinsics decl _mm256_hadds_epi16
   cargo intrinsics decl llvm.sqrt.bf16 --attribute block
   cargo intrinsics decl llvm.x86.avx512bf16.dpbf16ps.512 --attribute function")]
 pub(crate) struct Decl {
-    /// An intrinsic. If it is overloaded and has no suffix, one instance is chosen
-    #[arg(required = true, value_name = "NAME", value_parser = full_name)]
+    /// An intrinsic, a function of core::arch or a builtin. Without a suffix, one instance is chosen
+    #[arg(required = true, value_name = "NAME")]
     names: Vec<String>,
     /// The form of #[llvm_intrinsic] to use
     #[arg(long, value_enum, value_name = "FORM", default_value_t)]
@@ -50,20 +51,27 @@ impl Decl {
         let (mut declarations, mut status) =
             (Declarations::new(&catalog, attribute), Status::Passed);
         let mut seen = HashSet::new();
-        for name in self.names.iter().filter(|name| seen.insert(*name)) {
-            let added = catalog.instance(name).and_then(|instance| {
+        let mut add = |name: &String| {
+            for name in
+                catalog.link_names_together(name)?.into_iter().filter(|it| seen.insert(it.clone()))
+            {
+                let instance = catalog.instance(&name)?;
                 declarations.add(&catalog, &instance)?.iter().for_each(|it| shell::warning(it));
-                Ok(instance.link_name)
-            });
-            match added {
-                Ok(chosen) if chosen != *name => {
-                    shell::status("Chose", &format!("`{chosen}`; another suffix gives other types"))
+                if instance.link_name != name {
+                    let chosen = instance.link_name;
+                    shell::status(
+                        "Chose",
+                        &format!("`{chosen}`; another suffix gives other types"),
+                    );
                 }
-                Ok(_) => {}
-                Err(error) => {
-                    shell::error(&format!("can't declare `{}`: {error:#}", name.escape_debug()));
-                    status = Status::CouldNotRun;
-                }
+            }
+            anyhow::Ok(())
+        };
+        for name in &self.names {
+            if let Err(error) =
+                add(name).with_context(|| format!("can't declare `{}`", name.escape_debug()))
+            {
+                status = Status::after_error(&error);
             }
         }
         shell::output(declarations.finish())?;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use intrinsics_check::Check;
-use intrinsics_check::internal::{Change, Difference, Effect, OnTargets, diff};
+use intrinsics_check::internal::{Change, Difference, Effect, Impact, OnTargets, Visible, diff};
 
 use crate::args::ScanArgs;
 use crate::report::{Listing, shell, with_progress};
@@ -42,7 +42,8 @@ impl Diff {
                     format!("{} {kind}", changes.iter().filter(|it| it.change == kind).count())
                 };
                 let counts = ["added", "removed", "retyped"].map(count).join(", ");
-                shell::status("Compared", &format!("LLVM {from} with {to}: {counts}"));
+                let impacts = Impact::counts(changes.iter().map(|it| it.impact));
+                shell::status("Compared", &format!("LLVM {from} with {to}: {counts} ({impacts})"));
                 Ok(Status::Passed)
             }
         }
@@ -63,10 +64,11 @@ fn change_text(change: &Change, is_short: bool) -> String {
 }
 
 fn effect_text(effect: &OnTargets<Effect>, is_short: bool) -> String {
-    let Effect { file, line, link_name, from, to, messages } = &effect.row;
+    let Effect { file, line, link_name, from, to, messages, .. } = &effect.row;
+    let file = file.visible();
     let mut text =
         format!("{file}:{line}: {}: {} -> {}", link_name.escape_debug(), from.verdict, to.verdict);
     let details = messages.iter().filter(|_| !is_short).flat_map(|message| message.lines());
-    text.extend(details.map(|detail| format!("\n    {detail}")));
+    text.extend(details.map(|detail| format!("\n    {}", detail.visible())));
     text
 }

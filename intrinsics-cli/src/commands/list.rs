@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use intrinsics_check::Check;
-use intrinsics_check::internal::{OnTargets, Row, list};
+use intrinsics_check::internal::{OnTargets, Row, Visible, list};
 
 use crate::args::ScanArgs;
 use crate::report::{Listing, with_progress};
@@ -31,6 +31,7 @@ impl List {
 
 fn text(row: &OnTargets<Row>, is_short: bool, several_llvms: bool) -> String {
     let Row { file, line, link_name, llvm, verdict, declared, .. } = &row.row;
+    let file = file.visible();
     let mut text =
         format!("{file}:{line}: {verdict} {}", link_name.as_deref().unwrap_or("?").escape_debug());
     if !is_short {

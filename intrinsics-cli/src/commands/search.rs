@@ -4,6 +4,7 @@ use anyhow::Result;
 use intrinsics_check::Check;
 use intrinsics_check::internal::{Catalog, Hit, counted, listed};
 
+use super::show::some_of;
 use crate::args::LookupArgs;
 use crate::report::{Listing, shell};
 use crate::status::Status;
@@ -16,7 +17,7 @@ Examples:
   cargo intrinsics search sqrt --target aarch64-unknown-linux-gnu
   cargo intrinsics search avx512 fpclass --message-format json")]
 pub(crate) struct Search {
-    /// Words that the name must all have, in any order and case
+    /// Words that the name, or that of a function of core::arch or a builtin, has in any order and case
     #[arg(required = true, value_name = "TEXT")]
     words: Vec<String>,
     #[command(flatten)]
@@ -43,9 +44,10 @@ impl Search {
 
 fn text(hit: &Hit, is_short: bool) -> String {
     let (name, releases) = (hit.name, listed(hit.history.iter().map(|it| &it.releases), "and"));
+    let known = some_of(&hit.known_as).map_or_else(String::new, |it| format!("; for {it}"));
     match &hit.signature {
         _ if is_short => name.to_owned(),
-        Some(signature) => format!("{name}: {signature}"),
-        None => format!("{name}: only in LLVM {releases}"),
+        Some(signature) => format!("{name}: {signature}{known}"),
+        None => format!("{name}: only in LLVM {releases}{known}"),
     }
 }

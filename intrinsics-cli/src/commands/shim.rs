@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use intrinsics_check::Check;
-use intrinsics_check::internal::{self, Output, Shims, Values};
+use intrinsics_check::internal::{self, Output, Shims, Values, Visible};
 
 use crate::args::{BuildArgs, OracleArgs};
 use crate::report::shell;
@@ -19,7 +19,7 @@ Examples:
   cargo intrinsics shim llvm.x86.avx512.fpclass.ps.512 --target-feature +avx512dq \\
       --immediate 0..=255 --emit rust -o src/shims.rs")]
 pub(crate) struct Shim {
-    /// The full name of an intrinsic, with its suffix if it is overloaded
+    /// An intrinsic, with its suffix if it is overloaded, or a function of core::arch or a builtin
     #[arg(required = true, value_name = "NAME")]
     names: Vec<String>,
     /// What to write
@@ -67,12 +67,15 @@ impl Shim {
             emit,
             shows_routes: shell::is_verbose(),
         };
-        let bytes = shims.write(&self.oracle.add_to(self.build.add_to(check)))?;
-        match &self.output {
-            Some(path) => std::fs::write(path, bytes)
-                .with_context(|| format!("can't write `{}`", path.display()))?,
-            None => shell::unless_closed(std::io::stdout().write_all(&bytes))?,
+        let mut status = Status::Passed;
+        let refuse = |error| status = Status::after_error(&error);
+        match (shims.write(&self.oracle.add_to(self.build.add_to(check)), refuse)?, &self.output) {
+            // A file of shims that was whole is not replaced by a part.
+            (Some(bytes), Some(path)) if status == Status::Passed => std::fs::write(path, bytes)
+                .with_context(|| format!("can't write `{}`", path.visible()))?,
+            (Some(bytes), None) => shell::unless_closed(std::io::stdout().write_all(&bytes))?,
+            _ => {}
         }
-        Ok(Status::Passed)
+        Ok(status)
     }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use intrinsics_check::Check;
-use intrinsics_check::internal::{Catalog, Entry, full_name, listed};
+use intrinsics_check::internal::{Catalog, Entry, listed};
 
 use crate::args::LookupArgs;
 use crate::report::Listing;
@@ -15,10 +15,11 @@ const HEADING_WIDTH: usize = 12;
 #[command(after_help = "\
 Examples:
   cargo intrinsics show llvm.x86.avx512.fpclass.ps.512
+  cargo intrinsics show vdotq_s32 __builtin_ia32_pdep_si
   cargo intrinsics show ctlz.v4i32 --llvm 21 --message-format json")]
 pub(crate) struct Show {
-    /// A current or retired name, with or without its suffix
-    #[arg(required = true, value_name = "NAME", value_parser = full_name)]
+    /// A current or retired intrinsic, with or without its suffix; a function of core::arch; a builtin
+    #[arg(required = true, value_name = "NAME")]
     names: Vec<String>,
     #[command(flatten)]
     lookup: LookupArgs,
@@ -30,13 +31,27 @@ impl Show {
     pub(super) fn run(&self, check: Check) -> Result<Status> {
         let catalog = Catalog::new(&self.lookup.add_to(check))?;
         let table = catalog.table();
-        let entry = |name: &String| {
-            Entry::new(&catalog, table, name)
-                .with_context(|| format!("can't show `{}`", name.escape_debug()))
-        };
-        self.listing.print(self.names.iter().map(entry).collect::<Result<Vec<_>>>()?, text)?;
-        Ok(Status::Passed)
+        let (mut entries, mut status) = (Vec::new(), Status::Passed);
+        for name in &self.names {
+            let entry = |link_name: &String| Entry::new(&catalog, table, link_name);
+            let found: Result<Vec<_>> =
+                catalog.link_names(name).and_then(|it| it.iter().map(entry).collect());
+            match found.with_context(|| format!("can't show `{}`", name.escape_debug())) {
+                Ok(found) => entries.extend(found),
+                Err(error) => status = Status::after_error(&error),
+            }
+        }
+        self.listing.print(entries, text)?;
+        Ok(status)
     }
+}
+
+/// The first few names, unless there are none.
+pub(super) fn some_of(names: &[&str]) -> Option<String> {
+    const MOST: usize = 4;
+    let (named, rest) = names.split_at(names.len().min(MOST));
+    let rest = rest.first().map(|_| format!("{} more", rest.len()));
+    names.first().map(|_| listed(named.iter().map(|it| it.to_string()).chain(rest), "and"))
 }
 
 fn text(entry: &Entry, is_short: bool) -> String {
@@ -54,6 +69,7 @@ fn text(entry: &Entry, is_short: bool) -> String {
     row(if entry.overloaded { "overloads" } else { "signature" }, vec![signature.to_owned()]);
     let instance = entry.instance.iter().filter(|_| entry.overloaded);
     row("instance", instance.map(|it| format!("{}: {}", it.link_name, it.signature)).collect());
+    row("known as", Vec::from_iter(some_of(&entry.known_as)));
     row(
         "targets",
         vec![match entry.architectures {

@@ -1,6 +1,6 @@
 //! Diagnostics as the workflow commands of GitHub Actions.
 
-use intrinsics_check::internal::{Diagnostic, Human, with_slashes};
+use intrinsics_check::internal::{Diagnostic, Human, Visible, with_slashes};
 
 use super::repository::in_repository;
 
@@ -16,11 +16,20 @@ pub(super) fn annotation(diagnostic: &Diagnostic, human: &Human) -> String {
     properties
         .extend(content.lint.map(|(lint, _)| format!(",title={}", property(&lint.to_string()))));
     let command = if content.lint.is_some() { content.severity() } else { "notice" };
-    format!("::{command} {properties}::{}", data(&human.without_source(diagnostic)))
+    // The log shows only the message, and it is all that there is after ten annotations.
+    let message = format!("{}: {}", place(diagnostic), human.without_source(diagnostic));
+    format!("::{command} {properties}::{}", data(&message))
+}
+
+/// `file:line`
+pub(super) fn place(diagnostic: &Diagnostic) -> String {
+    let span = diagnostic.content.span();
+    let file = with_slashes(in_repository(span.file().path()).display());
+    format!("{}:{}", file.visible(), span.line_column().0)
 }
 
 fn data(text: &str) -> String {
-    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A").visible()
 }
 
 fn property(text: &str) -> String {

@@ -33,6 +33,7 @@ pub(super) fn message(diagnostic: &Diagnostic, human: &Human) -> Value {
         },
         "targets": diagnostic.triples(),
         "llvm": llvms,
+        "generated": diagnostic.generated.is_some(),
     })
 }
 

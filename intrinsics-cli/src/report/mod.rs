@@ -1,6 +1,8 @@
 //! Printing diagnostics, in each format.
 
+mod causes;
 mod github;
+mod job_summary;
 mod json;
 pub(crate) mod progress;
 mod repository;
@@ -34,13 +36,30 @@ pub(crate) enum Format {
 pub(crate) fn print(run: &Run, format: Format) -> io::Result<()> {
     let (each, human) = (run.diagnostics.iter(), Human::for_terminal(run.several_llvms));
     match format {
-        Format::Human => shell::messages(each.map(|it| human.long(it) + "\n")),
+        Format::Human if shell::is_verbose() => {
+            shell::messages(each.map(|it| human.long(it) + "\n"))
+        }
+        Format::Human => shell::messages(run.folded().iter().map(|it| human.folded(it) + "\n")),
         Format::Short => shell::messages(each.map(|it| human.short(it))),
         Format::Json => shell::output(each.map(|it| json::message(it, &human))),
         Format::Sarif => {
             shell::output([format!("{:#}", sarif::log(&run.diagnostics, &human, &run.failures))])
         }
         Format::Github => shell::output(each.map(|it| github::annotation(it, &human))),
+    }
+}
+
+/// What closes a run of `check`, for a reader who won't go through every finding.
+pub(crate) fn print_overview(run: &Run, format: Format) -> io::Result<()> {
+    match format {
+        Format::Human if !shell::is_quiet() => {
+            shell::messages(causes::table(&run.causes(), shell::is_verbose()))
+        }
+        Format::Github => {
+            job_summary::append(run, &Human::for_terminal(run.several_llvms));
+            Ok(())
+        }
+        _ => Ok(()),
     }
 }
 

@@ -68,7 +68,7 @@ fn result(diagnostic: &Diagnostic, human: &Human) -> Option<Value> {
         "locations": [location(content.span())],
         "relatedLocations": related.collect::<Value>(),
         "fixes": diagnostic.fix.iter().map(fix).collect::<Value>(),
-        "properties": {"targets": diagnostic.triples(), "llvm": diagnostic.llvms},
+        "properties": {"targets": diagnostic.triples(), "llvm": diagnostic.llvms, "generated": diagnostic.generated.is_some()},
     }))
 }
 

@@ -6,6 +6,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use annotate_snippets::renderer::DEFAULT_NOTE_STYLE;
 use annotate_snippets::{Group, Level, Renderer};
+use intrinsics_check::internal::Visible;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -16,7 +17,7 @@ pub(crate) struct ShellArgs {
     /// Print only findings and errors
     #[arg(short, long, global = true, conflicts_with = "verbose")]
     quiet: bool,
-    /// Also print what is read, and against what it is checked
+    /// Also print what is read, against what it is checked, and every expansion of a macro
     #[arg(short, long, global = true, action = clap::ArgAction::Count)]
     verbose: u8,
 }
@@ -61,9 +62,13 @@ pub(crate) fn is_verbose() -> bool {
     VERBOSITY.get() == Some(&Verbosity::Verbose)
 }
 
+pub(super) fn is_quiet() -> bool {
+    VERBOSITY.get() == Some(&Verbosity::Quiet)
+}
+
 /// Whether someone is watching, and wants to see progress.
 pub(super) fn is_interactive() -> bool {
-    io::stderr().is_terminal() && VERBOSITY.get() != Some(&Verbosity::Quiet)
+    io::stderr().is_terminal() && !is_quiet()
 }
 
 /// Shows a line that the next output replaces, or with `None` only clears the last one.
@@ -131,5 +136,5 @@ fn status_from(least: Verbosity, verb: &str, message: &str) {
 }
 
 fn status_line(verb: &str, message: &str) -> String {
-    format!("{DEFAULT_NOTE_STYLE}{verb:>VERB_WIDTH$}{DEFAULT_NOTE_STYLE:#} {message}")
+    format!("{DEFAULT_NOTE_STYLE}{verb:>VERB_WIDTH$}{DEFAULT_NOTE_STYLE:#} {}", message.visible())
 }

@@ -45,3 +45,24 @@ fn each_finding_says_its_major() {
             .command("check lib.rs --llvm 20 --llvm 22 --message-format short")
     );
 }
+
+#[test]
+fn what_breaks_comes_first() {
+    let sandbox = Sandbox::declaring(
+        r#"#[link_name = "llvm.nvvm.barrier.cta.sync.aligned.all"] fn added(barrier: u32);
+        #[link_name = "llvm.nvvm.bar.sync"] fn renamed(barrier: u32);
+        #[link_name = "llvm.x86.tilestored64"] fn same(tile: u8, to: *mut u8, stride: u64);
+        #[link_name = "llvm.x86.ttransposed"] fn removed(a: u8, b: u8);"#,
+    );
+    let impacts = |arguments: &str| {
+        let rows = sandbox.run(&format!("diff 20 22 {arguments} --message-format json")).json();
+        let mut impacts =
+            Vec::from_iter(rows.iter().map(|it| it["impact"].as_str().unwrap().to_owned()));
+        impacts.dedup();
+        impacts
+    };
+    assert_eq!([impacts("lib.rs"), impacts("")], [["breaks", "rewritten", "other"]; 2]);
+    let run = sandbox.run("diff 20 22 lib.rs");
+    run.expect(0, "3 changes (1 breaking, 1 rewritten, 1 other)");
+    assert!(run.stdout.starts_with("lib.rs:5: llvm.x86.ttransposed: ok -> unknown_intrinsic"));
+}

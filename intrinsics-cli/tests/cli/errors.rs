@@ -16,7 +16,7 @@ fn each_names_its_cause() {
         ("gap.rs", "absent.rs does not exist"),
         ("lib.rs --frobnicate", "unexpected argument '--frobnicate'"),
         ("lib.rs --target x86_64-linux", "unknown target `x86_64-linux`"),
-        ("lib.rs --llvm 12", "LLVM 12 is not supported"),
+        ("lib.rs --llvm 6", "LLVM 6 is not supported"),
         ("lib.rs --llvm 99 --oracle auto", "LLVM 99 is not supported"),
         ("lib.rs --llvm 22 --llvm-lib lib.rs", "can't load `lib.rs`"),
         ("lib.rs --rustc-version new", "expected a version"),

@@ -1,6 +1,6 @@
 //! The same source, as different editors and systems save it.
 
-use crate::sandbox::{Run, Sandbox, X86_64};
+use crate::sandbox::{Run, Sandbox, X86_64, block};
 
 const MANIFEST: &str = "[package]\nname = 'a'\n[package.metadata.intrinsics]\ntypes.Real = 'f32'\n";
 const SOURCE: &str =
@@ -41,4 +41,34 @@ fn a_very_long_line_is_not_quoted() {
     run.expect(1, "lib.rs:1:5061");
     run.expect(1, "expected `float`, found `i32`");
     assert!(run.stderr.len() < 1000, "{}", run.stderr);
+}
+
+#[test]
+fn a_manifest_and_a_baseline_from_a_windows_editor_say_the_same() {
+    let manifest = "[package]\nname = 'a'\n\n[package.metadata.intrinsics]\nbackend = 'libnvvm'\n\
+                    lints.noncanonical_name = 'deny'\n";
+    let source =
+        |more: &str| block(&format!("#[link_name = \"llvm.ctpop\"] fn ones(x: u8) -> u8;\n{more}"));
+    let run = |save: fn(&str) -> String, manifest: &str| {
+        let sandbox = Sandbox::new(&[("Cargo.toml", &save(manifest)), ("src/lib.rs", &source(""))]);
+        sandbox.run("check --write-baseline known.json").expect(0, "Wrote");
+        let known = sandbox.read("known.json");
+        sandbox.write("known.json", save(&known));
+        sandbox
+            .write("src/lib.rs", source("#[link_name = \"llvm.bswap\"] fn swap(x: u32) -> u32;"));
+        let run = sandbox.run("check --baseline known.json");
+        run.expect(1, "1 error, 0 warnings, 1 in the baseline");
+        sandbox.run("check --write-baseline known.json").expect(0, "Wrote");
+        (known, run.stderr, sandbox.read("known.json"))
+    };
+    // Cargo refuses the second, which is then parsed without it.
+    for manifest in [
+        manifest.to_owned(),
+        format!(
+            "{manifest}[dependencies]\nb.workspace = true\n[workspace.dependencies]\nb.path = 'gone'\n"
+        ),
+    ] {
+        let on_windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        assert_eq!(run(on_windows, &manifest), run(str::to_owned, &manifest));
+    }
 }

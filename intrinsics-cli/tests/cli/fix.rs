@@ -140,3 +140,54 @@ fn links_and_permissions_are_kept() {
     assert!(path("a.rs").is_symlink() && sandbox.read("real") == mended());
     assert_eq!(path("real").metadata().unwrap().permissions().mode() & 0o777, 0o750);
 }
+
+#[cfg(unix)]
+#[test]
+fn the_owner_and_hard_links_are_kept() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+    for has_link in [false, true] {
+        let sandbox = Sandbox::new(&[("lib.rs", OUTDATED)]);
+        let path = sandbox.path().join("lib.rs");
+        if has_link {
+            std::fs::hard_link(&path, sandbox.path().join("link.rs")).unwrap();
+        }
+        // Only root may give a file away.
+        _ = chown(&path, Some(1234), Some(4321));
+        std::fs::set_permissions(&path, PermissionsExt::from_mode(0o660)).unwrap();
+        let facts =
+            || path.metadata().map(|it| (it.uid(), it.gid(), it.mode(), it.nlink())).unwrap();
+        let before = facts();
+        sandbox.run("check lib.rs --fix").expect(0, "Fixed");
+        assert_eq!(
+            (facts(), sandbox.read(if has_link { "link.rs" } else { "lib.rs" })),
+            (before, mended())
+        );
+        assert_eq!(sandbox.path().read_dir().unwrap().count(), 1 + usize::from(has_link));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_edit_that_the_active_toolchain_refuses_is_named() {
+    use std::os::unix::fs::PermissionsExt;
+    let source = block(
+        r#"#[link_name = "llvm.nvvm.bar.sync"] fn sync(barrier: u32);
+        #[link_name = "llvm.ctpop"] fn ones(x: u8) -> u8;"#,
+    );
+    let rustc = "#!/bin/sh\nprintf 'host: x86_64-unknown-linux-gnu\\nrelease: 1.89.0\\nLLVM version: 20.1.7\\n'";
+    let sandbox = Sandbox::new(&[("rustc", rustc)]);
+    let rustc = sandbox.path().join("rustc");
+    std::fs::set_permissions(&rustc, PermissionsExt::from_mode(0o755)).unwrap();
+    let fix = |flags: &str| {
+        sandbox.write("lib.rs", &source);
+        let mut command = sandbox.command(&format!("check lib.rs --fix -A wrong_arch {flags}"));
+        Run::of(command.env("RUSTC", &rustc))
+    };
+    insta::assert_snapshot!(fix("--llvm 22").stderr);
+    let both = fix("--llvm 20 --llvm 22");
+    assert!(!both.stderr.contains("refuses"), "{}", both.stderr);
+    assert_eq!(sandbox.read("lib.rs"), source.replace("ctpop", "ctpop.i8"));
+    let refusal =
+        "lib.rs:1: the active rustc, 1.89, refuses the edit to `extern \"llvm-intrinsic\"`";
+    fix("--llvm 20 --rustc-version 1.100").expect(0, refusal);
+}

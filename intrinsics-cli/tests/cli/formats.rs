@@ -110,3 +110,43 @@ fn a_closed_pipe_is_no_error() {
         assert_eq!((run.status, run.stderr.as_str()), (Some(0), ""), "{arguments}");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_path_stays_text() {
+    let folder = "a\n::error::\u{1b}[31m";
+    let source = block(
+        r#"#[link_name = "llvm.ctlz.\n::error::\u{1b}[31m"] fn zeros(x: u8, poison: bool) -> u8;
+        #[link_name = "llvm.ctpop"] fn ones(x: u8) -> u8;
+        #[link_name = "llvm.nvvm.bar.sync"] fn sync(x: u32);"#,
+    ) + "unsafe fn f(b: bool) { zeros(1, b); } #[cfg(unix)] mod missing; mod broken;";
+    let sandbox = Sandbox::new(&[]);
+    sandbox.write(&format!("{folder}/lib.rs"), format!("// @generated\n{source}"));
+    let run = |arguments: &str| {
+        let mut command = sandbox.command(&format!("{arguments} --color always"));
+        let run = Run::of(
+            command.arg(format!("{folder}/lib.rs")).env("GITHUB_STEP_SUMMARY", "summary.md"),
+        );
+        let text = run.stdout.clone() + &run.stderr;
+        assert!(text.contains("::error::") || arguments.contains("sarif"), "{arguments}: {text}");
+        let is_forged = text.lines().any(|line| line.trim_start().starts_with("::error::"));
+        assert!(
+            !is_forged && !text.contains("\u{1b}[31m/") && !text.contains("::\u{1b}[31m"),
+            "{arguments}: {text}"
+        );
+        run
+    };
+    run("check");
+    sandbox.write(&format!("{folder}/broken.rs"), "fn f() {");
+    run("check");
+    sandbox.write(&format!("{folder}/broken.rs"), "");
+    for format in ["human", "short", "sarif", "github"] {
+        run(&format!("check -v --message-format {format}"));
+    }
+    let lines = run("check --message-format json").json();
+    assert_eq!(lines[0]["message"]["spans"][0]["file_name"], format!("{folder}/lib.rs"));
+    assert!(!sandbox.read("summary.md").contains(['\u{1b}', '\r']));
+    for arguments in ["list", "diff 20 22", "check --fix"] {
+        run(arguments);
+    }
+}

@@ -1,12 +1,15 @@
 //! Runs the command as its users do.
 
 mod abi;
+mod advice;
 mod as_library;
 mod baseline;
 #[cfg(target_arch = "x86_64")]
 mod build;
 mod calls;
 mod cargo;
+mod causes;
+mod ci;
 mod decl;
 mod diff;
 mod differential;
@@ -14,12 +17,14 @@ mod errors;
 mod files;
 mod fix;
 mod formats;
+mod generated;
 mod help;
 mod ir;
 mod levels;
 #[path = "../../../tests/support/library.rs"]
 mod library;
 mod lookup;
+mod old_llvm;
 mod oracles;
 mod projects;
 mod sandbox;

@@ -73,10 +73,17 @@ impl Sandbox {
 pub(crate) fn unpinned_in(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-intrinsics"));
     command.current_dir(folder).arg("intrinsics").args(arguments.split_whitespace());
+    isolated(&mut command);
+    command
+}
+
+/// Without the variables by which the tests' own surroundings would change a result.
+pub(crate) fn isolated(command: &mut Command) -> &mut Command {
     for variable in [
         "RUSTFLAGS",
         "CARGO_ENCODED_RUSTFLAGS",
         "CLICOLOR_FORCE",
+        "GITHUB_STEP_SUMMARY",
         "GITHUB_WORKSPACE",
         "INTRINSICS_LLVM_LIB",
     ] {

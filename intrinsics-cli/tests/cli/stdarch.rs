@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use crate::sandbox::{Run, Sandbox, block, command_in};
+use crate::sandbox::{Run, Sandbox, command_in};
 
 fn core_arch() -> Option<PathBuf> {
     let library = std::env::var_os("RUST_SRC");
@@ -82,16 +82,13 @@ fn diff_agrees_with_checking_under_each_major() {
     assert_eq!(rows.collect::<BTreeSet<_>>(), expected);
 }
 
+#[cfg(unix)]
 #[test]
-fn a_baseline_accepts_all_but_a_new_fault() {
+fn a_maintainer_adopts_the_command() {
     let Some(sandbox) = copy_of_core_arch() else { return };
-    sandbox.run("check --write-baseline known.json").expect(0, "Wrote");
-    let moved = format!("\n\n{}", sandbox.read("src/s390x/vector.rs"));
-    sandbox.write("src/s390x/vector.rs", &moved);
-    sandbox.run("check --baseline known.json -D warnings").expect(0, "0 errors, 0 warnings");
-    sandbox.write(
-        "src/s390x/vector.rs",
-        moved + &block(r#"#[link_name = "llvm.sqrt.f32"] fn new(x: i32);"#),
-    );
-    sandbox.run("check --baseline known.json").expect(1, "1 error, 0 warnings");
+    let mut script = std::process::Command::new("sh");
+    script.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/adoption.sh"));
+    script.arg(env!("CARGO_BIN_EXE_cargo-intrinsics")).current_dir(sandbox.path());
+    Run::of(crate::sandbox::isolated(&mut script)).expect(0, "");
+    insta::assert_snapshot!(sandbox.read("log/table"));
 }

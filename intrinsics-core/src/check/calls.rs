@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use intrinsics_db::{Scalar, Signature, Type};
+use intrinsics_db::{OLDEST, Scalar, Signature, Type};
 
 use super::Checker;
 use crate::call::Evidence;
@@ -36,14 +36,29 @@ impl Checker {
     }
 
     /// [`Checker::check_call`] for each of many calls, whose trials then run in batches.
-    pub fn check_calls(&self, calls: &[(&Report, Call<'_>)]) -> Vec<Vec<Finding>> {
-        let mut cases = Vec::from_iter(calls.iter().map(|(report, call)| Case::new(report, call)));
+    pub fn check_calls<'a>(&self, calls: &'a [(&Report, Call<'_>)]) -> Vec<Vec<Finding>> {
+        let case = |(report, call): &'a (&Report, Call<'_>)| match self.why_no_facts(report) {
+            Some(reason) => Case::unjudged(report, call, reason),
+            None => Case::new(report, call),
+        };
+        let mut cases = Vec::from_iter(calls.iter().map(case));
         let questions = Vec::from_iter(cases.iter().filter_map(Case::question));
         let mut answers = self.diagnose(&questions).into_iter();
         for case in cases.iter_mut().filter(|it| it.signature.is_some()) {
             case.diagnoses.extend(answers.next().into_iter().flatten());
         }
         cases.into_iter().map(Case::findings).collect()
+    }
+
+    /// Why neither a table nor a trial can speak for the calls of a declaration, if so.
+    fn why_no_facts(&self, report: &Report) -> Option<String> {
+        if self.extra.contains_key(&report.link_name) {
+            return Some("the intrinsic is its back end's own".to_owned());
+        }
+        let is_too_old = self.llvm() < OLDEST;
+        #[cfg(feature = "worker")]
+        let is_too_old = is_too_old && self.trials().is_err();
+        is_too_old.then(|| format!("before LLVM {OLDEST}, the tables cover only declarations"))
     }
 
     fn diagnose(&self, questions: &[Question<'_>]) -> Vec<Vec<Diagnosis>> {
@@ -77,17 +92,29 @@ struct Case<'a> {
 }
 
 impl<'a> Case<'a> {
-    fn new(report: &'a Report, call: &'a Call<'a>) -> Self {
+    fn blank(report: &'a Report, call: &'a Call<'a>) -> Self {
         let defaults = || EnabledFeatures::new(&report.target, report.llvm, None, &[]);
-        let mut case = Self {
+        Self {
             report,
             call,
-            findings: lints::on_call(report, call),
+            findings: Vec::new(),
             diagnoses: Vec::new(),
             caller: call.caller.map_or_else(|| Cow::Owned(defaults()), Cow::Borrowed),
             missing: None,
             signature: None,
-        };
+        }
+    }
+
+    fn unjudged(report: &'a Report, call: &'a Call<'a>, reason: String) -> Self {
+        // Otherwise the wrapper's own call is counted, or the declaration has a finding.
+        let counts = call.wrapper.is_none()
+            && (call.reaches_llvm(report) || matches!(report.verdict, Verdict::Unresolved { .. }));
+        let diagnoses = Vec::from_iter(counts.then_some(Diagnosis::Unchecked(reason)));
+        Self { diagnoses, ..Self::blank(report, call) }
+    }
+
+    fn new(report: &'a Report, call: &'a Call<'a>) -> Self {
+        let mut case = Self { findings: lints::on_call(report, call), ..Self::blank(report, call) };
         // AutoUpgrade may replace the call with plain IR, which needs no feature.
         if call.reaches_llvm(report) && !matches!(report.verdict, Verdict::Deprecated(_)) {
             case.missing = case.caller.missing_for(&report.link_name);

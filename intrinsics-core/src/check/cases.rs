@@ -84,7 +84,7 @@ pub fn cases(
         }
     }
 
-    let table = Table::nearest(checker.llvm());
+    let table = Table::declaring(checker.llvm());
     let current = table.lookup(link_name).filter(|it| it.is_overloaded());
     let current_pattern = current.map(|it| it.pattern());
     for form in forms.into_iter().filter(|form| form.pattern.slots() > 0) {
@@ -141,7 +141,7 @@ fn generalised(mut report: Report) -> Option<Report> {
         _ => &mut [],
     };
     for name in names {
-        if let Some(definition) = Table::nearest(report.llvm).lookup(name) {
+        if let Some(definition) = Table::declaring(report.llvm).lookup(name) {
             *name = definition.name().to_owned();
         }
     }

@@ -1,6 +1,7 @@
 //! Choosing between the embedded tables and a real libLLVM.
 
 use super::Checker;
+use super::overlays::BeforeRecords;
 use crate::{Level, Lint, Oracle, RustcVersion, Table};
 
 /// Where the facts about intrinsics come from.
@@ -17,6 +18,7 @@ pub enum OracleKind {
 }
 
 /// A checker for an LLVM major. `load` gives a libLLVM of that major, and is called only if needed.
+/// Beside the table of an LLVM before 19, any newer one will do.
 ///
 /// Where there is neither a table nor a libLLVM, the nearest table is a substitute, and the second
 /// value says why. With [`OracleKind::Live`] that is the error.
@@ -26,8 +28,12 @@ pub fn choose_checker<O: Oracle + 'static>(
     kind: OracleKind,
     load: impl FnOnce() -> Result<O, String> + Send + 'static,
 ) -> Result<(Checker, Option<String>), String> {
-    let cause = match (kind, Table::of(major)) {
+    let cause = match (kind, Some(Table::declaring(major)).filter(|it| it.major() == major)) {
         (OracleKind::Tables, Some(table)) => return Ok((Checker::new(table, rustc), None)),
+        (OracleKind::Auto, Some(table)) if Table::of(major).is_none() => {
+            let newer = move || load().ok().map(|newer| BeforeRecords { table, newer });
+            return Ok((Checker::new(table, rustc).with_second_opinion(newer), None));
+        }
         (OracleKind::Auto, Some(table)) => {
             return Ok((Checker::new(table, rustc).with_second_opinion(|| load().ok()), None));
         }

@@ -29,7 +29,7 @@ pub fn stem_on_record(link_name: &str) -> Option<&'static str> {
 /// A longer name that `llvm` takes for a shorter one with a suffix, and the releases that have it.
 pub(crate) fn overshadowed(link_name: &str, llvm: u32) -> Option<(&'static str, Vec<Releases>)> {
     let (meant, taken) =
-        (definitions(link_name).next()?.name(), Table::nearest(llvm).lookup(link_name)?);
+        (definitions(link_name).next()?.name(), Table::declaring(llvm).lookup(link_name)?);
     (meant.len() > taken.name().len()).then(|| (meant, merged(Definition::history(meant))))
 }
 

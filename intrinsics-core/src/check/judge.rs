@@ -221,7 +221,7 @@ impl Judge<'_> {
             return Ok(Judgement { verdict, expected: None });
         }
         // The pattern is used only for the message, so that of the nearest table is good enough.
-        let definition = Table::nearest(self.oracle.llvm()).get(&found.name);
+        let definition = Table::declaring(self.oracle.llvm()).get(&found.name);
         let pattern = definition.filter(|_| found.overloaded).map(|it| it.pattern());
         let (mut expected, mut fitting_name) = (spelled, None);
         if expected.is_none()
@@ -247,7 +247,7 @@ impl Judge<'_> {
     fn unknown(&self) -> Verdict {
         let mut releases = history::releases_having(self.link_name);
         releases.retain(|releases| !releases.contains(self.oracle.llvm()));
-        let near = near_names(Table::nearest(self.oracle.llvm()), self.link_name);
+        let near = near_names(Table::declaring(self.oracle.llvm()), self.link_name);
         Verdict::Unknown { near, releases }
     }
 }

@@ -9,15 +9,20 @@ pub(crate) mod history;
 mod ir_function;
 mod judge;
 mod near;
+mod overlays;
 #[cfg(feature = "worker")]
 pub(crate) mod trials;
+pub(crate) mod typed_pointers;
 pub(crate) mod written;
 
-use std::sync::LazyLock;
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
 
 use intrinsics_db::Signature;
 
 use self::judge::{Judge, Judgement};
+use self::overlays::Extra;
+use self::typed_pointers::{OPAQUE_POINTERS, TypedName};
 use crate::oracle::Answer;
 use crate::{Fault, Oracle, Place, Report, RustSignature, RustcVersion, Target, Verdict};
 
@@ -34,15 +39,20 @@ use crate::{Fault, Oracle, Place, Report, RustSignature, RustcVersion, Target, V
 /// assert_eq!(report.verdict.name(), "signature_mismatch");
 /// assert_eq!(report.expected.unwrap().to_string(), "float (float)");
 /// ```
+#[derive(Clone)]
 pub struct Checker {
-    oracle: Box<dyn Oracle>,
-    second_opinion: Option<LazyLock<Option<Box<dyn Oracle>>, Start>>,
+    oracle: Arc<dyn Oracle>,
+    second_opinion: Option<Arc<SecondOpinion>>,
     #[cfg(feature = "worker")]
-    trials: Option<trials::LazyTrials>,
+    trials: Option<Arc<trials::LazyTrials>>,
+    /// The intrinsics that a back end adds, by link name.
+    extra: BTreeMap<String, Signature>,
     rustc: RustcVersion,
     /// Whether its table stands in for a newer LLVM, which may have more names.
     is_substitute: bool,
 }
+
+type SecondOpinion = LazyLock<Option<Box<dyn Oracle>>, Start>;
 
 type Start = Box<dyn FnOnce() -> Option<Box<dyn Oracle>> + Send>;
 
@@ -50,10 +60,11 @@ impl Checker {
     /// A checker that takes its facts from `oracle`.
     pub fn new(oracle: impl Oracle + 'static, rustc: RustcVersion) -> Self {
         Self {
-            oracle: Box::new(oracle),
+            oracle: Arc::new(oracle),
             second_opinion: None,
             #[cfg(feature = "worker")]
             trials: None,
+            extra: BTreeMap::new(),
             rustc,
             is_substitute: false,
         }
@@ -74,7 +85,25 @@ impl Checker {
         start: impl FnOnce() -> Option<O> + Send + 'static,
     ) -> Self {
         let start: Start = Box::new(|| start().map(|oracle| Box::new(oracle) as _));
-        Self { second_opinion: Some(LazyLock::new(start)), ..self }
+        Self { second_opinion: Some(Arc::new(LazyLock::new(start))), ..self }
+    }
+
+    /// Adds the intrinsics that a back end has beyond its LLVM's, each under its whole link name. One
+    /// takes the place of LLVM's own of that name. Their calls are unchecked.
+    ///
+    /// ```
+    /// # use intrinsics_core::*;
+    /// # let target = Target::builtin("nvptx64-nvidia-cuda").unwrap();
+    /// let (name, signature) = ("llvm.nvvm.membar", "void (i32)".parse::<Signature>()?);
+    /// let checker = Checker::new(Table::declaring(7), RustcVersion::new(1, 95));
+    /// let checker = checker.with_extra([(name.to_owned(), signature.clone())]);
+    /// assert_eq!(checker.check_lowered(name, &signature, &target).verdict, Verdict::Ok);
+    /// # Ok::<(), ParseError>(())
+    /// ```
+    #[must_use]
+    pub fn with_extra(mut self, intrinsics: impl IntoIterator<Item = (String, Signature)>) -> Self {
+        self.extra.extend(intrinsics);
+        self
     }
 
     /// The LLVM major that it checks against.
@@ -136,15 +165,23 @@ impl Checker {
         target: &Target,
         question: impl Fn(&Judge<'_>) -> Answer<Judgement>,
     ) -> Judgement {
-        let ask = |oracle: &dyn Oracle| {
+        let ask = |oracle: &dyn Oracle, link_name: &str| {
             question(&Judge { oracle, rustc: self.rustc, link_name, arch: target.arch() })
                 .unwrap_or_else(|error| Judgement::unresolved(error.0))
         };
-        let judgement = ask(&*self.oracle);
-        match (&judgement.verdict, &self.second_opinion) {
-            (Verdict::Unknown { .. }, Some(second)) => second.as_deref().map_or(judgement, ask),
-            _ => judgement,
+        if let Some(signature) = self.extra.get(link_name) {
+            return ask(&Extra { llvm: self.llvm(), name: link_name, signature }, link_name);
         }
+        let typed = (self.llvm() < OPAQUE_POINTERS).then(|| TypedName::new(link_name));
+        let link_name = typed.as_ref().map_or(link_name, |it| &it.opaque);
+        let mut judgement = ask(&*self.oracle, link_name);
+        if matches!(judgement.verdict, Verdict::Unknown { .. })
+            && let Some(second) = self.second_opinion.as_ref().and_then(|it| it.as_deref())
+        {
+            judgement = ask(second, link_name);
+        }
+        typed.iter().for_each(|it| it.restore(&mut judgement.verdict));
+        judgement
     }
 
     fn report(

@@ -1,6 +1,6 @@
 //! What a checker can ask of its libLLVM, beside calls.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use super::Checker;
 use super::calls::NO_TRIALS;
@@ -20,7 +20,7 @@ impl Checker {
         self,
         start: impl FnOnce() -> Result<Trials, String> + Send + 'static,
     ) -> Self {
-        Self { trials: Some(LazyLock::new(Box::new(start))), ..self }
+        Self { trials: Some(Arc::new(LazyLock::new(Box::new(start)))), ..self }
     }
 
     pub(super) fn trials(&self) -> Result<&Trials, &str> {

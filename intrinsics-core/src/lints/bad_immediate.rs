@@ -57,12 +57,14 @@ fn not_constant(report: &Report, param: usize, argument: Argument) -> Finding {
         ),
     };
     let message = format!("argument {} of `{}` must be a constant", param + 1, report.link_name);
-    Finding::new(Lint::BadImmediate, message, Place::Param(param), label).help([help.to_owned()])
+    Finding::new(Lint::BadImmediate, message, Place::Param(param), label)
+        .help([help.to_owned()])
+        .because("not a constant")
 }
 
 fn out_of_range(report: &Report, param: usize, label: String) -> Finding {
     let message = format!("argument {} of `{}` is out of range", param + 1, report.link_name);
-    Finding::new(Lint::BadImmediate, message, Place::Param(param), label)
+    Finding::new(Lint::BadImmediate, message, Place::Param(param), label).because("out of range")
 }
 
 fn fault(report: &Report, param: usize, argument: Argument) -> Option<Finding> {

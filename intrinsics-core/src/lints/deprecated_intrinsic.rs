@@ -1,14 +1,15 @@
 //! `intrinsics::deprecated_intrinsic`
 
 use super::{Definition, Finding, Level, Lint};
-use crate::prose::replacement;
+use crate::advice::Advice;
 use crate::{Place, Report, Verdict};
 
 pub(super) const DEFINITION: Definition = Definition::new(
     Level::Warn,
     "The name or the signature is an old one, which LLVM's AutoUpgrade rewrites.",
     "It works for as long as LLVM keeps the rewrite. rustc 1.97 and later refuse the old \
-     signature of a name that is still in use. Move to the replacement in the finding.",
+     signature of a name that is still in use. The finding names a replacement, or says \
+     that keeping the name is fine where Rust can use none.",
 )
 .on_declaration(check);
 
@@ -22,11 +23,14 @@ fn check(report: &Report) -> Option<Finding> {
     let finding = if deprecation.name_is_current {
         let message = format!("`{name}` is declared with a signature older than LLVM {llvm}");
         Finding::new(Lint::DeprecatedIntrinsic, message, Place::Name, "LLVM rewrites each call")
+            .because("an older signature")
             .note(report.signatures(report.expected.as_ref()))
     } else {
         let message = format!("`{name}` is retired in LLVM {llvm}");
+        let advice = Advice::new(&deprecation.rewrite, report);
         Finding::new(Lint::DeprecatedIntrinsic, message, Place::Name, "LLVM rewrites each call")
-            .help([replacement(&deprecation.rewrite)])
+            .because(advice.summary())
+            .help([advice.to_string()])
     };
     let unchecked = report.declared.is_some() && !deprecation.signature_is_known;
     let refusal = || format!("rustc {} refuses the old signature once it is called", report.rustc);

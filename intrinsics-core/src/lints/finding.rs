@@ -19,13 +19,47 @@ pub struct Finding {
     pub notes: Vec<String>,
     /// What to do.
     pub helps: Vec<String>,
+    pub(super) cause: Cause,
+}
+
+/// What a finding has in common with those that the same kind of change would mend.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Cause {
+    /// The link name. It is empty if the finding is about none.
+    pub link_name: String,
+    /// A few words that tell apart the findings of one lint, if any do.
+    pub reason: String,
+}
+
+impl Cause {
+    /// That of a finding.
+    pub fn of(finding: &Finding) -> &Self {
+        &finding.cause
+    }
 }
 
 impl Finding {
     /// A finding with one label, and no notes yet.
     pub(super) fn new(lint: Lint, message: String, place: Place, label: impl Into<String>) -> Self {
         let labels = vec![(place, label.into())];
-        Self { lint, message, labels, notes: Vec::new(), helps: Vec::new() }
+        Self {
+            lint,
+            message,
+            labels,
+            notes: Vec::new(),
+            helps: Vec::new(),
+            cause: Cause::default(),
+        }
+    }
+
+    pub(super) fn because(mut self, reason: impl Into<String>) -> Self {
+        self.cause.reason = reason.into();
+        self
+    }
+
+    pub(super) fn about(mut self, report: &Report) -> Self {
+        self.cause.link_name.clone_from(&report.link_name);
+        self
     }
 
     pub(super) fn note(mut self, notes: impl IntoIterator<Item = String>) -> Self {

@@ -25,7 +25,8 @@ fn check(report: &Report, _: &Call<'_>, diagnosis: &Diagnosis) -> Option<Finding
         format!("add `#[target_feature(enable = {:?})]` to the caller, or ", features.join(","));
     let attribute = if is_rustcs && !features.is_empty() { attribute.as_str() } else { "" };
     let finding =
-        Finding::new(Lint::MissingFeature, message, Place::Name, "not enabled for this call");
+        Finding::new(Lint::MissingFeature, message, Place::Name, "not enabled for this call")
+            .because(format!("needs {missing}"));
     Some(finding.help(cpus.first().map(|cpu| format!("build with `-Ctarget-cpu={cpu}`"))).help(
         (!flags.is_empty()).then(|| format!("{attribute}build with `-Ctarget-feature={flags}`")),
     ))

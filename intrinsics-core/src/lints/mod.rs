@@ -7,7 +7,7 @@ use std::fmt;
 
 use self::definition::Definition;
 pub use self::definition::Level;
-pub use self::finding::Finding;
+pub use self::finding::{Cause, Finding};
 use crate::diagnosis::Diagnosis;
 use crate::{Call, Report, Verdict};
 
@@ -119,12 +119,14 @@ impl Report {
     /// # Ok::<(), ParseError>(())
     /// ```
     pub fn findings(&self) -> Vec<Finding> {
-        Lint::ALL.iter().filter_map(|lint| (lint.definition().on_declaration)(self)).collect()
+        let found = Lint::ALL.iter().filter_map(|lint| (lint.definition().on_declaration)(self));
+        found.map(|it| it.about(self)).collect()
     }
 }
 
 pub(crate) fn on_call(report: &Report, call: &Call<'_>) -> Vec<Finding> {
-    Lint::ALL.iter().flat_map(|lint| (lint.definition().on_call)(report, call)).collect()
+    let found = Lint::ALL.iter().flat_map(|lint| (lint.definition().on_call)(report, call));
+    found.map(|it| it.about(report)).collect()
 }
 
 pub(crate) fn on_diagnosis(
@@ -135,6 +137,7 @@ pub(crate) fn on_diagnosis(
     Lint::ALL
         .iter()
         .filter_map(|it| (it.definition().on_diagnosis)(report, call, diagnosis))
+        .map(|it| it.about(report))
         .collect()
 }
 

@@ -1,5 +1,7 @@
 //! `intrinsics::noncanonical_name`
 
+use std::cmp::Ordering;
+
 use super::{Definition, Finding, Level, Lint};
 use crate::check::history::overshadowed;
 use crate::prose::runs;
@@ -18,6 +20,11 @@ fn check(report: &Report) -> Option<Finding> {
     let Verdict::NoncanonicalName { canonical } = &report.verdict else { return None };
     let message = format!("the suffix of `{}` does not spell its types", report.shown_name());
     Finding::new(Lint::NoncanonicalName, message, Place::Name, "LLVM renames it in silence")
+        .because(match report.link_name.split('.').count().cmp(&canonical.split('.').count()) {
+            Ordering::Less => "the suffix lacks a type",
+            Ordering::Equal => "the suffix has other types",
+            Ordering::Greater => "the suffix has a type too many",
+        })
         .note(report.signatures(None))
         .note(overshadowed(&report.link_name, report.llvm).map(|(name, releases)| {
             format!("`{name}` is in LLVM {}; this one calls another intrinsic", runs(&releases))

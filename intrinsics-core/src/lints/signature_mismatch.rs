@@ -1,7 +1,8 @@
 //! `intrinsics::signature_mismatch`
 
 use super::{Definition, Finding, Level, Lint};
-use crate::prose::{replacement, runs};
+use crate::advice::Advice;
+use crate::prose::runs;
 use crate::{Fault, Mismatch, Place, Report, Signature, Type, Verdict, bypass};
 
 pub(super) const DEFINITION: Definition = Definition::new(
@@ -28,7 +29,13 @@ fn check(report: &Report) -> Option<Finding> {
         finding.labels = faults.iter().map(|fault| label_of(report, fault, fitting)).collect();
     }
     let elsewhere = || format!("the declared signature is that of LLVM {}", runs(right_in));
+    let reason = match faults.first() {
+        Some(Fault::Type { declared, expected, .. }) => format!("`{declared}` for `{expected}`"),
+        Some(_) => "the number of parameters".to_owned(),
+        None => String::new(),
+    };
     finding
+        .because(reason)
         .note(report.signatures(fitting.as_ref()))
         .note(pattern.iter().map(|it| format!("it is overloaded as `{it}`")))
         .note(faults.iter().find_map(|fault| cause(report, fault)))
@@ -36,7 +43,7 @@ fn check(report: &Report) -> Option<Finding> {
         .note(
             retired.iter().map(|_| "the name is retired, and takes only its old signature".into()),
         )
-        .help(retired.iter().map(replacement))
+        .help(retired.iter().map(|it| Advice::new(it, report).to_string()))
         .help(fitting_name.iter().map(|name| format!("the name of that instance is `{name}`")))
         .into()
 }

@@ -17,6 +17,7 @@ fn check(report: &Report) -> Option<Finding> {
     let message = format!("LLVM {} has no intrinsic `{}`", report.llvm, report.shown_name());
     let near = listed(near.iter().map(|name| format!("`{}`", name.escape_debug())), "or");
     Finding::new(Lint::UnknownIntrinsic, message, Place::Name, "not found")
+        .because(if releases.is_empty() { "in no release" } else { "in other releases" })
         .note((!releases.is_empty()).then(|| format!("it is in LLVM {}", runs(releases))))
         .help((!near.is_empty()).then(|| format!("did you mean {near}?")))
         .into()

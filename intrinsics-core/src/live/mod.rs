@@ -7,6 +7,7 @@
 #![allow(unsafe_code)]
 
 mod api;
+pub(crate) mod auto_upgrade;
 pub(crate) mod backend;
 mod codegen;
 pub(crate) mod compile;

@@ -11,6 +11,9 @@ use crate::ir::Global;
 /// The name of a callee that the worker renames after parsing, to keep AutoUpgrade away from it.
 pub(super) const CALLEE: &str = "callee";
 
+/// Values for the integer arguments of a probe. One of them suits nearly every immediate.
+pub(super) const CONSTANTS: [u32; 3] = [1, 0, 4];
+
 /// A module that declares `name` and calls it. With `constant`, every integer argument is that
 /// number, because there is no telling which of them an old intrinsic needed to be immediates.
 pub(super) fn module(name: &str, signature: &Signature, constant: Option<u32>) -> String {

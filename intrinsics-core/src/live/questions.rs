@@ -1,19 +1,17 @@
 //! How a libLLVM answers the questions of a check.
 
-use intrinsics_db::{Definition, Rewrite, Scalar, Signature, Table, Type};
+use intrinsics_db::{Definition, Scalar, Signature, Table, Type};
 
 use super::Live;
+use super::auto_upgrade::{AutoUpgrade, Parsed};
 use super::backend::Backend;
-use super::probe::{self, Body, CALLEE};
+use super::probe::{self, CALLEE, CONSTANTS};
 use crate::OracleError;
 use crate::oracle::{Answer, Found, Questions, Upgraded};
 use crate::overload::slots_of;
 
 /// The verifier looks at the name only once it has accepted the types, and then gives the right one.
 const RIGHT_NAME: &str = "Should be: ";
-
-/// Values for the integer arguments of a probe. One of them suits nearly every immediate.
-const CONSTANTS: [u32; 3] = [1, 0, 4];
 
 impl Live {
     /// Whether the verifier accepts a call for some constant arguments, without AutoUpgrade.
@@ -47,53 +45,6 @@ impl Live {
             _ => Err(OracleError("its verifier's messages are not understood".to_owned())),
         }
     }
-
-    /// A probe as it comes out of the parser, unless that fails.
-    fn parse(
-        &self,
-        name: &str,
-        signature: &Signature,
-        constant: Option<u32>,
-    ) -> Answer<Option<Parsed>> {
-        let fields = self.ask(&["parse", &probe::module(name, signature, constant)])?;
-        let fields = fields.ok().and_then(|fields| <[_; 2]>::try_from(fields).ok());
-        Ok(fields.map(|[complaints, module]| Parsed { module, is_valid: complaints.is_empty() }))
-    }
-
-    /// The function that a parsed probe calls, if nothing else about its call has changed.
-    fn forwarded_to(
-        &self,
-        parsed: &Parsed,
-        signature: &Signature,
-        constant: Option<u32>,
-    ) -> Answer<Option<String>> {
-        let Some(original) = self.parse(CALLEE, signature, constant)? else { return Ok(None) };
-        Ok(match (Body::of(&original.module).sole_call(), Body::of(&parsed.module).sole_call()) {
-            (Some(old), Some(new)) if (old.0, old.2) == (new.0, new.2) => Some(new.1.to_owned()),
-            _ => None,
-        })
-    }
-
-    /// What a valid probe shows. Equal constants hide a change of order and may be folded away, so
-    /// a simple result is looked at again with variables.
-    fn rewrite(&self, link_name: &str, signature: &Signature, parsed: &Parsed) -> Answer<Rewrite> {
-        let body = Body::of(&parsed.module);
-        if body.len() <= 1
-            && let Some(again) = self.parse(link_name, signature, None)?
-        {
-            if let Some(callee) = self.forwarded_to(&again, signature, None)? {
-                return Ok(Rewrite::Renamed(callee));
-            } else if body.len() == 0 {
-                return Ok(Body::of(&again.module).replacement());
-            }
-        }
-        Ok(body.replacement())
-    }
-}
-
-struct Parsed {
-    module: String,
-    is_valid: bool,
 }
 
 impl Questions for Live {
@@ -157,21 +108,11 @@ impl Questions for Live {
         if let Some(table) = self.table() {
             return table.upgrade(link_name, signature);
         }
-        // The parser refuses such a name before AutoUpgrade sees it.
-        if link_name.contains('\0') {
-            return Ok(Upgraded::Untouched);
-        }
-        for constant in CONSTANTS.map(Some) {
-            let Some(parsed) = self.parse(link_name, signature, constant)? else { break };
-            if let Some(callee) = self.forwarded_to(&parsed, signature, constant)?
-                && self.lookup(&callee)? == self.lookup(link_name)?
-            {
-                return Ok(Upgraded::Untouched);
-            }
-            if parsed.is_valid {
-                return self.rewrite(link_name, signature, &parsed).map(Upgraded::Rewritten);
-            }
-        }
-        Ok(Upgraded::Broken)
+        let parse = |ir: &str| {
+            let fields = self.ask(&["parse", ir])?.ok().and_then(|it| <[_; 2]>::try_from(it).ok());
+            Ok(fields
+                .map(|[complaints, module]| Parsed { module, is_valid: complaints.is_empty() }))
+        };
+        AutoUpgrade { llvm: self, parse: &parse }.of(link_name, signature)
     }
 }

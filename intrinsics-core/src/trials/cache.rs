@@ -11,8 +11,9 @@ use std::path::{Path, PathBuf};
 
 use crate::live::compile::{Failure, FailureKind};
 
-/// A file that outgrows this is started again, since every run reads all of it.
-const MOST_BYTES: usize = 4 << 20;
+/// A file that outgrows this is started again, since every run reads all of it. It has room for
+/// 250,000 trials, as a crate that matches on each value of its immediates needs some 70,000.
+const MOST_BYTES: usize = 16 << 20;
 
 /// Whether a trial compiles.
 pub(super) type Outcome = Result<(), Failure>;

@@ -61,6 +61,8 @@ pub struct Call {
     pub span: Span,
     /// The outermost call of the macro that made it, if one did.
     pub call_site: Option<Span>,
+    /// The same with its arguments.
+    pub whole_call: Option<Span>,
     /// The configurations in which it is compiled, and calls this.
     pub condition: Condition,
     /// Whether a run-time check, such as feature detection, may come before the call.

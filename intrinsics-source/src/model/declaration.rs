@@ -39,6 +39,7 @@ pub(crate) struct DeclarationData {
     pub(crate) name: Arc<str>,
     pub(crate) span: Span,
     pub(crate) call_site: Option<Span>,
+    pub(crate) whole_call: Option<Span>,
     pub(crate) abi: Option<(Arc<str>, Option<Span>)>,
     pub(crate) attribute: Option<Arc<AttributeOptions>>,
     pub(crate) levels: Arc<[(String, Level)]>,

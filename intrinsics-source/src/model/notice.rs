@@ -1,6 +1,7 @@
 //! Source that may hold declarations but wasn't read.
 
 use crate::{Condition, Level, Span};
+use intrinsics_core::internal::Visible;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -37,12 +38,12 @@ impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.kind {
             NoticeKind::UnreachedFile(path) => {
-                write!(f, "no module reaches {}, so its declarations were not read", path.display())
+                write!(f, "no module reaches {}, so its declarations were not read", path.visible())
             }
             NoticeKind::MissingFile(path) => {
-                write!(f, "{} does not exist, so it was not read", path.display())
+                write!(f, "{} does not exist, so it was not read", path.visible())
             }
-            NoticeKind::CircularFile(path) => write!(f, "{} includes itself", path.display()),
+            NoticeKind::CircularFile(path) => write!(f, "{} includes itself", path.visible()),
             NoticeKind::UnknownPath(reason) => write!(f, "a file was not read: {reason}"),
         }
     }

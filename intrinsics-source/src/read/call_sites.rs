@@ -47,6 +47,7 @@ impl CallVisitor<'_, '_> {
             caller: self.caller,
             span: path[path.len() - 1].span.clone(),
             call_site: context.call_site.clone(),
+            whole_call: context.whole_call.clone(),
             condition: context.condition.and(&self.reach.condition),
             is_guarded: is_branch || self.may_have_exited,
             depends_on_const_parameter: self.constraints.may_skip(),

@@ -22,6 +22,8 @@ pub(super) struct Context {
     pub(super) intrinsic: Option<Arc<AttributeOptions>>,
     /// The outermost `macro_rules!` call being expanded.
     pub(super) call_site: Option<Span>,
+    /// The same with its arguments.
+    pub(super) whole_call: Option<Span>,
     /// The generics of the `impl` or the trait that the item is a member of.
     pub(super) generics: Option<Arc<[Token]>>,
     pub(super) location: Arc<Location>,
@@ -63,6 +65,7 @@ impl Context {
             levels: Arc::new([]),
             intrinsic: None,
             call_site: None,
+            whole_call: None,
             generics: None,
             location: Arc::new(Location {
                 children: folder.clone(),
@@ -114,6 +117,14 @@ impl Context {
             local_condition: Condition::TRUE,
             intrinsic: None,
             ..self.within(container)
+        }
+    }
+
+    /// Notes a macro call whose expansion is read next, unless it is inside another.
+    pub(super) fn enter_macro(&mut self, name: Option<Span>, arguments: &[Token]) {
+        if self.call_site.is_none() {
+            let whole = |name: &Span| arguments.last().map_or(name.clone(), |it| name.to(&it.span));
+            (self.whole_call, self.call_site) = (name.as_ref().map(whole), name);
         }
     }
 }

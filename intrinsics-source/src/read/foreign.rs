@@ -97,6 +97,7 @@ impl Reader<'_> {
             name: name.into(),
             span: span.clone(),
             call_site: context.call_site.clone(),
+            whole_call: context.whole_call.clone(),
             abi: match &context.container {
                 Container::Extern(abi) => Some(abi.clone()),
                 _ => None,

@@ -133,7 +133,7 @@ impl Reader<'_> {
             let mut context = context.when(&condition);
             match expansion {
                 Ok(tokens) => {
-                    context.call_site.get_or_insert_with(|| span.clone());
+                    context.enter_macro(Some(span.clone()), arguments);
                     self.contents(&tokens, &context)?;
                 }
                 Err(reason) => {

@@ -60,7 +60,7 @@ impl CallVisitor<'_, '_> {
         let may_have_exited = self.may_have_exited;
         for (condition, expansion) in expansions {
             let mut context = context.when(&condition);
-            context.call_site = context.call_site.or_else(|| span_of(path));
+            context.enter_macro(span_of(path), arguments);
             let Ok(expansion) = expansion else {
                 self.unexpanded(path, arguments, &context);
                 continue;

@@ -159,7 +159,7 @@ impl Reader<'_> {
             children: children.unwrap_or(folder).to_owned(),
             open_files,
         });
-        context.call_site = None;
+        (context.call_site, context.whole_call) = (None, None);
         // A dependency's modules are not read ahead, since most may be configured out.
         if self.prefix().is_some() {
             self.prefetcher.request_modules(&tokens, &context.location.children);

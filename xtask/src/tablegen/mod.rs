@@ -22,10 +22,7 @@ pub(crate) struct Intrinsic {
 
 pub(crate) fn intrinsics(records: &serde_json::Value, major: u32) -> Result<Vec<Intrinsic>> {
     let convert = |record: Record| {
-        let name = match record.text("LLVMName") {
-            "" => record.name().replacen("int_", "llvm.", 1).replace('_', "."),
-            name => name.to_owned(),
-        };
+        let name = name(record);
         let pattern = signature::pattern(record, major)?;
         let mut properties = Properties::default();
         if major >= OLDEST {
@@ -38,6 +35,24 @@ pub(crate) fn intrinsics(records: &serde_json::Value, major: u32) -> Result<Vec<
     Record::instances(records, "Intrinsic")
         .map(|record| convert(record).with_context(|| format!("in `{}`", record.name())))
         .collect()
+}
+
+/// Each builtin of clang or MSVC that is nothing but a call, with its intrinsic.
+pub(crate) fn builtins(records: &serde_json::Value) -> Vec<(String, String)> {
+    let of = |record: Record| {
+        let builtins = ["ClangBuiltinName", "MSBuiltinName"].map(|field| record.text(field));
+        Vec::from_iter(
+            builtins.iter().filter(|it| !it.is_empty()).map(|it| (it.to_string(), name(record))),
+        )
+    };
+    Record::instances(records, "Intrinsic").flat_map(of).collect()
+}
+
+fn name(intrinsic: Record) -> String {
+    match intrinsic.text("LLVMName") {
+        "" => intrinsic.name().replacen("int_", "llvm.", 1).replace('_', "."),
+        name => name.to_owned(),
+    }
 }
 
 /// The intrinsics of a back end that core doesn't know would pass on every architecture.

@@ -1,0 +1,127 @@
+//! Where a generator's input gives a link name: as it is, or as a template such as `llvm.sqrt.{ty}`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use glob::{MatchOptions, Pattern};
+use intrinsics_core::architectures;
+use intrinsics_core::internal::LINK_PREFIX;
+
+use super::{is_generated, is_target_folder};
+
+/// The search is only for a hint, so a huge tree is searched in part.
+const MOST_FILES: usize = 5000;
+const MOST_BYTES: u64 = 8 << 20;
+const MOST_SOURCES: usize = 3;
+
+/// Files that quote link names, and that no generator reads.
+const NOT_INPUT: [&str; 8] = ["bc", "ll", "lock", "log", "md", "sarif", "snap", "stderr"];
+
+/// The files of a folder that people write, or one file.
+pub(super) struct Inputs {
+    files: Vec<(PathBuf, String)>,
+    templates: Vec<Template>,
+}
+
+struct Template {
+    /// It matches a link name with slashes for its dots.
+    pattern: Pattern,
+    /// How many of its characters are no placeholder.
+    precision: usize,
+    file: usize,
+    line: usize,
+}
+
+impl Inputs {
+    pub(super) fn read(place: &Path) -> Self {
+        let text = |path: PathBuf| Some((fs::read_to_string(&path).ok()?, path));
+        let files = files_in(place).into_iter().filter_map(text);
+        let files = files.filter(|(text, path)| path == place || !is_generated(path, text));
+        let files = Vec::from_iter(files.map(|(text, path)| (path, text)));
+        let mut templates = Vec::new();
+        for (file, (_, text)) in files.iter().enumerate() {
+            // An attribute at the start of a line belongs to another declaration.
+            let lines =
+                text.lines().zip(1..).filter(|(text, _)| !text.trim_start().starts_with("#["));
+            for (text, line) in lines {
+                let names =
+                    text.match_indices(LINK_PREFIX).filter_map(|(at, _)| template(&text[at..]));
+                templates.extend(names.map(|(pattern, precision)| Template {
+                    pattern,
+                    precision,
+                    file,
+                    line,
+                }));
+            }
+        }
+        Self { files, templates }
+    }
+
+    /// The lines that give the name most precisely. Input that a header `is_named` in may also give a
+    /// back end's intrinsic as a word, such as `lsx_vadd_b` for `llvm.loongarch.lsx.vadd.b`.
+    pub(super) fn sources(&self, link_name: &str, is_named: bool) -> Vec<(PathBuf, usize)> {
+        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+        let subject = link_name.replace('.', "/");
+        let mut found = Vec::from_iter(
+            self.templates.iter().filter(|it| it.pattern.matches_with(&subject, options)),
+        );
+        let best = found.iter().map(|it| it.precision).max();
+        found.retain(|it| Some(it.precision) == best);
+        if found.is_empty() && is_named {
+            return Vec::from_iter(self.as_word(link_name));
+        }
+        found.iter().take(MOST_SOURCES).map(|it| (self.files[it.file].0.clone(), it.line)).collect()
+    }
+
+    fn as_word(&self, link_name: &str) -> Option<(PathBuf, usize)> {
+        architectures(link_name)?;
+        let word = link_name.splitn(3, '.').nth(2)?.replace('.', "_");
+        let is_letter = |it: char| it.is_alphanumeric() || it == '_';
+        self.files.iter().find_map(|(path, text)| {
+            let (at, _) = text.match_indices(&word).find(|(at, _)| {
+                !text[..*at].ends_with(is_letter) && !text[at + word.len()..].starts_with(is_letter)
+            })?;
+            Some((path.clone(), text[..at].matches('\n').count() + 1))
+        })
+    }
+}
+
+/// The link name at the start of the text, in which `{..}` stands for anything but a dot.
+fn template(text: &str) -> Option<(Pattern, usize)> {
+    let (mut pattern, mut rest) = (String::new(), text);
+    loop {
+        let is_plain = |it: char| it.is_ascii_alphanumeric() || "._".contains(it);
+        let (plain, after) = rest.split_at(rest.find(|it| !is_plain(it)).unwrap_or(rest.len()));
+        pattern += &plain.replace('.', "/");
+        rest = after;
+        let Some(placeholder) = rest.trim_start_matches('$').strip_prefix('{') else { break };
+        pattern.extend((!pattern.ends_with('*')).then_some('*'));
+        rest = placeholder.split_once('}')?.1;
+    }
+    // A baseline has the signature after a colon, and `llvm.{name}` fits too much.
+    let is_baseline = rest.strip_prefix(':').is_some_and(|it| it.starts_with(|it| it != ' '));
+    let precision = pattern.replace('*', "").len();
+    (!is_baseline && pattern.replace(['*', '/'], "") != "llvm")
+        .then_some((Pattern::new(&pattern).ok()?, precision))
+}
+
+/// In the order of their paths. Links are not followed.
+fn files_in(place: &Path) -> Vec<PathBuf> {
+    let (mut files, mut pending) = (Vec::new(), vec![place.to_owned()]);
+    while let Some(path) = pending.pop().filter(|_| files.len() < MOST_FILES) {
+        let Ok(metadata) = path.symlink_metadata() else { continue };
+        if metadata.is_dir() && !is_target_folder(&path) {
+            let entries = path.read_dir().into_iter().flatten().flatten();
+            let shown = entries.filter(|it| !it.file_name().as_encoded_bytes().starts_with(b"."));
+            let mut inside = Vec::from_iter(shown.map(|it| it.path()));
+            inside.sort_by(|a, b| b.cmp(a));
+            pending.extend(inside);
+        } else if metadata.is_file()
+            && metadata.len() <= MOST_BYTES
+            && !path.extension().is_some_and(|it| NOT_INPUT.iter().any(|other| it == *other))
+        {
+            files.push(path);
+        }
+    }
+    files
+}

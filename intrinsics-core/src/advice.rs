@@ -1,0 +1,152 @@
+//! What a Rust crate can use in place of a retired intrinsic.
+
+use std::fmt;
+
+use intrinsics_db::{Rewrite, Signature, Table, Type};
+
+use crate::check::cases::with_stand_ins;
+use crate::prose::{listed, quoted, replacement};
+use crate::{Checker, Report, instances};
+
+/// LLVM's instructions and intrinsics, and what in `core::intrinsics::simd` rustc lowers to them.
+const SIMD: &[(&[&str], &str)] = &[
+    (&["add", "fadd"], "simd_add"),
+    (&["and"], "simd_and"),
+    (&["ashr", "lshr"], "simd_shr"),
+    (&["extractelement"], "simd_extract"),
+    (&["fcmp", "icmp"], "simd_lt"),
+    (&["fdiv"], "simd_div"),
+    (&["fneg"], "simd_neg"),
+    (&["fpext", "fptrunc", "sext", "sitofp", "trunc", "uitofp", "zext"], "simd_cast"),
+    (&["insertelement"], "simd_insert"),
+    (&["llvm.masked.load"], "simd_masked_load"),
+    (&["llvm.masked.store"], "simd_masked_store"),
+    (&["mul", "fmul"], "simd_mul"),
+    (&["or"], "simd_or"),
+    (&["select"], "simd_select"),
+    (&["shl"], "simd_shl"),
+    (&["shufflevector"], "simd_shuffle"),
+    (&["sub", "fsub"], "simd_sub"),
+    (&["xor"], "simd_xor"),
+];
+
+/// The instructions that stand for a `transmute`, a field, or a use of a pointer.
+const PLAIN_RUST: [&str; 5] = ["bitcast", "extractvalue", "insertvalue", "load", "store"];
+
+/// Advice on one rewrite, for one rustc and target. It prints as a sentence.
+pub struct Advice<'a> {
+    rewrite: &'a Rewrite,
+    /// Each intrinsic that the rewrite calls and an extern block can declare, if one instance is meant.
+    pub successors: Vec<(String, Signature)>,
+    /// Those of `core::intrinsics::simd` that do the rest.
+    operations: Vec<&'static str>,
+    /// The first part of the rewrite that Rust can't write.
+    obstacle: Option<&'a str>,
+    table: Table,
+}
+
+impl<'a> Advice<'a> {
+    /// `report` is about the retired intrinsic.
+    pub fn new(rewrite: &'a Rewrite, report: &Report) -> Self {
+        let table = Table::declaring(report.llvm);
+        let (successors, operations) = Default::default();
+        let mut advice = Self { rewrite, successors, operations, obstacle: None, table };
+        if let Rewrite::Replaced(parts) = rewrite {
+            advice.obstacle = parts.iter().map(String::as_str).find(|it| !advice.add(it, report));
+        }
+        advice
+    }
+
+    /// Takes in an instruction or an intrinsic, and gives whether Rust can write it.
+    fn add(&mut self, part: &str, report: &Report) -> bool {
+        let stem = self.stem(part);
+        if let Some((_, operation)) = SIMD.iter().find(|(parts, _)| parts.contains(&stem)) {
+            let result = report.declared.as_ref().and_then(|it| it.result.value());
+            let gives_bits = result.is_some_and(|it| !it.is_vector());
+            let operations: &[_] = match *operation {
+                _ if !has_vectors(report) => &[],
+                "simd_select" if report.link_name.contains(".mask") => &["simd_select_bitmask"],
+                "simd_lt" if gives_bits => &["simd_lt", "simd_bitmask"],
+                // Masks that are integers are joined with `&`.
+                "simd_and" if gives_bits => &[],
+                _ => std::slice::from_ref(operation),
+            };
+            let new = Vec::from_iter(operations.iter().filter(|it| !self.operations.contains(it)));
+            self.operations.extend(new);
+            // No operation takes or gives a type that Rust lacks.
+            return report.declared.as_ref().and_then(with_stand_ins).is_none();
+        }
+        if let Some(definition) = self.table.get(part).filter(|it| it.is_overloaded()) {
+            let likely = instances::likely(definition, &report.target);
+            return likely.iter().any(|(_, signature)| with_stand_ins(signature).is_none());
+        }
+        let checker = Checker::new(self.table, report.rustc);
+        let Some(signature) = part
+            .starts_with("llvm.")
+            .then(|| checker.spelled_instance(part, &report.target).ok()?.declared)
+            .flatten()
+        else {
+            return PLAIN_RUST.contains(&part);
+        };
+        let is_uncast = |usual| checker.check_lowered(part, &usual, &report.target).needs_shim();
+        let is_declarable = !with_stand_ins(&signature).is_some_and(is_uncast);
+        self.successors.push((part.to_owned(), signature));
+        is_declarable
+    }
+
+    fn stem<'n>(&self, part: &'n str) -> &'n str {
+        self.table.lookup(part).map_or(part, |it| it.name())
+    }
+
+    /// Whether Rust has nothing better than the retired name.
+    pub fn is_to_keep(&self) -> bool {
+        self.obstacle.is_some() || *self.rewrite == Rewrite::Unknown
+    }
+
+    /// A few words that many rewrites share.
+    pub(crate) fn summary(&self) -> &'static str {
+        match self.rewrite {
+            Rewrite::Renamed(_) => "renamed",
+            _ if self.is_to_keep() => "fine to keep",
+            _ if self.successors.is_empty() => "needs no intrinsic",
+            _ => "replaced by another",
+        }
+    }
+}
+
+fn has_vectors(report: &Report) -> bool {
+    let mut types = report.declared.iter().flat_map(|it| it.params.iter().chain(it.result.parts()));
+    report.declared.is_none() || types.any(|ty| ty.value().is_some_and(|it| it.is_vector()))
+}
+
+impl fmt::Display for Advice<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(part) = self.obstacle {
+            let lacking = self.successors.last().filter(|(name, _)| name == part);
+            let why = match lacking.and_then(|(_, signature)| lacking_type(signature)) {
+                Some(ty) => format!("whose `{ty}` an extern block can't declare"),
+                None => "which Rust can't write for these types".to_owned(),
+            };
+            return write!(f, "keeping this name is fine: LLVM turns it into `{part}`, {why}");
+        }
+        let operation = |name: &&str| match *name {
+            "simd_lt" => "a comparison such as `simd_lt`".to_owned(),
+            name => format!("`{name}`"),
+        };
+        let operations = listed(self.operations.iter().map(operation), "and");
+        let is_simd = |name: &&str| SIMD.iter().any(|(parts, _)| parts.contains(&self.stem(name)));
+        match quoted(self.rewrite.intrinsics().filter(|it| !is_simd(it))).as_str() {
+            _ if operations.is_empty() => f.write_str(&replacement(self.rewrite)),
+            "" => write!(f, "no intrinsic is needed: use {operations} of `core::intrinsics::simd`"),
+            intrinsics => {
+                write!(f, "use {intrinsics}, with {operations} of `core::intrinsics::simd`")
+            }
+        }
+    }
+}
+
+fn lacking_type(signature: &Signature) -> Option<Type> {
+    let all = |it: &Signature| [&it.params[..], it.result.parts()].concat();
+    let mut pairs = all(signature).into_iter().zip(all(&with_stand_ins(signature)?));
+    pairs.find(|(own, usual)| own != usual).map(|(own, _)| own)
+}

@@ -1,0 +1,77 @@
+//! Names for an LLVM whose pointers have a type, which a suffix spells too: `p0i8` for `i8*`.
+//!
+//! Our types know no pointee. So a name is judged without its pointees, which are then put back.
+
+use intrinsics_db::{Rewrite, Type, ValueType};
+
+use super::history::stem_on_record;
+use crate::{Scalar, Verdict, demangle};
+
+/// The first LLVM with which rustc's pointers have no type.
+pub const OPAQUE_POINTERS: u32 = 15;
+
+/// It stands in a name for a pointee that is not known.
+pub(crate) const SOME_POINTEE: &str = "<pointee>";
+
+pub(super) struct TypedName<'a> {
+    written: &'a str,
+    /// As a later LLVM would spell it.
+    pub(super) opaque: String,
+    pointees: Vec<&'a str>,
+}
+
+impl<'a> TypedName<'a> {
+    pub(super) fn new(written: &'a str) -> Self {
+        let mut pointees = Vec::new();
+        let opaque = with_pointees(written, |pointee| {
+            pointees.extend(Some(pointee).filter(|it| !it.is_empty()));
+            ""
+        });
+        Self { written, opaque, pointees }
+    }
+
+    /// From the verdict on the opaque name to that on the written one.
+    pub(super) fn restore(&self, verdict: &mut Verdict) {
+        let typed = |name: &str| {
+            let mut pointees = self.pointees.iter().copied();
+            with_pointees(name, |_| pointees.next().unwrap_or(SOME_POINTEE))
+        };
+        let names = match verdict {
+            Verdict::Ok if typed(&self.opaque) != self.written => {
+                return *verdict = Verdict::NoncanonicalName { canonical: typed(&self.opaque) };
+            }
+            Verdict::NoncanonicalName { canonical } => std::slice::from_mut(canonical),
+            Verdict::SignatureMismatch(mismatch) => mismatch.fitting_name.as_mut_slice(),
+            Verdict::Unknown { near, .. } => near,
+            Verdict::Deprecated(deprecation) => match &mut deprecation.rewrite {
+                Rewrite::Renamed(name) => std::slice::from_mut(name),
+                _ => &mut [],
+            },
+            _ => &mut [],
+        };
+        names.iter_mut().for_each(|name| *name = typed(name));
+    }
+}
+
+/// The name, with what follows each pointer of its suffix replaced.
+fn with_pointees<'a, 'b>(name: &'a str, mut replace: impl FnMut(&'a str) -> &'b str) -> String {
+    let (stem, suffix) = name.split_at(stem_on_record(name).map_or(name.len(), str::len));
+    let mut parts = vec![stem.to_owned()];
+    for part in suffix.split('.').skip(1) {
+        parts.push(match split_at_pointee(part) {
+            Some((pointer, pointee)) => [pointer, replace(pointee)].concat(),
+            None => part.to_owned(),
+        });
+    }
+    parts.join(".")
+}
+
+/// `v4p0i32` is `v4p0` and `i32`.
+fn split_at_pointee(part: &str) -> Option<(&str, &str)> {
+    let space = part.find('p')? + 1;
+    let digits = part[space..].bytes().take_while(u8::is_ascii_digit).count();
+    let (pointer, pointee) = part.split_at(space + digits);
+    let spelled = demangle(&format!(".{pointer}"))?;
+    matches!(spelled[..], [Type::Value(ValueType { element: Scalar::Ptr(_), .. })])
+        .then_some((pointer, pointee))
+}

@@ -1,0 +1,84 @@
+//! Learning what AutoUpgrade does, from what LLVM's parser makes of a probe.
+
+use intrinsics_db::{Rewrite, Signature};
+
+use super::probe::{self, Body, CALLEE, CONSTANTS};
+use crate::oracle::{Answer, Questions, Upgraded};
+
+/// A module as it comes out of the parser.
+#[derive(Clone)]
+pub struct Parsed {
+    /// Its text.
+    pub module: String,
+    /// Whether the verifier accepts it.
+    pub is_valid: bool,
+}
+
+/// That of one LLVM.
+pub struct AutoUpgrade<'a> {
+    /// It looks names up.
+    pub llvm: &'a dyn Questions,
+    /// It gives `None` if the parser fails or crashes.
+    pub parse: &'a dyn Fn(&str) -> Answer<Option<Parsed>>,
+}
+
+impl AutoUpgrade<'_> {
+    /// What it does to a declaration and its call.
+    pub fn of(&self, link_name: &str, signature: &Signature) -> Answer<Upgraded> {
+        // The parser refuses such a name before AutoUpgrade sees it.
+        if link_name.contains('\0') {
+            return Ok(Upgraded::Untouched);
+        }
+        for constant in CONSTANTS.map(Some) {
+            let Some(parsed) = self.probe(link_name, signature, constant)? else { break };
+            if let Some(callee) = self.forwarded_to(&parsed, signature, constant)?
+                && self.llvm.lookup(&callee)? == self.llvm.lookup(link_name)?
+            {
+                return Ok(Upgraded::Untouched);
+            }
+            if parsed.is_valid {
+                return self.rewrite(link_name, signature, &parsed).map(Upgraded::Rewritten);
+            }
+        }
+        Ok(Upgraded::Broken)
+    }
+
+    fn probe(
+        &self,
+        name: &str,
+        signature: &Signature,
+        constant: Option<u32>,
+    ) -> Answer<Option<Parsed>> {
+        (self.parse)(&probe::module(name, signature, constant))
+    }
+
+    /// The function that a parsed probe calls, if nothing else about its call has changed.
+    fn forwarded_to(
+        &self,
+        parsed: &Parsed,
+        signature: &Signature,
+        constant: Option<u32>,
+    ) -> Answer<Option<String>> {
+        let Some(original) = self.probe(CALLEE, signature, constant)? else { return Ok(None) };
+        Ok(match (Body::of(&original.module).sole_call(), Body::of(&parsed.module).sole_call()) {
+            (Some(old), Some(new)) if (old.0, old.2) == (new.0, new.2) => Some(new.1.to_owned()),
+            _ => None,
+        })
+    }
+
+    /// What a valid probe shows. Equal constants hide a change of order and may be folded away, so
+    /// a simple result is looked at again with variables.
+    fn rewrite(&self, link_name: &str, signature: &Signature, parsed: &Parsed) -> Answer<Rewrite> {
+        let body = Body::of(&parsed.module);
+        if body.len() <= 1
+            && let Some(again) = self.probe(link_name, signature, None)?
+        {
+            if let Some(callee) = self.forwarded_to(&again, signature, None)? {
+                return Ok(Rewrite::Renamed(callee));
+            } else if body.len() == 0 {
+                return Ok(Body::of(&again.module).replacement());
+            }
+        }
+        Ok(body.replacement())
+    }
+}

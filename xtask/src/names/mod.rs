@@ -1,0 +1,66 @@
+//! The table of the names by which people know intrinsics.
+
+mod clang;
+mod core_arch;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use intrinsics_core::internal::LINK_PREFIX;
+use intrinsics_source::{Crate, Edition, Isolated};
+
+use crate::install::Install;
+use crate::tablegen;
+use crate::timeline::repository;
+
+/// Each name, with the link names that it stands for.
+type Names = BTreeMap<String, BTreeSet<String>>;
+
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    /// The `library` folder of rust-src
+    library: PathBuf,
+    /// The folder of clang's own headers, such as `lib/clang/22/include`
+    headers: PathBuf,
+    #[command(flatten)]
+    install: Install,
+    /// Fail if the table is stale, and write nothing
+    #[arg(long)]
+    check: bool,
+}
+
+pub(crate) fn run(options: &Options) -> Result<()> {
+    let root = options.library.join("stdarch/crates/core_arch/src/lib.rs");
+    let source = Crate::read(&root, Edition::E2024, LINK_PREFIX, Arc::new(Isolated))?;
+    let (mut names, mut builtins) = (core_arch::functions(&source), Names::new());
+    for (builtin, intrinsic) in tablegen::builtins(&options.install.records()?) {
+        builtins.entry(builtin).or_default().insert(intrinsic);
+    }
+    // Where `core::arch` makes do with plain operations, C may still know the intrinsic.
+    for (name, link_names) in
+        clang::functions(&options.headers, &builtins)?.into_iter().chain(builtins)
+    {
+        let known = names.entry(name).or_default();
+        if known.is_empty() {
+            *known = link_names;
+        }
+    }
+    let mut text = "name\tlink names\n".to_owned();
+    for (name, link_names) in &names {
+        text += &format!(
+            "{name}\t{}\n",
+            Vec::from_iter(link_names.iter().map(String::as_str)).join(" ")
+        );
+    }
+    let path = repository().join("intrinsics-check/tables/names.tsv");
+    if options.check {
+        ensure!(fs::read_to_string(path)?.lines().eq(text.lines()), "names.tsv is stale");
+    } else {
+        fs::write(path, text)?;
+    }
+    println!("{} names", names.len());
+    Ok(())
+}
