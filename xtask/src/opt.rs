@@ -25,22 +25,33 @@ impl Opt {
         Self { program, table: Table::declaring(major), seen: RefCell::default() }
     }
 
+    /// The tables know no pointee. Nearly every retired intrinsic took `i8*`, and a few a float's.
+    fn parse(&self, ir: &str) -> Option<Parsed> {
+        if self.table.major() >= OPAQUE_POINTERS || typed(ir, "i8") == ir {
+            return self.run(ir);
+        }
+        let usual = self.run(&typed(ir, "i8"));
+        let valid = |parsed: Option<Parsed>| parsed.filter(|it| it.is_valid);
+        let floats = ["float", "double"].into_iter().filter(|it| ir.contains(it));
+        let mut others = floats.filter_map(|pointee| valid(self.run(&typed(ir, pointee))));
+        valid(usual.clone()).or_else(|| others.next()).or(usual)
+    }
+
     /// `opt` prints nothing for a module that its verifier refuses.
     fn run(&self, ir: &str) -> Option<Parsed> {
-        let typed = self.table.major() < OPAQUE_POINTERS;
-        let ir = if typed { with_byte_pointers(ir) } else { ir.to_owned() };
         let mut opt = Command::new(&self.program);
         opt.arg("-S").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         // Symbols for a crash's stack trace take a second.
         let mut opt = opt.env("LLVM_DISABLE_SYMBOLIZATION", "1").spawn().expect("`opt` starts");
-        opt.stdin.take()?.write_all(ir.as_bytes()).ok()?;
-        let output = opt.wait_with_output().ok()?;
+        let input = opt.stdin.as_mut().expect("it is piped");
+        input.write_all(ir.as_bytes()).expect("`opt` reads its input");
+        let output = opt.wait_with_output().expect("`opt` ends");
         let module = String::from_utf8_lossy(&output.stdout).into_owned();
         let was_parsed = output.status.code().is_some();
         was_parsed.then_some(Parsed { module, is_valid: output.status.success() })
     }
 
-    /// A name as the tables spell it, without the pointees that [`with_byte_pointers`] brought in.
+    /// A name as the tables spell it, without the pointees that [`typed`] brought in.
     fn untyped(&self, name: &mut String) {
         if let Some(found) = self.table.lookup(name).filter(|it| it.is_overloaded()) {
             let suffix = name[found.name().len()..].split('.').map(without_pointee);
@@ -55,14 +66,18 @@ fn without_pointee(part: &str) -> &str {
     &part[..1 + rest.bytes().take_while(u8::is_ascii_digit).count()]
 }
 
-/// The tables know no pointee, and nearly every retired intrinsic took `i8*`.
-fn with_byte_pointers(ir: &str) -> String {
+/// The module with typed pointers.
+fn typed(ir: &str, pointee: &str) -> String {
     let (mut typed, mut rest) = (String::new(), ir);
     while let Some((before, after)) = rest.split_once("ptr") {
         let is_type = before.ends_with([' ', '(', '{']);
         let space = after.strip_prefix(" addrspace(").and_then(|_| after.find(')'));
         let (space, after) = after.split_at(space.map_or(0, |end| end + 1));
-        typed.extend(if is_type { [before, "i8", space, "*"] } else { [before, "ptr", space, ""] });
+        typed.extend(if is_type {
+            [before, pointee, space, "*"]
+        } else {
+            [before, "ptr", space, ""]
+        });
         rest = after;
     }
     typed + rest
@@ -84,7 +99,7 @@ impl Questions for Opt {
     fn upgrade(&self, link_name: &str, signature: &Signature) -> Answer<Upgraded> {
         let parse = |ir: &str| {
             let mut seen = self.seen.borrow_mut();
-            Ok(seen.entry(ir.to_owned()).or_insert_with(|| self.run(ir)).clone())
+            Ok(seen.entry(ir.to_owned()).or_insert_with(|| self.parse(ir)).clone())
         };
         let mut upgraded = AutoUpgrade { llvm: self, parse: &parse }.of(link_name, signature)?;
         match &mut upgraded {
@@ -99,7 +114,7 @@ impl Questions for Opt {
 }
 
 #[test]
-fn pointers_become_pointers_to_bytes() {
-    let typed = with_byte_pointers("declare ptr @llvm.ptrmask(ptr addrspace(3), <2 x ptr>)");
+fn pointers_get_a_pointee() {
+    let typed = typed("declare ptr @llvm.ptrmask(ptr addrspace(3), <2 x ptr>)", "i8");
     assert_eq!(typed, "declare i8* @llvm.ptrmask(i8 addrspace(3)*, <2 x i8*>)");
 }

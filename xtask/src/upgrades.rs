@@ -14,8 +14,15 @@ use crate::sample::{Instance, Sampler, UNREAL_LANES};
 use crate::tablegen::Intrinsic;
 use crate::timeline::Fact;
 
-/// How many instances of an overloaded name are tried, and how many if they fare differently.
-type Samples = [usize; 2];
+/// How many instances of an overloaded name are tried.
+#[derive(Clone, Copy)]
+struct Samples {
+    first: usize,
+    /// If none of those is rewritten.
+    when_none: usize,
+    /// If they fare differently.
+    when_mixed: usize,
+}
 
 /// The rows of `upgrades.tsv`, given the signatures of all earlier releases.
 pub(crate) fn probe(
@@ -32,7 +39,7 @@ pub(crate) fn probe(
             earlier.insert((name.clone(), Pattern::new(terms, pattern.results, false).to_string()));
         }
     }
-    rows(live, &earlier, [48, 400])
+    rows(live, &earlier, Samples { first: 48, when_none: 0, when_mixed: 400 })
 }
 
 /// The same for an old release. Each question starts a process, so it is asked about fewer
@@ -52,7 +59,7 @@ pub(crate) fn probe_old(
     let old_signature = |(name, row): &Fact| Some((name.clone(), row.split_once('\t')?.0.into()));
     earlier.extend(later.iter().filter(|(name, _)| names.contains(name)).filter_map(old_signature));
     drop_current(&mut earlier, current);
-    rows(opt, &earlier, [6, 24])
+    rows(opt, &earlier, Samples { first: 6, when_none: 32, when_mixed: 32 })
 }
 
 fn drop_current(earlier: &mut BTreeSet<Fact>, current: &[Intrinsic]) {
@@ -104,8 +111,11 @@ struct Probe<'a> {
 }
 
 impl Probe<'_> {
-    fn rows(&self, [first, when_mixed]: Samples) -> Result<Vec<Fact>> {
-        let (mut rewritten, untouched) = self.try_instances(first)?;
+    fn rows(&self, Samples { first, when_none, when_mixed }: Samples) -> Result<Vec<Fact>> {
+        let (mut rewritten, mut untouched) = self.try_instances(first)?;
+        if rewritten.is_empty() && when_none > first {
+            (rewritten, untouched) = self.try_instances(when_none)?;
+        }
         if rewritten.is_empty() {
             return Ok(Vec::new());
         }
