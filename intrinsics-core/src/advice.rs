@@ -14,7 +14,7 @@ const SIMD: &[(&[&str], &str)] = &[
     (&["and"], "simd_and"),
     (&["ashr", "lshr"], "simd_shr"),
     (&["extractelement"], "simd_extract"),
-    (&["fcmp", "icmp"], "simd_lt"),
+    (&["fcmp", "icmp"], "simd_eq"),
     (&["fdiv"], "simd_div"),
     (&["fneg"], "simd_neg"),
     (&["fpext", "fptrunc", "sext", "sitofp", "trunc", "uitofp", "zext"], "simd_cast"),
@@ -66,7 +66,7 @@ impl<'a> Advice<'a> {
             let operations: &[_] = match *operation {
                 _ if !has_vectors(report) => &[],
                 "simd_select" if report.link_name.contains(".mask") => &["simd_select_bitmask"],
-                "simd_lt" if gives_bits => &["simd_lt", "simd_bitmask"],
+                "simd_eq" if gives_bits => &["simd_eq", "simd_bitmask"],
                 // Masks that are integers are joined with `&`.
                 "simd_and" if gives_bits => &[],
                 _ => std::slice::from_ref(operation),
@@ -100,7 +100,7 @@ impl<'a> Advice<'a> {
 
     /// Whether Rust has nothing better than the retired name.
     pub fn is_to_keep(&self) -> bool {
-        self.obstacle.is_some() || *self.rewrite == Rewrite::Unknown
+        self.obstacle.is_some()
     }
 
     /// A few words that many rewrites share.
@@ -129,17 +129,20 @@ impl fmt::Display for Advice<'_> {
             };
             return write!(f, "keeping this name is fine: LLVM turns it into `{part}`, {why}");
         }
-        let operation = |name: &&str| match *name {
-            "simd_lt" => "a comparison such as `simd_lt`".to_owned(),
-            name => format!("`{name}`"),
-        };
-        let operations = listed(self.operations.iter().map(operation), "and");
+        let is_comparison = |name: &&str| *name == "simd_eq";
+        let others =
+            self.operations.iter().filter(|it| !is_comparison(it)).map(|it| format!("`{it}`"));
+        let comparison = self.operations.iter().copied().find(is_comparison);
+        let comparison = comparison.map(|it| format!("a comparison such as `{it}`"));
+        let operations = listed(others.chain(comparison), "and");
         let is_simd = |name: &&str| SIMD.iter().any(|(parts, _)| parts.contains(&self.stem(name)));
         match quoted(self.rewrite.intrinsics().filter(|it| !is_simd(it))).as_str() {
             _ if operations.is_empty() => f.write_str(&replacement(self.rewrite)),
-            "" => write!(f, "no intrinsic is needed: use {operations} of `core::intrinsics::simd`"),
+            "" => {
+                write!(f, "no intrinsic is needed: use {operations} from `core::intrinsics::simd`")
+            }
             intrinsics => {
-                write!(f, "use {intrinsics}, with {operations} of `core::intrinsics::simd`")
+                write!(f, "use {intrinsics}, with {operations} from `core::intrinsics::simd`")
             }
         }
     }

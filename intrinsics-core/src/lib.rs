@@ -127,7 +127,7 @@ pub mod internal {
     };
     pub use crate::oracle::{Found, Questions, Upgraded};
     pub use crate::overload::{instantiate, slots_of};
-    pub use crate::prose::{Visible, counted, listed, replacement, runs};
+    pub use crate::prose::{Visible, counted, listed, replacement, runs, some_of};
     pub use crate::rustc::ABI_GATE;
     pub use crate::shims::linked::{LinkedSymbols, expect_linked};
     pub use crate::shims::{

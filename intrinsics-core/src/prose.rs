@@ -23,11 +23,18 @@ pub fn listed(items: impl IntoIterator<Item = impl Into<String>>, conjunction: &
     }
 }
 
+/// `a, b, c and 5 more`, unless there is none.
+pub fn some_of(items: impl ExactSizeIterator<Item = impl Into<String>>) -> Option<String> {
+    const NAMED: usize = 3;
+    let count = items.len();
+    let rest = (count > NAMED).then(|| format!("{} more", count - NAMED));
+    (count > 0).then(|| listed(items.take(NAMED).map(Into::into).chain(rest), "and"))
+}
+
 /// What LLVM makes of a call of a retired intrinsic.
 pub fn replacement(rewrite: &Rewrite) -> String {
     let intrinsics = quoted(rewrite.intrinsics());
     match rewrite {
-        Rewrite::Renamed(_) => format!("use {intrinsics}, which has the same signature"),
         Rewrite::Replaced(_) if !intrinsics.is_empty() => {
             format!("use {intrinsics}, whose arguments or result differ")
         }
@@ -35,7 +42,7 @@ pub fn replacement(rewrite: &Rewrite) -> String {
         Rewrite::Replaced(names) => {
             format!("no intrinsic is needed: LLVM uses plain {}", quoted(names))
         }
-        _ => "keeping this name is fine; what LLVM turns it into is not on record".to_owned(),
+        _ => format!("use {intrinsics}, which has the same signature"),
     }
 }
 

@@ -17,8 +17,6 @@ pub enum Rewrite {
     Renamed(String),
     /// These intrinsics (`llvm.*`) and ordinary instructions. With none, the call is dropped.
     Replaced(Vec<String>),
-    /// Something that is not on record. No table has this.
-    Unknown,
 }
 
 impl Rewrite {
@@ -27,7 +25,6 @@ impl Rewrite {
         let names = match self {
             Self::Renamed(name) => std::slice::from_ref(name),
             Self::Replaced(names) => names,
-            Self::Unknown => &[],
         };
         names.iter().map(String::as_str).filter(|name| name.starts_with("llvm."))
     }
@@ -41,7 +38,6 @@ impl fmt::Display for Rewrite {
                 f.write_str("replaced")?;
                 names.iter().try_for_each(|name| write!(f, " {name}"))
             }
-            Self::Unknown => f.write_str("unknown"),
         }
     }
 }

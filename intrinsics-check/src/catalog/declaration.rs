@@ -77,6 +77,10 @@ impl Declarations {
         });
         let values =
             signature.params.iter().chain(signature.result.parts()).filter_map(Type::value);
+        let has_pointer = values.clone().any(|it| matches!(it.element, Scalar::Ptr(_)));
+        let pointee = (has_pointer && catalog.has_typed_pointers()).then(|| {
+            format!("in this LLVM each pointer of `{link_name}` must point to the right type, which may not be `u8`")
+        });
         // In a function, `u16` stands for `half`.
         let is_function = matches!(self.items.last(), Some((None, _)));
         let values = values.filter(|it| !is_function || it.element != Scalar::Half);
@@ -90,6 +94,7 @@ impl Declarations {
             .map(|it| [vec![it.message], it.helps].concat().join("; "))
             .chain(lacks_shim)
             .chain(fails)
+            .chain(pointee)
             .collect())
     }
 

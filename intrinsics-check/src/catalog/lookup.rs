@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
-use intrinsics_core::internal::{MissingFeatures, first_that_compiles, is_available};
+use intrinsics_core::internal::{
+    MissingFeatures, OPAQUE_POINTERS, first_that_compiles, is_available,
+};
 use intrinsics_core::{Checker, Report, Table, Target, Verdict};
 
 use super::{instance, names};
@@ -66,6 +68,10 @@ impl Catalog {
         Ok(all)
     }
 
+    pub(super) fn has_typed_pointers(&self) -> bool {
+        self.checker.llvm() < OPAQUE_POINTERS
+    }
+
     /// Whether the user's choice of targets leaves the intrinsic in.
     pub(super) fn covers(&self, name: &str) -> bool {
         !self.are_explicit || self.targets.iter().any(|target| is_available(name, target.arch()))
@@ -91,8 +97,14 @@ impl Catalog {
         let overloaded =
             Table::declaring(self.checker.llvm()).get(name).filter(|it| it.is_overloaded());
         match overloaded.filter(|_| having.is_some()) {
-            Some(definition) => instance::example(&self.checker, definition, target)
-                .with_context(|| format!("Rust has no types for `{}`", definition.pattern())),
+            Some(definition) => instance::example(&self.checker, definition, target).with_context(|| {
+                match definition.pattern().to_string() {
+                    pattern if self.has_typed_pointers() && pattern.contains("_ptr") => format!(
+                        "before LLVM {OPAQUE_POINTERS} its suffix must spell what a pointer points to, as `p0i8` does"
+                    ),
+                    pattern => format!("Rust has no types for `{pattern}`"),
+                }
+            }),
             None => spelled(&self.checker, name, target),
         }
     }

@@ -1,6 +1,6 @@
 //! Telling which findings are one fault of a macro, which each of its expansions repeats.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use intrinsics_source::Span;
 
@@ -42,6 +42,8 @@ pub struct Folded<'a> {
     pub expansions: usize,
     /// The macro calls that made the others.
     pub(crate) other_calls: Vec<&'a Span>,
+    /// The link names of the others, less its own.
+    pub(crate) other_names: BTreeSet<&'a str>,
 }
 
 /// The diagnostics in their order, less those that repeat a macro's fault in a later expansion.
@@ -51,11 +53,14 @@ pub(crate) fn folded(diagnostics: &[Diagnostic]) -> Vec<Folded<'_>> {
         let Diagnostic { expansion, content, .. } = &diagnostics[index];
         (expansion.as_ref().map(|it| &it.call_site), content.span())
     };
-    let mut all = Vec::from_iter(
-        diagnostics
-            .iter()
-            .map(|diagnostic| Some(Folded { diagnostic, expansions: 1, other_calls: Vec::new() })),
-    );
+    let mut all = Vec::from_iter(diagnostics.iter().map(|diagnostic| {
+        Some(Folded {
+            diagnostic,
+            expansions: 1,
+            other_calls: Vec::new(),
+            other_names: BTreeSet::new(),
+        })
+    }));
     let (mut places, mut calls) = (HashSet::new(), HashSet::new());
     // One expansion may have several findings, such as for two targets.
     for (index, first) in firsts.into_iter().enumerate().filter(|it| place(it.0) != place(it.1)) {
@@ -64,6 +69,8 @@ pub(crate) fn folded(diagnostics: &[Diagnostic]) -> Vec<Folded<'_>> {
         folded.expansions += usize::from(places.insert((first, call, span)));
         let is_new = call != place(first).0 && calls.insert((first, call));
         folded.other_calls.extend(call.filter(|_| is_new));
+        let [own, name] = [first, index].map(|it| diagnostics[it].content.cause.link_name.as_str());
+        folded.other_names.extend((name != own).then_some(name));
     }
     all.into_iter().flatten().collect()
 }

@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
-use intrinsics_core::internal::{is_available, replacement};
+use intrinsics_core::internal::{
+    instantiate, is_available, likely_instances, replacement, slots_of,
+};
 use intrinsics_core::{Table, Target};
-use intrinsics_db::{Definition, NEWEST, OLDEST_DECLARING, Upgrade};
+use intrinsics_db::{Definition, NEWEST, OLDEST_DECLARING, Pattern, Upgrade};
 use serde::Serialize;
 
 use super::impact::Impact;
@@ -35,7 +37,7 @@ pub(super) fn changes(from: u32, to: u32, targets: &[Target]) -> Result<Vec<Chan
     });
     let mut changes =
         Vec::from_iter(names.into_iter().filter_map(|it| Change::between(it, old, new)));
-    changes.sort_by_key(|it| it.impact);
+    changes.sort_by_key(|it| (it.impact, it.to.is_some()));
     Ok(changes)
 }
 
@@ -57,13 +59,27 @@ impl Change {
             it.releases.contains(new.major())
                 && from.as_ref().is_some_and(|from| from.terms == it.old.terms)
         });
-        let [from, to] = [from, to].map(|pattern| pattern.map(|it| it.to_string()));
-        let impact = match (&from, &upgrade) {
+        let impact = match (old.get(name), &to) {
             (None, _) => Impact::Other,
-            (_, None) => Impact::Breaks,
-            (_, Some(_)) => Impact::Rewritten,
+            _ if upgrade.is_some() => Impact::Rewritten,
+            (Some(old), Some(new)) => of_retyping(old, new),
+            (Some(_), None) => Impact::Breaks,
         };
+        let [from, to] = [from, to].map(|pattern| pattern.map(|it| it.to_string()));
         let upgrade = upgrade.map(|it| replacement(&it.rewrite));
         Some(Self { change, name, from, to, upgrade, impact })
+    }
+}
+
+/// A new pattern may take all that the old one did, under a longer suffix or the same.
+fn of_retyping(old: Definition, new: &Pattern) -> Impact {
+    let pattern = old.pattern();
+    let target = Target::all().find(|it| is_available(old.name(), it.arch()));
+    let likely = target.iter().flat_map(|it| likely_instances(old, it)).map(|(_, it)| it);
+    let instances = Vec::from_iter(instantiate(&pattern, &[]).into_iter().chain(likely));
+    match !instances.is_empty() && instances.iter().all(|it| slots_of(new, it).is_some()) {
+        true if pattern.slots() == new.slots() => Impact::Other,
+        true => Impact::Rewritten,
+        false => Impact::Breaks,
     }
 }

@@ -5,16 +5,13 @@ use std::path::{Path, PathBuf};
 use annotate_snippets::{
     Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet, Title,
 };
-use intrinsics_core::internal::{Visible, listed};
+use intrinsics_core::internal::{Visible, listed, some_of};
 
 use crate::diagnostic::{Content, Diagnostic, Folded, Label};
 use crate::paths;
 
 /// With more targets than this, the rest are only counted.
 const TARGETS_NAMED: usize = 3;
-
-/// The same for the calls of a macro.
-const CALLS_NAMED: usize = 3;
 
 /// Writes diagnostics for people.
 pub struct Human {
@@ -57,18 +54,16 @@ impl Human {
     }
 
     /// The same, and what it stands for.
-    pub fn folded(&self, Folded { diagnostic, expansions, other_calls }: &Folded<'_>) -> String {
+    pub fn folded(&self, folded: &Folded<'_>) -> String {
+        let Folded { diagnostic, expansions, other_calls, other_names } = folded;
+        let count =
+            format!("{expansions} expansions of the macro have this fault; `-v` shows each");
+        let calls = other_calls.iter().map(|it| self.place(it.file().path(), it.line_column().0));
+        let names = other_names.iter().map(|it| format!("`{}`", it.visible()));
         let mut notes = self.notes(diagnostic);
-        if *expansions > 1 {
-            notes.push(format!(
-                "{expansions} expansions of the macro have this fault; `-v` shows each"
-            ));
-        }
-        let named = other_calls.iter().take(CALLS_NAMED);
-        let named = named.map(|call| self.place(call.file().path(), call.line_column().0));
-        let rest = other_calls.get(CALLS_NAMED..).filter(|it| !it.is_empty());
-        let calls = listed(named.chain(rest.map(|it| format!("{} more", it.len()))), "and");
-        notes.extend((!calls.is_empty()).then(|| format!("it is also called at {calls}")));
+        notes.extend((*expansions > 1).then_some(count));
+        notes.extend(some_of(calls).map(|it| format!("the others are from the calls at {it}")));
+        notes.extend(some_of(names).map(|it| format!("they are about {it} too")));
         self.with_notes(diagnostic, &notes)
     }
 

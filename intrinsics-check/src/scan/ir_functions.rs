@@ -83,7 +83,7 @@ impl Judge<'_> {
                 match self.compile(&request, platform) {
                     Ok(()) => is_made = true,
                     Err((finding, line)) => {
-                        failures.push(self.fault(finding, line, &request, target))
+                        failures.push(self.fault(*finding, line, &request, target))
                     }
                 }
             }
@@ -120,10 +120,10 @@ impl Judge<'_> {
         &self,
         request: &ShimRequest,
         platform: Platform<'_>,
-    ) -> Result<(), (Finding, Option<usize>)> {
+    ) -> Result<(), (Box<Finding>, Option<usize>)> {
         let (Platform { target, flags, .. }, name) = (platform, &request.link_name);
         let generator = self.generators.of(self.checker.llvm(), self.platforms.session);
-        let generator = generator.map_err(|cause| (unchecked_call(name, &cause), None))?;
+        let generator = generator.map_err(|cause| (unchecked_call(name, &cause).into(), None))?;
         let build = Build {
             cpu: flags.cpu.clone(),
             enabled: flags.turned(true),
@@ -154,7 +154,7 @@ impl Judge<'_> {
                 unsupported_shim(name, &cause.to_string(), advice)
             }
         };
-        Err((finding, line))
+        Err((finding.into(), line))
     }
 
     fn fault(

@@ -2,9 +2,8 @@
 
 use anyhow::Result;
 use intrinsics_check::Check;
-use intrinsics_check::internal::{Catalog, Hit, counted, listed};
+use intrinsics_check::internal::{Catalog, Hit, counted, listed, some_of};
 
-use super::show::some_of;
 use crate::args::LookupArgs;
 use crate::report::{Listing, shell};
 use crate::status::Status;
@@ -44,7 +43,8 @@ impl Search {
 
 fn text(hit: &Hit, is_short: bool) -> String {
     let (name, releases) = (hit.name, listed(hit.history.iter().map(|it| &it.releases), "and"));
-    let known = some_of(&hit.known_as).map_or_else(String::new, |it| format!("; for {it}"));
+    let known =
+        some_of(hit.known_as.iter().copied()).map_or_else(String::new, |it| format!("; for {it}"));
     match &hit.signature {
         _ if is_short => name.to_owned(),
         Some(signature) => format!("{name}: {signature}{known}"),

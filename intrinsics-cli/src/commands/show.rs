@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use intrinsics_check::Check;
-use intrinsics_check::internal::{Catalog, Entry, listed};
+use intrinsics_check::internal::{Catalog, Entry, listed, some_of};
 
 use crate::args::LookupArgs;
 use crate::report::Listing;
@@ -46,14 +46,6 @@ impl Show {
     }
 }
 
-/// The first few names, unless there are none.
-pub(super) fn some_of(names: &[&str]) -> Option<String> {
-    const MOST: usize = 4;
-    let (named, rest) = names.split_at(names.len().min(MOST));
-    let rest = rest.first().map(|_| format!("{} more", rest.len()));
-    names.first().map(|_| listed(named.iter().map(|it| it.to_string()).chain(rest), "and"))
-}
-
 fn text(entry: &Entry, is_short: bool) -> String {
     let absent = if entry.upgrades.is_empty() { "none" } else { "none: it is retired" };
     let signature = entry.signature.as_deref().unwrap_or(absent);
@@ -69,7 +61,7 @@ fn text(entry: &Entry, is_short: bool) -> String {
     row(if entry.overloaded { "overloads" } else { "signature" }, vec![signature.to_owned()]);
     let instance = entry.instance.iter().filter(|_| entry.overloaded);
     row("instance", instance.map(|it| format!("{}: {}", it.link_name, it.signature)).collect());
-    row("known as", Vec::from_iter(some_of(&entry.known_as)));
+    row("known as", Vec::from_iter(some_of(entry.known_as.iter().copied())));
     row(
         "targets",
         vec![match entry.architectures {

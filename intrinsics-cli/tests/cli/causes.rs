@@ -69,3 +69,14 @@ fn a_long_run_ends_with_its_largest_causes() {
     assert_eq!(table("-v").unwrap().matches("signature_mismatch").count(), 20);
     assert_eq!([table("-q"), table("--message-format short")], [None, None]);
 }
+
+#[test]
+fn a_folded_finding_names_the_other_intrinsics() {
+    let source = r#"macro_rules! declare { ($f:ident, $name:literal) => {
+        unsafe extern "C" { #[link_name = concat!("llvm.", $name)] fn $f(x: u32) -> u32; } } }
+        declare!(a, "ctpoop.i32");
+        declare!(b, "bswapp.i32");"#;
+    let run = Sandbox::new(&[("lib.rs", source)]).run("check lib.rs");
+    run.expect(1, "the others are from the calls at lib.rs:4");
+    run.expect(1, "they are about `llvm.bswapp.i32` too");
+}

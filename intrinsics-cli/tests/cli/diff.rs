@@ -66,3 +66,11 @@ fn what_breaks_comes_first() {
     run.expect(0, "3 changes (1 breaking, 1 rewritten, 1 other)");
     assert!(run.stdout.starts_with("lib.rs:5: llvm.x86.ttransposed: ok -> unknown_intrinsic"));
 }
+
+#[test]
+fn a_pattern_that_takes_the_old_types_breaks_nothing() {
+    let rows = Sandbox::new(&[]).run("diff 22 23 --message-format json").json();
+    let impact = |name: &str| &rows.iter().find(|it| it["name"] == name).unwrap()["impact"];
+    let names = ["llvm.x86.tmmultf32ps", "llvm.aarch64.sme.ldr", "llvm.vector.reduce.add"];
+    assert_eq!(names.map(impact), ["breaks", "rewritten", "other"]);
+}

@@ -73,6 +73,7 @@ fn the_names_that_people_know() {
         ),
         ("vdotq_s32", "llvm.aarch64.neon.sdot.v4i32.v16i8 llvm.arm.neon.sdot.v4i32.v16i8"),
         ("vdotq_s32 --target armv7-unknown-linux-gnueabihf", "llvm.arm.neon.sdot.v4i32.v16i8"),
+        ("vqtbl1q_u8", "llvm.aarch64.neon.tbl1.v16i8"),
         ("_mm_prefetch trap", "llvm.prefetch.p0 llvm.trap"),
     ] {
         assert_eq!(shown(arguments), link_names);

@@ -28,6 +28,8 @@ fn each_release_has_its_own_verdicts() {
         (12, "llvm.abs.i32", "(x: i32, b: bool) -> i32", "ok"),
         (14, "llvm.memcpy.p0i8.p0i8.i64", copy, "ok"),
         (14, "llvm.memcpy.p0.p0.i64", copy, "noncanonical_name"),
+        (14, "llvm.memcpy.p0zzz.p0p0i8.i64", copy, "noncanonical_name"),
+        (14, "llvm.memcpy.p0s_names.p0p0i8.i64", copy, "ok"),
         (15, "llvm.memcpy.p0i8.p0i8.i64", copy, "noncanonical_name"),
         (18, "llvm.memcpy.p0.p0.i64", copy, "ok"),
     ] {
@@ -48,8 +50,10 @@ fn advice_keeps_to_the_release() {
     assert_cmd_snapshot!(
         sandbox.command(&format!("check lib.rs --llvm 7 -W unchecked_call {X86_64}"))
     );
-    sandbox.run(&format!("check lib.rs --llvm 7 --fix {X86_64}")).expect(1, "(1 name)");
-    assert_eq!(sandbox.read("lib.rs"), source.replace("p0i8.i32", "p0i8.i64"));
+    sandbox.run(&format!("check lib.rs --llvm 7 --fix {X86_64}")).expect(1, "1 error");
+    assert_eq!(sandbox.read("lib.rs"), source);
+    sandbox.run("decl memcpy --llvm 7").expect(2, "as `p0i8` does");
+    sandbox.run("decl memcpy.p0i8.p0i8.i64 --llvm 7").expect(0, "must point to the right type");
 }
 
 #[test]
@@ -57,7 +61,7 @@ fn a_name_from_before_the_records_is_put_to_the_toolchain() {
     if crate::library::find().is_some() {
         let sandbox =
             Sandbox::declaring(r#"#[link_name = "llvm.nvvm.brev32"] fn f(x: u32) -> u32;"#);
-        sandbox.run("check lib.rs --llvm 7 --oracle auto").expect(0, "keeping this name is fine");
+        sandbox.run("check lib.rs --llvm 7 --oracle auto").expect(0, "and LLVM 7 may or may not");
     }
 }
 

@@ -90,8 +90,9 @@ pub fn cases(
     for form in forms.into_iter().filter(|form| form.pattern.slots() > 0) {
         let is_current = current.is_some_and(|it| it.name() == form.name)
             && current_pattern.as_ref().is_some_and(|it| it.terms == form.pattern.terms);
-        let sample = form.any_instance().filter(|_| !is_current);
-        if let Some(report) = sample.and_then(|sample| generalised(judged(&sample))) {
+        let report =
+            form.some_instances().filter(|_| !is_current).find_map(|it| generalised(judged(&it)));
+        if let Some(report) = report {
             let pattern = stricter_successor(&report, table).unwrap_or(form.pattern);
             cases.push(Case { signatures: Signatures::Pattern(pattern), report });
         }

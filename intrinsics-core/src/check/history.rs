@@ -83,19 +83,25 @@ impl Outdated {
         instantiate(&self.pattern, &likely_slots(&self.pattern, &spelled, declared)?)
     }
 
-    /// Some instance of this form, for asking whether AutoUpgrade knows the name at all.
-    pub(super) fn any_instance(&self) -> Option<Signature> {
+    /// A few instances of this form, for asking whether AutoUpgrade knows the name at all. An old
+    /// pattern may allow types that its successor does not, so each choice comes first once.
+    pub(super) fn some_instances(&self) -> impl Iterator<Item = Signature> {
         let elements = [Scalar::Int(32), Scalar::Float, Scalar::Ptr(0)];
         let choices = elements.map(|it| [ValueType::vector(4, it), ValueType::scalar(it)]);
-        let slot = |term: &Term| match term {
-            Term::Any(_, constraint) => {
-                choices.as_flattened().iter().find(|it| constraint.admits(**it))
-            }
-            Term::Pointers(..) => Some(&choices[2][0]),
-            _ => None,
-        };
-        let slots: Vec<_> =
-            self.pattern.terms.iter().filter_map(slot).copied().map(Type::Value).collect();
-        instantiate(&self.pattern, &slots)
+        let kinds = if self.pattern.slots() == 0 { 1 } else { choices.as_flattened().len() };
+        (0..kinds).filter_map(move |first| {
+            let (all, alike) = (choices.as_flattened(), &choices[first / 2]);
+            let slot = |term: &Term| match term {
+                Term::Any(_, constraint) => [&all[first]]
+                    .into_iter()
+                    .chain(alike)
+                    .chain(all)
+                    .find(|it| constraint.admits(**it)),
+                Term::Pointers(..) => Some(&choices[2][0]),
+                _ => None,
+            };
+            let slots = self.pattern.terms.iter().filter_map(slot).copied().map(Type::Value);
+            instantiate(&self.pattern, &Vec::from_iter(slots))
+        })
     }
 }

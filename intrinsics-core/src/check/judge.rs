@@ -189,7 +189,7 @@ impl Judge<'_> {
         let current = found.map_or(0, |found| found.name.len());
         for form in self.outdated_forms().iter().filter(|form| form.name.len() > current) {
             let likely = form.likely(self.link_name, declared);
-            for probe in likely.clone().into_iter().chain(form.any_instance()) {
+            for probe in likely.clone().into_iter().chain(form.some_instances()) {
                 if let Some(rewrite) = self.rewrite(&probe)? {
                     return Ok(Some((likely.filter(|it| *it == probe), rewrite)));
                 }

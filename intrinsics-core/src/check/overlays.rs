@@ -1,10 +1,10 @@
 //! Oracles that add to what an LLVM's table says.
 
-use intrinsics_db::{Rewrite, Signature, Table, Type};
+use intrinsics_db::{Signature, Table, Type};
 
 use super::history::releases_having;
-use crate::Oracle;
 use crate::oracle::{Answer, Found, Questions, Upgraded};
+use crate::{Oracle, OracleError};
 
 /// One intrinsic that a back end adds to an LLVM major, under exactly this name.
 pub(super) struct Extra<'a> {
@@ -37,8 +37,8 @@ impl Questions for Extra<'_> {
     }
 }
 
-/// An old LLVM's table, with a newer libLLVM for the names that are older than any record. If that
-/// still rewrites one, so did every release in between, though perhaps to something else.
+/// An old LLVM's table, with a newer libLLVM for the names that no release on record has. One that it
+/// rewrites may be older than the records. It may also be a slip, as AutoUpgrade goes by prefixes.
 pub(super) struct BeforeRecords<O> {
     pub(super) table: Table,
     pub(super) newer: O,
@@ -67,9 +67,13 @@ impl<O: Oracle> Questions for BeforeRecords<O> {
         if !releases_having(link_name).is_empty() {
             return self.table.upgrade(link_name, signature);
         }
-        Ok(match self.newer.upgrade(link_name, signature)? {
-            Upgraded::Rewritten(_) => Upgraded::Rewritten(Rewrite::Unknown),
-            other => other,
-        })
+        match self.newer.upgrade(link_name, signature)? {
+            Upgraded::Untouched => Ok(Upgraded::Untouched),
+            _ => Err(OracleError(format!(
+                "no release on record has this name; LLVM {} rewrites it, and LLVM {} may or may not",
+                self.newer.llvm(),
+                self.llvm()
+            ))),
+        }
     }
 }

@@ -5,7 +5,7 @@
 use intrinsics_db::{Rewrite, Type, ValueType};
 
 use super::history::stem_on_record;
-use crate::{Scalar, Verdict, demangle};
+use crate::{Mismatch, Scalar, Verdict, demangle};
 
 /// The first LLVM with which rustc's pointers have no type.
 pub const OPAQUE_POINTERS: u32 = 15;
@@ -24,7 +24,7 @@ impl<'a> TypedName<'a> {
     pub(super) fn new(written: &'a str) -> Self {
         let mut pointees = Vec::new();
         let opaque = with_pointees(written, |pointee| {
-            pointees.extend(Some(pointee).filter(|it| !it.is_empty()));
+            pointees.push(if is_type(pointee) { pointee } else { SOME_POINTEE });
             ""
         });
         Self { written, opaque, pointees }
@@ -40,8 +40,11 @@ impl<'a> TypedName<'a> {
             Verdict::Ok if typed(&self.opaque) != self.written => {
                 return *verdict = Verdict::NoncanonicalName { canonical: typed(&self.opaque) };
             }
-            Verdict::NoncanonicalName { canonical } => std::slice::from_mut(canonical),
-            Verdict::SignatureMismatch(mismatch) => mismatch.fitting_name.as_mut_slice(),
+            // A suffix that is wrong in one type may be wrong in its pointees too.
+            Verdict::NoncanonicalName { canonical: name }
+            | Verdict::SignatureMismatch(Mismatch { fitting_name: Some(name), .. }) => {
+                return *name = with_pointees(name, |_| SOME_POINTEE);
+            }
             Verdict::Unknown { near, .. } => near,
             Verdict::Deprecated(deprecation) => match &mut deprecation.rewrite {
                 Rewrite::Renamed(name) => std::slice::from_mut(name),
@@ -64,6 +67,12 @@ fn with_pointees<'a, 'b>(name: &'a str, mut replace: impl FnMut(&'a str) -> &'b 
         });
     }
     parts.join(".")
+}
+
+/// Named structs and functions are spelled with an underscore.
+fn is_type(pointee: &str) -> bool {
+    let innermost = std::iter::successors(Some(pointee), |it| Some(split_at_pointee(it)?.1)).last();
+    innermost.is_some_and(|it| it.contains('_') || demangle(&format!(".{it}")).is_some())
 }
 
 /// `v4p0i32` is `v4p0` and `i32`.

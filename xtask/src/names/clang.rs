@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::Names;
+use super::{Names, words};
 
 /// Each function or macro, with the words of its body.
 type Bodies = BTreeMap<String, BTreeSet<String>>;
@@ -75,11 +75,7 @@ fn read(header: &str, bodies: &mut Bodies) {
 fn function_name(head: &str) -> Option<&str> {
     let is_outside = |before: &&str| before.matches('(').count() == before.matches(')').count();
     let before = head.match_indices('(').map(|(at, _)| &head[..at]).filter(is_outside);
-    before.filter_map(|it| words(it).last()).filter(|it| *it != "__attribute__").last()
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|it| !it.is_empty())
+    before.filter_map(|it| words(it).last()).rfind(|it| *it != "__attribute__")
 }
 
 fn without_comments(mut rest: &str) -> String {

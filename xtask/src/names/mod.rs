@@ -64,3 +64,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     println!("{} names", names.len());
     Ok(())
 }
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|it| !it.is_empty())
+}
