@@ -43,26 +43,3 @@ fn value(line: &str, path: &str) -> Option<Option<bool>> {
     let pattern = Pattern::new(pattern.trim_start_matches('/')).ok()?;
     pattern.matches_with(subject, options).then_some(value)
 }
-
-#[test]
-fn patterns_match_as_in_git() {
-    let folder = tempfile::tempdir().unwrap();
-    let git = |arguments: &[&str]| {
-        let output =
-            std::process::Command::new("git").current_dir(&folder).args(arguments).output();
-        String::from_utf8(output.unwrap().stdout).unwrap()
-    };
-    git(&["init"]);
-    let patterns =
-        ["*.rs", "/a.rs", "src/*", "src/**", "**/x/b.rs", "src", "src/", "[ab].rs", "\"c d.rs\""];
-    for pattern in patterns {
-        let text =
-            format!("# all\n{pattern} text linguist-generated\nkept.rs !linguist-generated\n");
-        fs::write(folder.path().join(".gitattributes"), text).unwrap();
-        for path in ["a.rs", "src/a.rs", "src/x/b.rs", "src/kept.rs", "src/c d.rs"] {
-            let is_set = git(&["check-attr", "linguist-generated", path]).ends_with(": set\n");
-            let ours = linguist_generated(&folder.path().join(path));
-            assert_eq!(ours, is_set.then_some(true), "{pattern} on {path}");
-        }
-    }
-}

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use insta_cmd::assert_cmd_snapshot;
 
-use crate::sandbox::{Run, Sandbox, X86_64, block};
+use crate::sandbox::{Run, Sandbox, X86_64, block, has_git};
 
 const OUTDATED: &str = "\u{feff}// Caf\u{e9}\r\nextern \"C\" {\r\n\
     \t#[link_name = \"llvm.ctpop\"] fn ones(x: u8) -> u8;\r\n\
@@ -101,8 +101,8 @@ fn uncommitted_changes_are_refused() {
         git.current_dir(sandbox.path()).args(["-c", "user.name=test", "-c", "user.email=test"]);
         Run::of(git.args(arguments.split(' '))).expect(0, "");
     };
-    if Command::new("git").arg("--version").output().is_err() {
-        return crate::skip::say("there is no git");
+    if !has_git() {
+        return;
     }
     let fixes = |flags: &str| {
         let run = sandbox.run(&format!("check lib.rs --fix {flags}"));

@@ -1,8 +1,10 @@
 //! Files that a generator will overwrite.
 
+use std::process::Command;
+
 use insta_cmd::assert_cmd_snapshot;
 
-use crate::sandbox::{Sandbox, X86_64, block};
+use crate::sandbox::{Run, Sandbox, X86_64, block, has_git};
 
 const ONES: &str = r#"#[link_name = "llvm.ctpop.u8"] fn ones(x: u8) -> u8;"#;
 const SWAP: &str = r#"#[link_name = "llvm.bswap"] fn swap(x: u32) -> u32;"#;
@@ -32,6 +34,34 @@ fn a_header_or_an_attribute_marks_a_file() {
     ] {
         let sandbox = package(header, &[(".gitattributes", attributes)]);
         assert_eq!(are_generated(&sandbox), [false, is_generated], "{header} {attributes}");
+    }
+}
+
+#[test]
+fn patterns_match_as_in_git() {
+    if !has_git() {
+        return;
+    }
+    let paths = ["a.rs", "src/a.rs", "src/c d.rs", "src/kept.rs", "src/x/b.rs"];
+    let (source, mut root) = (block(ONES), String::new());
+    let sandbox = Sandbox::new(&paths.map(|path| (path, &*source)));
+    for (index, path) in paths.iter().enumerate() {
+        root += &format!("#[path = {path:?}] mod m{index};\n");
+    }
+    sandbox.write("lib.rs", root);
+    sandbox.write("Cargo.toml", "package.name = 'a'\nlib.path = 'lib.rs'");
+    let git = |arguments: &[&str]| {
+        Run::of(Command::new("git").current_dir(sandbox.path()).args(arguments)).stdout
+    };
+    git(&["init"]);
+    let patterns =
+        ["*.rs", "/a.rs", "src/*", "src/**", "**/x/b.rs", "src", "src/", "[ab].rs", "\"c d.rs\""];
+    for pattern in patterns {
+        let text =
+            format!("# all\n{pattern} text linguist-generated\nkept.rs !linguist-generated\n");
+        sandbox.write(".gitattributes", text);
+        let is_set = |path| git(&["check-attr", "linguist-generated", path]).ends_with(": set\n");
+        assert_eq!(are_generated(&sandbox), paths.map(is_set), "{pattern}");
     }
 }
 

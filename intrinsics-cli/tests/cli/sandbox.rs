@@ -103,6 +103,15 @@ pub(crate) fn command_in(folder: &Path, arguments: &str) -> Command {
     command
 }
 
+/// Says that the test is skipped if not.
+pub(crate) fn has_git() -> bool {
+    let has_git = Command::new("git").arg("--version").output().is_ok();
+    if !has_git {
+        crate::skip::say("there is no git");
+    }
+    has_git
+}
+
 pub(crate) fn block(items: &str) -> String {
     let lines = items.trim().lines().map(|line| format!("    {}\n", line.trim()));
     format!("unsafe extern \"unadjusted\" {{\n{}}}\n", lines.collect::<String>())
