@@ -81,40 +81,50 @@ fn a_cross_check_follows_the_target() {
     assert!(errors.contains("due to 1 previous error"), "{errors}");
 }
 
-/// Builds `core` for each architecture that has vectors, which takes minutes.
+/// A target, a feature gate, a vector in `core`, and its suffix in LLVM.
+type Vector = (&'static str, &'static str, &'static str, &'static str);
+
+const VECTORS: [Vector; 9] = [
+    ("i686-unknown-linux-gnu", "portable_simd", "simd::u16x8", "v8i16"),
+    (
+        "armv7-unknown-linux-gnueabihf",
+        "stdarch_arm_neon_intrinsics",
+        "arch::arm::float16x4_t",
+        "v4f16",
+    ),
+    (
+        "hexagon-unknown-linux-musl",
+        "stdarch_hexagon",
+        "arch::hexagon::v128::HvxVectorPair",
+        "v64i32",
+    ),
+    ("loongarch64-unknown-linux-gnu", "stdarch_loongarch", "arch::loongarch64::m256d", "v4f64"),
+    ("mips64-unknown-linux-gnuabi64", "stdarch_mips", "arch::mips64::v8u16", "v8i16"),
+    ("nvptx64-nvidia-cuda", "stdarch_nvptx", "arch::nvptx::f16x2", "v2f16"),
+    ("powerpc64le-unknown-linux-gnu", "stdarch_powerpc", "arch::powerpc64::vector_float", "v4f32"),
+    ("s390x-unknown-linux-gnu", "stdarch_s390x", "arch::s390x::vector_bool_char", "v16i8"),
+    ("wasm32-unknown-unknown", "f16", "arch::wasm32::v128", "v4i32"),
+];
+
 #[test]
-fn every_architectures_vectors_are_known() {
+fn portable_and_arm_vectors_are_known() {
+    assert_known(&VECTORS[..2]);
+}
+
+#[test]
+#[ignore = "slow; `.ci/run --all` runs it"]
+fn the_vectors_of_the_other_architectures_are_known() {
+    assert_known(&VECTORS[2..]);
+}
+
+/// Builds `core` for each target.
+fn assert_known(vectors: &[Vector]) {
     let Some(library) = std::env::var_os("RUST_SRC") else {
         return crate::support::skip::say(
             "set RUST_SRC to the `library` folder of this rustc's source",
         );
     };
-    for (triple, gate, vector, suffix) in [
-        ("i686-unknown-linux-gnu", "portable_simd", "simd::u16x8", "v8i16"),
-        (
-            "armv7-unknown-linux-gnueabihf",
-            "stdarch_arm_neon_intrinsics",
-            "arch::arm::float16x4_t",
-            "v4f16",
-        ),
-        (
-            "hexagon-unknown-linux-musl",
-            "stdarch_hexagon",
-            "arch::hexagon::v128::HvxVectorPair",
-            "v64i32",
-        ),
-        ("loongarch64-unknown-linux-gnu", "stdarch_loongarch", "arch::loongarch64::m256d", "v4f64"),
-        ("mips64-unknown-linux-gnuabi64", "stdarch_mips", "arch::mips64::v8u16", "v8i16"),
-        ("nvptx64-nvidia-cuda", "stdarch_nvptx", "arch::nvptx::f16x2", "v2f16"),
-        (
-            "powerpc64le-unknown-linux-gnu",
-            "stdarch_powerpc",
-            "arch::powerpc64::vector_float",
-            "v4f32",
-        ),
-        ("s390x-unknown-linux-gnu", "stdarch_s390x", "arch::s390x::vector_bool_char", "v16i8"),
-        ("wasm32-unknown-unknown", "f16", "arch::wasm32::v128", "v4i32"),
-    ] {
+    for (triple, gate, vector, suffix) in vectors {
         let user = package(
             "default-features = false, features = ['nightly']",
             &format!(
