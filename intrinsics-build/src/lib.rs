@@ -17,8 +17,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use intrinsics_core::internal::{
-    Flags, LIBRARY_VARIABLE, LOCK_FILE, Lock, Route, SEARCH_VARIABLE, Toolchain, cargo_cfg,
-    choose_checker, described_target, load_library, load_llvm,
+    Flags, LIBRARY_VARIABLE, LOCK_FILE, Lock, Route, SEARCH_VARIABLE, Toolchain, WholeBuild,
+    cargo_cfg, choose_checker, described_target, load_library, load_llvm,
 };
 use intrinsics_core::live::{Live, serve_if_worker};
 use intrinsics_core::{Checker, Oracle, OracleKind};
@@ -89,10 +89,10 @@ fn link(roots: &[PathBuf]) -> Result<()> {
     }
     if let Some(lock) = lock {
         let linker = checker(own, &toolchain)?;
-        let is_set =
-            |key: &str, value: &str| declared::cfg_values(key).split(',').any(|it| it == value);
+        let whole = WholeBuild::plain(target.clone());
         for request in lock.requests() {
-            for entry in lock.serving(&request, target.triple(), &is_set) {
+            // An entry that can't be used is made anew below, or reported as missing.
+            for entry in lock.serving(&request, &whole).unwrap_or_default() {
                 shims.add_prepared(&request, entry, &linker);
             }
         }

@@ -7,7 +7,6 @@ use anyhow::{Context, Result, anyhow, bail};
 use cargo_config2::Config;
 use intrinsics_core::Target;
 use intrinsics_core::internal::{Feature, ToolError, Toolchain, output};
-use serde_json::Value;
 
 use crate::events::{Events, Listener};
 
@@ -119,13 +118,7 @@ impl Session {
     }
 
     fn describe(&self, triple: &str, value: &str) -> Result<Target> {
-        // `print` includes unstable output: the specification, and `cfg` options of nightly.
-        let print = |what| anyhow::Ok(self.rustc()?.print(what, value)?);
-        let spec: Value = serde_json::from_str(&print("target-spec-json")?)?;
-        let fact = |key: &str| {
-            spec.get(key).map(|fact| fact.as_str().map_or_else(|| fact.to_string(), str::to_owned))
-        };
-        Ok(Target::from_spec(triple, fact, &print("cfg")?)?)
+        Ok(self.rustc()?.describe(triple, value)?)
     }
 }
 

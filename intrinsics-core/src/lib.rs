@@ -98,7 +98,9 @@ pub mod internal {
     pub use crate::flags::Flags;
     pub use crate::instances::likely as likely_instances;
     pub use crate::ir::{Global, Quoted};
-    pub use crate::ir_function::{IrCall, IrError, IrFunction, line_in_source};
+    pub use crate::ir_function::{
+        IrCall, IrError, IrFunction, LayoutDifference, Stated, line_in_source,
+    };
     pub use crate::lints::inline_blocked::LeftCalls;
     pub use crate::lints::invalid_ir::{address_space_bitcast, rejected_function, rejected_module};
     pub use crate::lints::kernel_merging::{aliased_kernel, called_kernel, mergeable_kernel};
@@ -119,7 +121,7 @@ pub mod internal {
     };
     pub use crate::lock::{
         Entry, LINKED_SYMBOLS, LOCK_FILE, Linked, Lock, LockError, LockFault, Prepared,
-        RECORD_VARIABLE, ShimCode, ShimRequest, Slow, record, recorded,
+        RECORD_VARIABLE, Review, ShimCode, ShimRequest, Slow, record, recorded,
     };
     pub use crate::needs::{
         MissingFeatures, WITHOUT_EVEX512, fewest_features, has_usual_registers, immediate_values,
@@ -130,9 +132,12 @@ pub mod internal {
     pub use crate::prose::{Visible, counted, listed, replacement, runs, some_of};
     pub use crate::rustc::ABI_GATE;
     pub use crate::shims::linked::{LinkedSymbols, expect_linked};
+    pub use crate::shims::runtime::runtime_misfit;
+    pub use crate::shims::stated::stated_features;
+    pub use crate::shims::whole_build::{WholeBuild, restrictions_of_every_shim};
     pub use crate::shims::{
         ASSEMBLY_ARCHITECTURES, Carried, Declared, Interface, Refusal, Route, assembly_since,
-        reason_in_ir, shim_route,
+        illegal_result, reason_in_ir, shim_route,
     };
     pub use crate::spelling::{SpeltStruct, primitive, primitive_gate};
     pub use crate::target::builtin::described_target;

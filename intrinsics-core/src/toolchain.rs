@@ -103,6 +103,19 @@ impl Toolchain {
         output(self.command().env("RUSTC_BOOTSTRAP", "1").args(arguments))
     }
 
+    /// What it says of a target, which is to go by `triple`. `argument` is as `--target` takes it.
+    pub fn describe(&self, triple: &str, argument: &str) -> Result<Target> {
+        let specification = self.print("target-spec-json", argument)?;
+        // The macro has no JSON library. rustc gives each key of the top level a line, indented once.
+        let fact = |key: &str| {
+            let start = format!("  \"{key}\": ");
+            let value = specification.lines().find_map(|line| line.strip_prefix(&start))?;
+            Some(value.trim_end_matches(',').trim_matches('"').to_owned())
+        };
+        let target = Target::from_spec(triple, fact, &self.print("cfg", argument)?);
+        target.map_err(|error| ToolError(error.to_string()))
+    }
+
     /// Makes [`Feature::named`] know what this rustc says of these features, where it may know more
     /// than the table: a name that the table lacks, or one that may have become stable.
     pub fn learn_features<'a>(&self, target: &Target, names: impl IntoIterator<Item = &'a str>) {

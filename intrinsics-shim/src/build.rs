@@ -25,27 +25,38 @@ pub struct Build {
     pub disabled: Vec<String>,
     /// What the shim needs besides, and its callers must have.
     pub features: Vec<String>,
+    /// Whether the user has named no features, so that more may be added as they turn out to be needed.
+    pub infers_features: bool,
 }
 
 impl Build {
     /// The target's defaults.
     pub fn new(target: Target, rustc: RustcVersion) -> Self {
         let [enabled, disabled, features] = Default::default();
-        Self { target, rustc, cpu: None, enabled, disabled, features }
+        Self { target, rustc, cpu: None, enabled, disabled, features, infers_features: false }
     }
 
     /// What LLVM is to generate code for.
     pub fn machine(&self) -> Machine {
         let target = &self.target;
-        let own = target.llvm_features().split_terminator(',').map(str::to_owned);
-        let removed = self.disabled.iter().flat_map(|name| llvm_names(target.arch(), name));
-        let removed = removed.map(|name| format!("-{name}"));
-        let added = self.llvm_features().into_iter().map(|name| format!("+{name}"));
+        // A specification may have rustc's names.
+        let own = target.llvm_features().split(',').filter_map(|it| it.split_at_checked(1));
+        let own = own.flat_map(|(sign, name)| self.signed(sign, name));
         Machine {
             triple: target.llvm_triple().to_owned(),
             cpu: self.cpu.clone().unwrap_or_else(|| target.cpu().to_owned()),
-            features: own.chain(removed).chain(added).collect::<Vec<_>>().join(","),
+            features: Vec::from_iter(own.chain(self.settings())).join(","),
         }
+    }
+
+    /// What LLVM is told beyond the target's own features, such as `-fma` and `+avx2`.
+    pub(crate) fn settings(&self) -> Vec<String> {
+        let removed = self.disabled.iter().flat_map(|name| self.signed("-", name));
+        removed.chain(self.llvm_features().into_iter().map(|name| format!("+{name}"))).collect()
+    }
+
+    fn signed(&self, sign: &str, name: &str) -> Vec<String> {
+        llvm_names(self.target.arch(), name).iter().map(|name| format!("{sign}{name}")).collect()
     }
 
     /// This build for one shim: with the features that the tables give, if none are named.
@@ -54,9 +65,12 @@ impl Build {
         if let Some(name) = self.features.iter().find(|name| !is_known_feature(arch, llvm, name)) {
             return Err(Error::Refused(format!("{arch} has no target feature `{name}`")));
         }
+        build.infers_features = self.features.is_empty();
+        let restrictions = plan.ir.iter().flat_map(|ir| &ir.restrictions);
+        build.enabled.extend(restrictions.filter(|it| is_known_feature(arch, llvm, it)).cloned());
         for link_name in &plan.intrinsics {
             let mut missing = build.enabled_features(llvm).missing_for(link_name);
-            if self.features.is_empty()
+            if build.infers_features
                 && missing.as_ref().is_some_and(|it| it.cpus.is_empty() && it.ptx.is_none())
             {
                 build
@@ -70,12 +84,12 @@ impl Build {
         }
         // LLVM adds it by itself only for the baseline processor.
         if llvm < WITHOUT_EVEX512 && build.llvm_features().contains("avx512f") {
-            build.features.push("evex512".to_owned());
+            build.enabled.push("evex512".to_owned());
         }
         Ok(build)
     }
 
-    fn enabled_features(&self, llvm: u32) -> EnabledFeatures {
+    pub(crate) fn enabled_features(&self, llvm: u32) -> EnabledFeatures {
         let on = self.enabled.iter().chain(&self.features).map(|it| (it.as_str(), true));
         let off = self.disabled.iter().map(|it| (it.as_str(), false));
         EnabledFeatures::new(
@@ -84,14 +98,6 @@ impl Build {
             self.cpu.as_deref(),
             &Vec::from_iter(off.chain(on)),
         )
-    }
-
-    /// Those of the shim's features that `#[target_feature]` takes on stable Rust.
-    pub(crate) fn stable_features(&self) -> Vec<String> {
-        let is_stable = |name: &&String| {
-            Feature::named(self.target.arch(), name).is_some_and(|it| it.is_stable_in(self.rustc))
-        };
-        self.features.iter().filter(is_stable).cloned().collect()
     }
 
     fn in_llvm<'a>(&self, name: &'a str) -> Vec<&'a str> {

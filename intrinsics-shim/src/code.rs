@@ -53,6 +53,6 @@ impl Shim {
     #[doc(hidden)]
     pub fn code(&self, request: &ShimRequest) -> Result<ShimCode, Error> {
         let body = self.body(&request.constant_names())?;
-        Ok(ShimCode { features: self.features.clone(), ..self.plan.code(body)? })
+        Ok(ShimCode { features: self.processor.needs.clone(), ..self.plan.code(body)? })
     }
 }

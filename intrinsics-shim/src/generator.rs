@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use intrinsics_core::Properties;
-use intrinsics_core::live::Live;
+use intrinsics_core::internal::IrCall;
+use intrinsics_core::live::{Live, Trials};
+use intrinsics_core::{Oracle, Properties};
 
 use crate::asm::{Batches, Code, Compiler};
 use crate::ir_body::weaker;
@@ -17,6 +18,8 @@ type Made = Result<Arc<Shim>, Error>;
 /// Makes shims, and remembers them.
 pub struct Generator {
     live: Live,
+    /// Started when a shim fails that may lack features.
+    trials: OnceLock<Trials>,
     shims: Mutex<HashMap<(Plan, Build), Made>>,
     /// Most shims of a crate share their build.
     processors: Mutex<HashMap<Build, Processor>>,
@@ -25,7 +28,12 @@ pub struct Generator {
 impl Generator {
     /// A generator that compiles with this LLVM.
     pub fn new(live: Live) -> Self {
-        Self { live, shims: Mutex::default(), processors: Mutex::default() }
+        Self {
+            live,
+            trials: OnceLock::new(),
+            shims: Mutex::default(),
+            processors: Mutex::default(),
+        }
     }
 
     /// The LLVM that it compiles with.
@@ -40,18 +48,48 @@ impl Generator {
         if let Some(known) = shims.get(&key) {
             return known.clone();
         }
-        let shim = match self.generate(plan, build) {
-            // Where no features are named they are inferred, and the assembler knows more than the tables.
-            Err(Error::Lacks(feature)) if build.features.is_empty() => {
-                self.generate(plan, &Build { features: vec![feature], ..build.clone() })
-            }
-            shim => shim,
-        };
-        let shim = shim.map(Arc::new);
+        let shim = self.generate_with_what_it_lacks(plan, build).map(Arc::new);
         if !matches!(shim, Err(Error::Unanswered(_))) {
             shims.insert(key, shim.clone());
         }
         shim
+    }
+
+    /// Where features are inferred, LLVM knows more of them than the tables do.
+    fn generate_with_what_it_lacks(&self, plan: &Plan, build: &Build) -> Result<Shim, Error> {
+        let mut build = build.clone();
+        loop {
+            let error = match self.generate(plan, &build) {
+                Err(error) if build.infers_features => error,
+                outcome => return outcome,
+            };
+            let mut lacking = match error.placed().0 {
+                Error::Lacks(feature) => vec![feature.clone()],
+                Error::Llvm(_) => self.lacking_by_trials(plan, &build),
+                _ => Vec::new(),
+            };
+            lacking.retain(|feature| !build.features.contains(feature));
+            if lacking.is_empty() {
+                return Err(error);
+            }
+            build.features.extend(lacking);
+            build = Build { infers_features: true, ..build.for_plan(plan, self.live.llvm())? };
+        }
+    }
+
+    /// What the first of a plan's calls that lacks any features lacks, as `show` would find it.
+    fn lacking_by_trials(&self, plan: &Plan, build: &Build) -> Vec<String> {
+        let (trials, llvm) = (self.trials.get_or_init(|| self.live.trials()), self.live.llvm());
+        let enabled = build.enabled_features(llvm);
+        let choice = plan.choices().ok().and_then(|all| all.into_iter().next()).unwrap_or_default();
+        for IrCall { link_name, signature, .. } in plan.calls(&choice) {
+            let instance = Vec::from_iter(signature.map(|signature| (link_name, signature)));
+            match trials.first_that_compiles(&instance, &enabled, llvm) {
+                Some((_, missing)) if !missing.features.is_empty() => return missing.features,
+                _ => {}
+            }
+        }
+        Vec::new()
     }
 
     fn generate(&self, plan: &Plan, build: &Build) -> Result<Shim, Error> {
@@ -62,14 +100,16 @@ impl Generator {
             .entry(build.clone())
         {
             Entry::Occupied(known) => known.get().clone(),
-            Entry::Vacant(unknown) => unknown.insert(Processor::new(build)?).clone(),
+            Entry::Vacant(unknown) => {
+                unknown.insert(Processor::new(build, self.live.llvm())?).clone()
+            }
         };
         plan.params
             .iter()
             .chain(&plan.results)
             .try_for_each(|part| Part::storage(part).map(drop))?;
         let mut arms: Vec<(Code, Vec<Vec<i64>>)> = Vec::new();
-        let plan = &*plan.encodable_in(build);
+        let plan = &*plan.encodable_on(&processor);
         let (all, batches) = (plan.choices()?, &Batches::default());
         let mut plan = plan.clone();
         let mut inferred: Option<Properties> = None;
@@ -87,7 +127,7 @@ impl Generator {
                     error => error,
                 })
             };
-            let for_target = (&processor.machine, &processor.target);
+            let for_target = (&processor.native_machine, &processor.target);
             let (mut code, properties) = plan.compile_with(&choice, live, for_target, compile)?;
             inferred = properties.map(|it| inferred.iter().fold(it, weaker));
             if let (Code::Inline(inline), Some(isa)) = (&mut code, processor.isa.inline()) {
@@ -101,6 +141,7 @@ impl Generator {
             }
         }
         plan.properties = inferred;
-        Ok(Shim { plan, features: processor.features.clone(), processor, arms })
+        let (build, features) = (build.clone(), processor.features.clone());
+        Ok(Shim { plan, build, processor, arms, features })
     }
 }

@@ -43,7 +43,9 @@ impl Shim {
         }
         all.extend(processor.isa.conditions(target));
         all.retain(|it| it.key != "target_feature" || is_visible(&it.value));
-        if calls || has_constants && processor.format != ObjectFormat::Elf {
+        if calls {
+            all.extend(["target_os", "target_env"].map(same));
+        } else if has_constants && processor.format != ObjectFormat::Elf {
             all.push(same("target_os"));
         } else if has_constants {
             all.push(Condition::as_on(target, "target_vendor", "apple"));

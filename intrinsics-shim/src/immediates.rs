@@ -2,23 +2,30 @@
 
 use std::borrow::Cow;
 use std::fmt::Write;
+use std::ops::RangeInclusive;
 
-use crate::{Build, Error, Plan, Values};
+use crate::processor::Processor;
+use crate::{Error, Plan, Values};
 
 /// Each choice of immediates is compiled, which takes some milliseconds.
 const MAX_CHOICES: u128 = 4096;
 
+/// Without AVX, a comparison reads only three bits of its predicate, and LLVM lets others pass.
+pub(crate) const SSE_PREDICATES: RangeInclusive<i64> = 0..=7;
+
+pub(crate) fn is_sse_comparison(link_name: &str) -> bool {
+    ["llvm.x86.sse.cmp.", "llvm.x86.sse2.cmp."].iter().any(|it| link_name.starts_with(it))
+}
+
 impl Plan {
-    /// Without AVX, SSE's comparisons read only three bits of their predicate, and LLVM lets that pass.
-    pub(crate) fn encodable_in(&self, build: &Build) -> Cow<'_, Self> {
-        let is_comparison = ["llvm.x86.sse.cmp.", "llvm.x86.sse2.cmp."]
-            .iter()
-            .any(|it| self.callee.starts_with(it));
+    /// The plan without the values of its immediates that a processor can't encode.
+    pub(crate) fn encodable_on(&self, processor: &Processor) -> Cow<'_, Self> {
         let mut plan = Cow::Borrowed(self);
-        if is_comparison && !build.llvm_features().contains("avx") {
+        if is_sse_comparison(&self.callee) && !processor.has_avx {
             for values in plan.to_mut().immediates.iter_mut().filter_map(|it| it.values.as_mut()) {
-                let low: Values = (0..8).filter(|it| values.contains((*it).into())).collect();
-                *values = if low.count() > 0 { low } else { Values::from(0..=7) };
+                let low: Values =
+                    SSE_PREDICATES.filter(|it| values.contains((*it).into())).collect();
+                *values = if low.count() > 0 { low } else { Values::from(SSE_PREDICATES) };
             }
         }
         plan

@@ -84,7 +84,9 @@ impl Body {
             }
             None => {
                 self.declare(plan);
-                insert_constants(&mut arguments, plan, immediates);
+                for (position, constant) in plan.constant_arguments(immediates) {
+                    arguments.insert(position, constant);
+                }
                 plan.callee.clone()
             }
         };
@@ -160,14 +162,19 @@ impl Body {
     }
 }
 
-fn insert_constants(arguments: &mut Vec<Value>, plan: &Plan, immediates: &[i64]) {
-    for (immediate, value) in plan.immediates.iter().zip(immediates) {
-        let lane = format!("i{} {value}", immediate.bits);
-        let splat = immediate.splat.map(|vector| format!("{vector} splat ({lane})"));
-        arguments.insert(immediate.position, splat.unwrap_or(lane));
-    }
-    if let Some((position, value)) = plan.constant {
-        arguments.insert(position, format!("{} {value}", plan.signature.params[position]));
+impl Plan {
+    /// The position and the value of each constant argument, in the order in which to insert them.
+    pub(crate) fn constant_arguments(&self, immediates: &[i64]) -> Vec<(usize, Value)> {
+        let mut constants = Vec::new();
+        for (immediate, value) in self.immediates.iter().zip(immediates) {
+            let lane = format!("i{} {value}", immediate.bits);
+            let splat = immediate.splat.map(|vector| format!("{vector} splat ({lane})"));
+            constants.push((immediate.position, splat.unwrap_or(lane)));
+        }
+        if let Some((position, value)) = self.constant {
+            constants.push((position, format!("{} {value}", self.signature.params[position])));
+        }
+        constants
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use intrinsics_core::internal::{
-    IrCall, IrError, IrFunction, Quoted, Route, ShimRequest, immediate_values, reason_in_ir,
+    IrCall, IrError, IrFunction, Quoted, Route, ShimRequest, Stated, immediate_values, reason_in_ir,
 };
 use intrinsics_core::live::{Live, Machine};
 use intrinsics_core::{Attribute, Properties, Report, Target};
@@ -12,15 +12,24 @@ use crate::{Error, Immediate, Plan};
 
 const NAME: &str = "shim.body";
 
-/// A shim has no library and no data of its own, so loops don't become `memcpy`, nor switches tables.
+/// Loops don't become calls of `memcpy`, nor switches tables of addresses.
 const ATTRIBUTES: &str = r#"alwaysinline "no-builtins" "no-jump-tables"="true""#;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct IrBody {
     text: String,
     constants: Vec<String>,
-    /// The definition for one choice of the constants, once LLVM has optimised it.
-    pub(crate) optimised: Option<String>,
+    /// The target features by which it forbids something.
+    pub(crate) restrictions: Vec<String>,
+    optimised: Option<Optimised>,
+}
+
+/// The function for one choice of the constants, once LLVM has optimised it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Optimised {
+    definition: String,
+    /// What a function that it is inlined into must have.
+    attributes: String,
 }
 
 impl IrBody {
@@ -32,7 +41,7 @@ impl IrBody {
     /// A name, and an internal function of that name. Unless it is optimised, that is left to a GPU's linker.
     pub(crate) fn definition(&self, plan: &Plan, choice: &[i64]) -> (String, String) {
         if let Some(optimised) = &self.optimised {
-            return (NAME.to_owned(), optimised.clone());
+            return (NAME.to_owned(), optimised.definition.clone());
         }
         let name = format!("{NAME}.{}", plan.symbol(choice));
         let function = self.function(choice).expect("the plan has read it for every choice");
@@ -63,9 +72,10 @@ impl Plan {
             splat: None,
         };
         self.immediates = request.constants.iter().map(immediate).collect();
-        let body = IrBody {
+        let mut body = IrBody {
             text: text.to_owned(),
             constants: request.constants.iter().map(|it| it.0.clone()).collect(),
+            restrictions: Vec::new(),
             optimised: None,
         };
         let mut intrinsics = BTreeSet::new();
@@ -75,6 +85,8 @@ impl Plan {
                 let reason = "the types of a `define` can't depend on a const parameter";
                 return Err(Error::refused(reason).at(function.line));
             }
+            check_for_target(&function, &form.target)?;
+            body.restrictions = function.restrictions;
             for call in function.calls {
                 if let Some(reason) = reason_in_ir(&call.link_name, form.target.arch()) {
                     let reason = format!("it can't call `{}`, since {reason}", call.link_name);
@@ -86,6 +98,29 @@ impl Plan {
         }
         (self.intrinsics, self.ir) = (intrinsics.into_iter().collect(), Some(body));
         Ok(())
+    }
+
+    /// The calls that its code is made from. For a function of IR that has been optimised, they are
+    /// those that the optimiser has left or brought in.
+    pub(crate) fn calls(&self, choice: &[i64]) -> Vec<IrCall> {
+        match &self.ir {
+            Some(IrBody { optimised: Some(it), .. }) => IrCall::all_in(&it.definition),
+            Some(body) => body.function(choice).map(|it| it.calls).unwrap_or_default(),
+            None => {
+                let mut constants = vec![None; self.params.len()];
+                for (position, constant) in self.constant_arguments(choice) {
+                    constants.insert(position, Some(constant));
+                }
+                let (link_name, signature) = (self.callee.clone(), Some(self.signature.clone()));
+                vec![IrCall { link_name, signature, constants, line: 1 }]
+            }
+        }
+    }
+
+    /// The attributes of a function that calls it.
+    pub(crate) fn wrapper_attributes(&self) -> &str {
+        let optimised = self.ir.as_ref().and_then(|body| body.optimised.as_ref());
+        optimised.map_or("", |optimised| &optimised.attributes)
     }
 
     /// The error with the line of the first call of an intrinsic, if the plan has lines.
@@ -109,7 +144,8 @@ impl Plan {
         let function = body.function(choice)?;
         let attempt = |skipped| {
             let (definition, properties) = optimise(&function, skipped, live, machine, target)?;
-            let ir = Some(IrBody { optimised: Some(definition), ..body.clone() });
+            let optimised = Optimised { definition, attributes: function.attribute_list() };
+            let ir = Some(IrBody { optimised: Some(optimised), ..body.clone() });
             let plan = Self { ir, properties: Some(properties), ..self.clone() };
             Ok((compile(&plan)?, plan.properties))
         };
@@ -135,10 +171,29 @@ impl Plan {
     }
 }
 
+/// Refuses what the text says of itself, where that can't hold on a target.
+fn check_for_target(function: &IrFunction, target: &Target) -> Result<(), Error> {
+    if let Some(Stated { text, line }) = &function.data_layout
+        && let Some(difference) = function.layout_difference(text, target.data_layout())
+    {
+        let reason =
+            format!("its `target datalayout` differs from that of {target} in {difference}");
+        return Err(Error::Refused(reason).at(*line));
+    }
+    match function.attributes.first() {
+        // The linker inlines the shim into a kernel, whose attributes then count.
+        Some(Stated { text, line }) if Route::of(target) == Some(Route::Bitcode) => {
+            let name = text.split([' ', '=']).next().unwrap_or_default().trim_matches('"');
+            Err(Error::Refused(format!("on a GPU it can't have the attribute `{name}`")).at(*line))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// A back end may take a value that is out of range, and give other code than was meant.
 fn check_immediates(call: &IrCall, llvm: u32) -> Result<(), Error> {
-    for (position, &value) in call.constants.iter().enumerate() {
-        let known = value.zip(immediate_values(&call.link_name, llvm, position));
+    for position in 0..call.constants.len() {
+        let known = call.integer(position).zip(immediate_values(&call.link_name, llvm, position));
         let Some((value, known)) = known else { continue };
         let is_signed_byte = known.count() == 256 && (-128..0).contains(&value);
         if !known.contains(value.into()) && !is_signed_byte {
@@ -158,9 +213,7 @@ fn verified(
     triple: &str,
     target: &Target,
 ) -> Result<String, Error> {
-    // A shim may serve several systems, so all get the layout of the architecture's usual one.
-    let usual = Target::of_arch(target.arch()).find(|it| Route::of(it).is_some());
-    let layout = Quoted(usual.as_ref().unwrap_or(target).data_layout());
+    let layout = Quoted(target.data_layout());
     let definition = function.definition("", NAME, ATTRIBUTES, skipped);
     let module =
         format!("target datalayout = {layout} target triple = {} {definition}", Quoted(triple));

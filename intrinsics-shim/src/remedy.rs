@@ -33,7 +33,7 @@ impl Outcome {
 impl Generator {
     /// The features with which a shim would take a faster route, if there are any.
     #[doc(hidden)]
-    pub fn slowness(&self, shim: &Shim, plan: &Plan, build: &Build) -> Option<Slow> {
+    pub fn slowness(&self, shim: &Shim, plan: &Plan) -> Option<Slow> {
         let (code, choices) = shim.arms.iter().max_by_key(|(code, _)| Outcome::of(code))?;
         let (Code::Naked { reason, .. }, outcome) = (code, Outcome::of(code)) else { return None };
         // A loop outweighs the call around it.
@@ -46,7 +46,8 @@ impl Generator {
         if outcome == enough {
             return None;
         }
-        let features = self.features_against(outcome, enough, &plan.only(&choices[0]), build)?;
+        let features =
+            self.features_against(outcome, enough, &plan.only(&choices[0]), &shim.build)?;
         let cause = match outcome {
             Outcome::Naked => format!("it is a naked function, because {reason}"),
             _ => reason.clone(),

@@ -124,6 +124,10 @@ impl Shim {
             inline.clobbers.iter().filter(|it| it.bank != Bank::Other).map(|it| isa.name(*it, 128));
         let others = uses_other.then(|| isa.other_registers()).into_iter().flatten();
         operands.extend(single.chain(others).map(|name| format!("out({name:?}) _")));
+        if let Some(Operand { carrier, register, .. }) = inline.wide_clobber {
+            _ = writeln!(text, "let _wide: {};", carrier.rust(isa));
+            operands.push(format!("out({:?}) _wide", isa.name(register, carrier.bits())));
+        }
         // rustc may drop `pure` code whose result is unused, and with it the trap.
         let (memory, is_pure) = self.plan.purity().unzip();
         let pure = (is_pure == Some(true) && !inline.template.may_trap).then_some("pure");
@@ -180,12 +184,13 @@ impl Shim {
 
 /// An output is `out` unless it is known not to be written before the inputs are read.
 fn operands(inline: &Inline, isa: &dyn InlineIsa) -> Vec<String> {
-    let place = |index: usize, kind: &str, Operand { carrier, register }: Operand| match inline
-        .is_renamed
-    {
-        true => format!("r{index} = {kind}({})", carrier.class(isa).name),
-        false => format!("{kind}({:?})", isa.name(register, carrier.bits())),
-    };
+    let place =
+        |index: usize, kind: &str, Operand { carrier, class, register }: Operand| match inline
+            .is_renamed
+        {
+            true => format!("r{index} = {kind}({})", class.name),
+            false => format!("{kind}({:?})", isa.name(register, carrier.bits())),
+        };
     let mut operands = Vec::new();
     for (index, (input, is_kept)) in inline.inputs.iter().zip(&inline.kept).enumerate() {
         operands.push(match inline.outputs.iter().position(|it| it.register == input.register) {

@@ -1,13 +1,15 @@
 //! The machine code of a plan.
 
-use crate::Plan;
 use crate::asm::Code;
 use crate::processor::Processor;
+use crate::{Build, Plan};
 
 /// The machine code of a plan.
 #[derive(Debug)]
 pub struct Shim {
     pub(crate) plan: Plan,
+    /// With the features that were inferred.
+    pub(crate) build: Build,
     pub(crate) processor: Processor,
     /// Each with the choices of immediates that it serves.
     pub(crate) arms: Vec<(Code, Vec<Vec<i64>>)>,

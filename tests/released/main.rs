@@ -28,8 +28,8 @@ fn a_version_1_lock() {
     let lock = intrinsics_core::internal::Lock::read(package.as_ref()).unwrap().unwrap();
     let served = |request, triple: &str| {
         let target = intrinsics_core::Target::builtin(triple).unwrap();
-        let is_set = |key: &str, value: &str| target.cfg().any(|it| it == (key, Some(value)));
-        lock.serving(&request, triple, &is_set).swap_remove(0).code.unwrap().body
+        let build = intrinsics_core::internal::WholeBuild::plain(target);
+        lock.serving(&request, &build).unwrap().swap_remove(0).code.unwrap().body
     };
     let mut requests = lock.requests();
     assert!(served(requests.next().unwrap(), "aarch64-linux-android").contains("crc32cw"));

@@ -131,7 +131,7 @@ fn rust(plans: &[(Plan, Build)], live: Live, events: &Events) -> Result<String> 
             .why_naked()
             .map_or("inline assembly".to_owned(), |it| format!("a naked function, because {it}"));
         events.detail("Route", &format!("`{}` is {route}", plan.link_name));
-        if let Some(slow) = generator.slowness(&shim, plan, build) {
+        if let Some(slow) = generator.slowness(&shim, plan) {
             let (cause, features) = (slow.cause, slow.features.join(",+"));
             events.warning(&format!(
                 "`{}` is slow without `--target-feature +{features}`: {cause}",

@@ -185,10 +185,7 @@ fn code(
     }
     let build = build.for_plan(&plan, form.llvm)?;
     let shim = generator.shim(&plan, &build)?;
-    let mut code =
-        ShimCode { slow: generator.slowness(&shim, &plan, &build), ..shim.code(request)? };
-    // A later Rust may have more of them stable. The attribute takes those that its rustc has.
-    code.features.extend(build.features);
+    let mut code = ShimCode { slow: generator.slowness(&shim, &plan), ..shim.code(request)? };
     code.features.sort();
     code.features.dedup();
     Ok((code, shim.conditions()))

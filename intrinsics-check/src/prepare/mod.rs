@@ -10,7 +10,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
-use intrinsics_core::internal::{LOCK_FILE, Lock, LockFault, counted};
+use intrinsics_core::internal::{LOCK_FILE, Lock, LockFault, counted, listed};
 
 use self::entries::Maker;
 pub use self::staleness::Staleness;
@@ -37,8 +37,8 @@ pub fn prepare(check: &Check) -> Result<()> {
                 None
             });
             let mut lock = maker.lock(wanted)?;
-            for request in old.iter().flat_map(Lock::requests).filter(|it| wanted.may_hide(it)) {
-                lock.insert(&request, old.iter().flat_map(|it| it.entries(&request)).collect());
+            if let Some(old) = &old {
+                keep_hidden(old, &mut lock, wanted, session);
             }
             let summary = format!(
                 "{}: {} for {}",
@@ -60,6 +60,21 @@ pub fn prepare(check: &Check) -> Result<()> {
         }
         Ok(())
     })
+}
+
+/// Copies the entries that a procedural macro may still ask for.
+fn keep_hidden(old: &Lock, new: &mut Lock, wanted: &Wanted, session: &Session) {
+    for request in old.requests().filter(|it| wanted.may_hide(it)) {
+        let lost = new.take_over(old, &request);
+        if !lost.is_empty() {
+            session.events.warning(&format!(
+                "the entries of `{}` for {} may be wrong, and are taken out; prepare the package \
+                 where it builds",
+                request.link_name.escape_debug(),
+                listed(lost, "and"),
+            ));
+        }
+    }
 }
 
 /// The files that don't fit their package's source. This needs no LLVM.

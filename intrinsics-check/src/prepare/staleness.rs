@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use intrinsics_core::internal::{Lock, ShimRequest, listed};
+use intrinsics_core::internal::{Lock, Review, ShimRequest, listed};
 use intrinsics_core::{Checker, Report, Table, Target};
 
 use super::entries::forms;
@@ -40,7 +40,7 @@ impl Staleness {
             let triples: BTreeSet<_> = targets.map(|(triple, _)| triple).filter(is_asked).collect();
             present.insert(request.to_string(), (request, triples));
         }
-        let mut notes = Vec::new();
+        let mut notes = Vec::from_iter(lock.requests().flat_map(|it| faults(&lock, &it)));
         for (text, shim) in &wanted.shims {
             let had = present.get_mut(text).map(|(_, triples)| triples);
             let place = shim.place.as_ref().map(|it| format!(" at {it}")).unwrap_or_default();
@@ -69,6 +69,24 @@ impl Staleness {
         }
         (!notes.is_empty()).then(|| Self { notes, ..whole("is stale") })
     }
+}
+
+/// A note for each fault in the entries that an earlier release has made for a request.
+fn faults(lock: &Lock, request: &ShimRequest) -> Vec<String> {
+    let mut triples = BTreeMap::<_, BTreeSet<_>>::new();
+    for (mut entry, review) in lock.reviewed_entries(request) {
+        let fault = match review {
+            Review::Sound => continue,
+            Review::Mended(_) => "it is mended in each build".to_owned(),
+            Review::Spoilt(reason) => reason,
+        };
+        triples.entry(fault).or_default().insert(entry.targets.swap_remove(0).0);
+    }
+    let note = |(fault, triples)| {
+        let (name, triples) = (named(request), listed(triples, "and"));
+        format!("it has {name} from an earlier release for {triples}, but {fault}")
+    };
+    triples.into_iter().map(note).collect()
 }
 
 fn has_every_form(lock: &Lock, shim: &Requested) -> bool {

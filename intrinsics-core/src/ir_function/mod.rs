@@ -4,6 +4,8 @@
 //! signature and calls, refuses what a shim can't have, and takes out what the text claims of its own
 //! effects. The rest is left to LLVM's parser, with every line where it was.
 
+mod attributes;
+mod layout;
 mod lexer;
 mod reader;
 #[cfg(test)]
@@ -12,8 +14,9 @@ mod tests;
 use std::fmt::{self, Write};
 use std::ops::Range;
 
-use intrinsics_db::{Signature, Type};
+use intrinsics_db::{Lanes, Signature, Type};
 
+pub use self::layout::LayoutDifference;
 use self::lexer::{Kind, tokens};
 use crate::ir::Global;
 
@@ -26,9 +29,24 @@ pub struct IrFunction {
     pub line: usize,
     /// In the order of the text.
     pub calls: Vec<IrCall>,
+    /// The attributes that change its code, which a function that it is inlined into must have too.
+    pub attributes: Vec<Stated>,
+    /// The target features by which it forbids something, such as `strict-align`.
+    pub restrictions: Vec<String>,
+    /// Its `target datalayout`, if it has one.
+    pub data_layout: Option<Stated>,
     text: String,
     /// Sorted by their start.
     edits: Vec<(Range<usize>, Edit)>,
+}
+
+/// Something that the text says, and where.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Stated {
+    /// As it is written.
+    pub text: String,
+    /// From 1.
+    pub line: usize,
 }
 
 /// A call of an intrinsic.
@@ -38,8 +56,8 @@ pub struct IrCall {
     pub link_name: String,
     /// `None` if a type is not understood.
     pub signature: Option<Signature>,
-    /// Each argument that is an integer literal.
-    pub constants: Vec<Option<i64>>,
+    /// Each argument that is a constant, with its type.
+    pub constants: Vec<Option<String>>,
     /// From 1.
     pub line: usize,
 }
@@ -53,9 +71,10 @@ pub struct IrError {
     pub message: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Edit {
     Remove,
+    Replace(String),
     /// From `define` to the name.
     Head,
     /// Between the parameters and the body.
@@ -64,6 +83,25 @@ enum Edit {
     Node(u32),
     /// The call at this index.
     Call(usize),
+}
+
+impl IrCall {
+    /// The calls of intrinsics in a module that LLVM has printed. Their lines mean nothing.
+    pub fn all_in(module: &str) -> Vec<Self> {
+        reader::calls(module)
+    }
+
+    /// Whether it takes or gives a scalable vector, or a type that is not understood.
+    pub fn has_scalable_vectors(&self) -> bool {
+        let Some(signature) = &self.signature else { return true };
+        let mut types = signature.params.iter().chain(signature.result.parts());
+        types.any(|ty| ty.value().is_none_or(|ty| matches!(ty.lanes, Lanes::Scalable(_))))
+    }
+
+    /// The argument at a position, if it is an integer literal.
+    pub fn integer(&self, position: usize) -> Option<i64> {
+        self.constants.get(position)?.as_ref()?.split_whitespace().next_back()?.parse().ok()
+    }
 }
 
 impl IrFunction {
@@ -86,7 +124,12 @@ impl IrFunction {
         globals.map(|it| it.text[1..].trim_matches('"'))
     }
 
-    /// The function under another name and with just these attributes, and what it refers to.
+    /// Its [attributes](IrFunction::attributes), as a `define` lists them.
+    pub fn attribute_list(&self) -> String {
+        Vec::from_iter(self.attributes.iter().map(|it| it.text.as_str())).join(" ")
+    }
+
+    /// The function under another name and with more attributes, and what it refers to.
     ///
     /// The first `skipped` calls are replaced by loads, which shows whether LLVM fails on one of them.
     pub fn definition(
@@ -106,10 +149,11 @@ impl IrFunction {
             text += &self.text[done..range.start];
             _ = match *edit {
                 Edit::Remove => write!(text, " "),
+                Edit::Replace(ref other) => write!(text, " {other} "),
                 Edit::Head => {
                     write!(text, "define {linkage} {} {}", self.signature.result, Global(name))
                 }
-                Edit::Attributes => write!(text, " {attributes} "),
+                Edit::Attributes => write!(text, " {attributes} {} ", self.attribute_list()),
                 Edit::Node(number) => {
                     write!(text, "!{}", hash % 40_000 * 100_000 + number % 100_000)
                 }

@@ -4,36 +4,27 @@ use std::ops::Range;
 
 use intrinsics_db::{Signature, Type};
 
+use super::attributes::{Attribute, CLAIMS, Fate};
 use super::lexer::{Kind, Token, entries, tokens, tree};
-use super::{Edit, IrCall, IrError, IrFunction};
+use super::{Edit, IrCall, IrError, IrFunction, Stated};
 use crate::attribute::LINK_PREFIX;
 
-/// Attributes and metadata that say what code does to memory, or that it ends. `asm!` is told only
-/// what LLVM infers without them.
-const CLAIMS: [&str; 18] = [
-    "argmemonly",
-    "dead_on_return",
-    "dead_on_unwind",
-    "initializes",
-    "writable",
-    "inaccessiblemem_or_argmemonly",
-    "inaccessiblememonly",
-    "memory",
-    "mustprogress",
-    "nofree",
-    "noreturn",
-    "nosync",
-    "nounwind",
-    "readnone",
-    "readonly",
-    "speculatable",
-    "willreturn",
-    "writeonly",
-];
-
-/// The same among metadata, and what refers to debug information.
+/// Metadata that claims something about memory, or that refers to debug information.
 const ATTACHMENTS: [&str; 5] =
     ["!dbg", "!invariant.group", "!invariant.load", "!tbaa", "!tbaa.struct"];
+
+/// The named metadata that says nothing about the code of a function.
+const HARMLESS_METADATA: [&str; 9] = [
+    "!llvm.commandline",
+    "!llvm.dbg.cu",
+    "!llvm.dependent-libraries",
+    "!llvm.errno.tbaa",
+    "!llvm.ident",
+    "!llvm.linker.options",
+    "!llvm.module.flags",
+    "!nvvmir.version",
+    "!opencl.ocl.version",
+];
 
 /// These make a parameter something else than the value that Rust passes.
 const PASSING: [&str; 4] = ["byref", "byval", "inalloca", "preallocated"];
@@ -41,27 +32,56 @@ const PASSING: [&str; 4] = ["byref", "byval", "inalloca", "preallocated"];
 type Read<T> = Result<T, IrError>;
 
 #[derive(Default)]
-struct Reader {
+struct Reader<'t, 'a> {
+    /// The name of each group of attributes, such as `#0`, and what stands between its braces.
+    groups: Vec<(&'a str, &'t [Token<'a>])>,
     /// The signature and the line of the `define`.
     head: Option<(Signature, usize)>,
     calls: Vec<IrCall>,
+    attributes: Vec<Stated>,
+    restrictions: Vec<String>,
+    data_layout: Option<Stated>,
     edits: Vec<(Range<usize>, Edit)>,
 }
 
 pub(super) fn read(text: String) -> Read<IrFunction> {
-    let (all, mut reader) = (tokens(&text), Reader::default());
+    let all = tokens(&text);
+    let mut reader = Reader { groups: groups(&all), ..Reader::default() };
     let mut rest = &all[..];
     while !rest.is_empty() {
         rest = &rest[reader.entity(rest, &text)?..];
     }
-    let Reader { head, calls, mut edits } = reader;
+    let Reader { head, calls, attributes, restrictions, data_layout, mut edits, .. } = reader;
     let (signature, line) =
         head.ok_or(IrError { line: 1, message: "there is no `define`".to_owned() })?;
     edits.sort_by_key(|(range, _)| range.start);
-    Ok(IrFunction { signature, line, calls, text, edits })
+    Ok(IrFunction { signature, line, calls, attributes, restrictions, data_layout, text, edits })
 }
 
-impl Reader {
+/// The calls of intrinsics in a module that LLVM has printed, which may have anything else in it.
+pub(super) fn calls(module: &str) -> Vec<IrCall> {
+    let mut reader = Reader::default();
+    for line in module.lines().filter(|line| line.contains("call ")) {
+        let tokens = tokens(line);
+        if let Some(at) = tokens.iter().position(|token| token.is("call")) {
+            // Any other call is judged by the code that it becomes.
+            _ = reader.call(&tokens[at..], 0, line);
+        }
+    }
+    reader.calls
+}
+
+fn groups<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<(&'a str, &'t [Token<'a>])> {
+    let group = |at: usize| match &tokens[at..] {
+        [keyword, name, _, list @ ..] if keyword.is("attributes") => {
+            Some((name.text, list.get(1..tree(list).checked_sub(1)?)?))
+        }
+        _ => None,
+    };
+    (0..tokens.len()).filter_map(group).collect()
+}
+
+impl<'t, 'a> Reader<'t, 'a> {
     /// Reads what starts at the top level, and gives the number of its tokens.
     fn entity(&mut self, tokens: &[Token<'_>], text: &str) -> Read<usize> {
         let first = &tokens[0];
@@ -79,7 +99,18 @@ impl Reader {
                 Ok(self.remove(&tokens[..end + rest_of_line(&tokens[end - 1..]) - 1]))
             }
             "attributes" if tokens.len() > 3 => Ok(self.remove(&tokens[..3 + tree(&tokens[3..])])),
-            "source_filename" | "target" => Ok(self.remove(&tokens[..rest_of_line(tokens)])),
+            "source_filename" | "target" => {
+                if let [_, key, _, value, ..] = tokens
+                    && key.is("datalayout")
+                {
+                    let text = value.text.trim_matches('"').to_owned();
+                    self.data_layout = Some(Stated { text, line: first.line });
+                }
+                Ok(self.remove(&tokens[..rest_of_line(tokens)]))
+            }
+            _ if is_named && !HARMLESS_METADATA.contains(&first.text) => {
+                refuse(first, &format!("a shim can't have the metadata `{}`", shown(first)))
+            }
             _ if is_named => Ok(self.remove(&tokens[..rest_of_line(tokens)])),
             _ if first.kind == Kind::Global => refuse(first, "a shim can't have a global"),
             _ => self.code(&tokens[..tree(tokens)], text).map(|()| tree(tokens)),
@@ -106,6 +137,8 @@ impl Reader {
             return refuse(first, "a type of the `define` is not understood");
         };
         self.head = Some((signature, first.line));
+        self.function_attributes(before_type(&tokens[1..name], text))?;
+        self.function_attributes(&tokens[closed..body])?;
         self.edits.push((first.start..tokens[name].range().end, Edit::Head));
         self.edits.push((tokens[closed - 1].range().end..tokens[body].start, Edit::Attributes));
         self.code(list, text)?;
@@ -117,6 +150,43 @@ impl Reader {
         };
         let end = tokens[body..].iter().position(closes).map_or(tokens.len(), |it| body + it + 1);
         self.code(&tokens[body..end], text).map(|()| end)
+    }
+
+    fn function_attributes(&mut self, list: &[Token<'_>]) -> Read<()> {
+        for written in Attribute::all_of(list) {
+            let list = self.group(&written.0[0]).unwrap_or(written.0);
+            for attribute in Attribute::all_of(list) {
+                let name = &attribute.0[0];
+                self.restrictions.extend(attribute.restrictions().map(str::to_owned));
+                match attribute.fate() {
+                    Fate::Dropped => {}
+                    Fate::Kept => {
+                        self.attributes.push(Stated { text: attribute.text(), line: name.line })
+                    }
+                    Fate::Refused => {
+                        let shown = attribute.name().escape_debug();
+                        return refuse(name, &format!("a shim can't have the attribute `{shown}`"));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The attributes that a token such as `#0` stands for. To LLVM, a group that is not defined is
+    /// empty.
+    fn group(&self, name: &Token<'_>) -> Option<&'t [Token<'a>]> {
+        let defined = self.groups.iter().find(|group| name.is(group.0));
+        (name.kind == Kind::Hash).then(|| defined.map_or(&[][..], |group| group.1))
+    }
+
+    /// Writes out a call's group of attributes, without the harmless ones. Groups are numbered, so
+    /// they would clash with those of the module that the function joins.
+    fn spell_out(&mut self, name: &Token<'_>) -> usize {
+        let all = Attribute::all_of(self.group(name).unwrap_or_default());
+        let needed = all.filter(|it| it.fate() != Fate::Dropped).map(Attribute::text);
+        self.edits.push((name.range(), Edit::Replace(Vec::from_iter(needed).join(" "))));
+        1
     }
 
     /// Looks at every token that LLVM will get.
@@ -146,7 +216,10 @@ impl Reader {
                 (Kind::Word, word) if CLAIMS.contains(&word) => {
                     self.remove(&rest[..with_arguments])
                 }
-                (Kind::Hash, _) => self.remove(&rest[..with_arguments]),
+                (Kind::Hash, name) if name.starts_with("#dbg_") => {
+                    self.remove(&rest[..with_arguments])
+                }
+                (Kind::Hash, _) => self.spell_out(token),
                 (_, ",") if rest.len() > 2 && ATTACHMENTS.contains(&rest[1].text) => {
                     let node = if rest[2].is("!") { 1 + tree(&rest[3..]) } else { 1 };
                     self.remove(&rest[..2 + node])
@@ -177,7 +250,7 @@ impl Reader {
         self.calls.push(IrCall {
             link_name: intrinsic(&tokens[name])?.to_owned(),
             signature: signature(&tokens[1..name], list, text),
-            constants: entries(list).iter().map(|it| it.last()?.text.parse().ok()).collect(),
+            constants: entries(list).iter().map(|it| constant(it, text)).collect(),
             line: tokens[name].line,
         });
         Ok(name)
@@ -203,6 +276,20 @@ fn intrinsic<'a>(token: &Token<'a>) -> Read<&'a str> {
         true => Ok(name),
         false => refuse(token, &format!("only intrinsics may be called, not `{}`", shown(token))),
     }
+}
+
+/// An argument with its type, unless it refers to a value of the function.
+fn constant(argument: &[Token<'_>], text: &str) -> Option<String> {
+    let is_variable = argument.iter().any(|it| matches!(it.kind, Kind::Local | Kind::Global));
+    let range = argument.first()?.start..argument.last()?.range().end;
+    (!is_variable).then(|| text[range].to_owned())
+}
+
+/// What stands between `define` and the type of the result, which `head` ends in.
+fn before_type<'t, 'a>(head: &'t [Token<'a>], text: &str) -> &'t [Token<'a>] {
+    let end = head.last().map_or(0, |last| last.range().end);
+    let starts_type = |token: &Token<'_>| text[token.start..end].parse::<Type>().is_ok();
+    &head[..head.iter().position(starts_type).unwrap_or(0)]
 }
 
 fn node(token: &Token<'_>) -> Option<u32> {

@@ -1,6 +1,6 @@
 //! The functions of LLVM's C API that the worker calls, looked up at run time.
 
-use std::ffi::{c_char, c_int, c_uint, c_void};
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::path::Path;
 
 use super::sys::*;
@@ -39,6 +39,14 @@ impl Api {
     pub(super) fn initialise(&self, name: &str) {
         // SAFETY: they all take and give nothing, and may be called at any time.
         unsafe { _ = self.library.get::<unsafe extern "C" fn()>(name).map(|function| function()) }
+    }
+
+    /// Sets options of LLVM's command line. They hold for the whole process, until they are set again.
+    pub(super) fn set_options(&self, options: &[&CStr]) {
+        let words = Vec::from_iter([c"worker"].iter().chain(options).map(|word| word.as_ptr()));
+        let count = words.len() as c_int;
+        // SAFETY: the count is that of the words, which end in a NUL.
+        unsafe { (self.LLVMParseCommandLineOptions)(count, words.as_ptr(), c"".as_ptr()) }
     }
 }
 

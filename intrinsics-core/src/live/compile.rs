@@ -1,11 +1,16 @@
 //! Having LLVM compile IR.
 
+use std::ffi::CStr;
+
 use super::Live;
 use super::backend::{Backend, locked};
 use super::limits::time_limit;
 use super::worker::{Response, Worker};
 use crate::OracleError;
 use crate::oracle::Answer;
+
+/// With these, LLVM stops before it allocates registers, and prints machine IR in place of assembly.
+pub(super) const MACHINE_IR_OPTIONS: [&CStr; 2] = [c"-stop-before=greedy", c"-simplify-mir"];
 
 /// What LLVM generates code for. The names are LLVM's.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -191,6 +196,17 @@ impl Live {
             Response::Answered(fields) => Ok(fields.concat()),
             Response::Refused(reason) | Response::Crashed(reason) => Err(reason),
         })
+    }
+
+    /// The machine IR of a module that [`Live::compile`] takes, just before registers are allocated.
+    #[doc(hidden)]
+    pub fn machine_ir(&self, ir: &str, machine: &Machine) -> Answer<Result<String, String>> {
+        if let Backend::Llc(llc) = &self.backend {
+            let text = llc.machine_ir(ir, machine)?;
+            return Ok(text.map(|it| String::from_utf8_lossy(&it).into()).map_err(|it| it.reason));
+        }
+        let Machine { triple, cpu, features } = machine;
+        Ok(self.ask(&["machine ir", ir, triple, cpu, features])?.map(|fields| fields.concat()))
     }
 
     /// Like [`Live::compile`] for code, but a failure is cheap and its reason may be vague.

@@ -4,7 +4,7 @@ use std::env;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::compile::{Failure, FailureKind, Machine, Output, Pipeline};
+use super::compile::{Failure, FailureKind, MACHINE_IR_OPTIONS, Machine, Output, Pipeline};
 use super::limits::{patience, time_limit};
 use super::tool::{self, Exit};
 use crate::OracleError;
@@ -49,6 +49,12 @@ impl Llc {
             Output::Assembly | Output::Object => ("llc", &flags[..]),
         };
         self.run(program, flags, ir.as_bytes(), time_limit(ir.len()))
+    }
+
+    pub(super) fn machine_ir(&self, ir: &str, machine: &Machine) -> Outcome {
+        let mut flags = code_flags(ir, machine, true, Output::Assembly);
+        flags.extend(MACHINE_IR_OPTIONS.map(|option| option.to_string_lossy().into_owned()));
+        self.run("llc", &flags, ir.as_bytes(), time_limit(ir.len()))
     }
 
     pub(super) fn try_compile(

@@ -61,6 +61,9 @@ type Reply = Result<Vec<String>, String>;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Live {
+    llvm: Llvm,
+    /// The program that loads a library.
+    worker: PathBuf,
     backend: Backend,
     recent: Mutex<VecDeque<(Vec<String>, Reply)>>,
     major: u32,
@@ -72,8 +75,15 @@ impl Live {
         Llvm::Library(library.to_owned()).start(program)
     }
 
-    fn of(backend: Backend) -> Answer<Self> {
-        let mut live = Self { backend, recent: Mutex::default(), major: 0 };
+    /// Trials by the same LLVM, in processes of their own.
+    #[doc(hidden)]
+    pub fn trials(&self) -> Trials {
+        self.llvm.trials(&self.worker)
+    }
+
+    fn of(llvm: &Llvm, worker: PathBuf) -> Answer<Self> {
+        let (llvm, backend) = (llvm.clone(), Backend::new(llvm, worker.clone()));
+        let mut live = Self { llvm, worker, backend, recent: Mutex::default(), major: 0 };
         if let Backend::Llc(llc) = &live.backend {
             return Ok(Self { major: llc.major()?, ..live });
         }

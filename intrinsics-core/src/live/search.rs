@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::{env, fmt};
 
-use super::backend::Backend;
 use super::{Live, Trials};
 use crate::oracle::Answer;
 use crate::toolchain::{ToolError, Toolchain};
@@ -41,7 +40,7 @@ impl Llvm {
     pub fn start(&self, worker: impl Into<PathBuf>) -> Answer<Live> {
         let is_named = named_library().is_some_and(|named| named == self.path());
         let origin = if is_named { format!(" (from {LIBRARY_VARIABLE})") } else { String::new() };
-        Live::of(Backend::new(self, worker.into()))
+        Live::of(self, worker.into())
             .map_err(|cause| OracleError(format!("can't load `{self}`{origin}: {cause}")))
     }
 

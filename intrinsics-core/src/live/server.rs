@@ -9,7 +9,7 @@ use std::{env, io, process, thread};
 
 use super::api::Api;
 use super::codegen::Machines;
-use super::compile::{Failure, Pipeline};
+use super::compile::{Failure, MACHINE_IR_OPTIONS, Pipeline};
 use super::intrinsic::Intrinsic;
 use super::module::Module;
 use super::probe::CALLEE;
@@ -103,10 +103,16 @@ fn answer(
             vec![module.complaints(), module.print()]
         }
         ["keep debug info"] => {
-            let words = [c"worker".as_ptr(), c"-disable-auto-upgrade-debug-info".as_ptr()];
-            // SAFETY: the count is that of the words, which end in a NUL.
-            unsafe { (api.LLVMParseCommandLineOptions)(2, words.as_ptr(), c"".as_ptr()) };
+            api.set_options(&[c"-disable-auto-upgrade-debug-info"]);
             Vec::new()
+        }
+        ["machine ir", ir, triple, cpu, features] => {
+            let module = Module::parse(api, ir.as_bytes())?;
+            let machine = machines.handle(api, [triple, cpu, features], true)?;
+            api.set_options(&MACHINE_IR_OPTIONS);
+            let printed = machine.emit(&module, "asm");
+            api.set_options(&[c"-stop-before="]);
+            return Ok(vec![printed?]);
         }
         ["compile", ir, triple, cpu, features, format] => {
             let module = Module::parse(api, ir.as_bytes())?;

@@ -31,7 +31,7 @@ pub struct Prepared {
 /// A shim as Rust that needs nothing but `core`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ShimCode {
-    /// The target features that it needs.
+    /// The target features that it needs, whether or not `#[target_feature]` can state them.
     pub features: Vec<String>,
     /// The types in which `body` reads the parameters, from `a0`, `a1` and so on.
     pub parameters: Vec<String>,
@@ -138,30 +138,11 @@ impl fmt::Display for Entry {
     }
 }
 
-/// Whether the entry with this text serves a build. With `only`, just that triple's line counts.
-pub(super) fn serves(text: &str, only: Option<&str>, is_set: &dyn Fn(&str, &str) -> bool) -> bool {
-    let lines = text.split('\n').map_while(|line| line.strip_prefix("target "));
-    let mut targets = lines.filter(|line| line.starts_with(only.unwrap_or_default())).map(target);
-    targets.any(|(triple, predicate)| {
-        only.is_none_or(|only| only == triple)
-            && predicate.map_or(only.is_some(), |it| holds(it, is_set))
-    })
+/// The triples at the start of an entry's text, each with its predicate if it has one.
+pub(super) fn targets(text: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
+    text.split('\n').map_while(|line| line.strip_prefix("target ")).map(target)
 }
 
 fn target(value: &str) -> (&str, Option<&str>) {
     value.split_once(" if ").map_or((value, None), |(triple, it)| (triple, Some(it)))
-}
-
-/// What is not understood does not hold.
-fn holds(predicate: &str, is_set: &dyn Fn(&str, &str) -> bool) -> bool {
-    fn inside<'a>(text: &'a str, operator: &str) -> Option<&'a str> {
-        text.strip_prefix(operator)?.strip_suffix(')')
-    }
-    let test = |term: &str| {
-        let (option, is_wanted) = inside(term, "not(").map_or((term, true), |it| (it, false));
-        let (key, value) = option.strip_suffix('"')?.split_once(" = \"")?;
-        (!key.contains('(')).then(|| is_set(key, value) == is_wanted)
-    };
-    inside(predicate, "all(")
-        .is_some_and(|all| all.split(", ").all(|term| test(term) == Some(true)))
 }

@@ -7,8 +7,10 @@ mod entry;
 mod error;
 mod record;
 mod request;
+mod serving;
 #[cfg(test)]
 mod tests;
+mod version_1;
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -19,11 +21,14 @@ pub use self::entry::{Entry, LINKED_SYMBOLS, Linked, Prepared, ShimCode, Slow};
 pub use self::error::{LockError, LockFault};
 pub use self::record::{RECORD_VARIABLE, record, recorded};
 pub use self::request::ShimRequest;
+pub use self::version_1::Review;
+use crate::Target;
 
 /// The file's name. It stands beside `Cargo.toml`.
 pub const LOCK_FILE: &str = "Intrinsics.lock";
 
-const VERSION: u32 = 1;
+/// Version 1 has the same syntax, but its code may have the faults that `version_1` looks for.
+const VERSION: u32 = 2;
 const HEADING: &str =
     "# Written by `cargo intrinsics prepare`. Publish it with the crate, and don't edit it.";
 const CHECKSUM: &str = "\n\nchecksum ";
@@ -35,6 +40,7 @@ pub struct Lock {
     /// The text of each request, and that of its entries. The macro is not optimised, so it parses
     /// only what it uses.
     sections: BTreeMap<String, String>,
+    is_version_1: bool,
 }
 
 impl Lock {
@@ -67,9 +73,10 @@ impl Lock {
         let damaged = |cause: &str| LockFault::Damaged(cause.to_owned());
         let (head, mut rest) = text.split_once("\n\n").unwrap_or((text, ""));
         let mut head = head.lines().filter(|line| !line.starts_with('#'));
-        match head.next().and_then(|line| line.strip_prefix("version ")?.parse().ok()) {
+        let version = head.next().and_then(|line| line.strip_prefix("version ")?.parse().ok());
+        match version {
             Some(later) if later > VERSION => return Err(LockFault::Later(later)),
-            Some(VERSION) if head.next().is_none() => {}
+            Some(1..=VERSION) if head.next().is_none() => {}
             _ => return Err(damaged("it does not start with its version")),
         }
         let mut sections = BTreeMap::new();
@@ -88,7 +95,7 @@ impl Lock {
             rest = after;
         }
         if rest.trim_end() == "end" {
-            Ok(Self { sections })
+            Ok(Self { sections, is_version_1: version == Some(1) })
         } else {
             Err(damaged("it does not finish with `end`"))
         }
@@ -96,7 +103,8 @@ impl Lock {
 
     /// The file's text.
     pub fn text(&self) -> String {
-        let mut text = format!("{HEADING}\nversion {VERSION}\n\n");
+        let version = if self.is_version_1 { 1 } else { VERSION };
+        let mut text = format!("{HEADING}\nversion {version}\n\n");
         for (request, entries) in &self.sections {
             let section = format!("{request}\n\n{entries}");
             _ = write!(text, "{section}{CHECKSUM}{:016x}\n\n", checksum(&section));
@@ -134,19 +142,52 @@ impl Lock {
         self.sections.contains_key(&request.to_string())
     }
 
-    /// What serves a build, for each form of the intrinsic: the entries of its own triple, or else
-    /// those whose code means the same on it. `is_set` tells whether it has a `cfg` option.
-    pub fn serving(
-        &self,
-        request: &ShimRequest,
-        triple: &str,
-        is_set: &dyn Fn(&str, &str) -> bool,
-    ) -> Vec<Prepared> {
-        let among = |triple: Option<&str>| -> Vec<_> {
-            let texts = self.texts(request).filter(|text| entry::serves(text, triple, is_set));
-            texts.filter_map(Entry::parse).map(|entry| entry.prepared).collect()
-        };
-        Some(among(Some(triple))).filter(|own| !own.is_empty()).unwrap_or_else(|| among(None))
+    /// The entries of a request, one for each target, with whether it may be used as it is.
+    pub fn reviewed_entries(&self, request: &ShimRequest) -> Vec<(Entry, Review)> {
+        let mut reviewed = Vec::new();
+        for Entry { targets, prepared } in self.entries(request) {
+            for line in targets {
+                let review = match (&prepared.code, Target::builtin(&line.0)) {
+                    (Ok(code), Some(target)) => self.review(request, code, &target),
+                    (Ok(_), None) if self.is_version_1 => {
+                        Review::Spoilt(format!("nothing is known of {}", line.0))
+                    }
+                    _ => Review::Sound,
+                };
+                reviewed.push((Entry { targets: vec![line], prepared: prepared.clone() }, review));
+            }
+        }
+        reviewed
+    }
+
+    /// Takes over the entries that another file has for a request. It gives the targets for which it
+    /// can't, as their entries must be made anew.
+    pub fn take_over(&mut self, other: &Self, request: &ShimRequest) -> Vec<String> {
+        let (mut entries, mut lost) = (Vec::new(), Vec::new());
+        for (mut entry, review) in other.reviewed_entries(request) {
+            match review {
+                Review::Sound => {}
+                Review::Mended(code) => entry.prepared.code = Ok(code),
+                Review::Spoilt(_) => {
+                    lost.push(entry.targets.swap_remove(0).0);
+                    continue;
+                }
+            }
+            // Version 1 let an entry serve targets for which only its review showed it to be wrong.
+            if other.is_version_1 {
+                entry.targets[0].1 = None;
+            }
+            entries.push(entry);
+        }
+        if !entries.is_empty() {
+            self.insert(request, entries);
+        }
+        lost
+    }
+
+    /// Whether some code of the file may be used as it is on a target.
+    fn review(&self, request: &ShimRequest, code: &ShimCode, target: &Target) -> Review {
+        if self.is_version_1 { version_1::review(request, code, target) } else { Review::Sound }
     }
 
     fn texts(&self, request: &ShimRequest) -> impl Iterator<Item = &str> {

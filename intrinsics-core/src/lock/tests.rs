@@ -1,5 +1,10 @@
 use super::*;
 use crate::attribute::AttributeOptions;
+use crate::shims::whole_build::WholeBuild;
+
+fn plain(triple: &str) -> WholeBuild {
+    WholeBuild::plain(Target::builtin(triple).unwrap())
+}
 
 fn random_lock(random: &mut fastrand::Rng) -> Lock {
     let mut lock = Lock::default();
@@ -18,11 +23,11 @@ fn random_lock(random: &mut fastrand::Rng) -> Lock {
             let prepared = Prepared { llvm: 22, signature: "i32 ()".to_owned(), code };
             Entry { targets: vec![(triple.to_owned(), None)], prepared }
         };
-        let entries = ["a", "b"].map(entry);
+        let entries = ["x86_64-unknown-linux-gnu", "s390x-unknown-linux-gnu"].map(entry);
         lock.insert(&request, entries.to_vec());
         assert!(lock.requests().any(|it| it == request));
         for Entry { targets, prepared } in entries {
-            assert_eq!(lock.serving(&request, &targets[0].0, &|_, _| false), [prepared]);
+            assert_eq!(lock.serving(&request, &plain(&targets[0].0)), Ok(vec![prepared]));
         }
     }
     lock
@@ -57,26 +62,92 @@ fn no_damage_gives_other_contents() {
     }
 }
 
-#[test]
-fn an_entry_serves_another_triple_only_if_its_predicate_holds() {
-    let request = ShimRequest::new("llvm.x", 0, [], &AttributeOptions::default(), &[]);
-    let entry = |triple: &str, predicate: &str, llvm| Entry {
-        targets: vec![(triple.to_owned(), Some(predicate.to_owned()))],
-        prepared: Prepared { llvm, signature: "void ()".to_owned(), code: Err("no".to_owned()) },
+const LINUX: &str = "aarch64-unknown-linux-gnu";
+
+/// A file in which each triple has an entry with this predicate and these options of `asm!`. Its
+/// `llvm` is the triple's index.
+fn lock_of(request: &ShimRequest, lines: &[(&str, &str)], options: &str) -> Lock {
+    let entry = |((triple, predicate), llvm): (&(&str, &str), u32)| {
+        let body = format!("::core::arch::asm!(\n    options({options}),\n);\n");
+        let code = Ok(ShimCode { body, ..ShimCode::default() });
+        Entry {
+            targets: vec![((*triple).to_owned(), Some((*predicate).to_owned()))],
+            prepared: Prepared { llvm, signature: "void ()".to_owned(), code },
+        }
     };
     let mut lock = Lock::default();
-    let entries = [
-        entry("plain", r#"all(arch = "a", not(os = "odd"))"#, 1),
-        entry("own", r#"all(arch = "a", os = "own")"#, 2),
-        entry("later", r#"all(any(arch = "a"))"#, 3),
+    lock.insert(request, lines.iter().zip(0..).map(entry).collect());
+    lock
+}
+
+fn request(ir: Option<&str>) -> ShimRequest {
+    let options = AttributeOptions { ir: ir.map(str::to_owned), ..AttributeOptions::default() };
+    ShimRequest::new("llvm.x", 0, [], &options, &[])
+}
+
+fn served(lock: &Lock, request: &ShimRequest, build: &WholeBuild) -> Vec<u32> {
+    lock.serving(request, build).unwrap().iter().map(|it| it.llvm).collect()
+}
+
+#[test]
+fn an_entry_serves_another_triple_only_if_its_predicate_holds() {
+    let lines = [
+        (LINUX, r#"all(target_arch = "aarch64", not(target_os = "netbsd"))"#),
+        ("aarch64-unknown-redox", r#"all(target_arch = "aarch64", target_os = "redox")"#),
+        ("aarch64-unknown-openbsd", r#"all(any(target_arch = "aarch64"))"#),
     ];
-    lock.insert(&request, entries.to_vec());
-    let served = |triple, os| {
-        let is_set = |key: &str, value: &str| [("arch", "a"), ("os", os)].contains(&(key, value));
-        Vec::from_iter(lock.serving(&request, triple, &is_set).iter().map(|it| it.llvm))
+    let lock = lock_of(&request(None), &lines, "");
+    let served = |os| served(&lock, &request(None), &plain(&format!("aarch64-unknown-{os}")));
+    assert_eq!(["redox", "freebsd", "netbsd"].map(served), [vec![1], vec![0], vec![]]);
+}
+
+#[test]
+fn an_entry_serves_no_build_that_lacks_its_features_or_forbids_more() {
+    let serves = |made_for, options, triple, flags: &str| {
+        let lock =
+            lock_of(&request(None), &[(made_for, r#"all(target_endian = "little")"#)], options);
+        let (target, mut read) = (Target::builtin(triple).unwrap(), crate::flags::Flags::default());
+        read.read(flags.split(' '));
+        // What cargo would list.
+        let own = target.cfg().filter(|it| it.0 == "target_feature").filter_map(|it| it.1);
+        let listed = Vec::from_iter(own.filter(|it| !flags.contains("x86-64") || *it != "sse4.1"));
+        let build = WholeBuild::new(target.clone(), crate::RustcVersion::new(1, 95), &listed, read);
+        !served(&lock, &request(None), &build).is_empty()
     };
-    assert_eq!(
-        [served("own", "own"), served("new", "new"), served("new", "odd")],
-        [vec![2], vec![1], vec![]]
-    );
+    let (macos, windows) = ("x86_64-apple-darwin", "x86_64-pc-windows-msvc");
+    for (made_for, options, triple, flags, expected) in [
+        (LINUX, "", "aarch64-linux-android", "", true),
+        (LINUX, "", "aarch64-apple-darwin", "", true),
+        (LINUX, "", "aarch64-unknown-trusty", "", true),
+        (LINUX, "", "aarch64-unknown-none", "", false),
+        (LINUX, "nomem", "aarch64-unknown-none", "", true),
+        (LINUX, "", LINUX, "-Ctarget-feature=+strict-align", false),
+        (LINUX, "nomem", LINUX, "-Ctarget-feature=+reserve-x20", false),
+        (LINUX, "", LINUX, "-Ctarget-feature=+sme,+crt-static,-sve", true),
+        ("aarch64-unknown-none", "", "aarch64-unknown-hermit", "", true),
+        ("x86_64-unknown-linux-gnu", "nomem", "x86_64-fortanix-unknown-sgx", "", false),
+        ("x86_64h-apple-darwin", "", macos, "", false),
+        (windows, "", "x86_64-win7-windows-msvc", "", false),
+        (macos, "", macos, "-Ctarget-cpu=x86-64", false),
+        (macos, "", macos, "-Ctarget-cpu=haswell", true),
+    ] {
+        assert_eq!(
+            serves(made_for, options, triple, flags),
+            expected,
+            "{made_for} {triple} {flags}"
+        );
+    }
+}
+
+#[test]
+fn an_entry_serves_another_layout_only_if_its_function_does_not_tell() {
+    let lines = [("i686-unknown-linux-gnu", r#"all(target_arch = "x86")"#)];
+    for (ty, expected) in [("{ i32, i64 }", false), ("{ i32, ptr }", true), ("i64", true)] {
+        let ir =
+            format!("define void @f(ptr %p) {{ store {ty} zeroinitializer, ptr %p ret void }}");
+        let request = request(Some(&ir));
+        let served =
+            served(&lock_of(&request, &lines, ""), &request, &plain("i686-pc-windows-msvc"));
+        assert_eq!(!served.is_empty(), expected, "{ty}");
+    }
 }

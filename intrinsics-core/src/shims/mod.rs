@@ -3,9 +3,12 @@
 mod assembly;
 pub(crate) mod linked;
 mod refusals;
+pub(crate) mod runtime;
+pub(crate) mod stated;
+pub(crate) mod whole_build;
 
 pub use self::assembly::{ASSEMBLY_ARCHITECTURES, assembly_since};
-pub use self::refusals::reason_in_ir;
+pub use self::refusals::{illegal_result, reason_in_ir};
 use crate::arch::{is_gpu, uncastable};
 use crate::spelling::primitive;
 use crate::{Bypass, Cast, Lanes, Report, Scalar, Signature, Target, Type, ValueType, Verdict};

@@ -1,5 +1,10 @@
 //! The intrinsics that would mean something else in a shim than where they are called.
 
+use intrinsics_db::{NEWEST, OLDEST, compiles_on};
+
+use crate::ir_function::IrCall;
+use crate::{Scalar, Type, ValueType, architectures};
+
 /// These look at the frame, the attributes or the thread of the function that calls them, or leave a
 /// record of its address. Each entry is the start of a name.
 const ABOUT_THE_CALLER: &[&str] = &[
@@ -67,4 +72,23 @@ pub fn reason_in_ir(link_name: &str, arch: &str) -> Option<&'static str> {
         return Some("it names a register, which the shim would not declare");
     }
     reason(link_name, arch).filter(|_| !starts(&["lifetime.", "stackrestore", "stacksave"]))
+}
+
+/// An integer in a call's result that fits no register, unless the back end is known to handle it.
+///
+/// A back end has its own code for each intrinsic with such a result. Without any, as for
+/// `llvm.x86.rdrand.64` on 32 bits, it may run the code of another intrinsic.
+pub fn illegal_result(call: &IrCall, arch: &str) -> Option<ValueType> {
+    let is_illegal = |ty: &ValueType| match (ty.element, arch) {
+        _ if ty.is_vector() => false,
+        (Scalar::Int(bits), "x86") => bits > 32,
+        (Scalar::Int(bits), "loongarch64" | "riscv64") => bits != 64,
+        _ => false,
+    };
+    let results = call.signature.as_ref()?.result.parts();
+    let illegal = results.iter().filter_map(Type::value).find(is_illegal)?;
+    // Every back end legalises the generic intrinsics, and RISC-V's does so for its vectors.
+    let is_legalised = architectures(&call.link_name).is_none() || call.has_scalable_vectors();
+    let is_known = |llvm| compiles_on(llvm, &call.link_name).any(|known| known == arch);
+    (!is_legalised && !(OLDEST..=NEWEST).any(is_known)).then_some(illegal)
 }

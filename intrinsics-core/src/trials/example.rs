@@ -21,7 +21,8 @@ const MOST_INSTANCES: usize = 150;
 
 impl Trials {
     /// The index of the first of these instances that compiles, and what `caller` lacks for it.
-    pub(crate) fn first_that_compiles(
+    #[doc(hidden)]
+    pub fn first_that_compiles(
         &self,
         instances: &[(String, Signature)],
         caller: &EnabledFeatures,

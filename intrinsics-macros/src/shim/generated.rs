@@ -1,6 +1,6 @@
 //! A shim's code, from the toolchain's LLVM.
 
-use intrinsics_core::internal::{Feature, Route, ShimCode, ShimRequest};
+use intrinsics_core::internal::{Feature, Route, ShimCode, ShimRequest, WholeBuild};
 use intrinsics_core::{Lint, Report};
 use intrinsics_shim::{Build, Error, Plan};
 
@@ -16,6 +16,7 @@ pub(super) fn is_at_hand() -> bool {
 /// With `minds_speed`, it also looks for features that would make the code faster.
 pub(super) fn code(
     invocation: &Invocation<'_>,
+    whole: &WholeBuild,
     request: &ShimRequest,
     form: &Report,
     minds_speed: bool,
@@ -26,7 +27,7 @@ pub(super) fn code(
         obstacle => obstacle,
     })?;
     let llvm = named_compiler().map_or(form.llvm, |it| it.checker.llvm());
-    let build = build(invocation, request);
+    let build = build(invocation, whole, request);
     // What cargo lists is on already, so it matters only if the table lacks it.
     let unlisted =
         build.enabled.iter().filter(|it| Feature::named(build.target.arch(), it).is_none());
@@ -44,7 +45,7 @@ pub(super) fn code(
         let advice = generator.advice(&error, request, form, &invocation.compiler.checker, &build);
         obstacle(&error, advice, invocation, request)
     })?;
-    let slow = minds_speed.then(|| generator.slowness(&shim, &plan, &build)).flatten();
+    let slow = minds_speed.then(|| generator.slowness(&shim, &plan)).flatten();
     Ok(ShimCode { slow, ..shim.code(request).map_err(explain)? })
 }
 
@@ -70,14 +71,14 @@ fn obstacle(
     }
 }
 
-fn build(invocation: &Invocation<'_>, request: &ShimRequest) -> Build {
+fn build(invocation: &Invocation<'_>, whole: &WholeBuild, request: &ShimRequest) -> Build {
+    // Cargo lists no unstable feature, and all of a GPU's are unstable.
     let flags = invocation.gpu_flags();
     Build {
-        target: invocation.target.clone(),
-        rustc: invocation.compiler.rustc,
-        enabled: invocation.features().map(str::to_owned).chain(flags.turned(true)).collect(),
-        disabled: flags.turned(false),
-        cpu: flags.cpu,
+        enabled: whole.enabled.iter().cloned().chain(flags.turned(true)).collect(),
+        disabled: whole.disabled.clone(),
+        cpu: flags.cpu.or_else(|| whole.lesser_cpu.clone()),
         features: request.features.clone(),
+        ..Build::new(whole.target.clone(), invocation.compiler.rustc)
     }
 }

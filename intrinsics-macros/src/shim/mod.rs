@@ -1,6 +1,7 @@
 //! The function that takes the place of a declaration.
 
 mod calls;
+mod features;
 #[cfg(feature = "shims")]
 mod generated;
 #[cfg(feature = "shims")]
@@ -9,8 +10,7 @@ mod prepared;
 pub(crate) mod record;
 mod source;
 mod statements;
-
-use std::collections::BTreeSet;
+mod whole_build;
 
 use intrinsics_core::Lint;
 use intrinsics_core::internal::slow_shim;
@@ -61,10 +61,12 @@ impl Body {
         {
             verification.warn(&slow_shim(verification.declaration.link_name, slow), "");
         }
-        let features = BTreeSet::from_iter(made().flat_map(|it| it.features.clone()));
+        let needs = made().flat_map(|it| it.features.clone());
+        let features = features::stated(invocation, verification.declaration, needs)
+            .map_err(Obstacle::Fault)?;
         let statements =
             statements::of(&forms, &codes, invocation, verification).map_err(Obstacle::Fault)?;
-        Ok(Self { statements, features: features.into_iter().collect() })
+        Ok(Self { statements, features })
     }
 
     /// One that stops the build, and leaves the function's callers without further errors.
@@ -163,7 +165,7 @@ impl Obstacle {
 #[cfg(not(feature = "shims"))]
 mod generated {
     use intrinsics_core::Report;
-    use intrinsics_core::internal::{ShimCode, ShimRequest};
+    use intrinsics_core::internal::{ShimCode, ShimRequest, WholeBuild};
 
     use super::{Invocation, Obstacle};
 
@@ -173,6 +175,7 @@ mod generated {
 
     pub(super) fn code(
         _: &Invocation<'_>,
+        _: &WholeBuild,
         _: &ShimRequest,
         _: &Report,
         _: bool,

@@ -1,14 +1,11 @@
 //! A shim's code, from the package's `Intrinsics.lock`.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
-use intrinsics_core::internal::{
-    Feature, LOCK_FILE, Lock, LockError, Prepared, ShimCode, ShimRequest,
-};
+use intrinsics_core::internal::{LOCK_FILE, Lock, LockError, Prepared, ShimCode, ShimRequest};
 use intrinsics_core::{EnabledFeatures, Report};
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -45,51 +42,6 @@ pub(crate) fn dependency() -> Option<TokenStream> {
     })
 }
 
-pub(super) fn entries(
-    lock: &Lock,
-    invocation: &Invocation<'_>,
-    request: &ShimRequest,
-) -> Vec<Prepared> {
-    let build = Build::of(invocation);
-    let is_set = |key: &str, value: &str| build.options.contains(&format!("{key}={value}"));
-    lock.serving(request, invocation.target.triple(), &is_set)
-}
-
-/// Whether the build has just its target's own features, which are those that the file is made for.
-pub(super) fn is_baseline(invocation: &Invocation<'_>) -> bool {
-    Build::of(invocation).is_baseline
-}
-
-/// What decides which entries serve a build. It is the same for all of a crate's shims.
-struct Build {
-    /// The triple and cargo's `cfg` options.
-    key: (String, String),
-    /// Each as `key=value`.
-    options: BTreeSet<String>,
-    is_baseline: bool,
-}
-
-impl Build {
-    fn of(invocation: &Invocation<'_>) -> Arc<Self> {
-        static LAST: Mutex<Option<Arc<Build>>> = Mutex::new(None);
-        let key = (invocation.target.triple().to_owned(), invocation.cfg.clone());
-        let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
-        last.take_if(|it| it.key != key);
-        Arc::clone(last.get_or_insert_with(|| Arc::new(Self::new(invocation, key))))
-    }
-
-    fn new(invocation: &Invocation<'_>, key: (String, String)) -> Self {
-        const FEATURE: &str = "target_feature";
-        let own = || invocation.target.cfg().filter_map(|(key, value)| Some((key, value?)));
-        let listed = || invocation.features().map(|name| (FEATURE, name));
-        // Cargo lists only the stable features, so only of those can it tell that they are off.
-        let unlisted = own().filter(|(key, name)| *key != FEATURE || !is_stable(invocation, name));
-        let options = unlisted.chain(listed()).map(|(key, value)| format!("{key}={value}"));
-        let is_baseline = listed().all(|feature| own().any(|it| it == feature));
-        Self { key, options: options.collect(), is_baseline }
-    }
-}
-
 pub(super) fn code(
     entries: &[Prepared],
     invocation: &Invocation<'_>,
@@ -103,9 +55,7 @@ pub(super) fn code(
     };
     // As with LLVM at hand, a feature that the whole build has is not asked of the callers.
     code.features.retain(|name| {
-        let is_asked =
-            request.features.contains(name) || !invocation.features().any(|it| it == name);
-        is_asked && is_stable(invocation, name)
+        request.features.contains(name) || !invocation.features().any(|it| it == name)
     });
     if code.linked.is_some() {
         let (flags, target) = (invocation.gpu_flags(), &invocation.target);
@@ -117,9 +67,4 @@ pub(super) fn code(
         }
     }
     Some(Ok(code))
-}
-
-pub(super) fn is_stable(invocation: &Invocation<'_>, feature: &str) -> bool {
-    Feature::named(invocation.target.arch(), feature)
-        .is_some_and(|it| it.is_stable_in(invocation.compiler.rustc))
 }

@@ -3,11 +3,11 @@
 use std::env;
 use std::path::PathBuf;
 
-use intrinsics_core::internal::{Declared, RECORD_VARIABLE, record};
+use intrinsics_core::internal::{Declared, RECORD_VARIABLE, record, stated_features};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
-use super::{Body, prepared};
+use super::Body;
 use crate::declaration::Declaration;
 use crate::invocation::Invocation;
 
@@ -37,9 +37,9 @@ pub(crate) fn note(
             )
         },
     )?;
-    let features = request.features.iter().filter(|it| prepared::is_stable(invocation, it));
+    let (target, rustc) = (&invocation.target, invocation.compiler.rustc);
     Ok(Some(Body {
-        features: features.cloned().collect(),
+        features: stated_features(&request.features, target, rustc, false),
         ..Body::unreachable(declaration, &quote!())
     }))
 }

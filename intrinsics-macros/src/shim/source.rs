@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use intrinsics_core::internal::{
     ASSEMBLY_ARCHITECTURES, LOCK_FILE, Lock, LockError, Prepared, Route, ShimCode, ShimRequest,
-    assembly_since, expect_linked, is_gpu, listed,
+    WholeBuild, assembly_since, expect_linked, is_gpu, listed,
 };
 use intrinsics_core::{Report, Verdict};
 
+use super::whole_build::{self, Described};
 use super::{generated, prepared};
 use crate::compiler::Compiler;
 use crate::invocation::Invocation;
@@ -25,25 +26,30 @@ pub(crate) enum Obstacle {
 pub(crate) struct Source {
     pub(crate) request: ShimRequest,
     lock: Option<Result<Arc<Lock>, LockError>>,
+    whole: Described,
     /// Empty unless they are to be used.
     entries: Vec<Prepared>,
+    /// Why the file's entry can't be used, if it is spoilt.
+    spoilt: Option<String>,
 }
 
 impl Source {
     pub(crate) fn new(invocation: &Invocation<'_>, request: ShimRequest) -> Self {
-        let lock = prepared::lock();
-        let read = lock.iter().flatten();
-        let mut entries: Vec<_> =
-            read.flat_map(|it| prepared::entries(it, invocation, &request)).collect();
-        // LLVM can use a build's further features, and may make what an older Rust couldn't have.
-        let is_best = || {
-            is_gpu(invocation.target.arch())
-                || entries.iter().all(|it| it.code.is_ok()) && prepared::is_baseline(invocation)
-        };
-        if !entries.is_empty() && !is_best() && generated::is_at_hand() {
-            entries.clear();
+        let (lock, whole) = (prepared::lock(), whole_build::of(invocation));
+        let (mut entries, mut spoilt) = (Vec::new(), None);
+        if let (Some(Ok(lock)), Ok(whole)) = (&lock, &whole) {
+            match lock.serving(&request, whole) {
+                Ok(serving) => entries = serving,
+                Err(reason) => spoilt = Some(reason),
+            }
+            // LLVM can use a build's further features, and may make what an older Rust couldn't have.
+            let is_best = is_gpu(invocation.target.arch())
+                || entries.iter().all(|it| it.code.is_ok()) && whole.is_baseline();
+            if !entries.is_empty() && !is_best && generated::is_at_hand() {
+                entries.clear();
+            }
         }
-        Self { request, lock, entries }
+        Self { request, lock, whole, entries, spoilt }
     }
 
     /// Whether a declaration in an extern block is to be replaced by the shim that it needs.
@@ -81,31 +87,52 @@ impl Source {
         if Route::with(invocation.compiler.rustc, target).is_none() {
             return Err(Obstacle::Unsupported(no_route(invocation, request)));
         }
+        let whole = self.whole.as_ref().map_err(|cause| Obstacle::Unsupported(cause.clone()))?;
         let code = prepared::code(&self.entries, invocation, request, form)
-            .unwrap_or_else(|| generated::code(invocation, request, form, minds_speed));
+            .unwrap_or_else(|| generated::code(invocation, whole, request, form, minds_speed));
         match code {
             Ok(code) => linked(code, target.arch()),
             Err(Obstacle::Unsupported(reason)) if request.unknown_feature().is_some() => {
                 Err(Obstacle::Fault(reason))
             }
-            Err(Obstacle::NoLlvm(cause)) => Err(match lock {
-                None => Obstacle::NoLlvm(format!(
-                    "{cause}\nhelp: where there is an LLVM, `cargo intrinsics prepare` writes \
-                     `{LOCK_FILE}`, with which the crate builds anywhere"
-                )),
-                Some(lock) if lock.has(request) && self.entries.is_empty() => {
-                    Obstacle::Unsupported(format!(
-                        "`{LOCK_FILE}` does not have it for {target}, and {cause}\n\
-                         help: run `cargo intrinsics prepare`, with `--target {target}` among its targets"
-                    ))
-                }
-                Some(_) => Obstacle::NoLlvm(format!(
-                    "`{LOCK_FILE}` does not have it as it is now written, and {cause}\n\
-                     help: run `cargo intrinsics prepare`"
-                )),
-            }),
+            Err(Obstacle::NoLlvm(cause)) => Err(self.without_llvm(lock.as_deref(), whole, &cause)),
             Err(obstacle) => Err(obstacle),
         }
+    }
+
+    /// Says why the file does not serve a build that has no LLVM. `cause` says why it has none.
+    fn without_llvm(&self, lock: Option<&Lock>, whole: &WholeBuild, cause: &str) -> Obstacle {
+        let target = &whole.target;
+        let Some(lock) = lock else {
+            return Obstacle::NoLlvm(format!(
+                "{cause}\nhelp: where there is an LLVM, `cargo intrinsics prepare` writes \
+                 `{LOCK_FILE}`, with which the crate builds anywhere"
+            ));
+        };
+        if let Some(reason) = &self.spoilt {
+            return Obstacle::NoLlvm(format!(
+                "`{LOCK_FILE}` has it from an earlier release, but {reason}; and {cause}\n\
+                 help: run `cargo intrinsics prepare`"
+            ));
+        }
+        if !lock.has(&self.request) || !self.entries.is_empty() {
+            return Obstacle::NoLlvm(format!(
+                "`{LOCK_FILE}` does not have it as it is now written, and {cause}\n\
+                 help: run `cargo intrinsics prepare`"
+            ));
+        }
+        let plain = lock.serving(&self.request, &WholeBuild::plain(target.clone()));
+        Obstacle::Unsupported(match plain.is_ok_and(|entries| entries.is_empty()) {
+            true => format!(
+                "`{LOCK_FILE}` does not have it for {target}, and {cause}\n\
+                 help: run `cargo intrinsics prepare`, with `--target {target}` among its targets"
+            ),
+            false => format!(
+                "`{LOCK_FILE}` has it for the usual features of {target}, which this build's flags \
+                 take away from, and {cause}\n\
+                 help: turn on the feature `shims` of llvm-intrinsics"
+            ),
+        })
     }
 }
 

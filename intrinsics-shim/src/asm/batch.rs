@@ -7,6 +7,7 @@ use std::cell::RefCell;
 use std::collections::{HashMap, VecDeque};
 
 use super::listing::Listing;
+use super::machine_ir::MachineFunction;
 use super::trial::Trial;
 use crate::Error;
 
@@ -15,26 +16,32 @@ const MOST_CHOICES: usize = 64;
 
 /// What has been compiled ahead for one shim.
 #[derive(Default)]
-pub(crate) struct Batches(RefCell<HashMap<Vec<Trial>, Streak>>);
+pub(crate) struct Batches {
+    pub(super) listings: Ahead<Vec<Listing>>,
+    pub(super) machine_functions: Ahead<MachineFunction>,
+}
+
+/// For some trials, what they give with each of the next choices.
+#[derive(Default)]
+pub(super) struct Ahead<T>(RefCell<HashMap<Vec<Trial>, Streak<T>>>);
 
 /// Consecutive choices that have asked for the same trials.
 #[derive(Default)]
-struct Streak {
+struct Streak<T> {
     length: usize,
     /// How many choices follow its last one.
     remaining: usize,
-    /// For each of the next choices, a listing for each trial.
-    ahead: VecDeque<Vec<Listing>>,
+    ahead: VecDeque<T>,
 }
 
-impl Batches {
-    /// A listing for each trial, with the first of `choices`. `compile` gives them for each choice.
-    pub(super) fn listings(
+impl<T: Default> Ahead<T> {
+    /// What the trials give with the first of `choices`. `compile` gives that for each choice.
+    pub(super) fn next(
         &self,
         trials: &[&Trial],
         choices: &[Vec<i64>],
-        compile: impl Fn(&[Vec<i64>]) -> Result<VecDeque<Vec<Listing>>, Error>,
-    ) -> Result<Vec<Listing>, Error> {
+        compile: impl Fn(&[Vec<i64>]) -> Result<VecDeque<T>, Error>,
+    ) -> Result<T, Error> {
         let key = Vec::from_iter(trials.iter().copied().cloned());
         let streak = self.0.borrow_mut().remove(&key);
         let Streak { mut length, mut ahead, .. } =
@@ -50,10 +57,10 @@ impl Batches {
                 compiled => compiled?,
             };
         }
-        let listings = ahead.pop_front().unwrap_or_default();
+        let first = ahead.pop_front().unwrap_or_default();
         let streak = Streak { length: length + 1, remaining: choices.len() - 1, ahead };
         self.0.borrow_mut().insert(key, streak);
-        Ok(listings)
+        Ok(first)
     }
 }
 
@@ -63,17 +70,17 @@ mod tests {
 
     /// What each choice from 0 to 255 gets, and how many modules that takes.
     fn run(faulty: Option<i64>) -> (Vec<Option<String>>, usize) {
-        let (batches, modules) = (Batches::default(), RefCell::new(0));
+        let (batches, modules) = (Ahead::default(), RefCell::new(0));
         let compile = |choices: &[Vec<i64>]| {
             *modules.borrow_mut() += 1;
             let listing = |choice: &Vec<i64>| match choice[0] {
                 value if Some(value) == faulty => Err(Error::llvm("Cannot select")),
-                value => Ok(vec![Listing { code: vec![value.to_string()], data: Vec::new() }]),
+                value => Ok(value.to_string()),
             };
             choices.iter().map(listing).collect()
         };
         let choices = Vec::from_iter((0..256).map(|value| vec![value]));
-        let code = |at| Some(batches.listings(&[], &choices[at..], compile).ok()?[0].code.concat());
+        let code = |at| batches.next(&[], &choices[at..], compile).ok();
         (Vec::from_iter((0..256).map(code)), modules.take())
     }
 

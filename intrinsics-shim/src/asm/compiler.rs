@@ -1,6 +1,7 @@
 //! Having LLVM compile the IR of one shim.
 
-use intrinsics_core::live::{Live, Output};
+use intrinsics_core::internal::Quoted;
+use intrinsics_core::live::{Live, Machine, Output};
 
 use super::batch::Batches;
 use super::listing::Assembly;
@@ -30,18 +31,33 @@ pub(super) struct Prover<'a> {
 impl Compiler<'_> {
     /// `functions` are a module without its header.
     pub(super) fn compile(self, functions: &str) -> Result<Assembly, Error> {
-        Ok(Assembly::parse(&self.text(functions)?, self.processor.isa))
+        let text = self.text(functions, &self.processor.machine)?;
+        Ok(Assembly::parse(&text, self.processor.isa))
     }
 
-    pub(super) fn text(self, functions: &str) -> Result<String, Error> {
+    /// The assembly of some functions for a machine.
+    pub(super) fn text(self, functions: &str, machine: &Machine) -> Result<String, Error> {
+        let compiled =
+            self.live.compile(&self.module(functions, machine)?, machine, Output::Assembly);
+        Ok(String::from_utf8_lossy(&compiled?.map_err(|it| Error::llvm(&it))?).into_owned())
+    }
+
+    pub(super) fn machine_ir(self, functions: &str) -> Result<String, Error> {
         let machine = &self.processor.machine;
-        let mut ir = format!("target triple = \"{}\"\n{functions}", machine.triple);
-        if self.plan.ir.is_some() {
-            let inlined = self.live.run_passes(&ir, machine, "always-inline")?;
-            ir = inlined.map_err(|it| Error::llvm(&it))?;
+        let printed = self.live.machine_ir(&self.module(functions, machine)?, machine)?;
+        printed.map_err(|it| Error::llvm(&it))
+    }
+
+    /// A module of the functions, with a function of IR inlined into each.
+    fn module(self, functions: &str, machine: &Machine) -> Result<String, Error> {
+        let (layout, triple) =
+            (Quoted(self.processor.target.data_layout()), Quoted(&machine.triple));
+        let ir = format!("target datalayout = {layout}\ntarget triple = {triple}\n{functions}");
+        match self.plan.ir {
+            Some(_) => {
+                self.live.run_passes(&ir, machine, "always-inline")?.map_err(|it| Error::llvm(&it))
+            }
+            None => Ok(ir),
         }
-        let text =
-            self.live.compile(&ir, machine, Output::Assembly)?.map_err(|it| Error::llvm(&it))?;
-        Ok(String::from_utf8_lossy(&text).into_owned())
     }
 }

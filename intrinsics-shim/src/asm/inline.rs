@@ -4,54 +4,24 @@
 //! comes from a trial in which every register that the shim does not declare is a bystander. If
 //! that needs no stack, LLVM itself has kept the promises that `asm!` will make.
 //!
-//! Text does not show either which registers an instruction insists on. So operands are left to
-//! rustc's allocator only if the code is the same with the first registers and with the last.
+//! That proves the code for the registers of the trial. Operands are left to rustc's allocator only
+//! if two witnesses agree that any register would do: the [`Demands`] of LLVM's machine IR, and that
+//! the code is the same with the first registers and with the last.
 
 use std::collections::BTreeSet;
 
+use super::assignment::{Assignment, Inline, Operand};
 use super::carrier::Carrier;
 use super::compiler::{Compiler, Prover};
-use super::listing::{Listing, mnemonic, operands, pieces};
+use super::demands::Demands;
+use super::listing::{Listing, mnemonic, operands};
 use super::obstacle::Obstacle;
-use super::template::Template;
 use super::trial::{Allocation, Trial};
 use crate::Part;
-use crate::isa::{Assembler, Bank, Effect, InlineIsa, Register};
+use crate::isa::{Assembler, Bank, Effect, Members, Register};
 
 /// How often the clobbers are widened by the registers that LLVM had to save.
 const WIDENINGS: usize = 3;
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Inline {
-    pub(crate) template: Template,
-    pub(crate) inputs: Vec<Operand>,
-    pub(crate) outputs: Vec<Operand>,
-    /// For each input, whether the code leaves it as it is.
-    pub(crate) kept: Vec<bool>,
-    pub(crate) clobbers: BTreeSet<Register>,
-    /// Whether rustc chooses the operands' registers. Theirs then only say which ones share.
-    pub(crate) is_renamed: bool,
-    /// Whether the output may have the register of any input, which is read before it is written.
-    pub(crate) is_output_late: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Operand {
-    pub(crate) carrier: Carrier,
-    pub(crate) register: Register,
-}
-
-/// A register for each operand, and those that the code may use besides.
-#[derive(Clone)]
-struct Assignment {
-    inputs: Vec<Operand>,
-    outputs: Vec<Operand>,
-    scratch: BTreeSet<Register>,
-    /// Whether the code is one instruction, which LLVM has let overwrite an input.
-    may_overlap: bool,
-    /// As in a [`Trial`].
-    is_one_block: bool,
-}
 
 pub(super) fn attempt(prover: Prover<'_>) -> Result<Inline, Obstacle> {
     let (assignment, sketched) = sketch(prover, true)?;
@@ -122,19 +92,39 @@ fn sketch(prover: Prover<'_>, may_accumulate: bool) -> Result<(Assignment, Alloc
     let length = freest.listing.instructions();
     let may_overlap =
         length == 1 && matches!(freest.outputs[..], [only] if freest.inputs.contains(&only));
-    let chosen = intact.filter(|it| it.listing.instructions() <= length).unwrap_or(freest);
-    let tied = if may_accumulate { accumulating(prover, &trial, &chosen)? } else { None };
-    let (is_one_block, chosen) = (tied.is_some(), tied.unwrap_or(chosen));
-    let placed = |wanted: &[(Carrier, _)], registers: &[Register]| -> Vec<_> {
-        let pairs = wanted.iter().zip(registers);
-        pairs.map(|(&(carrier, _), &register)| Operand { carrier, register }).collect()
+    let (trial, chosen) = match intact.filter(|it| it.listing.instructions() <= length) {
+        Some(intact) => (keeping, intact),
+        None => (trial, freest),
     };
-    let (inputs, outputs) =
-        (placed(&trial.inputs, &chosen.inputs), placed(&trial.outputs, &chosen.outputs));
-    let mut assignment =
-        Assignment { inputs, outputs, scratch: BTreeSet::new(), may_overlap, is_one_block };
-    assignment.scratch = assignment.spare(prover, &chosen.used);
-    let is_usable = BTreeSet::from_iter(&chosen.inputs).len() == plan.params.len()
+    let tied = if may_accumulate { accumulating(prover, &trial, &chosen)? } else { None };
+    let (trial, chosen) = tied.unwrap_or((trial, chosen));
+    let demands = Demands::of(&prover.machine_function(&trial)?, isa)?;
+    if demands.insisted.contains(&isa.stack_pointer()) {
+        return Err(Obstacle::Stack);
+    }
+    let uses_other = demands.insisted.iter().any(|it| it.bank == Bank::Other);
+    if uses_other && isa.other_registers().is_empty() {
+        return Err(Obstacle::Registers);
+    }
+    let placed = |wanted: &[(Carrier, _)], registers: &[Register], classes: &[Members]| {
+        let operand = |((&(carrier, _), &register), &members): ((&(Carrier, _), _), _)| {
+            let class = isa.narrow_class(members).unwrap_or(carrier.class(isa));
+            Operand { carrier, class, register }
+        };
+        Vec::from_iter(wanted.iter().zip(registers).zip(classes).map(operand))
+    };
+    let used = &chosen.used | &demands.insisted;
+    let mut assignment = Assignment {
+        inputs: placed(&trial.inputs, &chosen.inputs, &demands.inputs),
+        outputs: placed(&trial.outputs, &chosen.outputs, &demands.outputs),
+        scratch: BTreeSet::new(),
+        demands,
+        may_overlap,
+        is_one_block: trial.is_one_block,
+    };
+    assignment.widen(isa, &used);
+    let is_usable = assignment.operands().count() == plan.params.len() + plan.results.len()
+        && BTreeSet::from_iter(&chosen.inputs).len() == plan.params.len()
         && BTreeSet::from_iter(&chosen.outputs).len() == plan.results.len()
         && !assignment.operands().any(|it| isa.reserved().contains(&it.register));
     if is_usable { Ok((assignment, chosen)) } else { Err(Obstacle::Registers) }
@@ -146,7 +136,7 @@ fn accumulating(
     prover: Prover<'_>,
     free: &Trial,
     chosen: &Allocation,
-) -> Result<Option<Allocation>, Obstacle> {
+) -> Result<Option<(Trial, Allocation)>, Obstacle> {
     let factors = |allocation: &Allocation| {
         allocation
             .listing
@@ -172,7 +162,7 @@ fn accumulating(
             && factors(&tied) < factors(chosen)
             && tied.listing.instructions() <= chosen.listing.instructions()
         {
-            return Ok(Some(tied));
+            return Ok(Some((trial, tied)));
         }
     }
     Ok(None)
@@ -188,7 +178,14 @@ fn renamed(
     if sketched.listing.code.iter().any(is_ordered) {
         return None;
     }
+    // rustc could put an operand into a register that an instruction insists on, unless it is a clobber.
+    if !first.demands.insisted.is_subset(&first.scratch) {
+        return None;
+    }
     let (last, expected) = (first.moved(prover)?, first.template(prover, sketched, true)?);
+    if !last.operands().all(|operand| last.demands.allow(operand.class, operand.register)) {
+        return None;
+    }
     for keep in [true, false] {
         let trial = last.trial(prover, keep);
         // A register that an instruction can't take may be an error rather than a move.
@@ -215,141 +212,9 @@ fn fixed(prover: Prover<'_>, mut assignment: Assignment) -> Result<(Inline, List
                 return Ok((inline.ok_or(Obstacle::Registers)?, allocation.listing));
             }
             if !keep {
-                assignment.scratch.extend(assignment.spare(prover, &allocation.used));
+                assignment.widen(prover.isa, &allocation.used);
             }
         }
     }
     Err(Obstacle::Unproven)
-}
-
-impl Assignment {
-    fn operands(&self) -> impl Iterator<Item = &Operand> {
-        self.inputs.iter().chain(&self.outputs)
-    }
-
-    fn position(&self, register: Register) -> Option<usize> {
-        self.operands().position(|operand| operand.register == register)
-    }
-
-    /// Those of `used` that could be clobbers.
-    fn spare(&self, prover: Prover<'_>, used: &BTreeSet<Register>) -> BTreeSet<Register> {
-        let isa = prover.isa;
-        let is_fixed = |it: &Register| *it == isa.stack_pointer() || isa.reserved().contains(it);
-        used.iter().copied().filter(|it| self.position(*it).is_none() && !is_fixed(it)).collect()
-    }
-
-    /// The same with each operand near the end of its class, and no two of them neighbours. `None`
-    /// if there are too few, or if an input and an output share a register but not a type.
-    fn moved(&self, prover: Prover<'_>) -> Option<Self> {
-        let Compiler { processor, .. } = prover.compiler;
-        let mut moved: Vec<Operand> = Vec::new();
-        for (index, &Operand { carrier, register }) in self.operands().enumerate() {
-            if let Some(&shared) =
-                moved.get(self.position(register).filter(|first| *first < index).unwrap_or(index))
-            {
-                moved.push(Some(shared).filter(|it| it.carrier == carrier)?);
-                continue;
-            }
-            let is_free = |it: &Register| {
-                let is_near = |other: &Operand| {
-                    other.register.bank == it.bank && other.register.number.abs_diff(it.number) < 2
-                };
-                it.bank == register.bank
-                    && it.number <= carrier.class(prover.isa).last
-                    && *it != register
-                    && !self.scratch.contains(it)
-                    && !prover.isa.reserved().contains(it)
-                    && !moved.iter().any(is_near)
-            };
-            moved.push(Operand {
-                carrier,
-                register: processor.registers.iter().copied().rfind(is_free)?,
-            });
-        }
-        let outputs = moved.split_off(self.inputs.len());
-        Some(Self { inputs: moved, outputs, ..self.clone() })
-    }
-
-    /// `keep` asks for the inputs that share no output's register to be left intact.
-    fn trial(&self, prover: Prover<'_>, keep: bool) -> Trial {
-        let pinned = |operands: &[Operand]| {
-            operands.iter().map(|it| (it.carrier, Some(it.register))).collect()
-        };
-        let is_output =
-            |input: &Operand| self.outputs.iter().any(|it| it.register == input.register);
-        let is_bystander =
-            |it: &Register| self.position(*it).is_none() && !self.scratch.contains(it);
-        Trial {
-            inputs: pinned(&self.inputs),
-            outputs: pinned(&self.outputs),
-            kept: self.inputs.iter().map(|input| keep && !is_output(input)).collect(),
-            bystanders: prover
-                .compiler
-                .processor
-                .registers
-                .iter()
-                .copied()
-                .filter(is_bystander)
-                .collect(),
-            scratch: self.scratch.iter().copied().collect(),
-            is_one_block: self.is_one_block,
-        }
-    }
-
-    /// Whether `asm!` can be told of all that a word names. Without modifiers, it knows only as much
-    /// of an operand's register as the value takes.
-    fn is_declared(&self, isa: &dyn InlineIsa, word: &str) -> bool {
-        match isa.register(word) {
-            Some((Register { bank: Bank::Other, .. }, _)) => !isa.other_registers().is_empty(),
-            Some((register, Some(""))) => self
-                .operands()
-                .all(|it| it.register != register || isa.name(register, it.carrier.bits()) == word),
-            _ => true,
-        }
-    }
-
-    /// `None` also for what a naked function will refuse in its own words.
-    fn template(
-        &self,
-        prover: Prover<'_>,
-        allocation: &Allocation,
-        rename: bool,
-    ) -> Option<Template> {
-        let isa = prover.isa;
-        let mut words = allocation.listing.code.iter().flat_map(|line| pieces(operands(line)));
-        if !words.all(|word| self.is_declared(isa, word)) {
-            return None;
-        }
-        let renaming =
-            |register| self.position(register).filter(|_| rename).map(|index| format!("r{index}"));
-        Template::new(&allocation.listing, prover.compiler.processor, &renaming)
-            .ok()?
-            .filter(|it| it.callees.is_empty())
-    }
-
-    fn finish(
-        &self,
-        prover: Prover<'_>,
-        trial: &Trial,
-        allocation: &Allocation,
-        is_renamed: bool,
-    ) -> Option<Inline> {
-        let mut clobbers = self.scratch.clone();
-        clobbers.extend(allocation.used.iter().filter(|it| it.bank == Bank::Other));
-        // The caller's vector registers may be wider than the shim's, which is all that is restored.
-        let is_intact = |(input, &is_kept): (&Operand, &bool)| {
-            let Operand { register, .. } = *input;
-            is_kept
-                && (register.bank == Bank::General || !allocation.may_restore(register, prover.isa))
-        };
-        Some(Inline {
-            template: self.template(prover, allocation, is_renamed)?,
-            inputs: self.inputs.clone(),
-            outputs: self.outputs.clone(),
-            kept: self.inputs.iter().zip(&trial.kept).map(is_intact).collect(),
-            clobbers,
-            is_renamed,
-            is_output_late: self.may_overlap && allocation.listing.instructions() == 1,
-        })
-    }
 }

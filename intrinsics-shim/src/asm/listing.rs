@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::data;
 use crate::isa::{InlineIsa, Isa, Register};
 
 /// Comments that a trial puts around the shim's code. Each is followed by registers.
@@ -20,6 +21,9 @@ const EMITTING: [&str; 13] = [
     ".byte", ".fill", ".hword", ".inst", ".inst.n", ".inst.w", ".insn", ".long", ".quad", ".short",
     ".word", ".xword", ".zero",
 ];
+
+/// Directives that describe a symbol, and put nothing into its section.
+const DESCRIBING: [&str; 2] = [".size", ".type"];
 
 /// The functions and constants of a module, as lines without comments and with single spaces.
 #[derive(Default)]
@@ -42,7 +46,8 @@ impl Assembly {
     pub(super) fn parse(text: &str, isa: &dyn Isa) -> Self {
         let (mut assembly, mut section) = (Self::default(), ".text".to_owned());
         let (mut function, mut constant, mut alignment) = (None, None, None);
-        for line in text.lines().filter_map(|line| statement(line, isa)) {
+        let statements = text.lines().filter_map(|line| statement(line, isa));
+        for line in data::with_plain_labels(statements.collect()) {
             let label = line.strip_suffix(':').map(str::to_owned);
             if let Some(name) = section_name(&line) {
                 (section, constant) = (name.to_owned(), None);
@@ -65,6 +70,7 @@ impl Assembly {
                 assembly.constants.insert(constant.insert(label).clone(), lines);
             } else if let Some(lines) =
                 constant.as_ref().and_then(|it| assembly.constants.get_mut(it))
+                && !DESCRIBING.contains(&mnemonic(&line))
             {
                 lines.push(line);
             }
@@ -96,6 +102,9 @@ impl Listing {
 }
 
 fn statement(line: &str, isa: &dyn Isa) -> Option<String> {
+    if let Some(bytes) = data::string_as_bytes(line) {
+        return Some(bytes);
+    }
     let (statement, remark) = line.split_once(isa.comment()).unwrap_or((line, ""));
     let is_marker = [BEGIN, END].iter().any(|it| remark.trim_start().starts_with(it));
     let statement = if is_marker { remark } else { statement }.trim();

@@ -1,86 +1,93 @@
 //! Calls that the verifier accepts, but that a back end takes never to happen.
 //!
-//! A libLLVM without assertions may then crash, or go on and give wrong code.
+//! A libLLVM without assertions may then crash, or go on and give wrong code. The rules hold for a
+//! lone intrinsic, and for each call that a function of IR has once it is optimised.
 
 use std::fmt::Write;
 
-use intrinsics_core::{Scalar, architectures};
-use intrinsics_db::{NEWEST, OLDEST, compiles_on};
+use intrinsics_core::internal::{Global, IrCall, illegal_result, reason_in_ir};
+use intrinsics_core::{Scalar, Type, architectures};
 
 use super::compiler::Compiler;
-use crate::ir::Body;
-use crate::{Error, Part};
+use crate::Error;
+use crate::immediates::{SSE_PREDICATES, is_sse_comparison};
 
 pub(super) fn check(compiler: Compiler<'_>) -> Result<(), Error> {
-    // Every back end legalises the generic ones, and some of those have no use for an argument.
-    if architectures(&compiler.plan.callee).is_none() {
-        return Ok(());
-    }
-    check_results(compiler)?;
-    check_constants(compiler)
-}
-
-/// A back end has its own code for each intrinsic whose result fits no register. Without any, as for
-/// `llvm.x86.rdrand.64` on 32 bits, it may run that of another.
-fn check_results(Compiler { plan, processor, .. }: Compiler<'_>) -> Result<(), Error> {
-    let isa = processor.isa;
-    let is_illegal =
-        |part: &&Part| integer_bits(part).is_some_and(|bits| !isa.is_legal_result(bits));
-    let is_known =
-        || (OLDEST..=NEWEST).any(|llvm| compiles_on(llvm, &plan.callee).any(|it| it == isa.arch()));
-    match plan.results.iter().find(is_illegal) {
-        Some(part) if !is_known() => Err(Error::Refused(format!(
-            "LLVM is not known to compile it with a result of `{}` on {}",
-            part.expected,
-            isa.arch()
-        ))),
-        _ => Ok(()),
-    }
-}
-
-/// Some parameters must be constants, though they are no immediates. So this loads each argument from
-/// a global of its own, and fails if the code never mentions one that holds integers.
-fn check_constants(compiler: Compiler<'_>) -> Result<(), Error> {
     let Compiler { plan, processor, immediates, .. } = compiler;
-    let is_integer = |part: &Part| matches!(part.expected.element, Scalar::Int(_));
-    if processor.isa.declares_all_immediates() || !plan.params.iter().any(is_integer) {
-        return Ok(());
+    for call in plan.calls(immediates) {
+        let (name, arch) = (&call.link_name, processor.isa.arch());
+        let subject = if plan.ir.is_some() { format!("`{name}`") } else { "it".to_owned() };
+        let refusal = if let Some(reason) = reason_in_ir(name, arch) {
+            format!("it can't call `{name}`, since {reason}")
+        } else if let Some(ty) = illegal_result(&call, arch) {
+            format!("LLVM is not known to compile {subject} with a result of `{ty}` on {arch}")
+        } else if let Some(predicate) = predicate_of_avx(&call).filter(|_| !processor.has_avx) {
+            format!("{subject} needs the target feature `avx` for the predicate {predicate}")
+        } else if let Some(position) = ignored_argument(compiler, &call)? {
+            format!(
+                "LLVM's code for {subject} ignores its parameter {}, which may have to be a constant",
+                position + 1
+            )
+        } else {
+            continue;
+        };
+        return Err(Error::Refused(refusal));
     }
-    let (mut body, mut globals) = (Body::default(), String::new());
-    let mut global = |name: String| {
-        _ = writeln!(globals, "@{name} = external global i8");
-        format!("ptr @{name}")
-    };
-    let load = |(index, part)| body.load(part, &global(argument(index)));
-    let stand_ins: Vec<_> = plan.params.iter().enumerate().map(load).collect();
-    let results = body.call(plan, &stand_ins, immediates);
-    for (index, (part, value)) in plan.results.iter().zip(results).enumerate() {
-        body.store(part, &value, &global(format!("result{index}")));
-    }
-    let declarations = Vec::from_iter(body.declarations).join("\n");
-    let text = compiler.text(&format!(
-        "{globals}define void @shim() nounwind {{\n{}  ret void\n}}\n{declarations}",
-        body.text
-    ))?;
-    let is_ignored =
-        |(index, part): &(usize, &Part)| is_integer(part) && !text.contains(&argument(*index));
-    match plan.params.iter().enumerate().find(is_ignored) {
-        Some((index, _)) => Err(Error::Refused(format!(
-            "LLVM's code ignores its parameter {}, which may have to be a constant",
-            index + 1
-        ))),
-        None => Ok(()),
-    }
+    Ok(())
 }
 
-fn integer_bits(Part { expected, .. }: &Part) -> Option<u32> {
-    match expected.element {
-        Scalar::Int(bits) if !expected.is_vector() => Some(bits),
-        _ => None,
+/// The predicate of a comparison, if SSE's instruction would read it as another.
+fn predicate_of_avx(call: &IrCall) -> Option<i64> {
+    let predicate = call.integer(2).filter(|_| is_sse_comparison(&call.link_name))?;
+    (!SSE_PREDICATES.contains(&predicate)).then_some(predicate)
+}
+
+/// Some parameters must be constants, though they are no immediates. So this loads each argument that
+/// is none from a global of its own, and gives the position of an integer that the code never loads.
+fn ignored_argument(compiler: Compiler<'_>, call: &IrCall) -> Result<Option<usize>, Error> {
+    let Compiler { processor, .. } = compiler;
+    // Some generic intrinsics have no use for an argument, and RISC-V's vectors may be passed over.
+    let is_exempt = processor.isa.declares_all_immediates()
+        || architectures(&call.link_name).is_none()
+        || call.has_scalable_vectors();
+    let Some(signature) = call.signature.as_ref().filter(|_| !is_exempt) else { return Ok(None) };
+    let (mut globals, mut loads) = (String::new(), String::new());
+    let (mut arguments, mut integers) = (Vec::new(), Vec::new());
+    for (position, (ty, constant)) in signature.params.iter().zip(&call.constants).enumerate() {
+        if let Some(constant) = constant {
+            arguments.push(constant.clone());
+            continue;
+        }
+        let name = global_name(position);
+        _ = writeln!(globals, "@{name} = external global i8");
+        _ = writeln!(loads, "  %a{position} = load {ty}, ptr @{name}");
+        arguments.push(format!("{ty} %a{position}"));
+        if ty.value().is_some_and(|ty| matches!(ty.element, Scalar::Int(_))) {
+            integers.push(position);
+        }
+    }
+    if integers.is_empty() {
+        return Ok(None);
+    }
+    let (result, callee) = (&signature.result, Global(&call.link_name));
+    let called = format!("call {result} {callee}({})", arguments.join(", "));
+    let statements = match result {
+        Type::Void => called,
+        _ => format!("%result = {called}\n  store {result} %result, ptr @result"),
+    };
+    let probe = format!(
+        "{globals}@result = external global i8\n\
+         define void @shim() nounwind {{\n{loads}  {statements}\n  ret void\n}}\n"
+    );
+    match compiler.text(&probe, &processor.machine) {
+        Ok(text) => Ok(integers.into_iter().find(|it| !text.contains(&global_name(*it)))),
+        // If the shim's own code fails too, that has the better message.
+        Err(Error::Llvm(_)) => Ok(None),
+        Err(error) => Err(error),
     }
 }
 
 /// No such name is the start of another.
-fn argument(index: usize) -> String {
-    format!("argument{index}_")
+fn global_name(position: usize) -> String {
+    format!("argument{position}_")
 }

@@ -1,11 +1,15 @@
 //! From LLVM's assembly to Rust's.
 
 mod assembler;
+mod assignment;
 mod batch;
 mod carrier;
 mod compiler;
+mod data;
+mod demands;
 mod inline;
 mod listing;
+mod machine_ir;
 mod misuse;
 mod naked;
 mod object;
@@ -14,11 +18,11 @@ mod runtime;
 mod template;
 mod trial;
 
+pub(crate) use self::assignment::{Inline, Operand};
 pub(crate) use self::batch::Batches;
 pub(crate) use self::carrier::Carrier;
 pub(crate) use self::compiler::Compiler;
 use self::compiler::Prover;
-pub(crate) use self::inline::{Inline, Operand};
 use self::obstacle::Obstacle;
 pub(crate) use self::template::{Template, placeholder};
 use crate::Error;

@@ -46,9 +46,10 @@ pub(super) fn function(compiler: Compiler<'_>) -> Result<Template, Error> {
         (0..stand_ins.len() + plan.results.len()).map(|it| format!("ptr %p{it}")).collect();
     let declarations = Vec::from_iter(body.declarations).join("\n");
     let ir = format!(
-        "define void @shim({}) {ATTRIBUTES} {} {{\n{}  ret void\n}}\n{declarations}",
+        "define void @shim({}) {ATTRIBUTES} {} {} {{\n{}  ret void\n}}\n{declarations}",
         pointers.join(", "),
         isa.attributes(),
+        plan.wrapper_attributes(),
         body.text
     );
 
@@ -56,7 +57,10 @@ pub(super) fn function(compiler: Compiler<'_>) -> Result<Template, Error> {
     if listing.code.iter().any(|line| line.contains("__truncsfbf2"))
         && isa.calls_as_on_linux("__truncsfbf2", ObjectFormat::Elf)
     {
-        listing = compiler.compile(&(ir + TRUNCATE))?.listing("shim");
+        listing = compiler.compile(&format!("{ir}{TRUNCATE}"))?.listing("shim");
+    }
+    if listing.code.is_empty() && !plan.diverges() {
+        return Err(Error::refused("its assembly is not understood"));
     }
     isa.adapt(&mut listing.code, &mut listing.data);
     if let Some(isa) = isa.inline()
@@ -70,9 +74,7 @@ pub(super) fn function(compiler: Compiler<'_>) -> Result<Template, Error> {
     }
     let mut template = Template::new(&listing, processor, &|_| None)?
         .ok_or_else(|| Error::refused("its assembly is not understood"))?;
-    for callee in &template.callees {
-        runtime::check_call(compiler, callee, &listing)?;
-    }
+    runtime::check_calls(compiler, &template.callees, &ir, &listing)?;
     template.apply(compiler.aid_for_naked(&listing)?);
     Ok(template)
 }

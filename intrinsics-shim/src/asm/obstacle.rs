@@ -17,6 +17,10 @@ pub(super) enum Obstacle {
     LoadsRegisters(String),
     /// LLVM did not keep the code between a trial's markers, with no register to spare.
     Unproven,
+    /// LLVM's machine IR could not be read.
+    NoMachineIr,
+    /// The machine IR has a register or a class of this name, which is not known.
+    Unaccounted(String),
     /// An operand would be in a register that `asm!` does not give.
     Registers,
     /// rustc's assembler takes the code only in a function with other features.
@@ -41,6 +45,8 @@ impl fmt::Display for Obstacle {
                 write!(f, "`{name}` loads registers that it does not name")
             }
             Self::Unproven => f.write_str("LLVM could not show which registers it leaves alone"),
+            Self::NoMachineIr => f.write_str("the machine IR of this LLVM is not understood"),
+            Self::Unaccounted(name) => write!(f, "`asm!` can't be told that it uses `{name}`"),
             Self::Registers => f.write_str("its code needs a register that `asm!` does not give"),
             Self::Assembler => f.write_str("stable Rust can't enable its features for `asm!`"),
             Self::Failed(error) => write!(f, "with operands in registers, {error}"),

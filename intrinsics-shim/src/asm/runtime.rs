@@ -1,63 +1,76 @@
 //! Which functions of the runtime a shim may call.
 //!
-//! A shim is compiled for Linux, so each call must mean on the target what it means there.
+//! For a target whose objects are not ELF, a shim is compiled as for a bare system that has ELF. Each
+//! call must then be one that LLVM makes for the target itself too, and must mean the same there.
 
-use intrinsics_core::{Scalar, Type};
+use std::collections::BTreeSet;
+
+use intrinsics_core::internal::runtime_misfit;
 
 use super::compiler::Compiler;
-use super::listing::{Listing, registers};
+use super::listing::{Listing, pieces, registers};
 use crate::Error;
 use crate::isa::{Bank, ObjectFormat};
-
-/// Intrinsics whose exponent goes to the runtime as a C `int`, whatever its type.
-const WITH_EXPONENT: [&str; 3] = ["llvm.frexp.", "llvm.ldexp.", "llvm.powi."];
 
 /// Functions that take the C library's own constants or structs.
 const OF_THE_ENVIRONMENT: [&str; 4] = ["fegetenv", "fegetmode", "fesetenv", "fesetmode"];
 
-pub(super) fn check_call(
+/// Every C library has these, though LLVM may prefer one of the system's own, such as `bzero`.
+const EVERYWHERE: [&str; 7] = ["cos", "cosf", "memcpy", "memmove", "memset", "sin", "sinf"];
+
+/// `functions` are those that the code calls, which was made from `ir`.
+pub(super) fn check_calls(
     compiler: Compiler<'_>,
-    function: &str,
+    functions: &BTreeSet<String>,
+    ir: &str,
     code: &Listing,
 ) -> Result<(), Error> {
-    match fault(compiler, function, code) {
-        Some(fault) => Err(Error::Refused(format!("its code calls `{function}`, {fault}"))),
+    let Compiler { plan, processor, immediates, .. } = compiler;
+    let Some(first) = functions.first() else { return Ok(()) };
+    let refusal = |function: &str, why: &str| format!("its code calls `{function}`, {why}");
+    let unreachable = format!("which a shim can't reach on {}", processor.target);
+    let calls = plan.calls(immediates);
+    for function in functions {
+        let fault = if function.contains("bf") {
+            "which Rust's runtime lacks".to_owned()
+        } else if let Some(misfit) = runtime_misfit(function, ir, &calls, &processor.target) {
+            misfit
+        } else if is_called_otherwise(compiler, function, code) {
+            unreachable.clone()
+        } else {
+            continue;
+        };
+        return Err(Error::Refused(refusal(function, &fault)));
+    }
+    if processor.format == ObjectFormat::Elf {
+        return Ok(());
+    }
+    let native = match compiler.text(ir, &processor.native_machine) {
+        Err(Error::Llvm(_)) => return Err(Error::Refused(refusal(first, &unreachable))),
+        native => native?,
+    };
+    let words = BTreeSet::from_iter(native.lines().flat_map(pieces));
+    let is_native = |function: &&String| {
+        EVERYWHERE.contains(&function.as_str())
+            || words.contains(processor.format.symbol(function).as_str())
+    };
+    match functions.iter().find(|function| !is_native(function)) {
+        Some(function) => Err(Error::Refused(refusal(function, &unreachable))),
         None => Ok(()),
     }
 }
 
-fn fault(compiler: Compiler<'_>, function: &str, listing: &Listing) -> Option<String> {
-    let Compiler { plan, processor, .. } = compiler;
+/// Whether the target passes other values to a function than the code does, or in other registers.
+fn is_called_otherwise(compiler: Compiler<'_>, function: &str, listing: &Listing) -> bool {
+    let Compiler { processor, .. } = compiler;
     let (isa, format) = (processor.isa, processor.format);
-    let types = plan.signature.params.iter().chain(plan.signature.result.parts());
-    let mut elements = types.filter_map(Type::value).map(|it| it.element);
-    if function.contains("bf") {
-        return Some("which Rust's runtime lacks".to_owned());
-    }
-    if WITH_EXPONENT.iter().any(|it| plan.link_name.starts_with(it)) {
-        // `frexp` writes its exponent through a pointer, so a narrower one is too small.
-        let least = if function.starts_with("frexp") { 32 } else { 1 };
-        if elements
-            .clone()
-            .any(|it| matches!(it, Scalar::Int(bits) if !(least..=32).contains(&bits)))
-        {
-            return Some("whose exponent is an `i32`".to_owned());
-        }
-    }
-    let is_libm = !function.starts_with("__");
-    let takes_long_double =
-        is_libm && function.ends_with('l') && elements.any(|it| it == Scalar::Fp128);
-    let long_double_is_f128 =
-        format == ObjectFormat::Elf && isa.long_double_is_f128(&processor.target);
     let returns_long = ["lrint", "lround"].iter().any(|it| function.starts_with(it));
     let passes_floats_in_vain = processor.vector_bits == 0
         && isa.inline().is_some_and(|isa| {
             registers(&listing.code, isa).iter().any(|it| it.bank == Bank::Vector)
         });
-    let differs = !isa.calls_as_on_linux(function, format)
-        || takes_long_double && !long_double_is_f128
+    !isa.calls_as_on_linux(function, format)
         || returns_long && format == ObjectFormat::Coff
         || OF_THE_ENVIRONMENT.contains(&function) && processor.cfg("target_os") != "linux"
-        || passes_floats_in_vain;
-    differs.then(|| format!("which a shim can't reach on {}", processor.target))
+        || passes_floats_in_vain
 }

@@ -151,8 +151,7 @@ impl Writer<'_> {
         self.callees.insert(name.to_owned());
         // A `sym` operand would need a declaration, with which the user's own could clash.
         let Processor { isa, format, .. } = *self.processor;
-        let prefix = if format == ObjectFormat::MachO { "_" } else { "" };
-        Ok(format!("{prefix}{name}{}", isa.call_suffix(format)))
+        Ok(format.symbol(name) + isa.call_suffix(format))
     }
 }
 

@@ -10,6 +10,7 @@ use std::fmt::Write;
 use super::carrier::Carrier;
 use super::compiler::{Compiler, Prover};
 use super::listing::{BEGIN, END, Listing, is_instruction, mnemonic, registers, registers_in};
+use super::machine_ir::MachineFunction;
 use crate::Error;
 use crate::ir::Body;
 use crate::isa::{Bank, Effect, InlineIsa, Register};
@@ -54,8 +55,20 @@ impl Prover<'_> {
     ) -> Result<[Option<Allocation>; N], Error> {
         let compile = |choices: &_| self.listings(&trials, choices);
         let Compiler { batches, choices, .. } = self.compiler;
-        let mut listings = batches.listings(&trials, choices, compile)?.into_iter();
+        let mut listings = batches.listings.next(&trials, choices, compile)?.into_iter();
         Ok(trials.map(|trial| Allocation::new(listings.next()?, trial, self.isa)))
+    }
+
+    /// The machine IR of a trial, from which its code is made.
+    pub(super) fn machine_function(self, trial: &Trial) -> Result<MachineFunction, Error> {
+        let compile = |choices: &[Vec<i64>]| {
+            let text = self.compiler.machine_ir(&self.functions(&[trial], choices))?;
+            let mut functions = MachineFunction::all_in(&text);
+            let function = |index| functions.remove(&*function_name(index)).unwrap_or_default();
+            Ok((0..choices.len()).map(function).collect())
+        };
+        let Compiler { batches, choices, .. } = self.compiler;
+        batches.machine_functions.next(&[trial], choices, compile)
     }
 
     /// For each choice of immediates, the code of each trial.
@@ -64,17 +77,21 @@ impl Prover<'_> {
         trials: &[&Trial],
         choices: &[Vec<i64>],
     ) -> Result<VecDeque<Vec<Listing>>, Error> {
-        let (mut ir, mut declarations) = (String::new(), BTreeSet::new());
+        let assembly = self.compiler.compile(&self.functions(trials, choices))?;
         let numbers = |choice: usize| choice * trials.len()..(choice + 1) * trials.len();
-        for (choice, immediates) in choices.iter().enumerate() {
-            for (index, trial) in numbers(choice).zip(trials) {
-                declarations.extend(self.write_function(&mut ir, index, trial, immediates));
-            }
+        let listing = |index| assembly.listing(&function_name(index));
+        Ok((0..choices.len()).map(|choice| numbers(choice).map(listing).collect()).collect())
+    }
+
+    /// A function for each trial with the first choice, then for each with the second, and so on.
+    fn functions(self, trials: &[&Trial], choices: &[Vec<i64>]) -> String {
+        let (mut ir, mut declarations) = (String::new(), BTreeSet::new());
+        let pairs = choices.iter().flat_map(|choice| trials.iter().map(move |it| (choice, it)));
+        for (index, (immediates, trial)) in pairs.enumerate() {
+            declarations.extend(self.write_function(&mut ir, index, trial, immediates));
         }
         ir.extend(declarations.iter().flat_map(|line| [line, "\n"]));
-        let assembly = self.compiler.compile(&ir)?;
-        let listing = |index| assembly.listing(&format!("trial{index}"));
-        Ok((0..choices.len()).map(|choice| numbers(choice).map(listing).collect()).collect())
+        ir
     }
 
     /// Gives the declarations that the function needs.
@@ -143,10 +160,12 @@ impl Prover<'_> {
             if trial.is_one_block { ("call", "") } else { ("callbr", " to label %code []\ncode:") };
         _ = writeln!(
             ir,
-            "%all{index} = type {{ {} }}\ndefine void @trial{index}() naked nounwind {{\n  \
+            "%all{index} = type {{ {} }}\ndefine void @{}() naked nounwind {} {{\n  \
              %all = {call} %all{index} asm sideeffect {begin}, \"{}\"(){label}\n{}  \
              call void asm sideeffect {end}, \"{}\"({}) noduplicate\n  unreachable\n}}",
             types.join(", "),
+            function_name(index),
+            plan.wrapper_attributes(),
             constraints.trim_end_matches(','),
             body.text,
             uses.join(","),
@@ -195,6 +214,10 @@ impl Allocation {
             |line: &String| isa.may_write(mnemonic(line), &registers_in(line, isa), register);
         self.listing.code.iter().any(writes)
     }
+}
+
+fn function_name(index: usize) -> String {
+    format!("trial{index}")
 }
 
 fn marker(isa: &dyn InlineIsa, name: &str, operands: usize) -> String {

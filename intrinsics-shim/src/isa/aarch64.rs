@@ -1,21 +1,21 @@
 //! AArch64.
 
-use std::collections::BTreeSet;
-
-use intrinsics_core::Target;
 use intrinsics_core::live::Machine;
+use intrinsics_core::{EnabledFeatures, Target};
 
 use super::condition::Condition;
 use super::inline::{Effect, InlineIsa};
 use super::interface::{Assembler, Isa, ObjectFormat};
-use super::register::{Bank, Class, Register};
+use super::register::{Bank, Class, Members, Physical, Register};
 use crate::Build;
 
 /// The features that `.arch_extension` knows by another name than LLVM's.
 const EXTENSION_NAMES: [(&str, &str); 3] =
     [("fullfp16", "fp16"), ("rand", "rng"), ("spe", "profile")];
 
-const TRIPLE: &str = "aarch64-unknown-linux-gnu";
+/// The physical registers of machine IR that are flags, modes or constants. LLVM keeps no value in
+/// `ffr`, and warns if that is among the clobbers.
+const STATE: [&str; 8] = ["ffr", "fpcr", "fpmr", "fpsr", "nzcv", "vg", "wzr", "xzr"];
 
 #[derive(Debug)]
 pub(super) struct AArch64;
@@ -30,11 +30,17 @@ impl Isa for AArch64 {
     }
 
     fn machine(&self, build: &Build, vector_bits: u64) -> Machine {
-        let Machine { cpu, features, .. } = build.machine();
+        let machine = build.machine();
         // A soft-float target's specification turns only NEON off. rustc adds the rest.
         let soft_float = if vector_bits == 0 { "-fp-armv8," } else { "" };
-        let features = format!("{soft_float}{features},+reserve-x18,-outline-atomics");
-        Machine { triple: TRIPLE.to_owned(), cpu, features }
+        Machine {
+            features: format!("{soft_float}{},-outline-atomics", machine.features),
+            ..machine
+        }
+    }
+
+    fn float_abi_features(&self) -> &'static [&'static str] {
+        &["fp-armv8", "neon"]
     }
 
     fn float_feature(&self) -> Option<&'static str> {
@@ -45,7 +51,7 @@ impl Isa for AArch64 {
         Vec::new()
     }
 
-    fn vector_bits(&self, target: &Target, _: &BTreeSet<&str>) -> u64 {
+    fn vector_bits(&self, target: &Target, _: &EnabledFeatures) -> u64 {
         if target.llvm_features().contains("-neon") { 0 } else { 128 }
     }
 
@@ -82,9 +88,13 @@ impl Isa for AArch64 {
         Assembler::Toggled
     }
 
-    fn bare_machine(&self, _: &Machine, vector_bits: u64) -> Machine {
+    fn bare_machine(&self, machine: &Machine, vector_bits: u64) -> Machine {
         let features = if vector_bits == 0 { "-fp-armv8" } else { "" };
-        Machine { triple: TRIPLE.to_owned(), cpu: "generic".to_owned(), features: features.into() }
+        Machine {
+            triple: machine.triple.clone(),
+            cpu: "generic".to_owned(),
+            features: features.into(),
+        }
     }
 
     fn feature_directives(&self, feature: &str) -> Option<[Vec<String>; 2]> {
@@ -125,6 +135,38 @@ impl InlineIsa for AArch64 {
         Some((Register { bank, number: digits.parse().ok()? }, modifier))
     }
 
+    fn physical(&self, name: &str) -> Option<Physical> {
+        Some(match name {
+            _ if STATE.contains(&name) => Physical::State,
+            "fp" => Physical::Register(Register::general(29)),
+            "lr" => Physical::Register(Register::general(30)),
+            _ => Physical::Register(self.register(name)?.0),
+        })
+    }
+
+    fn members(&self, class: &str) -> Option<Members> {
+        let starts = |stems: &[&str]| stems.iter().any(|stem| class.starts_with(stem));
+        Some(match class {
+            "gpr32" | "gpr32all" | "gpr32common" | "gpr32sp" => Members::Any,
+            "gpr64" | "gpr64all" | "gpr64common" | "gpr64sp" => Members::Any,
+            "fpr8" | "fpr16" | "fpr32" | "fpr64" | "fpr128" | "zpr" => Members::Any,
+            "fpr16_lo" | "fpr64_lo" | "fpr128_lo" | "zpr_4b" => Members::First(Bank::Vector, 16),
+            "fpr128_0to7" | "zpr_3b" => Members::First(Bank::Vector, 8),
+            _ if starts(&["gpr", "tcgpr", "wseqpairs", "xseqpairs"]) => Members::Few(Bank::General),
+            _ if starts(&["dd", "qq", "zpr"]) => Members::Few(Bank::Vector),
+            _ if starts(&["pnr", "ppr"]) => Members::Other,
+            _ => return None,
+        })
+    }
+
+    fn narrow_class(&self, members: Members) -> Option<Class> {
+        (members == Members::First(Bank::Vector, 16)).then_some(Class {
+            name: "vreg_low16",
+            constraint: "x",
+            last: 15,
+        })
+    }
+
     fn name(&self, Register { bank, number }: Register, bits: u64) -> String {
         match (bank, number, bits) {
             (Bank::General, 29, _) => "fp".to_owned(),
@@ -140,7 +182,6 @@ impl InlineIsa for AArch64 {
         (self.name(register, 32), if register.bank == Bank::General { "i64" } else { "float" })
     }
 
-    /// LLVM keeps no value in `ffr`, and warns if that is among the clobbers.
     fn other_registers(&self) -> Vec<String> {
         (0..16).map(|it| format!("p{it}")).collect()
     }

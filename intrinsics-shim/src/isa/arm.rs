@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use intrinsics_core::Target;
 use intrinsics_core::live::Machine;
+use intrinsics_core::{EnabledFeatures, Target};
 
 use super::condition::{Condition, has_feature};
 use super::inline::{Effect, InlineIsa};
 use super::interface::{Assembler, Isa};
-use super::register::{Bank, Class, Register};
+use super::register::{Bank, Class, Members, Physical, Register};
 use crate::Build;
 
 /// Each version in LLVM's triples, with the features by which `cfg` shows it. The first that fits is
@@ -37,6 +37,10 @@ const UNITS: [(&str, &str); 5] = [
 /// The features under which code means something else, or does not run, though they add nothing.
 const MODES: [&str; 3] = ["thumb-mode", "mclass", "soft-float"];
 
+/// The physical registers of machine IR that are flags or modes.
+const STATE: [&str; 7] =
+    ["apsr", "apsr_nzcv", "cpsr", "fpscr", "fpscr_nzcv", "fpscr_rm", "itstate"];
+
 const CONDITION_CODES: [&str; 15] =
     ["", "eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le"];
 
@@ -52,26 +56,38 @@ impl Isa for Arm {
         Some(self)
     }
 
-    /// It follows from the target's `cfg` alone. That can't tell all targets apart, not even Armv7-M
-    /// from Armv8-M, and the code must run on each one that meets its conditions.
-    fn machine(&self, build: &Build, _: u64) -> Machine {
-        let has = |name: &str| has_feature(&build.target, name);
+    /// The version follows from the target's `cfg` alone. That can't tell all targets apart, not even
+    /// Armv7-M from Armv8-M, and the code must run on each one that meets its conditions.
+    fn triple(&self, target: &Target) -> String {
+        let has = |name: &str| has_feature(target, name);
         let version =
             VERSIONS.iter().find(|it| it.1.iter().all(|it| has(it))).map_or("", |it| it.0);
         let set = if has("thumb-mode") { "thumb" } else { "arm" };
-        let abi = Condition::same(&build.target, "target_abi").value;
+        let [system, library, abi] =
+            ["target_os", "target_env", "target_abi"].map(|key| Condition::same(target, key).value);
+        match (system.as_str(), library.as_str()) {
+            ("linux", "gnu" | "musl") => format!("{set}{version}-unknown-linux-{library}{abi}"),
+            _ => format!("{set}{version}-unknown-none-{abi}"),
+        }
+    }
+
+    /// The floating-point unit follows from `cfg` too.
+    fn machine(&self, build: &Build, _: u64) -> Machine {
+        let has = |name: &str| has_feature(&build.target, name);
         let unit = UNITS.iter().find(|it| has(it.0)).map(|it| it.1.to_owned());
         let mut beyond = build.clone();
         beyond.enabled.retain(|name| !has(name));
-        let added = beyond.llvm_features().into_iter().map(|name| format!("+{name}"));
-        // `r9` is the base of the data in position-independent firmware.
-        let least = "+strict-align,+reserve-r9,-fpregs,-fp64,-d32";
-        let least = if has("dsp") { least.to_owned() } else { format!("{least},-dsp") };
+        let least = if has("dsp") { "-fpregs,-fp64,-d32" } else { "-fpregs,-fp64,-d32,-dsp" };
+        let settings = [least.to_owned()].into_iter().chain(unit).chain(beyond.settings());
         Machine {
-            triple: format!("{set}{version}-unknown-linux-gnu{abi}"),
             cpu: build.cpu.clone().unwrap_or_else(|| "generic".to_owned()),
-            features: Vec::from_iter([least].into_iter().chain(unit).chain(added)).join(","),
+            features: Vec::from_iter(settings).join(","),
+            ..build.machine()
         }
+    }
+
+    fn float_abi_features(&self) -> &'static [&'static str] {
+        &["fpregs", "soft-float", "vfp2"]
     }
 
     /// Many intrinsics need either of the two, and LLVM takes both on any profile.
@@ -91,7 +107,7 @@ impl Isa for Arm {
     }
 
     /// NEON's types and its feature are unstable, so `asm!` takes no `q` register.
-    fn vector_bits(&self, target: &Target, _: &BTreeSet<&str>) -> u64 {
+    fn vector_bits(&self, target: &Target, _: &EnabledFeatures) -> u64 {
         if has_feature(target, "vfp2") && !has_feature(target, "soft-float") { 64 } else { 0 }
     }
 
@@ -116,10 +132,6 @@ impl Isa for Arm {
 
     fn jump_target<'a>(&self, mnemonic: &str, operands: &'a str) -> Option<&'a str> {
         (is_form_of(mnemonic, "b") || is_form_of(mnemonic, "bl")).then_some(operands)
-    }
-
-    fn long_double_is_f128(&self, _: &Target) -> bool {
-        false
     }
 
     /// `.fpu` and `.arch` can't be undone.
@@ -187,6 +199,33 @@ impl InlineIsa for Arm {
             _ => return None,
         };
         Some((Register { bank, number }, Some("")))
+    }
+
+    fn physical(&self, name: &str) -> Option<Physical> {
+        match STATE.contains(&name) {
+            true => Some(Physical::State),
+            false => Some(Physical::Register(self.register(name)?.0)),
+        }
+    }
+
+    /// No operand is in `sp` or `pc`, or in a `d` register past the first 16.
+    fn members(&self, class: &str) -> Option<Members> {
+        let starts = |stems: &[&str]| stems.iter().any(|stem| class.starts_with(stem));
+        Some(match class {
+            "gpr" | "gprnopc" | "gprnosp" | "gprwithapsr" | "gprwithzr" | "rgpr" => Members::Any,
+            "dpr" | "dpr_vfp2" | "hpr" | "spr" => Members::Any,
+            "tgpr" => Members::First(Bank::General, 8),
+            _ if starts(&["gpr", "hgpr", "tcgpr", "tgpr"]) => Members::Few(Bank::General),
+            _ if starts(&["dpair", "dpr", "dquad", "dtriple", "qpr", "qq", "spr"]) => {
+                Members::Few(Bank::Vector)
+            }
+            _ => return None,
+        })
+    }
+
+    /// Some of Thumb's 16-bit instructions have no longer form, such as `cbz`.
+    fn short_forms(&self) -> Option<Members> {
+        Some(Members::First(Bank::General, 8))
     }
 
     fn name(&self, Register { bank, number }: Register, bits: u64) -> String {

@@ -1,7 +1,7 @@
 //! What the generator asks of an architecture that has inline shims.
 
 use super::interface::Isa;
-use super::register::{Bank, Class, Register};
+use super::register::{Bank, Class, Members, Physical, Register};
 
 /// What an instruction does that neither its operands nor LLVM's registers show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +26,35 @@ pub(crate) trait InlineIsa: Isa {
     /// operand so. There is none for a form that not every register has. It is empty where `asm!`
     /// has no modifiers, and prints the [name](InlineIsa::name) for the operand's width.
     fn register(&self, word: &str) -> Option<(Register, Option<&'static str>)>;
+
+    /// What a physical register of machine IR is. `None` if `asm!` can't account for it.
+    fn physical(&self, name: &str) -> Option<Physical>;
+
+    /// The registers of one of LLVM's classes, or of those that have a subregister of this name.
+    /// `None` if `asm!` can't account for them.
+    fn members(&self, class: &str) -> Option<Members>;
+
+    /// The registers for which LLVM changes to instructions that take no others, once it has
+    /// allocated them.
+    fn short_forms(&self) -> Option<Members> {
+        None
+    }
+
+    /// The class of `asm!` that has just these registers, if that is not a whole bank.
+    fn narrow_class(&self, _: Members) -> Option<Class> {
+        None
+    }
+
+    /// The least width of a vector that leaves its register's upper half in use, if that slows
+    /// later code down.
+    fn bits_with_upper_half(&self) -> Option<u64> {
+        None
+    }
+
+    /// Whether a word of assembly names a register with that upper half.
+    fn names_upper_half(&self, _word: &str) -> bool {
+        false
+    }
 
     /// The name of a register in `asm!` and in LLVM's constraints, for a value of this width.
     fn name(&self, register: Register, bits: u64) -> String;

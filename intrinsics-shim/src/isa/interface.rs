@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::fmt::Debug;
 
-use intrinsics_core::Target;
 use intrinsics_core::live::Machine;
+use intrinsics_core::{EnabledFeatures, Target};
 
 use super::condition::Condition;
 use super::inline::InlineIsa;
@@ -15,6 +15,22 @@ pub(crate) enum ObjectFormat {
     Elf,
     MachO,
     Coff,
+}
+
+impl ObjectFormat {
+    /// LLVM's data layout says how the format spells symbols.
+    pub(crate) fn of(target: &Target) -> Self {
+        match target.data_layout().split('-').find_map(|entry| entry.strip_prefix("m:")) {
+            Some("o") => Self::MachO,
+            Some("w" | "x") => Self::Coff,
+            _ => Self::Elf,
+        }
+    }
+
+    /// The symbol of a C function, on a target whose shims can call one.
+    pub(crate) fn symbol(self, function: &str) -> String {
+        if self == Self::MachO { format!("_{function}") } else { function.to_owned() }
+    }
 }
 
 /// How an assembler is brought to take the instructions of a feature that is off.
@@ -32,7 +48,7 @@ pub(crate) enum Assembler {
     Rigid,
 }
 
-/// An architecture's conventions and assembly syntax. The syntax is that of LLVM's output for Linux.
+/// An architecture's conventions and assembly syntax. The syntax is that of LLVM's output for ELF.
 pub(crate) trait Isa: Debug + Sync {
     /// The value of `target_arch`.
     fn arch(&self) -> &'static str;
@@ -42,9 +58,18 @@ pub(crate) trait Isa: Debug + Sync {
         None
     }
 
-    /// What a shim is compiled for. It is always Linux, so that there is one dialect to read.
+    /// The triple that a shim is compiled for. It has the target's data layout, and always ELF, so that
+    /// there is one dialect to read.
+    fn triple(&self, target: &Target) -> String {
+        match ObjectFormat::of(target) {
+            ObjectFormat::Elf => target.llvm_triple().to_owned(),
+            _ => format!("{}-unknown-none-elf", self.arch()),
+        }
+    }
+
+    /// The processor and the features that a shim is compiled for.
     fn machine(&self, build: &Build, _vector_bits: u64) -> Machine {
-        Machine { triple: format!("{}-unknown-linux-gnu", self.arch()), ..build.machine() }
+        build.machine()
     }
 
     /// One of these features of LLVM's that none of the target's processors can have.
@@ -57,14 +82,17 @@ pub(crate) trait Isa: Debug + Sync {
         None
     }
 
+    /// The features that decide in which registers floats are passed.
+    fn float_abi_features(&self) -> &'static [&'static str];
+
     /// What else must hold on a target for code that was made for this one.
     fn conditions(&self, target: &Target) -> Vec<Condition> {
         Condition::features_and_abi(target)
     }
 
     /// The widest value that stable `asm!` takes in a floating-point or vector register, under these
-    /// features of LLVM's. It is 0 on a target without such registers.
-    fn vector_bits(&self, _: &Target, _features: &BTreeSet<&str>) -> u64 {
+    /// features. It is 0 on a target without such registers.
+    fn vector_bits(&self, _: &Target, _: &EnabledFeatures) -> u64 {
         64
     }
 
@@ -77,11 +105,6 @@ pub(crate) trait Isa: Debug + Sync {
     /// compilation need be spent on finding out.
     fn declares_all_immediates(&self) -> bool {
         false
-    }
-
-    /// Whether the back end takes an integer result of this width as it is, or refuses it cleanly.
-    fn is_legal_result(&self, _bits: u32) -> bool {
-        true
     }
 
     /// What starts a comment.
@@ -134,11 +157,6 @@ pub(crate) trait Isa: Debug + Sync {
     /// way by every Rust.
     fn calls_as_on_linux(&self, function: &str, _: ObjectFormat) -> bool {
         !converts_narrow_floats(function)
-    }
-
-    /// Whether C's `long double` is `f128` on a target that has ELF.
-    fn long_double_is_f128(&self, _: &Target) -> bool {
-        true
     }
 
     fn assembler(&self) -> Assembler;

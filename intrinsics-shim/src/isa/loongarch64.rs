@@ -10,8 +10,8 @@ impl Isa for LoongArch64 {
         "loongarch64"
     }
 
-    fn is_legal_result(&self, bits: u32) -> bool {
-        bits == 64
+    fn float_abi_features(&self) -> &'static [&'static str] {
+        &["d", "f"]
     }
 
     /// A call is `bl %plt(f)` in the small code model, and `pcaddu18i $ra, %call36(f)` in the medium.

@@ -18,7 +18,7 @@ use intrinsics_core::internal::{ASSEMBLY_ARCHITECTURES, Route};
 pub(crate) use self::condition::{Condition, features};
 pub(crate) use self::inline::{Effect, InlineIsa};
 pub(crate) use self::interface::{Assembler, Isa, ObjectFormat};
-pub(crate) use self::register::{Bank, Class, Register};
+pub(crate) use self::register::{Bank, Class, Members, Physical, Register};
 
 /// The label by which a naked function's code refers to its own symbol.
 pub(crate) const OWN_SYMBOL: &str = ".Lown_symbol";

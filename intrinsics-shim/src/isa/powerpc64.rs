@@ -20,9 +20,12 @@ impl Isa for PowerPc64 {
 
     /// Code that does without the TOC may overwrite `r2`, which its callers would have to know.
     fn machine(&self, build: &Build, _: u64) -> Machine {
-        let Machine { cpu, features, .. } = build.machine();
-        let features = format!("{features},-pcrelative-memops");
-        Machine { triple: "powerpc64le-unknown-linux-gnu".to_owned(), cpu, features }
+        let machine = build.machine();
+        Machine { features: format!("{},-pcrelative-memops", machine.features), ..machine }
+    }
+
+    fn float_abi_features(&self) -> &'static [&'static str] {
+        &["hard-float"]
     }
 
     /// A function that uses the TOC must tell the linker of its two entry points.
@@ -42,10 +45,6 @@ impl Isa for PowerPc64 {
 
     fn local_specifiers(&self) -> &'static [&'static str] {
         &["@toc", "@ha", "@l"]
-    }
-
-    fn long_double_is_f128(&self, _: &Target) -> bool {
-        false
     }
 
     fn assembler(&self) -> Assembler {

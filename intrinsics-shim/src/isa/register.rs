@@ -20,6 +20,7 @@ pub(crate) struct Register {
 }
 
 /// A class of registers that an operand of `asm!` can be given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Class {
     /// Its name in `asm!`.
     pub(crate) name: &'static str,
@@ -27,6 +28,28 @@ pub(crate) struct Class {
     pub(crate) constraint: &'static str,
     /// The number of its last register.
     pub(crate) last: u8,
+}
+
+/// Which registers one of LLVM's classes has. The narrower kinds come later.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Members {
+    /// All that `asm!` could choose for an operand, or only some that no operand is in.
+    Any,
+    /// This many from the start of a bank.
+    First(Bank, u8),
+    /// Another part of a bank, or groups of its registers.
+    Few(Bank),
+    /// Registers of [`Bank::Other`].
+    Other,
+}
+
+/// What a physical register of machine IR is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Physical {
+    Register(Register),
+    /// It holds no value of the caller's: flags, a mode, or a constant. `asm!` may change the flags,
+    /// and code changes a mode only if that is what its intrinsic is for.
+    State,
 }
 
 impl Bank {
@@ -37,6 +60,9 @@ impl Bank {
 }
 
 impl Register {
+    /// It stands for any register of [`Bank::Other`].
+    pub(crate) const OTHER: Self = Self { bank: Bank::Other, number: 0 };
+
     pub(crate) const fn general(number: u8) -> Self {
         Self { bank: Bank::General, number }
     }

@@ -1,14 +1,12 @@
 //! 64-bit RISC-V.
 
-use std::collections::BTreeSet;
-
-use intrinsics_core::Target;
 use intrinsics_core::live::Machine;
+use intrinsics_core::{EnabledFeatures, Target};
 
 use super::condition::{Condition, has_feature};
 use super::inline::{Effect, InlineIsa};
 use super::interface::{Assembler, Isa, ObjectFormat};
-use super::register::{Bank, Class, Register};
+use super::register::{Bank, Class, Members, Physical, Register};
 
 const GENERAL: [&str; 32] = [
     "zero", "ra", "sp", "gp", "tp", "t0", "t1", "t2", "s0", "s1", "a0", "a1", "a2", "a3", "a4",
@@ -24,6 +22,9 @@ const FLOAT: [&str; 32] = [
 
 /// The general registers that LLVM never allocates.
 const FIXED: [&str; 4] = ["zero", "sp", "gp", "tp"];
+
+/// The physical registers of machine IR that are flags, modes or constants.
+const STATE: [&str; 8] = ["fflags", "frm", "vl", "vlenb", "vtype", "vxrm", "vxsat", "x0"];
 
 #[derive(Debug)]
 pub(super) struct RiscV64;
@@ -43,12 +44,12 @@ impl Isa for RiscV64 {
             .concat()
     }
 
-    fn vector_bits(&self, target: &Target, _: &BTreeSet<&str>) -> u64 {
+    fn vector_bits(&self, target: &Target, _: &EnabledFeatures) -> u64 {
         if has_feature(target, "d") { 64 } else { 0 }
     }
 
-    fn is_legal_result(&self, bits: u32) -> bool {
-        bits == 64
+    fn float_abi_features(&self) -> &'static [&'static str] {
+        &["d", "f"]
     }
 
     /// `call` takes no numbered label, and that is what a function in the shim's own code gets.
@@ -105,10 +106,30 @@ impl InlineIsa for RiscV64 {
             bank.first(32).zip(names).find(|it| it.1 == word)
         };
         if word.strip_prefix('v').is_some_and(|digits| digits.parse::<u8>().is_ok()) {
-            return Some((Register { bank: Bank::Other, number: 0 }, None));
+            return Some((Register::OTHER, None));
         }
         let (register, _) = among(GENERAL, Bank::General).or(among(FLOAT, Bank::Vector))?;
         (register == self.stack_pointer() || !FIXED.contains(&word)).then_some((register, Some("")))
+    }
+
+    /// Machine IR numbers them, as in `x10` and `f10_d`.
+    fn physical(&self, name: &str) -> Option<Physical> {
+        if STATE.contains(&name) {
+            return Some(Physical::State);
+        }
+        let (bank, digits) = name.split('_').next()?.split_at_checked(1)?;
+        let names = if bank == "x" { GENERAL } else { Some(FLOAT).filter(|_| bank == "f")? };
+        Some(Physical::Register(self.register(names.get(digits.parse::<usize>().ok()?)?)?.0))
+    }
+
+    /// No operand is in `x0` or `x2`.
+    fn members(&self, class: &str) -> Option<Members> {
+        Some(match class {
+            "gpr" | "gprnox0" | "gprnox0x2" | "gprnox2" | "gprx0" => Members::Any,
+            "fpr16" | "fpr32" | "fpr64" => Members::Any,
+            some if some.starts_with("gpr") => Members::Few(Bank::General),
+            _ => return None,
+        })
     }
 
     fn name(&self, Register { bank, number }: Register, _: u64) -> String {

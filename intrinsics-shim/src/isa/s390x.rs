@@ -10,6 +10,10 @@ impl Isa for S390x {
         "s390x"
     }
 
+    fn float_abi_features(&self) -> &'static [&'static str] {
+        &["soft-float"]
+    }
+
     fn jump_target<'a>(&self, mnemonic: &str, operands: &'a str) -> Option<&'a str> {
         let last = operands.rsplit(' ').next()?;
         (mnemonic == "brasl" || mnemonic.starts_with("jg")).then(|| last.trim_end_matches("@PLT"))

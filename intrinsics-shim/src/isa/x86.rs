@@ -1,17 +1,20 @@
 //! x86 and x86_64, in AT&T syntax.
 
-use std::collections::BTreeSet;
-
-use intrinsics_core::Target;
 use intrinsics_core::live::Machine;
+use intrinsics_core::{EnabledFeatures, Target};
 
 use super::condition::Condition;
 use super::inline::{Effect, InlineIsa};
 use super::interface::{Assembler, Isa, ObjectFormat};
-use super::register::{Bank, Class, Register};
+use super::register::{Bank, Class, Members, Physical, Register};
 use crate::Build;
 
 const LEGACY: [&str; 8] = ["ax", "cx", "dx", "bx", "sp", "bp", "si", "di"];
+
+/// The physical registers of machine IR that are flags, modes or segments.
+const STATE: [&str; 12] = [
+    "df", "eflags", "eip", "fpcw", "fpsw", "fs", "fs_base", "gs", "gs_base", "mxcsr", "rip", "ssp",
+];
 
 /// The processor's mode.
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +41,7 @@ impl X86 {
             return Some((numbered(&format!("{first}mm"), Bank::Vector)?, Some(first)));
         }
         if name == "st" || numbered("mm", Bank::Other).is_some() {
-            return Some((Register { bank: Bank::Other, number: 0 }, None));
+            return Some((Register::OTHER, None));
         }
         if let Some(mask) = numbered("k", Bank::Mask) {
             return Some((mask, None));
@@ -75,17 +78,25 @@ impl Isa for X86 {
         Some(self)
     }
 
+    /// With 32 bits, Windows lays structs out in its own way.
+    fn triple(&self, target: &Target) -> String {
+        let own = target.llvm_triple();
+        match ObjectFormat::of(target) {
+            ObjectFormat::Elf => own.to_owned(),
+            _ => self.choose(format!("{own}-elf"), "x86_64-unknown-none-elf".to_owned()),
+        }
+    }
+
     fn machine(&self, build: &Build, vector_bits: u64) -> Machine {
-        let Machine { cpu, features, .. } = build.machine();
+        let machine = build.machine();
         // No register may be in use that the proof of a shim's clobbers does not watch.
         let ceiling = if vector_bits < 512 { ",-avx512f" } else { "" };
         // Rust has no operands for APX's registers, and its own code may be using them.
-        let features = format!("{features},-egpr,-vzeroupper{ceiling}");
-        Machine {
-            triple: format!("{}-unknown-linux-gnu", self.choose("i686", "x86_64")),
-            cpu,
-            features,
-        }
+        Machine { features: format!("{},-egpr{ceiling}", machine.features), ..machine }
+    }
+
+    fn float_abi_features(&self) -> &'static [&'static str] {
+        &["soft-float", "sse2"]
     }
 
     fn float_feature(&self) -> Option<&'static str> {
@@ -96,11 +107,11 @@ impl Isa for X86 {
         self.choose(vec![Condition::as_on(target, "target_vendor", "apple")], Vec::new())
     }
 
-    fn vector_bits(&self, target: &Target, features: &BTreeSet<&str>) -> u64 {
+    fn vector_bits(&self, target: &Target, features: &EnabledFeatures) -> u64 {
         if target.llvm_features().contains("+soft-float") {
             return 0;
         }
-        let has = |bits: &u64| self.register_feature(*bits).is_some_and(|it| features.contains(it));
+        let has = |bits: &u64| self.register_feature(*bits).is_some_and(|it| features.has(it));
         [512, 256].into_iter().find(has).unwrap_or(128)
     }
 
@@ -114,10 +125,6 @@ impl Isa for X86 {
 
     fn declares_all_immediates(&self) -> bool {
         true
-    }
-
-    fn is_legal_result(&self, bits: u32) -> bool {
-        self.choose(bits <= 32, true)
     }
 
     fn syntax_option(&self) -> Option<&'static str> {
@@ -180,10 +187,6 @@ impl Isa for X86 {
         }
     }
 
-    fn long_double_is_f128(&self, target: &Target) -> bool {
-        self.choose(false, Condition::as_on(target, "target_os", "android").holds)
-    }
-
     fn assembler(&self) -> Assembler {
         Assembler::Lenient
     }
@@ -207,6 +210,45 @@ impl InlineIsa for X86 {
 
     fn register(&self, word: &str) -> Option<(Register, Option<&'static str>)> {
         self.parse_register(word.strip_prefix('%')?)
+    }
+
+    fn physical(&self, name: &str) -> Option<Physical> {
+        // The immediate forms of AMX keep their tiles from one shim to the next.
+        if STATE.contains(&name) || name.starts_with("tmm") {
+            return Some(Physical::State);
+        }
+        let is_x87 = matches!(name.as_bytes(), [b'f', b'p', _] | [b's', b't', _]);
+        let register = if is_x87 { Register::OTHER } else { self.parse_register(name)?.0 };
+        Some(Physical::Register(register))
+    }
+
+    fn members(&self, class: &str) -> Option<Members> {
+        // No operand is in the stack pointer, or in one of APX's registers.
+        Some(match class.trim_end_matches("_nosp").trim_end_matches("_norex2") {
+            "gr16" | "gr32" | "gr64" => Members::Any,
+            "gr8" | "sub_8bit" => self.choose(Members::Few(Bank::General), Members::Any),
+            "fr16x" | "fr32x" | "fr64x" | "vr128x" | "vr256x" | "vr512" => Members::Any,
+            "fr16" | "fr32" | "fr64" | "vr128" | "vr256" | "vr512_0_15" => {
+                Members::First(Bank::Vector, 16)
+            }
+            "rfp32" | "rfp64" | "rfp80" | "vr64" => Members::Other,
+            masks if masks.starts_with("vk") => Members::Any,
+            some if some.starts_with("gr") || some == "sub_8bit_hi" => Members::Few(Bank::General),
+            _ => return None,
+        })
+    }
+
+    /// AVX-512's instructions become those of AVX where they can.
+    fn short_forms(&self) -> Option<Members> {
+        Some(Members::First(Bank::Vector, 16))
+    }
+
+    fn bits_with_upper_half(&self) -> Option<u64> {
+        Some(256)
+    }
+
+    fn names_upper_half(&self, word: &str) -> bool {
+        word.starts_with("%ymm") || word.starts_with("%zmm")
     }
 
     fn name(&self, Register { bank, number }: Register, bits: u64) -> String {

@@ -1,0 +1,49 @@
+//! The target and the flags that a crate's shims are for.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use intrinsics_core::Target;
+use intrinsics_core::internal::{Flags, WholeBuild};
+
+use crate::compiler::TOOLCHAIN;
+use crate::invocation::Invocation;
+
+/// The error is a clause that says why the target is not known.
+pub(super) type Described = Result<Arc<WholeBuild>, String>;
+
+/// It is the same for all of a crate's shims. An editor keeps the macro loaded for many crates.
+pub(super) fn of(invocation: &Invocation<'_>) -> Described {
+    static LAST: Mutex<Option<([String; 3], Described)>> = Mutex::new(None);
+    let key = [invocation.target.triple(), &invocation.cfg, &invocation.flags];
+    let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
+    last.take_if(|(known, _)| *known != key);
+    last.get_or_insert_with(|| (key.map(str::to_owned), describe(invocation))).1.clone()
+}
+
+fn describe(invocation: &Invocation<'_>) -> Described {
+    // The macro runs inside rustc, whose arguments also have what `cargo rustc` and profiles add.
+    let arguments = Vec::from_iter(std::env::args_os().filter_map(|it| it.into_string().ok()));
+    let mut flags = Flags::default();
+    flags.read(invocation.flags.split('\x1f').chain(arguments.iter().map(String::as_str)));
+    let target = real_target(&invocation.target, &arguments)?;
+    let listed = Vec::from_iter(invocation.features());
+    Ok(Arc::new(WholeBuild::new(target, invocation.compiler.rustc, &listed, flags)))
+}
+
+/// Of a target that is not built in, cargo tells only the `cfg` options, and the rest is a guess. A
+/// shim needs its real layout and features, so rustc is asked.
+fn real_target(guessed: &Target, arguments: &[String]) -> Result<Target, String> {
+    let triple = guessed.triple();
+    if Target::builtin(triple).is_some() {
+        return Ok(guessed.clone());
+    }
+    let joined = arguments.iter().find_map(|argument| argument.strip_prefix("--target="));
+    let apart = arguments.iter().skip_while(|argument| *argument != "--target").nth(1);
+    let argument = joined.or(apart.map(String::as_str));
+    match TOOLCHAIN.describe(triple, argument.unwrap_or(triple)) {
+        Ok(target) => Ok(target),
+        // Only an editor expands macros for another target than the host without saying which.
+        Err(_) if argument.is_none() && triple != TOOLCHAIN.host => Ok(guessed.clone()),
+        Err(error) => Err(format!("rustc does not describe the target {triple}: {error}")),
+    }
+}
