@@ -1,10 +1,10 @@
 //! The targets on which a shim's Rust is right, for source that may be built for any.
 
 use intrinsics_core::Target;
-use intrinsics_core::internal::{Feature, assembly_since};
+use intrinsics_core::internal::{Feature, WholeBuild, assembly_since};
 
-use crate::Shim;
 use crate::isa::{Condition, ObjectFormat, features};
+use crate::{Error, Shim};
 
 impl Shim {
     /// The targets on which [`Shim::body`] is right, as `all(key = "value", not(key = "value"), ..)`.
@@ -14,23 +14,50 @@ impl Shim {
         all(&self.relied_on(&|_| true))
     }
 
-    /// As much of [`Shim::conditions`] as `#[cfg]` can test on every stable Rust.
-    pub(crate) fn guard(&self) -> String {
-        let arch = self.processor.isa.arch();
+    /// The same for `#[cfg]`, which on some stable Rust shows only a part of the features.
+    pub(crate) fn guard(&self) -> Result<String, Error> {
+        let (isa, own) = (self.processor.isa, &self.processor.target);
         let is_stable = |name: &str| {
-            let known = Feature::named(arch, name).zip(assembly_since(arch));
+            let known = Feature::named(isa.arch(), name).zip(assembly_since(isa.arch()));
             known.is_some_and(|(feature, since)| feature.is_stable_in(since))
         };
-        all(&self.relied_on(&is_stable))
+        let mut conditions = self.relied_on(&is_stable);
+        let accesses_memory =
+            !self.is_inline() || !matches!(self.plan.purity(), Some(("nomem", _)));
+        // Without `target_abi`, only a feature tells in which registers a call passes floats.
+        let is_abi_hidden = self.calls() && Condition::same(own, "target_abi").value.is_empty();
+        for other in Target::of_arch(isa.arch()) {
+            if !conditions.iter().all(|condition| condition.holds_on(&other)) {
+                continue;
+            }
+            let differs =
+                |name: &&str| !Condition::as_on(own, "target_feature", name).holds_on(&other);
+            if is_abi_hidden && isa.float_abi_features().iter().any(differs) {
+                return Err(Error::Refused(format!(
+                    "`#[cfg]` can't keep its code from {other}, whose runtime passes floats otherwise"
+                )));
+            }
+            if WholeBuild::plain(other.clone()).forbids_code_of(own, accesses_memory) {
+                let others = ["target_env", "target_os"].map(|key| Condition::same(&other, key));
+                let telling =
+                    others.into_iter().find(|it| !it.value.is_empty() && !it.holds_on(own));
+                conditions.extend(telling.map(|it| Condition { holds: false, ..it }));
+            }
+        }
+        Ok(all(&conditions))
+    }
+
+    /// Whether it calls the runtime.
+    fn calls(&self) -> bool {
+        self.arms.iter().any(|(code, _)| !code.template().callees.is_empty())
     }
 
     /// `is_visible` tells the features that may be named.
     fn relied_on(&self, is_visible: &dyn Fn(&str) -> bool) -> Vec<Condition> {
         let (processor, target) = (&self.processor, &self.processor.target);
         let same = |key| Condition::same(target, key);
-        let templates = || self.arms.iter().map(|(code, _)| code.template());
-        let calls = templates().any(|it| !it.callees.is_empty());
-        let has_constants = templates().any(|it| it.has_constants);
+        let calls = self.calls();
+        let has_constants = self.arms.iter().any(|(code, _)| code.template().has_constants);
 
         let mut all = Vec::from(["target_arch", "target_pointer_width", "target_endian"].map(same));
         let has_floats = processor.vector_bits > 0;

@@ -70,7 +70,7 @@ impl Shim {
             [only] => (format!(" -> {only}"), ".0"),
             several => (format!(" -> ({})", several.join(", ")), ""),
         };
-        let guard = self.guard();
+        let guard = self.guard()?;
         let inlining = match &self.features[..] {
             [] => "#[inline(always)]".to_owned(),
             features => format!("#[inline]\n#[target_feature(enable = {:?})]", features.join(",")),
@@ -109,9 +109,9 @@ impl Shim {
             let uses = [':', '}'].map(|end| format!("{{{name}{end}"));
             if !lines.iter().any(|line| uses.iter().any(|it| line.contains(it))) {
                 let index: usize = name[1..].parse().unwrap_or_default();
-                let operand = inline.inputs.iter().chain(&inline.outputs).nth(index);
-                let modifier =
-                    isa.any_modifier(operand.map_or(Bank::General, |it| it.register.bank));
+                let carrier =
+                    inline.inputs.iter().chain(&inline.outputs).nth(index).map(|it| it.carrier);
+                let modifier = carrier.map_or("", |it| isa.any_modifier(it.bank(), it.bits()));
                 lines.push(format!("/* {} */", placeholder(name, modifier)));
             }
         }

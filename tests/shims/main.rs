@@ -11,9 +11,13 @@ mod ir;
 mod kernels;
 mod package;
 mod prepared;
+mod real_target;
+mod registers;
 mod releases;
+mod rules;
 mod soundness;
 mod speed;
+mod stored;
 
 use std::process::Command;
 

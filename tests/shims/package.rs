@@ -87,6 +87,15 @@ impl Package {
     }
 }
 
+/// The file that `prepare` writes for some declarations on one target, or its messages.
+pub(crate) fn code_for(declarations: &str, triple: &str) -> Result<String, String> {
+    let package = Package::new(declarations);
+    match package.prepare(&["--target", triple]) {
+        (0, _) => Ok(package.lock()),
+        (_, messages) => Err(messages),
+    }
+}
+
 fn target_folder() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("without-llvm")
 }

@@ -52,6 +52,7 @@ const HARMLESS: [&str; 7] = [
      x86_vectorcallcc zeroext",
     // Its entry, its frame and its return.
     "alignstack branch-protection-pauth-lr branch-target-enforcement frame-pointer \
+     darwin-stkchk-strong-link disable-tail-calls no-frame-pointer-elim* stack-protector-guard* \
      guarded-control-stack nocf_check noredzone probe-stack ptrauth-* sign-return-address* ssp \
      sspreq sspstrong stack-probe-size stack-protector-buffer-size stackrealign uwtable",
     // Promises, of which LLVM may make no use.
@@ -63,7 +64,8 @@ const HARMLESS: [&str; 7] = [
      no-trapping-math reciprocal-estimates unsafe-fp-math",
     // Advice for the optimiser. A shim on a GPU is always `convergent`.
     "alwaysinline cold convergent hot inlinehint min-legal-vector-width minsize no-builtin* \
-     no-jump-tables nobuiltin noinline nomerge optnone optsize prefer-vector-width tune-cpu",
+     no-jump-tables nobuiltin noinline nomerge nooutline noprofile optdebug optnone optsize \
+     prefer-vector-width tune-cpu",
     // The build and the option `features` choose these.
     "target-cpu target-features",
 ];
@@ -125,8 +127,13 @@ impl<'t, 'a> Attribute<'t, 'a> {
             Some(start) => name.starts_with(start),
             None => name == entry,
         };
-        let is_default =
-            name.starts_with("denormal-") && self.value().split(',').all(|mode| mode == "ieee");
+        let is_default = match name {
+            "denormal-fp-math" | "denormal-fp-math-f32" => {
+                self.value().split(',').all(|it| it == "ieee")
+            }
+            "correctly-rounded-divide-sqrt-fp-math" | "use-soft-float" => self.value() == "false",
+            _ => false,
+        };
         let mut harmless = HARMLESS.iter().flat_map(|names| names.split_ascii_whitespace());
         if is_default || CLAIMS.contains(&name) || harmless.any(is_named) {
             Fate::Dropped

@@ -100,3 +100,61 @@ fn a_line_is_found_in_a_literal_with_escapes() {
         |line| line_in_source(source, ir, line).unwrap().as_ptr().addr() - source.as_ptr().addr();
     assert_eq!([at(1), at(2), at(4)], [0, source.find("br").unwrap(), source.rfind("br").unwrap()]);
 }
+
+#[test]
+fn each_attribute_is_dropped_kept_or_refused() {
+    let text = r#"define hidden fastcc noundef range(i32 0, 9) i32 @f() unnamed_addr #1 align 16 !dbg !4 {
+      call void @llvm.donothing() #2
+      ret i32 0
+    }
+    declare void @llvm.donothing() #3
+    attributes #1 = { alignstack=8 strictfp "denormal-fp-math"="ieee,ieee" "target-features"="+strict-align,+neon" }
+    attributes #2 = { nounwind strictfp }
+    attributes #3 = { "only-of-a-declaration" }"#;
+    let function = IrFunction::parse(text, &[]).unwrap();
+    assert_eq!(function.attributes, [Stated { text: "strictfp".to_owned(), line: 6 }]);
+    assert_eq!(function.restrictions, ["strict-align"]);
+    let definition = function.definition("", "g", "", 0);
+    let words = Vec::from_iter(definition.split_whitespace()).join(" ");
+    assert!(words.contains("() strictfp { call void @llvm.donothing() strictfp ret"), "{words}");
+
+    for (from, to, line, name) in [
+        ("fastcc", "x86_intrcc", 1, "`x86_intrcc`"),
+        ("align 16", "prologue i8 0", 1, "`prologue`"),
+        ("alignstack=8", "\"aarch64_pstate_sm_enabled\"", 6, "`aarch64_pstate_sm_enabled`"),
+        ("attributes #3 = {", "!nvvm.annotations = !{", 8, "`!nvvm.annotations`"),
+    ] {
+        let error = IrFunction::parse(&text.replace(from, to), &[]).unwrap_err();
+        assert!(error.line == line && error.message.contains(name), "{error}");
+    }
+}
+
+#[test]
+fn a_layout_matters_only_where_the_function_shows_it() {
+    let (linux, windows) = ("e-p:32:32-f64:32:64-f80:32", "e-p:32:32-i64:64-f80:128");
+    for (access, other, expected) in [
+        ("load i64, ptr %p", windows, None),
+        ("getelementptr inbounds nuw [4 x double], ptr %p, i32 1", windows, None),
+        (
+            "load { i8, [2 x double] }, ptr %p",
+            windows,
+            Some("the alignment of `double` in a struct"),
+        ),
+        (
+            "getelementptr %outer, ptr %p, i32 1",
+            windows,
+            Some("the alignment of `i64` in a struct"),
+        ),
+        ("getelementptr x86_fp80, ptr %p, i32 1", windows, Some("the size of `x86_fp80`")),
+        ("load volatile ptr, ptr %p", "e", Some("the size of `ptr`")),
+        ("load i16, ptr %p", "E-p:32:32", Some("the order of bytes")),
+        ("ptrtoint ptr %p to i64", "E", None),
+    ] {
+        let text = format!(
+            "%inner = type {{ i64 }} %outer = type {{ i8, %inner }}
+             define void @f(ptr %p) {{ %x = {access} ret void }}"
+        );
+        let difference = IrFunction::parse(&text, &[]).unwrap().layout_difference(linux, other);
+        assert_eq!(difference.map(|it| it.to_string()).as_deref(), expected, "{access}");
+    }
+}

@@ -70,14 +70,13 @@ fn suits(code: &ShimCode, origin: &Target, request: &ShimRequest, build: &WholeB
     if code.linked.is_some() {
         return true;
     }
-    let is_kept = |restriction: &&str| *restriction == "strict-align" && !accesses_memory(code);
     let layouts = (origin.data_layout(), build.target.data_layout());
     let has_same_layout = || match request.function() {
         Some(Ok(function)) => function.layout_difference(layouts.0, layouts.1).is_none(),
         _ => true,
     };
     build.has_features_of(origin)
-        && build.restrictions_beyond(origin).iter().all(is_kept)
+        && !build.forbids_code_of(origin, accesses_memory(code))
         && (layouts.0 == layouts.1 || has_same_layout())
 }
 

@@ -91,19 +91,19 @@ impl WholeBuild {
             || own_features(other).all(|name| self.is_set(FEATURE, name))
     }
 
-    /// What it forbids, though code for another target may do it.
-    pub(crate) fn restrictions_beyond(&self, other: &Target) -> Vec<&str> {
+    /// Whether it forbids something that code for another target may do.
+    pub fn forbids_code_of(&self, other: &Target, accesses_memory: bool) -> bool {
         let arch = self.target.arch();
         let mut names = Vec::from_iter(specified(&self.target));
         names.extend(self.flags.settings().into_iter().filter(|it| it.1).map(|it| it.0));
-        names.retain(|name| {
-            !specified(other).any(|it| it == *name)
-                && !restrictions_of_every_shim(arch).contains(name)
+        names.into_iter().any(|name| {
+            !specified(other).any(|it| it == name)
+                && !restrictions_of_every_shim(arch).contains(&name)
+                && (accesses_memory || name != "strict-align")
                 && is_followed(name)
                 && has_feature(arch, name)
                 && is_restriction(arch, name)
-        });
-        names
+        })
     }
 }
 

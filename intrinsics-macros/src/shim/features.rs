@@ -29,7 +29,8 @@ pub(super) fn stated(
     let written = stated.iter().chain(&declaration.attributes.features);
     let assured =
         whole.features(invocation.compiler.checker.llvm()).with(written.map(String::as_str));
-    match needs.iter().find(|name| !assured.has(name)) {
+    // A file that LLVM 21 or older prepared may list `evex512`, which comes with `avx512f`.
+    match needs.iter().find(|name| *name != "evex512" && !assured.has(name)) {
         None => Ok(stated),
         Some(name) => Err(format!(
             "it must be an `unsafe fn`, because `#[target_feature]` can't state `{name}` here\n\

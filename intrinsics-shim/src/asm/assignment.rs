@@ -129,6 +129,12 @@ impl Assignment {
         }
     }
 
+    /// Whether `asm!` could print a word with the operand's register replaced by any other of its class.
+    fn is_printable(&self, isa: &dyn InlineIsa, word: &str) -> bool {
+        let Some((register, Some(modifier))) = isa.register(word) else { return true };
+        self.operands().all(|it| it.register != register || isa.prints(it.class, modifier))
+    }
+
     /// `None` also for what a naked function will refuse in its own words.
     pub(super) fn template(
         &self,
@@ -136,7 +142,10 @@ impl Assignment {
         allocation: &Allocation,
         rename: bool,
     ) -> Option<Template> {
-        if !words(allocation).all(|word| self.is_declared(prover.isa, word)) {
+        let isa = prover.isa;
+        let is_usable =
+            |word| self.is_declared(isa, word) && (!rename || self.is_printable(isa, word));
+        if !words(allocation).all(is_usable) {
             return None;
         }
         let renaming =

@@ -205,7 +205,7 @@ impl InlineIsa for AArch64 {
         Some("uint64x2_t".to_owned())
     }
 
-    fn any_modifier(&self, bank: Bank) -> &'static str {
+    fn any_modifier(&self, bank: Bank, _: u64) -> &'static str {
         if bank == Bank::Vector { "v" } else { "x" }
     }
 

@@ -25,6 +25,10 @@ impl Condition {
         Self { key, value: value.unwrap_or_default().to_owned(), holds: true }
     }
 
+    pub(crate) fn holds_on(&self, target: &Target) -> bool {
+        *self == Self::as_on(target, self.key, &self.value)
+    }
+
     /// That every feature of this target is on.
     pub(super) fn features(target: &Target) -> Vec<Self> {
         features(target).map(|name| Self::as_on(target, "target_feature", name)).collect()

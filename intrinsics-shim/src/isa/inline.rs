@@ -96,9 +96,14 @@ pub(crate) trait InlineIsa: Isa {
         None
     }
 
-    /// A modifier of `asm!` that suits every operand of a bank.
-    fn any_modifier(&self, _: Bank) -> &'static str {
+    /// A modifier of `asm!` that suits every operand of a bank and a width.
+    fn any_modifier(&self, _: Bank, _bits: u64) -> &'static str {
         ""
+    }
+
+    /// Whether `asm!` prints every register of a class rightly with a modifier.
+    fn prints(&self, _: Class, _modifier: &str) -> bool {
+        true
     }
 
     /// What stands before an immediate.

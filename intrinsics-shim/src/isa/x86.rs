@@ -238,11 +238,6 @@ impl InlineIsa for X86 {
         })
     }
 
-    /// AVX-512's instructions become those of AVX where they can.
-    fn short_forms(&self) -> Option<Members> {
-        Some(Members::First(Bank::Vector, 16))
-    }
-
     fn bits_with_upper_half(&self) -> Option<u64> {
         Some(256)
     }
@@ -301,8 +296,13 @@ impl InlineIsa for X86 {
         Some(format!("__m{bits}i"))
     }
 
-    fn any_modifier(&self, _: Bank) -> &'static str {
-        "x"
+    fn any_modifier(&self, _: Bank, bits: u64) -> &'static str {
+        if bits == 512 { "z" } else { "x" }
+    }
+
+    /// Asked for a part of `zmm16` or above, LLVM prints another register.
+    fn prints(&self, class: Class, modifier: &str) -> bool {
+        class.name != "zmm_reg" || modifier == "z"
     }
 
     fn immediate_sign(&self) -> &'static str {

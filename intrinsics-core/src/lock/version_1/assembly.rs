@@ -25,6 +25,7 @@ impl<'a> Assembly<'a> {
             let mut block = Self { is_naked, instructions: Vec::new(), operands: Vec::new() };
             for line in lines.by_ref().take_while(|line| *line != ");") {
                 match line.strip_prefix('"').and_then(|line| line.strip_suffix("\",")) {
+                    Some(text) if text.starts_with("/*") => {}
                     Some(text) => block.instructions.push(Instruction::parse(text)),
                     None => block.operands.push(line),
                 }

@@ -27,9 +27,6 @@ const UNNAMED: [(&str, &str); 14] = [
     ("zeroall zeroupper", "mm0 mm1 mm2 mm3 mm4 mm5 mm6 mm7"),
 ];
 
-/// With more vector operands, the proof put one into the first 16 registers in both of its trials.
-const PROVEN_VECTORS: usize = 8;
-
 /// The AArch64 instructions that take a narrow lane of any register.
 const LANE_MOVES: [&str; 5] = ["dup", "ins", "mov", "smov", "umov"];
 
@@ -82,21 +79,18 @@ fn takes_few_registers(instruction: Instruction<'_>, block: &Assembly<'_>, arch:
         "arm" => ["cbnz", "cbz", "muls"].contains(&mnemonic) && operands.contains('{'),
         "x86_64" => {
             let has_high_byte = ["%ah", "%ch", "%dh"].iter().any(|name| operands.contains(name));
-            has_high_byte && operands.contains('{') || may_lack_evex(operands, block)
+            has_high_byte && operands.contains('{') || has_part_of_zmm(operands, block)
         }
         _ => false,
     }
 }
 
-/// Whether these operands have the low part of one that may be in `zmm16` or above, though the proof
-/// never put it there.
-fn may_lack_evex(operands: &str, block: &Assembly<'_>) -> bool {
-    let vectors = || block.named_operands().filter(|(_, class)| class.ends_with("mm_reg"));
+/// Whether these operands have the low part of one that may be in `zmm16` or above. LLVM prints
+/// another register for that.
+fn has_part_of_zmm(operands: &str, block: &Assembly<'_>) -> bool {
     let is_low_part =
         |name: &str| ['x', 'y'].iter().any(|part| operands.contains(&format!("{{{name}:{part}}}")));
-    let high_clobbers = block.clobbers().filter(|name| name.starts_with("zmm")).count();
-    vectors().count() + high_clobbers > PROVEN_VECTORS
-        && vectors().any(|(name, class)| class == "zmm_reg" && is_low_part(name))
+    block.named_operands().any(|(name, class)| class == "zmm_reg" && is_low_part(name))
 }
 
 /// Whether x86 code may write the upper half of a vector register where its caller's LLVM can't see it.
