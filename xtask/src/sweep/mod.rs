@@ -3,10 +3,16 @@
 mod architecture;
 mod bodies;
 mod build;
+mod caller;
+mod case;
 mod instrument;
 mod maker;
+mod processor;
+mod program;
 mod reference;
 mod run;
+mod subject;
+mod tally;
 
 use std::path::PathBuf;
 
@@ -40,18 +46,8 @@ pub(crate) struct Build {
 pub(crate) struct Run {
     #[command(flatten)]
     architectures: Architectures,
-    /// Try one in this many instances, besides the ones that are named
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    one_in: usize,
-    /// Chooses the instances, and the features for those that need none
-    #[arg(long, default_value_t = 1)]
-    seed: u64,
-    /// Also try this many random functions of IR
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    bodies: usize,
-    /// An instance to try in any case, as NAME or NAME:FEATURE
-    #[arg(value_name = "INSTANCE")]
-    named: Vec<String>,
+    #[command(flatten)]
+    selection: subject::Selection,
 }
 
 impl Build {
@@ -74,8 +70,7 @@ impl Build {
 impl Run {
     pub(crate) fn run(&self) -> Result<()> {
         for arch in &self.architectures.names {
-            let maker = Maker::new(&toolchain()?.shim_library()?, arch)?;
-            run::sweep(&maker, self.one_in, self.bodies, self.seed, &self.named)?;
+            run::sweep(&toolchain()?.shim_library()?, arch, &self.selection)?;
         }
         Ok(())
     }

@@ -11,8 +11,19 @@ use super::maker::Selected;
 /// The bytes from one slot to the next, as in the harness.
 const SLOT: usize = 128;
 
-/// The IR of `void symbol(ptr arguments, ptr results)`. `None` for a type that has no plain load.
-pub(super) fn function(symbol: &str, selected: &Selected, signature: &Signature) -> Option<String> {
+pub(super) fn declaration(name: &str, Signature { params, result, .. }: &Signature) -> String {
+    let params = Vec::from_iter(params.iter().map(Type::to_string)).join(", ");
+    format!("declare {result} @{name}({params})\n")
+}
+
+/// The IR of `void symbol(ptr arguments, ptr results)`, which calls `callee`. `None` for a type that
+/// has no plain load.
+pub(super) fn function(
+    symbol: &str,
+    callee: &str,
+    selected: &Selected,
+    signature: &Signature,
+) -> Option<String> {
     let (mut body, mut arguments, mut slots) = (String::new(), Vec::new(), (0..).step_by(SLOT));
     for (index, ty) in signature.params.iter().enumerate() {
         let mut constants = selected.plan.immediates.iter().zip(&selected.choice);
@@ -32,9 +43,9 @@ pub(super) fn function(symbol: &str, selected: &Selected, signature: &Signature)
         };
         arguments.push(format!("{ty} %a{index}"));
     }
-    let (name, result) = (&selected.plan.link_name, &signature.result);
+    let result = &signature.result;
     let assigned = if *result == Type::Void { "" } else { "%all = " };
-    _ = writeln!(body, "{assigned}call {result} @{name}({})", arguments.join(", "));
+    _ = writeln!(body, "{assigned}call {result} @{callee}({})", arguments.join(", "));
     for (index, ty) in result.parts().iter().enumerate() {
         _ = writeln!(body, "%q{index} = getelementptr i8, ptr %out, i64 {}", index * SLOT);
         _ = match ty == result {
@@ -54,10 +65,7 @@ pub(super) fn function(symbol: &str, selected: &Selected, signature: &Signature)
             None => writeln!(body, "store {ty} %r{index}, ptr %q{index}, align 1"),
         };
     }
-    let params = Vec::from_iter(signature.params.iter().map(Type::to_string)).join(", ");
-    Some(format!(
-        "declare {result} @{name}({params})\ndefine void @{symbol}(ptr %in, ptr %out) nounwind {{\n{body}ret void\n}}\n"
-    ))
+    Some(format!("define void @{symbol}(ptr %in, ptr %out) nounwind {{\n{body}ret void\n}}\n"))
 }
 
 /// For `i1` and its vectors: their bits, and those of the integer that holds them in a slot.
@@ -67,13 +75,17 @@ fn packed(ty: ValueType) -> Option<Option<(u64, u64)>> {
         .then_some((ty.element == Scalar::Int(1)).then_some((ty.bits().unwrap_or(1), bits)))
 }
 
-/// The harness's `Lanes` of each parameter that is no immediate.
-pub(super) fn lanes(selected: &Selected, signature: &Signature) -> Vec<String> {
+/// The types of the parameters that are no immediates.
+pub(super) fn variables(selected: &Selected, signature: &Signature) -> Vec<ValueType> {
     let is_variable =
         |(index, _): &(usize, _)| !selected.plan.immediates.iter().any(|it| it.position == *index);
-    let params =
-        signature.params.iter().enumerate().filter(is_variable).filter_map(|(_, ty)| ty.value());
-    let lanes = |ty: ValueType| match ty.element {
+    let params = signature.params.iter().enumerate().filter(is_variable);
+    params.filter_map(|(_, ty)| ty.value()).collect()
+}
+
+/// The harness's `Lanes` for a type.
+pub(super) fn lanes(ty: ValueType) -> String {
+    match ty.element {
         Scalar::Ptr(_) => "Pointers".to_owned(),
         Scalar::Int(1) if ty.is_vector() => "Bits".to_owned(),
         Scalar::Int(1) => "Bool".to_owned(),
@@ -83,6 +95,5 @@ pub(super) fn lanes(selected: &Selected, signature: &Signature) -> Vec<String> {
         Scalar::Float => "Floats(8, 23)".to_owned(),
         Scalar::Double => "Floats(11, 52)".to_owned(),
         _ => "Floats(15, 112)".to_owned(),
-    };
-    params.map(lanes).collect()
+    }
 }

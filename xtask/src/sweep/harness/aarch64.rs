@@ -22,7 +22,7 @@ pub fn whole_names(name: &str) -> Vec<String> {
     vec![match name {
         "fp" => "x29".to_owned(),
         "lr" => "x30".to_owned(),
-        _ => name.replace(['q', 'd', 's'], "v"),
+        _ => name.replace(['z', 'q', 'd', 's', 'h', 'b'], "v").replace('w', "x"),
     }]
 }
 

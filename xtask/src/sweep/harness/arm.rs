@@ -19,10 +19,12 @@ pub const LAYOUT: Layout = Layout {
 
 /// Each half of a `d` register is watched by itself.
 pub fn whole_names(name: &str) -> Vec<String> {
-    match name.strip_prefix('d').and_then(|it| it.parse::<u8>().ok()) {
-        Some(number) => vec![format!("s{}", 2 * number), format!("s{}", 2 * number + 1)],
-        None if name == "lr" => vec!["r14".to_owned()],
-        None => vec![name.to_owned()],
+    let halves = |first: u8, count: u8| (first..first + count).map(|it| format!("s{it}")).collect();
+    match (&name[..1], name[1..].parse::<u8>()) {
+        ("d", Ok(number)) => halves(2 * number, 2),
+        ("q", Ok(number)) => halves(4 * number, 4),
+        _ if name == "lr" => vec!["r14".to_owned()],
+        _ => vec![name.to_owned()],
     }
 }
 

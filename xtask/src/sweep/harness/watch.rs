@@ -25,7 +25,6 @@ static mut STACK: Stack = Stack([0; BELOW + 4096]);
 
 struct Watch {
     random: Random,
-    broken: *mut [u8; 64],
     input_sizes: Vec<usize>,
     promises: String,
     /// Each register before the first trap, and after it.
@@ -34,6 +33,7 @@ struct Watch {
     stack: Vec<u8>,
 }
 static mut WATCH: Option<Watch> = None;
+static mut BROKEN: *mut [u8; 64] = core::ptr::null_mut();
 
 #[repr(C)]
 struct Action {
@@ -56,11 +56,19 @@ unsafe extern "C" {
 /// A broken promise is written to `broken`.
 pub unsafe fn start(seed: u64, broken: *mut [u8; 64]) {
     let (input_sizes, promises, original, entered, stack) = Default::default();
-    WATCH = Some(Watch { random: Random(seed << 32), broken, input_sizes, promises, original, entered, stack });
+    WATCH = Some(Watch { random: Random(seed << 32), input_sizes, promises, original, entered, stack });
+    BROKEN = broken;
     let size = 1 << 18;
     assert_eq!(sigaltstack(&[vec![0_u8; size].leak().as_ptr() as usize, 0, size], 0), 0);
     let action = Action { handler, blocked: [0; 32], flags: WITH_CONTEXT_ON_OWN_STACK, restorer: 0 };
     assert_eq!(sigaction(ILLEGAL_INSTRUCTION, &action, 0), 0);
+}
+
+/// Records a broken promise, unless one is known. A later one may only follow from the first.
+pub unsafe fn report(text: &str) {
+    if (*BROKEN)[0] == 0 {
+        (&mut *BROKEN)[..text.len()].copy_from_slice(text.as_bytes());
+    }
 }
 
 /// The bytes of each input of the next `asm!`. The rest of its register may hold anything.
@@ -82,7 +90,8 @@ impl Watch {
     unsafe fn enter(&mut self, context: &mut Context, promises: &str) {
         self.promises = promises.to_owned();
         self.original = context.values();
-        let inputs = Vec::from_iter(self.named("in:").zip(self.input_sizes.clone()));
+        let inputs = self.named("in:").zip(&self.input_sizes);
+        let inputs = Vec::from_iter(inputs.map(|(name, size)| (context::whole_names(name), first_byte(name) + size)));
         for (register, value) in context.registers.iter().zip(&self.original) {
             let kept = match inputs.iter().filter(|it| it.0.contains(&register.name)).map(|it| it.1).max() {
                 // RISC-V keeps a float in a wider register only under a prefix of ones.
@@ -106,36 +115,38 @@ impl Watch {
     }
 
     unsafe fn leave(&mut self, context: &mut Context) {
-        let (outputs, is_function) = (Vec::from_iter(self.named("out:").flatten()), self.promises == "function");
+        let outputs = Vec::from_iter(self.named("out:").flat_map(context::whole_names));
+        let is_function = self.promises == "function";
+        let is_like_call = is_function || self.promises.contains(" clobber_abi");
         for (index, register) in context.registers.iter().enumerate() {
             if outputs.contains(&register.name) {
                 continue;
             }
             let (before, after) = (&self.entered[index], register.get());
-            let kept = if is_function { context::preserved_bytes(&register.name) } else { after.len() };
+            let kept = if is_like_call { context::preserved_bytes(&register.name) } else { after.len() };
             if let Some(byte) = (0..kept).find(|it| before[*it] != after[*it]) {
-                self.report(&format!("it changes byte {byte} of {}", register.name));
+                report(&format!("it changes byte {byte} of {}", register.name));
             }
             register.set(&self.original[index]);
         }
         // Inline code has promised `nostack`. A function owns what is below the pointer.
         let start = if is_function { BELOW + LAYOUT.save_area } else { 0 };
         if (&(*&raw const STACK).0)[start..] != self.stack[start..] {
-            self.report("it writes to the stack outside its frame");
+            report("it writes to the stack outside its frame");
         }
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         if context.has_x87_values() {
-            self.report("it leaves values on the x87 stack");
+            report("it leaves values on the x87 stack");
         }
     }
 
-    /// The registers of each operand.
-    fn named(&self, prefix: &str) -> impl Iterator<Item = Vec<String>> {
-        self.promises.split(' ').filter_map(move |it| it.strip_prefix(prefix)).map(context::whole_names)
+    /// The register of each operand, as the assembler or `asm!` names it.
+    fn named(&self, prefix: &str) -> impl Iterator<Item = &str> {
+        self.promises.split(' ').filter_map(move |it| it.strip_prefix(prefix))
     }
+}
 
-    unsafe fn report(&self, text: &str) {
-        (*self.broken).fill(0);
-        (&mut *self.broken)[..text.len()].copy_from_slice(text.as_bytes());
-    }
+/// 1 for x86's `ah` to `dh`, whose value is in the second byte of their register, and else 0.
+fn first_byte(name: &str) -> usize {
+    usize::from(["ah", "bh", "ch", "dh"].contains(&name.trim_start_matches('%')))
 }

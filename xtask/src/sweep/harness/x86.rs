@@ -36,6 +36,7 @@ mod mode {
     pub const PRESERVED: &[&str] = &["rsp", "rbx", "rbp", "r12", "r13", "r14", "r15"];
 }
 
+pub use mode::__cpuid_count;
 use mode::*;
 
 const WORD: usize = size_of::<usize>();
@@ -51,7 +52,23 @@ pub const LAYOUT: Layout = Layout {
 };
 
 pub fn whole_names(name: &str) -> Vec<String> {
-    vec![name.trim_start_matches('%').replace("xmm", "zmm").replace("ymm", "zmm")]
+    let name = name.trim_start_matches('%');
+    match GENERAL.iter().find(|whole| is_part_of(name, whole)) {
+        Some(whole) => vec![String::from(*whole)],
+        None => vec![name.replace("xmm", "zmm").replace("ymm", "zmm")],
+    }
+}
+
+/// Whether `name` is a part of a general register, as `eax`, `ah`, `sil` and `r8d` are.
+fn is_part_of(name: &str, whole: &str) -> bool {
+    let parts = match &whole[1..] {
+        number if number.parse::<u8>().is_ok() => ["d", "w", "b", "l"].map(|size| format!("{whole}{size}")).to_vec(),
+        word => match word.strip_suffix('x') {
+            Some(letter) => vec![format!("e{word}"), word.into(), format!("{letter}l"), format!("{letter}h")],
+            None => vec![format!("e{word}"), word.into(), format!("{word}l")],
+        },
+    };
+    parts.iter().any(|part| part == name)
 }
 
 pub fn preserved_bytes(name: &str) -> usize {
