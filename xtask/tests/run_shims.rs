@@ -27,9 +27,10 @@ fn x86_64_shims_keep_their_promises() {
         let hardest = "llvm.x86.fxrstor64 llvm.x86.xrstor64 llvm.clmul.v2i64:avx2 llvm.clmul.v4i32:avx2 \
                        llvm.x86.sse42.pcmpestrm128 llvm.x86.avx.vzeroupper llvm.x86.mmx.padd.b \
                        llvm.x86.mwaitx";
+        // About one function in 80 has a `mul` whose `rdx` is easily left undeclared.
         run_shims(
             &mut Command::new(env!("CARGO_BIN_EXE_xtask")),
-            &format!("--arch=x86_64 --one-in=20 --bodies=60 {hardest}"),
+            &format!("--arch=x86_64 --one-in=20 --bodies=260 {hardest}"),
         );
     }
 }
@@ -40,9 +41,10 @@ fn aarch64_shims_keep_their_promises() {
         let mut xtask = Command::new(env!("CARGO_BIN_EXE_xtask"));
         let hardest =
             "llvm.aarch64.neon.frecpe.f16 llvm.aarch64.neon.tbl2.v16i8 llvm.aarch64.neon.sqadd.i32";
+        // With this seed, three functions have a lane of 16 bits among their last vector operands.
         run_shims(
             xtask.env("RUSTC", cross::program("rustc")),
-            &format!("--arch=aarch64 --one-in=40 --bodies=30 {hardest}"),
+            &format!("--arch=aarch64 --one-in=40 --seed=2 --bodies=120 {hardest}"),
         );
     }
 }
