@@ -67,6 +67,7 @@ struct BuildScript;
 
 impl Environment for BuildScript {
     fn variable(&self, name: &str) -> Option<String> {
+        println!("cargo::rerun-if-env-changed={name}");
         env::var(name).ok()
     }
 

@@ -13,7 +13,7 @@ pub fn may_start_with(start: &str, is_whole: bool, prefix: &str) -> bool {
     start.starts_with(prefix) || !is_whole && prefix.starts_with(start)
 }
 
-/// The macros of rustc that a link name may be written with.
+/// The macros of rustc that a link name or `ir` may be written with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StringMacro {
     /// `concat!`
@@ -22,6 +22,8 @@ pub enum StringMacro {
     Stringify,
     /// `env!`
     Env,
+    /// `include_str!`
+    IncludeStr,
 }
 
 impl StringMacro {
@@ -31,6 +33,7 @@ impl StringMacro {
             "concat" => Some(Self::Concat),
             "stringify" => Some(Self::Stringify),
             "env" => Some(Self::Env),
+            "include_str" => Some(Self::IncludeStr),
             _ => None,
         }
     }
@@ -69,6 +72,11 @@ impl AttributeOptions {
             values.parse::<Values>().map_err(|error| error.to_string())?,
         ));
         Ok(())
+    }
+
+    /// Takes in the string of `ir = ..`, and gives it without the byte order marks of its files.
+    pub fn set_ir(&mut self, text: &str) -> &str {
+        self.ir.insert(text.replace('\u{feff}', ""))
     }
 
     /// The values of a const parameter. Of several entries, the last counts.

@@ -9,25 +9,32 @@ use syn::{Error, LitStr, Result};
 
 use crate::attributes::{Attributes, gate};
 use crate::declaration::Declaration;
+use crate::includes::Includes;
 use crate::invocation::Invocation;
-use crate::link_name;
 use crate::shim::{self, Body, Source, record};
+use crate::strings::{Evaluated, Unknown};
 use crate::syntax::{ExternBlock, ForeignItem, Function};
 use crate::verification::{Checks, Verification};
 
 struct Block<'a> {
     invocation: &'a Invocation<'a>,
+    includes: &'a Includes,
     checks: Checks,
     /// The functions that replace declarations.
     shims: TokenStream,
 }
 
-pub(crate) fn expand(invocation: &Invocation<'_>, item: TokenStream) -> Result<TokenStream> {
+pub(crate) fn expand(
+    invocation: &Invocation<'_>,
+    includes: &Includes,
+    item: TokenStream,
+) -> Result<TokenStream> {
     if let Some(span) = invocation.options.range_span {
         return Err(Error::new(span, "`range` is for a function without a body"));
     }
     let mut parsed: ExternBlock = syn::parse2(item.clone())?;
-    let mut block = Block { invocation, checks: Checks::default(), shims: TokenStream::new() };
+    let mut block =
+        Block { invocation, includes, checks: Checks::default(), shims: TokenStream::new() };
     if let Some(warning) = invocation.compiler.take_warning() {
         block.checks.warn(
             None,
@@ -66,7 +73,11 @@ impl Block<'_> {
         let attributes = Attributes::read(&function.attrs);
         let mut replaced = Vec::new();
         for (predicates, value) in attributes.link_names() {
-            match link_name::value(value) {
+            let name = Evaluated::new(value, self.includes);
+            if let Some(guard) = name.as_ref().ok().and_then(|it| it.guard(value)) {
+                self.checks.add_item(gate(&predicates), &guard);
+            }
+            match name.map(|it| it.text) {
                 Ok(name) if name.starts_with(LINK_PREFIX) => {
                     let declaration = Declaration {
                         function,
@@ -82,7 +93,7 @@ impl Block<'_> {
                         replaced.push(quote!(all(#(#predicates),*)));
                     }
                 }
-                Err((start, reason)) if may_start_with(&start, false, LINK_PREFIX) => {
+                Err(Unknown { start, reason }) if may_start_with(&start, false, LINK_PREFIX) => {
                     self.unresolved(&attributes, &predicates, &reason, value.span());
                 }
                 _ => {}

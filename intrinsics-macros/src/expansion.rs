@@ -13,6 +13,7 @@ use syn::parse::{ParseStream, Parser};
 use syn::{Error, LitStr, Result, bracketed};
 
 use crate::compiler::Compiler;
+use crate::includes::Includes;
 use crate::invocation::Invocation;
 use crate::options::Options;
 use crate::syntax::Function;
@@ -39,10 +40,13 @@ pub(crate) fn expand(input: TokenStream, compiler: &Compiler) -> TokenStream {
         let target = target(&triple, &cfg)?;
         let options;
         bracketed!(options in head);
+        let includes = Includes::new(options.cursor().token_stream(), item.clone());
         let options: Options = options.parse()?;
-        Ok(Invocation { compiler, facade, target, cfg, flags, options })
+        Ok((Invocation { compiler, facade, target, cfg, flags, options }, includes))
     };
-    let expanded = parse.parse2(head).and_then(|invocation| dispatch(invocation, item.clone()));
+    let expanded = parse
+        .parse2(head)
+        .and_then(|(invocation, includes)| dispatch(invocation, &includes, item.clone()));
     expanded.unwrap_or_else(|error| with_error(item, error))
 }
 
@@ -67,17 +71,21 @@ fn target(triple: &str, cfg: &str) -> Result<Target> {
     Ok(last.insert(target?).clone())
 }
 
-fn dispatch(invocation: Invocation<'_>, item: TokenStream) -> Result<TokenStream> {
+fn dispatch(
+    invocation: Invocation<'_>,
+    includes: &Includes,
+    item: TokenStream,
+) -> Result<TokenStream> {
     let tokens: Vec<_> = item.clone().into_iter().collect();
     // A macro's `$item` arrives in an invisible group.
     if let [TokenTree::Group(group)] = &tokens[..] {
-        return dispatch(invocation, group.stream());
+        return dispatch(invocation, includes, group.stream());
     }
     let has = |word| tokens.iter().any(|token| matches!(token, TokenTree::Ident(it) if it == word));
     let is_block = has("extern") && !has("fn") && !has("crate");
     match invocation.options.link_name.is_some() || invocation.options.ir.is_some() {
-        true if has("fn") => function::expand(invocation, item),
-        false if is_block => block::expand(&invocation, item),
+        true if has("fn") => function::expand(invocation, includes, item),
+        false if is_block => block::expand(&invocation, includes, item),
         _ => {
             let message = "expected `#[llvm_intrinsic]` on an `extern` block, or \
                                `#[llvm_intrinsic(\"llvm.NAME\")]` on a function";

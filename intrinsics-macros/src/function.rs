@@ -1,32 +1,34 @@
 //! The attribute on a function. A body is its fallback, which runs wherever no shim can.
 
 use intrinsics_core::Lint;
-use intrinsics_core::internal::{Declared, IrFunction, Route};
-use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
+use intrinsics_core::internal::{Declared, Route};
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::quote;
-use syn::spanned::Spanned;
-use syn::{Error, Result};
+use syn::Result;
 
 use crate::attributes::Attributes;
 use crate::compiler::has_other_back_end;
 use crate::declaration::Declaration;
+use crate::includes::Includes;
 use crate::invocation::Invocation;
-use crate::ir::IrSource;
-use crate::link_name;
-use crate::options::Options;
 use crate::shim::{self, Body, Obstacle, Source, record};
+use crate::subject::Subject;
 use crate::syntax::Function;
 use crate::verification::{Checks, Verification};
 
-pub(crate) fn expand(invocation: Invocation<'_>, item: TokenStream) -> Result<TokenStream> {
+pub(crate) fn expand(
+    mut invocation: Invocation<'_>,
+    includes: &Includes,
+    item: TokenStream,
+) -> Result<TokenStream> {
     let (function, fallback) = split(item.clone())?;
-    let (link_name, name_span) = name(&invocation.options)?;
+    let subject = Subject::read(&mut invocation.options, includes)?;
     let attributes = Attributes::read(&function.attrs);
     let declaration = Declaration {
         function: &function,
         attributes: &attributes,
-        link_name: &link_name,
-        name_span,
+        link_name: &subject.name,
+        name_span: subject.span,
         is_bodiless: true,
     };
     let request = declaration.request(&invocation.options.values);
@@ -37,11 +39,15 @@ pub(crate) fn expand(invocation: Invocation<'_>, item: TokenStream) -> Result<To
             && request.is_for(invocation.target.arch())
             && !has_other_back_end()
     };
+    let mut items = subject.guard.clone().unwrap_or_default();
+    items.extend(stub.is_some().then(record::dependency));
     match (stub, &fallback) {
-        (Some(stub), None) => return Ok(stub.function(declaration, &record::dependency(), None)),
+        (Some(stub), None) => return Ok(stub.function(declaration, &items, None)),
         // Its other attributes stay, since they may name the intrinsics of other architectures.
-        (Some(_), Some(body)) => return Ok(alone(&function, &record::dependency(), body)),
-        (None, Some(_)) if !can_have_shim() => return Ok(item),
+        (Some(_), Some(body)) => return Ok(alone(&function, &items, body)),
+        (None, Some(body)) if !can_have_shim() => {
+            return Ok(if items.is_empty() { item } else { alone(&function, &items, body) });
+        }
         (None, _) => {}
     }
 
@@ -50,8 +56,8 @@ pub(crate) fn expand(invocation: Invocation<'_>, item: TokenStream) -> Result<To
         Invocation { compiler: source.compiler().unwrap_or(invocation.compiler), ..invocation };
     let mut verification = Verification::new(&invocation, declaration);
     let body = Body::new(&invocation, &mut verification, &source);
-    let (mut checks, mut items) = (Checks::default(), shim::dependency().unwrap_or_default());
-    items.extend(invocation.options.ir.as_ref().and_then(IrSource::dependency));
+    let mut checks = Checks::default();
+    items.extend(shim::dependency());
     verification.add_to(&mut checks, None);
     let body = match (body, &fallback) {
         (Ok(body), _) => Ok(body),
@@ -70,21 +76,6 @@ pub(crate) fn expand(invocation: Invocation<'_>, item: TokenStream) -> Result<To
         Ok(body) => body.function(declaration, &items, fallback.as_ref()),
         Err(fallback) => alone(&function, &items, fallback),
     })
-}
-
-/// That of the intrinsic, or of the function of IR.
-fn name(options: &Options) -> Result<(String, Span)> {
-    let Some(name) = &options.link_name else {
-        let span = options.ir.as_ref().map_or_else(Span::call_site, IrSource::span);
-        return Ok((IrFunction::name_in(options.values.ir.as_deref().unwrap_or_default()), span));
-    };
-    let link_name = link_name::value(name).map_err(|(_, reason)| {
-        Error::new_spanned(name, format!("the name is not known: {reason}"))
-    })?;
-    match link_name.starts_with("llvm.") {
-        true => Ok((link_name, name.span())),
-        false => Err(Error::new_spanned(name, "the name of an intrinsic starts with `llvm.`")),
-    }
 }
 
 /// The function without its body, and the body.

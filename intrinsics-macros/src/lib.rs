@@ -8,12 +8,14 @@ mod derive;
 mod expansion;
 mod function;
 mod guess;
+mod includes;
 mod invocation;
 mod ir;
-mod link_name;
 mod options;
 mod shim;
 mod stability;
+mod strings;
+mod subject;
 mod syntax;
 #[cfg(test)]
 mod tests;

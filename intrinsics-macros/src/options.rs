@@ -12,6 +12,7 @@ use crate::ir::IrSource;
 pub(crate) struct Options {
     pub(crate) link_name: Option<Expr>,
     pub(crate) ir: Option<IrSource>,
+    /// Their `ir` is set once `Subject::read` has evaluated it.
     pub(crate) values: AttributeOptions,
     /// Where the first entry of `range` stands.
     pub(crate) range_span: Option<Span>,
@@ -83,8 +84,7 @@ impl Options {
                         "`ir` takes the place of an intrinsic's name",
                     ));
                 }
-                let (source, text) = IrSource::read(input.parse()?)?;
-                (self.ir, self.values.ir) = (Some(source), Some(text));
+                self.ir = Some(IrSource::new(input.parse()?));
                 Ok(())
             }
             "crate" => {

@@ -89,16 +89,15 @@ impl Declaration {
     /// The options of the one attribute that applies with this link name.
     #[doc(hidden)]
     pub fn options(&self, link_name: &LinkName) -> Option<&AttributeOptions> {
-        let own = self.data.shim.options.iter().find(|(span, _)| *span == link_name.span);
-        own.map(|(_, options)| options).or(self.attribute())
+        let own = self.data.shim.attributes.get(link_name.attribute);
+        own.map(|it| &it.options).or(self.attribute())
     }
 
     /// Where a line of the IR that has this name stands.
     #[doc(hidden)]
     pub fn ir_line(&self, name: &LinkName, line: usize) -> Span {
         let found = || {
-            let (_, source) =
-                self.data.shim.ir_sources.iter().find(|(span, _)| *span == name.span)?;
+            let source = self.data.shim.attributes.get(name.attribute)?.ir_source.as_ref()?;
             Some(source.slice(line_in_source(
                 source.text(),
                 self.options(name)?.ir.as_ref()?,

@@ -30,7 +30,7 @@ pub const EXPANSION_SIZE: usize = 4_000_000;
 /// Tokens read, matched and expanded for one crate. Each item or macro call counts as a few dozen more.
 pub const TOTAL_TOKENS: usize = 50_000_000;
 
-/// Bytes in an identifier, a link name or another string built by `concat!`.
+/// Bytes in an identifier, a link name or a path. A function of IR may be as long as a file.
 pub const NAME_LENGTH: usize = 4096;
 
 /// Aliases, imports, fields and constants followed inside one another for one type.

@@ -143,7 +143,7 @@ impl Crate {
         unreached::files(&self.root, &self.reached, &self.prefix)
     }
 
-    /// Every file that was read, by its canonical path.
+    /// Every file that was read, by its canonical path, and each missing file of an `include_str!`.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         self.reached.iter().map(PathBuf::as_path)
     }

@@ -103,6 +103,10 @@ impl Checks {
         self.add(quote!(#gate), quote!(1), vec![message], span);
     }
 
+    pub(crate) fn add_item(&mut self, gate: Option<TokenStream>, item: &TokenStream) {
+        self.constants.extend(quote!(#gate #item));
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.constants.is_empty() && self.reads.is_empty() && self.statements.is_empty()
     }

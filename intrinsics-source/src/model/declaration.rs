@@ -18,6 +18,9 @@ pub struct LinkName {
     /// The literal with its quotes, if a fix can safely replace it. That is so if it is the whole
     /// name and no `macro_rules!` macro passed it on.
     pub literal: Option<Span>,
+    /// Which of a function's attributes it is from, as an index into `ShimData::attributes`. Its
+    /// span does not tell, because a macro's repetition gives several attributes the same one.
+    pub(crate) attribute: usize,
 }
 
 /// How a declaration is written.
@@ -55,12 +58,18 @@ pub(crate) struct DeclarationData {
 #[derive(Default)]
 pub(crate) struct ShimData {
     pub(crate) has_fallback: bool,
-    /// Those of each attribute of a function, by the place of its link name.
-    pub(crate) options: Vec<(Span, AttributeOptions)>,
-    /// The literal or the file of each `ir`, in the same way.
-    pub(crate) ir_sources: Vec<(Span, Span)>,
+    /// Each `#[llvm_intrinsic]` of a function.
+    pub(crate) attributes: Vec<ShimAttribute>,
     /// Those of `#[target_feature]`.
     pub(crate) features: Choices<String>,
+}
+
+/// One `#[llvm_intrinsic]` of a function.
+#[derive(Default)]
+pub(crate) struct ShimAttribute {
+    pub(crate) options: AttributeOptions,
+    /// The literal or the file of its `ir`.
+    pub(crate) ir_source: Option<Span>,
 }
 
 /// A parameter or the result, as it is written.

@@ -13,7 +13,7 @@ mod unit;
 
 pub(crate) use call::Operand;
 pub use call::{Argument, Call, Callee, Doubt, Function, Inlining, Instance, Value};
-pub(crate) use declaration::{DeclarationData, Role, ShimData, SignaturePart};
+pub(crate) use declaration::{DeclarationData, Role, ShimAttribute, ShimData, SignaturePart};
 pub use declaration::{Form, LinkName};
 pub(crate) use definition::{Definition, EnumVariant, Impl, TypeDefinition, TypeKind};
 pub use gate::Gate;

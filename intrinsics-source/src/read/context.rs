@@ -45,6 +45,9 @@ pub(super) enum Container {
 
 /// The place in the file system that paths are relative to.
 pub(super) struct Location {
+    /// The folder of the file being read, and so of the outermost macro call. It is the base of
+    /// `include!` and `include_str!`.
+    pub(super) file_folder: PathBuf,
     /// The base of `#[path]`.
     pub(super) folder: PathBuf,
     /// Where `mod name;` looks.
@@ -68,6 +71,7 @@ impl Context {
             whole_call: None,
             generics: None,
             location: Arc::new(Location {
+                file_folder: folder.clone(),
                 children: folder.clone(),
                 folder,
                 open_files: vec![canonical.into()],

@@ -3,14 +3,15 @@
 use super::context::{Container, Context};
 use super::items::Item;
 use super::reader::Reader;
+use super::strings::Purpose;
 use crate::condition::{Choices, first_match};
-use crate::model::{DeclarationData, Definition, Role, ShimData, SignaturePart};
+use crate::model::{DeclarationData, Definition, Role, ShimAttribute, ShimData, SignaturePart};
 use crate::syntax::{
     Attributes, Cursor, Delimiter, Token, TypeExpr, render, span_of, split_commas, string_value,
     ungroup,
 };
 use crate::{Callee, Condition, Error, Form, LinkName, Span, Unresolved};
-use intrinsics_core::internal::{AttributeOptions, IrFunction};
+use intrinsics_core::internal::IrFunction;
 use std::sync::Arc;
 
 impl Reader<'_> {
@@ -52,22 +53,26 @@ impl Reader<'_> {
             let ir = attribute.ir().filter(|_| form == Form::Bodiless);
             let tokens = ir.or(split_commas(attribute.input).next()).unwrap_or_default();
             let span = span_of(tokens).unwrap_or_else(|| name.span.clone());
-            let mut options = AttributeOptions::default();
+            let (mut own, index) = (ShimAttribute::default(), shim.attributes.len());
             let names = match ir {
-                None => self.link_names(tokens, &span, context)?,
+                None => self.link_names(tokens, &span, index, context)?,
                 Some(_) => {
-                    let value = self.ir_text(tokens, &span, context)?.map(|(text, source)| {
-                        shim.ir_sources.push((span.clone(), source));
-                        IrFunction::name_in(options.ir.insert(text)).into()
+                    let ir = self.ir_text(tokens, &span, item.tokens, context)?;
+                    let value = ir.map(|(text, source)| {
+                        own.ir_source = Some(source);
+                        IrFunction::name_in(own.options.set_ir(&text)).into()
                     });
-                    vec![(Condition::TRUE, LinkName { value, span: span.clone(), literal: None })]
+                    vec![(
+                        Condition::TRUE,
+                        LinkName { value, span, literal: None, attribute: index },
+                    )]
                 }
             };
             let outer = context.condition.and(&condition);
             link_names.extend(names.into_iter().map(|(inner, name)| (outer.and(&inner), name)));
             if form == Form::Bodiless {
-                attribute.add_options(&mut options);
-                shim.options.push((span, options));
+                attribute.add_options(&mut own.options);
+                shim.attributes.push(own);
             }
         }
         if link_names.is_empty() {
@@ -117,18 +122,21 @@ impl Reader<'_> {
         &mut self,
         tokens: &[Token],
         span: &Span,
+        attribute: usize,
         context: &Context,
     ) -> Result<Choices<LinkName>, Error> {
         let prefix = self.prefix().unwrap_or_default();
         let literal = Some(span.clone())
             .filter(|_| context.call_site.is_none() && string_value(tokens).is_some());
         let mut link_names = Vec::new();
-        for (condition, text) in self.strings(tokens, context).map_err(|limit| limit.at(span))? {
+        for (condition, text) in
+            self.strings(tokens, Purpose::Name, context).map_err(|limit| limit.at(span))?
+        {
             if text.may_start_with(prefix) {
                 let value = text.unresolved.map_or_else(|| Ok(text.known.into()), Err);
                 link_names.push((
                     condition,
-                    LinkName { value, span: span.clone(), literal: literal.clone() },
+                    LinkName { value, span: span.clone(), literal: literal.clone(), attribute },
                 ));
             }
         }

@@ -18,6 +18,7 @@ mod functions;
 mod gates;
 mod hygiene;
 mod imports;
+mod included_text;
 mod ir_text;
 mod items;
 mod locals;

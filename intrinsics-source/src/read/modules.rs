@@ -3,6 +3,7 @@
 use super::context::{Container, Context, Location};
 use super::items::Item;
 use super::reader::Reader;
+use super::strings::Purpose;
 use crate::condition::first_match;
 use crate::model::{Binding, Definition};
 use crate::syntax::{Attributes, Cursor, Token};
@@ -58,6 +59,7 @@ impl Reader<'_> {
         let tokens = if let Some(body) = body {
             let open_files = outer.location.open_files.clone();
             context.location = Arc::new(Location {
+                file_folder: outer.location.file_folder.clone(),
                 folder: path.to_owned(),
                 children: path.to_owned(),
                 open_files,
@@ -91,9 +93,8 @@ impl Reader<'_> {
         call: &Span,
         context: &Context,
     ) -> Result<(), Error> {
-        let caller = context.call_site.as_ref().unwrap_or(call).file().path();
         for (path, mut context) in self.paths(arguments, call, context)? {
-            let path = caller.parent().unwrap_or(caller).join(path);
+            let path = context.location.file_folder.join(path);
             let tokens = self.open(&path, None, call, &mut context)?;
             self.contents(&tokens, &context)?;
         }
@@ -108,7 +109,9 @@ impl Reader<'_> {
         context: &Context,
     ) -> Result<Vec<(PathBuf, Context)>, Error> {
         let mut paths = Vec::new();
-        for (condition, text) in self.strings(tokens, context).map_err(|limit| limit.at(span))? {
+        for (condition, text) in
+            self.strings(tokens, Purpose::Name, context).map_err(|limit| limit.at(span))?
+        {
             let context = context.when(&condition);
             match text.unresolved {
                 None => paths.push((text.known.into(), context)),
@@ -155,6 +158,7 @@ impl Reader<'_> {
         open_files.push(canonical.into());
         let folder = path.parent().unwrap_or(path);
         context.location = Arc::new(Location {
+            file_folder: folder.to_owned(),
             folder: folder.to_owned(),
             children: children.unwrap_or(folder).to_owned(),
             open_files,

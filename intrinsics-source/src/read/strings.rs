@@ -1,14 +1,36 @@
-//! Evaluates the strings of link names and paths.
+//! Evaluates the strings of link names, paths and functions of IR.
 
 use super::context::Context;
+use super::included_text::check_attribute_finds;
 use super::macro_paths::macro_name;
 use super::reader::Reader;
 use crate::condition::Choices;
 use crate::limits::Limit;
 use crate::names::LoadDeps;
 use crate::syntax::{Cursor, Token, literal_text, render, split_commas, ungroup};
-use crate::{Cfg, Condition, Unresolved};
+use crate::{Cfg, Condition, Span, Unresolved};
 use intrinsics_core::internal::{StringMacro, may_start_with};
+
+/// This many bytes of a string count as one token towards the token limit.
+const BYTES_PER_TOKEN: usize = 64;
+
+/// What a string is for.
+#[derive(Clone, Copy)]
+pub(super) enum Purpose<'a> {
+    /// A link name or a path.
+    Name,
+    /// The `ir` of this function, which the attribute has to evaluate without rustc's help.
+    Ir { item: &'a [Token] },
+}
+
+impl Purpose<'_> {
+    fn max_length(self) -> Limit {
+        match self {
+            Self::Name => Limit::NAME,
+            Self::Ir { .. } => Limit::FILE_SIZE,
+        }
+    }
+}
 
 /// A string, or as much of its start as could be worked out.
 #[derive(Clone, Default)]
@@ -16,15 +38,17 @@ pub(super) struct PartialString {
     pub(super) known: String,
     /// Why the rest is unknown.
     pub(super) unresolved: Option<Unresolved>,
+    /// The file, if the whole string is one `include_str!`.
+    pub(super) file: Option<Span>,
 }
 
 impl PartialString {
     fn known(known: String) -> Self {
-        Self { known, unresolved: None }
+        Self { known, ..Self::default() }
     }
 
     fn unknown(reason: Unresolved) -> Self {
-        Self { known: String::new(), unresolved: Some(reason) }
+        Self { unresolved: Some(reason), ..Self::default() }
     }
 
     fn followed_by(&self, next: &Self) -> Self {
@@ -33,6 +57,7 @@ impl PartialString {
             None => Self {
                 known: format!("{}{}", self.known, next.known),
                 unresolved: next.unresolved.clone(),
+                file: None,
             },
         }
     }
@@ -47,18 +72,23 @@ impl Reader<'_> {
     pub(super) fn strings(
         &mut self,
         tokens: &[Token],
+        purpose: Purpose<'_>,
         context: &Context,
     ) -> Result<Choices<PartialString>, Limit> {
-        self.strings_at(split_commas(tokens).next().unwrap_or_default(), context, 0)
+        self.strings_at(split_commas(tokens).next().unwrap_or_default(), purpose, context, 0)
     }
 
     fn strings_at(
         &mut self,
         tokens: &[Token],
+        purpose: Purpose<'_>,
         context: &Context,
         depth: usize,
     ) -> Result<Choices<PartialString>, Limit> {
         Limit::RECURSION.check(depth)?;
+        let always = |text: PartialString| {
+            purpose.max_length().check(text.known.len()).map(|()| vec![(Condition::TRUE, text)])
+        };
         let mut cursor = Cursor::new(ungroup(tokens));
         let Some((path, arguments)) = cursor.macro_call() else {
             let unsupported = || {
@@ -70,21 +100,40 @@ impl Reader<'_> {
             return always(literal_text(tokens).map_or_else(unsupported, PartialString::known));
         };
         let mut values = Vec::new();
-        match StringMacro::named(macro_name(path)) {
+        let first = split_commas(arguments).next().unwrap_or_default();
+        let named = StringMacro::named(macro_name(path));
+        if named.is_none() && matches!(purpose, Purpose::Ir { .. }) {
+            let reason = "can't be expanded by the attribute";
+            return always(PartialString::unknown(Unresolved::unsupported(
+                render(path) + "!",
+                reason,
+            )));
+        }
+        match named.filter(|_| !self.is_own_macro(path, context)) {
             Some(StringMacro::Stringify) => return always(PartialString::known(render(arguments))),
-            Some(StringMacro::Concat) => return self.concatenate(arguments, context, depth + 1),
+            Some(StringMacro::Concat) => {
+                return self.concatenate(arguments, purpose, context, depth + 1);
+            }
             Some(StringMacro::Env) => {
-                let name = split_commas(arguments).next().unwrap_or_default();
-                for (condition, name) in self.strings_at(name, context, depth + 1)? {
+                for (condition, name) in self.strings_at(first, purpose, context, depth + 1)? {
                     values.push((condition, self.variable(name)));
                 }
             }
-            _ => {
+            Some(StringMacro::IncludeStr) => {
+                for (condition, name) in self.strings_at(first, purpose, context, depth + 1)? {
+                    let text = self.file_text(name, &path[0], purpose, context);
+                    let text = text.unwrap_or_else(PartialString::unknown);
+                    purpose.max_length().check(text.known.len())?;
+                    self.budget.spend(text.known.len() / BYTES_PER_TOKEN)?;
+                    values.push((condition, text));
+                }
+            }
+            None => {
                 for (outer, expansion) in
                     self.expand_inline(path, arguments, LoadDeps::All, context)?
                 {
                     let inner = match expansion {
-                        Ok(tokens) => self.strings_at(&tokens, context, depth + 1)?,
+                        Ok(tokens) => self.strings_at(&tokens, purpose, context, depth + 1)?,
                         Err(reason) => always(PartialString::unknown(reason))?,
                     };
                     values.extend(
@@ -95,6 +144,30 @@ impl Reader<'_> {
             }
         }
         Ok(values)
+    }
+
+    /// Whether the crate has a macro of its own that `path` names, in place of the standard library's.
+    fn is_own_macro(&self, path: &[Token], context: &Context) -> bool {
+        let may_be_imported = self.found.unit.bound_names.contains_key(macro_name(path));
+        !self.definitions(path, may_be_imported.then_some(LoadDeps::Never), context).is_empty()
+    }
+
+    /// The value of `include_str!(name)`, whose first token is `call`.
+    fn file_text(
+        &mut self,
+        name: PartialString,
+        call: &Token,
+        purpose: Purpose<'_>,
+        context: &Context,
+    ) -> Result<PartialString, Unresolved> {
+        if let Some(reason) = name.unresolved {
+            return Err(reason);
+        }
+        let file = self.included_text(&name.known, context)?;
+        if let Purpose::Ir { item } = purpose {
+            check_attribute_finds(&file, &name.known, call, item, context)?;
+        }
+        Ok(PartialString { known: file.text().to_owned(), unresolved: None, file: Some(file) })
     }
 
     fn variable(&self, name: PartialString) -> PartialString {
@@ -113,17 +186,19 @@ impl Reader<'_> {
     fn concatenate(
         &mut self,
         arguments: &[Token],
+        purpose: Purpose<'_>,
         context: &Context,
         depth: usize,
     ) -> Result<Choices<PartialString>, Limit> {
-        let mut values = always(PartialString::default())?;
+        let mut values = vec![(Condition::TRUE, PartialString::default())];
         for argument in split_commas(arguments) {
-            let endings = self.strings_at(argument, context, depth)?;
+            let endings = self.strings_at(argument, purpose, context, depth)?;
             let mut longer = Vec::new();
             for (first, start) in &values {
                 for (second, ending) in &endings {
                     let (both, text) = (first.and(second), start.followed_by(ending));
-                    Limit::NAME.check(text.known.len())?;
+                    purpose.max_length().check(text.known.len())?;
+                    self.budget.spend(text.known.len() / BYTES_PER_TOKEN)?;
                     if both.is_true() || both.may_hold(&Cfg::new()) {
                         longer.push((both, text));
                     }
@@ -135,9 +210,4 @@ impl Reader<'_> {
         }
         Ok(values)
     }
-}
-
-fn always(text: PartialString) -> Result<Choices<PartialString>, Limit> {
-    Limit::NAME.check(text.known.len())?;
-    Ok(vec![(Condition::TRUE, text)])
 }

@@ -41,7 +41,12 @@ impl Reader<'_> {
     }
 
     pub(super) fn report_unreadable(&mut self, span: &Span, reason: Unresolved, context: &Context) {
-        let link_name = LinkName { value: Err(reason.clone()), span: span.clone(), literal: None };
+        let link_name = LinkName {
+            value: Err(reason.clone()),
+            span: span.clone(),
+            literal: None,
+            attribute: 0,
+        };
         self.declare(
             Form::Unreadable,
             "",

@@ -1,0 +1,148 @@
+//! The value of a link name or of `ir`, whose macros arrive unexpanded.
+
+use std::path::PathBuf;
+
+use intrinsics_core::internal::{StringMacro, listed};
+use proc_macro2::{Delimiter, Literal, Span, TokenStream, TokenTree};
+use quote::{quote, quote_spanned};
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
+use syn::{Expr, Lit, Macro, Token};
+
+use crate::includes::{self, Includes};
+
+#[derive(Default)]
+pub(crate) struct Evaluated {
+    /// The string exactly as rustc has it.
+    pub(crate) text: String,
+    /// The files that were included.
+    pub(crate) files: Vec<PathBuf>,
+    has_macro: bool,
+}
+
+/// A string that could not be evaluated.
+pub(crate) struct Unknown {
+    /// As much of its start as is known.
+    pub(crate) start: String,
+    pub(crate) reason: String,
+}
+
+impl Evaluated {
+    pub(crate) fn new(expression: &Expr, includes: &Includes) -> Result<Self, Unknown> {
+        let mut string = Self::default();
+        match string.append(expression, includes) {
+            Ok(()) => Ok(string),
+            Err(reason) => Err(Unknown { start: string.text, reason }),
+        }
+    }
+
+    /// An item in which rustc evaluates the same expression, unless that is a literal.
+    ///
+    /// It stops the build if rustc gets another text, because it read another file or the crate has
+    /// its own `concat!`. It also has cargo build the crate again when a file or a variable changes.
+    pub(crate) fn guard(&self, expression: &Expr) -> Option<TokenStream> {
+        if !self.has_macro {
+            return None;
+        }
+        let (ours, message) = (Literal::byte_string(self.text.as_bytes()), self.disagreement());
+        let span = Span::call_site().located_at(expression.span());
+        let fail = quote_spanned!(span=> ::core::panic!("{}", #message));
+        // Slice patterns need no calls, which are what is slow in a constant.
+        Some(quote! {
+            const _: () = {
+                let mut __theirs = ::core::primitive::str::as_bytes(#expression);
+                let mut __ours = #ours.as_slice();
+                loop {
+                    match (__theirs, __ours) {
+                        ([], []) => break,
+                        ([__a, __as @ ..], [__b, __bs @ ..]) if *__a == *__b => {
+                            __theirs = __as;
+                            __ours = __bs;
+                        }
+                        _ => #fail,
+                    }
+                }
+            };
+        })
+    }
+
+    fn disagreement(&self) -> String {
+        let mut message =
+            "`#[llvm_intrinsic]` and rustc get different strings from this".to_owned();
+        if !self.files.is_empty() {
+            let files = listed(self.files.iter().map(|it| format!("`{}`", it.display())), "and");
+            message += &format!("\nthe attribute read {files}{}", includes::HELP);
+        }
+        message
+            + "\nhelp: the attribute takes `concat!`, `env!`, `include_str!` and `stringify!` for the \
+               standard library's, so give another name to a macro of your own"
+    }
+
+    fn append(&mut self, expression: &Expr, includes: &Includes) -> Result<(), String> {
+        let text = &mut self.text;
+        match expression {
+            Expr::Group(group) => return self.append(&group.expr, includes),
+            Expr::Macro(call) => return self.append_call(&call.mac, includes),
+            Expr::Unary(syn::ExprUnary { op: syn::UnOp::Neg(_), expr, .. }) => {
+                text.push('-');
+                return self.append(expr, includes);
+            }
+            Expr::Lit(literal) => match &literal.lit {
+                Lit::Str(string) => *text += &string.value(),
+                Lit::Char(letter) => text.push(letter.value()),
+                Lit::Int(number) => *text += number.base10_digits(),
+                Lit::Float(number) => *text += number.base10_digits(),
+                Lit::Bool(flag) => *text += &flag.value.to_string(),
+                _ => return Err("it is not a string".to_owned()),
+            },
+            _ => return Err("it is not a literal".to_owned()),
+        }
+        Ok(())
+    }
+
+    fn append_call(&mut self, call: &Macro, includes: &Includes) -> Result<(), String> {
+        self.has_macro = true;
+        let name = call.path.segments.last().map(|it| it.ident.to_string()).unwrap_or_default();
+        let arguments = || {
+            let parsed = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
+            parsed.map_err(|error| error.to_string())
+        };
+        let first_argument = || match arguments()?.first() {
+            Some(first) => Self::new(first, includes).map(|it| it.text).map_err(|it| it.reason),
+            None => Err(format!("`{name}!` has no argument")),
+        };
+        match StringMacro::named(&name) {
+            Some(StringMacro::Concat) => {
+                arguments()?.iter().try_for_each(|argument| self.append(argument, includes))?;
+            }
+            Some(StringMacro::Stringify) => {
+                // Between several tokens, rustc's spacing depends on the source.
+                let word = sole_token(call.tokens.clone())
+                    .ok_or("`stringify!` is given several tokens")?;
+                self.text += &word.to_string();
+            }
+            Some(StringMacro::Env) => {
+                let variable = first_argument()?;
+                self.text +=
+                    &std::env::var(&variable).map_err(|error| format!("`{variable}`: {error}"))?;
+            }
+            Some(StringMacro::IncludeStr) => {
+                let (file, text) = includes.read(&first_argument()?, call.bang_token.span)?;
+                self.text += &text;
+                self.files.push(file);
+            }
+            None => return Err(format!("`{name}!` can't be expanded from here")),
+        }
+        Ok(())
+    }
+}
+
+fn sole_token(tokens: TokenStream) -> Option<TokenTree> {
+    let mut tokens = tokens.into_iter();
+    match (tokens.next()?, tokens.next()) {
+        (TokenTree::Group(group), None) if group.delimiter() == Delimiter::None => {
+            sole_token(group.stream())
+        }
+        (token, next) => next.is_none().then_some(token),
+    }
+}
