@@ -74,4 +74,9 @@ impl Environment for BuildScript {
     fn dependency(&self, _: &str) -> Result<Dependency, String> {
         Err("a build script does not see the crate's dependencies".to_owned())
     }
+
+    /// A dependency may rename the attribute, and the linker drops a shim that nothing calls.
+    fn trusts_look_alikes(&self) -> bool {
+        true
+    }
 }

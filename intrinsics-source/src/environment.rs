@@ -47,6 +47,12 @@ pub trait Environment: Send + Sync {
         false
     }
 
+    /// Whether an attribute that looks like `#[llvm_intrinsic]` is taken for it, if its name can't be
+    /// followed. Otherwise it gives an [unreadable](crate::Form::Unreadable) declaration.
+    fn trusts_look_alikes(&self) -> bool {
+        false
+    }
+
     /// Rust items that are read as a block in the crate's root. A type defined there replaces every
     /// other type of the same name.
     fn type_mappings(&self) -> Option<String> {

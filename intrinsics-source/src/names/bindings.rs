@@ -6,7 +6,7 @@ use super::candidates::{
 use super::resolver::NameResolver;
 use crate::limits::Limit;
 use crate::model::{Binding, Definition, ScopeId};
-use crate::syntax::Path;
+use crate::syntax::{ATTRIBUTE, Path};
 use crate::{Condition, Unresolved};
 use std::ptr;
 
@@ -85,6 +85,10 @@ impl<'a> NameResolver<'a> {
         namespace: Namespace,
     ) -> Result<Candidates<'a>, Limit> {
         Ok(always(match (&binding.definition, namespace) {
+            // The attribute is known by its name, so its own crate is never read.
+            (Definition::Import(path), Namespace::Attribute) if path.last_name() == ATTRIBUTE => {
+                Resolution::Attribute
+            }
             (Definition::Import(path), _) => return self.import(place, path, namespace),
             (Definition::Module(scope), Namespace::Type) => {
                 Resolution::Module(ScopeRef { scope: *scope, ..place })

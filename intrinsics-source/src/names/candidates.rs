@@ -23,6 +23,8 @@ pub(crate) enum Resolution<'a> {
     /// A function, or a `static`. Only a function of the checked crate is a callee.
     Function(Option<crate::Callee>),
     Macro(&'a Arc<Macro>),
+    /// `#[llvm_intrinsic]`
+    Attribute,
     Unknown(Unresolved),
 }
 
@@ -31,6 +33,8 @@ pub(crate) enum Namespace {
     Type,
     Value,
     Macro,
+    /// The part of the macros' namespace in which only `#[llvm_intrinsic]` is found.
+    Attribute,
 }
 
 /// Which dependencies a search may read.

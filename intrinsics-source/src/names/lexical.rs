@@ -47,7 +47,7 @@ impl<'a> NameResolver<'a> {
                 namespace,
                 &mut matches,
             )?,
-            Namespace::Macro if matches.found.is_empty() => {
+            Namespace::Macro | Namespace::Attribute if matches.found.is_empty() => {
                 for (condition, dependency) in &from.unit.macro_crates {
                     if let Resolution::Module(place) = self.dependency(from.unit, dependency) {
                         let mut exported = Matches::default();

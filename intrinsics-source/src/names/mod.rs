@@ -9,5 +9,7 @@ mod resolver;
 mod targets;
 
 pub(crate) use candidates::{LoadDeps, Namespace, Resolution, ScopeRef};
-pub(crate) use queries::{FunctionResolver, find_macro, means_the_same};
+pub(crate) use queries::{
+    AttributeMeaning, FunctionResolver, find_attribute, find_macro, means_the_same,
+};
 pub(crate) use resolver::NameResolver;

@@ -1,7 +1,8 @@
-//! The lookups that the reader makes: macros to expand, and the functions that calls name.
+//! The lookups that the reader makes: macros to expand, attributes, and the functions that calls name.
 
 use super::{LoadDeps, NameResolver, Namespace, Resolution, ScopeRef};
-use crate::condition::Choices;
+use crate::Condition;
+use crate::condition::{Choices, first_match};
 use crate::macros::Macro;
 use crate::model::{Callee, ScopeId, Unit};
 use crate::syntax::{Path, PathRoot, Segment};
@@ -25,6 +26,31 @@ pub(crate) fn find_macro(
     found.into_iter().flatten().filter_map(as_macro).collect()
 }
 
+/// When the path of an attribute names `#[llvm_intrinsic]`.
+pub(crate) struct AttributeMeaning {
+    pub(crate) is_ours: Condition,
+    /// When the path can't be followed to its end. That is so for any other procedural macro.
+    pub(crate) is_unknown: Condition,
+}
+
+pub(crate) fn find_attribute(
+    unit: &Unit,
+    scope: ScopeId,
+    path: &Path,
+    load_deps: LoadDeps,
+) -> AttributeMeaning {
+    let mut names = NameResolver::new(unit, load_deps);
+    let from = ScopeRef { unit, scope };
+    let found = names.path(from, path.root, &path.segments, Namespace::Attribute, false);
+    let found = first_match(found.unwrap_or_default()).0;
+    let when = |is_ours: bool| {
+        let fitting = found.iter().filter(|it| matches!(it.1, Resolution::Attribute) == is_ours);
+        Condition::any(fitting.map(|(condition, _)| condition.clone()))
+    };
+    let is_unknown = if found.is_empty() { Condition::TRUE } else { when(false) };
+    AttributeMeaning { is_ours: when(true), is_unknown }
+}
+
 /// Whether a name is the same type, module, constant or macro in two scopes.
 pub(crate) fn means_the_same<'a>(root: &'a Unit, scopes: [ScopeRef<'a>; 2], name: &str) -> bool {
     let segments = [Segment { name: name.into(), arguments: Vec::new() }];
@@ -35,7 +61,7 @@ pub(crate) fn means_the_same<'a>(root: &'a Unit, scopes: [ScopeRef<'a>; 2], name
             Resolution::Const(_, value) => ptr::from_ref(value).addr(),
             Resolution::Macro(definition) => Arc::as_ptr(definition).addr(),
             Resolution::Unknown(_) => 0,
-            Resolution::Function(_) => return None,
+            Resolution::Function(_) | Resolution::Attribute => return None,
         };
         Some((condition, address))
     };

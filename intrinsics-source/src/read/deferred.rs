@@ -1,7 +1,7 @@
 //! The tokens that are kept until every name in the crate is known.
 
 use super::context::Context;
-use crate::model::ScopeId;
+use crate::model::{ScopeId, Visibility};
 use crate::syntax::Token;
 use crate::{Doubt, Span};
 use std::ops::Range;
@@ -23,6 +23,25 @@ pub(super) struct Outside {
     pub(super) name: Span,
     pub(super) body: Body,
     pub(super) doubt: Doubt,
+}
+
+/// An item with an attribute that may be `#[llvm_intrinsic]` under another name.
+pub(super) struct AliasedItem {
+    /// Every token, from the attributes on.
+    pub(super) tokens: Vec<Token>,
+    /// How many of them follow the keyword.
+    pub(super) after_keyword: usize,
+    pub(super) visibility: Visibility,
+    pub(super) kind: AliasedKind,
+    /// The item's own, to which its other attributes have been applied.
+    pub(super) context: Context,
+}
+
+/// The items that `#[llvm_intrinsic]` may stand on.
+#[derive(Clone, Copy)]
+pub(super) enum AliasedKind {
+    Function,
+    ExternBlock,
 }
 
 /// A call of a macro that may be defined later, or in a dependency.

@@ -7,8 +7,8 @@ use super::strings::Purpose;
 use crate::condition::{Choices, first_match};
 use crate::model::{DeclarationData, Definition, Role, ShimAttribute, ShimData, SignaturePart};
 use crate::syntax::{
-    Attributes, Cursor, Delimiter, Token, TypeExpr, render, span_of, split_commas, string_value,
-    ungroup,
+    ATTRIBUTE, Attributes, Cursor, Delimiter, Token, TypeExpr, render, span_of, split_commas,
+    string_value, ungroup,
 };
 use crate::{Callee, Condition, Error, Form, LinkName, Span, Unresolved};
 use intrinsics_core::internal::IrFunction;
@@ -39,7 +39,7 @@ impl Reader<'_> {
         let context = item.context;
         let (form, attribute) = match context.container {
             Container::Extern(_) => (Form::Extern, "link_name"),
-            _ => (Form::Bodiless, "llvm_intrinsic"),
+            _ => (Form::Bodiless, ATTRIBUTE),
         };
         let named = item.attributes.named(attribute).map(|found| (found.condition.clone(), found));
         // The first name wins, unless a fallback lets each architecture take its own.

@@ -4,11 +4,11 @@ use super::context::Container;
 use super::items::Item;
 use super::reader::Reader;
 use crate::model::Definition;
-use crate::syntax::{Attributes, Cursor, Delimiter, Token, string_value, ungroup};
+use crate::syntax::{ATTRIBUTE, Attributes, Cursor, Delimiter, Token, string_value, ungroup};
 use crate::{Callee, Cfg, Error, Function, Inlining};
 
 /// The attributes of a function whose meaning is known.
-const BUILT_IN: [&str; 27] = [
+const BUILT_IN: [&str; 26] = [
     "allow",
     "bench",
     "cfg",
@@ -24,7 +24,6 @@ const BUILT_IN: [&str; 27] = [
     "inline",
     "instruction_set",
     "link_section",
-    "llvm_intrinsic",
     "must_use",
     "no_mangle",
     "optimize",
@@ -55,7 +54,7 @@ impl Reader<'_> {
         let (tokens, first_scope) =
             (cursor.body().unwrap_or_default(), self.found.unit.next_scope());
         self.block(tokens, item.context)?;
-        let declared = match item.attributes.has("llvm_intrinsic") {
+        let declared = match item.attributes.has(ATTRIBUTE) {
             true => self.signature(name, Cursor::new(signature), &item, true)?,
             false => None,
         };
@@ -73,7 +72,7 @@ impl Reader<'_> {
             condition: item.context.condition.clone(),
             abi: qualifiers.find_map(|token| string_value(std::slice::from_ref(token))),
             inlining: inlining(item.attributes),
-            has_unknown_attribute: has_unknown_attribute(item.attribute_tokens),
+            has_unknown_attribute: has_unknown_attribute(&item),
             has_instruction_set: item.attributes.has("instruction_set"),
             is_test: item.attributes.has("test")
                 || !item.context.condition.may_hold(Cfg::new().unset("test", None)),
@@ -94,19 +93,22 @@ pub(super) fn inlining(attributes: &Attributes<'_>) -> Inlining {
     each.max().unwrap_or(Inlining::Unasked)
 }
 
-fn has_unknown_attribute(tokens: &[Token]) -> bool {
-    let mut cursor = Cursor::new(tokens);
+/// Whether an attribute whose path starts with this word is rustc's or a tool's, and so no macro.
+pub(super) fn is_built_in(word: &str) -> bool {
+    BUILT_IN.contains(&word)
+        || ["clippy", "rustfmt", "diagnostic"].contains(&word)
+        || word.starts_with("rustc_")
+}
+
+fn has_unknown_attribute(item: &Item<'_>) -> bool {
+    let is_ours = |meta: &[Token]| {
+        item.attributes.named(ATTRIBUTE).any(|it| it.path.as_ptr() == meta.as_ptr())
+    };
+    let mut cursor = Cursor::new(item.attribute_tokens);
     while !cursor.is_empty() {
         match cursor.group(Delimiter::Bracket).map(ungroup) {
-            Some([name, ..]) => {
-                let name = name.text();
-                let is_tool = ["clippy", "rustfmt", "diagnostic"].contains(&name)
-                    || name.starts_with("rustc_");
-                if !is_tool && !BUILT_IN.contains(&name) {
-                    return true;
-                }
-            }
-            Some([]) => {}
+            Some(meta @ [name, ..]) if !is_built_in(name.text()) && !is_ours(meta) => return true,
+            Some(_) => {}
             None => _ = cursor.tree(),
         }
     }

@@ -1,6 +1,7 @@
 //! Splits tokens into items, and hands each to its reader.
 
 use super::context::{Container, Context};
+use super::deferred::AliasedKind;
 use super::reader::Reader;
 use crate::limits::Limit;
 use crate::model::{Binding, Definition, Visibility};
@@ -76,11 +77,11 @@ impl Reader<'_> {
             .map_or("", |tree| if tree[0].kind == Kind::Ident { tree[0].text() } else { "" });
         let named = rest.at_kind(Kind::Ident);
         let read: fn(&mut Self, Item<'_>) -> Result<(), Error> = match keyword {
-            "fn" if named => Self::function,
+            "fn" if named => |reader, item| reader.read_or_postpone(AliasedKind::Function, item),
             "mod" => Self::module,
             "use" => Self::import,
             "extern" if rest.at("crate") => Self::extern_crate,
-            "extern" => Self::extern_block,
+            "extern" => |reader, item| reader.read_or_postpone(AliasedKind::ExternBlock, item),
             "type" => Self::alias,
             "struct" => Self::structure,
             "union" if named => Self::union,
@@ -123,7 +124,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn extern_block(&mut self, mut item: Item<'_>) -> Result<(), Error> {
+    pub(super) fn extern_block(&mut self, mut item: Item<'_>) -> Result<(), Error> {
         let written = item.rest.until(Token::is_body);
         let abi = if written.is_empty() { Some("C".to_owned()) } else { string_value(written) };
         let literal = crate::syntax::span_of(crate::syntax::ungroup(written));

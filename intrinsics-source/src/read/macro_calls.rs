@@ -146,9 +146,13 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Expands the calls whose macro is named by a path, now that the whole crate is known.
+    /// Expands the calls whose macro is named by a path, and reads the items whose attributes may be
+    /// renamed, now that the whole crate is known.
     pub(super) fn expand_postponed(&mut self) -> Result<(), Error> {
-        while self.expand_round(LoadDeps::Never)? || self.expand_round(LoadDeps::All)? {}
+        while self.expand_round(LoadDeps::Never)?
+            || self.expand_round(LoadDeps::All)?
+            || self.read_aliased()?
+        {}
         // A remainder with no definition is a configuration in which the crate doesn't compile.
         self.postponed.retain(|call| !call.is_remainder);
         for MacroCall { path, arguments, context, .. } in std::mem::take(&mut self.postponed) {

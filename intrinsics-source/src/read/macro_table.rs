@@ -6,7 +6,7 @@ use crate::Condition;
 use crate::condition::Choices;
 use crate::macros::Macro;
 use crate::model::{ScopeId, Unit};
-use crate::syntax::{Kind, Token, link_name_mentions};
+use crate::syntax::{Kind, Token, attribute_mentions, link_name_mentions};
 use foldhash::{HashMap, HashSet};
 use std::slice;
 use std::sync::Arc;
@@ -124,6 +124,9 @@ impl MacroTable {
         let mut pending = vec![tokens];
         let mut followed = HashSet::default();
         while let Some(tokens) = pending.pop() {
+            if attribute_mentions(tokens, prefix).next().is_some() {
+                return true;
+            }
             let mut may_call = false;
             for token in tokens {
                 let declares = match token.kind {

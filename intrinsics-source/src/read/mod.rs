@@ -1,5 +1,6 @@
 //! Walks a crate once, collecting its definitions and declarations with their conditions.
 
+mod aliases;
 mod bodies;
 mod borrows;
 mod call_sites;

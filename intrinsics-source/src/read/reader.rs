@@ -1,6 +1,6 @@
 //! The state of reading one crate. The other files of this module each add methods to `Reader`.
 
-use super::deferred::{Body, MacroCall, Outside};
+use super::deferred::{AliasedItem, Body, MacroCall, Outside};
 use super::macro_table::MacroTable;
 use super::prefetch::Prefetcher;
 use crate::Condition;
@@ -42,6 +42,8 @@ pub(super) struct Reader<'a> {
     pub(super) outside: Vec<Outside>,
     /// Calls of macros that may be defined later, or in a dependency.
     pub(super) postponed: Vec<MacroCall>,
+    /// Items that are read once the imports that may rename their attributes are known.
+    pub(super) aliased: Vec<AliasedItem>,
     /// The calls that were expanded, though they have the name of a macro of the standard library.
     pub(super) expanded_std: HashSet<Span>,
     /// The names used in types. A dependency's macro is expanded if it may define one of them.
@@ -73,6 +75,7 @@ impl<'a> Reader<'a> {
             bodies: Vec::new(),
             outside: Vec::new(),
             postponed: Vec::new(),
+            aliased: Vec::new(),
             expanded_std: HashSet::default(),
             type_names: HashSet::default(),
             required_features: HashSet::default(),

@@ -2,15 +2,18 @@
 
 use super::context::Context;
 use super::reader::Reader;
-use crate::syntax::{Cursor, Kind, Token, link_name_mentions, string_value};
+use crate::syntax::{
+    ATTRIBUTE, Cursor, Kind, Token, attribute_mentions, link_name_mentions, string_value,
+};
 use crate::{Form, LinkName, Span, Unresolved};
 
 impl Reader<'_> {
-    /// The tokens that may be a link name with the prefix.
+    /// The tokens that may be a link name with the prefix, or stand for a function of IR.
     pub(super) fn possible_link_names<'t>(&self, tokens: &'t [Token]) -> Vec<&'t Token> {
         let mut names = Vec::new();
         if let Some(prefix) = self.prefix() {
             names.extend(link_name_mentions(tokens, prefix));
+            names.extend(attribute_mentions(tokens, prefix));
             for (index, _) in tokens.iter().enumerate().filter(|(_, token)| token.is("link_name")) {
                 let mut cursor = Cursor::new(&tokens[index + 1..]);
                 let is_assigned = cursor.eat("=");
@@ -34,8 +37,9 @@ impl Reader<'_> {
     /// Makes an unresolved declaration of each link name in tokens that couldn't be read.
     pub(super) fn report_link_names(&mut self, tokens: &[Token], reason: &str, context: &Context) {
         for token in self.possible_link_names(tokens) {
-            let name =
-                string_value(std::slice::from_ref(token)).unwrap_or_else(|| "link_name".to_owned());
+            let word =
+                if token.is("ir") || token.is(ATTRIBUTE) { token.text() } else { "link_name" };
+            let name = string_value(std::slice::from_ref(token)).unwrap_or_else(|| word.to_owned());
             self.report_unreadable(&token.span, Unresolved::unsupported(name, reason), context);
         }
     }

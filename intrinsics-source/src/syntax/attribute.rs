@@ -11,6 +11,9 @@ use crate::{Condition, Level};
 use intrinsics_core::RustType;
 use intrinsics_core::internal::AttributeOptions;
 
+/// The name of our attribute, unless `use .. as` gives it another.
+pub(crate) const ATTRIBUTE: &str = "llvm_intrinsic";
+
 /// The attributes that the reader uses. Others are dropped before their `cfg_attr` is parsed.
 const RELEVANT: [&str; 11] = [
     "inline",
@@ -22,7 +25,7 @@ const RELEVANT: [&str; 11] = [
     "repr",
     "macro_use",
     "macro_export",
-    "llvm_intrinsic",
+    ATTRIBUTE,
     "rustc_scalable_vector",
 ];
 
@@ -31,13 +34,24 @@ const LINT_TOOL: &str = "intrinsics";
 pub(crate) struct Attribute<'a> {
     /// The condition of the enclosing `cfg_attr`s.
     pub(crate) condition: Condition,
-    /// The last segment of its path.
-    name: &'a Token,
+    pub(crate) path: &'a [Token],
+    /// The last segment of its path, or `ATTRIBUTE` if the path is known to lead there.
+    name: &'a str,
     /// What is in its brackets or after its `=`.
     pub(crate) input: &'a [Token],
+    is_possible_alias: bool,
 }
 
+/// Tells from an attribute's path and input whether it may be `#[llvm_intrinsic]` under another name.
+pub(crate) type AliasTest<'a> = &'a dyn Fn(&[Token], &[Token]) -> bool;
+
 impl<'a> Attribute<'a> {
+    /// Makes it an `#[llvm_intrinsic]` in the configurations in which `condition` holds.
+    pub(crate) fn make_ours(&mut self, condition: &Condition) {
+        (self.name, self.is_possible_alias) = (ATTRIBUTE, false);
+        self.condition = self.condition.and(condition);
+    }
+
     /// The value of its option `ir`.
     pub(crate) fn ir(&self) -> Option<&'a [Token]> {
         split_commas(self.input).find_map(|option| {
@@ -83,6 +97,20 @@ impl<'a> Attributes<'a> {
         inner: bool,
         features: Option<&'a [Feature]>,
     ) -> Self {
+        Self::read(cursor, inner, features, None)
+    }
+
+    /// Consumes outer attributes of the checked crate, and also keeps those that pass `test`.
+    pub(crate) fn parse_with_aliases(cursor: &mut Cursor<'a>, test: AliasTest<'_>) -> Self {
+        Self::read(cursor, false, None, Some(test))
+    }
+
+    fn read(
+        cursor: &mut Cursor<'a>,
+        inner: bool,
+        features: Option<&'a [Feature]>,
+        test: Option<AliasTest<'_>>,
+    ) -> Self {
         let mut attributes = Self { list: Vec::new(), features, size: 0 };
         loop {
             if cursor.eat_kind(Kind::DocComment { inner }).is_some() {
@@ -95,35 +123,46 @@ impl<'a> Attributes<'a> {
             let Some(meta) = ahead.group(Delimiter::Bracket) else { return attributes };
             *cursor = ahead;
             let before = attributes.list.len();
-            attributes.add(meta, &Condition::TRUE);
+            attributes.add(meta, &Condition::TRUE, test);
             attributes.size += if attributes.list.len() > before { meta.len() } else { 0 };
         }
     }
 
-    fn add(&mut self, meta: &'a [Token], condition: &Condition) {
+    fn add(&mut self, meta: &'a [Token], condition: &Condition, test: Option<AliasTest<'_>>) {
         let mut cursor = Cursor::new(ungroup(meta));
         let path = cursor.until(|token| token.is("=") || token.is_bracket());
         let Some(name) = ungroup(path).last() else { return };
-        let input =
-            if cursor.eat("=") { cursor.rest } else { cursor.any_group().unwrap_or_default() };
+        let has_value = cursor.eat("=");
+        let input = if has_value { cursor.rest } else { cursor.any_group().unwrap_or_default() };
         let is_relevant = |token: &Token| RELEVANT.iter().any(|name| token.is(name));
         let names_lint = |token: &Token| token.is(LINT_TOOL);
         if name.is("unsafe") {
-            self.add(input, condition);
+            self.add(input, condition, test);
         } else if name.is("cfg_attr") {
-            if input.iter().any(|token| is_relevant(token) || names_lint(token)) {
+            if test.is_some() || input.iter().any(|token| is_relevant(token) || names_lint(token)) {
                 let mut entries = split_commas(input);
                 let condition =
                     condition.and(&predicate(entries.next().unwrap_or_default(), self.features));
-                entries.for_each(|meta| self.add(meta, &condition));
+                entries.for_each(|meta| self.add(meta, &condition, test));
             }
-        } else if is_relevant(name) || name.is("test") || input.iter().any(names_lint) {
-            self.list.push(Attribute { condition: condition.clone(), name, input });
+        } else {
+            let is_possible_alias =
+                !has_value && !name.is(ATTRIBUTE) && test.is_some_and(|it| it(path, input));
+            let is_used = is_relevant(name) || name.is("test") || input.iter().any(names_lint);
+            if is_used || is_possible_alias {
+                let (condition, name) = (condition.clone(), name.text());
+                self.list.push(Attribute { condition, path, name, input, is_possible_alias });
+            }
         }
     }
 
+    /// The attributes that passed the test of `parse_with_aliases`, and are not known to be ours.
+    pub(crate) fn possible_aliases(&mut self) -> impl Iterator<Item = &mut Attribute<'a>> {
+        self.list.iter_mut().filter(|attribute| attribute.is_possible_alias)
+    }
+
     pub(crate) fn named(&self, name: &str) -> impl Iterator<Item = &Attribute<'a>> {
-        self.list.iter().filter(move |attribute| attribute.name.is(name))
+        self.list.iter().filter(move |attribute| attribute.name == name)
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -167,7 +206,7 @@ impl<'a> Attributes<'a> {
     pub(crate) fn lint_levels(&self) -> Vec<(String, Level)> {
         let mut levels = Vec::new();
         for attribute in &self.list {
-            let level = match attribute.name.text() {
+            let level = match attribute.name {
                 "allow" => Level::Allow,
                 "expect" => Level::Expect,
                 "warn" => Level::Warn,
@@ -191,9 +230,9 @@ impl<'a> Attributes<'a> {
         &self,
         inherited: Option<&AttributeOptions>,
     ) -> Option<AttributeOptions> {
-        self.named("llvm_intrinsic").next()?;
+        self.named(ATTRIBUTE).next()?;
         let mut options = inherited.cloned().unwrap_or_default();
-        self.named("llvm_intrinsic").for_each(|attribute| attribute.add_options(&mut options));
+        self.named(ATTRIBUTE).for_each(|attribute| attribute.add_options(&mut options));
         Some(options)
     }
 

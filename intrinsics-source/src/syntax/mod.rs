@@ -10,16 +10,18 @@ mod expression;
 mod level;
 mod lexer;
 mod literal;
+mod mentions;
 mod model;
 mod parser;
 mod ranges;
 mod token;
 
-pub(crate) use attribute::{Attributes, predicate};
+pub(crate) use attribute::{ATTRIBUTE, Attribute, Attributes, predicate};
 pub(crate) use cursor::{Cursor, split_commas};
 pub use level::Level;
 pub(crate) use lexer::tokenize;
 pub(crate) use literal::{link_name_mentions, literal_text, string_value};
+pub(crate) use mentions::attribute_mentions;
 pub(crate) use model::{
     Argument, Comparison, Expr, GenericParameter, Operator, Path, PathRoot, ReprHint, Scalable,
     Segment, TypeExpr,

@@ -1,6 +1,7 @@
 //! Reads small crates from temporary folders.
 
 mod arguments;
+mod attributes;
 mod calls;
 mod conditions;
 mod declarations;
