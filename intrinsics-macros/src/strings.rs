@@ -11,6 +11,9 @@ use syn::{Expr, Lit, Macro, Token};
 
 use crate::includes::{self, Includes};
 
+/// The bytes that a guard compares at once.
+const WORD: usize = size_of::<u128>();
+
 #[derive(Default)]
 pub(crate) struct Evaluated {
     /// The string exactly as rustc has it.
@@ -44,23 +47,30 @@ impl Evaluated {
         if !self.has_macro {
             return None;
         }
-        let (ours, message) = (Literal::byte_string(self.text.as_bytes()), self.disagreement());
-        let span = Span::call_site().located_at(expression.span());
+        // A constant's loop is slow, so it compares whole words, to which both texts are padded.
+        let words = self.text.len() / WORD + 1;
+        let padding = " ".repeat(words * WORD - self.text.len());
+        let ours = Literal::byte_string([&*self.text, &*padding].concat().as_bytes());
+        let (span, message) =
+            (Span::call_site().located_at(expression.span()), self.disagreement());
         let fail = quote_spanned!(span=> ::core::panic!("{}", #message));
-        // Slice patterns need no calls, which are what is slow in a constant.
+        // SAFETY of the expansion: `transmute` checks the size, and any bytes make a `u128`.
         Some(quote! {
             const _: () = {
-                let mut __theirs = ::core::primitive::str::as_bytes(#expression);
-                let mut __ours = #ours.as_slice();
-                loop {
-                    match (__theirs, __ours) {
-                        ([], []) => break,
-                        ([__a, __as @ ..], [__b, __bs @ ..]) if *__a == *__b => {
-                            __theirs = __as;
-                            __ours = __bs;
-                        }
-                        _ => #fail,
+                let __theirs = ::core::concat!(#expression, #padding).as_bytes();
+                let ::core::option::Option::Some((__theirs, [])) =
+                    __theirs.split_first_chunk::<{ #words * #WORD }>()
+                else {
+                    #fail
+                };
+                let [__theirs, __ours]: [[::core::primitive::u128; #words]; 2] =
+                    unsafe { ::core::mem::transmute([*__theirs, *#ours]) };
+                let mut __index = 0;
+                while __index < #words {
+                    if __theirs[__index] != __ours[__index] {
+                        #fail
                     }
+                    __index += 1;
                 }
             };
         })
