@@ -104,6 +104,7 @@ pub mod internal {
     pub use crate::lints::inline_blocked::LeftCalls;
     pub use crate::lints::invalid_ir::{address_space_bitcast, rejected_function, rejected_module};
     pub use crate::lints::kernel_merging::{aliased_kernel, called_kernel, mergeable_kernel};
+    pub use crate::lints::shadowed_attribute::{shadowed_by_bodiless, shadowed_on_architectures};
     pub use crate::lints::slow_shim::slow_shim;
     pub use crate::lints::unchecked_call::unchecked_call;
     pub use crate::lints::unresolved_declaration::unknown_link_name;

@@ -88,7 +88,7 @@ impl Block<'_> {
                     };
                     let gate = gate(&predicates);
                     if let Some(body) = self.check(declaration, gate.clone())? {
-                        let shim = body.function(declaration, &TokenStream::new(), None);
+                        let shim = body.function(declaration, None, &TokenStream::new(), None);
                         self.shims.extend(quote!(#gate #shim));
                         replaced.push(quote!(all(#(#predicates),*)));
                     }

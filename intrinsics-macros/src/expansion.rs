@@ -17,9 +17,12 @@ use crate::includes::Includes;
 use crate::invocation::Invocation;
 use crate::options::Options;
 use crate::syntax::Function;
-use crate::{block, function};
+use crate::{block, choice, function};
 
 pub(crate) fn relay(options: TokenStream, item: TokenStream) -> TokenStream {
+    if choice::is_mark(&options) {
+        return item;
+    }
     match syn::parse2::<Options>(options.clone()) {
         Ok(Options { facade: Some(facade), .. }) => {
             quote!(#facade::__with_target! { [#options] #item })
@@ -39,9 +42,10 @@ pub(crate) fn expand(input: TokenStream, compiler: &Compiler) -> TokenStream {
         let (cfg, flags) = (head.parse::<LitStr>()?.value(), head.parse::<LitStr>()?.value());
         let target = target(&triple, &cfg)?;
         let options;
-        bracketed!(options in head);
+        // The first stage wrote the brackets, so they have the span of the whole attribute.
+        let span = Some(bracketed!(options in head).span.join());
         let includes = Includes::new(options.cursor().token_stream(), item.clone());
-        let options: Options = options.parse()?;
+        let options = Options { span, ..options.parse()? };
         Ok((Invocation { compiler, facade, target, cfg, flags, options }, includes))
     };
     let expanded = parse

@@ -7,6 +7,7 @@ use quote::quote;
 use syn::Result;
 
 use crate::attributes::Attributes;
+use crate::choice::Choice;
 use crate::compiler::has_other_back_end;
 use crate::declaration::Declaration;
 use crate::includes::Includes;
@@ -14,7 +15,7 @@ use crate::invocation::Invocation;
 use crate::shim::{self, Body, Obstacle, Source, record};
 use crate::subject::Subject;
 use crate::syntax::Function;
-use crate::verification::{Checks, Verification};
+use crate::verification::{Checks, Verification, wording};
 
 pub(crate) fn expand(
     mut invocation: Invocation<'_>,
@@ -22,7 +23,13 @@ pub(crate) fn expand(
     item: TokenStream,
 ) -> Result<TokenStream> {
     let (function, fallback) = split(item.clone())?;
-    let subject = Subject::read(&mut invocation.options, includes)?;
+    let earlier = Choice::find(&function.attrs);
+    let subject = match Subject::read(&mut invocation.options, includes) {
+        Ok(subject) => subject,
+        // Its file or variable may exist only in the builds in which it counts.
+        Err(_) if earlier.is_some() => return Ok(item),
+        Err(error) => return Err(error),
+    };
     let attributes = Attributes::read(&function.attrs);
     let declaration = Declaration {
         function: &function,
@@ -31,6 +38,13 @@ pub(crate) fn expand(
         name_span: subject.span,
         is_bodiless: true,
     };
+    let mut items = subject.guard.unwrap_or_default();
+    if let (Some(earlier), Some(shim)) = (earlier, &fallback) {
+        items.extend(shadow_warning(&earlier, &invocation, declaration));
+        return Ok(with_items(item, &function, &items, shim));
+    }
+
+    let mark = Choice::mark(&invocation, declaration, fallback.is_some());
     let request = declaration.request(&invocation.options.values);
     let declared = if fallback.is_some() { Declared::WithFallback } else { Declared::Bodiless };
     let stub = record::note(&invocation, declared, declaration)?;
@@ -39,14 +53,13 @@ pub(crate) fn expand(
             && request.is_for(invocation.target.arch())
             && !has_other_back_end()
     };
-    let mut items = subject.guard.clone().unwrap_or_default();
     items.extend(stub.is_some().then(record::dependency));
     match (stub, &fallback) {
-        (Some(stub), None) => return Ok(stub.function(declaration, &items, None)),
+        (Some(stub), None) => return Ok(stub.function(declaration, mark, &items, None)),
         // Its other attributes stay, since they may name the intrinsics of other architectures.
         (Some(_), Some(body)) => return Ok(alone(&function, &items, body)),
         (None, Some(body)) if !can_have_shim() => {
-            return Ok(if items.is_empty() { item } else { alone(&function, &items, body) });
+            return Ok(with_items(item, &function, &items, body));
         }
         (None, _) => {}
     }
@@ -73,7 +86,7 @@ pub(crate) fn expand(
     items.extend((!checks.is_empty()).then(|| checks.into_item(&invocation.facade, &attributes)));
     items.extend(verification.pin);
     Ok(match body {
-        Ok(body) => body.function(declaration, &items, fallback.as_ref()),
+        Ok(body) => body.function(declaration, mark, &items, fallback.as_ref()),
         Err(fallback) => alone(&function, &items, fallback),
     })
 }
@@ -101,6 +114,28 @@ fn alone(function: &Function, items: &TokenStream, body: &Group) -> TokenStream 
     // With the user's span, the inner braces would be called unnecessary.
     let body = body.stream();
     quote!(#(#attrs)* #vis #sig { #items { #body } })
+}
+
+/// Like `alone`, but gives the `item` as it came if there is nothing to add.
+fn with_items(
+    item: TokenStream,
+    function: &Function,
+    items: &TokenStream,
+    body: &Group,
+) -> TokenStream {
+    if items.is_empty() { item } else { alone(function, items, body) }
+}
+
+/// An item that warns of an attribute which an earlier one shadows in every build.
+fn shadow_warning(
+    earlier: &Choice,
+    invocation: &Invocation<'_>,
+    declaration: Declaration<'_>,
+) -> Option<TokenStream> {
+    let finding = earlier.shadows(invocation, declaration)?;
+    let mut checks = Checks::default();
+    checks.warn(None, wording::whole(&finding), declaration.name_span);
+    Some(checks.into_item(&invocation.facade, declaration.attributes))
 }
 
 /// Says why a fallback runs on a target that the shim is meant for. Miri needs no shim anyway.

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod block;
+mod choice;
 mod compiler;
 mod declaration;
 mod derive;

@@ -17,6 +17,8 @@ pub(crate) struct Options {
     /// Where the first entry of `range` stands.
     pub(crate) range_span: Option<Span>,
     pub(crate) facade: Option<Path>,
+    /// Where the whole attribute stands. Only the second stage sets it.
+    pub(crate) span: Option<Span>,
 }
 
 impl Parse for Options {

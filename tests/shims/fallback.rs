@@ -21,7 +21,7 @@ const PROGRAM: &str = r#"
     fn foreign_feature(_: u32) -> u32 { 99 }
     #[llvm_intrinsic("llvm.hexagon.A2.neg")]
     #[llvm_intrinsic("llvm.ctpop.i32")]
-    #[llvm_intrinsic("llvm.bitreverse.i32")]
+    #[llvm_intrinsic("llvm.bitreverse.i32", allow(shadowed_attribute))]
     fn first_that_fits(_: u32) -> u32 { 98 }
     macro_rules! with_body {
         ($body:block) => { #[llvm_intrinsic("llvm.bswap.i16")] #[allow(dead_code)] fn made(_: u16) -> u16 $body };

@@ -160,4 +160,5 @@ registry! {
     UncheckedCall = unchecked_call,
     MiscompiledCall = miscompiled_call,
     SlowShim = slow_shim,
+    ShadowedAttribute = shadowed_attribute,
 }

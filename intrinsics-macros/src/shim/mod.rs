@@ -17,6 +17,7 @@ use intrinsics_core::internal::slow_shim;
 use proc_macro2::{Delimiter, Group, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Error;
+use syn::ext::IdentExt;
 
 pub(crate) use self::prepared::dependency;
 pub(crate) use self::source::{Obstacle, Source};
@@ -84,20 +85,21 @@ impl Body {
         }
     }
 
-    /// `items` go into the function, before the statements.
+    /// `mark` follows the user's attributes. `items` go into the function, before the statements.
     pub(crate) fn function(
         &self,
         declaration: Declaration<'_>,
+        mark: Option<TokenStream>,
         items: &TokenStream,
         fallback: Option<&Group>,
     ) -> TokenStream {
         let Function { attrs, vis, sig } = declaration.function;
         let is_foreign = |attribute: &&syn::Attribute| {
             let path = attribute.path();
-            // Of several attributes on one function, the first that gets a shim counts.
+            let may_give_link_name = path.is_ident("cfg_attr") || path.is_ident("unsafe");
             path.is_ident("cfg")
-                || path.segments.last().is_some_and(|it| it.ident == "llvm_intrinsic")
-                || !path.is_ident("doc")
+                || path.get_ident().is_some_and(|it| it.unraw() == "link_name")
+                || may_give_link_name
                     && attribute.to_token_stream().to_string().contains("link_name")
         };
         let kept = attrs.iter().filter(|attribute| !is_foreign(attribute));
@@ -139,7 +141,7 @@ impl Body {
         });
         let statements = either.as_ref().unwrap_or(statements);
         quote! {
-            #(#kept)* #inline #features
+            #(#kept)* #mark #inline #features
             #vis #signature {
                 #promise
                 #items
