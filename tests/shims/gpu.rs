@@ -202,6 +202,29 @@ fn cross_built_nvptx_kernel_gets_the_shims_of_a_dependency() {
 }
 
 #[test]
+fn cross_built_nvptx_kernel_follows_a_renamed_attribute_and_a_variable() {
+    let Some(kernel) = Kernel::new(NVPTX) else { return };
+    let facade = format!("[dependencies.llvm-intrinsics]\npath = '{REPOSITORY}'");
+    kernel.write(
+        "common/Cargo.toml",
+        &format!("[package]\nname = 'common'\nedition = '2024'\n{facade}"),
+    );
+    kernel
+        .write("common/src/lib.rs", "#![no_std] pub use llvm_intrinsics::llvm_intrinsic as shim;");
+    kernel.append("Cargo.toml", "[dependencies.common]\npath = 'common'\n");
+    let register = r#"#[common::shim(env!("REGISTER"))] fn register() -> u32;
+        #[unsafe(no_mangle)] pub extern "ptx-kernel" fn store(to: &mut u32) { *to = register() }"#;
+    kernel.append("src/lib.rs", register);
+    for name in ["laneid", "warpid"] {
+        kernel.link(kernel.cargo().env("REGISTER", format!("llvm.nvvm.read.ptx.sreg.{name}")));
+        let folder = cross::target_folder().join(NVPTX.triple).join("release");
+        assert!(
+            fs::read_to_string(folder.join(NVPTX.product)).unwrap().contains(&format!("%{name}"))
+        );
+    }
+}
+
+#[test]
 #[ignore = "slow; `.ci/run --all` runs it"]
 fn cross_built_nvptx_library_links_as_a_kernel() {
     let Some(kernel) = Kernel::new(NVPTX) else { return };

@@ -16,6 +16,7 @@ mod registers;
 mod releases;
 mod rules;
 mod soundness;
+mod sources;
 mod speed;
 mod stored;
 
