@@ -118,8 +118,12 @@ impl Block<'_> {
         let mut verification = Verification::new(invocation, declaration);
         let body = (verification.needs_shim() && Source::is_enabled()).then(|| {
             self.shims.extend(shim::dependency());
-            Body::new(invocation, &mut verification, &Source::new(invocation, request()))
-                .unwrap_or_else(|obstacle| Body::failing(declaration, obstacle))
+            Body::new(
+                invocation,
+                &mut verification,
+                &Source::new(invocation, request(), Declared::InCheckedBlock),
+            )
+            .unwrap_or_else(|obstacle| Body::failing(declaration, obstacle))
         });
         verification.add_to(&mut self.checks, gate);
         Ok(body)

@@ -64,7 +64,7 @@ pub(crate) fn expand(
         (None, _) => {}
     }
 
-    let source = Source::new(&invocation, request);
+    let source = Source::new(&invocation, request, declared);
     let invocation =
         Invocation { compiler: source.compiler().unwrap_or(invocation.compiler), ..invocation };
     let mut verification = Verification::new(&invocation, declaration);

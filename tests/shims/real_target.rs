@@ -66,7 +66,7 @@ fn code_calls_only_what_the_runtime_has() {
         (&turn, macos, Ok("bl _cos")),
         (&turn, windows, Ok("bl cos")),
         (&turn, "x86_64-apple-darwin", Ok("callq _cos")),
-        (&turn, "thumbv7em-none-eabihf", Ok("bl cos")),
+        (&turn, "armv7a-none-eabihf", Ok("bl cos")),
         (&quad, linux, Ok("bl sinl")),
         (&quad, macos, Err("a shim can't reach")),
         (&quad, windows, Err("a shim can't reach")),

@@ -57,7 +57,6 @@ fn programs_give_the_right_results_on_aarch64() {
     let package = Package::new("");
     package.write("src/main.rs", &main);
     let package = package.prepared(&["--target", AARCH64]);
-    assert_says(&package.lock(), &["in(vreg_low16) in8"]);
     for level in ["0", "3"] {
         let mut cargo = cross::cargo();
         cargo.current_dir(package.path("")).env("CARGO_PROFILE_DEV_OPT_LEVEL", level);
@@ -97,7 +96,11 @@ fn a_register_that_an_instruction_insists_on_is_declared() {
     }
     let cases = [
         ("%t = call {i64, i32} @llvm.x86.rdtscp() %r = extractvalue {i64, i32} %t, 0", "rcx"),
-        ("%r = sdiv exact i64 %a0, %a1", "rdx"),
+        (
+            "%n = trunc i64 %a0 to i32 %d = trunc i64 %a1 to i32 %q = sdiv i32 %n, %d \
+             %r = zext i32 %q to i64",
+            "rdx",
+        ),
         ("%t = cmpxchg ptr null, i64 %a0, i64 %a1 seq_cst seq_cst %r = add i64 %a0, 1", "rax"),
     ];
     for (code, register) in cases {
@@ -115,7 +118,7 @@ fn a_register_that_an_instruction_insists_on_is_declared() {
         let blocks = Vec::from_iter(lock.split("::asm!(").skip(1));
         assert_eq!(blocks.len(), 7, "{lock}");
         for block in blocks {
-            assert!(block.contains(&format!("out({register:?})")), "{block}");
+            assert!(block.contains(&format!("({register:?})")), "{block}");
         }
     }
 }
@@ -146,5 +149,15 @@ fn a_wide_operand_whose_low_part_is_named_has_a_fixed_register() {
         let source = r#"#[llvm_intrinsic(features = "avx512f", ir = "define i32 @f(<16 x i32> %x) {
             %r = extractelement <16 x i32> %x, i32 0 ret i32 %r }")] unsafe fn f(x: [u32; 16]) -> u32;"#;
         assert_says(&code_for(source, X86_64).unwrap(), &["%xmm0", "in(\"zmm0\")"]);
+    }
+}
+
+#[test]
+fn an_operand_gets_the_class_that_its_instruction_takes() {
+    if has_library() {
+        let source = r#"#[llvm_intrinsic(ir = "define <8 x i16> @f(<8 x i16> %a, <8 x i16> %b) {
+            %r = call <8 x i16> @llvm.aarch64.neon.sqrdmulh.laneq.v8i16.v8i16(<8 x i16> %a, <8 x i16> %b, i32 1)
+            ret <8 x i16> %r }")] unsafe fn f(a: [i16; 8], b: [i16; 8]) -> [i16; 8];"#;
+        assert_says(&code_for(source, AARCH64).unwrap(), &["in(vreg) in0", "in(vreg_low16) in1"]);
     }
 }

@@ -1,8 +1,9 @@
 //! What is refused for a lone intrinsic is refused inside `ir`, and nothing is dropped in silence.
 
-use crate::package::{assert_says, code_for};
+use crate::package::{Package, assert_says, code_for};
 use crate::run_program;
-use crate::support::{Source, has_library};
+use crate::support::cross::{self, AARCH64};
+use crate::support::{Source, has_library, succeed};
 
 const X86_64: &str = "x86_64-unknown-linux-gnu";
 
@@ -48,13 +49,12 @@ fn an_attribute_is_harmless_kept_or_refused_by_name() {
     if !has_library() {
         return;
     }
-    let aarch64 = "aarch64-unknown-linux-gnu";
-    let copy = "%x = load <4 x i32>, ptr %p %y = add <4 x i32> %x, %x store <4 x i32> %y, ptr %p";
-    let made = |attributes, triple| code_for(&function("", attributes, copy), triple);
-    assert!(made(r#"noinline optnone ssp uwtable(sync) "frame-pointer"="all""#, aarch64).is_ok());
+    let clear = "call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 32, i1 false)";
+    let made = |attributes, triple| code_for(&function("", attributes, clear), triple);
+    assert!(made(r#"noinline optnone ssp uwtable(sync) "frame-pointer"="all""#, AARCH64).is_ok());
     for (attribute, triple, name) in [
-        (r#""aarch64_pstate_sm_body""#, aarch64, "`aarch64_pstate_sm_body`"),
-        (r#""aarch64_new_za""#, aarch64, "`aarch64_new_za`"),
+        (r#""aarch64_pstate_sm_body""#, AARCH64, "`aarch64_pstate_sm_body`"),
+        (r#""aarch64_new_za""#, AARCH64, "`aarch64_new_za`"),
         ("speculative_load_hardening", X86_64, "`speculative_load_hardening`"),
         (r#""of-a-later-llvm"="1""#, X86_64, "`of-a-later-llvm`"),
         (r#""denormal-fp-math"="preserve-sign""#, "nvptx64-nvidia-cuda", "`denormal-fp-math`"),
@@ -113,4 +113,26 @@ fn a_safe_function_needs_no_feature_that_it_can_not_state() {
     let implied = r#"#[llvm_intrinsic("llvm.x86.sse42.crc32.32.32", features = "sse4.2,crc32")]
         pub fn f(a: u32, b: u32) -> u32;"#;
     assert_eq!(errors(implied, &[]), None);
+}
+
+#[test]
+fn a_portable_function_gets_no_feature_that_it_does_not_name() {
+    if !has_library() || !cross::can_emulate() {
+        return;
+    }
+    let package = Package::new(
+        r#"#[llvm_intrinsic("llvm.vscale.i64")] unsafe fn with_body() -> u64 { 0 }
+           #[llvm_intrinsic("llvm.vscale.i64")] unsafe fn without() -> u64;
+           fn main() { unsafe { print!("{} {}", with_body(), without() > 0) } }"#,
+    )
+    .prepared(&["--target", AARCH64]);
+    let mut cargo = cross::cargo();
+    let output = succeed(cargo.current_dir(package.path("")).args([
+        "run",
+        "--offline",
+        "--target",
+        AARCH64,
+    ]));
+    assert_eq!(output.stdout, b"0 true");
+    assert_says(&String::from_utf8_lossy(&output.stderr), &["body runs", "`features = \"sve\"`"]);
 }

@@ -161,7 +161,7 @@ fn an_error_leads_to_what_works() {
             "`aes`",
         ),
         (
-            r#""llvm.x86.tilezero")] pub fn f<const TILE: u8>(); pub fn g() { f::<8>() }"#,
+            r#""llvm.x86.tilezero")] pub unsafe fn f<const TILE: u8>(); pub fn g() { unsafe { f::<8>() } }"#,
             "must be 0..=7",
         ),
         (

@@ -18,6 +18,7 @@ fn package(names: &[&str], main: &str) -> Package {
     let source = fs::read_to_string(stored("src/lib.rs")).unwrap();
     let is_wanted = |item: &&str| names.iter().any(|name| item.contains(&format!("fn {name}(")));
     let items = Vec::from_iter(source.split("\n\n").filter(is_wanted)).join("\n");
+    let items = items.replace("pub unsafe", "#[allow(deprecated)] pub unsafe");
     let package = Package::new(&format!("{items} fn main() {{ unsafe {{ {main} }} }}"));
     fs::copy(stored("Intrinsics.lock"), package.path("Intrinsics.lock")).unwrap();
     package
@@ -61,9 +62,9 @@ fn sound_and_mended_entries_build_with_no_llvm() {
     }
     let main = r#"
         let (mut values, in_use): (_, u32);
-        values = [1.0; 8];
+        values = [1.0_f32; 8];
         std::hint::black_box(double as unsafe fn(_))(values.as_mut_ptr());
-        let root = std::hint::black_box(naked_roots as unsafe fn(_) -> [f32; 16])([9.0; 16])[15];
+        let root = std::hint::black_box(naked_roots as unsafe fn(_) -> [f32; 16])([9.0_f32; 16])[15];
         std::arch::asm!("xgetbv", in("ecx") 1, out("eax") in_use, out("edx") _);
         print!("{} {} {} {root} {}", product(1 << 8, 1 << 31), sine(0.0), values[7], in_use & 0x44);"#;
     let package = package(&["product", "sine", "double", "naked_roots"], main);

@@ -10,7 +10,7 @@ use std::fs;
 use std::process::Command;
 use std::sync::Arc;
 
-use intrinsics_core::internal::{Route, Toolchain, assembly_since};
+use intrinsics_core::internal::{AttributeOptions, Route, ShimRequest, Toolchain, assembly_since};
 use intrinsics_core::live::Live;
 use intrinsics_core::{Checker, Oracle, Table, Target};
 use intrinsics_shim::{Build, Generator, Plan, Shim};
@@ -179,5 +179,38 @@ fn numbers_for_one_instruction_set_do_not_assemble_in_the_other() {
             &[flag],
         );
         assert!(errors.contains("error") && errors.contains(".inst"), "{errors}");
+    }
+}
+
+/// A shim may be compiled for another triple than its target's, and LLVM then takes that one's layout.
+#[test]
+fn a_struct_has_the_size_that_the_layout_of_each_target_gives_it() {
+    const STRUCT: &str = "{ i8, i64, i8, double, i8, ptr, i8, i128 }";
+    let Some(generator) = generator() else { return };
+    let mut seen = BTreeSet::new();
+    let is_new = |it: &Target| seen.insert(format!("{} {}", it.arch(), it.data_layout()));
+    for target in Target::all().filter(|it| Route::of(it) == Some(Route::Assembly)).filter(is_new) {
+        let (llvm, rustc) = (generator.live().llvm(), assembly_since(target.arch()).unwrap());
+        let build = Build::new(target.clone(), rustc);
+        let code_that_steps_over = |ty: &str| {
+            let mut options = AttributeOptions::default();
+            options.ir = Some(format!(
+                "define ptr @f(ptr %p, i32 %i) {{ %q = getelementptr {ty}, ptr %p, i32 %i ret ptr %q }}"
+            ));
+            let request = ShimRequest::new("@f", 2, [], &options, &[]);
+            let forms = Checker::new(Table::nearest(llvm), rustc).forms_for(&request, &target);
+            let plan = Plan::requested(&request, &forms.unwrap()[0]).unwrap();
+            generator.shim(&plan, &build).unwrap().body(&[]).unwrap()
+        };
+        let size = format!(
+            "target datalayout = {:?}\n\
+             define i32 @size() {{ ret i32 ptrtoint (ptr getelementptr ({STRUCT}, ptr null, i32 1) to i32) }}",
+            target.data_layout()
+        );
+        let folded = generator.live().run_passes(&size, &build.machine(), "default<O1>");
+        let folded = folded.unwrap().unwrap();
+        let size = folded.split_once("ret i32 ").unwrap().1.lines().next().unwrap();
+        let bytes = format!("[{size} x i8]");
+        assert_eq!(code_that_steps_over(STRUCT), code_that_steps_over(&bytes), "{target}");
     }
 }

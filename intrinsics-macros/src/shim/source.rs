@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use intrinsics_core::internal::{
-    ASSEMBLY_ARCHITECTURES, LOCK_FILE, Lock, LockError, Prepared, Route, ShimCode, ShimRequest,
-    WholeBuild, assembly_since, expect_linked, is_gpu, listed,
+    ASSEMBLY_ARCHITECTURES, Declared, LOCK_FILE, Lock, LockError, Prepared, Route, ShimCode,
+    ShimRequest, WholeBuild, assembly_since, expect_linked, is_gpu, listed,
 };
-use intrinsics_core::{Report, Verdict};
+use intrinsics_core::{Report, Verdict, architectures};
 
 use super::whole_build::{self, Described};
 use super::{generated, prepared};
@@ -25,6 +25,7 @@ pub(crate) enum Obstacle {
 
 pub(crate) struct Source {
     pub(crate) request: ShimRequest,
+    declared: Declared,
     lock: Option<Result<Arc<Lock>, LockError>>,
     whole: Described,
     /// Empty unless they are to be used.
@@ -34,7 +35,11 @@ pub(crate) struct Source {
 }
 
 impl Source {
-    pub(crate) fn new(invocation: &Invocation<'_>, request: ShimRequest) -> Self {
+    pub(crate) fn new(
+        invocation: &Invocation<'_>,
+        request: ShimRequest,
+        declared: Declared,
+    ) -> Self {
         let (lock, whole) = (prepared::lock(), whole_build::of(invocation));
         let (mut entries, mut spoilt) = (Vec::new(), None);
         if let (Some(Ok(lock)), Ok(whole)) = (&lock, &whole) {
@@ -49,7 +54,7 @@ impl Source {
                 entries.clear();
             }
         }
-        Self { request, lock, whole, entries, spoilt }
+        Self { request, declared, lock, whole, entries, spoilt }
     }
 
     /// Whether a declaration in an extern block is to be replaced by the shim that it needs.
@@ -91,6 +96,13 @@ impl Source {
         let code = prepared::code(&self.entries, invocation, request, form)
             .unwrap_or_else(|| generated::code(invocation, whole, request, form, minds_speed));
         match code {
+            Ok(code) if !code.features.is_empty() && self.is_portable() => {
+                Err(Obstacle::Unsupported(format!(
+                    "it needs target features that the function does not name\n\
+                     help: add `features = \"{}\"` if the processor has them",
+                    code.features.join(",")
+                )))
+            }
             Ok(code) => linked(code, target.arch()),
             Err(Obstacle::Unsupported(reason)) if request.unknown_feature().is_some() => {
                 Err(Obstacle::Fault(reason))
@@ -98,6 +110,14 @@ impl Source {
             Err(Obstacle::NoLlvm(cause)) => Err(self.without_llvm(lock.as_deref(), whole, &cause)),
             Err(obstacle) => Err(obstacle),
         }
+    }
+
+    /// Whether nothing in the function tells its callers that some processors can't run it: it has a
+    /// body, names no feature, and calls only intrinsics that every architecture has.
+    fn is_portable(&self) -> bool {
+        self.declared == Declared::WithFallback
+            && self.request.features.is_empty()
+            && self.request.intrinsics().iter().all(|name| architectures(name).is_none())
     }
 
     /// Says why the file does not serve a build that has no LLVM. `cause` says why it has none.
