@@ -82,7 +82,7 @@ impl FromStr for Values {
         let runs = text.replace([' ', '_'], "").split('|').map(run).collect::<Option<_>>();
         runs.map(Self::merged)
             .filter(|it| it.count() > 0)
-            .ok_or("expected values such as `4 | 8..=11`")
+            .ok_or("expected values such as `4 | 8..=11`, each of which fits an `i64`")
     }
 }
 

@@ -43,7 +43,7 @@ impl Generator {
         let rounds = !plan.link_name.starts_with("llvm.x86.")
             && plan.signature.result.parts().iter().any(has_bfloat);
         let enough = if is_loop || rounds { Outcome::Naked } else { Outcome::Inline };
-        if outcome == enough {
+        if outcome == enough || !shim.processor.isa.has_extensions(&shim.processor.target) {
             return None;
         }
         let features =

@@ -142,7 +142,7 @@ fn a_damaged_file_is_an_error_that_names_it() {
         assert_eq!(package.lock(), clean);
     }
 
-    let later = clean.replace("version 1", "version 2");
+    let later = clean.replace("version 2", "version 3");
     package.write("Intrinsics.lock", &later);
     assert_says(&package.errors(), &["Intrinsics.lock", "from a later release"]);
     assert_eq!((package.prepare(HOST).0, package.lock()), (2, later));

@@ -58,6 +58,8 @@ fn code_calls_only_what_the_runtime_has() {
          %r = fptrunc fp128 %s to double",
     );
     let power = of_double("%r = call double @llvm.exp10.f64(double %x)");
+    let counted = r#"#[llvm_intrinsic(ir = "define i32 @f(ptr %p) {
+        %r = atomicrmw add ptr %p, i32 1 seq_cst ret i32 %r }")] unsafe fn f(p: *mut u32) -> u32;"#;
     let scaled = r#"#[llvm_intrinsic("llvm.ldexp.f32.i32")] unsafe fn f(x: f32, by: i32) -> f32;"#;
     let (linux, macos, windows) =
         ("aarch64-unknown-linux-gnu", "aarch64-apple-darwin", "aarch64-pc-windows-msvc");
@@ -67,6 +69,8 @@ fn code_calls_only_what_the_runtime_has() {
         (&turn, windows, Ok("bl cos")),
         (&turn, "x86_64-apple-darwin", Ok("callq _cos")),
         (&turn, "armv7a-none-eabihf", Ok("bl cos")),
+        (&turn, "thumbv7em-none-eabihf", Ok("bl __aeabi_dadd")),
+        (counted, "thumbv8m.base-none-eabi", Err("which Rust's runtime lacks")),
         (&quad, linux, Ok("bl sinl")),
         (&quad, macos, Err("a shim can't reach")),
         (&quad, windows, Err("a shim can't reach")),
@@ -143,4 +147,14 @@ fn emitted_rust_is_kept_from_the_targets_that_forbid_its_code() {
     );
     let error = emit("llvm.sin.f32 --target=riscv64imac-unknown-none-elf").unwrap_err();
     assert_says(&error, &["passes floats otherwise"]);
+}
+
+#[test]
+fn no_feature_is_advised_where_no_processor_has_any() {
+    if has_library() {
+        let source = r#"#[llvm_intrinsic(ir = "define i32 @f(i32 %a, i32 %b) {
+            %r = udiv i32 %a, %b ret i32 %r }")] unsafe fn f(a: u32, b: u32) -> u32;"#;
+        let lock = code_for(source, "thumbv6m-none-eabi").unwrap();
+        assert!(lock.contains("__aeabi_uidiv") && !lock.contains("\nslow "), "{lock}");
+    }
 }

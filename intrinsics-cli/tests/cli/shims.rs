@@ -36,7 +36,8 @@ fn a_feature_that_is_turned_off_stays_off() {
     };
     assert!(run("--emit asm").stdout.contains("vfmadd"));
     assert!(run("--emit asm --target-feature=-fma").stdout.contains("vmulss"));
-    run("--emit rust --target-feature=-fma").expect(2, "can't have `fma` turned off");
+    assert!(run("--emit rust --target-feature=-fma").stdout.contains("vmulss"));
+    run("--emit rust --target-feature=-sse2").expect(2, "the build changes `sse2`");
 }
 
 #[test]

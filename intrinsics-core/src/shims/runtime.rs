@@ -1,4 +1,4 @@
-//! The calls of the C library that LLVM makes with values that the function does not take.
+//! The calls that LLVM makes of a function that the runtime lacks, or that takes other values.
 
 use crate::ir_function::IrCall;
 use crate::{Scalar, Target, Type};
@@ -17,6 +17,12 @@ pub fn runtime_misfit(
     calls: &[IrCall],
     target: &Target,
 ) -> Option<String> {
+    // On Linux, a program can link GCC's library for atomics.
+    let is_atomic = function.starts_with("__atomic_") || function.starts_with("__sync_");
+    let is_linux = target.cfg().any(|option| option == ("target_os", Some("linux")));
+    if function.contains("bf") || is_atomic && !is_linux {
+        return Some("which Rust's runtime lacks".to_owned());
+    }
     if calls.iter().any(|call| has_other_exponent(call, function)) {
         return Some("whose exponent is an `i32`".to_owned());
     }

@@ -31,9 +31,7 @@ pub(super) fn check_calls(
     let unreachable = format!("which a shim can't reach on {}", processor.target);
     let calls = plan.calls(immediates);
     for function in functions {
-        let fault = if function.contains("bf") {
-            "which Rust's runtime lacks".to_owned()
-        } else if let Some(misfit) = runtime_misfit(function, ir, &calls, &processor.target) {
+        let fault = if let Some(misfit) = runtime_misfit(function, ir, &calls, &processor.target) {
             misfit
         } else if is_called_otherwise(compiler, function, code) {
             unreachable.clone()
@@ -66,6 +64,7 @@ fn is_called_otherwise(compiler: Compiler<'_>, function: &str, listing: &Listing
     let (isa, format) = (processor.isa, processor.format);
     let returns_long = ["lrint", "lround"].iter().any(|it| function.starts_with(it));
     let passes_floats_in_vain = processor.vector_bits == 0
+        && isa.features_choose_float_abi()
         && isa.inline().is_some_and(|isa| {
             registers(&listing.code, isa).iter().any(|it| it.bank == Bank::Vector)
         });

@@ -90,6 +90,16 @@ impl Isa for Arm {
         &["fpregs", "soft-float", "vfp2"]
     }
 
+    /// The triple chooses.
+    fn features_choose_float_abi(&self) -> bool {
+        false
+    }
+
+    /// Those of Armv6-M and Armv8-M Baseline have none that rustc names.
+    fn has_extensions(&self, target: &Target) -> bool {
+        !has_feature(target, "mclass") || has_feature(target, "v7")
+    }
+
     /// Many intrinsics need either of the two, and LLVM takes both on any profile.
     fn impossible_feature(
         &self,

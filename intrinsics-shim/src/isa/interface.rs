@@ -85,6 +85,16 @@ pub(crate) trait Isa: Debug + Sync {
     /// The features that decide in which registers floats are passed.
     fn float_abi_features(&self) -> &'static [&'static str];
 
+    /// Whether LLVM passes floats in their own registers as soon as a feature gives it some.
+    fn features_choose_float_abi(&self) -> bool {
+        true
+    }
+
+    /// Whether some processors of a target have instructions that others lack.
+    fn has_extensions(&self, _: &Target) -> bool {
+        true
+    }
+
     /// What else must hold on a target for code that was made for this one.
     fn conditions(&self, target: &Target) -> Vec<Condition> {
         Condition::features_and_abi(target)
