@@ -48,7 +48,9 @@ impl Error {
     /// Keeps the line of LLVM's output that gives the cause.
     pub fn llvm(output: &str) -> Self {
         let is_cause = |line: &&str| line.contains("ERROR") || line.contains("error:");
-        let line = output.lines().find(is_cause).or(output.lines().next()).unwrap_or_default();
+        // If LLVM has only warned of a name that it does not know, it has ended without a word.
+        let mut lines = output.lines().filter(|line| !line.contains("is not a recognized"));
+        let line = lines.clone().find(is_cause).or(lines.next()).unwrap_or("LLVM crashed");
         let line = line.trim_start_matches("LLVM ERROR: ").trim_start_matches("error: ");
         // What follows is a dump of nodes, with addresses that differ from run to run.
         let line = if line.starts_with("Cannot select") { "Cannot select" } else { line };

@@ -9,7 +9,7 @@ use intrinsics_core::live::{Live, Trials};
 use intrinsics_core::{Oracle, Properties};
 
 use crate::asm::{Batches, Code, Compiler};
-use crate::ir_body::weaker;
+use crate::optimiser::weaker;
 use crate::processor::Processor;
 use crate::{Build, Error, Part, Plan, Shim};
 

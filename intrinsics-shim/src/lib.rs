@@ -17,6 +17,7 @@ mod ir_body;
 mod isa;
 mod linked;
 mod module;
+mod optimiser;
 mod plan;
 mod portable;
 mod processor;

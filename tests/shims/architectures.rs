@@ -27,6 +27,7 @@ fn each_shim_takes_the_cheapest_route_that_is_sound() {
     for (name, target, is_inline, shown) in [
         ("llvm.x86.sse2.pmadd.wd", I686, true, "inout(xmm_reg)"),
         ("llvm.x86.avx512.vpshufbitqmb.512", I686, false, "kmov"),
+        ("llvm.x86.avx.vzeroall", I686, true, "out(\"xmm7\") _,\n            options"),
         ("llvm.arm.qadd", ARM, true, "qadd {r"),
         ("llvm.sqrt.f32", ARM, true, "(sreg)"),
         // The assembler lacks the feature, so the registers are built into a number.

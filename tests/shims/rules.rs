@@ -38,6 +38,9 @@ fn a_call_is_refused_as_its_lone_intrinsic_is() {
     ] {
         assert_says(&code_for(&function("", "", code), triple).unwrap_err(), &[reason]);
     }
+    // LLVM crashes on this call, or makes code for a size that it reads from elsewhere.
+    let tag = "%size = zext i32 %n to i64 call void @llvm.aarch64.settag(ptr %p, i64 %size)";
+    assert!(code_for(&function("features = \"mte\",", "", tag), AARCH64).is_err());
     assert!(code_for(&function("features = \"avx\",", "", compare), X86_64).is_ok());
     // The optimiser makes a constant of the argument.
     let folded = format!("%four = add i32 2, 2\n{}", load.replace("%n", "%four"));

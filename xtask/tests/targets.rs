@@ -193,10 +193,10 @@ fn a_struct_has_the_size_that_the_layout_of_each_target_gives_it() {
         let (llvm, rustc) = (generator.live().llvm(), assembly_since(target.arch()).unwrap());
         let build = Build::new(target.clone(), rustc);
         let code_that_steps_over = |ty: &str| {
-            let mut options = AttributeOptions::default();
-            options.ir = Some(format!(
+            let ir = format!(
                 "define ptr @f(ptr %p, i32 %i) {{ %q = getelementptr {ty}, ptr %p, i32 %i ret ptr %q }}"
-            ));
+            );
+            let options = AttributeOptions { ir: Some(ir), ..AttributeOptions::default() };
             let request = ShimRequest::new("@f", 2, [], &options, &[]);
             let forms = Checker::new(Table::nearest(llvm), rustc).forms_for(&request, &target);
             let plan = Plan::requested(&request, &forms.unwrap()[0]).unwrap();

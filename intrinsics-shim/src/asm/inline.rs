@@ -98,7 +98,18 @@ fn sketch(prover: Prover<'_>, may_accumulate: bool) -> Result<(Assignment, Alloc
     };
     let tied = if may_accumulate { accumulating(prover, &trial, &chosen)? } else { None };
     let (trial, chosen) = tied.unwrap_or((trial, chosen));
-    let demands = Demands::of(&prover.machine_function(&trial)?, isa)?;
+    Ok((assignment_of(prover, &trial, &chosen, may_overlap)?, chosen))
+}
+
+/// The registers that LLVM chose in a trial, with what its machine IR demands of them.
+fn assignment_of(
+    prover: Prover<'_>,
+    trial: &Trial,
+    chosen: &Allocation,
+    may_overlap: bool,
+) -> Result<Assignment, Obstacle> {
+    let (plan, isa) = (prover.compiler.plan, prover.isa);
+    let demands = Demands::of(&prover.machine_function(trial)?, isa)?;
     if demands.insisted.contains(&isa.stack_pointer()) {
         return Err(Obstacle::Stack);
     }
@@ -127,7 +138,7 @@ fn sketch(prover: Prover<'_>, may_accumulate: bool) -> Result<(Assignment, Alloc
         && BTreeSet::from_iter(&chosen.inputs).len() == plan.params.len()
         && BTreeSet::from_iter(&chosen.outputs).len() == plan.results.len()
         && !assignment.operands().any(|it| isa.reserved().contains(&it.register));
-    if is_usable { Ok((assignment, chosen)) } else { Err(Obstacle::Registers) }
+    if is_usable { Ok(assignment) } else { Err(Obstacle::Registers) }
 }
 
 /// If the code overwrites a factor, as short a form of it that overwrites the sum. A caller's loop

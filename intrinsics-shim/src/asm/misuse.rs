@@ -46,11 +46,12 @@ fn predicate_of_avx(call: &IrCall) -> Option<i64> {
 /// is none from a global of its own, and gives the position of an integer that the code never loads.
 fn ignored_argument(compiler: Compiler<'_>, call: &IrCall) -> Result<Option<usize>, Error> {
     let Compiler { processor, .. } = compiler;
+    let Some(signature) = &call.signature else { return Ok(None) };
     // Some generic intrinsics have no use for an argument, and RISC-V's vectors may be passed over.
-    let is_exempt = processor.isa.declares_all_immediates()
-        || architectures(&call.link_name).is_none()
-        || call.has_scalable_vectors();
-    let Some(signature) = call.signature.as_ref().filter(|_| !is_exempt) else { return Ok(None) };
+    let is_exempt = architectures(&call.link_name).is_none() || call.has_scalable_vectors();
+    if is_exempt || !processor.isa.may_assume_constants(signature) {
+        return Ok(None);
+    }
     let (mut globals, mut loads) = (String::new(), String::new());
     let (mut arguments, mut integers) = (Vec::new(), Vec::new());
     for (position, (ty, constant)) in signature.params.iter().zip(&call.constants).enumerate() {
@@ -81,8 +82,9 @@ fn ignored_argument(compiler: Compiler<'_>, call: &IrCall) -> Result<Option<usiz
     );
     match compiler.text(&probe, &processor.machine) {
         Ok(text) => Ok(integers.into_iter().find(|it| !text.contains(&global_name(*it)))),
-        // If the shim's own code fails too, that has the better message.
-        Err(Error::Llvm(_)) => Ok(None),
+        // The call itself may have what the probe lacks, such as an `elementtype`. But a back end that
+        // crashes has read a constant that is not there, and may read nonsense the next time.
+        Err(Error::Llvm(cause)) if !cause.contains("crashed") => Ok(None),
         Err(error) => Err(error),
     }
 }

@@ -1,7 +1,7 @@
 //! AArch64.
 
 use intrinsics_core::live::Machine;
-use intrinsics_core::{EnabledFeatures, Target};
+use intrinsics_core::{EnabledFeatures, Signature, Target, Type};
 
 use super::condition::Condition;
 use super::inline::{Effect, InlineIsa};
@@ -55,8 +55,9 @@ impl Isa for AArch64 {
         if target.llvm_features().contains("-neon") { 0 } else { 128 }
     }
 
-    fn declares_all_immediates(&self) -> bool {
-        true
+    /// It does so with the size of `llvm.aarch64.settag`.
+    fn may_assume_constants(&self, signature: &Signature) -> bool {
+        signature.result == Type::Void
     }
 
     fn comment(&self) -> &'static str {
@@ -138,6 +139,8 @@ impl InlineIsa for AArch64 {
     fn physical(&self, name: &str) -> Option<Physical> {
         Some(match name {
             _ if STATE.contains(&name) => Physical::State,
+            // SME's tiles keep their contents from one shim to the next.
+            _ if name.starts_with("za") || name == "zt0" => Physical::State,
             "fp" => Physical::Register(Register::general(29)),
             "lr" => Physical::Register(Register::general(30)),
             _ => Physical::Register(self.register(name)?.0),
@@ -152,7 +155,9 @@ impl InlineIsa for AArch64 {
             "fpr8" | "fpr16" | "fpr32" | "fpr64" | "fpr128" | "zpr" => Members::Any,
             "fpr16_lo" | "fpr64_lo" | "fpr128_lo" | "zpr_4b" => Members::First(Bank::Vector, 16),
             "fpr128_0to7" | "zpr_3b" => Members::First(Bank::Vector, 8),
-            _ if starts(&["gpr", "tcgpr", "wseqpairs", "xseqpairs"]) => Members::Few(Bank::General),
+            _ if starts(&["gpr", "matrixindexgpr", "tcgpr", "wseqpairs", "xseqpairs"]) => {
+                Members::Few(Bank::General)
+            }
             _ if starts(&["dd", "qq", "zpr"]) => Members::Few(Bank::Vector),
             _ if starts(&["pnr", "ppr"]) => Members::Other,
             _ => return None,

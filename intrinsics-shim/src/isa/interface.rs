@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Debug;
 
 use intrinsics_core::live::Machine;
-use intrinsics_core::{EnabledFeatures, Target};
+use intrinsics_core::{EnabledFeatures, Signature, Target};
 
 use super::condition::Condition;
 use super::inline::InlineIsa;
@@ -111,10 +111,10 @@ pub(crate) trait Isa: Debug + Sync {
         None
     }
 
-    /// Whether the back end wants a constant only where an intrinsic has an immediate, so that no
-    /// compilation need be spent on finding out.
-    fn declares_all_immediates(&self) -> bool {
-        false
+    /// Whether the back end may take an argument of such an intrinsic for a constant without looking.
+    /// If not, no compilation need be spent on finding out.
+    fn may_assume_constants(&self, _: &Signature) -> bool {
+        true
     }
 
     /// What starts a comment.

@@ -1,7 +1,7 @@
 //! x86 and x86_64, in AT&T syntax.
 
 use intrinsics_core::live::Machine;
-use intrinsics_core::{EnabledFeatures, Target};
+use intrinsics_core::{EnabledFeatures, Signature, Target};
 
 use super::condition::Condition;
 use super::inline::{Effect, InlineIsa};
@@ -123,8 +123,8 @@ impl Isa for X86 {
         }
     }
 
-    fn declares_all_immediates(&self) -> bool {
-        true
+    fn may_assume_constants(&self, _: &Signature) -> bool {
+        false
     }
 
     fn syntax_option(&self) -> Option<&'static str> {
@@ -219,7 +219,9 @@ impl InlineIsa for X86 {
         }
         let is_x87 = matches!(name.as_bytes(), [b'f', b'p', _] | [b's', b't', _]);
         let register = if is_x87 { Register::OTHER } else { self.parse_register(name)?.0 };
-        Some(Physical::Register(register))
+        // `vzeroupper` lists 16 registers in either mode.
+        let is_absent = self.choose(register.number >= 8, false);
+        Some(if is_absent { Physical::State } else { Physical::Register(register) })
     }
 
     fn members(&self, class: &str) -> Option<Members> {

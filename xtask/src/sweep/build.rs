@@ -104,16 +104,14 @@ fn candidate(maker: &Maker, intrinsic: Definition) -> Result<Candidate> {
         match maker.plan(&name) {
             Ok(None) => {}
             Err(error) => return Ok(Candidate::Refused(error)),
-            Ok(Some((plan, _))) => {
-                match maker.select_with_constant(&plan, &builds(maker, &plan))? {
-                    Some(selected) => match maker.generator.shim(&selected.plan, &selected.build) {
-                        Ok(shim) => return Ok(Candidate::Made(Box::new(selected), shim)),
-                        Err(error) => best = Candidate::Refused(error),
-                    },
-                    None if matches!(best, Candidate::Uncarried) => best = Candidate::Unselected,
-                    None => {}
-                }
-            }
+            Ok(Some((plan, _))) => match maker.select_with_constant(&plan, &builds(maker, &plan)) {
+                Some(selected) => match maker.generator.shim(&selected.plan, &selected.build) {
+                    Ok(shim) => return Ok(Candidate::Made(Box::new(selected), shim)),
+                    Err(error) => best = Candidate::Refused(error),
+                },
+                None if matches!(best, Candidate::Uncarried) => best = Candidate::Unselected,
+                None => {}
+            },
         }
     }
     Ok(best)

@@ -51,7 +51,7 @@ impl CaseMaker<'_> {
         let builds = [given, self.processor.features.clone()].map(|it| maker.build(None, it));
         let builds: Vec<Build> =
             builds.iter().filter_map(|it| it.for_plan(&plan, maker.table.major()).ok()).collect();
-        let Some(selected) = maker.select(&plan, &builds)? else { return Ok(None) };
+        let Some(selected) = maker.select(&plan, &builds) else { return Ok(None) };
         let Ok(shim) = maker.generator.shim(&selected.plan, &selected.build) else {
             return Ok(None);
         };

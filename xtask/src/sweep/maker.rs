@@ -101,11 +101,7 @@ impl Maker {
     }
 
     /// Like [`Maker::select`], but then tries once more with a const parameter for the last integer.
-    pub(super) fn select_with_constant(
-        &self,
-        plan: &Plan,
-        builds: &[Build],
-    ) -> Result<Option<Selected>> {
+    pub(super) fn select_with_constant(&self, plan: &Plan, builds: &[Build]) -> Option<Selected> {
         let with_constant = || {
             let mut options = AttributeOptions::default();
             let names =
@@ -122,15 +118,11 @@ impl Maker {
                 Checker::new(self.table, self.rustc).forms_for(&request, &self.target).ok()?;
             Plan::requested(&request, forms.iter().find(|it| request.fits(it))?).ok()
         };
-        match self.select(plan, builds)? {
-            // LLVM hangs on some constants.
-            None => Ok(with_constant().and_then(|plan| self.select(&plan, builds).ok().flatten())),
-            selected => Ok(selected),
-        }
+        self.select(plan, builds).or_else(|| self.select(&with_constant()?, builds))
     }
 
     /// The plan with the first of the builds, and a choice of immediates, that LLVM can compile.
-    pub(super) fn select(&self, plan: &Plan, builds: &[Build]) -> Result<Option<Selected>> {
+    pub(super) fn select(&self, plan: &Plan, builds: &[Build]) -> Option<Selected> {
         let guesses = if plan.immediates.is_empty() { &GUESSES[..1] } else { &GUESSES };
         for (build, guess) in
             builds.iter().flat_map(|build| guesses.iter().map(move |it| (build, *it)))
@@ -157,18 +149,18 @@ impl Maker {
                 &self.target,
                 &machine,
             );
-            // LLVM fails on many instances of an overloaded intrinsic, and hangs on some.
+            // LLVM fails on many instances of an overloaded intrinsic. It may hang on any call.
             let is_overloaded = self.table.get(&plan.link_name).is_none();
             let live = self.generator.live();
             let compiles = match is_overloaded {
                 true => matches!(live.try_compile(&ir, &machine, Output::Assembly), Ok(Ok(_))),
-                false => live.compile(&ir, &machine, Output::Assembly)?.is_ok(),
+                false => matches!(live.compile(&ir, &machine, Output::Assembly), Ok(Ok(_))),
             };
             if compiles {
-                return Ok(Some(Selected { plan, build: build.clone(), choice }));
+                return Some(Selected { plan, build: build.clone(), choice });
             }
         }
-        Ok(None)
+        None
     }
 }
 

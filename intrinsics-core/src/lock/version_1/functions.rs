@@ -3,11 +3,17 @@
 use super::assembly::{Assembly, Instruction};
 use crate::ir_function::{IrCall, IrFunction};
 use crate::shims::illegal_result;
-use crate::{Scalar, Target, Type, ValueType};
+use crate::{Scalar, Target, Type};
 
-/// The starts of the intrinsics with an `i32` parameter that LLVM ignores unless it is a constant.
-const WANTING_CONSTANTS: [&str; 4] =
-    ["llvm.arm.neon.vld", "llvm.arm.neon.vst", "llvm.ppc.altivec.vcmp", "llvm.ppc.altivec.vstri"];
+/// The starts of the intrinsics with an integer that LLVM takes for a constant without looking.
+const WANTING_CONSTANTS: [&str; 6] = [
+    "llvm.aarch64.settag",
+    "llvm.arm.neon.vld",
+    "llvm.arm.neon.vst",
+    "llvm.ppc.altivec.vcmp",
+    "llvm.ppc.altivec.vstri",
+    "llvm.ppc.vsx.xvcmp",
+];
 
 /// LLVM makes nothing of these, and says nothing, unless a feature is on that the tables don't name.
 const UNSELECTED: [&str; 2] = ["llvm.s390.vmhg", "llvm.s390.vmlhg"];
@@ -46,9 +52,11 @@ fn has_predicate_of_avx(instruction: &Instruction<'_>) -> bool {
 /// Whether a back end may have given wrong code for a call, where it can't compile it.
 fn may_be_misused(call: &IrCall, target: &Target) -> bool {
     let parameters = call.signature.iter().flat_map(|signature| &signature.params);
-    let is_i32 = |ty: &Type| ty.value() == Some(ValueType::scalar(Scalar::Int(32)));
+    let is_integer = |ty: &Type| {
+        ty.value().is_some_and(|ty| !ty.is_vector() && matches!(ty.element, Scalar::Int(_)))
+    };
     let has_variable =
-        parameters.zip(&call.constants).any(|(ty, constant)| is_i32(ty) && constant.is_none());
+        parameters.zip(&call.constants).any(|(ty, constant)| is_integer(ty) && constant.is_none());
     has_variable && WANTING_CONSTANTS.iter().any(|start| call.link_name.starts_with(start))
         || UNSELECTED.contains(&call.link_name.as_str())
         || illegal_result(call, target.arch()).is_some()
