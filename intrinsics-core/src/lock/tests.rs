@@ -127,6 +127,7 @@ fn an_entry_serves_no_build_that_lacks_its_features_or_forbids_more() {
         ("aarch64-unknown-none", "", "aarch64-unknown-hermit", "", true),
         ("x86_64-unknown-linux-gnu", "nomem", "x86_64-fortanix-unknown-sgx", "", false),
         ("x86_64h-apple-darwin", "", macos, "", false),
+        (windows, "", windows, "-Ctarget-feature=+rdpid", true),
         (windows, "", "x86_64-win7-windows-msvc", "", false),
         (macos, "", macos, "-Ctarget-cpu=x86-64", false),
         (macos, "", macos, "-Ctarget-cpu=haswell", true),
@@ -149,5 +150,23 @@ fn an_entry_serves_another_layout_only_if_its_function_does_not_tell() {
         let served =
             served(&lock_of(&request, &lines, ""), &request, &plain("i686-pc-windows-msvc"));
         assert_eq!(!served.is_empty(), expected, "{ty}");
+    }
+}
+
+#[test]
+fn only_these_features_of_the_built_in_targets_forbid_something() {
+    let restrictions = ["atomics-32", "forced-atomics", "lvi-cfi", "soft-float", "strict-align"];
+    for target in
+        Target::all().filter(|it| crate::shims::ASSEMBLY_ARCHITECTURES.contains(&it.arch()))
+    {
+        let usual = Target::of_arch(target.arch()).next().unwrap();
+        // Every shim for Arm is aligned strictly, and `cfg` shows its soft floats.
+        let counted = if target.arch() == "arm" { &restrictions[..1] } else { &restrictions };
+        let expected = counted.iter().any(|it| target.llvm_features().contains(&format!("+{it}")));
+        assert_eq!(
+            WholeBuild::plain(target.clone()).forbids_code_of(&usual, true),
+            expected,
+            "{target}"
+        );
     }
 }

@@ -58,6 +58,17 @@ pub(crate) fn has_feature(arch: &str, name: &str) -> bool {
     FeatureNames::of(arch).turned_on(name).is_some()
 }
 
+/// Whether any processor of an architecture has one of LLVM's features, or one that it implies. A
+/// feature with the name of a processor counts too.
+pub(crate) fn is_of_some_processor(arch: &str, llvm_name: &str) -> bool {
+    let names = FeatureNames::of(arch);
+    let Some(back_end) = names.back_end else { return false };
+    let implied = Vec::from_iter(names.closure(llvm_name));
+    let mut of_processors = back_end.cpus().filter_map(|cpu| back_end.cpu(cpu)).flatten();
+    back_end.cpu(llvm_name).is_some()
+        || of_processors.any(|name| name == llvm_name || implied.contains(&name))
+}
+
 /// rustc's name for one of LLVM's features, or else LLVM's own.
 pub fn rustc_name<'a>(arch: &str, llvm_name: &'a str) -> &'a str {
     FeatureNames::of(arch).spelled(llvm_name)

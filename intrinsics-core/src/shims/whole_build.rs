@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::flags::Flags;
-use crate::needs::{has_feature, rustc_name};
+use crate::needs::{has_feature, is_of_some_processor, rustc_name};
 use crate::target::feature::Feature;
 use crate::{EnabledFeatures, RustcVersion, Target};
 
@@ -11,9 +11,6 @@ const FEATURE: &str = "target_feature";
 
 /// These stand among the target features, but a shim's code does not follow them.
 const NOT_FOLLOWED: [&str; 4] = ["", "crt-static", "outline-atomics", "thumb-mode"];
-
-/// The starts of LLVM's features that only add instructions, though rustc has no name for them.
-const ONLY_ADDING: [&str; 7] = ["apple-", "crypto", "fp-armv8", "mmx", "v8a", "v8r", "vfp"];
 
 /// A target, with the processor and the features that a build's flags give it.
 #[derive(Clone, Debug)]
@@ -117,10 +114,11 @@ pub fn restrictions_of_every_shim(arch: &str) -> &'static [&'static str] {
     }
 }
 
-/// A feature is taken to forbid something, as `strict-align` does, unless it is known only to add.
+/// A feature is taken to forbid something, as `strict-align` does, unless it is known only to add: rustc
+/// has a name for it, or some processor has it.
 fn is_restriction(arch: &str, name: &str) -> bool {
-    Feature::named(arch, rustc_name(arch, name)).or(Feature::named(arch, name)).is_none()
-        && !ONLY_ADDING.iter().any(|start| name.starts_with(start))
+    let is_of_rustc = Feature::named(arch, name).or(Feature::named(arch, rustc_name(arch, name)));
+    is_of_rustc.is_none() && !is_of_some_processor(arch, name)
 }
 
 fn is_followed(name: &str) -> bool {
