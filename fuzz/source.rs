@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use intrinsics_source::{Cfg, Crate, Edition, Isolated};
+use intrinsics_source::{Cfg, CrateSource, Edition, Isolated};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     // These would have it read files that the fuzzer did not write.
@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let folder = tempfile::tempdir().unwrap();
     let root = folder.path().join("lib.rs");
     std::fs::write(&root, text).unwrap();
-    let Ok(source) = Crate::read(&root, Edition::E2024, "llvm.", Arc::new(Isolated)) else {
+    let Ok(source) = CrateSource::read(&root, Edition::E2024, "llvm.", Arc::new(Isolated)) else {
         return;
     };
     for declaration in source.declarations() {

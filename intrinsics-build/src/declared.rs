@@ -7,11 +7,17 @@ use std::sync::Arc;
 use intrinsics_core::internal::{LINK_PREFIX, ShimRequest, cases};
 use intrinsics_core::{Checker, Report, Target};
 use intrinsics_shim::Plan;
-use intrinsics_source::{Cfg, Crate, Dependency, Edition, Environment, Error, Form};
+use intrinsics_source::{
+    Cfg, CrateSource, DeclarationForm, Dependency, DependencyError, Edition, Environment, ReadError,
+};
 
 /// What the attribute will make shims of in the crate with this root.
-pub(crate) fn plans(root: &Path, checker: &Checker, target: &Target) -> Result<Vec<Plan>, Error> {
-    let source = Crate::read(root, Edition::LATEST, LINK_PREFIX, Arc::new(BuildScript))?;
+pub(crate) fn plans(
+    root: &Path,
+    checker: &Checker,
+    target: &Target,
+) -> Result<Vec<Plan>, ReadError> {
+    let source = CrateSource::read(root, Edition::LATEST, LINK_PREFIX, Arc::new(BuildScript))?;
     source.files().for_each(|file| println!("cargo::rerun-if-changed={}", file.display()));
     let (cfg, mut plans) = (configuration(), Vec::new());
     for declaration in source.declarations() {
@@ -32,11 +38,16 @@ pub(crate) fn plans(root: &Path, checker: &Checker, target: &Target) -> Result<V
     Ok(plans)
 }
 
-fn forms(request: &ShimRequest, form: Form, checker: &Checker, target: &Target) -> Vec<Report> {
+fn forms(
+    request: &ShimRequest,
+    form: DeclarationForm,
+    checker: &Checker,
+    target: &Target,
+) -> Vec<Report> {
     let name = &request.link_name;
     match form {
         // The attribute tells forms of one arity apart by their types. The linker drops the others.
-        Form::Bodiless => {
+        DeclarationForm::Bodiless => {
             let mut forms = checker.forms_for(request, target).unwrap_or_default();
             forms.retain(|it| request.fits(it));
             forms
@@ -71,8 +82,8 @@ impl Environment for BuildScript {
         env::var(name).ok()
     }
 
-    fn dependency(&self, _: &str) -> Result<Dependency, String> {
-        Err("a build script does not see the crate's dependencies".to_owned())
+    fn dependency(&self, _: &str) -> Result<Dependency, DependencyError> {
+        Err("a build script does not see the crate's dependencies".into())
     }
 
     /// A dependency may rename the attribute, and the linker drops a shim that nothing calls.

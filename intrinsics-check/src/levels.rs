@@ -49,7 +49,7 @@ impl Levels {
         &self,
         lint: Lint,
         default: Level,
-        around: &[(String, source::Level)],
+        around: &[(String, source::WrittenLevel)],
         allowed: &[Lint],
     ) -> Level {
         let set = |subject| self.0.iter().rfind(|(it, _)| *it == subject).map(|(_, level)| *level);
@@ -60,19 +60,23 @@ impl Levels {
     }
 }
 
-fn written(lint: Lint, around: &[(String, source::Level)], allowed: &[Lint]) -> Option<Level> {
+fn written(
+    lint: Lint,
+    around: &[(String, source::WrittenLevel)],
+    allowed: &[Lint],
+) -> Option<Level> {
     let is_ours = |name: &String| Lint::named(name) == Some(lint);
     let levels = around.iter().filter(|(name, _)| is_ours(name));
     let levels: Vec<_> = levels.map(|(_, level)| *level).collect();
-    if levels.contains(&source::Level::Forbid) {
+    if levels.contains(&source::WrittenLevel::Forbid) {
         return Some(Level::Deny);
     }
     if allowed.contains(&lint) {
         return Some(Level::Allow);
     }
     levels.last().map(|level| match level {
-        source::Level::Allow | source::Level::Expect => Level::Allow,
-        source::Level::Warn => Level::Warn,
-        source::Level::Deny | source::Level::Forbid => Level::Deny,
+        source::WrittenLevel::Allow | source::WrittenLevel::Expect => Level::Allow,
+        source::WrittenLevel::Warn => Level::Warn,
+        source::WrittenLevel::Deny | source::WrittenLevel::Forbid => Level::Deny,
     })
 }

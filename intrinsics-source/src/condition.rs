@@ -14,30 +14,30 @@ const COMPARED_OPERANDS: usize = 16;
 
 /// A `cfg` predicate. Displays as it would be written inside `cfg(..)`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Condition(Node);
+pub struct CfgCondition(ConditionNode);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-enum Node {
+enum ConditionNode {
     Constant(bool),
     Atom(Arc<Atom>),
-    Not(Arc<Condition>),
+    Not(Arc<CfgCondition>),
     /// `any` if the deciding value is true, and `all` if it is false.
     Junction {
         deciding: bool,
-        operands: Arc<[Condition]>,
+        operands: Arc<[CfgCondition]>,
     },
 }
 
-impl Condition {
+impl CfgCondition {
     pub(crate) const TRUE: Self = Self::constant(true);
     pub(crate) const FALSE: Self = Self::constant(false);
 
     pub(crate) const fn constant(value: bool) -> Self {
-        Self(Node::Constant(value))
+        Self(ConditionNode::Constant(value))
     }
 
     pub(crate) fn atom(atom: Atom) -> Self {
-        Self(Node::Atom(Arc::new(atom)))
+        Self(ConditionNode::Atom(Arc::new(atom)))
     }
 
     pub(crate) fn all(operands: impl IntoIterator<Item = Self>) -> Self {
@@ -63,15 +63,15 @@ impl Condition {
         match kept.len() {
             0 => Self::constant(!deciding),
             1 => kept.remove(0),
-            _ => Self(Node::Junction { deciding, operands: kept.into() }),
+            _ => Self(ConditionNode::Junction { deciding, operands: kept.into() }),
         }
     }
 
     /// The operands of the condition, read as `any` if `kind` is true and as `all` otherwise.
     fn operands(&self, kind: bool) -> &[Self] {
         match &self.0 {
-            Node::Constant(value) if *value != kind => &[],
-            Node::Junction { deciding, operands } if *deciding == kind => operands,
+            ConditionNode::Constant(value) if *value != kind => &[],
+            ConditionNode::Junction { deciding, operands } if *deciding == kind => operands,
             _ => std::slice::from_ref(self),
         }
     }
@@ -86,15 +86,15 @@ impl Condition {
 
     pub(crate) fn not(&self) -> Self {
         match &self.0 {
-            Node::Constant(value) => Self::constant(!value),
-            Node::Not(inner) => (**inner).clone(),
-            _ => Self(Node::Not(Arc::new(self.clone()))),
+            ConditionNode::Constant(value) => Self::constant(!value),
+            ConditionNode::Not(inner) => (**inner).clone(),
+            _ => Self(ConditionNode::Not(Arc::new(self.clone()))),
         }
     }
 
     /// Whether it holds in every configuration.
     pub fn is_true(&self) -> bool {
-        matches!(self.0, Node::Constant(true))
+        matches!(self.0, ConditionNode::Constant(true))
     }
 
     /// Whether this is `other` with more conjuncts, and so implies it.
@@ -105,10 +105,10 @@ impl Condition {
     /// The values that it compares `key` with.
     pub fn values_of(&self, key: &str) -> Vec<String> {
         match &self.0 {
-            Node::Constant(_) => Vec::new(),
-            Node::Atom(atom) => atom.value_of(key).into_iter().collect(),
-            Node::Not(inner) => inner.values_of(key),
-            Node::Junction { operands, .. } => {
+            ConditionNode::Constant(_) => Vec::new(),
+            ConditionNode::Atom(atom) => atom.value_of(key).into_iter().collect(),
+            ConditionNode::Not(inner) => inner.values_of(key),
+            ConditionNode::Junction { operands, .. } => {
                 operands.iter().flat_map(|it| it.values_of(key)).collect()
             }
         }
@@ -143,14 +143,14 @@ impl Condition {
     ) -> Result<bool, &Atom> {
         *steps += 1 + assumed.len();
         match &self.0 {
-            Node::Constant(value) => Ok(*value),
-            Node::Atom(atom) => {
+            ConditionNode::Constant(value) => Ok(*value),
+            ConditionNode::Atom(atom) => {
                 let assumption =
                     || assumed.iter().find(|(other, _)| **other == **atom).map(|pair| pair.1);
                 cfg.value(atom).or_else(assumption).ok_or(atom)
             }
-            Node::Not(inner) => inner.evaluate(cfg, assumed, steps).map(|value| !value),
-            Node::Junction { deciding, operands } => {
+            ConditionNode::Not(inner) => inner.evaluate(cfg, assumed, steps).map(|value| !value),
+            ConditionNode::Junction { deciding, operands } => {
                 let mut result = Ok(!deciding);
                 for operand in operands.iter() {
                     match operand.evaluate(cfg, assumed, steps) {
@@ -169,23 +169,25 @@ impl Condition {
     /// What is left to decide once everything that `cfg` knows is filled in.
     pub(crate) fn given(&self, cfg: &Cfg) -> Self {
         match &self.0 {
-            Node::Constant(_) => self.clone(),
-            Node::Atom(atom) => cfg.value(atom).map_or_else(|| self.clone(), Self::constant),
-            Node::Not(inner) => inner.given(cfg).not(),
-            Node::Junction { deciding, operands } => {
+            ConditionNode::Constant(_) => self.clone(),
+            ConditionNode::Atom(atom) => {
+                cfg.value(atom).map_or_else(|| self.clone(), Self::constant)
+            }
+            ConditionNode::Not(inner) => inner.given(cfg).not(),
+            ConditionNode::Junction { deciding, operands } => {
                 Self::junction(*deciding, operands.iter().map(|operand| operand.given(cfg)))
             }
         }
     }
 }
 
-impl fmt::Display for Condition {
+impl fmt::Display for CfgCondition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Node::Constant(value) => value.fmt(f),
-            Node::Atom(atom) => atom.fmt(f),
-            Node::Not(inner) => write!(f, "not({inner})"),
-            Node::Junction { deciding, operands } => {
+            ConditionNode::Constant(value) => value.fmt(f),
+            ConditionNode::Atom(atom) => atom.fmt(f),
+            ConditionNode::Not(inner) => write!(f, "not({inner})"),
+            ConditionNode::Junction { deciding, operands } => {
                 let operands: Vec<_> = operands.iter().map(Self::to_string).collect();
                 write!(f, "{}({})", if *deciding { "any" } else { "all" }, operands.join(", "))
             }
@@ -194,19 +196,19 @@ impl fmt::Display for Condition {
 }
 
 /// Values that each apply under a condition.
-pub(crate) type Choices<T> = Vec<(Condition, T)>;
+pub(crate) type Choices<T> = Vec<(CfgCondition, T)>;
 
 /// Turns "the first that holds wins" into conditions that exclude one another. Also returns the
 /// condition under which none holds.
 pub(crate) fn first_match<T>(
-    choices: impl IntoIterator<Item = (Condition, T)>,
-) -> (Choices<T>, Condition) {
-    let mut none = Condition::TRUE;
+    choices: impl IntoIterator<Item = (CfgCondition, T)>,
+) -> (Choices<T>, CfgCondition) {
+    let mut none = CfgCondition::TRUE;
     let mut exclusive = Vec::new();
     for (condition, value) in choices {
         exclusive.push((none.and(&condition), value));
         none = none.and(&condition.not());
-        if none == Condition::FALSE {
+        if none == CfgCondition::FALSE {
             break;
         }
     }

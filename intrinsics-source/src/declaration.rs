@@ -5,7 +5,8 @@ use crate::limits::Limit;
 use crate::model::{DeclarationData, Role, SignaturePart};
 use crate::resolve::{CrateResolver, ParameterType};
 use crate::{
-    Cfg, Condition, Form, Level, LinkName, Parameter, Signature, Span, Unresolved, Variant,
+    Cfg, CfgCondition, DeclarationForm, LinkName, Parameter, ResolvedSignature, Span, Unresolved,
+    Variant, WrittenLevel,
 };
 use intrinsics_core::internal::{AttributeOptions, Declared, ShimRequest, Width, line_in_source};
 use intrinsics_core::{IntType, RustType, Target};
@@ -20,7 +21,7 @@ pub struct Declaration {
 
 impl Declaration {
     /// How it is written.
-    pub fn form(&self) -> Form {
+    pub fn form(&self) -> DeclarationForm {
         self.data.form
     }
 
@@ -55,8 +56,8 @@ impl Declaration {
     }
 
     /// The configurations in which it is compiled.
-    pub fn condition(&self) -> Condition {
-        Condition::any(self.data.link_names.iter().map(|(condition, _)| condition.clone()))
+    pub fn condition(&self) -> CfgCondition {
+        CfgCondition::any(self.data.link_names.iter().map(|(condition, _)| condition.clone()))
     }
 
     /// Whether a build under `cfg` has at most one of the two declarations. That is so if their
@@ -76,25 +77,23 @@ impl Declaration {
         self.data.shim.has_fallback
     }
 
-    #[doc(hidden)]
+    /// How it is written, in the terms of core's rules.
     pub fn declared(&self) -> Declared {
         match (self.form(), self.attribute()) {
             _ if self.has_fallback() => Declared::WithFallback,
-            (Form::Bodiless, _) => Declared::Bodiless,
+            (DeclarationForm::Bodiless, _) => Declared::Bodiless,
             (_, Some(_)) => Declared::InCheckedBlock,
             (_, None) => Declared::InBlock,
         }
     }
 
     /// The options of the one attribute that applies with this link name.
-    #[doc(hidden)]
     pub fn options(&self, link_name: &LinkName) -> Option<&AttributeOptions> {
         let own = self.data.shim.attributes.get(link_name.attribute);
         own.map(|it| &it.options).or(self.attribute())
     }
 
     /// Where a line of the IR that has this name stands.
-    #[doc(hidden)]
     pub fn ir_line(&self, name: &LinkName, line: usize) -> Span {
         let found = || {
             let source = self.data.shim.attributes.get(name.attribute)?.ir_source.as_ref()?;
@@ -108,19 +107,19 @@ impl Declaration {
     }
 
     /// What is known of a variant's types, for choosing the stand-ins of masks.
-    #[doc(hidden)]
     pub fn widths(&self, variant: &Variant, target: &Target) -> Vec<Width> {
         let signature = variant.signature.iter();
         let parts = signature.flat_map(|it| it.parameters.iter().chain([&it.output]));
         match self.form() {
-            Form::Bodiless => parts.flat_map(|it| Width::of(it.ty.as_ref().ok(), target)).collect(),
+            DeclarationForm::Bodiless => {
+                parts.flat_map(|it| Width::of(it.ty.as_ref().ok(), target)).collect()
+            }
             _ => Width::IN_BLOCK.to_vec(),
         }
     }
 
     /// What the attribute may ask for, for one of its variants under `cfg`. There are several if a
     /// `#[target_feature]` depends on an option that is not known.
-    #[doc(hidden)]
     pub fn shim_requests(&self, variant: &Variant, cfg: &Cfg) -> Vec<ShimRequest> {
         /// Each doubles the number of requests.
         const MAX_OPEN_CONDITIONS: usize = 4;
@@ -150,12 +149,12 @@ impl Declaration {
     }
 
     /// The levels given to `intrinsics::NAME` lints around it, by `NAME`, outermost first.
-    pub fn lint_levels(&self) -> &[(String, Level)] {
+    pub fn lint_levels(&self) -> &[(String, WrittenLevel)] {
         &self.data.levels
     }
 
     /// Each link name that it can have, with the configurations in which it is compiled with it.
-    pub fn link_names(&self) -> &[(Condition, LinkName)] {
+    pub fn link_names(&self) -> &[(CfgCondition, LinkName)] {
         &self.data.link_names
     }
 
@@ -190,14 +189,14 @@ impl Declaration {
 
     fn signatures(
         &self,
-        condition: &Condition,
+        condition: &CfgCondition,
         cfg: &Cfg,
-    ) -> Result<Choices<Signature>, Unresolved> {
+    ) -> Result<Choices<ResolvedSignature>, Unresolved> {
         let parts = self.data.parts.as_ref().map_err(Clone::clone)?;
         let mut partial = vec![(condition.clone(), Vec::with_capacity(parts.len()))];
         for part in parts {
             let present = part.condition.given(cfg);
-            let resolved = (present != Condition::FALSE)
+            let resolved = (present != CfgCondition::FALSE)
                 .then(|| self.resolver.resolve(self.data.scope, &part.ty, &part.text, cfg));
             let resolved = resolved.as_deref().map_or(&[][..], Vec::as_slice);
             // Nearly every part has one meaning, so that case builds no list of options.
@@ -248,14 +247,17 @@ impl Declaration {
 
 /// Every type that a part of the signature may have. `None` means that the part is configured out.
 fn options(
-    present: &Condition,
-    types: &[(Condition, Arc<ParameterType>)],
+    present: &CfgCondition,
+    types: &[(CfgCondition, Arc<ParameterType>)],
 ) -> Choices<Option<Arc<ParameterType>>> {
     let types = types.iter().map(|(condition, ty)| (present.and(condition), Some(ty.clone())));
     types.chain((!present.is_true()).then(|| (present.not(), None))).collect()
 }
 
-fn signature(parts: &[SignaturePart], types: Vec<Option<Arc<ParameterType>>>) -> Option<Signature> {
+fn signature(
+    parts: &[SignaturePart],
+    types: Vec<Option<Arc<ParameterType>>>,
+) -> Option<ResolvedSignature> {
     let (mut const_parameters, mut parameters, mut output, mut variadic) =
         (Vec::new(), Vec::with_capacity(parts.len().saturating_sub(1)), None, false);
     for (part, resolved) in parts.iter().zip(types) {
@@ -273,7 +275,7 @@ fn signature(parts: &[SignaturePart], types: Vec<Option<Arc<ParameterType>>>) ->
             Role::Output => output = Some(parameter),
         }
     }
-    Some(Signature { const_parameters, parameters, output: output?, variadic })
+    Some(ResolvedSignature { const_parameters, parameters, output: output?, variadic })
 }
 
 impl fmt::Debug for Declaration {

@@ -1,6 +1,6 @@
 //! What the caller knows about a crate beyond its files.
 
-use crate::Condition;
+use crate::CfgCondition;
 use crate::cfg::Atom;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -32,6 +32,9 @@ impl Edition {
     }
 }
 
+/// Why an [`Environment`] could not locate a dependency. The reader only quotes its message.
+pub type DependencyError = Box<dyn std::error::Error + Send + Sync>;
+
 /// Answers questions about one crate's build. It is asked only when the answer is needed, so it
 /// may be slow, and it may be asked from any thread.
 pub trait Environment: Send + Sync {
@@ -40,7 +43,7 @@ pub trait Environment: Send + Sync {
 
     /// Locates the crate that the source calls `name`, or says why it can't. Each name is asked
     /// for once, and may turn out not to be a crate at all.
-    fn dependency(&self, name: &str) -> Result<Dependency, String>;
+    fn dependency(&self, name: &str) -> Result<Dependency, DependencyError>;
 
     /// Whether the crate's edition is stated, as it is in a manifest, or is only a guess.
     fn is_edition_known(&self) -> bool {
@@ -48,7 +51,7 @@ pub trait Environment: Send + Sync {
     }
 
     /// Whether an attribute that looks like `#[llvm_intrinsic]` is taken for it, if its name can't be
-    /// followed. Otherwise it gives an [unreadable](crate::Form::Unreadable) declaration.
+    /// followed. Otherwise it gives an [unreadable](crate::DeclarationForm::Unreadable) declaration.
     fn trusts_look_alikes(&self) -> bool {
         false
     }
@@ -69,20 +72,20 @@ impl Environment for Isolated {
         None
     }
 
-    fn dependency(&self, _: &str) -> Result<Dependency, String> {
-        Err("no dependencies are known".to_owned())
+    fn dependency(&self, _: &str) -> Result<Dependency, DependencyError> {
+        Err("no dependencies are known".into())
     }
 }
 
 /// A feature of a dependency, with a condition under which it is enabled.
-pub(crate) type Feature = (String, Condition);
+pub(crate) type DependencyFeature = (String, CfgCondition);
 
 /// Where a dependency is and how it is built.
 #[derive(Clone)]
 pub struct Dependency {
     pub(crate) root: PathBuf,
     pub(crate) edition: Edition,
-    pub(crate) features: Vec<Feature>,
+    pub(crate) features: Vec<DependencyFeature>,
     pub(crate) environment: Arc<dyn Environment>,
 }
 
@@ -95,12 +98,12 @@ impl Dependency {
         features: Vec<String>,
         environment: Arc<dyn Environment>,
     ) -> Self {
-        let features = features.into_iter().map(|name| (name, Condition::TRUE)).collect();
+        let features = features.into_iter().map(|name| (name, CfgCondition::TRUE)).collect();
         Self { root, edition, features, environment }
     }
 
     /// Adds a feature that is enabled whenever the checked crate's feature `cause` is.
     pub fn forward(&mut self, cause: &str, feature: String) {
-        self.features.push((feature, Condition::atom(Atom::new("feature", Some(cause)))));
+        self.features.push((feature, CfgCondition::atom(Atom::new("feature", Some(cause)))));
     }
 }

@@ -9,7 +9,7 @@ use std::{fmt, io};
 /// Why a crate couldn't be read.
 #[derive(Debug)]
 #[non_exhaustive]
-pub enum Error {
+pub enum ReadError {
     /// A file is unreadable or isn't UTF-8.
     Read {
         /// The file.
@@ -38,13 +38,13 @@ pub enum Error {
 }
 
 impl Limit {
-    pub(crate) fn at(self, span: &Span) -> Error {
+    pub(crate) fn at(self, span: &Span) -> ReadError {
         let path = span.file().path().to_owned();
-        Error::Limit { path, span: Some(span.clone()), name: self.name, value: self.value }
+        ReadError::Limit { path, span: Some(span.clone()), name: self.name, value: self.value }
     }
 }
 
-impl fmt::Display for Error {
+impl fmt::Display for ReadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Read { path, cause } => write!(f, "can't read {}: {cause}", path.visible()),
@@ -57,4 +57,4 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for ReadError {}

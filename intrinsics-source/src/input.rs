@@ -2,17 +2,17 @@
 
 use crate::limits::{FILE_SIZE, Limit};
 use crate::unit_id::UnitId;
-use crate::{Error, SourceFile, Span};
+use crate::{ReadError, SourceFile, Span};
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
 impl SourceFile {
-    pub(crate) fn read(path: &Path, unit: UnitId) -> Result<Arc<Self>, Error> {
-        let unreadable = |cause| Error::Read { path: path.to_owned(), cause };
+    pub(crate) fn read(path: &Path, unit: UnitId) -> Result<Arc<Self>, ReadError> {
+        let unreadable = |cause| ReadError::Read { path: path.to_owned(), cause };
         let check_size = |size| {
-            let passed = |Limit { name, value }| Error::Limit {
+            let passed = |Limit { name, value }| ReadError::Limit {
                 path: path.to_owned(),
                 span: None,
                 name,
@@ -33,9 +33,9 @@ impl SourceFile {
 
 impl Span {
     /// Makes a span over all of `text`, which need not be Rust, as if it were the file at `path`.
-    pub fn of_text(path: &Path, text: String) -> Result<Self, Error> {
+    pub fn of_text(path: &Path, text: String) -> Result<Self, ReadError> {
         let range = 0..text.len();
-        let limit = |_| Error::Limit {
+        let limit = |_| ReadError::Limit {
             path: path.to_owned(),
             span: None,
             name: "file size",

@@ -1,12 +1,14 @@
 //! Reads the foreign declarations of a Rust crate, without compiling it.
 //!
-//! A crate is read once, with every `cfg` kept as a symbolic [`Condition`]. Each [`Declaration`]
+//! This crate serves only the other crates of llvm-intrinsics. Its API may change in any release.
+//!
+//! A crate is read once, with every `cfg` kept as a symbolic [`CfgCondition`]. Each [`Declaration`]
 //! can then be resolved for any number of targets, each described by a [`Cfg`]. What can't be
 //! worked out is reported as [`Unresolved`], never guessed.
 //!
 //! ```
 //! use intrinsics_core::FloatType;
-//! use intrinsics_source::{Cfg, Crate, Edition, Isolated};
+//! use intrinsics_source::{Cfg, CrateSource, Edition, Isolated};
 //! use std::sync::Arc;
 //!
 //! let folder = tempfile::tempdir()?;
@@ -20,7 +22,7 @@
 //!     }
 //! "#)?;
 //!
-//! let source = Crate::read(&root, Edition::E2024, "llvm.", Arc::new(Isolated))?;
+//! let source = CrateSource::read(&root, Edition::E2024, "llvm.", Arc::new(Isolated))?;
 //! let mut target = Cfg::new();
 //! target.set("target_arch", Some("x86_64")).close("target_arch");
 //!
@@ -69,16 +71,16 @@ mod unreached;
 mod variant;
 
 pub use cfg::Cfg;
-pub use condition::Condition;
+pub use condition::CfgCondition;
 pub use declaration::Declaration;
-pub use environment::{Dependency, Edition, Environment, Isolated};
-pub use error::Error;
+pub use environment::{Dependency, DependencyError, Edition, Environment, Isolated};
+pub use error::ReadError;
 pub use model::{
-    Argument, Call, Callee, Doubt, Form, Function, Gate, Inlining, Instance, LinkName, Notice,
-    NoticeKind, Value,
+    ArgumentValue, CallInstance, CalledItem, DeclarationForm, Doubt, Gate, Inlining, LinkName,
+    Notice, NoticeKind, SourceFunction, WrittenArgument, WrittenCall,
 };
-pub use source::Crate;
+pub use source::CrateSource;
 pub use span::{SourceFile, Span};
-pub use syntax::Level;
+pub use syntax::WrittenLevel;
 pub use unresolved::{Unresolved, UnresolvedKind};
-pub use variant::{Parameter, Signature, UnresolvedSignature, Variant};
+pub use variant::{Parameter, ResolvedSignature, UnresolvedSignature, Variant};

@@ -1,6 +1,6 @@
 //! The bounds that keep any input from exhausting time, memory or stack.
 //!
-//! Passing one while reading is an [`Error::Limit`](crate::Error::Limit). Passing one of the last
+//! Passing one while reading is an [`ReadError::Limit`](crate::ReadError::Limit). Passing one of the last
 //! three while resolving makes only that declaration [unresolved](crate::UnresolvedKind::Limit).
 
 /// Bytes in one source file.

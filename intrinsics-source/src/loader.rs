@@ -1,6 +1,6 @@
 //! Reads a crate's dependencies, and the built-in description of `core` and `std`.
 
-use crate::model::{Loader, Unit};
+use crate::model::{CrateUnit, Loader};
 use crate::read::{self, ReadMode};
 use crate::unit_id::UnitId;
 use crate::{Edition, Isolated, SourceFile, Unresolved};
@@ -19,8 +19,8 @@ const LIBRARY_SOURCE: &str = concat!(
 pub(crate) struct SourceLoader;
 
 impl Loader for SourceLoader {
-    fn library(&self) -> &'static Unit {
-        static LIBRARY: LazyLock<Unit> = LazyLock::new(|| {
+    fn library(&self) -> &'static CrateUnit {
+        static LIBRARY: LazyLock<CrateUnit> = LazyLock::new(|| {
             let file = SourceFile::new("<core>".into(), LIBRARY_SOURCE.to_owned(), UnitId::LIBRARY);
             let mode = ReadMode::Definitions { features: &[], depth: 0 };
             read::read(&file, Edition::E2024, Arc::new(Isolated), &SourceLoader, mode)
@@ -30,7 +30,7 @@ impl Loader for SourceLoader {
         &LIBRARY
     }
 
-    fn dependency(&self, dependent: &Unit, name: &str) -> Result<Unit, Unresolved> {
+    fn dependency(&self, dependent: &CrateUnit, name: &str) -> Result<CrateUnit, Unresolved> {
         let unknown = |reason: &str| Unresolved::unknown(name, reason);
         if dependent.depth >= MAX_CHAIN {
             return Err(unknown("is at the end of too long a chain of dependencies"));

@@ -5,8 +5,8 @@ use crate::loader::SourceLoader;
 use crate::read::{self, ReadMode};
 use crate::resolve::CrateResolver;
 use crate::{
-    Call, Callee, Cfg, Condition, Declaration, Doubt, Edition, Environment, Error, Function, Gate,
-    Instance, Notice, Value, unreached,
+    ArgumentValue, CallInstance, CalledItem, Cfg, CfgCondition, Declaration, Doubt, Edition,
+    Environment, Gate, Notice, ReadError, SourceFunction, WrittenCall, unreached,
 };
 use foldhash::HashSet;
 use intrinsics_core::IntType;
@@ -14,20 +14,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// The declarations of one crate, for every target at once. It can be shared between threads.
-pub struct Crate {
+pub struct CrateSource {
     root: PathBuf,
     prefix: String,
     declarations: Vec<Declaration>,
-    functions: Vec<Function>,
-    calls: Vec<Call>,
-    doubtful_calls: Vec<(Call, Doubt)>,
+    functions: Vec<SourceFunction>,
+    calls: Vec<WrittenCall>,
+    doubtful_calls: Vec<(WrittenCall, Doubt)>,
     resolver: Arc<CrateResolver>,
     notices: Vec<Notice>,
     gates: Vec<Gate>,
     reached: HashSet<PathBuf>,
 }
 
-impl Crate {
+impl CrateSource {
     /// Reads the crate whose root file is `root`, keeping the declarations whose link name starts
     /// with `prefix`.
     pub fn read(
@@ -35,7 +35,7 @@ impl Crate {
         edition: Edition,
         prefix: &str,
         environment: Arc<dyn Environment>,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self, ReadError> {
         let found = read::read_file(
             root,
             edition,
@@ -66,38 +66,38 @@ impl Crate {
 
     /// The functions and methods with a body. After them comes an entry for each `static`, `const`
     /// or macro call that is outside any function and has a [doubtful call](Self::doubtful_calls).
-    pub fn functions(&self) -> &[Function] {
+    pub fn functions(&self) -> &[SourceFunction] {
         &self.functions
     }
 
     /// The calls of declarations, and those of their wrappers that should be inlined.
-    pub fn calls(&self) -> &[Call] {
+    pub fn calls(&self) -> &[WrittenCall] {
         &self.calls
     }
 
     /// The uses of declarations that are not in [`calls`](Self::calls), each with the reason. Each
-    /// callee is a [`Callee::Declaration`].
-    pub fn doubtful_calls(&self) -> &[(Call, Doubt)] {
+    /// callee is a [`CalledItem::Declaration`].
+    pub fn doubtful_calls(&self) -> &[(WrittenCall, Doubt)] {
         &self.doubtful_calls
     }
 
     /// Whether a call is compiled only with a target feature: `cfg` sets it, the caller's
     /// `#[target_feature]` enables it, or a `cfg` or a `compile_error!` insists on it. A feature that
     /// another one implies doesn't count.
-    pub fn is_feature_certain(&self, call: &Call, feature: &str, cfg: &Cfg) -> bool {
+    pub fn is_feature_certain(&self, call: &WrittenCall, feature: &str, cfg: &Cfg) -> bool {
         let attributes = self.functions.get(call.caller).into_iter().flat_map(|it| &it.features);
         let enabled = attributes.filter(|(_, name)| name == feature).map(|(it, _)| it.clone());
-        let enabled = Condition::any(enabled);
+        let enabled = CfgCondition::any(enabled);
         enabled.is_true() || {
-            let is_set = Condition::atom(Atom::new("target_feature", Some(feature)));
+            let is_set = CfgCondition::atom(Atom::new("target_feature", Some(feature)));
             let lacking =
                 [call.condition.clone(), call.accepted.clone(), enabled.not(), is_set.not()];
-            !Condition::all(lacking).may_hold(cfg)
+            !CfgCondition::all(lacking).may_hold(cfg)
         }
     }
 
     /// What is known of one of a call's arguments under `cfg`.
-    pub fn value(&self, call: &Call, argument: usize, cfg: &Cfg) -> Value {
+    pub fn value(&self, call: &WrittenCall, argument: usize, cfg: &Cfg) -> ArgumentValue {
         self.resolver.value(call, argument, &|index| self.integer_type(call, index, cfg), cfg)
     }
 
@@ -106,23 +106,23 @@ impl Crate {
     /// an instance for each. Otherwise there are the extremes of each parameter and each argument,
     /// and the corners of several parameters. There is always at least one.
     ///
-    /// An argument stays [`Value::Unknown`] if no assertion bounds a parameter that it uses, or if
+    /// An argument stays [`ArgumentValue::Unknown`] if no assertion bounds a parameter that it uses, or if
     /// an assertion or a branch depends on that parameter in a way that can't be evaluated. The
     /// call of a wrapper gets no values for const parameters.
-    pub fn instances(&self, call: &Call, cfg: &Cfg) -> Vec<Instance> {
+    pub fn instances(&self, call: &WrittenCall, cfg: &Cfg) -> Vec<CallInstance> {
         self.resolver.instances(call, &|index| self.integer_type(call, index, cfg), cfg)
     }
 
     /// Whether an argument is arithmetic on constants that an unoptimised build with overflow checks
     /// doesn't hand to LLVM as a constant. That is so if, outside a `const` block, it multiplies
     /// integers, or adds or subtracts signed ones.
-    pub fn is_overflow_checked(&self, call: &Call, index: usize, cfg: &Cfg) -> bool {
+    pub fn is_overflow_checked(&self, call: &WrittenCall, index: usize, cfg: &Cfg) -> bool {
         self.resolver.is_overflow_checked(call, index, &|it| self.integer_type(call, it, cfg), cfg)
     }
 
     /// The type of the parameter that takes an argument, if it is a declaration's and an integer.
-    fn integer_type(&self, call: &Call, argument: usize, cfg: &Cfg) -> Option<IntType> {
-        let Callee::Declaration(index) = call.callee else { return None };
+    fn integer_type(&self, call: &WrittenCall, argument: usize, cfg: &Cfg) -> Option<IntType> {
+        let CalledItem::Declaration(index) = call.callee else { return None };
         self.declarations.get(index)?.integer_type(argument, cfg)
     }
 
@@ -154,7 +154,7 @@ impl Crate {
     }
 }
 
-impl std::fmt::Debug for Crate {
+impl std::fmt::Debug for CrateSource {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Crate").field("root", &self.root).finish_non_exhaustive()
     }

@@ -2,7 +2,7 @@
 
 use crate::syntax::{link_name_mentions, tokenize};
 use crate::unit_id::UnitId;
-use crate::{Condition, Notice, NoticeKind, SourceFile, Span};
+use crate::{CfgCondition, Notice, NoticeKind, SourceFile, Span};
 use foldhash::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -36,7 +36,7 @@ pub(crate) fn files(root: &Path, reached: &HashSet<PathBuf>, prefix: &str) -> Ve
         Some(Notice {
             kind: NoticeKind::UnreachedFile(path),
             span,
-            condition: Condition::TRUE,
+            condition: CfgCondition::TRUE,
             lint_levels: Arc::new([]),
         })
     };

@@ -1,6 +1,6 @@
 //! What a declaration is on one target.
 
-use crate::{Condition, LinkName, Span, Unresolved};
+use crate::{CfgCondition, LinkName, Span, Unresolved};
 use intrinsics_core::{RustSignature, RustType};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -13,9 +13,9 @@ pub struct Variant {
     /// The name that it links to.
     pub link_name: LinkName,
     /// The signature, unless the item couldn't be parsed or expanded.
-    pub signature: Result<Signature, Unresolved>,
+    pub signature: Result<ResolvedSignature, Unresolved>,
     /// The unknown options that select this variant, when the declaration has others.
-    pub assumed: Option<Condition>,
+    pub assumed: Option<CfgCondition>,
 }
 
 /// Why a [`Variant`] has no [`RustSignature`].
@@ -64,8 +64,8 @@ impl Hash for Variant {
 /// The parameters and result of a declaration.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub struct Signature {
-    /// The const parameters of a [bodiless function](crate::Form::Bodiless).
+pub struct ResolvedSignature {
+    /// The const parameters of a [bodiless function](crate::DeclarationForm::Bodiless).
     pub const_parameters: Vec<Parameter>,
     /// The parameters that are configured in.
     pub parameters: Vec<Parameter>,

@@ -42,9 +42,12 @@ pub(super) fn describe(placed: &Placed, scan: &Scan, flags: &Levels) -> (Content
 }
 
 /// The last function of that name which starts before the finding.
-fn holder<'a>(source: &'a source::Crate, placed: &Placed) -> Option<&'a source::Function> {
+fn holder<'a>(
+    source: &'a source::CrateSource,
+    placed: &Placed,
+) -> Option<&'a source::SourceFunction> {
     let wanted = placed.function.as_ref()?;
-    let is_it = |it: &&source::Function| {
+    let is_it = |it: &&source::SourceFunction| {
         it.name.text() == wanted.name()
             && it.name.line_column().0 <= wanted.line
             && canonical(it.name.file().path()).ok() == canonical(&wanted.file).ok()

@@ -12,7 +12,7 @@ use super::expansion::Expansion;
 use super::origin::Origin;
 use super::{built, declaration};
 use crate::fix::{Renames, Suggestion};
-use crate::generated::Generators;
+use crate::generated::GeneratedFiles;
 use crate::ir::Located;
 use crate::levels::Levels;
 use crate::scan::{AbiFinding, CallFinding, Scan, Scanned};
@@ -48,7 +48,7 @@ pub(crate) fn all(scan: &Scan, flags: &Levels) -> Vec<Diagnostic> {
         let origin = Origin::new(None, finding.lint, "", span.text(), span, None);
         merged.add(content, Some(origin), target.as_slice(), Some(*llvm));
     }
-    let (mut diagnostics, mut generators) = (merged.sorted(), Generators::default());
+    let (mut diagnostics, mut generators) = (merged.sorted(), GeneratedFiles::default());
     for Diagnostic { unit, content, generated, .. } in &mut diagnostics {
         let workspace = unit.as_ref().and_then(|it| it.workspace_root.as_deref());
         let (file, root) = (content.span().file(), unit.as_ref().map(|it| &*it.src_path));

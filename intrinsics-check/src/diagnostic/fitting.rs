@@ -2,7 +2,7 @@
 
 use intrinsics_core::internal::{Advice, fits};
 use intrinsics_core::{self as core, Deprecation, Report, Speller, Target, Type, Verdict};
-use intrinsics_source::{Declaration, Form, Parameter, Signature};
+use intrinsics_source::{Declaration, DeclarationForm, Parameter, ResolvedSignature};
 
 use crate::scan::Outcome;
 
@@ -12,13 +12,13 @@ pub(super) fn help(declaration: &Declaration, outcome: &Outcome) -> Option<Strin
     let fitting = match &report.verdict {
         Verdict::SignatureMismatch(mismatch) if !mismatch.faults.is_empty() => &mismatch.fitting,
         Verdict::Deprecated(deprecation) if deprecation.name_is_current => &report.expected,
-        Verdict::Deprecated(deprecation) if declaration.form() != Form::Bodiless => {
+        Verdict::Deprecated(deprecation) if declaration.form() != DeclarationForm::Bodiless => {
             return successors(deprecation, report, written);
         }
         _ => return None,
     };
     let fitting = fitting.as_ref()?;
-    if declaration.form() == Form::Bodiless {
+    if declaration.form() == DeclarationForm::Bodiless {
         let names = outcome.parameters()?.into_iter().map(|it| it.name.to_string());
         let immediates: Vec<_> = report.immediates().iter().map(|it| it.param).collect();
         let function = Speller::new(&report.target).function(
@@ -36,7 +36,11 @@ pub(super) fn help(declaration: &Declaration, outcome: &Outcome) -> Option<Strin
 }
 
 /// Declarations of the intrinsics that replace a retired one.
-fn successors(deprecation: &Deprecation, report: &Report, written: &Signature) -> Option<String> {
+fn successors(
+    deprecation: &Deprecation,
+    report: &Report,
+    written: &ResolvedSignature,
+) -> Option<String> {
     let advice = Some(Advice::new(&deprecation.rewrite, report)).filter(|it| !it.is_to_keep())?;
     let (mut types, mut text) = (Types::new(written, &report.target), "declare it so:".to_owned());
     for (link_name, signature) in &advice.successors {
@@ -49,13 +53,13 @@ fn successors(deprecation: &Deprecation, report: &Report, written: &Signature) -
 
 /// Spells types, with those of a declaration where they fit.
 struct Types<'a> {
-    written: &'a Signature,
+    written: &'a ResolvedSignature,
     target: &'a Target,
     speller: Speller<'a>,
 }
 
 impl<'a> Types<'a> {
-    fn new(written: &'a Signature, target: &'a Target) -> Self {
+    fn new(written: &'a ResolvedSignature, target: &'a Target) -> Self {
         Self { written, target, speller: Speller::new(target) }
     }
 

@@ -32,13 +32,13 @@ pub struct Replacement {
 }
 
 /// A literal's file, by whichever path it was reached, and its offset.
-type Site = (PathBuf, usize);
+type LiteralPlace = (PathBuf, usize);
 
 #[derive(Default)]
-pub(crate) struct Renames(HashMap<Site, Replacement>);
+pub(crate) struct Renames(HashMap<LiteralPlace, Replacement>);
 
 /// A declaration that a literal names, with one of its outcomes.
-type Use<'a> = (&'a Declaration, &'a Outcome);
+type LiteralUse<'a> = (&'a Declaration, &'a Outcome);
 
 impl Renames {
     pub(crate) fn of(scan: &Scan) -> Self {
@@ -47,7 +47,7 @@ impl Renames {
             return Self::default();
         }
         let mut files = HashMap::new();
-        let mut literals = HashMap::<Site, (&Span, Vec<Use<'_>>)>::new();
+        let mut literals = HashMap::<LiteralPlace, (&Span, Vec<LiteralUse<'_>>)>::new();
         for (krate, declaration, outcome) in scan.outcomes() {
             let Some(literal) = &outcome.variant.link_name.literal else { continue };
             let path = literal.file().path();
@@ -57,7 +57,7 @@ impl Renames {
             let site = literals.entry((file.clone(), literal.range().start));
             site.or_insert((literal, Vec::new())).1.push((declaration, outcome));
         }
-        let edit = |(site, (literal, uses)): (Site, (&Span, Vec<Use<'_>>))| {
+        let edit = |(site, (literal, uses)): (LiteralPlace, (&Span, Vec<LiteralUse<'_>>))| {
             Some((site, Replacement::new(literal, &right_name(scan, &uses)?)?))
         };
         Self(literals.into_iter().filter_map(edit).collect())
@@ -112,7 +112,7 @@ fn better_name(outcome: &Outcome) -> Option<&str> {
 }
 
 /// A name that LLVM itself gives the declaration, and that leaves no finding in any of its uses.
-fn right_name(scan: &Scan, uses: &[Use<'_>]) -> Option<String> {
+fn right_name(scan: &Scan, uses: &[LiteralUse<'_>]) -> Option<String> {
     let mut candidates = vec![uses.iter().find_map(|(_, it)| better_name(it))?.to_owned()];
     for index in 0..MOST_CANDIDATES {
         let (name, mut is_clean) = (candidates.get(index)?.clone(), true);

@@ -18,12 +18,12 @@ const MOST_SOURCES: usize = 3;
 const NOT_INPUT: [&str; 8] = ["bc", "ll", "lock", "log", "md", "sarif", "snap", "stderr"];
 
 /// The files of a folder that people write, or one file.
-pub(super) struct Inputs {
+pub(super) struct GeneratorInputs {
     files: Vec<(PathBuf, String)>,
-    templates: Vec<Template>,
+    templates: Vec<NameTemplate>,
 }
 
-struct Template {
+struct NameTemplate {
     /// It matches a link name with slashes for its dots.
     pattern: Pattern,
     /// How many of its characters are no placeholder.
@@ -32,7 +32,7 @@ struct Template {
     line: usize,
 }
 
-impl Inputs {
+impl GeneratorInputs {
     pub(super) fn read(place: &Path) -> Self {
         let text = |path: PathBuf| Some((fs::read_to_string(&path).ok()?, path));
         let files = files_in(place).into_iter().filter_map(text);
@@ -46,7 +46,7 @@ impl Inputs {
             for (text, line) in lines {
                 let names =
                     text.match_indices(LINK_PREFIX).filter_map(|(at, _)| template(&text[at..]));
-                templates.extend(names.map(|(pattern, precision)| Template {
+                templates.extend(names.map(|(pattern, precision)| NameTemplate {
                     pattern,
                     precision,
                     file,

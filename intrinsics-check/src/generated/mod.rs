@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use intrinsics_source::SourceFile;
 
-use self::inputs::Inputs;
+use self::inputs::GeneratorInputs;
 use crate::paths::canonical;
 
 /// What is known of the generator behind a finding's file.
@@ -21,13 +21,13 @@ pub struct Generated {
 
 /// Looks at each file and each generator's input once.
 #[derive(Default)]
-pub(crate) struct Generators {
+pub(crate) struct GeneratedFiles {
     /// For a generated file, the paths that its header names.
     files: HashMap<PathBuf, Option<Vec<PathBuf>>>,
-    inputs: HashMap<PathBuf, Inputs>,
+    inputs: HashMap<PathBuf, GeneratorInputs>,
 }
 
-impl Generators {
+impl GeneratedFiles {
     /// `None` if people write the file. `root` is that of its crate.
     pub(crate) fn of(
         &mut self,
@@ -46,7 +46,8 @@ impl Generators {
         let mut places =
             named.chain(workspace.map(|it| (it, false))).filter(|_| !link_name.is_empty());
         let sources = places.find_map(|(place, is_named)| {
-            let inputs = self.inputs.entry(place.to_owned()).or_insert_with(|| Inputs::read(place));
+            let inputs =
+                self.inputs.entry(place.to_owned()).or_insert_with(|| GeneratorInputs::read(place));
             Some(inputs.sources(link_name, is_named)).filter(|it| !it.is_empty())
         });
         Some(Generated { sources: sources.unwrap_or_default() })

@@ -13,9 +13,9 @@ use crate::options::Selection;
 /// The features of each build of a package, by its name and version as `cargo tree` prints them. A
 /// package that a build script uses too is built twice.
 #[derive(Debug, Default)]
-pub(super) struct Builds(HashMap<String, Vec<BTreeSet<String>>>);
+pub(super) struct BuiltFeatures(HashMap<String, Vec<BTreeSet<String>>>);
 
-impl Builds {
+impl BuiltFeatures {
     pub(super) fn of(&self, package: &Package) -> &[BTreeSet<String>] {
         self.0.get(&format!("{} v{}", package.name, package.version)).map_or(&[], Vec::as_slice)
     }
@@ -41,7 +41,7 @@ pub(super) fn builds<'a>(
     selection: &Selection,
     edges: &str,
     target: Option<&str>,
-) -> Result<Builds> {
+) -> Result<BuiltFeatures> {
     let mut cargo = resolving(root, "tree", selection);
     cargo.args(["--prefix=none", "--format={f} {p}", "--color=never", "--edges", edges]);
     cargo.args(target.map(|triple| format!("--target={triple}")));
@@ -49,7 +49,7 @@ pub(super) fn builds<'a>(
     cargo.args(selection.listed_features().map(|name| format!("--features={name}")));
     // Without either flag the default features are not taken to be on.
     cargo.arg(if selection.all_features { "--all-features" } else { "--no-default-features" });
-    let mut builds = Builds::default();
+    let mut builds = BuiltFeatures::default();
     for line in output(&mut cargo)?.lines() {
         if let [features, name, version, ..] = Vec::from_iter(line.split(' '))[..] {
             let known = builds.0.entry(format!("{name} {version}")).or_default();

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::features::Features;
+use super::features::CargoFeatures;
 use super::krate::Crate;
-use super::package::{CrateKind, Dependency, DependencyKind, Package, identifier};
+use super::package::{CrateKind, DependencyEntry, DependencyKind, Package, identifier};
 use super::selection::Project;
 
-type Candidate<'a> = (&'a Dependency, Arc<Package>);
+type DeclaredPackage<'a> = (&'a DependencyEntry, Arc<Package>);
 
-impl Dependency {
+impl DependencyEntry {
     fn has_key(&self, name: &str) -> bool {
         identifier(self.key()) == name
     }
@@ -46,7 +46,8 @@ impl Project {
         );
         let library = found.library().with_context(|| format!("`{name}` has no library"))?;
         ensure!(library.kind != CrateKind::Macro, "`{name}` is a crate of procedural macros");
-        let mut features = Features::closure(found, certain_features(from, &candidates), false);
+        let mut features =
+            CargoFeatures::closure(found, certain_features(from, &candidates), false);
         // Cargo builds it once, with the features that any of its users asks for.
         let resolver = &from.build.resolver;
         let has_other_users = match &resolver.selected[..] {
@@ -64,7 +65,7 @@ impl Project {
         from: &Crate,
         package: &'a Package,
         name: &str,
-    ) -> Result<Vec<Candidate<'a>>> {
+    ) -> Result<Vec<DeclaredPackage<'a>>> {
         // Unless it is renamed, only a dependency's own manifest tells what its library is called.
         let (local, remote): (Vec<_>, Vec<_>) = (package.dependencies.iter())
             .filter(|entry| {
@@ -93,7 +94,7 @@ impl Project {
 }
 
 /// The features that are asked for whichever of the declarations applies.
-fn certain_features<'a>(from: &'a Crate, candidates: &[Candidate<'a>]) -> BTreeSet<&'a str> {
+fn certain_features<'a>(from: &'a Crate, candidates: &[DeclaredPackage<'a>]) -> BTreeSet<&'a str> {
     let always = candidates
         .iter()
         .find(|(entry, _)| entry.target.is_none() && entry.kind != Some(DependencyKind::Dev));

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use intrinsics_source::Cfg;
 
 use super::package::Package;
-use super::resolver::Resolver;
+use super::resolver::CargoResolver;
 use crate::options::Selection;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Features {
+pub(crate) struct CargoFeatures {
     /// Those that are certainly on.
     pub(crate) enabled: BTreeSet<String>,
     /// Those that may be on or off. `None` stands for all others.
@@ -18,7 +18,7 @@ pub(crate) struct Features {
     forwarded: BTreeSet<(String, String)>,
 }
 
-impl Features {
+impl CargoFeatures {
     /// For a lone file, where no manifest says what a feature implies.
     pub(super) fn literal(enabled: impl IntoIterator<Item = String>, exact: bool) -> Self {
         Self {
@@ -54,7 +54,11 @@ impl Features {
     }
 
     /// Those of a selected package.
-    pub(super) fn selected(package: &Package, selection: &Selection, resolver: &Resolver) -> Self {
+    pub(super) fn selected(
+        package: &Package,
+        selection: &Selection,
+        resolver: &CargoResolver,
+    ) -> Self {
         let all = package.features.keys().filter(|_| selection.all_features).map(String::as_str);
         let listed = selection.listed_features().filter_map(|feature| package.request(feature));
         let exact = selection.all_features || selection.no_default_features;

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use intrinsics_source::Edition;
 
 use super::configuration::Configuration;
-use super::features::Features;
+use super::features::CargoFeatures;
 use super::package::{CrateKind, CrateTarget, Package, Workspace};
-use super::resolver::Resolver;
+use super::resolver::CargoResolver;
 
 /// Its paths are absolute.
 #[derive(Clone, Debug)]
@@ -18,18 +18,18 @@ pub(crate) struct Crate {
     pub(crate) kind: CrateKind,
     pub(crate) root: PathBuf,
     pub(crate) edition: Edition,
-    pub(crate) features: Features,
+    pub(crate) features: CargoFeatures,
     /// Whether the selection builds it with `cfg(test)` too.
     pub(crate) may_be_test: bool,
     /// `None` for a lone file.
     pub(crate) package: Option<Arc<Package>>,
-    pub(super) build: Build,
+    pub(super) build: SharedBuild,
 }
 
 /// What a selected crate hands down to its dependencies, as it does in cargo.
 #[derive(Clone, Debug)]
-pub(super) struct Build {
-    pub(super) resolver: Arc<Resolver>,
+pub(super) struct SharedBuild {
+    pub(super) resolver: Arc<CargoResolver>,
     pub(super) configuration: Arc<Configuration>,
 }
 
@@ -37,8 +37,8 @@ impl Crate {
     pub(super) fn new(
         package: &Arc<Package>,
         target: &CrateTarget,
-        features: Features,
-        build: &Build,
+        features: CargoFeatures,
+        build: &SharedBuild,
     ) -> Self {
         Self {
             name: target.name.clone(),
@@ -73,7 +73,7 @@ impl Crate {
         let Some(package) = &self.package else { return Vec::new() };
         let with = |feature: &String| {
             let requested = self.features.enabled.iter().chain([feature]).map(String::as_str);
-            let features = Features::closure(package, requested, false);
+            let features = CargoFeatures::closure(package, requested, false);
             (feature.clone(), Self { features, ..self.clone() })
         };
         self.features.open_among(package).map(with).collect()

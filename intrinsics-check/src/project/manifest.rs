@@ -10,7 +10,7 @@ use percent_encoding::{AsciiSet, CONTROLS};
 use serde_json::{Map, Value, json};
 
 use super::package::{
-    CrateKind, CrateTarget, Dependency, DependencyKind, MANIFEST, Package, identifier,
+    CrateKind, CrateTarget, DependencyEntry, DependencyKind, MANIFEST, Package, identifier,
 };
 use crate::paths;
 
@@ -104,7 +104,7 @@ fn targets(manifest: &Manifest, folder: &Path) -> Vec<CrateTarget> {
     targets
 }
 
-fn dependencies(manifest: &Manifest, folder: &Path) -> Vec<Dependency> {
+fn dependencies(manifest: &Manifest, folder: &Path) -> Vec<DependencyEntry> {
     let everywhere =
         (None, [&manifest.dependencies, &manifest.dev_dependencies, &manifest.build_dependencies]);
     let specific = manifest.target.iter().map(|(cfg, it)| {
@@ -115,7 +115,7 @@ fn dependencies(manifest: &Manifest, folder: &Path) -> Vec<Dependency> {
         for (table, kind) in
             tables.into_iter().zip([None, Some(DependencyKind::Dev), Some(DependencyKind::Build)])
         {
-            all.extend(table.iter().map(|(key, entry)| Dependency {
+            all.extend(table.iter().map(|(key, entry)| DependencyEntry {
                 name: entry.package().unwrap_or(key).to_owned(),
                 rename: entry.package().map(|_| key.clone()),
                 kind,
@@ -133,7 +133,7 @@ fn dependencies(manifest: &Manifest, folder: &Path) -> Vec<Dependency> {
 /// Adds a feature for each optional dependency that is never named as `dep:key`.
 fn with_implicit(
     declared: &BTreeMap<String, Vec<String>>,
-    dependencies: &[Dependency],
+    dependencies: &[DependencyEntry],
 ) -> BTreeMap<String, Vec<String>> {
     let named: BTreeSet<_> =
         declared.values().flatten().filter_map(|item| item.strip_prefix("dep:")).collect();

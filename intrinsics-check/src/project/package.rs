@@ -26,7 +26,7 @@ pub(crate) struct Workspace {
     pub(super) target_directory: Option<PathBuf>,
     pub(super) build_directory: Option<PathBuf>,
     /// Set only if cargo was asked for the dependencies too.
-    pub(super) resolve: Option<Graph>,
+    pub(super) resolve: Option<DependencyGraph>,
     /// Why cargo would not describe it, if its manifests had to be parsed.
     #[serde(skip)]
     pub(super) refusal: Option<String>,
@@ -43,7 +43,7 @@ pub(crate) struct Package {
     pub(crate) manifest_path: PathBuf,
     pub(super) metadata: Value,
     pub(super) targets: Vec<CrateTarget>,
-    pub(super) dependencies: Vec<Dependency>,
+    pub(super) dependencies: Vec<DependencyEntry>,
     /// What each feature enables. Optional dependencies have their implicit features here.
     pub(super) features: BTreeMap<String, Vec<String>>,
     /// The other keys, such as `description`.
@@ -79,7 +79,7 @@ pub(crate) enum CrateKind {
 }
 
 #[derive(Debug, Deserialize)]
-pub(super) struct Dependency {
+pub(super) struct DependencyEntry {
     /// The name of its package.
     pub(super) name: String,
     pub(super) rename: Option<String>,
@@ -102,18 +102,18 @@ pub(super) enum DependencyKind {
 }
 
 #[derive(Debug, Deserialize)]
-pub(super) struct Graph {
-    pub(super) nodes: Vec<Node>,
+pub(super) struct DependencyGraph {
+    pub(super) nodes: Vec<GraphNode>,
 }
 
 #[derive(Debug, Deserialize)]
-pub(super) struct Node {
+pub(super) struct GraphNode {
     pub(super) id: String,
-    pub(super) deps: Vec<Edge>,
+    pub(super) deps: Vec<GraphEdge>,
 }
 
 #[derive(Debug, Deserialize)]
-pub(super) struct Edge {
+pub(super) struct GraphEdge {
     /// What the source calls it.
     pub(super) name: String,
     /// The id of its package.
@@ -219,7 +219,7 @@ impl From<Vec<String>> for CrateKind {
     }
 }
 
-impl Dependency {
+impl DependencyEntry {
     /// Its key in the manifest.
     pub(super) fn key(&self) -> &str {
         self.rename.as_ref().unwrap_or(&self.name)

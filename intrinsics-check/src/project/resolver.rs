@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::{Result, anyhow, bail};
 
-use super::cargo::{self, Builds};
+use super::cargo::{self, BuiltFeatures};
 use super::package::{Package, Workspace};
 use crate::options::Selection;
 
@@ -19,10 +19,10 @@ const UNLIKE_TARGETS: [&str; 4] = [
 ];
 
 /// The edges and the target of a `cargo tree`.
-type Question = (&'static str, Option<String>);
+type TreeQuery = (&'static str, Option<String>);
 
 #[derive(Debug)]
-pub(super) struct Resolver {
+pub(super) struct CargoResolver {
     pub(super) workspace: Arc<Workspace>,
     /// The members that are built together.
     pub(super) selected: Vec<Arc<Package>>,
@@ -30,10 +30,10 @@ pub(super) struct Resolver {
     graph: OnceLock<Result<Workspace>>,
     /// Those that the run names.
     targets: Vec<String>,
-    builds: Mutex<HashMap<Question, Option<Builds>>>,
+    builds: Mutex<HashMap<TreeQuery, Option<BuiltFeatures>>>,
 }
 
-impl Resolver {
+impl CargoResolver {
     pub(super) fn new(
         workspace: Arc<Workspace>,
         selected: Vec<Arc<Package>>,

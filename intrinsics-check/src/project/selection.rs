@@ -9,11 +9,11 @@ use intrinsics_core::internal::Visible;
 use intrinsics_source::Edition;
 
 use super::configuration::Configuration;
-use super::features::Features;
-use super::krate::{Build, Crate};
+use super::features::CargoFeatures;
+use super::krate::{Crate, SharedBuild};
 use super::members::enclosing_folders;
 use super::package::{CrateKind, CrateTarget, MANIFEST, Package, Workspace};
-use super::resolver::Resolver;
+use super::resolver::CargoResolver;
 use super::wildcard;
 use super::workspaces::Workspaces;
 use crate::options::{Kinds, Selection};
@@ -30,7 +30,7 @@ pub(crate) struct Project {
 }
 
 /// What a path stands for.
-struct Start {
+struct StartingPoint {
     workspace: Arc<Workspace>,
     /// Empty for a lone file.
     packages: Vec<Arc<Package>>,
@@ -72,8 +72,9 @@ impl Project {
                 session.events.warning(&format!("no package `{spec}` to exclude"));
             }
         }
-        for Start { workspace, packages, root } in starts {
-            let resolver = Arc::new(Resolver::new(workspace, packages.clone(), selection, targets));
+        for StartingPoint { workspace, packages, root } in starts {
+            let resolver =
+                Arc::new(CargoResolver::new(workspace, packages.clone(), selection, targets));
             let lone = root.as_ref().filter(|_| packages.is_empty());
             let lone = lone.map(|root| project.add_lone(selection, root, &resolver));
             let added = Vec::from_iter(
@@ -97,7 +98,7 @@ impl Project {
         Ok(project)
     }
 
-    fn start(&mut self, selection: &Selection, given: &Path) -> Result<Start> {
+    fn start(&mut self, selection: &Selection, given: &Path) -> Result<StartingPoint> {
         let mut path = canonical(given)?;
         if path.is_file() && path.extension().is_some_and(|extension| extension == "rs") {
             return self.start_at_file(path);
@@ -133,13 +134,17 @@ impl Project {
                 is_chosen(&folder.display().to_string(), &may_have_name).then(|| reason.clone()),
             );
         }
-        Ok(Start { workspace, packages, root: None })
+        Ok(StartingPoint { workspace, packages, root: None })
     }
 
     /// A file belongs to a package only as the root of one of its crates.
-    fn start_at_file(&self, file: PathBuf) -> Result<Start> {
+    fn start_at_file(&self, file: PathBuf) -> Result<StartingPoint> {
         let Some(folder) = enclosing_folders(&file).next() else {
-            return Ok(Start { workspace: Arc::default(), packages: Vec::new(), root: Some(file) });
+            return Ok(StartingPoint {
+                workspace: Arc::default(),
+                packages: Vec::new(),
+                root: Some(file),
+            });
         };
         let workspace = self.workspaces.of(folder)?;
         if let Some((_, reason)) = workspace.broken.iter().find(|it| it.0 == folder) {
@@ -147,14 +152,14 @@ impl Project {
         }
         let owner =
             workspace.package_in(folder).filter(|it| it.targets.iter().any(|it| it.root() == file));
-        Ok(Start { packages: Vec::from_iter(owner.cloned()), workspace, root: Some(file) })
+        Ok(StartingPoint { packages: Vec::from_iter(owner.cloned()), workspace, root: Some(file) })
     }
 
     fn add_lone(
         &mut self,
         selection: &Selection,
         root: &Path,
-        resolver: &Arc<Resolver>,
+        resolver: &Arc<CargoResolver>,
     ) -> Result<()> {
         let exact = selection.no_default_features && !selection.all_features;
         self.crates.push(Crate {
@@ -162,7 +167,7 @@ impl Project {
             kind: CrateKind::Lib,
             root: root.to_owned(),
             edition: Edition::LATEST,
-            features: Features::literal(selection.listed_features().map(str::to_owned), exact),
+            features: CargoFeatures::literal(selection.listed_features().map(str::to_owned), exact),
             may_be_test: selection.kinds.builds_tests(),
             package: None,
             build: build(root.parent().unwrap_or(root), resolver)?,
@@ -176,10 +181,12 @@ impl Project {
         selection: &Selection,
         package: &Arc<Package>,
         only: Option<&Path>,
-        resolver: &Arc<Resolver>,
+        resolver: &Arc<CargoResolver>,
     ) -> Result<()> {
-        let (build, given) =
-            (build(package.folder(), resolver)?, Features::selected(package, selection, resolver));
+        let (build, given) = (
+            build(package.folder(), resolver)?,
+            CargoFeatures::selected(package, selection, resolver),
+        );
         let is_chosen = |it: &&CrateTarget| {
             only.map_or_else(|| selection.kinds.selects(it), |root| it.root() == root)
         };
@@ -222,8 +229,8 @@ impl Kinds {
     }
 }
 
-fn build(folder: &Path, resolver: &Arc<Resolver>) -> Result<Build> {
-    Ok(Build {
+fn build(folder: &Path, resolver: &Arc<CargoResolver>) -> Result<SharedBuild> {
+    Ok(SharedBuild {
         resolver: Arc::clone(resolver),
         configuration: Arc::new(Configuration::load(folder)?),
     })
@@ -244,13 +251,17 @@ fn starting_points(selection: &Selection) -> Result<Vec<PathBuf>> {
     Ok(vec![folder.to_owned()])
 }
 
-fn check_packages(selection: &Selection, starts: &[Start], paths: &[PathBuf]) -> Result<()> {
+fn check_packages(
+    selection: &Selection,
+    starts: &[StartingPoint],
+    paths: &[PathBuf],
+) -> Result<()> {
     let is_found = |spec| starts.iter().flat_map(|it| &it.packages).any(|it| is_named(it, spec));
     let Some(spec) = selection.packages.iter().find(|spec| !is_found(spec)) else { return Ok(()) };
     bail!("no package `{spec}` in the workspace of {}", listed(paths))
 }
 
-fn check_features(selection: &Selection, starts: &[Start]) -> Result<()> {
+fn check_features(selection: &Selection, starts: &[StartingPoint]) -> Result<()> {
     // A lone file takes any feature, since nothing declares its features.
     let has_lone_file = starts.iter().any(|it| it.root.is_some() && it.packages.is_empty());
     let packages = || starts.iter().flat_map(|it| &it.packages);

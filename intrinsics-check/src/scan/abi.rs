@@ -24,7 +24,7 @@ pub(crate) struct AbiFinding {
 }
 
 pub(super) fn check(
-    source: &source::Crate,
+    source: &source::CrateSource,
     platforms: &Platforms<'_>,
     rustc: RustcVersion,
 ) -> Option<AbiFinding> {

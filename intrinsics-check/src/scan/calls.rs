@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use intrinsics_core::internal::unchecked_call;
 use intrinsics_core::{Checker, Finding, Lint, Target};
-use intrinsics_source::{self as source, Call};
+use intrinsics_source::{self as source, WrittenCall};
 use rayon::prelude::*;
 
 use super::doubt;
@@ -18,7 +18,7 @@ const BATCH: usize = 500;
 
 /// A call that some checked target compiles.
 pub(crate) struct CheckedCall {
-    pub(crate) call: Call,
+    pub(crate) call: WrittenCall,
     /// Whether it calls an intrinsic itself, and not a wrapper or a shim.
     pub(crate) is_direct: bool,
     pub(crate) findings: Vec<CallFinding>,
@@ -38,7 +38,7 @@ impl CheckedCall {
 }
 
 pub(super) fn check<'a>(
-    source: &'a source::Crate,
+    source: &'a source::CrateSource,
     outcomes: &'a [Vec<Outcome>],
     platforms: &'a Platforms<'a>,
     checkers: &[&Checker],
@@ -49,7 +49,7 @@ pub(super) fn check<'a>(
         source.doubtful_calls().iter().map(|(call, doubt)| (call, Some(doubt.to_string())));
     let calls = Vec::from_iter(certain.chain(doubtful));
     let done = AtomicUsize::new(0);
-    let check_batch = |batch: &[(&'a Call, Option<String>)]| {
+    let check_batch = |batch: &[(&'a WrittenCall, Option<String>)]| {
         let of_each =
             Vec::from_iter(batch.iter().map(|(call, doubt)| sites.of(call, doubt.as_deref())));
         let mut findings = judge(&Vec::from_iter(of_each.iter().flatten()), checkers).into_iter();

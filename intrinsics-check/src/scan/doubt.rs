@@ -2,15 +2,15 @@
 
 use intrinsics_core::internal::unchecked_call;
 use intrinsics_core::{Finding, Lint};
-use intrinsics_source::{Call, Doubt, Function, Inlining};
+use intrinsics_source::{Doubt, Inlining, SourceFunction, WrittenCall};
 
 use super::platforms::Platforms;
 use super::sites::{Assumed, Site, Use};
 
 /// Turns each doubtful finding into an unchecked call. `findings` are those at each site.
 pub(super) fn soften(
-    call: &Call,
-    caller: &Function,
+    call: &WrittenCall,
+    caller: &SourceFunction,
     sites: &[Site<'_>],
     findings: &mut [Vec<Finding>],
     platforms: &Platforms<'_>,
@@ -52,8 +52,8 @@ pub(super) fn without_assumed(
 /// Code without a `cfg` is seldom meant for every architecture. So a finding stands only if it is on
 /// the host, or if no target is without one.
 fn on_unnamed_targets(
-    call: &Call,
-    caller: &Function,
+    call: &WrittenCall,
+    caller: &SourceFunction,
     sites: &[Site<'_>],
     findings: &mut [Vec<Finding>],
     platforms: &Platforms<'_>,

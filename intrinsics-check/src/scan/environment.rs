@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use intrinsics_core::internal::LINK_PREFIX;
-use intrinsics_source::{self as source, Dependency, Environment};
+use intrinsics_source::{self as source, Dependency, DependencyError, Environment};
 
+use crate::error::Error;
 use crate::project::{Crate, Project};
 
 struct CargoEnvironment {
@@ -20,11 +21,11 @@ pub(super) fn read(
     project: &Arc<Project>,
     krate: &Crate,
     type_mappings: Option<String>,
-) -> Result<source::Crate> {
+) -> Result<source::CrateSource> {
     let (project, alternatives) = (Arc::clone(project), krate.with_each_open_feature());
     let environment =
         CargoEnvironment { project, krate: krate.clone(), alternatives, type_mappings };
-    Ok(source::Crate::read(&krate.root, krate.edition, LINK_PREFIX, Arc::new(environment))?)
+    Ok(source::CrateSource::read(&krate.root, krate.edition, LINK_PREFIX, Arc::new(environment))?)
 }
 
 impl Environment for CargoEnvironment {
@@ -40,8 +41,8 @@ impl Environment for CargoEnvironment {
         self.type_mappings.clone()
     }
 
-    fn dependency(&self, name: &str) -> Result<Dependency, String> {
-        let krate = self.project.dependency(&self.krate, name).map_err(|it| format!("{it:#}"))?;
+    fn dependency(&self, name: &str) -> Result<Dependency, DependencyError> {
+        let krate = self.project.dependency(&self.krate, name).map_err(|it| Error::new(&it))?;
         let follow = |(cause, from): &(String, Crate)| {
             let found = self.project.dependency(from, name).ok();
             Some((cause.clone(), found.filter(|it| it.features != krate.features)?))

@@ -2,17 +2,18 @@
 
 use intrinsics_core::internal::mergeable_kernel;
 use intrinsics_core::{Finding, Target};
-use intrinsics_source::Function;
+use intrinsics_source::SourceFunction;
 
 use super::platforms::Platforms;
 
 /// Each finding with the index of its kernel.
 pub(super) fn check(
-    functions: &[Function],
+    functions: &[SourceFunction],
     platforms: &Platforms<'_>,
 ) -> Vec<(usize, Finding, Target)> {
-    let is_kernel =
-        |function: &Function| matches!(function.abi.as_deref(), Some("ptx-kernel" | "gpu-kernel"));
+    let is_kernel = |function: &SourceFunction| {
+        matches!(function.abi.as_deref(), Some("ptx-kernel" | "gpu-kernel"))
+    };
     let mut findings = Vec::new();
     for (index, kernel) in functions.iter().enumerate().filter(|(_, function)| is_kernel(function))
     {

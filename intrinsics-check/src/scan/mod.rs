@@ -43,7 +43,7 @@ pub(crate) struct Scan {
     pub(crate) built: Option<Built>,
     /// The selected crates in which a build has findings, for their levels. One whose source can't be
     /// read has only those of its manifests.
-    pub(crate) built_crates: Vec<(Crate, Settings, Option<source::Crate>)>,
+    pub(crate) built_crates: Vec<(Crate, Settings, Option<source::CrateSource>)>,
     /// Why some source could not be read. The rest is still checked.
     pub(crate) failures: Vec<String>,
     /// Whether each package was read whole, and not as `--lib` or the like selects.

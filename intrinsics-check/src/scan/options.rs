@@ -3,7 +3,7 @@
 use intrinsics_core::internal::{Interface, unsupported_shim};
 use intrinsics_core::{Checker, Finding, Verdict};
 use intrinsics_shim::{Error, Plan};
-use intrinsics_source::{Declaration, Form};
+use intrinsics_source::{Declaration, DeclarationForm};
 
 use super::outcome::Outcome;
 use super::platforms::Platforms;
@@ -17,7 +17,7 @@ pub(super) fn fault(
 ) -> Option<Finding> {
     let (report, target) = (outcome.report.as_ref().ok()?, &outcome.targets[0]);
     let is_right = matches!(report.verdict, Verdict::Ok | Verdict::Bypass(_));
-    if declaration.form() != Form::Bodiless || outcome.is_inner || !is_right {
+    if declaration.form() != DeclarationForm::Bodiless || outcome.is_inner || !is_right {
         return None;
     }
     let request = declaration.shim_requests(&outcome.variant, platforms.get(target)?.cfg).pop()?;

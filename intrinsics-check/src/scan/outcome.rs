@@ -5,7 +5,8 @@ use intrinsics_core::internal::{
 };
 use intrinsics_core::{Checker, Finding, Lint, Report, RustSignature, Target, architectures};
 use intrinsics_source::{
-    Declaration, Form, LinkName, Parameter, Signature, Span, Unresolved, UnresolvedKind, Variant,
+    Declaration, DeclarationForm, LinkName, Parameter, ResolvedSignature, Span, Unresolved,
+    UnresolvedKind, Variant,
 };
 
 use super::ir_functions::{Generators, Judge};
@@ -47,7 +48,7 @@ impl Outcome {
 
     /// The parameters as the report counts them, if they are known.
     pub(crate) fn parameters(&self) -> Option<Vec<&Parameter>> {
-        let Signature { parameters, const_parameters, .. } =
+        let ResolvedSignature { parameters, const_parameters, .. } =
             self.variant.signature.as_ref().ok().filter(|_| !self.is_inner)?;
         Some(with_constants(self.report.as_ref().ok()?, parameters, const_parameters))
     }
@@ -184,7 +185,7 @@ fn is_configured_out(variant: &Variant) -> bool {
 }
 
 fn judge(
-    form: Form,
+    form: DeclarationForm,
     variant: &Variant,
     targets: Vec<Target>,
     checkers: &[&Checker],
@@ -198,7 +199,7 @@ fn judge(
             llvm: checker.llvm(),
             report: link_name.map_err(Clone::clone).map(|name| {
                 match (&signature, &variant.signature) {
-                    (Ok(signature), Ok(written)) if form == Form::Bodiless => {
+                    (Ok(signature), Ok(written)) if form == DeclarationForm::Bodiless => {
                         let constants = written.const_parameters.iter().map(|it| it.ty.clone());
                         match constants.collect::<Result<Vec<_>, _>>() {
                             Ok(constants) => {

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use intrinsics_core::Target;
 use intrinsics_core::internal::{Feature, Flags, is_available};
-use intrinsics_source::{Cfg, Condition};
+use intrinsics_source::{Cfg, CfgCondition};
 
 use crate::project::{Configuration, Crate};
 use crate::session::Session;
@@ -120,12 +120,12 @@ impl<'a> Platforms<'a> {
         self.are_explicit
     }
 
-    pub(super) fn may_hold(&self, condition: &Condition) -> bool {
+    pub(super) fn may_hold(&self, condition: &CfgCondition) -> bool {
         self.groups.iter().any(|group| self.first(group, &[condition]).is_some())
     }
 
     /// Where to check a link name that is compiled under any of `conditions`.
-    pub(super) fn of(&self, link_name: &str, conditions: &[&Condition]) -> Vec<Platform<'_>> {
+    pub(super) fn of(&self, link_name: &str, conditions: &[&CfgCondition]) -> Vec<Platform<'_>> {
         let among = |wanted: &dyn Fn(&str) -> bool| -> Vec<_> {
             let groups = self.groups.iter().filter(|group| wanted(group.arch));
             groups.filter_map(|group| self.first(group, conditions)).collect()
@@ -142,7 +142,11 @@ impl<'a> Platforms<'a> {
         })
     }
 
-    fn first<'g>(&self, group: &'g Group<'_>, conditions: &[&Condition]) -> Option<Platform<'g>> {
+    fn first<'g>(
+        &self,
+        group: &'g Group<'_>,
+        conditions: &[&CfgCondition],
+    ) -> Option<Platform<'g>> {
         let allows = |cfg| conditions.iter().any(|condition| condition.may_hold(cfg));
         let mut platforms = (0..group.targets.len()).map(|index| self.platform(group, index));
         allows(&group.shared).then(|| platforms.find(|platform| allows(platform.cfg)))?

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use intrinsics_core::internal::{Declared, Flags, ShimRequest, Width};
 use intrinsics_core::{Lint, Target};
-use intrinsics_source::{Declaration, Form, NoticeKind, Span};
+use intrinsics_source::{Declaration, DeclarationForm, NoticeKind, Span};
 
 use super::environment;
 use super::platforms::{Platforms, Scope};
@@ -47,7 +47,7 @@ impl Requests {
             source.notices().iter().all(|it| matches!(it.kind, NoticeKind::UnreachedFile(_)));
         let mut found = Vec::new();
         for declaration in source.declarations() {
-            is_whole &= declaration.form() != Form::Unreadable;
+            is_whole &= declaration.form() != DeclarationForm::Unreadable;
             if !may_have_shim(declaration) {
                 continue;
             }

@@ -19,7 +19,7 @@ pub(crate) struct Scanned {
     pub(crate) krate: Crate,
     /// With the flags' targets and majors in place of its own.
     pub(crate) settings: Settings,
-    pub(crate) source: source::Crate,
+    pub(crate) source: source::CrateSource,
     pub(crate) abi_finding: Option<AbiFinding>,
     pub(crate) calls: Vec<CheckedCall>,
     /// Each with the index of its function.
@@ -35,7 +35,7 @@ pub(crate) struct Scanned {
 impl Scanned {
     pub(super) fn new(
         krate: &Crate,
-        source: source::Crate,
+        source: source::CrateSource,
         mut settings: Settings,
         flags: &Flags,
         checkers: &[Checker],

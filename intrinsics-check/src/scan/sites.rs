@@ -6,7 +6,9 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use intrinsics_core::internal::{Feature, build_mode, needed_features};
 use intrinsics_core::{self as core, Argument, EnabledFeatures, Report, Target};
-use intrinsics_source::{self as source, Call, Callee, Declaration, Function, Inlining, Value};
+use intrinsics_source::{
+    self as source, ArgumentValue, CalledItem, Declaration, Inlining, SourceFunction, WrittenCall,
+};
 
 use super::outcome::Outcome;
 use super::platforms::{Platform, Platforms};
@@ -23,7 +25,7 @@ pub(super) enum Use<'a> {
     Direct {
         report: Box<Cow<'a, Report>>,
         caller: Arc<EnabledFeatures>,
-        function: &'a Function,
+        function: &'a SourceFunction,
         abi: Option<&'a str>,
         instances: Vec<Instance>,
         /// A feature that the build lacks, and without which the call is not compiled.
@@ -92,17 +94,17 @@ impl Site<'_> {
 type Build<'a> = (&'a str, u32, Vec<String>);
 
 pub(super) struct Sites<'a> {
-    source: &'a source::Crate,
+    source: &'a source::CrateSource,
     outcomes: &'a [Vec<Outcome>],
     platforms: &'a Platforms<'a>,
     /// For each function, its calls of declarations.
-    wrapped: HashMap<usize, Vec<&'a Call>>,
+    wrapped: HashMap<usize, Vec<&'a WrittenCall>>,
     enabled: RwLock<HashMap<Build<'a>, Arc<EnabledFeatures>>>,
 }
 
 impl<'a> Sites<'a> {
     pub(super) fn new(
-        source: &'a source::Crate,
+        source: &'a source::CrateSource,
         outcomes: &'a [Vec<Outcome>],
         platforms: &'a Platforms<'a>,
     ) -> Self {
@@ -114,10 +116,10 @@ impl<'a> Sites<'a> {
     }
 
     /// `doubt` says why it may not be a call that is compiled.
-    pub(super) fn of(&self, call: &'a Call, doubt: Option<&str>) -> Vec<Site<'a>> {
+    pub(super) fn of(&self, call: &'a WrittenCall, doubt: Option<&str>) -> Vec<Site<'a>> {
         let inner = match call.callee {
-            Callee::Declaration(_) => vec![call],
-            Callee::Wrapper(function) => self.wrapped[&function].clone(),
+            CalledItem::Declaration(_) => vec![call],
+            CalledItem::Wrapper(function) => self.wrapped[&function].clone(),
         };
         let (mut sites, platforms) = (Vec::<Site<'a>>::new(), self.platforms);
         for (inner, declared) in inner.into_iter().filter_map(|it| Some((it, declaration_of(it)?)))
@@ -142,7 +144,7 @@ impl<'a> Sites<'a> {
     }
 
     /// A function with a feature that an architecture lacks does not compile there.
-    fn is_compiled(&self, call: &Call, Platform { target, cfg, .. }: Platform<'_>) -> bool {
+    fn is_compiled(&self, call: &WrittenCall, Platform { target, cfg, .. }: Platform<'_>) -> bool {
         if !call.condition.may_hold(cfg) {
             return false;
         }
@@ -152,14 +154,14 @@ impl<'a> Sites<'a> {
             || features().all(|name| Feature::named(target.arch(), name).is_some())
     }
 
-    fn caller(&self, call: &Call) -> &'a Function {
+    fn caller(&self, call: &WrittenCall) -> &'a SourceFunction {
         &self.source.functions()[call.caller]
     }
 
     /// `None` if there is nothing to check.
     fn on(
         &self,
-        call: &'a Call,
+        call: &'a WrittenCall,
         doubt: Option<&str>,
         declaration: &'a Declaration,
         outcome: &'a Outcome,
@@ -205,11 +207,11 @@ impl<'a> Sites<'a> {
                     assumed,
                 });
             }
-            Callee::Wrapper(index) => {
+            CalledItem::Wrapper(index) => {
                 let wrapper = &self.source.functions()[index];
                 (wrapper.name.text(), wrapper.features(cfg).map(str::to_owned).collect())
             }
-            Callee::Declaration(_) => {
+            CalledItem::Declaration(_) => {
                 let given = declaration
                     .options(&outcome.variant.link_name)
                     .map(|it| it.features.clone())
@@ -231,7 +233,7 @@ impl<'a> Sites<'a> {
     /// Those of the `named` features that the call may lack, if there are any.
     fn assumed<'n>(
         &self,
-        call: &Call,
+        call: &WrittenCall,
         named: impl Iterator<Item = &'n str>,
         mode: Option<&'n str>,
         platform: Platform<'a>,
@@ -251,14 +253,14 @@ impl<'a> Sites<'a> {
         (!names.is_empty()).then_some(Assumed { names, certain })
     }
 
-    fn instances(&self, call: &Call, cfg: &source::Cfg) -> Vec<Instance> {
-        let argument = |(index, value): (usize, &Value)| match *value {
-            Value::RunTime => Argument::RunTime,
+    fn instances(&self, call: &WrittenCall, cfg: &source::Cfg) -> Vec<Instance> {
+        let argument = |(index, value): (usize, &ArgumentValue)| match *value {
+            ArgumentValue::RunTime => Argument::RunTime,
             _ if self.source.is_overflow_checked(call, index, cfg) => Argument::OverflowChecked,
-            Value::Known(value) => Argument::Constant(value),
-            Value::Unknown => Argument::Unknown,
+            ArgumentValue::Known(value) => Argument::Constant(value),
+            ArgumentValue::Unknown => Argument::Unknown,
         };
-        let instance = |it: source::Instance| Instance {
+        let instance = |it: source::CallInstance| Instance {
             arguments: it.arguments.iter().enumerate().map(argument).collect(),
             parameters: it.parameters,
         };
@@ -288,7 +290,7 @@ impl<'a> Sites<'a> {
 }
 
 /// The features that a `cfg` around the call, or a `cfg!` in its function, asks about.
-fn tested_features(call: &Call, cfg: &source::Cfg) -> Vec<String> {
+fn tested_features(call: &WrittenCall, cfg: &source::Cfg) -> Vec<String> {
     // A call under `cfg(target_feature = "..")` is compiled only with that feature.
     let allows =
         |name: &String| call.condition.may_hold(cfg.clone().set("target_feature", Some(name)));
@@ -296,9 +298,9 @@ fn tested_features(call: &Call, cfg: &source::Cfg) -> Vec<String> {
     assumed.chain(call.tested_features.iter().cloned()).collect()
 }
 
-fn declaration_of(call: &Call) -> Option<usize> {
+fn declaration_of(call: &WrittenCall) -> Option<usize> {
     match call.callee {
-        Callee::Declaration(index) => Some(index),
-        Callee::Wrapper(_) => None,
+        CalledItem::Declaration(index) => Some(index),
+        CalledItem::Wrapper(_) => None,
     }
 }

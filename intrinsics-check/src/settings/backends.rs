@@ -6,12 +6,12 @@ use serde::Deserialize;
 /// A value of the key `backend`.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Backend {
+pub(super) enum ExtendedLlvm {
     /// NVIDIA's, with which Rust-CUDA compiles.
     Libnvvm,
 }
 
-impl Backend {
+impl ExtendedLlvm {
     /// Those that its LLVM lacks, or gives another signature.
     pub(super) fn intrinsics(self) -> impl Iterator<Item = (String, Signature)> {
         self.rows().map(|(name, signature)| {
@@ -29,7 +29,8 @@ impl Backend {
 
 /// For a faulty declaration that would be right with a back end.
 pub(crate) fn hint(report: &Report) -> Option<String> {
-    let (_, signature) = Backend::Libnvvm.rows().find(|(name, _)| *name == report.link_name)?;
+    let (_, signature) =
+        ExtendedLlvm::Libnvvm.rows().find(|(name, _)| *name == report.link_name)?;
     let is_meant = report.expected.is_none() || signature.parse().ok() == report.declared;
     (is_meant && report.verdict.lint().is_some()).then(|| {
         "libNVVM has it; if that compiles the crate, put `backend = \"libnvvm\"` in \

@@ -12,7 +12,7 @@ use intrinsics_core::{Level, Signature, Target};
 use serde::Deserialize;
 use serde_json::Value;
 
-use self::backends::Backend;
+use self::backends::ExtendedLlvm;
 use crate::levels::{Levels, Subject};
 use crate::project::Crate;
 use crate::session::Session;
@@ -33,12 +33,12 @@ pub(crate) struct Settings {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
-struct Table {
+struct SettingsTable {
     targets: Option<Vec<String>>,
     llvm: Option<Majors>,
     lints: BTreeMap<String, LevelName>,
     types: BTreeMap<String, String>,
-    backend: Option<Backend>,
+    backend: Option<ExtendedLlvm>,
     extra: BTreeMap<String, String>,
 }
 
@@ -77,7 +77,8 @@ impl Settings {
     }
 
     fn add(&mut self, table: &Value, manifest: &Path, session: &Session) -> Result<()> {
-        let Table { targets, llvm, lints, types, backend, extra } = Table::deserialize(table)?;
+        let SettingsTable { targets, llvm, lints, types, backend, extra } =
+            SettingsTable::deserialize(table)?;
         if let Some(targets) = targets {
             let target = |name: &String| match name.ends_with(".json") {
                 true => session.target(&manifest.with_file_name(name).to_string_lossy()),
@@ -107,7 +108,7 @@ impl Settings {
                 types::items(&name, &meaning).with_context(|| format!("the type `{name}`"))?;
             self.types.insert(name, items);
         }
-        self.extra.extend(backend.into_iter().flat_map(Backend::intrinsics));
+        self.extra.extend(backend.into_iter().flat_map(ExtendedLlvm::intrinsics));
         for (name, signature) in extra {
             let about = || format!("the intrinsic `{}` in `extra`", name.visible());
             ensure!(name.starts_with(LINK_PREFIX), "{} must start with `{LINK_PREFIX}`", about());

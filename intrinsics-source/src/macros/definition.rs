@@ -1,10 +1,10 @@
 //! A macro's rules, and the expansion of one call.
 
-use super::pattern::{Capture, Pattern};
-use super::template::Template;
+use super::pattern::{Capture, MacroPattern};
+use super::template::MacroTemplate;
 use super::{Budget, ExpandError};
 use crate::limits::Limit;
-use crate::syntax::{Cursor, Kind, Token, measure_groups, tokenize};
+use crate::syntax::{Token, TokenCursor, TokenKind, measure_groups, tokenize};
 use crate::unit_id::UnitId;
 use crate::{Edition, SourceFile};
 use std::borrow::Cow;
@@ -13,7 +13,7 @@ use std::sync::{LazyLock, OnceLock};
 /// A macro call counts as this many tokens, so that many tiny calls also reach the token limit.
 const COST_OF_CALL: usize = 64;
 
-type Rule = (Pattern, Template);
+type Rule = (MacroPattern, MacroTemplate);
 
 pub(crate) struct Macro {
     pub(crate) body: Vec<Token>,
@@ -70,13 +70,13 @@ fn first_rule<'a>(
 }
 
 fn parse_rules(body: &[Token], edition: Edition) -> Option<Vec<Rule>> {
-    let mut cursor = Cursor::new(body);
+    let mut cursor = TokenCursor::new(body);
     let mut rules = Vec::new();
     while !cursor.is_empty() {
-        let pattern = Pattern::parse(&desugar_doc_comments(cursor.any_group()?), edition)?;
+        let pattern = MacroPattern::parse(&desugar_doc_comments(cursor.any_group()?), edition)?;
         // A `macro` item with one rule has no arrow, and one with several uses commas.
         cursor.eat("=>");
-        let template = Template::parse(cursor.any_group()?, &pattern.variables);
+        let template = MacroTemplate::parse(cursor.any_group()?, &pattern.variables);
         rules.push((pattern, template));
         cursor.until(|token| !token.is(";") && !token.is(","));
     }
@@ -91,13 +91,13 @@ fn desugar_doc_comments(tokens: &[Token]) -> Cow<'_, [Token]> {
                 .unwrap_or_default()
         })
     });
-    if !tokens.iter().any(|token| matches!(token.kind, Kind::DocComment { .. })) {
+    if !tokens.iter().any(|token| matches!(token.kind, TokenKind::DocComment { .. })) {
         return Cow::Borrowed(tokens);
     }
     let mut desugared = Vec::with_capacity(tokens.len());
     for token in tokens {
         match token.kind {
-            Kind::DocComment { inner } => {
+            TokenKind::DocComment { inner } => {
                 desugared.extend_from_slice(&ATTRIBUTES[usize::from(inner)])
             }
             _ => desugared.push(token.clone()),

@@ -5,7 +5,8 @@
 
 use crate::limits::Limit;
 use crate::syntax::{
-    Attributes, Cursor, Delimiter, Fragment, Kind, NoExpansion, ParseError, Parser, Token, ungroup,
+    Delimiter, Fragment, GrammarError, NoExpansion, RustAttributes, RustParser, Token, TokenCursor,
+    TokenKind, ungroup,
 };
 
 /// The operators that are one token to a macro but several to our lexer, longest first.
@@ -39,7 +40,7 @@ pub(super) fn named(specifier: &str) -> Option<Fragment> {
 }
 
 /// Consumes a fragment, if one is next. On failure the cursor is left anywhere.
-pub(super) fn consume(fragment: Fragment, cursor: &mut Cursor<'_>) -> Result<bool, Limit> {
+pub(super) fn consume(fragment: Fragment, cursor: &mut TokenCursor<'_>) -> Result<bool, Limit> {
     let Some(first) = cursor.peek() else { return Ok(fragment == Fragment::Vis) };
     if fragment != Fragment::Expr && cursor.group(Delimiter::Invisible(fragment)).is_some() {
         return Ok(true);
@@ -51,20 +52,20 @@ pub(super) fn consume(fragment: Fragment, cursor: &mut Cursor<'_>) -> Result<boo
             !first.is("_")
                 && cursor
                     .ident()
-                    .or_else(|| cursor.eat_kind(Kind::DollarCrate).map(|_| ""))
+                    .or_else(|| cursor.eat_kind(TokenKind::DollarCrate).map(|_| ""))
                     .is_some()
         }
-        Fragment::Lifetime => cursor.eat_kind(Kind::Lifetime).is_some(),
+        Fragment::Lifetime => cursor.eat_kind(TokenKind::Lifetime).is_some(),
         Fragment::Block => cursor.group(Delimiter::Brace).is_some(),
         Fragment::Literal => literal(cursor),
         Fragment::Vis => {
             cursor.visibility();
             true
         }
-        Fragment::Ty => !starts_item() && parsed(Parser::new(&mut NoExpansion).ty(cursor))?,
-        Fragment::Path => !starts_item() && parsed(Parser::new(&mut NoExpansion).path(cursor))?,
+        Fragment::Ty => !starts_item() && parsed(RustParser::new(&mut NoExpansion).ty(cursor))?,
+        Fragment::Path => !starts_item() && parsed(RustParser::new(&mut NoExpansion).path(cursor))?,
         Fragment::Meta => {
-            let has_path = parsed(Parser::new(&mut NoExpansion).path(cursor))?;
+            let has_path = parsed(RustParser::new(&mut NoExpansion).path(cursor))?;
             if cursor.peek().is_some_and(Token::is_bracket) {
                 cursor.tree();
             } else if cursor.eat("=") {
@@ -87,20 +88,21 @@ pub(super) fn consume(fragment: Fragment, cursor: &mut Cursor<'_>) -> Result<boo
     })
 }
 
-fn parsed<T>(result: Result<T, ParseError>) -> Result<bool, Limit> {
+fn parsed<T>(result: Result<T, GrammarError>) -> Result<bool, Limit> {
     match result {
-        Err(ParseError::Limit(limit)) => Err(limit),
+        Err(GrammarError::Limit(limit)) => Err(limit),
         other => Ok(other.is_ok()),
     }
 }
 
-pub(super) fn token_tree(cursor: &mut Cursor<'_>) -> Option<()> {
+pub(super) fn token_tree(cursor: &mut TokenCursor<'_>) -> Option<()> {
     let first = cursor.peek()?;
     let spelt = |operator: &&&str| {
         let parts = cursor.rest.get(..operator.len()).unwrap_or_default();
         parts.last().is_some_and(|last| first.span.to(&last.span).text() == **operator)
     };
-    let may_be_compound = first.kind == Kind::Punct && cursor.skipped().at_kind(Kind::Punct);
+    let may_be_compound =
+        first.kind == TokenKind::Punct && cursor.skipped().at_kind(TokenKind::Punct);
     match may_be_compound.then(|| COMPOUND_OPERATORS.iter().find(spelt)).flatten() {
         Some(operator) => cursor.rest = &cursor.rest[operator.len()..],
         None => *cursor = cursor.skipped(),
@@ -108,17 +110,17 @@ pub(super) fn token_tree(cursor: &mut Cursor<'_>) -> Option<()> {
     Some(())
 }
 
-fn literal(cursor: &mut Cursor<'_>) -> bool {
+fn literal(cursor: &mut TokenCursor<'_>) -> bool {
     cursor.eat("-");
     match ungroup(cursor.tree().unwrap_or_default()) {
-        [token] => token.kind == Kind::Literal || token.is("true") || token.is("false"),
-        [minus, token] => minus.is("-") && token.kind == Kind::Literal,
+        [token] => token.kind == TokenKind::Literal || token.is("true") || token.is("false"),
+        [minus, token] => minus.is("-") && token.kind == TokenKind::Literal,
         _ => false,
     }
 }
 
 /// Alternates between operands and operators until neither can follow.
-fn expression(cursor: &mut Cursor<'_>) -> bool {
+fn expression(cursor: &mut TokenCursor<'_>) -> bool {
     const PREFIXES: [&str; 17] = [
         "-", "!", "*", "&", "::", "..", "mut", "move", "unsafe", "const", "async", "loop",
         "return", "break", "let", "ref", "raw",
@@ -131,12 +133,12 @@ fn expression(cursor: &mut Cursor<'_>) -> bool {
             break;
         } else if after_operand {
             if cursor.eat("as") {
-                if Parser::new(&mut NoExpansion).ty(cursor).is_err() {
+                if RustParser::new(&mut NoExpansion).ty(cursor).is_err() {
                     return false;
                 }
                 continue;
             }
-            if token.kind != Kind::Punct && !token.is_bracket() && !token.is("else")
+            if token.kind != TokenKind::Punct && !token.is_bracket() && !token.is("else")
                 || is_any(&[":", "#", "@", "$", "->"])
             {
                 break;
@@ -144,19 +146,19 @@ fn expression(cursor: &mut Cursor<'_>) -> bool {
             after_operand = token.is_bracket() || token.is("?");
             token_tree(cursor);
         } else if is_any(&["if", "while", "match", "for"]) {
-            cursor.until(|token| token.kind == Kind::Open(Delimiter::Brace));
+            cursor.until(|token| token.kind == TokenKind::Open(Delimiter::Brace));
         } else if cursor.eat("|") {
             cursor.until(|token| token.is("|"));
             cursor.tree();
             if cursor.at("->") {
-                cursor.until(|token| token.kind == Kind::Open(Delimiter::Brace));
+                cursor.until(|token| token.kind == TokenKind::Open(Delimiter::Brace));
             }
         } else if token.is("<") {
             after_operand = !cursor.angles().is_empty();
-        } else if token.kind == Kind::Lifetime || token.is("#") {
+        } else if token.kind == TokenKind::Lifetime || token.is("#") {
             *cursor = cursor.skipped().skipped();
-        } else if token.kind == Kind::Punct && !is_any(&PREFIXES)
-            || token.kind == Kind::Open(Delimiter::Invisible(Fragment::Ty))
+        } else if token.kind == TokenKind::Punct && !is_any(&PREFIXES)
+            || token.kind == TokenKind::Open(Delimiter::Invisible(Fragment::Ty))
                 && !cursor.skipped().at("::")
         {
             return false;
@@ -168,7 +170,7 @@ fn expression(cursor: &mut Cursor<'_>) -> bool {
     !cursor.since(start).is_empty()
 }
 
-fn item(cursor: &mut Cursor<'_>) -> bool {
+fn item(cursor: &mut TokenCursor<'_>) -> bool {
     const STARTS: [&str; 17] = [
         "async",
         "const",
@@ -188,7 +190,7 @@ fn item(cursor: &mut Cursor<'_>) -> bool {
         "unsafe",
         "use",
     ];
-    Attributes::parse(cursor, false, None);
+    RustAttributes::parse(cursor, false, None);
     cursor.visibility();
     if cursor.group(Delimiter::Invisible(Fragment::Item)).is_some() {
         return true;

@@ -4,18 +4,18 @@ use super::repetition::repetition_suffix;
 use super::{Budget, fragment};
 use crate::Edition;
 use crate::limits::Limit;
-use crate::syntax::{Cursor, Delimiter, Fragment, Kind, Token};
+use crate::syntax::{Delimiter, Fragment, Token, TokenCursor, TokenKind};
 use std::ops::Range;
 
-pub(super) struct Pattern {
-    parts: Vec<Part>,
+pub(super) struct MacroPattern {
+    parts: Vec<PatternPart>,
     /// The names of the variables, in the order of their captures.
     pub(super) variables: Vec<String>,
 }
 
-enum Part {
+enum PatternPart {
     Token(Token),
-    Group(Delimiter, Vec<Part>),
+    Group(Delimiter, Vec<PatternPart>),
     Variable(Fragment),
     /// An `expr` as it was before edition 2024, which starts with neither `_` nor `const`.
     OldExpr,
@@ -23,8 +23,8 @@ enum Part {
 }
 
 struct Repetition {
-    parts: Vec<Part>,
-    separator: Vec<Part>,
+    parts: Vec<PatternPart>,
+    separator: Vec<PatternPart>,
     times: Range<usize>,
     variables: usize,
 }
@@ -34,7 +34,7 @@ pub(super) enum Capture<'a> {
     Many(Vec<Capture<'a>>),
 }
 
-impl Pattern {
+impl MacroPattern {
     pub(super) fn parse(tokens: &[Token], edition: Edition) -> Option<Self> {
         let mut variables = Vec::new();
         Some(Self { parts: parse_parts(tokens, edition, &mut variables)?, variables })
@@ -54,22 +54,22 @@ fn parse_parts(
     tokens: &[Token],
     edition: Edition,
     variables: &mut Vec<String>,
-) -> Option<Vec<Part>> {
-    let mut cursor = Cursor::new(tokens);
+) -> Option<Vec<PatternPart>> {
+    let mut cursor = TokenCursor::new(tokens);
     let mut parts = Vec::new();
     while let Some(token) = cursor.peek() {
-        parts.push(if let Kind::Open(delimiter) = token.kind {
-            Part::Group(delimiter, parse_parts(cursor.any_group()?, edition, variables)?)
+        parts.push(if let TokenKind::Open(delimiter) = token.kind {
+            PatternPart::Group(delimiter, parse_parts(cursor.any_group()?, edition, variables)?)
         } else if !cursor.eat("$") {
-            Part::Token(cursor.tree()?[0].clone())
+            PatternPart::Token(cursor.tree()?[0].clone())
         } else if let Some(repeated) = cursor.group(Delimiter::Parenthesis) {
             let before = variables.len();
             let parts = parse_parts(repeated, edition, variables)?;
             let (separator, operator) = repetition_suffix(&mut cursor)?;
             let times =
                 usize::from(operator.is("+"))..if operator.is("?") { 2 } else { usize::MAX };
-            let separator = separator.iter().cloned().map(Part::Token).collect();
-            Part::Repetition(Repetition {
+            let separator = separator.iter().cloned().map(PatternPart::Token).collect();
+            PatternPart::Repetition(Repetition {
                 parts,
                 separator,
                 times,
@@ -78,13 +78,13 @@ fn parse_parts(
         } else if let Some(name) = cursor.ident() {
             variables.push(name.to_owned());
             match cursor.eat(":").then(|| cursor.ident())?? {
-                "expr_2021" => Part::OldExpr,
-                "expr" if edition < Edition::E2024 => Part::OldExpr,
-                "pat" if edition < Edition::E2021 => Part::Variable(Fragment::PatParam),
-                specifier => Part::Variable(fragment::named(specifier)?),
+                "expr_2021" => PatternPart::OldExpr,
+                "expr" if edition < Edition::E2024 => PatternPart::OldExpr,
+                "pat" if edition < Edition::E2021 => PatternPart::Variable(Fragment::PatParam),
+                specifier => PatternPart::Variable(fragment::named(specifier)?),
             }
         } else {
-            Part::Token(token.clone())
+            PatternPart::Token(token.clone())
         });
     }
     Some(parts)
@@ -96,29 +96,33 @@ struct Matcher<'a, 'b> {
 }
 
 impl<'a> Matcher<'a, '_> {
-    fn whole(&mut self, parts: &[Part], tokens: &'a [Token]) -> Result<bool, Limit> {
-        let mut cursor = Cursor::new(tokens);
+    fn whole(&mut self, parts: &[PatternPart], tokens: &'a [Token]) -> Result<bool, Limit> {
+        let mut cursor = TokenCursor::new(tokens);
         Ok(self.sequence(parts, &mut cursor)? && cursor.is_empty())
     }
 
-    fn sequence(&mut self, parts: &[Part], cursor: &mut Cursor<'a>) -> Result<bool, Limit> {
+    fn sequence(
+        &mut self,
+        parts: &[PatternPart],
+        cursor: &mut TokenCursor<'a>,
+    ) -> Result<bool, Limit> {
         for part in parts {
             self.budget.spend(1)?;
             let matched = match part {
-                Part::Token(token) => {
+                PatternPart::Token(token) => {
                     cursor.eat_kind(token.kind).is_some_and(|found| found[0].text() == token.text())
                 }
-                Part::Group(delimiter, parts) => match cursor.group(*delimiter) {
+                PatternPart::Group(delimiter, parts) => match cursor.group(*delimiter) {
                     Some(inside) => self.whole(parts, inside)?,
                     None => false,
                 },
-                Part::Variable(fragment) => self.variable(*fragment, cursor)?,
-                Part::OldExpr => {
+                PatternPart::Variable(fragment) => self.variable(*fragment, cursor)?,
+                PatternPart::OldExpr => {
                     !cursor.at("_")
                         && !cursor.at("const")
                         && self.variable(Fragment::Expr, cursor)?
                 }
-                Part::Repetition(repetition) => self.repeat(repetition, cursor)?,
+                PatternPart::Repetition(repetition) => self.repeat(repetition, cursor)?,
             };
             if !matched {
                 return Ok(false);
@@ -127,7 +131,11 @@ impl<'a> Matcher<'a, '_> {
         Ok(true)
     }
 
-    fn variable(&mut self, fragment: Fragment, cursor: &mut Cursor<'a>) -> Result<bool, Limit> {
+    fn variable(
+        &mut self,
+        fragment: Fragment,
+        cursor: &mut TokenCursor<'a>,
+    ) -> Result<bool, Limit> {
         let start = *cursor;
         let matched = fragment::consume(fragment, cursor)?;
         self.captures.push(Capture::One(fragment, cursor.since(start)));
@@ -135,7 +143,11 @@ impl<'a> Matcher<'a, '_> {
     }
 
     /// Matches greedily. rustc rejects nearly every rule that would need backtracking.
-    fn repeat(&mut self, repetition: &Repetition, cursor: &mut Cursor<'a>) -> Result<bool, Limit> {
+    fn repeat(
+        &mut self,
+        repetition: &Repetition,
+        cursor: &mut TokenCursor<'a>,
+    ) -> Result<bool, Limit> {
         let before = self.captures.len();
         let mut columns: Vec<Vec<Capture<'a>>> =
             (0..repetition.variables).map(|_| Vec::new()).collect();

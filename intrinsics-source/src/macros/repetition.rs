@@ -1,17 +1,19 @@
 //! The syntax of `$(..)*`, which both sides of a rule share.
 
 use super::fragment;
-use crate::syntax::{Cursor, Kind, Token};
+use crate::syntax::{Token, TokenCursor, TokenKind};
 
 /// Consumes the separator and the operator that follow `$(..)`.
-pub(super) fn repetition_suffix<'a>(cursor: &mut Cursor<'a>) -> Option<(&'a [Token], &'a Token)> {
+pub(super) fn repetition_suffix<'a>(
+    cursor: &mut TokenCursor<'a>,
+) -> Option<(&'a [Token], &'a Token)> {
     let is_operator = |token: &&Token| token.is("*") || token.is("+") || token.is("?");
     let start = *cursor;
     // In `$(..)+*` the first sign is a separator.
     let doubled =
         cursor.at("+") && cursor.skipped().peek().is_some_and(|next| next.is("*") || next.is("+"));
     if doubled || cursor.peek().filter(is_operator).is_none() {
-        cursor.peek().filter(|token| !matches!(token.kind, Kind::Open(_)))?;
+        cursor.peek().filter(|token| !matches!(token.kind, TokenKind::Open(_)))?;
         fragment::token_tree(cursor)?;
     }
     let separator = cursor.since(start);

@@ -5,18 +5,18 @@ use super::repetition::repetition_suffix;
 use super::{Budget, ExpandError};
 use crate::Span;
 use crate::limits::Limit;
-use crate::syntax::{Cursor, Delimiter, Fragment, Kind, Token, measure_groups, ungroup};
+use crate::syntax::{Delimiter, Fragment, Token, TokenCursor, TokenKind, measure_groups, ungroup};
 
-pub(super) struct Template(Vec<Part>);
+pub(super) struct MacroTemplate(Vec<TemplatePart>);
 
-enum Part {
+enum TemplatePart {
     Token(Token),
     Variable {
         index: usize,
         span: Span,
     },
     Repetition {
-        parts: Vec<Part>,
+        parts: Vec<TemplatePart>,
         separator: Vec<Token>,
         variables: Vec<usize>,
     },
@@ -26,7 +26,7 @@ enum Part {
     Unsupported,
 }
 
-impl Template {
+impl MacroTemplate {
     pub(super) fn parse(tokens: &[Token], variables: &[String]) -> Self {
         Self(parse_parts(tokens, variables))
     }
@@ -44,49 +44,59 @@ impl Template {
     }
 }
 
-fn parse_parts(tokens: &[Token], variables: &[String]) -> Vec<Part> {
+fn parse_parts(tokens: &[Token], variables: &[String]) -> Vec<TemplatePart> {
     let mut parts = Vec::new();
     let mut rest = tokens;
     while let [token, after @ ..] = rest {
-        let mut cursor = Cursor::new(after);
+        let mut cursor = TokenCursor::new(after);
         let substitution =
             token.is("$").then(|| substitution(token, &mut cursor, variables)).flatten();
         // Anything else is kept as written, since it may belong to a macro that this one defines.
         rest = if substitution.is_some() { cursor.rest } else { after };
-        parts.push(substitution.unwrap_or_else(|| Part::Token(token.clone())));
+        parts.push(substitution.unwrap_or_else(|| TemplatePart::Token(token.clone())));
     }
     parts
 }
 
-fn substitution(dollar: &Token, cursor: &mut Cursor<'_>, variables: &[String]) -> Option<Part> {
+fn substitution(
+    dollar: &Token,
+    cursor: &mut TokenCursor<'_>,
+    variables: &[String],
+) -> Option<TemplatePart> {
     let next = cursor.peek()?;
     if cursor.eat("$") {
-        Some(Part::Token(next.clone()))
+        Some(TemplatePart::Token(next.clone()))
     } else if cursor.eat("crate") {
-        Some(Part::Token(Token { kind: Kind::DollarCrate, ..next.clone() }))
+        Some(TemplatePart::Token(Token { kind: TokenKind::DollarCrate, ..next.clone() }))
     } else if let Some(expression) = cursor.group(Delimiter::Brace) {
-        let ignored = || Part::Ignored(used_variables(&parse_parts(expression, variables)));
-        Some(if Cursor::new(expression).at("ignore") { ignored() } else { Part::Unsupported })
+        let ignored = || TemplatePart::Ignored(used_variables(&parse_parts(expression, variables)));
+        Some(if TokenCursor::new(expression).at("ignore") {
+            ignored()
+        } else {
+            TemplatePart::Unsupported
+        })
     } else if let Some(repeated) = cursor.group(Delimiter::Parenthesis) {
         let separator = repetition_suffix(cursor)?.0.to_vec();
         let parts = parse_parts(repeated, variables);
-        Some(Part::Repetition { variables: used_variables(&parts), parts, separator })
+        Some(TemplatePart::Repetition { variables: used_variables(&parts), parts, separator })
     } else {
         let name = cursor.ident()?;
-        Some(Part::Variable {
+        Some(TemplatePart::Variable {
             index: variables.iter().position(|variable| variable == name)?,
             span: dollar.span.to(&next.span),
         })
     }
 }
 
-fn used_variables(parts: &[Part]) -> Vec<usize> {
+fn used_variables(parts: &[TemplatePart]) -> Vec<usize> {
     let mut used = Vec::new();
     for part in parts {
         match part {
-            Part::Variable { index, .. } => used.push(*index),
-            Part::Repetition { variables, .. } | Part::Ignored(variables) => used.extend(variables),
-            Part::Token(_) | Part::Unsupported => {}
+            TemplatePart::Variable { index, .. } => used.push(*index),
+            TemplatePart::Repetition { variables, .. } | TemplatePart::Ignored(variables) => {
+                used.extend(variables)
+            }
+            TemplatePart::Token(_) | TemplatePart::Unsupported => {}
         }
     }
     used.sort_unstable();
@@ -106,27 +116,29 @@ const BAD_REPETITION: ExpandError =
     ExpandError::Invalid("has a repetition that doesn't fit its variables");
 
 impl Transcriber<'_, '_> {
-    fn emit(&mut self, parts: &[Part]) -> Result<(), ExpandError> {
+    fn emit(&mut self, parts: &[TemplatePart]) -> Result<(), ExpandError> {
         for part in parts {
             match part {
-                Part::Token(token) => self.push(&[Token { mark: self.mark, ..token.clone() }])?,
-                Part::Variable { index, span } => match *self.current[*index] {
+                TemplatePart::Token(token) => {
+                    self.push(&[Token { mark: self.mark, ..token.clone() }])?
+                }
+                TemplatePart::Variable { index, span } => match *self.current[*index] {
                     Capture::One(Fragment::Tt | Fragment::Ident | Fragment::Lifetime, tokens) => {
                         self.push(tokens)?
                     }
                     Capture::One(fragment, tokens) => {
                         let marker = |kind| [Token::new(span.clone(), kind)];
-                        self.push(&marker(Kind::Open(Delimiter::Invisible(fragment))))?;
+                        self.push(&marker(TokenKind::Open(Delimiter::Invisible(fragment))))?;
                         self.push(ungroup(tokens))?;
-                        self.push(&marker(Kind::Close(Delimiter::Invisible(fragment))))?;
+                        self.push(&marker(TokenKind::Close(Delimiter::Invisible(fragment))))?;
                     }
                     Capture::Many(_) => return Err(BAD_REPETITION),
                 },
-                Part::Repetition { parts, separator, variables } => {
+                TemplatePart::Repetition { parts, separator, variables } => {
                     self.repeat(parts, separator, variables)?
                 }
-                Part::Ignored(_) => {}
-                Part::Unsupported => {
+                TemplatePart::Ignored(_) => {}
+                TemplatePart::Unsupported => {
                     return Err(ExpandError::Invalid(
                         "uses a `${..}` expression, which isn't supported",
                     ));
@@ -138,7 +150,7 @@ impl Transcriber<'_, '_> {
 
     fn repeat(
         &mut self,
-        parts: &[Part],
+        parts: &[TemplatePart],
         separator: &[Token],
         variables: &[usize],
     ) -> Result<(), ExpandError> {

@@ -1,20 +1,20 @@
 //! Calls of declarations, and of the functions that wrap them.
 
-use super::{Constraint, Generics, ParameterSet, ScopeId};
+use super::{ConstConstraint, Generics, ParameterSet, ScopeId};
 use crate::condition::Choices;
 use crate::syntax::Expr;
-use crate::{Cfg, Condition, Level, Span};
+use crate::{Cfg, CfgCondition, Span, WrittenLevel};
 use std::fmt;
 use std::sync::Arc;
 
 /// A function with a body.
 #[derive(Debug)]
 #[non_exhaustive]
-pub struct Function {
+pub struct SourceFunction {
     /// Its name.
     pub name: Span,
     /// The configurations in which it is compiled.
-    pub condition: Condition,
+    pub condition: CfgCondition,
     /// Its ABI, if one is written.
     pub abi: Option<String>,
     /// What its `#[inline]` asks for.
@@ -25,7 +25,7 @@ pub struct Function {
     pub(crate) is_test: bool,
     pub(crate) has_instruction_set: bool,
     /// The levels given to `intrinsics::NAME` lints around it, outermost first.
-    pub lint_levels: Arc<[(String, Level)]>,
+    pub lint_levels: Arc<[(String, WrittenLevel)]>,
     pub(crate) features: Choices<String>,
 }
 
@@ -42,19 +42,19 @@ pub enum Inlining {
 
 /// What is called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Callee {
-    /// An index into [`Crate::declarations`](crate::Crate::declarations).
+pub enum CalledItem {
+    /// An index into [`CrateSource::declarations`](crate::CrateSource::declarations).
     Declaration(usize),
-    /// An index into [`Crate::functions`](crate::Crate::functions). The function is `#[inline]`,
+    /// An index into [`CrateSource::functions`](crate::CrateSource::functions). The function is `#[inline]`,
     /// has target features, and calls a declaration.
     Wrapper(usize),
 }
 
 /// One call.
 #[derive(Clone)]
-pub struct Call {
+pub struct WrittenCall {
     /// What it calls.
-    pub callee: Callee,
+    pub callee: CalledItem,
     /// The index of the function that it is in.
     pub caller: usize,
     /// The callee's name.
@@ -64,35 +64,35 @@ pub struct Call {
     /// The same with its arguments.
     pub whole_call: Option<Span>,
     /// The configurations in which it is compiled, and calls this.
-    pub condition: Condition,
+    pub condition: CfgCondition,
     /// Whether a run-time check, such as feature detection, may come before the call.
     pub is_guarded: bool,
     /// Whether a const parameter may decide if the call is reached. It is then dead code in some
     /// instances of its function, which may be the only ones.
     pub depends_on_const_parameter: bool,
     /// The target features that a `cfg!` in its function, or a `compile_error!`, asks about. The
-    /// call may lack them: see [`Crate::is_feature_certain`](crate::Crate::is_feature_certain).
+    /// call may lack them: see [`CrateSource::is_feature_certain`](crate::CrateSource::is_feature_certain).
     pub tested_features: Arc<[String]>,
     /// The levels given to `intrinsics::NAME` lints around it, outermost first.
-    pub lint_levels: Arc<[(String, Level)]>,
+    pub lint_levels: Arc<[(String, WrittenLevel)]>,
     /// The arguments, in order.
-    pub arguments: Arc<[Argument]>,
+    pub arguments: Arc<[WrittenArgument]>,
     /// The configurations that no `compile_error!` about a target feature refuses.
-    pub(crate) accepted: Condition,
+    pub(crate) accepted: CfgCondition,
     pub(crate) scope: ScopeId,
     /// The caller's const parameters, if an argument uses one.
     pub(crate) generics: Option<Arc<Generics>>,
     /// The tests of const parameters that decide whether the call is reached.
-    pub(crate) guards: Vec<Arc<Constraint>>,
+    pub(crate) guards: Vec<Arc<ConstConstraint>>,
 }
 
-/// Why a use of a declaration is not among [`Crate::calls`](crate::Crate::calls).
+/// Why a use of a declaration is not among [`CrateSource::calls`](crate::CrateSource::calls).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Doubt {
     /// It is in a branch that constants may rule out, or after an exit that they may decide.
     MayBeDead,
-    /// The declaration is used as a value. The [`Call`] has no arguments.
+    /// The declaration is used as a value. The [`WrittenCall`] has no arguments.
     NotCalled,
     /// It is named in a macro call that wasn't expanded. Nothing is known of its arguments.
     InUnexpandedMacro,
@@ -120,14 +120,14 @@ impl fmt::Display for Doubt {
 }
 
 /// An argument of a call.
-pub struct Argument {
+pub struct WrittenArgument {
     /// Where it is written.
     pub span: Span,
-    pub(crate) operand: Operand,
+    pub(crate) operand: ArgumentExpr,
     pub(crate) is_constant: bool,
 }
 
-pub(crate) enum Operand {
+pub(crate) enum ArgumentExpr {
     RunTime,
     Constant(Arc<Expr>),
     /// An expression that uses these const parameters, and no variable.
@@ -137,7 +137,7 @@ pub(crate) enum Operand {
 
 /// What is known of an argument.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Value {
+pub enum ArgumentValue {
     /// It depends on a variable, so it is certainly no constant.
     RunTime,
     /// It is this constant.
@@ -149,15 +149,15 @@ pub enum Value {
 /// A call, with values for the const parameters of the function that it is in.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Instance {
+pub struct CallInstance {
     /// The const parameters that the arguments use, in the order of their declaration. A `bool` is
     /// 0 or 1. One whose allowed values can't be told is left out.
     pub parameters: Vec<(String, i128)>,
     /// What is then known of each argument.
-    pub arguments: Vec<Value>,
+    pub arguments: Vec<ArgumentValue>,
 }
 
-impl Argument {
+impl WrittenArgument {
     /// Whether it is certainly a compile-time constant, even if its value is unknown: a literal, a
     /// `const` item of this crate, a const parameter, a `const` block, or an operation on those.
     pub fn is_constant(&self) -> bool {
@@ -165,7 +165,7 @@ impl Argument {
     }
 }
 
-impl Function {
+impl SourceFunction {
     /// Whether its `#[target_feature]` is the whole list. An attribute macro may add features, and
     /// an `#[inline(always)]` function gets those of its caller.
     pub fn has_all_its_features(&self) -> bool {

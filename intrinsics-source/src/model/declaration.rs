@@ -3,7 +3,7 @@
 use super::ScopeId;
 use crate::condition::Choices;
 use crate::syntax::TypeExpr;
-use crate::{Condition, Level, Span, Unresolved};
+use crate::{CfgCondition, Span, Unresolved, WrittenLevel};
 use intrinsics_core::internal::AttributeOptions;
 use std::sync::Arc;
 
@@ -26,7 +26,7 @@ pub struct LinkName {
 /// How a declaration is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Form {
+pub enum DeclarationForm {
     /// An item of an `extern` block.
     Extern,
     /// A function with `#[llvm_intrinsic("name")]`. It has no body, or only a
@@ -38,14 +38,14 @@ pub enum Form {
 
 /// What the reader stores of one declaration.
 pub(crate) struct DeclarationData {
-    pub(crate) form: Form,
+    pub(crate) form: DeclarationForm,
     pub(crate) name: Arc<str>,
     pub(crate) span: Span,
     pub(crate) call_site: Option<Span>,
     pub(crate) whole_call: Option<Span>,
     pub(crate) abi: Option<(Arc<str>, Option<Span>)>,
     pub(crate) attribute: Option<Arc<AttributeOptions>>,
-    pub(crate) levels: Arc<[(String, Level)]>,
+    pub(crate) levels: Arc<[(String, WrittenLevel)]>,
     pub(crate) scope: ScopeId,
     /// Each condition includes those of the enclosing items. Without a fallback, it excludes the
     /// other conditions.
@@ -75,7 +75,7 @@ pub(crate) struct ShimAttribute {
 /// A parameter or the result, as it is written.
 pub(crate) struct SignaturePart {
     pub(crate) role: Role,
-    pub(crate) condition: Condition,
+    pub(crate) condition: CfgCondition,
     pub(crate) name: Arc<str>,
     pub(crate) text: Arc<str>,
     pub(crate) span: Span,

@@ -1,22 +1,22 @@
 //! The items that a name can refer to.
 
-use super::{Callee, ScopeId};
+use super::{CalledItem, ScopeId};
 use crate::Unresolved;
 use crate::condition::Choices;
 use crate::macros::Macro;
-use crate::syntax::{Argument, Expr, GenericParameter, Path, ReprHint, TypeExpr};
+use crate::syntax::{Expr, GenericArgument, GenericParameter, ReprHint, RustPath, TypeExpr};
 use std::sync::Arc;
 
-pub(crate) enum Definition {
+pub(crate) enum ItemDefinition {
     Module(ScopeId),
     ExternCrate(Arc<str>),
-    Import(Path),
+    Import(RustPath),
     Type(TypeDefinition),
     Const(Expr),
     /// It has no known value, but hides a constant of the same name.
     Static,
     /// The callee is `None` for a foreign function whose link name doesn't have the prefix.
-    Function(Option<Callee>),
+    Function(Option<CalledItem>),
     Macro(Arc<Macro>),
     /// A type, a module or a constant that a macro call may define, had it been expanded.
     Unexpanded {
@@ -53,9 +53,9 @@ pub(crate) struct EnumVariant {
 pub(crate) struct Impl {
     pub(crate) scope: ScopeId,
     pub(crate) generics: Vec<GenericParameter>,
-    pub(crate) of_trait: Option<Path>,
+    pub(crate) of_trait: Option<RustPath>,
     pub(crate) self_type: TypeExpr,
     /// Each condition includes those of the enclosing modules, because no lookup passes through
     /// them.
-    pub(crate) members: Choices<(Arc<str>, Argument)>,
+    pub(crate) members: Choices<(Arc<str>, GenericArgument)>,
 }

@@ -1,6 +1,6 @@
 //! The feature gates that a crate's root opens.
 
-use crate::{Condition, Span};
+use crate::{CfgCondition, Span};
 
 /// One name in `#![feature(..)]`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -9,7 +9,7 @@ pub struct Gate {
     /// The name.
     pub name: Span,
     /// The condition of the enclosing `cfg_attr`s.
-    pub condition: Condition,
+    pub condition: CfgCondition,
     /// The text to delete to remove the gate: the name with its comma, or the whole attribute.
     pub extent: Span,
 }

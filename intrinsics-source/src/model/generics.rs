@@ -1,8 +1,8 @@
 //! A function's const parameters, and what restricts their values.
 
 use super::ScopeId;
-use crate::Condition;
-use crate::syntax::{Comparison, Expr, NoExpansion, Parser, Token, TypeExpr};
+use crate::CfgCondition;
+use crate::syntax::{Comparator, Expr, NoExpansion, RustParser, Token, TypeExpr};
 use std::ops::{BitAnd, BitOr};
 use std::sync::{Arc, OnceLock};
 
@@ -10,7 +10,7 @@ pub(crate) struct Generics {
     /// Those of the `impl` or the trait come first.
     pub(crate) parameters: Arc<[ConstParameter]>,
     /// This is `None` if they were not all collected.
-    pub(crate) assertions: Option<Vec<Constraint>>,
+    pub(crate) assertions: Option<Vec<ConstConstraint>>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -24,10 +24,10 @@ pub(crate) struct ConstParameter {
 pub(crate) struct ParameterSet(u64);
 
 /// An assertion, or the test of a branch that a call is in.
-pub(crate) struct Constraint {
+pub(crate) struct ConstConstraint {
     /// The parameters that it mentions.
     pub(crate) parameters: ParameterSet,
-    pub(crate) condition: Condition,
+    pub(crate) condition: CfgCondition,
     pub(crate) scope: ScopeId,
     pub(crate) claim: Claim,
     /// Most checks never ask for values, so the claim is parsed at its first use.
@@ -38,7 +38,7 @@ pub(crate) struct Constraint {
 pub(crate) enum Claim {
     Holds(Vec<Token>),
     Fails(Vec<Token>),
-    Compares(Comparison, [Vec<Token>; 2]),
+    Compares(Comparator, [Vec<Token>; 2]),
     /// Something that may restrict the parameters, in a way that can't be evaluated.
     Opaque,
 }
@@ -49,10 +49,10 @@ impl ConstParameter {
     }
 }
 
-impl Constraint {
+impl ConstConstraint {
     /// The expression that must be true.
     pub(crate) fn expression(&self) -> Option<&Arc<Expr>> {
-        let parse = |tokens: &[Token]| Parser::new(&mut NoExpansion).whole_expression(tokens);
+        let parse = |tokens: &[Token]| RustParser::new(&mut NoExpansion).whole_expression(tokens);
         let parsed = self.parsed.get_or_init(|| {
             Some(Arc::new(match &self.claim {
                 Claim::Holds(test) => parse(test),

@@ -11,14 +11,17 @@ mod scope;
 mod scope_id;
 mod unit;
 
-pub(crate) use call::Operand;
-pub use call::{Argument, Call, Callee, Doubt, Function, Inlining, Instance, Value};
+pub(crate) use call::ArgumentExpr;
+pub use call::{
+    ArgumentValue, CallInstance, CalledItem, Doubt, Inlining, SourceFunction, WrittenArgument,
+    WrittenCall,
+};
 pub(crate) use declaration::{DeclarationData, Role, ShimAttribute, ShimData, SignaturePart};
-pub use declaration::{Form, LinkName};
-pub(crate) use definition::{Definition, EnumVariant, Impl, TypeDefinition, TypeKind};
+pub use declaration::{DeclarationForm, LinkName};
+pub(crate) use definition::{EnumVariant, Impl, ItemDefinition, TypeDefinition, TypeKind};
 pub use gate::Gate;
-pub(crate) use generics::{Claim, ConstParameter, Constraint, Generics, ParameterSet};
+pub(crate) use generics::{Claim, ConstConstraint, ConstParameter, Generics, ParameterSet};
 pub use notice::{Notice, NoticeKind};
-pub(crate) use scope::{Binding, Glob, Scope, Visibility};
+pub(crate) use scope::{Binding, Glob, NameScope, Visibility};
 pub(crate) use scope_id::ScopeId;
-pub(crate) use unit::{Loader, Unit};
+pub(crate) use unit::{CrateUnit, Loader};

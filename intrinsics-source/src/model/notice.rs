@@ -1,6 +1,6 @@
 //! Source that may hold declarations but wasn't read.
 
-use crate::{Condition, Level, Span};
+use crate::{CfgCondition, Span, WrittenLevel};
 use intrinsics_core::internal::Visible;
 use std::fmt;
 use std::path::PathBuf;
@@ -15,9 +15,9 @@ pub struct Notice {
     /// The `mod` or `include!`, or the first link name of an unreached file.
     pub span: Span,
     /// The configurations that it matters in.
-    pub condition: Condition,
+    pub condition: CfgCondition,
     /// The levels given to `intrinsics::NAME` lints around it, outermost first.
-    pub lint_levels: Arc<[(String, Level)]>,
+    pub lint_levels: Arc<[(String, WrittenLevel)]>,
 }
 
 /// The sorts of [`Notice`].

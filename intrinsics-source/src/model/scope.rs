@@ -1,13 +1,13 @@
 //! The names that a module or a block binds.
 
-use super::{Definition, ScopeId};
-use crate::syntax::Path;
-use crate::{Condition, Span};
+use super::{ItemDefinition, ScopeId};
+use crate::syntax::RustPath;
+use crate::{CfgCondition, Span};
 use foldhash::HashMap;
 use std::sync::Arc;
 
 #[derive(Default)]
-pub(crate) struct Scope {
+pub(crate) struct NameScope {
     pub(crate) parent: Option<ScopeId>,
     pub(crate) is_block: bool,
     /// The first token of a block. The search for calls uses it to find the block's scope.
@@ -26,13 +26,13 @@ pub(crate) enum Visibility {
 
 pub(crate) struct Binding {
     /// The condition within the scope. A lookup has already checked the scope's own condition.
-    pub(crate) condition: Condition,
+    pub(crate) condition: CfgCondition,
     pub(crate) visibility: Visibility,
-    pub(crate) definition: Definition,
+    pub(crate) definition: ItemDefinition,
 }
 
 pub(crate) struct Glob {
-    pub(crate) condition: Condition,
+    pub(crate) condition: CfgCondition,
     pub(crate) visibility: Visibility,
-    pub(crate) path: Path,
+    pub(crate) path: RustPath,
 }

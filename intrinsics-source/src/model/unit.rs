@@ -1,10 +1,10 @@
 //! The scopes and definitions of one crate.
 
 use super::once_map::OnceMap;
-use super::{Binding, Definition, Glob, Impl, Scope, ScopeId};
+use super::{Binding, Glob, Impl, ItemDefinition, NameScope, ScopeId};
 use crate::condition::Choices;
 use crate::macros::Macro;
-use crate::syntax::{Path, PathRoot};
+use crate::syntax::{PathRoot, RustPath};
 use crate::unit_id::UnitId;
 use crate::{Edition, Environment, Span, Unresolved};
 use foldhash::{HashMap, HashSet};
@@ -14,20 +14,20 @@ use std::sync::Arc;
 /// resolution reaches the reader only through this trait.
 pub(crate) trait Loader: Sync {
     /// The built-in description of `core` and `std`.
-    fn library(&self) -> &'static Unit;
+    fn library(&self) -> &'static CrateUnit;
 
     /// Reads the crate that `dependent` calls `name`.
-    fn dependency(&self, dependent: &Unit, name: &str) -> Result<Unit, Unresolved>;
+    fn dependency(&self, dependent: &CrateUnit, name: &str) -> Result<CrateUnit, Unresolved>;
 }
 
-pub(crate) struct Unit {
+pub(crate) struct CrateUnit {
     pub(crate) id: UnitId,
     pub(crate) edition: Edition,
     pub(crate) environment: Arc<dyn Environment>,
     /// How many dependencies away from the checked crate this one is.
     pub(crate) depth: usize,
     loader: &'static dyn Loader,
-    dependencies: OnceMap<Result<Unit, Unresolved>>,
+    dependencies: OnceMap<Result<CrateUnit, Unresolved>>,
     pub(crate) impls: Vec<Impl>,
     /// The `extern crate` items of the root, whose names every module sees.
     pub(crate) extern_prelude: Vec<(Arc<str>, Binding)>,
@@ -41,10 +41,10 @@ pub(crate) struct Unit {
     macro_homes: HashMap<usize, ScopeId>,
     /// The scope of [`Environment::type_mappings`].
     pub(crate) mappings: Option<ScopeId>,
-    scopes: Vec<Scope>,
+    scopes: Vec<NameScope>,
 }
 
-impl Unit {
+impl CrateUnit {
     pub(crate) fn new(
         id: UnitId,
         edition: Edition,
@@ -66,7 +66,7 @@ impl Unit {
             has_foreign_imports: false,
             macro_homes: HashMap::default(),
             mappings: None,
-            scopes: vec![Scope::default()],
+            scopes: vec![NameScope::default()],
         }
     }
 
@@ -88,17 +88,17 @@ impl Unit {
         self.dependencies.values().flatten().find_map(|dependency| dependency.find(id))
     }
 
-    pub(crate) fn scope(&self, id: ScopeId) -> &Scope {
+    pub(crate) fn scope(&self, id: ScopeId) -> &NameScope {
         &self.scopes[id.0]
     }
 
     pub(crate) fn add_scope(&mut self, parent: ScopeId, is_block: bool) -> ScopeId {
-        self.scopes.push(Scope { parent: Some(parent), is_block, ..Scope::default() });
+        self.scopes.push(NameScope { parent: Some(parent), is_block, ..NameScope::default() });
         ScopeId(self.scopes.len() - 1)
     }
 
     pub(crate) fn bind(&mut self, scope: ScopeId, name: Arc<str>, binding: Binding) {
-        if let Definition::Import(path) = &binding.definition {
+        if let ItemDefinition::Import(path) = &binding.definition {
             self.note_import(path);
         }
         let bindings = self.scopes[scope.0].bindings.entry(name.clone()).or_insert_with(|| {
@@ -106,12 +106,12 @@ impl Unit {
             Vec::with_capacity(1)
         });
         // What a macro may define ranks after what is certainly defined.
-        let certain =
-            bindings.partition_point(|it| !matches!(it.definition, Definition::Unexpanded { .. }));
+        let certain = bindings
+            .partition_point(|it| !matches!(it.definition, ItemDefinition::Unexpanded { .. }));
         bindings.insert(certain, binding);
     }
 
-    fn note_import(&mut self, path: &Path) {
+    fn note_import(&mut self, path: &RustPath) {
         self.has_foreign_imports |= matches!(path.root, PathRoot::Unit(id) if id != self.id);
     }
 
@@ -136,7 +136,7 @@ impl Unit {
     /// Adds to `names` the aliases that `use .. as` gives them.
     pub(crate) fn add_aliases(&self, names: &mut HashSet<String>) {
         for (alias, bindings) in self.scopes.iter().flat_map(|scope| &scope.bindings) {
-            let renames = |it: &Binding| matches!(&it.definition, Definition::Import(path) if names.contains(path.last_name()));
+            let renames = |it: &Binding| matches!(&it.definition, ItemDefinition::Import(path) if names.contains(path.last_name()));
             if bindings.iter().any(renames) {
                 names.insert(alias.to_string());
             }
@@ -159,7 +159,7 @@ impl Unit {
 
     /// The nearest scope that can bind a name. Skipping empty blocks lets them share cache entries.
     pub(crate) fn nearest_with_names(&self, scope: ScopeId) -> ScopeId {
-        let is_bare = |it: &Scope| it.is_block && it.bindings.is_empty() && it.globs.is_empty();
+        let is_bare = |it: &NameScope| it.is_block && it.bindings.is_empty() && it.globs.is_empty();
         self.ancestors(scope).find(|&id| !is_bare(self.scope(id))).unwrap_or(scope)
     }
 

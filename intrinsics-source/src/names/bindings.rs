@@ -5,9 +5,9 @@ use super::candidates::{
 };
 use super::resolver::NameResolver;
 use crate::limits::Limit;
-use crate::model::{Binding, Definition, ScopeId};
-use crate::syntax::{ATTRIBUTE, Path};
-use crate::{Condition, Unresolved};
+use crate::model::{Binding, ItemDefinition, ScopeId};
+use crate::syntax::{ATTRIBUTE, RustPath};
+use crate::{CfgCondition, Unresolved};
 use std::ptr;
 
 /// The results of searching scopes for one name.
@@ -25,7 +25,7 @@ impl<'a> NameResolver<'a> {
         &mut self,
         place: ScopeRef<'a>,
         viewer: Option<ScopeId>,
-        route: &Condition,
+        route: &CfgCondition,
         name: &str,
         namespace: Namespace,
         matches: &mut Matches<'a>,
@@ -39,7 +39,7 @@ impl<'a> NameResolver<'a> {
         // A module that exists whenever the glob does is the only meaning that its name can have.
         let is_certain = |it: &&Binding| {
             namespace == Namespace::Type
-                && matches!(it.definition, Definition::Module(_))
+                && matches!(it.definition, ItemDefinition::Module(_))
                 && self.is_implied(place, &it.condition)
         };
         if let Some(module) = bindings.iter().find(is_certain) {
@@ -50,18 +50,18 @@ impl<'a> NameResolver<'a> {
                 continue;
             }
             let is_visible = place.is_visible(binding.visibility, viewer);
-            if let Definition::Import(path) = &binding.definition
+            if let ItemDefinition::Import(path) = &binding.definition
                 && (!is_visible || self.open_imports.iter().any(|open| ptr::eq(*open, path)))
             {
                 continue;
             }
             let targets = self.binding(place, binding, namespace)?;
             let is_guess =
-                matches!(binding.definition, Definition::Unexpanded { is_guess: true, .. });
+                matches!(binding.definition, ItemDefinition::Unexpanded { is_guess: true, .. });
             hides_globs |= !is_guess && binding.condition.is_true() && has_unconditional(&targets);
             let condition = route.and(&binding.condition);
             match &binding.definition {
-                Definition::Import(path) if targets.is_empty() => {
+                ItemDefinition::Import(path) if targets.is_empty() => {
                     matches.broken.push((
                         condition,
                         Resolution::Unknown(Unresolved::unknown(
@@ -86,21 +86,27 @@ impl<'a> NameResolver<'a> {
     ) -> Result<Candidates<'a>, Limit> {
         Ok(always(match (&binding.definition, namespace) {
             // The attribute is known by its name, so its own crate is never read.
-            (Definition::Import(path), Namespace::Attribute) if path.last_name() == ATTRIBUTE => {
+            (ItemDefinition::Import(path), Namespace::Attribute)
+                if path.last_name() == ATTRIBUTE =>
+            {
                 Resolution::Attribute
             }
-            (Definition::Import(path), _) => return self.import(place, path, namespace),
-            (Definition::Module(scope), Namespace::Type) => {
+            (ItemDefinition::Import(path), _) => return self.import(place, path, namespace),
+            (ItemDefinition::Module(scope), Namespace::Type) => {
                 Resolution::Module(ScopeRef { scope: *scope, ..place })
             }
-            (Definition::ExternCrate(name), Namespace::Type) => self.dependency(place.unit, name),
-            (Definition::Type(definition), Namespace::Type) => Resolution::Type(place, definition),
-            (Definition::Const(value), Namespace::Value) => Resolution::Const(place, value),
-            (Definition::Static, Namespace::Value) => Resolution::Function(None),
-            (Definition::Function(callee), Namespace::Value) => Resolution::Function(*callee),
-            (Definition::Macro(definition), Namespace::Macro) => Resolution::Macro(definition),
-            (Definition::Unexpanded { is_constant: false, reason, .. }, Namespace::Type)
-            | (Definition::Unexpanded { is_constant: true, reason, .. }, Namespace::Value) => {
+            (ItemDefinition::ExternCrate(name), Namespace::Type) => {
+                self.dependency(place.unit, name)
+            }
+            (ItemDefinition::Type(definition), Namespace::Type) => {
+                Resolution::Type(place, definition)
+            }
+            (ItemDefinition::Const(value), Namespace::Value) => Resolution::Const(place, value),
+            (ItemDefinition::Static, Namespace::Value) => Resolution::Function(None),
+            (ItemDefinition::Function(callee), Namespace::Value) => Resolution::Function(*callee),
+            (ItemDefinition::Macro(definition), Namespace::Macro) => Resolution::Macro(definition),
+            (ItemDefinition::Unexpanded { is_constant: false, reason, .. }, Namespace::Type)
+            | (ItemDefinition::Unexpanded { is_constant: true, reason, .. }, Namespace::Value) => {
                 Resolution::Unknown(reason.clone())
             }
             _ => return Ok(Vec::new()),
@@ -110,7 +116,7 @@ impl<'a> NameResolver<'a> {
     pub(super) fn import(
         &mut self,
         place: ScopeRef<'a>,
-        path: &'a Path,
+        path: &'a RustPath,
         namespace: Namespace,
     ) -> Result<Candidates<'a>, Limit> {
         self.open_imports.push(path);

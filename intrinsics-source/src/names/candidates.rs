@@ -2,15 +2,15 @@
 
 use crate::condition::Choices;
 use crate::macros::Macro;
-use crate::model::{ScopeId, TypeDefinition, Unit, Visibility};
+use crate::model::{CrateUnit, ScopeId, TypeDefinition, Visibility};
 use crate::syntax::Expr;
-use crate::{Condition, Unresolved};
+use crate::{CfgCondition, Unresolved};
 use std::sync::Arc;
 
 /// A scope together with its crate.
 #[derive(Clone, Copy)]
 pub(crate) struct ScopeRef<'a> {
-    pub(crate) unit: &'a Unit,
+    pub(crate) unit: &'a CrateUnit,
     pub(crate) scope: ScopeId,
 }
 
@@ -21,7 +21,7 @@ pub(crate) enum Resolution<'a> {
     Type(ScopeRef<'a>, &'a TypeDefinition),
     Const(ScopeRef<'a>, &'a Expr),
     /// A function, or a `static`. Only a function of the checked crate is a callee.
-    Function(Option<crate::Callee>),
+    Function(Option<crate::CalledItem>),
     Macro(&'a Arc<Macro>),
     /// `#[llvm_intrinsic]`
     Attribute,
@@ -51,7 +51,7 @@ pub(crate) enum LoadDeps {
 pub(crate) type Candidates<'a> = Choices<Resolution<'a>>;
 
 pub(super) fn always(target: Resolution<'_>) -> Candidates<'_> {
-    vec![(Condition::TRUE, target)]
+    vec![(CfgCondition::TRUE, target)]
 }
 
 pub(super) fn has_unconditional(candidates: &Candidates<'_>) -> bool {
@@ -59,14 +59,14 @@ pub(super) fn has_unconditional(candidates: &Candidates<'_>) -> bool {
 }
 
 pub(super) fn under<'a>(
-    outer: &Condition,
+    outer: &CfgCondition,
     candidates: Candidates<'a>,
-) -> impl Iterator<Item = (Condition, Resolution<'a>)> {
+) -> impl Iterator<Item = (CfgCondition, Resolution<'a>)> {
     candidates.into_iter().map(|(condition, target)| (outer.and(&condition), target))
 }
 
 impl<'a> ScopeRef<'a> {
-    pub(super) fn root(unit: &'a Unit) -> Self {
+    pub(super) fn root(unit: &'a CrateUnit) -> Self {
         Self { unit, scope: ScopeId::ROOT }
     }
 

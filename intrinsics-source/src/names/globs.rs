@@ -4,10 +4,10 @@ use super::bindings::Matches;
 use super::candidates::{LoadDeps, Namespace, Resolution, ScopeRef, has_unconditional};
 use super::lexical::is_library;
 use super::resolver::NameResolver;
-use crate::Condition;
+use crate::CfgCondition;
 use crate::condition::{Choices, first_match};
 use crate::limits::Limit;
-use crate::model::{Binding, Definition, Glob, ScopeId};
+use crate::model::{Binding, Glob, ItemDefinition, ScopeId};
 use crate::unit_id::UnitId;
 use foldhash::HashMap;
 use std::collections::VecDeque;
@@ -30,8 +30,8 @@ impl<'a> NameResolver<'a> {
         namespace: Namespace,
         matches: &mut Matches<'a>,
     ) -> Result<(), Limit> {
-        let mut queue = VecDeque::from([(start, viewer, Condition::TRUE)]);
-        let mut routes: HashMap<_, Vec<Condition>> = HashMap::default();
+        let mut queue = VecDeque::from([(start, viewer, CfgCondition::TRUE)]);
+        let mut routes: HashMap<_, Vec<CfgCondition>> = HashMap::default();
         while let Some((place, viewer, route)) = queue.pop_front() {
             self.step()?;
             if self.own_members(place, viewer, &route, name, namespace, matches)?
@@ -79,7 +79,7 @@ impl<'a> NameResolver<'a> {
     fn may_come_from_glob(&self, place: ScopeRef<'a>, name: &str) -> bool {
         let (unit, scope) = (place.unit, place.unit.scope(place.scope));
         let own = scope.bindings.get(name);
-        let is_module = |it: &Binding| matches!(it.definition, Definition::Module(_));
+        let is_module = |it: &Binding| matches!(it.definition, ItemDefinition::Module(_));
         if unit.bound_names.get(name).is_some_and(|scopes| *scopes > own.is_some().into()) {
             true
         } else if !scope.is_block && own.is_some_and(|bindings| bindings.iter().all(is_module)) {
@@ -93,7 +93,7 @@ impl<'a> NameResolver<'a> {
     }
 
     /// Whether a condition within `place` holds whenever the glob being resolved exists.
-    pub(super) fn is_implied(&self, place: ScopeRef<'a>, condition: &Condition) -> bool {
+    pub(super) fn is_implied(&self, place: ScopeRef<'a>, condition: &CfgCondition) -> bool {
         self.open_glob
             .is_some_and(|(home, assumed)| home == place.unit.id && assumed.narrows(condition))
     }

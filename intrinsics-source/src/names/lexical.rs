@@ -6,8 +6,8 @@ use super::candidates::{
 };
 use super::resolver::NameResolver;
 use crate::limits::Limit;
-use crate::model::{ScopeId, Unit};
-use crate::{Condition, Unresolved};
+use crate::model::{CrateUnit, ScopeId};
+use crate::{CfgCondition, Unresolved};
 
 impl<'a> NameResolver<'a> {
     /// Searches the blocks around a place, then its module, then the preludes.
@@ -65,7 +65,7 @@ impl<'a> NameResolver<'a> {
     /// Searches the names of crates.
     pub(super) fn extern_prelude(
         &mut self,
-        unit: &'a Unit,
+        unit: &'a CrateUnit,
         name: &str,
         may_load: bool,
     ) -> Result<Candidates<'a>, Limit> {
@@ -77,12 +77,12 @@ impl<'a> NameResolver<'a> {
             ));
         }
         if !has_unconditional(&found) && (may_load || is_library(name)) {
-            found.push((Condition::TRUE, self.dependency(unit, name)));
+            found.push((CfgCondition::TRUE, self.dependency(unit, name)));
         }
         Ok(found)
     }
 
-    pub(super) fn dependency(&self, unit: &'a Unit, name: &str) -> Resolution<'a> {
+    pub(super) fn dependency(&self, unit: &'a CrateUnit, name: &str) -> Resolution<'a> {
         let found = match self.load_deps {
             _ if is_library(name) => Ok(self.root.library()),
             LoadDeps::Never => Err(Unresolved::unknown(name, "was not read")),

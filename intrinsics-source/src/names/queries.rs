@@ -1,19 +1,19 @@
 //! The lookups that the reader makes: macros to expand, attributes, and the functions that calls name.
 
 use super::{LoadDeps, NameResolver, Namespace, Resolution, ScopeRef};
-use crate::Condition;
+use crate::CfgCondition;
 use crate::condition::{Choices, first_match};
 use crate::macros::Macro;
-use crate::model::{Callee, ScopeId, Unit};
-use crate::syntax::{Path, PathRoot, Segment};
+use crate::model::{CalledItem, CrateUnit, ScopeId};
+use crate::syntax::{PathRoot, RustPath, Segment};
 use std::ptr;
 use std::sync::Arc;
 
 /// The macros that a path may name, apart from those in textual scope.
 pub(crate) fn find_macro(
-    unit: &Unit,
+    unit: &CrateUnit,
     scope: ScopeId,
-    path: &Path,
+    path: &RustPath,
     load_deps: LoadDeps,
 ) -> Choices<Arc<Macro>> {
     let mut names = NameResolver::new(unit, load_deps);
@@ -28,15 +28,15 @@ pub(crate) fn find_macro(
 
 /// When the path of an attribute names `#[llvm_intrinsic]`.
 pub(crate) struct AttributeMeaning {
-    pub(crate) is_ours: Condition,
+    pub(crate) is_ours: CfgCondition,
     /// When the path can't be followed to its end. That is so for any other procedural macro.
-    pub(crate) is_unknown: Condition,
+    pub(crate) is_unknown: CfgCondition,
 }
 
 pub(crate) fn find_attribute(
-    unit: &Unit,
+    unit: &CrateUnit,
     scope: ScopeId,
-    path: &Path,
+    path: &RustPath,
     load_deps: LoadDeps,
 ) -> AttributeMeaning {
     let mut names = NameResolver::new(unit, load_deps);
@@ -45,14 +45,18 @@ pub(crate) fn find_attribute(
     let found = first_match(found.unwrap_or_default()).0;
     let when = |is_ours: bool| {
         let fitting = found.iter().filter(|it| matches!(it.1, Resolution::Attribute) == is_ours);
-        Condition::any(fitting.map(|(condition, _)| condition.clone()))
+        CfgCondition::any(fitting.map(|(condition, _)| condition.clone()))
     };
-    let is_unknown = if found.is_empty() { Condition::TRUE } else { when(false) };
+    let is_unknown = if found.is_empty() { CfgCondition::TRUE } else { when(false) };
     AttributeMeaning { is_ours: when(true), is_unknown }
 }
 
 /// Whether a name is the same type, module, constant or macro in two scopes.
-pub(crate) fn means_the_same<'a>(root: &'a Unit, scopes: [ScopeRef<'a>; 2], name: &str) -> bool {
+pub(crate) fn means_the_same<'a>(
+    root: &'a CrateUnit,
+    scopes: [ScopeRef<'a>; 2],
+    name: &str,
+) -> bool {
     let segments = [Segment { name: name.into(), arguments: Vec::new() }];
     let identity = |(condition, target)| {
         let address = match target {
@@ -81,17 +85,17 @@ pub(crate) fn means_the_same<'a>(root: &'a Unit, scopes: [ScopeRef<'a>; 2], name
 pub(crate) struct FunctionResolver<'a>(NameResolver<'a>);
 
 impl<'a> FunctionResolver<'a> {
-    pub(crate) fn new(unit: &'a Unit) -> Self {
+    pub(crate) fn new(unit: &'a CrateUnit) -> Self {
         Self(NameResolver::new(unit, LoadDeps::Never))
     }
 
     /// Whether a path names a `const` item in every configuration that has it, and so no `static`.
-    pub(crate) fn is_constant(&mut self, scope: ScopeId, path: &Path) -> bool {
+    pub(crate) fn is_constant(&mut self, scope: ScopeId, path: &RustPath) -> bool {
         let found = self.values(scope, path);
         !found.is_empty() && found.iter().all(|(_, it)| matches!(it, Resolution::Const(..)))
     }
 
-    fn values(&mut self, scope: ScopeId, path: &Path) -> Choices<Resolution<'a>> {
+    fn values(&mut self, scope: ScopeId, path: &RustPath) -> Choices<Resolution<'a>> {
         let names = &mut self.0;
         names.reset_steps();
         let from = ScopeRef { unit: names.root, scope };
@@ -99,7 +103,7 @@ impl<'a> FunctionResolver<'a> {
     }
 
     /// The functions that a path may name. `None` stands for any other item.
-    pub(crate) fn find(&mut self, scope: ScopeId, path: &Path) -> Choices<Option<Callee>> {
+    pub(crate) fn find(&mut self, scope: ScopeId, path: &RustPath) -> Choices<Option<CalledItem>> {
         let as_function = |(condition, target)| match target {
             Resolution::Function(callee) => (condition, callee),
             _ => (condition, None),

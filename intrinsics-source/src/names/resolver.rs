@@ -7,33 +7,33 @@ use super::candidates::{Candidates, LoadDeps, Namespace, Resolution, ScopeRef, a
 use super::globs::GlobKey;
 use crate::condition::{Choices, first_match};
 use crate::limits::Limit;
-use crate::model::{ScopeId, Unit};
-use crate::syntax::{Path, PathRoot, Segment};
+use crate::model::{CrateUnit, ScopeId};
+use crate::syntax::{PathRoot, RustPath, Segment};
 use crate::unit_id::UnitId;
-use crate::{Cfg, Condition, Edition};
+use crate::{Cfg, CfgCondition, Edition};
 use foldhash::HashMap;
 use std::ptr;
 
 pub(crate) struct NameResolver<'a> {
-    pub(crate) root: &'a Unit,
+    pub(crate) root: &'a CrateUnit,
     pub(crate) load_deps: LoadDeps,
     /// A file or a macro call that wasn't read. It may define a name that wasn't found.
     pub(crate) unread: Option<String>,
     pub(crate) depth: usize,
     pub(super) steps: usize,
-    pub(super) open_imports: Vec<&'a Path>,
+    pub(super) open_imports: Vec<&'a RustPath>,
     pub(super) open_globs: usize,
     /// The crate and the condition of the innermost glob whose path is being resolved.
-    pub(super) open_glob: Option<(UnitId, &'a Condition)>,
+    pub(super) open_glob: Option<(UnitId, &'a CfgCondition)>,
     /// If this is set, the items of dependencies that it configures out are skipped.
     pub(super) only: Option<&'a Cfg>,
     /// The last dependency in which an item was skipped.
-    pub(super) skipped_in: Option<&'a Unit>,
+    pub(super) skipped_in: Option<&'a CrateUnit>,
     pub(super) glob_modules: HashMap<GlobKey, Choices<ScopeRef<'a>>>,
 }
 
 impl<'a> NameResolver<'a> {
-    pub(crate) fn new(root: &'a Unit, load_deps: LoadDeps) -> Self {
+    pub(crate) fn new(root: &'a CrateUnit, load_deps: LoadDeps) -> Self {
         Self {
             root,
             load_deps,
@@ -132,7 +132,7 @@ impl<'a> NameResolver<'a> {
         Ok(candidates)
     }
 
-    fn unit(&self, id: UnitId) -> Option<&'a Unit> {
+    fn unit(&self, id: UnitId) -> Option<&'a CrateUnit> {
         match id {
             // The library can't be loaded while it is itself being read.
             UnitId::LIBRARY if id != self.root.id => Some(self.root.library()),

@@ -3,9 +3,9 @@
 use super::candidates::{Candidates, Namespace, Resolution, ScopeRef};
 use super::resolver::NameResolver;
 use crate::limits::Limit;
-use crate::model::Unit;
+use crate::model::CrateUnit;
 use crate::syntax::{PathRoot, Segment};
-use crate::{Cfg, Condition};
+use crate::{Cfg, CfgCondition};
 
 /// The steps allowed for finding a name among the items of other targets.
 const OTHER_TARGETS_STEPS: usize = 2000;
@@ -25,7 +25,7 @@ impl<'a> NameResolver<'a> {
         let found = self.path(from, root, segments, namespace, false);
         self.only = None;
         // The other targets' items tell a name that is configured out from an unknown one.
-        let is_usable = |(condition, target): &(Condition, Resolution<'_>)| {
+        let is_usable = |(condition, target): &(CfgCondition, Resolution<'_>)| {
             !matches!(target, Resolution::Unknown(_)) && condition.may_hold(cfg)
         };
         let found = found?;
@@ -38,13 +38,13 @@ impl<'a> NameResolver<'a> {
         let everywhere = self.path(from, root, segments, namespace, false);
         self.steps -= withheld;
         // If there are too many of those, it is enough that the dependency has the name somewhere.
-        let has_name = |unit: &&Unit| {
+        let has_name = |unit: &&CrateUnit| {
             segments.last().is_some_and(|it| unit.bound_names.contains_key(&it.name))
         };
         Ok(match (everywhere, self.skipped_in.filter(has_name)) {
             (Ok(everywhere), _) => everywhere,
             (Err(_), Some(unit)) if found.is_empty() && is_all_read => {
-                vec![(Condition::FALSE, Resolution::Module(ScopeRef::root(unit)))]
+                vec![(CfgCondition::FALSE, Resolution::Module(ScopeRef::root(unit)))]
             }
             (Err(_), _) => found,
         })
@@ -54,9 +54,9 @@ impl<'a> NameResolver<'a> {
         self.skipped_in.is_some()
     }
 
-    pub(super) fn skips(&mut self, unit: &'a Unit, condition: &Condition) -> bool {
-        let skips =
-            unit.depth > 0 && self.only.is_some_and(|cfg| condition.given(cfg) == Condition::FALSE);
+    pub(super) fn skips(&mut self, unit: &'a CrateUnit, condition: &CfgCondition) -> bool {
+        let skips = unit.depth > 0
+            && self.only.is_some_and(|cfg| condition.given(cfg) == CfgCondition::FALSE);
         if skips {
             self.skipped_in = Some(unit);
         }

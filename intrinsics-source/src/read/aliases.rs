@@ -3,20 +3,20 @@
 //! The `use .. as` that renames it may stand anywhere, even in a dependency. So an item with an attribute
 //! whose arguments would suit ours is read last, when that attribute's path can be resolved.
 
-use super::context::{Container, Context};
+use super::context::{Container, ItemContext};
 use super::deferred::{AliasedItem, AliasedKind};
 use super::functions::is_built_in;
 use super::items::Item;
 use super::macro_paths::{call_span, macro_name};
-use super::reader::Reader;
+use super::reader::CrateReader;
 use super::strings::Purpose;
 use crate::limits::Limit;
 use crate::names::{AttributeMeaning, LoadDeps, find_attribute};
 use crate::syntax::{
-    Attribute, Attributes, Cursor, NoExpansion, Parser, Token, link_name_mentions, render,
-    split_commas, ungroup,
+    NoExpansion, RustAttribute, RustAttributes, RustParser, Token, TokenCursor, link_name_mentions,
+    render, split_commas, ungroup,
 };
-use crate::{Cfg, Condition, Error, Unresolved};
+use crate::{Cfg, CfgCondition, ReadError, Unresolved};
 use intrinsics_core::internal::StringMacro;
 use std::sync::Arc;
 
@@ -26,12 +26,12 @@ const COST_OF_LOOKUP: usize = 64;
 /// The options that the attribute takes on an extern block.
 const BLOCK_OPTIONS: [&str; 3] = ["allow", "features", "crate"];
 
-impl Reader<'_> {
+impl CrateReader<'_> {
     pub(super) fn read_or_postpone(
         &mut self,
         kind: AliasedKind,
         item: Item<'_>,
-    ) -> Result<(), Error> {
+    ) -> Result<(), ReadError> {
         if !self.may_have_alias(kind, &item) {
             return self.read_as(kind, item);
         }
@@ -41,12 +41,12 @@ impl Reader<'_> {
             after_keyword: item.rest.rest.len(),
             visibility: item.visibility,
             kind,
-            context: Context { macros_before, ..item.context.clone() },
+            context: ItemContext { macros_before, ..item.context.clone() },
         });
         Ok(())
     }
 
-    fn read_as(&mut self, kind: AliasedKind, item: Item<'_>) -> Result<(), Error> {
+    fn read_as(&mut self, kind: AliasedKind, item: Item<'_>) -> Result<(), ReadError> {
         match kind {
             AliasedKind::Function => self.function(item),
             AliasedKind::ExternBlock => self.extern_block(item),
@@ -68,21 +68,24 @@ impl Reader<'_> {
             }
         };
         is_worth_parsing
-            && parse(&mut Cursor::new(written), kind, prefix).possible_aliases().next().is_some()
+            && parse(&mut TokenCursor::new(written), kind, prefix)
+                .possible_aliases()
+                .next()
+                .is_some()
     }
 
     /// Reads the postponed items. Returns whether there were any.
-    pub(super) fn read_aliased(&mut self) -> Result<bool, Error> {
+    pub(super) fn read_aliased(&mut self) -> Result<bool, ReadError> {
         let Some(prefix) = self.prefix() else { return Ok(false) };
         let items = std::mem::take(&mut self.aliased);
         for postponed in &items {
             let AliasedItem { tokens, after_keyword, visibility, kind, context } = postponed;
-            let (start, mut cursor) = (Cursor::new(tokens), Cursor::new(tokens));
+            let (start, mut cursor) = (TokenCursor::new(tokens), TokenCursor::new(tokens));
             let mut attributes = parse(&mut cursor, *kind, prefix);
             let mut size = 0;
             for attribute in attributes.possible_aliases() {
                 let is_ours = self.when_ours(attribute, postponed)?;
-                if is_ours != Condition::FALSE {
+                if is_ours != CfgCondition::FALSE {
                     attribute.make_ours(&is_ours);
                     size += attribute.path.len() + attribute.input.len();
                 }
@@ -97,8 +100,8 @@ impl Reader<'_> {
                 attribute_tokens: cursor.since(start),
                 visibility: *visibility,
                 tokens,
-                rest: Cursor::new(&tokens[tokens.len() - after_keyword..]),
-                context: &Context { intrinsic, ..context.clone() },
+                rest: TokenCursor::new(&tokens[tokens.len() - after_keyword..]),
+                context: &ItemContext { intrinsic, ..context.clone() },
             };
             self.read_as(*kind, item)?;
         }
@@ -108,9 +111,9 @@ impl Reader<'_> {
     /// The condition under which an attribute is ours. Where there is no telling, it is reported.
     fn when_ours(
         &mut self,
-        attribute: &Attribute<'_>,
+        attribute: &RustAttribute<'_>,
         item: &AliasedItem,
-    ) -> Result<Condition, Error> {
+    ) -> Result<CfgCondition, ReadError> {
         let (span, context) = (call_span(attribute.path), &item.context);
         self.budget.spend(COST_OF_LOOKUP).map_err(|limit| limit.at(&span))?;
         let AttributeMeaning { is_ours, is_unknown } = self.meaning(attribute.path, context);
@@ -121,7 +124,7 @@ impl Reader<'_> {
             return Ok(is_ours);
         }
         if self.found.unit.environment.trusts_look_alikes() {
-            return Ok(Condition::any([is_ours, is_unknown]));
+            return Ok(CfgCondition::any([is_ours, is_unknown]));
         }
         let reason =
             "may be `#[llvm_intrinsic]` under another name, but its definition was not found";
@@ -133,9 +136,12 @@ impl Reader<'_> {
         Ok(is_ours)
     }
 
-    fn meaning(&self, path: &[Token], context: &Context) -> AttributeMeaning {
-        let Ok(path) = Parser::new(&mut NoExpansion).whole(path, Parser::path) else {
-            return AttributeMeaning { is_ours: Condition::FALSE, is_unknown: Condition::TRUE };
+    fn meaning(&self, path: &[Token], context: &ItemContext) -> AttributeMeaning {
+        let Ok(path) = RustParser::new(&mut NoExpansion).whole(path, RustParser::path) else {
+            return AttributeMeaning {
+                is_ours: CfgCondition::FALSE,
+                is_unknown: CfgCondition::TRUE,
+            };
         };
         let find = |load_deps| find_attribute(&self.found.unit, context.scope, &path, load_deps);
         let in_this_crate = find(LoadDeps::Never);
@@ -145,7 +151,7 @@ impl Reader<'_> {
     /// Whether the attribute may ask for a shim, or its block may have a link name with the prefix.
     fn may_name_intrinsic(
         &mut self,
-        attribute: &Attribute<'_>,
+        attribute: &RustAttribute<'_>,
         item: &AliasedItem,
     ) -> Result<bool, Limit> {
         if matches!(item.kind, AliasedKind::ExternBlock) {
@@ -165,8 +171,8 @@ impl Reader<'_> {
 }
 
 /// Consumes an item's attributes, and keeps those whose arguments would suit ours.
-fn parse<'a>(cursor: &mut Cursor<'a>, kind: AliasedKind, prefix: &str) -> Attributes<'a> {
-    Attributes::parse_with_aliases(cursor, &|path, input| match kind {
+fn parse<'a>(cursor: &mut TokenCursor<'a>, kind: AliasedKind, prefix: &str) -> RustAttributes<'a> {
+    RustAttributes::parse_with_aliases(cursor, &|path, input| match kind {
         AliasedKind::Function => suits_function(input, prefix),
         AliasedKind::ExternBlock => {
             !ungroup(path).first().is_some_and(|word| is_built_in(word.text()))
@@ -179,7 +185,7 @@ fn parse<'a>(cursor: &mut Cursor<'a>, kind: AliasedKind, prefix: &str) -> Attrib
 fn suits_function(input: &[Token], prefix: &str) -> bool {
     let first = ungroup(split_commas(input).next().unwrap_or_default());
     let is_ir = |option| matches!(ungroup(option), [key, sign, ..] if key.is("ir") && sign.is("="));
-    let is_name = match Cursor::new(first).macro_call() {
+    let is_name = match TokenCursor::new(first).macro_call() {
         Some((path, _)) => StringMacro::named(macro_name(path)).is_some(),
         None => first.len() == 1 && link_name_mentions(first, prefix).next().is_some(),
     };

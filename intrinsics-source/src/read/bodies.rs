@@ -1,25 +1,25 @@
 //! Function bodies and initializers, which are entered only if they may hold an item that matters.
 
-use super::context::{Container, Context};
-use super::deferred::{Body, Outside};
+use super::context::{Container, ItemContext};
+use super::deferred::{DeferredBody, Outside};
 use super::items::Item;
-use super::reader::Reader;
-use crate::model::{Definition, ScopeId};
-use crate::syntax::{Cursor, Kind, Token};
-use crate::{Doubt, Error, Span};
+use super::reader::CrateReader;
+use crate::model::{ItemDefinition, ScopeId};
+use crate::syntax::{Token, TokenCursor, TokenKind};
+use crate::{Doubt, ReadError, Span};
 
 /// The keywords of the items that may contain a call, or change what a call's path names.
 const ITEMS_OF_CALLS: [&str; 5] = ["fn", "use", "const", "static", "macro_rules"];
 
-impl Reader<'_> {
-    pub(super) fn static_item(&mut self, item: Item<'_>) -> Result<(), Error> {
+impl CrateReader<'_> {
+    pub(super) fn static_item(&mut self, item: Item<'_>) -> Result<(), ReadError> {
         let mut rest = item.rest;
         rest.eat("mut");
-        self.bind(rest.ident().unwrap_or_default(), Definition::Static, &item);
+        self.bind(rest.ident().unwrap_or_default(), ItemDefinition::Static, &item);
         self.initializer(item)
     }
 
-    pub(super) fn initializer(&mut self, mut item: Item<'_>) -> Result<(), Error> {
+    pub(super) fn initializer(&mut self, mut item: Item<'_>) -> Result<(), ReadError> {
         let name = item.rest.until(|token| token.is("=")).iter().find(|it| !it.is("mut"));
         let first_scope = self.found.unit.next_scope();
         self.block(item.rest.rest, item.context)?;
@@ -42,10 +42,10 @@ impl Reader<'_> {
         name: &Span,
         tokens: &[Token],
         first_scope: ScopeId,
-        context: &Context,
+        context: &ItemContext,
         doubt: Doubt,
     ) {
-        let has_name = || tokens.iter().any(|token| token.kind == Kind::Ident);
+        let has_name = || tokens.iter().any(|token| token.kind == TokenKind::Ident);
         if self.prefix().is_some() && !matches!(context.container, Container::Block) && has_name() {
             let body = self.deferred_body(&[], tokens, first_scope, context);
             self.outside.push(Outside { name: name.clone(), body, doubt });
@@ -57,12 +57,12 @@ impl Reader<'_> {
         signature: &[Token],
         tokens: &[Token],
         first_scope: ScopeId,
-        context: &Context,
-    ) -> Body {
-        Body {
+        context: &ItemContext,
+    ) -> DeferredBody {
+        DeferredBody {
             signature: signature.to_vec(),
             tokens: tokens.to_vec(),
-            context: Context {
+            context: ItemContext {
                 macros_before: Some(self.macros.macros_before(context)),
                 ..context.clone()
             },
@@ -70,9 +70,13 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn block(&mut self, tokens: &[Token], context: &Context) -> Result<(), Error> {
+    pub(super) fn block(
+        &mut self,
+        tokens: &[Token],
+        context: &ItemContext,
+    ) -> Result<(), ReadError> {
         let is_item = |pair: &[Token]| {
-            pair[0].kind == Kind::Ident
+            pair[0].kind == TokenKind::Ident
                 && ITEMS_OF_CALLS.iter().any(|it| pair[0].is(it))
                 && !pair[1].is_bracket()
         };
@@ -92,9 +96,9 @@ impl Reader<'_> {
     /// Consumes one statement or match arm, and reads the items in its groups and macro calls.
     pub(super) fn statement(
         &mut self,
-        cursor: &mut Cursor<'_>,
-        context: &Context,
-    ) -> Result<(), Error> {
+        cursor: &mut TokenCursor<'_>,
+        context: &ItemContext,
+    ) -> Result<(), ReadError> {
         let is_binding = cursor.at("let");
         let mut is_arm = false;
         while let Some(token) = cursor.peek() {

@@ -1,6 +1,6 @@
 //! Finds the variables that an unoptimised build keeps in memory, where they are no constants.
 
-use crate::syntax::{Cursor, Delimiter, Kind, Token};
+use crate::syntax::{Delimiter, Token, TokenCursor, TokenKind};
 use std::ops::Range;
 
 /// An operator after one of these words is a prefix.
@@ -12,7 +12,7 @@ pub(super) fn may_borrow(scope: &[Token], name: &str) -> bool {
     // The macro call or the closure that the search is in. Either may borrow anything.
     let mut opaque = 0..0;
     scope.iter().enumerate().any(|(index, token)| {
-        let (before, after) = (&scope[..index], Cursor::new(&scope[index + 1..]));
+        let (before, after) = (&scope[..index], TokenCursor::new(&scope[index + 1..]));
         if index >= opaque.end {
             let Range { start, end } = opaque_part(before, token, after);
             opaque = index + 1 + start..index + 1 + end;
@@ -28,12 +28,12 @@ pub(super) fn may_borrow(scope: &[Token], name: &str) -> bool {
 }
 
 /// The tokens in `after` that are a macro's arguments, a closure's body or an `async` block.
-fn opaque_part(before: &[Token], token: &Token, after: Cursor<'_>) -> Range<usize> {
+fn opaque_part(before: &[Token], token: &Token, after: TokenCursor<'_>) -> Range<usize> {
     let (mut start, mut end) = (0, after);
     if token.is("!") && ends_operand(before) && after.peek().is_some_and(Token::is_bracket) {
         end.tree();
     } else if token.is("async") || token.is("|") && is_prefix(before, "|") {
-        let is_close = |it: &Token| matches!(it.kind, Kind::Close(_));
+        let is_close = |it: &Token| matches!(it.kind, TokenKind::Close(_));
         if token.is("|") {
             end.until(|it| it.is("|") || is_close(it));
             start = end.since(after).len();
@@ -47,13 +47,13 @@ fn opaque_part(before: &[Token], token: &Token, after: Cursor<'_>) -> Range<usiz
 /// Whether `token` may be a format string that names the variable, such as `"{name}"`.
 fn is_in_format(token: &Token, name: &str) -> bool {
     let mut words = token.text().split(|it: char| !it.is_alphanumeric() && it != '_');
-    token.kind == Kind::Literal && token.text().contains('{') && words.any(|word| word == name)
+    token.kind == TokenKind::Literal && token.text().contains('{') && words.any(|word| word == name)
 }
 
 /// Whether `before` ends in `&` or `&raw const`, and perhaps some opening parentheses.
 fn is_borrow(mut before: &[Token]) -> bool {
     while let [rest @ .., last] = before
-        && matches!(last.kind, Kind::Open(Delimiter::Parenthesis | Delimiter::Invisible(_)))
+        && matches!(last.kind, TokenKind::Open(Delimiter::Parenthesis | Delimiter::Invisible(_)))
     {
         before = rest;
     }
@@ -71,8 +71,8 @@ fn is_prefix(before: &[Token], sign: &str) -> bool {
 
 fn ends_operand(tokens: &[Token]) -> bool {
     tokens.last().is_some_and(|last| match last.kind {
-        Kind::Ident => !BEFORE_OPERAND.contains(&last.text()),
-        Kind::Close(delimiter) => delimiter != Delimiter::Brace,
-        kind => kind == Kind::Literal,
+        TokenKind::Ident => !BEFORE_OPERAND.contains(&last.text()),
+        TokenKind::Close(delimiter) => delimiter != Delimiter::Brace,
+        kind => kind == TokenKind::Literal,
     })
 }

@@ -1,18 +1,18 @@
 //! Records the calls that the walk finds, with what is known of their arguments.
 
-use super::context::Context;
+use super::context::ItemContext;
 use super::expressions::split_arguments;
-use super::locals::Local;
+use super::locals::LocalValue;
 use super::walk::CallVisitor;
-use crate::model::{Generics, Operand};
-use crate::syntax::{NoExpansion, Parser, Path, Token, span_of};
-use crate::{Argument, Call, Callee, Doubt};
+use crate::model::{ArgumentExpr, Generics};
+use crate::syntax::{NoExpansion, RustParser, RustPath, Token, span_of};
+use crate::{CalledItem, Doubt, WrittenArgument, WrittenCall};
 use std::sync::Arc;
 
 /// A call whose last path segment is a wanted name. Its callee is set once the path is resolved.
-pub(super) struct CallSite {
-    pub(super) path: Path,
-    pub(super) call: Call,
+pub(super) struct PendingCall {
+    pub(super) path: RustPath,
+    pub(super) call: WrittenCall,
     pub(super) doubt: Option<Doubt>,
 }
 
@@ -28,22 +28,24 @@ impl CallVisitor<'_, '_> {
         &mut self,
         path: &[Token],
         arguments: &[Token],
-        context: &Context,
+        context: &ItemContext,
         is_branch: bool,
         doubt: Option<Doubt>,
     ) {
-        let Ok(parsed) = Parser::new(&mut NoExpansion).whole(path, Parser::path) else { return };
+        let Ok(parsed) = RustParser::new(&mut NoExpansion).whole(path, RustParser::path) else {
+            return;
+        };
         let argument = |tokens| match doubt {
             // The macro may do anything to its tokens.
-            Some(Doubt::InUnexpandedMacro) => Some(Argument {
+            Some(Doubt::InUnexpandedMacro) => Some(WrittenArgument {
                 span: span_of(tokens)?,
-                operand: Operand::Unknown,
+                operand: ArgumentExpr::Unknown,
                 is_constant: false,
             }),
             _ => self.argument(tokens),
         };
-        let call = Call {
-            callee: Callee::Declaration(0),
+        let call = WrittenCall {
+            callee: CalledItem::Declaration(0),
             caller: self.caller,
             span: path[path.len() - 1].span.clone(),
             call_site: context.call_site.clone(),
@@ -59,23 +61,24 @@ impl CallVisitor<'_, '_> {
             generics: None,
             guards: self.constraints.guards.clone(),
         };
-        self.call_sites.push(CallSite { path: parsed, call, doubt });
+        self.call_sites.push(PendingCall { path: parsed, call, doubt });
     }
 
-    fn argument(&self, tokens: &[Token]) -> Option<Argument> {
-        let parse = |value: &[Token]| Parser::new(&mut NoExpansion).whole_expression(value).into();
+    fn argument(&self, tokens: &[Token]) -> Option<WrittenArgument> {
+        let parse =
+            |value: &[Token]| RustParser::new(&mut NoExpansion).whole_expression(value).into();
         let operand = match self.locals.classify(tokens) {
-            Local::RunTime => Operand::RunTime,
-            Local::Constant(value) => Operand::Constant(parse(&value)),
-            Local::Generic(value, used) => Operand::Generic(parse(&value), used),
-            Local::Parameter(_) | Local::Unknown => Operand::Unknown,
+            LocalValue::RunTime => ArgumentExpr::RunTime,
+            LocalValue::Constant(value) => ArgumentExpr::Constant(parse(&value)),
+            LocalValue::Generic(value, used) => ArgumentExpr::Generic(parse(&value), used),
+            LocalValue::Parameter(_) | LocalValue::Unknown => ArgumentExpr::Unknown,
         };
-        Some(Argument { span: span_of(tokens)?, operand, is_constant: false })
+        Some(WrittenArgument { span: span_of(tokens)?, operand, is_constant: false })
     }
 
     /// Gives the calls the function's assertions, which count even if they come later.
-    pub(super) fn finish(mut self) -> Vec<CallSite> {
-        let is_generic = |it: &Argument| matches!(it.operand, Operand::Generic(..));
+    pub(super) fn finish(mut self) -> Vec<PendingCall> {
+        let is_generic = |it: &WrittenArgument| matches!(it.operand, ArgumentExpr::Generic(..));
         let calls = self.call_sites.iter_mut().map(|it| &mut it.call);
         let mut calls = calls.filter(|call| call.arguments.iter().any(is_generic)).peekable();
         if calls.peek().is_some() {

@@ -1,13 +1,13 @@
 //! `cfg_if!` and `cfg_select!`, which are understood without their definitions.
 
 use super::macro_paths::macro_name;
-use super::reader::Reader;
-use crate::Condition;
+use super::reader::CrateReader;
+use crate::CfgCondition;
 use crate::condition::{Choices, first_match};
 use crate::limits::Limit;
-use crate::syntax::{Cursor, Delimiter, Token, predicate, ungroup};
+use crate::syntax::{Delimiter, Token, TokenCursor, predicate, ungroup};
 
-impl Reader<'_> {
+impl CrateReader<'_> {
     /// The arms of `cfg_if!` or `cfg_select!`, with conditions that exclude one another.
     pub(super) fn cfg_arms<'t>(
         &mut self,
@@ -19,12 +19,12 @@ impl Reader<'_> {
             "cfg_select" | "cfg_match" => cfg_select_arm,
             _ => return Ok(None),
         };
-        let mut cursor = Cursor::new(arguments);
+        let mut cursor = TokenCursor::new(arguments);
         let mut arms = Vec::new();
         while !cursor.is_empty() {
             let Some((test, body)) = arm(&mut cursor) else { return Ok(None) };
             arms.push((
-                test.map_or(Condition::TRUE, |test| predicate(test, self.features())),
+                test.map_or(CfgCondition::TRUE, |test| predicate(test, self.features())),
                 body,
             ));
             self.budget.spend(arms.len() * 8)?;
@@ -34,19 +34,19 @@ impl Reader<'_> {
 }
 
 /// A predicate, unless the arm is the fallback, and a body.
-type Arm<'t> = (Option<&'t [Token]>, &'t [Token]);
+type CfgArm<'t> = (Option<&'t [Token]>, &'t [Token]);
 
-fn cfg_if_arm<'t>(cursor: &mut Cursor<'t>) -> Option<Arm<'t>> {
+fn cfg_if_arm<'t>(cursor: &mut TokenCursor<'t>) -> Option<CfgArm<'t>> {
     cursor.eat("else");
     let mut test = None;
     if cursor.eat("if") && cursor.eat("#") {
-        let mut attribute = Cursor::new(ungroup(cursor.group(Delimiter::Bracket)?));
+        let mut attribute = TokenCursor::new(ungroup(cursor.group(Delimiter::Bracket)?));
         test = Some(attribute.eat("cfg").then(|| attribute.any_group())??);
     }
     Some((test, cursor.body()?))
 }
 
-fn cfg_select_arm<'t>(cursor: &mut Cursor<'t>) -> Option<Arm<'t>> {
+fn cfg_select_arm<'t>(cursor: &mut TokenCursor<'t>) -> Option<CfgArm<'t>> {
     let test = cursor.until(|token| token.is("=>"));
     cursor.eat("=>").then_some(())?;
     let body = cursor.body().unwrap_or_else(|| cursor.until(|token| token.is(",")));

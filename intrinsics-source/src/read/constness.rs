@@ -1,31 +1,33 @@
 //! Decides which arguments are certainly constants. A name among them may be a `static`.
 
-use crate::Call;
-use crate::model::{ConstParameter, Operand, ScopeId};
+use crate::WrittenCall;
+use crate::model::{ArgumentExpr, ConstParameter, ScopeId};
 use crate::names::FunctionResolver;
-use crate::syntax::{Expr, Path, TypeExpr};
+use crate::syntax::{Expr, RustPath, TypeExpr};
 use foldhash::HashMap;
 use intrinsics_core::RustType;
 use std::sync::Arc;
 
 /// Whether each path that has been looked up names a constant.
 #[derive(Default)]
-pub(super) struct Constness(HashMap<(ScopeId, Path), bool>);
+pub(super) struct Constness(HashMap<(ScopeId, RustPath), bool>);
 
 impl Constness {
     /// Marks the constant arguments of a call that has not been cloned yet.
     pub(super) fn mark(
         &mut self,
-        call: &mut Call,
+        call: &mut WrittenCall,
         scope: ScopeId,
         names: &mut FunctionResolver<'_>,
     ) {
         let parameters = call.generics.as_ref().map_or(&[][..], |it| &it.parameters);
-        let mut is_item = |path: &Path| {
+        let mut is_item = |path: &RustPath| {
             *self.0.entry((scope, path.clone())).or_insert_with(|| names.is_constant(scope, path))
         };
         for argument in Arc::get_mut(&mut call.arguments).into_iter().flatten() {
-            if let Operand::Constant(value) | Operand::Generic(value, _) = &argument.operand {
+            if let ArgumentExpr::Constant(value) | ArgumentExpr::Generic(value, _) =
+                &argument.operand
+            {
                 argument.is_constant = is_constant(value, parameters, &mut is_item);
             }
         }
@@ -35,7 +37,7 @@ impl Constness {
 fn is_constant(
     expression: &Expr,
     parameters: &[ConstParameter],
-    is_item: &mut dyn FnMut(&Path) -> bool,
+    is_item: &mut dyn FnMut(&RustPath) -> bool,
 ) -> bool {
     match expression {
         Expr::Const(_) => true,

@@ -1,10 +1,10 @@
 //! Collects what restricts a function's const parameters: assertions, and the tests of branches.
 
-use super::context::Context;
+use super::context::ItemContext;
 use super::expressions::split_arguments;
-use super::locals::{Local, Locals};
-use crate::model::{Claim, Constraint, ParameterSet};
-use crate::syntax::{Comparison, Token};
+use super::locals::{LocalValue, Locals};
+use crate::model::{Claim, ConstConstraint, ParameterSet};
+use crate::syntax::{Comparator, Token};
 use std::sync::{Arc, OnceLock};
 
 /// A function with more assertions, or a call under more tests, gets no values for its parameters.
@@ -13,9 +13,9 @@ const MAX_CONSTRAINTS: usize = 64;
 pub(super) struct Constraints {
     /// If this is false, nothing is collected.
     pub(super) are_wanted: bool,
-    assertions: Vec<Constraint>,
+    assertions: Vec<ConstConstraint>,
     /// The tests of the branches that the walk is in.
-    pub(super) guards: Vec<Arc<Constraint>>,
+    pub(super) guards: Vec<Arc<ConstConstraint>>,
     has_too_many: bool,
     /// Whether the walk has passed an exit that depends on a parameter.
     has_exit: bool,
@@ -44,13 +44,13 @@ impl Constraints {
         arguments: &[Token],
         is_in_const_block: bool,
         locals: &Locals,
-        context: &Context,
+        context: &ItemContext,
     ) {
         let comparison = match name.strip_prefix("debug_").unwrap_or(name) {
             _ if !self.are_wanted => return,
             "assert" => None,
-            "assert_eq" => Some(Comparison::Equal),
-            "assert_ne" => Some(Comparison::Unequal),
+            "assert_eq" => Some(Comparator::Equal),
+            "assert_ne" => Some(Comparator::Unequal),
             _ => return,
         };
         let mut arguments = split_arguments(arguments);
@@ -74,21 +74,26 @@ impl Constraints {
     }
 
     /// Notes that the parameters which `tokens` name may be restricted in an unknown way.
-    pub(super) fn restrict_named(&mut self, tokens: &[Token], locals: &Locals, context: &Context) {
+    pub(super) fn restrict_named(
+        &mut self,
+        tokens: &[Token],
+        locals: &Locals,
+        context: &ItemContext,
+    ) {
         if self.are_wanted {
             self.add(locals.parameters_in(tokens), Claim::Opaque, context);
         }
     }
 
     /// Notes a `return`, a `panic!` or the like. In a branch, it rules out some values.
-    pub(super) fn note_exit(&mut self, context: &Context) {
+    pub(super) fn note_exit(&mut self, context: &ItemContext) {
         let tested = self.guards.iter().fold(ParameterSet::NONE, |set, it| set | it.parameters);
         self.has_exit |= !tested.is_empty();
         self.add(tested, Claim::Opaque, context);
     }
 
     /// Puts what follows under a test that isn't evaluated, such as the left side of `&&`.
-    pub(super) fn guard_by(&mut self, test: &[Token], locals: &Locals, context: &Context) {
+    pub(super) fn guard_by(&mut self, test: &[Token], locals: &Locals, context: &ItemContext) {
         if self.are_wanted && !self.has_too_many {
             // The start of the test is looked at only so far, so that the walk takes linear time.
             let test = &test[test.len().saturating_sub(MAX_CONSTRAINTS * 8)..];
@@ -97,18 +102,18 @@ impl Constraints {
     }
 
     /// Returns `None` if some constraints were not collected.
-    pub(super) fn into_assertions(self) -> Option<Vec<Constraint>> {
+    pub(super) fn into_assertions(self) -> Option<Vec<ConstConstraint>> {
         (self.are_wanted && !self.has_too_many).then_some(self.assertions)
     }
 
-    fn add(&mut self, parameters: ParameterSet, claim: Claim, context: &Context) {
+    fn add(&mut self, parameters: ParameterSet, claim: Claim, context: &ItemContext) {
         self.has_too_many |= self.assertions.len() >= MAX_CONSTRAINTS;
         if !self.has_too_many {
             self.assertions.extend(constraint(parameters, claim, context));
         }
     }
 
-    fn push_guard(&mut self, guard: Option<Constraint>) {
+    fn push_guard(&mut self, guard: Option<ConstConstraint>) {
         self.has_too_many |= self.guards.len() >= MAX_CONSTRAINTS;
         if !self.has_too_many {
             self.guards.extend(guard.map(Arc::new));
@@ -125,7 +130,7 @@ pub(super) struct Branches {
     /// The number of guards before the first `if` of the current `else if` chain.
     chain: Option<usize>,
     /// The number of guards at the last test, and that test until its braces are left.
-    pending: Option<(usize, Option<Constraint>)>,
+    pending: Option<(usize, Option<ConstConstraint>)>,
 }
 
 impl Branches {
@@ -141,7 +146,7 @@ impl Branches {
         keyword: &Token,
         test: &[Token],
         locals: &Locals,
-        context: &Context,
+        context: &ItemContext,
     ) {
         if !constraints.are_wanted {
             return;
@@ -201,13 +206,17 @@ impl Branches {
 /// The expression without variables, if it is made of constants and const parameters.
 fn constant(expression: &[Token], locals: &Locals) -> Option<Vec<Token>> {
     match locals.classify(expression) {
-        Local::Constant(tokens) | Local::Generic(tokens, _) => Some(tokens),
+        LocalValue::Constant(tokens) | LocalValue::Generic(tokens, _) => Some(tokens),
         _ => None,
     }
 }
 
-fn constraint(parameters: ParameterSet, claim: Claim, context: &Context) -> Option<Constraint> {
-    (!parameters.is_empty()).then(|| Constraint {
+fn constraint(
+    parameters: ParameterSet,
+    claim: Claim,
+    context: &ItemContext,
+) -> Option<ConstConstraint> {
+    (!parameters.is_empty()).then(|| ConstConstraint {
         parameters,
         condition: context.condition.clone(),
         scope: context.scope,
@@ -216,8 +225,8 @@ fn constraint(parameters: ParameterSet, claim: Claim, context: &Context) -> Opti
     })
 }
 
-fn restated(original: &Constraint, claim: Claim) -> Constraint {
-    Constraint {
+fn restated(original: &ConstConstraint, claim: Claim) -> ConstConstraint {
+    ConstConstraint {
         condition: original.condition.clone(),
         claim,
         parsed: OnceLock::new(),

@@ -1,24 +1,24 @@
 //! What an item inherits from everything around it.
 
 use crate::model::ScopeId;
-use crate::syntax::{Attributes, Cursor, Token};
-use crate::{Condition, Level, Span};
+use crate::syntax::{RustAttributes, Token, TokenCursor};
+use crate::{CfgCondition, Span, WrittenLevel};
 use intrinsics_core::internal::AttributeOptions;
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 #[derive(Clone)]
-pub(super) struct Context {
+pub(super) struct ItemContext {
     pub(super) scope: ScopeId,
     /// The scopes that `#[macro_use]` makes a `macro_rules!` visible in, innermost first.
-    pub(super) macro_use: Option<Arc<[(Condition, ScopeId)]>>,
+    pub(super) macro_use: Option<Arc<[(CfgCondition, ScopeId)]>>,
     pub(super) container: Container,
     /// The condition under which the item is compiled.
-    pub(super) condition: Condition,
+    pub(super) condition: CfgCondition,
     /// The part of `condition` that arose within `scope`.
-    pub(super) local_condition: Condition,
-    pub(super) levels: Arc<[(String, Level)]>,
+    pub(super) local_condition: CfgCondition,
+    pub(super) levels: Arc<[(String, WrittenLevel)]>,
     pub(super) intrinsic: Option<Arc<AttributeOptions>>,
     /// The outermost `macro_rules!` call being expanded.
     pub(super) call_site: Option<Span>,
@@ -56,15 +56,15 @@ pub(super) struct Location {
     pub(super) open_files: Vec<Arc<Path>>,
 }
 
-impl Context {
+impl ItemContext {
     pub(super) fn root(path: &Path, canonical: PathBuf) -> Self {
         let folder = path.parent().unwrap_or(path).to_owned();
         Self {
             scope: ScopeId::ROOT,
             macro_use: None,
             container: Container::Module,
-            condition: Condition::TRUE,
-            local_condition: Condition::TRUE,
+            condition: CfgCondition::TRUE,
+            local_condition: CfgCondition::TRUE,
             levels: Arc::new([]),
             intrinsic: None,
             call_site: None,
@@ -81,7 +81,7 @@ impl Context {
         }
     }
 
-    pub(super) fn when(&self, condition: &Condition) -> Self {
+    pub(super) fn when(&self, condition: &CfgCondition) -> Self {
         Self {
             condition: self.condition.and(condition),
             local_condition: self.local_condition.and(condition),
@@ -89,7 +89,7 @@ impl Context {
         }
     }
 
-    pub(super) fn with(&self, attributes: &Attributes<'_>) -> Cow<'_, Self> {
+    pub(super) fn with(&self, attributes: &RustAttributes<'_>) -> Cow<'_, Self> {
         if attributes.is_empty() {
             return Cow::Borrowed(self);
         }
@@ -110,7 +110,7 @@ impl Context {
 
     /// The context for the members of a trait, or of the `impl` at `index`. `cursor` is at the
     /// generics.
-    pub(super) fn among_members(&self, index: Option<usize>, mut cursor: Cursor<'_>) -> Self {
+    pub(super) fn among_members(&self, index: Option<usize>, mut cursor: TokenCursor<'_>) -> Self {
         Self { generics: Some(cursor.angles().into()), ..self.within(Container::Associated(index)) }
     }
 
@@ -118,7 +118,7 @@ impl Context {
         Self {
             scope,
             macro_use: None,
-            local_condition: Condition::TRUE,
+            local_condition: CfgCondition::TRUE,
             intrinsic: None,
             ..self.within(container)
         }

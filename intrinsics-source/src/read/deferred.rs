@@ -1,17 +1,17 @@
 //! The tokens that are kept until every name in the crate is known.
 
-use super::context::Context;
+use super::context::ItemContext;
 use crate::model::{ScopeId, Visibility};
 use crate::syntax::Token;
 use crate::{Doubt, Span};
 use std::ops::Range;
 
 /// A function's body, which is searched for calls once every name is known.
-pub(super) struct Body {
+pub(super) struct DeferredBody {
     /// The generics and the parameters.
     pub(super) signature: Vec<Token>,
     pub(super) tokens: Vec<Token>,
-    pub(super) context: Context,
+    pub(super) context: ItemContext,
     /// The scopes of the blocks in it that were entered.
     pub(super) scopes: Range<ScopeId>,
 }
@@ -21,7 +21,7 @@ pub(super) struct Body {
 pub(super) struct Outside {
     /// The name of the item or the macro.
     pub(super) name: Span,
-    pub(super) body: Body,
+    pub(super) body: DeferredBody,
     pub(super) doubt: Doubt,
 }
 
@@ -34,7 +34,7 @@ pub(super) struct AliasedItem {
     pub(super) visibility: Visibility,
     pub(super) kind: AliasedKind,
     /// The item's own, to which its other attributes have been applied.
-    pub(super) context: Context,
+    pub(super) context: ItemContext,
 }
 
 /// The items that `#[llvm_intrinsic]` may stand on.
@@ -48,7 +48,7 @@ pub(super) enum AliasedKind {
 pub(super) struct MacroCall {
     pub(super) path: Vec<Token>,
     pub(super) arguments: Vec<Token>,
-    pub(super) context: Context,
+    pub(super) context: ItemContext,
     /// Whether the call was expanded already, except where those definitions are configured out.
     pub(super) is_remainder: bool,
 }

@@ -1,6 +1,6 @@
 //! Guesses which types and constants the tokens of an unexpanded macro call define.
 
-use crate::syntax::{Cursor, Delimiter, Token, string_value, ungroup};
+use crate::syntax::{Delimiter, Token, TokenCursor, string_value, ungroup};
 
 const TYPE_KEYWORDS: [&str; 6] = ["type", "struct", "enum", "union", "mod", "trait"];
 
@@ -27,7 +27,7 @@ pub(super) fn defined_names(tokens: &[Token]) -> Vec<DefinedName> {
     let mut names = Vec::new();
     let mut pending = vec![tokens];
     while let Some(tokens) = pending.pop() {
-        let mut cursor = Cursor::new(tokens);
+        let mut cursor = TokenCursor::new(tokens);
         while !cursor.is_empty() {
             let is_constant = cursor.at("const");
             if let Some((_, arguments)) = cursor.macro_call() {
@@ -55,19 +55,19 @@ pub(super) fn defined_names(tokens: &[Token]) -> Vec<DefinedName> {
 
 /// The first argument if it is a lone name, as in `vector!(Name, 4)`.
 pub(super) fn leading_name(arguments: &[Token]) -> Option<DefinedName> {
-    let mut cursor = Cursor::new(arguments);
+    let mut cursor = TokenCursor::new(arguments);
     cursor.visibility();
     let name = name(&mut cursor).filter(|_| !cursor.at("::") && !cursor.at("!"))?;
     Some(DefinedName { name, is_constant: false, is_guess: true })
 }
 
-fn skip_item(cursor: &mut Cursor<'_>) {
+fn skip_item(cursor: &mut TokenCursor<'_>) {
     cursor.until(|token| token.is(";") || token.is_body());
     cursor.tree();
 }
 
 fn imported(tree: &[Token], names: &mut Vec<DefinedName>) {
-    let mut cursor = Cursor::new(tree);
+    let mut cursor = TokenCursor::new(tree);
     while !cursor.is_empty() {
         match name(&mut cursor) {
             Some(name) if !cursor.at("::") && !cursor.at("as") => {
@@ -83,7 +83,7 @@ fn imported(tree: &[Token], names: &mut Vec<DefinedName>) {
 }
 
 /// Consumes an identifier, or the `[<A b>]` that the `paste` crate joins into one.
-fn name(cursor: &mut Cursor<'_>) -> Option<String> {
+fn name(cursor: &mut TokenCursor<'_>) -> Option<String> {
     match { *cursor }.group(Delimiter::Bracket) {
         Some([open, parts @ .., close]) if open.is("<") && close.is(">") => {
             cursor.tree();
@@ -94,7 +94,7 @@ fn name(cursor: &mut Cursor<'_>) -> Option<String> {
 }
 
 fn pasted(parts: &[Token]) -> String {
-    let (mut cursor, mut joined) = (Cursor::new(parts), String::new());
+    let (mut cursor, mut joined) = (TokenCursor::new(parts), String::new());
     while let Some(part) = cursor.tree() {
         let written = || ungroup(part).iter().map(Token::text).collect();
         let mut text = string_value(part).unwrap_or_else(written);

@@ -1,23 +1,31 @@
 //! Types, constants, traits and `impl` blocks.
 
-use super::context::{Container, Context};
+use super::context::{Container, ItemContext};
 use super::expansion::InContext;
 use super::items::Item;
-use super::reader::Reader;
-use crate::Error;
+use super::reader::CrateReader;
+use crate::ReadError;
 use crate::condition::Choices;
-use crate::model::{Definition, EnumVariant, Impl, TypeDefinition, TypeKind};
+use crate::model::{EnumVariant, Impl, ItemDefinition, TypeDefinition, TypeKind};
 use crate::syntax::{
-    Argument, Attributes, Cursor, Delimiter, Expr, GenericParameter, Parser, Token, TypeExpr,
-    split_commas,
+    Delimiter, Expr, GenericArgument, GenericParameter, RustAttributes, RustParser, Token,
+    TokenCursor, TypeExpr, split_commas,
 };
 
-impl Reader<'_> {
-    fn parse<T>(&mut self, context: &Context, parse: impl FnOnce(&mut Parser<'_>) -> T) -> T {
-        parse(&mut Parser::new(&mut InContext { reader: self, context }))
+impl CrateReader<'_> {
+    fn parse<T>(
+        &mut self,
+        context: &ItemContext,
+        parse: impl FnOnce(&mut RustParser<'_>) -> T,
+    ) -> T {
+        parse(&mut RustParser::new(&mut InContext { reader: self, context }))
     }
 
-    pub(super) fn ty(&mut self, tokens: &[Token], context: &Context) -> Result<TypeExpr, Error> {
+    pub(super) fn ty(
+        &mut self,
+        tokens: &[Token],
+        context: &ItemContext,
+    ) -> Result<TypeExpr, ReadError> {
         for name in tokens.iter().filter_map(Token::ident) {
             if !self.type_names.contains(name) {
                 self.type_names.insert(name.to_owned());
@@ -27,11 +35,15 @@ impl Reader<'_> {
             .map_err(|limit| limit.at(&tokens[0].span))
     }
 
-    fn expression(&mut self, tokens: &[Token], context: &Context) -> Expr {
+    fn expression(&mut self, tokens: &[Token], context: &ItemContext) -> Expr {
         self.parse(context, |parser| parser.whole_expression(tokens))
     }
 
-    fn generics(&mut self, cursor: &mut Cursor<'_>, context: &Context) -> Vec<GenericParameter> {
+    fn generics(
+        &mut self,
+        cursor: &mut TokenCursor<'_>,
+        context: &ItemContext,
+    ) -> Vec<GenericParameter> {
         self.parse(context, |parser| parser.generics(cursor.angles()))
     }
 
@@ -39,8 +51,8 @@ impl Reader<'_> {
     fn define(
         &mut self,
         item: &Item<'_>,
-        kind: impl FnOnce(&mut Self, Cursor<'_>) -> Result<TypeKind, Error>,
-    ) -> Result<(), Error> {
+        kind: impl FnOnce(&mut Self, TokenCursor<'_>) -> Result<TypeKind, ReadError>,
+    ) -> Result<(), ReadError> {
         let mut cursor = item.rest;
         let Some(name) = cursor.ident() else { return Ok(()) };
         let generics = self.generics(&mut cursor, item.context);
@@ -50,18 +62,24 @@ impl Reader<'_> {
             repr: item.attributes.repr(),
             kind: kind(self, cursor)?,
         };
-        self.bind(name, Definition::Type(definition), item);
+        self.bind(name, ItemDefinition::Type(definition), item);
         Ok(())
     }
 
-    fn add_member(&mut self, index: usize, name: &str, value: Argument, context: &Context) {
+    fn add_member(
+        &mut self,
+        index: usize,
+        name: &str,
+        value: GenericArgument,
+        context: &ItemContext,
+    ) {
         self.found.unit.impls[index]
             .members
             .push((context.condition.clone(), (name.into(), value)));
     }
 
-    pub(super) fn alias(&mut self, mut item: Item<'_>) -> Result<(), Error> {
-        fn value(mut cursor: Cursor<'_>) -> &[Token] {
+    pub(super) fn alias(&mut self, mut item: Item<'_>) -> Result<(), ReadError> {
+        fn value(mut cursor: TokenCursor<'_>) -> &[Token] {
             cursor.until_outside_angles(|token| token.is("="));
             cursor.eat("=");
             cursor.until(|token| token.is(";") || token.is("where"))
@@ -77,7 +95,7 @@ impl Reader<'_> {
                 self.add_member(
                     index,
                     item.rest.ident().unwrap_or_default(),
-                    Argument::Type(ty),
+                    GenericArgument::Type(ty),
                     item.context,
                 );
                 Ok(())
@@ -85,7 +103,7 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn constant(&mut self, item: Item<'_>) -> Result<(), Error> {
+    pub(super) fn constant(&mut self, item: Item<'_>) -> Result<(), ReadError> {
         let mut cursor = item.rest;
         let name = cursor.ident().unwrap_or_default();
         cursor.eat(":");
@@ -99,34 +117,34 @@ impl Reader<'_> {
             }
             match item.context.container {
                 Container::Associated(Some(index)) => {
-                    self.add_member(index, name, Argument::Const(value), item.context)
+                    self.add_member(index, name, GenericArgument::Const(value), item.context)
                 }
                 Container::Associated(None) => {}
-                _ => self.bind(name, Definition::Const(value), &item),
+                _ => self.bind(name, ItemDefinition::Const(value), &item),
             }
         }
         self.initializer(item)
     }
 
-    pub(super) fn structure(&mut self, item: Item<'_>) -> Result<(), Error> {
+    pub(super) fn structure(&mut self, item: Item<'_>) -> Result<(), ReadError> {
         self.define(&item, |reader, rest| reader.fields(rest, item.context).map(TypeKind::Struct))
     }
 
-    pub(super) fn union(&mut self, item: Item<'_>) -> Result<(), Error> {
+    pub(super) fn union(&mut self, item: Item<'_>) -> Result<(), ReadError> {
         self.define(&item, |reader, rest| reader.fields(rest, item.context).map(TypeKind::Union))
     }
 
     fn fields(
         &mut self,
-        mut rest: Cursor<'_>,
-        context: &Context,
-    ) -> Result<Choices<TypeExpr>, Error> {
+        mut rest: TokenCursor<'_>,
+        context: &ItemContext,
+    ) -> Result<Choices<TypeExpr>, ReadError> {
         let unnamed = rest.group(Delimiter::Parenthesis);
         rest.until_outside_angles(Token::is_body);
-        let mut list = Cursor::new(unnamed.or_else(|| rest.body()).unwrap_or_default());
+        let mut list = TokenCursor::new(unnamed.or_else(|| rest.body()).unwrap_or_default());
         let mut fields = Vec::new();
-        while let Some(mut field) = list.typed_entry().map(Cursor::new) {
-            let condition = Attributes::parse(&mut field, false, self.features()).condition();
+        while let Some(mut field) = list.typed_entry().map(TokenCursor::new) {
+            let condition = RustAttributes::parse(&mut field, false, self.features()).condition();
             field.visibility();
             if unnamed.is_none() {
                 field.until(|token| token.is(":"));
@@ -140,13 +158,13 @@ impl Reader<'_> {
         Ok(fields)
     }
 
-    pub(super) fn enumeration(&mut self, item: Item<'_>) -> Result<(), Error> {
+    pub(super) fn enumeration(&mut self, item: Item<'_>) -> Result<(), ReadError> {
         self.define(&item, |reader, mut rest| {
             rest.until_outside_angles(Token::is_body);
             let variants = split_commas(rest.body().unwrap_or_default()).map(|tokens| {
-                let mut variant = Cursor::new(tokens);
+                let mut variant = TokenCursor::new(tokens);
                 let condition =
-                    Attributes::parse(&mut variant, false, reader.features()).condition();
+                    RustAttributes::parse(&mut variant, false, reader.features()).condition();
                 variant.visibility();
                 variant.tree();
                 let has_fields = variant.any_group().is_some_and(|fields| !fields.is_empty());
@@ -158,16 +176,16 @@ impl Reader<'_> {
         })
     }
 
-    pub(super) fn trait_definition(&mut self, mut item: Item<'_>) -> Result<(), Error> {
+    pub(super) fn trait_definition(&mut self, mut item: Item<'_>) -> Result<(), ReadError> {
         self.define(&item, |_, _| Ok(TypeKind::Trait))?;
         let context = item.context.among_members(None, item.rest.skipped());
         item.rest.until_outside_angles(Token::is_body);
         self.contents(item.rest.body().unwrap_or_default(), &context)
     }
 
-    pub(super) fn implementation(&mut self, mut item: Item<'_>) -> Result<(), Error> {
+    pub(super) fn implementation(&mut self, mut item: Item<'_>) -> Result<(), ReadError> {
         let start = item.rest;
-        let mut header = Cursor::new(item.rest.until_outside_angles(Token::is_body));
+        let mut header = TokenCursor::new(item.rest.until_outside_angles(Token::is_body));
         let Some(members) = item.rest.body() else { return self.unknown_item(item) };
         let generics = self.generics(&mut header, item.context);
         header.eat("const");
@@ -176,7 +194,7 @@ impl Reader<'_> {
         let mut of_trait = None;
         if header.eat("for") {
             of_trait =
-                self.parse(item.context, |parser| parser.whole(self_type, Parser::path).ok());
+                self.parse(item.context, |parser| parser.whole(self_type, RustParser::path).ok());
             self_type = header.until(|token| token.is("where"));
         }
         let self_type = self

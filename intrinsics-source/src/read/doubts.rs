@@ -1,14 +1,14 @@
 //! Finds the names of declarations in tokens that can't be walked as code.
 
-use super::context::Context;
+use super::context::ItemContext;
 use super::walk::CallVisitor;
 use crate::Doubt;
-use crate::syntax::{Cursor, Delimiter, Kind, Token};
+use crate::syntax::{Delimiter, Token, TokenCursor, TokenKind};
 use foldhash::HashSet;
 
 impl CallVisitor<'_, '_> {
     /// Records each wanted name in `tokens`, and in the rules of the macros that they lead to.
-    pub(super) fn record_unexpanded(&mut self, tokens: &[Token], context: &Context) {
+    pub(super) fn record_unexpanded(&mut self, tokens: &[Token], context: &ItemContext) {
         if !self.search_for.are_declarations {
             return;
         }
@@ -29,8 +29,9 @@ impl CallVisitor<'_, '_> {
         }
     }
 
-    fn record_names(&mut self, tokens: &[Token], context: &Context) {
-        let is_segment = |token: &Token| matches!(token.kind, Kind::Ident | Kind::DollarCrate);
+    fn record_names(&mut self, tokens: &[Token], context: &ItemContext) {
+        let is_segment =
+            |token: &Token| matches!(token.kind, TokenKind::Ident | TokenKind::DollarCrate);
         for end in 0..tokens.len() {
             if !self.has_budget() {
                 return;
@@ -43,7 +44,7 @@ impl CallVisitor<'_, '_> {
                 start -= 2;
             }
             let is_after = |word: &str| tokens[..start].last().is_some_and(|it| it.is(word));
-            let mut after = Cursor::new(&tokens[end + 1..]);
+            let mut after = TokenCursor::new(&tokens[end + 1..]);
             let is_other = [".", "fn", "::"].into_iter().any(is_after)
                 || is_after("$") && !tokens[start].is("crate")
                 || !may_be_function(after);
@@ -63,6 +64,6 @@ impl CallVisitor<'_, '_> {
 
 /// Whether a path may name a function, given what follows it. It may be a field's name, a module's,
 /// or a pattern.
-pub(super) fn may_be_function(after: Cursor<'_>) -> bool {
+pub(super) fn may_be_function(after: TokenCursor<'_>) -> bool {
     !(after.at(":") || after.at("=>") || after.at("::") && !after.skipped().at("<"))
 }

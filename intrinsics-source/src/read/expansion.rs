@@ -1,25 +1,25 @@
 //! What a macro call expands to, in any position.
 
-use super::context::{Container, Context};
+use super::context::{Container, ItemContext};
 use super::macro_paths::macro_name;
-use super::reader::Reader;
+use super::reader::CrateReader;
 use crate::condition::{Choices, first_match};
 use crate::limits::Limit;
 use crate::macros::{ExpandError, Macro};
 use crate::names::{LoadDeps, find_macro};
-use crate::syntax::{Expander, NoExpansion, Parser, Token, render, ungroup};
-use crate::{Cfg, Condition, Unresolved};
+use crate::syntax::{Expander, NoExpansion, RustParser, Token, render, ungroup};
+use crate::{Cfg, CfgCondition, Unresolved};
 use std::sync::Arc;
 
 pub(super) type Expansions = Choices<Result<Vec<Token>, Unresolved>>;
 
-impl Reader<'_> {
+impl CrateReader<'_> {
     /// The definitions that `path` may mean. With no `load_deps`, only textual scope is searched.
     pub(super) fn definitions(
         &self,
         path: &[Token],
         load_deps: Option<LoadDeps>,
-        context: &Context,
+        context: &ItemContext,
     ) -> Choices<Arc<Macro>> {
         let unit = &self.found.unit;
         let mut definitions = match ungroup(path) {
@@ -28,7 +28,7 @@ impl Reader<'_> {
         };
         if let Some(load_deps) = load_deps
             && !definitions.iter().any(|(condition, _)| condition.is_true())
-            && let Ok(path) = Parser::new(&mut NoExpansion).whole(path, Parser::path)
+            && let Ok(path) = RustParser::new(&mut NoExpansion).whole(path, RustParser::path)
         {
             definitions.extend(find_macro(unit, context.scope, &path, load_deps));
         }
@@ -40,7 +40,7 @@ impl Reader<'_> {
         definitions: Choices<Arc<Macro>>,
         path: &[Token],
         arguments: &[Token],
-        context: &Context,
+        context: &ItemContext,
     ) -> Result<Expansions, Limit> {
         self.budget.spend(definitions.len().pow(2))?;
         let mut expansions = Vec::new();
@@ -66,7 +66,7 @@ impl Reader<'_> {
         path: &[Token],
         arguments: &[Token],
         load_deps: LoadDeps,
-        context: &Context,
+        context: &ItemContext,
     ) -> Result<Expansions, Limit> {
         if let Some(arms) = self.cfg_arms(path, arguments)? {
             return Ok(arms
@@ -78,7 +78,7 @@ impl Reader<'_> {
         if definitions.is_empty() {
             let unknown =
                 Unresolved::unknown(render(path) + "!", "is a procedural macro, or was not found");
-            return Ok(vec![(Condition::TRUE, Err(unknown))]);
+            return Ok(vec![(CfgCondition::TRUE, Err(unknown))]);
         }
         self.expand_hygienic(definitions, path, arguments, context)
     }
@@ -86,8 +86,8 @@ impl Reader<'_> {
 
 /// Lets the parser expand the macros in types and constants.
 pub(super) struct InContext<'r, 'a> {
-    pub(super) reader: &'r mut Reader<'a>,
-    pub(super) context: &'r Context,
+    pub(super) reader: &'r mut CrateReader<'a>,
+    pub(super) context: &'r ItemContext,
 }
 
 impl Expander for InContext<'_, '_> {

@@ -1,18 +1,18 @@
 //! Finds where statements, arms and arguments end, without parsing expressions.
 
-use crate::syntax::{Cursor, Delimiter, Kind, Token, string_value, ungroup};
+use crate::syntax::{Delimiter, Token, TokenCursor, TokenKind, string_value, ungroup};
 
 /// What a pair of brackets holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum List {
+pub(super) enum ListKind {
     Arms,
     Statements,
     Elements,
 }
 
-impl List {
+impl ListKind {
     pub(super) fn of(tokens: &[Token]) -> Self {
-        let mut cursor = Cursor::new(tokens);
+        let mut cursor = TokenCursor::new(tokens);
         cursor.until(|token| token.is("=>") || token.is(";"));
         cursor.peek().map_or(Self::Elements, |token| {
             if token.is(";") { Self::Statements } else { Self::Arms }
@@ -22,9 +22,9 @@ impl List {
 
 /// Consumes the statement, arm or element that an attribute applies to. If its end is unclear, more
 /// is consumed.
-pub(super) fn attributed<'t>(cursor: &mut Cursor<'t>, list: List) -> &'t [Token] {
+pub(super) fn attributed<'t>(cursor: &mut TokenCursor<'t>, list: ListKind) -> &'t [Token] {
     let start = *cursor;
-    if list == List::Arms {
+    if list == ListKind::Arms {
         cursor.until(|token| token.is("=>"));
     }
     if cursor.at("|") || cursor.eat("move") && cursor.at("|") {
@@ -35,8 +35,9 @@ pub(super) fn attributed<'t>(cursor: &mut Cursor<'t>, list: List) -> &'t [Token]
     let is_binding = cursor.at("let");
     while let Some([token, ..]) = cursor.tree() {
         let starts_another = cursor.at("#")
-            || cursor.at_kind(Kind::Ident) && !["else", "in", "as"].iter().any(|it| cursor.at(it));
-        let separator = if list == List::Statements { ";" } else { "," };
+            || cursor.at_kind(TokenKind::Ident)
+                && !["else", "in", "as"].iter().any(|it| cursor.at(it));
+        let separator = if list == ListKind::Statements { ";" } else { "," };
         if token.is(separator) || token.is_body() && starts_another && !is_binding {
             break;
         }
@@ -48,14 +49,14 @@ pub(super) fn attributed<'t>(cursor: &mut Cursor<'t>, list: List) -> &'t [Token]
 type PathExpression<'t> = (&'t [Token], &'t [Token]);
 
 /// Consumes a path, or a macro fragment that is a path and is called.
-pub(super) fn path_expression<'t>(cursor: &mut Cursor<'t>) -> Option<PathExpression<'t>> {
+pub(super) fn path_expression<'t>(cursor: &mut TokenCursor<'t>) -> Option<PathExpression<'t>> {
     if let Some(path) = called_fragment(*cursor) {
         cursor.tree();
         return Some(path);
     }
     let start = *cursor;
-    cursor.eat_kind(Kind::Ident).or_else(|| cursor.eat_kind(Kind::DollarCrate))?;
-    while cursor.at("::") && cursor.skipped().at_kind(Kind::Ident) {
+    cursor.eat_kind(TokenKind::Ident).or_else(|| cursor.eat_kind(TokenKind::DollarCrate))?;
+    while cursor.at("::") && cursor.skipped().at_kind(TokenKind::Ident) {
         *cursor = cursor.skipped().skipped();
     }
     let path = cursor.since(start);
@@ -64,9 +65,9 @@ pub(super) fn path_expression<'t>(cursor: &mut Cursor<'t>) -> Option<PathExpress
 }
 
 /// The path that `$f` stands for, if `$f(..)` is next.
-pub(super) fn called_fragment(mut cursor: Cursor<'_>) -> Option<PathExpression<'_>> {
+pub(super) fn called_fragment(mut cursor: TokenCursor<'_>) -> Option<PathExpression<'_>> {
     cursor.peek().filter(|token| token.is_invisible())?;
-    let mut inside = Cursor::new(ungroup(cursor.tree()?));
+    let mut inside = TokenCursor::new(ungroup(cursor.tree()?));
     cursor.group(Delimiter::Parenthesis)?;
     inside.peek().filter(|token| !token.is_invisible())?;
     path_expression(&mut inside).filter(|_| inside.is_empty())
@@ -76,7 +77,7 @@ pub(super) fn called_fragment(mut cursor: Cursor<'_>) -> Option<PathExpression<'
 pub(super) fn tested_features(tokens: &[Token]) -> impl Iterator<Item = String> {
     let calls = tokens.windows(3).enumerate().filter(|(_, it)| it[0].is("cfg") && it[1].is("!"));
     let predicates = calls.map(|(index, it)| &tokens[index + 2..][..it[2].extent as usize]);
-    let tails = predicates.flat_map(|it| (0..it.len()).map(|start| Cursor::new(&it[start..])));
+    let tails = predicates.flat_map(|it| (0..it.len()).map(|start| TokenCursor::new(&it[start..])));
     tails.filter_map(|mut tail| {
         (tail.eat("target_feature") && tail.eat("=")).then(|| string_value(tail.tree()?))?
     })
@@ -84,7 +85,7 @@ pub(super) fn tested_features(tokens: &[Token]) -> impl Iterator<Item = String> 
 
 /// Splits at the commas that are not between the angles of `::<..>`.
 pub(super) fn split_arguments(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
-    let mut cursor = Cursor::new(tokens);
+    let mut cursor = TokenCursor::new(tokens);
     std::iter::from_fn(move || {
         let start = cursor;
         while !cursor.is_empty() && !cursor.at(",") {
@@ -104,7 +105,7 @@ pub(super) fn is_compound_assignment(first: &Token, second: &Token) -> bool {
 }
 
 /// What follows `if`, `match` or `while`, up to its braces or to the `=>` of a guarded arm.
-pub(super) fn test_of_branch(mut cursor: Cursor<'_>) -> &[Token] {
+pub(super) fn test_of_branch(mut cursor: TokenCursor<'_>) -> &[Token] {
     let start = cursor;
     while cursor
         .until(|token| token.is_body() || token.is("=>"))

@@ -1,29 +1,29 @@
 //! Reads foreign functions, and functions with `#[llvm_intrinsic]`.
 
-use super::context::{Container, Context};
+use super::context::{Container, ItemContext};
 use super::items::Item;
-use super::reader::Reader;
+use super::reader::CrateReader;
 use super::strings::Purpose;
 use crate::condition::{Choices, first_match};
-use crate::model::{DeclarationData, Definition, Role, ShimAttribute, ShimData, SignaturePart};
+use crate::model::{DeclarationData, ItemDefinition, Role, ShimAttribute, ShimData, SignaturePart};
 use crate::syntax::{
-    ATTRIBUTE, Attributes, Cursor, Delimiter, Token, TypeExpr, render, span_of, split_commas,
-    string_value, ungroup,
+    ATTRIBUTE, Delimiter, RustAttributes, Token, TokenCursor, TypeExpr, render, span_of,
+    split_commas, string_value, ungroup,
 };
-use crate::{Callee, Condition, Error, Form, LinkName, Span, Unresolved};
+use crate::{CalledItem, CfgCondition, DeclarationForm, LinkName, ReadError, Span, Unresolved};
 use intrinsics_core::internal::IrFunction;
 use std::sync::Arc;
 
-impl Reader<'_> {
+impl CrateReader<'_> {
     /// Reads a function that has no body.
-    pub(super) fn declaration(&mut self, item: Item<'_>) -> Result<(), Error> {
+    pub(super) fn declaration(&mut self, item: Item<'_>) -> Result<(), ReadError> {
         let mut cursor = item.rest;
         let Some([name]) = cursor.tree() else { return self.unknown_item(item) };
         // A missing semicolon has run other declarations into this one.
         self.report_link_names(cursor.rest, "is in an item that could not be parsed", item.context);
         let callee = self.signature(name, cursor, &item, false)?;
         if !matches!(item.context.container, Container::Associated(_)) {
-            self.bind(name.ident().unwrap_or_default(), Definition::Function(callee), &item);
+            self.bind(name.ident().unwrap_or_default(), ItemDefinition::Function(callee), &item);
         }
         Ok(())
     }
@@ -32,25 +32,25 @@ impl Reader<'_> {
     pub(super) fn signature(
         &mut self,
         name: &Token,
-        cursor: Cursor<'_>,
+        cursor: TokenCursor<'_>,
         item: &Item<'_>,
         has_fallback: bool,
-    ) -> Result<Option<Callee>, Error> {
+    ) -> Result<Option<CalledItem>, ReadError> {
         let context = item.context;
         let (form, attribute) = match context.container {
-            Container::Extern(_) => (Form::Extern, "link_name"),
-            _ => (Form::Bodiless, ATTRIBUTE),
+            Container::Extern(_) => (DeclarationForm::Extern, "link_name"),
+            _ => (DeclarationForm::Bodiless, ATTRIBUTE),
         };
         let named = item.attributes.named(attribute).map(|found| (found.condition.clone(), found));
         // The first name wins, unless a fallback lets each architecture take its own.
         let named = if has_fallback { named.collect() } else { first_match(named).0 };
         let mut features = item.attributes.target_features();
         // An attribute on a block gets its items with their `cfg_attr`s, and passes over those.
-        features.retain(|(condition, _)| form == Form::Bodiless || condition.is_true());
+        features.retain(|(condition, _)| form == DeclarationForm::Bodiless || condition.is_true());
         let mut shim = ShimData { has_fallback, features, ..ShimData::default() };
         let mut link_names = Vec::new();
         for (condition, attribute) in named {
-            let ir = attribute.ir().filter(|_| form == Form::Bodiless);
+            let ir = attribute.ir().filter(|_| form == DeclarationForm::Bodiless);
             let tokens = ir.or(split_commas(attribute.input).next()).unwrap_or_default();
             let span = span_of(tokens).unwrap_or_else(|| name.span.clone());
             let (mut own, index) = (ShimAttribute::default(), shim.attributes.len());
@@ -63,14 +63,14 @@ impl Reader<'_> {
                         IrFunction::name_in(own.options.set_ir(&text)).into()
                     });
                     vec![(
-                        Condition::TRUE,
+                        CfgCondition::TRUE,
                         LinkName { value, span, literal: None, attribute: index },
                     )]
                 }
             };
             let outer = context.condition.and(&condition);
             link_names.extend(names.into_iter().map(|(inner, name)| (outer.and(&inner), name)));
-            if form == Form::Bodiless {
+            if form == DeclarationForm::Bodiless {
                 attribute.add_options(&mut own.options);
                 shim.attributes.push(own);
             }
@@ -82,19 +82,19 @@ impl Reader<'_> {
         let parts = self.parts(cursor, context)?.ok_or_else(|| {
             Unresolved::unsupported(rust_name, "has a signature that could not be parsed")
         });
-        let callee = Callee::Declaration(self.found.declarations.len());
+        let callee = CalledItem::Declaration(self.found.declarations.len());
         self.declare(form, rust_name, &name.span, link_names, parts, context).shim = shim;
         Ok(Some(callee))
     }
 
     pub(super) fn declare(
         &mut self,
-        form: Form,
+        form: DeclarationForm,
         name: &str,
         span: &Span,
         link_names: Choices<LinkName>,
         parts: Result<Vec<SignaturePart>, Unresolved>,
-        context: &Context,
+        context: &ItemContext,
     ) -> &mut DeclarationData {
         let index = self.found.declarations.len();
         self.found.declarations.push(DeclarationData {
@@ -123,8 +123,8 @@ impl Reader<'_> {
         tokens: &[Token],
         span: &Span,
         attribute: usize,
-        context: &Context,
-    ) -> Result<Choices<LinkName>, Error> {
+        context: &ItemContext,
+    ) -> Result<Choices<LinkName>, ReadError> {
         let prefix = self.prefix().unwrap_or_default();
         let literal = Some(span.clone())
             .filter(|_| context.call_site.is_none() && string_value(tokens).is_some());
@@ -146,32 +146,33 @@ impl Reader<'_> {
     /// Reads what follows the function's name; `None` if it is malformed.
     fn parts(
         &mut self,
-        mut cursor: Cursor<'_>,
-        context: &Context,
-    ) -> Result<Option<Vec<SignaturePart>>, Error> {
-        let mut generics = Cursor::new(cursor.angles());
+        mut cursor: TokenCursor<'_>,
+        context: &ItemContext,
+    ) -> Result<Option<Vec<SignaturePart>>, ReadError> {
+        let mut generics = TokenCursor::new(cursor.angles());
         let start = cursor;
-        let Some(mut parameters) = cursor.group(Delimiter::Parenthesis).map(Cursor::new) else {
+        let Some(mut parameters) = cursor.group(Delimiter::Parenthesis).map(TokenCursor::new)
+        else {
             return Ok(None);
         };
         let parentheses = cursor.since(start);
         let mut parts = Vec::new();
-        while let Some(mut generic) = generics.typed_entry().map(Cursor::new) {
+        while let Some(mut generic) = generics.typed_entry().map(TokenCursor::new) {
             if generic.eat("const") {
                 parts.push(self.parameter(generic, Role::Const, context)?);
             }
         }
-        while let Some(parameter) = parameters.typed_entry().map(Cursor::new) {
+        while let Some(parameter) = parameters.typed_entry().map(TokenCursor::new) {
             parts.push(self.parameter(parameter, Role::Parameter, context)?);
         }
         let has_output = cursor.eat("->");
         let output = cursor.until(|token| token.is(";") || token.is("where"));
         parts.push(match (has_output, output) {
-            (true, _) => self.part(Role::Output, Condition::TRUE, "", output, context)?,
+            (true, _) => self.part(Role::Output, CfgCondition::TRUE, "", output, context)?,
             (false, [_, ..]) => None,
             (false, []) => Some(SignaturePart {
                 role: Role::Output,
-                condition: Condition::TRUE,
+                condition: CfgCondition::TRUE,
                 name: "".into(),
                 text: "()".into(),
                 span: parentheses[parentheses.len() - 1].span.clone(),
@@ -183,11 +184,11 @@ impl Reader<'_> {
 
     fn parameter(
         &mut self,
-        mut cursor: Cursor<'_>,
+        mut cursor: TokenCursor<'_>,
         role: Role,
-        context: &Context,
-    ) -> Result<Option<SignaturePart>, Error> {
-        let condition = Attributes::parse(&mut cursor, false, None).condition();
+        context: &ItemContext,
+    ) -> Result<Option<SignaturePart>, ReadError> {
+        let condition = RustAttributes::parse(&mut cursor, false, None).condition();
         let pattern = cursor.until(|token| token.is(":") || token.is("..."));
         cursor.eat(":");
         let name = ungroup(pattern).last().and_then(Token::ident).unwrap_or("_");
@@ -198,11 +199,11 @@ impl Reader<'_> {
     fn part(
         &mut self,
         role: Role,
-        condition: Condition,
+        condition: CfgCondition,
         name: &str,
         tokens: &[Token],
-        context: &Context,
-    ) -> Result<Option<SignaturePart>, Error> {
+        context: &ItemContext,
+    ) -> Result<Option<SignaturePart>, ReadError> {
         let Some(span) = span_of(tokens) else { return Ok(None) };
         let ty = Arc::new(self.ty(tokens, context)?);
         Ok(Some(SignaturePart {

@@ -2,10 +2,12 @@
 
 use super::context::Container;
 use super::items::Item;
-use super::reader::Reader;
-use crate::model::Definition;
-use crate::syntax::{ATTRIBUTE, Attributes, Cursor, Delimiter, Token, string_value, ungroup};
-use crate::{Callee, Cfg, Error, Function, Inlining};
+use super::reader::CrateReader;
+use crate::model::ItemDefinition;
+use crate::syntax::{
+    ATTRIBUTE, Delimiter, RustAttributes, Token, TokenCursor, string_value, ungroup,
+};
+use crate::{CalledItem, Cfg, Inlining, ReadError, SourceFunction};
 
 /// The attributes of a function whose meaning is known.
 const BUILT_IN: [&str; 26] = [
@@ -37,8 +39,8 @@ const BUILT_IN: [&str; 26] = [
     "warn",
 ];
 
-impl Reader<'_> {
-    pub(super) fn function(&mut self, item: Item<'_>) -> Result<(), Error> {
+impl CrateReader<'_> {
+    pub(super) fn function(&mut self, item: Item<'_>) -> Result<(), ReadError> {
         if self.prefix().is_none() {
             return Ok(());
         }
@@ -55,19 +57,25 @@ impl Reader<'_> {
             (cursor.body().unwrap_or_default(), self.found.unit.next_scope());
         self.block(tokens, item.context)?;
         let declared = match item.attributes.has(ATTRIBUTE) {
-            true => self.signature(name, Cursor::new(signature), &item, true)?,
+            true => self.signature(name, TokenCursor::new(signature), &item, true)?,
             false => None,
         };
 
         if !matches!(item.context.container, Container::Associated(_)) {
-            let callee = declared.unwrap_or(Callee::Wrapper(self.found.functions.len()));
-            self.bind(name.ident().unwrap_or_default(), Definition::Function(Some(callee)), &item);
+            let callee = declared.unwrap_or(CalledItem::Wrapper(self.found.functions.len()));
+            self.bind(
+                name.ident().unwrap_or_default(),
+                ItemDefinition::Function(Some(callee)),
+                &item,
+            );
         }
         let mut qualifiers =
             item.tokens[item.attribute_tokens.len()..].iter().take_while(|it| !it.is("fn"));
         let mut features = item.attributes.target_features();
-        features.extend(Attributes::parse(&mut Cursor::new(tokens), true, None).target_features());
-        self.found.functions.push(Function {
+        features.extend(
+            RustAttributes::parse(&mut TokenCursor::new(tokens), true, None).target_features(),
+        );
+        self.found.functions.push(SourceFunction {
             name: name.span.clone(),
             condition: item.context.condition.clone(),
             abi: qualifiers.find_map(|token| string_value(std::slice::from_ref(token))),
@@ -84,7 +92,7 @@ impl Reader<'_> {
     }
 }
 
-pub(super) fn inlining(attributes: &Attributes<'_>) -> Inlining {
+pub(super) fn inlining(attributes: &RustAttributes<'_>) -> Inlining {
     let each = attributes.named("inline").map(|attribute| match attribute.input {
         [] => Inlining::Hint,
         [word] if word.is("always") => Inlining::Always,
@@ -104,7 +112,7 @@ fn has_unknown_attribute(item: &Item<'_>) -> bool {
     let is_ours = |meta: &[Token]| {
         item.attributes.named(ATTRIBUTE).any(|it| it.path.as_ptr() == meta.as_ptr())
     };
-    let mut cursor = Cursor::new(item.attribute_tokens);
+    let mut cursor = TokenCursor::new(item.attribute_tokens);
     while !cursor.is_empty() {
         match cursor.group(Delimiter::Bracket).map(ungroup) {
             Some(meta @ [name, ..]) if !is_built_in(name.text()) && !is_ours(meta) => return true,

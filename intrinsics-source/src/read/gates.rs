@@ -1,24 +1,24 @@
 //! Reads the `#![feature(..)]` attributes of a crate's root.
 
-use crate::syntax::{Cursor, Delimiter, Kind, Token, predicate, span_of, split_commas};
-use crate::{Condition, Gate, Span};
+use crate::syntax::{Delimiter, Token, TokenCursor, TokenKind, predicate, span_of, split_commas};
+use crate::{CfgCondition, Gate, Span};
 
 /// The gates in the inner attributes that `tokens` start with.
 pub(super) fn gates(tokens: &[Token]) -> Vec<Gate> {
-    let (mut cursor, mut gates) = (Cursor::new(tokens), Vec::new());
+    let (mut cursor, mut gates) = (TokenCursor::new(tokens), Vec::new());
     loop {
-        while cursor.eat_kind(Kind::DocComment { inner: true }).is_some() {}
+        while cursor.eat_kind(TokenKind::DocComment { inner: true }).is_some() {}
         let start = cursor;
         let meta = (cursor.eat("#") && cursor.eat("!")).then(|| cursor.group(Delimiter::Bracket));
         let Some((meta, whole)) = meta.flatten().zip(span_of(cursor.since(start))) else {
             return gates;
         };
-        add(meta, &Condition::TRUE, &with_its_line(&whole), &mut gates);
+        add(meta, &CfgCondition::TRUE, &with_its_line(&whole), &mut gates);
     }
 }
 
-fn add(meta: &[Token], condition: &Condition, whole: &Span, gates: &mut Vec<Gate>) {
-    let mut cursor = Cursor::new(meta);
+fn add(meta: &[Token], condition: &CfgCondition, whole: &Span, gates: &mut Vec<Gate>) {
+    let mut cursor = TokenCursor::new(meta);
     let (name, list) = (cursor.ident(), cursor.any_group().unwrap_or_default());
     let entries: Vec<_> = split_commas(list).filter_map(|it| Some((it, span_of(it)?))).collect();
     let (condition, entries) = match (name, &entries[..]) {

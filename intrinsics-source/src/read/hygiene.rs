@@ -1,8 +1,8 @@
 //! `macro` items, whose names mean what they do where the macro is defined.
 
-use super::context::Context;
+use super::context::ItemContext;
 use super::expansion::Expansions;
-use super::reader::Reader;
+use super::reader::CrateReader;
 use crate::Unresolved;
 use crate::condition::Choices;
 use crate::limits::Limit;
@@ -15,14 +15,14 @@ use std::sync::Arc;
 /// Comparing the meanings of a name counts as this many tokens towards the token limit.
 const COST_OF_NAME: usize = 16;
 
-impl Reader<'_> {
+impl CrateReader<'_> {
     /// Like `expand`, but refuses an expansion that would be misread in the caller's scope.
     pub(super) fn expand_hygienic(
         &mut self,
         definitions: Choices<Arc<Macro>>,
         path: &[Token],
         arguments: &[Token],
-        context: &Context,
+        context: &ItemContext,
     ) -> Result<Expansions, Limit> {
         let mut shadowed = None;
         for (_, definition) in &definitions {
@@ -41,7 +41,7 @@ impl Reader<'_> {
     fn name_of_another_scope(
         &mut self,
         definition: &Arc<Macro>,
-        context: &Context,
+        context: &ItemContext,
     ) -> Result<Option<String>, Limit> {
         let root = &self.found.unit;
         let unit = definition.body.first().and_then(|token| root.find(token.span.file().unit));

@@ -1,22 +1,29 @@
 //! `use` and `extern crate`.
 
 use super::items::Item;
-use super::reader::Reader;
-use crate::Error;
+use super::reader::CrateReader;
+use crate::ReadError;
 use crate::limits::Limit;
-use crate::model::{Binding, Definition, Glob, ScopeId};
-use crate::syntax::{Cursor, Delimiter, Kind, Path, PathRoot, Segment, Token, split_commas};
+use crate::model::{Binding, Glob, ItemDefinition, ScopeId};
+use crate::syntax::{
+    Delimiter, PathRoot, RustPath, Segment, Token, TokenCursor, TokenKind, split_commas,
+};
 use std::sync::Arc;
 
-impl Reader<'_> {
-    pub(super) fn import(&mut self, mut item: Item<'_>) -> Result<(), Error> {
+impl CrateReader<'_> {
+    pub(super) fn import(&mut self, mut item: Item<'_>) -> Result<(), ReadError> {
         let tree = item.rest.until(|token| token.is(";"));
-        let empty = Path { root: PathRoot::Relative, segments: Vec::new() };
+        let empty = RustPath { root: PathRoot::Relative, segments: Vec::new() };
         self.use_tree(tree, empty, &item).map_err(|limit| limit.at(&item.tokens[0].span))
     }
 
-    fn use_tree(&mut self, tokens: &[Token], mut path: Path, item: &Item<'_>) -> Result<(), Limit> {
-        let mut cursor = Cursor::new(tokens);
+    fn use_tree(
+        &mut self,
+        tokens: &[Token],
+        mut path: RustPath,
+        item: &Item<'_>,
+    ) -> Result<(), Limit> {
+        let mut cursor = TokenCursor::new(tokens);
         let mut alias = None;
         while let Some(token) = cursor.peek() {
             if let Some(list) = cursor.group(Delimiter::Brace) {
@@ -32,7 +39,7 @@ impl Reader<'_> {
             } else if cursor.eat("as") {
                 alias = cursor.ident();
                 break;
-            } else if token.kind == Kind::DollarCrate {
+            } else if token.kind == TokenKind::DollarCrate {
                 path.root = PathRoot::Unit(token.span.file().unit);
             } else if token.is("::") && path.segments.is_empty() && path.root == PathRoot::Relative
             {
@@ -52,20 +59,20 @@ impl Reader<'_> {
                 self.macros.visible(original, item.context, &self.found.unit)
             {
                 let context = &item.context.when(&condition);
-                self.bind(&name, Definition::Macro(definition), &Item { context, ..*item });
+                self.bind(&name, ItemDefinition::Macro(definition), &Item { context, ..*item });
             }
         }
-        self.bind(&name, Definition::Import(path), item);
+        self.bind(&name, ItemDefinition::Import(path), item);
         Ok(())
     }
 
-    pub(super) fn extern_crate(&mut self, mut item: Item<'_>) -> Result<(), Error> {
+    pub(super) fn extern_crate(&mut self, mut item: Item<'_>) -> Result<(), ReadError> {
         item.rest.eat("crate");
         let Some(name) = item.rest.ident().map(Arc::<str>::from) else { return Ok(()) };
         let alias = item.rest.eat("as").then(|| item.rest.ident()).flatten().unwrap_or(&name);
         let definition = || match &*name {
-            "self" => Definition::Module(ScopeId::ROOT),
-            _ => Definition::ExternCrate(name.clone()),
+            "self" => ItemDefinition::Module(ScopeId::ROOT),
+            _ => ItemDefinition::ExternCrate(name.clone()),
         };
         self.bind(alias, definition(), &item);
         if item.context.scope == ScopeId::ROOT {

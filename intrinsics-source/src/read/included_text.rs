@@ -1,16 +1,16 @@
 //! The text of an `include_str!`.
 
-use super::context::Context;
-use super::reader::Reader;
+use super::context::ItemContext;
+use super::reader::CrateReader;
 use crate::syntax::Token;
 use crate::{SourceFile, Span, Unresolved};
 
-impl Reader<'_> {
+impl CrateReader<'_> {
     /// Reads the file that rustc would, and gives a span over all of it.
     pub(super) fn included_text(
         &mut self,
         name: &str,
-        context: &Context,
+        context: &ItemContext,
     ) -> Result<Span, Unresolved> {
         let path = context.location.file_folder.join(name);
         // A build script must also watch a file that is still missing.
@@ -29,7 +29,7 @@ pub(super) fn check_attribute_finds(
     name: &str,
     call: &Token,
     item: &[Token],
-    context: &Context,
+    context: &ItemContext,
 ) -> Result<(), Unresolved> {
     let folder = &context.location.file_folder;
     let is_callers = |token: &Token| token.span.file().path().parent() == Some(folder);

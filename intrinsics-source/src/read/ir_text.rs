@@ -1,20 +1,20 @@
 //! The text of `#[llvm_intrinsic(ir = ..)]`.
 
-use super::context::Context;
-use super::reader::Reader;
+use super::context::ItemContext;
+use super::reader::CrateReader;
 use super::strings::Purpose;
 use crate::syntax::{Token, span_of, string_value, ungroup};
-use crate::{Error, Span, Unresolved};
+use crate::{ReadError, Span, Unresolved};
 
-impl Reader<'_> {
+impl CrateReader<'_> {
     /// The text, and the literal or the file that holds it. `item` is the function with its attributes.
     pub(super) fn ir_text(
         &mut self,
         tokens: &[Token],
         span: &Span,
         item: &[Token],
-        context: &Context,
-    ) -> Result<Result<(String, Span), Unresolved>, Error> {
+        context: &ItemContext,
+    ) -> Result<Result<(String, Span), Unresolved>, ReadError> {
         if let Some(text) = string_value(tokens) {
             return Ok(Ok((text, span_of(ungroup(tokens)).unwrap_or_else(|| span.clone()))));
         }

@@ -1,44 +1,50 @@
 //! Splits tokens into items, and hands each to its reader.
 
-use super::context::{Container, Context};
+use super::context::{Container, ItemContext};
 use super::deferred::AliasedKind;
-use super::reader::Reader;
+use super::reader::CrateReader;
 use crate::limits::Limit;
-use crate::model::{Binding, Definition, Visibility};
-use crate::syntax::{Attributes, Cursor, Delimiter, Fragment, Kind, Token, string_value};
-use crate::{Condition, Error};
+use crate::model::{Binding, ItemDefinition, Visibility};
+use crate::syntax::{
+    Delimiter, Fragment, RustAttributes, Token, TokenCursor, TokenKind, string_value,
+};
+use crate::{CfgCondition, ReadError};
 
 /// An item counts as this many tokens towards the token limit.
 const COST_OF_ITEM: usize = 32;
 
 /// An item whose attributes and visibility have been read.
 pub(super) struct Item<'a> {
-    pub(super) attributes: &'a Attributes<'a>,
+    pub(super) attributes: &'a RustAttributes<'a>,
     pub(super) attribute_tokens: &'a [Token],
     pub(super) visibility: Visibility,
     /// Every token, from the attributes on.
     pub(super) tokens: &'a [Token],
     /// What follows the keyword.
-    pub(super) rest: Cursor<'a>,
-    pub(super) context: &'a Context,
+    pub(super) rest: TokenCursor<'a>,
+    pub(super) context: &'a ItemContext,
 }
 
-impl Reader<'_> {
+impl CrateReader<'_> {
     /// Reads inner attributes and the items or statements after them.
-    pub(super) fn contents(&mut self, tokens: &[Token], context: &Context) -> Result<(), Error> {
+    pub(super) fn contents(
+        &mut self,
+        tokens: &[Token],
+        context: &ItemContext,
+    ) -> Result<(), ReadError> {
         let Some(first) = tokens.first() else { return Ok(()) };
         Limit::RECURSION
             .check(context.depth)
             .and_then(|()| self.budget.spend(1))
             .map_err(|limit| limit.at(&first.span))?;
-        let mut cursor = Cursor::new(tokens);
-        let inner = Attributes::parse(&mut cursor, true, self.features());
+        let mut cursor = TokenCursor::new(tokens);
+        let inner = RustAttributes::parse(&mut cursor, true, self.features());
         Limit::ATTRIBUTES.check(inner.size).map_err(|limit| limit.at(&first.span))?;
         let mut context = context.with(&inner).into_owned();
         context.depth += 1;
         while let Some(token) = cursor.peek() {
             let start = cursor;
-            let attributes = Attributes::parse(&mut cursor, false, self.features());
+            let attributes = RustAttributes::parse(&mut cursor, false, self.features());
             Limit::ATTRIBUTES
                 .check(attributes.size)
                 .and_then(|()| Limit::DECLARATIONS.check(self.found.declarations.len()))
@@ -51,13 +57,13 @@ impl Reader<'_> {
 
     fn item<'t>(
         &mut self,
-        start: Cursor<'t>,
-        cursor: &mut Cursor<'t>,
-        attributes: &Attributes<'_>,
-        context: &Context,
-    ) -> Result<(), Error> {
+        start: TokenCursor<'t>,
+        cursor: &mut TokenCursor<'t>,
+        attributes: &RustAttributes<'_>,
+        context: &ItemContext,
+    ) -> Result<(), ReadError> {
         let attribute_tokens = cursor.since(start);
-        if cursor.eat(";") || cursor.eat_kind(Kind::DocComment { inner: true }).is_some() {
+        if cursor.eat(";") || cursor.eat_kind(TokenKind::DocComment { inner: true }).is_some() {
             return Ok(());
         }
         if let Some(inner) = cursor
@@ -74,9 +80,9 @@ impl Reader<'_> {
         rest.qualifiers();
         let keyword = rest
             .tree()
-            .map_or("", |tree| if tree[0].kind == Kind::Ident { tree[0].text() } else { "" });
-        let named = rest.at_kind(Kind::Ident);
-        let read: fn(&mut Self, Item<'_>) -> Result<(), Error> = match keyword {
+            .map_or("", |tree| if tree[0].kind == TokenKind::Ident { tree[0].text() } else { "" });
+        let named = rest.at_kind(TokenKind::Ident);
+        let read: fn(&mut Self, Item<'_>) -> Result<(), ReadError> = match keyword {
             "fn" if named => |reader, item| reader.read_or_postpone(AliasedKind::Function, item),
             "mod" => Self::module,
             "use" => Self::import,
@@ -102,10 +108,10 @@ impl Reader<'_> {
         } else {
             cursor.item();
         }
-        if context.condition == Condition::FALSE && self.prefix().is_none() {
+        if context.condition == CfgCondition::FALSE && self.prefix().is_none() {
             return Ok(());
         }
-        let rest = Cursor::new(cursor.since(rest));
+        let rest = TokenCursor::new(cursor.since(rest));
         read(
             self,
             Item {
@@ -119,12 +125,12 @@ impl Reader<'_> {
         )
     }
 
-    pub(super) fn unknown_item(&mut self, item: Item<'_>) -> Result<(), Error> {
+    pub(super) fn unknown_item(&mut self, item: Item<'_>) -> Result<(), ReadError> {
         self.report_link_names(item.tokens, "is in an item that could not be parsed", item.context);
         Ok(())
     }
 
-    pub(super) fn extern_block(&mut self, mut item: Item<'_>) -> Result<(), Error> {
+    pub(super) fn extern_block(&mut self, mut item: Item<'_>) -> Result<(), ReadError> {
         let written = item.rest.until(Token::is_body);
         let abi = if written.is_empty() { Some("C".to_owned()) } else { string_value(written) };
         let literal = crate::syntax::span_of(crate::syntax::ungroup(written));
@@ -136,10 +142,10 @@ impl Reader<'_> {
         }
     }
 
-    fn visibility(&self, tokens: &[Token], context: &Context) -> Visibility {
+    fn visibility(&self, tokens: &[Token], context: &ItemContext) -> Visibility {
         let unit = &self.found.unit;
         let module = unit.module_of(context.scope);
-        let mut cursor = Cursor::new(tokens);
+        let mut cursor = TokenCursor::new(tokens);
         if !cursor.eat("pub") {
             return Visibility::Within(module);
         }
@@ -161,7 +167,7 @@ impl Reader<'_> {
         Visibility::Within(steps.iter().try_fold(module, outwards).unwrap_or_else(from_root))
     }
 
-    pub(super) fn bind(&mut self, name: &str, definition: Definition, item: &Item<'_>) {
+    pub(super) fn bind(&mut self, name: &str, definition: ItemDefinition, item: &Item<'_>) {
         let condition = item.context.local_condition.clone();
         self.found.unit.bind(
             item.context.scope,

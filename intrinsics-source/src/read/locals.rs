@@ -2,9 +2,9 @@
 
 use super::borrows::may_borrow;
 use super::run_time::may_drop_variables;
-use crate::model::{ConstParameter, ParameterSet, Scope};
+use crate::model::{ConstParameter, NameScope, ParameterSet};
 use crate::syntax::{
-    Cursor, Delimiter, Fragment, Kind, NoExpansion, Parser, Token, measure_groups,
+    Delimiter, Fragment, NoExpansion, RustParser, Token, TokenCursor, TokenKind, measure_groups,
 };
 use foldhash::HashMap;
 
@@ -16,7 +16,7 @@ const MAX_TOKENS: usize = 512;
 const MAX_SEARCHED: usize = 1 << 18;
 
 #[derive(Clone)]
-pub(super) enum Local {
+pub(super) enum LocalValue {
     RunTime,
     /// An expression that names no variable, in brackets.
     Constant(Vec<Token>),
@@ -31,7 +31,7 @@ pub(super) enum Local {
 /// The variables in scope. A later variable shadows an earlier one of the same name.
 #[derive(Default)]
 pub(super) struct Locals {
-    all: Vec<(Token, Local)>,
+    all: Vec<(Token, LocalValue)>,
     /// The indexes in `all` of the variables with each name.
     positions: HashMap<String, Vec<usize>>,
     pub(super) parameters: Vec<ConstParameter>,
@@ -43,46 +43,54 @@ impl Locals {
     /// The parameters of a function. `signature` follows its name, and `around` is the generics of
     /// its `impl` or trait.
     pub(super) fn of(signature: &[Token], around: &[Token]) -> Self {
-        let (mut locals, mut cursor) = (Self::default(), Cursor::new(signature));
-        for mut list in [around, cursor.angles()].map(Cursor::new) {
+        let (mut locals, mut cursor) = (Self::default(), TokenCursor::new(signature));
+        for mut list in [around, cursor.angles()].map(TokenCursor::new) {
             while let Some(entry) = list.typed_entry() {
                 locals.add_generic(entry);
             }
         }
-        let mut parameters = Cursor::new(cursor.group(Delimiter::Parenthesis).unwrap_or_default());
+        let mut parameters =
+            TokenCursor::new(cursor.group(Delimiter::Parenthesis).unwrap_or_default());
         while let Some(parameter) = parameters.typed_entry() {
-            locals.bind(Cursor::new(parameter).until(|token| token.is(":")), &Local::RunTime);
+            locals.bind(
+                TokenCursor::new(parameter).until(|token| token.is(":")),
+                &LocalValue::RunTime,
+            );
         }
         locals
     }
 
     fn add_generic(&mut self, entry: &[Token]) {
-        let mut cursor = Cursor::new(entry);
+        let mut cursor = TokenCursor::new(entry);
         while cursor.eat("#") && cursor.tree().is_some() {}
         let [keyword, name, _, rest @ ..] = cursor.rest else { return };
         if !keyword.is("const") {
             return;
         }
-        match Parser::new(&mut NoExpansion).whole_type(Cursor::new(rest).until(|it| it.is("="))) {
+        match RustParser::new(&mut NoExpansion)
+            .whole_type(TokenCursor::new(rest).until(|it| it.is("=")))
+        {
             Ok(ty) if self.parameters.len() < ParameterSet::CAPACITY => {
-                self.push(name, Local::Parameter(self.parameters.len()));
+                self.push(name, LocalValue::Parameter(self.parameters.len()));
                 self.parameters
                     .push(ConstParameter { name: name.ident().unwrap_or_default().into(), ty });
             }
-            _ => self.push(name, Local::Unknown),
+            _ => self.push(name, LocalValue::Unknown),
         }
     }
 
     /// Looks up a variable. One with another hygiene mark is unknown, since it may not be visible.
     /// Hygiene doesn't hide const parameters.
-    pub(super) fn get(&self, name: &Token) -> Option<&Local> {
+    pub(super) fn get(&self, name: &Token) -> Option<&LocalValue> {
         let positions = self.positions.get(name.ident()?).filter(|it| !it.is_empty())?;
         let mut same_name =
             positions.iter().rev().take(MAX_TOKENS).map(|&position| &self.all[position]);
         Some(
             same_name
-                .find(|(token, it)| token.mark == name.mark || matches!(it, Local::Parameter(_)))
-                .map_or(&Local::Unknown, |it| &it.1),
+                .find(|(token, it)| {
+                    token.mark == name.mark || matches!(it, LocalValue::Parameter(_))
+                })
+                .map_or(&LocalValue::Unknown, |it| &it.1),
         )
     }
 
@@ -90,7 +98,7 @@ impl Locals {
         self.all.len()
     }
 
-    pub(super) fn push(&mut self, name: &Token, local: Local) {
+    pub(super) fn push(&mut self, name: &Token, local: LocalValue) {
         self.positions
             .entry(name.ident().unwrap_or_default().to_owned())
             .or_default()
@@ -99,7 +107,7 @@ impl Locals {
     }
 
     /// Changes what is known of a variable, which has been assigned to.
-    pub(super) fn assign(&mut self, name: &Token, local: Local) {
+    pub(super) fn assign(&mut self, name: &Token, local: LocalValue) {
         let positions = name.ident().and_then(|it| self.positions.get(it)).into_iter().flatten();
         let is_same = |position: &&usize| self.all[**position].0.mark == name.mark;
         if let Some(&position) = positions.rev().take(MAX_TOKENS).find(is_same) {
@@ -116,58 +124,64 @@ impl Locals {
 
     /// Makes every variable after the first `count` unknown.
     pub(super) fn mark_unknown_since(&mut self, count: usize) {
-        self.all[count..].iter_mut().for_each(|(_, local)| *local = Local::Unknown);
+        self.all[count..].iter_mut().for_each(|(_, local)| *local = LocalValue::Unknown);
     }
 
     /// Makes each constant after the first `count` variables unknown, if `scope` may borrow it.
     pub(super) fn mark_borrowed_since(&mut self, count: usize, scope: &[Token]) {
         for (name, local) in &mut self.all[count..] {
-            if matches!(local, Local::Constant(_) | Local::Generic(..)) {
+            if matches!(local, LocalValue::Constant(_) | LocalValue::Generic(..)) {
                 self.searched += scope.len();
                 if self.searched > MAX_SEARCHED
                     || may_borrow(scope, name.ident().unwrap_or_default())
                 {
-                    *local = Local::Unknown;
+                    *local = LocalValue::Unknown;
                 }
             }
         }
     }
 
     /// Makes a variable unknown if an item of `block` may shadow its name, or a name in its value.
-    pub(super) fn enter(&mut self, block: &Scope) {
+    pub(super) fn enter(&mut self, block: &NameScope) {
         let is_taken =
             |token: &Token| token.ident().is_some_and(|it| block.bindings.contains_key(it));
-        let is_changed =
-            |token: &Token| is_taken(token) || token.kind == Kind::Ident && !block.globs.is_empty();
+        let is_changed = |token: &Token| {
+            is_taken(token) || token.kind == TokenKind::Ident && !block.globs.is_empty()
+        };
         let hidden = self.all.iter().filter(|(name, local)| {
             is_taken(name)
-                || matches!(local, Local::Constant(value) | Local::Generic(value, _) if value.iter().any(is_changed))
+                || matches!(local, LocalValue::Constant(value) | LocalValue::Generic(value, _) if value.iter().any(is_changed))
         });
         let hidden: Vec<_> = hidden.map(|(name, _)| name.clone()).collect();
-        hidden.iter().for_each(|name| self.push(name, Local::Unknown));
+        hidden.iter().for_each(|name| self.push(name, LocalValue::Unknown));
     }
 
     /// Binds every name in a pattern that looks like a variable's.
-    pub(super) fn bind(&mut self, pattern: &[Token], local: &Local) {
+    pub(super) fn bind(&mut self, pattern: &[Token], local: &LocalValue) {
         let is_variable =
             |name: &str| !name.starts_with(char::is_uppercase) && !["mut", "ref"].contains(&name);
         let names = pattern.iter().filter(|token| token.ident().is_some_and(is_variable));
         names.for_each(|name| self.push(name, local.clone()));
     }
 
-    pub(super) fn classify(&self, expression: &[Token]) -> Local {
+    pub(super) fn classify(&self, expression: &[Token]) -> LocalValue {
         self.classify_as(expression, Fragment::Expr, &[])
     }
 
     /// Classifies the value of a `let`. `annotation` is its `: Type`, or is empty.
-    pub(super) fn classify_variable(&self, value: &[Token], annotation: &[Token]) -> Local {
+    pub(super) fn classify_variable(&self, value: &[Token], annotation: &[Token]) -> LocalValue {
         self.classify_as(value, Fragment::Stmt, annotation)
     }
 
-    fn classify_as(&self, expression: &[Token], group: Fragment, annotation: &[Token]) -> Local {
+    fn classify_as(
+        &self,
+        expression: &[Token],
+        group: Fragment,
+        annotation: &[Token],
+    ) -> LocalValue {
         let (mut is_run_time, mut is_unknown) = (false, false);
         for (index, token) in outside_const_blocks(expression) {
-            let is_macro = token.kind == Kind::Ident
+            let is_macro = token.kind == TokenKind::Ident
                 && !["if", "matches", "cfg"].iter().any(|word| token.is(word))
                 && expression.get(index + 1).is_some_and(|it| it.is("!"))
                 && expression.get(index + 2).is_some_and(Token::is_bracket);
@@ -175,33 +189,33 @@ impl Locals {
                 token.is("const") && expression.get(index + 2).is_some_and(|it| it.is(":"));
             // A block may bind names of its own, and a macro may drop its arguments.
             if is_macro || is_item || token.is("let") {
-                return Local::Unknown;
+                return LocalValue::Unknown;
             }
             match self.used_at(expression, index) {
-                Some(Local::RunTime) => is_run_time = true,
-                Some(Local::Unknown) => is_unknown = true,
+                Some(LocalValue::RunTime) => is_run_time = true,
+                Some(LocalValue::Unknown) => is_unknown = true,
                 _ => {}
             }
         }
         if is_run_time && !may_drop_variables(expression, &|part| self.has_run_time(part)) {
-            return Local::RunTime;
+            return LocalValue::RunTime;
         }
         if is_run_time || is_unknown {
-            return Local::Unknown;
+            return LocalValue::Unknown;
         }
         match (self.substituted(expression, group, annotation), self.parameters_in(expression)) {
-            (Some(value), ParameterSet::NONE) => Local::Constant(value),
-            (Some(value), used) => Local::Generic(value, used),
-            (None, _) => Local::Unknown,
+            (Some(value), ParameterSet::NONE) => LocalValue::Constant(value),
+            (Some(value), used) => LocalValue::Generic(value, used),
+            (None, _) => LocalValue::Unknown,
         }
     }
 
-    fn used<'a>(&'a self, tokens: &'a [Token]) -> impl Iterator<Item = &'a Local> {
+    fn used<'a>(&'a self, tokens: &'a [Token]) -> impl Iterator<Item = &'a LocalValue> {
         (0..tokens.len()).filter_map(|index| self.used_at(tokens, index))
     }
 
     pub(super) fn has_run_time(&self, tokens: &[Token]) -> bool {
-        self.used(tokens).any(|it| matches!(it, Local::RunTime))
+        self.used(tokens).any(|it| matches!(it, LocalValue::RunTime))
     }
 
     /// The const parameters that `tokens` name, directly or through a variable.
@@ -210,15 +224,15 @@ impl Locals {
             return ParameterSet::NONE;
         }
         self.used(tokens).fold(ParameterSet::NONE, |set, local| match local {
-            Local::Parameter(index) => set | ParameterSet::from_iter([*index]),
-            Local::Generic(_, used) => set | *used,
+            LocalValue::Parameter(index) => set | ParameterSet::from_iter([*index]),
+            LocalValue::Generic(_, used) => set | *used,
             _ => set,
         })
     }
 
     /// Like `parameters_in`, but an unknown variable may have been made from any parameter.
     pub(super) fn parameters_behind(&self, tokens: &[Token]) -> ParameterSet {
-        if self.used(tokens).any(|it| matches!(it, Local::Unknown)) {
+        if self.used(tokens).any(|it| matches!(it, LocalValue::Unknown)) {
             return (0..self.parameters.len()).collect();
         }
         self.parameters_in(tokens)
@@ -227,14 +241,14 @@ impl Locals {
     /// Whether every name in an expression is bound to a constant, or is in upper case.
     pub(super) fn are_constants(&self, expression: &[Token]) -> bool {
         let is_constant = |name: &Token| match self.get(name) {
-            Some(local) => matches!(local, Local::Constant(_)),
+            Some(local) => matches!(local, LocalValue::Constant(_)),
             None => !name.text().contains(char::is_lowercase),
         };
-        expression.iter().filter(|token| token.kind == Kind::Ident).all(is_constant)
+        expression.iter().filter(|token| token.kind == TokenKind::Ident).all(is_constant)
     }
 
     /// The variable that a token is, unless it is a field, a method or part of a path.
-    fn used_at(&self, tokens: &[Token], index: usize) -> Option<&Local> {
+    fn used_at(&self, tokens: &[Token], index: usize) -> Option<&LocalValue> {
         let local = self.get(&tokens[index])?;
         let is_member = index > 0 && (tokens[index - 1].is(".") || tokens[index - 1].is("::"));
         let is_label = tokens.get(index + 1).is_some_and(|next| next.is("::") || next.is(":"));
@@ -251,10 +265,10 @@ impl Locals {
         let span = &expression.first()?.span;
         let bracket = |kind| Token::new(span.clone(), kind);
         let invisible = Delimiter::Invisible(group);
-        let mut tokens = vec![bracket(Kind::Open(invisible))];
+        let mut tokens = vec![bracket(TokenKind::Open(invisible))];
         for (index, token) in expression.iter().enumerate() {
             match self.used_at(expression, index) {
-                Some(Local::Constant(value) | Local::Generic(value, _)) => {
+                Some(LocalValue::Constant(value) | LocalValue::Generic(value, _)) => {
                     tokens.extend_from_slice(value)
                 }
                 _ => tokens.push(token.clone()),
@@ -264,7 +278,7 @@ impl Locals {
             }
         }
         tokens.extend_from_slice(annotation);
-        tokens.push(bracket(Kind::Close(invisible)));
+        tokens.push(bracket(TokenKind::Close(invisible)));
         measure_groups(&mut tokens);
         Some(tokens)
     }

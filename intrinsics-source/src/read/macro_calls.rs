@@ -1,25 +1,25 @@
 //! Macro definitions, and calls that stand for items or statements.
 
-use super::context::{Container, Context};
+use super::context::{Container, ItemContext};
 use super::deferred::MacroCall;
 use super::defined_names::DefinedName;
 use super::items::Item;
 use super::macro_paths::{call_span, is_std, macro_name, may_be_std};
-use super::reader::Reader;
+use super::reader::CrateReader;
 use crate::condition::Choices;
 use crate::macros::Macro;
-use crate::model::{Binding, Definition, ScopeId, Visibility};
+use crate::model::{Binding, ItemDefinition, ScopeId, Visibility};
 use crate::names::LoadDeps;
 use crate::syntax::{Token, render};
-use crate::{Cfg, Condition, Error, Unresolved};
+use crate::{Cfg, CfgCondition, ReadError, Unresolved};
 use intrinsics_core::RustType;
 use std::sync::Arc;
 
 /// Looking up a macro counts as this many tokens towards the token limit.
 const COST_OF_LOOKUP: usize = 16;
 
-impl Reader<'_> {
-    pub(super) fn macro_rules(&mut self, mut item: Item<'_>) -> Result<(), Error> {
+impl CrateReader<'_> {
+    pub(super) fn macro_rules(&mut self, mut item: Item<'_>) -> Result<(), ReadError> {
         item.rest.eat("!");
         let (Some(name), Some(body)) = (item.rest.ident(), item.rest.any_group()) else {
             return self.unknown_item(item);
@@ -29,7 +29,7 @@ impl Reader<'_> {
             let binding = Binding {
                 condition: item.context.condition.and(&item.attributes.when_has("macro_export")),
                 visibility: Visibility::Public,
-                definition: Definition::Macro(definition.clone()),
+                definition: ItemDefinition::Macro(definition.clone()),
             };
             self.found.unit.bind(ScopeId::ROOT, name.into(), binding);
         }
@@ -37,13 +37,13 @@ impl Reader<'_> {
         Ok(())
     }
 
-    pub(super) fn macro_item(&mut self, mut item: Item<'_>) -> Result<(), Error> {
+    pub(super) fn macro_item(&mut self, mut item: Item<'_>) -> Result<(), ReadError> {
         let name = item.rest.ident().unwrap_or_default();
         let rules = item.rest.body().unwrap_or(item.rest.rest);
         let definition = self.new_macro(rules);
         self.macros.add_item(name, definition.clone());
         self.found.unit.set_home(&definition, item.context.scope);
-        self.bind(name, Definition::Macro(definition), &item);
+        self.bind(name, ItemDefinition::Macro(definition), &item);
         Ok(())
     }
 
@@ -61,8 +61,8 @@ impl Reader<'_> {
         &mut self,
         path: &[Token],
         arguments: &[Token],
-        context: &Context,
-    ) -> Result<(), Error> {
+        context: &ItemContext,
+    ) -> Result<(), ReadError> {
         if let Some(arms) =
             self.cfg_arms(path, arguments).map_err(|limit| limit.at(&call_span(path)))?
         {
@@ -77,8 +77,10 @@ impl Reader<'_> {
         match macro_name(path) {
             _ if !definitions.is_empty() => {
                 let definitions = self.definitions(path, Some(LoadDeps::Never), context);
-                let none = Condition::all(definitions.iter().map(|(condition, _)| condition.not()));
-                if none != Condition::FALSE && context.condition.and(&none).may_hold(&Cfg::new()) {
+                let none =
+                    CfgCondition::all(definitions.iter().map(|(condition, _)| condition.not()));
+                if none != CfgCondition::FALSE && context.condition.and(&none).may_hold(&Cfg::new())
+                {
                     self.postpone(path, arguments, &context.when(&none), true);
                 }
                 self.expand_items(definitions, path, arguments, context)
@@ -103,14 +105,14 @@ impl Reader<'_> {
         &mut self,
         path: &[Token],
         arguments: &[Token],
-        context: &Context,
+        context: &ItemContext,
         is_remainder: bool,
     ) {
         let macros_before = Some(self.macros.macros_before(context));
         self.postponed.push(MacroCall {
             path: path.to_vec(),
             arguments: arguments.to_vec(),
-            context: Context { macros_before, ..context.clone() },
+            context: ItemContext { macros_before, ..context.clone() },
             is_remainder,
         });
     }
@@ -120,8 +122,8 @@ impl Reader<'_> {
         definitions: Choices<Arc<Macro>>,
         path: &[Token],
         arguments: &[Token],
-        context: &Context,
-    ) -> Result<(), Error> {
+        context: &ItemContext,
+    ) -> Result<(), ReadError> {
         let span = call_span(path);
         if is_std(path) {
             self.expanded_std.insert(span.clone());
@@ -148,7 +150,7 @@ impl Reader<'_> {
 
     /// Expands the calls whose macro is named by a path, and reads the items whose attributes may be
     /// renamed, now that the whole crate is known.
-    pub(super) fn expand_postponed(&mut self) -> Result<(), Error> {
+    pub(super) fn expand_postponed(&mut self) -> Result<(), ReadError> {
         while self.expand_round(LoadDeps::Never)?
             || self.expand_round(LoadDeps::All)?
             || self.read_aliased()?
@@ -166,7 +168,7 @@ impl Reader<'_> {
     }
 
     /// Returns whether any call was expanded.
-    fn expand_round(&mut self, load_deps: LoadDeps) -> Result<bool, Error> {
+    fn expand_round(&mut self, load_deps: LoadDeps) -> Result<bool, ReadError> {
         let mut progressed = false;
         for call in std::mem::take(&mut self.postponed) {
             self.budget
@@ -203,7 +205,7 @@ impl Reader<'_> {
         &mut self,
         call: &MacroCall,
         definitions: &Choices<Arc<Macro>>,
-    ) -> Result<bool, Error> {
+    ) -> Result<bool, ReadError> {
         let definitions = definitions.iter().map(|(_, it)| it.clone()).collect();
         let reached = self.reachable(definitions, &call.arguments, call.context.scope);
         let reached = reached.map_err(|limit| limit.at(&call_span(&call.path)))?;

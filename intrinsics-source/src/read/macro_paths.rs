@@ -1,7 +1,7 @@
 //! The paths that macros are called by.
 
 use crate::Span;
-use crate::syntax::{Kind, Token, ungroup};
+use crate::syntax::{Token, TokenKind, ungroup};
 
 /// The standard library's macros that declare nothing and leave their arguments as they are.
 pub(super) const STD_MACROS: [&str; 38] = [
@@ -69,7 +69,8 @@ pub(super) fn is_std(path: &[Token]) -> bool {
 
 /// The path of each macro call in `tokens`, at any depth. A macro's body may be given.
 pub(super) fn called_paths(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
-    let is_segment = |token: &Token| matches!(token.kind, Kind::Ident | Kind::DollarCrate);
+    let is_segment =
+        |token: &Token| matches!(token.kind, TokenKind::Ident | TokenKind::DollarCrate);
     let calls = tokens.windows(3).enumerate().filter(|(_, window)| {
         window[1].is("!")
             && window[2].is_bracket()

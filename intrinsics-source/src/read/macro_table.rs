@@ -1,19 +1,19 @@
 //! The `macro_rules!` definitions read so far, and their textual scope.
 
-use super::context::Context;
+use super::context::ItemContext;
 use super::macro_paths::{called_paths, is_std, macro_name};
-use crate::Condition;
+use crate::CfgCondition;
 use crate::condition::Choices;
 use crate::macros::Macro;
-use crate::model::{ScopeId, Unit};
-use crate::syntax::{Kind, Token, attribute_mentions, link_name_mentions};
+use crate::model::{CrateUnit, ScopeId};
+use crate::syntax::{Token, TokenKind, attribute_mentions, link_name_mentions};
 use foldhash::{HashMap, HashSet};
 use std::slice;
 use std::sync::Arc;
 
 #[derive(Default)]
 pub(super) struct MacroTable {
-    by_name: HashMap<String, Vec<Entry>>,
+    by_name: HashMap<String, Vec<DefinedMacro>>,
     defined: usize,
     /// The `macro` items, which have no textual scope.
     items: Vec<(String, Arc<Macro>)>,
@@ -21,11 +21,11 @@ pub(super) struct MacroTable {
     without_declarations: HashSet<String>,
 }
 
-struct Entry {
+struct DefinedMacro {
     definition: Arc<Macro>,
-    condition: Condition,
+    condition: CfgCondition,
     scope: ScopeId,
-    macro_use: Option<Arc<[(Condition, ScopeId)]>>,
+    macro_use: Option<Arc<[(CfgCondition, ScopeId)]>>,
     macros_before: usize,
 }
 
@@ -48,16 +48,16 @@ impl Mentions<'_> {
 
 impl MacroTable {
     /// The number of macros that are defined before `context` in the text.
-    pub(super) fn macros_before(&self, context: &Context) -> usize {
+    pub(super) fn macros_before(&self, context: &ItemContext) -> usize {
         context.macros_before.unwrap_or(self.defined)
     }
 
-    pub(super) fn define(&mut self, name: &str, definition: Arc<Macro>, context: &Context) {
+    pub(super) fn define(&mut self, name: &str, definition: Arc<Macro>, context: &ItemContext) {
         self.defined += 1;
         if self.without_declarations.contains(name) {
             self.without_declarations.clear();
         }
-        let entry = Entry {
+        let entry = DefinedMacro {
             definition,
             condition: context.condition.clone(),
             scope: context.scope,
@@ -75,15 +75,15 @@ impl MacroTable {
     pub(super) fn visible(
         &self,
         name: &str,
-        context: &Context,
-        unit: &Unit,
+        context: &ItemContext,
+        unit: &CrateUnit,
     ) -> Choices<Arc<Macro>> {
         let mut visible = Vec::new();
         for entry in self.by_name.get(name).into_iter().flatten().rev() {
             if entry.macros_before > self.macros_before(context) {
                 continue;
             }
-            let own = (Condition::TRUE, entry.scope);
+            let own = (CfgCondition::TRUE, entry.scope);
             let mut scopes =
                 [&own].into_iter().chain(entry.macro_use.as_deref().unwrap_or_default());
             let Some((is_used, _)) = scopes.find(|it| unit.encloses(it.1, context.scope)) else {
@@ -91,7 +91,7 @@ impl MacroTable {
             };
             let condition = entry.condition.and(is_used);
             if context.condition.narrows(&condition) {
-                visible.push((Condition::TRUE, entry.definition.clone()));
+                visible.push((CfgCondition::TRUE, entry.definition.clone()));
                 break;
             }
             visible.push((condition, entry.definition.clone()));
@@ -130,8 +130,8 @@ impl MacroTable {
             let mut may_call = false;
             for token in tokens {
                 let declares = match token.kind {
-                    Kind::Ident => token.is("link_name") || token.is("mod"),
-                    Kind::Literal => {
+                    TokenKind::Ident => token.is("link_name") || token.is("mod"),
+                    TokenKind::Literal => {
                         link_name_mentions(slice::from_ref(token), prefix).next().is_some()
                     }
                     _ => false,

@@ -1,6 +1,6 @@
 //! Follows the macro calls in a function's body that may hold a call or an assertion.
 
-use super::context::Context;
+use super::context::ItemContext;
 use super::expressions::tested_features;
 use super::macro_paths::{is_std, macro_name};
 use super::walk::CallVisitor;
@@ -16,7 +16,7 @@ impl CallVisitor<'_, '_> {
         &mut self,
         path: &[Token],
         arguments: &[Token],
-        context: &Context,
+        context: &ItemContext,
         is_branch: bool,
         depth: usize,
     ) {
@@ -96,7 +96,7 @@ impl CallVisitor<'_, '_> {
         &mut self,
         definitions: &Choices<Arc<Macro>>,
         path: &[Token],
-        context: &Context,
+        context: &ItemContext,
     ) -> bool {
         let mut is_any_foreign = false;
         for (_, definition) in definitions {
@@ -106,7 +106,7 @@ impl CallVisitor<'_, '_> {
                 let call_site = context.call_site.clone().or_else(|| span_of(path));
                 self.record_unexpanded(
                     &definition.body,
-                    &Context { scope, call_site, ..context.clone() },
+                    &ItemContext { scope, call_site, ..context.clone() },
                 );
                 is_any_foreign = true;
             }
@@ -115,7 +115,7 @@ impl CallVisitor<'_, '_> {
     }
 
     /// Notes what a macro that can't be expanded may do.
-    fn unexpanded(&mut self, path: &[Token], arguments: &[Token], context: &Context) {
+    fn unexpanded(&mut self, path: &[Token], arguments: &[Token], context: &ItemContext) {
         self.constraints.restrict_named(arguments, &self.locals, context);
         self.record_unexpanded(&[path, arguments].concat(), context);
     }

@@ -1,13 +1,13 @@
 //! Modules, and the files that they and `include!` bring in.
 
-use super::context::{Container, Context, Location};
+use super::context::{Container, ItemContext, Location};
 use super::items::Item;
-use super::reader::Reader;
+use super::reader::CrateReader;
 use super::strings::Purpose;
 use crate::condition::first_match;
-use crate::model::{Binding, Definition};
-use crate::syntax::{Attributes, Cursor, Token};
-use crate::{Condition, Error, Notice, NoticeKind, Span};
+use crate::model::{Binding, ItemDefinition};
+use crate::syntax::{RustAttributes, Token, TokenCursor};
+use crate::{CfgCondition, Notice, NoticeKind, ReadError, Span};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,8 +15,8 @@ use std::sync::Arc;
 /// Opening a file again counts as this many tokens towards the token limit.
 const COST_OF_REOPENING: usize = 2000;
 
-impl Reader<'_> {
-    pub(super) fn module(&mut self, mut item: Item<'_>) -> Result<(), Error> {
+impl CrateReader<'_> {
+    pub(super) fn module(&mut self, mut item: Item<'_>) -> Result<(), ReadError> {
         let (Some(token), Some(name)) = (item.rest.peek(), item.rest.ident()) else {
             return self.unknown_item(item);
         };
@@ -31,7 +31,7 @@ impl Reader<'_> {
                 self.module_at(&item, token, body, (&path, None), &context)?;
             }
         }
-        if default != Condition::FALSE {
+        if default != CfgCondition::FALSE {
             let folder = item.context.location.children.join(name);
             let (flat, nested) = (folder.with_extension("rs"), folder.join("mod.rs"));
             let place = match body {
@@ -51,8 +51,8 @@ impl Reader<'_> {
         name: &Token,
         body: Option<&[Token]>,
         (path, children): (&Path, Option<&Path>),
-        outer: &Context,
-    ) -> Result<(), Error> {
+        outer: &ItemContext,
+    ) -> Result<(), ReadError> {
         let scope = self.found.unit.add_scope(outer.scope, false);
         let mut context = outer.entering(scope, Container::Module);
         let file_tokens;
@@ -69,9 +69,10 @@ impl Reader<'_> {
             file_tokens = self.open(path, children, &name.span, &mut context)?;
             &file_tokens
         };
-        let inner = Attributes::parse(&mut Cursor::new(tokens), true, self.features());
-        let is_used = Condition::any([item.attributes, &inner].map(|it| it.when_has("macro_use")));
-        if is_used != Condition::FALSE {
+        let inner = RustAttributes::parse(&mut TokenCursor::new(tokens), true, self.features());
+        let is_used =
+            CfgCondition::any([item.attributes, &inner].map(|it| it.when_has("macro_use")));
+        if is_used != CfgCondition::FALSE {
             let further = outer.macro_use.as_deref().unwrap_or_default().iter();
             let further = further.map(|(condition, scope)| (is_used.and(condition), *scope));
             context.macro_use =
@@ -81,7 +82,7 @@ impl Reader<'_> {
         let binding = Binding {
             condition,
             visibility: item.visibility,
-            definition: Definition::Module(scope),
+            definition: ItemDefinition::Module(scope),
         };
         self.found.unit.bind(outer.scope, name.ident().unwrap_or_default().into(), binding);
         self.contents(tokens, &context)
@@ -91,8 +92,8 @@ impl Reader<'_> {
         &mut self,
         arguments: &[Token],
         call: &Span,
-        context: &Context,
-    ) -> Result<(), Error> {
+        context: &ItemContext,
+    ) -> Result<(), ReadError> {
         for (path, mut context) in self.paths(arguments, call, context)? {
             let path = context.location.file_folder.join(path);
             let tokens = self.open(&path, None, call, &mut context)?;
@@ -106,8 +107,8 @@ impl Reader<'_> {
         &mut self,
         tokens: &[Token],
         span: &Span,
-        context: &Context,
-    ) -> Result<Vec<(PathBuf, Context)>, Error> {
+        context: &ItemContext,
+    ) -> Result<Vec<(PathBuf, ItemContext)>, ReadError> {
         let mut paths = Vec::new();
         for (condition, text) in
             self.strings(tokens, Purpose::Name, context).map_err(|limit| limit.at(span))?
@@ -129,8 +130,8 @@ impl Reader<'_> {
         path: &Path,
         children: Option<&Path>,
         span: &Span,
-        context: &mut Context,
-    ) -> Result<Vec<Token>, Error> {
+        context: &mut ItemContext,
+    ) -> Result<Vec<Token>, ReadError> {
         let canonical = match dunce::canonicalize(path) {
             Ok(canonical) => canonical,
             Err(cause)
@@ -142,7 +143,7 @@ impl Reader<'_> {
                 self.notice(NoticeKind::MissingFile(path.to_owned()), span, context);
                 return Ok(Vec::new());
             }
-            Err(cause) => return Err(Error::Read { path: path.to_owned(), cause }),
+            Err(cause) => return Err(ReadError::Read { path: path.to_owned(), cause }),
         };
         let mut open_files = context.location.open_files.clone();
         if open_files.iter().any(|open| **open == canonical) {
@@ -171,7 +172,7 @@ impl Reader<'_> {
         Ok(tokens)
     }
 
-    fn notice(&mut self, kind: NoticeKind, span: &Span, context: &Context) {
+    fn notice(&mut self, kind: NoticeKind, span: &Span, context: &ItemContext) {
         let notice = Notice {
             kind,
             span: span.clone(),

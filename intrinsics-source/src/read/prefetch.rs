@@ -1,8 +1,8 @@
 //! Tokenising the files of modules on another thread, before the reader gets to them.
 
-use crate::syntax::{Cursor, Token, tokenize};
+use crate::syntax::{Token, TokenCursor, tokenize};
 use crate::unit_id::UnitId;
-use crate::{Error, SourceFile};
+use crate::{ReadError, SourceFile};
 use foldhash::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Sender};
@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 /// At most this many bytes are read ahead, because the token limit doesn't count them yet.
 const MAX_BYTES: u64 = 24 << 20;
 
-type Loaded = Result<(Arc<SourceFile>, Vec<Token>), Error>;
+type Loaded = Result<(Arc<SourceFile>, Vec<Token>), ReadError>;
 
 enum Slot {
     Wanted(PathBuf),
@@ -44,7 +44,7 @@ impl Prefetcher {
 
     /// Asks for the usual file of each `mod name;` among `tokens`.
     pub(super) fn request_modules(&mut self, tokens: &[Token], folder: &Path) {
-        let mut cursor = Cursor::new(tokens);
+        let mut cursor = TokenCursor::new(tokens);
         while let Some([token, ..]) = cursor.tree() {
             if token.is("mod")
                 && let Some(name) = cursor.ident()

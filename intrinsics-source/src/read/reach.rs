@@ -2,8 +2,8 @@
 
 use super::locals::Locals;
 use super::macro_paths::{is_std, macro_name};
-use crate::Condition;
-use crate::syntax::{Cursor, Delimiter, Kind, Token, predicate, ungroup};
+use crate::CfgCondition;
+use crate::syntax::{Delimiter, Token, TokenCursor, TokenKind, predicate, ungroup};
 
 /// The further `cfg!` tests of a function are not decided, so that the walk takes linear time.
 const MAX_DECIDED: usize = 64;
@@ -15,31 +15,31 @@ const JUMPS: [&str; 3] = ["return", "break", "continue"];
 const PANICS: [&str; 4] = ["panic", "todo", "unimplemented", "unreachable"];
 
 /// When the code that the walk is in is compiled.
-pub(super) struct Reach {
+pub(super) struct Reachability {
     /// What the `cfg!` tests around it and before it require.
-    pub(super) condition: Condition,
+    pub(super) condition: CfgCondition,
     /// Whether a constant may rule it out.
     pub(super) may_be_dead: bool,
     decided: usize,
 }
 
-impl Reach {
+impl Reachability {
     pub(super) fn new() -> Self {
-        Self { condition: Condition::TRUE, may_be_dead: false, decided: 0 }
+        Self { condition: CfgCondition::TRUE, may_be_dead: false, decided: 0 }
     }
 }
 
 /// What is known of a test at compile time.
-struct Test {
-    when_true: Condition,
-    when_false: Condition,
+struct BranchTest {
+    when_true: CfgCondition,
+    when_false: CfgCondition,
     /// Whether a constant that isn't evaluated may decide it.
     has_constant: bool,
 }
 
-impl Test {
+impl BranchTest {
     const RUN_TIME: Self =
-        Self { when_true: Condition::TRUE, when_false: Condition::TRUE, has_constant: false };
+        Self { when_true: CfgCondition::TRUE, when_false: CfgCondition::TRUE, has_constant: false };
 
     fn of(tokens: &[Token], locals: &Locals) -> Self {
         let both = |tokens| Self::all(operands(tokens, "&").map(|it| Self::operand(it, locals)));
@@ -47,7 +47,7 @@ impl Test {
     }
 
     fn operand(tokens: &[Token], locals: &Locals) -> Self {
-        let mut cursor = Cursor::new(tokens);
+        let mut cursor = TokenCursor::new(tokens);
         if cursor.eat("!") {
             return Self::operand(cursor.rest, locals).not();
         }
@@ -56,10 +56,10 @@ impl Test {
             && macro_name(path) == "cfg"
             && is_std(path)
         {
-            let when_true = predicate(Cursor::new(arguments).until(|it| it.is(",")), None);
+            let when_true = predicate(TokenCursor::new(arguments).until(|it| it.is(",")), None);
             return Self { when_false: when_true.not(), when_true, has_constant: false };
         }
-        let mut cursor = Cursor::new(ungroup(tokens));
+        let mut cursor = TokenCursor::new(ungroup(tokens));
         match cursor.group(Delimiter::Parenthesis) {
             Some(inside) if cursor.is_empty() => Self::of(inside, locals),
             _ if ungroup(tokens).len() < tokens.len() => Self::of(tokens, locals),
@@ -70,8 +70,8 @@ impl Test {
     fn all(operands: impl Iterator<Item = Self>) -> Self {
         let operands = Vec::from_iter(operands);
         Self {
-            when_true: Condition::all(operands.iter().map(|it| it.when_true.clone())),
-            when_false: Condition::any(operands.iter().map(|it| it.when_false.clone())),
+            when_true: CfgCondition::all(operands.iter().map(|it| it.when_true.clone())),
+            when_false: CfgCondition::any(operands.iter().map(|it| it.when_false.clone())),
             has_constant: operands.iter().any(|it| it.has_constant),
         }
     }
@@ -85,52 +85,52 @@ impl Test {
     }
 }
 
-/// Follows the `if` chains of one sequence of tokens, and keeps a `Reach` up to date.
+/// Follows the `if` chains of one sequence of tokens, and keeps a `Reachability` up to date.
 pub(super) struct Chain {
     /// The condition around the sequence.
-    outer: Condition,
+    outer: CfgCondition,
     /// What the earlier tests of the chain require by failing.
-    earlier: Condition,
+    earlier: CfgCondition,
     has_constant: bool,
     /// The last test until its braces are left, and whether it starts a statement.
-    pending: Option<(Test, bool)>,
+    pending: Option<(BranchTest, bool)>,
 }
 
 /// The state before a branch.
-pub(super) struct Entered(Condition, bool);
+pub(super) struct Entered(CfgCondition, bool);
 
 impl Chain {
-    pub(super) fn new(reach: &Reach) -> Self {
+    pub(super) fn new(reach: &Reachability) -> Self {
         let outer = reach.condition.clone();
-        Self { outer, earlier: Condition::TRUE, has_constant: false, pending: None }
+        Self { outer, earlier: CfgCondition::TRUE, has_constant: false, pending: None }
     }
 
     /// Notes a test. `is_plain` says that it is an `if`'s, and that braces follow it.
     pub(super) fn test(
         &mut self,
-        reach: &mut Reach,
+        reach: &mut Reachability,
         tokens: &[Token],
         locals: &Locals,
         is_plain: bool,
         starts_statement: bool,
     ) {
-        let mut test = Test::of(tokens, locals);
+        let mut test = BranchTest::of(tokens, locals);
         // After these words or an operator, the braces may belong to the test itself.
         let is_unclear =
             tokens.iter().any(|it| ["let", "if", "match"].iter().any(|word| it.is(word)))
-                || tokens.last().is_some_and(|it| it.kind == Kind::Punct);
+                || tokens.last().is_some_and(|it| it.kind == TokenKind::Punct);
         reach.decided += usize::from(test.has_cfg());
         if test.has_cfg() && (!is_plain || is_unclear || reach.decided > MAX_DECIDED) {
-            test = Test { has_constant: true, ..Test::RUN_TIME };
+            test = BranchTest { has_constant: true, ..BranchTest::RUN_TIME };
         }
         self.has_constant |= test.has_constant;
         self.pending = Some((test, starts_statement));
     }
 
     /// Enters the braces after a test or an `else`.
-    pub(super) fn enter(&self, reach: &mut Reach) -> Entered {
+    pub(super) fn enter(&self, reach: &mut Reachability) -> Entered {
         let entered = Entered(reach.condition.clone(), reach.may_be_dead);
-        let own = self.pending.as_ref().map_or(Condition::TRUE, |it| it.0.when_true.clone());
+        let own = self.pending.as_ref().map_or(CfgCondition::TRUE, |it| it.0.when_true.clone());
         reach.condition = reach.condition.and(&self.earlier).and(&own);
         reach.may_be_dead |= self.has_constant;
         entered
@@ -139,13 +139,13 @@ impl Chain {
     /// Leaves the braces around `branch`. If it exits, its test also decides what follows.
     pub(super) fn leave(
         &mut self,
-        reach: &mut Reach,
+        reach: &mut Reachability,
         Entered(condition, was_dead): Entered,
         branch: &[Token],
         is_exiting_macro: &dyn Fn(&str) -> bool,
         has_else: bool,
     ) {
-        let (test, starts_statement) = self.pending.take().unwrap_or((Test::RUN_TIME, false));
+        let (test, starts_statement) = self.pending.take().unwrap_or((BranchTest::RUN_TIME, false));
         let is_under_cfg = test.has_cfg() || !self.earlier.is_true();
         let is_exit =
             |word: &str| JUMPS.contains(&word) || PANICS.contains(&word) || is_exiting_macro(word);
@@ -159,19 +159,20 @@ impl Chain {
                 false => reach.may_be_dead = true,
             }
         }
-        self.earlier = if has_else { self.earlier.and(&test.when_false) } else { Condition::TRUE };
+        self.earlier =
+            if has_else { self.earlier.and(&test.when_false) } else { CfgCondition::TRUE };
         self.has_constant &= has_else;
     }
 
     /// Ends the sequence, or one of its arms or elements. An exit from it says nothing of the next.
-    pub(super) fn end(&self, reach: &mut Reach) {
+    pub(super) fn end(&self, reach: &mut Reachability) {
         reach.condition = self.outer.clone();
     }
 }
 
 /// Splits at `&&` or `||`, whose half is `sign`.
 fn operands<'t>(tokens: &'t [Token], sign: &str) -> impl Iterator<Item = &'t [Token]> {
-    let mut cursor = Some(Cursor::new(tokens));
+    let mut cursor = Some(TokenCursor::new(tokens));
     std::iter::from_fn(move || {
         let start = cursor?;
         let mut end = start;
@@ -184,7 +185,7 @@ fn operands<'t>(tokens: &'t [Token], sign: &str) -> impl Iterator<Item = &'t [To
 /// Whether an operand may be a constant. Those with const parameters are left to `Constraints`.
 fn is_constant(tokens: &[Token], locals: &Locals) -> bool {
     let is_path =
-        || tokens.iter().all(|it| it.kind != Kind::Punct && !it.is_bracket() || it.is("::"));
+        || tokens.iter().all(|it| it.kind != TokenKind::Punct && !it.is_bracket() || it.is("::"));
     let has_cfg = || tokens.windows(2).any(|it| it[0].is("cfg") && it[1].is("!"));
     let [first, ..] = tokens else { return false };
     locals.parameters_in(tokens).is_empty()
@@ -195,7 +196,7 @@ fn is_constant(tokens: &[Token], locals: &Locals) -> bool {
 
 /// Whether one of a block's own statements leaves it.
 fn always_exits(block: &[Token]) -> bool {
-    let mut cursor = Cursor::new(block);
+    let mut cursor = TokenCursor::new(block);
     while !cursor.is_empty() {
         let is_panic =
             |(path, _): (&[Token], _)| is_std(path) && PANICS.contains(&macro_name(path));

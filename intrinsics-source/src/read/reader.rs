@@ -1,13 +1,13 @@
-//! The state of reading one crate. The other files of this module each add methods to `Reader`.
+//! The state of reading one crate. The other files of this module each add methods to `CrateReader`.
 
-use super::deferred::{AliasedItem, Body, MacroCall, Outside};
+use super::deferred::{AliasedItem, DeferredBody, MacroCall, Outside};
 use super::macro_table::MacroTable;
 use super::prefetch::Prefetcher;
-use crate::Condition;
+use crate::CfgCondition;
 use crate::Span;
-use crate::environment::Feature;
+use crate::environment::DependencyFeature;
 use crate::macros::Budget;
-use crate::model::{Call, DeclarationData, Doubt, Function, Gate, Notice, Unit};
+use crate::model::{CrateUnit, DeclarationData, Doubt, Gate, Notice, SourceFunction, WrittenCall};
 use foldhash::HashSet;
 use std::path::PathBuf;
 
@@ -16,29 +16,29 @@ pub(crate) enum ReadMode<'a> {
     /// The crate being checked.
     Declarations { prefix: &'a str },
     /// A crate that is `depth` dependencies away, read for its types and macros.
-    Definitions { features: &'a [Feature], depth: usize },
+    Definitions { features: &'a [DependencyFeature], depth: usize },
 }
 
 pub(crate) struct CrateData {
-    pub(crate) unit: Unit,
+    pub(crate) unit: CrateUnit,
     pub(crate) declarations: Vec<DeclarationData>,
-    pub(crate) functions: Vec<Function>,
-    pub(crate) calls: Vec<Call>,
-    pub(crate) doubtful_calls: Vec<(Call, Doubt)>,
+    pub(crate) functions: Vec<SourceFunction>,
+    pub(crate) calls: Vec<WrittenCall>,
+    pub(crate) doubtful_calls: Vec<(WrittenCall, Doubt)>,
     pub(crate) notices: Vec<Notice>,
     pub(crate) gates: Vec<Gate>,
     /// The canonical path of every file read.
     pub(crate) reached: HashSet<PathBuf>,
 }
 
-pub(super) struct Reader<'a> {
+pub(super) struct CrateReader<'a> {
     pub(super) mode: ReadMode<'a>,
     pub(super) found: CrateData,
     pub(super) budget: Budget,
     pub(super) prefetcher: Prefetcher,
     pub(super) macros: MacroTable,
     /// The body of each function in `found.functions`, at the same index.
-    pub(super) bodies: Vec<Body>,
+    pub(super) bodies: Vec<DeferredBody>,
     pub(super) outside: Vec<Outside>,
     /// Calls of macros that may be defined later, or in a dependency.
     pub(super) postponed: Vec<MacroCall>,
@@ -51,11 +51,11 @@ pub(super) struct Reader<'a> {
     /// The target features that a `compile_error!` depends on. A build without them may be refused.
     pub(super) required_features: HashSet<String>,
     /// The conditions of those `compile_error!`s.
-    pub(super) refusals: Vec<Condition>,
+    pub(super) refusals: Vec<CfgCondition>,
 }
 
-impl<'a> Reader<'a> {
-    pub(super) fn new(mode: ReadMode<'a>, unit: Unit, prefetcher: Prefetcher) -> Self {
+impl<'a> CrateReader<'a> {
+    pub(super) fn new(mode: ReadMode<'a>, unit: CrateUnit, prefetcher: Prefetcher) -> Self {
         let found = CrateData {
             unit,
             declarations: Vec::new(),
@@ -92,7 +92,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The enabled features, if this is a dependency.
-    pub(super) fn features(&self) -> Option<&'a [Feature]> {
+    pub(super) fn features(&self) -> Option<&'a [DependencyFeature]> {
         match self.mode {
             ReadMode::Declarations { .. } => None,
             ReadMode::Definitions { features, .. } => Some(features),

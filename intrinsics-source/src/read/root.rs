@@ -1,13 +1,13 @@
 //! Reads a crate from its root file, one pass after another.
 
-use super::context::{Container, Context};
+use super::context::{Container, ItemContext};
 use super::gates::gates;
 use super::prefetch::Prefetcher;
-use super::reader::{CrateData, ReadMode, Reader};
-use crate::model::{Loader, ScopeId, Unit};
+use super::reader::{CrateData, CrateReader, ReadMode};
+use crate::model::{CrateUnit, Loader, ScopeId};
 use crate::syntax::tokenize;
 use crate::unit_id::UnitId;
-use crate::{Edition, Environment, Error, SourceFile};
+use crate::{Edition, Environment, ReadError, SourceFile};
 use std::path::Path;
 use std::sync::Arc;
 use std::{panic, thread};
@@ -21,7 +21,7 @@ pub(crate) fn read_file(
     environment: Arc<dyn Environment>,
     loader: &'static dyn Loader,
     mode: ReadMode<'_>,
-) -> Result<CrateData, Error> {
+) -> Result<CrateData, ReadError> {
     read(&SourceFile::read(root, UnitId::fresh())?, edition, environment, loader, mode)
 }
 
@@ -31,7 +31,7 @@ pub(crate) fn read(
     environment: Arc<dyn Environment>,
     loader: &'static dyn Loader,
     mode: ReadMode<'_>,
-) -> Result<CrateData, Error> {
+) -> Result<CrateData, ReadError> {
     let depth = match mode {
         ReadMode::Declarations { .. } => 0,
         ReadMode::Definitions { depth, .. } => depth,
@@ -39,11 +39,11 @@ pub(crate) fn read(
     let (prefetcher, prefetch) = Prefetcher::new(root.unit);
     let walk = || {
         let mappings = environment.type_mappings();
-        let unit = Unit::new(root.unit, edition, environment, loader, depth);
+        let unit = CrateUnit::new(root.unit, edition, environment, loader, depth);
         let canonical = dunce::canonicalize(root.path()).unwrap_or_else(|_| root.path().to_owned());
-        let mut reader = Reader::new(mode, unit, prefetcher);
+        let mut reader = CrateReader::new(mode, unit, prefetcher);
         reader.found.reached.insert(canonical.clone());
-        let context = Context::root(root.path(), canonical);
+        let context = ItemContext::root(root.path(), canonical);
         let tokens = tokenize(root)?;
         if depth == 0 {
             reader.found.gates = gates(&tokens);
@@ -70,7 +70,7 @@ pub(crate) fn read(
                 prefetch();
                 walker.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
             }
-            Err(cause) => Err(Error::Read { path: root.path().to_owned(), cause }),
+            Err(cause) => Err(ReadError::Read { path: root.path().to_owned(), cause }),
         }
     })
 }

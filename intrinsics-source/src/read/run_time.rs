@@ -1,7 +1,7 @@
 //! The expressions that name a run-time variable, and may be constant all the same.
 
 use super::expressions::split_arguments;
-use crate::syntax::{Cursor, Delimiter, Kind, Token, ungroup};
+use crate::syntax::{Delimiter, Token, TokenCursor, TokenKind, ungroup};
 
 /// These functions may give a constant even for a run-time variable.
 const SIZE_FUNCTIONS: [&str; 3] = ["len", "size_of_val", "align_of_val"];
@@ -17,14 +17,14 @@ pub(super) fn may_drop_variables(
 ) -> bool {
     let expression = ungroup(expression);
     let is_dropping = |(index, token): (usize, &Token)| {
-        let after = Cursor::new(&expression[index + 1..]);
+        let after = TokenCursor::new(&expression[index + 1..]);
         if token.is("if") || token.is("match") {
             // A constant test may choose a constant branch.
             return !is_run_time(after.within(MAX_TEST).until(Token::is_body));
         }
-        if token.kind == Kind::Open(Delimiter::Brace) {
+        if token.kind == TokenKind::Open(Delimiter::Brace) {
             let inside = &expression[index + 1..][..token.extent as usize - 2];
-            let mut statements = Cursor::new(inside);
+            let mut statements = TokenCursor::new(inside);
             statements.until(|it| it.is(";"));
             return !statements.is_empty();
         }
@@ -37,7 +37,7 @@ pub(super) fn may_drop_variables(
 
 /// The inside of the tuple, array or struct that `expression` starts with.
 fn fields(expression: &[Token]) -> Option<&[Token]> {
-    let mut cursor = Cursor::new(expression);
+    let mut cursor = TokenCursor::new(expression);
     let is_struct = cursor.peek()?.text().starts_with(char::is_uppercase)
         && cursor.skipped().peek().is_some_and(Token::is_body);
     if is_struct {

@@ -1,20 +1,20 @@
 //! Choosing the function bodies to search for calls, once every name is known.
 
-use super::call_sites::CallSite;
+use super::call_sites::PendingCall;
 use super::constness::Constness;
-use super::deferred::{Body, Outside};
-use super::reader::Reader;
+use super::deferred::{DeferredBody, Outside};
+use super::reader::CrateReader;
 use super::walk::{CallVisitor, SearchFor};
 use crate::condition::first_match;
 use crate::limits::Limit;
 use crate::names::FunctionResolver;
 use crate::syntax::Token;
-use crate::{Call, Callee, Doubt, Error, Function, Inlining, Span};
+use crate::{CalledItem, Doubt, Inlining, ReadError, SourceFunction, Span, WrittenCall};
 use foldhash::{HashMap, HashSet};
 
-impl Reader<'_> {
+impl CrateReader<'_> {
     /// Finds the calls of declarations. Those reveal the wrappers, whose calls a second pass finds.
-    pub(super) fn find_calls(&mut self) -> Result<(), Error> {
+    pub(super) fn find_calls(&mut self) -> Result<(), ReadError> {
         let bodies = std::mem::take(&mut self.bodies);
         let mut bodies: Vec<_> = bodies.iter().enumerate().collect();
         let names = self.found.declarations.iter().map(|it| it.name.to_string()).collect();
@@ -35,7 +35,7 @@ impl Reader<'_> {
         let call_sites = self.search(&bodies, &self.search_for(names, false))?;
         self.resolve_callees(
             call_sites,
-            |callee| matches!(callee, Callee::Wrapper(it) if wrappers.contains(&it)),
+            |callee| matches!(callee, CalledItem::Wrapper(it) if wrappers.contains(&it)),
         );
         Ok(())
     }
@@ -56,9 +56,9 @@ impl Reader<'_> {
 
     fn search(
         &mut self,
-        bodies: &[(usize, &Body)],
+        bodies: &[(usize, &DeferredBody)],
         search_for: &SearchFor,
-    ) -> Result<Vec<CallSite>, Error> {
+    ) -> Result<Vec<PendingCall>, ReadError> {
         let mut call_sites = Vec::new();
         for &(caller, body) in bodies.iter().filter(|(_, body)| may_have_call(body, search_for)) {
             let is_doubtful =
@@ -72,7 +72,7 @@ impl Reader<'_> {
     }
 
     /// Finds the uses outside functions. A call needs a caller, so each place gets an entry as one.
-    fn search_outside(&mut self, search_for: &SearchFor) -> Result<(), Error> {
+    fn search_outside(&mut self, search_for: &SearchFor) -> Result<(), ReadError> {
         let mut places = std::mem::take(&mut self.outside);
         places.retain(|place| may_have_call(&place.body, search_for));
         for Outside { name, body, doubt } in places {
@@ -103,11 +103,15 @@ impl Reader<'_> {
     }
 
     /// Resolves the path of each call site, and records the calls of wanted functions.
-    fn resolve_callees(&mut self, call_sites: Vec<CallSite>, is_wanted: impl Fn(Callee) -> bool) {
+    fn resolve_callees(
+        &mut self,
+        call_sites: Vec<PendingCall>,
+        is_wanted: impl Fn(CalledItem) -> bool,
+    ) {
         let unit = &self.found.unit;
         let (mut functions, mut known) = (FunctionResolver::new(unit), HashMap::default());
         let mut constness = Constness::default();
-        for CallSite { path, mut call, doubt } in call_sites {
+        for PendingCall { path, mut call, doubt } in call_sites {
             let scope = unit.nearest_with_names(call.scope);
             constness.mark(&mut call, scope, &mut functions);
             let callees = known.entry((scope, path));
@@ -115,8 +119,11 @@ impl Reader<'_> {
                 .or_insert_with_key(|(scope, path)| first_match(functions.find(*scope, path)).0);
             for (condition, callee) in callees {
                 if let Some(callee) = callee.filter(|callee| is_wanted(*callee)) {
-                    let call =
-                        Call { callee, condition: call.condition.and(condition), ..call.clone() };
+                    let call = WrittenCall {
+                        callee,
+                        condition: call.condition.and(condition),
+                        ..call.clone()
+                    };
                     match doubt {
                         Some(doubt) => self.found.doubtful_calls.push((call, doubt)),
                         None => self.found.calls.push(call),
@@ -127,18 +134,18 @@ impl Reader<'_> {
     }
 }
 
-fn is_declaration(callee: Callee) -> bool {
-    matches!(callee, Callee::Declaration(_))
+fn is_declaration(callee: CalledItem) -> bool {
+    matches!(callee, CalledItem::Declaration(_))
 }
 
-fn may_have_call(body: &Body, search_for: &SearchFor) -> bool {
+fn may_have_call(body: &DeferredBody, search_for: &SearchFor) -> bool {
     !search_for.names.is_empty()
         && body.tokens.iter().filter_map(Token::ident).any(|it| search_for.matches(it))
 }
 
 /// The caller of a use that is outside any function. Its target features are unknown.
-fn as_caller(name: Span, body: &Body) -> Function {
-    Function {
+fn as_caller(name: Span, body: &DeferredBody) -> SourceFunction {
+    SourceFunction {
         name,
         condition: body.context.condition.clone(),
         abi: None,

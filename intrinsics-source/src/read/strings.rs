@@ -1,14 +1,14 @@
 //! Evaluates the strings of link names, paths and functions of IR.
 
-use super::context::Context;
+use super::context::ItemContext;
 use super::included_text::check_attribute_finds;
 use super::macro_paths::macro_name;
-use super::reader::Reader;
+use super::reader::CrateReader;
 use crate::condition::Choices;
 use crate::limits::Limit;
 use crate::names::LoadDeps;
-use crate::syntax::{Cursor, Token, literal_text, render, split_commas, ungroup};
-use crate::{Cfg, Condition, Span, Unresolved};
+use crate::syntax::{Token, TokenCursor, literal_text, render, split_commas, ungroup};
+use crate::{Cfg, CfgCondition, Span, Unresolved};
 use intrinsics_core::internal::{StringMacro, may_start_with};
 
 /// This many bytes of a string count as one token towards the token limit.
@@ -67,13 +67,13 @@ impl PartialString {
     }
 }
 
-impl Reader<'_> {
+impl CrateReader<'_> {
     /// Every value that the expression may have, with conditions that exclude one another.
     pub(super) fn strings(
         &mut self,
         tokens: &[Token],
         purpose: Purpose<'_>,
-        context: &Context,
+        context: &ItemContext,
     ) -> Result<Choices<PartialString>, Limit> {
         self.strings_at(split_commas(tokens).next().unwrap_or_default(), purpose, context, 0)
     }
@@ -82,14 +82,14 @@ impl Reader<'_> {
         &mut self,
         tokens: &[Token],
         purpose: Purpose<'_>,
-        context: &Context,
+        context: &ItemContext,
         depth: usize,
     ) -> Result<Choices<PartialString>, Limit> {
         Limit::RECURSION.check(depth)?;
         let always = |text: PartialString| {
-            purpose.max_length().check(text.known.len()).map(|()| vec![(Condition::TRUE, text)])
+            purpose.max_length().check(text.known.len()).map(|()| vec![(CfgCondition::TRUE, text)])
         };
-        let mut cursor = Cursor::new(ungroup(tokens));
+        let mut cursor = TokenCursor::new(ungroup(tokens));
         let Some((path, arguments)) = cursor.macro_call() else {
             let unsupported = || {
                 PartialString::unknown(Unresolved::unsupported(
@@ -147,7 +147,7 @@ impl Reader<'_> {
     }
 
     /// Whether the crate has a macro of its own that `path` names, in place of the standard library's.
-    fn is_own_macro(&self, path: &[Token], context: &Context) -> bool {
+    fn is_own_macro(&self, path: &[Token], context: &ItemContext) -> bool {
         let may_be_imported = self.found.unit.bound_names.contains_key(macro_name(path));
         !self.definitions(path, may_be_imported.then_some(LoadDeps::Never), context).is_empty()
     }
@@ -158,7 +158,7 @@ impl Reader<'_> {
         name: PartialString,
         call: &Token,
         purpose: Purpose<'_>,
-        context: &Context,
+        context: &ItemContext,
     ) -> Result<PartialString, Unresolved> {
         if let Some(reason) = name.unresolved {
             return Err(reason);
@@ -187,10 +187,10 @@ impl Reader<'_> {
         &mut self,
         arguments: &[Token],
         purpose: Purpose<'_>,
-        context: &Context,
+        context: &ItemContext,
         depth: usize,
     ) -> Result<Choices<PartialString>, Limit> {
-        let mut values = vec![(Condition::TRUE, PartialString::default())];
+        let mut values = vec![(CfgCondition::TRUE, PartialString::default())];
         for argument in split_commas(arguments) {
             let endings = self.strings_at(argument, purpose, context, depth)?;
             let mut longer = Vec::new();

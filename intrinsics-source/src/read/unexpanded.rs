@@ -1,22 +1,22 @@
 //! What may hide behind a macro call that isn't expanded: link names, types and constants.
 
-use super::context::{Container, Context};
+use super::context::{Container, ItemContext};
 use super::defined_names::{DefinedName, defined_names, leading_name, names_a_type_by_variable};
 use super::macro_paths::{STD_MACROS, call_span, called_paths, is_std, macro_name};
-use super::reader::Reader;
+use super::reader::CrateReader;
 use crate::limits::Limit;
 use crate::macros::Macro;
-use crate::model::{Binding, Definition, ScopeId, Visibility};
+use crate::model::{Binding, ItemDefinition, ScopeId, Visibility};
 use crate::names::{LoadDeps, find_macro};
-use crate::syntax::{Kind, Path, PathRoot, Segment, Token, render};
-use crate::{Doubt, Error, Unresolved};
+use crate::syntax::{PathRoot, RustPath, Segment, Token, TokenKind, render};
+use crate::{Doubt, ReadError, Unresolved};
 use foldhash::{HashMap, HashSet};
 use std::sync::Arc;
 
 /// Following a macro counts as this many tokens towards the token limit.
 const COST_OF_FOLLOWING: usize = 4;
 
-impl Reader<'_> {
+impl CrateReader<'_> {
     /// The macros that `path` may name, in any textual scope and in any dependency.
     fn possible_macros(&self, path: &[Token], scope: ScopeId) -> Vec<Arc<Macro>> {
         let (unit, home) = (&self.found.unit, path[0].span.file().unit);
@@ -26,13 +26,13 @@ impl Reader<'_> {
         let segment = |name: &str| Segment { name: name.into(), arguments: Vec::new() };
         let names = path.iter().filter_map(Token::ident).filter(|name| *name != "crate");
         let segments: Vec<_> = names.map(segment).collect();
-        let is_rooted = path[0].is("crate") || path[0].kind == Kind::DollarCrate;
+        let is_rooted = path[0].is("crate") || path[0].kind == TokenKind::DollarCrate;
         let mut roots = Vec::from_iter((!is_rooted).then_some(PathRoot::Relative));
         // Under `local_inner_macros`, a lone name is also looked up in the macro's own crate.
         roots.extend((is_rooted || home != unit.id).then_some(PathRoot::Unit(home)));
         let load_deps = if is_std(path) { LoadDeps::Named } else { LoadDeps::All };
         let found = roots.into_iter().flat_map(|root| {
-            find_macro(unit, scope, &Path { root, segments: segments.clone() }, load_deps)
+            find_macro(unit, scope, &RustPath { root, segments: segments.clone() }, load_deps)
         });
         found.map(|(_, definition)| definition).collect()
     }
@@ -82,7 +82,7 @@ impl Reader<'_> {
     pub(super) fn may_define(
         arguments: &[Token],
         reached: &[Arc<Macro>],
-        context: &Context,
+        context: &ItemContext,
     ) -> Vec<DefinedName> {
         let mut names = match context.container {
             Container::Module => Vec::from_iter(leading_name(arguments)),
@@ -101,8 +101,8 @@ impl Reader<'_> {
         (path, arguments): (&[Token], &[Token]),
         mut definitions: Vec<Arc<Macro>>,
         (reason, place): (Unresolved, &str),
-        context: &Context,
-    ) -> Result<(), Error> {
+        context: &ItemContext,
+    ) -> Result<(), ReadError> {
         let span = call_span(path);
         let (tokens, next_scope) = ([path, arguments].concat(), self.found.unit.next_scope());
         self.keep_outside(&span, &tokens, next_scope, context, Doubt::InUnexpandedMacro);
@@ -129,7 +129,7 @@ impl Reader<'_> {
             let binding = Binding {
                 condition: context.local_condition.clone(),
                 visibility: Visibility::Public,
-                definition: Definition::Unexpanded {
+                definition: ItemDefinition::Unexpanded {
                     is_constant,
                     is_guess: is_guess && !defines_a_type,
                     reason: reason.clone(),
@@ -142,7 +142,7 @@ impl Reader<'_> {
 
     /// Reports the calls in functions that were taken for the standard library's, but that an
     /// import leads to a macro with a link name.
-    pub(super) fn report_shadowed_std(&mut self) -> Result<(), Error> {
+    pub(super) fn report_shadowed_std(&mut self) -> Result<(), ReadError> {
         let (unit, mut calls) = (&self.found.unit, Vec::new());
         if !STD_MACROS.iter().any(|name| unit.bound_names.contains_key(*name)) {
             return Ok(());

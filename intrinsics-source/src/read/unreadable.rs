@@ -1,13 +1,13 @@
 //! Link names in tokens that can't be read as declarations.
 
-use super::context::Context;
-use super::reader::Reader;
+use super::context::ItemContext;
+use super::reader::CrateReader;
 use crate::syntax::{
-    ATTRIBUTE, Cursor, Kind, Token, attribute_mentions, link_name_mentions, string_value,
+    ATTRIBUTE, Token, TokenCursor, TokenKind, attribute_mentions, link_name_mentions, string_value,
 };
-use crate::{Form, LinkName, Span, Unresolved};
+use crate::{DeclarationForm, LinkName, Span, Unresolved};
 
-impl Reader<'_> {
+impl CrateReader<'_> {
     /// The tokens that may be a link name with the prefix, or stand for a function of IR.
     pub(super) fn possible_link_names<'t>(&self, tokens: &'t [Token]) -> Vec<&'t Token> {
         let mut names = Vec::new();
@@ -15,13 +15,13 @@ impl Reader<'_> {
             names.extend(link_name_mentions(tokens, prefix));
             names.extend(attribute_mentions(tokens, prefix));
             for (index, _) in tokens.iter().enumerate().filter(|(_, token)| token.is("link_name")) {
-                let mut cursor = Cursor::new(&tokens[index + 1..]);
+                let mut cursor = TokenCursor::new(&tokens[index + 1..]);
                 let is_assigned = cursor.eat("=");
                 let value = cursor.until(|token| {
                     token.is(",")
                         || token.is(";")
                         || token.is("link_name")
-                        || matches!(token.kind, Kind::Close(_))
+                        || matches!(token.kind, TokenKind::Close(_))
                 });
                 if is_assigned
                     && string_value(value).is_none()
@@ -35,7 +35,12 @@ impl Reader<'_> {
     }
 
     /// Makes an unresolved declaration of each link name in tokens that couldn't be read.
-    pub(super) fn report_link_names(&mut self, tokens: &[Token], reason: &str, context: &Context) {
+    pub(super) fn report_link_names(
+        &mut self,
+        tokens: &[Token],
+        reason: &str,
+        context: &ItemContext,
+    ) {
         for token in self.possible_link_names(tokens) {
             let word =
                 if token.is("ir") || token.is(ATTRIBUTE) { token.text() } else { "link_name" };
@@ -44,7 +49,12 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn report_unreadable(&mut self, span: &Span, reason: Unresolved, context: &Context) {
+    pub(super) fn report_unreadable(
+        &mut self,
+        span: &Span,
+        reason: Unresolved,
+        context: &ItemContext,
+    ) {
         let link_name = LinkName {
             value: Err(reason.clone()),
             span: span.clone(),
@@ -52,7 +62,7 @@ impl Reader<'_> {
             attribute: 0,
         };
         self.declare(
-            Form::Unreadable,
+            DeclarationForm::Unreadable,
             "",
             span,
             vec![(context.condition.clone(), link_name)],

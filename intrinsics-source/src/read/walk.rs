@@ -1,22 +1,22 @@
 //! Finds the calls in one function's body, keeping track of its variables and branches.
 
-use super::call_sites::CallSite;
+use super::call_sites::PendingCall;
 use super::constraints::{Branches, Constraints};
-use super::context::Context;
-use super::deferred::Body;
+use super::context::ItemContext;
+use super::deferred::DeferredBody;
 use super::doubts::may_be_function;
 use super::expressions::{
-    List, attributed, called_fragment, is_compound_assignment, path_expression, test_of_branch,
+    ListKind, attributed, called_fragment, is_compound_assignment, path_expression, test_of_branch,
     tested_features,
 };
 use super::functions::inlining;
-use super::locals::{Local, Locals};
-use super::reach::{Chain, Reach};
-use super::reader::Reader;
+use super::locals::{LocalValue, Locals};
+use super::reach::{Chain, Reachability};
+use super::reader::CrateReader;
 use crate::limits::Limit;
 use crate::model::ScopeId;
-use crate::syntax::{Attributes, Cursor, Delimiter, Kind, Token};
-use crate::{Condition, Doubt, Inlining};
+use crate::syntax::{Delimiter, RustAttributes, Token, TokenCursor, TokenKind};
+use crate::{CfgCondition, Doubt, Inlining};
 use foldhash::HashSet;
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -67,9 +67,9 @@ impl SearchFor {
 }
 
 pub(super) struct CallVisitor<'a, 'r> {
-    pub(super) reader: &'a mut Reader<'r>,
+    pub(super) reader: &'a mut CrateReader<'r>,
     pub(super) search_for: &'a SearchFor,
-    pub(super) call_sites: Vec<CallSite>,
+    pub(super) call_sites: Vec<PendingCall>,
     pub(super) caller: usize,
     pub(super) locals: Locals,
     pub(super) constraints: Constraints,
@@ -77,7 +77,7 @@ pub(super) struct CallVisitor<'a, 'r> {
     scopes: VecDeque<ScopeId>,
     /// Whether an earlier check may have left the function.
     pub(super) may_have_exited: bool,
-    pub(super) reach: Reach,
+    pub(super) reach: Reachability,
     pub(super) is_in_const_block: bool,
     /// Why the calls here are doubtful, if they are.
     doubt: Option<Doubt>,
@@ -85,24 +85,24 @@ pub(super) struct CallVisitor<'a, 'r> {
     pub(super) is_in_expansion: bool,
     pub(super) tested_features: Arc<[String]>,
     /// The configurations that no `compile_error!` about a target feature refuses.
-    pub(super) accepted: Condition,
+    pub(super) accepted: CfgCondition,
 }
 
 impl<'a, 'r> CallVisitor<'a, 'r> {
     pub(super) fn visit(
-        reader: &'a mut Reader<'r>,
+        reader: &'a mut CrateReader<'r>,
         search_for: &'a SearchFor,
         caller: usize,
-        body: &Body,
+        body: &DeferredBody,
         doubt: Option<Doubt>,
-    ) -> Vec<CallSite> {
+    ) -> Vec<PendingCall> {
         let mut words = body.tokens.iter().filter_map(Token::ident);
         let tested_features =
             tested_features(&body.tokens).chain(reader.required_features.iter().cloned()).collect();
         let locals =
             Locals::of(&body.signature, body.context.generics.as_deref().unwrap_or_default());
         let mut walk = Self {
-            accepted: Condition::any(reader.refusals.iter().cloned()).not(),
+            accepted: CfgCondition::any(reader.refusals.iter().cloned()).not(),
             reader,
             search_for,
             call_sites: Vec::new(),
@@ -113,13 +113,13 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
             locals,
             scopes: ScopeId::between(&body.scopes).collect(),
             may_have_exited: words.any(|word| word.ends_with("_detected")),
-            reach: Reach::new(),
+            reach: Reachability::new(),
             is_in_const_block: false,
             doubt,
             is_in_expansion: false,
             tested_features,
         };
-        let mut bounds = Cursor::new(&body.signature);
+        let mut bounds = TokenCursor::new(&body.signature);
         bounds.until(|token| token.is("where"));
         walk.constraints.restrict_named(bounds.rest, &walk.locals, &body.context);
         match doubt {
@@ -129,7 +129,7 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
         walk.finish()
     }
 
-    /// Whether the walk may go on. `Reader::search` reports which limit was passed.
+    /// Whether the walk may go on. `CrateReader::search` reports which limit was passed.
     pub(super) fn has_budget(&mut self) -> bool {
         self.reader.budget.spend(1).and(Limit::CALLS.check(self.call_sites.len())).is_ok()
     }
@@ -138,7 +138,7 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
     pub(super) fn group(
         &mut self,
         tokens: &[Token],
-        context: &Context,
+        context: &ItemContext,
         is_branch: bool,
         depth: usize,
     ) {
@@ -155,9 +155,9 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
             self.locals.enter(unit.scope(scope));
             _ = self.reader.budget.spend(outer_locals);
         }
-        let inner = inner.map(|scope| Context { scope, ..context.clone() });
-        let mut cursor = Cursor::new(tokens);
-        let attributes = Attributes::parse(&mut cursor, true, None);
+        let inner = inner.map(|scope| ItemContext { scope, ..context.clone() });
+        let mut cursor = TokenCursor::new(tokens);
+        let attributes = RustAttributes::parse(&mut cursor, true, None);
         let context = inner.as_ref().unwrap_or(context).with(&attributes);
         self.sequence(cursor.rest, &context, is_branch, depth);
         self.locals.end_since(outer_locals);
@@ -166,14 +166,14 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
     pub(super) fn sequence(
         &mut self,
         tokens: &[Token],
-        context: &Context,
+        context: &ItemContext,
         is_branch: bool,
         depth: usize,
     ) {
         if depth >= MAX_DEPTH {
             return self.record_unexpanded(tokens, context);
         }
-        let mut cursor = Cursor::new(tokens);
+        let mut cursor = TokenCursor::new(tokens);
         // Whether the next braces, or the rest of this expression, may be skipped.
         let (mut follows_test, mut is_lazy) = (false, false);
         let mut is_test_constant = false;
@@ -186,9 +186,9 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
             let is_branch = is_branch || is_lazy;
             self.note_exit(is_exit(token), context);
             if token.is("#") && !cursor.skipped().at("!") {
-                let attributes = Attributes::parse(&mut cursor, false, None);
+                let attributes = RustAttributes::parse(&mut cursor, false, None);
                 if cursor.rest.len() < here.rest.len() {
-                    let list = *list.get_or_insert_with(|| List::of(tokens));
+                    let list = *list.get_or_insert_with(|| ListKind::of(tokens));
                     let (statement, outer_locals) =
                         (attributed(&mut cursor, list), self.locals.count());
                     let outer_doubt = self.doubt;
@@ -203,7 +203,7 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
                 }
             }
             if cursor.at("macro_rules")
-                || cursor.at("fn") && cursor.skipped().at_kind(Kind::Ident)
+                || cursor.at("fn") && cursor.skipped().at_kind(TokenKind::Ident)
                 || cursor.at("impl")
             {
                 cursor.until(|token| token.is_body() || token.is(";"));
@@ -234,7 +234,7 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
             } else if let Some(inside) = cursor.any_group() {
                 let outer_locals = self.locals.count();
                 if token.is_body() {
-                    self.locals.bind(std::mem::take(&mut loop_pattern), &Local::RunTime);
+                    self.locals.bind(std::mem::take(&mut loop_pattern), &LocalValue::RunTime);
                 }
                 let is_skippable = token.is_body() && std::mem::take(&mut follows_test);
                 let entered = is_skippable.then(|| {
@@ -255,13 +255,13 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
                 self.locals.end_since(outer_locals);
             } else if token.is("|") && start.rest.len() == cursor.rest.len() {
                 cursor.tree();
-                self.locals.bind(cursor.until(|token| token.is("|")), &Local::Unknown);
+                self.locals.bind(cursor.until(|token| token.is("|")), &LocalValue::Unknown);
                 cursor.tree();
                 is_lazy = true;
             } else if cursor.eat("=>") {
                 // The pattern is taken to start at the previous `=>`. Shadowing too many names can
                 // hide a finding, but never adds one.
-                let arm = here.since(Cursor::new(tokens));
+                let arm = here.since(TokenCursor::new(tokens));
                 let pattern = arm.rsplit(|token| token.is("=>")).next().unwrap_or_default();
                 self.shadow_by(pattern);
                 branches.start_arm(&mut self.constraints);
@@ -309,7 +309,7 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
     }
 
     /// The doubt about an expression with these attributes. Only a closure can have `#[inline]`.
-    fn closure_doubt(&self, attributes: &Attributes<'_>) -> Option<Doubt> {
+    fn closure_doubt(&self, attributes: &RustAttributes<'_>) -> Option<Doubt> {
         let function = self.reader.found.functions.get(self.caller)?;
         let loses_features =
             inlining(attributes) == Inlining::Always && !function.features.is_empty();
@@ -317,7 +317,7 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
             .then_some(Doubt::InAlwaysInlinedClosure)
     }
 
-    pub(super) fn note_exit(&mut self, may_exit: bool, context: &Context) {
+    pub(super) fn note_exit(&mut self, may_exit: bool, context: &ItemContext) {
         if may_exit {
             self.may_have_exited = true;
             self.constraints.note_exit(context);
@@ -327,8 +327,8 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
     /// Walks `variable = value` if it is next.
     fn assignment(
         &mut self,
-        cursor: &mut Cursor<'_>,
-        context: &Context,
+        cursor: &mut TokenCursor<'_>,
+        context: &ItemContext,
         is_branch: bool,
         depth: usize,
     ) -> bool {
@@ -340,9 +340,10 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
         let value = cursor.until(|token| token.is(";") || token.is(","));
         self.sequence(value, context, is_branch, depth);
         // After a branch, the variable may still have its old value.
-        let is_run_time = matches!(self.locals.classify(value), Local::RunTime)
-            && (!is_branch || matches!(self.locals.get(name), Some(Local::RunTime)));
-        self.locals.assign(name, if is_run_time { Local::RunTime } else { Local::Unknown });
+        let is_run_time = matches!(self.locals.classify(value), LocalValue::RunTime)
+            && (!is_branch || matches!(self.locals.get(name), Some(LocalValue::RunTime)));
+        self.locals
+            .assign(name, if is_run_time { LocalValue::RunTime } else { LocalValue::Unknown });
         true
     }
 
@@ -350,20 +351,22 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
     fn shadow_by(&mut self, pattern: &[Token]) {
         let may_bind = |&(index, token): &(usize, &Token)| {
             let is_called = pattern.get(index + 1).is_some_and(|it| it.is_bracket() || it.is("::"));
-            matches!(self.locals.get(token), Some(Local::Constant(_) | Local::Generic(..)))
-                || !is_called
-                    && token.ident().is_some_and(|word| self.search_for.names.contains(word))
+            matches!(
+                self.locals.get(token),
+                Some(LocalValue::Constant(_) | LocalValue::Generic(..))
+            ) || !is_called
+                && token.ident().is_some_and(|word| self.search_for.names.contains(word))
         };
         let shadowed: Vec<_> =
             pattern.iter().enumerate().filter(may_bind).map(|it| it.1.clone()).collect();
-        self.locals.bind(&shadowed, &Local::Unknown);
+        self.locals.bind(&shadowed, &LocalValue::Unknown);
     }
 
     /// Walks the rest of a `let` statement, and binds its variables.
     fn binding(
         &mut self,
-        cursor: &mut Cursor<'_>,
-        context: &Context,
+        cursor: &mut TokenCursor<'_>,
+        context: &ItemContext,
         is_branch: bool,
         depth: usize,
     ) {
@@ -372,7 +375,7 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
         let name = match pattern {
             [name] => name,
             [first, name] if first.is("mut") => name,
-            _ => return self.locals.bind(pattern, &Local::Unknown),
+            _ => return self.locals.bind(pattern, &LocalValue::Unknown),
         };
         let value = if cursor.eat("=") { cursor.until(|token| token.is(";")) } else { &[] };
         self.sequence(value, context, is_branch, depth);
@@ -383,9 +386,9 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
                 })
             };
         let local = match self.locals.classify_variable(value, annotation) {
-            Local::RunTime => Local::RunTime,
-            _ if pattern[0].is("mut") && is_assigned() => Local::RunTime,
-            _ if pattern[0].is("mut") => Local::Unknown,
+            LocalValue::RunTime => LocalValue::RunTime,
+            _ if pattern[0].is("mut") && is_assigned() => LocalValue::RunTime,
+            _ if pattern[0].is("mut") => LocalValue::Unknown,
             local => local,
         };
         self.locals.push(name, local);
@@ -395,7 +398,7 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
     }
 
     /// Walks a branch that constants may rule out. rustc emits no code for one that they do.
-    fn maybe_dead(&mut self, tokens: &[Token], context: &Context, depth: usize) {
+    fn maybe_dead(&mut self, tokens: &[Token], context: &ItemContext, depth: usize) {
         if self.search_for.are_declarations {
             let outer = (self.doubt, self.may_have_exited, self.tested_features.clone());
             self.doubt = Some(Doubt::MayBeDead);
@@ -405,7 +408,12 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
     }
 
     /// Consumes a path if one is next, and records it if it is wanted.
-    fn path(&mut self, cursor: &mut Cursor<'_>, context: &Context, is_branch: bool) -> bool {
+    fn path(
+        &mut self,
+        cursor: &mut TokenCursor<'_>,
+        context: &ItemContext,
+        is_branch: bool,
+    ) -> bool {
         let Some((path, generics)) = path_expression(cursor) else { return false };
         let (name, arguments) = (&path[path.len() - 1], { *cursor }.group(Delimiter::Parenthesis));
         self.note_exit(is_exit(name), context);

@@ -1,13 +1,13 @@
 //! The values of a call's arguments, with and without values for the caller's const parameters.
 
 use super::CrateResolver;
-use super::bounds::{Assignment, Problem, Test, with_values};
+use super::bounds::{BoundsProblem, ConstTest, ParameterValues, with_values};
 use super::integer::Integer;
 use super::overflow::ANY_INTEGER;
-use super::samples::{Question, Sample};
-use crate::model::{Constraint, Generics, Operand, ParameterSet};
+use super::samples::{ArgumentSample, SampleRequest};
+use crate::model::{ArgumentExpr, ConstConstraint, Generics, ParameterSet};
 use crate::syntax::Expr;
-use crate::{Argument, Call, Cfg, Instance, Value};
+use crate::{ArgumentValue, CallInstance, Cfg, WrittenArgument, WrittenCall};
 use intrinsics_core::IntType;
 
 /// The integer type of the callee's parameter at an index. It is asked for only when it matters.
@@ -16,14 +16,16 @@ pub(crate) type ParameterTypes<'a> = &'a dyn Fn(usize) -> Option<IntType>;
 impl CrateResolver {
     pub(crate) fn value(
         &self,
-        call: &Call,
+        call: &WrittenCall,
         index: usize,
         types: ParameterTypes<'_>,
         cfg: &Cfg,
-    ) -> Value {
+    ) -> ArgumentValue {
         match call.arguments.get(index).map(|argument| &argument.operand) {
-            Some(Operand::RunTime) => Value::RunTime,
-            Some(Operand::Constant(expression)) if !matches!(**expression, Expr::Unresolved(_)) => {
+            Some(ArgumentExpr::RunTime) => ArgumentValue::RunTime,
+            Some(ArgumentExpr::Constant(expression))
+                if !matches!(**expression, Expr::Unresolved(_)) =>
+            {
                 let value = self.constant(call.scope, expression, cfg).or_else(|| {
                     let expected = Some(types(index)?);
                     let frame = self.frame(call.scope);
@@ -33,24 +35,24 @@ impl CrateResolver {
                             .value,
                     )
                 });
-                value.map_or(Value::Unknown, Value::Known)
+                value.map_or(ArgumentValue::Unknown, ArgumentValue::Known)
             }
-            _ => Value::Unknown,
+            _ => ArgumentValue::Unknown,
         }
     }
 
     pub(crate) fn instances(
         &self,
-        call: &Call,
+        call: &WrittenCall,
         types: ParameterTypes<'_>,
         cfg: &Cfg,
-    ) -> Vec<Instance> {
+    ) -> Vec<CallInstance> {
         let arguments = (0..call.arguments.len()).map(|it| self.value(call, it, types, cfg));
-        let plain = Instance { parameters: Vec::new(), arguments: arguments.collect() };
+        let plain = CallInstance { parameters: Vec::new(), arguments: arguments.collect() };
         let Some(generics) = &call.generics else { return vec![plain] };
         let generic =
             call.arguments.iter().enumerate().filter_map(|(index, it)| match &it.operand {
-                Operand::Generic(expression, used) => {
+                ArgumentExpr::Generic(expression, used) => {
                     let ty = (!expression.operands().is_empty()).then(|| types(index)).flatten();
                     Some((index, (expression.clone(), *used, ty)))
                 }
@@ -58,30 +60,33 @@ impl CrateResolver {
             });
         let (indexes, arguments): (Vec<_>, _) = generic.unzip();
         let problems = self.problems(call, generics, cfg);
-        let question = Question { parameters: generics.parameters.clone(), problems, arguments };
-        let instance = |sample: &Sample| {
+        let question =
+            SampleRequest { parameters: generics.parameters.clone(), problems, arguments };
+        let instance = |sample: &ArgumentSample| {
             let name = |index: usize| generics.parameters[index].name.to_string();
             let parameters = sample.parameters.iter().map(|(index, value)| (name(*index), *value));
             let mut arguments = plain.arguments.clone();
             for (index, value) in indexes.iter().zip(&sample.arguments) {
-                arguments[*index] = value.map_or(Value::Unknown, Value::Known);
+                arguments[*index] = value.map_or(ArgumentValue::Unknown, ArgumentValue::Known);
             }
-            Instance { parameters: parameters.collect(), arguments }
+            CallInstance { parameters: parameters.collect(), arguments }
         };
         self.samples(call.scope, question, cfg).iter().map(instance).collect()
     }
 
     pub(crate) fn is_overflow_checked(
         &self,
-        call: &Call,
+        call: &WrittenCall,
         index: usize,
         types: ParameterTypes<'_>,
         cfg: &Cfg,
     ) -> bool {
-        let Some(Argument { operand, is_constant: true, .. }) = call.arguments.get(index) else {
+        let Some(WrittenArgument { operand, is_constant: true, .. }) = call.arguments.get(index)
+        else {
             return false;
         };
-        let (Operand::Constant(expression) | Operand::Generic(expression, _)) = operand else {
+        let (ArgumentExpr::Constant(expression) | ArgumentExpr::Generic(expression, _)) = operand
+        else {
             return false;
         };
         if expression.operands().is_empty() {
@@ -95,7 +100,7 @@ impl CrateResolver {
             let typed = parameters
                 .iter()
                 .map(|it| Integer::new(1, resolver.cast_type(&it.ty, None, &frame)));
-            let assignment: Assignment = typed.enumerate().collect();
+            let assignment: ParameterValues = typed.enumerate().collect();
             let frame = with_values(frame, parameters, &assignment);
             Some(resolver.is_overflow_checked(expression, expected, &frame))
         });
@@ -104,7 +109,7 @@ impl CrateResolver {
 
     /// What restricts the parameters that the arguments use. A parameter is left out if that can't
     /// be told.
-    fn problems(&self, call: &Call, generics: &Generics, cfg: &Cfg) -> Vec<Problem> {
+    fn problems(&self, call: &WrittenCall, generics: &Generics, cfg: &Cfg) -> Vec<BoundsProblem> {
         let Some(assertions) = &generics.assertions else { return Vec::new() };
         let constraints = assertions.iter().chain(call.guards.iter().map(|it| &**it));
         let constraints: Vec<_> = constraints.filter(|it| it.condition.may_hold(cfg)).collect();
@@ -123,13 +128,13 @@ impl CrateResolver {
             let tests = constraints.iter().filter(|it| !(it.parameters & related).is_empty());
             let tests: Option<_> = tests.map(|it| self.test(it)).collect();
             let Some(tests) = tests.filter(|_| wanted.iter().all(is_asserted)) else { continue };
-            problems.push(Problem { parameters: generics.parameters.clone(), wanted, tests });
+            problems.push(BoundsProblem { parameters: generics.parameters.clone(), wanted, tests });
         }
         problems
     }
 
-    fn test(&self, constraint: &Constraint) -> Option<Test> {
-        Some(Test {
+    fn test(&self, constraint: &ConstConstraint) -> Option<ConstTest> {
+        Some(ConstTest {
             scope: self.unit.nearest_with_names(constraint.scope),
             parameters: constraint.parameters,
             expression: constraint.expression()?.clone(),
@@ -137,15 +142,15 @@ impl CrateResolver {
     }
 }
 
-fn used(argument: &Argument) -> ParameterSet {
+fn used(argument: &WrittenArgument) -> ParameterSet {
     match argument.operand {
-        Operand::Generic(_, used) => used,
+        ArgumentExpr::Generic(_, used) => used,
         _ => ParameterSet::NONE,
     }
 }
 
 /// A parameter, and those that a chain of constraints ties to it.
-fn related(index: usize, constraints: &[&Constraint]) -> ParameterSet {
+fn related(index: usize, constraints: &[&ConstConstraint]) -> ParameterSet {
     let mut related = ParameterSet::from_iter([index]);
     loop {
         let sets = constraints.iter().map(|it| it.parameters);

@@ -3,7 +3,7 @@
 //! The tests are tried on candidate values, so an answer always passes them, but a stranger value
 //! may pass them too.
 
-use super::frame::{Frame, GenericArg, Head};
+use super::frame::{BoundArgument, Head, TypeFrame};
 use super::integer::Integer;
 use super::resolver::TypeResolver;
 use crate::model::{ConstParameter, ParameterSet, ScopeId};
@@ -23,40 +23,40 @@ const MAX_LISTED: usize = 1024;
 
 /// Some parameters that tests tie together.
 #[derive(PartialEq, Eq, Hash)]
-pub(super) struct Problem {
+pub(super) struct BoundsProblem {
     pub(super) parameters: Arc<[ConstParameter]>,
     /// The parameters whose values are asked for.
     pub(super) wanted: ParameterSet,
-    pub(super) tests: Vec<Test>,
+    pub(super) tests: Vec<ConstTest>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
-pub(super) struct Test {
+pub(super) struct ConstTest {
     pub(super) scope: ScopeId,
     pub(super) parameters: ParameterSet,
     pub(super) expression: Arc<Expr>,
 }
 
 /// Values of parameters, each with its index.
-pub(super) type Assignment = Vec<(usize, Integer)>;
+pub(super) type ParameterValues = Vec<(usize, Integer)>;
 
 /// Assignments that pass the tests.
 pub(super) struct Allowed {
     /// Those in which a parameter is at an extreme, and the others are as low or as high as can be.
-    pub(super) corners: Vec<Assignment>,
+    pub(super) corners: Vec<ParameterValues>,
     /// All of them if the ranges are small, and otherwise a sample, which may be empty.
-    pub(super) listed: Vec<Assignment>,
+    pub(super) listed: Vec<ParameterValues>,
 }
 
 /// The values to try for one parameter, in ascending order.
-struct Candidates {
+struct ValuesToTry {
     index: usize,
     values: Vec<Integer>,
 }
 
-impl Candidates {
+impl ValuesToTry {
     /// Keeps the values between the extremes, and fills the gaps if they are few.
-    fn narrow(&mut self, corners: &[Assignment]) {
+    fn narrow(&mut self, corners: &[ParameterValues]) {
         let own = || corners.iter().flatten().filter(|it| it.0 == self.index).map(|it| it.1.value);
         let Some((least, greatest)) = own().min().zip(own().max()) else { return };
         self.values.retain(|it| (least..=greatest).contains(&it.value));
@@ -67,19 +67,19 @@ impl Candidates {
     }
 }
 
-pub(super) struct Search<'a, 'r> {
+pub(super) struct ValueSearch<'a, 'r> {
     resolver: &'r mut TypeResolver<'a>,
-    problem: &'a Problem,
+    problem: &'a BoundsProblem,
     trials: usize,
 }
 
-impl<'a, 'r> Search<'a, 'r> {
+impl<'a, 'r> ValueSearch<'a, 'r> {
     /// Fails if a test can't be evaluated, or the tests leave a wanted integer unbounded.
     /// Lists nothing if there are more than `most` assignments.
     pub(super) fn run(
         resolver: &'r mut TypeResolver<'a>,
-        problem: &'a Problem,
-        frame: &Frame<'a>,
+        problem: &'a BoundsProblem,
+        frame: &TypeFrame<'a>,
         most: usize,
     ) -> Option<Allowed> {
         let mut search = Self { resolver, problem, trials: 0 };
@@ -92,7 +92,7 @@ impl<'a, 'r> Search<'a, 'r> {
         let mut all = Vec::new();
         for index in problem.wanted.iter().chain(mentioned.without(problem.wanted).iter()) {
             let values = search.candidates(&problem.parameters[index].ty, &constants, frame)?;
-            all.push(Candidates { index, values });
+            all.push(ValuesToTry { index, values });
         }
         let reach = constants.iter().map(|it| it.saturating_abs()).max()?.saturating_add(1);
         let mut order = Vec::from_iter(&all);
@@ -118,13 +118,19 @@ impl<'a, 'r> Search<'a, 'r> {
     }
 
     /// Every assignment of the first `count` parameters that the others can complete.
-    fn list(&mut self, all: &[Candidates], count: usize, most: usize) -> Option<Vec<Assignment>> {
+    fn list(
+        &mut self,
+        all: &[ValuesToTry],
+        count: usize,
+        most: usize,
+    ) -> Option<Vec<ParameterValues>> {
         let (wanted, others) = all.split_at(count);
         let choices = wanted
             .iter()
             .map(|it| it.values.iter().map(|value| vec![(it.index, *value)]).collect());
         let mut listed = Vec::new();
-        let is_decided = |it: &&Test| !others.iter().any(|other| it.parameters.has(other.index));
+        let is_decided =
+            |it: &&ConstTest| !others.iter().any(|other| it.parameters.has(other.index));
         let decided = Vec::from_iter(self.problem.tests.iter().filter(is_decided));
         let others = Vec::from_iter(others);
         for mut assignment in product(&Vec::from_iter(choices))? {
@@ -138,9 +144,9 @@ impl<'a, 'r> Search<'a, 'r> {
         Some(listed)
     }
 
-    fn frame(&self, test: &Test, assignment: &[(usize, Integer)]) -> Frame<'a> {
+    fn frame(&self, test: &ConstTest, assignment: &[(usize, Integer)]) -> TypeFrame<'a> {
         let place = ScopeRef { unit: self.resolver.names.root, scope: test.scope };
-        with_values(Frame::at(place), &self.problem.parameters, assignment)
+        with_values(TypeFrame::at(place), &self.problem.parameters, assignment)
     }
 
     /// Adds the values of the parts that use no parameter, and returns whether `expression` uses
@@ -148,7 +154,7 @@ impl<'a, 'r> Search<'a, 'r> {
     fn collect_constants(
         &mut self,
         expression: &'a Expr,
-        frame: &Frame<'a>,
+        frame: &TypeFrame<'a>,
         constants: &mut Vec<i128>,
     ) -> Option<bool> {
         let mut is_generic = matches!(expression, Expr::Named(TypeExpr::Path(path))
@@ -169,7 +175,7 @@ impl<'a, 'r> Search<'a, 'r> {
         &mut self,
         ty: &'a TypeExpr,
         constants: &[i128],
-        frame: &Frame<'a>,
+        frame: &TypeFrame<'a>,
     ) -> Option<Vec<Integer>> {
         let ty = match self.resolver.head(ty, frame).ok()? {
             Head::Primitive(RustType::Bool) => {
@@ -192,12 +198,12 @@ impl<'a, 'r> Search<'a, 'r> {
     /// `descending` gives the order of the values for the next parameter, and for the later ones.
     fn extend(
         &mut self,
-        assignment: &mut Assignment,
-        remaining: &[&Candidates],
+        assignment: &mut ParameterValues,
+        remaining: &[&ValuesToTry],
         descending: [bool; 2],
     ) -> Option<bool> {
-        let [Candidates { index, values }, later @ ..] = remaining else { return Some(true) };
-        let is_due = |test: &&Test| {
+        let [ValuesToTry { index, values }, later @ ..] = remaining else { return Some(true) };
+        let is_due = |test: &&ConstTest| {
             test.parameters.has(*index) && !later.iter().any(|it| test.parameters.has(it.index))
         };
         let due: Vec<_> = self.problem.tests.iter().filter(is_due).collect();
@@ -219,7 +225,7 @@ impl<'a, 'r> Search<'a, 'r> {
     }
 
     /// A test that overflows doesn't compile, and so refuses the values.
-    fn passes(&mut self, test: &'a Test, assignment: &Assignment) -> bool {
+    fn passes(&mut self, test: &'a ConstTest, assignment: &ParameterValues) -> bool {
         self.resolver.names.reset_steps();
         let frame = self.frame(test, assignment);
         self.resolver.truth(&test.expression, &frame) == Ok(true)
@@ -227,8 +233,8 @@ impl<'a, 'r> Search<'a, 'r> {
 }
 
 /// Joins one assignment of each list, in every way. Fails if there are too many ways.
-pub(super) fn product(lists: &[Vec<Assignment>]) -> Option<Vec<Assignment>> {
-    lists.iter().try_fold(vec![Vec::new()], |joined: Vec<Assignment>, list| {
+pub(super) fn product(lists: &[Vec<ParameterValues>]) -> Option<Vec<ParameterValues>> {
+    lists.iter().try_fold(vec![Vec::new()], |joined: Vec<ParameterValues>, list| {
         let pairs =
             joined.iter().flat_map(|start| list.iter().map(move |it| [&start[..], it].concat()));
         (joined.len() * list.len() <= MAX_LISTED).then(|| pairs.collect())
@@ -244,12 +250,12 @@ fn is_unbounded(extreme: Integer, candidates: &[Integer], reach: i128) -> bool {
 }
 
 pub(super) fn with_values<'a>(
-    mut frame: Frame<'a>,
+    mut frame: TypeFrame<'a>,
     parameters: &'a [ConstParameter],
     assignment: &[(usize, Integer)],
-) -> Frame<'a> {
+) -> TypeFrame<'a> {
     for (index, value) in assignment {
-        frame.bind(&parameters[*index].name, GenericArg::Typed(*value));
+        frame.bind(&parameters[*index].name, BoundArgument::Typed(*value));
     }
     frame
 }

@@ -8,11 +8,11 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 /// The digest of the `Cfg` (`None` if the answer holds for all), the scope, and the type or
 /// constant.
-type Key<Q> = (Option<u64>, ScopeId, Arc<Q>);
+type AnswerKey<Q> = (Option<u64>, ScopeId, Arc<Q>);
 
-pub(super) struct Cache<Q, A>(RwLock<HashMap<Key<Q>, A>>);
+pub(super) struct AnswerCache<Q, A>(RwLock<HashMap<AnswerKey<Q>, A>>);
 
-impl<Q: Hash + Eq, A: Clone> Cache<Q, A> {
+impl<Q: Hash + Eq, A: Clone> AnswerCache<Q, A> {
     pub(super) fn new() -> Self {
         Self(RwLock::default())
     }

@@ -1,21 +1,25 @@
 //! Evaluates integer and `bool` constants.
 
-use super::frame::{Frame, GenericArg, Head};
+use super::frame::{BoundArgument, Head, TypeFrame};
 use super::integer::{Integer, apply, associated, compare, fits_any_shifted, truncate, with_sign};
 use super::resolver::{Resolved, TypeResolver};
 use crate::Unresolved;
 use crate::names::{Namespace, Resolution};
-use crate::syntax::{Argument, Expr, Operator, Path, TypeExpr};
+use crate::syntax::{Expr, GenericArgument, Operator, RustPath, TypeExpr};
 use intrinsics_core::{IntType, RustType};
 use std::mem;
 use std::ops::{Bound, RangeBounds};
 
 impl<'a> TypeResolver<'a> {
-    pub(super) fn constant(&mut self, expression: &'a Expr, frame: &Frame<'a>) -> Resolved<i128> {
+    pub(super) fn constant(
+        &mut self,
+        expression: &'a Expr,
+        frame: &TypeFrame<'a>,
+    ) -> Resolved<i128> {
         Ok(self.integer(expression, None, frame)?.value)
     }
 
-    pub(super) fn value_constant(&mut self, value: &GenericArg<'a>) -> Resolved<i128> {
+    pub(super) fn value_constant(&mut self, value: &BoundArgument<'a>) -> Resolved<i128> {
         Ok(self.argument_integer(value)?.value)
     }
 
@@ -24,7 +28,7 @@ impl<'a> TypeResolver<'a> {
         &mut self,
         expression: &'a Expr,
         expected: Option<IntType>,
-        frame: &Frame<'a>,
+        frame: &TypeFrame<'a>,
     ) -> Resolved<Integer> {
         self.nested(|resolver| match expression {
             Expr::Literal(value, ty) => match ty.or(expected) {
@@ -94,7 +98,7 @@ impl<'a> TypeResolver<'a> {
         &mut self,
         ty: &'a TypeExpr,
         expected: Option<IntType>,
-        frame: &Frame<'a>,
+        frame: &TypeFrame<'a>,
     ) -> Option<IntType> {
         if matches!(ty, TypeExpr::Path(path) if path.as_name() == Some("_")) {
             return expected;
@@ -105,7 +109,7 @@ impl<'a> TypeResolver<'a> {
         }
     }
 
-    pub(super) fn truth(&mut self, test: &'a Expr, frame: &Frame<'a>) -> Resolved<bool> {
+    pub(super) fn truth(&mut self, test: &'a Expr, frame: &TypeFrame<'a>) -> Resolved<bool> {
         let result = self.integer(test, None, frame)?;
         if result.is_bool { Ok(result.value != 0) } else { Err(self.inexact()) }
     }
@@ -114,7 +118,7 @@ impl<'a> TypeResolver<'a> {
         &mut self,
         [test, then, otherwise]: &'a [Expr; 3],
         expected: Option<IntType>,
-        frame: &Frame<'a>,
+        frame: &TypeFrame<'a>,
     ) -> Resolved<Integer> {
         let taken = if self.truth(test, frame)? { then } else { otherwise };
         self.integer(taken, expected, frame)
@@ -124,7 +128,7 @@ impl<'a> TypeResolver<'a> {
         &mut self,
         value: &'a Expr,
         ranges: &'a [(Bound<Expr>, Bound<Expr>)],
-        frame: &Frame<'a>,
+        frame: &TypeFrame<'a>,
     ) -> Resolved<bool> {
         let Integer { value, ty, .. } = self.integer(value, None, frame)?;
         let mut bound = |end: &'a Bound<Expr>| -> Resolved<_> {
@@ -148,7 +152,7 @@ impl<'a> TypeResolver<'a> {
         left: &'a Expr,
         right: &'a Expr,
         expected: Option<IntType>,
-        frame: &Frame<'a>,
+        frame: &TypeFrame<'a>,
     ) -> Resolved<(Integer, Integer)> {
         let first = self.integer(left, expected, frame);
         let known = first.as_ref().ok().and_then(|it| it.ty).or(expected);
@@ -193,17 +197,17 @@ impl<'a> TypeResolver<'a> {
         value.map(|value| Integer::new(value, Some(ty))).ok_or_else(|| self.inexact())
     }
 
-    fn argument_integer(&mut self, value: &GenericArg<'a>) -> Resolved<Integer> {
+    fn argument_integer(&mut self, value: &BoundArgument<'a>) -> Resolved<Integer> {
         match value {
-            GenericArg::Const(value) => Ok(Integer::new(*value, None)),
-            GenericArg::Typed(value) => Ok(*value),
-            GenericArg::Written(Argument::Const(expression), frame) => {
+            BoundArgument::Const(value) => Ok(Integer::new(*value, None)),
+            BoundArgument::Typed(value) => Ok(*value),
+            BoundArgument::Written(GenericArgument::Const(expression), frame) => {
                 self.integer(expression, None, frame)
             }
-            GenericArg::Written(Argument::Type(name), frame) => {
+            BoundArgument::Written(GenericArgument::Type(name), frame) => {
                 self.named_integer(name, None, frame)
             }
-            GenericArg::Type(_) => Err(self.inexact()),
+            BoundArgument::Type(_) => Err(self.inexact()),
         }
     }
 
@@ -211,7 +215,7 @@ impl<'a> TypeResolver<'a> {
         &mut self,
         name: &'a TypeExpr,
         expected: Option<IntType>,
-        frame: &Frame<'a>,
+        frame: &TypeFrame<'a>,
     ) -> Resolved<Integer> {
         self.nested(|resolver| match name {
             TypeExpr::Path(path) => resolver.path_integer(path, frame),
@@ -229,7 +233,7 @@ impl<'a> TypeResolver<'a> {
         })
     }
 
-    fn path_integer(&mut self, path: &'a Path, frame: &Frame<'a>) -> Resolved<Integer> {
+    fn path_integer(&mut self, path: &'a RustPath, frame: &TypeFrame<'a>) -> Resolved<Integer> {
         if let Some(value) = frame.parameter(path.root, &path.segments) {
             return self.argument_integer(value);
         }
@@ -240,7 +244,7 @@ impl<'a> TypeResolver<'a> {
             return self.member_integer(&base, None, path.last_name(), frame);
         }
         match self.lookup(frame.place, path.root, &path.segments, Namespace::Value)? {
-            Resolution::Const(place, value) => self.integer(value, None, &Frame::at(place)),
+            Resolution::Const(place, value) => self.integer(value, None, &TypeFrame::at(place)),
             _ => Err(self.inexact()),
         }
     }
@@ -248,9 +252,9 @@ impl<'a> TypeResolver<'a> {
     fn member_integer(
         &mut self,
         base: &Head<'a>,
-        of_trait: Option<&'a Path>,
+        of_trait: Option<&'a RustPath>,
         name: &str,
-        frame: &Frame<'a>,
+        frame: &TypeFrame<'a>,
     ) -> Resolved<Integer> {
         if let (Head::Primitive(RustType::Int(ty)), None, "BITS" | "MIN" | "MAX") =
             (base, of_trait, name)

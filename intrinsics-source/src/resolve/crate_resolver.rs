@@ -1,16 +1,16 @@
 //! Resolves the types and constants of one crate, and caches the answers.
 
-use super::cache::Cache;
-use super::frame::Frame;
+use super::cache::AnswerCache;
+use super::frame::TypeFrame;
 use super::layout::ParameterType;
 use super::resolver::TypeResolver;
-use super::samples::{Question, Sample};
+use super::samples::{ArgumentSample, SampleRequest};
 use crate::condition::Choices;
 use crate::limits::Limit;
-use crate::model::{ScopeId, Unit};
+use crate::model::{CrateUnit, ScopeId};
 use crate::names::ScopeRef;
 use crate::syntax::{Expr, TypeExpr};
-use crate::{Cfg, Condition, Unresolved};
+use crate::{Cfg, CfgCondition, Unresolved};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -22,21 +22,21 @@ type TypeChoices = Arc<Choices<Arc<ParameterType>>>;
 
 /// A crate's definitions, and the types resolved in them so far.
 pub(crate) struct CrateResolver {
-    pub(super) unit: Unit,
-    resolved: Cache<TypeExpr, TypeChoices>,
-    constants: Cache<Expr, Option<i128>>,
-    pub(super) samples: Cache<Question, Arc<[Sample]>>,
+    pub(super) unit: CrateUnit,
+    resolved: AnswerCache<TypeExpr, TypeChoices>,
+    constants: AnswerCache<Expr, Option<i128>>,
+    pub(super) samples: AnswerCache<SampleRequest, Arc<[ArgumentSample]>>,
     /// How many types have used up their steps.
     exhausted: AtomicUsize,
 }
 
 impl CrateResolver {
-    pub(crate) fn new(unit: Unit) -> Self {
+    pub(crate) fn new(unit: CrateUnit) -> Self {
         Self {
             unit,
-            resolved: Cache::new(),
-            constants: Cache::new(),
-            samples: Cache::new(),
+            resolved: AnswerCache::new(),
+            constants: AnswerCache::new(),
+            samples: AnswerCache::new(),
             exhausted: AtomicUsize::new(0),
         }
     }
@@ -91,8 +91,8 @@ impl CrateResolver {
         (answer.filter(|_| resolver.pending_runs.is_empty()), resolver.has_asked_cfg)
     }
 
-    pub(super) fn frame(&self, scope: ScopeId) -> Frame<'_> {
-        Frame::at(ScopeRef { unit: &self.unit, scope })
+    pub(super) fn frame(&self, scope: ScopeId) -> TypeFrame<'_> {
+        TypeFrame::at(ScopeRef { unit: &self.unit, scope })
     }
 
     /// Resolves the type once for each combination of unknown options that affects it.
@@ -107,7 +107,7 @@ impl CrateResolver {
         for _ in 0..=Limit::VARIANTS.value {
             let Some(assumed) = resolver.pending_runs.pop() else {
                 if let [(condition, _)] = &mut types[..] {
-                    *condition = Condition::TRUE;
+                    *condition = CfgCondition::TRUE;
                 }
                 return types;
             };
@@ -115,7 +115,7 @@ impl CrateResolver {
             let resolved = Arc::new(resolver.parameter_type(ty, &frame));
             match types.iter_mut().find(|(_, other)| *other == resolved) {
                 Some((condition, _)) => {
-                    *condition = Condition::any([condition.clone(), resolver.assumed.clone()])
+                    *condition = CfgCondition::any([condition.clone(), resolver.assumed.clone()])
                 }
                 None => types.push((resolver.assumed.clone(), resolved)),
             }
@@ -125,5 +125,5 @@ impl CrateResolver {
 }
 
 fn over_limit(text: &str, limit: Limit) -> Choices<Arc<ParameterType>> {
-    vec![(Condition::TRUE, Arc::new(Err(Unresolved::limit(text, limit))))]
+    vec![(CfgCondition::TRUE, Arc::new(Err(Unresolved::limit(text, limit))))]
 }

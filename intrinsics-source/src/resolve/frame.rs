@@ -3,7 +3,7 @@
 use super::integer::Integer;
 use crate::model::TypeDefinition;
 use crate::names::ScopeRef;
-use crate::syntax::{Argument, PathRoot, Segment, TypeExpr};
+use crate::syntax::{GenericArgument, PathRoot, Segment, TypeExpr};
 use intrinsics_core::RustType;
 use std::rc::Rc;
 
@@ -13,38 +13,38 @@ pub(super) enum Head<'a> {
     Primitive(RustType),
     Str,
     /// A pointer, a tuple, an array or the like.
-    Structural(&'a TypeExpr, Frame<'a>),
+    Structural(&'a TypeExpr, TypeFrame<'a>),
     /// A definition other than an alias, in a frame that holds its arguments.
-    Nominal(&'a TypeDefinition, Frame<'a>),
+    Nominal(&'a TypeDefinition, TypeFrame<'a>),
     /// The generic parameter at this index of an `impl` that is being matched.
     Variable(usize),
 }
 
 /// The scope that something is written in, and the generic parameters in force.
 #[derive(Clone)]
-pub(super) struct Frame<'a> {
+pub(super) struct TypeFrame<'a> {
     pub(super) place: ScopeRef<'a>,
-    pub(super) parameters: Rc<Vec<(&'a str, GenericArg<'a>)>>,
+    pub(super) parameters: Rc<Vec<(&'a str, BoundArgument<'a>)>>,
 }
 
 /// What a generic parameter stands for.
 #[derive(Clone)]
-pub(super) enum GenericArg<'a> {
+pub(super) enum BoundArgument<'a> {
     /// An argument is resolved only when needed, so that `PhantomData<T>` works with an unknown
     /// `T`.
-    Written(&'a Argument, Frame<'a>),
+    Written(&'a GenericArgument, TypeFrame<'a>),
     Type(Head<'a>),
     Const(i128),
     /// The value of a const parameter of a function.
     Typed(Integer),
 }
 
-impl<'a> Frame<'a> {
+impl<'a> TypeFrame<'a> {
     pub(super) fn at(place: ScopeRef<'a>) -> Self {
         Self { place, parameters: Rc::default() }
     }
 
-    pub(super) fn bind(&mut self, name: &'a str, value: GenericArg<'a>) {
+    pub(super) fn bind(&mut self, name: &'a str, value: BoundArgument<'a>) {
         Rc::make_mut(&mut self.parameters).push((name, value));
     }
 
@@ -53,7 +53,7 @@ impl<'a> Frame<'a> {
         &self,
         root: PathRoot,
         segments: &[Segment],
-    ) -> Option<&GenericArg<'a>> {
+    ) -> Option<&BoundArgument<'a>> {
         let (PathRoot::Relative, [only]) = (root, segments) else { return None };
         self.parameters.iter().find(|(name, _)| **name == *only.name).map(|(_, value)| value)
     }

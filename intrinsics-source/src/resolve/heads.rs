@@ -1,13 +1,13 @@
 //! Follows aliases, parameters and projections to the outermost constructor of a type.
 
-use super::frame::{Frame, GenericArg, Head};
+use super::frame::{BoundArgument, Head, TypeFrame};
 use super::resolver::{Resolved, TypeResolver};
 use crate::limits::Limit;
-use crate::model::{Definition, TypeDefinition, TypeKind};
+use crate::model::{ItemDefinition, TypeDefinition, TypeKind};
 use crate::names::{LoadDeps, Namespace, Resolution, ScopeRef};
-use crate::syntax::{Argument, PathRoot, Segment, TypeExpr};
+use crate::syntax::{GenericArgument, PathRoot, Segment, TypeExpr};
 use crate::unit_id::UnitId;
-use crate::{Condition, Unresolved, UnresolvedKind};
+use crate::{CfgCondition, Unresolved, UnresolvedKind};
 use intrinsics_core::{FloatType, RustType};
 
 fn primitive<'a>(name: &str) -> Option<Head<'a>> {
@@ -15,7 +15,7 @@ fn primitive<'a>(name: &str) -> Option<Head<'a>> {
 }
 
 impl<'a> TypeResolver<'a> {
-    pub(super) fn head(&mut self, ty: &'a TypeExpr, frame: &Frame<'a>) -> Resolved<Head<'a>> {
+    pub(super) fn head(&mut self, ty: &'a TypeExpr, frame: &TypeFrame<'a>) -> Resolved<Head<'a>> {
         self.nested(|resolver| match ty {
             TypeExpr::Path(path) => resolver.path_head(path.root, &path.segments, frame),
             TypeExpr::Projection { base, of_trait, name } => {
@@ -34,16 +34,16 @@ impl<'a> TypeResolver<'a> {
 
     pub(super) fn choose(
         &mut self,
-        choices: &'a [(Condition, TypeExpr)],
+        choices: &'a [(CfgCondition, TypeExpr)],
     ) -> Resolved<&'a TypeExpr> {
         let chosen = choices.iter().find(|(condition, _)| self.holds(condition));
         chosen.map(|(_, ty)| ty).ok_or_else(|| Unresolved::configured_out(self.text))
     }
 
-    pub(super) fn value_head(&mut self, value: &GenericArg<'a>) -> Resolved<Head<'a>> {
+    pub(super) fn value_head(&mut self, value: &BoundArgument<'a>) -> Resolved<Head<'a>> {
         match value {
-            GenericArg::Written(Argument::Type(ty), frame) => self.head(ty, frame),
-            GenericArg::Type(head) => Ok(head.clone()),
+            BoundArgument::Written(GenericArgument::Type(ty), frame) => self.head(ty, frame),
+            BoundArgument::Type(head) => Ok(head.clone()),
             _ => Err(Unresolved::unsupported(self.text, "has a constant where a type belongs")),
         }
     }
@@ -52,7 +52,7 @@ impl<'a> TypeResolver<'a> {
         &mut self,
         root: PathRoot,
         segments: &'a [Segment],
-        frame: &Frame<'a>,
+        frame: &TypeFrame<'a>,
     ) -> Resolved<Head<'a>> {
         if let Some(value) = frame.parameter(root, segments) {
             return self.value_head(value);
@@ -114,8 +114,8 @@ impl<'a> TypeResolver<'a> {
     }
 
     /// The crate's structs are not looked into, since they may contain the type being resolved.
-    fn is_unsized(&mut self, argument: &'a Argument, frame: &Frame<'a>) -> bool {
-        let Argument::Type(ty) = argument else { return false };
+    fn is_unsized(&mut self, argument: &'a GenericArgument, frame: &TypeFrame<'a>) -> bool {
+        let GenericArgument::Type(ty) = argument else { return false };
         match self.head(ty, frame) {
             Ok(Head::Str | Head::Structural(TypeExpr::Slice | TypeExpr::TraitObject, _)) => true,
             Ok(Head::Nominal(definition, home)) => {
@@ -138,7 +138,7 @@ impl<'a> TypeResolver<'a> {
         let is_exempt = from.unit.id == UnitId::LIBRARY
             || from.unit.id == unit.id && unit.encloses(scope, from.scope);
         match &unit.scope(scope).bindings.get(name)?.first()?.definition {
-            Definition::Type(definition) if !is_exempt => {
+            ItemDefinition::Type(definition) if !is_exempt => {
                 Some((ScopeRef { unit, scope }, definition))
             }
             _ => None,
@@ -156,17 +156,17 @@ impl<'a> TypeResolver<'a> {
         &mut self,
         place: ScopeRef<'a>,
         definition: &'a TypeDefinition,
-        arguments: &'a [Argument],
-        caller: &Frame<'a>,
+        arguments: &'a [GenericArgument],
+        caller: &TypeFrame<'a>,
     ) -> Resolved<Head<'a>> {
         Limit::NESTING
             .check(definition.generics.len())
             .map_err(|limit| Unresolved::limit(&definition.name, limit))?;
-        let mut frame = Frame::at(place);
+        let mut frame = TypeFrame::at(place);
         for (index, parameter) in definition.generics.iter().enumerate() {
             let value = match (arguments.get(index), &parameter.default) {
-                (Some(argument), _) => GenericArg::Written(argument, caller.clone()),
-                (None, Some(default)) => GenericArg::Written(default, frame.clone()),
+                (Some(argument), _) => BoundArgument::Written(argument, caller.clone()),
+                (None, Some(default)) => BoundArgument::Written(default, frame.clone()),
                 (None, None) => {
                     return Err(Unresolved::unsupported(
                         &definition.name,

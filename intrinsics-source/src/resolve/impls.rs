@@ -1,27 +1,27 @@
 //! Finds associated types and constants. Bounds are not checked, so exactly one `impl` must match.
 
-use super::frame::{Frame, GenericArg, Head};
+use super::frame::{BoundArgument, Head, TypeFrame};
 use super::resolver::{Resolved, TypeResolver};
-use crate::model::{Impl, Unit};
+use crate::model::{CrateUnit, Impl};
 use crate::names::ScopeRef;
-use crate::syntax::{Argument, Expr, Path, TypeExpr};
+use crate::syntax::{Expr, GenericArgument, RustPath, TypeExpr};
 use crate::{Unresolved, UnresolvedKind};
 use std::ptr;
 
 /// What each generic parameter of an `impl` has been matched with.
-type Solution<'a> = Vec<Option<GenericArg<'a>>>;
+type Solution<'a> = Vec<Option<BoundArgument<'a>>>;
 
 impl<'a> TypeResolver<'a> {
     pub(super) fn member(
         &mut self,
         base: &Head<'a>,
-        of_trait: Option<&'a Path>,
+        of_trait: Option<&'a RustPath>,
         name: &str,
-        frame: &Frame<'a>,
-    ) -> Resolved<GenericArg<'a>> {
+        frame: &TypeFrame<'a>,
+    ) -> Resolved<BoundArgument<'a>> {
         let of_trait =
             of_trait.map(|path| self.path_head(path.root, &path.segments, frame)).transpose()?;
-        let mut units: Vec<&'a Unit> = vec![self.names.root, frame.place.unit];
+        let mut units: Vec<&'a CrateUnit> = vec![self.names.root, frame.place.unit];
         for head in of_trait.iter().chain([base]) {
             if let Head::Nominal(_, home) = head {
                 units.push(home.place.unit);
@@ -37,7 +37,7 @@ impl<'a> TypeResolver<'a> {
                 {
                     match self.match_impl(unit, block, base, of_trait.as_ref()) {
                         Ok(Some(frame)) if self.holds(condition) => {
-                            found.push(GenericArg::Written(value, frame))
+                            found.push(BoundArgument::Written(value, frame))
                         }
                         Err(reason) if reason.kind == UnresolvedKind::Limit => return Err(reason),
                         // An `impl` that can't be resolved is skipped, since it can't overlap with
@@ -61,15 +61,15 @@ impl<'a> TypeResolver<'a> {
     /// If `block` is for this type and trait, returns the frame in which to resolve its members.
     fn match_impl(
         &mut self,
-        unit: &'a Unit,
+        unit: &'a CrateUnit,
         block: &'a Impl,
         base: &Head<'a>,
         of_trait: Option<&Head<'a>>,
-    ) -> Resolved<Option<Frame<'a>>> {
-        let mut frame = Frame::at(ScopeRef { unit, scope: block.scope });
+    ) -> Resolved<Option<TypeFrame<'a>>> {
+        let mut frame = TypeFrame::at(ScopeRef { unit, scope: block.scope });
         let mut open = frame.clone();
         for (index, parameter) in block.generics.iter().enumerate() {
-            open.bind(&parameter.name, GenericArg::Type(Head::Variable(index)));
+            open.bind(&parameter.name, BoundArgument::Type(Head::Variable(index)));
         }
         let mut solution = vec![None; block.generics.len()];
         if !self.unify_written(&block.self_type, &open, base, &mut solution)? {
@@ -77,13 +77,13 @@ impl<'a> TypeResolver<'a> {
         }
         if let Some(wanted) = of_trait {
             let Some(path) = &block.of_trait else { return Ok(None) };
-            open.bind("Self", GenericArg::Type(base.clone()));
+            open.bind("Self", BoundArgument::Type(base.clone()));
             let implemented = self.path_head(path.root, &path.segments, &open)?;
             if !self.unify(&implemented, wanted, &mut solution)? {
                 return Ok(None);
             }
         }
-        frame.bind("Self", GenericArg::Type(base.clone()));
+        frame.bind("Self", BoundArgument::Type(base.clone()));
         for (parameter, value) in block.generics.iter().zip(solution) {
             let Some(value) = value else { return Ok(None) };
             frame.bind(&parameter.name, value);
@@ -94,7 +94,7 @@ impl<'a> TypeResolver<'a> {
     fn unify_written(
         &mut self,
         pattern: &'a TypeExpr,
-        frame: &Frame<'a>,
+        frame: &TypeFrame<'a>,
         actual: &Head<'a>,
         solution: &mut Solution<'a>,
     ) -> Resolved<bool> {
@@ -111,9 +111,9 @@ impl<'a> TypeResolver<'a> {
         self.nested(|resolver| match (pattern, actual) {
             (Head::Variable(index), _) => match solution
                 .get_mut(*index)
-                .and_then(|slot| slot.replace(GenericArg::Type(actual.clone())))
+                .and_then(|slot| slot.replace(BoundArgument::Type(actual.clone())))
             {
-                Some(GenericArg::Type(earlier)) => resolver.unify(&earlier, actual, solution),
+                Some(BoundArgument::Type(earlier)) => resolver.unify(&earlier, actual, solution),
                 _ => Ok(true),
             },
             (Head::Primitive(left), Head::Primitive(right)) => Ok(left == right),
@@ -139,8 +139,8 @@ impl<'a> TypeResolver<'a> {
 
     fn unify_arguments(
         &mut self,
-        pattern: &GenericArg<'a>,
-        actual: &GenericArg<'a>,
+        pattern: &BoundArgument<'a>,
+        actual: &BoundArgument<'a>,
         is_const: bool,
         solution: &mut Solution<'a>,
     ) -> Resolved<bool> {
@@ -150,7 +150,7 @@ impl<'a> TypeResolver<'a> {
         }
         let actual = self.value_constant(actual)?;
         match pattern {
-            GenericArg::Written(Argument::Type(name), frame)
+            BoundArgument::Written(GenericArgument::Type(name), frame)
                 if self.solve_constant(name, frame, actual, solution) =>
             {
                 Ok(true)
@@ -163,20 +163,20 @@ impl<'a> TypeResolver<'a> {
     fn solve_constant(
         &mut self,
         name: &'a TypeExpr,
-        frame: &Frame<'a>,
+        frame: &TypeFrame<'a>,
         actual: i128,
         solution: &mut Solution<'a>,
     ) -> bool {
         let Ok(Head::Variable(index)) = self.head(name, frame) else { return false };
         let value =
-            solution.get_mut(index).map(|slot| slot.get_or_insert(GenericArg::Const(actual)));
-        matches!(value, Some(GenericArg::Const(value)) if *value == actual)
+            solution.get_mut(index).map(|slot| slot.get_or_insert(BoundArgument::Const(actual)));
+        matches!(value, Some(BoundArgument::Const(value)) if *value == actual)
     }
 
     fn unify_parts(
         &mut self,
-        (pattern, open): (&'a TypeExpr, &Frame<'a>),
-        (actual, frame): (&'a TypeExpr, &Frame<'a>),
+        (pattern, open): (&'a TypeExpr, &TypeFrame<'a>),
+        (actual, frame): (&'a TypeExpr, &TypeFrame<'a>),
         solution: &mut Solution<'a>,
     ) -> Resolved<bool> {
         let parts: Vec<(&TypeExpr, &TypeExpr)> = match (pattern, actual) {

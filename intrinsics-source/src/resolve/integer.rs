@@ -1,6 +1,6 @@
 //! Rust's integer arithmetic, on values held in an `i128`.
 
-use crate::syntax::{Comparison, Operator};
+use crate::syntax::{Comparator, Operator};
 use intrinsics_core::IntType;
 
 /// A value, and its type if anything states one.
@@ -22,14 +22,14 @@ impl Integer {
     }
 }
 
-pub(super) fn compare(comparison: Comparison, left: i128, right: i128) -> bool {
+pub(super) fn compare(comparison: Comparator, left: i128, right: i128) -> bool {
     match comparison {
-        Comparison::Equal => left == right,
-        Comparison::Unequal => left != right,
-        Comparison::Less => left < right,
-        Comparison::AtMost => left <= right,
-        Comparison::Greater => left > right,
-        Comparison::AtLeast => left >= right,
+        Comparator::Equal => left == right,
+        Comparator::Unequal => left != right,
+        Comparator::Less => left < right,
+        Comparator::AtMost => left <= right,
+        Comparator::Greater => left > right,
+        Comparator::AtLeast => left >= right,
     }
 }
 

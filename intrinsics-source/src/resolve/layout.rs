@@ -1,6 +1,6 @@
 //! Turns a type as written into core's `RustType`.
 
-use super::frame::{Frame, Head};
+use super::frame::{Head, TypeFrame};
 use super::repr::{LayoutResult, ReprOptions, option_layout};
 use super::resolver::{Resolved, TypeResolver};
 use crate::condition::Choices;
@@ -17,14 +17,18 @@ pub(crate) type ParameterType = Resolved<RustType>;
 const UNTYPED: [&str; 3] = ["__m128i", "__m256i", "__m512i"];
 
 impl<'a> TypeResolver<'a> {
-    pub(super) fn parameter_type(&mut self, ty: &'a TypeExpr, frame: &Frame<'a>) -> ParameterType {
+    pub(super) fn parameter_type(
+        &mut self,
+        ty: &'a TypeExpr,
+        frame: &TypeFrame<'a>,
+    ) -> ParameterType {
         match (self.ty(ty, frame), self.layout_error.take()) {
             (Ok(_), Some(reason)) => Err(Unresolved::unsupported(self.text, reason)),
             (resolved, _) => resolved,
         }
     }
 
-    fn ty(&mut self, ty: &'a TypeExpr, frame: &Frame<'a>) -> Resolved<RustType> {
+    fn ty(&mut self, ty: &'a TypeExpr, frame: &TypeFrame<'a>) -> Resolved<RustType> {
         let head = self.head(ty, frame)?;
         self.complete(&head)
     }
@@ -54,7 +58,7 @@ impl<'a> TypeResolver<'a> {
     fn types(
         &mut self,
         written: impl IntoIterator<Item = &'a TypeExpr>,
-        frame: &Frame<'a>,
+        frame: &TypeFrame<'a>,
     ) -> Resolved<Vec<RustType>> {
         let mut types = Vec::new();
         for ty in written {
@@ -67,7 +71,7 @@ impl<'a> TypeResolver<'a> {
         &mut self,
         element: &'a TypeExpr,
         length: &'a Expr,
-        frame: &Frame<'a>,
+        frame: &TypeFrame<'a>,
     ) -> Resolved<RustType> {
         let length =
             self.integer(length, Some(IntType::Usize), frame)?.value.try_into().map_err(|_| {
@@ -76,7 +80,11 @@ impl<'a> TypeResolver<'a> {
         Ok(RustType::array(self.ty(element, frame)?, length))
     }
 
-    fn nominal(&mut self, definition: &'a TypeDefinition, frame: &Frame<'a>) -> Resolved<RustType> {
+    fn nominal(
+        &mut self,
+        definition: &'a TypeDefinition,
+        frame: &TypeFrame<'a>,
+    ) -> Resolved<RustType> {
         let name = &definition.name;
         let repr = ReprOptions::new(self.configured(&definition.repr)?).map_err(|hint| {
             Unresolved::unsupported(name, &format!("has the unknown representation `{hint}`"))
@@ -94,7 +102,7 @@ impl<'a> TypeResolver<'a> {
     fn fields(
         &mut self,
         fields: &'a Choices<TypeExpr>,
-        frame: &Frame<'a>,
+        frame: &TypeFrame<'a>,
     ) -> Resolved<Vec<RustType>> {
         let written = self.configured(fields)?;
         self.types(written, frame)
@@ -105,7 +113,7 @@ impl<'a> TypeResolver<'a> {
         name: &str,
         repr: &ReprOptions,
         fields: &'a Choices<TypeExpr>,
-        frame: &Frame<'a>,
+        frame: &TypeFrame<'a>,
     ) -> Resolved<RustType> {
         let library_name = if frame.place.unit.id == UnitId::LIBRARY { name } else { "" };
         let mut fields = self.fields(fields, frame).map_err(|reason| match &*reason.name {
@@ -148,7 +156,7 @@ impl<'a> TypeResolver<'a> {
         name: &str,
         repr: &ReprOptions,
         variants: &'a Choices<EnumVariant>,
-        frame: &Frame<'a>,
+        frame: &TypeFrame<'a>,
     ) -> Resolved<RustType> {
         let variants = self.configured(variants)?;
         if variants.iter().any(|variant| variant.has_fields) {
@@ -169,7 +177,7 @@ impl<'a> TypeResolver<'a> {
 
     /// The kind of pointer to `pointee`. Only a struct's last field is resolved, so a type may
     /// point to itself.
-    fn metadata(&mut self, pointee: &'a TypeExpr, frame: &Frame<'a>) -> Resolved<Pointee> {
+    fn metadata(&mut self, pointee: &'a TypeExpr, frame: &TypeFrame<'a>) -> Resolved<Pointee> {
         // `c_void` is always thin, which saves reading `libc` to find that out.
         if matches!(pointee, TypeExpr::Path(path) if path.last_name() == "c_void") {
             return Ok(Pointee::Thin);

@@ -4,7 +4,7 @@
 //! `llvm.*.with.overflow` intrinsic, whose result is no constant until LLVM optimises. It checks the
 //! other operators with plain instructions, which LLVM folds as they are built.
 
-use super::frame::Frame;
+use super::frame::TypeFrame;
 use super::integer::with_sign;
 use super::resolver::TypeResolver;
 use crate::syntax::{Expr, Operator};
@@ -15,7 +15,7 @@ pub(super) const ANY_INTEGER: IntType = IntType::U32;
 
 /// What an expression itself says of its type.
 #[derive(Clone, Copy)]
-enum Stated {
+enum StatedType {
     Integer(IntType),
     /// It is an integer whose type the surroundings give.
     Inferred,
@@ -23,7 +23,7 @@ enum Stated {
     Other,
 }
 
-impl Stated {
+impl StatedType {
     /// The type of two operands that have the same one.
     fn and(self, other: Self) -> Self {
         match (self, other) {
@@ -43,7 +43,7 @@ impl<'a> TypeResolver<'a> {
         &mut self,
         expression: &'a Expr,
         expected: Option<IntType>,
-        frame: &Frame<'a>,
+        frame: &TypeFrame<'a>,
     ) -> bool {
         let any = |resolver: &mut Self, operands: &[&'a Expr], ty| {
             operands.iter().any(|it| resolver.is_overflow_checked(it, ty, frame))
@@ -57,7 +57,7 @@ impl<'a> TypeResolver<'a> {
                 let stated = self.stated(expression, frame);
                 let ty = stated.or(expected);
                 let is_checked = match operator {
-                    _ if matches!(stated, Stated::Other) => false,
+                    _ if matches!(stated, StatedType::Other) => false,
                     Operator::Add | Operator::Subtract => ty.is_none_or(IntType::is_signed),
                     _ => *operator == Operator::Multiply,
                 };
@@ -79,10 +79,10 @@ impl<'a> TypeResolver<'a> {
         }
     }
 
-    fn stated(&mut self, expression: &'a Expr, frame: &Frame<'a>) -> Stated {
-        let integer = |ty: Option<IntType>| ty.map_or(Stated::Other, Stated::Integer);
+    fn stated(&mut self, expression: &'a Expr, frame: &TypeFrame<'a>) -> StatedType {
+        let integer = |ty: Option<IntType>| ty.map_or(StatedType::Other, StatedType::Integer);
         match expression {
-            Expr::Literal(_, ty) => ty.map_or(Stated::Inferred, Stated::Integer),
+            Expr::Literal(_, ty) => ty.map_or(StatedType::Inferred, StatedType::Integer),
             Expr::Named(_) => {
                 integer(self.integer(expression, None, frame).ok().and_then(|it| it.ty))
             }
@@ -96,7 +96,7 @@ impl<'a> TypeResolver<'a> {
             Expr::CastSign(value, is_signed) => {
                 integer(self.stated(value, frame).or(None).and_then(|ty| with_sign(ty, *is_signed)))
             }
-            _ => Stated::Other,
+            _ => StatedType::Other,
         }
     }
 }

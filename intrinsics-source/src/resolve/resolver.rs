@@ -3,19 +3,19 @@
 use crate::cfg::Atom;
 use crate::condition::Choices;
 use crate::limits::Limit;
-use crate::model::Unit;
+use crate::model::CrateUnit;
 use crate::names::{LoadDeps, NameResolver, Namespace, Resolution, ScopeRef};
-use crate::syntax::{Path, PathRoot, Segment};
-use crate::{Cfg, Condition, Unresolved};
+use crate::syntax::{PathRoot, RustPath, Segment};
+use crate::{Cfg, CfgCondition, Unresolved};
 
 pub(super) type Resolved<T> = Result<T, Unresolved>;
 
 pub(super) struct TypeResolver<'a> {
     pub(super) names: NameResolver<'a>,
     /// The values that this run assumes for the unknown options.
-    pub(super) assumed: Condition,
+    pub(super) assumed: CfgCondition,
     /// The assumptions that still need a run of their own.
-    pub(super) pending_runs: Vec<Condition>,
+    pub(super) pending_runs: Vec<CfgCondition>,
     cfg: &'a Cfg,
     pub(super) has_asked_cfg: bool,
     /// Whether the constant's integer type is unknown, as in a call's argument. A constant inside a
@@ -28,11 +28,11 @@ pub(super) struct TypeResolver<'a> {
 }
 
 impl<'a> TypeResolver<'a> {
-    pub(super) fn new(root: &'a Unit, cfg: &'a Cfg, text: &'a str) -> Self {
+    pub(super) fn new(root: &'a CrateUnit, cfg: &'a Cfg, text: &'a str) -> Self {
         Self {
             names: NameResolver::new(root, LoadDeps::Named),
-            assumed: Condition::TRUE,
-            pending_runs: vec![Condition::TRUE],
+            assumed: CfgCondition::TRUE,
+            pending_runs: vec![CfgCondition::TRUE],
             cfg,
             has_asked_cfg: false,
             is_any_width: false,
@@ -43,10 +43,10 @@ impl<'a> TypeResolver<'a> {
 
     /// Decides a condition. If it could go either way, this run assumes true and queues a run for
     /// false.
-    pub(super) fn holds(&mut self, condition: &Condition) -> bool {
+    pub(super) fn holds(&mut self, condition: &CfgCondition) -> bool {
         self.has_asked_cfg |= !condition.is_true();
         let open = condition.given(self.cfg);
-        if open.is_true() || open == Condition::FALSE {
+        if open.is_true() || open == CfgCondition::FALSE {
             return open.is_true();
         }
         let (yes, no) = (self.assumed.and(&open), self.assumed.and(&open.not()));
@@ -109,7 +109,7 @@ impl<'a> TypeResolver<'a> {
         segments: &[Segment],
         namespace: Namespace,
     ) -> Resolved<Resolution<'a>> {
-        let path = || Path { root, segments: segments.to_vec() };
+        let path = || RustPath { root, segments: segments.to_vec() };
         self.names.load_deps = load_deps;
         let candidates = self.names.path_on_target(self.cfg, place, root, segments, namespace);
         self.has_asked_cfg |= self.names.has_skipped();

@@ -1,7 +1,7 @@
 //! Chooses the values of const parameters that a call is tried with.
 
 use super::CrateResolver;
-use super::bounds::{Allowed, Assignment, Problem, Search, product, with_values};
+use super::bounds::{Allowed, BoundsProblem, ParameterValues, ValueSearch, product, with_values};
 use crate::Cfg;
 use crate::model::{ConstParameter, ParameterSet, ScopeId};
 use crate::syntax::Expr;
@@ -14,23 +14,28 @@ const MAX_EXHAUSTIVE: usize = 16;
 
 /// Calls that assert and pass the same things ask equal questions, which are answered once.
 #[derive(PartialEq, Eq, Hash)]
-pub(super) struct Question {
+pub(super) struct SampleRequest {
     pub(super) parameters: Arc<[ConstParameter]>,
-    pub(super) problems: Vec<Problem>,
+    pub(super) problems: Vec<BoundsProblem>,
     /// The arguments that use a parameter, each with the parameters and the type that it may need.
     pub(super) arguments: Vec<(Arc<Expr>, ParameterSet, Option<IntType>)>,
 }
 
 /// Values of the parameters, and those that they give the question's arguments.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Sample {
+pub(super) struct ArgumentSample {
     pub(super) parameters: Vec<(usize, i128)>,
     pub(super) arguments: Vec<Option<i128>>,
 }
 
 impl CrateResolver {
     /// At least one sample, in ascending order. A parameter is left out if its values can't be told.
-    pub(super) fn samples(&self, scope: ScopeId, question: Question, cfg: &Cfg) -> Arc<[Sample]> {
+    pub(super) fn samples(
+        &self,
+        scope: ScopeId,
+        question: SampleRequest,
+        cfg: &Cfg,
+    ) -> Arc<[ArgumentSample]> {
         let (scope, question) = (self.unit.nearest_with_names(scope), Arc::new(question));
         self.samples.answer(scope, &question, cfg, || {
             let mut has_asked_cfg = false;
@@ -38,8 +43,8 @@ impl CrateResolver {
             let are_bare = question.arguments.iter().all(|it| it.0.operands().is_empty());
             let most = if are_bare { MAX_EXHAUSTIVE } else { usize::MAX };
             let solved = Vec::from_iter(question.problems.iter().filter_map(|problem| {
-                let (allowed, has_asked) =
-                    self.evaluate(cfg, |it| Search::run(it, problem, &self.frame(scope), most));
+                let (allowed, has_asked) = self
+                    .evaluate(cfg, |it| ValueSearch::run(it, problem, &self.frame(scope), most));
                 has_asked_cfg |= has_asked;
                 allowed
             }));
@@ -56,11 +61,11 @@ impl CrateResolver {
     fn sample(
         &self,
         scope: ScopeId,
-        question: &Question,
-        mut assignment: Assignment,
+        question: &SampleRequest,
+        mut assignment: ParameterValues,
         cfg: &Cfg,
         has_asked_cfg: &mut bool,
-    ) -> Sample {
+    ) -> ArgumentSample {
         assignment.sort_by_key(|(index, _)| *index);
         let frame = with_values(self.frame(scope), &question.parameters, &assignment);
         let assigned = ParameterSet::from_iter(assignment.iter().map(|(index, _)| *index));
@@ -74,7 +79,7 @@ impl CrateResolver {
             };
             Some(with(None).or_else(|| with(Some((*ty)?)))?.value)
         });
-        Sample {
+        ArgumentSample {
             arguments: arguments.collect(),
             parameters: assignment.iter().map(|(index, it)| (*index, it.value)).collect(),
         }
@@ -82,8 +87,8 @@ impl CrateResolver {
 }
 
 /// The corners and the listed assignments of independent groups of parameters, taken together.
-fn combined(groups: &[Allowed]) -> [Vec<Assignment>; 2] {
-    let joined = |part: fn(&Allowed) -> &Vec<Assignment>| {
+fn combined(groups: &[Allowed]) -> [Vec<ParameterValues>; 2] {
+    let joined = |part: fn(&Allowed) -> &Vec<ParameterValues>| {
         product(&Vec::from_iter(groups.iter().map(|it| part(it).clone()))).unwrap_or_else(|| {
             // There are too many combinations, so one group varies at a time.
             let varied = groups.iter().enumerate().flat_map(|(index, group)| {
@@ -102,19 +107,23 @@ fn combined(groups: &[Allowed]) -> [Vec<Assignment>; 2] {
 
 /// A sample for each list of arguments if those are few. Otherwise the corners, and the extremes of
 /// each argument.
-fn chosen(mut corners: BTreeSet<Sample>, mut all: BTreeSet<Sample>) -> Vec<Sample> {
+fn chosen(
+    mut corners: BTreeSet<ArgumentSample>,
+    mut all: BTreeSet<ArgumentSample>,
+) -> Vec<ArgumentSample> {
     all.extend(corners.iter().cloned());
     let every = distinct(&all);
     if every.len() <= MAX_EXHAUSTIVE {
         return every;
     }
     for index in 0..every[0].arguments.len() {
-        let value = |it: &&Sample| it.arguments[index];
+        let value = |it: &&ArgumentSample| it.arguments[index];
         let known = || every.iter().filter(|it| value(it).is_some());
         // An argument that has no value for some assignment leaves the call unchecked.
         let unknown = every.iter().find(|it| value(it).is_none());
         for extreme in [known().min_by_key(value), known().max_by_key(value), unknown] {
-            let is_new = |it: &&Sample| !corners.iter().any(|other| value(&other) == value(it));
+            let is_new =
+                |it: &&ArgumentSample| !corners.iter().any(|other| value(&other) == value(it));
             corners.extend(extreme.filter(is_new).cloned());
         }
     }
@@ -122,7 +131,7 @@ fn chosen(mut corners: BTreeSet<Sample>, mut all: BTreeSet<Sample>) -> Vec<Sampl
 }
 
 /// The first sample with each list of arguments.
-fn distinct(samples: &BTreeSet<Sample>) -> Vec<Sample> {
+fn distinct(samples: &BTreeSet<ArgumentSample>) -> Vec<ArgumentSample> {
     let mut seen = BTreeSet::new();
     samples.iter().filter(|it| seen.insert(&it.arguments)).cloned().collect()
 }

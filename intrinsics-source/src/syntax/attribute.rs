@@ -2,12 +2,13 @@
 
 use super::literal::integer_value;
 use super::{
-    Cursor, Delimiter, Kind, ReprHint, Scalable, Token, render, split_commas, string_value, ungroup,
+    Delimiter, ReprHint, Scalable, Token, TokenCursor, TokenKind, render, split_commas,
+    string_value, ungroup,
 };
 use crate::cfg::Atom;
 use crate::condition::Choices;
-use crate::environment::Feature;
-use crate::{Condition, Level};
+use crate::environment::DependencyFeature;
+use crate::{CfgCondition, WrittenLevel};
 use intrinsics_core::RustType;
 use intrinsics_core::internal::AttributeOptions;
 
@@ -31,9 +32,9 @@ const RELEVANT: [&str; 11] = [
 
 const LINT_TOOL: &str = "intrinsics";
 
-pub(crate) struct Attribute<'a> {
+pub(crate) struct RustAttribute<'a> {
     /// The condition of the enclosing `cfg_attr`s.
-    pub(crate) condition: Condition,
+    pub(crate) condition: CfgCondition,
     pub(crate) path: &'a [Token],
     /// The last segment of its path, or `ATTRIBUTE` if the path is known to lead there.
     name: &'a str,
@@ -45,9 +46,9 @@ pub(crate) struct Attribute<'a> {
 /// Tells from an attribute's path and input whether it may be `#[llvm_intrinsic]` under another name.
 pub(crate) type AliasTest<'a> = &'a dyn Fn(&[Token], &[Token]) -> bool;
 
-impl<'a> Attribute<'a> {
+impl<'a> RustAttribute<'a> {
     /// Makes it an `#[llvm_intrinsic]` in the configurations in which `condition` holds.
-    pub(crate) fn make_ours(&mut self, condition: &Condition) {
+    pub(crate) fn make_ours(&mut self, condition: &CfgCondition) {
         (self.name, self.is_possible_alias) = (ATTRIBUTE, false);
         self.condition = self.condition.and(condition);
     }
@@ -55,7 +56,7 @@ impl<'a> Attribute<'a> {
     /// The value of its option `ir`.
     pub(crate) fn ir(&self) -> Option<&'a [Token]> {
         split_commas(self.input).find_map(|option| {
-            let mut cursor = Cursor::new(ungroup(option));
+            let mut cursor = TokenCursor::new(ungroup(option));
             (cursor.eat("ir") && cursor.eat("=")).then_some(cursor.rest)
         })
     }
@@ -63,7 +64,7 @@ impl<'a> Attribute<'a> {
     /// Reads it as `#[llvm_intrinsic]`. A wrong option is passed over, since the macro reports it.
     pub(crate) fn add_options(&self, options: &mut AttributeOptions) {
         for option in split_commas(self.input) {
-            let mut cursor = Cursor::new(ungroup(option));
+            let mut cursor = TokenCursor::new(ungroup(option));
             if cursor.eat("allow") {
                 let lints = split_commas(cursor.any_group().unwrap_or_default());
                 for name in lints.filter_map(|lint| ungroup(lint).last()) {
@@ -83,37 +84,37 @@ impl<'a> Attribute<'a> {
 }
 
 #[derive(Default)]
-pub(crate) struct Attributes<'a> {
-    list: Vec<Attribute<'a>>,
-    features: Option<&'a [Feature]>,
+pub(crate) struct RustAttributes<'a> {
+    list: Vec<RustAttribute<'a>>,
+    features: Option<&'a [DependencyFeature]>,
     /// The number of tokens in the attributes that are kept.
     pub(crate) size: usize,
 }
 
-impl<'a> Attributes<'a> {
+impl<'a> RustAttributes<'a> {
     /// Consumes inner or outer attributes. `features` are the enabled ones, if they are known.
     pub(crate) fn parse(
-        cursor: &mut Cursor<'a>,
+        cursor: &mut TokenCursor<'a>,
         inner: bool,
-        features: Option<&'a [Feature]>,
+        features: Option<&'a [DependencyFeature]>,
     ) -> Self {
         Self::read(cursor, inner, features, None)
     }
 
     /// Consumes outer attributes of the checked crate, and also keeps those that pass `test`.
-    pub(crate) fn parse_with_aliases(cursor: &mut Cursor<'a>, test: AliasTest<'_>) -> Self {
+    pub(crate) fn parse_with_aliases(cursor: &mut TokenCursor<'a>, test: AliasTest<'_>) -> Self {
         Self::read(cursor, false, None, Some(test))
     }
 
     fn read(
-        cursor: &mut Cursor<'a>,
+        cursor: &mut TokenCursor<'a>,
         inner: bool,
-        features: Option<&'a [Feature]>,
+        features: Option<&'a [DependencyFeature]>,
         test: Option<AliasTest<'_>>,
     ) -> Self {
         let mut attributes = Self { list: Vec::new(), features, size: 0 };
         loop {
-            if cursor.eat_kind(Kind::DocComment { inner }).is_some() {
+            if cursor.eat_kind(TokenKind::DocComment { inner }).is_some() {
                 continue;
             }
             let mut ahead = *cursor;
@@ -123,13 +124,13 @@ impl<'a> Attributes<'a> {
             let Some(meta) = ahead.group(Delimiter::Bracket) else { return attributes };
             *cursor = ahead;
             let before = attributes.list.len();
-            attributes.add(meta, &Condition::TRUE, test);
+            attributes.add(meta, &CfgCondition::TRUE, test);
             attributes.size += if attributes.list.len() > before { meta.len() } else { 0 };
         }
     }
 
-    fn add(&mut self, meta: &'a [Token], condition: &Condition, test: Option<AliasTest<'_>>) {
-        let mut cursor = Cursor::new(ungroup(meta));
+    fn add(&mut self, meta: &'a [Token], condition: &CfgCondition, test: Option<AliasTest<'_>>) {
+        let mut cursor = TokenCursor::new(ungroup(meta));
         let path = cursor.until(|token| token.is("=") || token.is_bracket());
         let Some(name) = ungroup(path).last() else { return };
         let has_value = cursor.eat("=");
@@ -151,17 +152,17 @@ impl<'a> Attributes<'a> {
             let is_used = is_relevant(name) || name.is("test") || input.iter().any(names_lint);
             if is_used || is_possible_alias {
                 let (condition, name) = (condition.clone(), name.text());
-                self.list.push(Attribute { condition, path, name, input, is_possible_alias });
+                self.list.push(RustAttribute { condition, path, name, input, is_possible_alias });
             }
         }
     }
 
     /// The attributes that passed the test of `parse_with_aliases`, and are not known to be ours.
-    pub(crate) fn possible_aliases(&mut self) -> impl Iterator<Item = &mut Attribute<'a>> {
+    pub(crate) fn possible_aliases(&mut self) -> impl Iterator<Item = &mut RustAttribute<'a>> {
         self.list.iter_mut().filter(|attribute| attribute.is_possible_alias)
     }
 
-    pub(crate) fn named(&self, name: &str) -> impl Iterator<Item = &Attribute<'a>> {
+    pub(crate) fn named(&self, name: &str) -> impl Iterator<Item = &RustAttribute<'a>> {
         self.list.iter().filter(move |attribute| attribute.name == name)
     }
 
@@ -174,16 +175,16 @@ impl<'a> Attributes<'a> {
     }
 
     /// The condition under which the item has an attribute of this name.
-    pub(crate) fn when_has(&self, name: &str) -> Condition {
-        Condition::any(self.named(name).map(|attribute| attribute.condition.clone()))
+    pub(crate) fn when_has(&self, name: &str) -> CfgCondition {
+        CfgCondition::any(self.named(name).map(|attribute| attribute.condition.clone()))
     }
 
     /// The condition under which the attributed item is compiled.
-    pub(crate) fn condition(&self) -> Condition {
-        Condition::all(self.named("cfg").map(|cfg| {
+    pub(crate) fn condition(&self) -> CfgCondition {
+        CfgCondition::all(self.named("cfg").map(|cfg| {
             let required =
                 predicate(split_commas(cfg.input).next().unwrap_or_default(), self.features);
-            Condition::any([cfg.condition.not(), required])
+            CfgCondition::any([cfg.condition.not(), required])
         }))
     }
 
@@ -203,15 +204,15 @@ impl<'a> Attributes<'a> {
 
     /// The levels of `intrinsics::NAME` lints. A `cfg_attr` condition is ignored, because rustc
     /// accepts these lints only under a false one.
-    pub(crate) fn lint_levels(&self) -> Vec<(String, Level)> {
+    pub(crate) fn lint_levels(&self) -> Vec<(String, WrittenLevel)> {
         let mut levels = Vec::new();
         for attribute in &self.list {
             let level = match attribute.name {
-                "allow" => Level::Allow,
-                "expect" => Level::Expect,
-                "warn" => Level::Warn,
-                "deny" => Level::Deny,
-                "forbid" => Level::Forbid,
+                "allow" => WrittenLevel::Allow,
+                "expect" => WrittenLevel::Expect,
+                "warn" => WrittenLevel::Warn,
+                "deny" => WrittenLevel::Deny,
+                "forbid" => WrittenLevel::Forbid,
                 _ => continue,
             };
             for lint in split_commas(attribute.input) {
@@ -261,7 +262,7 @@ fn count(tokens: &[Token]) -> Option<u64> {
 }
 
 fn repr_hint(tokens: &[Token]) -> ReprHint {
-    let mut cursor = Cursor::new(ungroup(tokens));
+    let mut cursor = TokenCursor::new(ungroup(tokens));
     let hint = match (cursor.ident().unwrap_or_default(), cursor.any_group()) {
         ("Rust", None) => Some(ReprHint::Rust),
         ("C", None) => Some(ReprHint::C),
@@ -282,23 +283,23 @@ fn repr_hint(tokens: &[Token]) -> ReprHint {
 /// hold.
 ///
 /// `features` are given for a dependency, whose features aren't those of the crate being checked.
-pub(crate) fn predicate(tokens: &[Token], features: Option<&[Feature]>) -> Condition {
-    let mut cursor = Cursor::new(ungroup(tokens));
+pub(crate) fn predicate(tokens: &[Token], features: Option<&[DependencyFeature]>) -> CfgCondition {
+    let mut cursor = TokenCursor::new(ungroup(tokens));
     let key = cursor.ident().unwrap_or_default();
     let value = cursor.eat("=").then(|| string_value(cursor.rest)).flatten();
     let operands = cursor
         .group(Delimiter::Parenthesis)
         .map(|list| split_commas(list).map(|operand| predicate(operand, features)));
     match (key, value, operands, features) {
-        ("all", _, Some(operands), _) => Condition::all(operands),
-        ("any", _, Some(operands), _) => Condition::any(operands),
-        ("not", _, Some(operands), _) => Condition::all(operands).not(),
-        ("true", ..) => Condition::TRUE,
-        ("false", ..) | ("test" | "doc" | "doctest", None, None, Some(_)) => Condition::FALSE,
+        ("all", _, Some(operands), _) => CfgCondition::all(operands),
+        ("any", _, Some(operands), _) => CfgCondition::any(operands),
+        ("not", _, Some(operands), _) => CfgCondition::all(operands).not(),
+        ("true", ..) => CfgCondition::TRUE,
+        ("false", ..) | ("test" | "doc" | "doctest", None, None, Some(_)) => CfgCondition::FALSE,
         ("feature", Some(name), _, Some(enabled)) => {
-            Condition::any(enabled.iter().filter(|it| it.0 == name).map(|it| it.1.clone()))
+            CfgCondition::any(enabled.iter().filter(|it| it.0 == name).map(|it| it.1.clone()))
         }
-        (_, Some(value), ..) => Condition::atom(Atom::new(key, Some(&value))),
-        _ => Condition::atom(Atom::new(&render(tokens), None)),
+        (_, Some(value), ..) => CfgCondition::atom(Atom::new(key, Some(&value))),
+        _ => CfgCondition::atom(Atom::new(&render(tokens), None)),
     }
 }

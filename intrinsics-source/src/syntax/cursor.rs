@@ -1,13 +1,13 @@
 //! Steps through tokens one tree at a time.
 
-use super::{Delimiter, Fragment, Kind, Token, ungroup};
+use super::{Delimiter, Fragment, Token, TokenKind, ungroup};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Cursor<'a> {
+pub(crate) struct TokenCursor<'a> {
     pub(crate) rest: &'a [Token],
 }
 
-impl<'a> Cursor<'a> {
+impl<'a> TokenCursor<'a> {
     pub(crate) fn new(tokens: &'a [Token]) -> Self {
         Self { rest: tokens }
     }
@@ -25,7 +25,7 @@ impl<'a> Cursor<'a> {
         self.peek().is_some_and(|token| token.is(text))
     }
 
-    pub(crate) fn at_kind(&self, kind: Kind) -> bool {
+    pub(crate) fn at_kind(&self, kind: TokenKind) -> bool {
         self.peek().is_some_and(|token| token.kind == kind)
     }
 
@@ -52,22 +52,22 @@ impl<'a> Cursor<'a> {
         self.at(text) && self.tree().is_some()
     }
 
-    pub(crate) fn eat_kind(&mut self, kind: Kind) -> Option<&'a [Token]> {
+    pub(crate) fn eat_kind(&mut self, kind: TokenKind) -> Option<&'a [Token]> {
         self.at_kind(kind).then(|| self.tree())?
     }
 
     pub(crate) fn ident(&mut self) -> Option<&'a str> {
-        self.eat_kind(Kind::Ident)?[0].ident()
+        self.eat_kind(TokenKind::Ident)?[0].ident()
     }
 
     /// Consumes a group with the given delimiter, and returns what is inside.
     pub(crate) fn group(&mut self, delimiter: Delimiter) -> Option<&'a [Token]> {
-        self.eat_kind(Kind::Open(delimiter)).map(|tree| &tree[1..tree.len() - 1])
+        self.eat_kind(TokenKind::Open(delimiter)).map(|tree| &tree[1..tree.len() - 1])
     }
 
     /// Consumes a group with any delimiter, and returns what is inside.
     pub(crate) fn any_group(&mut self) -> Option<&'a [Token]> {
-        let Kind::Open(delimiter) = self.peek()?.kind else { return None };
+        let TokenKind::Open(delimiter) = self.peek()?.kind else { return None };
         self.group(delimiter)
     }
 
@@ -125,7 +125,7 @@ impl<'a> Cursor<'a> {
             let restriction = { *self }.group(Delimiter::Parenthesis).unwrap_or_default();
             let is_restriction = match restriction {
                 [only] => ["crate", "self", "super"].iter().any(|keyword| only.is(keyword)),
-                _ => Cursor::new(restriction).at("in"),
+                _ => TokenCursor::new(restriction).at("in"),
             };
             if is_restriction {
                 self.tree();
@@ -143,17 +143,19 @@ impl<'a> Cursor<'a> {
         loop {
             let next = self.skipped();
             let qualifies = || QUALIFIED.iter().any(|keyword| next.at(keyword));
-            *self = match self.peek().filter(|token| token.kind == Kind::Ident).map(Token::text) {
-                Some("const" | "unsafe" | "async" | "auto" | "safe") if qualifies() => next,
-                Some("default") if qualifies() || next.at("const") || next.at("type") => next,
-                Some("extern") if next.at("fn") => next,
-                Some("extern")
-                    if next.skipped().at("fn") && !next.at_kind(Kind::Open(Delimiter::Brace)) =>
-                {
-                    next.skipped()
-                }
-                _ => return,
-            };
+            *self =
+                match self.peek().filter(|token| token.kind == TokenKind::Ident).map(Token::text) {
+                    Some("const" | "unsafe" | "async" | "auto" | "safe") if qualifies() => next,
+                    Some("default") if qualifies() || next.at("const") || next.at("type") => next,
+                    Some("extern") if next.at("fn") => next,
+                    Some("extern")
+                        if next.skipped().at("fn")
+                            && !next.at_kind(TokenKind::Open(Delimiter::Brace)) =>
+                    {
+                        next.skipped()
+                    }
+                    _ => return,
+                };
         }
     }
 
@@ -173,13 +175,12 @@ impl<'a> Cursor<'a> {
     /// Consumes `path!(..)`, and returns the path and the arguments.
     pub(crate) fn macro_call(&mut self) -> Option<(&'a [Token], &'a [Token])> {
         let mut ahead = *self;
-        if ahead.eat_kind(Kind::Open(Delimiter::Invisible(Fragment::Path))).is_none() {
+        if ahead.eat_kind(TokenKind::Open(Delimiter::Invisible(Fragment::Path))).is_none() {
             ahead.eat("::");
             loop {
-                let segment = ahead
-                    .tree()?
-                    .first()
-                    .filter(|token| matches!(token.kind, Kind::Ident | Kind::DollarCrate))?;
+                let segment = ahead.tree()?.first().filter(|token| {
+                    matches!(token.kind, TokenKind::Ident | TokenKind::DollarCrate)
+                })?;
                 if !ahead.eat("::") {
                     // After these keywords, `!` is a negation and not a macro call.
                     if !ahead.at("!")
@@ -204,7 +205,7 @@ impl<'a> Cursor<'a> {
 
 /// The entries of a list in which `<` is not a bracket.
 pub(crate) fn split_commas(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
-    let mut cursor = Cursor::new(tokens);
+    let mut cursor = TokenCursor::new(tokens);
     std::iter::from_fn(move || {
         let entry = cursor.until(|token| token.is(","));
         (cursor.eat(",") || !entry.is_empty()).then_some(entry)

@@ -1,10 +1,10 @@
 //! Parses integer and `bool` constants: array lengths, arguments, discriminants and assertions.
 
 use super::literal::{integer_type, integer_value};
-use super::parser::{Parsed, require};
+use super::parser::{GrammarResult, require};
 use super::{
-    Comparison, Cursor, Delimiter, Expr, Fragment, Kind, Operator, ParseError, Parser, Token,
-    TypeExpr, render,
+    Comparator, Delimiter, Expr, Fragment, GrammarError, Operator, RustParser, Token, TokenCursor,
+    TokenKind, TypeExpr, render,
 };
 use crate::Unresolved;
 use crate::limits::Limit;
@@ -13,7 +13,7 @@ use crate::limits::Limit;
 enum Infix {
     Either,
     Both,
-    Compare(Comparison),
+    Compare(Comparator),
     Integer(Operator),
 }
 
@@ -23,12 +23,12 @@ const OPERATORS: [(&[&str], Infix, u8); 18] = [
     (&["&", "&"], Infix::Both, 2),
     (&["<", "<"], Infix::Integer(Operator::ShiftLeft), 7),
     (&[">", ">"], Infix::Integer(Operator::ShiftRight), 7),
-    (&["=", "="], Infix::Compare(Comparison::Equal), 3),
-    (&["!", "="], Infix::Compare(Comparison::Unequal), 3),
-    (&["<", "="], Infix::Compare(Comparison::AtMost), 3),
-    (&[">", "="], Infix::Compare(Comparison::AtLeast), 3),
-    (&["<"], Infix::Compare(Comparison::Less), 3),
-    (&[">"], Infix::Compare(Comparison::Greater), 3),
+    (&["=", "="], Infix::Compare(Comparator::Equal), 3),
+    (&["!", "="], Infix::Compare(Comparator::Unequal), 3),
+    (&["<", "="], Infix::Compare(Comparator::AtMost), 3),
+    (&[">", "="], Infix::Compare(Comparator::AtLeast), 3),
+    (&["<"], Infix::Compare(Comparator::Less), 3),
+    (&[">"], Infix::Compare(Comparator::Greater), 3),
     (&["|"], Infix::Integer(Operator::Or), 4),
     (&["^"], Infix::Integer(Operator::Xor), 5),
     (&["&"], Infix::Integer(Operator::And), 6),
@@ -53,26 +53,26 @@ impl Infix {
 /// A message quotes at most this many tokens of an expression.
 const QUOTED_TOKENS: usize = 24;
 
-impl Parser<'_> {
+impl RustParser<'_> {
     /// Parses all of `tokens`. Unknown syntax gives `Expr::Unresolved`, since no type uses most
     /// constants.
     pub(crate) fn whole_expression(&mut self, tokens: &[Token]) -> Expr {
         self.expression(tokens).unwrap_or_else(|error| {
             let text = render(&tokens[..tokens.len().min(QUOTED_TOKENS)]);
             Expr::Unresolved(match error {
-                ParseError::Syntax => {
+                GrammarError::Syntax => {
                     Unresolved::unsupported(text, "is not a simple integer constant")
                 }
-                ParseError::Limit(limit) => Unresolved::limit(text, limit),
+                GrammarError::Limit(limit) => Unresolved::limit(text, limit),
             })
         })
     }
 
-    pub(super) fn expression(&mut self, tokens: &[Token]) -> Parsed<Expr> {
+    pub(super) fn expression(&mut self, tokens: &[Token]) -> GrammarResult<Expr> {
         self.whole(tokens, |parser, cursor| parser.binary(cursor, 0))
     }
 
-    fn binary(&mut self, cursor: &mut Cursor<'_>, tighter_than: u8) -> Parsed<Expr> {
+    fn binary(&mut self, cursor: &mut TokenCursor<'_>, tighter_than: u8) -> GrammarResult<Expr> {
         self.nested(|parser| {
             let mut left = parser.operand(cursor)?;
             loop {
@@ -99,11 +99,11 @@ impl Parser<'_> {
         })
     }
 
-    fn cast_target(&mut self, cursor: &mut Cursor<'_>) -> Parsed<TypeExpr> {
+    fn cast_target(&mut self, cursor: &mut TokenCursor<'_>) -> GrammarResult<TypeExpr> {
         self.path_with(cursor, false).map(TypeExpr::Path)
     }
 
-    fn operand(&mut self, cursor: &mut Cursor<'_>) -> Parsed<Expr> {
+    fn operand(&mut self, cursor: &mut TokenCursor<'_>) -> GrammarResult<Expr> {
         if cursor.eat("-") {
             return Ok(match self.nested(|parser| parser.operand(cursor))? {
                 Expr::Literal(value, ty) if value >= 0 => Expr::Literal(-value, ty),
@@ -126,8 +126,8 @@ impl Parser<'_> {
         Ok(Expr::CastSign(value.into(), is_signed))
     }
 
-    fn primary(&mut self, cursor: &mut Cursor<'_>) -> Parsed<Expr> {
-        let first = cursor.peek().ok_or(ParseError::Syntax)?;
+    fn primary(&mut self, cursor: &mut TokenCursor<'_>) -> GrammarResult<Expr> {
+        let first = cursor.peek().ok_or(GrammarError::Syntax)?;
         if let Some((path, arguments)) = cursor.macro_call() {
             if path.last().is_some_and(|name| name.is("matches")) {
                 return self.matches(arguments);
@@ -138,18 +138,18 @@ impl Parser<'_> {
             return self.expanded(path, arguments, constant).map(Expr::Named);
         }
         match first.kind {
-            Kind::Literal => {
+            TokenKind::Literal => {
                 cursor.tree();
                 let integer = |value| Expr::Literal(value, integer_type(first));
                 Ok(integer_value(first).map_or(Expr::OtherLiteral, integer))
             }
-            Kind::Open(Delimiter::Bracket) => Err(ParseError::Syntax),
-            Kind::Open(Delimiter::Invisible(Fragment::Stmt)) => {
+            TokenKind::Open(Delimiter::Bracket) => Err(GrammarError::Syntax),
+            TokenKind::Open(Delimiter::Invisible(Fragment::Stmt)) => {
                 self.variable(cursor.any_group().unwrap_or_default())
             }
-            Kind::Open(_) => self.expression(cursor.any_group().unwrap_or_default()),
+            TokenKind::Open(_) => self.expression(cursor.any_group().unwrap_or_default()),
             _ if cursor.eat("const") => {
-                let inside = cursor.body().ok_or(ParseError::Syntax)?;
+                let inside = cursor.body().ok_or(GrammarError::Syntax)?;
                 Ok(Expr::Const(self.whole_expression(inside).into()))
             }
             _ if cursor.eat("if") => self.nested(|parser| parser.branches(cursor)),
@@ -160,7 +160,7 @@ impl Parser<'_> {
     }
 
     /// Parses what the reader substitutes for a variable: `value`, or `value: Type`.
-    fn variable(&mut self, tokens: &[Token]) -> Parsed<Expr> {
+    fn variable(&mut self, tokens: &[Token]) -> GrammarResult<Expr> {
         self.whole(tokens, |parser, cursor| {
             let value = parser.binary(cursor, 0)?.into();
             Ok(if cursor.eat(":") {
@@ -172,9 +172,9 @@ impl Parser<'_> {
     }
 
     /// Parses what follows `if`.
-    fn branches(&mut self, cursor: &mut Cursor<'_>) -> Parsed<Expr> {
+    fn branches(&mut self, cursor: &mut TokenCursor<'_>) -> GrammarResult<Expr> {
         let test = self.binary(cursor, 0)?;
-        let then = self.expression(cursor.body().ok_or(ParseError::Syntax)?)?;
+        let then = self.expression(cursor.body().ok_or(GrammarError::Syntax)?)?;
         require(cursor.eat("else"))?;
         Ok(Expr::If([test, then, self.primary(cursor)?].into()))
     }

@@ -1,8 +1,8 @@
 //! Turns a file into tokens.
 
-use super::{Delimiter, Kind, Token};
+use super::{Delimiter, Token, TokenKind};
 use crate::limits::{FILE_TOKENS, Limit};
-use crate::{Error, SourceFile, Span};
+use crate::{ReadError, SourceFile, Span};
 use std::sync::Arc;
 
 /// The ASCII bytes of identifiers. They are most of a file, and a table is the fastest test.
@@ -15,9 +15,9 @@ const IS_IN_WORD: [bool; 256] = {
     table
 };
 
-pub(crate) fn tokenize(file: &Arc<SourceFile>) -> Result<Vec<Token>, Error> {
+pub(crate) fn tokenize(file: &Arc<SourceFile>) -> Result<Vec<Token>, ReadError> {
     let text = file.text();
-    let mut lexer = Lexer { text, position: preamble_length(text) };
+    let mut lexer = RustLexer { text, position: preamble_length(text) };
     let mut tokens: Vec<Token> = Vec::with_capacity((text.len() / 6).min(FILE_TOKENS));
     let mut open_groups = Vec::new();
     loop {
@@ -28,21 +28,21 @@ pub(crate) fn tokenize(file: &Arc<SourceFile>) -> Result<Vec<Token>, Error> {
         }
         let fault = |message| {
             let length = text[start..].chars().next().map_or(0, char::len_utf8);
-            Error::Tokens { span: Span::new(file, start..start + length), message }
+            ReadError::Tokens { span: Span::new(file, start..start + length), message }
         };
         let Some(kind) = lexer.token().map_err(fault)? else { continue };
         let span = Span::new(file, start..lexer.position);
         Limit::FILE_TOKENS.check(tokens.len()).map_err(|limit| limit.at(&span))?;
         match kind {
-            Kind::Ident => {
+            TokenKind::Ident => {
                 Limit::NAME.check(span.range().len()).map_err(|limit| limit.at(&span))?
             }
-            Kind::Open(_) => {
+            TokenKind::Open(_) => {
                 open_groups.push(tokens.len());
                 Limit::NESTING.check(open_groups.len()).map_err(|limit| limit.at(&span))?;
             }
-            Kind::Close(delimiter) => match open_groups.pop() {
-                Some(open) if tokens[open].kind == Kind::Open(delimiter) => {
+            TokenKind::Close(delimiter) => match open_groups.pop() {
+                Some(open) if tokens[open].kind == TokenKind::Open(delimiter) => {
                     tokens[open].extent = (tokens.len() - open + 1) as u32
                 }
                 _ => return Err(fault("this closing bracket matches no opening one")),
@@ -52,7 +52,7 @@ pub(crate) fn tokenize(file: &Arc<SourceFile>) -> Result<Vec<Token>, Error> {
         tokens.push(Token::new(span, kind));
     }
     match open_groups.pop() {
-        Some(open) => Err(Error::Tokens {
+        Some(open) => Err(ReadError::Tokens {
             span: tokens[open].span.clone(),
             message: "this bracket is never closed",
         }),
@@ -71,14 +71,14 @@ fn preamble_length(text: &str) -> usize {
     }
 }
 
-struct Lexer<'a> {
+struct RustLexer<'a> {
     text: &'a str,
     position: usize,
 }
 
 type Lexed<T> = Result<T, &'static str>;
 
-impl<'a> Lexer<'a> {
+impl<'a> RustLexer<'a> {
     fn rest(&self) -> &'a [u8] {
         self.text.as_bytes().get(self.position..).unwrap_or_default()
     }
@@ -89,31 +89,31 @@ impl<'a> Lexer<'a> {
         length
     }
 
-    fn take(&mut self, length: usize, kind: Kind) -> Kind {
+    fn take(&mut self, length: usize, kind: TokenKind) -> TokenKind {
         self.position += length;
         kind
     }
 
     /// Consumes a token, or returns `None` for a plain comment or unusual white space.
-    fn token(&mut self) -> Lexed<Option<Kind>> {
+    fn token(&mut self) -> Lexed<Option<TokenKind>> {
         Ok(Some(match self.rest() {
             [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => self.word()?,
-            [b'(', ..] => self.take(1, Kind::Open(Delimiter::Parenthesis)),
-            [b')', ..] => self.take(1, Kind::Close(Delimiter::Parenthesis)),
-            [b'[', ..] => self.take(1, Kind::Open(Delimiter::Bracket)),
-            [b']', ..] => self.take(1, Kind::Close(Delimiter::Bracket)),
-            [b'{', ..] => self.take(1, Kind::Open(Delimiter::Brace)),
-            [b'}', ..] => self.take(1, Kind::Close(Delimiter::Brace)),
+            [b'(', ..] => self.take(1, TokenKind::Open(Delimiter::Parenthesis)),
+            [b')', ..] => self.take(1, TokenKind::Close(Delimiter::Parenthesis)),
+            [b'[', ..] => self.take(1, TokenKind::Open(Delimiter::Bracket)),
+            [b']', ..] => self.take(1, TokenKind::Close(Delimiter::Bracket)),
+            [b'{', ..] => self.take(1, TokenKind::Open(Delimiter::Brace)),
+            [b'}', ..] => self.take(1, TokenKind::Close(Delimiter::Brace)),
             [b'/', b'/' | b'*', ..] => return self.comment(),
             [b'0'..=b'9', ..] => self.number(),
             [b'"', ..] => self.quoted(b'"')?,
             [b'\'', ..] => self.character_or_lifetime()?,
-            [b'.', b'.', b'.' | b'=', ..] => self.take(3, Kind::Punct),
+            [b'.', b'.', b'.' | b'=', ..] => self.take(3, TokenKind::Punct),
             [b':', b':', ..] | [b'-' | b'=', b'>', ..] | [b'.', b'.', ..] => {
-                self.take(2, Kind::Punct)
+                self.take(2, TokenKind::Punct)
             }
             [byte, ..] if byte.is_ascii_punctuation() && !matches!(byte, b'\\' | b'`') => {
-                self.take(1, Kind::Punct)
+                self.take(1, TokenKind::Punct)
             }
             _ => match self.text[self.position..].chars().next() {
                 Some(character) if is_blank(character) => {
@@ -126,11 +126,13 @@ impl<'a> Lexer<'a> {
         }))
     }
 
-    fn comment(&mut self) -> Lexed<Option<Kind>> {
+    fn comment(&mut self) -> Lexed<Option<TokenKind>> {
         let kind = match self.rest() {
-            [_, _, b'!', ..] => Some(Kind::DocComment { inner: true }),
+            [_, _, b'!', ..] => Some(TokenKind::DocComment { inner: true }),
             [_, b'/', b'/', b'/', ..] | [_, b'*', b'*', b'*' | b'/', ..] => None,
-            [_, b'/', b'/', ..] | [_, b'*', b'*', ..] => Some(Kind::DocComment { inner: false }),
+            [_, b'/', b'/', ..] | [_, b'*', b'*', ..] => {
+                Some(TokenKind::DocComment { inner: false })
+            }
             _ => None,
         };
         if self.rest().starts_with(b"//") {
@@ -166,7 +168,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// An identifier, or a literal that starts with a letter.
-    fn word(&mut self) -> Lexed<Kind> {
+    fn word(&mut self) -> Lexed<TokenKind> {
         let start = self.position;
         self.skip_identifier();
         match (&self.text.as_bytes()[start..self.position], self.rest()) {
@@ -175,45 +177,45 @@ impl<'a> Lexer<'a> {
             (b"r", [b'#', next, ..]) if !matches!(next, b'#' | b'"') => {
                 self.position += 1;
                 self.skip_identifier();
-                Ok(Kind::Ident)
+                Ok(TokenKind::Ident)
             }
             (b"r" | b"br" | b"cr", [b'"' | b'#', ..]) => self.raw_string(),
-            _ => Ok(Kind::Ident),
+            _ => Ok(TokenKind::Ident),
         }
     }
 
-    fn raw_string(&mut self) -> Lexed<Kind> {
+    fn raw_string(&mut self) -> Lexed<TokenKind> {
         let closing = format!("\"{}", "#".repeat(self.skip_while(|byte| byte == b'#')));
         let content = self.text[self.position..].strip_prefix('"');
         let length = content
             .and_then(|content| content.find(&closing))
             .ok_or("this raw string is never closed")?;
-        Ok(self.take(1 + length + closing.len(), Kind::Literal))
+        Ok(self.take(1 + length + closing.len(), TokenKind::Literal))
     }
 
-    fn quoted(&mut self, quote: u8) -> Lexed<Kind> {
+    fn quoted(&mut self, quote: u8) -> Lexed<TokenKind> {
         self.position += 1;
         loop {
             self.skip_while(|byte| byte != quote && byte != b'\\');
             match self.rest() {
                 [] => return Err("this literal is never closed"),
                 [b'\\', ..] => self.position += 2,
-                _ => return Ok(self.take(1, Kind::Literal)),
+                _ => return Ok(self.take(1, TokenKind::Literal)),
             }
         }
     }
 
-    fn character_or_lifetime(&mut self) -> Lexed<Kind> {
+    fn character_or_lifetime(&mut self) -> Lexed<TokenKind> {
         let mut characters = self.text[self.position + 1..].chars();
         if matches!((characters.next(), characters.next()), (Some('\\'), _) | (_, Some('\''))) {
             return self.quoted(b'\'');
         }
         self.position += if self.rest().starts_with(b"'r#") { 3 } else { 1 };
         self.skip_identifier();
-        Ok(Kind::Lifetime)
+        Ok(TokenKind::Lifetime)
     }
 
-    fn number(&mut self) -> Kind {
+    fn number(&mut self) -> TokenKind {
         let is_decimal = !self.rest().starts_with(b"0x");
         loop {
             self.skip_identifier();
@@ -225,9 +227,9 @@ impl<'a> Lexer<'a> {
                     self.position += 1
                 }
                 [b'.', b' ' | b',' | b';' | b')' | b']' | b'}' | b'\r' | b'\n', ..] => {
-                    return self.take(1, Kind::Literal);
+                    return self.take(1, TokenKind::Literal);
                 }
-                _ => return Kind::Literal,
+                _ => return TokenKind::Literal,
             }
         }
     }

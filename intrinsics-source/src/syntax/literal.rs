@@ -1,13 +1,13 @@
 //! The values of literals.
 
-use super::{Kind, Token, ungroup};
+use super::{Token, TokenKind, ungroup};
 use intrinsics_core::{IntType, RustType};
 use syn::Lit;
 
 /// The value of `tokens` if they are one string literal.
 pub(crate) fn string_value(tokens: &[Token]) -> Option<String> {
     let [token] = ungroup(tokens) else { return None };
-    if token.kind != Kind::Literal || !token.text().starts_with(['"', 'r']) {
+    if token.kind != TokenKind::Literal || !token.text().starts_with(['"', 'r']) {
         return None;
     }
     let plain = token.text().strip_prefix('"').and_then(|text| text.strip_suffix('"'));
@@ -46,7 +46,7 @@ pub(super) fn integer_type(token: &Token) -> Option<IntType> {
 const MAX_NUMBER_LENGTH: usize = 256;
 
 fn number_or_character(token: &Token) -> Option<Lit> {
-    let fits = token.kind == Kind::Literal && token.text().len() <= MAX_NUMBER_LENGTH;
+    let fits = token.kind == TokenKind::Literal && token.text().len() <= MAX_NUMBER_LENGTH;
     fits.then(|| syn::parse_str(token.text()).ok())?
 }
 
@@ -72,7 +72,7 @@ pub(crate) fn link_name_mentions<'a>(
 ) -> impl Iterator<Item = &'a Token> {
     let is_name = move |value: String| value.starts_with(prefix) && !value.trim_end().contains(' ');
     tokens.iter().filter(move |token| {
-        token.kind == Kind::Literal
+        token.kind == TokenKind::Literal
             && (token.text().contains(prefix) || token.text().contains('\\'))
             && string_value(std::slice::from_ref(token)).is_some_and(is_name)
     })

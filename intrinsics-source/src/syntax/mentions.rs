@@ -1,6 +1,6 @@
 //! Finds `#[llvm_intrinsic]` on a function among tokens that are not parsed, such as a macro's rules.
 
-use super::{ATTRIBUTE, Cursor, Delimiter, Token, link_name_mentions};
+use super::{ATTRIBUTE, Delimiter, Token, TokenCursor, link_name_mentions};
 
 /// One token of each attribute that seems to ask for a shim, and has no link name to be found by.
 pub(crate) fn attribute_mentions<'a>(
@@ -9,7 +9,7 @@ pub(crate) fn attribute_mentions<'a>(
 ) -> impl Iterator<Item = &'a Token> {
     let starts = tokens.iter().enumerate().filter(|(_, token)| token.is("#"));
     starts.filter_map(move |(index, _)| {
-        let meta = Cursor::new(&tokens[index + 1..]).group(Delimiter::Bracket)?;
+        let meta = TokenCursor::new(&tokens[index + 1..]).group(Delimiter::Bracket)?;
         let asks_for_shim = |window: &&[Token]| match window {
             [word, sign, ..] if word.is("ir") => sign.is("="),
             // The name of an intrinsic is a macro's call or variable. A block has only options.

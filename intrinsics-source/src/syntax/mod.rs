@@ -16,17 +16,17 @@ mod parser;
 mod ranges;
 mod token;
 
-pub(crate) use attribute::{ATTRIBUTE, Attribute, Attributes, predicate};
-pub(crate) use cursor::{Cursor, split_commas};
-pub use level::Level;
+pub(crate) use attribute::{ATTRIBUTE, RustAttribute, RustAttributes, predicate};
+pub(crate) use cursor::{TokenCursor, split_commas};
+pub use level::WrittenLevel;
 pub(crate) use lexer::tokenize;
 pub(crate) use literal::{link_name_mentions, literal_text, string_value};
 pub(crate) use mentions::attribute_mentions;
 pub(crate) use model::{
-    Argument, Comparison, Expr, GenericParameter, Operator, Path, PathRoot, ReprHint, Scalable,
-    Segment, TypeExpr,
+    Comparator, Expr, GenericArgument, GenericParameter, Operator, PathRoot, ReprHint, RustPath,
+    Scalable, Segment, TypeExpr,
 };
-pub(crate) use parser::{Expander, NoExpansion, ParseError, Parser};
+pub(crate) use parser::{Expander, GrammarError, NoExpansion, RustParser};
 pub(crate) use token::{
-    Delimiter, Fragment, Kind, Token, measure_groups, render, span_of, ungroup,
+    Delimiter, Fragment, Token, TokenKind, measure_groups, render, span_of, ungroup,
 };

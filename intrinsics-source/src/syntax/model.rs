@@ -10,11 +10,11 @@ use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum TypeExpr {
-    Path(Path),
+    Path(RustPath),
     /// `<base as of_trait>::name`.
     Projection {
         base: Box<TypeExpr>,
-        of_trait: Option<Path>,
+        of_trait: Option<RustPath>,
         name: Arc<str>,
     },
     Pointer {
@@ -41,7 +41,7 @@ pub(crate) struct PointerKind {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Path {
+pub(crate) struct RustPath {
     pub(crate) root: PathRoot,
     pub(crate) segments: Vec<Segment>,
 }
@@ -58,12 +58,12 @@ pub(crate) enum PathRoot {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Segment {
     pub(crate) name: Arc<str>,
-    pub(crate) arguments: Vec<Argument>,
+    pub(crate) arguments: Vec<GenericArgument>,
 }
 
 /// A generic argument. A lone path is kept as a type, though it may name a constant.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Argument {
+pub(crate) enum GenericArgument {
     Type(TypeExpr),
     Const(Expr),
 }
@@ -71,7 +71,7 @@ pub(crate) enum Argument {
 pub(crate) struct GenericParameter {
     pub(crate) name: Arc<str>,
     pub(crate) is_const: bool,
-    pub(crate) default: Option<Argument>,
+    pub(crate) default: Option<GenericArgument>,
 }
 
 /// An integer or `bool` constant.
@@ -85,7 +85,7 @@ pub(crate) enum Expr {
     /// A path or a projection, which are written as in types.
     Named(TypeExpr),
     Binary(Operator, Box<Expr>, Box<Expr>),
-    Compare(Comparison, Box<Expr>, Box<Expr>),
+    Compare(Comparator, Box<Expr>, Box<Expr>),
     Negate(Box<Expr>),
     Not(Box<Expr>),
     /// A test and two branches. `&&` and `||` are kept in this form too.
@@ -119,7 +119,7 @@ pub(crate) enum Operator {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Comparison {
+pub(crate) enum Comparator {
     Equal,
     Unequal,
     Less,
@@ -180,7 +180,7 @@ impl Expr {
     }
 }
 
-impl Path {
+impl RustPath {
     /// The name, if the path is a single one.
     pub(crate) fn as_name(&self) -> Option<&str> {
         match (self.root, &self.segments[..]) {
@@ -194,7 +194,7 @@ impl Path {
     }
 }
 
-impl fmt::Display for Path {
+impl fmt::Display for RustPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let root = match self.root {
             PathRoot::Relative => "",

@@ -2,25 +2,25 @@
 
 use super::model::PointerKind;
 use super::{
-    Argument, Cursor, Delimiter, Fragment, GenericParameter, Kind, Path, PathRoot, Segment, Token,
-    TypeExpr, render, ungroup,
+    Delimiter, Fragment, GenericArgument, GenericParameter, PathRoot, RustPath, Segment, Token,
+    TokenCursor, TokenKind, TypeExpr, render, ungroup,
 };
 use crate::Unresolved;
 use crate::condition::Choices;
 use crate::limits::Limit;
 
-pub(crate) enum ParseError {
+pub(crate) enum GrammarError {
     Syntax,
     Limit(Limit),
 }
 
-impl From<Limit> for ParseError {
+impl From<Limit> for GrammarError {
     fn from(limit: Limit) -> Self {
         Self::Limit(limit)
     }
 }
 
-pub(super) type Parsed<T> = Result<T, ParseError>;
+pub(super) type GrammarResult<T> = Result<T, GrammarError>;
 
 /// Expands the macro calls that the parser meets.
 pub(crate) trait Expander {
@@ -44,16 +44,16 @@ impl Expander for NoExpansion {
     }
 }
 
-pub(crate) struct Parser<'e> {
+pub(crate) struct RustParser<'e> {
     expander: &'e mut dyn Expander,
     pub(super) depth: usize,
 }
 
-pub(super) fn require(holds: bool) -> Parsed<()> {
-    if holds { Ok(()) } else { Err(ParseError::Syntax) }
+pub(super) fn require(holds: bool) -> GrammarResult<()> {
+    if holds { Ok(()) } else { Err(GrammarError::Syntax) }
 }
 
-impl<'e> Parser<'e> {
+impl<'e> RustParser<'e> {
     pub(crate) fn new(expander: &'e mut dyn Expander) -> Self {
         Self { expander, depth: 0 }
     }
@@ -62,25 +62,28 @@ impl<'e> Parser<'e> {
     pub(crate) fn whole_type(&mut self, tokens: &[Token]) -> Result<TypeExpr, Limit> {
         match self.whole(tokens, Self::ty) {
             Ok(ty) => Ok(ty),
-            Err(ParseError::Syntax) => Ok(TypeExpr::Unresolved(Unresolved::unsupported(
+            Err(GrammarError::Syntax) => Ok(TypeExpr::Unresolved(Unresolved::unsupported(
                 render(tokens),
                 "could not be parsed as a type",
             ))),
-            Err(ParseError::Limit(limit)) => Err(limit),
+            Err(GrammarError::Limit(limit)) => Err(limit),
         }
     }
 
     pub(crate) fn whole<T>(
         &mut self,
         tokens: &[Token],
-        parse: impl FnOnce(&mut Self, &mut Cursor<'_>) -> Parsed<T>,
-    ) -> Parsed<T> {
-        let mut cursor = Cursor::new(tokens);
+        parse: impl FnOnce(&mut Self, &mut TokenCursor<'_>) -> GrammarResult<T>,
+    ) -> GrammarResult<T> {
+        let mut cursor = TokenCursor::new(tokens);
         let parsed = parse(self, &mut cursor)?;
         require(cursor.is_empty()).map(|()| parsed)
     }
 
-    pub(super) fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    pub(super) fn nested<T>(
+        &mut self,
+        parse: impl FnOnce(&mut Self) -> GrammarResult<T>,
+    ) -> GrammarResult<T> {
         let depth = self.depth;
         Limit::NESTING.check(depth)?;
         self.depth += 1;
@@ -89,20 +92,22 @@ impl<'e> Parser<'e> {
         parsed
     }
 
-    pub(crate) fn ty(&mut self, cursor: &mut Cursor<'_>) -> Parsed<TypeExpr> {
+    pub(crate) fn ty(&mut self, cursor: &mut TokenCursor<'_>) -> GrammarResult<TypeExpr> {
         self.nested(|parser| {
-            let first = cursor.peek().ok_or(ParseError::Syntax)?;
+            let first = cursor.peek().ok_or(GrammarError::Syntax)?;
             if let Some((path, arguments)) = cursor.macro_call() {
                 return parser.expanded(path, arguments, Self::whole_type);
             }
             match (first.kind, first.text()) {
-                (Kind::Open(delimiter), _) => parser.bracketed(delimiter, cursor),
-                (Kind::Punct, "!") => Ok(TypeExpr::Never).inspect(|_| *cursor = cursor.skipped()),
-                (Kind::Punct, "*" | "&") => parser.pointer(cursor),
-                (Kind::Ident, "for" | "unsafe" | "extern" | "fn") => {
+                (TokenKind::Open(delimiter), _) => parser.bracketed(delimiter, cursor),
+                (TokenKind::Punct, "!") => {
+                    Ok(TypeExpr::Never).inspect(|_| *cursor = cursor.skipped())
+                }
+                (TokenKind::Punct, "*" | "&") => parser.pointer(cursor),
+                (TokenKind::Ident, "for" | "unsafe" | "extern" | "fn") => {
                     parser.function_pointer(cursor)
                 }
-                (Kind::Ident, "dyn" | "impl") => parser.bounds(cursor),
+                (TokenKind::Ident, "dyn" | "impl") => parser.bounds(cursor),
                 _ => parser.named(cursor),
             }
         })
@@ -114,7 +119,7 @@ impl<'e> Parser<'e> {
         path: &[Token],
         arguments: &[Token],
         parse: fn(&mut Self, &[Token]) -> Result<TypeExpr, Limit>,
-    ) -> Parsed<TypeExpr> {
+    ) -> GrammarResult<TypeExpr> {
         let mut choices = Vec::new();
         for (condition, expansion) in self.expander.expand(path, arguments)? {
             let ty = match expansion {
@@ -126,9 +131,13 @@ impl<'e> Parser<'e> {
         Ok(TypeExpr::Choice(choices))
     }
 
-    fn bracketed(&mut self, delimiter: Delimiter, cursor: &mut Cursor<'_>) -> Parsed<TypeExpr> {
-        let tokens = cursor.group(delimiter).ok_or(ParseError::Syntax)?;
-        let mut inside = Cursor::new(tokens);
+    fn bracketed(
+        &mut self,
+        delimiter: Delimiter,
+        cursor: &mut TokenCursor<'_>,
+    ) -> GrammarResult<TypeExpr> {
+        let tokens = cursor.group(delimiter).ok_or(GrammarError::Syntax)?;
+        let mut inside = TokenCursor::new(tokens);
         match delimiter {
             Delimiter::Invisible(Fragment::Ty | Fragment::Path) => {
                 let base = self.whole(tokens, Self::ty)?;
@@ -156,14 +165,14 @@ impl<'e> Parser<'e> {
                 }
                 Ok(TypeExpr::Tuple(fields))
             }
-            _ => Err(ParseError::Syntax),
+            _ => Err(GrammarError::Syntax),
         }
     }
 
-    fn pointer(&mut self, cursor: &mut Cursor<'_>) -> Parsed<TypeExpr> {
+    fn pointer(&mut self, cursor: &mut TokenCursor<'_>) -> GrammarResult<TypeExpr> {
         let raw = cursor.at("*");
         cursor.tree();
-        cursor.eat_kind(Kind::Lifetime);
+        cursor.eat_kind(TokenKind::Lifetime);
         let mutable = cursor.eat("mut");
         require(!raw || mutable || cursor.eat("const"))?;
         Ok(TypeExpr::Pointer {
@@ -172,7 +181,7 @@ impl<'e> Parser<'e> {
         })
     }
 
-    fn function_pointer(&mut self, cursor: &mut Cursor<'_>) -> Parsed<TypeExpr> {
+    fn function_pointer(&mut self, cursor: &mut TokenCursor<'_>) -> GrammarResult<TypeExpr> {
         if cursor.eat("for") {
             cursor.angles();
         }
@@ -185,7 +194,7 @@ impl<'e> Parser<'e> {
     }
 
     /// Consumes `(A, B) -> C` if it is next.
-    fn parenthesized_arguments(&mut self, cursor: &mut Cursor<'_>) -> Parsed<bool> {
+    fn parenthesized_arguments(&mut self, cursor: &mut TokenCursor<'_>) -> GrammarResult<bool> {
         let found = cursor.group(Delimiter::Parenthesis).is_some();
         if found && cursor.eat("->") {
             self.ty(cursor)?;
@@ -193,7 +202,7 @@ impl<'e> Parser<'e> {
         Ok(found)
     }
 
-    fn bounds(&mut self, cursor: &mut Cursor<'_>) -> Parsed<TypeExpr> {
+    fn bounds(&mut self, cursor: &mut TokenCursor<'_>) -> GrammarResult<TypeExpr> {
         let is_object = cursor.at("dyn");
         cursor.tree();
         loop {
@@ -202,7 +211,7 @@ impl<'e> Parser<'e> {
             }
             cursor.eat("?");
             if cursor
-                .eat_kind(Kind::Lifetime)
+                .eat_kind(TokenKind::Lifetime)
                 .or_else(|| cursor.group(Delimiter::Parenthesis))
                 .is_none()
             {
@@ -222,7 +231,7 @@ impl<'e> Parser<'e> {
     }
 
     /// A path, or `<T as Trait>::Name`.
-    pub(super) fn named(&mut self, cursor: &mut Cursor<'_>) -> Parsed<TypeExpr> {
+    pub(super) fn named(&mut self, cursor: &mut TokenCursor<'_>) -> GrammarResult<TypeExpr> {
         if !cursor.eat("<") {
             return self.path(cursor).map(TypeExpr::Path);
         }
@@ -235,13 +244,13 @@ impl<'e> Parser<'e> {
     fn projections(
         &mut self,
         mut base: TypeExpr,
-        mut of_trait: Option<Path>,
-        cursor: &mut Cursor<'_>,
-    ) -> Parsed<TypeExpr> {
+        mut of_trait: Option<RustPath>,
+        cursor: &mut TokenCursor<'_>,
+    ) -> GrammarResult<TypeExpr> {
         while cursor.eat("::") {
             self.depth += 1;
             Limit::NESTING.check(self.depth)?;
-            let name = cursor.ident().ok_or(ParseError::Syntax)?;
+            let name = cursor.ident().ok_or(GrammarError::Syntax)?;
             base = match cursor.angles() {
                 [] => TypeExpr::Projection {
                     base: base.into(),
@@ -257,24 +266,28 @@ impl<'e> Parser<'e> {
         Ok(base)
     }
 
-    pub(crate) fn path(&mut self, cursor: &mut Cursor<'_>) -> Parsed<Path> {
+    pub(crate) fn path(&mut self, cursor: &mut TokenCursor<'_>) -> GrammarResult<RustPath> {
         self.path_with(cursor, true)
     }
 
     /// In an expression, `<` starts generic arguments only after `::`.
-    pub(super) fn path_with(&mut self, cursor: &mut Cursor<'_>, bare_angles: bool) -> Parsed<Path> {
-        let mut path = Path { root: PathRoot::Relative, segments: Vec::with_capacity(1) };
+    pub(super) fn path_with(
+        &mut self,
+        cursor: &mut TokenCursor<'_>,
+        bare_angles: bool,
+    ) -> GrammarResult<RustPath> {
+        let mut path = RustPath { root: PathRoot::Relative, segments: Vec::with_capacity(1) };
         if cursor.peek().is_some_and(Token::is_invisible) {
             let inside = ungroup(cursor.tree().unwrap_or_default());
             return self.nested(|parser| parser.whole(inside, Self::path));
-        } else if let Some(token) = cursor.eat_kind(Kind::DollarCrate) {
+        } else if let Some(token) = cursor.eat_kind(TokenKind::DollarCrate) {
             path.root = PathRoot::Unit(token[0].span.file().unit);
             require(cursor.eat("::"))?;
         } else if cursor.eat("::") {
             path.root = PathRoot::Global;
         }
         loop {
-            let name = cursor.ident().ok_or(ParseError::Syntax)?.into();
+            let name = cursor.ident().ok_or(GrammarError::Syntax)?.into();
             let turbofish = cursor.at("::") && cursor.skipped().at("<") && cursor.eat("::");
             // In `a as u8 <= b`, the type ends before `<=`.
             let has_arguments =
@@ -282,17 +295,18 @@ impl<'e> Parser<'e> {
             let arguments = if has_arguments { self.arguments(cursor)? } else { Vec::new() };
             path.segments.push(Segment { name, arguments });
             Limit::NESTING.check(path.segments.len())?;
-            if !(cursor.at("::") && cursor.skipped().at_kind(Kind::Ident) && cursor.eat("::")) {
+            if !(cursor.at("::") && cursor.skipped().at_kind(TokenKind::Ident) && cursor.eat("::"))
+            {
                 return Ok(path);
             }
         }
     }
 
     /// What follows `<`, without lifetimes and bindings of associated types.
-    fn arguments(&mut self, cursor: &mut Cursor<'_>) -> Parsed<Vec<Argument>> {
+    fn arguments(&mut self, cursor: &mut TokenCursor<'_>) -> GrammarResult<Vec<GenericArgument>> {
         let mut arguments = Vec::new();
         while !cursor.eat(">") {
-            if cursor.at_kind(Kind::Lifetime)
+            if cursor.at_kind(TokenKind::Lifetime)
                 || cursor.skipped().at("=")
                 || cursor.skipped().at(":")
             {
@@ -305,27 +319,29 @@ impl<'e> Parser<'e> {
         Ok(arguments)
     }
 
-    fn argument(&mut self, cursor: &mut Cursor<'_>) -> Parsed<Argument> {
+    fn argument(&mut self, cursor: &mut TokenCursor<'_>) -> GrammarResult<GenericArgument> {
         use Delimiter::{Brace, Invisible};
         let start = *cursor;
         cursor.eat("-");
         match cursor.peek().map(|token| token.kind) {
             Some(
-                Kind::Literal
-                | Kind::Open(Brace | Invisible(Fragment::Expr | Fragment::Literal | Fragment::Block)),
+                TokenKind::Literal
+                | TokenKind::Open(
+                    Brace | Invisible(Fragment::Expr | Fragment::Literal | Fragment::Block),
+                ),
             ) => {
                 cursor.tree();
-                Ok(Argument::Const(self.whole_expression(cursor.since(start))))
+                Ok(GenericArgument::Const(self.whole_expression(cursor.since(start))))
             }
-            _ => self.ty(cursor).map(Argument::Type),
+            _ => self.ty(cursor).map(GenericArgument::Type),
         }
     }
 
     /// Parses what is between the angle brackets of a definition, leaving out lifetimes.
     pub(crate) fn generics(&mut self, tokens: &[Token]) -> Vec<GenericParameter> {
-        let mut list = Cursor::new(tokens);
+        let mut list = TokenCursor::new(tokens);
         let parameter = |tokens| {
-            let mut cursor = Cursor::new(tokens);
+            let mut cursor = TokenCursor::new(tokens);
             while cursor.eat("#") && cursor.tree().is_some() {}
             let is_const = cursor.eat("const");
             let name = cursor.ident()?.into();

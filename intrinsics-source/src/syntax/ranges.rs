@@ -1,17 +1,17 @@
 //! Parses the tests of whether a constant is in some ranges: `matches!` and `contains`.
 
-use super::parser::{Parsed, require};
-use super::{Cursor, Delimiter, Expr, Parser, Token, split_commas, ungroup};
+use super::parser::{GrammarResult, require};
+use super::{Delimiter, Expr, RustParser, Token, TokenCursor, split_commas, ungroup};
 use std::ops::Bound;
 
-type Range = (Bound<Expr>, Bound<Expr>);
+type ConstRange = (Bound<Expr>, Bound<Expr>);
 
-impl Parser<'_> {
+impl RustParser<'_> {
     /// Parses the arguments of `matches!`.
-    pub(super) fn matches(&mut self, arguments: &[Token]) -> Parsed<Expr> {
+    pub(super) fn matches(&mut self, arguments: &[Token]) -> GrammarResult<Expr> {
         let mut arguments = split_commas(arguments);
         let value = self.expression(arguments.next().unwrap_or_default())?;
-        let mut cursor = Cursor::new(arguments.next().unwrap_or_default());
+        let mut cursor = TokenCursor::new(arguments.next().unwrap_or_default());
         let ranges = self.alternatives(cursor.until(|token| token.is("if")))?;
         let test = Expr::Within(value.into(), ranges);
         if !cursor.eat("if") {
@@ -21,14 +21,16 @@ impl Parser<'_> {
     }
 
     /// Consumes `(a..b).contains(&value)` or `[a, b].contains(&value)` if it is next.
-    pub(super) fn contains(&mut self, cursor: &mut Cursor<'_>) -> Parsed<Option<Expr>> {
+    pub(super) fn contains(&mut self, cursor: &mut TokenCursor<'_>) -> GrammarResult<Option<Expr>> {
         let mut ahead = cursor.skipped();
         if !(ahead.eat(".") && ahead.eat("contains")) {
             return Ok(None);
         }
-        let mut receiver = Cursor::new(ungroup(cursor.tree().unwrap_or_default()));
+        let mut receiver = TokenCursor::new(ungroup(cursor.tree().unwrap_or_default()));
         let ranges = match receiver.group(Delimiter::Bracket) {
-            Some(list) => split_commas(list).map(|it| self.range(it)).collect::<Parsed<_>>()?,
+            Some(list) => {
+                split_commas(list).map(|it| self.range(it)).collect::<GrammarResult<_>>()?
+            }
             None => {
                 let range =
                     ungroup(receiver.group(Delimiter::Parenthesis).unwrap_or(receiver.rest));
@@ -36,14 +38,15 @@ impl Parser<'_> {
                 vec![self.range(range)?]
             }
         };
-        let mut argument = Cursor::new(ahead.group(Delimiter::Parenthesis).unwrap_or_default());
+        let mut argument =
+            TokenCursor::new(ahead.group(Delimiter::Parenthesis).unwrap_or_default());
         require(argument.eat("&"))?;
         *cursor = ahead;
         Ok(Some(Expr::Within(self.expression(argument.rest)?.into(), ranges)))
     }
 
-    fn alternatives(&mut self, pattern: &[Token]) -> Parsed<Vec<Range>> {
-        let (mut cursor, mut ranges) = (Cursor::new(ungroup(pattern)), Vec::new());
+    fn alternatives(&mut self, pattern: &[Token]) -> GrammarResult<Vec<ConstRange>> {
+        let (mut cursor, mut ranges) = (TokenCursor::new(ungroup(pattern)), Vec::new());
         cursor.eat("|");
         while !cursor.is_empty() {
             ranges.push(self.range(cursor.until(|token| token.is("|")))?);
@@ -53,8 +56,8 @@ impl Parser<'_> {
     }
 
     /// Parses a range, or a value as the range that holds only it.
-    fn range(&mut self, tokens: &[Token]) -> Parsed<Range> {
-        let mut cursor = Cursor::new(ungroup(tokens));
+    fn range(&mut self, tokens: &[Token]) -> GrammarResult<ConstRange> {
+        let mut cursor = TokenCursor::new(ungroup(tokens));
         let start = match cursor.until(is_range_operator) {
             [] => Bound::Unbounded,
             start => Bound::Included(self.expression(start)?),

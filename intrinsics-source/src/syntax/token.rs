@@ -5,7 +5,7 @@ use crate::Span;
 #[derive(Clone, Debug)]
 pub(crate) struct Token {
     pub(crate) span: Span,
-    pub(crate) kind: Kind,
+    pub(crate) kind: TokenKind,
     /// The number of tokens in the tree that starts here: 1, or a group with both its brackets.
     pub(crate) extent: u32,
     /// The hygiene mark: the macro expansion that wrote the token, or 0. Two names are the same
@@ -14,7 +14,7 @@ pub(crate) struct Token {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum TokenKind {
     Ident,
     Lifetime,
     Literal,
@@ -59,7 +59,7 @@ pub(crate) enum Fragment {
 
 impl Token {
     /// Makes a token with no hygiene mark. `measure_groups` sets its extent later.
-    pub(crate) fn new(span: Span, kind: Kind) -> Self {
+    pub(crate) fn new(span: Span, kind: TokenKind) -> Self {
         Self { span, kind, extent: 1, mark: 0 }
     }
 
@@ -70,32 +70,35 @@ impl Token {
     /// Whether this is the given keyword, identifier or punctuation.
     #[inline]
     pub(crate) fn is(&self, text: &str) -> bool {
-        matches!(self.kind, Kind::Ident | Kind::Punct)
+        matches!(self.kind, TokenKind::Ident | TokenKind::Punct)
             && self.span.range().len() == text.len()
             && self.span.bytes() == text.as_bytes()
     }
 
     /// The identifier, without `r#`.
     pub(crate) fn ident(&self) -> Option<&str> {
-        let text = (self.kind == Kind::Ident).then(|| self.text())?;
+        let text = (self.kind == TokenKind::Ident).then(|| self.text())?;
         Some(text.strip_prefix("r#").unwrap_or(text))
     }
 
     pub(crate) fn is_invisible(&self) -> bool {
         matches!(
             self.kind,
-            Kind::Open(Delimiter::Invisible(_)) | Kind::Close(Delimiter::Invisible(_))
+            TokenKind::Open(Delimiter::Invisible(_)) | TokenKind::Close(Delimiter::Invisible(_))
         )
     }
 
     /// Whether this opens braces, or a macro variable that stands for them.
     pub(crate) fn is_body(&self) -> bool {
-        matches!(self.kind, Kind::Open(Delimiter::Brace | Delimiter::Invisible(Fragment::Block)))
+        matches!(
+            self.kind,
+            TokenKind::Open(Delimiter::Brace | Delimiter::Invisible(Fragment::Block))
+        )
     }
 
     /// Whether this opens a group that is written with brackets.
     pub(crate) fn is_bracket(&self) -> bool {
-        matches!(self.kind, Kind::Open(_)) && !self.is_invisible()
+        matches!(self.kind, TokenKind::Open(_)) && !self.is_invisible()
     }
 }
 
@@ -130,8 +133,9 @@ pub(crate) fn span_of(tokens: &[Token]) -> Option<Span> {
 
 /// The tokens as text, spaced as they were written where that is known.
 pub(crate) fn render(tokens: &[Token]) -> String {
-    let is_word =
-        |token: &Token| matches!(token.kind, Kind::Ident | Kind::Lifetime | Kind::Literal);
+    let is_word = |token: &Token| {
+        matches!(token.kind, TokenKind::Ident | TokenKind::Lifetime | TokenKind::Literal)
+    };
     let mut text = String::new();
     let mut previous: Option<&Token> = None;
     for token in tokens.iter().filter(|token| !token.is_invisible()) {
@@ -140,7 +144,7 @@ pub(crate) fn render(tokens: &[Token]) -> String {
             _ => is_word(previous) && is_word(token) || previous.is(",") || previous.is(";"),
         });
         text.push_str(if spaced { " " } else { "" });
-        text.push_str(if token.kind == Kind::DollarCrate { "$crate" } else { token.text() });
+        text.push_str(if token.kind == TokenKind::DollarCrate { "$crate" } else { token.text() });
         previous = Some(token);
     }
     text
@@ -151,10 +155,10 @@ pub(crate) fn measure_groups(tokens: &mut [Token]) -> usize {
     let mut open_groups = Vec::new();
     let mut deepest = 0;
     for index in 0..tokens.len() {
-        if let Kind::Open(_) = tokens[index].kind {
+        if let TokenKind::Open(_) = tokens[index].kind {
             open_groups.push(index);
             deepest = deepest.max(open_groups.len());
-        } else if let Kind::Close(_) = tokens[index].kind
+        } else if let TokenKind::Close(_) = tokens[index].kind
             && let Some(open) = open_groups.pop()
         {
             tokens[open].extent = (index - open + 1) as u32;

@@ -1,10 +1,10 @@
 //! What is known of an argument, without values for const parameters.
 
 use crate::fixture::{calling, target};
-use intrinsics_source::Value::{self, Known, RunTime, Unknown};
+use intrinsics_source::ArgumentValue::{self, Known, RunTime, Unknown};
 
 /// The value of the only call's argument, and whether it is certainly a constant.
-fn argument(body: &str) -> (Value, bool) {
+fn argument(body: &str) -> (ArgumentValue, bool) {
     let source = calling(&format!(
         "const C: i32 = 2; const HARD: i32 = hard(); static S: i32 = 2; const N: i32 = 9;
         unsafe fn h<const N: i32>(a: i32, mut m: i32) {{ {body} }}"

@@ -1,7 +1,7 @@
 //! `#[llvm_intrinsic]` on functions: its other names, and the text of its `ir`.
 
 use crate::fixture::{Fixture, declare, found, target};
-use intrinsics_source::{Crate, Dependency, Edition, Environment, Form};
+use intrinsics_source::{CrateSource, DeclarationForm, Dependency, Edition, Environment};
 use std::sync::Arc;
 
 const FUNCTION: &str = r#"("llvm.f")] fn f(x: u8);"#;
@@ -100,8 +100,8 @@ fn a_reader_without_dependencies_may_trust_a_look_alike() {
         fn variable(&self, _: &str) -> Option<String> {
             None
         }
-        fn dependency(&self, _: &str) -> Result<Dependency, String> {
-            Err("none are known".to_owned())
+        fn dependency(&self, _: &str) -> Result<Dependency, intrinsics_source::DependencyError> {
+            Err("none are known".into())
         }
         fn trusts_look_alikes(&self) -> bool {
             true
@@ -110,9 +110,12 @@ fn a_reader_without_dependencies_may_trust_a_look_alike() {
     let folder = tempfile::tempdir().unwrap();
     let root = folder.path().join("lib.rs");
     std::fs::write(&root, format!("#[common::shim{FUNCTION}")).unwrap();
-    let source = Crate::read(&root, Edition::LATEST, "llvm.", Arc::new(Trusting)).unwrap();
+    let source = CrateSource::read(&root, Edition::LATEST, "llvm.", Arc::new(Trusting)).unwrap();
     let [only] = source.declarations() else { panic!() };
-    assert_eq!((only.form(), only.resolve(&target("nvptx64")).len()), (Form::Bodiless, 1));
+    assert_eq!(
+        (only.form(), only.resolve(&target("nvptx64")).len()),
+        (DeclarationForm::Bodiless, 1)
+    );
 }
 
 #[test]

@@ -2,13 +2,13 @@
 
 use crate::fixture::{calling, target};
 use intrinsics_source::Doubt::{InUnexpandedMacro, MayBeDead, NotCalled, OutsideFunction};
-use intrinsics_source::{Callee, Doubt, Value};
+use intrinsics_source::{ArgumentValue, CalledItem, Doubt};
 
 /// The number of calls, and the doubts.
 fn uses(items: &str) -> (usize, Vec<Doubt>) {
     let source = calling(items);
     for (call, _) in source.doubtful_calls() {
-        assert_eq!(call.callee, Callee::Declaration(0), "{items}");
+        assert_eq!(call.callee, CalledItem::Declaration(0), "{items}");
         assert!(call.caller < source.functions().len(), "{items}");
     }
     (source.calls().len(), source.doubtful_calls().iter().map(|it| it.1).collect())
@@ -32,7 +32,7 @@ fn a_callee_may_be_a_macro_fragment() {
         let arguments = &source.instances(call, &target("x86_64"))[0].arguments;
         assert_eq!(
             (call.span.text(), &arguments[..]),
-            ("f", &[Value::RunTime, Value::Known(2)][..])
+            ("f", &[ArgumentValue::RunTime, ArgumentValue::Known(2)][..])
         );
         assert!(source.doubtful_calls().is_empty());
     }
@@ -129,7 +129,10 @@ fn a_name_in_a_macro_that_is_not_expanded_is_recorded() {
     assert_eq!(uses("macro near() { f(1) } fn h() { near!() }"), (1, vec![]));
     assert_eq!(in_body("tool::run!(a.f(1), fn f, f: 1)"), (0, vec![]));
     let source = calling("fn h(a: i32) { tool::run!(f(a)) }");
-    assert_eq!(source.value(&source.doubtful_calls()[0].0, 0, &target("x86_64")), Value::Unknown);
+    assert_eq!(
+        source.value(&source.doubtful_calls()[0].0, 0, &target("x86_64")),
+        ArgumentValue::Unknown
+    );
 }
 
 #[test]

@@ -1,5 +1,5 @@
 use crate::fixture::{Fixture, declare, found};
-use intrinsics_source::{Cfg, Form, Level};
+use intrinsics_source::{Cfg, DeclarationForm, WrittenLevel};
 
 #[test]
 fn abis_qualifiers_and_variadics() {
@@ -55,10 +55,13 @@ fn the_attribute_and_lint_levels() {
         block.attribute().unwrap().allow,
         [intrinsics_core::Lint::WrongArch, intrinsics_core::Lint::WrongAbi]
     );
-    assert_eq!(block.lint_levels(), [("a".into(), Level::Deny), ("a".into(), Level::Allow)]);
+    assert_eq!(
+        block.lint_levels(),
+        [("a".into(), WrittenLevel::Deny), ("a".into(), WrittenLevel::Allow)]
+    );
     assert_eq!(
         (block.form(), bodiless.form(), bodiless.abi()),
-        (Form::Extern, Form::Bodiless, None)
+        (DeclarationForm::Extern, DeclarationForm::Bodiless, None)
     );
     assert_eq!(bodiless.attribute().unwrap().features, ["avx", "fma"]);
     let variant = bodiless.resolve(&Cfg::new()).remove(0);

@@ -33,7 +33,7 @@ impl Environment for Folder {
         !self.path.join("lone").exists()
     }
 
-    fn dependency(&self, name: &str) -> Result<Dependency, String> {
+    fn dependency(&self, name: &str) -> Result<Dependency, DependencyError> {
         self.asked.lock().unwrap().push(name.to_owned());
         let root =
             self.outside.get(name).cloned().unwrap_or(self.path.join(format!("deps/{name}.rs")));
@@ -58,17 +58,17 @@ impl Fixture {
         self
     }
 
-    pub(crate) fn try_read(&self) -> Result<Crate, Error> {
+    pub(crate) fn try_read(&self) -> Result<CrateSource, ReadError> {
         let path = self.folder.path();
         let environment = Folder {
             path: path.to_owned(),
             asked: self.asked.clone(),
             outside: self.outside.clone(),
         };
-        Crate::read(&path.join("lib.rs"), self.edition, "llvm.", Arc::new(environment))
+        CrateSource::read(&path.join("lib.rs"), self.edition, "llvm.", Arc::new(environment))
     }
 
-    pub(crate) fn read(&self) -> Crate {
+    pub(crate) fn read(&self) -> CrateSource {
         self.try_read().unwrap()
     }
 
@@ -99,7 +99,7 @@ pub(crate) fn declare(types: &[&str]) -> String {
 }
 
 /// Reads `items` beside `f` and `g`, which take an `i32` and a `u8`.
-pub(crate) fn calling(items: &str) -> Crate {
+pub(crate) fn calling(items: &str) -> CrateSource {
     let declarations = r#"unsafe extern "C" {
         #[link_name = "llvm.f"] fn f(a: i32);
         #[link_name = "llvm.g"] fn g(a: u8);

@@ -1,7 +1,7 @@
 //! The values that a function's own assertions allow for its const parameters.
 
 use crate::fixture::{calling, target};
-use intrinsics_source::{Crate, Value};
+use intrinsics_source::{ArgumentValue, CrateSource};
 
 const ITEMS: &str = r#"const LIMIT: i32 = 12; const HARD: i32 = hard();
     macro_rules! check { ($e:expr) => { const { assert!($e, "no"); } } }
@@ -9,16 +9,16 @@ const ITEMS: &str = r#"const LIMIT: i32 = 12; const HARD: i32 = hard();
     macro_rules! small { () => { check!(N >= 0 && N < 2) } }"#;
 
 /// The first and the last instance of each call, such as `N=0: 0 | N=7: 7`.
-fn described(source: &Crate) -> String {
+fn described(source: &CrateSource) -> String {
     let calls = source.calls().iter().map(|call| {
         let mut instances = source.instances(call, &target("x86_64"));
         instances.drain(1..instances.len().max(2) - 1);
         let instances = instances.into_iter().map(|instance| {
             let parameters = instance.parameters.iter().map(|(name, it)| format!("{name}={it}"));
             let arguments = instance.arguments.iter().map(|value| match value {
-                Value::Known(value) => value.to_string(),
-                Value::RunTime => "run time".to_owned(),
-                Value::Unknown => "?".to_owned(),
+                ArgumentValue::Known(value) => value.to_string(),
+                ArgumentValue::RunTime => "run time".to_owned(),
+                ArgumentValue::Unknown => "?".to_owned(),
             });
             format!(
                 "{}: {}",
@@ -139,8 +139,8 @@ fn values(body: &str) -> Vec<i128> {
     let source =
         calling(&format!("{ITEMS} unsafe fn h<const N: i32, const M: i32>() {{ {body} }}"));
     let instances = source.instances(&source.calls()[0], &target("x86_64"));
-    let known = |it: &intrinsics_source::Instance| match it.arguments[0] {
-        Value::Known(value) => Some(value),
+    let known = |it: &intrinsics_source::CallInstance| match it.arguments[0] {
+        ArgumentValue::Known(value) => Some(value),
         _ => None,
     };
     instances.iter().filter_map(known).collect()

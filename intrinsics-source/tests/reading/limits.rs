@@ -1,10 +1,10 @@
 use crate::fixture::{Fixture, assert_types, declare, found};
-use intrinsics_source::{Error, limits};
+use intrinsics_source::{ReadError, limits};
 
 #[track_caller]
 fn assert_refused(source: &str, limit: &str) {
     match Fixture::new(source).try_read() {
-        Err(Error::Limit { name, .. }) => assert_eq!(name, limit),
+        Err(ReadError::Limit { name, .. }) => assert_eq!(name, limit),
         other => panic!("{other:?}"),
     }
 }

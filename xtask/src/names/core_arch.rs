@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use intrinsics_core::internal::stem_on_record;
-use intrinsics_source::{Callee, Cfg, Crate};
+use intrinsics_source::{CalledItem, Cfg, CrateSource};
 
 use super::{Names, words};
 
 /// Each function that calls an intrinsic or has target features, with the intrinsics that it calls
 /// itself or through others.
-pub(super) fn functions(source: &Crate) -> Names {
+pub(super) fn functions(source: &CrateSource) -> Names {
     let mut cfg = Cfg::new();
     cfg.close("test");
     let all = source.functions();
@@ -23,14 +23,14 @@ pub(super) fn functions(source: &Crate) -> Names {
         let mut seen = BTreeSet::from([index]);
         while let Some(callee) = pending.pop() {
             match callee {
-                Callee::Declaration(index) => {
+                CalledItem::Declaration(index) => {
                     let own = source.declarations()[index].link_names().iter();
                     let own = own.filter_map(|(_, it)| it.value.as_deref().ok());
                     link_names
                         .extend(own.filter(|it| stem_on_record(it).is_some()).map(str::to_owned));
                 }
-                Callee::Wrapper(index) if seen.insert(index) => pending.extend(&callees[index]),
-                Callee::Wrapper(_) => {}
+                CalledItem::Wrapper(index) if seen.insert(index) => pending.extend(&callees[index]),
+                CalledItem::Wrapper(_) => {}
             }
         }
         if !link_names.is_empty() || function.features(&cfg).next().is_some() {
@@ -45,7 +45,7 @@ pub(super) fn functions(source: &Crate) -> Names {
 
 /// The reader records only the calls that it has a lint for, which leaves out `vld2q_u8`'s of `vld2q_s8`.
 /// A function with no intrinsic so far gets those of the functions that its text names.
-fn follow_plain_calls(source: &Crate, names: &mut Names) {
+fn follow_plain_calls(source: &CrateSource, names: &mut Names) {
     let bodies = source.functions().iter().filter_map(|function| {
         let (text, at) = (function.name.file().text(), function.name.range());
         let head = text[..at.start].rsplit('\n').next()?;

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use intrinsics_core::internal::LINK_PREFIX;
-use intrinsics_source::{Crate, Edition, Isolated};
+use intrinsics_source::{CrateSource, Edition, Isolated};
 
 use crate::install::Install;
 use crate::tablegen;
@@ -34,7 +34,7 @@ pub(crate) struct Options {
 
 pub(crate) fn run(options: &Options) -> Result<()> {
     let root = options.library.join("stdarch/crates/core_arch/src/lib.rs");
-    let source = Crate::read(&root, Edition::E2024, LINK_PREFIX, Arc::new(Isolated))?;
+    let source = CrateSource::read(&root, Edition::E2024, LINK_PREFIX, Arc::new(Isolated))?;
     let (mut names, mut builtins) = (core_arch::functions(&source), Names::new());
     for (builtin, intrinsic) in tablegen::builtins(&options.install.records()?) {
         builtins.entry(builtin).or_default().insert(intrinsic);
