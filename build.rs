@@ -5,7 +5,7 @@ use std::path::Path;
 use std::{env, fs};
 
 use intrinsics_core::RustcVersion;
-use intrinsics_core::internal::{Toolchain, cargo_cfg, output};
+use intrinsics_core::toolchain::{Toolchain, cargo_cfg, output};
 
 /// Compiles if this rustc has `f16b`. Nightlies of one release differ in that.
 const F16B: &str = "#![no_std] #![feature(f16b)] pub use core::num::f16b;";

@@ -10,7 +10,7 @@ use std::ffi::{c_uint, c_void};
 use std::hint::black_box;
 use std::ptr::null_mut;
 
-use intrinsics_core::internal::instantiate;
+use intrinsics_core::overload::instantiate;
 use intrinsics_db::Table;
 use timing::best_of;
 

@@ -8,7 +8,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use intrinsics_core::internal::instantiate;
+use intrinsics_core::overload::instantiate;
 use intrinsics_core::{Definition, Signature, Speller, Table, Target};
 use support::{PRODUCTS, REPOSITORY, Source, cargo, succeed};
 use timing::best_of;

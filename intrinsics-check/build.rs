@@ -3,5 +3,5 @@
 fn main() -> std::io::Result<()> {
     intrinsics_core::live::serve_if_worker();
     println!("cargo::rerun-if-changed=build.rs");
-    intrinsics_core::internal::keep_as_worker()
+    intrinsics_core::live::keep_as_worker()
 }

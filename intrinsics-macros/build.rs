@@ -19,7 +19,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(Path::new(&env::var("OUT_DIR")?).join("rustc.txt"), version.stdout)?;
     #[cfg(feature = "shims")]
     {
-        use intrinsics_core::internal::{LIBRARY_VARIABLE, SEARCH_VARIABLE, keep_as_worker};
+        use intrinsics_core::live::{LIBRARY_VARIABLE, SEARCH_VARIABLE, keep_as_worker};
         // Cargo then builds the macros again, and with them every crate that has a shim.
         println!("cargo::rerun-if-env-changed={LIBRARY_VARIABLE}");
         println!("cargo::rerun-if-env-changed={SEARCH_VARIABLE}");

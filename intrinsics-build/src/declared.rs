@@ -4,9 +4,10 @@ use std::env;
 use std::path::Path;
 use std::sync::Arc;
 
-use intrinsics_core::internal::{LINK_PREFIX, ShimRequest, cases};
+use intrinsics_core::attribute::LINK_PREFIX;
 use intrinsics_core::{Checker, Report, Target};
 use intrinsics_shim::Plan;
+use intrinsics_shim::ShimRequest;
 use intrinsics_source::{
     Cfg, CrateSource, DeclarationForm, Dependency, DependencyError, Edition, Environment, ReadError,
 };
@@ -48,11 +49,11 @@ fn forms(
     match form {
         // The attribute tells forms of one arity apart by their types. The linker drops the others.
         DeclarationForm::Bodiless => {
-            let mut forms = checker.forms_for(request, target).unwrap_or_default();
+            let mut forms = request.forms(checker, target).unwrap_or_default();
             forms.retain(|it| request.fits(it));
             forms
         }
-        _ if cases(checker, name, None, target).iter().any(|it| it.report.needs_shim()) => {
+        _ if checker.cases(name, None, target).iter().any(|it| it.report.needs_shim()) => {
             Vec::from_iter(checker.spelled_instance(name, target))
         }
         _ => Vec::new(),

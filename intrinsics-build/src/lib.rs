@@ -16,13 +16,12 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use intrinsics_core::internal::{
-    Flags, LIBRARY_VARIABLE, LOCK_FILE, Lock, Route, SEARCH_VARIABLE, Toolchain, WholeBuild,
-    cargo_cfg, choose_checker, described_target, load_library, load_llvm,
-};
+use intrinsics_core::live::{LIBRARY_VARIABLE, SEARCH_VARIABLE, load_library, load_llvm};
 use intrinsics_core::live::{Live, serve_if_worker};
-use intrinsics_core::{Checker, Oracle, OracleKind};
+use intrinsics_core::toolchain::{Flags, Toolchain, cargo_cfg};
+use intrinsics_core::{Checker, Oracle, OracleKind, Target};
 use intrinsics_shim::Build;
+use intrinsics_shim::{LOCK_FILE, Lock, Route, WholeBuild};
 
 use crate::shims::Shims;
 
@@ -54,7 +53,7 @@ pub fn link_shims_of(roots: impl IntoIterator<Item = impl AsRef<Path>>) {
 }
 
 fn link(roots: &[PathBuf]) -> Result<()> {
-    let target = described_target(&env::var("TARGET")?, &cargo_cfg())?;
+    let target = Target::described(&env::var("TARGET")?, &cargo_cfg())?;
     if Route::of(&target) != Some(Route::Bitcode) {
         return Ok(());
     }
@@ -112,5 +111,5 @@ fn checker(llvm: u32, toolchain: &Arc<Toolchain>) -> Result<Checker> {
         let loaded = load_library(None, None, || Ok(&toolchain), |llvm| llvm.start(&worker));
         loaded.map_err(|error| error.to_string())
     };
-    Ok(choose_checker(llvm, version, OracleKind::Auto, load)?.0)
+    Ok(Checker::choose(llvm, version, OracleKind::Auto, load)?.0)
 }

@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::path::PathBuf;
 use std::{env, io};
 
-use intrinsics_core::internal::{LINKED_SYMBOLS, LinkedSymbols};
 use intrinsics_shim::Build;
+use intrinsics_shim::{LINKED_SYMBOLS, LinkedSymbols};
 
 /// Archives the modules, for this package's kernels and for those of packages that depend on it.
 pub(crate) fn pass(

@@ -1,10 +1,10 @@
 //! A package's shims as bitcode: from `Intrinsics.lock`, or else from LLVM.
 
 use intrinsics_core::Checker;
-use intrinsics_core::internal::{LOCK_FILE, Linked, LinkedSymbols, Prepared, ShimRequest};
 use intrinsics_core::live::{Live, Output};
 use intrinsics_core::{MergeFunctions, Oracle};
 use intrinsics_shim::{Build, Module, Plan, ensure_generation};
+use intrinsics_shim::{LOCK_FILE, Linked, LinkedSymbols, Prepared, ShimRequest};
 
 /// The shims so far. One that can't be had is no fault of the build script, since `cfg` may leave
 /// it out. Its reason is kept for the attribute, which knows where it is declared.
@@ -42,7 +42,7 @@ impl<'a> Shims<'a> {
         if self.symbols.is_defined(&symbol) {
             return;
         }
-        let forms = linker.forms_for(request, &self.build.target).unwrap_or_default();
+        let forms = request.forms(linker, &self.build.target).unwrap_or_default();
         let mut forms =
             forms.iter().filter(|it| request.fits(it)).flat_map(|it| it.with_masks(&[]));
         let form =

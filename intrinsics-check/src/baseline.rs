@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use intrinsics_core::internal::Visible;
+use intrinsics_core::prose::Visible;
 use intrinsics_core::{Level, Lint, Target};
 use serde::{Deserialize, Serialize};
 

@@ -1,7 +1,7 @@
 //! The level of each lint. Each of these beats the one before: its default, the configuration, the
 //! flags, and the attributes around a declaration.
 
-use intrinsics_core::internal::no_such_lint;
+use intrinsics_core::lints::no_such_lint;
 use intrinsics_core::{Level, Lint};
 use intrinsics_source as source;
 

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
-use intrinsics_core::internal::Flags;
+use intrinsics_core::toolchain::Flags;
 use intrinsics_core::{MergeFunctions, OracleKind, RustcVersion};
 
 /// Which crates to read. The fields mean what cargo's flags of the same names do.

@@ -6,10 +6,9 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use etcetera::{BaseStrategy, choose_base_strategy};
-use intrinsics_core::internal::{
-    Llvm, Visible, choose_checker, chosen_library, listed, load_library, load_llvm, worker_program,
-};
 use intrinsics_core::live::{Live, Trials};
+use intrinsics_core::live::{Llvm, chosen_library, load_library, load_llvm, worker_program};
+use intrinsics_core::prose::{Visible, listed};
 use intrinsics_core::{Checker, Oracle, OracleError, OracleKind, RustcVersion, Table};
 use intrinsics_db::{NEWEST, OLDEST, OLDEST_DECLARING};
 
@@ -117,7 +116,7 @@ fn checker(
             .map_or_else(|| load_library(wanted, named.as_deref(), || owned.rustc(), start), Ok);
         loaded.map_err(|error| error.to_string())
     };
-    let (checker, cause) = choose_checker(major, rustc, kind, load).map_err(|it| anyhow!(it))?;
+    let (checker, cause) = Checker::choose(major, rustc, kind, load).map_err(|it| anyhow!(it))?;
     if let Some(cause) = cause {
         ensure!(
             !is_old && session.llvm().ok() == Some(major),

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf, Prefix};
 
 use anyhow::{Context, Result};
-use intrinsics_core::internal::Visible;
+use intrinsics_core::prose::Visible;
 use percent_encoding::{AsciiSet, percent_encode};
 
 /// The absolute path without links, by which files are compared.

@@ -6,7 +6,8 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result, anyhow, bail};
 use cargo_config2::Config;
 use intrinsics_core::Target;
-use intrinsics_core::internal::{Feature, ToolError, Toolchain, output};
+use intrinsics_core::needs::Feature;
+use intrinsics_core::toolchain::{ToolError, Toolchain, output};
 
 use crate::events::{Events, Listener};
 

@@ -5,7 +5,7 @@ use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use intrinsics_core::internal::Visible;
+use intrinsics_core::prose::Visible;
 use tempfile::NamedTempFile;
 
 use crate::paths::canonical;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use intrinsics_db::{Rewrite, Signature, Table, Type};
 
-use crate::check::cases::with_stand_ins;
+use crate::bypass::with_stand_ins;
 use crate::prose::{listed, quoted, replacement};
 use crate::{Checker, Report, instances};
 

@@ -1,6 +1,6 @@
 //! Declarations that reach LLVM's types through stand-ins.
 
-use intrinsics_db::{Scalar, Signature, Type};
+use intrinsics_db::{Scalar, Signature, Type, ValueType};
 use intrinsics_rules::Cast;
 
 use crate::arch::uncastable;
@@ -66,4 +66,18 @@ pub(crate) fn plan(
         }
     }
     if faults.is_empty() { Ok(plan) } else { Err(faults) }
+}
+
+/// The signature with the usual stand-ins, if it has a type that needs one.
+pub fn with_stand_ins(signature: &Signature) -> Option<Signature> {
+    let stand_in = |value: ValueType| Cast::stand_in(value).map(|(stand_in, _)| stand_in.into());
+    let each = |types: &[Type]| -> Vec<Type> {
+        types.iter().map(|ty| ty.value().and_then(stand_in).unwrap_or_else(|| ty.clone())).collect()
+    };
+    let result = match &signature.result {
+        Type::Struct { fields, packed } => Type::Struct { fields: each(fields), packed: *packed },
+        other => Type::from_results(each(other.parts())),
+    };
+    let usual = Signature { result, params: each(&signature.params), variadic: signature.variadic };
+    (usual != *signature).then_some(usual)
 }

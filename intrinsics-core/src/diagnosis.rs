@@ -1,6 +1,6 @@
 //! What is asked of a trial compilation, and what it finds.
 
-#![cfg_attr(not(feature = "worker"), allow(dead_code, reason = "only a trial makes these"))]
+#![cfg_attr(not(feature = "live"), allow(dead_code, reason = "only a trial makes these"))]
 
 use crate::needs::MissingFeatures;
 use crate::{Argument, EnabledFeatures, Report, Signature};

@@ -36,11 +36,6 @@ pub struct SpeltStruct {
 }
 
 impl SpeltStruct {
-    /// Those that a speller's types refer to so far.
-    pub fn all<'a>(speller: &'a Speller<'_>) -> &'a [Self] {
-        &speller.structs
-    }
-
     /// The feature gates that it needs in an extern block.
     pub fn gates(&self) -> &'static [&'static str] {
         match self.attribute.as_str() {
@@ -158,7 +153,12 @@ impl<'a> Speller<'a> {
         Some(if expected.value().is_some() { parts } else { format!("({parts})") })
     }
 
-    /// The structs that the types so far refer to, one item each.
+    /// The structs that the types so far refer to.
+    pub fn structs(&self) -> &[SpeltStruct] {
+        &self.structs
+    }
+
+    /// The source of each of [`Speller::structs`].
     pub fn definitions(&self) -> &[String] {
         &self.definitions
     }

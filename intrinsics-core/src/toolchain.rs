@@ -7,6 +7,9 @@ use std::process::Command;
 use std::sync::OnceLock;
 use std::{env, fmt};
 
+pub use crate::check::typed_pointers::OPAQUE_POINTERS;
+pub use crate::flags::Flags;
+pub use crate::rustc::ABI_GATE;
 use crate::target::feature::{self, Feature};
 use crate::{RustcVersion, Target};
 
@@ -22,9 +25,9 @@ pub struct Toolchain {
     pub host: String,
     sysroot: OnceLock<Result<PathBuf>>,
     /// Whether this code runs inside it, as a proc-macro.
-    #[cfg_attr(not(feature = "worker"), expect(dead_code, reason = "it tells where LLVM is"))]
+    #[cfg_attr(not(feature = "live"), expect(dead_code, reason = "it tells where LLVM is"))]
     pub(crate) is_running: bool,
-    #[cfg(feature = "worker")]
+    #[cfg(feature = "live")]
     pub(crate) library: OnceLock<Option<PathBuf>>,
 }
 
@@ -75,13 +78,13 @@ impl Toolchain {
             host: field("host")?.to_owned(),
             sysroot: OnceLock::new(),
             is_running: false,
-            #[cfg(feature = "worker")]
+            #[cfg(feature = "live")]
             library: OnceLock::new(),
         })
     }
 
     /// The same rustc, if its sysroot is known without asking.
-    #[cfg(all(test, feature = "worker"))]
+    #[cfg(all(test, feature = "live"))]
     pub(crate) fn with_sysroot(self, sysroot: impl Into<PathBuf>) -> Self {
         Self { sysroot: Ok(sysroot.into()).into(), ..self }
     }

@@ -7,8 +7,8 @@ use intrinsics_db::{
 };
 use intrinsics_rules::Cast;
 
-use crate::check::history::overshadowed;
 use crate::check::typed_pointers::SOME_POINTEE;
+use crate::history::overshadowed;
 use crate::{RustcVersion, Target, demangle};
 
 /// A verdict, with what it was reached from.
@@ -43,13 +43,6 @@ pub struct Written {
     pub masks: Vec<(usize, u32)>,
 }
 
-impl Written {
-    /// That of a report.
-    pub fn of(report: &Report) -> &Self {
-        &report.written
-    }
-}
-
 /// How a shim reaches an intrinsic that is written as another LLVM release has it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Followed {
@@ -66,6 +59,21 @@ pub struct Followed {
 }
 
 impl Report {
+    /// Whether the declaration has a stand-in that neither rustc nor LLVM casts.
+    pub fn needs_shim(&self) -> bool {
+        matches!(self.verdict, Verdict::Bypass(Bypass { caster: None, .. }))
+    }
+
+    /// How a function with the attribute departs from the intrinsic's own signature.
+    pub fn written(&self) -> &Written {
+        &self.written
+    }
+
+    /// The other LLVM release that a function without a body is written for, if there is one.
+    pub fn followed(&self) -> Option<&Followed> {
+        self.followed.as_deref()
+    }
+
     /// The current name of a retired one, if nothing else about it has changed.
     pub fn renamed_to(&self) -> Option<&str> {
         match &self.verdict {
@@ -115,13 +123,6 @@ impl Report {
     /// written for another than the one that it is checked against.
     pub fn defining_llvm(&self) -> u32 {
         self.followed.as_ref().map_or(self.llvm, |it| it.llvm)
-    }
-}
-
-impl Followed {
-    /// Set for a function without a body that is written for another release.
-    pub fn of(report: &Report) -> Option<&Self> {
-        report.followed.as_deref()
     }
 }
 

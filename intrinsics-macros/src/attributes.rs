@@ -4,7 +4,7 @@
 //! carries the predicate under which it holds.
 
 use intrinsics_core::Lint;
-use intrinsics_core::internal::feature_list;
+use intrinsics_core::attribute::feature_list;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 use syn::ext::IdentExt;

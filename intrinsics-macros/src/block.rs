@@ -1,7 +1,8 @@
 //! The attribute on an extern block.
 
 use intrinsics_core::Lint;
-use intrinsics_core::internal::{Declared, LINK_PREFIX, may_start_with};
+use intrinsics_core::attribute::{LINK_PREFIX, may_start_with};
+use intrinsics_shim::Declared;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::spanned::Spanned;

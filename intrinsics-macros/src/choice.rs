@@ -4,8 +4,9 @@
 //! a mark after them. Each later one finds the mark and leaves the function as it is. The mark is an
 //! `#[llvm_intrinsic]` too, which expands to nothing.
 
-use intrinsics_core::internal::{ShimRequest, shadowed_by_bodiless, shadowed_on_architectures};
+use intrinsics_core::lints::shadowed_by_bodiless;
 use intrinsics_core::{Finding, Lint};
+use intrinsics_shim::{ShimRequest, shadowed_on_architectures};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::ParseStream;

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, OnceLock};
 
-use intrinsics_core::internal::{Toolchain, choose_checker};
+use intrinsics_core::toolchain::Toolchain;
 use intrinsics_core::{Checker, OracleKind, RustcVersion, Table};
 use intrinsics_db::{NEWEST, OLDEST};
 
@@ -54,7 +54,7 @@ impl Compiler {
         llvm: u32,
         start: fn() -> Result<O, String>,
     ) -> Self {
-        let (checker, cause) = choose_checker(llvm, rustc, OracleKind::Auto, start)
+        let (checker, cause) = Checker::choose(llvm, rustc, OracleKind::Auto, start)
             .expect("`Auto` falls back to a table");
         let substitution = cause.map(|cause| {
             format!(
@@ -74,7 +74,7 @@ impl Compiler {
 
 #[cfg(feature = "shims")]
 fn start_live() -> Result<intrinsics_core::live::Live, String> {
-    use intrinsics_core::internal::{load_library, worker_program};
+    use intrinsics_core::live::{load_library, worker_program};
     // rustc compiles an extern block with its own LLVM, so a library of another major is passed over.
     let loaded = load_library(
         TOOLCHAIN.llvm,

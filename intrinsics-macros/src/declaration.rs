@@ -1,7 +1,9 @@
 //! One declaration, as the user wrote it.
 
 use intrinsics_core::Target;
-use intrinsics_core::internal::{AttributeOptions, ShimRequest, Width};
+use intrinsics_core::attribute::AttributeOptions;
+use intrinsics_core::forms::Width;
+use intrinsics_shim::ShimRequest;
 use proc_macro2::{Ident, Span};
 use quote::format_ident;
 

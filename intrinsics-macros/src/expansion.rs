@@ -6,7 +6,6 @@
 use std::sync::{Mutex, PoisonError};
 
 use intrinsics_core::Target;
-use intrinsics_core::internal::described_target;
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::{ParseStream, Parser};
@@ -71,7 +70,7 @@ fn target(triple: &str, cfg: &str) -> Result<Target> {
         return Ok(target.clone());
     }
     let target =
-        described_target(triple, cfg).map_err(|error| Error::new(Span::call_site(), error));
+        Target::described(triple, cfg).map_err(|error| Error::new(Span::call_site(), error));
     Ok(last.insert(target?).clone())
 }
 

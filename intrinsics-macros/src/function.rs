@@ -1,7 +1,7 @@
 //! The attribute on a function. A body is its fallback, which runs wherever no shim can.
 
 use intrinsics_core::Lint;
-use intrinsics_core::internal::{Declared, Route};
+use intrinsics_shim::{Declared, Route};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::quote;
 use syn::Result;

@@ -3,7 +3,9 @@
 //! A warning has to be worded before rustc knows the types. With a guess it can give the right link
 //! name; whether the guess holds is still checked, like any other case.
 
-use intrinsics_core::internal::{Width, likely_instances, with_stand_ins};
+use intrinsics_core::bypass::with_stand_ins;
+use intrinsics_core::forms::Width;
+use intrinsics_core::overload::likely_instances;
 use intrinsics_core::{
     Checker, IntType, Report, RustSignature, RustType, Signature, Table, Target,
 };

@@ -1,6 +1,7 @@
 //! Everything that an expansion depends on, besides its item.
 
-use intrinsics_core::internal::{Flags, is_gpu};
+use intrinsics_core::arch::is_gpu;
+use intrinsics_core::toolchain::Flags;
 use intrinsics_core::{Lint, Target};
 use proc_macro2::TokenTree;
 

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use intrinsics_core::internal::{StringMacro, line_in_source};
+use intrinsics_core::attribute::StringMacro;
+use intrinsics_shim::line_in_source;
 use quote::ToTokens;
 use syn::Expr;
 use syn::spanned::Spanned;

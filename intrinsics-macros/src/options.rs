@@ -1,6 +1,6 @@
 //! What stands between the parentheses of `#[llvm_intrinsic(..)]`.
 
-use intrinsics_core::internal::AttributeOptions;
+use intrinsics_core::attribute::AttributeOptions;
 use proc_macro2::{Span, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};

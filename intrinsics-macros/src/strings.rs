@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use intrinsics_core::internal::{StringMacro, listed};
+use intrinsics_core::attribute::StringMacro;
+use intrinsics_core::prose::listed;
 use proc_macro2::{Delimiter, Literal, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::punctuated::Punctuated;

@@ -1,6 +1,7 @@
 //! What the attribute on a function makes a shim of: an intrinsic, or a function of IR.
 
-use intrinsics_core::internal::{IrFunction, LINK_PREFIX};
+use intrinsics_core::attribute::LINK_PREFIX;
+use intrinsics_shim::IrFunction;
 use proc_macro2::{Span, TokenStream};
 use syn::spanned::Spanned;
 use syn::{Error, Expr, Result};

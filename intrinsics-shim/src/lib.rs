@@ -1,36 +1,25 @@
-//! Makes an LLVM intrinsic callable from stable Rust.
+//! All about shims: which declarations get one, how it is made, and how `Intrinsics.lock` stores it.
 //!
-//! A [`Plan`] is one instance of an intrinsic. It becomes a small IR function, which casts the
-//! stand-ins and makes the call. The toolchain's LLVM compiles that, and the [`Generator`] turns
-//! the result into the body of a Rust function. On a GPU the IR itself is linked, as a [`Module`].
+//! This crate serves only the other crates of llvm-intrinsics, and may change in any release.
 
-mod amd;
-mod asm;
-mod build;
-mod code;
-mod error;
-mod generator;
-mod guard;
-mod immediates;
-mod ir;
-mod ir_body;
-mod isa;
-mod linked;
-mod module;
-mod optimiser;
-mod plan;
-mod portable;
-mod processor;
-mod remedy;
-mod rust;
-mod shim;
+#[cfg(feature = "generate")]
+mod generate;
+mod ir_function;
+mod lock;
+mod rules;
 
-pub use amd::ensure_generation;
-pub use build::Build;
-pub use error::Error;
-pub use generator::Generator;
-pub use intrinsics_core::internal::LINKED_SYMBOLS;
-pub use intrinsics_db::Values;
-pub use module::{Module, module};
-pub use plan::{Immediate, Part, Plan};
-pub use shim::Shim;
+#[cfg(feature = "generate")]
+pub use generate::{
+    Build, Error, Generator, Immediate, Module, Part, Plan, Shim, Values, ensure_generation, module,
+};
+pub use ir_function::{IrCall, IrError, IrFunction, LayoutDifference, Stated, line_in_source};
+pub use lock::{
+    Entry, LINKED_SYMBOLS, LOCK_FILE, Linked, Lock, LockError, LockFault, Prepared,
+    RECORD_VARIABLE, Review, ShimCode, ShimRequest, Slow, record, recorded,
+};
+pub use rules::{
+    ASSEMBLY_ARCHITECTURES, Carried, Declared, Interface, LinkedSymbols, Refusal, Route,
+    WholeBuild, assembly_since, expect_linked, illegal_result, reason_in_ir,
+    restrictions_of_every_shim, runtime_misfit, shadowed_on_architectures, shim_route,
+    stated_features,
+};

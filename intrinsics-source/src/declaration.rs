@@ -8,8 +8,10 @@ use crate::{
     Cfg, CfgCondition, DeclarationForm, LinkName, Parameter, ResolvedSignature, Span, Unresolved,
     Variant, WrittenLevel,
 };
-use intrinsics_core::internal::{AttributeOptions, Declared, ShimRequest, Width, line_in_source};
+use intrinsics_core::attribute::AttributeOptions;
+use intrinsics_core::forms::Width;
 use intrinsics_core::{IntType, RustType, Target};
+use intrinsics_shim::{Declared, ShimRequest, line_in_source};
 use std::fmt;
 use std::sync::Arc;
 

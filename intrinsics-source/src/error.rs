@@ -2,7 +2,7 @@
 
 use crate::Span;
 use crate::limits::Limit;
-use intrinsics_core::internal::Visible;
+use intrinsics_core::prose::Visible;
 use std::path::PathBuf;
 use std::{fmt, io};
 

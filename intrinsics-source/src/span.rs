@@ -1,7 +1,7 @@
 //! Source files and places in them.
 
 use crate::unit_id::UnitId;
-use intrinsics_core::internal::Visible;
+use intrinsics_core::prose::Visible;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;

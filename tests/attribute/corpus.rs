@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
-use intrinsics_core::internal::instantiate;
+use intrinsics_core::overload::instantiate;
 use intrinsics_core::{Pattern, Speller, Table, Target, Type, ValueType, mangle};
 use intrinsics_db::{NEWEST, Scalar, Upgrade};
 

@@ -77,7 +77,7 @@ fn core_arch_compiles_with_the_findings_of_the_command() {
     fs::write(copy.path("Cargo.toml"), manifest).unwrap();
     fs::copy(format!("{REPOSITORY}/Cargo.lock"), copy.path("Cargo.lock")).unwrap();
 
-    let host = intrinsics_core::internal::Toolchain::from_environment().unwrap().host;
+    let host = intrinsics_core::toolchain::Toolchain::from_environment().unwrap().host;
     for triple in ["x86_64-unknown-linux-gnu", "aarch64-unknown-linux-gnu"] {
         let places = |command: &mut Command| {
             let output =

@@ -25,10 +25,10 @@ fn a_configuration_and_a_version_1_baseline() {
 #[test]
 fn a_version_1_lock() {
     let package = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/package");
-    let lock = intrinsics_core::internal::Lock::read(package.as_ref()).unwrap().unwrap();
+    let lock = intrinsics_shim::Lock::read(package.as_ref()).unwrap().unwrap();
     let served = |request, triple: &str| {
         let target = intrinsics_core::Target::builtin(triple).unwrap();
-        let build = intrinsics_core::internal::WholeBuild::plain(target);
+        let build = intrinsics_shim::WholeBuild::plain(target);
         lock.serving(&request, &build).unwrap().swap_remove(0).code.unwrap().body
     };
     let mut requests = lock.requests();

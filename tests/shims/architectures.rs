@@ -2,7 +2,8 @@
 //! runs their shims.
 
 use intrinsics_core::Target;
-use intrinsics_core::internal::{Toolchain, assembly_since};
+use intrinsics_core::toolchain::Toolchain;
+use intrinsics_shim::assembly_since;
 
 use crate::soundness::emit;
 use crate::support::has_library;

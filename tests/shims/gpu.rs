@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use intrinsics_core::internal::{LOCK_FILE, Toolchain};
+use intrinsics_core::toolchain::Toolchain;
+use intrinsics_shim::LOCK_FILE;
 use tempfile::TempDir;
 
 use crate::support::{PRODUCTS, REPOSITORY, cross, library, skip, succeed};

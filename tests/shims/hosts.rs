@@ -4,7 +4,8 @@ use std::fs;
 use std::path::Path;
 use std::process::{Command, Output};
 
-use intrinsics_core::internal::{LIBRARY_VARIABLE, SEARCH_VARIABLE, Toolchain};
+use intrinsics_core::live::{LIBRARY_VARIABLE, SEARCH_VARIABLE};
+use intrinsics_core::toolchain::Toolchain;
 
 use crate::support::cross::{self, AARCH64};
 use crate::support::{

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use intrinsics_core::internal::{Lock, Review};
+use intrinsics_shim::{Lock, Review};
 
 use crate::package::{Package, assert_says};
 use crate::support::{REPOSITORY, has_library};

@@ -4,7 +4,7 @@
 
 use std::path::PathBuf;
 
-use intrinsics_core::internal::Toolchain;
+use intrinsics_core::toolchain::Toolchain;
 
 /// The one that makes shims. If there is none, it says that a test is skipped.
 pub(crate) fn find() -> Option<PathBuf> {

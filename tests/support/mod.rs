@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::process::{Command, Output};
 use std::sync::LazyLock;
 
-use intrinsics_core::internal::Toolchain;
+use intrinsics_core::toolchain::Toolchain;
 use serde_json::Value;
 use tempfile::TempDir;
 

@@ -3,8 +3,8 @@
 use std::fmt::Debug;
 
 use anyhow::{Context, Result, ensure};
-use intrinsics_core::internal::{Found, Questions};
 use intrinsics_core::live::Live;
+use intrinsics_core::oracle::{Found, Questions};
 use intrinsics_core::{Oracle, mangle};
 use intrinsics_db::{Definition, Pattern, Scalar, Signature, Table, Type, ValueType};
 use intrinsics_rules::{Derivation, Term};

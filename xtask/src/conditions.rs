@@ -6,9 +6,9 @@
 //! are not modelled.
 
 use anyhow::Result;
-use intrinsics_core::internal::slots_of;
 use intrinsics_core::live::Live;
 use intrinsics_core::mangle;
+use intrinsics_core::overload::slots_of;
 use intrinsics_db::{Pattern, Signature};
 use intrinsics_rules::{Class, Condition, Constraint, Form};
 

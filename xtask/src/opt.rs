@@ -7,7 +7,9 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use intrinsics_core::OracleError;
-use intrinsics_core::internal::{AutoUpgrade, Found, OPAQUE_POINTERS, Parsed, Questions, Upgraded};
+use intrinsics_core::live::{AutoUpgrade, Parsed};
+use intrinsics_core::oracle::{Found, Questions, Upgraded};
+use intrinsics_core::toolchain::OPAQUE_POINTERS;
 use intrinsics_db::{Rewrite, Signature, Table, Type};
 
 type Answer<T> = Result<T, OracleError>;

@@ -5,7 +5,7 @@ use std::process::{Command, Output, Stdio};
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
-use intrinsics_core::internal::{ToolError, Toolchain};
+use intrinsics_core::toolchain::{ToolError, Toolchain};
 
 /// The least that rustc needs in place of `core`.
 const PRELUDE: &str = r#"#![feature(no_core, lang_items, repr_simd, simd_ffi, link_llvm_intrinsics)]

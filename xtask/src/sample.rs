@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use intrinsics_core::internal::instantiate;
+use intrinsics_core::overload::instantiate;
 use intrinsics_db::{Lanes, Pattern, Scalar, Signature, Type, ValueType};
 use intrinsics_rules::Term;
 

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use intrinsics_core::internal::{Questions, Upgraded};
 use intrinsics_core::live::Live;
 use intrinsics_core::mangle;
+use intrinsics_core::oracle::{Questions, Upgraded};
 use intrinsics_db::{Pattern, Rewrite, Scalar, Signature, Type, ValueType, stems};
 use intrinsics_rules::{Cast, Term};
 

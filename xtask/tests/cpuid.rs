@@ -11,8 +11,9 @@ mod call;
 #[path = "../src/needs/cpuid.rs"]
 mod cpuid;
 
-use intrinsics_core::internal::{instantiate, needed_features};
 use intrinsics_core::live::{Live, Output};
+use intrinsics_core::needs::needed_features;
+use intrinsics_core::overload::instantiate;
 use intrinsics_core::{
     EnabledFeatures, Oracle, RustcVersion, Scalar, Table, Target, ValueType, mangle,
 };

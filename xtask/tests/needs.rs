@@ -10,10 +10,10 @@ mod skip;
 mod call;
 
 use fastrand::Rng;
-use intrinsics_core::internal::{
+use intrinsics_core::live::{Live, Machine};
+use intrinsics_core::needs::{
     Feature, MissingFeatures, immediate_values, is_known_feature, needed_features,
 };
-use intrinsics_core::live::{Live, Machine};
 use intrinsics_core::{EnabledFeatures, Oracle, Table, Target};
 use intrinsics_db::BackEnd;
 

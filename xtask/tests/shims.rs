@@ -5,8 +5,9 @@ mod library;
 #[path = "../../tests/support/skip.rs"]
 mod skip;
 
-use intrinsics_core::internal::{instantiate, with_stand_ins};
+use intrinsics_core::bypass::with_stand_ins;
 use intrinsics_core::live::{Live, Output};
+use intrinsics_core::overload::instantiate;
 use intrinsics_core::{
     Checker, MergeFunctions, Oracle, RustcVersion, Scalar, Table, Target, Type, ValueType,
     architectures, mangle,

@@ -10,10 +10,12 @@ use std::fs;
 use std::process::Command;
 use std::sync::Arc;
 
-use intrinsics_core::internal::{AttributeOptions, Route, ShimRequest, Toolchain, assembly_since};
+use intrinsics_core::attribute::AttributeOptions;
 use intrinsics_core::live::Live;
+use intrinsics_core::toolchain::Toolchain;
 use intrinsics_core::{Checker, Oracle, Table, Target};
 use intrinsics_shim::{Build, Generator, Plan, Shim};
+use intrinsics_shim::{Route, ShimRequest, assembly_since};
 
 /// What these shims need of `core`. They are only assembled.
 const CORE: &str = r#"
@@ -198,7 +200,7 @@ fn a_struct_has_the_size_that_the_layout_of_each_target_gives_it() {
             );
             let options = AttributeOptions { ir: Some(ir), ..AttributeOptions::default() };
             let request = ShimRequest::new("@f", 2, [], &options, &[]);
-            let forms = Checker::new(Table::nearest(llvm), rustc).forms_for(&request, &target);
+            let forms = request.forms(&Checker::new(Table::nearest(llvm), rustc), &target);
             let plan = Plan::requested(&request, &forms.unwrap()[0]).unwrap();
             generator.shim(&plan, &build).unwrap().body(&[]).unwrap()
         };

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use intrinsics_core::internal::{LeftCalls, fewest_features};
+use intrinsics_core::lints::LeftCalls;
+use intrinsics_core::needs::fewest_features;
 
 use super::artifact::Artifact;
 use super::packages::Packages;

@@ -8,7 +8,8 @@ use std::thread;
 
 use anyhow::{Context, Result, ensure};
 use intrinsics_core::Target;
-use intrinsics_core::internal::{Visible, output};
+use intrinsics_core::prose::Visible;
+use intrinsics_core::toolchain::output;
 
 use super::artifact::{Artifact, Line};
 use crate::options::{Kinds, Options};

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use intrinsics_core::internal::Visible;
+use intrinsics_core::prose::Visible;
 use intrinsics_core::{Lint, Target};
 use intrinsics_source::Span;
 

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 use std::fs;
 
 use anyhow::{Context, Result};
-use intrinsics_core::internal::{
-    Flags, Visible, has_usual_registers, is_gpu, unsupported_function,
-};
+use intrinsics_core::arch::is_gpu;
+use intrinsics_core::lints::unsupported_function;
+use intrinsics_core::prose::Visible;
+use intrinsics_core::toolchain::Flags;
 use intrinsics_core::{Checker, Level, Lint};
 
 use super::artifact::Artifact;
@@ -105,7 +106,7 @@ impl Reader<'_> {
         let defaults = intrinsics_core::EnabledFeatures::new(target, checker.llvm(), None, &[]);
         let features =
             |index: usize| module.attribute(&module.definitions[index], "target-features");
-        let is_unusual = !has_usual_registers(&defaults);
+        let is_unusual = !defaults.has_usual_registers();
         let is_at_risk = |index: &usize| {
             let lacks_registers = is_unusual
                 || features(*index).is_some_and(|it| it.starts_with('-') || it.contains(",-"));
@@ -135,7 +136,7 @@ impl Reader<'_> {
                         "it has vectors on a target without registers for them, and got no trial";
                     self.summary.unchecked_calls += 1;
                     self.add(
-                        intrinsics_core::internal::unchecked_call(name, reason).into(),
+                        intrinsics_core::lints::unchecked_call(name, reason).into(),
                         "",
                         false,
                         place,

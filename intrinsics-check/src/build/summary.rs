@@ -82,7 +82,7 @@ impl Summary {
     ) -> Result<Self> {
         let stamp = |path: &Path| path.metadata().ok().map(|it| (it.len(), it.modified().ok()));
         let program = std::env::current_exe().ok().and_then(|it| stamp(&it));
-        let library = intrinsics_core::internal::chosen_library(oracle.llvm_lib.as_deref());
+        let library = intrinsics_core::live::chosen_library(oracle.llvm_lib.as_deref());
         let key = format!("{:?}", (stamp(&artifact.module), program, oracle, library));
         let file = artifact.module.with_extension("intrinsics.json");
         let kept =

@@ -3,12 +3,13 @@
 use std::collections::{BTreeSet, HashSet};
 
 use anyhow::{Context, Result};
-use intrinsics_core::internal::{
-    Declared, MissingFeatures, SpeltStruct, primitive_gate, shim_route, with_stand_ins,
-};
+use intrinsics_core::bypass::with_stand_ins;
+use intrinsics_core::needs::MissingFeatures;
+use intrinsics_core::spelling::{SpeltStruct, primitive_gate};
 use intrinsics_core::{
     Finding, Lint, Report, RustcVersion, Scalar, Signature, Speller, Target, Type,
 };
+use intrinsics_shim::{Declared, shim_route};
 use intrinsics_shim::{Immediate, Plan};
 
 use super::lookup::Catalog;
@@ -146,10 +147,7 @@ impl Declarations {
     ) -> Result<()> {
         let spell = |targets: &[_]| {
             let mut speller = Speller::for_all(targets);
-            Some((
-                speller.function(name, signature, &[], None)?,
-                SpeltStruct::all(&speller).to_vec(),
-            ))
+            Some((speller.function(name, signature, &[], None)?, speller.structs().to_vec()))
         };
         // Structs are padded differently from one target to the next.
         let everywhere = spell(targets);

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use intrinsics_core::internal::{
-    Advice, MissingFeatures, immediate_values, needed_features, replacement, runs, stem_on_record,
-};
+use intrinsics_core::history::stem_on_record;
+use intrinsics_core::lints::Advice;
+use intrinsics_core::needs::{MissingFeatures, immediate_values, needed_features};
+use intrinsics_core::prose::{replacement, runs};
 use intrinsics_core::{Cast, Report, Scalar, Signature, Table, Type, architectures};
 use intrinsics_db::{Definition, Upgrade};
 use serde::Serialize;

@@ -1,9 +1,8 @@
 //! Choosing an instance of an overloaded intrinsic to show.
 
-use intrinsics_core::internal::{
-    first_that_compiles, has_trials, instantiate, is_for_scalable_vectors, likely_instances,
-    with_stand_ins,
-};
+use intrinsics_core::arch::is_for_scalable_vectors;
+use intrinsics_core::bypass::with_stand_ins;
+use intrinsics_core::overload::{instantiate, likely_instances};
 use intrinsics_core::{
     Checker, Lanes, Report, Scalar, Signature, Speller, Target, Type, ValueType, Verdict, mangle,
 };
@@ -25,7 +24,7 @@ pub(super) fn example(
     target: &Target,
 ) -> Option<Report> {
     let plainest = plainest(checker, definition, target);
-    if !has_trials(checker) {
+    if !checker.has_trials() {
         return plainest;
     }
     let mut likely = likely_instances(definition, target);
@@ -35,7 +34,7 @@ pub(super) fn example(
     let first = first.filter_map(|it| Some((it.link_name.clone(), it.declared.clone()?)));
     let candidates =
         Vec::from_iter(first.chain(likely.into_iter().filter(|it| can_spell(&it.1, target))));
-    let found = first_that_compiles(checker, &candidates, target).ok().flatten();
+    let found = checker.first_that_compiles(&candidates, target).ok().flatten();
     let report = found.map(|(index, _)| {
         checker.check_lowered(&candidates[index].0, &candidates[index].1, target)
     });

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
-use intrinsics_core::internal::{
-    MissingFeatures, OPAQUE_POINTERS, first_that_compiles, is_available,
-};
+use intrinsics_core::arch::is_available;
+use intrinsics_core::needs::MissingFeatures;
+use intrinsics_core::toolchain::OPAQUE_POINTERS;
 use intrinsics_core::{Checker, Report, Table, Target, Verdict};
 
 use super::{instance, names};
@@ -86,7 +86,7 @@ impl Catalog {
     /// trials, and an error if no call of it was found to compile.
     pub(super) fn tried(&self, instance: &Report) -> Option<Result<MissingFeatures, ()>> {
         let only = [(instance.link_name.clone(), instance.declared.clone()?)];
-        let found = first_that_compiles(&self.checker, &only, &instance.target).ok()?;
+        let found = self.checker.first_that_compiles(&only, &instance.target).ok()?;
         Some(found.map(|(_, missing)| missing).ok_or(()))
     }
 

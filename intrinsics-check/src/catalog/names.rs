@@ -1,7 +1,10 @@
 //! From a name as a user gives it to link names.
 
 use anyhow::{Result, bail, ensure};
-use intrinsics_core::internal::{LINK_PREFIX, is_available, listed, stem_on_record};
+use intrinsics_core::arch::is_available;
+use intrinsics_core::attribute::LINK_PREFIX;
+use intrinsics_core::history::stem_on_record;
+use intrinsics_core::prose::listed;
 use intrinsics_core::{Definition, Target, demangle};
 
 use super::known_names::KnownName;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use intrinsics_core::internal::stem_on_record;
+use intrinsics_core::history::stem_on_record;
 use intrinsics_core::{Definition, Table};
 use serde::Serialize;
 

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use intrinsics_core::internal::{Cause, Visible};
+use intrinsics_core::lints::Cause;
+use intrinsics_core::prose::Visible;
 use intrinsics_core::{Finding, Level, Lint, Target};
 use intrinsics_source::Span;
 
@@ -142,7 +143,7 @@ impl Content {
             labels,
             notes,
             helps,
-            cause: Cause::of(finding).clone(),
+            cause: finding.cause().clone(),
         }
     }
 

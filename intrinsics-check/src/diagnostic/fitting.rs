@@ -1,6 +1,7 @@
 //! A Rust signature that would fit, with as much of the user's own as can stay.
 
-use intrinsics_core::internal::{Advice, fits};
+use intrinsics_core::bypass::fits;
+use intrinsics_core::lints::Advice;
 use intrinsics_core::{self as core, Deprecation, Report, Speller, Target, Type, Verdict};
 use intrinsics_source::{Declaration, DeclarationForm, Parameter, ResolvedSignature};
 

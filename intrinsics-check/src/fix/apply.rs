@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use intrinsics_core::internal::{Visible, counted};
+use intrinsics_core::prose::{Visible, counted};
 
 use super::git;
 use super::suggestions::Replacement;

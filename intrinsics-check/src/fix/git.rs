@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use anyhow::{Context, Result, ensure};
-use intrinsics_core::internal::Visible;
+use intrinsics_core::prose::Visible;
 
 const REMEDY: &str = "pass `--allow-dirty` to fix anyway";
 

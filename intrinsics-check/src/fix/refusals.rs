@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use intrinsics_core::internal::{Visible, listed};
+use intrinsics_core::prose::{Visible, listed};
 use intrinsics_core::{Checker, Level, RustcVersion, Table};
 use intrinsics_source::{Declaration, Span};
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
 use intrinsics_core::architectures;
-use intrinsics_core::internal::LINK_PREFIX;
+use intrinsics_core::attribute::LINK_PREFIX;
 
 use super::{is_generated, is_target_folder};
 

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use intrinsics_core::internal::Flags;
+use intrinsics_core::toolchain::Flags;
 use intrinsics_core::{Argument, Call, Checker, EnabledFeatures, Finding, Report, Target, Verdict};
 
 use super::functions::Functions;

@@ -157,7 +157,7 @@ pub(crate) fn unescaped(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use intrinsics_core::internal::Quoted;
+    use intrinsics_ir::Quoted;
 
     use super::*;
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use intrinsics_core::internal::Visible;
+use intrinsics_core::prose::Visible;
 use intrinsics_core::{Checker, Finding, Target};
 use intrinsics_source::Span;
 

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use intrinsics_core::internal::try_modules;
 use intrinsics_core::{Checker, EnabledFeatures};
 
 use super::text::{Module, references};
@@ -33,7 +32,7 @@ impl Functions<'_> {
                 spent += ir.as_ref().map_or(MOST_BYTES, String::len);
                 ir.map(|ir| modules.push(ir)).is_some()
             });
-            let outcomes = try_modules(self.checker, &modules, self.defaults);
+            let outcomes = self.checker.try_modules(&modules, self.defaults);
             for (group, outcome) in std::mem::take(&mut groups).into_iter().zip(outcomes) {
                 match outcome {
                     // A fault outside the bodies would be laid on every function.
@@ -56,7 +55,7 @@ impl Functions<'_> {
     }
 
     fn compiles_without_bodies(&self) -> bool {
-        try_modules(self.checker, &[self.only(&[])], self.defaults) == [Ok(Ok(()))]
+        self.checker.try_modules(&[self.only(&[])], self.defaults) == [Ok(Ok(()))]
     }
 
     /// The module with every other function's body emptied, which keeps all references valid, and

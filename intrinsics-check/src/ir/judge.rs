@@ -2,9 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use intrinsics_core::internal::{
-    Flags, address_space_bitcast, aliased_kernel, called_kernel, is_available, rejected_module,
+use intrinsics_core::arch::is_available;
+use intrinsics_core::lints::{
+    address_space_bitcast, aliased_kernel, called_kernel, rejected_module,
 };
+use intrinsics_core::toolchain::Flags;
 use intrinsics_core::{Checker, Finding, Level, Lint, Place, Report, Target, Verdict};
 
 use super::calls::Calls;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use intrinsics_core::internal::counted;
+use intrinsics_core::prose::counted;
 use intrinsics_core::{Finding, Level, Lint, Signature, Verdict};
 use intrinsics_source::{Declaration, Span};
 use serde::Serialize;

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
-use intrinsics_core::internal::{
-    instantiate, is_available, likely_instances, replacement, slots_of,
-};
+use intrinsics_core::arch::is_available;
+use intrinsics_core::overload::{instantiate, likely_instances, slots_of};
+use intrinsics_core::prose::replacement;
 use intrinsics_core::{Table, Target};
 use intrinsics_db::{Definition, NEWEST, OLDEST_DECLARING, Pattern, Upgrade};
 use serde::Serialize;

@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, anyhow, bail, ensure};
-use intrinsics_core::internal::{
-    Declared, Entry, Lock, Prepared, Route, ShimCode, ShimRequest, listed,
-};
+use intrinsics_core::prose::listed;
 use intrinsics_core::{Checker, Report, Target};
 use intrinsics_shim::{Build, Error, Generator, Plan};
+use intrinsics_shim::{Declared, Entry, Lock, Prepared, Route, ShimCode, ShimRequest};
 use rayon::prelude::*;
 
 use super::wanted::{Wanted, oldest_rustc};
@@ -139,7 +138,7 @@ pub(super) fn forms(
 ) -> Result<Vec<Report>, String> {
     let request = &shim.request;
     request.function().transpose().map_err(|error| error.to_string())?;
-    let mut forms = checker.forms_for(request, target).map_err(|report| {
+    let mut forms = request.forms(checker, target).map_err(|report| {
         let findings = report.findings();
         let is_about_the_name = report.expected.is_none();
         findings.first().filter(|_| is_about_the_name).map_or_else(

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
 use intrinsics_core::Target;
-use intrinsics_core::internal::{RECORD_VARIABLE, output, recorded};
+use intrinsics_core::toolchain::output;
+use intrinsics_shim::{RECORD_VARIABLE, recorded};
 
 use crate::options::Options;
 use crate::project::{Crate, CrateKind, resolving};

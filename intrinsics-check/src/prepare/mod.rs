@@ -10,7 +10,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
-use intrinsics_core::internal::{LOCK_FILE, Lock, LockFault, counted, listed};
+use intrinsics_core::prose::{counted, listed};
+use intrinsics_shim::{LOCK_FILE, Lock, LockFault};
 
 use self::entries::Maker;
 pub use self::staleness::Staleness;

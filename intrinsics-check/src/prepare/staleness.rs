@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use intrinsics_core::internal::{Lock, Review, ShimRequest, listed};
+use intrinsics_core::prose::listed;
 use intrinsics_core::{Checker, Report, Table, Target};
+use intrinsics_shim::{Lock, Review, ShimRequest};
 
 use super::entries::forms;
 use super::wanted::{Wanted, oldest_rustc};

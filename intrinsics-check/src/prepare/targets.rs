@@ -1,7 +1,8 @@
 //! The targets that a shim is prepared for.
 
-use intrinsics_core::internal::{ASSEMBLY_ARCHITECTURES, Route, ShimRequest, is_gpu};
+use intrinsics_core::arch::is_gpu;
 use intrinsics_core::{Target, architectures};
+use intrinsics_shim::{ASSEMBLY_ARCHITECTURES, Route, ShimRequest};
 
 /// Values of `target_os` and `target_env`. An entry also serves every other system on which its
 /// code means the same.

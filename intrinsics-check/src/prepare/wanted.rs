@@ -5,11 +5,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use intrinsics_core::internal::{
-    Declared, LOCK_FILE, Route, ShimRequest, Width, assembly_since, cases,
-};
+use intrinsics_core::forms::Width;
 use intrinsics_core::{Checker, RustcVersion, Table, Target};
 use intrinsics_db::{NEWEST, OLDEST};
+use intrinsics_shim::{Declared, LOCK_FILE, Route, ShimRequest, assembly_since};
 
 use super::expanded;
 use super::targets::Targets;
@@ -139,6 +138,6 @@ pub(super) fn oldest_rustc(target: &Target) -> RustcVersion {
 fn has_stand_in(request: &ShimRequest, target: &Target) -> bool {
     (OLDEST..=NEWEST).filter_map(Table::of).any(|table| {
         let checker = Checker::new(table, oldest_rustc(target));
-        cases(&checker, &request.link_name, None, target).iter().any(|it| it.report.needs_shim())
+        checker.cases(&request.link_name, None, target).iter().any(|it| it.report.needs_shim())
     })
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
-use intrinsics_core::internal::output;
+use intrinsics_core::toolchain::output;
 
 use super::package::{Package, Workspace};
 use crate::options::Selection;

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::{Context, Result};
 use cargo_config2::Config;
 use intrinsics_core::Target;
-use intrinsics_core::internal::Flags;
+use intrinsics_core::toolchain::Flags;
 
 use crate::session::Session;
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use cargo_toml::{OptionalFile, Product};
-use intrinsics_core::internal::Visible;
+use intrinsics_core::prose::Visible;
 use percent_encoding::{AsciiSet, CONTROLS};
 use serde_json::{Map, Value, json};
 

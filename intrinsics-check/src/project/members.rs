@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use intrinsics_core::internal::Visible;
+use intrinsics_core::prose::Visible;
 
 use super::manifest::{self, Manifest};
 use super::package::{MANIFEST, Workspace};

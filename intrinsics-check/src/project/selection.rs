@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use intrinsics_core::internal::Visible;
+use intrinsics_core::prose::Visible;
 use intrinsics_source::Edition;
 
 use super::configuration::Configuration;

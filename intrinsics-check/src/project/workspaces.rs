@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail};
-use intrinsics_core::internal::Visible;
+use intrinsics_core::prose::Visible;
 
 use super::package::{MANIFEST, Package, Workspace};
 use super::{cargo, members};

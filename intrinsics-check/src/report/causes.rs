@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use intrinsics_core::internal::Visible;
+use intrinsics_core::prose::Visible;
 use intrinsics_core::{Level, Lint, architectures};
 use intrinsics_db::stems;
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use anyhow::Result;
-use intrinsics_core::internal::Visible;
+use intrinsics_core::prose::Visible;
 
 use super::human::Human;
 use super::judged::Judged;

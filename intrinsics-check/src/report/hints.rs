@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::fs;
 
-use intrinsics_core::internal::{OPAQUE_POINTERS, counted};
+use intrinsics_core::prose::counted;
+use intrinsics_core::toolchain::OPAQUE_POINTERS;
 use intrinsics_core::{Scalar, Signature};
 
 use crate::diagnostic::Diagnostic;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use annotate_snippets::{
     Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet, Title,
 };
-use intrinsics_core::internal::{Visible, listed, some_of};
+use intrinsics_core::prose::{Visible, listed, some_of};
 
 use crate::diagnostic::{Content, Diagnostic, Folded, Label};
 use crate::paths;

@@ -13,7 +13,7 @@ use std::fmt;
 use std::path::MAIN_SEPARATOR;
 
 use intrinsics_core::Level;
-use intrinsics_core::internal::Visible;
+use intrinsics_core::prose::Visible;
 
 pub use self::causes::CauseRow;
 pub use self::finding::{Edit, Finding, Fix};

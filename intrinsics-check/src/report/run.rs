@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use intrinsics_core::Level;
-use intrinsics_core::internal::counted;
+use intrinsics_core::prose::counted;
 
 use super::causes::{self, CauseRow};
 use super::fixing;

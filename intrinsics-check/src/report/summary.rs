@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use intrinsics_core::Lint;
-use intrinsics_core::internal::{counted, listed};
+use intrinsics_core::prose::{counted, listed};
 
 use crate::build::Built;
 use crate::scan::Scan;

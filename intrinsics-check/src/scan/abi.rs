@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use intrinsics_core::internal::{ABI_GATE, missing_abi};
+use intrinsics_core::lints::missing_abi;
+use intrinsics_core::toolchain::ABI_GATE;
 use intrinsics_core::{Finding, RustcVersion, Target};
 use intrinsics_source::{self as source, Declaration, Gate, Span};
 

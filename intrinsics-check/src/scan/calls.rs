@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use intrinsics_core::internal::unchecked_call;
+use intrinsics_core::lints::unchecked_call;
 use intrinsics_core::{Checker, Finding, Lint, Target};
 use intrinsics_source::{self as source, WrittenCall};
 use rayon::prelude::*;

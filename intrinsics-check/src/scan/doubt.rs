@@ -1,6 +1,6 @@
 //! Findings on builds that the code may not be meant for.
 
-use intrinsics_core::internal::unchecked_call;
+use intrinsics_core::lints::unchecked_call;
 use intrinsics_core::{Finding, Lint};
 use intrinsics_source::{Doubt, Inlining, SourceFunction, WrittenCall};
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use intrinsics_core::internal::LINK_PREFIX;
+use intrinsics_core::attribute::LINK_PREFIX;
 use intrinsics_source::{self as source, Dependency, DependencyError, Environment};
 
 use crate::error::Error;

@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use intrinsics_core::internal::{
-    IrFunction, Route, ShimRequest, rejected_function, unchecked_call, unsupported_shim,
-};
+use intrinsics_core::lints::{rejected_function, unchecked_call, unsupported_shim};
 use intrinsics_core::{Checker, Finding, Level, Lint, OracleKind, Report, Target};
 use intrinsics_shim::{Build, Error, Generator, Plan};
+use intrinsics_shim::{IrFunction, Route, ShimRequest};
 use intrinsics_source::{Declaration, Variant};
 
 use super::outcome::Outcome;
@@ -101,14 +100,19 @@ impl Judge<'_> {
     fn parts(&self, request: &ShimRequest, function: &IrFunction, target: &Target) -> Vec<Outcome> {
         let signature = self.variant.rust_signature();
         let written = signature.as_ref().map_err(|it| it.reason.to_string());
-        let report = self.checker.check_ir_signature(&request.link_name, function, written, target);
+        let report = self.checker.check_ir_signature(
+            &request.link_name,
+            &function.signature,
+            written,
+            target,
+        );
         let own = Outcome {
             obstacle: signature.err().and_then(|it| it.span),
             is_inner: false,
             ..self.at(None, report)
         };
         let calls = function.calls.iter().map(|call| {
-            let mut outcome = self.at(Some(call.line), self.checker.check_ir_call(call, target));
+            let mut outcome = self.at(Some(call.line), call.check(self.checker, target));
             outcome.variant.link_name.value = Ok(call.link_name.as_str().into());
             outcome
         });
@@ -131,7 +135,7 @@ impl Judge<'_> {
             ..Build::new(target.clone(), self.checker.rustc())
         };
         self.platforms.session.learn_features(target, request.features.iter().map(String::as_str));
-        let forms = self.checker.forms_for(request, target).unwrap_or_default();
+        let forms = request.forms(self.checker, target).unwrap_or_default();
         let widths = self.declaration.widths(self.variant, target);
         let Some(form) = forms.iter().flat_map(|it| it.with_masks(&widths)).next() else {
             return Ok(());

@@ -1,6 +1,6 @@
 //! NVPTX kernels in a build that may merge functions.
 
-use intrinsics_core::internal::mergeable_kernel;
+use intrinsics_core::lints::mergeable_kernel;
 use intrinsics_core::{Finding, Target};
 use intrinsics_source::SourceFunction;
 

@@ -1,7 +1,8 @@
 //! The faults in a function's options that the attribute finds without LLVM.
 
-use intrinsics_core::internal::{Interface, unsupported_shim};
+use intrinsics_core::lints::unsupported_shim;
 use intrinsics_core::{Checker, Finding, Verdict};
+use intrinsics_shim::Interface;
 use intrinsics_shim::{Error, Plan};
 use intrinsics_source::{Declaration, DeclarationForm};
 
@@ -33,8 +34,8 @@ pub(super) fn fault(
         return refused(format!("`{name}` in `range` is not a const parameter"));
     }
     // A function of IR is planned when it is compiled.
-    let forms = checker
-        .forms_for(&request, target)
+    let forms = request
+        .forms(checker, target)
         .ok()
         .filter(|_| request.ir.is_none() && !request.constants.is_empty())?;
     let form = forms.iter().find(|it| request.fits(it))?;

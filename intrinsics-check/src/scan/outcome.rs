@@ -1,9 +1,9 @@
 //! The distinct verdicts that one declaration gets over targets and LLVM majors.
 
-use intrinsics_core::internal::{
-    IrFunction, Route, are_judged_alike, shim_route, unknown_link_name, with_constants,
-};
+use intrinsics_core::arch::are_judged_alike;
+use intrinsics_core::lints::unknown_link_name;
 use intrinsics_core::{Checker, Finding, Lint, Report, RustSignature, Target, architectures};
+use intrinsics_shim::{IrFunction, Route, shim_route};
 use intrinsics_source::{
     Declaration, DeclarationForm, LinkName, Parameter, ResolvedSignature, Span, Unresolved,
     UnresolvedKind, Variant,
@@ -50,7 +50,7 @@ impl Outcome {
     pub(crate) fn parameters(&self) -> Option<Vec<&Parameter>> {
         let ResolvedSignature { parameters, const_parameters, .. } =
             self.variant.signature.as_ref().ok().filter(|_| !self.is_inner)?;
-        Some(with_constants(self.report.as_ref().ok()?, parameters, const_parameters))
+        Some(self.report.as_ref().ok()?.with_constants(parameters, const_parameters))
     }
 
     /// What the same targets and LLVM would make of the declaration under another link name.

@@ -3,7 +3,9 @@
 use std::sync::OnceLock;
 
 use intrinsics_core::Target;
-use intrinsics_core::internal::{Feature, Flags, is_available};
+use intrinsics_core::arch::is_available;
+use intrinsics_core::needs::Feature;
+use intrinsics_core::toolchain::Flags;
 use intrinsics_source::{Cfg, CfgCondition};
 
 use crate::project::{Configuration, Crate};

@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::Result;
-use intrinsics_core::internal::{Declared, Flags, ShimRequest, Width};
+use intrinsics_core::forms::Width;
+use intrinsics_core::toolchain::Flags;
 use intrinsics_core::{Lint, Target};
+use intrinsics_shim::{Declared, ShimRequest};
 use intrinsics_source::{Declaration, DeclarationForm, NoticeKind, Span};
 
 use super::environment;

@@ -1,6 +1,6 @@
 //! Judging one crate's declarations and calls.
 
-use intrinsics_core::internal::Flags;
+use intrinsics_core::toolchain::Flags;
 use intrinsics_core::{Checker, Finding, Target};
 use intrinsics_source::{self as source, Declaration, Notice, NoticeKind};
 use rayon::prelude::*;

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::{Arc, PoisonError, RwLock};
 
-use intrinsics_core::internal::{Feature, build_mode, needed_features};
+use intrinsics_core::arch::build_mode;
+use intrinsics_core::needs::{Feature, needed_features};
 use intrinsics_core::{self as core, Argument, EnabledFeatures, Report, Target};
 use intrinsics_source::{
     self as source, ArgumentValue, CalledItem, Declaration, Inlining, SourceFunction, WrittenCall,

@@ -7,7 +7,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use intrinsics_core::internal::{LINK_PREFIX, Visible};
+use intrinsics_core::attribute::LINK_PREFIX;
+use intrinsics_core::prose::Visible;
 use intrinsics_core::{Level, Signature, Target};
 use serde::Deserialize;
 use serde_json::Value;

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::process::Command;
 
-use intrinsics_core::internal::{Toolchain, immediate_values};
+use intrinsics_core::needs::immediate_values;
+use intrinsics_core::toolchain::Toolchain;
 use intrinsics_core::{Speller, Table, Target};
 use intrinsics_db::Upgrade;
 

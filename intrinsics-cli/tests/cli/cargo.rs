@@ -174,7 +174,7 @@ fn a_build_script_is_for_the_host_and_has_its_own_dependencies() {
     sandbox
         .write("a/build.rs", block("#[link_name = \"llvm.sin.f32\"] fn sin(x: b::Real) -> f32;"));
     let rows = sandbox.run("list a --target wasm32-unknown-unknown --message-format json").json();
-    let host = intrinsics_core::internal::Toolchain::from_environment().unwrap().host;
+    let host = intrinsics_core::toolchain::Toolchain::from_environment().unwrap().host;
     assert_eq!(
         (&rows[0]["verdict"], &rows[0]["targets"]),
         (&"ok".into(), &serde_json::json!([host]))

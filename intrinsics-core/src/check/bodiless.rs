@@ -65,20 +65,6 @@ impl Checker {
     }
 }
 
-/// A function's parameters in the intrinsic's order, with its const parameters at the immediates.
-pub fn with_constants<T>(
-    report: &Report,
-    params: impl IntoIterator<Item = T>,
-    constants: impl IntoIterator<Item = T>,
-) -> Vec<T> {
-    let mut params = Vec::from_iter(params);
-    let mut positions = report.immediates().into_iter().map(|immediate| immediate.param);
-    for constant in constants {
-        params.insert(positions.next().unwrap_or(usize::MAX).min(params.len()), constant);
-    }
-    params
-}
-
 pub(super) struct Function<'a> {
     pub(super) signature: &'a RustSignature,
     pub(super) constants: &'a [RustType],
@@ -98,7 +84,7 @@ impl Function<'_> {
     pub(super) fn lower(&self, report: &Report) -> Result<Signature, String> {
         let (expected, target) = (report.expected.as_ref(), &report.target);
         let params =
-            with_constants(report, &self.signature.params, self.constants).into_iter().enumerate();
+            report.with_constants(&self.signature.params, self.constants).into_iter().enumerate();
         let params = params
             .map(|(index, ty)| lower(ty, expected.and_then(|it| it.params.get(index)), target));
         Ok(Signature {
@@ -150,5 +136,21 @@ fn as_written(ty: &RustType, expected: Option<&Type>, target: &Target) -> Result
             }))
         }
         _ => as_rustc(ty),
+    }
+}
+
+impl Report {
+    /// A function's parameters in the intrinsic's order, with its const parameters at the immediates.
+    pub fn with_constants<T>(
+        &self,
+        params: impl IntoIterator<Item = T>,
+        constants: impl IntoIterator<Item = T>,
+    ) -> Vec<T> {
+        let mut params = Vec::from_iter(params);
+        let mut positions = self.immediates().into_iter().map(|immediate| immediate.param);
+        for constant in constants {
+            params.insert(positions.next().unwrap_or(usize::MAX).min(params.len()), constant);
+        }
+        params
     }
 }

@@ -56,7 +56,7 @@ impl Checker {
             return Some("the intrinsic is its back end's own".to_owned());
         }
         let is_too_old = self.llvm() < OLDEST;
-        #[cfg(feature = "worker")]
+        #[cfg(feature = "live")]
         let is_too_old = is_too_old && self.trials().is_err();
         is_too_old.then(|| format!("before LLVM {OLDEST}, the tables cover only declarations"))
     }
@@ -65,12 +65,12 @@ impl Checker {
         if questions.is_empty() {
             return Vec::new();
         }
-        #[cfg(feature = "worker")]
+        #[cfg(feature = "live")]
         let cause = match self.trials() {
             Ok(trials) => return trials.diagnose(questions),
             Err(cause) => cause,
         };
-        #[cfg(not(feature = "worker"))]
+        #[cfg(not(feature = "live"))]
         let cause = NO_TRIALS;
         let reason = format!("the tables can't vouch for it, and {cause}");
         vec![vec![Diagnosis::Unchecked(reason)]; questions.len()]

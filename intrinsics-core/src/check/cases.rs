@@ -1,10 +1,10 @@
 //! The verdicts that a link name can get, for a caller who will learn the types only later.
 
-use intrinsics_db::{Pattern, Rewrite, Signature, Table, Type, ValueType};
-use intrinsics_rules::Cast;
+use intrinsics_db::{Pattern, Rewrite, Signature, Table, Type};
 
 use super::Checker;
-use super::history::Outdated;
+use crate::bypass::with_stand_ins;
+use crate::history::Outdated;
 use crate::{Deprecation, Mismatch, Report, Target, Verdict};
 
 /// Some signatures, and the report that they share.
@@ -37,100 +37,12 @@ impl Checker {
         link_name: &str,
         target: &Target,
     ) -> Result<Report, Box<Report>> {
-        let Case { signatures, report } = cases(self, link_name, None, target).swap_remove(0);
+        let Case { signatures, report } = self.cases(link_name, None, target).swap_remove(0);
         match (signatures, &report.verdict) {
             (Signatures::Exact(_), Verdict::Ok | Verdict::Deprecated(_)) => Ok(report),
             _ => Err(Box::new(report)),
         }
     }
-}
-
-/// The cases of a link name, of which the first that fits gives the verdict. The last fits
-/// anything. A `guess` at the declared signature only makes the wording more precise.
-pub fn cases(
-    checker: &Checker,
-    link_name: &str,
-    guess: Option<&Signature>,
-    target: &Target,
-) -> Vec<Case> {
-    let by_name = checker.check_name(link_name, "its old signature is not on record", target);
-    if !matches!(by_name.verdict, Verdict::Unresolved { .. }) {
-        return vec![Case { signatures: Signatures::Any, report: by_name }];
-    }
-    let judged = |signature: &Signature| checker.check_lowered(link_name, signature, target);
-    let forms = Outdated::forms(link_name, checker.llvm());
-    let nothing = Signature { result: Type::Void, params: Vec::new(), variadic: false };
-    let spelled = by_name.expected.clone();
-
-    let mut exact = Vec::from_iter(spelled.clone());
-    let old = forms.iter().filter_map(|form| form.likely(link_name, &nothing));
-    for signature in old.chain(guess.cloned()) {
-        if !exact.contains(&signature) {
-            exact.push(signature);
-        }
-    }
-    let case = |it: Signature| Case { report: judged(&it), signatures: Signatures::Exact(it) };
-    let mut cases: Vec<_> = exact.into_iter().map(case).collect();
-    // The last case words a mismatch better, unless only LLVM knows the old signature.
-    cases.retain(|case| match &case.report.verdict {
-        Verdict::SignatureMismatch(mismatch) => *mismatch == Mismatch::default(),
-        _ => true,
-    });
-
-    if let Some((usual, spelled)) = spelled.and_then(|it| Some((with_stand_ins(&it)?, it))) {
-        let report = judged(&usual);
-        if matches!(report.verdict, Verdict::Bypass(_)) {
-            cases.push(Case { signatures: Signatures::StandIns(spelled), report });
-        }
-    }
-
-    let table = Table::declaring(checker.llvm());
-    let current = table.lookup(link_name).filter(|it| it.is_overloaded());
-    let current_pattern = current.map(|it| it.pattern());
-    for form in forms.into_iter().filter(|form| form.pattern.slots() > 0) {
-        let is_current = current.is_some_and(|it| it.name() == form.name)
-            && current_pattern.as_ref().is_some_and(|it| it.terms == form.pattern.terms);
-        let report =
-            form.some_instances().filter(|_| !is_current).find_map(|it| generalised(judged(&it)));
-        if let Some(report) = report {
-            let pattern = stricter_successor(&report, table).unwrap_or(form.pattern);
-            cases.push(Case { signatures: Signatures::Pattern(pattern), report });
-        }
-    }
-    if let Some(pattern) = current_pattern {
-        let verdict = Verdict::NoncanonicalName { canonical: String::new() };
-        let report = Report { verdict, ..by_name.clone() };
-        cases.push(Case { signatures: Signatures::Pattern(pattern), report });
-    }
-
-    let impossible = Type::Array {
-        length: 0,
-        element: Box::new(Type::Struct { fields: Vec::new(), packed: false }),
-    };
-    let rest = judged(&Signature { result: impossible, ..nothing });
-    let report = match rest.verdict {
-        Verdict::SignatureMismatch(mismatch) if mismatch != Mismatch::default() => {
-            let mismatch = Mismatch { faults: Vec::new(), right_in: Vec::new(), ..mismatch };
-            Report { declared: None, verdict: Verdict::SignatureMismatch(mismatch), ..rest }
-        }
-        _ => by_name,
-    };
-    cases.push(Case { signatures: Signatures::Any, report });
-    cases
-}
-
-/// The signature with the usual stand-ins, if it has a type that needs one.
-pub fn with_stand_ins(signature: &Signature) -> Option<Signature> {
-    let stand_in = |value: ValueType| Cast::stand_in(value).map(|(stand_in, _)| stand_in.into());
-    let each = |types: &[Type]| -> Vec<Type> {
-        types.iter().map(|ty| ty.value().and_then(stand_in).unwrap_or_else(|| ty.clone())).collect()
-    };
-    let result = match &signature.result {
-        Type::Struct { fields, packed } => Type::Struct { fields: each(fields), packed: *packed },
-        other => Type::from_results(each(other.parts())),
-    };
-    let usual = Signature { result, params: each(&signature.params), variadic: signature.variadic };
-    (usual != *signature).then_some(usual)
 }
 
 /// What the report on one outdated instance says of them all.
@@ -158,4 +70,77 @@ fn stricter_successor(report: &Report, table: Table) -> Option<Pattern> {
         return None;
     };
     Some(table.get(name)?.pattern()).filter(|pattern| !pattern.conditions.is_empty())
+}
+
+impl Checker {
+    /// The cases of a link name, of which the first that fits gives the verdict. The last fits
+    /// anything. A `guess` at the declared signature only makes the wording more precise.
+    pub fn cases(&self, link_name: &str, guess: Option<&Signature>, target: &Target) -> Vec<Case> {
+        let by_name = self.check_name(link_name, "its old signature is not on record", target);
+        if !matches!(by_name.verdict, Verdict::Unresolved { .. }) {
+            return vec![Case { signatures: Signatures::Any, report: by_name }];
+        }
+        let judged = |signature: &Signature| self.check_lowered(link_name, signature, target);
+        let forms = Outdated::forms(link_name, self.llvm());
+        let nothing = Signature { result: Type::Void, params: Vec::new(), variadic: false };
+        let spelled = by_name.expected.clone();
+
+        let mut exact = Vec::from_iter(spelled.clone());
+        let old = forms.iter().filter_map(|form| form.likely(link_name, &nothing));
+        for signature in old.chain(guess.cloned()) {
+            if !exact.contains(&signature) {
+                exact.push(signature);
+            }
+        }
+        let case = |it: Signature| Case { report: judged(&it), signatures: Signatures::Exact(it) };
+        let mut cases: Vec<_> = exact.into_iter().map(case).collect();
+        // The last case words a mismatch better, unless only LLVM knows the old signature.
+        cases.retain(|case| match &case.report.verdict {
+            Verdict::SignatureMismatch(mismatch) => *mismatch == Mismatch::default(),
+            _ => true,
+        });
+
+        if let Some((usual, spelled)) = spelled.and_then(|it| Some((with_stand_ins(&it)?, it))) {
+            let report = judged(&usual);
+            if matches!(report.verdict, Verdict::Bypass(_)) {
+                cases.push(Case { signatures: Signatures::StandIns(spelled), report });
+            }
+        }
+
+        let table = Table::declaring(self.llvm());
+        let current = table.lookup(link_name).filter(|it| it.is_overloaded());
+        let current_pattern = current.map(|it| it.pattern());
+        for form in forms.into_iter().filter(|form| form.pattern.slots() > 0) {
+            let is_current = current.is_some_and(|it| it.name() == form.name)
+                && current_pattern.as_ref().is_some_and(|it| it.terms == form.pattern.terms);
+            let report = form
+                .some_instances()
+                .filter(|_| !is_current)
+                .find_map(|it| generalised(judged(&it)));
+            if let Some(report) = report {
+                let pattern = stricter_successor(&report, table).unwrap_or(form.pattern);
+                cases.push(Case { signatures: Signatures::Pattern(pattern), report });
+            }
+        }
+        if let Some(pattern) = current_pattern {
+            let verdict = Verdict::NoncanonicalName { canonical: String::new() };
+            let report = Report { verdict, ..by_name.clone() };
+            cases.push(Case { signatures: Signatures::Pattern(pattern), report });
+        }
+
+        let impossible = Type::Array {
+            length: 0,
+            element: Box::new(Type::Struct { fields: Vec::new(), packed: false }),
+        };
+        let rest = judged(&Signature { result: impossible, ..nothing });
+        let report = match rest.verdict {
+            Verdict::SignatureMismatch(mismatch) if mismatch != Mismatch::default() => {
+                let mismatch = Mismatch { faults: Vec::new(), right_in: Vec::new(), ..mismatch };
+                Report { declared: None, verdict: Verdict::SignatureMismatch(mismatch), ..rest }
+            }
+            _ => by_name,
+        };
+        cases.push(Case { signatures: Signatures::Any, report });
+        cases
+    }
 }

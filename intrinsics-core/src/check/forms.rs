@@ -128,17 +128,24 @@ impl Report {
     }
 }
 
-/// The case of any signature that is not this form's.
-pub fn mismatch_case(form: &Report) -> Case {
-    let mismatch = Mismatch { fitting: form.written_signature(), ..Mismatch::default() };
-    let report =
-        Report { declared: None, verdict: Verdict::SignatureMismatch(mismatch), ..form.clone() };
-    Case { signatures: Signatures::Any, report }
+impl Report {
+    /// The case of any signature that is not this form's.
+    pub fn mismatch_case(&self) -> Case {
+        let mismatch = Mismatch { fitting: self.written_signature(), ..Mismatch::default() };
+        let report = Report {
+            declared: None,
+            verdict: Verdict::SignatureMismatch(mismatch),
+            ..self.clone()
+        };
+        Case { signatures: Signatures::Any, report }
+    }
 }
 
-/// Whether a shim for one form also serves the other, whose values have the same bits.
-pub fn share_a_shim(one: &Report, other: &Report) -> bool {
-    let signatures = one.declared.as_ref().zip(other.declared.as_ref());
-    one.arity() == other.arity()
-        && signatures.is_some_and(|(a, b)| only_lanes_differ(&one.link_name, a, b))
+impl Report {
+    /// Whether a shim for one form also serves the other, whose values have the same bits.
+    pub fn shares_a_shim_with(&self, other: &Report) -> bool {
+        let signatures = self.declared.as_ref().zip(other.declared.as_ref());
+        self.arity() == other.arity()
+            && signatures.is_some_and(|(a, b)| only_lanes_differ(&self.link_name, a, b))
+    }
 }

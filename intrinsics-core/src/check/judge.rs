@@ -3,8 +3,8 @@
 use intrinsics_db::{Rewrite, Signature, Table, Type};
 use intrinsics_rules::Cast;
 
-use super::history::{self, Outdated};
 use super::near::near_names;
+use crate::history::{self, Outdated};
 use crate::mangling::demangle_loosely;
 use crate::oracle::{Answer, Found, Upgraded};
 use crate::overload::{likely_slots, slots_of};

@@ -5,12 +5,12 @@ mod calls;
 pub(crate) mod cases;
 pub(crate) mod choice;
 pub(crate) mod forms;
-pub(crate) mod history;
+
 mod ir_function;
 mod judge;
 mod near;
 mod overlays;
-#[cfg(feature = "worker")]
+#[cfg(feature = "live")]
 pub(crate) mod trials;
 pub(crate) mod typed_pointers;
 pub(crate) mod written;
@@ -43,7 +43,7 @@ use crate::{Fault, Oracle, Place, Report, RustSignature, RustcVersion, Target, V
 pub struct Checker {
     oracle: Arc<dyn Oracle>,
     second_opinion: Option<Arc<SecondOpinion>>,
-    #[cfg(feature = "worker")]
+    #[cfg(feature = "live")]
     trials: Option<Arc<trials::LazyTrials>>,
     /// The intrinsics that a back end adds, by link name.
     extra: BTreeMap<String, Signature>,
@@ -62,7 +62,7 @@ impl Checker {
         Self {
             oracle: Arc::new(oracle),
             second_opinion: None,
-            #[cfg(feature = "worker")]
+            #[cfg(feature = "live")]
             trials: None,
             extra: BTreeMap::new(),
             rustc,

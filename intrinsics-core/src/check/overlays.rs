@@ -2,7 +2,7 @@
 
 use intrinsics_db::{Signature, Table, Type};
 
-use super::history::releases_having;
+use crate::history::releases_having;
 use crate::oracle::{Answer, Found, Questions, Upgraded};
 use crate::{Oracle, OracleError};
 

@@ -28,31 +28,33 @@ impl Checker {
     }
 }
 
-/// Whether there is a libLLVM to put calls to.
-pub fn has_trials(checker: &Checker) -> bool {
-    checker.trials().is_ok()
-}
-
-/// Whether each module of IR compiles, or else LLVM's reason. `defaults` are for the functions that
-/// name no processor or features.
-pub fn try_modules(
-    checker: &Checker,
-    modules: &[String],
-    defaults: &EnabledFeatures,
-) -> Vec<Result<Result<(), String>, OracleError>> {
-    match checker.trials() {
-        Ok(trials) => trials.try_modules(modules, defaults, checker.llvm()),
-        Err(cause) => vec![Err(OracleError(cause.to_owned())); modules.len()],
+impl Checker {
+    /// Whether there is a libLLVM to put calls to.
+    pub fn has_trials(&self) -> bool {
+        self.trials().is_ok()
     }
-}
 
-/// The index of the first of these instances that compiles with some features, and those that the
-/// target lacks by default. The error says why there are no trials.
-pub fn first_that_compiles<'a>(
-    checker: &'a Checker,
-    instances: &[(String, Signature)],
-    target: &Target,
-) -> Result<Option<(usize, MissingFeatures)>, &'a str> {
-    let defaults = EnabledFeatures::new(target, checker.llvm(), None, &[]);
-    Ok(checker.trials()?.first_that_compiles(instances, &defaults, checker.llvm()))
+    /// Whether each module of IR compiles, or else LLVM's reason. `defaults` are for the functions that
+    /// name no processor or features.
+    pub fn try_modules(
+        &self,
+        modules: &[String],
+        defaults: &EnabledFeatures,
+    ) -> Vec<Result<Result<(), String>, OracleError>> {
+        match self.trials() {
+            Ok(trials) => trials.try_modules(modules, defaults, self.llvm()),
+            Err(cause) => vec![Err(OracleError(cause.to_owned())); modules.len()],
+        }
+    }
+
+    /// The index of the first of these instances that compiles with some features, and those that the
+    /// target lacks by default. The error says why there are no trials.
+    pub fn first_that_compiles(
+        &self,
+        instances: &[(String, Signature)],
+        target: &Target,
+    ) -> Result<Option<(usize, MissingFeatures)>, &str> {
+        let defaults = EnabledFeatures::new(target, self.llvm(), None, &[]);
+        Ok(self.trials()?.first_that_compiles(instances, &defaults, self.llvm()))
+    }
 }

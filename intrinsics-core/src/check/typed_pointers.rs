@@ -4,7 +4,7 @@
 
 use intrinsics_db::{Rewrite, Type, ValueType};
 
-use super::history::stem_on_record;
+use crate::history::stem_on_record;
 use crate::{Mismatch, Scalar, Verdict, demangle};
 
 /// The first LLVM with which rustc's pointers have no type.

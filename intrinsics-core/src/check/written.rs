@@ -5,9 +5,8 @@ use intrinsics_db::{Lanes, Scalar, Signature, Type, ValueType};
 use intrinsics_rules::Cast;
 use intrinsics_rules::case::MAX_OPERANDS;
 
-use super::Checker;
 use super::bodiless::lower;
-use crate::lock::ShimRequest;
+
 use crate::{Report, RustType, Target};
 
 const LANE_BITS: [u32; 4] = [8, 16, 32, 64];
@@ -62,35 +61,10 @@ impl Width {
     }
 }
 
-impl Checker {
-    /// The [forms](Checker::shim_forms) of a request's intrinsic. If none has its numbers of
-    /// parameters, they are followed by those that do once some integers are constants.
-    #[doc(hidden)]
-    pub fn forms_for(
-        &self,
-        request: &ShimRequest,
-        target: &Target,
-    ) -> Result<Vec<Report>, Box<Report>> {
-        if let Some(function) = request.function() {
-            let name = &request.link_name;
-            return match function {
-                Ok(function) => Ok(vec![self.ir_form(name, &function, target)]),
-                Err(error) => Err(self.unread_ir(name, &error.to_string(), target).into()),
-            };
-        }
-        let mut forms = self.shim_forms(&request.link_name, target)?;
-        if !forms.iter().any(|form| request.fits(form)) {
-            let arity = (request.parameters, request.constants.len());
-            forms.extend(Vec::from_iter(forms.iter().filter_map(|it| it.with_arity(arity))));
-        }
-        Ok(forms)
-    }
-}
-
 impl Report {
     /// The form with const parameters for its last integers, so that it has this arity. Where those
     /// are too few, a const parameter fills every lane of an integer vector.
-    pub(super) fn with_arity(&self, (parameters, constants): (usize, usize)) -> Option<Self> {
+    pub fn with_arity(&self, (parameters, constants): (usize, usize)) -> Option<Self> {
         let (params, immediates) = (&self.declared.as_ref()?.params, self.immediates());
         let wanted = constants.checked_sub(immediates.len())?;
         let open =
@@ -112,7 +86,6 @@ impl Report {
     }
 
     /// The form once for each way in which a function of these widths may hold its masks.
-    #[doc(hidden)]
     pub fn with_masks(&self, widths: &[Width]) -> Vec<Self> {
         let masks = self.passed().into_iter().enumerate().filter_map(|(index, (_, ty))| {
             let ValueType { lanes: Lanes::Fixed(count), element: Scalar::Int(1) } = ty.value()?
@@ -145,7 +118,6 @@ impl Report {
 
     /// The declared signature with the vectors that stand for masks, and one lane for each vector that
     /// a const parameter fills.
-    #[doc(hidden)]
     pub fn written_signature(&self) -> Option<Signature> {
         let mut signature = self.declared.clone()?;
         for &position in &self.written.constants {
@@ -165,7 +137,6 @@ impl Report {
 
     /// The types that the function passes and gets back, each with its position among all parameters
     /// and then the members of the result.
-    #[doc(hidden)]
     pub fn passed(&self) -> Vec<(usize, &Type)> {
         let (immediates, signature) = (self.immediates(), self.declared.iter());
         let all = signature.flat_map(|it| it.params.iter().chain(it.result.parts())).enumerate();

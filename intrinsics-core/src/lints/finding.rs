@@ -31,14 +31,12 @@ pub struct Cause {
     pub reason: String,
 }
 
-impl Cause {
-    /// That of a finding.
-    pub fn of(finding: &Finding) -> &Self {
-        &finding.cause
-    }
-}
-
 impl Finding {
+    /// What it has in common with the findings that the same kind of change would mend.
+    pub fn cause(&self) -> &Cause {
+        &self.cause
+    }
+
     /// A finding with one label, and no notes yet.
     pub(super) fn new(lint: Lint, message: String, place: Place, label: impl Into<String>) -> Self {
         let labels = vec![(place, label.into())];

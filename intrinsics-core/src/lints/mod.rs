@@ -8,6 +8,16 @@ use std::fmt;
 use self::definition::Definition;
 pub use self::definition::Level;
 pub use self::finding::{Cause, Finding};
+pub use self::inline_blocked::LeftCalls;
+pub use self::invalid_ir::{address_space_bitcast, rejected_function, rejected_module};
+pub use self::kernel_merging::{aliased_kernel, called_kernel, mergeable_kernel};
+pub use self::shadowed_attribute::{shadowed_by_bodiless, shadowed_by_earlier};
+pub use self::slow_shim::slow_shim;
+pub use self::unchecked_call::unchecked_call;
+pub use self::unresolved_declaration::unknown_link_name;
+pub use self::unsupported_call::{unsupported_function, unsupported_shim};
+pub use self::wrong_abi::missing_abi;
+pub use crate::advice::Advice;
 use crate::diagnosis::Diagnosis;
 use crate::{Call, Report, Verdict};
 

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::{Definition, Finding, Level, Lint};
-use crate::check::history::overshadowed;
+use crate::history::overshadowed;
 use crate::prose::runs;
 use crate::{Place, Report, Verdict};
 

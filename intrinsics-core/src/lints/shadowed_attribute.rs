@@ -2,8 +2,7 @@
 
 use super::{Definition, Finding, Level, Lint};
 use crate::Place;
-use crate::lock::ShimRequest;
-use crate::shims::ASSEMBLY_ARCHITECTURES;
+
 
 pub(super) const DEFINITION: Definition = Definition::new(
     Level::Warn,
@@ -21,36 +20,13 @@ pub fn shadowed_by_bodiless(link_name: &str) -> Finding {
         .help([help.to_owned()])
 }
 
-/// The finding on `later`, if each architecture that it is meant for takes `earlier`, which has got a
-/// shim on `arch`.
-///
-/// Only a build that both are meant for reports it, since no other shows that `earlier` can have a shim
-/// there. A GPU's build never does, since its processor decides which shims it can have.
-pub fn shadowed_on_architectures(
-    earlier: &ShimRequest,
-    later: &ShimRequest,
-    arch: &str,
-) -> Option<Finding> {
-    let serves_alone = |arch: &&str| !earlier.is_for(arch) && later.is_for(arch);
-    if !ASSEMBLY_ARCHITECTURES.contains(&arch)
-        || !later.is_for(arch)
-        || ASSEMBLY_ARCHITECTURES.iter().any(serves_alone)
-    {
-        return None;
-    }
+/// The finding on an attribute whose architectures all take the `earlier` one.
+pub fn shadowed_by_earlier(earlier: &str, later: &str, help: &str) -> Finding {
     let label = format!(
         "the earlier one for `{}` counts on every architecture that this one is for",
-        earlier.link_name.escape_debug()
+        earlier.escape_debug()
     );
-    let help = if ASSEMBLY_ARCHITECTURES.iter().any(|it| earlier.is_for(it) && !later.is_for(it)) {
-        "put this attribute first"
-    } else if earlier.features == later.features {
-        "remove one of them"
-    } else {
-        "the processor is not tested at run time; write a function for each set of features, and test \
-         them where you call it"
-    };
-    Some(finding(&later.link_name, label).help([help.to_owned()]))
+    finding(later, label).help([help.to_owned()])
 }
 
 fn finding(link_name: &str, label: String) -> Finding {

@@ -2,7 +2,7 @@
 
 use super::{Definition, Finding, Level, Lint};
 use crate::Place;
-use crate::lock::Slow;
+
 use crate::prose::listed;
 
 pub(super) const DEFINITION: Definition = Definition::new(
@@ -14,12 +14,12 @@ pub(super) const DEFINITION: Definition = Definition::new(
 );
 
 /// A shim that would be faster with more features.
-pub fn slow_shim(link_name: &str, Slow { features, cause }: &Slow) -> Finding {
+pub fn slow_shim(link_name: &str, features: &[String], cause: &str) -> Finding {
     let quoted = listed(features.iter().map(|it| format!("`{it}`")), "and");
     let message = format!("the shim of `{}` is slow without {quoted}", link_name.escape_debug());
     let help = format!(
         "add \"{}\" to its `features`, or `allow(slow_shim)` if the processor may lack that",
         features.join(",")
     );
-    Finding::new(Lint::SlowShim, message, Place::Name, cause.clone()).help([help])
+    Finding::new(Lint::SlowShim, message, Place::Name, cause).help([help])
 }

@@ -32,10 +32,14 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+pub use self::auto_upgrade::{AutoUpgrade, Parsed};
 use self::backend::{Backend, locked};
 pub use self::compile::{Machine, Output};
 pub use self::library::toolchain_library;
-use self::search::Llvm;
+pub use self::program::{keep_as_worker, worker_program};
+pub use self::search::{
+    LIBRARY_VARIABLE, Llvm, SEARCH_VARIABLE, chosen_library, load_library, load_llvm, named_library,
+};
 pub use self::server::serve_if_worker;
 use self::worker::Response;
 use crate::oracle::Answer;

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use intrinsics_db::{Rewrite, Scalar, Signature, Type};
 
-use crate::ir::Global;
+use intrinsics_ir::Global;
 
 /// The name of a callee that the worker renames after parsing, to keep AutoUpgrade away from it.
 pub(super) const CALLEE: &str = "callee";

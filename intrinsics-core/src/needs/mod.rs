@@ -2,7 +2,7 @@
 //!
 //! Every answer errs towards silence, because a false alarm stops a build that would have worked.
 
-#[cfg(feature = "worker")]
+#[cfg(feature = "live")]
 mod additions;
 mod enabled;
 mod inlining;
@@ -16,7 +16,7 @@ pub use self::enabled::EnabledFeatures;
 pub use self::missing::MissingFeatures;
 use self::names::FeatureNames;
 use crate::Target;
-use crate::target::feature::Feature;
+pub use crate::target::feature::Feature;
 
 /// The first LLVM in which AVX-512 has its 512-bit registers without the feature `evex512`.
 pub const WITHOUT_EVEX512: u32 = 22;
@@ -54,13 +54,13 @@ pub fn is_known_feature(arch: &str, llvm: u32, name: &str) -> bool {
 }
 
 /// Whether a feature is on record for an architecture, in either spelling.
-pub(crate) fn has_feature(arch: &str, name: &str) -> bool {
+pub fn has_feature(arch: &str, name: &str) -> bool {
     FeatureNames::of(arch).turned_on(name).is_some()
 }
 
 /// Whether any processor of an architecture has one of LLVM's features, or one that it implies. A
 /// feature with the name of a processor counts too.
-pub(crate) fn is_of_some_processor(arch: &str, llvm_name: &str) -> bool {
+pub fn is_of_some_processor(arch: &str, llvm_name: &str) -> bool {
     let names = FeatureNames::of(arch);
     let Some(back_end) = names.back_end else { return false };
     let implied = Vec::from_iter(names.closure(llvm_name));
@@ -79,8 +79,10 @@ pub fn fewest_features(arch: &str, names: Vec<&str>) -> Vec<String> {
     FeatureNames::of(arch).fewest(names)
 }
 
-/// Whether a build has all that its architecture's usual target has, and is in the same mode. A
-/// soft-float one is not.
-pub fn has_usual_registers(build: &EnabledFeatures) -> bool {
-    build.is_usual
+impl EnabledFeatures {
+    /// Whether a build has all that its architecture's usual target has, and is in the same mode. A
+    /// soft-float one is not.
+    pub fn has_usual_registers(&self) -> bool {
+        self.is_usual
+    }
 }

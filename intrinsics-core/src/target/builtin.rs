@@ -41,38 +41,6 @@ impl Target {
     }
 }
 
-/// The target that cargo describes to a build script by its triple and its `cfg` options, one a line.
-///
-/// For a target that is not built in, what the options don't say comes from the built-in target
-/// that shares the most of them.
-pub fn described_target(triple: &str, cfg: &str) -> Result<Target, TargetError> {
-    if let Some(target) = Target::builtin(triple) {
-        return Ok(target);
-    }
-    let arch = cfg.lines().find_map(|line| line.strip_prefix("target_arch="));
-    let arch = arch.unwrap_or_default().trim_matches('"');
-    let plain = |key: &str| match key {
-        "arch" | "llvm-target" => Some(arch.to_owned()),
-        "data-layout" => Some("e".to_owned()),
-        _ => None,
-    };
-    let given = Target::from_spec(triple, plain, cfg)?;
-    let distance = |other: &Target| {
-        let differs = |key: &str| {
-            let values = |it| Target::cfg(it).filter(|it| it.0 == key).map(|it| it.1);
-            values(&given).ne(values(other))
-        };
-        let is_hard_float = |it: &Target| {
-            it.cfg().any(|it| matches!(it, ("target_feature", Some("sse2" | "neon"))))
-        };
-        // The keys are in the order of their weight.
-        let keys = ["pointer_width", "endian", "abi", "os", "vendor", "env"];
-        let keys = keys.map(|key| differs(&format!("target_{key}")));
-        (is_hard_float(&given) != is_hard_float(other), keys)
-    };
-    Ok(Target::of_arch(arch).min_by_key(distance).map_or(given.clone(), |it| it.renamed(&given)))
-}
-
 fn rows() -> impl Iterator<Item = &'static str> {
     TABLE.lines().filter(|line| !line.starts_with('#'))
 }
@@ -91,6 +59,42 @@ fn parse(row: &str) -> Option<Target> {
     Target::from_spec(triple, spec, cfg).ok()
 }
 
+impl Target {
+    /// The target that cargo describes to a build script by its triple and its `cfg` options, one a line.
+    ///
+    /// For a target that is not built in, what the options don't say comes from the built-in target
+    /// that shares the most of them.
+    pub fn described(triple: &str, cfg: &str) -> Result<Target, TargetError> {
+        if let Some(target) = Target::builtin(triple) {
+            return Ok(target);
+        }
+        let arch = cfg.lines().find_map(|line| line.strip_prefix("target_arch="));
+        let arch = arch.unwrap_or_default().trim_matches('"');
+        let plain = |key: &str| match key {
+            "arch" | "llvm-target" => Some(arch.to_owned()),
+            "data-layout" => Some("e".to_owned()),
+            _ => None,
+        };
+        let given = Target::from_spec(triple, plain, cfg)?;
+        let distance = |other: &Target| {
+            let differs = |key: &str| {
+                let values = |it| Target::cfg(it).filter(|it| it.0 == key).map(|it| it.1);
+                values(&given).ne(values(other))
+            };
+            let is_hard_float = |it: &Target| {
+                it.cfg().any(|it| matches!(it, ("target_feature", Some("sse2" | "neon"))))
+            };
+            // The keys are in the order of their weight.
+            let keys = ["pointer_width", "endian", "abi", "os", "vendor", "env"];
+            let keys = keys.map(|key| differs(&format!("target_{key}")));
+            (is_hard_float(&given) != is_hard_float(other), keys)
+        };
+        Ok(Target::of_arch(arch)
+            .min_by_key(distance)
+            .map_or(given.clone(), |it| it.renamed(&given)))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -100,7 +104,7 @@ mod tests {
         let cfg = "target_abi=\"\"\ntarget_arch=\"x86_64\"\ntarget_endian=\"little\"\n\
                    target_feature=\"sse2\"\n\
                    target_os=\"macos\"\ntarget_pointer_width=\"64\"\ntarget_vendor=\"pear\"";
-        let target = described_target("x86_64-pear-darwin", cfg).unwrap();
+        let target = Target::described("x86_64-pear-darwin", cfg).unwrap();
         assert_eq!((target.triple(), target.cpu()), ("x86_64-pear-darwin", "penryn"));
         assert!(target.cfg().any(|option| option == ("target_vendor", Some("pear"))));
     }

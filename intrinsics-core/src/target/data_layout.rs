@@ -6,9 +6,11 @@ const DEFAULT_ALIGNMENTS: [(char, u64, u64); 4] =
 
 /// A parsed data layout. Alignments are in bytes.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct DataLayout {
-    pub(crate) pointer_bits: u32,
-    pub(crate) pointer_align: u64,
+pub struct DataLayout {
+    /// The width of a pointer.
+    pub pointer_bits: u32,
+    /// The alignment of a pointer.
+    pub pointer_align: u64,
     pub(crate) aggregate_align: u64,
     /// The address space of functions.
     pub(crate) code_space: u32,
@@ -17,7 +19,8 @@ pub(crate) struct DataLayout {
 }
 
 impl DataLayout {
-    pub(crate) fn parse(text: &str) -> Option<Self> {
+    /// Reads a data layout string.
+    pub fn parse(text: &str) -> Option<Self> {
         let mut layout = Self {
             pointer_bits: 64,
             pointer_align: 8,
@@ -46,16 +49,19 @@ impl DataLayout {
         Some(layout)
     }
 
-    pub(crate) fn integer_align(&self, bytes: u64) -> u64 {
+    /// The alignment of an integer of this size.
+    pub fn integer_align(&self, bytes: u64) -> u64 {
         // Only `i128` can lack an entry, and it then follows `i64`.
         self.entry('i', bytes).or_else(|| self.entry('i', 8)).unwrap_or(bytes)
     }
 
-    pub(crate) fn float_align(&self, bytes: u64) -> u64 {
+    /// The alignment of a float of this size.
+    pub fn float_align(&self, bytes: u64) -> u64 {
         self.entry('f', bytes).unwrap_or(bytes)
     }
 
-    pub(crate) fn vector_align(&self, bytes: u64) -> u64 {
+    /// The alignment of a vector of this size.
+    pub fn vector_align(&self, bytes: u64) -> u64 {
         self.entry('v', bytes).unwrap_or(bytes.next_power_of_two())
     }
 

@@ -8,7 +8,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-pub(crate) use data_layout::DataLayout;
+pub use data_layout::DataLayout;
 
 /// Options that rustc prints for a target though the build profile or a flag decides them.
 const PROFILE_OPTIONS: [&str; 6] = [

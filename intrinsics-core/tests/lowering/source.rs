@@ -1,6 +1,6 @@
 //! Writes the crate that declares and calls an intrinsic for each type.
 
-use intrinsics_core::internal::Toolchain;
+use intrinsics_core::toolchain::Toolchain;
 use intrinsics_core::{EnumRepr, Lanes, Pointee, Repr, RustSignature, RustType, Target, Type};
 
 const PRELUDE: &str = include_str!("prelude.rs.in");

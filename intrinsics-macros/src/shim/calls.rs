@@ -1,7 +1,7 @@
 //! The calls in a function of IR, which are judged as declarations are.
 
-use intrinsics_core::internal::ShimRequest;
 use intrinsics_core::{Level, Lint};
+use intrinsics_shim::ShimRequest;
 
 use crate::invocation::Invocation;
 use crate::verification::{Verification, wording};
@@ -18,7 +18,7 @@ pub(super) fn check(
     })?;
     let checker = &invocation.compiler.checker;
     for call in &function.calls {
-        for finding in checker.check_ir_call(call, &invocation.target).findings() {
+        for finding in call.check(checker, &invocation.target).findings() {
             let excerpt = invocation.excerpt(Some(call.line));
             match checker.level(finding.lint) {
                 Level::Deny => return Err(wording::whole(&finding) + &excerpt),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use intrinsics_core::internal::stated_features;
+use intrinsics_shim::stated_features;
 
 use super::whole_build;
 use crate::declaration::Declaration;

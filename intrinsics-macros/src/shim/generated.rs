@@ -1,8 +1,9 @@
 //! A shim's code, from the toolchain's LLVM.
 
-use intrinsics_core::internal::{Feature, Route, ShimCode, ShimRequest, WholeBuild};
+use intrinsics_core::needs::Feature;
 use intrinsics_core::{Lint, Report};
 use intrinsics_shim::{Build, Error, Plan};
+use intrinsics_shim::{Route, ShimCode, ShimRequest, WholeBuild};
 
 use super::llvm::{GENERATOR, named_compiler};
 use super::source::Obstacle;

@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use intrinsics_core::internal::{load_llvm, named_library, worker_program};
 use intrinsics_core::live::Live;
+use intrinsics_core::live::{load_llvm, named_library, worker_program};
 use intrinsics_core::{Oracle, OracleError};
 use intrinsics_shim::Generator;
 

@@ -13,7 +13,7 @@ mod statements;
 mod whole_build;
 
 use intrinsics_core::Lint;
-use intrinsics_core::internal::slow_shim;
+use intrinsics_core::lints::slow_shim;
 use proc_macro2::{Delimiter, Group, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Error;
@@ -60,7 +60,10 @@ impl Body {
         if let Some(slow) = made().map(|it| it.slow.as_ref()).reduce(|a, b| b.and(a)).flatten()
             && minds_speed
         {
-            verification.warn(&slow_shim(verification.declaration.link_name, slow), "");
+            verification.warn(
+                &slow_shim(verification.declaration.link_name, &slow.features, &slow.cause),
+                "",
+            );
         }
         let needs = made().flat_map(|it| it.features.clone());
         let features = features::stated(invocation, verification.declaration, needs)
@@ -167,7 +170,7 @@ impl Obstacle {
 #[cfg(not(feature = "shims"))]
 mod generated {
     use intrinsics_core::Report;
-    use intrinsics_core::internal::{ShimCode, ShimRequest, WholeBuild};
+    use intrinsics_shim::{ShimCode, ShimRequest, WholeBuild};
 
     use super::{Invocation, Obstacle};
 

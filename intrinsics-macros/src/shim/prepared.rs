@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
-use intrinsics_core::internal::{LOCK_FILE, Lock, LockError, Prepared, ShimCode, ShimRequest};
 use intrinsics_core::{EnabledFeatures, Report};
+use intrinsics_shim::{LOCK_FILE, Lock, LockError, Prepared, ShimCode, ShimRequest};
 use proc_macro2::TokenStream;
 use quote::quote;
 

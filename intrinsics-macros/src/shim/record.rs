@@ -3,7 +3,7 @@
 use std::env;
 use std::path::PathBuf;
 
-use intrinsics_core::internal::{Declared, RECORD_VARIABLE, record, stated_features};
+use intrinsics_shim::{Declared, RECORD_VARIABLE, record, stated_features};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 

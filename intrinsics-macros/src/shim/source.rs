@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use intrinsics_core::internal::{
-    ASSEMBLY_ARCHITECTURES, Declared, LOCK_FILE, Lock, LockError, Prepared, Route, ShimCode,
-    ShimRequest, WholeBuild, assembly_since, expect_linked, is_gpu, listed,
-};
+use intrinsics_core::arch::is_gpu;
+use intrinsics_core::prose::listed;
 use intrinsics_core::{Report, Verdict, architectures};
+use intrinsics_shim::{
+    ASSEMBLY_ARCHITECTURES, Declared, LOCK_FILE, Lock, LockError, Prepared, Route, ShimCode,
+    ShimRequest, WholeBuild, assembly_since, expect_linked,
+};
 
 use super::whole_build::{self, Described};
 use super::{generated, prepared};

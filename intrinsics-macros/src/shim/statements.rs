@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use intrinsics_core::Report;
-use intrinsics_core::internal::{Interface, ShimCode, Written, counted};
+use intrinsics_core::prose::counted;
+use intrinsics_shim::{Interface, ShimCode};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
@@ -63,15 +64,14 @@ pub(super) fn of(
     if let [Ok(only)] = codes {
         return around(only, invocation, verification);
     }
-    let masks =
-        BTreeSet::from_iter(forms.iter().flat_map(|it| &Written::of(it).masks).map(|it| it.0));
+    let masks = BTreeSet::from_iter(forms.iter().flat_map(|it| &it.written().masks).map(|it| it.0));
     let (facade, positions) = (&invocation.facade, &verification.positions);
     let mut chain = TokenStream::new();
     for (form, code) in forms.iter().zip(codes) {
         let passed = form.passed();
         let test = |&index: &usize| {
             let (position, mask) = passed[index];
-            let lane = Written::of(form).masks.iter().find(|it| it.0 == index).map_or(0, |it| it.1);
+            let lane = form.written().masks.iter().find(|it| it.0 == index).map_or(0, |it| it.1);
             let bits = u64::from(lane) * mask.value().and_then(|it| it.bits()).unwrap_or(0);
             let own = position.min(positions.len() - 1);
             let (ty, member) = (&positions[own].tokens, position - own);

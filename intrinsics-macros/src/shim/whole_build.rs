@@ -3,7 +3,8 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use intrinsics_core::Target;
-use intrinsics_core::internal::{Flags, WholeBuild};
+use intrinsics_core::toolchain::Flags;
+use intrinsics_shim::WholeBuild;
 
 use crate::compiler::TOOLCHAIN;
 use crate::invocation::Invocation;

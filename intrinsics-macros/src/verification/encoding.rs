@@ -1,6 +1,6 @@
 //! Cases as the numbers and texts that the facade reads. `intrinsics_rules::case` has the format.
 
-use intrinsics_core::internal::Signatures;
+use intrinsics_core::forms::Signatures;
 use intrinsics_core::{Signature, Type};
 use intrinsics_rules::case::{ANY, EXACT, FAIL, MISMATCH, PATTERN, STAND_INS, WARN, scrambled};
 use intrinsics_rules::{Operand, VOID, digest};

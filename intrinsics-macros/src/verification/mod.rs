@@ -5,11 +5,10 @@ mod encoding;
 mod pinning;
 pub(crate) mod wording;
 
-use intrinsics_core::internal::{
-    Case, Followed, ShimRequest, Signatures, Width, Written, cases, mismatch_case, share_a_shim,
-    with_stand_ins,
-};
+use intrinsics_core::bypass::with_stand_ins;
+use intrinsics_core::forms::{Case, Signatures, Width, Written};
 use intrinsics_core::{Finding, Level, Lint, Place, Report, Signature, Verdict};
+use intrinsics_shim::ShimRequest;
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
@@ -106,7 +105,7 @@ impl<'a> Verification<'a> {
         self.cases.clear();
         let forms = match (known, is_bodiless) {
             (Some(form), _) => Ok(vec![form]),
-            (_, true) => checker.forms_for(request, target),
+            (_, true) => request.forms(checker, target),
             (_, false) => checker.spelled_instance(link_name, target).map(|report| vec![report]),
         };
         let Ok(forms) = forms else {
@@ -120,7 +119,7 @@ impl<'a> Verification<'a> {
         let widths = self.declaration.widths(target);
         let chosen = self.likeliest(&forms, request, &widths);
         let variants = chosen.with_masks(&widths);
-        let alike = forms.iter().filter(|it| *it != chosen && share_a_shim(chosen, it));
+        let alike = forms.iter().filter(|it| *it != chosen && chosen.shares_a_shim_with(it));
         for form in variants.iter().chain(alike) {
             let signature = form.written_signature().ok_or(None)?;
             let usual = with_stand_ins(&signature).unwrap_or_else(|| signature.clone());
@@ -128,9 +127,8 @@ impl<'a> Verification<'a> {
             self.cases
                 .extend([Signatures::Exact(usual), Signatures::StandIns(signature)].map(case));
         }
-        let is_own =
-            Followed::of(chosen).is_none() && *Written::of(&variants[0]) == Written::default();
-        self.cases.push(rest.filter(|_| is_own).unwrap_or_else(|| mismatch_case(&variants[0])));
+        let is_own = chosen.followed().is_none() && *variants[0].written() == Written::default();
+        self.cases.push(rest.filter(|_| is_own).unwrap_or_else(|| variants[0].mismatch_case()));
         Ok(variants)
     }
 
@@ -268,7 +266,7 @@ fn all_cases(
 ) -> Vec<Case> {
     let variadic = declaration.function.sig.variadic.is_some();
     let mut cases =
-        cases(&invocation.compiler.checker, declaration.link_name, guess, &invocation.target);
+        invocation.compiler.checker.cases(declaration.link_name, guess, &invocation.target);
     cases.retain(|case| match &case.signatures {
         Signatures::Exact(it) | Signatures::StandIns(it) => it.variadic == variadic,
         Signatures::Pattern(pattern) => pattern.variadic == variadic,

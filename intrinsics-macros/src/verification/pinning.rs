@@ -3,7 +3,7 @@
 //! The macro can judge such types by itself. rustc need only confirm that their names mean what they
 //! usually do, which takes no constant.
 
-use intrinsics_core::internal::with_stand_ins;
+use intrinsics_core::bypass::with_stand_ins;
 use intrinsics_core::{Report, RustType, Type as LlvmType, ValueType};
 use proc_macro2::TokenStream;
 use quote::quote;

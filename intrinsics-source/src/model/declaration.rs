@@ -4,7 +4,7 @@ use super::ScopeId;
 use crate::condition::Choices;
 use crate::syntax::TypeExpr;
 use crate::{CfgCondition, Span, Unresolved, WrittenLevel};
-use intrinsics_core::internal::AttributeOptions;
+use intrinsics_core::attribute::AttributeOptions;
 use std::sync::Arc;
 
 /// The name that a declaration links to.

@@ -1,7 +1,7 @@
 //! Source that may hold declarations but wasn't read.
 
 use crate::{CfgCondition, Span, WrittenLevel};
-use intrinsics_core::internal::Visible;
+use intrinsics_core::prose::Visible;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;

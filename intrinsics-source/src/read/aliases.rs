@@ -17,7 +17,7 @@ use crate::syntax::{
     render, split_commas, ungroup,
 };
 use crate::{Cfg, CfgCondition, ReadError, Unresolved};
-use intrinsics_core::internal::StringMacro;
+use intrinsics_core::attribute::StringMacro;
 use std::sync::Arc;
 
 /// Resolving an attribute's path counts as this many tokens towards the token limit.

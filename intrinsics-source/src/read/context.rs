@@ -3,7 +3,7 @@
 use crate::model::ScopeId;
 use crate::syntax::{RustAttributes, Token, TokenCursor};
 use crate::{CfgCondition, Span, WrittenLevel};
-use intrinsics_core::internal::AttributeOptions;
+use intrinsics_core::attribute::AttributeOptions;
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

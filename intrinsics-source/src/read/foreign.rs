@@ -11,7 +11,7 @@ use crate::syntax::{
     split_commas, string_value, ungroup,
 };
 use crate::{CalledItem, CfgCondition, DeclarationForm, LinkName, ReadError, Span, Unresolved};
-use intrinsics_core::internal::IrFunction;
+use intrinsics_shim::IrFunction;
 use std::sync::Arc;
 
 impl CrateReader<'_> {

@@ -9,7 +9,7 @@ use crate::limits::Limit;
 use crate::names::LoadDeps;
 use crate::syntax::{Token, TokenCursor, literal_text, render, split_commas, ungroup};
 use crate::{Cfg, CfgCondition, Span, Unresolved};
-use intrinsics_core::internal::{StringMacro, may_start_with};
+use intrinsics_core::attribute::{StringMacro, may_start_with};
 
 /// This many bytes of a string count as one token towards the token limit.
 const BYTES_PER_TOKEN: usize = 64;

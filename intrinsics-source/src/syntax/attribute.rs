@@ -10,7 +10,7 @@ use crate::condition::Choices;
 use crate::environment::DependencyFeature;
 use crate::{CfgCondition, WrittenLevel};
 use intrinsics_core::RustType;
-use intrinsics_core::internal::AttributeOptions;
+use intrinsics_core::attribute::AttributeOptions;
 
 /// The name of our attribute, unless `use .. as` gives it another.
 pub(crate) const ATTRIBUTE: &str = "llvm_intrinsic";

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use intrinsics_core::internal::stem_on_record;
+use intrinsics_core::history::stem_on_record;
 use intrinsics_source::{CalledItem, Cfg, CrateSource};
 
 use super::{Names, words};

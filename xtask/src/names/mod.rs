@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use intrinsics_core::internal::LINK_PREFIX;
+use intrinsics_core::attribute::LINK_PREFIX;
 use intrinsics_source::{CrateSource, Edition, Isolated};
 
 use crate::install::Install;

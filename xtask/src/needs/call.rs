@@ -1,7 +1,7 @@
 //! A module that makes one call.
 
-use intrinsics_core::internal::instantiate;
 use intrinsics_core::live::{Live, Machine, Output};
+use intrinsics_core::overload::instantiate;
 use intrinsics_core::{demangle, mangle};
 use intrinsics_db::{Definition, Immediate, Scalar, Signature, Table, Type};
 

@@ -5,8 +5,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use intrinsics_core::internal::{Feature, is_for_scalable_vectors};
+use intrinsics_core::arch::is_for_scalable_vectors;
 use intrinsics_core::live::Machine;
+use intrinsics_core::needs::Feature;
 use intrinsics_db::{Definition, Lanes, Scalar, Table, Type, ValueType};
 use intrinsics_rules::Term;
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use fastrand::Rng;
-use intrinsics_core::internal::Feature;
+use intrinsics_core::needs::Feature;
 use intrinsics_db::Definition;
 use intrinsics_shim::{Build, Error, Plan, Shim};
 

@@ -7,7 +7,7 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 use intrinsics_core::ValueType;
-use intrinsics_core::internal::Feature;
+use intrinsics_core::needs::Feature;
 
 use super::maker::Maker;
 use super::processor::Processor;

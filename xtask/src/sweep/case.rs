@@ -2,9 +2,10 @@
 
 use anyhow::{Context, Result, anyhow};
 use fastrand::Rng;
-use intrinsics_core::internal::{AttributeOptions, ShimRequest};
+use intrinsics_core::attribute::AttributeOptions;
 use intrinsics_core::live::Output;
 use intrinsics_core::{Checker, Signature, Type, ValueType, Values, architectures};
+use intrinsics_shim::ShimRequest;
 use intrinsics_shim::{Build, Error, Plan, Shim};
 
 use super::bodies::Body;
@@ -103,7 +104,7 @@ impl CaseMaker<'_> {
         options.ir = Some(body.text());
         options.ranges.push(("N".to_owned(), Values::from(body.constant..=body.constant)));
         let request = ShimRequest::new("@random", 0, ["N".to_owned()], &options, &[]);
-        let forms = Checker::new(maker.table, maker.rustc).forms_for(&request, &maker.target);
+        let forms = request.forms(&Checker::new(maker.table, maker.rustc), &maker.target);
         let form = forms.map_err(|report| anyhow!("{report}"))?.swap_remove(0);
         let plan = Plan::requested(&request, &form)?;
         let build = maker.build(None, body.features.iter().map(|it| (*it).to_owned()).collect());

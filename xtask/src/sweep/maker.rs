@@ -4,13 +4,13 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use intrinsics_core::internal::{
-    AttributeOptions, Declared, ShimRequest, is_available, shim_route,
-};
+use intrinsics_core::arch::is_available;
+use intrinsics_core::attribute::AttributeOptions;
 use intrinsics_core::live::{Live, Output};
 use intrinsics_core::{Checker, Oracle, RustcVersion, Signature, Table, Target, architectures};
 use intrinsics_db::Definition;
 use intrinsics_shim::{Build, Error, Generator, Plan, Values};
+use intrinsics_shim::{Declared, ShimRequest, shim_route};
 
 use super::architecture::{self, Architecture};
 use crate::rustc::{rustc_command, toolchain};
@@ -114,8 +114,7 @@ impl Maker {
                 &options,
                 &[],
             );
-            let forms =
-                Checker::new(self.table, self.rustc).forms_for(&request, &self.target).ok()?;
+            let forms = request.forms(&Checker::new(self.table, self.rustc), &self.target).ok()?;
             Plan::requested(&request, forms.iter().find(|it| request.fits(it))?).ok()
         };
         self.select(plan, builds).or_else(|| self.select(&with_constant()?, builds))

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::Result;
 use fastrand::Rng;
-use intrinsics_core::internal::output;
+use intrinsics_core::toolchain::output;
 
 use super::architecture::Architecture;
 use super::maker::Maker;

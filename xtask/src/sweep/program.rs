@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
-use intrinsics_core::internal::output;
+use intrinsics_core::toolchain::output;
 
 use super::case::Case;
 use super::maker::Maker;

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use fastrand::Rng;
+use intrinsics_core::arch::is_available;
 use intrinsics_core::architectures;
-use intrinsics_core::internal::is_available;
 
 use super::bodies::{Bodies, Body};
 use super::maker::Maker;

@@ -1,0 +1,97 @@
+//! Calls that the verifier accepts, but that a back end takes never to happen.
+//!
+//! A libLLVM without assertions may then crash, or go on and give wrong code. The rules hold for a
+//! lone intrinsic, and for each call that a function of IR has once it is optimised.
+
+use std::fmt::Write;
+
+use crate::ir_function::IrCall;
+use crate::rules::{illegal_result, reason_in_ir};
+use intrinsics_core::{Scalar, Type, architectures};
+use intrinsics_ir::Global;
+
+use super::compiler::Compiler;
+use crate::generate::Error;
+use crate::generate::immediates::{SSE_PREDICATES, is_sse_comparison};
+
+pub(super) fn check(compiler: Compiler<'_>) -> Result<(), Error> {
+    let Compiler { plan, processor, immediates, .. } = compiler;
+    for call in plan.calls(immediates) {
+        let (name, arch) = (&call.link_name, processor.isa.arch());
+        let subject = if plan.ir.is_some() { format!("`{name}`") } else { "it".to_owned() };
+        let refusal = if let Some(reason) = reason_in_ir(name, arch) {
+            format!("it can't call `{name}`, since {reason}")
+        } else if let Some(ty) = illegal_result(&call, arch) {
+            format!("LLVM is not known to compile {subject} with a result of `{ty}` on {arch}")
+        } else if let Some(predicate) = predicate_of_avx(&call).filter(|_| !processor.has_avx) {
+            format!("{subject} needs the target feature `avx` for the predicate {predicate}")
+        } else if let Some(position) = ignored_argument(compiler, &call)? {
+            format!(
+                "LLVM's code for {subject} ignores its parameter {}, which may have to be a constant",
+                position + 1
+            )
+        } else {
+            continue;
+        };
+        return Err(Error::Refused(refusal));
+    }
+    Ok(())
+}
+
+/// The predicate of a comparison, if SSE's instruction would read it as another.
+fn predicate_of_avx(call: &IrCall) -> Option<i64> {
+    let predicate = call.integer(2).filter(|_| is_sse_comparison(&call.link_name))?;
+    (!SSE_PREDICATES.contains(&predicate)).then_some(predicate)
+}
+
+/// Some parameters must be constants, though they are no immediates. So this loads each argument that
+/// is none from a global of its own, and gives the position of an integer that the code never loads.
+fn ignored_argument(compiler: Compiler<'_>, call: &IrCall) -> Result<Option<usize>, Error> {
+    let Compiler { processor, .. } = compiler;
+    let Some(signature) = &call.signature else { return Ok(None) };
+    // Some generic intrinsics have no use for an argument, and RISC-V's vectors may be passed over.
+    let is_exempt = architectures(&call.link_name).is_none() || call.has_scalable_vectors();
+    if is_exempt || !processor.isa.may_assume_constants(signature) {
+        return Ok(None);
+    }
+    let (mut globals, mut loads) = (String::new(), String::new());
+    let (mut arguments, mut integers) = (Vec::new(), Vec::new());
+    for (position, (ty, constant)) in signature.params.iter().zip(&call.constants).enumerate() {
+        if let Some(constant) = constant {
+            arguments.push(constant.clone());
+            continue;
+        }
+        let name = global_name(position);
+        _ = writeln!(globals, "@{name} = external global i8");
+        _ = writeln!(loads, "  %a{position} = load {ty}, ptr @{name}");
+        arguments.push(format!("{ty} %a{position}"));
+        if ty.value().is_some_and(|ty| matches!(ty.element, Scalar::Int(_))) {
+            integers.push(position);
+        }
+    }
+    if integers.is_empty() {
+        return Ok(None);
+    }
+    let (result, callee) = (&signature.result, Global(&call.link_name));
+    let called = format!("call {result} {callee}({})", arguments.join(", "));
+    let statements = match result {
+        Type::Void => called,
+        _ => format!("%result = {called}\n  store {result} %result, ptr @result"),
+    };
+    let probe = format!(
+        "{globals}@result = external global i8\n\
+         define void @shim() nounwind {{\n{loads}  {statements}\n  ret void\n}}\n"
+    );
+    match compiler.text(&probe, &processor.machine) {
+        Ok(text) => Ok(integers.into_iter().find(|it| !text.contains(&global_name(*it)))),
+        // The call itself may have what the probe lacks, such as an `elementtype`. But a back end that
+        // crashes has read a constant that is not there, and may read nonsense the next time.
+        Err(Error::Llvm(cause)) if !cause.contains("crashed") => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// No such name is the start of another.
+fn global_name(position: usize) -> String {
+    format!("argument{position}_")
+}

@@ -1,0 +1,67 @@
+//! From LLVM's assembly to Rust's.
+
+mod assembler;
+mod assignment;
+mod batch;
+mod carrier;
+mod compiler;
+mod data;
+mod demands;
+mod inline;
+mod listing;
+mod machine_ir;
+mod misuse;
+mod naked;
+mod object;
+mod obstacle;
+mod runtime;
+mod template;
+mod trial;
+
+pub(crate) use self::assignment::{Inline, Operand};
+pub(crate) use self::batch::Batches;
+pub(crate) use self::carrier::Carrier;
+pub(crate) use self::compiler::Compiler;
+use self::compiler::Prover;
+use self::obstacle::Obstacle;
+pub(crate) use self::template::{Template, placeholder};
+use crate::generate::Error;
+
+/// The machine code for one choice of immediates.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Code {
+    Inline(Inline),
+    /// A function that takes a pointer to each parameter, and then to each result.
+    Naked {
+        template: Template,
+        /// Why it is not inline.
+        reason: String,
+    },
+}
+
+impl Code {
+    /// Inline assembly if that can be shown to be sound, and else a naked function.
+    pub(crate) fn new(compiler: Compiler<'_>) -> Result<Self, Error> {
+        misuse::check(compiler)?;
+        let isa = compiler.processor.isa.inline().ok_or(Obstacle::Architecture);
+        match isa.and_then(|isa| inline::attempt(Prover { compiler, isa })) {
+            Ok(inline) => Ok(Self::Inline(inline)),
+            // The markers may be what LLVM stumbled on. If not, it fails again.
+            Err(Obstacle::Failed(error)) if !matches!(error, Error::Llvm(_)) => Err(error),
+            Err(obstacle) => {
+                let template = naked::function(compiler)?;
+                let reason = match template.callees.first() {
+                    Some(callee) => format!("its code calls `{callee}`"),
+                    None => obstacle.to_string(),
+                };
+                Ok(Self::Naked { template, reason })
+            }
+        }
+    }
+
+    pub(crate) fn template(&self) -> &Template {
+        match self {
+            Self::Inline(Inline { template, .. }) | Self::Naked { template, .. } => template,
+        }
+    }
+}

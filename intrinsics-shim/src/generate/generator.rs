@@ -1,0 +1,147 @@
+//! From a plan to a shim, for every value of its immediates.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use crate::ir_function::IrCall;
+use intrinsics_core::live::{Live, Trials};
+use intrinsics_core::{Oracle, Properties};
+
+use crate::generate::asm::{Batches, Code, Compiler};
+use crate::generate::optimiser::weaker;
+use crate::generate::processor::Processor;
+use crate::generate::{Build, Error, Part, Plan, Shim};
+
+type Made = Result<Arc<Shim>, Error>;
+
+/// Makes shims, and remembers them.
+pub struct Generator {
+    live: Live,
+    /// Started when a shim fails that may lack features.
+    trials: OnceLock<Trials>,
+    shims: Mutex<HashMap<(Plan, Build), Made>>,
+    /// Most shims of a crate share their build.
+    processors: Mutex<HashMap<Build, Processor>>,
+}
+
+impl Generator {
+    /// A generator that compiles with this LLVM.
+    pub fn new(live: Live) -> Self {
+        Self {
+            live,
+            trials: OnceLock::new(),
+            shims: Mutex::default(),
+            processors: Mutex::default(),
+        }
+    }
+
+    /// The LLVM that it compiles with.
+    pub fn live(&self) -> &Live {
+        &self.live
+    }
+
+    /// The shim of a plan whose immediates all have their values.
+    pub fn shim(&self, plan: &Plan, build: &Build) -> Result<Arc<Shim>, Error> {
+        let mut shims = self.shims.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = (plan.clone(), build.clone());
+        if let Some(known) = shims.get(&key) {
+            return known.clone();
+        }
+        let shim = self.generate_with_what_it_lacks(plan, build).map(Arc::new);
+        if !matches!(shim, Err(Error::Unanswered(_))) {
+            shims.insert(key, shim.clone());
+        }
+        shim
+    }
+
+    /// Where features are inferred, LLVM knows more of them than the tables do.
+    fn generate_with_what_it_lacks(&self, plan: &Plan, build: &Build) -> Result<Shim, Error> {
+        let mut build = build.clone();
+        loop {
+            let error = match self.generate(plan, &build) {
+                Err(error) if build.infers_features => error,
+                outcome => return outcome,
+            };
+            let mut lacking = match error.placed().0 {
+                Error::Lacks(feature) => vec![feature.clone()],
+                Error::Llvm(_) => self.lacking_by_trials(plan, &build),
+                _ => Vec::new(),
+            };
+            lacking.retain(|feature| !build.features.contains(feature));
+            if lacking.is_empty() {
+                return Err(error);
+            }
+            build.features.extend(lacking);
+            build = Build { infers_features: true, ..build.for_plan(plan, self.live.llvm())? };
+        }
+    }
+
+    /// What the first of a plan's calls that lacks any features lacks, as `show` would find it.
+    fn lacking_by_trials(&self, plan: &Plan, build: &Build) -> Vec<String> {
+        let (trials, llvm) = (self.trials.get_or_init(|| self.live.trials()), self.live.llvm());
+        let enabled = build.enabled_features(llvm);
+        let choice = plan.choices().ok().and_then(|all| all.into_iter().next()).unwrap_or_default();
+        for IrCall { link_name, signature, .. } in plan.calls(&choice) {
+            let instance = Vec::from_iter(signature.map(|signature| (link_name, signature)));
+            match trials.first_that_compiles(&instance, &enabled, llvm) {
+                Some((_, missing)) if !missing.features.is_empty() => return missing.features,
+                _ => {}
+            }
+        }
+        Vec::new()
+    }
+
+    fn generate(&self, plan: &Plan, build: &Build) -> Result<Shim, Error> {
+        let processor = match self
+            .processors
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(build.clone())
+        {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(unknown) => {
+                unknown.insert(Processor::new(build, self.live.llvm())?).clone()
+            }
+        };
+        plan.params
+            .iter()
+            .chain(&plan.results)
+            .try_for_each(|part| Part::storage(part).map(drop))?;
+        let mut arms: Vec<(Code, Vec<Vec<i64>>)> = Vec::new();
+        let plan = &*plan.encodable_on(&processor);
+        let (all, batches) = (plan.choices()?, &Batches::default());
+        let mut plan = plan.clone();
+        let mut inferred: Option<Properties> = None;
+        for (position, choice) in all.iter().cloned().enumerate() {
+            // Each choice has a function of IR to itself, so those share no module.
+            let end = if plan.ir.is_some() { position + 1 } else { all.len() };
+            let (live, immediates, choices) = (&self.live, &choice, &all[position..end]);
+            let compile = |plan: &Plan| {
+                let compiler =
+                    Compiler { live, processor: &processor, plan, immediates, choices, batches };
+                Code::new(compiler).map_err(|error| match error {
+                    Error::Llvm(cause) if !choice.is_empty() => {
+                        Error::Llvm(format!("{cause}, with the immediates {choice:?}"))
+                    }
+                    error => error,
+                })
+            };
+            let for_target = (&processor.native_machine, &processor.target);
+            let (mut code, properties) = plan.compile_with(&choice, live, for_target, compile)?;
+            inferred = properties.map(|it| inferred.iter().fold(it, weaker));
+            if let (Code::Inline(inline), Some(isa)) = (&mut code, processor.isa.inline()) {
+                for (index, value) in choice.iter().enumerate() {
+                    inline.template.abstract_over(&format!("i{index}"), *value, isa);
+                }
+            }
+            match arms.iter_mut().find(|(known, _)| *known == code) {
+                Some((_, choices)) => choices.push(choice),
+                None => arms.push((code, vec![choice])),
+            }
+        }
+        plan.properties = inferred;
+        let (build, features) = (build.clone(), processor.features.clone());
+        Ok(Shim { plan, build, processor, arms, features })
+    }
+}

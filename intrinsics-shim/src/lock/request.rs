@@ -1,0 +1,149 @@
+//! What the source says of a shim.
+
+use std::fmt;
+
+use super::fields;
+use crate::ir_function::{IrError, IrFunction, normalised};
+use intrinsics_core::arch::is_available;
+use intrinsics_core::attribute::AttributeOptions;
+use intrinsics_core::needs::has_feature;
+use intrinsics_core::{Checker, Report, Target, Values};
+
+/// All in a declaration that shapes its shim's code. Its types only choose among the forms.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ShimRequest {
+    /// The intrinsic, or the name of the function in `ir`.
+    pub link_name: String,
+    /// A function of IR, which takes the place of an intrinsic.
+    pub ir: Option<String>,
+    /// How many parameters it has, besides the const ones.
+    pub parameters: usize,
+    /// Each const parameter, with its `range` if it has one.
+    pub constants: Vec<(String, Option<Values>)>,
+    /// Those of the attribute and of `#[target_feature]`, sorted.
+    pub features: Vec<String>,
+}
+
+impl ShimRequest {
+    /// `features` are those of the function's `#[target_feature]`.
+    pub fn new(
+        link_name: &str,
+        parameters: usize,
+        constants: impl IntoIterator<Item = String>,
+        options: &AttributeOptions,
+        features: &[String],
+    ) -> Self {
+        let mut features = [&options.features, features].concat();
+        features.sort();
+        features.dedup();
+        let with_values = |name: String| {
+            let name = name.trim_start_matches("r#").to_owned();
+            let values = options.values_of(&name).cloned();
+            (name, values)
+        };
+        let constants = constants.into_iter().map(with_values).collect();
+        let ir = options.ir.as_deref().map(normalised);
+        Self { link_name: link_name.to_owned(), ir, parameters, constants, features }
+    }
+
+    /// The names of its const parameters, as Rust must spell them.
+    pub fn constant_names(&self) -> Vec<String> {
+        // Only a lower-case name can be a keyword.
+        let spelled = |name: &String| {
+            if name.starts_with(char::is_lowercase) { format!("r#{name}") } else { name.clone() }
+        };
+        self.constants.iter().map(|(name, _)| spelled(name)).collect()
+    }
+
+    /// Whether it is meant for an architecture: neither its name nor a feature is another's.
+    pub fn is_for(&self, arch: &str) -> bool {
+        let is_foreign = |name: &String| !has_feature(arch, name) && is_feature(name);
+        self.intrinsics().iter().all(|it| is_available(it, arch))
+            && !self.features.iter().any(is_foreign)
+    }
+
+    /// Its function of IR, if it has one, with the first value of each const parameter.
+    pub fn function(&self) -> Option<Result<IrFunction, IrError>> {
+        let first = |values: &Option<Values>| values.as_ref()?.iter().next();
+        let constants = self.constants.iter().map(|(name, it)| (&**name, first(it).unwrap_or(1)));
+        Some(IrFunction::parse(self.ir.as_ref()?, &Vec::from_iter(constants)))
+    }
+
+    /// The link names that it calls.
+    pub fn intrinsics(&self) -> Vec<String> {
+        match self.function() {
+            Some(function) => {
+                function.into_iter().flat_map(|it| it.calls).map(|it| it.link_name).collect()
+            }
+            None => vec![self.link_name.clone()],
+        }
+    }
+
+    /// The [forms](Checker::shim_forms) of its intrinsic. If none has its numbers of parameters, they are
+    /// followed by those that do once some integers are constants.
+    pub fn forms(&self, checker: &Checker, target: &Target) -> Result<Vec<Report>, Box<Report>> {
+        let name = &self.link_name;
+        if let Some(function) = self.function() {
+            return match function {
+                Ok(function) => Ok(vec![checker.ir_form(name, &function.signature, target)]),
+                Err(error) => Err(checker.unread_ir(name, &error.to_string(), target).into()),
+            };
+        }
+        let mut forms = checker.shim_forms(name, target)?;
+        if !forms.iter().any(|form| self.fits(form)) {
+            let arity = (self.parameters, self.constants.len());
+            forms.extend(Vec::from_iter(forms.iter().filter_map(|it| it.with_arity(arity))));
+        }
+        Ok(forms)
+    }
+
+    /// Whether a form has its numbers of parameters. Those of a `define` include no const ones.
+    pub fn fits(&self, form: &Report) -> bool {
+        form.arity() == (self.parameters, if self.ir.is_some() { 0 } else { self.constants.len() })
+    }
+
+    /// A feature that no architecture has. That is a slip, on every target.
+    pub fn unknown_feature(&self) -> Option<&String> {
+        self.features.iter().find(|name| !is_feature(name))
+    }
+
+    /// Reads what `Display` writes.
+    pub fn parse(text: &str) -> Option<Self> {
+        let mut request = Self::new("", 0, [], &AttributeOptions::default(), &[]);
+        for (key, value) in fields(text) {
+            match (key, value.split_once(" = ")) {
+                ("shim", _) => value.clone_into(&mut request.link_name),
+                ("ir", _) => match &mut request.ir {
+                    Some(text) => text.extend(["\n", value]),
+                    none => *none = Some(value.to_owned()),
+                },
+                ("parameters", _) => request.parameters = value.parse().ok()?,
+                ("const", None) => request.constants.push((value.to_owned(), None)),
+                ("const", Some((name, values))) => {
+                    request.constants.push((name.to_owned(), Some(values.parse().ok()?)));
+                }
+                ("feature", _) => request.features.push(value.to_owned()),
+                _ => return None,
+            }
+        }
+        Some(request)
+    }
+}
+
+impl fmt::Display for ShimRequest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "shim {}\nparameters {}", self.link_name.escape_debug(), self.parameters)?;
+        for line in self.ir.iter().flat_map(|text| text.split('\n')) {
+            write!(f, "\nir{}{line}", if line.is_empty() { "" } else { " " })?;
+        }
+        for (name, values) in &self.constants {
+            write!(f, "\nconst {name}")?;
+            values.iter().try_for_each(|values| write!(f, " = {values}"))?;
+        }
+        self.features.iter().try_for_each(|name| write!(f, "\nfeature {name}"))
+    }
+}
+
+fn is_feature(name: &str) -> bool {
+    Target::architectures().any(|arch| has_feature(arch, name))
+}
