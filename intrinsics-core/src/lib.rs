@@ -30,6 +30,7 @@ mod diagnosis;
 mod flags;
 pub mod forms;
 pub mod history;
+pub mod immediates;
 mod instances;
 pub mod lints;
 #[cfg(feature = "live")]

@@ -248,3 +248,20 @@ fn a_fixed_vector_is_not_a_scalable_one() {
     let Verdict::NoncanonicalName { canonical, .. } = verdict else { panic!("{verdict:?}") };
     assert_eq!(canonical, "llvm.sqrt.v4f32");
 }
+
+#[test]
+fn an_immediate_is_in_range_with_either_sign_of_its_type_or_of_a_byte_of_x86() {
+    let checker = Checker::new(Table::of(22).unwrap(), RustcVersion::new(1, 95));
+    let accepted = |triple, name, param, values: &[i128]| {
+        let report = checker.spelled_instance(name, &Target::builtin(triple).unwrap()).unwrap();
+        Vec::from_iter(
+            values.iter().copied().filter(|it| report.check_immediate(param, *it).is_none()),
+        )
+    };
+    let around_a_byte = [-129, -128, -1, 0, 255, 256];
+    assert_eq!(accepted(X86, "llvm.x86.sse41.dpps", 2, &around_a_byte), [-128, -1, 0, 255]);
+    assert_eq!(accepted(X86, "llvm.x86.sse41.round.ps", 1, &around_a_byte), [-128, -1, 0, 255]);
+    assert_eq!(accepted(X86, "llvm.prefetch.p0", 1, &[-1, 0, 1, 7, 1 << 32]), [0, 1]);
+    let loongarch = "loongarch64-unknown-linux-gnu";
+    assert_eq!(accepted(loongarch, "llvm.loongarch.lsx.vandi.b", 1, &around_a_byte), [0, 255]);
+}

@@ -10,10 +10,9 @@ mod skip;
 mod call;
 
 use fastrand::Rng;
+use intrinsics_core::immediates::immediate_values;
 use intrinsics_core::live::{Live, Machine};
-use intrinsics_core::needs::{
-    Feature, MissingFeatures, immediate_values, is_known_feature, needed_features,
-};
+use intrinsics_core::needs::{Feature, MissingFeatures, is_known_feature, needed_features};
 use intrinsics_core::{EnabledFeatures, Oracle, Table, Target};
 use intrinsics_db::BackEnd;
 

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use intrinsics_core::history::stem_on_record;
+use intrinsics_core::immediates::immediate_values;
 use intrinsics_core::lints::Advice;
-use intrinsics_core::needs::{MissingFeatures, immediate_values, needed_features};
+use intrinsics_core::needs::{MissingFeatures, needed_features};
 use intrinsics_core::prose::{replacement, runs};
 use intrinsics_core::{Cast, Report, Scalar, Signature, Table, Type, architectures};
 use intrinsics_db::{Definition, Upgrade};

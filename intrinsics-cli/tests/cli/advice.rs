@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::process::Command;
 
-use intrinsics_core::needs::immediate_values;
+use intrinsics_core::immediates::immediate_values;
 use intrinsics_core::toolchain::Toolchain;
 use intrinsics_core::{Speller, Table, Target};
 use intrinsics_db::Upgrade;

@@ -2,8 +2,8 @@
 
 use super::{Definition, Finding, Level, Lint};
 use crate::diagnosis::Diagnosis;
-use crate::needs::immediate_values;
-use crate::{Argument, Call, Place, Report};
+
+use crate::{Argument, Call, Place, Report, Values};
 
 pub(super) const DEFINITION: Definition = Definition::new(
     Level::Deny,
@@ -68,18 +68,24 @@ fn out_of_range(report: &Report, param: usize, label: String) -> Finding {
 }
 
 fn fault(report: &Report, param: usize, argument: Argument) -> Option<Finding> {
-    let value = match argument {
-        Argument::Constant(value) => value,
-        Argument::RunTime | Argument::OverflowChecked => {
-            return Some(not_constant(report, param, argument));
-        }
-        Argument::Unknown => return None,
-    };
-    let values = immediate_values(&report.link_name, report.llvm, param)?;
-    // LLVM's integers have no sign.
-    let modulus =
-        1_i128.checked_shl(report.declared.as_ref()?.params.get(param)?.value()?.bits()? as u32)?;
-    let unsigned = value.checked_rem_euclid(modulus)?;
-    (!values.contains(unsigned) && !values.contains(unsigned - modulus))
-        .then(|| out_of_range(report, param, format!("expected {values}, found {value}")))
+    match argument {
+        Argument::Constant(value) => report.check_immediate(param, value),
+        Argument::RunTime | Argument::OverflowChecked => Some(not_constant(report, param, argument)),
+        Argument::Unknown => None,
+    }
+}
+
+impl Report {
+    /// The finding on `value` as parameter `param` (from 0) of the intrinsic, if it is out of range.
+    pub fn check_immediate(&self, param: usize, value: i128) -> Option<Finding> {
+        let allowed = self.range_that_excludes(param, value)?;
+        Some(out_of_range(self, param, format!("expected {allowed}, found {value}")).about(self))
+    }
+
+    /// The finding on the lowest of `values` that is out of range for parameter `param`.
+    pub fn check_immediate_values(&self, param: usize, values: &Values) -> Option<Finding> {
+        // No shim has this many, so a larger set is refused for its size.
+        const MOST_VALUES: usize = 1 << 13;
+        values.iter().take(MOST_VALUES).find_map(|value| self.check_immediate(param, value.into()))
+    }
 }

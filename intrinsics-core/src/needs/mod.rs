@@ -1,4 +1,4 @@
-//! What a call to an intrinsic needs: features, a processor, and immediates in range.
+//! What a call to an intrinsic needs: features and a processor.
 //!
 //! Every answer errs towards silence, because a false alarm stops a build that would have worked.
 
@@ -9,8 +9,6 @@ mod inlining;
 mod missing;
 mod names;
 mod vouching;
-
-use intrinsics_db::{Table, Values};
 
 pub use self::enabled::EnabledFeatures;
 pub use self::missing::MissingFeatures;
@@ -28,17 +26,6 @@ pub fn needed_features(link_name: &str, target: &Target, llvm: u32) -> Option<Ve
     let needs = defaults.needs(link_name).filter(|needs| !needs.is_partial())?;
     let features = defaults.features_for(needs);
     (features.is_empty() || !defaults.names.is_gpu()).then_some(features)
-}
-
-/// Every value that parameter `param` (from 0) may take, if that is known completely.
-///
-/// An 8-bit field is `0..=255`, even if its type is `i8`.
-pub fn immediate_values(link_name: &str, llvm: u32, param: usize) -> Option<Values> {
-    let table = Table::nearest(llvm);
-    let name = table.lookup(link_name)?.name();
-    let properties = table.properties(name)?;
-    properties.immediates.iter().find(|it| it.param == param)?;
-    properties.values(param).or_else(|| intrinsics_db::probed_values(table, name, param))
 }
 
 /// LLVM's names for just this feature, without those that it implies.

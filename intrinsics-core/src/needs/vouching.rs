@@ -1,6 +1,7 @@
 //! The calls that the tables know to compile.
 
-use super::{EnabledFeatures, immediate_values};
+use super::EnabledFeatures;
+use crate::immediates::immediate_values;
 use crate::{Argument, Report, Target, Verdict};
 
 impl EnabledFeatures {

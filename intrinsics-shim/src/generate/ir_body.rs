@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use crate::ir_function::{IrCall, IrFunction, Stated};
 use crate::lock::ShimRequest;
 use crate::rules::{Route, reason_in_ir};
+use intrinsics_core::immediates::immediate_values;
 use intrinsics_core::live::{Live, Machine};
-use intrinsics_core::needs::immediate_values;
 use intrinsics_core::{Properties, Report, Target};
 
 use crate::generate::optimiser::{NAME, optimise, verified};

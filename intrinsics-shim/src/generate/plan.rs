@@ -1,7 +1,7 @@
 //! One instance of an intrinsic, and how Rust holds each of its values.
 
 use crate::rules::{Carried, Interface};
-use intrinsics_core::needs::immediate_values;
+use intrinsics_core::immediates::immediate_values;
 use intrinsics_core::spelling::primitive;
 use intrinsics_core::{Attribute, Cast, Lanes, Properties, Report, Signature, ValueType, Verdict};
 

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use intrinsics_core::arch::is_gpu;
+use intrinsics_core::immediates::immediate_values;
 use intrinsics_core::live::{Live, Machine, Output};
-use intrinsics_core::needs::{WITHOUT_EVEX512, immediate_values, needed_features};
+use intrinsics_core::needs::{WITHOUT_EVEX512, needed_features};
 use intrinsics_core::{Oracle, RustcVersion, Target, architectures};
 use intrinsics_db::{Scalar, Table};
 use intrinsics_shim::Build;
