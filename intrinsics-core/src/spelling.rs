@@ -70,17 +70,7 @@ impl<'a> Speller<'a> {
 
     /// A Rust type that fits `expected`, if there is one.
     pub fn spell(&mut self, expected: &Type) -> Option<String> {
-        let fits = |spelt: &Spelt| {
-            let fits_on =
-                |target| spelt.ty.lower(target).is_ok_and(|it| bypass::fits(&it, expected, target));
-            self.targets.iter().all(fits_on)
-        };
-        let parts = expected.parts().iter().map(|part| value(part.value()?));
-        let mut parts = parts.collect::<Option<Vec<_>>>()?;
-        let spelt = match expected {
-            Type::Value(_) => parts.pop().filter(fits),
-            _ => [tuple, packed, scalable_tuple].into_iter().map(|form| form(&parts)).find(fits),
-        }?;
+        let spelt = self.fitting(expected)?;
         for definition in spelt.definitions {
             if !self.structs.contains(&definition) {
                 let SpeltStruct { attribute, name, fields } = &definition;
@@ -90,6 +80,25 @@ impl<'a> Speller<'a> {
             }
         }
         Some(spelt.source)
+    }
+
+    /// The layout of the type that [`spell`](Self::spell) gives.
+    pub fn rust_type(&self, expected: &Type) -> Option<RustType> {
+        Some(self.fitting(expected)?.ty)
+    }
+
+    fn fitting(&self, expected: &Type) -> Option<Spelt> {
+        let fits = |spelt: &Spelt| {
+            let fits_on =
+                |target| spelt.ty.lower(target).is_ok_and(|it| bypass::fits(&it, expected, target));
+            self.targets.iter().all(fits_on)
+        };
+        let parts = expected.parts().iter().map(|part| value(part.value()?));
+        let mut parts = parts.collect::<Option<Vec<_>>>()?;
+        match expected {
+            Type::Value(_) => parts.pop().filter(fits),
+            _ => [tuple, packed, scalable_tuple].into_iter().map(|form| form(&parts)).find(fits),
+        }
     }
 
     /// `fn name(..) -> ..` for a signature. `names` are those of its first parameters.

@@ -198,6 +198,9 @@ impl fmt::Display for CfgCondition {
 /// Values that each apply under a condition.
 pub(crate) type Choices<T> = Vec<(CfgCondition, T)>;
 
+/// A feature of a dependency, with a condition under which it is enabled.
+pub(crate) type DependencyFeature = (String, CfgCondition);
+
 /// Turns "the first that holds wins" into conditions that exclude one another. Also returns the
 /// condition under which none holds.
 pub(crate) fn first_match<T>(

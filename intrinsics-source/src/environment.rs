@@ -1,36 +1,10 @@
 //! What the caller knows about a crate beyond its files.
 
-use crate::CfgCondition;
 use crate::cfg::Atom;
+use crate::condition::DependencyFeature;
+use crate::{CfgCondition, Edition, TypeMapping};
 use std::path::PathBuf;
 use std::sync::Arc;
-
-/// A Rust edition.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "the names say it all")]
-pub enum Edition {
-    E2015 = 2015,
-    E2018 = 2018,
-    E2021 = 2021,
-    E2024 = 2024,
-}
-
-impl Edition {
-    /// The newest that the reader knows.
-    pub const LATEST: Self = Self::E2024;
-
-    /// The newest that is not after `year`, so that a later edition is read as the latest.
-    pub fn nearest(year: u16) -> Self {
-        let newer = [Self::E2024, Self::E2021, Self::E2018];
-        newer.into_iter().find(|edition| edition.year() <= year).unwrap_or(Self::E2015)
-    }
-
-    /// Such as 2021.
-    pub fn year(self) -> u16 {
-        self as u16
-    }
-}
 
 /// Why an [`Environment`] could not locate a dependency. The reader only quotes its message.
 pub type DependencyError = Box<dyn std::error::Error + Send + Sync>;
@@ -56,10 +30,9 @@ pub trait Environment: Send + Sync {
         false
     }
 
-    /// Rust items that are read as a block in the crate's root. A type defined there replaces every
-    /// other type of the same name.
-    fn type_mappings(&self) -> Option<String> {
-        None
+    /// The types that replace those of the same names, in this crate and in its dependencies.
+    fn type_mappings(&self) -> &[TypeMapping] {
+        &[]
     }
 }
 
@@ -76,9 +49,6 @@ impl Environment for Isolated {
         Err("no dependencies are known".into())
     }
 }
-
-/// A feature of a dependency, with a condition under which it is enabled.
-pub(crate) type DependencyFeature = (String, CfgCondition);
 
 /// Where a dependency is and how it is built.
 #[derive(Clone)]

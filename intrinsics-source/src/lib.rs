@@ -37,7 +37,7 @@
 // Places, errors and conditions.
 mod cfg;
 mod condition;
-mod environment;
+mod edition;
 mod error;
 mod input;
 pub mod limits;
@@ -47,6 +47,10 @@ mod unresolved;
 
 // Tokens and their grammar.
 mod syntax;
+
+// What the caller knows about a crate.
+mod environment;
+mod mapping;
 
 // Macro expansion.
 mod macros;
@@ -66,6 +70,7 @@ mod resolve;
 
 // The public views.
 mod declaration;
+mod outline;
 mod source;
 mod unreached;
 mod variant;
@@ -73,14 +78,17 @@ mod variant;
 pub use cfg::Cfg;
 pub use condition::CfgCondition;
 pub use declaration::Declaration;
-pub use environment::{Dependency, DependencyError, Edition, Environment, Isolated};
+pub use edition::Edition;
+pub use environment::{Dependency, DependencyError, Environment, Isolated};
 pub use error::ReadError;
+pub use mapping::{MappingError, TypeMapping};
 pub use model::{
-    ArgumentValue, CallInstance, CalledItem, DeclarationForm, Doubt, Gate, Inlining, LinkName,
-    Notice, NoticeKind, SourceFunction, WrittenArgument, WrittenCall,
+    ArgumentValue, CallInstance, CalledItem, DeclarationForm, Doubt, Gate, LinkName, Notice,
+    NoticeKind, SourceFunction, WrittenArgument, WrittenCall,
 };
+pub use outline::{FileOutline, OutlinedFunction};
 pub use source::CrateSource;
 pub use span::{SourceFile, Span};
-pub use syntax::WrittenLevel;
+pub use syntax::{Inlining, WrittenLevel};
 pub use unresolved::{Unresolved, UnresolvedKind};
 pub use variant::{Parameter, ResolvedSignature, UnresolvedSignature, Variant};

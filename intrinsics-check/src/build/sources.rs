@@ -4,12 +4,15 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use intrinsics_source::Span;
+use intrinsics_source::{FileOutline, Span};
 
 use crate::ir::{Frame, Origin};
 
 #[derive(Default)]
-pub(super) struct Sources(HashMap<PathBuf, Option<Span>>);
+pub(super) struct Sources {
+    files: HashMap<PathBuf, Option<Span>>,
+    outlines: HashMap<PathBuf, Option<FileOutline>>,
+}
 
 impl Sources {
     /// The path or word at a place. In a macro of the standard library, whose source may be missing,
@@ -34,32 +37,22 @@ impl Sources {
         file.slice(&file.text()[..0])
     }
 
-    /// Whether rustc takes `#[target_feature]` on a function, or on the one around a closure. It
-    /// doesn't on one that is always inlined, or on a safe method of a trait. The IR tells neither.
+    /// Whether rustc takes `#[target_feature]` on a function, or on the one around a closure. The IR
+    /// does not tell.
     pub(super) fn takes_features(&mut self, function: &Origin) -> bool {
-        let Some(file) = self.file(&function.file) else { return true };
-        let code = |line| str::split(line, "//").next().unwrap_or_default().trim_end();
-        let mut lines = Vec::from_iter(file.text().lines().take(function.line).map(code));
-        let is_head = |line: &&str| {
-            line.split("fn ")
-                .skip(1)
-                .any(|it| it.starts_with(function.name()) || it.starts_with('$'))
-        };
-        // A closure in a `static` is in no function. A procedural macro's function has no head here.
-        let Some(head) = lines.iter().rposition(is_head) else { return !function.is_closure };
-        let own = lines.drain(head..).next().unwrap_or_default();
-        // The item before it ends with one of these.
-        let above = lines.iter().rev().take_while(|it| !it.ends_with([';', '{', '}']));
-        let is_always_inlined = above.chain([&own]).any(|it| it.contains("inline(always)"));
+        let Some(outline) = self.outline(&function.file) else { return true };
+        match outline.function_at(function.line, function.name()) {
+            Some(written) => written.takes_features(),
+            // A closure in a `static` is in no function. A function that a procedural macro made
+            // is not in the file.
+            None => !function.is_closure,
+        }
+    }
 
-        let indent = |line: &str| line.len() - line.trim_start().len();
-        let is_around =
-            |line: &&&str| indent(line) < indent(own) && !["", "{", "where"].contains(&line.trim());
-        let around = [own.split("fn ").next(), lines.iter().rfind(is_around).copied()];
-        let is_of_trait =
-            |it: &str| it.contains("trait ") || it.contains("impl") && it.contains(" for ");
-        !is_always_inlined
-            && (own.contains("unsafe fn ") || !around.into_iter().flatten().any(is_of_trait))
+    fn outline(&mut self, path: &Path) -> Option<&FileOutline> {
+        let file = self.file(path)?;
+        let read = || FileOutline::of(file.file()).ok();
+        self.outlines.entry(path.to_owned()).or_insert_with(read).as_ref()
     }
 
     fn word(&mut self, frame: &Frame) -> Option<Span> {
@@ -73,7 +66,7 @@ impl Sources {
 
     fn file(&mut self, path: &Path) -> Option<Span> {
         let read = || Span::of_text(path, fs::read_to_string(path).ok()?).ok();
-        self.0.entry(path.to_owned()).or_insert_with(read).clone()
+        self.files.entry(path.to_owned()).or_insert_with(read).clone()
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use intrinsics_core::attribute::LINK_PREFIX;
-use intrinsics_source::{self as source, Dependency, DependencyError, Environment};
+use intrinsics_source::{self as source, Dependency, DependencyError, Environment, TypeMapping};
 
 use crate::error::Error;
 use crate::project::{Crate, Project};
@@ -14,13 +14,13 @@ struct CargoEnvironment {
     krate: Crate,
     /// The same crate as it is built if this feature of the checked crate is on too.
     alternatives: Vec<(String, Crate)>,
-    type_mappings: Option<String>,
+    type_mappings: Vec<TypeMapping>,
 }
 
 pub(super) fn read(
     project: &Arc<Project>,
     krate: &Crate,
-    type_mappings: Option<String>,
+    type_mappings: Vec<TypeMapping>,
 ) -> Result<source::CrateSource> {
     let (project, alternatives) = (Arc::clone(project), krate.with_each_open_feature());
     let environment =
@@ -37,8 +37,8 @@ impl Environment for CargoEnvironment {
         self.krate.package.is_some()
     }
 
-    fn type_mappings(&self) -> Option<String> {
-        self.type_mappings.clone()
+    fn type_mappings(&self) -> &[TypeMapping] {
+        &self.type_mappings
     }
 
     fn dependency(&self, name: &str) -> Result<Dependency, DependencyError> {
@@ -52,7 +52,7 @@ impl Environment for CargoEnvironment {
             project: Arc::clone(&self.project),
             krate,
             alternatives,
-            type_mappings: None,
+            type_mappings: Vec::new(),
         });
         let (krate, certain) = (&found.krate, &found.krate.features.enabled);
         let features = certain.iter().cloned().collect();

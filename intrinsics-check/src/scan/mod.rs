@@ -149,7 +149,7 @@ impl Scan {
             project.crates.par_iter().zip(settings).filter(|(krate, _)| has_findings(krate));
         let built_crates = crates
             .map(|(krate, settings)| {
-                (krate.clone(), settings, environment::read(project, krate, None).ok())
+                (krate.clone(), settings, environment::read(project, krate, Vec::new()).ok())
             })
             .collect();
         let (crates, modules, failures) = Default::default();

@@ -41,7 +41,7 @@ impl Requests {
         targets: &[Target],
         session: &Session,
     ) -> Result<Self> {
-        let source = environment::read(project, krate, None)?;
+        let source = environment::read(project, krate, Vec::new())?;
         let (scope, flags) =
             (Scope::new(targets, krate.configuration(), session), Flags::default());
         let platforms = Platforms::new(&scope, krate, &flags, None, session);

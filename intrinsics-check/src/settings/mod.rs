@@ -10,6 +10,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use intrinsics_core::attribute::LINK_PREFIX;
 use intrinsics_core::prose::Visible;
 use intrinsics_core::{Level, Signature, Target};
+use intrinsics_source::TypeMapping;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -28,8 +29,8 @@ pub(crate) struct Settings {
     pub(crate) levels: Levels,
     /// The intrinsics that its back end adds to LLVM's.
     pub(crate) extra: BTreeMap<String, Signature>,
-    /// For each mapped name, the Rust items that define it.
-    types: BTreeMap<String, String>,
+    /// The entries of `types`, by name.
+    types: BTreeMap<String, TypeMapping>,
 }
 
 #[derive(Default, Deserialize)]
@@ -72,9 +73,8 @@ impl Settings {
         Ok(settings)
     }
 
-    /// The type mappings as Rust items.
-    pub(crate) fn type_mappings(&self) -> Option<String> {
-        (!self.types.is_empty()).then(|| self.types.values().map(String::as_str).collect())
+    pub(crate) fn type_mappings(&self) -> Vec<TypeMapping> {
+        self.types.values().cloned().collect()
     }
 
     fn add(&mut self, table: &Value, manifest: &Path, session: &Session) -> Result<()> {
@@ -105,9 +105,9 @@ impl Settings {
             self.levels.set(subject, level);
         }
         for (name, meaning) in types {
-            let items =
-                types::items(&name, &meaning).with_context(|| format!("the type `{name}`"))?;
-            self.types.insert(name, items);
+            let mapping =
+                types::mapping(&name, &meaning).with_context(|| format!("the type `{name}`"))?;
+            self.types.insert(name, mapping);
         }
         self.extra.extend(backend.into_iter().flat_map(ExtendedLlvm::intrinsics));
         for (name, signature) in extra {

@@ -2,10 +2,11 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{LazyLock, OnceLock};
 
 use annotate_snippets::renderer::DEFAULT_NOTE_STYLE;
 use annotate_snippets::{Group, Level, Renderer};
+use indicatif::ProgressBar;
 use intrinsics_check::internal::Visible;
 
 #[derive(clap::Args)]
@@ -33,6 +34,9 @@ const VERB_WIDTH: usize = 12;
 
 static VERBOSITY: OnceLock<Verbosity> = OnceLock::new();
 
+/// The progress line, which is cleared while a message is printed.
+pub(super) static PROGRESS: LazyLock<ProgressBar> = LazyLock::new(ProgressBar::hidden);
+
 pub(crate) fn configure(args: &ShellArgs) {
     let color = match args.color {
         clap::ColorChoice::Auto => anstream::ColorChoice::Auto,
@@ -54,8 +58,7 @@ pub(crate) fn output(lines: impl IntoIterator<Item = impl Display>) -> io::Resul
 
 /// Prints text for people, without its colours unless they are wanted.
 pub(crate) fn messages(lines: impl IntoIterator<Item = impl Display>) -> io::Result<()> {
-    let _held = cleared();
-    write_lines(BufWriter::new(anstream::stderr()), lines)
+    PROGRESS.suspend(|| write_lines(BufWriter::new(anstream::stderr()), lines))
 }
 
 pub(crate) fn is_verbose() -> bool {
@@ -71,23 +74,13 @@ pub(super) fn is_interactive() -> bool {
     io::stderr().is_terminal() && !is_quiet()
 }
 
-/// Shows a line that the next output replaces, or with `None` only clears the last one.
-pub(super) fn transient(text: Option<&str>) {
-    let mut width = cleared();
-    if let Some(text) = text {
-        *width = VERB_WIDTH + 1 + text.chars().count();
-        _ = write!(anstream::stderr(), "{}", status_line("Checking", text));
+/// The start of the progress line. The bar draws it past anstream, so the colour is chosen here.
+pub(super) fn progress_verb() -> String {
+    let styled = status_line("Checking", "");
+    match anstream::AutoStream::choice(&io::stderr()) {
+        anstream::ColorChoice::Never => anstream::adapter::strip_str(&styled).to_string(),
+        _ => styled,
     }
-}
-
-/// Blanks the transient line. The guard holds its width, and keeps another from being drawn.
-fn cleared() -> MutexGuard<'static, usize> {
-    static WIDTH: Mutex<usize> = Mutex::new(0);
-    let mut width = WIDTH.lock().unwrap_or_else(PoisonError::into_inner);
-    if *width > 0 {
-        _ = write!(io::stderr(), "\r{}\r", " ".repeat(std::mem::take(&mut *width)));
-    }
-    width
 }
 
 fn write_lines(

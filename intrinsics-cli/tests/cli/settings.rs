@@ -77,6 +77,18 @@ fn a_mapping_resolves_a_type_and_is_checked() {
 }
 
 #[test]
+fn mappings_with_like_names_do_not_meet() {
+    let source = block(
+        r#"#[link_name = "llvm.sqrt.v4f32"] fn narrow(x: m256) -> m256;
+        #[link_name = "llvm.sqrt.v8f32"] fn wide(x: __m256) -> __m256;"#,
+    );
+    let sandbox =
+        workspace("", "types = { m256 = '<4 x float>', __m256 = '<8 x float>' }", &source);
+    let verdicts = ["llvm.sqrt.v4f32: ok", "llvm.sqrt.v8f32: ok"];
+    assert_eq!(sandbox.verdicts(&format!("a {X86_64}")), verdicts);
+}
+
+#[test]
 fn a_mistake_is_named_with_its_manifest() {
     for (own, words) in [
         ("target = []", "unknown field `target`"),
@@ -87,6 +99,7 @@ fn a_mistake_is_named_with_its_manifest() {
         ("lints.wrong_arch = 'off'", "unknown variant `off`"),
         ("types.'a::B' = 'u8'", "bare name"),
         ("types.B = 'u8; fn f() {}'", "neither of LLVM nor of Rust"),
+        (&format!("types.B = '{}u8'", "&".repeat(4000)), "nested too deeply"),
         ("types.B = 'bfloat'", "no Rust type lowers to `bfloat`"),
     ] {
         let run = Run::of(&mut workspace("", own, "").unpinned("check"));

@@ -190,7 +190,7 @@ fn item(cursor: &mut TokenCursor<'_>) -> bool {
         "unsafe",
         "use",
     ];
-    RustAttributes::parse(cursor, false, None);
+    RustAttributes::outer(cursor, None);
     cursor.visibility();
     if cursor.group(Delimiter::Invisible(Fragment::Item)).is_some() {
         return true;

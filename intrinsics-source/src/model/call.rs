@@ -3,7 +3,7 @@
 use super::{ConstConstraint, Generics, ParameterSet, ScopeId};
 use crate::condition::Choices;
 use crate::syntax::Expr;
-use crate::{Cfg, CfgCondition, Span, WrittenLevel};
+use crate::{Cfg, CfgCondition, Inlining, Span, WrittenLevel};
 use std::fmt;
 use std::sync::Arc;
 
@@ -27,17 +27,6 @@ pub struct SourceFunction {
     /// The levels given to `intrinsics::NAME` lints around it, outermost first.
     pub lint_levels: Arc<[(String, WrittenLevel)]>,
     pub(crate) features: Choices<String>,
-}
-
-/// The forms of `#[inline]`. One under `cfg_attr` counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Inlining {
-    /// The function has no `#[inline]`, or has `#[inline(never)]`.
-    Unasked,
-    /// `#[inline]`
-    Hint,
-    /// `#[inline(always)]`
-    Always,
 }
 
 /// What is called.

@@ -6,15 +6,14 @@ mod definition;
 mod gate;
 mod generics;
 mod notice;
-mod once_map;
+
 mod scope;
 mod scope_id;
 mod unit;
 
 pub(crate) use call::ArgumentExpr;
 pub use call::{
-    ArgumentValue, CallInstance, CalledItem, Doubt, Inlining, SourceFunction, WrittenArgument,
-    WrittenCall,
+    ArgumentValue, CallInstance, CalledItem, Doubt, SourceFunction, WrittenArgument, WrittenCall,
 };
 pub(crate) use declaration::{DeclarationData, Role, ShimAttribute, ShimData, SignaturePart};
 pub use declaration::{DeclarationForm, LinkName};

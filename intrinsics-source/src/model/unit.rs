@@ -1,14 +1,14 @@
 //! The scopes and definitions of one crate.
 
-use super::once_map::OnceMap;
 use super::{Binding, Glob, Impl, ItemDefinition, NameScope, ScopeId};
 use crate::condition::Choices;
 use crate::macros::Macro;
 use crate::syntax::{PathRoot, RustPath};
 use crate::unit_id::UnitId;
 use crate::{Edition, Environment, Span, Unresolved};
+use elsa::sync::FrozenMap;
 use foldhash::{HashMap, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// Reads the other crates that a path can lead into. Reading a crate needs name resolution, so name
 /// resolution reaches the reader only through this trait.
@@ -27,7 +27,8 @@ pub(crate) struct CrateUnit {
     /// How many dependencies away from the checked crate this one is.
     pub(crate) depth: usize,
     loader: &'static dyn Loader,
-    dependencies: OnceMap<Result<CrateUnit, Unresolved>>,
+    /// Each is read outside the map's lock, so that threads can read different ones at once.
+    dependencies: FrozenMap<String, Box<OnceLock<Result<CrateUnit, Unresolved>>>>,
     pub(crate) impls: Vec<Impl>,
     /// The `extern crate` items of the root, whose names every module sees.
     pub(crate) extern_prelude: Vec<(Arc<str>, Binding)>,
@@ -58,7 +59,7 @@ impl CrateUnit {
             environment,
             depth,
             loader,
-            dependencies: OnceMap::new(),
+            dependencies: FrozenMap::new(),
             impls: Vec::new(),
             extern_prelude: Vec::new(),
             macro_crates: Vec::new(),
@@ -76,7 +77,11 @@ impl CrateUnit {
 
     /// The crate that this one calls `name`. The first call reads it.
     pub(crate) fn dependency(&self, name: &str) -> Result<&Self, Unresolved> {
-        let loaded = self.dependencies.get_or_init(name, || self.loader.dependency(self, name));
+        let slot = match self.dependencies.get(name) {
+            Some(slot) => slot,
+            None => self.dependencies.insert(name.to_owned(), Box::default()),
+        };
+        let loaded = slot.get_or_init(|| self.loader.dependency(self, name));
         loaded.as_ref().map_err(Clone::clone)
     }
 
@@ -85,7 +90,14 @@ impl CrateUnit {
         if id == self.id {
             return Some(self);
         }
-        self.dependencies.values().flatten().find_map(|dependency| dependency.find(id))
+        for name in self.dependencies.keys_cloned() {
+            if let Some(Ok(dependency)) = self.dependencies.get(&name).and_then(OnceLock::get)
+                && let Some(found) = dependency.find(id)
+            {
+                return Some(found);
+            }
+        }
+        None
     }
 
     pub(crate) fn scope(&self, id: ScopeId) -> &NameScope {

@@ -4,13 +4,16 @@ use super::context::{Container, ItemContext};
 use super::expansion::InContext;
 use super::items::Item;
 use super::reader::CrateReader;
-use crate::ReadError;
 use crate::condition::Choices;
-use crate::model::{EnumVariant, Impl, ItemDefinition, TypeDefinition, TypeKind};
+use crate::mapping::MappedType;
+use crate::model::{
+    Binding, EnumVariant, Impl, ItemDefinition, TypeDefinition, TypeKind, Visibility,
+};
 use crate::syntax::{
     Delimiter, Expr, GenericArgument, GenericParameter, RustAttributes, RustParser, Token,
     TokenCursor, TypeExpr, split_commas,
 };
+use crate::{CfgCondition, ReadError, TypeMapping};
 
 impl CrateReader<'_> {
     fn parse<T>(
@@ -63,6 +66,36 @@ impl CrateReader<'_> {
             kind: kind(self, cursor)?,
         };
         self.bind(name, ItemDefinition::Type(definition), item);
+        Ok(())
+    }
+
+    /// Defines the mapped types in a block inside the root, so that they see the root's names.
+    pub(super) fn define_mappings(
+        &mut self,
+        mappings: &[TypeMapping],
+        root: &ItemContext,
+    ) -> Result<(), ReadError> {
+        if mappings.is_empty() {
+            return Ok(());
+        }
+        let scope = self.found.unit.add_scope(root.scope, true);
+        let context = root.entering(scope, Container::Module);
+        for TypeMapping { name, ty } in mappings {
+            let ty = match ty {
+                MappedType::Known(ty) => TypeExpr::Known(ty.clone()),
+                MappedType::Written(tokens) => self.ty(tokens, &context)?,
+            };
+            let definition = ItemDefinition::Type(TypeDefinition {
+                name: name.clone(),
+                generics: Vec::new(),
+                repr: Vec::new(),
+                kind: TypeKind::Alias(ty),
+            });
+            let visibility = Visibility::Within(root.scope);
+            let binding = Binding { condition: CfgCondition::TRUE, visibility, definition };
+            self.found.unit.bind(scope, name.clone(), binding);
+        }
+        self.found.unit.mappings = Some(scope);
         Ok(())
     }
 
@@ -144,7 +177,7 @@ impl CrateReader<'_> {
         let mut list = TokenCursor::new(unnamed.or_else(|| rest.body()).unwrap_or_default());
         let mut fields = Vec::new();
         while let Some(mut field) = list.typed_entry().map(TokenCursor::new) {
-            let condition = RustAttributes::parse(&mut field, false, self.features()).condition();
+            let condition = RustAttributes::outer(&mut field, self.features()).condition();
             field.visibility();
             if unnamed.is_none() {
                 field.until(|token| token.is(":"));
@@ -163,8 +196,7 @@ impl CrateReader<'_> {
             rest.until_outside_angles(Token::is_body);
             let variants = split_commas(rest.body().unwrap_or_default()).map(|tokens| {
                 let mut variant = TokenCursor::new(tokens);
-                let condition =
-                    RustAttributes::parse(&mut variant, false, reader.features()).condition();
+                let condition = RustAttributes::outer(&mut variant, reader.features()).condition();
                 variant.visibility();
                 variant.tree();
                 let has_fields = variant.any_group().is_some_and(|fields| !fields.is_empty());

@@ -188,7 +188,7 @@ impl CrateReader<'_> {
         role: Role,
         context: &ItemContext,
     ) -> Result<Option<SignaturePart>, ReadError> {
-        let condition = RustAttributes::parse(&mut cursor, false, None).condition();
+        let condition = RustAttributes::outer(&mut cursor, None).condition();
         let pattern = cursor.until(|token| token.is(":") || token.is("..."));
         cursor.eat(":");
         let name = ungroup(pattern).last().and_then(Token::ident).unwrap_or("_");

@@ -7,7 +7,7 @@ use crate::model::ItemDefinition;
 use crate::syntax::{
     ATTRIBUTE, Delimiter, RustAttributes, Token, TokenCursor, string_value, ungroup,
 };
-use crate::{CalledItem, Cfg, Inlining, ReadError, SourceFunction};
+use crate::{CalledItem, Cfg, ReadError, SourceFunction};
 
 /// The attributes of a function whose meaning is known.
 const BUILT_IN: [&str; 26] = [
@@ -72,14 +72,13 @@ impl CrateReader<'_> {
         let mut qualifiers =
             item.tokens[item.attribute_tokens.len()..].iter().take_while(|it| !it.is("fn"));
         let mut features = item.attributes.target_features();
-        features.extend(
-            RustAttributes::parse(&mut TokenCursor::new(tokens), true, None).target_features(),
-        );
+        features
+            .extend(RustAttributes::inner(&mut TokenCursor::new(tokens), None).target_features());
         self.found.functions.push(SourceFunction {
             name: name.span.clone(),
             condition: item.context.condition.clone(),
             abi: qualifiers.find_map(|token| string_value(std::slice::from_ref(token))),
-            inlining: inlining(item.attributes),
+            inlining: item.attributes.inlining(),
             has_unknown_attribute: has_unknown_attribute(&item),
             has_instruction_set: item.attributes.has("instruction_set"),
             is_test: item.attributes.has("test")
@@ -90,15 +89,6 @@ impl CrateReader<'_> {
         self.bodies.push(self.deferred_body(signature, tokens, first_scope, item.context));
         Ok(())
     }
-}
-
-pub(super) fn inlining(attributes: &RustAttributes<'_>) -> Inlining {
-    let each = attributes.named("inline").map(|attribute| match attribute.input {
-        [] => Inlining::Hint,
-        [word] if word.is("always") => Inlining::Always,
-        _ => Inlining::Unasked,
-    });
-    each.max().unwrap_or(Inlining::Unasked)
 }
 
 /// Whether an attribute whose path starts with this word is rustc's or a tool's, and so no macro.

@@ -38,13 +38,13 @@ impl CrateReader<'_> {
             .and_then(|()| self.budget.spend(1))
             .map_err(|limit| limit.at(&first.span))?;
         let mut cursor = TokenCursor::new(tokens);
-        let inner = RustAttributes::parse(&mut cursor, true, self.features());
+        let inner = RustAttributes::inner(&mut cursor, self.features());
         Limit::ATTRIBUTES.check(inner.size).map_err(|limit| limit.at(&first.span))?;
         let mut context = context.with(&inner).into_owned();
         context.depth += 1;
         while let Some(token) = cursor.peek() {
             let start = cursor;
-            let attributes = RustAttributes::parse(&mut cursor, false, self.features());
+            let attributes = RustAttributes::outer(&mut cursor, self.features());
             Limit::ATTRIBUTES
                 .check(attributes.size)
                 .and_then(|()| Limit::DECLARATIONS.check(self.found.declarations.len()))

@@ -69,7 +69,7 @@ impl CrateReader<'_> {
             file_tokens = self.open(path, children, &name.span, &mut context)?;
             &file_tokens
         };
-        let inner = RustAttributes::parse(&mut TokenCursor::new(tokens), true, self.features());
+        let inner = RustAttributes::inner(&mut TokenCursor::new(tokens), self.features());
         let is_used =
             CfgCondition::any([item.attributes, &inner].map(|it| it.when_has("macro_use")));
         if is_used != CfgCondition::FALSE {

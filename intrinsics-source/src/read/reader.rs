@@ -5,7 +5,7 @@ use super::macro_table::MacroTable;
 use super::prefetch::Prefetcher;
 use crate::CfgCondition;
 use crate::Span;
-use crate::environment::DependencyFeature;
+use crate::condition::DependencyFeature;
 use crate::macros::Budget;
 use crate::model::{CrateUnit, DeclarationData, Doubt, Gate, Notice, SourceFunction, WrittenCall};
 use foldhash::HashSet;

@@ -1,10 +1,10 @@
 //! Reads a crate from its root file, one pass after another.
 
-use super::context::{Container, ItemContext};
+use super::context::ItemContext;
 use super::gates::gates;
 use super::prefetch::Prefetcher;
 use super::reader::{CrateData, CrateReader, ReadMode};
-use crate::model::{CrateUnit, Loader, ScopeId};
+use crate::model::{CrateUnit, Loader};
 use crate::syntax::tokenize;
 use crate::unit_id::UnitId;
 use crate::{Edition, Environment, ReadError, SourceFile};
@@ -38,8 +38,7 @@ pub(crate) fn read(
     };
     let (prefetcher, prefetch) = Prefetcher::new(root.unit);
     let walk = || {
-        let mappings = environment.type_mappings();
-        let unit = CrateUnit::new(root.unit, edition, environment, loader, depth);
+        let unit = CrateUnit::new(root.unit, edition, environment.clone(), loader, depth);
         let canonical = dunce::canonicalize(root.path()).unwrap_or_else(|_| root.path().to_owned());
         let mut reader = CrateReader::new(mode, unit, prefetcher);
         reader.found.reached.insert(canonical.clone());
@@ -51,12 +50,7 @@ pub(crate) fn read(
         }
         reader.contents(&tokens, &context)?;
         drop(tokens);
-        if let Some(text) = mappings {
-            let scope = reader.found.unit.add_scope(ScopeId::ROOT, true);
-            let file = SourceFile::new("<type mappings>".into(), text, root.unit);
-            reader.contents(&tokenize(&file)?, &context.entering(scope, Container::Module))?;
-            reader.found.unit.mappings = Some(scope);
-        }
+        reader.define_mappings(environment.type_mappings(), &context)?;
         reader.expand_postponed()?;
         reader.report_shadowed_std()?;
         reader.find_calls()?;

@@ -9,7 +9,7 @@ use super::expressions::{
     ListKind, attributed, called_fragment, is_compound_assignment, path_expression, test_of_branch,
     tested_features,
 };
-use super::functions::inlining;
+
 use super::locals::{LocalValue, Locals};
 use super::reach::{Chain, Reachability};
 use super::reader::CrateReader;
@@ -157,7 +157,7 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
         }
         let inner = inner.map(|scope| ItemContext { scope, ..context.clone() });
         let mut cursor = TokenCursor::new(tokens);
-        let attributes = RustAttributes::parse(&mut cursor, true, None);
+        let attributes = RustAttributes::inner(&mut cursor, None);
         let context = inner.as_ref().unwrap_or(context).with(&attributes);
         self.sequence(cursor.rest, &context, is_branch, depth);
         self.locals.end_since(outer_locals);
@@ -186,7 +186,7 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
             let is_branch = is_branch || is_lazy;
             self.note_exit(is_exit(token), context);
             if token.is("#") && !cursor.skipped().at("!") {
-                let attributes = RustAttributes::parse(&mut cursor, false, None);
+                let attributes = RustAttributes::outer(&mut cursor, None);
                 if cursor.rest.len() < here.rest.len() {
                     let list = *list.get_or_insert_with(|| ListKind::of(tokens));
                     let (statement, outer_locals) =
@@ -312,7 +312,7 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
     fn closure_doubt(&self, attributes: &RustAttributes<'_>) -> Option<Doubt> {
         let function = self.reader.found.functions.get(self.caller)?;
         let loses_features =
-            inlining(attributes) == Inlining::Always && !function.features.is_empty();
+            attributes.inlining() == Inlining::Always && !function.features.is_empty();
         (loses_features && self.search_for.are_declarations)
             .then_some(Doubt::InAlwaysInlinedClosure)
     }

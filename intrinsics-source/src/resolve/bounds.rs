@@ -178,10 +178,10 @@ impl<'a, 'r> ValueSearch<'a, 'r> {
         frame: &TypeFrame<'a>,
     ) -> Option<Vec<Integer>> {
         let ty = match self.resolver.head(ty, frame).ok()? {
-            Head::Primitive(RustType::Bool) => {
+            Head::Known(RustType::Bool) => {
                 return Some([false, true].map(Integer::of_bool).into());
             }
-            Head::Primitive(RustType::Int(ty)) => ty,
+            Head::Known(RustType::Int(ty)) => ty,
             _ => return None,
         };
         let near =

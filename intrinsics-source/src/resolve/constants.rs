@@ -81,7 +81,7 @@ impl<'a> TypeResolver<'a> {
                 resolver.wrapped(value, ty)
             }
             Expr::Typed(value, ty) => match resolver.head(ty, frame) {
-                Ok(Head::Primitive(RustType::Int(ty))) => resolver.integer(value, Some(ty), frame),
+                Ok(Head::Known(RustType::Int(ty))) => resolver.integer(value, Some(ty), frame),
                 _ => {
                     let outer = mem::replace(&mut resolver.is_any_width, true);
                     let value = resolver.integer(value, None, frame);
@@ -104,7 +104,7 @@ impl<'a> TypeResolver<'a> {
             return expected;
         }
         match self.head(ty, frame) {
-            Ok(Head::Primitive(RustType::Int(ty))) => Some(ty),
+            Ok(Head::Known(RustType::Int(ty))) => Some(ty),
             _ => None,
         }
     }
@@ -256,7 +256,7 @@ impl<'a> TypeResolver<'a> {
         name: &str,
         frame: &TypeFrame<'a>,
     ) -> Resolved<Integer> {
-        if let (Head::Primitive(RustType::Int(ty)), None, "BITS" | "MIN" | "MAX") =
+        if let (Head::Known(RustType::Int(ty)), None, "BITS" | "MIN" | "MAX") =
             (base, of_trait, name)
         {
             let found = self.sized(*ty, |bits| associated(name, bits, ty.is_signed()))?;

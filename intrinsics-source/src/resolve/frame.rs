@@ -10,7 +10,8 @@ use std::rc::Rc;
 /// A type whose outermost constructor is known, and whose parts are still as written.
 #[derive(Clone)]
 pub(super) enum Head<'a> {
-    Primitive(RustType),
+    /// A primitive or a mapped type, of which nothing is left to resolve.
+    Known(RustType),
     Str,
     /// A pointer, a tuple, an array or the like.
     Structural(&'a TypeExpr, TypeFrame<'a>),

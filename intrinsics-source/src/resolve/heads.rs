@@ -11,7 +11,7 @@ use crate::{CfgCondition, Unresolved, UnresolvedKind};
 use intrinsics_core::{FloatType, RustType};
 
 fn primitive<'a>(name: &str) -> Option<Head<'a>> {
-    RustType::primitive(name).map(Head::Primitive).or((name == "str").then_some(Head::Str))
+    RustType::primitive(name).map(Head::Known).or((name == "str").then_some(Head::Str))
 }
 
 impl<'a> TypeResolver<'a> {
@@ -27,6 +27,7 @@ impl<'a> TypeResolver<'a> {
                 let chosen = resolver.choose(choices)?;
                 resolver.head(chosen, frame)
             }
+            TypeExpr::Known(ty) => Ok(Head::Known(ty.clone())),
             TypeExpr::Unresolved(reason) => Err(reason.clone()),
             _ => Ok(Head::Structural(ty, frame.clone())),
         })
@@ -74,9 +75,7 @@ impl<'a> TypeResolver<'a> {
         // a module, such as `core::u8`.
         let is_often_redefined = matches!(
             fallback,
-            Some(Head::Primitive(RustType::Float(
-                FloatType::F16 | FloatType::F16b | FloatType::F128
-            )))
+            Some(Head::Known(RustType::Float(FloatType::F16 | FloatType::F16b | FloatType::F128)))
         );
         let found = match &fallback {
             Some(head)

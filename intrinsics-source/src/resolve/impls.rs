@@ -116,7 +116,7 @@ impl<'a> TypeResolver<'a> {
                 Some(BoundArgument::Type(earlier)) => resolver.unify(&earlier, actual, solution),
                 _ => Ok(true),
             },
-            (Head::Primitive(left), Head::Primitive(right)) => Ok(left == right),
+            (Head::Known(left), Head::Known(right)) => Ok(left == right),
             (Head::Str, Head::Str) => Ok(true),
             (Head::Nominal(left, left_frame), Head::Nominal(right, right_frame))
                 if ptr::eq(*left, *right) =>

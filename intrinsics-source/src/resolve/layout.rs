@@ -35,7 +35,7 @@ impl<'a> TypeResolver<'a> {
 
     fn complete(&mut self, head: &Head<'a>) -> Resolved<RustType> {
         self.nested(|resolver| match head {
-            Head::Primitive(ty) => Ok(ty.clone()),
+            Head::Known(ty) => Ok(ty.clone()),
             Head::Structural(TypeExpr::Never, _) => Ok(RustType::Never),
             Head::Structural(TypeExpr::FnPointer, _) => Ok(RustType::FnPointer),
             Head::Structural(TypeExpr::Pointer { pointee, kind }, frame) => Ok(RustType::Pointer {

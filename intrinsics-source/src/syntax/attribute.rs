@@ -7,8 +7,8 @@ use super::{
 };
 use crate::cfg::Atom;
 use crate::condition::Choices;
-use crate::environment::DependencyFeature;
-use crate::{CfgCondition, WrittenLevel};
+use crate::condition::DependencyFeature;
+use crate::{CfgCondition, Inlining, WrittenLevel};
 use intrinsics_core::RustType;
 use intrinsics_core::attribute::AttributeOptions;
 
@@ -92,13 +92,20 @@ pub(crate) struct RustAttributes<'a> {
 }
 
 impl<'a> RustAttributes<'a> {
-    /// Consumes inner or outer attributes. `features` are the enabled ones, if they are known.
-    pub(crate) fn parse(
+    /// Consumes attributes of the form `#![..]`. `features` are the enabled ones, if they are known.
+    pub(crate) fn inner(
         cursor: &mut TokenCursor<'a>,
-        inner: bool,
         features: Option<&'a [DependencyFeature]>,
     ) -> Self {
-        Self::read(cursor, inner, features, None)
+        Self::read(cursor, true, features, None)
+    }
+
+    /// Consumes attributes of the form `#[..]`. `features` are the enabled ones, if they are known.
+    pub(crate) fn outer(
+        cursor: &mut TokenCursor<'a>,
+        features: Option<&'a [DependencyFeature]>,
+    ) -> Self {
+        Self::read(cursor, false, features, None)
     }
 
     /// Consumes outer attributes of the checked crate, and also keeps those that pass `test`.
@@ -186,6 +193,16 @@ impl<'a> RustAttributes<'a> {
                 predicate(split_commas(cfg.input).next().unwrap_or_default(), self.features);
             CfgCondition::any([cfg.condition.not(), required])
         }))
+    }
+
+    /// The strongest `#[inline]`, under any condition.
+    pub(crate) fn inlining(&self) -> Inlining {
+        let each = self.named("inline").map(|attribute| match attribute.input {
+            [] => Inlining::Hint,
+            [word] if word.is("always") => Inlining::Always,
+            _ => Inlining::Unasked,
+        });
+        each.max().unwrap_or(Inlining::Unasked)
     }
 
     /// Each feature of `#[target_feature]`, with the condition of its `cfg_attr`.

@@ -5,9 +5,10 @@
 //! none of which a full syntax tree allows.
 
 mod attribute;
+mod attribute_values;
 mod cursor;
 mod expression;
-mod level;
+
 mod lexer;
 mod literal;
 mod mentions;
@@ -17,8 +18,8 @@ mod ranges;
 mod token;
 
 pub(crate) use attribute::{ATTRIBUTE, RustAttribute, RustAttributes, predicate};
+pub use attribute_values::{Inlining, WrittenLevel};
 pub(crate) use cursor::{TokenCursor, split_commas};
-pub use level::WrittenLevel;
 pub(crate) use lexer::tokenize;
 pub(crate) use literal::{link_name_mentions, literal_text, string_value};
 pub(crate) use mentions::attribute_mentions;

@@ -3,7 +3,7 @@
 use crate::Unresolved;
 use crate::condition::Choices;
 use crate::unit_id::UnitId;
-use intrinsics_core::IntType;
+use intrinsics_core::{IntType, RustType};
 use std::fmt;
 use std::ops::Bound;
 use std::sync::Arc;
@@ -31,6 +31,8 @@ pub(crate) enum TypeExpr {
     Choice(Choices<TypeExpr>),
     /// The expansion of a macro that stands for a constant.
     Const(Box<Expr>),
+    /// A type that the configuration gives, and that no source spells.
+    Known(RustType),
     Unresolved(Unresolved),
 }
 

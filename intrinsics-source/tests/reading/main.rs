@@ -13,6 +13,7 @@ mod library;
 mod limits;
 mod macros;
 mod names;
+mod outline;
 mod overflow;
 mod properties;
 #[path = "../../../tests/support/skip.rs"]
