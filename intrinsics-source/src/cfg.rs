@@ -1,7 +1,7 @@
 //! What is known about the configuration of one target.
 
 use std::fmt;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash};
 
 /// The `cfg` options of one target. An option is set, unset or unknown. Closing a key makes its
 /// other values unset. The default knows only that `doc` is unset.
@@ -25,22 +25,33 @@ impl Cfg {
 
     /// Records that `key` or `key = "value"` holds.
     pub fn set(&mut self, key: &str, value: Option<&str>) -> &mut Self {
-        self.digest ^= insert(&mut self.set, digest((key, value)));
+        let option = digest((key, value));
+        if insert(&mut self.set, option) {
+            self.digest ^= option;
+        }
         self
     }
 
     /// Records that `key` or `key = "value"` does not hold, even if it was [`set`](Self::set).
     pub fn unset(&mut self, key: &str, value: Option<&str>) -> &mut Self {
-        self.digest ^= insert(&mut self.unset, digest((key, value))).rotate_left(1);
+        let option = digest((key, value));
+        if insert(&mut self.unset, option) {
+            // The rotation tells an unset option from a set one.
+            self.digest ^= option.rotate_left(1);
+        }
         self
     }
 
     /// Records that `key`, alone or with any value, holds only where it is [`set`](Self::set).
     pub fn close(&mut self, key: &str) -> &mut Self {
-        self.digest ^= insert(&mut self.closed, digest(key));
+        let key = digest(key);
+        if insert(&mut self.closed, key) {
+            self.digest ^= key;
+        }
         self
     }
 
+    /// Whether an option holds, or `None` if that is unknown.
     pub(crate) fn value(&self, atom: &Atom) -> Option<bool> {
         if self.unset.binary_search(&atom.digest).is_ok() {
             return Some(false);
@@ -63,17 +74,15 @@ impl Default for Cfg {
     }
 }
 
-/// Returns the entry if it is new, and 0 otherwise.
-fn insert(sorted: &mut Vec<u64>, entry: u64) -> u64 {
-    let Err(index) = sorted.binary_search(&entry) else { return 0 };
+/// Returns whether the entry is new.
+fn insert(sorted: &mut Vec<u64>, entry: u64) -> bool {
+    let Err(index) = sorted.binary_search(&entry) else { return false };
     sorted.insert(index, entry);
-    entry
+    true
 }
 
-pub(crate) fn digest(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
+fn digest(value: impl Hash) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(value)
 }
 
 /// One option that a condition tests.
@@ -86,6 +95,7 @@ pub(crate) struct Atom {
 }
 
 impl Atom {
+    /// The value in `key = "value"`, if the option has this key.
     pub(crate) fn value_of(&self, key: &str) -> Option<String> {
         self.value.clone().filter(|_| self.key == key)
     }

@@ -21,11 +21,20 @@ enum ConditionNode {
     Constant(bool),
     Atom(Arc<Atom>),
     Not(Arc<CfgCondition>),
-    /// `any` if the deciding value is true, and `all` if it is false.
-    Junction {
-        deciding: bool,
-        operands: Arc<[CfgCondition]>,
-    },
+    Junction { kind: JunctionKind, operands: Arc<[CfgCondition]> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum JunctionKind {
+    All,
+    Any,
+}
+
+impl JunctionKind {
+    /// The value with which one operand decides the whole.
+    fn deciding_value(self) -> bool {
+        self == Self::Any
+    }
 }
 
 impl CfgCondition {
@@ -41,37 +50,38 @@ impl CfgCondition {
     }
 
     pub(crate) fn all(operands: impl IntoIterator<Item = Self>) -> Self {
-        Self::junction(false, operands)
+        Self::junction(JunctionKind::All, operands)
     }
 
     pub(crate) fn any(operands: impl IntoIterator<Item = Self>) -> Self {
-        Self::junction(true, operands)
+        Self::junction(JunctionKind::Any, operands)
     }
 
-    fn junction(deciding: bool, operands: impl IntoIterator<Item = Self>) -> Self {
+    /// Joins the operands, and leaves out those that are constant or repeated.
+    fn junction(kind: JunctionKind, operands: impl IntoIterator<Item = Self>) -> Self {
         let mut kept: Vec<Self> = Vec::new();
         for operand in operands {
-            if operand == Self::constant(deciding) {
+            if operand == Self::constant(kind.deciding_value()) {
                 return operand;
             }
-            for part in operand.operands(deciding) {
+            for part in operand.operands(kind) {
                 if !kept.iter().take(COMPARED_OPERANDS).any(|other| other == part) {
                     kept.push(part.clone());
                 }
             }
         }
         match kept.len() {
-            0 => Self::constant(!deciding),
+            0 => Self::constant(!kind.deciding_value()),
             1 => kept.remove(0),
-            _ => Self(ConditionNode::Junction { deciding, operands: kept.into() }),
+            _ => Self(ConditionNode::Junction { kind, operands: kept.into() }),
         }
     }
 
-    /// The operands of the condition, read as `any` if `kind` is true and as `all` otherwise.
-    fn operands(&self, kind: bool) -> &[Self] {
+    /// The operands of the condition, read as `any` or as `all`.
+    fn operands(&self, wanted: JunctionKind) -> &[Self] {
         match &self.0 {
-            ConditionNode::Constant(value) if *value != kind => &[],
-            ConditionNode::Junction { deciding, operands } if *deciding == kind => operands,
+            ConditionNode::Constant(value) if *value != wanted.deciding_value() => &[],
+            ConditionNode::Junction { kind, operands } if *kind == wanted => operands,
             _ => std::slice::from_ref(self),
         }
     }
@@ -99,7 +109,10 @@ impl CfgCondition {
 
     /// Whether this is `other` with more conjuncts, and so implies it.
     pub(crate) fn narrows(&self, other: &Self) -> bool {
-        other.operands(false).iter().all(|operand| self.operands(false).contains(operand))
+        other
+            .operands(JunctionKind::All)
+            .iter()
+            .all(|operand| self.operands(JunctionKind::All).contains(operand))
     }
 
     /// The values that it compares `key` with.
@@ -116,6 +129,7 @@ impl CfgCondition {
 
     /// Whether some choice of the options that `cfg` leaves unknown makes the condition true.
     pub fn may_hold(&self, cfg: &Cfg) -> bool {
+        // A depth-first search: each unknown option is assumed to be true, and then false.
         let mut assumed: Vec<(&Atom, bool)> = Vec::new();
         let mut steps = 0;
         while steps < SEARCH_STEPS {
@@ -150,11 +164,11 @@ impl CfgCondition {
                 cfg.value(atom).or_else(assumption).ok_or(atom)
             }
             ConditionNode::Not(inner) => inner.evaluate(cfg, assumed, steps).map(|value| !value),
-            ConditionNode::Junction { deciding, operands } => {
-                let mut result = Ok(!deciding);
+            ConditionNode::Junction { kind, operands } => {
+                let mut result = Ok(!kind.deciding_value());
                 for operand in operands.iter() {
                     match operand.evaluate(cfg, assumed, steps) {
-                        Ok(value) if value == *deciding => return Ok(value),
+                        Ok(value) if value == kind.deciding_value() => return Ok(value),
                         Ok(_) => {}
                         // The last unknown option is tried first, because inner `cfg`s contradict
                         // each other most often.
@@ -174,8 +188,8 @@ impl CfgCondition {
                 cfg.value(atom).map_or_else(|| self.clone(), Self::constant)
             }
             ConditionNode::Not(inner) => inner.given(cfg).not(),
-            ConditionNode::Junction { deciding, operands } => {
-                Self::junction(*deciding, operands.iter().map(|operand| operand.given(cfg)))
+            ConditionNode::Junction { kind, operands } => {
+                Self::junction(*kind, operands.iter().map(|operand| operand.given(cfg)))
             }
         }
     }
@@ -187,9 +201,14 @@ impl fmt::Display for CfgCondition {
             ConditionNode::Constant(value) => value.fmt(f),
             ConditionNode::Atom(atom) => atom.fmt(f),
             ConditionNode::Not(inner) => write!(f, "not({inner})"),
-            ConditionNode::Junction { deciding, operands } => {
+            ConditionNode::Junction { kind, operands } => {
                 let operands: Vec<_> = operands.iter().map(Self::to_string).collect();
-                write!(f, "{}({})", if *deciding { "any" } else { "all" }, operands.join(", "))
+                write!(
+                    f,
+                    "{}({})",
+                    if *kind == JunctionKind::Any { "any" } else { "all" },
+                    operands.join(", ")
+                )
             }
         }
     }
@@ -201,9 +220,13 @@ pub(crate) type Choices<T> = Vec<(CfgCondition, T)>;
 /// A feature of a dependency, with a condition under which it is enabled.
 pub(crate) type DependencyFeature = (String, CfgCondition);
 
-/// Turns "the first that holds wins" into conditions that exclude one another. Also returns the
-/// condition under which none holds.
-pub(crate) fn first_match<T>(
+/// Turns "the first that holds wins" into conditions that exclude one another.
+pub(crate) fn first_match<T>(choices: impl IntoIterator<Item = (CfgCondition, T)>) -> Choices<T> {
+    first_match_or_none(choices).0
+}
+
+/// Like [`first_match`], and also returns the condition under which no choice holds.
+pub(crate) fn first_match_or_none<T>(
     choices: impl IntoIterator<Item = (CfgCondition, T)>,
 ) -> (Choices<T>, CfgCondition) {
     let mut none = CfgCondition::TRUE;

@@ -2,7 +2,7 @@
 
 use crate::condition::Choices;
 use crate::limits::Limit;
-use crate::model::{DeclarationData, Role, SignaturePart};
+use crate::model::{DeclarationData, Role, ShimAttribute, SignaturePart};
 use crate::resolve::{CrateResolver, ParameterType};
 use crate::{
     Cfg, CfgCondition, DeclarationForm, LinkName, Parameter, ResolvedSignature, Span, Unresolved,
@@ -42,19 +42,19 @@ impl Declaration {
         self.data.call_site.as_ref()
     }
 
-    /// The same with its arguments.
+    /// The macro call of [`call_site`](Self::call_site), with its arguments.
     pub fn whole_call(&self) -> Option<&Span> {
         self.data.whole_call.as_ref()
     }
 
     /// The ABI of its `extern` block, which is `C` when none is written.
     pub fn abi(&self) -> Option<&str> {
-        self.data.abi.as_ref().map(|(abi, _)| &**abi)
+        Some(&self.data.abi.as_ref()?.name)
     }
 
     /// The literal that gives its ABI, which may stand in a macro's definition.
     pub fn abi_literal(&self) -> Option<&Span> {
-        self.data.abi.as_ref()?.1.as_ref()
+        self.data.abi.as_ref()?.literal.as_ref()
     }
 
     /// The configurations in which it is compiled.
@@ -91,21 +91,24 @@ impl Declaration {
 
     /// The options of the one attribute that applies with this link name.
     pub fn options(&self, link_name: &LinkName) -> Option<&AttributeOptions> {
-        let own = self.data.shim.attributes.get(link_name.attribute);
-        own.map(|it| &it.options).or(self.attribute())
+        self.own_attribute(link_name).map(|it| &it.options).or(self.attribute())
     }
 
-    /// Where a line of the IR that has this name stands.
+    /// Where a line of the function of IR with this name is written. If that is not known, it is
+    /// the place of the name.
     pub fn ir_line(&self, name: &LinkName, line: usize) -> Span {
-        let found = || {
-            let source = self.data.shim.attributes.get(name.attribute)?.ir_source.as_ref()?;
-            Some(source.slice(line_in_source(
-                source.text(),
-                self.options(name)?.ir.as_ref()?,
-                line,
-            )?))
-        };
-        found().unwrap_or_else(|| name.span.clone())
+        if let Some(attribute) = self.own_attribute(name)
+            && let (Some(source), Some(ir)) = (&attribute.ir_source, &attribute.options.ir)
+            && let Some(text) = line_in_source(source.text(), ir, line)
+        {
+            return source.slice(text);
+        }
+        name.span.clone()
+    }
+
+    /// The function's own `#[llvm_intrinsic]` that gives this link name.
+    fn own_attribute(&self, link_name: &LinkName) -> Option<&ShimAttribute> {
+        self.data.shim.attributes.get(link_name.attribute?)
     }
 
     /// What is known of a variant's types, for choosing the stand-ins of masks.
@@ -123,31 +126,37 @@ impl Declaration {
     /// What the attribute may ask for, for one of its variants under `cfg`. There are several if a
     /// `#[target_feature]` depends on an option that is not known.
     pub fn shim_requests(&self, variant: &Variant, cfg: &Cfg) -> Vec<ShimRequest> {
-        /// Each doubles the number of requests.
-        const MAX_OPEN_CONDITIONS: usize = 4;
         let (Ok(name), Ok(signature), Some(options)) =
             (&variant.link_name.value, &variant.signature, self.options(&variant.link_name))
         else {
             return Vec::new();
         };
-        let mut lists = vec![Vec::new()];
-        for group in self.data.shim.features.chunk_by(|a, b| a.0 == b.0) {
-            let (condition, count) = (group[0].0.given(cfg), lists.len());
-            if !condition.may_hold(cfg) {
-                continue;
-            }
-            if !condition.is_true() && count < 1 << MAX_OPEN_CONDITIONS {
-                lists.extend_from_within(..);
-            }
-            for list in &mut lists[..count] {
-                list.extend(group.iter().map(|(_, name)| name.clone()));
-            }
-        }
         let request = |features: &Vec<String>| {
             let constants = signature.const_parameters.iter().map(|it| it.name.to_string());
             ShimRequest::new(name, signature.parameters.len(), constants, options, features)
         };
-        lists.iter().map(request).collect()
+        self.feature_lists(cfg).iter().map(request).collect()
+    }
+
+    /// Each list of features that its `#[target_feature]`s may enable under `cfg`.
+    fn feature_lists(&self, cfg: &Cfg) -> Vec<Vec<String>> {
+        /// Each undecided condition doubles the lists. Any further one is taken to hold.
+        const MAX_OPEN_CONDITIONS: usize = 4;
+
+        let mut lists = vec![Vec::new()];
+        for group in self.data.shim.features.chunk_by(|(a, _), (b, _)| a == b) {
+            let condition = group[0].0.given(cfg);
+            if !condition.may_hold(cfg) {
+                continue;
+            }
+            let is_open = !condition.is_true() && lists.len() < 1 << MAX_OPEN_CONDITIONS;
+            let without_group = if is_open { lists.clone() } else { Vec::new() };
+            for list in &mut lists {
+                list.extend(group.iter().map(|(_, name)| name.clone()));
+            }
+            lists.extend(without_group);
+        }
+        lists
     }
 
     /// The levels given to `intrinsics::NAME` lints around it, by `NAME`, outermost first.
@@ -178,7 +187,9 @@ impl Declaration {
             };
             match self.signatures(&condition, cfg) {
                 Ok(found) => {
-                    found.into_iter().for_each(|(assumed, signature)| add(assumed, Ok(signature)))
+                    for (assumed, signature) in found {
+                        add(assumed, Ok(signature));
+                    }
                 }
                 Err(reason) => add(condition, Err(reason)),
             }
@@ -189,12 +200,14 @@ impl Declaration {
         variants
     }
 
+    /// Every signature that it may have where `condition` holds, each with the options that select it.
     fn signatures(
         &self,
         condition: &CfgCondition,
         cfg: &Cfg,
     ) -> Result<Choices<ResolvedSignature>, Unresolved> {
         let parts = self.data.parts.as_ref().map_err(Clone::clone)?;
+        // For each choice of options so far, the types of the parts so far.
         let mut partial = vec![(condition.clone(), Vec::with_capacity(parts.len()))];
         for part in parts {
             let present = part.condition.given(cfg);
@@ -207,7 +220,7 @@ impl Declaration {
                 partial.iter_mut().for_each(|(_, types)| types.push(only.cloned()));
                 continue;
             }
-            let options = options(&present, resolved);
+            let options = possible_types(&present, resolved);
             let mut extended = Vec::new();
             for (so_far, types) in &partial {
                 for (condition, ty) in &options {
@@ -230,13 +243,15 @@ impl Declaration {
 
     /// The type of the parameter at `index`, if `cfg` leaves only one and it is an integer.
     pub(crate) fn integer_type(&self, index: usize, cfg: &Cfg) -> Option<IntType> {
-        let parts = self.data.parts.as_ref().ok()?.iter();
-        let is_present =
+        let parts = self.data.parts.as_ref().ok()?;
+        let may_be_parameter =
             |it: &&SignaturePart| matches!(it.role, Role::Parameter) && it.condition.may_hold(cfg);
-        let parts: Vec<_> = parts.filter(is_present).collect();
-        let part = parts
-            .get(index)
-            .filter(|_| parts.iter().all(|it| it.condition.given(cfg).is_true()))?;
+        let parameters: Vec<_> = parts.iter().filter(may_be_parameter).collect();
+        // A parameter that may be configured out makes the positions uncertain.
+        if !parameters.iter().all(|it| it.condition.given(cfg).is_true()) {
+            return None;
+        }
+        let part = parameters.get(index)?;
         match &self.resolver.resolve(self.data.scope, &part.ty, &part.text, cfg)[..] {
             [(_, only)] => match **only {
                 Ok(RustType::Int(ty)) => Some(ty),
@@ -248,14 +263,21 @@ impl Declaration {
 }
 
 /// Every type that a part of the signature may have. `None` means that the part is configured out.
-fn options(
+fn possible_types(
     present: &CfgCondition,
     types: &[(CfgCondition, Arc<ParameterType>)],
 ) -> Choices<Option<Arc<ParameterType>>> {
-    let types = types.iter().map(|(condition, ty)| (present.and(condition), Some(ty.clone())));
-    types.chain((!present.is_true()).then(|| (present.not(), None))).collect()
+    let mut possible = Vec::new();
+    for (condition, ty) in types {
+        possible.push((present.and(condition), Some(ty.clone())));
+    }
+    if !present.is_true() {
+        possible.push((present.not(), None));
+    }
+    possible
 }
 
+/// Puts together the parts that have a type. `None` if the result has none.
 fn signature(
     parts: &[SignaturePart],
     types: Vec<Option<Arc<ParameterType>>>,

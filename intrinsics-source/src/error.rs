@@ -22,7 +22,7 @@ pub enum ReadError {
         /// Where tokenising stopped.
         span: Span,
         /// What is wrong there.
-        message: &'static str,
+        fault: TokenFault,
     },
     /// One of the [`limits`](crate::limits) was passed.
     Limit {
@@ -37,7 +37,33 @@ pub enum ReadError {
     },
 }
 
+/// Why text is not made of Rust's tokens.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the messages in `Display` say what each means")]
+pub enum TokenFault {
+    UnopenedBracket,
+    UnclosedBracket,
+    StrayCharacter,
+    UnclosedComment,
+    UnclosedRawString,
+    UnclosedLiteral,
+}
+
+impl fmt::Display for TokenFault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::UnopenedBracket => "this closing bracket matches no opening one",
+            Self::UnclosedBracket => "this bracket is never closed",
+            Self::StrayCharacter => "this character starts no Rust token",
+            Self::UnclosedComment => "this comment is never closed",
+            Self::UnclosedRawString => "this raw string is never closed",
+            Self::UnclosedLiteral => "this literal is never closed",
+        })
+    }
+}
+
 impl Limit {
+    /// The error for passing this limit at `span`.
     pub(crate) fn at(self, span: &Span) -> ReadError {
         let path = span.file().path().to_owned();
         ReadError::Limit { path, span: Some(span.clone()), name: self.name, value: self.value }
@@ -48,7 +74,7 @@ impl fmt::Display for ReadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Read { path, cause } => write!(f, "can't read {}: {cause}", path.visible()),
-            Self::Tokens { span, message } => write!(f, "{span}: {message}"),
+            Self::Tokens { span, fault } => write!(f, "{span}: {fault}"),
             Self::Limit { path, span, name, value } => {
                 let place = span.as_ref().map_or(path.visible(), Span::to_string);
                 write!(f, "{place}: the {name} limit of {value} was passed")

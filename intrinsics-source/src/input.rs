@@ -9,6 +9,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 impl SourceFile {
+    /// Reads a file of the crate `unit`.
     pub(crate) fn read(path: &Path, unit: UnitId) -> Result<Arc<Self>, ReadError> {
         let unreadable = |cause| ReadError::Read { path: path.to_owned(), cause };
         let check_size = |size| {

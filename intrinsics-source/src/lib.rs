@@ -80,7 +80,7 @@ pub use condition::CfgCondition;
 pub use declaration::Declaration;
 pub use edition::Edition;
 pub use environment::{Dependency, DependencyError, Environment, Isolated};
-pub use error::ReadError;
+pub use error::{ReadError, TokenFault};
 pub use mapping::{MappingError, TypeMapping};
 pub use model::{
     ArgumentValue, CallInstance, CalledItem, DeclarationForm, Doubt, Gate, LinkName, Notice,

@@ -88,12 +88,12 @@ impl CrateSource {
         let attributes = self.functions.get(call.caller).into_iter().flat_map(|it| &it.features);
         let enabled = attributes.filter(|(_, name)| name == feature).map(|(it, _)| it.clone());
         let enabled = CfgCondition::any(enabled);
-        enabled.is_true() || {
-            let is_set = CfgCondition::atom(Atom::new("target_feature", Some(feature)));
-            let lacking =
-                [call.condition.clone(), call.accepted.clone(), enabled.not(), is_set.not()];
-            !CfgCondition::all(lacking).may_hold(cfg)
+        if enabled.is_true() {
+            return true;
         }
+        let is_set = CfgCondition::atom(Atom::new("target_feature", Some(feature)));
+        let is_compiled = call.condition.and(&call.accepted);
+        !CfgCondition::all([is_compiled, enabled.not(), is_set.not()]).may_hold(cfg)
     }
 
     /// What is known of one of a call's arguments under `cfg`.
@@ -156,6 +156,6 @@ impl CrateSource {
 
 impl std::fmt::Debug for CrateSource {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Crate").field("root", &self.root).finish_non_exhaustive()
+        f.debug_struct("CrateSource").field("root", &self.root).finish_non_exhaustive()
     }
 }

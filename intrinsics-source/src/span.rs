@@ -43,16 +43,18 @@ impl SourceFile {
     pub fn line_column(&self, offset: usize) -> (usize, usize) {
         let (line, range) = self.line_at(offset);
         let before = self.text.get(range.start..offset).unwrap_or_default();
-        (line + 1, if self.lines().is_ascii { before.len() } else { before.chars().count() } + 1)
+        let column = if self.lines().is_ascii { before.len() } else { before.chars().count() };
+        (line + 1, column + 1)
     }
 
     /// The line that holds an offset, from 0, and its bytes without a byte-order mark or its ending.
     fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
         let starts = &self.lines().starts;
         let line = starts.partition_point(|&start| start <= offset).saturating_sub(1);
-        let text =
-            &self.text[starts[line]..starts.get(line + 1).map_or(self.text.len(), |next| next - 1)];
-        (line, starts[line]..starts[line] + text.strip_suffix('\r').unwrap_or(text).len())
+        let start = starts[line];
+        let newline = starts.get(line + 1).map_or(self.text.len(), |next| next - 1);
+        let text = &self.text[start..newline];
+        (line, start..start + text.strip_suffix('\r').unwrap_or(text).len())
     }
 
     fn lines(&self) -> &Lines {
@@ -128,7 +130,8 @@ impl Span {
     /// line's ending.
     pub fn whole_lines(&self) -> Range<usize> {
         let Range { start, end } = self.range();
-        self.file.line_at(start).1.start.min(start)..self.file.line_at(end).1.end.max(end)
+        let ((_, first_line), (_, last_line)) = (self.file.line_at(start), self.file.line_at(end));
+        first_line.start.min(start)..last_line.end.max(end)
     }
 
     /// Whether all of `other` is inside this span.
@@ -138,13 +141,16 @@ impl Span {
 
     /// The bytes from the end of this span to the start of `next`, if that comes later in the file.
     pub(crate) fn gap(&self, next: &Self) -> Option<&str> {
-        let same_file = Arc::ptr_eq(&self.file, &next.file);
-        self.file.text.get(self.end as usize..next.start as usize).filter(|_| same_file)
+        if !Arc::ptr_eq(&self.file, &next.file) {
+            return None;
+        }
+        self.file.text.get(self.end as usize..next.start as usize)
     }
 
     /// Extends the span to the end of `last`, if that comes later in the file.
     pub(crate) fn to(&self, last: &Self) -> Self {
-        Self { end: self.gap(last).map_or(self.end, |_| last.end), ..self.clone() }
+        let end = if self.gap(last).is_some() { last.end } else { self.end };
+        Self { end, ..self.clone() }
     }
 }
 

@@ -1,8 +1,9 @@
 //! A macro's rules, and the expansion of one call.
 
+use super::Budget;
+use super::error::{ExpandError, InvalidCall};
 use super::pattern::{Capture, MacroPattern};
 use super::template::MacroTemplate;
-use super::{Budget, ExpandError};
 use crate::limits::Limit;
 use crate::syntax::{Token, TokenCursor, TokenKind, measure_groups, tokenize};
 use crate::unit_id::UnitId;
@@ -36,19 +37,18 @@ impl Macro {
         budget: &mut Budget,
     ) -> Result<Vec<Token>, ExpandError> {
         let rules = self.rules.get_or_init(|| parse_rules(&self.body, self.edition));
-        let rules =
-            rules.as_ref().ok_or(ExpandError::Invalid("has rules that could not be parsed"))?;
+        let rules = rules.as_ref().ok_or(ExpandError::Invalid(InvalidCall::MalformedRules))?;
         budget.spend(arguments.len() + COST_OF_CALL)?;
         let arguments = desugar_doc_comments(arguments);
         let (index, captures) = first_rule(rules, &arguments, budget)?
-            .ok_or(ExpandError::Invalid("has no rule that matches this call"))?;
+            .ok_or(ExpandError::Invalid(InvalidCall::NoMatchingRule))?;
         if let Some(old_rules) = &self.old_rules
             && arguments.iter().any(|token| token.is("_") || token.is("const") || token.is("|"))
         {
             let parse = || parse_rules(&self.body, Edition::E2018).unwrap_or_default();
             let old = first_rule(old_rules.get_or_init(parse), &arguments, budget)?;
             if old.is_some_and(|(other, _)| other != index) {
-                return Err(ExpandError::Invalid("expands by edition, and the edition is unknown"));
+                return Err(ExpandError::Invalid(InvalidCall::DependsOnEdition));
             }
         }
         rules[index].1.transcribe(&captures, budget)

@@ -49,11 +49,8 @@ pub(super) fn consume(fragment: Fragment, cursor: &mut TokenCursor<'_>) -> Resul
     Ok(match fragment {
         Fragment::Tt => token_tree(cursor).is_some(),
         Fragment::Ident => {
-            !first.is("_")
-                && cursor
-                    .ident()
-                    .or_else(|| cursor.eat_kind(TokenKind::DollarCrate).map(|_| ""))
-                    .is_some()
+            let is_name = matches!(first.kind, TokenKind::Ident | TokenKind::DollarCrate);
+            is_name && !first.is("_") && cursor.tree().is_some()
         }
         Fragment::Lifetime => cursor.eat_kind(TokenKind::Lifetime).is_some(),
         Fragment::Block => cursor.group(Delimiter::Brace).is_some(),
@@ -88,6 +85,7 @@ pub(super) fn consume(fragment: Fragment, cursor: &mut TokenCursor<'_>) -> Resul
     })
 }
 
+/// Whether parsing succeeded. Only a limit is an error.
 fn parsed<T>(result: Result<T, GrammarError>) -> Result<bool, Limit> {
     match result {
         Err(GrammarError::Limit(limit)) => Err(limit),
@@ -95,18 +93,20 @@ fn parsed<T>(result: Result<T, GrammarError>) -> Result<bool, Limit> {
     }
 }
 
+/// Consumes what a macro sees as one `tt`: a group, a token, or an operator such as `<<=`.
 pub(super) fn token_tree(cursor: &mut TokenCursor<'_>) -> Option<()> {
     let first = cursor.peek()?;
-    let spelt = |operator: &&&str| {
-        let parts = cursor.rest.get(..operator.len()).unwrap_or_default();
-        parts.last().is_some_and(|last| first.span.to(&last.span).text() == **operator)
-    };
-    let may_be_compound =
-        first.kind == TokenKind::Punct && cursor.skipped().at_kind(TokenKind::Punct);
-    match may_be_compound.then(|| COMPOUND_OPERATORS.iter().find(spelt)).flatten() {
-        Some(operator) => cursor.rest = &cursor.rest[operator.len()..],
-        None => *cursor = cursor.skipped(),
+    if first.kind == TokenKind::Punct && cursor.skipped().at_kind(TokenKind::Punct) {
+        for operator in COMPOUND_OPERATORS {
+            if let Some(last) = cursor.rest.get(operator.len() - 1)
+                && first.span.to(&last.span).text() == operator
+            {
+                cursor.rest = &cursor.rest[operator.len()..];
+                return Some(());
+            }
+        }
     }
+    *cursor = cursor.skipped();
     Some(())
 }
 
@@ -119,7 +119,8 @@ fn literal(cursor: &mut TokenCursor<'_>) -> bool {
     }
 }
 
-/// Alternates between operands and operators until neither can follow.
+/// Consumes an expression, and returns whether there was one. It alternates between operands and
+/// operators until neither can follow.
 fn expression(cursor: &mut TokenCursor<'_>) -> bool {
     const PREFIXES: [&str; 17] = [
         "-", "!", "*", "&", "::", "..", "mut", "move", "unsafe", "const", "async", "loop",
@@ -195,6 +196,6 @@ fn item(cursor: &mut TokenCursor<'_>) -> bool {
     if cursor.group(Delimiter::Invisible(Fragment::Item)).is_some() {
         return true;
     }
-    let is_item = STARTS.iter().any(|start| cursor.at(start)) || { *cursor }.macro_call().is_some();
+    let is_item = STARTS.iter().any(|start| cursor.at(start)) || cursor.at_macro_call();
     is_item && !cursor.item().is_empty()
 }

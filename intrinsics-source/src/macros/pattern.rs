@@ -5,7 +5,7 @@ use super::{Budget, fragment};
 use crate::Edition;
 use crate::limits::Limit;
 use crate::syntax::{Delimiter, Fragment, Token, TokenCursor, TokenKind};
-use std::ops::Range;
+use std::ops::RangeInclusive;
 
 pub(super) struct MacroPattern {
     parts: Vec<PatternPart>,
@@ -25,7 +25,8 @@ enum PatternPart {
 struct Repetition {
     parts: Vec<PatternPart>,
     separator: Vec<PatternPart>,
-    times: Range<usize>,
+    times: RangeInclusive<usize>,
+    /// How many variables `parts` have.
     variables: usize,
 }
 
@@ -40,6 +41,7 @@ impl MacroPattern {
         Some(Self { parts: parse_parts(tokens, edition, &mut variables)?, variables })
     }
 
+    /// What each variable captures, or `None` if the arguments don't match.
     pub(super) fn captures<'a>(
         &self,
         arguments: &'a [Token],
@@ -66,8 +68,11 @@ fn parse_parts(
             let before = variables.len();
             let parts = parse_parts(repeated, edition, variables)?;
             let (separator, operator) = repetition_suffix(&mut cursor)?;
-            let times =
-                usize::from(operator.is("+"))..if operator.is("?") { 2 } else { usize::MAX };
+            let times = match operator.text() {
+                "?" => 0..=1,
+                "+" => 1..=usize::MAX,
+                _ => 0..=usize::MAX,
+            };
             let separator = separator.iter().cloned().map(PatternPart::Token).collect();
             PatternPart::Repetition(Repetition {
                 parts,
@@ -77,7 +82,10 @@ fn parse_parts(
             })
         } else if let Some(name) = cursor.ident() {
             variables.push(name.to_owned());
-            match cursor.eat(":").then(|| cursor.ident())?? {
+            if !cursor.eat(":") {
+                return None;
+            }
+            match cursor.ident()? {
                 "expr_2021" => PatternPart::OldExpr,
                 "expr" if edition < Edition::E2024 => PatternPart::OldExpr,
                 "pat" if edition < Edition::E2021 => PatternPart::Variable(Fragment::PatParam),
@@ -149,10 +157,11 @@ impl<'a> Matcher<'a, '_> {
         cursor: &mut TokenCursor<'a>,
     ) -> Result<bool, Limit> {
         let before = self.captures.len();
+        // For each variable, what it captured in each round.
         let mut columns: Vec<Vec<Capture<'a>>> =
             (0..repetition.variables).map(|_| Vec::new()).collect();
         let mut times = 0;
-        while !cursor.is_empty() && times + 1 < repetition.times.end {
+        while !cursor.is_empty() && times < *repetition.times.end() {
             let mut ahead = *cursor;
             let separated = times == 0 || self.sequence(&repetition.separator, &mut ahead)?;
             if !(separated && self.sequence(&repetition.parts, &mut ahead)?)
@@ -161,10 +170,9 @@ impl<'a> Matcher<'a, '_> {
                 self.captures.truncate(before);
                 break;
             }
-            columns
-                .iter_mut()
-                .zip(self.captures.drain(before..))
-                .for_each(|(column, capture)| column.push(capture));
+            for (column, capture) in columns.iter_mut().zip(self.captures.drain(before..)) {
+                column.push(capture);
+            }
             *cursor = ahead;
             times += 1;
         }

@@ -13,7 +13,9 @@ pub(super) fn repetition_suffix<'a>(
     let doubled =
         cursor.at("+") && cursor.skipped().peek().is_some_and(|next| next.is("*") || next.is("+"));
     if doubled || cursor.peek().filter(is_operator).is_none() {
-        cursor.peek().filter(|token| !matches!(token.kind, TokenKind::Open(_)))?;
+        if matches!(cursor.peek()?.kind, TokenKind::Open(_)) {
+            return None;
+        }
         fragment::token_tree(cursor)?;
     }
     let separator = cursor.since(start);

@@ -1,8 +1,9 @@
 //! The right side of a macro rule.
 
+use super::Budget;
+use super::error::{ExpandError, InvalidCall};
 use super::pattern::Capture;
 use super::repetition::repetition_suffix;
-use super::{Budget, ExpandError};
 use crate::Span;
 use crate::limits::Limit;
 use crate::syntax::{Delimiter, Fragment, Token, TokenCursor, TokenKind, measure_groups, ungroup};
@@ -49,15 +50,21 @@ fn parse_parts(tokens: &[Token], variables: &[String]) -> Vec<TemplatePart> {
     let mut rest = tokens;
     while let [token, after @ ..] = rest {
         let mut cursor = TokenCursor::new(after);
-        let substitution =
-            token.is("$").then(|| substitution(token, &mut cursor, variables)).flatten();
-        // Anything else is kept as written, since it may belong to a macro that this one defines.
-        rest = if substitution.is_some() { cursor.rest } else { after };
-        parts.push(substitution.unwrap_or_else(|| TemplatePart::Token(token.clone())));
+        if token.is("$")
+            && let Some(part) = substitution(token, &mut cursor, variables)
+        {
+            parts.push(part);
+            rest = cursor.rest;
+        } else {
+            // Any other `$` is kept too, since it may belong to a macro that this one defines.
+            parts.push(TemplatePart::Token(token.clone()));
+            rest = after;
+        }
     }
     parts
 }
 
+/// Consumes what follows a `$`, if it means something in this macro.
 fn substitution(
     dollar: &Token,
     cursor: &mut TokenCursor<'_>,
@@ -112,8 +119,7 @@ struct Transcriber<'a, 'b> {
     budget: &'b mut Budget,
 }
 
-const BAD_REPETITION: ExpandError =
-    ExpandError::Invalid("has a repetition that doesn't fit its variables");
+const BAD_REPETITION: ExpandError = ExpandError::Invalid(InvalidCall::BadRepetition);
 
 impl Transcriber<'_, '_> {
     fn emit(&mut self, parts: &[TemplatePart]) -> Result<(), ExpandError> {
@@ -139,9 +145,7 @@ impl Transcriber<'_, '_> {
                 }
                 TemplatePart::Ignored(_) => {}
                 TemplatePart::Unsupported => {
-                    return Err(ExpandError::Invalid(
-                        "uses a `${..}` expression, which isn't supported",
-                    ));
+                    return Err(ExpandError::Invalid(InvalidCall::UnsupportedExpression));
                 }
             }
         }
@@ -160,16 +164,21 @@ impl Transcriber<'_, '_> {
                 repeating.push((index, outer, rounds));
             }
         }
-        let times = repeating.first().ok_or(BAD_REPETITION)?.2.len();
+        let (_, _, first_rounds) = repeating.first().ok_or(BAD_REPETITION)?;
+        let times = first_rounds.len();
         self.budget.spend(times + 1)?;
         for round in 0..times {
             for &(index, _, rounds) in &repeating {
                 self.current[index] = rounds.get(round).ok_or(BAD_REPETITION)?;
             }
-            self.push(if round > 0 { separator } else { &[] })?;
+            if round > 0 {
+                self.push(separator)?;
+            }
             self.emit(parts)?;
         }
-        repeating.into_iter().for_each(|(index, outer, _)| self.current[index] = outer);
+        for (index, outer, _) in repeating {
+            self.current[index] = outer;
+        }
         Ok(())
     }
 

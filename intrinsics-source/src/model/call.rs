@@ -50,7 +50,7 @@ pub struct WrittenCall {
     pub span: Span,
     /// The outermost call of the macro that made it, if one did.
     pub call_site: Option<Span>,
-    /// The same with its arguments.
+    /// The macro call of `call_site`, with its arguments.
     pub whole_call: Option<Span>,
     /// The configurations in which it is compiled, and calls this.
     pub condition: CfgCondition,

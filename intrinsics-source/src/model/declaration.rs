@@ -11,16 +11,16 @@ use std::sync::Arc;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct LinkName {
-    /// The name, which starts with the prefix that was asked for. That of a function of IR starts with `@`.
+    /// The name. It starts with the prefix that was asked for, or with `@` for a function of IR.
     pub value: Result<Arc<str>, Unresolved>,
     /// Where the value was written.
     pub span: Span,
     /// The literal with its quotes, if a fix can safely replace it. That is so if it is the whole
     /// name and no `macro_rules!` macro passed it on.
     pub literal: Option<Span>,
-    /// Which of a function's attributes it is from, as an index into `ShimData::attributes`. Its
+    /// The index in `ShimData::attributes` of the `#[llvm_intrinsic]` that gives it, if one does. Its
     /// span does not tell, because a macro's repetition gives several attributes the same one.
-    pub(crate) attribute: usize,
+    pub(crate) attribute: Option<usize>,
 }
 
 /// How a declaration is written.
@@ -43,7 +43,7 @@ pub(crate) struct DeclarationData {
     pub(crate) span: Span,
     pub(crate) call_site: Option<Span>,
     pub(crate) whole_call: Option<Span>,
-    pub(crate) abi: Option<(Arc<str>, Option<Span>)>,
+    pub(crate) abi: Option<BlockAbi>,
     pub(crate) attribute: Option<Arc<AttributeOptions>>,
     pub(crate) levels: Arc<[(String, WrittenLevel)]>,
     pub(crate) scope: ScopeId,
@@ -54,13 +54,21 @@ pub(crate) struct DeclarationData {
     pub(crate) shim: ShimData,
 }
 
+/// The ABI of an `extern` block.
+#[derive(Clone)]
+pub(crate) struct BlockAbi {
+    pub(crate) name: Arc<str>,
+    /// `None` if no ABI is written.
+    pub(crate) literal: Option<Span>,
+}
+
 /// What shapes a declaration's shim, besides its link name and signature.
 #[derive(Default)]
 pub(crate) struct ShimData {
     pub(crate) has_fallback: bool,
     /// Each `#[llvm_intrinsic]` of a function.
     pub(crate) attributes: Vec<ShimAttribute>,
-    /// Those of `#[target_feature]`.
+    /// The features of its `#[target_feature]`s.
     pub(crate) features: Choices<String>,
 }
 

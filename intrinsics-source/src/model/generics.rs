@@ -7,9 +7,9 @@ use std::ops::{BitAnd, BitOr};
 use std::sync::{Arc, OnceLock};
 
 pub(crate) struct Generics {
-    /// Those of the `impl` or the trait come first.
+    /// The parameters of the `impl` or the trait come first.
     pub(crate) parameters: Arc<[ConstParameter]>,
-    /// This is `None` if they were not all collected.
+    /// `None` if the assertions were not all collected.
     pub(crate) assertions: Option<Vec<ConstConstraint>>,
 }
 

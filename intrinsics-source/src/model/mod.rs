@@ -15,7 +15,9 @@ pub(crate) use call::ArgumentExpr;
 pub use call::{
     ArgumentValue, CallInstance, CalledItem, Doubt, SourceFunction, WrittenArgument, WrittenCall,
 };
-pub(crate) use declaration::{DeclarationData, Role, ShimAttribute, ShimData, SignaturePart};
+pub(crate) use declaration::{
+    BlockAbi, DeclarationData, Role, ShimAttribute, ShimData, SignaturePart,
+};
 pub use declaration::{DeclarationForm, LinkName};
 pub(crate) use definition::{EnumVariant, Impl, ItemDefinition, TypeDefinition, TypeKind};
 pub use gate::Gate;

@@ -1,7 +1,7 @@
 //! Source that may hold declarations but wasn't read.
 
-use crate::{CfgCondition, Span, WrittenLevel};
 use intrinsics_core::prose::Visible;
+use crate::{CfgCondition, Span, Unresolved, WrittenLevel};
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -31,7 +31,7 @@ pub enum NoticeKind {
     /// A file includes itself, directly or not.
     CircularFile(PathBuf),
     /// The path of a module or an `include!` couldn't be worked out, for this reason.
-    UnknownPath(String),
+    UnknownPath(Unresolved),
 }
 
 impl fmt::Display for Notice {

@@ -1,7 +1,7 @@
 //! Searches the names that one scope binds itself, and follows its imports.
 
 use super::candidates::{
-    Candidates, Namespace, Resolution, ScopeRef, always, has_unconditional, under,
+    Candidates, Matches, Namespace, Resolution, ScopeRef, always, has_unconditional, under,
 };
 use super::resolver::NameResolver;
 use crate::limits::Limit;
@@ -10,17 +10,9 @@ use crate::syntax::{ATTRIBUTE, RustPath};
 use crate::{CfgCondition, Unresolved};
 use std::ptr;
 
-/// The results of searching scopes for one name.
-#[derive(Default)]
-pub(super) struct Matches<'a> {
-    pub(super) found: Candidates<'a>,
-    /// What ranks last: imports that resolve to nothing, which may be for another namespace, and
-    /// guesses at what a macro defines.
-    pub(super) broken: Candidates<'a>,
-}
-
 impl<'a> NameResolver<'a> {
-    /// Returns whether the scope always binds the name, and so hides what its globs bring.
+    /// Adds to `matches` what one scope itself binds to `name`. `route` is the condition of the globs
+    /// that led here. Returns whether the scope always binds the name, and so hides what its globs bring.
     pub(super) fn own_members(
         &mut self,
         place: ScopeRef<'a>,
@@ -78,6 +70,7 @@ impl<'a> NameResolver<'a> {
         Ok(hides_globs)
     }
 
+    /// What one binding means in a namespace.
     pub(super) fn binding(
         &mut self,
         place: ScopeRef<'a>,
@@ -113,6 +106,7 @@ impl<'a> NameResolver<'a> {
         }))
     }
 
+    /// Follows the path of a `use`, which is marked as open meanwhile, so that it is not followed again.
     pub(super) fn import(
         &mut self,
         place: ScopeRef<'a>,

@@ -50,6 +50,15 @@ pub(crate) enum LoadDeps {
 
 pub(crate) type Candidates<'a> = Choices<Resolution<'a>>;
 
+/// The results of searching scopes for one name.
+#[derive(Default)]
+pub(super) struct Matches<'a> {
+    pub(super) found: Candidates<'a>,
+    /// What ranks last: imports that resolve to nothing, which may be for another namespace, and
+    /// guesses at what a macro defines.
+    pub(super) broken: Candidates<'a>,
+}
+
 pub(super) fn always(target: Resolution<'_>) -> Candidates<'_> {
     vec![(CfgCondition::TRUE, target)]
 }

@@ -1,9 +1,8 @@
 //! Searches a scope together with the modules that its glob imports reach.
 
-use super::bindings::Matches;
-use super::candidates::{LoadDeps, Namespace, Resolution, ScopeRef, has_unconditional};
+use super::candidates::{LoadDeps, Matches, Namespace, Resolution, ScopeRef, has_unconditional};
 use super::lexical::is_library;
-use super::resolver::NameResolver;
+use super::resolver::{GlobKey, NameResolver};
 use crate::CfgCondition;
 use crate::condition::{Choices, first_match};
 use crate::limits::Limit;
@@ -16,9 +15,6 @@ use std::{mem, ptr};
 /// How many glob imports may be followed to resolve another glob's path. Without a limit, the globs
 /// would be tried in every order.
 const GLOB_NESTING: usize = 3;
-
-/// A glob, its nesting, the dependencies read for it, and whether items are skipped.
-pub(super) type GlobKey = (*const Glob, usize, LoadDeps, bool);
 
 impl<'a> NameResolver<'a> {
     /// Searches one scope, then its globs breadth first, so that nearer names shadow further ones.
@@ -51,13 +47,7 @@ impl<'a> NameResolver<'a> {
                     continue;
                 }
                 for (condition, module) in self.glob_modules(place, glob)? {
-                    let viewer = viewer.filter(|_| ptr::eq(module.unit, place.unit));
-                    let viewer = viewer.and_then(|viewer| {
-                        place
-                            .unit
-                            .ancestors(place.scope)
-                            .find(|&outer| place.unit.encloses(outer, viewer))
-                    });
+                    let viewer = viewer_through_glob(viewer, place, module);
                     let route = route.and(&condition);
                     let earlier = routes.entry((module.unit.id, module.scope, viewer)).or_default();
                     if !earlier.iter().any(|earlier| route.narrows(earlier)) {
@@ -80,7 +70,9 @@ impl<'a> NameResolver<'a> {
         let (unit, scope) = (place.unit, place.unit.scope(place.scope));
         let own = scope.bindings.get(name);
         let is_module = |it: &Binding| matches!(it.definition, ItemDefinition::Module(_));
-        if unit.bound_names.get(name).is_some_and(|scopes| *scopes > own.is_some().into()) {
+        let binding_scopes = unit.bound_names.get(name).copied().unwrap_or(0);
+        let is_bound_elsewhere = binding_scopes > usize::from(own.is_some());
+        if is_bound_elsewhere {
             true
         } else if !scope.is_block && own.is_some_and(|bindings| bindings.iter().all(is_module)) {
             // No other crate is expected to supply a module that is configured out here.
@@ -98,6 +90,7 @@ impl<'a> NameResolver<'a> {
             .is_some_and(|(home, assumed)| home == place.unit.id && assumed.narrows(condition))
     }
 
+    /// The modules that a glob in `place` may import from.
     fn glob_modules(
         &mut self,
         place: ScopeRef<'a>,
@@ -108,7 +101,12 @@ impl<'a> NameResolver<'a> {
         let is_deferred =
             self.load_deps == LoadDeps::Named && !place.unit.scope(place.scope).is_block;
         let load_deps = if is_deferred { LoadDeps::Never } else { self.load_deps };
-        let key = (ptr::from_ref(glob), self.open_globs, load_deps, self.only.is_some());
+        let key = GlobKey {
+            glob,
+            nesting: self.open_globs,
+            load_deps,
+            skips_other_targets: self.only.is_some(),
+        };
         if let Some(known) = self.glob_modules.get(&key) {
             return Ok(known.clone());
         }
@@ -120,7 +118,7 @@ impl<'a> NameResolver<'a> {
         self.open_glob = outer_glob;
         self.load_deps = outer_load_deps;
         let mut modules = Vec::new();
-        for (condition, target) in first_match(found?).0 {
+        for (condition, target) in first_match(found?) {
             match target {
                 Resolution::Module(module) => {
                     modules.push((glob.condition.and(&condition), module))
@@ -137,4 +135,18 @@ impl<'a> NameResolver<'a> {
         self.glob_modules.insert(key, modules.clone());
         Ok(modules)
     }
+}
+
+/// The scope that must be able to see an item of `module`, once a glob in `place` has led there: the
+/// innermost scope around both `viewer` and the glob. Another crate shows only its public items.
+fn viewer_through_glob(
+    viewer: Option<ScopeId>,
+    place: ScopeRef<'_>,
+    module: ScopeRef<'_>,
+) -> Option<ScopeId> {
+    if !ptr::eq(module.unit, place.unit) {
+        return None;
+    }
+    let viewer = viewer?;
+    place.unit.ancestors(place.scope).find(|&outer| place.unit.encloses(outer, viewer))
 }

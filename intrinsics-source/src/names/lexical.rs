@@ -1,8 +1,7 @@
 //! Finds what a path's first name means: in the blocks around it, its module, or a prelude.
 
-use super::bindings::Matches;
 use super::candidates::{
-    Candidates, LoadDeps, Namespace, Resolution, ScopeRef, has_unconditional, under,
+    Candidates, LoadDeps, Matches, Namespace, Resolution, ScopeRef, has_unconditional, under,
 };
 use super::resolver::NameResolver;
 use crate::limits::Limit;

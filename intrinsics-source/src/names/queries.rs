@@ -33,6 +33,7 @@ pub(crate) struct AttributeMeaning {
     pub(crate) is_unknown: CfgCondition,
 }
 
+/// Follows an attribute's path, to tell whether it is `#[llvm_intrinsic]`.
 pub(crate) fn find_attribute(
     unit: &CrateUnit,
     scope: ScopeId,
@@ -42,7 +43,7 @@ pub(crate) fn find_attribute(
     let mut names = NameResolver::new(unit, load_deps);
     let from = ScopeRef { unit, scope };
     let found = names.path(from, path.root, &path.segments, Namespace::Attribute, false);
-    let found = first_match(found.unwrap_or_default()).0;
+    let found = first_match(found.unwrap_or_default());
     let when = |is_ours: bool| {
         let fitting = found.iter().filter(|it| matches!(it.1, Resolution::Attribute) == is_ours);
         CfgCondition::any(fitting.map(|(condition, _)| condition.clone()))
@@ -57,28 +58,47 @@ pub(crate) fn means_the_same<'a>(
     scopes: [ScopeRef<'a>; 2],
     name: &str,
 ) -> bool {
-    let segments = [Segment { name: name.into(), arguments: Vec::new() }];
-    let identity = |(condition, target)| {
-        let address = match target {
-            Resolution::Module(place) => ptr::from_ref(place.unit.scope(place.scope)).addr(),
-            Resolution::Type(_, definition) => ptr::from_ref(definition).addr(),
-            Resolution::Const(_, value) => ptr::from_ref(value).addr(),
-            Resolution::Macro(definition) => Arc::as_ptr(definition).addr(),
-            Resolution::Unknown(_) => 0,
-            Resolution::Function(_) | Resolution::Attribute => return None,
-        };
-        Some((condition, address))
-    };
     let mut names = NameResolver::new(root, LoadDeps::Named);
     [Namespace::Type, Namespace::Value, Namespace::Macro].into_iter().all(|namespace| {
-        let [left, right] = scopes.map(|from| {
-            let found = names.path(from, PathRoot::Relative, &segments, namespace, false).ok()?;
-            // An import of a type is also a broken import in the other namespaces.
-            let counts = |it: &(_, usize)| it.1 != 0 || namespace == Namespace::Type;
-            Some(found.into_iter().filter_map(identity).filter(counts).collect::<Vec<_>>())
-        });
+        let [left, right] = scopes.map(|from| identities(&mut names, from, name, namespace));
         left.is_some() && left == right
     })
+}
+
+/// What a name resolves to, in a form that can be compared.
+#[derive(PartialEq)]
+enum Identity {
+    /// The address of a definition.
+    Defined(usize),
+    Unknown,
+}
+
+/// What a name may mean in a scope. `None` if a limit stopped the search.
+fn identities<'a>(
+    names: &mut NameResolver<'a>,
+    from: ScopeRef<'a>,
+    name: &str,
+    namespace: Namespace,
+) -> Option<Choices<Identity>> {
+    let segments = [Segment { name: name.into(), arguments: Vec::new() }];
+    let mut identities = Vec::new();
+    for (condition, target) in
+        names.path(from, PathRoot::Relative, &segments, namespace, false).ok()?
+    {
+        let identity = match target {
+            Resolution::Module(place) => {
+                Identity::Defined(ptr::from_ref(place.unit.scope(place.scope)).addr())
+            }
+            Resolution::Type(_, definition) => Identity::Defined(ptr::from_ref(definition).addr()),
+            Resolution::Const(_, value) => Identity::Defined(ptr::from_ref(value).addr()),
+            Resolution::Macro(definition) => Identity::Defined(Arc::as_ptr(definition).addr()),
+            // An import of a type is a broken import in the other namespaces, so it counts only here.
+            Resolution::Unknown(_) if namespace == Namespace::Type => Identity::Unknown,
+            Resolution::Unknown(_) | Resolution::Function(_) | Resolution::Attribute => continue,
+        };
+        identities.push((condition, identity));
+    }
+    Some(identities)
 }
 
 /// Resolves paths to the functions and constants of one crate. Glob imports are cached between lookups.

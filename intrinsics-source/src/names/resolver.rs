@@ -2,18 +2,30 @@
 //!
 //! Every search returns candidates in order: the first whose condition holds is the answer.
 
-use super::bindings::Matches;
-use super::candidates::{Candidates, LoadDeps, Namespace, Resolution, ScopeRef, always, under};
-use super::globs::GlobKey;
+use super::candidates::{
+    Candidates, LoadDeps, Matches, Namespace, Resolution, ScopeRef, always, under,
+};
+
 use crate::condition::{Choices, first_match};
 use crate::limits::Limit;
-use crate::model::{CrateUnit, ScopeId};
+use crate::model::{CrateUnit, Glob, ScopeId};
 use crate::syntax::{PathRoot, RustPath, Segment};
 use crate::unit_id::UnitId;
 use crate::{Cfg, CfgCondition, Edition};
 use foldhash::HashMap;
 use std::ptr;
 
+/// All that decides which modules a glob import is found to reach.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct GlobKey {
+    pub(super) glob: *const Glob,
+    /// How many other globs were being resolved.
+    pub(super) nesting: usize,
+    pub(super) load_deps: LoadDeps,
+    pub(super) skips_other_targets: bool,
+}
+
+/// The state of a search for names, which ends when its steps are used up.
 pub(crate) struct NameResolver<'a> {
     pub(crate) root: &'a CrateUnit,
     pub(crate) load_deps: LoadDeps,
@@ -57,12 +69,14 @@ impl<'a> NameResolver<'a> {
         Limit::STEPS.check(self.steps).is_err()
     }
 
+    /// Counts one step, and fails if the search is too long or too deep.
     pub(crate) fn step(&mut self) -> Result<(), Limit> {
         self.steps += 1;
         Limit::STEPS.check(self.steps)?;
         Limit::DEPTH.check(self.depth + self.open_imports.len())
     }
 
+    /// What a path that is written in `from` may name in `namespace`.
     pub(crate) fn path(
         &mut self,
         from: ScopeRef<'a>,
@@ -73,34 +87,11 @@ impl<'a> NameResolver<'a> {
     ) -> Result<Candidates<'a>, Limit> {
         let namespace_at =
             |index: usize| if index + 1 == segments.len() { namespace } else { Namespace::Type };
-        let module = |scope| always(Resolution::Module(ScopeRef { scope, ..from }));
-        let is_2015 = from.unit.edition == Edition::E2015;
-        let (mut candidates, used) = match (root, segments.first().map(|segment| &*segment.name)) {
-            (PathRoot::Unit(id), _) => (
-                self.unit(id)
-                    .map(|unit| always(Resolution::Module(ScopeRef::root(unit))))
-                    .unwrap_or_default(),
-                0,
-            ),
-            (_, None) => (module(ScopeId::ROOT), 0),
-            (_, Some("crate")) => (module(ScopeId::ROOT), 1),
-            (_, Some("self")) => (module(from.unit.module_of(from.scope)), 1),
-            (_, Some("super")) => (module(from.scope), 0),
-            (PathRoot::Global, Some(name)) if !is_2015 => {
-                (self.extern_prelude(from.unit, name, true)?, 1)
-            }
-            (_, Some(name)) => {
-                let from = if is_2015 && (is_import || root == PathRoot::Global) {
-                    ScopeRef::root(from.unit)
-                } else {
-                    from
-                };
-                (self.lexical(from, name, namespace_at(0), is_import || segments.len() > 1)?, 1)
-            }
-        };
+        let (mut candidates, used) =
+            self.path_start(from, root, segments, namespace_at(0), is_import)?;
         for (index, segment) in segments.iter().enumerate().skip(used) {
             let mut next = Vec::new();
-            for (condition, target) in first_match(candidates).0 {
+            for (condition, target) in first_match(candidates) {
                 match target {
                     Resolution::Module(place) if &*segment.name == "super" => {
                         let parent = place.unit.parent_module(place.scope);
@@ -130,6 +121,38 @@ impl<'a> NameResolver<'a> {
             candidates = next;
         }
         Ok(candidates)
+    }
+
+    /// What the start of a path may name, and how many segments that start has: 0 or 1.
+    fn path_start(
+        &mut self,
+        from: ScopeRef<'a>,
+        root: PathRoot,
+        segments: &[Segment],
+        namespace: Namespace,
+        is_import: bool,
+    ) -> Result<(Candidates<'a>, usize), Limit> {
+        let module = |scope| always(Resolution::Module(ScopeRef { scope, ..from }));
+        let is_2015 = from.unit.edition == Edition::E2015;
+        Ok(match (root, segments.first().map(|segment| &*segment.name)) {
+            (PathRoot::Unit(id), _) => match self.unit(id) {
+                Some(unit) => (always(Resolution::Module(ScopeRef::root(unit))), 0),
+                None => (Vec::new(), 0),
+            },
+            (_, None) => (module(ScopeId::ROOT), 0),
+            (_, Some("crate")) => (module(ScopeId::ROOT), 1),
+            (_, Some("self")) => (module(from.unit.module_of(from.scope)), 1),
+            (_, Some("super")) => (module(from.scope), 0),
+            (PathRoot::Global, Some(name)) if !is_2015 => {
+                (self.extern_prelude(from.unit, name, true)?, 1)
+            }
+            (_, Some(name)) => {
+                let starts_at_root = is_2015 && (is_import || root == PathRoot::Global);
+                let from = if starts_at_root { ScopeRef::root(from.unit) } else { from };
+                let may_be_crate = is_import || segments.len() > 1;
+                (self.lexical(from, name, namespace, may_be_crate)?, 1)
+            }
+        })
     }
 
     fn unit(&self, id: UnitId) -> Option<&'a CrateUnit> {

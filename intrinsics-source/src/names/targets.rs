@@ -37,7 +37,8 @@ impl<'a> NameResolver<'a> {
         self.steps += withheld;
         let everywhere = self.path(from, root, segments, namespace, false);
         self.steps -= withheld;
-        // If there are too many of those, it is enough that the dependency has the name somewhere.
+        // If the other targets have too many items to search, it is enough that the dependency has
+        // the name somewhere.
         let has_name = |unit: &&CrateUnit| {
             segments.last().is_some_and(|it| unit.bound_names.contains_key(&it.name))
         };
@@ -54,6 +55,7 @@ impl<'a> NameResolver<'a> {
         self.skipped_in.is_some()
     }
 
+    /// Whether an item of `unit` with this condition is for another target. If so, that is noted.
     pub(super) fn skips(&mut self, unit: &'a CrateUnit, condition: &CfgCondition) -> bool {
         let skips = unit.depth > 0
             && self.only.is_some_and(|cfg| condition.given(cfg) == CfgCondition::FALSE);

@@ -1,20 +1,14 @@
 //! Records the calls that the walk finds, with what is known of their arguments.
 
 use super::context::ItemContext;
+use super::deferred::PendingCall;
 use super::expressions::split_arguments;
 use super::locals::LocalValue;
 use super::walk::CallVisitor;
 use crate::model::{ArgumentExpr, Generics};
-use crate::syntax::{NoExpansion, RustParser, RustPath, Token, span_of};
+use crate::syntax::{NoExpansion, RustParser, Token, span_of};
 use crate::{CalledItem, Doubt, WrittenArgument, WrittenCall};
 use std::sync::Arc;
-
-/// A call whose last path segment is a wanted name. Its callee is set once the path is resolved.
-pub(super) struct PendingCall {
-    pub(super) path: RustPath,
-    pub(super) call: WrittenCall,
-    pub(super) doubt: Option<Doubt>,
-}
 
 impl CallVisitor<'_, '_> {
     /// Whether a path ends in a wanted name, and is no variable.

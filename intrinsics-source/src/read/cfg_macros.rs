@@ -29,7 +29,7 @@ impl CrateReader<'_> {
             ));
             self.budget.spend(arms.len() * 8)?;
         }
-        Ok(Some(first_match(arms).0))
+        Ok(Some(first_match(arms)))
     }
 }
 
@@ -41,15 +41,21 @@ fn cfg_if_arm<'t>(cursor: &mut TokenCursor<'t>) -> Option<CfgArm<'t>> {
     let mut test = None;
     if cursor.eat("if") && cursor.eat("#") {
         let mut attribute = TokenCursor::new(ungroup(cursor.group(Delimiter::Bracket)?));
-        test = Some(attribute.eat("cfg").then(|| attribute.any_group())??);
+        if !attribute.eat("cfg") {
+            return None;
+        }
+        test = Some(attribute.any_group()?);
     }
     Some((test, cursor.body()?))
 }
 
 fn cfg_select_arm<'t>(cursor: &mut TokenCursor<'t>) -> Option<CfgArm<'t>> {
     let test = cursor.until(|token| token.is("=>"));
-    cursor.eat("=>").then_some(())?;
+    if !cursor.eat("=>") {
+        return None;
+    }
     let body = cursor.body().unwrap_or_else(|| cursor.until(|token| token.is(",")));
     cursor.eat(",");
-    Some((Some(test).filter(|test| !matches!(test, [only] if only.is("_"))), body))
+    let is_fallback = matches!(test, [only] if only.is("_"));
+    Some((if is_fallback { None } else { Some(test) }, body))
 }

@@ -1,6 +1,6 @@
 //! What an item inherits from everything around it.
 
-use crate::model::ScopeId;
+use crate::model::{BlockAbi, ScopeId};
 use crate::syntax::{RustAttributes, Token, TokenCursor};
 use crate::{CfgCondition, Span, WrittenLevel};
 use intrinsics_core::attribute::AttributeOptions;
@@ -22,7 +22,7 @@ pub(super) struct ItemContext {
     pub(super) intrinsic: Option<Arc<AttributeOptions>>,
     /// The outermost `macro_rules!` call being expanded.
     pub(super) call_site: Option<Span>,
-    /// The same with its arguments.
+    /// The macro call of `call_site`, with its arguments.
     pub(super) whole_call: Option<Span>,
     /// The generics of the `impl` or the trait that the item is a member of.
     pub(super) generics: Option<Arc<[Token]>>,
@@ -33,14 +33,22 @@ pub(super) struct ItemContext {
     pub(super) depth: usize,
 }
 
+/// What an item stands in directly.
 #[derive(Clone)]
 pub(super) enum Container {
     Module,
     Block,
-    /// An `impl` and its index, or a trait.
-    Associated(Option<usize>),
-    /// An `extern` block and its ABI, with the literal if one is written.
-    Extern((Arc<str>, Option<Span>)),
+    /// The `impl` block at this index of the crate's.
+    Impl(usize),
+    Trait,
+    Extern(BlockAbi),
+}
+
+impl Container {
+    /// Whether its items are members of a type or a trait, and so bind no name in a scope.
+    pub(super) fn is_associated(&self) -> bool {
+        matches!(self, Self::Impl(_) | Self::Trait)
+    }
 }
 
 /// The place in the file system that paths are relative to.
@@ -81,6 +89,7 @@ impl ItemContext {
         }
     }
 
+    /// This context, narrowed to the configurations in which `condition` holds.
     pub(super) fn when(&self, condition: &CfgCondition) -> Self {
         Self {
             condition: self.condition.and(condition),
@@ -89,6 +98,7 @@ impl ItemContext {
         }
     }
 
+    /// The context of an item that has these attributes.
     pub(super) fn with(&self, attributes: &RustAttributes<'_>) -> Cow<'_, Self> {
         if attributes.is_empty() {
             return Cow::Borrowed(self);
@@ -108,12 +118,12 @@ impl ItemContext {
         Self { container, ..self.clone() }
     }
 
-    /// The context for the members of a trait, or of the `impl` at `index`. `cursor` is at the
-    /// generics.
-    pub(super) fn among_members(&self, index: Option<usize>, mut cursor: TokenCursor<'_>) -> Self {
-        Self { generics: Some(cursor.angles().into()), ..self.within(Container::Associated(index)) }
+    /// The context for the members of a trait, or of an `impl`. `cursor` is at its generics.
+    pub(super) fn among_members(&self, container: Container, mut cursor: TokenCursor<'_>) -> Self {
+        Self { generics: Some(cursor.angles().into()), ..self.within(container) }
     }
 
+    /// The context inside a new module or block.
     pub(super) fn entering(&self, scope: ScopeId, container: Container) -> Self {
         Self {
             scope,

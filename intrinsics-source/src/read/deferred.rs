@@ -1,9 +1,9 @@
-//! The tokens that are kept until every name in the crate is known.
+//! The tokens and calls that are kept until every name in the crate is known.
 
 use super::context::ItemContext;
 use crate::model::{ScopeId, Visibility};
-use crate::syntax::Token;
-use crate::{Doubt, Span};
+use crate::syntax::{RustPath, Token};
+use crate::{Doubt, Span, WrittenCall};
 use std::ops::Range;
 
 /// A function's body, which is searched for calls once every name is known.
@@ -25,6 +25,13 @@ pub(super) struct Outside {
     pub(super) doubt: Doubt,
 }
 
+/// A call whose last path segment is a wanted name. Its callee is set once the path is resolved.
+pub(super) struct PendingCall {
+    pub(super) path: RustPath,
+    pub(super) call: WrittenCall,
+    pub(super) doubt: Option<Doubt>,
+}
+
 /// An item with an attribute that may be `#[llvm_intrinsic]` under another name.
 pub(super) struct AliasedItem {
     /// Every token, from the attributes on.
@@ -33,7 +40,7 @@ pub(super) struct AliasedItem {
     pub(super) after_keyword: usize,
     pub(super) visibility: Visibility,
     pub(super) kind: AliasedKind,
-    /// The item's own, to which its other attributes have been applied.
+    /// The item's own context, to which its other attributes have been applied.
     pub(super) context: ItemContext,
 }
 
@@ -49,6 +56,7 @@ pub(super) struct MacroCall {
     pub(super) path: Vec<Token>,
     pub(super) arguments: Vec<Token>,
     pub(super) context: ItemContext,
-    /// Whether the call was expanded already, except where those definitions are configured out.
+    /// Whether the call was expanded already, and is kept only for the configurations in which the
+    /// definitions that were found are configured out.
     pub(super) is_remainder: bool,
 }

@@ -66,6 +66,7 @@ fn skip_item(cursor: &mut TokenCursor<'_>) {
     cursor.tree();
 }
 
+/// Adds the names that a `use` binds. Each may be a type or a constant.
 fn imported(tree: &[Token], names: &mut Vec<DefinedName>) {
     let mut cursor = TokenCursor::new(tree);
     while !cursor.is_empty() {
@@ -84,7 +85,7 @@ fn imported(tree: &[Token], names: &mut Vec<DefinedName>) {
 
 /// Consumes an identifier, or the `[<A b>]` that the `paste` crate joins into one.
 fn name(cursor: &mut TokenCursor<'_>) -> Option<String> {
-    match { *cursor }.group(Delimiter::Bracket) {
+    match cursor.peek_group(Delimiter::Bracket) {
         Some([open, parts @ .., close]) if open.is("<") && close.is(">") => {
             cursor.tree();
             Some(pasted(parts))
@@ -106,6 +107,7 @@ fn pasted(parts: &[Token]) -> String {
     joined
 }
 
+/// Applies a modifier of the `paste` crate, such as the `snake` of `[<A:snake>]`.
 fn recased(text: &str, modifier: &str) -> String {
     let (mut recased, mut previous) = (String::new(), '_');
     for letter in text.chars() {

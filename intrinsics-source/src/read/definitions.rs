@@ -24,6 +24,7 @@ impl CrateReader<'_> {
         parse(&mut RustParser::new(&mut InContext { reader: self, context }))
     }
 
+    /// Parses a type, and notes the names in it as being in use.
     pub(super) fn ty(
         &mut self,
         tokens: &[Token],
@@ -50,7 +51,7 @@ impl CrateReader<'_> {
         self.parse(context, |parser| parser.generics(cursor.angles()))
     }
 
-    /// Reads the name and the generics, and leaves the rest to `shape`.
+    /// Defines a type: reads its name and generics, and has `kind` read the rest.
     fn define(
         &mut self,
         item: &Item<'_>,
@@ -122,8 +123,8 @@ impl CrateReader<'_> {
                 reader.ty(value(rest), item.context).map(TypeKind::Alias)
             }),
             Container::Extern(_) => self.define(&item, |_, _| Ok(TypeKind::Opaque)),
-            Container::Associated(None) => Ok(()),
-            Container::Associated(Some(index)) => {
+            Container::Trait => Ok(()),
+            Container::Impl(index) => {
                 let ty = self.ty(value(item.rest), item.context)?;
                 self.add_member(
                     index,
@@ -149,10 +150,10 @@ impl CrateReader<'_> {
                     Expr::Typed(value.into(), ty.map_err(|limit| limit.at(&item.tokens[0].span))?);
             }
             match item.context.container {
-                Container::Associated(Some(index)) => {
+                Container::Impl(index) => {
                     self.add_member(index, name, GenericArgument::Const(value), item.context)
                 }
-                Container::Associated(None) => {}
+                Container::Trait => {}
                 _ => self.bind(name, ItemDefinition::Const(value), &item),
             }
         }
@@ -210,7 +211,7 @@ impl CrateReader<'_> {
 
     pub(super) fn trait_definition(&mut self, mut item: Item<'_>) -> Result<(), ReadError> {
         self.define(&item, |_, _| Ok(TypeKind::Trait))?;
-        let context = item.context.among_members(None, item.rest.skipped());
+        let context = item.context.among_members(Container::Trait, item.rest.skipped());
         item.rest.until_outside_angles(Token::is_body);
         self.contents(item.rest.body().unwrap_or_default(), &context)
     }
@@ -240,7 +241,7 @@ impl CrateReader<'_> {
             self_type,
             members: Vec::new(),
         });
-        let context = item.context.among_members(Some(impls.len() - 1), start);
+        let context = item.context.among_members(Container::Impl(impls.len() - 1), start);
         self.contents(members, &context)
     }
 }

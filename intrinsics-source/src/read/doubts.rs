@@ -1,6 +1,7 @@
 //! Finds the names of declarations in tokens that can't be walked as code.
 
 use super::context::ItemContext;
+use super::expressions::may_be_function;
 use super::walk::CallVisitor;
 use crate::Doubt;
 use crate::syntax::{Delimiter, Token, TokenCursor, TokenKind};
@@ -60,10 +61,4 @@ impl CallVisitor<'_, '_> {
             }
         }
     }
-}
-
-/// Whether a path may name a function, given what follows it. It may be a field's name, a module's,
-/// or a pattern.
-pub(super) fn may_be_function(after: TokenCursor<'_>) -> bool {
-    !(after.at(":") || after.at("=>") || after.at("::") && !after.skipped().at("<"))
 }

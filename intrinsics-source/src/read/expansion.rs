@@ -44,14 +44,14 @@ impl CrateReader<'_> {
     ) -> Result<Expansions, Limit> {
         self.budget.spend(definitions.len().pow(2))?;
         let mut expansions = Vec::new();
-        for (condition, definition) in first_match(definitions).0 {
+        for (condition, definition) in first_match(definitions) {
             if !condition.is_true() && !context.condition.and(&condition).may_hold(&Cfg::new()) {
                 continue;
             }
             let expansion = match definition.expand(arguments, &mut self.budget) {
                 Ok(tokens) => Ok(tokens),
-                Err(ExpandError::Invalid(reason)) => {
-                    Err(Unresolved::unsupported(render(path) + "!", reason))
+                Err(ExpandError::Invalid(fault)) => {
+                    Err(Unresolved::unsupported(render(path) + "!", fault.reason()))
                 }
                 Err(ExpandError::Limit(limit)) => return Err(limit),
             };

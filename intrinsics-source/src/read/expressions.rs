@@ -116,3 +116,9 @@ pub(super) fn test_of_branch(mut cursor: TokenCursor<'_>) -> &[Token] {
     }
     cursor.since(start)
 }
+
+/// Whether a path may name a function, given what follows it. It may be a field's name, a module's,
+/// or a pattern.
+pub(super) fn may_be_function(after: TokenCursor<'_>) -> bool {
+    !(after.at(":") || after.at("=>") || after.at("::") && !after.skipped().at("<"))
+}

@@ -22,7 +22,7 @@ impl CrateReader<'_> {
         // A missing semicolon has run other declarations into this one.
         self.report_link_names(cursor.rest, "is in an item that could not be parsed", item.context);
         let callee = self.signature(name, cursor, &item, false)?;
-        if !matches!(item.context.container, Container::Associated(_)) {
+        if !item.context.container.is_associated() {
             self.bind(name.ident().unwrap_or_default(), ItemDefinition::Function(callee), &item);
         }
         Ok(())
@@ -43,34 +43,38 @@ impl CrateReader<'_> {
         };
         let named = item.attributes.named(attribute).map(|found| (found.condition.clone(), found));
         // The first name wins, unless a fallback lets each architecture take its own.
-        let named = if has_fallback { named.collect() } else { first_match(named).0 };
+        let named = if has_fallback { named.collect() } else { first_match(named) };
         let mut features = item.attributes.target_features();
-        // An attribute on a block gets its items with their `cfg_attr`s, and passes over those.
+        // The attribute on a block sees its items before their `cfg_attr`s are unfolded, and ignores
+        // the features in those.
         features.retain(|(condition, _)| form == DeclarationForm::Bodiless || condition.is_true());
         let mut shim = ShimData { has_fallback, features, ..ShimData::default() };
         let mut link_names = Vec::new();
         for (condition, attribute) in named {
-            let ir = attribute.ir().filter(|_| form == DeclarationForm::Bodiless);
+            let is_bodiless = form == DeclarationForm::Bodiless;
+            let ir = if is_bodiless { attribute.ir() } else { None };
             let tokens = ir.or(split_commas(attribute.input).next()).unwrap_or_default();
             let span = span_of(tokens).unwrap_or_else(|| name.span.clone());
-            let (mut own, index) = (ShimAttribute::default(), shim.attributes.len());
-            let names = match ir {
-                None => self.link_names(tokens, &span, index, context)?,
-                Some(_) => {
-                    let ir = self.ir_text(tokens, &span, item.tokens, context)?;
-                    let value = ir.map(|(text, source)| {
+            let index = is_bodiless.then_some(shim.attributes.len());
+            let mut own = ShimAttribute::default();
+            let names = if ir.is_some() {
+                let value = match self.ir_text(tokens, &span, item.tokens, context)? {
+                    Ok((text, source)) => {
                         own.ir_source = Some(source);
-                        IrFunction::name_in(own.options.set_ir(&text)).into()
-                    });
-                    vec![(
-                        CfgCondition::TRUE,
-                        LinkName { value, span, literal: None, attribute: index },
-                    )]
-                }
+                        Ok(IrFunction::name_in(own.options.set_ir(&text)).into())
+                    }
+                    Err(reason) => Err(reason),
+                };
+                vec![(
+                    CfgCondition::TRUE,
+                    LinkName { value, span, literal: None, attribute: index },
+                )]
+            } else {
+                self.link_names(tokens, &span, index, context)?
             };
             let outer = context.condition.and(&condition);
             link_names.extend(names.into_iter().map(|(inner, name)| (outer.and(&inner), name)));
-            if form == DeclarationForm::Bodiless {
+            if is_bodiless {
                 attribute.add_options(&mut own.options);
                 shim.attributes.push(own);
             }
@@ -87,6 +91,7 @@ impl CrateReader<'_> {
         Ok(Some(callee))
     }
 
+    /// Records a declaration that has no shim data yet.
     pub(super) fn declare(
         &mut self,
         form: DeclarationForm,
@@ -117,17 +122,17 @@ impl CrateReader<'_> {
         &mut self.found.declarations[index]
     }
 
-    /// Those of an attribute's values that may have the prefix.
+    /// The link names that an attribute's value may be, if they may have the prefix.
     fn link_names(
         &mut self,
         tokens: &[Token],
         span: &Span,
-        attribute: usize,
+        attribute: Option<usize>,
         context: &ItemContext,
     ) -> Result<Choices<LinkName>, ReadError> {
         let prefix = self.prefix().unwrap_or_default();
-        let literal = Some(span.clone())
-            .filter(|_| context.call_site.is_none() && string_value(tokens).is_some());
+        let is_plain_literal = context.call_site.is_none() && string_value(tokens).is_some();
+        let literal = is_plain_literal.then(|| span.clone());
         let mut link_names = Vec::new();
         for (condition, text) in
             self.strings(tokens, Purpose::Name, context).map_err(|limit| limit.at(span))?
@@ -196,6 +201,7 @@ impl CrateReader<'_> {
         self.part(role, condition, name, cursor.rest, context)
     }
 
+    /// Reads the type of a parameter or the result. `None` if `tokens` are empty.
     fn part(
         &mut self,
         role: Role,

@@ -40,6 +40,7 @@ const BUILT_IN: [&str; 26] = [
 ];
 
 impl CrateReader<'_> {
+    /// Reads a function. One without a body is read as a declaration.
     pub(super) fn function(&mut self, item: Item<'_>) -> Result<(), ReadError> {
         if self.prefix().is_none() {
             return Ok(());
@@ -56,12 +57,13 @@ impl CrateReader<'_> {
         let (tokens, first_scope) =
             (cursor.body().unwrap_or_default(), self.found.unit.next_scope());
         self.block(tokens, item.context)?;
-        let declared = match item.attributes.has(ATTRIBUTE) {
-            true => self.signature(name, TokenCursor::new(signature), &item, true)?,
-            false => None,
+        let declared = if item.attributes.has(ATTRIBUTE) {
+            self.signature(name, TokenCursor::new(signature), &item, true)?
+        } else {
+            None
         };
 
-        if !matches!(item.context.container, Container::Associated(_)) {
+        if !item.context.container.is_associated() {
             let callee = declared.unwrap_or(CalledItem::Wrapper(self.found.functions.len()));
             self.bind(
                 name.ident().unwrap_or_default(),

@@ -9,14 +9,16 @@ pub(super) fn gates(tokens: &[Token]) -> Vec<Gate> {
     loop {
         while cursor.eat_kind(TokenKind::DocComment { inner: true }).is_some() {}
         let start = cursor;
-        let meta = (cursor.eat("#") && cursor.eat("!")).then(|| cursor.group(Delimiter::Bracket));
-        let Some((meta, whole)) = meta.flatten().zip(span_of(cursor.since(start))) else {
+        if !(cursor.eat("#") && cursor.eat("!")) {
             return gates;
-        };
+        }
+        let Some(meta) = cursor.group(Delimiter::Bracket) else { return gates };
+        let Some(whole) = span_of(cursor.since(start)) else { return gates };
         add(meta, &CfgCondition::TRUE, &with_its_line(&whole), &mut gates);
     }
 }
 
+/// Adds the gates of a `feature(..)` or a `cfg_attr(..)`. To delete its only entry, `whole` is deleted.
 fn add(meta: &[Token], condition: &CfgCondition, whole: &Span, gates: &mut Vec<Gate>) {
     let mut cursor = TokenCursor::new(meta);
     let (name, list) = (cursor.ident(), cursor.any_group().unwrap_or_default());
@@ -48,5 +50,6 @@ fn with_its_line(span: &Span) -> Span {
     let range = span.range();
     let rest = span.file().text()[range.end..].split_inclusive('\n').next().unwrap_or_default();
     let is_alone = span.line_column().1 == 1 && rest.trim().is_empty();
-    Span::new(span.file(), range.start..range.end + if is_alone { rest.len() } else { 0 })
+    let end = if is_alone { range.end + rest.len() } else { range.end };
+    Span::new(span.file(), range.start..end)
 }

@@ -17,6 +17,7 @@ impl CrateReader<'_> {
         self.use_tree(tree, empty, &item).map_err(|limit| limit.at(&item.tokens[0].span))
     }
 
+    /// Binds what one branch of a `use` imports. `path` has the segments before the branch.
     fn use_tree(
         &mut self,
         tokens: &[Token],
@@ -69,7 +70,7 @@ impl CrateReader<'_> {
     pub(super) fn extern_crate(&mut self, mut item: Item<'_>) -> Result<(), ReadError> {
         item.rest.eat("crate");
         let Some(name) = item.rest.ident().map(Arc::<str>::from) else { return Ok(()) };
-        let alias = item.rest.eat("as").then(|| item.rest.ident()).flatten().unwrap_or(&name);
+        let alias = if item.rest.eat("as") { item.rest.ident().unwrap_or(&name) } else { &name };
         let definition = || match &*name {
             "self" => ItemDefinition::Module(ScopeId::ROOT),
             _ => ItemDefinition::ExternCrate(name.clone()),

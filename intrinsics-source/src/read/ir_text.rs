@@ -18,9 +18,9 @@ impl CrateReader<'_> {
         if let Some(text) = string_value(tokens) {
             return Ok(Ok((text, span_of(ungroup(tokens)).unwrap_or_else(|| span.clone()))));
         }
-        let mut values =
+        let values =
             self.strings(tokens, Purpose::Ir { item }, context).map_err(|it| it.at(span))?;
-        let (Some((_, only)), true) = (values.pop(), values.is_empty()) else {
+        let Ok([(_, only)]) = <[_; 1]>::try_from(values) else {
             return Ok(Err(Unresolved::unsupported(span.text(), "depends on `cfg`")));
         };
         Ok(match only.unresolved {

@@ -4,9 +4,9 @@ use super::context::{Container, ItemContext};
 use super::deferred::AliasedKind;
 use super::reader::CrateReader;
 use crate::limits::Limit;
-use crate::model::{Binding, ItemDefinition, Visibility};
+use crate::model::{Binding, BlockAbi, ItemDefinition, Visibility};
 use crate::syntax::{
-    Delimiter, Fragment, RustAttributes, Token, TokenCursor, TokenKind, string_value,
+    Delimiter, Fragment, RustAttributes, Token, TokenCursor, TokenKind, span_of, string_value,
 };
 use crate::{CfgCondition, ReadError};
 
@@ -55,6 +55,7 @@ impl CrateReader<'_> {
         Ok(())
     }
 
+    /// Consumes one item or statement. Its attributes, which begin at `start`, are already consumed.
     fn item<'t>(
         &mut self,
         start: TokenCursor<'t>,
@@ -80,30 +81,37 @@ impl CrateReader<'_> {
         rest.qualifiers();
         let keyword = rest
             .tree()
-            .map_or("", |tree| if tree[0].kind == TokenKind::Ident { tree[0].text() } else { "" });
+            .map(|tree| &tree[0])
+            .filter(|it| it.kind == TokenKind::Ident)
+            .map(Token::text);
         let named = rest.at_kind(TokenKind::Ident);
         let read: fn(&mut Self, Item<'_>) -> Result<(), ReadError> = match keyword {
-            "fn" if named => |reader, item| reader.read_or_postpone(AliasedKind::Function, item),
-            "mod" => Self::module,
-            "use" => Self::import,
-            "extern" if rest.at("crate") => Self::extern_crate,
-            "extern" => |reader, item| reader.read_or_postpone(AliasedKind::ExternBlock, item),
-            "type" => Self::alias,
-            "struct" => Self::structure,
-            "union" if named => Self::union,
-            "enum" => Self::enumeration,
-            "trait" => Self::trait_definition,
-            "impl" => Self::implementation,
-            "const" if named => Self::constant,
-            "static" if named => Self::static_item,
-            "macro_rules" if rest.at("!") => Self::macro_rules,
-            "macro" if named => Self::macro_item,
+            Some("fn") if named => {
+                |reader, item| reader.read_or_postpone(AliasedKind::Function, item)
+            }
+            Some("mod") => Self::module,
+            Some("use") => Self::import,
+            Some("extern") if rest.at("crate") => Self::extern_crate,
+            Some("extern") => {
+                |reader, item| reader.read_or_postpone(AliasedKind::ExternBlock, item)
+            }
+            Some("type") => Self::alias,
+            Some("struct") => Self::structure,
+            Some("union") if named => Self::union,
+            Some("enum") => Self::enumeration,
+            Some("trait") => Self::trait_definition,
+            Some("impl") => Self::implementation,
+            Some("const") if named => Self::constant,
+            Some("static") if named => Self::static_item,
+            Some("macro_rules") if rest.at("!") => Self::macro_rules,
+            Some("macro") if named => Self::macro_item,
             _ if matches!(context.container, Container::Block) => {
                 return self.statement(cursor, context);
             }
             _ => Self::unknown_item,
         };
-        if keyword == "macro_rules" {
+        if keyword == Some("macro_rules") {
+            // Its `!`, its name and its rules follow.
             *cursor = rest.skipped().skipped().skipped();
         } else {
             cursor.item();
@@ -125,6 +133,7 @@ impl CrateReader<'_> {
         )
     }
 
+    /// Reports the link names in an item whose syntax is not understood.
     pub(super) fn unknown_item(&mut self, item: Item<'_>) -> Result<(), ReadError> {
         self.report_link_names(item.tokens, "is in an item that could not be parsed", item.context);
         Ok(())
@@ -133,15 +142,17 @@ impl CrateReader<'_> {
     pub(super) fn extern_block(&mut self, mut item: Item<'_>) -> Result<(), ReadError> {
         let written = item.rest.until(Token::is_body);
         let abi = if written.is_empty() { Some("C".to_owned()) } else { string_value(written) };
-        let literal = crate::syntax::span_of(crate::syntax::ungroup(written));
+
         match (abi, item.rest.body()) {
             (Some(abi), Some(items)) => {
-                self.contents(items, &item.context.within(Container::Extern((abi.into(), literal))))
+                let abi = BlockAbi { name: abi.into(), literal: span_of(written) };
+                self.contents(items, &item.context.within(Container::Extern(abi)))
             }
             _ => self.unknown_item(item),
         }
     }
 
+    /// The meaning of `pub`, `pub(..)` or no tokens at all, for an item in `context`.
     fn visibility(&self, tokens: &[Token], context: &ItemContext) -> Visibility {
         let unit = &self.found.unit;
         let module = unit.module_of(context.scope);

@@ -57,6 +57,7 @@ impl CrateReader<'_> {
         Arc::new(Macro::new(rules, home.edition, is_edition_known))
     }
 
+    /// Reads a macro call that stands for items or statements, or postpones it.
     pub(super) fn call(
         &mut self,
         path: &[Token],
@@ -89,7 +90,9 @@ impl CrateReader<'_> {
             "stringify" if is_std(path) => Ok(()),
             "compile_error" if is_std(path) => {
                 let features = context.local_condition.values_of("target_feature");
-                self.refusals.extend((!features.is_empty()).then(|| context.condition.clone()));
+                if !features.is_empty() {
+                    self.refusals.push(context.condition.clone());
+                }
                 self.required_features.extend(features);
                 Ok(())
             }
@@ -117,6 +120,7 @@ impl CrateReader<'_> {
         });
     }
 
+    /// Expands a call by each of its definitions, and reads the items of each expansion.
     fn expand_items(
         &mut self,
         definitions: Choices<Arc<Macro>>,
@@ -167,7 +171,7 @@ impl CrateReader<'_> {
         Ok(())
     }
 
-    /// Returns whether any call was expanded.
+    /// Expands the postponed calls whose macro can now be found. Returns whether there was one.
     fn expand_round(&mut self, load_deps: LoadDeps) -> Result<bool, ReadError> {
         let mut progressed = false;
         for call in std::mem::take(&mut self.postponed) {
@@ -245,7 +249,7 @@ impl CrateReader<'_> {
                 has_signature()
                     || call.arguments.iter().filter_map(Token::ident).any(is_missing_type)
             }
-            Container::Block | Container::Associated(_) => false,
+            Container::Block | Container::Impl(_) | Container::Trait => false,
         }
     }
 }

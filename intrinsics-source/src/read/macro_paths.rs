@@ -1,7 +1,7 @@
 //! The paths that macros are called by.
 
 use crate::Span;
-use crate::syntax::{Token, TokenKind, ungroup};
+use crate::syntax::{BEFORE_NEGATION, Token, TokenKind, ungroup};
 
 /// The standard library's macros that declare nothing and leave their arguments as they are.
 pub(super) const STD_MACROS: [&str; 38] = [
@@ -74,11 +74,11 @@ pub(super) fn called_paths(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
     let calls = tokens.windows(3).enumerate().filter(|(_, window)| {
         window[1].is("!")
             && window[2].is_bracket()
-            && !["if", "while", "match", "return", "break", "in"].iter().any(|it| window[0].is(it))
+            && !BEFORE_NEGATION.iter().any(|it| window[0].is(it))
     });
     calls.filter_map(move |(end, window)| {
         // A `$path` variable ends in an invisible bracket.
-        let end = end.checked_sub(window[0].is_invisible().into())?;
+        let end = if window[0].is_invisible() { end.checked_sub(1)? } else { end };
         let mut start = end;
         while start >= 2 && tokens[start - 1].is("::") && is_segment(&tokens[start - 2]) {
             start -= 2;

@@ -29,6 +29,7 @@ struct DefinedMacro {
     macros_before: usize,
 }
 
+/// For each word, the names of the macros whose rules have it.
 pub(super) struct Mentions<'a>(HashMap<&'a str, Vec<&'a str>>);
 
 impl Mentions<'_> {
@@ -37,10 +38,12 @@ impl Mentions<'_> {
         let mut pending: Vec<_> = self.0.keys().copied().filter(|word| is_wanted(word)).collect();
         let mut found = HashSet::default();
         while let Some(word) = pending.pop() {
-            let users = self.0.get(word).into_iter().flatten();
-            pending.extend(
-                users.filter(|name| !found.contains(**name) && found.insert((**name).to_owned())),
-            );
+            for &name in self.0.get(word).into_iter().flatten() {
+                if !found.contains(name) {
+                    found.insert(name.to_owned());
+                    pending.push(name);
+                }
+            }
         }
         found
     }

@@ -4,7 +4,7 @@ use super::context::{Container, ItemContext, Location};
 use super::items::Item;
 use super::reader::CrateReader;
 use super::strings::Purpose;
-use crate::condition::first_match;
+use crate::condition::first_match_or_none;
 use crate::model::{Binding, ItemDefinition};
 use crate::syntax::{RustAttributes, Token, TokenCursor};
 use crate::{CfgCondition, Notice, NoticeKind, ReadError, Span};
@@ -21,7 +21,7 @@ impl CrateReader<'_> {
             return self.unknown_item(item);
         };
         let body = item.rest.body();
-        let (paths, default) = first_match(
+        let (paths, default) = first_match_or_none(
             item.attributes.named("path").map(|path| (path.condition.clone(), path.input)),
         );
         for (condition, tokens) in paths {
@@ -116,9 +116,7 @@ impl CrateReader<'_> {
             let context = context.when(&condition);
             match text.unresolved {
                 None => paths.push((text.known.into(), context)),
-                Some(reason) => {
-                    self.notice(NoticeKind::UnknownPath(reason.to_string()), span, &context)
-                }
+                Some(reason) => self.notice(NoticeKind::UnknownPath(reason), span, &context),
             }
         }
         Ok(paths)

@@ -56,14 +56,15 @@ impl Prefetcher {
         }
     }
 
+    /// The file and its tokens. If the other thread has not begun with it, this one reads it.
     pub(super) fn take(&mut self, path: &Path) -> Loaded {
-        let slot = self.slots.remove(path).map(|slot| {
-            std::mem::replace(
-                &mut *slot.lock().unwrap_or_else(PoisonError::into_inner),
-                Slot::Taken,
-            )
-        });
-        if let Some(Slot::Ready(loaded)) = slot { loaded } else { load(path, self.unit) }
+        if let Some(slot) = self.slots.remove(path) {
+            let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
+            if let Slot::Ready(loaded) = std::mem::replace(&mut *slot, Slot::Taken) {
+                return loaded;
+            }
+        }
+        load(path, self.unit)
     }
 
     fn request(&mut self, path: PathBuf) {

@@ -1,8 +1,7 @@
 //! Choosing the function bodies to search for calls, once every name is known.
 
-use super::call_sites::PendingCall;
 use super::constness::Constness;
-use super::deferred::{DeferredBody, Outside};
+use super::deferred::{DeferredBody, Outside, PendingCall};
 use super::reader::CrateReader;
 use super::walk::{CallVisitor, SearchFor};
 use crate::condition::first_match;
@@ -116,7 +115,7 @@ impl CrateReader<'_> {
             constness.mark(&mut call, scope, &mut functions);
             let callees = known.entry((scope, path));
             let callees = callees
-                .or_insert_with_key(|(scope, path)| first_match(functions.find(*scope, path)).0);
+                .or_insert_with_key(|(scope, path)| first_match(functions.find(*scope, path)));
             for (condition, callee) in callees {
                 if let Some(callee) = callee.filter(|callee| is_wanted(*callee)) {
                     let call = WrittenCall {

@@ -27,9 +27,14 @@ impl CrateReader<'_> {
         let names = path.iter().filter_map(Token::ident).filter(|name| *name != "crate");
         let segments: Vec<_> = names.map(segment).collect();
         let is_rooted = path[0].is("crate") || path[0].kind == TokenKind::DollarCrate;
-        let mut roots = Vec::from_iter((!is_rooted).then_some(PathRoot::Relative));
+        let mut roots = Vec::new();
+        if !is_rooted {
+            roots.push(PathRoot::Relative);
+        }
         // Under `local_inner_macros`, a lone name is also looked up in the macro's own crate.
-        roots.extend((is_rooted || home != unit.id).then_some(PathRoot::Unit(home)));
+        if is_rooted || home != unit.id {
+            roots.push(PathRoot::Unit(home));
+        }
         let load_deps = if is_std(path) { LoadDeps::Named } else { LoadDeps::All };
         let found = roots.into_iter().flat_map(|root| {
             find_macro(unit, scope, &RustPath { root, segments: segments.clone() }, load_deps)
@@ -87,7 +92,7 @@ impl CrateReader<'_> {
         let mut names = match context.container {
             Container::Module => Vec::from_iter(leading_name(arguments)),
             Container::Block => Vec::new(),
-            Container::Associated(_) | Container::Extern(_) => return Vec::new(),
+            Container::Impl(_) | Container::Trait | Container::Extern(_) => return Vec::new(),
         };
         names.extend(defined_names(arguments));
         names.extend(reached.iter().flat_map(|it| defined_names(&it.body)));
@@ -140,8 +145,8 @@ impl CrateReader<'_> {
         Ok(())
     }
 
-    /// Reports the calls in functions that were taken for the standard library's, but that an
-    /// import leads to a macro with a link name.
+    /// Reports a call such as `assert!(..)` in a function, which was taken for the standard library's,
+    /// if an import gives that name to a macro that has a link name.
     pub(super) fn report_shadowed_std(&mut self) -> Result<(), ReadError> {
         let (unit, mut calls) = (&self.found.unit, Vec::new());
         if !STD_MACROS.iter().any(|name| unit.bound_names.contains_key(*name)) {
@@ -153,7 +158,7 @@ impl CrateReader<'_> {
                 && unit.bound_names.contains_key(macro_name(path))
                 && !self.expanded_std.contains(&path[0].span)
         };
-        // A lookup through glob imports is slow, and the functions of a module all make the same.
+        // A lookup through glob imports is slow, and every function of a module repeats it.
         let mut known = HashMap::default();
         for body in &self.bodies {
             for path in called_paths(&body.tokens).filter(is_imported) {
@@ -165,9 +170,9 @@ impl CrateReader<'_> {
                         known.entry(key).or_insert_with(|| self.possible_macros(path, scope)),
                     );
                 }
-                calls.extend(
-                    (!found.is_empty()).then(|| (path[0].clone(), found, body.context.clone())),
-                );
+                if !found.is_empty() {
+                    calls.push((path[0].clone(), found, body.context.clone()));
+                }
             }
         }
         let mut has_link_name = HashMap::default();

@@ -59,7 +59,7 @@ impl CrateReader<'_> {
             value: Err(reason.clone()),
             span: span.clone(),
             literal: None,
-            attribute: 0,
+            attribute: None,
         };
         self.declare(
             DeclarationForm::Unreadable,

@@ -1,13 +1,12 @@
 //! Finds the calls in one function's body, keeping track of its variables and branches.
 
-use super::call_sites::PendingCall;
 use super::constraints::{Branches, Constraints};
 use super::context::ItemContext;
-use super::deferred::DeferredBody;
-use super::doubts::may_be_function;
+use super::deferred::{DeferredBody, PendingCall};
+
 use super::expressions::{
-    ListKind, attributed, called_fragment, is_compound_assignment, path_expression, test_of_branch,
-    tested_features,
+    ListKind, attributed, called_fragment, is_compound_assignment, may_be_function,
+    path_expression, test_of_branch, tested_features,
 };
 
 use super::locals::{LocalValue, Locals};
@@ -415,7 +414,7 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
         is_branch: bool,
     ) -> bool {
         let Some((path, generics)) = path_expression(cursor) else { return false };
-        let (name, arguments) = (&path[path.len() - 1], { *cursor }.group(Delimiter::Parenthesis));
+        let (name, arguments) = (&path[path.len() - 1], cursor.peek_group(Delimiter::Parenthesis));
         self.note_exit(is_exit(name), context);
         // The item may assert something of its own about its arguments, and so may a `const fn`.
         self.constraints.restrict_named(generics, &self.locals, context);

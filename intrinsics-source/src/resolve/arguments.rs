@@ -4,7 +4,7 @@ use super::CrateResolver;
 use super::bounds::{BoundsProblem, ConstTest, ParameterValues, with_values};
 use super::integer::Integer;
 use super::overflow::ANY_INTEGER;
-use super::samples::{ArgumentSample, SampleRequest};
+use super::sample_request::{ArgumentSample, SampleRequest};
 use crate::model::{ArgumentExpr, ConstConstraint, Generics, ParameterSet};
 use crate::syntax::Expr;
 use crate::{ArgumentValue, CallInstance, Cfg, WrittenArgument, WrittenCall};
@@ -26,19 +26,26 @@ impl CrateResolver {
             Some(ArgumentExpr::Constant(expression))
                 if !matches!(**expression, Expr::Unresolved(_)) =>
             {
-                let value = self.constant(call.scope, expression, cfg).or_else(|| {
-                    let expected = Some(types(index)?);
-                    let frame = self.frame(call.scope);
-                    Some(
-                        self.evaluate(cfg, |it| it.integer(expression, expected, &frame).ok())
-                            .0?
-                            .value,
-                    )
-                });
+                let value = self
+                    .constant(call.scope, expression, cfg)
+                    .or_else(|| self.typed_constant(call, expression, types(index)?, cfg));
                 value.map_or(ArgumentValue::Unknown, ArgumentValue::Known)
             }
             _ => ArgumentValue::Unknown,
         }
+    }
+
+    /// The value of an argument that can be evaluated only with its parameter's type, such as `!0`.
+    fn typed_constant(
+        &self,
+        call: &WrittenCall,
+        expression: &Expr,
+        ty: IntType,
+        cfg: &Cfg,
+    ) -> Option<i128> {
+        let frame = self.frame(call.scope);
+        let (integer, _) = self.evaluate(cfg, |it| it.integer(expression, Some(ty), &frame).ok());
+        Some(integer?.value)
     }
 
     pub(crate) fn instances(
@@ -50,17 +57,17 @@ impl CrateResolver {
         let arguments = (0..call.arguments.len()).map(|it| self.value(call, it, types, cfg));
         let plain = CallInstance { parameters: Vec::new(), arguments: arguments.collect() };
         let Some(generics) = &call.generics else { return vec![plain] };
-        let generic =
-            call.arguments.iter().enumerate().filter_map(|(index, it)| match &it.operand {
-                ArgumentExpr::Generic(expression, used) => {
-                    let ty = (!expression.operands().is_empty()).then(|| types(index)).flatten();
-                    Some((index, (expression.clone(), *used, ty)))
-                }
-                _ => None,
-            });
-        let (indexes, arguments): (Vec<_>, _) = generic.unzip();
+        let (mut indexes, mut arguments) = (Vec::new(), Vec::new());
+        for (index, argument) in call.arguments.iter().enumerate() {
+            if let ArgumentExpr::Generic(expression, used) = &argument.operand {
+                // A bare parameter has its own type.
+                let ty = if expression.operands().is_empty() { None } else { types(index) };
+                indexes.push(index);
+                arguments.push((expression.clone(), *used, ty));
+            }
+        }
         let problems = self.problems(call, generics, cfg);
-        let question =
+        let request =
             SampleRequest { parameters: generics.parameters.clone(), problems, arguments };
         let instance = |sample: &ArgumentSample| {
             let name = |index: usize| generics.parameters[index].name.to_string();
@@ -71,7 +78,7 @@ impl CrateResolver {
             }
             CallInstance { parameters: parameters.collect(), arguments }
         };
-        self.samples(call.scope, question, cfg).iter().map(instance).collect()
+        self.samples(call.scope, request, cfg).iter().map(instance).collect()
     }
 
     pub(crate) fn is_overflow_checked(
@@ -127,8 +134,15 @@ impl CrateResolver {
             pending = pending.without(related);
             let tests = constraints.iter().filter(|it| !(it.parameters & related).is_empty());
             let tests: Option<_> = tests.map(|it| self.test(it)).collect();
-            let Some(tests) = tests.filter(|_| wanted.iter().all(is_asserted)) else { continue };
-            problems.push(BoundsProblem { parameters: generics.parameters.clone(), wanted, tests });
+            if let Some(tests) = tests
+                && wanted.iter().all(is_asserted)
+            {
+                problems.push(BoundsProblem {
+                    parameters: generics.parameters.clone(),
+                    wanted,
+                    tests,
+                });
+            }
         }
         problems
     }

@@ -42,10 +42,17 @@ pub(super) type ParameterValues = Vec<(usize, Integer)>;
 
 /// Assignments that pass the tests.
 pub(super) struct Allowed {
-    /// Those in which a parameter is at an extreme, and the others are as low or as high as can be.
+    /// The assignments in which a parameter is at an extreme, and the others are as low or as high as can be.
     pub(super) corners: Vec<ParameterValues>,
-    /// All of them if the ranges are small, and otherwise a sample, which may be empty.
+    /// Every assignment if the ranges are small, and otherwise a sample, which may be empty.
     pub(super) listed: Vec<ParameterValues>,
+}
+
+/// The order in which the values of a parameter are tried.
+#[derive(Clone, Copy)]
+enum Order {
+    Ascending,
+    Descending,
 }
 
 /// The values to try for one parameter, in ascending order.
@@ -74,7 +81,7 @@ pub(super) struct ValueSearch<'a, 'r> {
 }
 
 impl<'a, 'r> ValueSearch<'a, 'r> {
-    /// Fails if a test can't be evaluated, or the tests leave a wanted integer unbounded.
+    /// Finds the assignments that pass the tests. Fails if a test can't be evaluated, or the tests leave a wanted integer unbounded.
     /// Lists nothing if there are more than `most` assignments.
     pub(super) fn run(
         resolver: &'r mut TypeResolver<'a>,
@@ -95,26 +102,45 @@ impl<'a, 'r> ValueSearch<'a, 'r> {
             all.push(ValuesToTry { index, values });
         }
         let reach = constants.iter().map(|it| it.saturating_abs()).max()?.saturating_add(1);
-        let mut order = Vec::from_iter(&all);
-        let (count, mut corners) = (problem.wanted.iter().count(), Vec::new());
-        // A parameter is at its own extremes only when it is chosen first.
-        for (position, own) in all[..count].iter().enumerate() {
-            order.swap(0, position);
-            let others: &[bool] = if count == 1 { &[false] } else { &[false, true] };
-            for descending in others.iter().flat_map(|others| [[false, *others], [true, *others]]) {
-                let mut found = Vec::new();
-                search.extend(&mut found, &order, descending)?.then_some(())?;
-                if is_unbounded(found[0].1, &own.values, reach) {
-                    return None;
-                }
-                found.truncate(count);
-                corners.push(found);
-            }
-            order.swap(0, position);
+        let count = problem.wanted.iter().count();
+        let corners = search.corners(&all, count, reach)?;
+        for values in &mut all[..count] {
+            values.narrow(&corners);
         }
-        all[..count].iter_mut().for_each(|it| it.narrow(&corners));
         let listed = search.list(&all, count, most).unwrap_or_default();
         Some(Allowed { corners, listed })
+    }
+
+    /// The assignments of the first `count` parameters in which one is at its least or its greatest,
+    /// and the others are all as low, or all as high, as they can be. Fails if one is unbounded.
+    fn corners(
+        &mut self,
+        all: &[ValuesToTry],
+        count: usize,
+        reach: i128,
+    ) -> Option<Vec<ParameterValues>> {
+        use Order::{Ascending, Descending};
+
+        let orders_of_others = if count == 1 { &[Ascending][..] } else { &[Ascending, Descending] };
+        let mut corners = Vec::new();
+        for (position, own) in all[..count].iter().enumerate() {
+            // A parameter is at its own extremes only when it is chosen first.
+            let mut parameters = Vec::from_iter(all);
+            parameters.swap(0, position);
+            for &later in orders_of_others {
+                for next in [Ascending, Descending] {
+                    let mut found = Vec::new();
+                    if !self.extend(&mut found, &parameters, next, later)?
+                        || is_unbounded(found[0].1, &own.values, reach)
+                    {
+                        return None;
+                    }
+                    found.truncate(count);
+                    corners.push(found);
+                }
+            }
+        }
+        Some(corners)
     }
 
     /// Every assignment of the first `count` parameters that the others can complete.
@@ -135,10 +161,13 @@ impl<'a, 'r> ValueSearch<'a, 'r> {
         let others = Vec::from_iter(others);
         for mut assignment in product(&Vec::from_iter(choices))? {
             if decided.iter().all(|test| self.passes(test, &assignment))
-                && self.extend(&mut assignment, &others, [false; 2])?
+                && self.extend(&mut assignment, &others, Order::Ascending, Order::Ascending)?
             {
                 assignment.truncate(count);
-                (listed.len() < most).then(|| listed.push(assignment))?;
+                if listed.len() == most {
+                    return None;
+                }
+                listed.push(assignment);
             }
         }
         Some(listed)
@@ -171,6 +200,8 @@ impl<'a, 'r> ValueSearch<'a, 'r> {
         Some(is_generic)
     }
 
+    /// The values to try for a parameter of this type: those near the tests' constants, small ones,
+    /// and those around powers of two.
     fn candidates(
         &mut self,
         ty: &'a TypeExpr,
@@ -194,13 +225,14 @@ impl<'a, 'r> ValueSearch<'a, 'r> {
         Some(values.into_iter().filter_map(|it| self.resolver.exact(it, ty).ok()).collect())
     }
 
-    /// Returns whether the remaining parameters could be given values. Fails after too many trials.
-    /// `descending` gives the order of the values for the next parameter, and for the later ones.
+    /// Adds to `assignment` the first values of the `remaining` parameters that pass the tests, and
+    /// returns whether there are any. Fails after too many trials.
     fn extend(
         &mut self,
         assignment: &mut ParameterValues,
         remaining: &[&ValuesToTry],
-        descending: [bool; 2],
+        order_of_next: Order,
+        order_of_later: Order,
     ) -> Option<bool> {
         let [ValuesToTry { index, values }, later @ ..] = remaining else { return Some(true) };
         let is_due = |test: &&ConstTest| {
@@ -212,10 +244,13 @@ impl<'a, 'r> ValueSearch<'a, 'r> {
             if self.trials > MAX_TRIALS {
                 return None;
             }
-            assignment
-                .push((*index, values[if descending[0] { values.len() - 1 - step } else { step }]));
+            let value = match order_of_next {
+                Order::Ascending => values[step],
+                Order::Descending => values[values.len() - 1 - step],
+            };
+            assignment.push((*index, value));
             if due.iter().all(|test| self.passes(test, assignment))
-                && self.extend(assignment, later, [descending[1]; 2])?
+                && self.extend(assignment, later, order_of_later, order_of_later)?
             {
                 return Some(true);
             }
@@ -234,11 +269,18 @@ impl<'a, 'r> ValueSearch<'a, 'r> {
 
 /// Joins one assignment of each list, in every way. Fails if there are too many ways.
 pub(super) fn product(lists: &[Vec<ParameterValues>]) -> Option<Vec<ParameterValues>> {
-    lists.iter().try_fold(vec![Vec::new()], |joined: Vec<ParameterValues>, list| {
-        let pairs =
-            joined.iter().flat_map(|start| list.iter().map(move |it| [&start[..], it].concat()));
-        (joined.len() * list.len() <= MAX_LISTED).then(|| pairs.collect())
-    })
+    let mut joined = vec![Vec::new()];
+    for list in lists {
+        if joined.len() * list.len() > MAX_LISTED {
+            return None;
+        }
+        let mut longer = Vec::new();
+        for start in &joined {
+            longer.extend(list.iter().map(|end| [&start[..], end].concat()));
+        }
+        joined = longer;
+    }
+    Some(joined)
 }
 
 /// Whether only its type holds back an extreme value: it is in the outer half of the type, and
@@ -249,6 +291,7 @@ fn is_unbounded(extreme: Integer, candidates: &[Integer], reach: i128) -> bool {
     !extreme.is_bool && (value > reach.max(greatest / 2) || value < -reach && value <= least / 2)
 }
 
+/// The frame in which each assigned parameter has its value.
 pub(super) fn with_values<'a>(
     mut frame: TypeFrame<'a>,
     parameters: &'a [ConstParameter],

@@ -4,7 +4,7 @@ use super::cache::AnswerCache;
 use super::frame::TypeFrame;
 use super::layout::ParameterType;
 use super::resolver::TypeResolver;
-use super::samples::{ArgumentSample, SampleRequest};
+use super::sample_request::{ArgumentSample, SampleRequest};
 use crate::condition::Choices;
 use crate::limits::Limit;
 use crate::model::{CrateUnit, ScopeId};
@@ -51,16 +51,16 @@ impl CrateResolver {
     ) -> TypeChoices {
         let scope = self.unit.nearest_with_names(scope);
         self.resolved.answer(scope, ty, cfg, || {
-            if self.exhausted.load(Ordering::Relaxed) < MAX_EXHAUSTED {
-                let mut resolver = TypeResolver::new(&self.unit, cfg, text);
-                let types = self.explore(&mut resolver, scope, ty);
-                if !resolver.names.is_exhausted() {
-                    return (Arc::new(types), resolver.has_asked_cfg);
-                }
+            if self.exhausted.load(Ordering::Relaxed) >= MAX_EXHAUSTED {
+                return (Arc::new(over_limit(text, Limit::STEPS)), false);
+            }
+            let mut resolver = TypeResolver::new(&self.unit, cfg, text);
+            let types = self.explore(&mut resolver, scope, ty);
+            if resolver.names.is_exhausted() {
                 self.exhausted.fetch_add(1, Ordering::Relaxed);
                 return (Arc::new(over_limit(text, Limit::STEPS)), resolver.names.has_skipped());
             }
-            (Arc::new(over_limit(text, Limit::STEPS)), false)
+            (Arc::new(types), resolver.has_asked_cfg)
         })
     }
 
@@ -88,7 +88,8 @@ impl CrateResolver {
         resolver.pending_runs.clear();
         resolver.is_any_width = true;
         let answer = work(&mut resolver);
-        (answer.filter(|_| resolver.pending_runs.is_empty()), resolver.has_asked_cfg)
+        let is_certain = resolver.pending_runs.is_empty();
+        (if is_certain { answer } else { None }, resolver.has_asked_cfg)
     }
 
     pub(super) fn frame(&self, scope: ScopeId) -> TypeFrame<'_> {

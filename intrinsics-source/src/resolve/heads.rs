@@ -33,6 +33,7 @@ impl<'a> TypeResolver<'a> {
         })
     }
 
+    /// The expansion of a macro that applies in this run's configuration.
     pub(super) fn choose(
         &mut self,
         choices: &'a [(CfgCondition, TypeExpr)],
@@ -49,6 +50,7 @@ impl<'a> TypeResolver<'a> {
         }
     }
 
+    /// The head of a path: a generic parameter or its member, a mapped type, or a name to look up.
     pub(super) fn path_head(
         &mut self,
         root: PathRoot,
@@ -69,8 +71,19 @@ impl<'a> TypeResolver<'a> {
         if let Some((place, definition)) = self.mapping(&last.name, frame.place) {
             return self.instantiate(place, definition, &[], frame);
         }
-        let fallback =
-            primitive(&last.name).filter(|_| root == PathRoot::Relative && before.is_empty());
+        self.named_head(root, segments, last, frame)
+    }
+
+    /// The head of a path that names a definition or a primitive type. `last` ends `segments`.
+    fn named_head(
+        &mut self,
+        root: PathRoot,
+        segments: &'a [Segment],
+        last: &'a Segment,
+        frame: &TypeFrame<'a>,
+    ) -> Resolved<Head<'a>> {
+        let is_lone_name = root == PathRoot::Relative && segments.len() == 1;
+        let fallback = if is_lone_name { primitive(&last.name) } else { None };
         // Crates often define their own `f16` or `f128`. An import named like another primitive is
         // a module, such as `core::u8`.
         let is_often_redefined = matches!(
@@ -112,7 +125,8 @@ impl<'a> TypeResolver<'a> {
         }
     }
 
-    /// The crate's structs are not looked into, since they may contain the type being resolved.
+    /// Whether a generic argument is certainly unsized. The crate's own structs are not looked into,
+    /// since they may contain the type being resolved.
     fn is_unsized(&mut self, argument: &'a GenericArgument, frame: &TypeFrame<'a>) -> bool {
         let GenericArgument::Type(ty) = argument else { return false };
         match self.head(ty, frame) {
@@ -151,6 +165,7 @@ impl<'a> TypeResolver<'a> {
         candidates.into_iter().flatten().any(|(condition, _)| self.holds(&condition))
     }
 
+    /// The head of a definition with these arguments, which are written in `caller`.
     pub(super) fn instantiate(
         &mut self,
         place: ScopeRef<'a>,

@@ -12,6 +12,7 @@ use std::ptr;
 type Solution<'a> = Vec<Option<BoundArgument<'a>>>;
 
 impl<'a> TypeResolver<'a> {
+    /// The associated type or constant `<base as of_trait>::name`.
     pub(super) fn member(
         &mut self,
         base: &Head<'a>,
@@ -47,15 +48,15 @@ impl<'a> TypeResolver<'a> {
                 }
             }
         }
-        match (found.pop(), found.is_empty()) {
-            (Some(value), true) => Ok(value),
-            (Some(_), false) => {
-                Err(Unresolved::unsupported(name, "is in several `impl` blocks that may apply"))
-            }
-            (None, _) => {
-                Err(Unresolved::unsupported(name, "is in no `impl` block that was found to apply"))
-            }
+        if found.len() > 1 {
+            return Err(Unresolved::unsupported(
+                name,
+                "is in several `impl` blocks that may apply",
+            ));
         }
+        found.pop().ok_or_else(|| {
+            Unresolved::unsupported(name, "is in no `impl` block that was found to apply")
+        })
     }
 
     /// If `block` is for this type and trait, returns the frame in which to resolve its members.
@@ -102,6 +103,8 @@ impl<'a> TypeResolver<'a> {
         self.unify(&pattern, actual, solution)
     }
 
+    /// Whether `actual` fits `pattern`, a type of an `impl`'s header. What the `impl`'s parameters must
+    /// be for that goes into `solution`.
     fn unify(
         &mut self,
         pattern: &Head<'a>,

@@ -23,7 +23,7 @@ impl<'a> TypeResolver<'a> {
         frame: &TypeFrame<'a>,
     ) -> ParameterType {
         match (self.ty(ty, frame), self.layout_error.take()) {
-            (Ok(_), Some(reason)) => Err(Unresolved::unsupported(self.text, reason)),
+            (Ok(_), Some(unknown)) => Err(Unresolved::unsupported(self.text, unknown.reason())),
             (resolved, _) => resolved,
         }
     }
@@ -33,6 +33,7 @@ impl<'a> TypeResolver<'a> {
         self.complete(&head)
     }
 
+    /// Resolves the parts of a type whose outermost constructor is known.
     fn complete(&mut self, head: &Head<'a>) -> Resolved<RustType> {
         self.nested(|resolver| match head {
             Head::Known(ty) => Ok(ty.clone()),
@@ -86,9 +87,7 @@ impl<'a> TypeResolver<'a> {
         frame: &TypeFrame<'a>,
     ) -> Resolved<RustType> {
         let name = &definition.name;
-        let repr = ReprOptions::new(self.configured(&definition.repr)?).map_err(|hint| {
-            Unresolved::unsupported(name, &format!("has the unknown representation `{hint}`"))
-        })?;
+        let repr = ReprOptions::new(name, self.configured(&definition.repr)?)?;
         match &definition.kind {
             TypeKind::Struct(fields) => self.structure(name, &repr, fields, frame),
             TypeKind::Union(fields) => Ok(repr.union(self.fields(fields, frame)?)),
@@ -108,6 +107,7 @@ impl<'a> TypeResolver<'a> {
         self.types(written, frame)
     }
 
+    /// The layout of a struct. A few of the standard library are known by their names.
     fn structure(
         &mut self,
         name: &str,
@@ -115,24 +115,26 @@ impl<'a> TypeResolver<'a> {
         fields: &'a Choices<TypeExpr>,
         frame: &TypeFrame<'a>,
     ) -> Resolved<RustType> {
-        let library_name = if frame.place.unit.id == UnitId::LIBRARY { name } else { "" };
+        let library_name = (frame.place.unit.id == UnitId::LIBRARY).then_some(name);
         let mut fields = self.fields(fields, frame).map_err(|reason| match &*reason.name {
             "PrivateFields" => Unresolved { name: name.into(), ..reason },
             _ => reason,
         })?;
         match (library_name, &fields[..]) {
-            ("Option", [inner]) => option_layout(inner).ok_or_else(|| {
+            (Some("Option"), [inner]) => option_layout(inner).ok_or_else(|| {
                 Unresolved::unsupported(self.text, "has an `Option` with no guaranteed layout")
             }),
-            ("NonNull", &[RustType::Pointer { pointee, .. }]) => {
+            (Some("NonNull"), &[RustType::Pointer { pointee, .. }]) => {
                 Ok(RustType::Pointer { pointee, nullable: false })
             }
-            ("Box", [pointer, RustType::Struct { fields, .. }]) if fields.is_empty() => {
+            (Some("Box"), [pointer, RustType::Struct { fields, .. }]) if fields.is_empty() => {
                 Ok(pointer.clone())
             }
-            ("Box", _) => Err(Unresolved::unsupported(self.text, "has an allocator of its own")),
-            ("NonZero", &[RustType::Int(int)]) => Ok(RustType::NonZero(int)),
-            ("UnsafeCell", [_]) => Ok(RustType::UnsafeCell(Box::new(fields.remove(0)))),
+            (Some("Box"), _) => {
+                Err(Unresolved::unsupported(self.text, "has an allocator of its own"))
+            }
+            (Some("NonZero"), &[RustType::Int(int)]) => Ok(RustType::NonZero(int)),
+            (Some("UnsafeCell"), [_]) => Ok(RustType::UnsafeCell(Box::new(fields.remove(0)))),
             _ => Ok(match self.defer_error(repr.structure(fields)) {
                 vector @ RustType::Simd { .. } if UNTYPED.contains(&name) => {
                     RustType::Untyped(Box::new(vector))
@@ -162,17 +164,26 @@ impl<'a> TypeResolver<'a> {
         if variants.iter().any(|variant| variant.has_fields) {
             return Err(Unresolved::unsupported(name, "is an enum with fields"));
         }
-        let (mut next, ty) = (Some(0_i128), repr.discriminant_type());
-        let discriminant = |variant: &&'a EnumVariant| {
-            let value = variant
-                .discriminant
-                .as_ref()
-                .map_or(next, |written| Some(self.integer(written, Some(ty), frame).ok()?.value))?;
-            next = value.checked_add(1);
-            Some(value)
-        };
-        let discriminants = variants.iter().map(discriminant).collect();
+        let discriminants = self.discriminants(&variants, repr.discriminant_type(), frame);
         Ok(self.defer_error(repr.enumeration(variants.len(), discriminants)))
+    }
+
+    /// The value of each variant, unless one of them can't be evaluated.
+    fn discriminants(
+        &mut self,
+        variants: &[&'a EnumVariant],
+        ty: IntType,
+        frame: &TypeFrame<'a>,
+    ) -> Option<Vec<i128>> {
+        let mut values: Vec<i128> = Vec::new();
+        for variant in variants {
+            values.push(match (&variant.discriminant, values.last()) {
+                (Some(written), _) => self.integer(written, Some(ty), frame).ok()?.value,
+                (None, Some(previous)) => previous.checked_add(1)?,
+                (None, None) => 0,
+            });
+        }
+        Some(values)
     }
 
     /// The kind of pointer to `pointee`. Only a struct's last field is resolved, so a type may

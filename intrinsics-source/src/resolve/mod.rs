@@ -13,6 +13,7 @@ mod layout;
 mod overflow;
 mod repr;
 mod resolver;
+mod sample_request;
 mod samples;
 
 pub(crate) use crate_resolver::CrateResolver;

@@ -1,12 +1,27 @@
 //! The `RustType` that a struct, a union or an enum is, given its `repr` attributes.
 
+use crate::Unresolved;
 use crate::syntax::{ReprHint, Scalable};
 use intrinsics_core::{EnumRepr, IntType, Repr, ReprKind, RustType};
 
-/// The error is worded to follow the type's name.
-pub(super) type LayoutResult = Result<RustType, &'static str>;
+pub(super) type LayoutResult = Result<RustType, UnknownLayout>;
 
-const NOT_UNDERSTOOD: &str = "has a layout that is not understood";
+/// Why a struct or an enum has no known layout.
+#[derive(Clone, Copy)]
+pub(super) enum UnknownLayout {
+    NotUnderstood,
+    UnknownDiscriminant,
+}
+
+impl UnknownLayout {
+    /// Worded to follow the type's name.
+    pub(super) fn reason(self) -> &'static str {
+        match self {
+            Self::NotUnderstood => "has a layout that is not understood",
+            Self::UnknownDiscriminant => "has a discriminant that can't be evaluated",
+        }
+    }
+}
 
 /// The layout attributes of one type. The default is `repr(Rust)`.
 #[derive(Default)]
@@ -21,8 +36,8 @@ pub(super) struct ReprOptions {
 }
 
 impl ReprOptions {
-    /// Merges the hints, or returns the text of one that is unknown.
-    pub(super) fn new(hints: Vec<&ReprHint>) -> Result<Self, &str> {
+    /// Merges the hints of the type with this name. Fails if one is unknown.
+    pub(super) fn new(name: &str, hints: Vec<&ReprHint>) -> Result<Self, Unresolved> {
         let mut options = Self::default();
         for hint in hints {
             match hint {
@@ -34,7 +49,10 @@ impl ReprOptions {
                 ReprHint::Align(bytes) => options.align = options.align.max(Some(*bytes)),
                 ReprHint::Int(int) => options.int = Some(*int),
                 ReprHint::Scalable(scalable) => options.scalable = Some(*scalable),
-                ReprHint::Unknown(text) => return Err(text),
+                ReprHint::Unknown(text) => {
+                    let reason = format!("has the unknown representation `{text}`");
+                    return Err(Unresolved::unsupported(name, &reason));
+                }
             }
         }
         Ok(options)
@@ -54,7 +72,7 @@ impl ReprOptions {
                 vector(first, fields.len() as u64)
             }
             (_, None, false) => RustType::Struct { fields, repr: self.repr() },
-            _ => return Err(NOT_UNDERSTOOD),
+            _ => return Err(UnknownLayout::NotUnderstood),
         })
     }
 
@@ -73,7 +91,7 @@ impl ReprOptions {
         discriminants: Option<Vec<i128>>,
     ) -> LayoutResult {
         let repr = match (self.int, self.c) {
-            _ if self.align.is_some() => return Err(NOT_UNDERSTOOD),
+            _ if self.align.is_some() => return Err(UnknownLayout::NotUnderstood),
             (Some(int), _) => EnumRepr::Int(int),
             (None, true) => EnumRepr::C,
             (None, false) => EnumRepr::Rust,
@@ -82,7 +100,7 @@ impl ReprOptions {
             (Some(discriminants), _) => Ok(RustType::Enum { discriminants, repr }),
             // Only a `repr(u8)` enum can lower to something other than its integer, namely `i1`.
             (None, EnumRepr::Int(int)) if int != IntType::U8 || variants > 2 => Ok(int.into()),
-            (None, _) => Err("has a discriminant that can't be evaluated"),
+            (None, _) => Err(UnknownLayout::UnknownDiscriminant),
         }
     }
 

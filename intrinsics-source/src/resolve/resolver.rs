@@ -1,5 +1,6 @@
 //! The state of resolving one type: its assumptions, its budget and its generic arguments.
 
+use super::repr::UnknownLayout;
 use crate::cfg::Atom;
 use crate::condition::Choices;
 use crate::limits::Limit;
@@ -24,7 +25,7 @@ pub(super) struct TypeResolver<'a> {
     /// The type being resolved, for messages.
     pub(super) text: &'a str,
     /// Why the first struct or enum without a known layout has none.
-    pub(super) layout_error: Option<&'static str>,
+    pub(super) layout_error: Option<UnknownLayout>,
 }
 
 impl<'a> TypeResolver<'a> {
@@ -73,7 +74,9 @@ impl<'a> TypeResolver<'a> {
             Limit::VARIANTS
                 .check(self.pending_runs.len())
                 .map_err(|limit| Unresolved::limit(self.text, limit))?;
-            kept.extend(self.holds(condition).then_some(value));
+            if self.holds(condition) {
+                kept.push(value);
+            }
         }
         Ok(kept)
     }

@@ -1,48 +1,32 @@
 //! Chooses the values of const parameters that a call is tried with.
 
 use super::CrateResolver;
-use super::bounds::{Allowed, BoundsProblem, ParameterValues, ValueSearch, product, with_values};
+use super::bounds::{Allowed, ParameterValues, ValueSearch, product, with_values};
+use super::sample_request::{ArgumentSample, SampleRequest};
 use crate::Cfg;
-use crate::model::{ConstParameter, ParameterSet, ScopeId};
-use crate::syntax::Expr;
-use intrinsics_core::IntType;
+use crate::model::{ParameterSet, ScopeId};
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// A call with at most this many different lists of arguments is tried with all of them.
 const MAX_EXHAUSTIVE: usize = 16;
 
-/// Calls that assert and pass the same things ask equal questions, which are answered once.
-#[derive(PartialEq, Eq, Hash)]
-pub(super) struct SampleRequest {
-    pub(super) parameters: Arc<[ConstParameter]>,
-    pub(super) problems: Vec<BoundsProblem>,
-    /// The arguments that use a parameter, each with the parameters and the type that it may need.
-    pub(super) arguments: Vec<(Arc<Expr>, ParameterSet, Option<IntType>)>,
-}
-
-/// Values of the parameters, and those that they give the question's arguments.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct ArgumentSample {
-    pub(super) parameters: Vec<(usize, i128)>,
-    pub(super) arguments: Vec<Option<i128>>,
-}
-
 impl CrateResolver {
     /// At least one sample, in ascending order. A parameter is left out if its values can't be told.
     pub(super) fn samples(
         &self,
         scope: ScopeId,
-        question: SampleRequest,
+        request: SampleRequest,
         cfg: &Cfg,
     ) -> Arc<[ArgumentSample]> {
-        let (scope, question) = (self.unit.nearest_with_names(scope), Arc::new(question));
-        self.samples.answer(scope, &question, cfg, || {
+        let (scope, request) = (self.unit.nearest_with_names(scope), Arc::new(request));
+        self.samples.answer(scope, &request, cfg, || {
             let mut has_asked_cfg = false;
             // A bare parameter has its extremes at the corners, so a long list would go unused.
-            let are_bare = question.arguments.iter().all(|it| it.0.operands().is_empty());
+            let are_bare = request.arguments.iter().all(|it| it.0.operands().is_empty());
             let most = if are_bare { MAX_EXHAUSTIVE } else { usize::MAX };
-            let solved = Vec::from_iter(question.problems.iter().filter_map(|problem| {
+            let solved = Vec::from_iter(request.problems.iter().filter_map(|problem| {
                 let (allowed, has_asked) = self
                     .evaluate(cfg, |it| ValueSearch::run(it, problem, &self.frame(scope), most));
                 has_asked_cfg |= has_asked;
@@ -50,7 +34,7 @@ impl CrateResolver {
             }));
             let [corners, listed] = combined(&solved).map(|assignments| {
                 let each = assignments.into_iter().map(|assignment| {
-                    self.sample(scope, &question, assignment, cfg, &mut has_asked_cfg)
+                    self.sample(scope, &request, assignment, cfg, &mut has_asked_cfg)
                 });
                 BTreeSet::from_iter(each)
             });
@@ -58,26 +42,34 @@ impl CrateResolver {
         })
     }
 
+    /// Evaluates the request's arguments for one assignment.
     fn sample(
         &self,
         scope: ScopeId,
-        question: &SampleRequest,
+        request: &SampleRequest,
         mut assignment: ParameterValues,
         cfg: &Cfg,
         has_asked_cfg: &mut bool,
     ) -> ArgumentSample {
         assignment.sort_by_key(|(index, _)| *index);
-        let frame = with_values(self.frame(scope), &question.parameters, &assignment);
+        let frame = with_values(self.frame(scope), &request.parameters, &assignment);
         let assigned = ParameterSet::from_iter(assignment.iter().map(|(index, _)| *index));
-        let arguments = question.arguments.iter().map(|(expression, used, ty)| {
-            used.without(assigned).is_empty().then_some(())?;
+        let arguments = request.arguments.iter().map(|(expression, used, ty)| {
+            if !used.without(assigned).is_empty() {
+                return None;
+            }
             let mut with = |ty| {
                 let (value, has_asked) =
                     self.evaluate(cfg, |it| it.integer(expression, ty, &frame).ok());
                 *has_asked_cfg |= has_asked;
                 value
             };
-            Some(with(None).or_else(|| with(Some((*ty)?)))?.value)
+            // The parameter's type is needed only where the expression does not tell its own.
+            let mut integer = with(None);
+            if integer.is_none() && ty.is_some() {
+                integer = with(*ty);
+            }
+            Some(integer?.value)
         });
         ArgumentSample {
             arguments: arguments.collect(),

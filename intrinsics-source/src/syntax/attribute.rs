@@ -132,10 +132,13 @@ impl<'a> RustAttributes<'a> {
             *cursor = ahead;
             let before = attributes.list.len();
             attributes.add(meta, &CfgCondition::TRUE, test);
-            attributes.size += if attributes.list.len() > before { meta.len() } else { 0 };
+            if attributes.list.len() > before {
+                attributes.size += meta.len();
+            }
         }
     }
 
+    /// Keeps the attribute whose brackets hold `meta`, or those in a `cfg_attr`, if the reader uses them.
     fn add(&mut self, meta: &'a [Token], condition: &CfgCondition, test: Option<AliasTest<'_>>) {
         let mut cursor = TokenCursor::new(ungroup(meta));
         let path = cursor.until(|token| token.is("=") || token.is_bracket());
@@ -243,12 +246,15 @@ impl<'a> RustAttributes<'a> {
         levels
     }
 
-    /// The options of `#[llvm_intrinsic]`, added to those of the block around it.
+    /// The options of `#[llvm_intrinsic]` on top of the `inherited` ones of its block. `None` if the
+    /// item has no such attribute.
     pub(crate) fn intrinsic(
         &self,
         inherited: Option<&AttributeOptions>,
     ) -> Option<AttributeOptions> {
-        self.named(ATTRIBUTE).next()?;
+        if !self.has(ATTRIBUTE) {
+            return None;
+        }
         let mut options = inherited.cloned().unwrap_or_default();
         self.named(ATTRIBUTE).for_each(|attribute| attribute.add_options(&mut options));
         Some(options)
@@ -273,6 +279,7 @@ impl<'a> RustAttributes<'a> {
     }
 }
 
+/// The value of `tokens` if they are one integer that is not negative.
 fn count(tokens: &[Token]) -> Option<u64> {
     let [token] = ungroup(tokens) else { return None };
     integer_value(token)?.try_into().ok()
@@ -303,7 +310,7 @@ fn repr_hint(tokens: &[Token]) -> ReprHint {
 pub(crate) fn predicate(tokens: &[Token], features: Option<&[DependencyFeature]>) -> CfgCondition {
     let mut cursor = TokenCursor::new(ungroup(tokens));
     let key = cursor.ident().unwrap_or_default();
-    let value = cursor.eat("=").then(|| string_value(cursor.rest)).flatten();
+    let value = if cursor.eat("=") { string_value(cursor.rest) } else { None };
     let operands = cursor
         .group(Delimiter::Parenthesis)
         .map(|list| split_commas(list).map(|operand| predicate(operand, features)));
@@ -312,9 +319,12 @@ pub(crate) fn predicate(tokens: &[Token], features: Option<&[DependencyFeature]>
         ("any", _, Some(operands), _) => CfgCondition::any(operands),
         ("not", _, Some(operands), _) => CfgCondition::all(operands).not(),
         ("true", ..) => CfgCondition::TRUE,
-        ("false", ..) | ("test" | "doc" | "doctest", None, None, Some(_)) => CfgCondition::FALSE,
+        ("false", ..) => CfgCondition::FALSE,
+        // A dependency is never built for its tests or its documentation.
+        ("test" | "doc" | "doctest", None, None, Some(_)) => CfgCondition::FALSE,
         ("feature", Some(name), _, Some(enabled)) => {
-            CfgCondition::any(enabled.iter().filter(|it| it.0 == name).map(|it| it.1.clone()))
+            let causes = enabled.iter().filter(|(feature, _)| *feature == name);
+            CfgCondition::any(causes.map(|(_, condition)| condition.clone()))
         }
         (_, Some(value), ..) => CfgCondition::atom(Atom::new(key, Some(&value))),
         _ => CfgCondition::atom(Atom::new(&render(tokens), None)),

@@ -2,6 +2,10 @@
 
 use super::{Delimiter, Fragment, Token, TokenKind, ungroup};
 
+/// After these keywords, `!` is a negation and not a macro call.
+pub(crate) const BEFORE_NEGATION: [&str; 6] = ["if", "while", "match", "return", "break", "in"];
+
+/// A position among tokens.  Copy it to look ahead.
 #[derive(Clone, Copy)]
 pub(crate) struct TokenCursor<'a> {
     pub(crate) rest: &'a [Token],
@@ -34,6 +38,16 @@ impl<'a> TokenCursor<'a> {
         Self::new(&self.rest[..self.rest.len().min(count)])
     }
 
+    /// The inside of the next group, if that has the given delimiter. Nothing is consumed.
+    pub(crate) fn peek_group(mut self, delimiter: Delimiter) -> Option<&'a [Token]> {
+        self.group(delimiter)
+    }
+
+    /// Whether a macro call is next.
+    pub(crate) fn at_macro_call(mut self) -> bool {
+        self.macro_call().is_some()
+    }
+
     /// The cursor one tree further on.
     pub(crate) fn skipped(mut self) -> Self {
         self.tree();
@@ -47,15 +61,17 @@ impl<'a> TokenCursor<'a> {
         Some(tree)
     }
 
+    /// Consumes a keyword or a sign if it is next, and returns whether it was.
     #[inline]
     pub(crate) fn eat(&mut self, text: &str) -> bool {
         self.at(text) && self.tree().is_some()
     }
 
     pub(crate) fn eat_kind(&mut self, kind: TokenKind) -> Option<&'a [Token]> {
-        self.at_kind(kind).then(|| self.tree())?
+        if self.at_kind(kind) { self.tree() } else { None }
     }
 
+    /// Consumes an identifier, and returns it without `r#`.
     pub(crate) fn ident(&mut self) -> Option<&'a str> {
         self.eat_kind(TokenKind::Ident)?[0].ident()
     }
@@ -73,7 +89,9 @@ impl<'a> TokenCursor<'a> {
 
     /// Consumes braces or a `$block`, and returns what is inside.
     pub(crate) fn body(&mut self) -> Option<&'a [Token]> {
-        self.peek().filter(|token| token.is_body())?;
+        if !self.peek()?.is_body() {
+            return None;
+        }
         Self::new(ungroup(self.tree()?)).group(Delimiter::Brace)
     }
 
@@ -89,7 +107,7 @@ impl<'a> TokenCursor<'a> {
         self.since(start)
     }
 
-    /// Like [`until`](Self::until) among types, where `<` and `>` are brackets.
+    /// Like [`until`](Self::until) among types, where `<` and `>` are brackets. It also stops at `;`.
     pub(crate) fn until_outside_angles(&mut self, stop: impl Fn(&Token) -> bool) -> &'a [Token] {
         let start = *self;
         let mut depth = 0_usize;
@@ -97,7 +115,11 @@ impl<'a> TokenCursor<'a> {
             && !(depth == 0 && stop(token) || token.is(";"))
             && self.tree().is_some()
         {
-            depth = (depth + usize::from(token.is("<"))).saturating_sub(usize::from(token.is(">")));
+            if token.is("<") {
+                depth += 1;
+            } else if token.is(">") {
+                depth = depth.saturating_sub(1);
+            }
         }
         self.since(start)
     }
@@ -122,7 +144,7 @@ impl<'a> TokenCursor<'a> {
     pub(crate) fn visibility(&mut self) -> &'a [Token] {
         let start = *self;
         if self.eat("pub") {
-            let restriction = { *self }.group(Delimiter::Parenthesis).unwrap_or_default();
+            let restriction = self.peek_group(Delimiter::Parenthesis).unwrap_or_default();
             let is_restriction = match restriction {
                 [only] => ["crate", "self", "super"].iter().any(|keyword| only.is(keyword)),
                 _ => TokenCursor::new(restriction).at("in"),
@@ -172,25 +194,27 @@ impl<'a> TokenCursor<'a> {
         self.since(start)
     }
 
+    /// Consumes a path without generic arguments, and returns its last segment.
+    fn plain_path(&mut self) -> Option<&'a Token> {
+        self.eat("::");
+        loop {
+            let segment = &self.tree()?[0];
+            if !matches!(segment.kind, TokenKind::Ident | TokenKind::DollarCrate) {
+                return None;
+            }
+            if !self.eat("::") {
+                return Some(segment);
+            }
+        }
+    }
+
     /// Consumes `path!(..)`, and returns the path and the arguments.
     pub(crate) fn macro_call(&mut self) -> Option<(&'a [Token], &'a [Token])> {
         let mut ahead = *self;
         if ahead.eat_kind(TokenKind::Open(Delimiter::Invisible(Fragment::Path))).is_none() {
-            ahead.eat("::");
-            loop {
-                let segment = ahead.tree()?.first().filter(|token| {
-                    matches!(token.kind, TokenKind::Ident | TokenKind::DollarCrate)
-                })?;
-                if !ahead.eat("::") {
-                    // After these keywords, `!` is a negation and not a macro call.
-                    if !ahead.at("!")
-                        || ["if", "while", "match", "return", "break", "in"]
-                            .contains(&segment.text())
-                    {
-                        return None;
-                    }
-                    break;
-                }
+            let name = ahead.plain_path()?;
+            if !ahead.at("!") || BEFORE_NEGATION.contains(&name.text()) {
+                return None;
             }
         }
         let path = ahead.since(*self);

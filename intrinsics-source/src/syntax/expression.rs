@@ -17,7 +17,7 @@ enum Infix {
     Integer(Operator),
 }
 
-/// Spelling, meaning and precedence. A spelling comes before those that it starts with.
+/// Each operator's spelling, meaning and precedence. `<<` comes before `<`, so that it is tried first.
 const OPERATORS: [(&[&str], Infix, u8); 18] = [
     (&["|", "|"], Infix::Either, 1),
     (&["&", "&"], Infix::Both, 2),
@@ -50,6 +50,17 @@ impl Infix {
     }
 }
 
+/// If an operator is next: the cursor after it, its meaning and its precedence.
+fn next_operator(cursor: TokenCursor<'_>) -> Option<(TokenCursor<'_>, Infix, u8)> {
+    for (spelling, operator, precedence) in OPERATORS {
+        let mut ahead = cursor;
+        if spelling.iter().all(|sign| ahead.eat(sign)) {
+            return Some((ahead, operator, precedence));
+        }
+    }
+    None
+}
+
 /// A message quotes at most this many tokens of an expression.
 const QUOTED_TOKENS: usize = 24;
 
@@ -72,18 +83,13 @@ impl RustParser<'_> {
         self.whole(tokens, |parser, cursor| parser.binary(cursor, 0))
     }
 
+    /// Parses operands that are joined by operators of a higher precedence than `tighter_than`.
     fn binary(&mut self, cursor: &mut TokenCursor<'_>, tighter_than: u8) -> GrammarResult<Expr> {
         self.nested(|parser| {
             let mut left = parser.operand(cursor)?;
             loop {
-                let next = OPERATORS.iter().find_map(|&(spelling, operator, precedence)| {
-                    let mut ahead = *cursor;
-                    spelling
-                        .iter()
-                        .all(|part| ahead.eat(part))
-                        .then_some((ahead, operator, precedence))
-                });
-                let next = next.filter(|(.., precedence)| *precedence > tighter_than);
+                let next =
+                    next_operator(*cursor).filter(|(.., precedence)| *precedence > tighter_than);
                 if cursor.eat("as") {
                     left = Expr::Cast(left.into(), parser.cast_target(cursor)?);
                 } else if let Some((ahead, operator, precedence)) = next {

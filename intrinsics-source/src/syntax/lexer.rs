@@ -2,7 +2,7 @@
 
 use super::{Delimiter, Token, TokenKind};
 use crate::limits::{FILE_TOKENS, Limit};
-use crate::{ReadError, SourceFile, Span};
+use crate::{ReadError, SourceFile, Span, TokenFault};
 use std::sync::Arc;
 
 /// The ASCII bytes of identifiers. They are most of a file, and a table is the fastest test.
@@ -15,6 +15,7 @@ const IS_IN_WORD: [bool; 256] = {
     table
 };
 
+/// Splits a file into tokens, whose brackets are balanced and measured.
 pub(crate) fn tokenize(file: &Arc<SourceFile>) -> Result<Vec<Token>, ReadError> {
     let text = file.text();
     let mut lexer = RustLexer { text, position: preamble_length(text) };
@@ -26,11 +27,11 @@ pub(crate) fn tokenize(file: &Arc<SourceFile>) -> Result<Vec<Token>, ReadError> 
         if start >= text.len() {
             break;
         }
-        let fault = |message| {
+        let error = |fault| {
             let length = text[start..].chars().next().map_or(0, char::len_utf8);
-            ReadError::Tokens { span: Span::new(file, start..start + length), message }
+            ReadError::Tokens { span: Span::new(file, start..start + length), fault }
         };
-        let Some(kind) = lexer.token().map_err(fault)? else { continue };
+        let Some(kind) = lexer.token().map_err(error)? else { continue };
         let span = Span::new(file, start..lexer.position);
         Limit::FILE_TOKENS.check(tokens.len()).map_err(|limit| limit.at(&span))?;
         match kind {
@@ -45,7 +46,7 @@ pub(crate) fn tokenize(file: &Arc<SourceFile>) -> Result<Vec<Token>, ReadError> 
                 Some(open) if tokens[open].kind == TokenKind::Open(delimiter) => {
                     tokens[open].extent = (tokens.len() - open + 1) as u32
                 }
-                _ => return Err(fault("this closing bracket matches no opening one")),
+                _ => return Err(error(TokenFault::UnopenedBracket)),
             },
             _ => {}
         }
@@ -54,7 +55,7 @@ pub(crate) fn tokenize(file: &Arc<SourceFile>) -> Result<Vec<Token>, ReadError> 
     match open_groups.pop() {
         Some(open) => Err(ReadError::Tokens {
             span: tokens[open].span.clone(),
-            message: "this bracket is never closed",
+            fault: TokenFault::UnclosedBracket,
         }),
         None => Ok(tokens),
     }
@@ -76,7 +77,7 @@ struct RustLexer<'a> {
     position: usize,
 }
 
-type Lexed<T> = Result<T, &'static str>;
+type Lexed<T> = Result<T, TokenFault>;
 
 impl<'a> RustLexer<'a> {
     fn rest(&self) -> &'a [u8] {
@@ -121,11 +122,12 @@ impl<'a> RustLexer<'a> {
                     return Ok(None);
                 }
                 Some(character) if character.is_alphabetic() => self.word()?,
-                _ => return Err("this character starts no Rust token"),
+                _ => return Err(TokenFault::StrayCharacter),
             },
         }))
     }
 
+    /// Consumes a comment, which is a token only if it is documentation.
     fn comment(&mut self) -> Lexed<Option<TokenKind>> {
         let kind = match self.rest() {
             [_, _, b'!', ..] => Some(TokenKind::DocComment { inner: true }),
@@ -145,7 +147,7 @@ impl<'a> RustLexer<'a> {
             match self.rest() {
                 [b'/', b'*', ..] => (depth, self.position) = (depth + 1, self.position + 2),
                 [b'*', b'/', ..] => (depth, self.position) = (depth - 1, self.position + 2),
-                [] => return Err("this comment is never closed"),
+                [] => return Err(TokenFault::UnclosedComment),
                 _ => self.position += 1,
             }
             if depth == 0 {
@@ -189,7 +191,7 @@ impl<'a> RustLexer<'a> {
         let content = self.text[self.position..].strip_prefix('"');
         let length = content
             .and_then(|content| content.find(&closing))
-            .ok_or("this raw string is never closed")?;
+            .ok_or(TokenFault::UnclosedRawString)?;
         Ok(self.take(1 + length + closing.len(), TokenKind::Literal))
     }
 
@@ -198,7 +200,7 @@ impl<'a> RustLexer<'a> {
         loop {
             self.skip_while(|byte| byte != quote && byte != b'\\');
             match self.rest() {
-                [] => return Err("this literal is never closed"),
+                [] => return Err(TokenFault::UnclosedLiteral),
                 [b'\\', ..] => self.position += 2,
                 _ => return Ok(self.take(1, TokenKind::Literal)),
             }

@@ -47,7 +47,7 @@ const MAX_NUMBER_LENGTH: usize = 256;
 
 fn number_or_character(token: &Token) -> Option<Lit> {
     let fits = token.kind == TokenKind::Literal && token.text().len() <= MAX_NUMBER_LENGTH;
-    fits.then(|| syn::parse_str(token.text()).ok())?
+    if fits { syn::parse_str(token.text()).ok() } else { None }
 }
 
 /// What `concat!` makes of `tokens` if they are one literal.

@@ -12,7 +12,7 @@ pub(crate) fn attribute_mentions<'a>(
         let meta = TokenCursor::new(&tokens[index + 1..]).group(Delimiter::Bracket)?;
         let asks_for_shim = |window: &&[Token]| match window {
             [word, sign, ..] if word.is("ir") => sign.is("="),
-            // The name of an intrinsic is a macro's call or variable. A block has only options.
+            // A macro's call or variable gives the intrinsic's name. The attribute of a block has none.
             [word, _, first, second] if word.is(ATTRIBUTE) => first.is("$") || second.is("!"),
             _ => false,
         };

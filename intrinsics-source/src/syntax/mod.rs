@@ -19,7 +19,7 @@ mod token;
 
 pub(crate) use attribute::{ATTRIBUTE, RustAttribute, RustAttributes, predicate};
 pub use attribute_values::{Inlining, WrittenLevel};
-pub(crate) use cursor::{TokenCursor, split_commas};
+pub(crate) use cursor::{BEFORE_NEGATION, TokenCursor, split_commas};
 pub(crate) use lexer::tokenize;
 pub(crate) use literal::{link_name_mentions, literal_text, string_value};
 pub(crate) use mentions::attribute_mentions;

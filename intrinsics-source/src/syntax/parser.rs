@@ -70,6 +70,7 @@ impl<'e> RustParser<'e> {
         }
     }
 
+    /// Runs `parse`, which must consume all of `tokens`.
     pub(crate) fn whole<T>(
         &mut self,
         tokens: &[Token],
@@ -77,9 +78,11 @@ impl<'e> RustParser<'e> {
     ) -> GrammarResult<T> {
         let mut cursor = TokenCursor::new(tokens);
         let parsed = parse(self, &mut cursor)?;
-        require(cursor.is_empty()).map(|()| parsed)
+        require(cursor.is_empty())?;
+        Ok(parsed)
     }
 
+    /// Runs `parse` one level deeper, unless that passes the limit on nesting.
     pub(super) fn nested<T>(
         &mut self,
         parse: impl FnOnce(&mut Self) -> GrammarResult<T>,
@@ -101,7 +104,8 @@ impl<'e> RustParser<'e> {
             match (first.kind, first.text()) {
                 (TokenKind::Open(delimiter), _) => parser.bracketed(delimiter, cursor),
                 (TokenKind::Punct, "!") => {
-                    Ok(TypeExpr::Never).inspect(|_| *cursor = cursor.skipped())
+                    cursor.tree();
+                    Ok(TypeExpr::Never)
                 }
                 (TokenKind::Punct, "*" | "&") => parser.pointer(cursor),
                 (TokenKind::Ident, "for" | "unsafe" | "extern" | "fn") => {
@@ -131,6 +135,7 @@ impl<'e> RustParser<'e> {
         Ok(TypeExpr::Choice(choices))
     }
 
+    /// Parses an array, a slice, a tuple, or a type in parentheses or in a macro's variable.
     fn bracketed(
         &mut self,
         delimiter: Delimiter,
@@ -151,7 +156,8 @@ impl<'e> RustParser<'e> {
                         self.whole_expression(inside.rest).into(),
                     ));
                 }
-                require(inside.is_empty()).map(|()| TypeExpr::Slice)
+                require(inside.is_empty())?;
+                Ok(TypeExpr::Slice)
             }
             Delimiter::Parenthesis => {
                 let mut fields = Vec::new();
@@ -189,8 +195,8 @@ impl<'e> RustParser<'e> {
         if cursor.eat("extern") && !cursor.at("fn") {
             cursor.tree();
         }
-        require(cursor.eat("fn") && self.parenthesized_arguments(cursor)?)
-            .map(|()| TypeExpr::FnPointer)
+        require(cursor.eat("fn") && self.parenthesized_arguments(cursor)?)?;
+        Ok(TypeExpr::FnPointer)
     }
 
     /// Consumes `(A, B) -> C` if it is next.
@@ -202,6 +208,7 @@ impl<'e> RustParser<'e> {
         Ok(found)
     }
 
+    /// Parses `dyn A + B` or `impl A + B`.
     fn bounds(&mut self, cursor: &mut TokenCursor<'_>) -> GrammarResult<TypeExpr> {
         let is_object = cursor.at("dyn");
         cursor.tree();
@@ -241,6 +248,7 @@ impl<'e> RustParser<'e> {
         self.projections(base, of_trait, cursor)
     }
 
+    /// Parses each `::Name` after `base`. The first is a member of `of_trait`, if that is given.
     fn projections(
         &mut self,
         mut base: TypeExpr,
@@ -270,7 +278,8 @@ impl<'e> RustParser<'e> {
         self.path_with(cursor, true)
     }
 
-    /// In an expression, `<` starts generic arguments only after `::`.
+    /// Parses a path. With `bare_angles`, as in a type, `<` starts generic arguments. Without, as in
+    /// an expression, only `::<` does.
     pub(super) fn path_with(
         &mut self,
         cursor: &mut TokenCursor<'_>,
@@ -346,7 +355,7 @@ impl<'e> RustParser<'e> {
             let is_const = cursor.eat("const");
             let name = cursor.ident()?.into();
             cursor.until_outside_angles(|token| token.is("="));
-            let default = cursor.eat("=").then(|| self.argument(&mut cursor).ok()).flatten();
+            let default = if cursor.eat("=") { self.argument(&mut cursor).ok() } else { None };
             Some(GenericParameter { name, is_const, default })
         };
         std::iter::from_fn(|| list.typed_entry()).filter_map(parameter).collect()

@@ -143,7 +143,9 @@ pub(crate) fn render(tokens: &[Token]) -> String {
             Some(gap) if gap.trim_start().is_empty() => !gap.is_empty(),
             _ => is_word(previous) && is_word(token) || previous.is(",") || previous.is(";"),
         });
-        text.push_str(if spaced { " " } else { "" });
+        if spaced {
+            text.push(' ');
+        }
         text.push_str(if token.kind == TokenKind::DollarCrate { "$crate" } else { token.text() });
         previous = Some(token);
     }
