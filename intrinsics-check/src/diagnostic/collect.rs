@@ -52,7 +52,8 @@ pub(crate) fn all(scan: &Scan, flags: &Levels) -> Vec<Diagnostic> {
     for Diagnostic { unit, content, generated, .. } in &mut diagnostics {
         let workspace = unit.as_ref().and_then(|it| it.workspace_root.as_deref());
         let (file, root) = (content.span().file(), unit.as_ref().map(|it| &*it.src_path));
-        *generated = generators.of(file, root, workspace, &content.cause.link_name);
+        let link_name = Some(&*content.cause.link_name).filter(|name| !name.is_empty());
+        *generated = generators.of(file, root, workspace, link_name);
     }
     diagnostics
 }

@@ -15,7 +15,7 @@ use crate::paths;
 use crate::staged::Staged;
 
 impl FixOptions {
-    /// Changes no file until the new text of each is on disk.
+    /// Makes the edits. No file is changed until the new text of each is on disk.
     pub(crate) fn apply(&self, edits: &[&Replacement], events: &Events) -> Result<()> {
         let mut files = BTreeMap::<PathBuf, Vec<&Replacement>>::new();
         for edit in edits {
@@ -30,8 +30,11 @@ impl FixOptions {
         if !self.allow_dirty {
             git::ensure_committed(files.keys(), self.allow_staged)?;
         }
-        let staged = files.iter().map(|(path, edits)| Staged::new(path, &edited(path, edits)?));
-        for (staged, (path, edits)) in staged.collect::<Result<Vec<_>>>()?.into_iter().zip(&files) {
+        let mut staged_files = Vec::new();
+        for (path, edits) in &files {
+            staged_files.push(Staged::new(path, &edited(path, edits)?)?);
+        }
+        for (staged, (path, edits)) in staged_files.into_iter().zip(&files) {
             staged.commit()?;
             let count = counted(edits.len(), "name");
             events.status("Fixed", &format!("{} ({count})", paths::shown(path)));
@@ -40,8 +43,10 @@ impl FixOptions {
     }
 }
 
+/// The text of a file after its edits, which are in order and don't overlap.
 fn edited(path: &Path, edits: &[&Replacement]) -> Result<String> {
-    let old = fs::read_to_string(path).with_context(|| unreadable(path))?;
+    let old =
+        fs::read_to_string(path).with_context(|| format!("could not read `{}`", path.visible()))?;
     ensure!(
         old == edits[0].span.file().text(),
         "`{}` changed while it was checked",
@@ -53,8 +58,4 @@ fn edited(path: &Path, edits: &[&Replacement]) -> Result<String> {
         copied = span.range().end;
     }
     Ok(new + &old[copied..])
-}
-
-fn unreadable(path: &Path) -> String {
-    format!("could not read `{}`", path.visible())
 }

@@ -11,71 +11,108 @@ use crate::paths;
 use crate::scan::{Outcome, Scan};
 use crate::session::Session;
 
-/// A warning for each such edit, and then one on how to serve both.
+/// A warning for each edit that the active toolchain refuses, and advice on how to serve both it and
+/// the releases that were checked for.
 pub(crate) fn refusals(edits: &[&Replacement], scan: &Scan, session: &Session) -> Vec<String> {
-    let Some(Ok(active)) = edits.first().map(|_| session.rustc()) else { return Vec::new() };
-    let table = active.llvm.filter(|major| scan.checker(*major).is_none()).and_then(Table::of);
-    let names = table.map(|it| of_names(edits, scan, &Checker::new(it, active.version)));
-    [names.unwrap_or_default(), of_abis(edits, active.version)].concat()
+    if edits.is_empty() {
+        return Vec::new();
+    }
+    let Ok(active) = session.rustc() else { return Vec::new() };
+    let mut warnings = Vec::new();
+    // The new names are known to suit an LLVM that was checked for.
+    if let Some(major) = active.llvm
+        && scan.checker(major).is_none()
+        && let Some(table) = Table::of(major)
+    {
+        warnings = refused_names(edits, scan, &Checker::new(table, active.version));
+    }
+    warnings.extend(refused_abis(edits, active.version));
+    warnings
 }
 
-fn of_names(edits: &[&Replacement], scan: &Scan, active: &Checker) -> Vec<String> {
-    let mut uses = HashMap::<_, Vec<_>>::new();
+/// The warnings for new link names that are errors under the `active` checker, where the old ones
+/// are not.
+fn refused_names(edits: &[&Replacement], scan: &Scan, active: &Checker) -> Vec<String> {
+    let mut uses = HashMap::<&Span, Vec<_>>::new();
     for (_, declaration, outcome) in scan.outcomes() {
-        let literal = outcome.variant.link_name.literal.as_ref();
-        uses.entry(literal).or_default().push((declaration, outcome));
+        if let Some(literal) = &outcome.variant.link_name.literal {
+            uses.entry(literal).or_default().push((declaration, outcome));
+        }
     }
-    let error = |(declaration, outcome): (&Declaration, &Outcome), name: &str| {
-        let renamed = outcome.renamed(declaration, name, active);
-        let mut findings = renamed.iter().flat_map(|it| it.findings(declaration));
-        findings.find(|it| it.lint.level() == Level::Deny)
-    };
     let (mut warnings, mut example) = (Vec::new(), None);
     for edit in edits {
-        let broken = uses.get(&Some(&edit.span)).into_iter().flatten().find_map(|&each| {
-            let (old, new) = (each.1.variant.link_name.value.as_deref().ok()?, edit.value()?);
-            Some((old, new, error(each, new).filter(|_| error(each, old).is_none())?))
-        });
-        let Some((old, new, error)) = broken else { continue };
-        warnings.push(format!(
-            "{}: the active toolchain refuses the edit of `{}`: {}",
-            place(&edit.span),
-            old.visible(),
-            error.message
-        ));
-        example.get_or_insert((old, new));
+        let Some(new) = edit.value() else { continue };
+        for &(declaration, outcome) in uses.get(&edit.span).into_iter().flatten() {
+            if let Ok(old) = outcome.variant.link_name.value.as_deref()
+                && let Some(error) = error_with_name(declaration, outcome, new, active)
+                && error_with_name(declaration, outcome, old, active).is_none()
+            {
+                let (place, name) = (place(&edit.span), old.visible());
+                warnings.push(format!(
+                    "{place}: the active toolchain refuses the edit of `{name}`: {error}"
+                ));
+                example.get_or_insert((old, new));
+                break;
+            }
+        }
     }
-    warnings.extend(example.map(|(old, new)| {
-        let mut majors = Vec::from_iter(scan.checkers.iter().map(Checker::llvm));
-        let option = format!("llvm{}", majors[0]);
-        majors.push(active.llvm());
-        majors.sort_unstable();
-        let flags = Vec::from_iter(majors.iter().map(|it| format!("--llvm {it}"))).join(" ");
-        format!(
-            "to build with LLVM {}, undo these edits: the old names work with each, and \
-             `{flags} --fix` leaves them\n\
-             or have a build script set a `cfg` by the LLVM version that `rustc -vV` prints:\n\
-             #[cfg_attr({option}, link_name = {new:?})]\n\
-             #[cfg_attr(not({option}), link_name = {old:?})]",
-            listed(majors.iter().map(u32::to_string), "and"),
-        )
-    }));
+    if let Some((old, new)) = example {
+        warnings.push(how_to_serve_both(old, new, scan, active));
+    }
     warnings
 }
 
-fn of_abis(edits: &[&Replacement], active: RustcVersion) -> Vec<String> {
-    let refused = edits.iter().filter(|it| it.value().is_some_and(|abi| active.lacks_abi(abi)));
-    let mut warnings = Vec::from_iter(refused.map(|Replacement { span, text }| {
-        format!("{}: the active rustc, {active}, refuses the edit to `extern {text}`", place(span))
-    }));
-    warnings.extend(warnings.first().map(|_| {
-        "to build with both releases, put `#[llvm_intrinsic]` on each block, which writes the ABI that \
-         rustc has, and have a build script set a `cfg` for `#![cfg_attr(.., feature(abi_unadjusted))]`"
-            .to_owned()
-    }));
+/// The message of the first error that a declaration would have under another link name.
+fn error_with_name(
+    declaration: &Declaration,
+    outcome: &Outcome,
+    name: &str,
+    checker: &Checker,
+) -> Option<String> {
+    let renamed = outcome.renamed(declaration, name, checker);
+    let mut findings = renamed.iter().flat_map(|it| it.findings(declaration));
+    Some(findings.find(|it| it.lint.level() == Level::Deny)?.message)
+}
+
+/// Advice on building with the active LLVM and the checked ones, shown on one refused edit.
+fn how_to_serve_both(old: &str, new: &str, scan: &Scan, active: &Checker) -> String {
+    let mut majors = Vec::from_iter(scan.checkers.iter().map(Checker::llvm));
+    let option = format!("llvm{}", majors[0]);
+    majors.push(active.llvm());
+    majors.sort_unstable();
+    let flags = Vec::from_iter(majors.iter().map(|it| format!("--llvm {it}"))).join(" ");
+    format!(
+        "to build with LLVM {}, undo these edits: the old names work with each, and \
+         `{flags} --fix` leaves them\n\
+         or have a build script set a `cfg` by the LLVM version that `rustc -vV` prints:\n\
+         #[cfg_attr({option}, link_name = {new:?})]\n\
+         #[cfg_attr(not({option}), link_name = {old:?})]",
+        listed(majors.iter().map(u32::to_string), "and"),
+    )
+}
+
+/// The warnings for new ABI strings that the `active` rustc does not have.
+fn refused_abis(edits: &[&Replacement], active: RustcVersion) -> Vec<String> {
+    const ADVICE: &str = "to build with both releases, put `#[llvm_intrinsic]` on each block, which \
+        writes the ABI that rustc has, and have a build script set a `cfg` for \
+        `#![cfg_attr(.., feature(abi_unadjusted))]`";
+
+    let mut warnings = Vec::new();
+    for edit in edits {
+        if edit.value().is_some_and(|abi| active.lacks_abi(abi)) {
+            let (place, abi) = (place(&edit.span), &edit.text);
+            warnings.push(format!(
+                "{place}: the active rustc, {active}, refuses the edit to `extern {abi}`"
+            ));
+        }
+    }
+    if !warnings.is_empty() {
+        warnings.push(ADVICE.to_owned());
+    }
     warnings
 }
 
+/// `path:line`
 fn place(span: &Span) -> String {
     format!("{}:{}", paths::shown(span.file().path()).visible(), span.line_column().0)
 }

@@ -27,13 +27,14 @@ pub struct Suggestion {
 pub struct Replacement {
     /// The old text.
     pub span: Span,
-    /// The new one.
+    /// The new text.
     pub text: String,
 }
 
 /// A literal's file, by whichever path it was reached, and its offset.
 type LiteralPlace = (PathBuf, usize);
 
+/// The edit for each literal whose link name has a better one.
 #[derive(Default)]
 pub(crate) struct Renames(HashMap<LiteralPlace, Replacement>);
 
@@ -57,14 +58,23 @@ impl Renames {
             let site = literals.entry((file.clone(), literal.range().start));
             site.or_insert((literal, Vec::new())).1.push((declaration, outcome));
         }
-        let edit = |(site, (literal, uses)): (LiteralPlace, (&Span, Vec<LiteralUse<'_>>))| {
-            Some((site, Replacement::new(literal, &right_name(scan, &uses)?)?))
-        };
-        Self(literals.into_iter().filter_map(edit).collect())
+        let mut renames = Self::default();
+        for (site, (literal, uses)) in literals {
+            if let Some(name) = right_name(scan, &uses)
+                && let Some(edit) = Replacement::new(literal, &name)
+            {
+                renames.0.insert(site, edit);
+            }
+        }
+        renames
     }
 
+    /// Removes and returns the edit of a link name, so that only one finding suggests it.
     pub(crate) fn take(&mut self, link_name: &LinkName) -> Option<Suggestion> {
-        let literal = link_name.literal.as_ref().filter(|_| !self.0.is_empty())?;
+        if self.0.is_empty() {
+            return None;
+        }
+        let literal = link_name.literal.as_ref()?;
         let edit =
             self.0.remove(&(canonical(literal.file().path()).ok()?, literal.range().start))?;
         Some(Suggestion { description: "use the name that LLVM gives it", edits: vec![edit] })
@@ -72,7 +82,8 @@ impl Renames {
 }
 
 impl Suggestion {
-    /// Leaves out what stands in a dependency's macro or in a file that a build script made.
+    /// The suggestion to replace ABI strings. It leaves out those in a dependency's macro, and those
+    /// in a file that a build script made.
     pub(crate) fn of_abi(scanned: &Scanned, replacements: &[(Span, String)]) -> Option<Self> {
         let is_own =
             |path| scanned.source.reaches(path) && editable(path, &scanned.krate).is_some();
@@ -94,7 +105,7 @@ impl Replacement {
         self.text.split('"').nth(1)
     }
 
-    /// Keeps the literal's own quotes, which may be raw.
+    /// Puts `name` between the literal's own quotes, which may be raw.
     fn new(literal: &Span, name: &str) -> Option<Self> {
         let (opening, closing) =
             (literal.text().split_once('"')?.0, literal.text().rsplit_once('"')?.1);
@@ -107,6 +118,7 @@ fn editable(path: &Path, krate: &Crate) -> Option<PathBuf> {
     canonical(path).ok().filter(|path| !is_build_output(path, &krate.root))
 }
 
+/// The name that LLVM gives a declaration, if that is not its link name.
 fn better_name(outcome: &Outcome) -> Option<&str> {
     outcome.report.as_ref().ok()?.better_name()
 }

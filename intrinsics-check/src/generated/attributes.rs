@@ -16,25 +16,34 @@ pub(super) fn linguist_generated(file: &Path) -> Option<bool> {
         let text = fs::read_to_string(folder.join(".gitattributes")).unwrap_or_default();
         let path = with_slashes(file.strip_prefix(folder).ok()?.to_string_lossy());
         let mut lines = text.trim_start_matches('\u{feff}').lines().rev();
-        if let Some(value) = lines.find_map(|line| value(line.trim(), &path)) {
-            return value;
-        } else if folder.join(".git").exists() {
-            break;
+        match lines.find_map(|line| setting(line.trim(), &path)) {
+            Some(GitSetting::Value(is_generated)) => return Some(is_generated),
+            Some(GitSetting::Unspecified) => return None,
+            None if folder.join(".git").exists() => return None,
+            None => {}
         }
     }
     None
 }
 
-/// What a line sets for the path, if anything. `!` makes the attribute unspecified again.
-fn value(line: &str, path: &str) -> Option<Option<bool>> {
+/// What a line of `.gitattributes` does to the attribute.
+enum GitSetting {
+    Value(bool),
+    /// `!linguist-generated`, which takes back what earlier lines have set.
+    Unspecified,
+}
+
+/// What a line sets for the path, if it is about the path and the attribute.
+fn setting(line: &str, path: &str) -> Option<GitSetting> {
     let (pattern, attributes) = match line.strip_prefix('"') {
         Some(quoted) => quoted.split_once('"')?,
-        None => line.split_once([' ', '\t']).filter(|_| !line.starts_with('#'))?,
+        None if line.starts_with('#') => return None,
+        None => line.split_once([' ', '\t'])?,
     };
     let value = attributes.split_whitespace().rev().find_map(|it| match it {
-        "linguist-generated" | "linguist-generated=true" => Some(Some(true)),
-        "-linguist-generated" | "linguist-generated=false" => Some(Some(false)),
-        "!linguist-generated" => Some(None),
+        "linguist-generated" | "linguist-generated=true" => Some(GitSetting::Value(true)),
+        "-linguist-generated" | "linguist-generated=false" => Some(GitSetting::Value(false)),
+        "!linguist-generated" => Some(GitSetting::Unspecified),
         _ => None,
     })?;
     // A pattern without a slash is for a name at any depth.

@@ -7,7 +7,7 @@ use glob::{MatchOptions, Pattern};
 use intrinsics_core::architectures;
 use intrinsics_core::attribute::LINK_PREFIX;
 
-use super::{is_generated, is_target_folder};
+use super::detection::{is_generated, is_target_folder};
 
 /// The search is only for a hint, so a huge tree is searched in part.
 const MOST_FILES: usize = 5000;
@@ -17,27 +17,41 @@ const MOST_SOURCES: usize = 3;
 /// Files that quote link names, and that no generator reads.
 const NOT_INPUT: [&str; 8] = ["bc", "ll", "lock", "log", "md", "sarif", "snap", "stderr"];
 
-/// The files of a folder that people write, or one file.
+/// Why a file or a folder is taken for a generator's input.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum InputKind {
+    NamedByHeader,
+    Guessed,
+}
+
+/// The files that a generator may read, each with its text, and the link names in them.
 pub(super) struct GeneratorInputs {
     files: Vec<(PathBuf, String)>,
     templates: Vec<NameTemplate>,
 }
 
+/// A link name in an input, which may have placeholders.
 struct NameTemplate {
     /// It matches a link name with slashes for its dots.
     pattern: Pattern,
     /// How many of its characters are no placeholder.
     precision: usize,
+    /// An index into `GeneratorInputs::files`.
     file: usize,
     line: usize,
 }
 
 impl GeneratorInputs {
+    /// Reads one file, or the files of a folder that are not themselves generated.
     pub(super) fn read(place: &Path) -> Self {
-        let text = |path: PathBuf| Some((fs::read_to_string(&path).ok()?, path));
-        let files = files_in(place).into_iter().filter_map(text);
-        let files = files.filter(|(text, path)| path == place || !is_generated(path, text));
-        let files = Vec::from_iter(files.map(|(text, path)| (path, text)));
+        let mut files = Vec::new();
+        for path in files_in(place) {
+            if let Ok(text) = fs::read_to_string(&path)
+                && (path == place || !is_generated(&path, &text))
+            {
+                files.push((path, text));
+            }
+        }
         let mut templates = Vec::new();
         for (file, (_, text)) in files.iter().enumerate() {
             // An attribute at the start of a line belongs to another declaration.
@@ -57,9 +71,9 @@ impl GeneratorInputs {
         Self { files, templates }
     }
 
-    /// The lines that give the name most precisely. Input that a header `is_named` in may also give a
+    /// The lines that give the name most precisely. An input that a header names may also give a
     /// back end's intrinsic as a word, such as `lsx_vadd_b` for `llvm.loongarch.lsx.vadd.b`.
-    pub(super) fn sources(&self, link_name: &str, is_named: bool) -> Vec<(PathBuf, usize)> {
+    pub(super) fn sources(&self, link_name: &str, kind: InputKind) -> Vec<(PathBuf, usize)> {
         let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
         let subject = link_name.replace('.', "/");
         let mut found = Vec::from_iter(
@@ -67,12 +81,13 @@ impl GeneratorInputs {
         );
         let best = found.iter().map(|it| it.precision).max();
         found.retain(|it| Some(it.precision) == best);
-        if found.is_empty() && is_named {
+        if found.is_empty() && kind == InputKind::NamedByHeader {
             return Vec::from_iter(self.as_word(link_name));
         }
         found.iter().take(MOST_SOURCES).map(|it| (self.files[it.file].0.clone(), it.line)).collect()
     }
 
+    /// The first line that has a back end's intrinsic as one word, without `llvm.` and the back end.
     fn as_word(&self, link_name: &str) -> Option<(PathBuf, usize)> {
         architectures(link_name)?;
         let word = link_name.splitn(3, '.').nth(2)?.replace('.', "_");
@@ -86,7 +101,8 @@ impl GeneratorInputs {
     }
 }
 
-/// The link name at the start of the text, in which `{..}` stands for anything but a dot.
+/// The pattern and the precision of the link name at the start of the text. In the name, `{..}`
+/// stands for anything but a dot.
 fn template(text: &str) -> Option<(Pattern, usize)> {
     let (mut pattern, mut rest) = (String::new(), text);
     loop {
@@ -95,20 +111,26 @@ fn template(text: &str) -> Option<(Pattern, usize)> {
         pattern += &plain.replace('.', "/");
         rest = after;
         let Some(placeholder) = rest.trim_start_matches('$').strip_prefix('{') else { break };
-        pattern.extend((!pattern.ends_with('*')).then_some('*'));
+        if !pattern.ends_with('*') {
+            pattern.push('*');
+        }
         rest = placeholder.split_once('}')?.1;
     }
-    // A baseline has the signature after a colon, and `llvm.{name}` fits too much.
+    // A baseline file has the signature straight after a colon.
     let is_baseline = rest.strip_prefix(':').is_some_and(|it| it.starts_with(|it| it != ' '));
-    let precision = pattern.replace('*', "").len();
-    (!is_baseline && pattern.replace(['*', '/'], "") != "llvm")
-        .then_some((Pattern::new(&pattern).ok()?, precision))
+    let fits_every_name = pattern.replace(['*', '/'], "") == "llvm";
+    if is_baseline || fits_every_name {
+        return None;
+    }
+    Some((Pattern::new(&pattern).ok()?, pattern.replace('*', "").len()))
 }
 
-/// In the order of their paths. Links are not followed.
+/// The files at or under `place` that may be input, in the order of their paths. Links are not followed.
 fn files_in(place: &Path) -> Vec<PathBuf> {
     let (mut files, mut pending) = (Vec::new(), vec![place.to_owned()]);
-    while let Some(path) = pending.pop().filter(|_| files.len() < MOST_FILES) {
+    while files.len() < MOST_FILES
+        && let Some(path) = pending.pop()
+    {
         let Ok(metadata) = path.symlink_metadata() else { continue };
         if metadata.is_dir() && !is_target_folder(&path) {
             let entries = path.read_dir().into_iter().flatten().flatten();

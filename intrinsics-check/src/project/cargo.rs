@@ -21,30 +21,69 @@ impl BuiltFeatures {
     }
 }
 
+/// Which dependencies `cargo tree` follows, and for which targets.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct TreeQuery {
+    pub(super) edges: TreeEdges,
+    pub(super) targets: TreeTargets,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum TreeEdges {
+    /// Only what is built for the target.
+    ForTarget,
+    /// Also what build scripts and procedural macros use.
+    WithHost,
+    /// Also what tests and examples use.
+    WithHostAndTests,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum TreeTargets {
+    /// The target that cargo builds when none is named.
+    Default,
+    All,
+    One(String),
+}
+
+impl TreeEdges {
+    /// The value of `--edges`.
+    fn flag(self) -> &'static str {
+        match self {
+            Self::ForTarget => "normal,no-proc-macro",
+            Self::WithHost => "normal,build",
+            Self::WithHostAndTests => "normal,build,dev",
+        }
+    }
+}
+
 /// The workspace of the manifest in `folder`. This needs no network and no `Cargo.lock`.
 pub(super) fn members(folder: &Path) -> Result<Workspace> {
     let mut cargo = command(folder);
     Ok(serde_json::from_str(&output(cargo.args(["metadata", "--format-version=1", "--no-deps"]))?)?)
 }
 
-/// The same with every dependency.
+/// The workspace at `root` with every dependency.
 pub(super) fn graph(root: &Path, selection: &Selection) -> Result<Workspace> {
     let mut cargo = resolving(root, "metadata", selection);
     // A feature that was not given may still be on, so optional dependencies are wanted too.
     Ok(serde_json::from_str(&output(cargo.args(["--format-version=1", "--all-features"]))?)?)
 }
 
-/// What cargo builds for `packages` together. `edges` and `target` are options of `cargo tree`.
+/// Asks `cargo tree` what is built for `packages` together.
 pub(super) fn builds<'a>(
     root: &Path,
     packages: impl Iterator<Item = &'a str>,
     selection: &Selection,
-    edges: &str,
-    target: Option<&str>,
+    TreeQuery { edges, targets }: &TreeQuery,
 ) -> Result<BuiltFeatures> {
     let mut cargo = resolving(root, "tree", selection);
-    cargo.args(["--prefix=none", "--format={f} {p}", "--color=never", "--edges", edges]);
-    cargo.args(target.map(|triple| format!("--target={triple}")));
+    cargo.args(["--prefix=none", "--format={f} {p}", "--color=never", "--edges", edges.flag()]);
+    match targets {
+        TreeTargets::Default => {}
+        TreeTargets::All => _ = cargo.arg("--target=all"),
+        TreeTargets::One(triple) => _ = cargo.arg(format!("--target={triple}")),
+    }
     cargo.args(packages.map(|id| format!("--package={id}")));
     cargo.args(selection.listed_features().map(|name| format!("--features={name}")));
     // Without either flag the default features are not taken to be on.
@@ -63,10 +102,15 @@ pub(super) fn builds<'a>(
 pub(crate) fn resolving(root: &Path, subcommand: &str, selection: &Selection) -> Command {
     // Cargo would otherwise update a lock file that is out of date.
     let is_locked = selection.locked || root.join("Cargo.lock").exists();
-    let flags =
-        [("--locked", is_locked), ("--offline", selection.offline), ("--frozen", selection.frozen)];
     let mut cargo = command(root);
-    cargo.arg(subcommand).args(flags.into_iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| flag));
+    cargo.arg(subcommand);
+    for (flag, is_on) in
+        [("--locked", is_locked), ("--offline", selection.offline), ("--frozen", selection.frozen)]
+    {
+        if is_on {
+            cargo.arg(flag);
+        }
+    }
     cargo
 }
 

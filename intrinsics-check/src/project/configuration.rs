@@ -1,7 +1,7 @@
 //! What `.cargo/config.toml` and cargo's variables, such as `RUSTFLAGS`, say about a build.
 
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
 use cargo_config2::Config;
@@ -10,7 +10,7 @@ use intrinsics_core::toolchain::Flags;
 
 use crate::session::Session;
 
-/// Cargo's configuration as it applies in one folder. It has a cache for one thread at a time.
+/// Cargo's configuration as it applies in one folder. It is locked because it fills a cache when asked.
 #[derive(Debug)]
 pub(crate) struct Configuration(Mutex<Config>);
 
@@ -19,9 +19,13 @@ impl Configuration {
         Ok(Self(Config::load_with_cwd(folder).context("can't read cargo's configuration")?.into()))
     }
 
+    fn cargo(&self) -> MutexGuard<'_, Config> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// The value that rustc sees for a variable that cargo itself does not set.
     pub(super) fn variable(&self, name: &str) -> Option<String> {
-        let cargo = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let cargo = self.cargo();
         let inherited = std::env::var_os(name);
         let configured = cargo.env.get(name).filter(|it| it.force || inherited.is_none());
         configured.map(|it| it.value.clone()).or(inherited)?.into_string().ok()
@@ -33,9 +37,9 @@ impl Configuration {
         self.build_target_values().iter().filter_map(|name| session.target(name).ok()).collect()
     }
 
-    /// The same, as `--target` takes them.
+    /// The configured targets, as `--target` takes them.
     pub(crate) fn build_target_values(&self) -> Vec<String> {
-        let cargo = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let cargo = self.cargo();
         let targets = cargo.build.target.iter().flatten();
         targets
             .map(|it| it.spec_path().map_or(it.triple().into(), Path::to_string_lossy).into_owned())
@@ -44,31 +48,38 @@ impl Configuration {
 
     /// All that cargo would pass to rustc for a target.
     pub(crate) fn rustflags(&self, target: &Target) -> Vec<String> {
-        let cargo = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        cargo.rustflags(target.triple()).ok().flatten().map(|it| it.flags).unwrap_or_default()
+        let flags = self.cargo().rustflags(target.triple());
+        flags.ok().flatten().map(|it| it.flags).unwrap_or_default()
     }
 
     /// The flags that cargo gives rustc. `is_explicit` says that the user named the target.
     pub(crate) fn flags(&self, target: &Target, is_explicit: bool, session: &Session) -> Flags {
-        let cargo = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let words = |triple: &str| {
-            cargo.rustflags(triple).ok().flatten().map(|it| it.flags).unwrap_or_default()
-        };
-        let own = words(target.triple());
-        // `RUSTFLAGS=-Ctarget-cpu=znver4` is meant for the target that cargo builds by default, and
-        // not for every architecture that is checked.
-        let is_meant = || {
-            let configured = cargo.build.target.iter().flatten().map(|it| it.triple());
-            let host = session.rustc().ok().filter(|_| cargo.build.target.is_none());
-            let mut defaults =
-                configured.chain(host.map(|it| it.host.as_str())).filter_map(Target::builtin);
-            defaults.all(|it| it.arch() == target.arch() || words(it.triple()) != own)
-        };
+        let own = self.rustflags(target);
         let mut flags = Flags::default();
         flags.read(own.iter().map(String::as_str));
-        if !own.is_empty() && !is_explicit && !is_meant() {
+        if !own.is_empty()
+            && !is_explicit
+            && self.are_for_another_architecture(&own, target, session)
+        {
             flags = Flags { cpu: None, features: Vec::new(), ..flags };
         }
         flags
+    }
+
+    /// Whether a target that cargo builds by default gets these flags too, and has another
+    /// architecture. `RUSTFLAGS=-Ctarget-cpu=znver4` is meant for that target, and not for every
+    /// architecture that is checked.
+    fn are_for_another_architecture(
+        &self,
+        flags: &[String],
+        target: &Target,
+        session: &Session,
+    ) -> bool {
+        let configured = self.cargo().build.target.clone();
+        let defaults: Vec<Target> = match configured {
+            Some(targets) => targets.iter().filter_map(|it| Target::builtin(it.triple())).collect(),
+            None => session.rustc().iter().filter_map(|it| Target::builtin(&it.host)).collect(),
+        };
+        defaults.iter().any(|it| it.arch() != target.arch() && self.rustflags(it) == flags)
     }
 }

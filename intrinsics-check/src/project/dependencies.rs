@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::features::CargoFeatures;
+use super::cargo::TreeEdges;
+use super::features::{CargoFeatures, OtherFeatures};
 use super::krate::Crate;
 use super::package::{CrateKind, DependencyEntry, DependencyKind, Package, identifier};
 use super::selection::Project;
 
+/// An entry of a manifest, and the package that it leads to.
 type DeclaredPackage<'a> = (&'a DependencyEntry, Arc<Package>);
 
 impl DependencyEntry {
@@ -20,8 +22,8 @@ impl DependencyEntry {
     /// Whether code reaches `package` by `name` through this declaration.
     fn provides(&self, name: &str, package: &Package) -> bool {
         let is_library = || package.library().is_some_and(|it| it.name == name);
-        self.name == package.name
-            && if self.rename.is_some() { self.has_key(name) } else { is_library() }
+        let has_name = if self.rename.is_some() { self.has_key(name) } else { is_library() };
+        self.name == package.name && has_name
     }
 }
 
@@ -47,7 +49,7 @@ impl Project {
         let library = found.library().with_context(|| format!("`{name}` has no library"))?;
         ensure!(library.kind != CrateKind::Macro, "`{name}` is a crate of procedural macros");
         let mut features =
-            CargoFeatures::closure(found, certain_features(from, &candidates), false);
+            CargoFeatures::closure(found, certain_features(from, &candidates), OtherFeatures::Open);
         // Cargo builds it once, with the features that any of its users asks for.
         let resolver = &from.build.resolver;
         let has_other_users = match &resolver.selected[..] {
@@ -55,11 +57,12 @@ impl Project {
             _ => true,
         };
         if has_other_users && !is_script && features.open_among(found).next().is_some() {
-            features = features.with(found, &resolver.least_features(found, false));
+            features = features.with(found, &resolver.least_features(found, TreeEdges::ForTarget));
         }
         Ok(Crate::new(found, library, features, &from.build))
     }
 
+    /// The entries of `package`'s manifest by which the crate `from` may reach a library called `name`.
     fn candidates<'a>(
         &self,
         from: &Crate,
@@ -93,18 +96,24 @@ impl Project {
     }
 }
 
-/// The features that are asked for whichever of the declarations applies.
+/// The features that `from` asks of a dependency, whichever of the entries applies to a build.
 fn certain_features<'a>(from: &'a Crate, candidates: &[DeclaredPackage<'a>]) -> BTreeSet<&'a str> {
-    let always = candidates
-        .iter()
-        .find(|(entry, _)| entry.target.is_none() && entry.kind != Some(DependencyKind::Dev));
-    let requests = always.map_or(candidates, std::slice::from_ref).iter().map(|&(entry, _)| {
-        let listed = entry
-            .features
-            .iter()
-            .map(String::as_str)
-            .chain(entry.uses_default_features.then_some("default"));
-        listed.chain(from.features.forwarded_to(entry.key())).collect::<BTreeSet<_>>()
-    });
+    let entries = || candidates.iter().map(|&(entry, _)| entry);
+    let always_applies =
+        |it: &&DependencyEntry| it.target.is_none() && it.kind != Some(DependencyKind::Dev);
+    if let Some(entry) = entries().find(always_applies) {
+        return requested_features(from, entry);
+    }
+    let requests = entries().map(|entry| requested_features(from, entry));
     requests.reduce(|common, request| &common & &request).unwrap_or_default()
+}
+
+/// The features that an entry lists, and those that the features of `from` turn on through it.
+fn requested_features<'a>(from: &'a Crate, entry: &'a DependencyEntry) -> BTreeSet<&'a str> {
+    let mut features = BTreeSet::from_iter(entry.features.iter().map(String::as_str));
+    if entry.uses_default_features {
+        features.insert("default");
+    }
+    features.extend(from.features.forwarded_to(entry.key()));
+    features
 }

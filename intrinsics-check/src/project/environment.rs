@@ -26,7 +26,7 @@ impl Project {
     /// The value of `env!(name)` in a crate. `OUT_DIR` comes from an earlier build; none is run.
     pub(crate) fn env(&self, krate: &Crate, name: &str) -> Option<String> {
         let Some(package) = &krate.package else { return std::env::var(name).ok() };
-        let inherited = || krate.configuration().variable(name);
+
         let text = |path: &Path| path.to_str().map(str::to_owned);
         match name {
             "CARGO_CRATE_NAME" => Some(identifier(&krate.name)),
@@ -34,20 +34,27 @@ impl Project {
                 .then(|| krate.name.clone()),
             "CARGO_MANIFEST_DIR" => text(package.folder()),
             "CARGO_MANIFEST_PATH" => text(&package.manifest_path),
-            "OUT_DIR" => {
-                // The user's own `OUT_DIR` is not meant for dependencies.
-                let is_selected = self.crates.iter().any(|selected| selected.root == krate.root);
-                let given = inherited().filter(|_| is_selected);
-                let workspace = krate.workspace();
-                let folder =
-                    workspace.build_directory.as_ref().or(workspace.target_directory.as_ref());
-                given.or_else(|| text(&newest_output(folder?, package)?))
-            }
-            _ => name.strip_prefix("CARGO_PKG_").map_or_else(inherited, |key| field(package, key)),
+            "OUT_DIR" => self.out_dir(krate, package),
+            _ => match name.strip_prefix("CARGO_PKG_") {
+                Some(key) => field(package, key),
+                None => krate.configuration().variable(name),
+            },
         }
+    }
+
+    fn out_dir(&self, krate: &Crate, package: &Package) -> Option<String> {
+        // The user's own `OUT_DIR` is not meant for dependencies.
+        let is_selected = self.crates.iter().any(|selected| selected.root == krate.root);
+        if is_selected && let Some(given) = krate.configuration().variable("OUT_DIR") {
+            return Some(given);
+        }
+        let workspace = krate.workspace();
+        let folder = workspace.build_directory.as_ref().or(workspace.target_directory.as_ref())?;
+        newest_output(folder, package)?.into_os_string().into_string().ok()
     }
 }
 
+/// The value of `CARGO_PKG_{key}`.
 fn field(package: &Package, key: &str) -> Option<String> {
     let version = || Version::parse(&package.version).ok();
     Some(match key {
@@ -73,19 +80,19 @@ fn field(package: &Package, key: &str) -> Option<String> {
 /// The `OUT_DIR` of the latest run of the package's build script, for any profile and target.
 fn newest_output(build_folder: &Path, package: &Package) -> Option<PathBuf> {
     let (name, hash) = (&package.name, "?".repeat(16));
-    // Cargo has two layouts. In each, a file that it writes after the run stands near `out`.
+    // Cargo has two layouts. Each has a log that is written after the run, and `out` is in the folder
+    // that is so many levels above the log.
     let layouts = [(format!("{name}-{hash}/output"), 1), (format!("{name}/{hash}/run/stdout"), 2)];
     let mut runs = Vec::new();
     for (log, depth) in layouts {
         for profile in ["*", "*/*"] {
-            let logs =
-                wildcard::expand(build_folder, &format!("{profile}/build/{log}")).into_iter();
-            runs.extend(logs.filter_map(|log| {
-                Some((
-                    log.metadata().ok()?.modified().ok()?,
-                    log.ancestors().nth(depth)?.join("out"),
-                ))
-            }));
+            for log in wildcard::expand(build_folder, &format!("{profile}/build/{log}")) {
+                if let Ok(time) = log.metadata().and_then(|it| it.modified())
+                    && let Some(folder) = log.ancestors().nth(depth)
+                {
+                    runs.push((time, folder.join("out")));
+                }
+            }
         }
     }
     runs.into_iter().max().map(|(_, out)| out)

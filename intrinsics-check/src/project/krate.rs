@@ -6,11 +6,11 @@ use std::sync::Arc;
 use intrinsics_source::Edition;
 
 use super::configuration::Configuration;
-use super::features::CargoFeatures;
+use super::features::{CargoFeatures, OtherFeatures};
 use super::package::{CrateKind, CrateTarget, Package, Workspace};
 use super::resolver::CargoResolver;
 
-/// Its paths are absolute.
+/// A crate of a package, or a lone file. Its paths are absolute.
 #[derive(Clone, Debug)]
 pub(crate) struct Crate {
     /// The name of cargo's target, or the stem of a lone file.
@@ -52,11 +52,12 @@ impl Crate {
         }
     }
 
-    /// That of its package, or else of its root.
+    /// The folder of its package. For a lone file, the folder that holds the file.
     pub(crate) fn folder(&self) -> &Path {
-        self.package
-            .as_ref()
-            .map_or_else(|| self.root.parent().unwrap_or(&self.root), |it| it.folder())
+        match &self.package {
+            Some(package) => package.folder(),
+            None => self.root.parent().unwrap_or(&self.root),
+        }
     }
 
     /// The selected workspace, also for a dependency.
@@ -73,14 +74,14 @@ impl Crate {
         let Some(package) = &self.package else { return Vec::new() };
         let with = |feature: &String| {
             let requested = self.features.enabled.iter().chain([feature]).map(String::as_str);
-            let features = CargoFeatures::closure(package, requested, false);
+            let features = CargoFeatures::closure(package, requested, OtherFeatures::Open);
             (feature.clone(), Self { features, ..self.clone() })
         };
         self.features.open_among(package).map(with).collect()
     }
 
-    /// Whether the files beside its root are meant to be its modules. Those beside a lone file, a
-    /// test or an example are often crates or fixtures of their own.
+    /// Whether the files beside its root are meant to be its modules. The files beside a lone file,
+    /// a test or an example are often crates or fixtures of their own.
     pub(crate) fn owns_its_folder(&self) -> bool {
         self.package.is_some()
             && matches!(self.kind, CrateKind::Lib | CrateKind::Macro | CrateKind::Bin)

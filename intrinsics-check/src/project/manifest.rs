@@ -27,41 +27,48 @@ pub(super) fn read(folder: &Path) -> Result<Manifest> {
 
 /// The package in `folder`, which inherits from the workspace in `root`.
 pub(super) fn package(folder: &Path, root: &Path, workspace: &Manifest) -> Result<Package> {
-    let (mut manifest, manifest_path) = (read(folder)?, folder.join(MANIFEST));
-    let mut describe = || {
-        manifest.complete_from_path_and_workspace(&manifest_path, Some((workspace, root)))?;
-        let package = manifest.package.as_ref().context("it has no `[package]`")?;
-        let (version, dependencies) =
-            (package.version().to_string(), dependencies(&manifest, folder));
-        let targets = targets(&manifest, folder);
-        ensure!(!targets.is_empty(), "it lists no crate, and has no `src/lib.rs` or `src/main.rs`");
-        Ok(Package {
-            name: package.name.clone(),
-            id: id(folder, &package.name, &version),
-            version,
-            manifest_path: manifest_path.clone(),
-            metadata: package.metadata.clone().unwrap_or_default(),
-            targets,
-            features: with_implicit(&manifest.features, &dependencies),
-            dependencies,
-            fields: Map::from_iter(
-                [
-                    ("authors", json!(package.authors())),
-                    ("description", json!(package.description())),
-                    ("homepage", json!(package.homepage())),
-                    ("license", json!(package.license())),
-                    ("license_file", json!(package.license_file())),
-                    ("readme", json!(package.readme().as_path())),
-                    ("repository", json!(package.repository())),
-                    ("rust_version", json!(package.rust_version())),
-                ]
-                .map(|(key, value)| (key.to_owned(), value)),
-            ),
-        })
-    };
-    describe().with_context(|| format!("could not use `{}`", manifest_path.visible()))
+    let manifest = read(folder)?;
+    describe(manifest, folder, root, workspace)
+        .with_context(|| format!("could not use `{}`", folder.join(MANIFEST).visible()))
 }
 
+fn describe(
+    mut manifest: Manifest,
+    folder: &Path,
+    root: &Path,
+    workspace: &Manifest,
+) -> Result<Package> {
+    let manifest_path = folder.join(MANIFEST);
+    manifest.complete_from_path_and_workspace(&manifest_path, Some((workspace, root)))?;
+    let package = manifest.package.as_ref().context("it has no `[package]`")?;
+    let version = package.version().to_string();
+    let dependencies = dependencies(&manifest, folder);
+    let targets = targets(&manifest, folder);
+    ensure!(!targets.is_empty(), "it lists no crate, and has no `src/lib.rs` or `src/main.rs`");
+    let fields = [
+        ("authors", json!(package.authors())),
+        ("description", json!(package.description())),
+        ("homepage", json!(package.homepage())),
+        ("license", json!(package.license())),
+        ("license_file", json!(package.license_file())),
+        ("readme", json!(package.readme().as_path())),
+        ("repository", json!(package.repository())),
+        ("rust_version", json!(package.rust_version())),
+    ];
+    Ok(Package {
+        name: package.name.clone(),
+        id: id(folder, &package.name, &version),
+        version,
+        manifest_path,
+        metadata: package.metadata.clone().unwrap_or_default(),
+        targets,
+        features: with_implicit(&manifest.features, &dependencies),
+        dependencies,
+        fields: Map::from_iter(fields.map(|(key, value)| (key.to_owned(), value))),
+    })
+}
+
+/// The crates of a completed manifest, in the order in which cargo lists them.
 fn targets(manifest: &Manifest, folder: &Path) -> Vec<CrateTarget> {
     let package = manifest.package();
     let target = |kind, product: &Product| {

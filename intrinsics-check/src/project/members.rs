@@ -1,5 +1,6 @@
 //! Finding the members of a workspace that cargo refuses, so that one broken member hides no other.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -7,8 +8,9 @@ use anyhow::{Result, ensure};
 use intrinsics_core::prose::Visible;
 
 use super::manifest::{self, Manifest};
-use super::package::{MANIFEST, Workspace};
+use super::package::{BrokenMember, MANIFEST, Workspace};
 use super::wildcard;
+use crate::error::Error;
 use crate::paths::canonical;
 
 /// The workspace of the manifest in `folder`.
@@ -22,43 +24,53 @@ pub(super) fn read(folder: &Path) -> Result<Workspace> {
     let (root, manifest) = root(folder, &own)?;
     let table = manifest.workspace.as_ref();
     let mut pending = listed(&root, &manifest, table.map_or(&[], |it| &it.members));
-    pending.extend(manifest.package.as_ref().map(|_| root.clone()));
-    pending.extend(own.package.as_ref().map(|_| folder.to_owned()));
+    if manifest.package.is_some() {
+        pending.push(root.clone());
+    }
+    if own.package.is_some() {
+        pending.push(folder.to_owned());
+    }
+    let defaults = default_members(folder, &root, &manifest);
+    let is_path_member = |path: &PathBuf| {
+        table.is_some() && path.starts_with(&root) && !excludes(&root, &manifest, path)
+    };
 
     let mut workspace = Workspace { root: root.clone(), ..Workspace::default() };
+    let mut seen = HashSet::new();
     while let Some(member) = pending.pop() {
-        if workspace.packages.iter().any(|it| it.folder() == member)
-            || workspace.broken.iter().any(|it| it.0 == member)
-        {
+        if !seen.insert(member.clone()) {
             continue;
         }
+        let is_default = defaults.as_ref().is_none_or(|folders| folders.contains(&member));
         match manifest::package(&member, &root, &manifest) {
             Ok(package) => {
                 let paths =
                     package.dependencies.iter().filter_map(|it| canonical(it.path.as_ref()?).ok());
-                pending.extend(paths.filter(|it| {
-                    table.is_some() && it.starts_with(&root) && !excludes(&root, &manifest, it)
-                }));
+                pending.extend(paths.filter(is_path_member));
+                if is_default {
+                    workspace.workspace_default_members.push(package.id.clone());
+                }
                 workspace.packages.push(Arc::new(package));
             }
-            Err(error) => workspace.broken.push((member, format!("{error:#}"))),
+            Err(error) => workspace.broken.push(BrokenMember {
+                folder: member,
+                error: Error::new(&error),
+                is_default,
+            }),
         }
     }
-    let defaults = match table.filter(|_| root == folder).map(|it| &it.default_members[..]) {
-        Some([]) if own.package.is_none() => None,
-        Some([]) | None => Some(vec![folder.to_owned()]),
-        Some(patterns) => Some(listed(&root, &manifest, patterns)),
-    };
-    let is_default =
-        |member: &Path| defaults.as_ref().is_none_or(|all| all.iter().any(|it| it == member));
-    let ids =
-        workspace.packages.iter().filter(|it| is_default(it.folder())).map(|it| it.id.clone());
-    // A broken member has no id, so its folder stands for one.
-    let broken =
-        workspace.broken.iter().filter(|it| is_default(&it.0)).map(|it| it.0.display().to_string());
-    workspace.workspace_default_members = ids.chain(broken).collect();
     workspace.metadata = table.and_then(|it| it.metadata.clone()).unwrap_or_default();
     Ok(workspace)
+}
+
+/// The folders of the members that cargo builds in `folder` when none is named. `None` for all.
+fn default_members(folder: &Path, root: &Path, manifest: &Manifest) -> Option<Vec<PathBuf>> {
+    let Some(table) = &manifest.workspace else { return Some(vec![folder.to_owned()]) };
+    if folder == root && !table.default_members.is_empty() {
+        return Some(listed(root, manifest, &table.default_members));
+    }
+    let is_virtual_root = folder == root && manifest.package.is_none();
+    if is_virtual_root { None } else { Some(vec![folder.to_owned()]) }
 }
 
 /// The folders from `start` upwards that hold a manifest.
@@ -81,6 +93,7 @@ fn root(folder: &Path, own: &Manifest) -> Result<(PathBuf, Manifest)> {
     Ok((folder.to_owned(), own.clone()))
 }
 
+/// The folders that entries of `members` or `default-members` name.
 fn listed(root: &Path, manifest: &Manifest, patterns: &[String]) -> Vec<PathBuf> {
     let folders = |pattern: &String| {
         if !wildcard::is_pattern(pattern) {
@@ -93,7 +106,7 @@ fn listed(root: &Path, manifest: &Manifest, patterns: &[String]) -> Vec<PathBuf>
     patterns.iter().flat_map(folders).map(|it| canonical(&it).unwrap_or(it)).collect()
 }
 
-/// As in cargo, a member that is listed by name stays one.
+/// Whether `exclude` takes a folder out of the workspace. As in cargo, `members` overrules it.
 fn excludes(root: &Path, manifest: &Manifest, folder: &Path) -> bool {
     let is_under = |path: &String| folder.starts_with(root.join(path));
     let table = manifest.workspace.as_ref();

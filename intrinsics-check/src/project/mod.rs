@@ -1,6 +1,7 @@
 //! Finds the crates that a run is asked to read, and on demand their dependencies.
 //!
-//! Cargo describes the packages. Their manifests are parsed here only if it refuses to.
+//! `cargo metadata` describes the packages, and `cargo tree` says which features they share. Only a
+//! workspace that cargo refuses is read from its manifests, in `members.rs` and `manifest.rs`.
 
 mod cargo;
 mod configuration;

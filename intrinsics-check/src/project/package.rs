@@ -10,6 +10,7 @@ use intrinsics_source::Edition;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use crate::error::Error;
 use crate::paths::canonical;
 
 pub(super) const MANIFEST: &str = "Cargo.toml";
@@ -29,10 +30,18 @@ pub(crate) struct Workspace {
     pub(super) resolve: Option<DependencyGraph>,
     /// Why cargo would not describe it, if its manifests had to be parsed.
     #[serde(skip)]
-    pub(super) refusal: Option<String>,
-    /// The members that can't be read: the folder of each, and the reason.
+    pub(super) refusal: Option<Error>,
     #[serde(skip)]
-    pub(super) broken: Vec<(PathBuf, String)>,
+    pub(super) broken: Vec<BrokenMember>,
+}
+
+/// A member whose manifest can't be read, so that its name and its id are not known.
+#[derive(Debug)]
+pub(super) struct BrokenMember {
+    pub(super) folder: PathBuf,
+    pub(super) error: Error,
+    /// Whether cargo would build it when no package is named.
+    pub(super) is_default: bool,
 }
 
 #[derive(Debug, Deserialize)]
@@ -127,9 +136,17 @@ impl Workspace {
 
     /// The member in a folder, whose path is canonical.
     pub(super) fn package_in(&self, folder: &Path) -> Option<&Arc<Package>> {
-        let by_link =
-            || self.packages.iter().find(|it| canonical(it.folder()).is_ok_and(|it| it == folder));
-        self.packages.iter().find(|it| it.folder() == folder).or_else(by_link)
+        let is_linked = |it: &&Arc<Package>| canonical(it.folder()).is_ok_and(|it| it == folder);
+        let direct = self.packages.iter().find(|it| it.folder() == folder);
+        direct.or_else(|| self.packages.iter().find(is_linked))
+    }
+
+    /// Fails if the member in a folder can't be read.
+    pub(super) fn ensure_readable(&self, folder: &Path) -> Result<(), Error> {
+        match self.broken.iter().find(|member| member.folder == folder) {
+            Some(member) => Err(member.error.clone()),
+            None => Ok(()),
+        }
     }
 
     /// Our table in the workspace's metadata and then in the package's, each with its manifest.
@@ -169,7 +186,7 @@ impl Package {
         if self.dependencies.iter().any(|entry| entry.key() == owner.trim_end_matches('?')) {
             return Some(item);
         }
-        declared(feature).filter(|_| owner == self.name)
+        if owner == self.name { declared(feature) } else { None }
     }
 
     pub(super) fn library(&self) -> Option<&CrateTarget> {
@@ -183,12 +200,12 @@ impl CrateTarget {
     }
 
     pub(crate) fn edition(&self) -> Edition {
-        Edition::nearest(self.edition.parse().unwrap_or(u16::MAX))
+        self.edition.parse().map_or(Edition::LATEST, Edition::nearest)
     }
 }
 
 impl CrateKind {
-    /// What rustc makes of it.
+    /// The value of rustc's `--crate-type`.
     pub(crate) fn crate_type(self) -> &'static str {
         if matches!(self, Self::Lib | Self::Macro) { self.name() } else { "bin" }
     }

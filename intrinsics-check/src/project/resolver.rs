@@ -1,11 +1,12 @@
 //! What cargo makes of one workspace's dependencies. Each question is asked once, and only if needed.
 
-use std::collections::{BTreeSet, HashMap};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, anyhow, bail};
+use elsa::sync::FrozenMap;
 
-use super::cargo::{self, BuiltFeatures};
+use super::cargo::{self, BuiltFeatures, TreeEdges, TreeQuery, TreeTargets};
 use super::package::{Package, Workspace};
 use crate::options::Selection;
 
@@ -18,9 +19,6 @@ const UNLIKE_TARGETS: [&str; 4] = [
     "wasm32-unknown-unknown",
 ];
 
-/// The edges and the target of a `cargo tree`.
-type TreeQuery = (&'static str, Option<String>);
-
 #[derive(Debug)]
 pub(super) struct CargoResolver {
     pub(super) workspace: Arc<Workspace>,
@@ -28,9 +26,10 @@ pub(super) struct CargoResolver {
     pub(super) selected: Vec<Arc<Package>>,
     selection: Selection,
     graph: OnceLock<Result<Workspace>>,
-    /// Those that the run names.
+    /// The targets that the run names.
     targets: Vec<String>,
-    builds: Mutex<HashMap<TreeQuery, Option<BuiltFeatures>>>,
+    /// `None` where cargo could not answer.
+    builds: FrozenMap<TreeQuery, Box<Option<BuiltFeatures>>>,
 }
 
 impl CargoResolver {
@@ -46,7 +45,7 @@ impl CargoResolver {
             selection: selection.clone(),
             graph: OnceLock::new(),
             targets: targets.to_vec(),
-            builds: Mutex::default(),
+            builds: FrozenMap::new(),
         }
     }
 
@@ -65,52 +64,58 @@ impl CargoResolver {
             .collect())
     }
 
-    /// The features of a package that are on for every target, as far as cargo says. With
-    /// `on_host_too`, they are also on where a build script or a proc-macro uses the package.
-    pub(super) fn least_features(&self, package: &Package, on_host_too: bool) -> BTreeSet<String> {
-        let edges = if on_host_too { "normal,build" } else { "normal,no-proc-macro" };
-        let mut members = self.workspace.packages.iter().flat_map(|it| &it.dependencies);
-        let targets = match &self.targets[..] {
-            [] if members.any(|it| it.target.is_some()) => UNLIKE_TARGETS.map(Some).to_vec(),
-            [] => vec![None],
-            named => named.iter().map(|it| Some(it.as_str())).collect(),
+    /// The features of a package that are on in every build along these edges, for every target.
+    /// There are none if cargo does not say.
+    pub(super) fn least_features(&self, package: &Package, edges: TreeEdges) -> BTreeSet<String> {
+        let mut dependencies = self.workspace.packages.iter().flat_map(|it| &it.dependencies);
+        let targets = if !self.targets.is_empty() {
+            self.named_targets()
+        } else if dependencies.any(|it| it.target.is_some()) {
+            UNLIKE_TARGETS.map(|triple| TreeTargets::One(triple.to_owned())).into()
+        } else {
+            vec![TreeTargets::Default]
         };
-        let builds = targets
-            .into_iter()
-            .map(|it| self.builds(package, edges, it))
-            .collect::<Option<Vec<_>>>();
-        builds.into_iter().flatten().flatten().reduce(|a, b| &a & &b).unwrap_or_default()
+        let builds = self.builds(package, edges, targets).unwrap_or_default();
+        builds.into_iter().cloned().reduce(|common, build| &common & &build).unwrap_or_default()
     }
 
-    /// Those that are on in some build, such as of the tests or for one target, if cargo says.
+    /// The features of a package that are on in some build, such as of the tests or for one target.
+    /// `None` if cargo does not say.
     pub(super) fn most_features(&self, package: &Package) -> Option<BTreeSet<String>> {
         let kinds = self.selection.kinds;
         let edges = if kinds.builds_tests() || kinds.examples {
-            "normal,build,dev"
+            TreeEdges::WithHostAndTests
         } else {
-            "normal,build"
+            TreeEdges::WithHost
         };
-        let targets = if self.targets.is_empty() { &["all".to_owned()] } else { &self.targets[..] };
-        let builds = targets
-            .iter()
-            .map(|it| self.builds(package, edges, Some(it)))
-            .collect::<Option<Vec<_>>>()?;
-        Some(builds.into_iter().flatten().flatten().collect())
+        let targets =
+            if self.targets.is_empty() { vec![TreeTargets::All] } else { self.named_targets() };
+        Some(self.builds(package, edges, targets)?.into_iter().flatten().cloned().collect())
     }
 
+    fn named_targets(&self) -> Vec<TreeTargets> {
+        self.targets.iter().cloned().map(TreeTargets::One).collect()
+    }
+
+    /// The features of each build of a package for these targets. `None` if cargo does not say.
     fn builds(
         &self,
         package: &Package,
-        edges: &'static str,
-        target: Option<&str>,
-    ) -> Option<Vec<BTreeSet<String>>> {
+        edges: TreeEdges,
+        each: Vec<TreeTargets>,
+    ) -> Option<Vec<&BTreeSet<String>>> {
         if self.workspace.refusal.is_some() {
             return None;
         }
-        let ids = self.selected.iter().map(|package| package.id.as_str());
-        let ask = || cargo::builds(&self.workspace.root, ids, &self.selection, edges, target).ok();
-        let mut known = self.builds.lock().unwrap_or_else(PoisonError::into_inner);
-        let builds = known.entry((edges, target.map(str::to_owned))).or_insert_with(ask);
-        Some(builds.as_ref()?.of(package).to_vec())
+        let ask = |query: &TreeQuery| {
+            let ids = self.selected.iter().map(|package| package.id.as_str());
+            Box::new(cargo::builds(&self.workspace.root, ids, &self.selection, query).ok())
+        };
+        let mut builds = Vec::new();
+        for targets in each {
+            let answer = self.builds.insert_with_key(TreeQuery { edges, targets }, ask);
+            builds.extend(answer.as_ref()?.of(package));
+        }
+        Some(builds)
     }
 }

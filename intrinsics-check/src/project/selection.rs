@@ -9,10 +9,10 @@ use intrinsics_core::prose::Visible;
 use intrinsics_source::Edition;
 
 use super::configuration::Configuration;
-use super::features::CargoFeatures;
+use super::features::{CargoFeatures, OtherFeatures};
 use super::krate::{Crate, SharedBuild};
 use super::members::enclosing_folders;
-use super::package::{CrateKind, CrateTarget, MANIFEST, Package, Workspace};
+use super::package::{BrokenMember, CrateKind, CrateTarget, MANIFEST, Package, Workspace};
 use super::resolver::CargoResolver;
 use super::wildcard;
 use super::workspaces::Workspaces;
@@ -47,6 +47,7 @@ impl Project {
         }
     }
 
+    /// Finds the crates that the flags select. `targets` are the values of `--target`.
     pub(crate) fn load(
         selection: &Selection,
         targets: &[String],
@@ -64,25 +65,12 @@ impl Project {
             check_features(selection, &starts)?;
         }
         for spec in &selection.exclude {
-            let has = |it: &Workspace| {
-                it.packages.iter().any(|it| is_named(it, spec))
-                    || it.broken.iter().any(|it| it.0.ends_with(spec))
-            };
-            if !starts.iter().any(|it| has(&it.workspace)) {
+            if !starts.iter().any(|start| has_member(&start.workspace, spec)) {
                 session.events.warning(&format!("no package `{spec}` to exclude"));
             }
         }
-        for StartingPoint { workspace, packages, root } in starts {
-            let resolver =
-                Arc::new(CargoResolver::new(workspace, packages.clone(), selection, targets));
-            let lone = root.as_ref().filter(|_| packages.is_empty());
-            let lone = lone.map(|root| project.add_lone(selection, root, &resolver));
-            let added = Vec::from_iter(
-                packages.iter().map(|it| project.add(selection, it, root.as_deref(), &resolver)),
-            );
-            project.failures.extend(
-                lone.into_iter().chain(added).filter_map(|it| Some(format!("{:#}", it.err()?))),
-            );
+        for start in starts {
+            project.add_all(selection, targets, start);
         }
         let mut seen = HashSet::new();
         project.crates.retain(|it| {
@@ -98,6 +86,7 @@ impl Project {
         Ok(project)
     }
 
+    /// Finds the workspace of a path, and the packages that the flags select in it.
     fn start(&mut self, selection: &Selection, given: &Path) -> Result<StartingPoint> {
         let mut path = canonical(given)?;
         if path.is_file() && path.extension().is_some_and(|extension| extension == "rs") {
@@ -113,26 +102,12 @@ impl Project {
             "`{}` has no packages",
             path.join(MANIFEST).visible()
         );
-        let is_chosen =
-            |id: &String, has_name: &dyn Fn(&String) -> bool| match &selection.packages[..] {
-                _ if selection.workspace => !selection.exclude.iter().any(has_name),
-                [] => workspace.workspace_default_members.contains(id),
-                specs => specs.iter().any(has_name),
-            };
-        let chosen =
-            workspace.packages.iter().filter(|it| is_chosen(&it.id, &|spec| is_named(it, spec)));
-        let packages: Vec<_> = chosen.cloned().collect();
-        // A broken member's name is not known. It may be one that no other member has.
-        let is_unclaimed = |spec: &String| {
-            wildcard::is_pattern(spec) || !workspace.packages.iter().any(|it| is_named(it, spec))
-        };
-        for (folder, reason) in &workspace.broken {
-            let may_have_name = |spec: &String| {
-                if selection.workspace { folder.ends_with(spec) } else { is_unclaimed(spec) }
-            };
-            self.failures.extend(
-                is_chosen(&folder.display().to_string(), &may_have_name).then(|| reason.clone()),
-            );
+        let is_chosen = |package: &&Arc<Package>| is_selected(selection, &workspace, package);
+        let packages = workspace.packages.iter().filter(is_chosen).cloned().collect();
+        for member in &workspace.broken {
+            if may_be_selected(selection, &workspace, member) {
+                self.failures.push(member.error.to_string());
+            }
         }
         Ok(StartingPoint { workspace, packages, root: None })
     }
@@ -147,30 +122,51 @@ impl Project {
             });
         };
         let workspace = self.workspaces.of(folder)?;
-        if let Some((_, reason)) = workspace.broken.iter().find(|it| it.0 == folder) {
-            bail!("{reason}");
-        }
+        workspace.ensure_readable(folder)?;
         let owner =
             workspace.package_in(folder).filter(|it| it.targets.iter().any(|it| it.root() == file));
         Ok(StartingPoint { packages: Vec::from_iter(owner.cloned()), workspace, root: Some(file) })
     }
 
+    /// Adds the crates of a starting point, and a failure for each package that can't be added.
+    fn add_all(&mut self, selection: &Selection, targets: &[String], start: StartingPoint) {
+        let StartingPoint { workspace, packages, root } = start;
+        let resolver =
+            Arc::new(CargoResolver::new(workspace, packages.clone(), selection, targets));
+        let mut results = Vec::new();
+        if let Some(file) = &root
+            && packages.is_empty()
+        {
+            results.push(self.add_lone(selection, file, &resolver));
+        }
+        for package in &packages {
+            results.push(self.add(selection, package, root.as_deref(), &resolver));
+        }
+        let errors = results.into_iter().filter_map(Result::err);
+        self.failures.extend(errors.map(|error| format!("{error:#}")));
+    }
+
+    /// Adds a file that is the root of no package's crate.
     fn add_lone(
         &mut self,
         selection: &Selection,
         root: &Path,
         resolver: &Arc<CargoResolver>,
     ) -> Result<()> {
-        let exact = selection.no_default_features && !selection.all_features;
+        let is_exact = selection.no_default_features && !selection.all_features;
+        let others = if is_exact { OtherFeatures::Off } else { OtherFeatures::Open };
         self.crates.push(Crate {
             name: root.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             kind: CrateKind::Lib,
             root: root.to_owned(),
             edition: Edition::LATEST,
-            features: CargoFeatures::literal(selection.listed_features().map(str::to_owned), exact),
+            features: CargoFeatures::literal(
+                selection.listed_features().map(str::to_owned),
+                others,
+            ),
             may_be_test: selection.kinds.builds_tests(),
             package: None,
-            build: build(root.parent().unwrap_or(root), resolver)?,
+            build: shared_build(root.parent().unwrap_or(root), resolver)?,
         });
         Ok(())
     }
@@ -183,12 +179,11 @@ impl Project {
         only: Option<&Path>,
         resolver: &Arc<CargoResolver>,
     ) -> Result<()> {
-        let (build, given) = (
-            build(package.folder(), resolver)?,
-            CargoFeatures::selected(package, selection, resolver),
-        );
-        let is_chosen = |it: &&CrateTarget| {
-            only.map_or_else(|| selection.kinds.selects(it), |root| it.root() == root)
+        let build = shared_build(package.folder(), resolver)?;
+        let given = CargoFeatures::selected(package, selection, resolver);
+        let is_chosen = |target: &&CrateTarget| match only {
+            Some(root) => target.root() == root,
+            None => selection.kinds.selects(target),
         };
         for target in package.targets.iter().filter(is_chosen) {
             // A crate is built only with its required features, so in its code they are on.
@@ -229,13 +224,14 @@ impl Kinds {
     }
 }
 
-fn build(folder: &Path, resolver: &Arc<CargoResolver>) -> Result<SharedBuild> {
+fn shared_build(folder: &Path, resolver: &Arc<CargoResolver>) -> Result<SharedBuild> {
     Ok(SharedBuild {
         resolver: Arc::clone(resolver),
         configuration: Arc::new(Configuration::load(folder)?),
     })
 }
 
+/// The paths that were given, or else the nearest folder with a manifest.
 fn starting_points(selection: &Selection) -> Result<Vec<PathBuf>> {
     if let Some(path) = &selection.manifest_path {
         ensure!(path.ends_with(MANIFEST), "`{}` is not a `{MANIFEST}`", path.visible());
@@ -251,6 +247,7 @@ fn starting_points(selection: &Selection) -> Result<Vec<PathBuf>> {
     Ok(vec![folder.to_owned()])
 }
 
+/// Fails if a value of `-p` names no package.
 fn check_packages(
     selection: &Selection,
     starts: &[StartingPoint],
@@ -261,6 +258,7 @@ fn check_packages(
     bail!("no package `{spec}` in the workspace of {}", listed(paths))
 }
 
+/// Fails if no selected package has a feature that `--features` lists.
 fn check_features(selection: &Selection, starts: &[StartingPoint]) -> Result<()> {
     // A lone file takes any feature, since nothing declares its features.
     let has_lone_file = starts.iter().any(|it| it.root.is_some() && it.packages.is_empty());
@@ -272,6 +270,36 @@ fn check_features(selection: &Selection, starts: &[StartingPoint]) -> Result<()>
 
 fn listed<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> String {
     Vec::from_iter(paths.into_iter().map(|path| format!("`{}`", path.visible()))).join(" or ")
+}
+
+/// Whether `--workspace`, `--exclude` and `-p` select a member.
+fn is_selected(selection: &Selection, workspace: &Workspace, package: &Package) -> bool {
+    if selection.workspace {
+        !selection.exclude.iter().any(|spec| is_named(package, spec))
+    } else if selection.packages.is_empty() {
+        workspace.workspace_default_members.contains(&package.id)
+    } else {
+        selection.packages.iter().any(|spec| is_named(package, spec))
+    }
+}
+
+/// Whether the flags may select a member whose name is not known. `--exclude` goes by its folder,
+/// and `-p` may mean it with a pattern, or with a name that no other member has.
+fn may_be_selected(selection: &Selection, workspace: &Workspace, member: &BrokenMember) -> bool {
+    let is_claimed = |spec| workspace.packages.iter().any(|package| is_named(package, spec));
+    if selection.workspace {
+        !selection.exclude.iter().any(|spec| member.folder.ends_with(spec))
+    } else if selection.packages.is_empty() {
+        member.is_default
+    } else {
+        selection.packages.iter().any(|spec| wildcard::is_pattern(spec) || !is_claimed(spec))
+    }
+}
+
+/// Whether a value of `--exclude` names a member, or the folder of a broken one.
+fn has_member(workspace: &Workspace, spec: &str) -> bool {
+    workspace.packages.iter().any(|package| is_named(package, spec))
+        || workspace.broken.iter().any(|member| member.folder.ends_with(spec))
 }
 
 /// Whether a value of `-p` names the package: by a pattern, as `name@version`, or by its id.

@@ -7,12 +7,12 @@ use serde::Deserialize;
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum ExtendedLlvm {
-    /// NVIDIA's, with which Rust-CUDA compiles.
+    /// NVIDIA's compiler, with which Rust-CUDA compiles.
     Libnvvm,
 }
 
 impl ExtendedLlvm {
-    /// Those that its LLVM lacks, or gives another signature.
+    /// The intrinsics that it adds to its LLVM, or gives another signature.
     pub(super) fn intrinsics(self) -> impl Iterator<Item = (String, Signature)> {
         self.rows().map(|(name, signature)| {
             (name.to_owned(), signature.parse().expect("a test reads every row"))
@@ -27,7 +27,7 @@ impl ExtendedLlvm {
     }
 }
 
-/// For a faulty declaration that would be right with a back end.
+/// Advice to set `backend`, for a faulty declaration that would be right with it.
 pub(crate) fn hint(report: &Report) -> Option<String> {
     let (_, signature) =
         ExtendedLlvm::Libnvvm.rows().find(|(name, _)| *name == report.link_name)?;

@@ -77,23 +77,26 @@ impl Settings {
         self.types.values().cloned().collect()
     }
 
+    /// Takes in one manifest's table, whose keys replace those that were set before.
     fn add(&mut self, table: &Value, manifest: &Path, session: &Session) -> Result<()> {
         let SettingsTable { targets, llvm, lints, types, backend, extra } =
             SettingsTable::deserialize(table)?;
         if let Some(targets) = targets {
-            let target = |name: &String| match name.ends_with(".json") {
-                true => session.target(&manifest.with_file_name(name).to_string_lossy()),
-                false => session.target(name),
+            let target = |name: &String| {
+                if name.ends_with(".json") {
+                    session.target(&manifest.with_file_name(name).to_string_lossy())
+                } else {
+                    session.target(name)
+                }
             };
             self.targets = targets.iter().map(target).collect::<Result<_>>()?;
         }
-        if llvm.is_some() {
+        if let Some(majors) = llvm {
             self.llvms_source = Some(manifest.to_owned());
-        }
-        match llvm {
-            Some(Majors::One(major)) => self.llvms = vec![major],
-            Some(Majors::Several(majors)) => self.llvms = majors,
-            None => {}
+            self.llvms = match majors {
+                Majors::One(major) => vec![major],
+                Majors::Several(majors) => majors,
+            };
         }
         for (name, level) in lints {
             let subject = Subject::named(&name).map_err(|why| anyhow!("`{name}`: {why}"))?;

@@ -1,7 +1,7 @@
 //! Source that may hold declarations but wasn't read.
 
-use intrinsics_core::prose::Visible;
 use crate::{CfgCondition, Span, Unresolved, WrittenLevel};
+use intrinsics_core::prose::Visible;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
