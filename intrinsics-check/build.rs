@@ -1,7 +1,7 @@
 //! A test's `main` can't serve as the process that runs LLVM, so this program does.
 
 fn main() -> std::io::Result<()> {
-    intrinsics_core::live::serve_if_worker();
+    intrinsics_llvm::serve_if_worker();
     println!("cargo::rerun-if-changed=build.rs");
-    intrinsics_core::live::keep_as_worker()
+    intrinsics_llvm::keep_as_worker()
 }

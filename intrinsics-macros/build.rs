@@ -1,5 +1,5 @@
 //! Records the version of the rustc that will run the macros.
-//! With `shims`, this program is also their worker. Without, it does not wait for core to be built.
+//! With `shims`, this program is also their worker.
 
 use std::error::Error;
 use std::path::Path;
@@ -8,7 +8,7 @@ use std::{env, fs};
 
 fn main() -> Result<(), Box<dyn Error>> {
     #[cfg(feature = "shims")]
-    intrinsics_core::live::serve_if_worker();
+    intrinsics_llvm::serve_if_worker();
     println!("cargo::rerun-if-changed=build.rs");
     let version = Command::new(env::var("RUSTC")?).arg("-vV").output()?;
     if !version.status.success() {
@@ -19,7 +19,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(Path::new(&env::var("OUT_DIR")?).join("rustc.txt"), version.stdout)?;
     #[cfg(feature = "shims")]
     {
-        use intrinsics_core::live::{LIBRARY_VARIABLE, SEARCH_VARIABLE, keep_as_worker};
+        use intrinsics_llvm::{LIBRARY_VARIABLE, SEARCH_VARIABLE, keep_as_worker};
         // Cargo then builds the macros again, and with them every crate that has a shim.
         println!("cargo::rerun-if-env-changed={LIBRARY_VARIABLE}");
         println!("cargo::rerun-if-env-changed={SEARCH_VARIABLE}");

@@ -64,7 +64,7 @@ fn link(roots: &[PathBuf]) -> Result<()> {
     println!("cargo::rerun-if-env-changed={LIBRARY_VARIABLE}");
     println!("cargo::rerun-if-env-changed={SEARCH_VARIABLE}");
     let (toolchain, worker) = (Arc::new(Toolchain::from_environment()?), env::current_exe()?);
-    let live = load_llvm(None, None, || Ok(&toolchain), |llvm| llvm.start(&worker));
+    let live = load_llvm(None, None, || Ok(&toolchain), |llvm| Live::load(llvm, &worker));
     let named = live.as_ref().ok().map(Live::llvm);
     let own = toolchain.llvm.or(named).ok_or("rustc does not give its version of LLVM")?;
     let llvm = named.unwrap_or(own);
@@ -108,7 +108,7 @@ fn checker(llvm: u32, toolchain: &Arc<Toolchain>) -> Result<Checker> {
     let (version, toolchain) = (toolchain.version, Arc::clone(toolchain));
     let worker = env::current_exe()?;
     let load = move || {
-        let loaded = load_library(None, None, || Ok(&toolchain), |llvm| llvm.start(&worker));
+        let loaded = load_library(None, None, || Ok(&toolchain), |llvm| Live::load(llvm, &worker));
         loaded.map_err(|error| error.to_string())
     };
     Ok(Checker::choose(llvm, version, OracleKind::Auto, load)?.0)

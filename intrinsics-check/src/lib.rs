@@ -76,7 +76,7 @@ pub use self::report::{Edit, Finding, Fix, Report};
 /// What the command needs beyond the public API. It may change at any time.
 #[doc(hidden)]
 pub mod internal {
-    pub use intrinsics_core::live::{Output, serve_if_worker};
+    pub use intrinsics_core::live::Output;
     pub use intrinsics_core::prose::{Visible, counted, listed, some_of};
     pub use intrinsics_core::toolchain::Flags;
     pub use intrinsics_shim::Values;

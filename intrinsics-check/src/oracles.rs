@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, ensure};
 use etcetera::{BaseStrategy, choose_base_strategy};
 use intrinsics_core::live::{Live, Trials};
-use intrinsics_core::live::{Llvm, chosen_library, load_library, load_llvm, worker_program};
+use intrinsics_core::live::{LlvmPath, chosen_library, load_library, load_llvm, worker_program};
 use intrinsics_core::prose::{Visible, listed};
 use intrinsics_core::{Checker, Oracle, OracleError, OracleKind, RustcVersion, Table};
 use intrinsics_db::{NEWEST, OLDEST, OLDEST_DECLARING};
@@ -29,7 +29,7 @@ pub(crate) fn checkers(options: &OracleOptions, session: &Arc<Session>) -> Resul
     let is_needed =
         options.llvm_lib.is_some() || options.llvm.is_empty() || options.kind != OracleKind::Tables;
     let chosen = chosen_library(options.llvm_lib.as_deref()).filter(|_| is_needed);
-    let mut given = chosen.map(|path| start(&Llvm::Library(path), session)).transpose()?;
+    let mut given = chosen.map(|path| start(&LlvmPath::Library(path), session)).transpose()?;
     let majors = match (&options.llvm[..], &given) {
         ([], Some(live)) => BTreeSet::from([live.llvm()]),
         ([], None) => BTreeSet::from([session.llvm()?]),
@@ -110,7 +110,7 @@ fn checker(
                 owned.events.warning(&format!("unknown names get no second opinion: {error}"));
             }
         };
-        let start = |library: &Llvm| start(library, &owned).inspect_err(warn);
+        let start = |library: &LlvmPath| start(library, &owned).inspect_err(warn);
         let wanted = Some(major).filter(|_| !(is_old && uses_table));
         let loaded = given
             .map_or_else(|| load_library(wanted, named.as_deref(), || owned.rustc(), start), Ok);
@@ -138,10 +138,10 @@ fn checker(
 /// With the `chosen` libLLVM, or else the toolchain's LLVM.
 fn trials(major: u32, chosen: Option<PathBuf>, session: &Session) -> Result<Trials> {
     let llvm = match chosen {
-        Some(library) => Llvm::Library(library),
-        None => session.rustc()?.llvm_of(Some(major))?,
+        Some(library) => LlvmPath::Library(library),
+        None => session.rustc()?.llvm_search().library_or_llc(Some(major))?,
     };
-    let trials = llvm.trials(worker_program(env!("WORKER")));
+    let trials = Trials::of(&llvm, &worker_program(env!("WORKER")));
     let named = std::env::var_os(CACHE_VARIABLE).filter(|it| !it.is_empty()).map(PathBuf::from);
     let usual = || Some(choose_base_strategy().ok()?.cache_dir().join("cargo-intrinsics"));
     let Some(folder) = named.or_else(usual) else { return Ok(trials) };
@@ -150,7 +150,7 @@ fn trials(major: u32, chosen: Option<PathBuf>, session: &Session) -> Result<Tria
     Ok(trials.cached_in(&folder))
 }
 
-fn start(llvm: &Llvm, session: &Session) -> Result<Live, OracleError> {
+fn start(llvm: &LlvmPath, session: &Session) -> Result<Live, OracleError> {
     session.events.detail("Loading", &llvm.to_string());
-    llvm.start(worker_program(env!("WORKER")))
+    Live::load(llvm, worker_program(env!("WORKER")))
 }

@@ -11,7 +11,8 @@ use std::process::ExitCode;
 
 use clap::CommandFactory;
 use intrinsics_check::Check;
-use intrinsics_check::internal::{Event, serve_if_worker, watched};
+use intrinsics_check::internal::{Event, watched};
+use intrinsics_llvm::serve_if_worker;
 
 use crate::cli::Cli;
 use crate::report::{progress, shell};

@@ -2,6 +2,8 @@
 
 #![cfg_attr(not(feature = "live"), allow(dead_code, reason = "only a trial makes these"))]
 
+use intrinsics_ir::LlvmMessage;
+
 use crate::needs::MissingFeatures;
 use crate::{Argument, EnabledFeatures, Report, Signature};
 
@@ -26,9 +28,9 @@ pub(crate) enum Diagnosis {
     /// It compiles if this argument is `nearest` in place of `value`.
     OutOfRange { param: usize, value: i128, nearest: i128, reason: String },
     /// No feature and no constant mends it.
-    Unsupported { reason: String, works: Option<Alternative> },
+    Unsupported { reason: LlvmMessage, works: Option<Alternative> },
     /// The same, but rustc passes over LLVM's error, and keeps the wrong code that comes with it.
-    Miscompiled { reason: String, works: Option<Alternative> },
+    Miscompiled { reason: LlvmMessage, works: Option<Alternative> },
     /// There is no telling, for this reason.
     Unchecked(String),
 }

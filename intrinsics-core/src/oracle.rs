@@ -6,6 +6,7 @@ use intrinsics_db::{Rewrite, Signature, Table, Type, Upgrade, stems};
 
 use crate::mangle;
 use crate::overload::{instantiate, slots_of};
+use crate::toolchain::ToolError;
 
 /// Why an oracle could not answer. The tables always can.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,6 +19,33 @@ impl fmt::Display for OracleError {
 }
 
 impl std::error::Error for OracleError {}
+
+impl OracleError {
+    /// An error that prints as `cause` does.
+    pub fn new(cause: impl fmt::Display) -> Self {
+        Self(cause.to_string())
+    }
+}
+
+impl From<ToolError> for OracleError {
+    fn from(error: ToolError) -> Self {
+        Self::new(error)
+    }
+}
+
+#[cfg(feature = "live")]
+impl From<intrinsics_llvm::Unanswered> for OracleError {
+    fn from(error: intrinsics_llvm::Unanswered) -> Self {
+        Self::new(error)
+    }
+}
+
+#[cfg(feature = "live")]
+impl From<intrinsics_llvm::SearchError> for OracleError {
+    fn from(error: intrinsics_llvm::SearchError) -> Self {
+        Self::new(error)
+    }
+}
 
 pub(crate) type Answer<T> = Result<T, OracleError>;
 

@@ -7,6 +7,9 @@ use std::process::Command;
 use std::sync::OnceLock;
 use std::{env, fmt};
 
+#[cfg(feature = "live")]
+use intrinsics_llvm::ToolchainLlvm;
+
 pub use crate::check::typed_pointers::OPAQUE_POINTERS;
 pub use crate::flags::Flags;
 pub use crate::rustc::ABI_GATE;
@@ -26,9 +29,9 @@ pub struct Toolchain {
     sysroot: OnceLock<Result<PathBuf>>,
     /// Whether this code runs inside it, as a proc-macro.
     #[cfg_attr(not(feature = "live"), expect(dead_code, reason = "it tells where LLVM is"))]
-    pub(crate) is_running: bool,
+    is_running: bool,
     #[cfg(feature = "live")]
-    pub(crate) library: OnceLock<Option<PathBuf>>,
+    llvm_search: OnceLock<ToolchainLlvm>,
 }
 
 /// Why a tool gave no answer.
@@ -79,14 +82,15 @@ impl Toolchain {
             sysroot: OnceLock::new(),
             is_running: false,
             #[cfg(feature = "live")]
-            library: OnceLock::new(),
+            llvm_search: OnceLock::new(),
         })
     }
 
-    /// The same rustc, if its sysroot is known without asking.
-    #[cfg(all(test, feature = "live"))]
-    pub(crate) fn with_sysroot(self, sysroot: impl Into<PathBuf>) -> Self {
-        Self { sysroot: Ok(sysroot.into()).into(), ..self }
+    /// The search for its libLLVM and its `llc`.
+    #[cfg(feature = "live")]
+    pub fn llvm_search(&self) -> &ToolchainLlvm {
+        let (rustc, host) = (self.program.clone(), self.host.clone());
+        self.llvm_search.get_or_init(|| ToolchainLlvm::new(rustc, host, self.llvm, self.is_running))
     }
 
     /// A command that runs it.

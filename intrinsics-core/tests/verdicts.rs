@@ -260,7 +260,7 @@ fn an_immediate_is_in_range_with_either_sign_of_its_type_or_of_a_byte_of_x86() {
     };
     let around_a_byte = [-129, -128, -1, 0, 255, 256];
     assert_eq!(accepted(X86, "llvm.x86.sse41.dpps", 2, &around_a_byte), [-128, -1, 0, 255]);
-    assert_eq!(accepted(X86, "llvm.x86.sse41.round.ps", 1, &around_a_byte), [-128, -1, 0, 255]);
+    assert_eq!(accepted(X86, "llvm.x86.vcvtps2ph.128", 1, &around_a_byte), [-128, -1, 0, 255]);
     assert_eq!(accepted(X86, "llvm.prefetch.p0", 1, &[-1, 0, 1, 7, 1 << 32]), [0, 1]);
     let loongarch = "loongarch64-unknown-linux-gnu";
     assert_eq!(accepted(loongarch, "llvm.loongarch.lsx.vandi.b", 1, &around_a_byte), [0, 255]);

@@ -74,13 +74,13 @@ impl Compiler {
 
 #[cfg(feature = "shims")]
 fn start_live() -> Result<intrinsics_core::live::Live, String> {
-    use intrinsics_core::live::{load_library, worker_program};
+    use intrinsics_core::live::{Live, load_library, worker_program};
     // rustc compiles an extern block with its own LLVM, so a library of another major is passed over.
     let loaded = load_library(
         TOOLCHAIN.llvm,
         None,
         || Ok(&TOOLCHAIN),
-        |library| library.start(worker_program(env!("WORKER"))),
+        |library| Live::load(library, worker_program(env!("WORKER"))),
     );
     loaded.map_err(|error| error.to_string())
 }

@@ -34,7 +34,8 @@ const CALLS: &str = r#"
 /// Whether the cross toolchain has both forms of LLVM. If not, it says that a test is skipped.
 fn has_both() -> bool {
     let toolchain = Toolchain::of(cross::program("rustc")).unwrap();
-    let has_both = toolchain.library().is_ok() && toolchain.llc_path().unwrap().is_file();
+    let has_both = toolchain.llvm_search().library(None).is_ok()
+        && toolchain.llvm_search().llc_path().unwrap().is_file();
     if !has_both {
         skip::say("the toolchain lacks a shared libLLVM or the component llvm-tools");
     }

@@ -8,7 +8,7 @@ use intrinsics_core::toolchain::Toolchain;
 
 /// The one that makes shims. If there is none, it says that a test is skipped.
 pub(crate) fn find() -> Option<PathBuf> {
-    let library = Toolchain::from_environment().unwrap().shim_library();
+    let library = Toolchain::from_environment().unwrap().llvm_search().shim_library();
     library.map_err(|error| super::skip::say(&error.to_string())).ok()
 }
 

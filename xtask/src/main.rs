@@ -87,7 +87,8 @@ fn main() -> Result<()> {
 }
 
 fn live(library: Option<PathBuf>) -> Result<Live> {
-    let library = library.map_or_else(|| anyhow::Ok(rustc::toolchain()?.shim_library()?), Ok)?;
+    let library = library
+        .map_or_else(|| anyhow::Ok(rustc::toolchain()?.llvm_search().shim_library()?), Ok)?;
     Ok(Live::start(&library, env::current_exe()?)?)
 }
 

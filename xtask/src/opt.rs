@@ -7,10 +7,11 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use intrinsics_core::OracleError;
-use intrinsics_core::live::{AutoUpgrade, Parsed};
+use intrinsics_core::live::{AutoUpgrade, ParsedModule};
 use intrinsics_core::oracle::{Found, Questions, Upgraded};
 use intrinsics_core::toolchain::OPAQUE_POINTERS;
 use intrinsics_db::{Rewrite, Signature, Table, Type};
+use intrinsics_ir::LlvmMessage;
 
 type Answer<T> = Result<T, OracleError>;
 
@@ -19,7 +20,7 @@ pub(crate) struct Opt {
     /// It answers all but what AutoUpgrade does.
     table: Table,
     /// Each probe is compared with a plain call, which many share.
-    seen: RefCell<HashMap<String, Option<Parsed>>>,
+    seen: RefCell<HashMap<String, Option<ParsedModule>>>,
 }
 
 impl Opt {
@@ -28,19 +29,19 @@ impl Opt {
     }
 
     /// The tables know no pointee. Nearly every retired intrinsic took `i8*`, and a few a float's.
-    fn parse(&self, ir: &str) -> Option<Parsed> {
+    fn parse(&self, ir: &str) -> Option<ParsedModule> {
         if self.table.major() >= OPAQUE_POINTERS || typed(ir, "i8") == ir {
             return self.run(ir);
         }
         let usual = self.run(&typed(ir, "i8"));
-        let valid = |parsed: Option<Parsed>| parsed.filter(|it| it.is_valid);
+        let valid = |parsed: Option<ParsedModule>| parsed.filter(|it| it.complaints.is_none());
         let floats = ["float", "double"].into_iter().filter(|it| ir.contains(it));
         let mut others = floats.filter_map(|pointee| valid(self.run(&typed(ir, pointee))));
         valid(usual.clone()).or_else(|| others.next()).or(usual)
     }
 
     /// `opt` prints nothing for a module that its verifier refuses.
-    fn run(&self, ir: &str) -> Option<Parsed> {
+    fn run(&self, ir: &str) -> Option<ParsedModule> {
         let mut opt = Command::new(&self.program);
         opt.arg("-S").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         // Symbols for a crash's stack trace take a second.
@@ -50,7 +51,8 @@ impl Opt {
         let output = opt.wait_with_output().expect("`opt` ends");
         let module = String::from_utf8_lossy(&output.stdout).into_owned();
         let was_parsed = output.status.code().is_some();
-        was_parsed.then_some(Parsed { module, is_valid: output.status.success() })
+        let complaints = (!output.status.success()).then(|| LlvmMessage::new("`opt` refuses it"));
+        was_parsed.then_some(ParsedModule { text: module, complaints })
     }
 
     /// A name as the tables spell it, without the pointees that [`typed`] brought in.

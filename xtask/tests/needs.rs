@@ -189,7 +189,13 @@ fn inlines(bench: &Bench, caller: &Choice, callee: &Choice) -> bool {
         define void @caller(ptr %p) {outer} {{ call void @callee(ptr %p) ret void }}",
         caller.target.llvm_triple()
     );
-    !bench.0.run_passes(&ir, &caller.machine(), "inline").unwrap().unwrap().contains("call void")
+    !bench
+        .0
+        .compiler()
+        .run_passes(&ir, &caller.machine(), "inline")
+        .unwrap()
+        .unwrap()
+        .contains("call void")
 }
 
 #[test]

@@ -183,7 +183,7 @@ fn an_error_after_which_llvm_goes_on_is_a_failure() {
         let machine = Build::new(Target::of_arch("x86_64").next().unwrap(), RUSTC).machine();
         let ir = "define void @f() { call void asm \"\", \"{xmm99}\"(i32 0)\n ret void }";
         let error = live.compile(ir, &machine, Output::Assembly).unwrap().unwrap_err();
-        assert!(error.contains("allocate input reg"), "{error}");
+        assert!(error.as_str().contains("allocate input reg"), "{error}");
     }
 }
 

@@ -209,7 +209,7 @@ fn a_struct_has_the_size_that_the_layout_of_each_target_gives_it() {
              define i32 @size() {{ ret i32 ptrtoint (ptr getelementptr ({STRUCT}, ptr null, i32 1) to i32) }}",
             target.data_layout()
         );
-        let folded = generator.live().run_passes(&size, &build.machine(), "default<O1>");
+        let folded = generator.live().compiler().run_passes(&size, &build.machine(), "default<O1>");
         let folded = folded.unwrap().unwrap();
         let size = folded.split_once("ret i32 ").unwrap().1.lines().next().unwrap();
         let bytes = format!("[{size} x i8]");

@@ -164,11 +164,11 @@ fn compile(
         Err(failure) => failure,
     };
     if let [(plan, _)] = plans {
-        return Err(explain(plan, Error::llvm(&failure)));
+        return Err(explain(plan, Error::llvm(failure)));
     }
     // LLVM does not say which function it failed on.
     plans.chunks(1).try_for_each(|plan| compile(plan, merging, live, output).map(drop))?;
-    Err(Error::llvm(&failure).into())
+    Err(Error::llvm(failure).into())
 }
 
 /// One machine with the features of all.

@@ -58,7 +58,12 @@ pub(crate) fn check(
     let flags = options.build.flags()?;
     for checker in checkers {
         let parsed = oracles::library(&options.oracle, checker.llvm(), session)
-            .and_then(|live| Ok(live.read_module(&bytes)?));
+            .and_then(|live| Ok(live.read_module(&bytes)?))
+            .map(|parsed| {
+                parsed
+                    .map(|it| (it.text, it.complaints.map(|it| it.to_string()).unwrap_or_default()))
+                    .map_err(|it| it.to_string())
+            });
         let (text, complaint) = match (is_bitcode, parsed) {
             (true, Ok(Ok((text, complaints)))) => (text, complaints),
             (true, Ok(Err(reason))) => {

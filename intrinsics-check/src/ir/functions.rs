@@ -41,7 +41,9 @@ impl Functions<'_> {
                     Ok(Err(_)) if group.len() > 1 => {
                         groups.extend(group.chunks(group.len().div_ceil(4)))
                     }
-                    Ok(outcome) => known.extend(group.iter().map(|it| (*it, outcome.clone()))),
+                    Ok(outcome) => known.extend(
+                        group.iter().map(|it| (*it, outcome.clone().map_err(|it| it.to_string()))),
+                    ),
                     // One function on which LLVM loops takes the time of all.
                     Err(_) if group.len() > 1 => {
                         spent += MOST_BYTES / 8;

@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, LazyLock};
 
+use intrinsics_ir::LlvmMessage;
+
 use super::Checker;
 use super::calls::NO_TRIALS;
 use crate::needs::MissingFeatures;
@@ -40,7 +42,7 @@ impl Checker {
         &self,
         modules: &[String],
         defaults: &EnabledFeatures,
-    ) -> Vec<Result<Result<(), String>, OracleError>> {
+    ) -> Vec<Result<Result<(), LlvmMessage>, OracleError>> {
         match self.trials() {
             Ok(trials) => trials.try_modules(modules, defaults, self.llvm()),
             Err(cause) => vec![Err(OracleError(cause.to_owned())); modules.len()],

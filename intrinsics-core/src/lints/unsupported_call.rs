@@ -30,7 +30,7 @@ fn variadic(report: &Report, call: &Call<'_>) -> Vec<Finding> {
 fn diagnosed(report: &Report, _: &Call<'_>, diagnosis: &Diagnosis) -> Option<Finding> {
     let Diagnosis::Unsupported { reason, works } = diagnosis else { return None };
     let message = format!("LLVM can't compile this call of `{}`", report.shown_name());
-    let element_type = reason.to_lowercase().contains("elementtype");
+    let element_type = reason.asks_for_element_type();
     Some(
         Finding::new(Lint::UnsupportedCall, message, Place::Name, "no target feature mends this")
             .note([format!("LLVM says: {reason}")])

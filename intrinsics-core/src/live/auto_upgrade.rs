@@ -2,24 +2,17 @@
 
 use intrinsics_db::{Rewrite, Signature};
 
+use intrinsics_llvm::ParsedModule;
+
 use super::probe::{self, Body, CALLEE, CONSTANTS};
 use crate::oracle::{Answer, Questions, Upgraded};
 
-/// A module as it comes out of the parser.
-#[derive(Clone)]
-pub struct Parsed {
-    /// Its text.
-    pub module: String,
-    /// Whether the verifier accepts it.
-    pub is_valid: bool,
-}
-
-/// That of one LLVM.
+/// The AutoUpgrade of one LLVM.
 pub struct AutoUpgrade<'a> {
-    /// It looks names up.
+    /// Looks names up.
     pub llvm: &'a dyn Questions,
-    /// It gives `None` if the parser fails or crashes.
-    pub parse: &'a dyn Fn(&str) -> Answer<Option<Parsed>>,
+    /// Parses a module. It gives `None` if the parser fails or crashes.
+    pub parse: &'a dyn Fn(&str) -> Answer<Option<ParsedModule>>,
 }
 
 impl AutoUpgrade<'_> {
@@ -36,7 +29,7 @@ impl AutoUpgrade<'_> {
             {
                 return Ok(Upgraded::Untouched);
             }
-            if parsed.is_valid {
+            if parsed.complaints.is_none() {
                 return self.rewrite(link_name, signature, &parsed).map(Upgraded::Rewritten);
             }
         }
@@ -48,19 +41,19 @@ impl AutoUpgrade<'_> {
         name: &str,
         signature: &Signature,
         constant: Option<u32>,
-    ) -> Answer<Option<Parsed>> {
+    ) -> Answer<Option<ParsedModule>> {
         (self.parse)(&probe::module(name, signature, constant))
     }
 
     /// The function that a parsed probe calls, if nothing else about its call has changed.
     fn forwarded_to(
         &self,
-        parsed: &Parsed,
+        parsed: &ParsedModule,
         signature: &Signature,
         constant: Option<u32>,
     ) -> Answer<Option<String>> {
         let Some(original) = self.probe(CALLEE, signature, constant)? else { return Ok(None) };
-        Ok(match (Body::of(&original.module).sole_call(), Body::of(&parsed.module).sole_call()) {
+        Ok(match (Body::of(&original.text).sole_call(), Body::of(&parsed.text).sole_call()) {
             (Some(old), Some(new)) if (old.0, old.2) == (new.0, new.2) => Some(new.1.to_owned()),
             _ => None,
         })
@@ -68,15 +61,20 @@ impl AutoUpgrade<'_> {
 
     /// What a valid probe shows. Equal constants hide a change of order and may be folded away, so
     /// a simple result is looked at again with variables.
-    fn rewrite(&self, link_name: &str, signature: &Signature, parsed: &Parsed) -> Answer<Rewrite> {
-        let body = Body::of(&parsed.module);
+    fn rewrite(
+        &self,
+        link_name: &str,
+        signature: &Signature,
+        parsed: &ParsedModule,
+    ) -> Answer<Rewrite> {
+        let body = Body::of(&parsed.text);
         if body.len() <= 1
             && let Some(again) = self.probe(link_name, signature, None)?
         {
             if let Some(callee) = self.forwarded_to(&again, signature, None)? {
                 return Ok(Rewrite::Renamed(callee));
             } else if body.len() == 0 {
-                return Ok(Body::of(&again.module).replacement());
+                return Ok(Body::of(&again.text).replacement());
             }
         }
         Ok(body.replacement())

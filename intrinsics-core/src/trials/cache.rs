@@ -9,7 +9,17 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use crate::live::compile::{Failure, FailureKind};
+use intrinsics_ir::LlvmMessage;
+use intrinsics_llvm::{Failure, FailureKind};
+
+/// Each kind of failure. A line of the file has its name, as `Debug` prints it.
+const KINDS: [FailureKind; 5] = [
+    FailureKind::Invalid,
+    FailureKind::Error,
+    FailureKind::Ignored,
+    FailureKind::Crash,
+    FailureKind::Hang,
+];
 
 /// A file that outgrows this is started again, since every run reads all of it. It has room for
 /// 250,000 trials, as a crate that matches on each value of its immediates needs some 70,000.
@@ -62,7 +72,7 @@ impl Cache {
     pub(super) fn insert(&mut self, key: Key, outcome: Outcome) {
         let entry = match &outcome {
             Ok(()) => format!("{:x}", key.0),
-            Err(Failure { kind, reason }) => format!("{:x} {} {reason}", key.0, kind.name()),
+            Err(Failure { kind, message }) => format!("{:x} {kind:?} {message}", key.0),
         };
         // The newline comes first, to end any line that a killed run left unfinished.
         self.unsaved += &format!("\n{:x} {entry}", checksum(&entry));
@@ -88,9 +98,12 @@ fn checksum(entry: &str) -> u64 {
 
 fn parse(line: &str) -> Option<(Key, Outcome)> {
     let (sum, entry) = line.split_once(' ')?;
-    let mut fields =
-        (u64::from_str_radix(sum, 16) == Ok(checksum(entry))).then(|| entry.splitn(3, ' '))?;
+    if u64::from_str_radix(sum, 16) != Ok(checksum(entry)) {
+        return None;
+    }
+    let mut fields = entry.splitn(3, ' ');
     let key = Key(u128::from_str_radix(fields.next()?, 16).ok()?);
-    let Some(kind) = fields.next() else { return Some((key, Ok(()))) };
-    Some((key, Err(FailureKind::named(kind)?.with(fields.next()?.to_owned()))))
+    let Some(name) = fields.next() else { return Some((key, Ok(()))) };
+    let kind = KINDS.into_iter().find(|kind| format!("{kind:?}") == name)?;
+    Some((key, Err(Failure { kind, message: LlvmMessage::new(fields.next()?) })))
 }

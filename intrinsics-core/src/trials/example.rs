@@ -21,7 +21,6 @@ const MOST_INSTANCES: usize = 150;
 
 impl Trials {
     /// The index of the first of these instances that compiles, and what `caller` lacks for it.
-    #[doc(hidden)]
     pub fn first_that_compiles(
         &self,
         instances: &[(String, Signature)],

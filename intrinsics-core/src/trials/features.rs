@@ -105,8 +105,7 @@ impl Search<'_, '_> {
                 return Ok(larger);
             };
             // RISC-V refuses dozens, and quotes their names.
-            let mut quoted = reason.split('\'').skip(1).step_by(2);
-            if let Some(culprit) = quoted.find(|name| candidates.contains(name)) {
+            if let Some(culprit) = reason.quoted_names().find(|name| candidates.contains(name)) {
                 candidates.retain(|it| !self.caller.implies(it, culprit));
             } else if candidates.len() > 1 {
                 let second = candidates.split_off(candidates.len() / 2);

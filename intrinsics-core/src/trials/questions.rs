@@ -3,14 +3,16 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use intrinsics_ir::LlvmMessage;
+
 use super::case::Case;
 use super::runner::Trials;
 use super::search::Search;
 use super::subtarget::Subtarget;
 use crate::EnabledFeatures;
 use crate::diagnosis::{Diagnosis, Question};
-use crate::live::compile::Pipeline;
 use crate::oracle::Answer;
+use intrinsics_llvm::Pipeline;
 
 impl Trials {
     /// What stands in the way of each call, which is nothing if it compiles.
@@ -62,10 +64,10 @@ impl Trials {
         modules: &[String],
         defaults: &EnabledFeatures,
         llvm: u32,
-    ) -> Vec<Answer<Result<(), String>>> {
+    ) -> Vec<Answer<Result<(), LlvmMessage>>> {
         let subtarget = Subtarget::of(defaults, llvm);
         self.each(modules, |runner, ir| {
-            Ok(runner.module(ir, &subtarget, Pipeline::Verified)?.map_err(|it| it.reason))
+            Ok(runner.module(ir, &subtarget, Pipeline::Verified)?.map_err(|it| it.message))
         })
     }
 }

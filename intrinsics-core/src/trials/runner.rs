@@ -6,12 +6,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
+use intrinsics_ir::LlvmMessage;
+use intrinsics_llvm::{Failure, FailureKind, Llvm, LlvmPath, Pipeline};
+
 use super::cache::{Cache, Key, Outcome};
 use super::subtarget::Subtarget;
 use super::trial::Trial;
-use crate::live::backend::Backend;
-use crate::live::compile::{Failure, FailureKind, Pipeline};
-use crate::live::search::Llvm;
 use crate::oracle::Answer;
 
 /// A module costs more to set up than a call does to compile.
@@ -22,8 +22,6 @@ const PARTS: usize = 8;
 
 /// Each takes some 100 MB.
 const MOST_WORKERS: usize = 8;
-
-const LONGEST_REASON: usize = 200;
 
 /// A libLLVM that compiles calls for [`Checker::with_trials`](crate::Checker::with_trials).
 ///
@@ -43,20 +41,21 @@ const LONGEST_REASON: usize = 200;
 #[must_use]
 pub struct Trials {
     llvm: PathBuf,
-    workers: Mutex<Vec<Backend>>,
+    workers: Mutex<Vec<Llvm>>,
     cache: Mutex<Cache>,
 }
 
 impl Trials {
-    /// `program` is one whose `main` calls [`serve_if_worker`](crate::live::serve_if_worker).
+    /// `program` is one whose `main` calls `serve_if_worker`.
     pub fn new(library: &Path, program: impl Into<PathBuf>) -> Self {
-        Llvm::Library(library.to_owned()).trials(program)
+        Self::of(&LlvmPath::Library(library.to_owned()), &program.into())
     }
 
-    pub(crate) fn of(llvm: &Llvm, program: &Path) -> Self {
+    /// Like [`Trials::new`], for a library or `llc`.
+    pub fn of(llvm: &LlvmPath, program: &Path) -> Self {
         let count = thread::available_parallelism().map_or(1, |it| it.get().min(MOST_WORKERS));
-        let workers = (0..count).map(|_| Backend::new(llvm, program.to_owned())).collect();
-        Self { llvm: llvm.absolute_path(), workers: Mutex::new(workers), cache: Mutex::default() }
+        let workers = (0..count).map(|_| Llvm::new(llvm, program.to_owned())).collect();
+        Self { llvm: llvm.absolute(), workers: Mutex::new(workers), cache: Mutex::default() }
     }
 
     /// Keeps the outcomes in a folder, for later runs. Any number of runs may share it.
@@ -118,7 +117,7 @@ impl Trials {
 
 /// One worker, with the cache.
 pub(super) struct Runner<'a> {
-    worker: &'a Backend,
+    worker: &'a Llvm,
     cache: &'a Mutex<Cache>,
 }
 
@@ -161,14 +160,8 @@ impl Runner<'_> {
     }
 
     fn compile(&mut self, ir: &str, subtarget: &Subtarget, pipeline: Pipeline) -> Answer<Outcome> {
-        let code = self.worker.try_compile(
-            ir,
-            &subtarget.machine(),
-            subtarget.is_pic(),
-            subtarget.output(),
-            pipeline,
-        )?;
-        Ok(code.map(drop).map_err(|failure| failure.kind.with(reason(&failure))))
+        let code = self.worker.try_compile(subtarget.job(ir, pipeline))?;
+        Ok(code.map(drop).map_err(summarised))
     }
 }
 
@@ -177,31 +170,17 @@ fn key(trial: &Trial) -> Key {
 }
 
 fn module_key(ir: &str, subtarget: &Subtarget, pipeline: Pipeline) -> Key {
-    Key::of((ir, subtarget.machine(), subtarget.is_pic(), pipeline))
+    Key::of((ir, subtarget.machine(), subtarget.relocation(), pipeline))
 }
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// LLVM's words as one line, without what differs from run to run or names the trial's own text.
-fn reason(Failure { kind, reason }: &Failure) -> String {
-    let mut lines = reason.lines().map(str::trim).filter(|it| !it.is_empty());
-    let line = match kind {
-        // Warnings may come before the last words.
-        FailureKind::Crash => lines.find(|it| it.to_lowercase().contains("error")),
-        _ => lines.next(),
-    };
-    let line = line.unwrap_or("LLVM crashes");
-    let line = line.rsplit("error: ").next().unwrap_or(line).trim_start_matches("LLVM ERROR: ");
-    let line = match line.split_once("in function ") {
-        Some((_, rest)) => rest.split_once("): ").map_or(line, |(_, cause)| cause),
-        None => line,
-    };
-    let is_node = |word: &&str| {
-        let name = word.trim_end_matches([',', ':']).split(':').next().unwrap_or_default();
-        name.starts_with("0x") || name.strip_prefix('t').is_some_and(|it| it.parse::<u32>().is_ok())
-    };
-    let words = Vec::from_iter(line.split_whitespace().filter(|it| !is_node(it)));
-    words.join(" ").chars().filter(|it| !it.is_control()).take(LONGEST_REASON).collect()
+/// The failure with a message of one line, which is the same in every run and for every trial.
+fn summarised(Failure { kind, message }: Failure) -> Failure {
+    if kind == FailureKind::Crash && !message.names_an_error() {
+        return Failure { kind, message: LlvmMessage::new("LLVM crashes") };
+    }
+    Failure { kind, message: message.summary() }
 }

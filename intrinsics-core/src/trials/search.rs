@@ -1,14 +1,16 @@
 //! From a failed trial to its causes.
 
+use intrinsics_ir::LlvmMessage;
+
 use super::case::{Case, unknown_value};
 use super::runner::Runner;
 use super::subtarget::Subtarget;
 use super::trial::{Setting, Trial};
 use crate::arch::{architectures, is_gpu};
 use crate::diagnosis::{Alternative, Diagnosis};
-use crate::live::compile::{Failure, FailureKind};
 use crate::oracle::Answer;
 use crate::{EnabledFeatures, Target};
+use intrinsics_llvm::{Failure, FailureKind};
 
 /// What a search may spend before it takes every further guess to fail. An error costs 1.
 const EFFORT: u32 = 1200;
@@ -37,13 +39,13 @@ impl<'a, 'r> Search<'a, 'r> {
 
     /// Why LLVM refuses a subtarget whatever the code. That is the same for every call, so it costs
     /// no effort.
-    pub(super) fn refusal(&mut self, subtarget: Subtarget) -> Answer<Option<String>> {
-        Ok(self.runner.trial(&Trial::empty(subtarget))?.err().map(|it| it.reason))
+    pub(super) fn refusal(&mut self, subtarget: Subtarget) -> Answer<Option<LlvmMessage>> {
+        Ok(self.runner.trial(&Trial::empty(subtarget))?.err().map(|it| it.message))
     }
 
     /// Why a trial fails.
     pub(super) fn reason(&mut self, trial: &Trial) -> Answer<String> {
-        Ok(self.runner.trial(trial)?.err().map(|it| it.reason).unwrap_or_default())
+        Ok(self.runner.trial(trial)?.err().map(|it| it.message.to_string()).unwrap_or_default())
     }
 
     /// The first of these guesses that compiles, while there is effort left.
@@ -83,7 +85,7 @@ impl<'a, 'r> Search<'a, 'r> {
         } else if causes.is_empty() {
             causes.push(Diagnosis::Unchecked(format!(
                 "LLVM fails only at times: {}",
-                failure.reason
+                failure.message
             )));
         }
         Ok(causes)
@@ -126,7 +128,7 @@ impl<'a, 'r> Search<'a, 'r> {
         ];
         for (applies, setting, words) in settings {
             if applies && self.compiles(&Trial { setting, ..trial.clone() })? {
-                let reason = format!("it compiles only {words}; otherwise: {}", failure.reason);
+                let reason = format!("it compiles only {words}; otherwise: {}", failure.message);
                 return Ok(Diagnosis::Unchecked(reason));
             }
         }
@@ -146,7 +148,7 @@ impl<'a, 'r> Search<'a, 'r> {
         };
         // Unless the same guess works elsewhere, the guess may be at fault.
         let doubt = case.unknown.first().filter(|_| works.is_none()).map(|it| unknown_value(*it));
-        let reason = failure.reason.clone();
+        let reason = failure.message.clone();
         Ok(doubt.unwrap_or(match as_rustc {
             Err(Failure { kind: FailureKind::Ignored, .. }) => {
                 Diagnosis::Miscompiled { reason, works }

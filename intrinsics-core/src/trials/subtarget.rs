@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use crate::live::{Machine, Output};
+use intrinsics_llvm::{CompileJob, Machine, Output, Pipeline, Relocation};
+
 use crate::needs::WITHOUT_EVEX512;
 use crate::{EnabledFeatures, Target};
 
@@ -57,13 +58,18 @@ impl Subtarget {
         }
     }
 
-    pub(super) fn is_pic(&self) -> bool {
-        !self.target.cfg().any(|option| option == ("relocation_model", Some("static")))
+    pub(super) fn relocation(&self) -> Relocation {
+        let is_static =
+            self.target.cfg().any(|option| option == ("relocation_model", Some("static")));
+        if is_static { Relocation::Static } else { Relocation::Pic }
     }
 
-    /// Some faults show only when an instruction is encoded.
-    pub(super) fn output(&self) -> Output {
-        if self.target.arch() == "nvptx64" { Output::Assembly } else { Output::Object }
+    pub(super) fn job(&self, ir: &str, pipeline: Pipeline) -> CompileJob {
+        // Some faults show only when an instruction is encoded. NVPTX has no object files.
+        let output =
+            if self.target.arch() == "nvptx64" { Output::Assembly } else { Output::Object };
+        let (machine, relocation) = (self.machine(), self.relocation());
+        CompileJob { ir: ir.to_owned(), machine, output, pipeline, relocation }
     }
 
     fn listed(&self, parts: &[&str]) -> String {

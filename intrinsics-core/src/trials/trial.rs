@@ -7,8 +7,8 @@ use std::sync::Arc;
 use intrinsics_db::{Lanes, Scalar, Signature, Type, ValueType};
 
 use super::subtarget::Subtarget;
-use crate::live::compile::Pipeline;
 use intrinsics_ir::{Global, Quoted};
+use intrinsics_llvm::Pipeline;
 
 /// BPF has five registers for arguments, of which the pointer to memory takes one.
 const IN_REGISTERS: usize = 4;

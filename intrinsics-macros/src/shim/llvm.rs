@@ -24,5 +24,10 @@ pub(super) fn named_compiler() -> Option<&'static Compiler> {
 }
 
 fn start() -> Result<Live, OracleError> {
-    load_llvm(None, None, || Ok(&TOOLCHAIN), |llvm| llvm.start(worker_program(env!("WORKER"))))
+    load_llvm(
+        None,
+        None,
+        || Ok(&TOOLCHAIN),
+        |llvm| Live::load(llvm, worker_program(env!("WORKER"))),
+    )
 }

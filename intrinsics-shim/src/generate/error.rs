@@ -5,6 +5,8 @@ use std::fmt;
 use crate::ir_function::IrError;
 use crate::rules::Refusal;
 use intrinsics_core::{OracleError, Type};
+use intrinsics_ir::LlvmMessage;
+use intrinsics_llvm::Unanswered;
 
 /// It prints as a clause that follows the intrinsic's name.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,7 +17,7 @@ pub enum Error {
     /// The values of the immediate at this index, among the immediates, are not known.
     NoValues(usize),
     /// LLVM can't compile it, and says this.
-    Llvm(String),
+    Llvm(LlvmMessage),
     /// Its instructions need this target feature, though LLVM selects them without it.
     Lacks(String),
     /// LLVM gave no answer, for this reason. It may do better next time.
@@ -46,21 +48,14 @@ impl Error {
         }
     }
 
-    /// Keeps the line of LLVM's output that gives the cause.
-    pub fn llvm(output: &str) -> Self {
-        let is_cause = |line: &&str| line.contains("ERROR") || line.contains("error:");
-        // If LLVM has only warned of a name that it does not know, it has ended without a word.
-        let mut lines = output.lines().filter(|line| !line.contains("is not a recognized"));
-        let line = lines.clone().find(is_cause).or(lines.next()).unwrap_or("LLVM crashed");
-        let line = line.trim_start_matches("LLVM ERROR: ").trim_start_matches("error: ");
-        // What follows is a dump of nodes, with addresses that differ from run to run.
-        let line = if line.starts_with("Cannot select") { "Cannot select" } else { line };
-        Self::Llvm(line.trim().to_owned())
+    /// Keeps the line of LLVM's message that gives the cause.
+    pub fn llvm(message: LlvmMessage) -> Self {
+        Self::Llvm(LlvmMessage::new(message.cause()))
     }
 
     /// Whether more target features might mend it.
     pub fn may_lack_features(&self) -> bool {
-        matches!(self.placed().0, Self::Llvm(cause) if ["Cannot select", "Do not know how", "feature"].iter().any(|it| cause.contains(it)))
+        matches!(self.placed().0, Self::Llvm(message) if message.may_lack_features())
     }
 }
 
@@ -85,6 +80,12 @@ impl From<OracleError> for Error {
     }
 }
 
+impl From<Unanswered> for Error {
+    fn from(error: Unanswered) -> Self {
+        Self::Unanswered(error.to_string())
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -92,7 +93,7 @@ impl fmt::Display for Error {
             Self::NoValues(index) => {
                 write!(f, "the values of its immediate {} are not known", index + 1)
             }
-            Self::Llvm(cause) => write!(f, "LLVM can't compile it ({cause})"),
+            Self::Llvm(message) => write!(f, "LLVM can't compile it ({message})"),
             Self::Lacks(feature) => write!(f, "it needs the target feature `{feature}`"),
             Self::At(line, cause) => IrError { line: *line, message: cause.to_string() }.fmt(f),
             Self::Invalid(reason) | Self::Unanswered(reason) | Self::Refused(reason) => {

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use crate::ir_function::IrCall;
 use intrinsics_core::live::{Live, Trials};
 use intrinsics_core::{Oracle, Properties};
+use intrinsics_ir::LlvmMessage;
 
 use crate::generate::asm::{Batches, Code, Compiler};
 use crate::generate::optimiser::weaker;
@@ -121,9 +122,9 @@ impl Generator {
                 let compiler =
                     Compiler { live, processor: &processor, plan, immediates, choices, batches };
                 Code::new(compiler).map_err(|error| match error {
-                    Error::Llvm(cause) if !choice.is_empty() => {
-                        Error::Llvm(format!("{cause}, with the immediates {choice:?}"))
-                    }
+                    Error::Llvm(cause) if !choice.is_empty() => Error::Llvm(LlvmMessage::new(
+                        &format!("{cause}, with the immediates {choice:?}"),
+                    )),
                     error => error,
                 })
             };

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use crate::ir_function::{IrError, IrFunction};
-use intrinsics_core::live::{Live, Machine};
+use intrinsics_core::live::{Live, Machine, ParsedModule};
 use intrinsics_core::{Attribute, Properties, Target};
-use intrinsics_ir::Quoted;
+use intrinsics_ir::{LlvmMessage, Quoted};
 
 use crate::generate::Error;
 
@@ -28,8 +28,10 @@ pub(crate) fn verified(
     let module =
         format!("target datalayout = {layout} target triple = {} {definition}", Quoted(triple));
     match live.read_module(module.as_bytes())? {
-        Ok((_, complaints)) if complaints.is_empty() => Ok(module),
-        Ok((_, complaints)) => Err(verifier_error(&complaints, &definition, function.line).into()),
+        Ok(ParsedModule { complaints: None, .. }) => Ok(module),
+        Ok(ParsedModule { complaints: Some(complaints), .. }) => {
+            Err(verifier_error(&complaints, &definition, function.line).into())
+        }
         Err(output) => Err(parser_error(&output, &definition, function.line).into()),
     }
 }
@@ -44,7 +46,7 @@ pub(crate) fn optimise(
 ) -> Result<(String, Properties), Error> {
     let module = verified(function, skipped, live, &machine.triple, target)?;
     let module =
-        live.run_passes(&module, machine, "default<O3>")?.map_err(|it| Error::llvm(&it))?;
+        live.compiler().run_passes(&module, machine, "default<O3>")?.map_err(Error::llvm)?;
     // The module that it joins has its own header, and may declare the same intrinsics.
     let is_shared = |line: &str| {
         ["target ", "source_filename"].iter().any(|it| line.starts_with(it))
@@ -87,20 +89,21 @@ pub(crate) fn weaker(mut one: Properties, other: &Properties) -> Properties {
     one
 }
 
-/// The parser says `input:LINE:COLUMN: error: ...`. AutoUpgrade may end the process instead.
-fn parser_error(output: &str, text: &str, otherwise: usize) -> IrError {
-    let placed = output.lines().find_map(|line| {
-        let (place, message) = line.split_once(": error: ")?;
-        let line = place.rsplit(':').nth(1)?.parse::<usize>().ok()?.min(text.lines().count());
-        Some(IrError { line, message: format!("LLVM can't parse it: {message}") })
-    });
-    placed.unwrap_or_else(|| verifier_error(output, text, otherwise))
+/// AutoUpgrade may end the process in the parser's place, with the verifier's words.
+fn parser_error(output: &LlvmMessage, text: &str, otherwise: usize) -> IrError {
+    let Some((line, reason)) = output.parser_error() else {
+        return verifier_error(output, text, otherwise);
+    };
+    IrError {
+        line: line.min(text.lines().count()),
+        message: format!("LLVM can't parse it: {reason}"),
+    }
 }
 
 /// The verifier prints its complaint, and then the values that it is about, in its own spelling.
-fn verifier_error(complaints: &str, text: &str, otherwise: usize) -> IrError {
-    let mut lines = complaints.lines();
-    let message = format!("LLVM's verifier refuses it: {}", lines.next().unwrap_or_default());
+fn verifier_error(complaints: &LlvmMessage, text: &str, otherwise: usize) -> IrError {
+    let (complaint, lines) = complaints.first_complaint();
+    let message = format!("LLVM's verifier refuses it: {complaint}");
     fn words(line: &str) -> BTreeSet<&str> {
         line.split(|it: char| !it.is_alphanumeric() && !"%@._".contains(it)).collect()
     }

@@ -42,7 +42,7 @@ impl Plan {
 }
 
 fn bitcode(live: &Live, ir: &str, machine: &Machine) -> Result<Vec<u8>, Error> {
-    live.compile(ir, machine, Output::Bitcode)?.map_err(|it| Error::llvm(&it))
+    live.compile(ir, machine, Output::Bitcode)?.map_err(Error::llvm)
 }
 
 /// The file with another name for a function, and without its symbol table, which still takes that

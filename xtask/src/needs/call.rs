@@ -4,6 +4,7 @@ use intrinsics_core::live::{Live, Machine, Output};
 use intrinsics_core::overload::instantiate;
 use intrinsics_core::{demangle, mangle};
 use intrinsics_db::{Definition, Immediate, Scalar, Signature, Table, Type};
+use intrinsics_llvm::CompileJob;
 
 /// One of these is a valid value of nearly every immediate.
 const GUESSES: [i64; 5] = [0, 4, 1, 2, 16];
@@ -95,7 +96,7 @@ pub(crate) struct Bench(pub(crate) Live);
 impl Bench {
     pub(crate) fn output(&self, ir: &str, machine: &Machine, output: Output) -> Option<Vec<u8>> {
         let ir = format!("target triple = \"{}\"\n{ir}", machine.triple);
-        self.0.try_compile(&ir, machine, output).ok()?.ok()
+        self.0.compiler().try_compile(CompileJob::new(&ir, machine, output)).ok()?.ok()
     }
 
     pub(crate) fn compiles(&self, ir: &str, machine: &Machine) -> bool {

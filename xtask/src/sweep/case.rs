@@ -118,7 +118,7 @@ impl CaseMaker<'_> {
         let machine = self.maker.build(None, [&build.features, more].concat()).machine();
         let ir = format!("target triple = \"{}\"\n{ir}", machine.triple);
         let object = self.maker.generator.live().compile(&ir, &machine, Output::Object)?;
-        object.map_err(|output| Error::llvm(&output))
+        object.map_err(Error::llvm)
     }
 
     fn caller(

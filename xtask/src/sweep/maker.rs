@@ -9,6 +9,7 @@ use intrinsics_core::attribute::AttributeOptions;
 use intrinsics_core::live::{Live, Output};
 use intrinsics_core::{Checker, Oracle, RustcVersion, Signature, Table, Target, architectures};
 use intrinsics_db::Definition;
+use intrinsics_llvm::CompileJob;
 use intrinsics_shim::{Build, Error, Generator, Plan, Values};
 use intrinsics_shim::{Declared, ShimRequest, shim_route};
 
@@ -152,7 +153,10 @@ impl Maker {
             let is_overloaded = self.table.get(&plan.link_name).is_none();
             let live = self.generator.live();
             let compiles = match is_overloaded {
-                true => matches!(live.try_compile(&ir, &machine, Output::Assembly), Ok(Ok(_))),
+                true => matches!(
+                    live.compiler().try_compile(CompileJob::new(&ir, &machine, Output::Assembly)),
+                    Ok(Ok(_))
+                ),
                 false => matches!(live.compile(&ir, &machine, Output::Assembly), Ok(Ok(_))),
             };
             if compiles {

@@ -53,8 +53,10 @@ pub(crate) struct Run {
 impl Build {
     pub(crate) fn run(&self) -> Result<()> {
         for arch in &self.architectures.names {
-            let share =
-                build::sweep(&Maker::new(&toolchain()?.shim_library()?, arch)?, &self.sample)?;
+            let share = build::sweep(
+                &Maker::new(&toolchain()?.llvm_search().shim_library()?, arch)?,
+                &self.sample,
+            )?;
             if let Some(library) = &self.compare_with {
                 let other = build::sweep(&Maker::new(library, arch)?, &self.sample)?;
                 ensure!(
@@ -70,7 +72,7 @@ impl Build {
 impl Run {
     pub(crate) fn run(&self) -> Result<()> {
         for arch in &self.architectures.names {
-            run::sweep(&toolchain()?.shim_library()?, arch, &self.selection)?;
+            run::sweep(&toolchain()?.llvm_search().shim_library()?, arch, &self.selection)?;
         }
         Ok(())
     }

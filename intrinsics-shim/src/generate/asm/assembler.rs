@@ -5,7 +5,7 @@
 
 use intrinsics_core::live::{Machine, Output};
 use intrinsics_core::needs::rustc_name;
-use intrinsics_ir::Quoted;
+use intrinsics_ir::{LlvmMessage, Quoted};
 
 use super::compiler::Compiler;
 use super::listing::{Listing, is_instruction, mnemonic, operands};
@@ -123,7 +123,7 @@ impl Compiler<'_> {
         let plain = || listing.code.iter().enumerate().filter(names_nothing);
         let lines =
             plain().flat_map(|(index, line)| [format!(".section .text.{index}"), line.clone()]);
-        let object = self.object(lines, machine)?.map_err(|complaint| Error::llvm(&complaint))?;
+        let object = self.object(lines, machine)?.map_err(Error::llvm)?;
         let object = Object::new(&object).ok_or_else(not_understood)?;
         let mut numbers = Vec::new();
         for (index, line) in plain() {
@@ -143,7 +143,7 @@ impl Compiler<'_> {
         self.assemble(&[], listing, &self.processor.machine)?.map_err(|complaint| {
             match isa.required_feature(&complaint) {
                 Some(name) => Error::Lacks(rustc_name(isa.arch(), &name).to_owned()),
-                None => Error::llvm(&complaint),
+                None => Error::llvm(complaint),
             }
         })
     }
@@ -154,7 +154,7 @@ impl Compiler<'_> {
         directives: &[String],
         Listing { code, data }: &Listing,
         machine: &Machine,
-    ) -> Result<Result<Encoding, String>, Error> {
+    ) -> Result<Result<Encoding, LlvmMessage>, Error> {
         let mut lines = [directives, &[".Lline0:".to_owned()]].concat();
         for (line, next) in code.iter().zip(1..) {
             lines.extend([line.clone(), format!(".Lline{next}:")]);
@@ -172,7 +172,7 @@ impl Compiler<'_> {
         self,
         lines: impl Iterator<Item = String>,
         machine: &Machine,
-    ) -> Result<Result<Vec<u8>, String>, Error> {
+    ) -> Result<Result<Vec<u8>, LlvmMessage>, Error> {
         let lines: String = lines.map(|line| format!("module asm {}\n", Quoted(&line))).collect();
         let ir = format!("target triple = \"{}\"\n{lines}", machine.triple);
         Ok(self.live.compile(&ir, machine, Output::Object)?)

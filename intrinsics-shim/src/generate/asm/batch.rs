@@ -74,7 +74,9 @@ mod tests {
         let compile = |choices: &[Vec<i64>]| {
             *modules.borrow_mut() += 1;
             let listing = |choice: &Vec<i64>| match choice[0] {
-                value if Some(value) == faulty => Err(Error::llvm("Cannot select")),
+                value if Some(value) == faulty => {
+                    Err(Error::Llvm(intrinsics_ir::LlvmMessage::new("Cannot select")))
+                }
                 value => Ok(value.to_string()),
             };
             choices.iter().map(listing).collect()

@@ -39,13 +39,14 @@ impl Compiler<'_> {
     pub(super) fn text(self, functions: &str, machine: &Machine) -> Result<String, Error> {
         let compiled =
             self.live.compile(&self.module(functions, machine)?, machine, Output::Assembly);
-        Ok(String::from_utf8_lossy(&compiled?.map_err(|it| Error::llvm(&it))?).into_owned())
+        Ok(String::from_utf8_lossy(&compiled?.map_err(Error::llvm)?).into_owned())
     }
 
     pub(super) fn machine_ir(self, functions: &str) -> Result<String, Error> {
         let machine = &self.processor.machine;
-        let printed = self.live.machine_ir(&self.module(functions, machine)?, machine)?;
-        printed.map_err(|it| Error::llvm(&it))
+        let printed =
+            self.live.compiler().machine_ir(&self.module(functions, machine)?, machine)?;
+        printed.map_err(Error::llvm)
     }
 
     /// A module of the functions, with a function of IR inlined into each.
@@ -55,7 +56,7 @@ impl Compiler<'_> {
         let ir = format!("target datalayout = {layout}\ntarget triple = {triple}\n{functions}");
         match self.plan.ir {
             Some(_) => {
-                self.live.run_passes(&ir, machine, "always-inline")?.map_err(|it| Error::llvm(&it))
+                self.live.compiler().run_passes(&ir, machine, "always-inline")?.map_err(Error::llvm)
             }
             None => Ok(ir),
         }

@@ -86,7 +86,7 @@ fn ignored_argument(compiler: Compiler<'_>, call: &IrCall) -> Result<Option<usiz
         Ok(text) => Ok(integers.into_iter().find(|it| !text.contains(&global_name(*it)))),
         // The call itself may have what the probe lacks, such as an `elementtype`. But a back end that
         // crashes has read a constant that is not there, and may read nonsense the next time.
-        Err(Error::Llvm(cause)) if !cause.contains("crashed") => Ok(None),
+        Err(Error::Llvm(cause)) if !cause.is_wordless_crash() => Ok(None),
         Err(error) => Err(error),
     }
 }

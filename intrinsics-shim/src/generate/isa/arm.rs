@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use intrinsics_core::live::Machine;
 use intrinsics_core::{EnabledFeatures, Target};
+use intrinsics_ir::LlvmMessage;
 
 use super::condition::{Condition, has_feature};
 use super::inline::{Effect, InlineIsa};
@@ -157,7 +158,7 @@ impl Isa for Arm {
     }
 
     /// The complaint names predicates, such as `VFP2`, and not features.
-    fn required_feature(&self, _: &str) -> Option<String> {
+    fn required_feature(&self, _: &LlvmMessage) -> Option<String> {
         None
     }
 

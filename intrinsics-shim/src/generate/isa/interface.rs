@@ -5,6 +5,7 @@ use std::fmt::Debug;
 
 use intrinsics_core::live::Machine;
 use intrinsics_core::{EnabledFeatures, Signature, Target};
+use intrinsics_ir::LlvmMessage;
 
 use super::condition::Condition;
 use super::inline::InlineIsa;
@@ -179,10 +180,8 @@ pub(crate) trait Isa: Debug + Sync {
     }
 
     /// LLVM's name for the feature that the assembler's complaint asks for.
-    fn required_feature(&self, complaint: &str) -> Option<String> {
-        Some(
-            complaint.split_once("instruction requires: ")?.1.split_whitespace().next()?.to_owned(),
-        )
+    fn required_feature(&self, complaint: &LlvmMessage) -> Option<String> {
+        complaint.assembler_requirement()
     }
 
     /// The lines that turn one of LLVM's features on for the assembler, and those that undo that.

@@ -78,12 +78,6 @@ impl Isa for RiscV64 {
         Machine { triple, cpu: "generic-rv64".to_owned(), features: String::new() }
     }
 
-    /// It is like `instruction requires the following: 'Zbb' (Basic Bit-Manipulation) or ..`.
-    fn required_feature(&self, complaint: &str) -> Option<String> {
-        let listed = complaint.split_once("requires the following: ")?.1;
-        Some(listed.split('\'').nth(1)?.to_lowercase())
-    }
-
     fn feature_directives(&self, feature: &str) -> Option<[Vec<String>; 2]> {
         let on = vec![".option push".to_owned(), format!(".option arch, +{feature}")];
         Some([on, vec![".option pop".to_owned()]])

@@ -3,7 +3,19 @@
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::path::Path;
 
-use super::sys::*;
+use llvm_sys::analysis::LLVMVerifierFailureAction;
+use llvm_sys::error::LLVMErrorRef;
+use llvm_sys::error_handling::LLVMFatalErrorHandler;
+use llvm_sys::prelude::{
+    LLVMContextRef, LLVMDiagnosticInfoRef, LLVMMemoryBufferRef, LLVMModuleRef, LLVMTypeRef,
+    LLVMValueRef,
+};
+use llvm_sys::target_machine::{
+    LLVMCodeGenFileType, LLVMCodeGenOptLevel, LLVMCodeModel, LLVMRelocMode, LLVMTargetMachineRef,
+    LLVMTargetRef,
+};
+use llvm_sys::transforms::pass_builder::LLVMPassBuilderOptionsRef;
+use llvm_sys::{LLVMDiagnosticHandler, LLVMDiagnosticSeverity};
 
 macro_rules! api {
     ($($($module:ident)/+::$name:ident($($param:ty),*) $(-> $result:ty)?;)*) => {
@@ -16,7 +28,6 @@ macro_rules! api {
         // llvm-sys is the authority on each signature. A constant that is never used checks the
         // type without linking to the symbol.
         $(
-            #[cfg(feature = "live")]
             #[allow(deprecated, reason = "the older releases lack the replacement")]
             const _: unsafe extern "C" fn($($param),*) $(-> $result)? = llvm_sys::$($module::)+$name;
         )*
@@ -26,8 +37,7 @@ macro_rules! api {
             pub(super) fn load(path: &Path) -> Result<Self, libloading::Error> {
                 // SAFETY: the user chose this file as a libLLVM, and this process exists to run it.
                 let library = &*Box::leak(Box::new(unsafe { libloading::Library::new(path) }?));
-                // SAFETY: each type is checked against llvm-sys above, in builds with the
-                // feature `live`, and the library is never unloaded.
+                // SAFETY: each type is checked against llvm-sys above, and the library is never unloaded.
                 unsafe { Ok(Self { library, $($name: *library.get(stringify!($name))?,)* }) }
             }
         }
@@ -47,6 +57,37 @@ impl Api {
         let count = words.len() as c_int;
         // SAFETY: the count is that of the words, which end in a NUL.
         unsafe { (self.LLVMParseCommandLineOptions)(count, words.as_ptr(), c"".as_ptr()) }
+    }
+
+    /// Copies and frees a string that LLVM allocated.
+    ///
+    /// # Safety
+    /// `text` is null, or is such a string and is not used again.
+    pub(super) unsafe fn take_text(&self, text: *mut c_char) -> String {
+        if text.is_null() {
+            return String::new();
+        }
+        // SAFETY: as the caller promises.
+        unsafe {
+            let copy = CStr::from_ptr(text).to_string_lossy().into_owned();
+            (self.LLVMDisposeMessage)(text);
+            copy
+        }
+    }
+
+    /// Copies and frees a buffer.
+    ///
+    /// # Safety
+    /// `buffer` is alive, and is not used again.
+    pub(super) unsafe fn take_bytes(&self, buffer: LLVMMemoryBufferRef) -> Vec<u8> {
+        // SAFETY: as the caller promises.
+        unsafe {
+            let (start, size) =
+                ((self.LLVMGetBufferStart)(buffer), (self.LLVMGetBufferSize)(buffer));
+            let bytes = std::slice::from_raw_parts(start.cast(), size).to_vec();
+            (self.LLVMDisposeMemoryBuffer)(buffer);
+            bytes
+        }
     }
 }
 

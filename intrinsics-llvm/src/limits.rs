@@ -3,8 +3,6 @@
 use std::process::ExitStatus;
 use std::time::Duration;
 
-use crate::OracleError;
-
 /// How long one request may take.
 const TIME_LIMIT: Duration = Duration::from_secs(8);
 
@@ -13,28 +11,24 @@ const TIME_PER_MEGABYTE: Duration = Duration::from_secs(2);
 
 /// Some back ends loop on what they can't select. This is processor time, so that a busy machine
 /// doesn't look like a loop, and it is hundreds of times what a small function takes.
-pub(super) const PATIENCE: Duration = Duration::from_millis(1500);
+pub(crate) const PATIENCE: Duration = Duration::from_millis(1500);
 
 /// What each kilobyte of IR adds to that.
 const PATIENCE_PER_KILOBYTE: Duration = Duration::from_millis(20);
 
 /// How long to wait for the answer to a request of this size.
-pub(super) fn time_limit(bytes: usize) -> Duration {
+pub(crate) fn time_limit(bytes: usize) -> Duration {
     TIME_LIMIT + TIME_PER_MEGABYTE * (bytes >> 20) as u32
 }
 
-pub(super) fn no_answer(limit: Duration) -> OracleError {
-    OracleError(format!("LLVM gave no answer in {} s", limit.as_secs()))
-}
-
 /// The processor time after which a trial of this size counts as a loop.
-pub(super) fn patience(bytes: usize) -> Duration {
+pub(crate) fn patience(bytes: usize) -> Duration {
     PATIENCE + PATIENCE_PER_KILOBYTE * (bytes >> 10) as u32
 }
 
 /// Crashes are routine here: they must leave no core file, nor take all memory on the way.
 #[cfg(unix)]
-pub(super) fn limit_resources() {
+pub(crate) fn limit_resources() {
     for (resource, bytes) in [(libc::RLIMIT_CORE, 0), (libc::RLIMIT_DATA, 2_000_000_000)] {
         // SAFETY: the limit is a valid local. If it is refused, a stricter one is in force.
         unsafe { libc::setrlimit(resource, &libc::rlimit { rlim_cur: bytes, rlim_max: bytes }) };
@@ -43,12 +37,12 @@ pub(super) fn limit_resources() {
 
 /// Whether the process was ended from outside, which says nothing about its request.
 #[cfg(unix)]
-pub(super) fn was_stopped(status: ExitStatus) -> bool {
+pub(crate) fn was_stopped(status: ExitStatus) -> bool {
     use std::os::unix::process::ExitStatusExt;
     matches!(status.signal(), Some(libc::SIGKILL | libc::SIGTERM | libc::SIGINT | libc::SIGHUP))
 }
 
 #[cfg(not(unix))]
-pub(super) fn was_stopped(_: ExitStatus) -> bool {
+pub(crate) fn was_stopped(_: ExitStatus) -> bool {
     false
 }

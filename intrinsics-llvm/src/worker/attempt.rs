@@ -1,6 +1,6 @@
 //! Compilations that may well fail, inside the worker.
 //!
-//! Starting a worker costs ten times what a small compilation does. So each trial runs on a thread
+//! Starting a worker costs ten times what a small compilation does. So each one runs on a thread
 //! of its own, which a fatal error strands there, and the process goes on.
 
 use std::ffi::{CStr, c_char};
@@ -9,11 +9,12 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
+use intrinsics_ir::LlvmMessage;
+
 use super::api::Api;
 use super::codegen::Machines;
-use super::compile::{Failure, FailureKind, Pipeline};
-use super::limits::{PATIENCE, patience};
-use super::module::Module;
+use crate::job::{CompileJob, Failure};
+use crate::limits::{PATIENCE, patience};
 
 /// Each stranded thread keeps its memory, so the worker ends after this many.
 const MOST_STRANDED: usize = 100;
@@ -23,7 +24,7 @@ const STACK_BYTES: usize = 8 << 20;
 
 enum Ending {
     Finished(Result<Vec<u8>, Failure>),
-    Fatal(String),
+    Fatal(LlvmMessage),
 }
 
 static ENDINGS: Mutex<Option<Sender<Ending>>> = Mutex::new(None);
@@ -36,7 +37,8 @@ fn report(ending: Ending) {
 
 extern "C" fn on_fatal_error(reason: *const c_char) {
     // SAFETY: LLVM passes a string that ends in a NUL.
-    report(Ending::Fatal(unsafe { CStr::from_ptr(reason) }.to_string_lossy().into_owned()));
+    let reason = unsafe { CStr::from_ptr(reason) };
+    report(Ending::Fatal(LlvmMessage::new(&reason.to_string_lossy())));
     // LLVM would end the process on return.
     loop {
         thread::park();
@@ -44,12 +46,12 @@ extern "C" fn on_fatal_error(reason: *const c_char) {
 }
 
 #[derive(Default)]
-pub(super) struct TrialHost {
+pub(super) struct Attempts {
     machines: Machines,
     stranded: usize,
 }
 
-impl TrialHost {
+impl Attempts {
     /// Whether the worker should end, so that the parent starts a fresh one.
     pub(super) fn is_spent(&self) -> bool {
         self.stranded >= MOST_STRANDED
@@ -59,41 +61,23 @@ impl TrialHost {
     pub(super) fn run(
         &mut self,
         api: &'static Api,
-        ir: &str,
-        machine: [&str; 3],
-        is_pic: bool,
-        format: &str,
-        pipeline: Pipeline,
-    ) -> Result<Result<Vec<u8>, Failure>, String> {
+        job: CompileJob,
+    ) -> Result<Result<Vec<u8>, Failure>, LlvmMessage> {
         let (sender, endings) = mpsc::channel();
         *ENDINGS.lock().unwrap_or_else(PoisonError::into_inner) = Some(sender);
-        let handle = self.machines.handle(api, machine, is_pic)?;
-        let limit = processor_time() + patience(ir.len());
-        let (ir, format) = (ir.to_owned(), format.to_owned());
-        let compile = move || {
-            let module =
-                Module::parse(api, ir.as_bytes()).map_err(|it| FailureKind::Invalid.with(it))?;
-            match pipeline {
-                Pipeline::Verified => match module.complaints() {
-                    complaints if complaints.is_empty() => Ok(()),
-                    complaints => Err(FailureKind::Invalid.with(complaints)),
-                },
-                Pipeline::Optimised => handle
-                    .run_passes(&module, c"default<O3>")
-                    .map_err(|it| FailureKind::Error.with(it)),
-            }?;
-            handle.emit(&module, &format).map_err(Failure::of_diagnostic)
-        };
+        let machine = self.machines.get(api, &job.machine, job.relocation)?;
+        let limit = processor_time() + patience(job.ir.len());
         // SAFETY: the handler may be called on any thread, and is removed before any other request.
         unsafe { (api.LLVMInstallFatalErrorHandler)(Some(on_fatal_error)) };
         let builder = thread::Builder::new().stack_size(STACK_BYTES);
-        builder.spawn(|| report(Ending::Finished(compile()))).map_err(|it| it.to_string())?;
+        let compile = move || report(Ending::Finished(machine.compile(api, &job)));
+        builder.spawn(compile).map_err(|error| LlvmMessage::new(&error.to_string()))?;
         let result = loop {
             match endings.recv_timeout(PATIENCE / 16) {
                 Ok(Ending::Finished(code)) => break code,
                 Ok(Ending::Fatal(reason)) => {
                     self.stranded += 1;
-                    break Err(FailureKind::Error.with(reason));
+                    break Err(Failure::error(reason));
                 }
                 Err(_) if processor_time() > limit => {
                     self.stranded = MOST_STRANDED;

@@ -7,11 +7,12 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 
-use super::limits::{no_answer, time_limit, was_stopped};
-use super::server::WORKER_FLAG;
-use super::wire::{self, ANSWERED, Message};
-use crate::OracleError;
-use crate::oracle::Answer;
+use crate::error::{Answer, Unanswered};
+use crate::job::Failure;
+use crate::limits::{time_limit, was_stopped};
+use crate::program::WORKER_FLAG;
+use crate::request::{Reply, Request};
+use crate::wire::Wire;
 
 /// What a pipe holds on every system.
 const PIPE_BYTES: usize = 4096;
@@ -19,36 +20,27 @@ const PIPE_BYTES: usize = 4096;
 /// How much of what a dying LLVM prints is kept.
 const LAST_WORDS_BYTES: u64 = 4096;
 
-/// What LLVM made of a request.
-pub(super) enum Response {
-    Answered(Message),
-    /// It gave this error.
-    Refused(String),
-    /// It ended the process, and printed this.
-    Crashed(String),
-}
-
+/// A worker for one library. Its process starts with the first request, and again after it has ended.
 pub(crate) struct Worker {
     program: PathBuf,
     library: PathBuf,
-    process: Option<Process>,
+    process: Option<WorkerProcess>,
 }
 
 impl Worker {
-    pub(super) fn new(program: PathBuf, library: PathBuf) -> Self {
+    pub(crate) fn new(program: PathBuf, library: PathBuf) -> Self {
         Self { program, library, process: None }
     }
 
-    pub(super) fn ask(&mut self, request: &[impl AsRef<[u8]>]) -> Answer<Response> {
-        let used = self.process.is_some();
+    pub(crate) fn ask(&mut self, request: &Request) -> Answer<Reply> {
+        let is_fresh = self.process.is_none();
         let process = match self.process.take() {
             Some(process) => process,
-            None => Process::start(self).map_err(|error| {
-                OracleError(format!("can't start the worker `{}`: {error}", self.program.display()))
-            })?,
+            None => WorkerProcess::start(self)
+                .map_err(|error| Unanswered::NoWorker(self.program.clone(), error))?,
         };
         // A failed write means that the worker is gone, which the read finds out too.
-        let (input, bytes) = (Arc::clone(&process.input), wire::encode(request));
+        let (input, bytes) = (Arc::clone(&process.input), request.to_bytes());
         let limit = time_limit(bytes.len());
         let fits_the_pipe = bytes.len() <= PIPE_BYTES;
         let write = move || _ = (&*input).write_all(&bytes);
@@ -59,31 +51,27 @@ impl Worker {
             _ = thread::spawn(write)
         }
         match process.replies.recv_timeout(limit) {
-            Ok(mut fields) => {
+            Ok(reply) => {
                 self.process = Some(process);
-                if fields.first().is_some_and(|kind| kind == ANSWERED.as_bytes()) {
-                    return Ok(Response::Answered(fields.split_off(1)));
-                }
-                let reason = fields.pop().unwrap_or_default();
-                Ok(Response::Refused(String::from_utf8_lossy(&reason).trim_end().to_owned()))
+                Ok(reply)
             }
-            Err(RecvTimeoutError::Timeout) => Err(no_answer(limit)),
+            Err(RecvTimeoutError::Timeout) => Err(Unanswered::Timeout(limit)),
             // An earlier request may have damaged it, or someone killed it. Only the death of a
             // fresh worker says something about this request.
-            Err(RecvTimeoutError::Disconnected) if used => self.ask(request),
+            Err(RecvTimeoutError::Disconnected) if !is_fresh => self.ask(request),
             Err(RecvTimeoutError::Disconnected) => process.cause_of_death(),
         }
     }
 }
 
-struct Process {
+struct WorkerProcess {
     child: Child,
     input: Arc<ChildStdin>,
-    replies: Receiver<Message>,
+    replies: Receiver<Reply>,
     last_words: Option<JoinHandle<Vec<u8>>>,
 }
 
-impl Process {
+impl WorkerProcess {
     fn start(worker: &Worker) -> io::Result<Self> {
         let mut child = Command::new(&worker.program)
             .arg(WORKER_FLAG)
@@ -100,7 +88,7 @@ impl Process {
         let (sender, replies) = mpsc::channel();
         let mut output = BufReader::new(output);
         thread::spawn(move || {
-            while wire::read(&mut output).is_ok_and(|reply| sender.send(reply).is_ok()) {}
+            while Reply::read(&mut output).is_some_and(|reply| sender.send(reply).is_ok()) {}
         });
         let last_words = thread::spawn(move || {
             let mut words = Vec::new();
@@ -111,21 +99,19 @@ impl Process {
         Ok(Self { child, input: input.into(), replies, last_words: Some(last_words) })
     }
 
-    fn cause_of_death(mut self) -> Answer<Response> {
-        let status = self.child.wait().map_err(|error| OracleError(error.to_string()))?;
+    /// The reply of a worker whose output has ended: a crash, unless someone else has stopped it.
+    fn cause_of_death(mut self) -> Answer<Reply> {
+        let status = self.child.wait().map_err(|_| Unanswered::Garbled)?;
         if was_stopped(status) {
-            return Err(OracleError(format!("the worker that runs LLVM was stopped ({status})")));
+            return Err(Unanswered::WorkerStopped(status));
         }
         let words =
             self.last_words.take().and_then(|thread| thread.join().ok()).unwrap_or_default();
-        Ok(Response::Crashed(match String::from_utf8_lossy(&words).trim() {
-            "" => format!("LLVM crashed ({status})"),
-            words => words.to_owned(),
-        }))
+        Ok(Reply::Failed { failure: Failure::crash(&String::from_utf8_lossy(&words), status) })
     }
 }
 
-impl Drop for Process {
+impl Drop for WorkerProcess {
     fn drop(&mut self) {
         _ = self.child.kill();
         _ = self.child.wait();

@@ -7,28 +7,27 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use super::limits::{no_answer, time_limit, was_stopped};
-use crate::OracleError;
-use crate::oracle::Answer;
+use crate::error::{Answer, Unanswered};
+use crate::limits::{time_limit, was_stopped};
 
 /// How much of what it complains of is kept.
 const COMPLAINT_BYTES: u64 = 1 << 20;
 
 /// How a program ended without a result.
-pub(super) struct Exit {
-    pub(super) status: ExitStatus,
+pub(crate) struct ToolExit {
+    pub(crate) status: ExitStatus,
     /// Its standard error.
-    pub(super) words: String,
+    pub(crate) words: String,
 }
 
-impl Exit {
+impl ToolExit {
     /// Whether a signal ended it, or on Windows an exception, whose codes are negative.
-    pub(super) fn has_crashed(&self) -> bool {
+    pub(crate) fn has_crashed(&self) -> bool {
         self.status.code().is_none_or(|code| code < 0)
     }
 
     /// Whether it used up its processor time.
-    pub(super) fn is_out_of_time(&self) -> bool {
+    pub(crate) fn is_out_of_time(&self) -> bool {
         #[cfg(unix)]
         return std::os::unix::process::ExitStatusExt::signal(&self.status) == Some(libc::SIGXCPU);
         #[cfg(not(unix))]
@@ -37,28 +36,26 @@ impl Exit {
 }
 
 /// What `program` prints for `input`. `patience` limits its processor time, where the system can.
-pub(super) fn run(
+pub(crate) fn run(
     program: &Path,
     arguments: &[String],
     input: &[u8],
     patience: Duration,
-) -> Answer<Result<Vec<u8>, Exit>> {
-    let failed = |error| OracleError(format!("can't run `{}`: {error}", program.display()));
-    let mut process = Process::start(program, arguments, patience).map_err(failed)?;
+) -> Answer<Result<Vec<u8>, ToolExit>> {
+    let failed = |error| Unanswered::NoTool(program.to_owned(), error);
+    let mut process = RunningTool::start(program, arguments, patience).map_err(failed)?;
     let limit = time_limit(input.len());
-    let (output, words) = process.exchange(input, limit).ok_or_else(|| no_answer(limit))?;
+    let (output, words) = process.exchange(input, limit).ok_or(Unanswered::Timeout(limit))?;
     match process.0.wait().map_err(failed)? {
         status if status.success() => Ok(Ok(output)),
-        status if was_stopped(status) => {
-            Err(OracleError(format!("`{}` was stopped ({status})", program.display())))
-        }
-        status => Ok(Err(Exit { status, words: String::from_utf8_lossy(&words).into_owned() })),
+        status if was_stopped(status) => Err(Unanswered::ToolStopped(program.to_owned(), status)),
+        status => Ok(Err(ToolExit { status, words: String::from_utf8_lossy(&words).into_owned() })),
     }
 }
 
-struct Process(Child);
+struct RunningTool(Child);
 
-impl Process {
+impl RunningTool {
     fn start(program: &Path, arguments: &[String], patience: Duration) -> io::Result<Self> {
         let mut command = Command::new(program);
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -91,7 +88,7 @@ impl Process {
     }
 }
 
-impl Drop for Process {
+impl Drop for RunningTool {
     fn drop(&mut self) {
         _ = self.0.kill();
         _ = self.0.wait();
@@ -104,7 +101,7 @@ fn confine(command: &mut Command, patience: Duration) {
     use std::os::unix::process::CommandExt;
     let seconds = patience.as_secs_f64().ceil() as libc::rlim_t;
     let limit = move || {
-        super::limits::limit_resources();
+        crate::limits::limit_resources();
         let time = libc::rlimit { rlim_cur: seconds, rlim_max: seconds + 2 };
         // SAFETY: the limit is a valid local. If it is refused, a stricter one is in force.
         unsafe { libc::setrlimit(libc::RLIMIT_CPU, &time) };

@@ -3,30 +3,36 @@
 //! A system may have several, in folders that only its dynamic loader knows. So the loader is asked.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use super::loader;
-use crate::toolchain::Toolchain;
+use crate::loader;
 
-impl Toolchain {
-    /// `None` if its LLVM is linked statically.
-    pub(super) fn linked_library(&self) -> Option<&Path> {
-        let find = || {
-            let loaded = self.is_running.then(|| loader::file_that_defines(c"LLVMGetVersion"));
-            loaded.flatten().filter(|it| is_libllvm(it)).or_else(|| self.traced_library())
-        };
-        self.library.get_or_init(|| find()?.canonicalize().ok()).as_deref()
+/// The libLLVM that this process has loaded. A proc-macro runs in rustc, and so finds rustc's.
+pub(crate) fn loaded_library() -> Option<PathBuf> {
+    loader::file_that_defines(c"LLVMGetVersion").filter(|path| is_libllvm(path))
+}
+
+/// What the loader tells of a run of rustc.
+pub(crate) enum Trace {
+    Loaded(PathBuf),
+    LinkedStatically,
+    /// This system's loader tells nothing.
+    Silent,
+}
+
+pub(crate) fn trace(rustc: &mut Command) -> Trace {
+    let files = loader::files_loaded_by(rustc.arg("-vV"));
+    if !files.iter().any(|path| name(path).starts_with("librustc_driver")) {
+        return Trace::Silent;
     }
+    // A wrapper may run other programs before rustc.
+    files.into_iter().rfind(|path| is_libllvm(path)).map_or(Trace::LinkedStatically, Trace::Loaded)
+}
 
-    fn traced_library(&self) -> Option<PathBuf> {
-        let files = loader::files_loaded_by(self.command().arg("-vV"));
-        if files.iter().any(|it| name(it).starts_with("librustc_driver")) {
-            // A wrapper may run other programs before rustc.
-            return files.into_iter().rfind(|it| is_libllvm(it));
-        }
-        // This loader tells nothing. The sysroot may be `/usr`, with the libraries of other majors.
-        let own = |it: &PathBuf| major_in_name(it).is_none_or(|major| Some(major) == self.llvm);
-        largest(libraries_in(self.sysroot().ok()?).filter(own))
-    }
+/// The libLLVM of one major in a sysroot. That may be `/usr`, with the libraries of other majors.
+pub(crate) fn library_of_major(sysroot: &Path, major: Option<u32>) -> Option<PathBuf> {
+    let is_own = |path: &PathBuf| major_in_name(path).is_none_or(|named| Some(named) == major);
+    largest(libraries_in(sysroot).filter(is_own))
 }
 
 /// The shared libLLVM in a toolchain's sysroot, as `rustc --print sysroot` gives it.
@@ -77,12 +83,8 @@ mod tests {
         for (size, file) in files.into_iter().enumerate() {
             fs::write(sysroot.path().join("lib").join(file), vec![0; size]).unwrap();
         }
-        let found = |major: u32| {
-            let version = format!("host: h\nrelease: 1.95.0\nLLVM version: {major}.1.0");
-            let toolchain = Toolchain::parse(sysroot.path().join("absent"), &version).unwrap();
-            let toolchain = toolchain.with_sysroot(sysroot.path());
-            toolchain.linked_library().map(|it| name(it).to_owned())
-        };
+        let found =
+            |major| library_of_major(sysroot.path(), Some(major)).map(|it| name(&it).to_owned());
         assert_eq!(found(21).as_deref(), Some("libLLVM.so.21.1"));
         assert_eq!(found(20), None);
     }

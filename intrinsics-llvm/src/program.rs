@@ -1,10 +1,16 @@
 //! The program that serves as a worker.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, fs, io};
 
-use super::loader;
-use super::server::can_serve;
+use crate::loader;
+
+/// The first argument of a worker. The second is its libLLVM.
+pub(crate) const WORKER_FLAG: &str = "--llvm-intrinsics-worker";
+
+/// Set once `main` has shown that this program can be started again as a worker.
+pub(crate) static CAN_SERVE: AtomicBool = AtomicBool::new(false);
 
 /// Keeps a copy of the running build script as a worker, whose path is then `env!("WORKER")`.
 pub fn keep_as_worker() -> io::Result<()> {
@@ -22,7 +28,9 @@ pub fn keep_as_worker() -> io::Result<()> {
 /// [`keep_as_worker`] put at `kept`, wherever the target folder has gone since.
 pub fn worker_program(kept: &str) -> PathBuf {
     let program = env::current_exe().ok();
-    if let Some(program) = program.as_ref().filter(|_| can_serve()) {
+    if CAN_SERVE.load(Ordering::Relaxed)
+        && let Some(program) = &program
+    {
         return program.clone();
     }
     // A proc-macro is a file of its own. An editor loads a copy of it, outside the target folder.

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 /// The shared libraries that a command and its children load, in order. Only the loaders of glibc
 /// and macOS tell. The request is in the environment, so it passes through proxies and wrappers.
-pub(super) fn files_loaded_by(command: &mut Command) -> Vec<PathBuf> {
+pub(crate) fn files_loaded_by(command: &mut Command) -> Vec<PathBuf> {
     if cfg!(windows) {
         return Vec::new();
     }
@@ -23,20 +23,20 @@ fn loaded_file(line: &str) -> Option<&str> {
 }
 
 /// The shared library or the program that this code is a part of.
-pub(super) fn own_file() -> Option<PathBuf> {
+pub(crate) fn own_file() -> Option<PathBuf> {
     file_at(own_file as *const c_void)
 }
 
 /// The shared library that gives this process a symbol.
 #[cfg(unix)]
-pub(super) fn file_that_defines(symbol: &CStr) -> Option<PathBuf> {
+pub(crate) fn file_that_defines(symbol: &CStr) -> Option<PathBuf> {
     // SAFETY: the name ends in a NUL, and the address is only looked up.
     file_at(unsafe { libc::dlsym(libc::RTLD_DEFAULT, symbol.as_ptr()) })
 }
 
 /// Here each library has symbols of its own.
 #[cfg(not(unix))]
-pub(super) fn file_that_defines(_: &CStr) -> Option<PathBuf> {
+pub(crate) fn file_that_defines(_: &CStr) -> Option<PathBuf> {
     None
 }
 

@@ -5,14 +5,16 @@ use std::ffi::c_uint;
 use intrinsics_rules::Slots;
 
 use super::api::Api;
-use super::module::Module;
+use super::module::OwnedModule;
+use crate::job::Failure;
+use crate::request::{IntrinsicInstance, IntrinsicName};
 
-pub(super) struct Intrinsic<'a> {
+pub(super) struct IntrinsicId<'a> {
     api: &'a Api,
     id: c_uint,
 }
 
-impl<'a> Intrinsic<'a> {
+impl<'a> IntrinsicId<'a> {
     pub(super) fn lookup(api: &'a Api, link_name: &str) -> Option<Self> {
         // LLVM's lookup assumes that the name starts with `llvm.`, and does not check.
         link_name.strip_prefix("llvm.")?;
@@ -21,34 +23,31 @@ impl<'a> Intrinsic<'a> {
         (id != 0).then_some(Self { api, id })
     }
 
-    pub(super) fn is_overloaded(&self) -> bool {
-        // SAFETY: the ID came from this library.
-        unsafe { (self.api.LLVMIntrinsicIsOverloaded)(self.id) != 0 }
-    }
-
-    pub(super) fn name(&self) -> String {
+    pub(super) fn name(&self) -> IntrinsicName {
         let mut length = 0;
         // SAFETY: the ID came from this library, which gives a static string and its length.
-        let name = unsafe {
+        unsafe {
             let start = (self.api.LLVMIntrinsicGetName)(self.id, &mut length);
-            std::slice::from_raw_parts(start.cast(), length)
-        };
-        String::from_utf8_lossy(name).into_owned()
+            let name = String::from_utf8_lossy(std::slice::from_raw_parts(start.cast(), length));
+            let is_overloaded = (self.api.LLVMIntrinsicIsOverloaded)(self.id) != 0;
+            IntrinsicName { name: name.into_owned(), is_overloaded }
+        }
     }
 
     /// The name and function type that LLVM makes of these slots. It does not validate them.
-    pub(super) fn instance(&self, slots: &[&str]) -> Result<[String; 2], String> {
+    pub(super) fn instance(&self, slots: &[String]) -> Result<IntrinsicInstance, Failure> {
+        // The C API can't parse a type alone, so the types are read as the parameters of a function.
         let declared: Vec<_> =
-            slots.iter().map(|&ty| if ty == "void" { "i8" } else { ty }).collect();
+            slots.iter().map(|ty| if ty == "void" { "i8" } else { ty }).collect();
         let ir = format!("declare void @slots({})", declared.join(", "));
-        let module = Module::parse(self.api, ir.as_bytes())?;
+        let module = OwnedModule::parse(self.api, ir.as_bytes())?;
         let holder = module.function("slots")?;
         let api = self.api;
         // SAFETY: every handle belongs to `module`, and `types` is as long as LLVM may read. Types
         // that the intrinsic does not take can still crash LLVM, which ends only this worker.
         unsafe {
             let void = (api.LLVMVoidTypeInContext)(module.context);
-            let type_of = |(index, slot): (c_uint, &&str)| match *slot {
+            let type_of = |(index, slot): (c_uint, &String)| match slot.as_str() {
                 "void" => void,
                 _ => (api.LLVMTypeOf)((api.LLVMGetParam)(holder, index)),
             };
@@ -60,7 +59,8 @@ impl<'a> Intrinsic<'a> {
             let (start, id) = (types.as_mut_ptr(), self.id);
             let ty = (api.LLVMIntrinsicGetType)(module.context, id, start, types.len());
             let name = (api.LLVMIntrinsicCopyOverloadedName2)(module.raw, id, start, given, &mut 0);
-            Ok([api.take_text(name), api.take_text((api.LLVMPrintTypeToString)(ty))])
+            let signature = api.take_text((api.LLVMPrintTypeToString)(ty));
+            Ok(IntrinsicInstance { link_name: api.take_text(name), signature })
         }
     }
 }

@@ -2,15 +2,19 @@
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
-use std::ffi::{CStr, CString, c_void};
+use std::ffi::c_void;
 use std::ptr::null_mut;
 
-use super::api::Api;
-use super::module::Module;
-use super::sys::{
-    LLVMCodeGenFileType, LLVMCodeGenOptLevel, LLVMCodeModel, LLVMDiagnosticInfoRef,
-    LLVMDiagnosticSeverity, LLVMMemoryBufferRef, LLVMRelocMode, LLVMTargetMachineRef,
+use intrinsics_ir::LlvmMessage;
+use llvm_sys::LLVMDiagnosticSeverity;
+use llvm_sys::prelude::LLVMDiagnosticInfoRef;
+use llvm_sys::target_machine::{
+    LLVMCodeGenFileType, LLVMCodeGenOptLevel, LLVMCodeModel, LLVMRelocMode, LLVMTargetMachineRef,
 };
+
+use super::api::Api;
+use super::module::{OwnedModule, c_string};
+use crate::job::{CompileJob, Failure, Machine, Output, Pipeline, RELEASE_PASSES, Relocation};
 
 /// The C API's function for all back ends is inline, so each is started by its own name.
 const BACK_ENDS: [&str; 19] = [
@@ -39,38 +43,53 @@ const PARTS: [&str; 5] = ["TargetInfo", "Target", "TargetMC", "AsmPrinter", "Asm
 /// A machine costs more to make than a small function does to compile, and megabytes to keep.
 const MACHINES_KEPT: usize = 64;
 
-/// The target machines so far, by triple, processor, features and whether code is position-independent.
+/// The target machines that have been made so far.
 #[derive(Default)]
 pub(super) struct Machines {
-    known: HashMap<([CString; 3], bool), LLVMTargetMachineRef>,
+    known: HashMap<(Machine, Relocation), LLVMTargetMachineRef>,
     has_started: bool,
 }
 
 /// A target machine, for use before the next one is asked for.
-pub(super) struct Handle(LLVMTargetMachineRef);
+pub(super) struct TargetMachine(LLVMTargetMachineRef);
 
 // SAFETY: a machine is not tied to a thread, and the worker runs one request at a time.
-unsafe impl Send for Handle {}
+unsafe impl Send for TargetMachine {}
 
-impl Handle {
+impl TargetMachine {
+    /// Does all of a job that is for this machine.
+    pub(super) fn compile(self, api: &Api, job: &CompileJob) -> Result<Vec<u8>, Failure> {
+        let module = OwnedModule::parse(api, job.ir.as_bytes())?;
+        match job.pipeline {
+            Pipeline::Verified => module.verify()?,
+            Pipeline::Optimised => self.run_passes(&module, RELEASE_PASSES)?,
+        }
+        self.emit(&module, job.output)
+    }
+
     /// `passes` is as `opt -passes` takes it.
-    pub(super) fn run_passes(&self, module: &Module<'_>, passes: &CStr) -> Result<(), String> {
-        let api = module.api;
+    pub(super) fn run_passes(&self, module: &OwnedModule<'_>, passes: &str) -> Result<(), Failure> {
+        let (api, passes) = (module.api, c_string(passes)?);
         // SAFETY: the module and the machine are alive, and the options are ours.
         unsafe {
             let options = (api.LLVMCreatePassBuilderOptions)();
             let error = (api.LLVMRunPasses)(module.raw, passes.as_ptr(), self.0, options);
             (api.LLVMDisposePassBuilderOptions)(options);
-            if error.is_null() { Ok(()) } else { Err(format!("LLVM has no pass {passes:?}")) }
+            if !error.is_null() {
+                return Err(Failure::error(LlvmMessage::new(&format!(
+                    "LLVM has no pass {passes:?}"
+                ))));
+            }
         }
+        Ok(())
     }
 
-    /// `format` is `asm` or `obj`.
-    pub(super) fn emit(self, module: &Module<'_>, format: &str) -> Result<Vec<u8>, String> {
+    pub(super) fn emit(self, module: &OwnedModule<'_>, output: Output) -> Result<Vec<u8>, Failure> {
         let (api, machine) = (module.api, self.0);
-        let kind = match format {
-            "asm" => LLVMCodeGenFileType::LLVMAssemblyFile,
-            _ => LLVMCodeGenFileType::LLVMObjectFile,
+        let kind = match output {
+            Output::Bitcode => return Ok(module.bitcode()),
+            Output::Assembly => LLVMCodeGenFileType::LLVMAssemblyFile,
+            Output::Object => LLVMCodeGenFileType::LLVMObjectFile,
         };
         let (mut message, mut buffer) = (null_mut(), null_mut());
         let errors = Errors { api, first: OnceCell::new() };
@@ -89,14 +108,17 @@ impl Handle {
             (api.LLVMContextSetDiagnosticHandler)(module.context, None, null_mut());
             if status == 0 { Ok(api.take_bytes(buffer)) } else { Err(api.take_text(message)) }
         };
-        errors.first.into_inner().map_or(emitted, Err)
+        match errors.first.into_inner() {
+            Some(error) => Err(Failure::of_diagnostic(error)),
+            None => emitted.map_err(|reason| Failure::error(LlvmMessage::new(&reason))),
+        }
     }
 }
 
 /// LLVM 23 reports an error in code generation, goes on, and returns wrong code as if all were well.
 struct Errors<'a> {
     api: &'a Api,
-    first: OnceCell<String>,
+    first: OnceCell<LlvmMessage>,
 }
 
 extern "C" fn on_diagnostic(info: LLVMDiagnosticInfoRef, errors: *mut c_void) {
@@ -104,7 +126,8 @@ extern "C" fn on_diagnostic(info: LLVMDiagnosticInfoRef, errors: *mut c_void) {
     unsafe {
         let Errors { api, first } = &*errors.cast::<Errors<'_>>();
         if (api.LLVMGetDiagInfoSeverity)(info) == LLVMDiagnosticSeverity::LLVMDSError {
-            let text = format!("error: {}", api.take_text((api.LLVMGetDiagInfoDescription)(info)));
+            let text =
+                LlvmMessage::of_diagnostic(&api.take_text((api.LLVMGetDiagInfoDescription)(info)));
             // If LLVM goes on to crash, this is all that the parent learns.
             eprintln!("{text}");
             _ = first.set(text);
@@ -113,18 +136,16 @@ extern "C" fn on_diagnostic(info: LLVMDiagnosticInfoRef, errors: *mut c_void) {
 }
 
 impl Machines {
-    pub(super) fn handle(
+    /// The error says why this LLVM has no such machine.
+    pub(super) fn get(
         &mut self,
         api: &Api,
-        machine: [&str; 3],
-        is_pic: bool,
-    ) -> Result<Handle, String> {
-        let [Ok(triple), Ok(cpu), Ok(features)] = machine.map(CString::new) else {
-            return Err("a name holds a NUL".to_owned());
-        };
-        let key = ([triple, cpu, features], is_pic);
+        machine: &Machine,
+        relocation: Relocation,
+    ) -> Result<TargetMachine, LlvmMessage> {
+        let key = (machine.clone(), relocation);
         if let Some(known) = self.known.get(&key) {
-            return Ok(Handle(*known));
+            return Ok(TargetMachine(*known));
         }
         if !std::mem::replace(&mut self.has_started, true) {
             let names = BACK_ENDS
@@ -132,45 +153,25 @@ impl Machines {
             names.as_flattened().iter().for_each(|name| api.initialise(name));
         }
         let (mut target, mut message) = (null_mut(), null_mut());
-        let [triple, cpu, features] = key.0.each_ref().map(|text| text.as_ptr());
+        let name = |name: &str| c_string(name).map_err(|failure| failure.message);
+        let names = [name(&machine.triple)?, name(&machine.cpu)?, name(&machine.features)?];
+        let [triple, cpu, features] = names.each_ref().map(|name| name.as_ptr());
         // SAFETY: the strings end in a NUL, the outputs are locals, and no machine is in use.
         let machine = unsafe {
             if self.known.len() >= MACHINES_KEPT {
                 self.known.drain().for_each(|(_, machine)| (api.LLVMDisposeTargetMachine)(machine));
             }
             if (api.LLVMGetTargetFromTriple)(triple, &mut target, &mut message) != 0 {
-                return Err(api.take_text(message));
+                return Err(LlvmMessage::new(&api.take_text(message)));
             }
             let level = LLVMCodeGenOptLevel::LLVMCodeGenLevelDefault;
-            let relocation =
-                if is_pic { LLVMRelocMode::LLVMRelocPIC } else { LLVMRelocMode::LLVMRelocStatic };
+            let relocation = match relocation {
+                Relocation::Pic => LLVMRelocMode::LLVMRelocPIC,
+                Relocation::Static => LLVMRelocMode::LLVMRelocStatic,
+            };
             let model = LLVMCodeModel::LLVMCodeModelDefault;
             (api.LLVMCreateTargetMachine)(target, triple, cpu, features, level, relocation, model)
         };
-        Ok(Handle(*self.known.entry(key).or_insert(machine)))
-    }
-}
-
-impl Module<'_> {
-    pub(super) fn bitcode(&self) -> Vec<u8> {
-        // SAFETY: the module is alive, and the buffer is ours.
-        unsafe { self.api.take_bytes((self.api.LLVMWriteBitcodeToMemoryBuffer)(self.raw)) }
-    }
-}
-
-impl Api {
-    /// Copies and frees a buffer.
-    ///
-    /// # Safety
-    /// `buffer` is alive, and is not used again.
-    unsafe fn take_bytes(&self, buffer: LLVMMemoryBufferRef) -> Vec<u8> {
-        // SAFETY: as the caller promises.
-        unsafe {
-            let (start, size) =
-                ((self.LLVMGetBufferStart)(buffer), (self.LLVMGetBufferSize)(buffer));
-            let bytes = std::slice::from_raw_parts(start.cast(), size).to_vec();
-            (self.LLVMDisposeMemoryBuffer)(buffer);
-            bytes
-        }
+        Ok(TargetMachine(*self.known.entry(key).or_insert(machine)))
     }
 }

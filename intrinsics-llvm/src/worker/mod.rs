@@ -1,0 +1,10 @@
+//! The worker process: the only place where libLLVM is loaded.
+
+mod api;
+mod attempt;
+mod codegen;
+mod intrinsic;
+mod module;
+mod server;
+
+pub use self::server::serve_if_worker;
