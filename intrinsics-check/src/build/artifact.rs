@@ -12,37 +12,24 @@ pub(crate) struct Artifact {
     /// The file of IR.
     pub(crate) module: PathBuf,
     pub(crate) target: Target,
-    /// Empty for a lone file, as is `version`.
-    pub(crate) package: String,
-    pub(crate) version: String,
-    pub(crate) package_id: Option<String>,
-    pub(crate) manifest_path: Option<PathBuf>,
+    /// A lone file is in no package.
+    pub(crate) package: Option<BuiltPackage>,
     pub(crate) name: String,
     pub(crate) kind: CrateKind,
     pub(crate) root: PathBuf,
     pub(crate) edition: Edition,
 }
 
-/// The lines of `--message-format=json` that matter here.
-#[derive(Deserialize)]
-#[serde(tag = "reason", rename_all = "kebab-case")]
-pub(super) enum Line {
-    CompilerArtifact(Compiled),
-    CompilerMessage {
-        message: Diagnostic,
-    },
-    #[serde(other)]
-    Other,
+pub(crate) struct BuiltPackage {
+    pub(crate) id: String,
+    pub(crate) name: String,
+    pub(crate) version: String,
+    pub(crate) manifest_path: PathBuf,
 }
 
+/// Cargo's message that it has compiled a crate.
 #[derive(Deserialize)]
-pub(super) struct Diagnostic {
-    pub(super) level: String,
-    pub(super) rendered: Option<String>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Compiled {
+pub(super) struct ArtifactMessage {
     package_id: String,
     manifest_path: PathBuf,
     target: CrateTarget,
@@ -50,29 +37,25 @@ pub(super) struct Compiled {
 }
 
 impl Artifact {
-    /// `None` for what runs on the host, and for the standard library. `folder` is cargo's for the target.
+    /// `None` for what runs on the host, and for the standard library. Cargo writes what it builds
+    /// for the target to `folder`.
     pub(super) fn of(
-        compiled: Compiled,
+        message: ArtifactMessage,
         target: &Target,
         folder: &Path,
         sysroot: &Path,
     ) -> Option<Self> {
-        // Cargo names only `libNAME-HASH.rmeta`, beside which rustc writes `NAME-HASH.ll`.
-        let beside = |file: &PathBuf| {
-            let stem = file.file_stem()?.to_str()?.strip_prefix("lib")?;
-            file.starts_with(folder).then(|| file.with_file_name(format!("{stem}.ll")))
-        };
-        let Compiled { package_id, manifest_path, target: krate, filenames } = compiled;
-        let is_standard =
-            manifest_path.starts_with(sysroot) || package_id.contains("/rustlib/src/rust/");
-        let (package, version) = name_and_version(&package_id);
+        let ArtifactMessage { package_id: id, manifest_path, target: krate, filenames } = message;
+        if manifest_path.starts_with(sysroot) || id.contains("/rustlib/src/rust/") {
+            return None;
+        }
+        let mut for_the_target = filenames.iter().filter(|file| file.starts_with(folder));
+        let (name, version) = name_and_version(&id);
+        let (name, version) = (name.to_owned(), version.to_owned());
         Some(Self {
-            module: filenames.iter().find_map(beside).filter(|_| !is_standard)?,
+            module: for_the_target.find_map(|file| module_beside(file))?,
             target: target.clone(),
-            package: package.to_owned(),
-            version: version.to_owned(),
-            package_id: Some(package_id),
-            manifest_path: Some(manifest_path),
+            package: Some(BuiltPackage { id, name, version, manifest_path }),
             kind: krate.kind,
             root: krate.root(),
             edition: krate.edition(),
@@ -82,37 +65,42 @@ impl Artifact {
 
     pub(super) fn of_lone_file(krate: &Crate, module: PathBuf, target: &Target) -> Self {
         let Crate { name, kind, root, edition, .. } = krate.clone();
-        let (package, version, package_id, manifest_path) = Default::default();
-        let target = target.clone();
-        Self {
-            module,
-            target,
-            package,
-            version,
-            package_id,
-            manifest_path,
-            name,
-            kind,
-            root,
-            edition,
-        }
+        Self { module, target: target.clone(), package: None, name, kind, root, edition }
     }
 
-    /// Whether a path is in the folder of its build, as generated code is.
+    pub(crate) fn package_id(&self) -> Option<&str> {
+        Some(&self.package.as_ref()?.id)
+    }
+
+    pub(crate) fn package_name(&self) -> Option<&str> {
+        Some(&self.package.as_ref()?.name)
+    }
+
+    /// Whether a path is in the folder that the crate was built into, as generated code is.
     pub(crate) fn has_made(&self, path: &Path) -> bool {
         let mut folders = self.module.ancestors();
         folders.find(|it| it.ends_with(self.target.triple())).is_some_and(|it| path.starts_with(it))
     }
 
-    /// That of its package, or else of its root.
+    /// The folder of its package, or of a lone file.
     pub(crate) fn folder(&self) -> &Path {
-        self.manifest_path.as_ref().unwrap_or(&self.root).parent().unwrap_or(&self.root)
+        let file = self.package.as_ref().map_or(&self.root, |package| &package.manifest_path);
+        file.parent().unwrap_or(&self.root)
     }
+}
+
+/// Cargo names only `libNAME-HASH.rmeta`, beside which rustc writes `NAME-HASH.ll`.
+fn module_beside(file: &Path) -> Option<PathBuf> {
+    let stem = file.file_stem()?.to_str()?.strip_prefix("lib")?;
+    Some(file.with_file_name(format!("{stem}.ll")))
 }
 
 /// An id ends in `#name@version`, or in `name#version` where the URL's last part is the name.
 fn name_and_version(id: &str) -> (&str, &str) {
     let (url, fragment) = id.rsplit_once('#').unwrap_or((id, ""));
-    let last_part = || url.split('?').next().and_then(|it| it.rsplit('/').next()).unwrap_or(url);
-    fragment.split_once('@').unwrap_or_else(|| (last_part(), fragment))
+    if let Some(name_and_version) = fragment.split_once('@') {
+        return name_and_version;
+    }
+    let without_query = url.split_once('?').map_or(url, |(before, _)| before);
+    (without_query.rsplit_once('/').map_or(without_query, |(_, last)| last), fragment)
 }

@@ -9,34 +9,38 @@ use intrinsics_core::needs::fewest_features;
 use super::artifact::Artifact;
 use super::packages::Packages;
 use super::sources::Sources;
-use super::summary::{LeftCall, Summary, Words};
-use crate::ir::{Frame, Origin};
+use super::summary::{BuiltModule, LeftCall, Words};
+use crate::ir::{SourceFrame, SourceFunction};
 
 /// One `inline_blocked`.
 pub(super) struct Blocked<'a> {
     pub(super) words: Words,
-    pub(super) module: &'a Arc<Artifact>,
-    pub(super) frame: &'a Frame,
+    pub(super) artifact: &'a Arc<Artifact>,
+    pub(super) frame: &'a SourceFrame,
     /// The functions that should enable the features.
-    pub(super) owners: Vec<&'a Origin>,
+    pub(super) owners: Vec<&'a SourceFunction>,
 }
 
-/// A call, with its module and its frames from the chosen one on.
-type Left<'a> = (&'a LeftCall, &'a Arc<Artifact>, &'a [Frame]);
+/// A call that was left in, and where it is reported.
+struct PlacedCall<'a> {
+    call: &'a LeftCall,
+    artifact: &'a Arc<Artifact>,
+    /// The call's frames, from the one at which it is reported outwards. There is at least one.
+    frames: &'a [SourceFrame],
+}
 
 pub(super) fn all<'a>(
-    modules: &[(&'a Arc<Artifact>, &'a Summary)],
+    modules: &'a [BuiltModule<'a>],
     packages: &Packages<'a>,
     sources: &mut Sources,
 ) -> Vec<Blocked<'a>> {
-    let mut by_function = BTreeMap::<_, Vec<Left<'a>>>::new();
-    for (module, summary) in modules {
+    let mut by_function = BTreeMap::<_, Vec<_>>::new();
+    for BuiltModule { artifact, summary } in modules {
         for call in &summary.left_calls {
-            let frames =
-                &call.frames[packages.chosen(&call.frames, module).min(call.frames.len())..];
-            if let Some(Frame { function, .. }) = frames.first() {
-                let key = (module.target.triple(), &function.file, &function.path);
-                by_function.entry(key).or_default().push((call, module, frames));
+            let frames = packages.frames_from_reported(&call.frames, artifact);
+            if let Some(SourceFrame { function, .. }) = frames.first() {
+                let key = (artifact.target.triple(), &function.file, &function.path);
+                by_function.entry(key).or_default().push(PlacedCall { call, artifact, frames });
             }
         }
     }
@@ -44,54 +48,74 @@ pub(super) fn all<'a>(
     avoidable.map(|calls| gather(calls, sources)).collect()
 }
 
-/// Whether it is one call, outside any loop, in a function that tests the processor. That function
-/// has to run without the features, and another for the one instruction would be a call too.
-fn is_unavoidable(calls: &[Left<'_>]) -> bool {
-    let sites =
-        BTreeSet::from_iter(calls.iter().map(|(call, _, frames)| (&call.callee, &frames[0])));
-    let is_guarded = |(call, _, frames): &Left<'_>| {
-        !call.in_loop && call.detectors.contains(&frames[0].function.path)
+/// Whether there is only one call, outside any loop, in a function that tests the processor. That
+/// function has to run without the features, and another for the one instruction would be a call too.
+fn is_unavoidable(calls: &[PlacedCall<'_>]) -> bool {
+    let sites = BTreeSet::from_iter(calls.iter().map(|it| (&it.call.callee, &it.frames[0])));
+    let is_guarded = |it: &PlacedCall<'_>| {
+        !it.call.in_loop && it.call.detectors.contains(&it.frames[0].function.path)
     };
     sites.len() == 1 && calls.iter().all(is_guarded)
 }
 
-fn gather<'a>(mut calls: Vec<Left<'a>>, sources: &mut Sources) -> Blocked<'a> {
-    calls.sort_by_key(|(call, _, frames)| (!call.in_loop, frames[0].column == 0, &frames[0]));
-    let (first, module, frames) = calls[0];
-    // A library's own tests hold its code a second time.
-    let mut counts = BTreeMap::<_, usize>::new();
-    calls.iter().for_each(|(_, module, _)| *counts.entry(&module.module).or_default() += 1);
-
-    let chains =
-        BTreeSet::from_iter(calls.iter().map(|(call, _, frames)| (*frames, &call.detectors)));
-    let mut owners = Vec::from_iter(
-        chains.iter().filter_map(|(frames, detectors)| owner(frames, detectors, sources)),
-    );
-    owners.sort_by_key(|it| (it.name(), it.is_closure));
-    owners.dedup_by_key(|it| it.name());
-    let features = calls.iter().flat_map(|it| &it.0.features).map(String::as_str);
+/// Makes one finding of the calls in one function.
+fn gather<'a>(mut calls: Vec<PlacedCall<'a>>, sources: &mut Sources) -> Blocked<'a> {
+    // The finding stands at the first call, where one in a loop and with a column is preferred.
+    calls.sort_by_key(|it| (!it.call.in_loop, it.frames[0].column.is_none(), &it.frames[0]));
+    let PlacedCall { call: first, artifact, frames } = calls[0];
+    let owners = owners(&calls, sources);
+    let callees = BTreeSet::from_iter(calls.iter().map(|it| it.call.callee.as_str()));
+    let features = calls.iter().flat_map(|it| &it.call.features).map(String::as_str);
     let left = LeftCalls {
         function: frames[0].function.name(),
-        callees: Vec::from_iter(BTreeSet::from_iter(calls.iter().map(|it| it.0.callee.as_str()))),
-        count: counts.into_values().max().unwrap_or_default(),
+        callees: callees.into_iter().collect(),
+        count: most_in_one_module(&calls),
         in_loop: first.in_loop,
-        features: fewest_features(module.target.arch(), features.collect()),
-        owners: owners.iter().map(|it| it.name()).collect(),
+        features: fewest_features(artifact.target.arch(), features.collect()),
+        owners: owners.iter().map(|owner| owner.name()).collect(),
     };
-    Blocked { words: left.finding().into(), module, frame: &frames[0], owners }
+    Blocked { words: left.finding().into(), artifact, frame: &frames[0], owners }
+}
+
+/// A library's own tests hold its code a second time, so the calls of several modules don't add up.
+fn most_in_one_module(calls: &[PlacedCall<'_>]) -> usize {
+    let mut counts = BTreeMap::<_, usize>::new();
+    for call in calls {
+        *counts.entry(&call.artifact.module).or_default() += 1;
+    }
+    counts.into_values().max().unwrap_or_default()
+}
+
+/// The functions that should enable the features, sorted by name, with each name once.
+fn owners<'a>(calls: &[PlacedCall<'a>], sources: &mut Sources) -> Vec<&'a SourceFunction> {
+    let distinct = BTreeSet::from_iter(calls.iter().map(|it| (it.frames, &it.call.detectors)));
+    let mut owners = Vec::new();
+    for (frames, detectors) in distinct {
+        owners.extend(owner(frames, detectors, sources));
+    }
+    owners.sort_by_key(|owner| (owner.name(), owner.is_closure));
+    owners.dedup_by_key(|owner| owner.name());
+    owners
 }
 
 /// The innermost function that can be given features, which those inlined into it then get too.
 fn owner<'a>(
-    frames: &'a [Frame],
+    frames: &'a [SourceFrame],
     detectors: &BTreeSet<Vec<String>>,
     sources: &mut Sources,
-) -> Option<&'a Origin> {
-    let functions = || frames.iter().map(|it| &it.function);
-    let named = |closure: &'a Origin| {
-        functions().find(|it| it.path == closure.path && !it.is_closure).unwrap_or(closure)
-    };
-    // One that tests the processor must run without them, and so must its callers.
-    let candidates = functions().take_while(|it| !detectors.contains(&it.path));
-    candidates.map(named).find(|it| sources.takes_features(it))
+) -> Option<&'a SourceFunction> {
+    let functions = || frames.iter().map(|frame| &frame.function);
+    for function in functions() {
+        // A function that tests the processor must run without the features, and so must its callers.
+        if detectors.contains(&function.path) {
+            return None;
+        }
+        // A closure has the path of the function around it, which is the one that takes features.
+        let named = functions().find(|it| it.path == function.path && !it.is_closure);
+        let candidate = named.unwrap_or(function);
+        if sources.takes_features(candidate) {
+            return Some(candidate);
+        }
+    }
+    None
 }

@@ -1,6 +1,5 @@
 //! Having cargo, or for a lone file rustc, emit the IR of a build.
 
-use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
@@ -11,16 +10,14 @@ use intrinsics_core::Target;
 use intrinsics_core::prose::Visible;
 use intrinsics_core::toolchain::output;
 
-use super::artifact::{Artifact, Line};
+use super::artifact::Artifact;
+use super::cargo_output::{read_messages, show_progress};
 use crate::options::{Kinds, Options};
 use crate::project::{Configuration, Crate, Project, resolving};
 use crate::session::Session;
 
-/// With more units, LLVM could not inline between them before it writes their IR.
+/// With several codegen units, LLVM could not inline between them before it writes their IR.
 const EMIT: [&str; 3] = ["--emit=llvm-ir", "-Cdebuginfo=line-tables-only", "-Ccodegen-units=1"];
-
-/// The width to which cargo aligns the verb of a line of progress.
-const VERB_WIDTH: usize = 12;
 
 /// Every crate that is built for a target. A lone file's IR goes into `scratch`.
 pub(super) fn all(
@@ -34,36 +31,55 @@ pub(super) fn all(
         a.package.is_some() && b.package.is_some() && a.workspace().root == b.workspace().root
     };
     for crates in project.crates.chunk_by(is_one_build) {
-        // Cargo reads the configuration of the folder that it runs in, and not that of each member.
-        let is_inside =
-            crates[0].package.is_some() && session.folder.starts_with(&crates[0].workspace().root);
-        let here = if is_inside { &session.folder } else { crates[0].folder() };
+        let here = working_folder(&crates[0], session);
         let configuration = Configuration::load(here)?;
-        let mut values = options.build.targets.clone();
-        if values.is_empty() {
-            values = configuration.build_target_values();
-        }
-        if values.is_empty() {
-            values.push(session.rustc()?.host.clone());
-        }
-        for value in values {
-            let target = session.target(&value)?;
-            let mut rustflags = without_remapping(configuration.rustflags(&target));
-            rustflags.extend(options.build.rustflags()?.into_iter().chain(EMIT.map(str::to_owned)));
-            let value = match value.ends_with(".json") {
-                true => std::path::absolute(value)?.display().to_string(),
-                false => target.triple().to_owned(),
+        for name in target_names(options, &configuration, session)? {
+            let target = &session.target(&name)?;
+            let mut rustflags = without_remapping(configuration.rustflags(target));
+            rustflags.extend(options.build.rustflags()?);
+            rustflags.extend(EMIT.map(str::to_owned));
+            let target_argument = if name.ends_with(".json") {
+                std::path::absolute(name)?.display().to_string()
+            } else {
+                target.triple().to_owned()
             };
-            let build =
-                Build { crates, here, options, target: &target, value: &value, rustflags, session };
-            match crates[0].package {
-                Some(_) => artifacts.extend(build.with_cargo()?),
-                None => artifacts
-                    .push(build.with_rustc(&scratch.join(format!("{}.ll", artifacts.len())))?),
+            let emitter =
+                Emitter { crates, here, options, target, target_argument, rustflags, session };
+            if crates[0].package.is_some() {
+                artifacts.extend(emitter.with_cargo()?);
+            } else {
+                let module = scratch.join(format!("{}.ll", artifacts.len()));
+                artifacts.push(emitter.with_rustc(&module)?);
             }
         }
     }
     Ok(artifacts.into_iter().map(Arc::new).collect())
+}
+
+/// The folder to run cargo in. Cargo reads the configuration of that folder, and not that of each
+/// member, so it is the user's own where that is inside the workspace.
+fn working_folder<'a>(krate: &'a Crate, session: &'a Session) -> &'a Path {
+    if krate.package.is_some() && session.folder.starts_with(&krate.workspace().root) {
+        &session.folder
+    } else {
+        krate.folder()
+    }
+}
+
+/// The targets that are asked for, or else those of cargo's configuration, or else the host.
+fn target_names(
+    options: &Options,
+    configuration: &Configuration,
+    session: &Session,
+) -> Result<Vec<String>> {
+    let mut names = options.build.targets.clone();
+    if names.is_empty() {
+        names = configuration.build_target_values();
+    }
+    if names.is_empty() {
+        names.push(session.rustc()?.host.clone());
+    }
+    Ok(names)
 }
 
 /// Findings are placed by the paths in the debug information, so those must stay real.
@@ -79,19 +95,20 @@ fn without_remapping(rustflags: Vec<String>) -> Vec<String> {
     kept
 }
 
-struct Build<'a> {
+/// The build of one workspace's crates, or of a lone file, for one target.
+struct Emitter<'a> {
     crates: &'a [Crate],
     /// Where cargo runs.
     here: &'a Path,
     options: &'a Options,
     target: &'a Target,
     /// The target as `--target` takes it.
-    value: &'a str,
+    target_argument: String,
     rustflags: Vec<String>,
     session: &'a Session,
 }
 
-impl Build<'_> {
+impl Emitter<'_> {
     fn with_cargo(&self) -> Result<Vec<Artifact>> {
         let mut cargo = self.cargo()?;
         self.session.events.detail("Running", &format!("{cargo:?}"));
@@ -100,68 +117,41 @@ impl Build<'_> {
             .stderr(Stdio::piped())
             .spawn()
             .context("can't run cargo")?;
-        let (messages, progress) =
+        let (stdout, stderr) =
             child.stdout.take().zip(child.stderr.take()).context("cargo has no output")?;
-        let folder = self.folder().join(self.target.triple());
-        let sysroot = self.session.rustc()?.sysroot()?;
-        let (mut artifacts, mut errors) = (Vec::new(), String::new());
-        let complaints = thread::scope(|scope| {
-            let complaints = scope.spawn(|| self.pass_on(BufReader::new(progress)));
-            for line in lines(BufReader::new(messages)) {
-                match serde_json::from_str(&line) {
-                    Ok(Line::CompilerArtifact(it)) => {
-                        artifacts.extend(Artifact::of(it, self.target, &folder, sysroot))
-                    }
-                    Ok(Line::CompilerMessage { message }) if message.level.starts_with("error") => {
-                        errors.extend(message.rendered);
-                    }
-                    // A procedural macro may print anything.
-                    _ => {}
-                }
-            }
-            complaints.join().unwrap_or_default()
+        let (messages, complaints) = thread::scope(|scope| {
+            let complaints = scope.spawn(|| show_progress(stderr, self.session));
+            (read_messages(stdout), complaints.join().unwrap_or_default())
         });
         ensure!(
             child.wait()?.success(),
-            "the build for {} failed\n\n{errors}{}",
+            "the build for {} failed\n\n{}{}",
             self.target,
+            messages.errors,
             complaints.trim_end()
         );
+        let folder = self.folder().join(self.target.triple());
+        let sysroot = self.session.rustc()?.sysroot()?;
+        let mut artifacts = Vec::new();
+        for message in messages.artifacts {
+            artifacts.extend(Artifact::of(message, self.target, &folder, sysroot));
+        }
         artifacts.sort_by(|a, b| {
-            (&a.package, &a.root, &a.module).cmp(&(&b.package, &b.root, &b.module))
+            (a.package_name(), &a.root, &a.module).cmp(&(b.package_name(), &b.root, &b.module))
         });
         Ok(artifacts)
     }
 
-    /// Shows cargo's lines of progress, and gives back the others.
-    fn pass_on(&self, output: impl BufRead) -> String {
-        let mut others = String::new();
-        for line in lines(output) {
-            let is_verb = |it: &str| {
-                it.starts_with(char::is_uppercase) && it.chars().all(char::is_alphabetic)
-            };
-            match line
-                .split_at_checked(VERB_WIDTH)
-                .map(|(verb, rest)| (verb.trim_start(), rest.strip_prefix(' ')))
-            {
-                Some((verb, Some(object))) if is_verb(verb) => {
-                    self.session.events.status(verb, object)
-                }
-                _ => others += &(line + "\n"),
-            }
-        }
-        others
-    }
-
-    /// In the user's own folder, our flags would make the next `cargo build` start over.
+    /// The folder to build into. In cargo's usual one, our flags would make the next `cargo build`
+    /// start over.
     fn folder(&self) -> PathBuf {
         self.crates[0].workspace().target_folder().join("intrinsics")
     }
 
     fn cargo(&self) -> Result<Command> {
-        let (Options { selection, compile, .. }, first) = (self.options, &self.crates[0]);
-        let (mut cargo, profile) =
-            (resolving(&first.workspace().root, "check", selection), compile.profile());
+        let Options { selection, compile, .. } = self.options;
+        let mut cargo = resolving(&self.crates[0].workspace().root, "check", selection);
+        let profile = compile.profile();
         let folder = self.folder();
         cargo
             .current_dir(self.here)
@@ -174,7 +164,7 @@ impl Build<'_> {
             "--profile",
             profile,
             "--target",
-            self.value,
+            &self.target_argument,
         ]);
         // LTO would put off inlining until a link that never comes.
         cargo.arg(format!("--config=profile.{}.lto='off'", serde_json::to_string(profile)?));
@@ -204,7 +194,8 @@ impl Build<'_> {
     }
 
     fn with_rustc(&self, module: &Path) -> Result<Artifact> {
-        let (Options { selection, compile, .. }, krate) = (self.options, &self.crates[0]);
+        let Options { selection, compile, .. } = self.options;
+        let krate = &self.crates[0];
         ensure!(
             compile.cargo_args.is_empty(),
             "`{}` is in no package, so cargo is not run",
@@ -216,7 +207,7 @@ impl Build<'_> {
             "--crate-name=lone",
             "--cap-lints=allow",
             "--target",
-            self.value,
+            &self.target_argument,
         ]);
         // As a library, a program would have no code that anything reaches.
         let is_program =
@@ -226,17 +217,12 @@ impl Build<'_> {
             format!("--crate-type={}", if is_program { "bin" } else { "lib" }),
         ]);
         rustc.args(selection.listed_features().map(|name| format!("--cfg=feature={name:?}")));
-        output(rustc.args(is_optimised.then_some("-Copt-level=3")).args(&self.rustflags))
-            .with_context(|| {
-                format!("the build of `{}` for {} failed", krate.root.visible(), self.target)
-            })?;
+        if is_optimised {
+            rustc.arg("-Copt-level=3");
+        }
+        output(rustc.args(&self.rustflags)).with_context(|| {
+            format!("the build of `{}` for {} failed", krate.root.visible(), self.target)
+        })?;
         Ok(Artifact::of_lone_file(krate, module.to_owned(), self.target))
     }
-}
-
-fn lines(output: impl BufRead) -> impl Iterator<Item = String> {
-    output
-        .split(b'\n')
-        .map_while(Result::ok)
-        .map(|it| String::from_utf8_lossy(&it).trim_end().to_owned())
 }

@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::artifact::Artifact;
 use super::packages::Packages;
-use super::summary::Summary;
+use super::summary::BuiltModule;
 use crate::paths::with_slashes;
 
 /// What one package's code reaches in a build, itself or through the standard library.
@@ -20,7 +19,7 @@ pub struct Reach {
     pub version: String,
     /// The link names, sorted.
     pub intrinsics: Vec<String>,
-    /// By file and line.
+    /// The pieces of inline assembly, sorted by file and line.
     pub assembly: Vec<Assembly>,
 }
 
@@ -28,44 +27,42 @@ pub struct Reach {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[non_exhaustive]
 pub struct Assembly {
-    /// From the package's folder.
+    /// The file, relative to the package's folder.
     pub file: PathBuf,
-    /// From 1, or 0 if it is not known.
+    /// The line from 1, or 0 if it is not known.
     pub line: usize,
     /// The first line of its template.
     pub text: String,
 }
 
 pub(super) fn by_package<'a>(
-    modules: &[(&'a Arc<Artifact>, &'a Summary)],
+    modules: &[BuiltModule<'a>],
     packages: &Packages<'a>,
     no_deps: bool,
 ) -> Vec<Reach> {
     let mut all = BTreeMap::new();
-    for (module, summary) in modules {
-        let mut add = |file: Option<&Path>, change: &dyn Fn(&mut Reach, &Artifact)| {
-            let owner = file.map_or(*module, |it| packages.owner(it, module));
-            if !no_deps || packages.is_selected(owner) {
-                let package = if owner.package.is_empty() { &owner.name } else { &owner.package };
-                let (package, version, intrinsics, assembly) =
-                    (package.clone(), owner.version.clone(), Vec::new(), Vec::new());
-                let key = (package.clone(), version.clone());
-                change(
-                    all.entry(key).or_insert(Reach { package, version, intrinsics, assembly }),
-                    owner,
-                );
-            }
+    for &BuiltModule { artifact, ref summary } in modules {
+        // The crate that code in a file is put down to, unless its package is left out.
+        let listed_owner = |file: Option<&Path>| {
+            let owner = file.map_or(artifact, |file| packages.owner(file, artifact));
+            (!no_deps || packages.is_selected(owner)).then_some(owner)
         };
         for (name, file) in &summary.intrinsics {
-            add(file.as_deref(), &|reach, _| reach.intrinsics.push(name.clone()));
+            if let Some(owner) = listed_owner(file.as_deref()) {
+                entry_for(&mut all, owner).intrinsics.push(name.clone());
+            }
         }
         for (text, frame) in &summary.assembly {
-            add(frame.as_ref().map(|it| &*it.function.file), &|reach, owner| {
+            if let Some(owner) = listed_owner(frame.as_ref().map(|it| &*it.function.file)) {
                 let (file, line) =
                     frame.as_ref().map_or((&owner.root, 0), |it| (&it.file, it.line));
                 let file = file.strip_prefix(owner.folder()).unwrap_or(file).to_owned();
-                reach.assembly.push(Assembly { file, line, text: text.clone() });
-            });
+                entry_for(&mut all, owner).assembly.push(Assembly {
+                    file,
+                    line,
+                    text: text.clone(),
+                });
+            }
         }
     }
     for Reach { intrinsics, assembly, .. } in all.values_mut() {
@@ -77,20 +74,32 @@ pub(super) fn by_package<'a>(
     all.into_values().collect()
 }
 
+/// The entry for a crate's package, among entries by name and version.
+fn entry_for<'r>(
+    all: &'r mut BTreeMap<(String, String), Reach>,
+    owner: &Artifact,
+) -> &'r mut Reach {
+    let (package, version) = match &owner.package {
+        Some(package) => (package.name.clone(), package.version.clone()),
+        None => (owner.name.clone(), String::new()),
+    };
+    let key = (package.clone(), version.clone());
+    all.entry(key).or_insert(Reach { package, version, intrinsics: vec![], assembly: vec![] })
+}
+
 impl fmt::Display for Reach {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.package)?;
         if !self.version.is_empty() {
             write!(f, " v{}", self.version)?;
         }
-        self.intrinsics.iter().try_for_each(|name| write!(f, "\n    {}", name.escape_debug()))?;
-        self.assembly.iter().try_for_each(|Assembly { file, line, text }| {
-            write!(
-                f,
-                "\n    asm at {}:{line}: {}",
-                with_slashes(file.display()),
-                text.replace(char::is_control, " ")
-            )
-        })
+        for name in &self.intrinsics {
+            write!(f, "\n    {}", name.escape_debug())?;
+        }
+        for Assembly { file, line, text } in &self.assembly {
+            let (file, text) = (with_slashes(file.display()), text.replace(char::is_control, " "));
+            write!(f, "\n    asm at {file}:{line}: {text}")?;
+        }
+        Ok(())
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use intrinsics_source::{FileOutline, Span};
 
-use crate::ir::{Frame, Origin};
+use crate::ir::{SourceFrame, SourceFunction};
 
 #[derive(Default)]
 pub(super) struct Sources {
@@ -17,11 +17,11 @@ pub(super) struct Sources {
 impl Sources {
     /// The path or word at a place. In a macro of the standard library, whose source may be missing,
     /// it is the name of the function.
-    pub(super) fn span(&mut self, frame: &Frame) -> Option<Span> {
+    pub(super) fn span(&mut self, frame: &SourceFrame) -> Option<Span> {
         self.word(frame).or_else(|| self.name_of(&frame.function))
     }
 
-    pub(super) fn name_of(&mut self, function: &Origin) -> Option<Span> {
+    pub(super) fn name_of(&mut self, function: &SourceFunction) -> Option<Span> {
         let file = self.file(&function.file)?;
         let line = line(&file, function.line)?.trim();
         let named = line
@@ -39,7 +39,7 @@ impl Sources {
 
     /// Whether rustc takes `#[target_feature]` on a function, or on the one around a closure. The IR
     /// does not tell.
-    pub(super) fn takes_features(&mut self, function: &Origin) -> bool {
+    pub(super) fn takes_features(&mut self, function: &SourceFunction) -> bool {
         let Some(outline) = self.outline(&function.file) else { return true };
         match outline.function_at(function.line, function.name()) {
             Some(written) => written.takes_features(),
@@ -55,9 +55,9 @@ impl Sources {
         self.outlines.entry(path.to_owned()).or_insert_with(read).as_ref()
     }
 
-    fn word(&mut self, frame: &Frame) -> Option<Span> {
+    fn word(&mut self, frame: &SourceFrame) -> Option<Span> {
         let file = self.file(&frame.file)?;
-        let rest = line(&file, frame.line)?.get(frame.column.checked_sub(1)?..)?;
+        let rest = line(&file, frame.line)?.get(frame.column?.checked_sub(1)?..)?;
         let is_part = |it: char| it.is_alphanumeric() || "_:$".contains(it);
         let length =
             rest.find(|it| !is_part(it)).unwrap_or(rest.len()).max(rest.chars().next()?.len_utf8());

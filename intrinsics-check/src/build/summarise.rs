@@ -1,187 +1,247 @@
-//! Reading one module of a build.
+//! Boiling one module of a build down to its summary.
 
 use std::collections::HashSet;
 use std::fs;
 
 use anyhow::{Context, Result};
 use intrinsics_core::arch::is_gpu;
-use intrinsics_core::lints::unsupported_function;
+use intrinsics_core::lints::{unchecked_call, unsupported_function};
 use intrinsics_core::prose::Visible;
 use intrinsics_core::toolchain::Flags;
-use intrinsics_core::{Checker, Level, Lint};
+use intrinsics_core::{Checker, EnabledFeatures, Finding, Level, Lint, Target};
+use intrinsics_ir::{IrInstruction, IrType, NodeRef, Opcode, unescape};
 
 use super::artifact::Artifact;
 use super::left_calls;
-use super::places::{Place, Places};
-use super::summary::{Fault, Summary, Words};
-use crate::ir::{self, Found, Functions, Module, Subject};
+use super::summary::{Fault, ModuleSummary, Words};
+use super::trace::{SourceTrace, SourceTracer};
+use crate::ir::{
+    FeatureAttributes, FindingSubject, FunctionOutcome, ModuleFinding, ModuleIndex, ModuleJudge,
+    compile_functions, emits_code,
+};
 
-pub(super) fn module(artifact: &Artifact, checker: &Checker) -> Result<Summary> {
+pub(super) fn module(artifact: &Artifact, checker: &Checker) -> Result<ModuleSummary> {
     let path = &artifact.module;
     let bytes = fs::read(path).with_context(|| {
         format!("can't read {}; remove the folder `intrinsics` that holds it", path.visible())
     })?;
-    let (text, flags) = (String::from_utf8_lossy(&bytes), Flags::default());
-    let module = Module::read(&text);
-    let judged = ir::judge(&module, Some(&artifact.target), checker, &flags, "");
-    let unchecked_calls = judged.are_unchecked.iter().filter(|it| it.1).count();
-    let counted =
-        judged.are_unchecked.iter().filter(|it| ir::emits_code(module.calls[it.0].1.name));
-    let summary = Summary {
-        functions: module.definitions.len(),
-        is_unoptimised: module.metadata_runs.iter().any(|it| it.contains("isOptimized: false")),
+    Ok(summary_of(&String::from_utf8_lossy(&bytes), &artifact.target, checker))
+}
+
+fn summary_of(text: &str, target: &Target, checker: &Checker) -> ModuleSummary {
+    let index = &ModuleIndex::read(text);
+    let flags = &Flags::default();
+    let judged = ModuleJudge { index, target: Some(target), checker, flags }.judge(None);
+    let mut summary = ModuleSummary {
+        functions: index.module.functions.iter().filter(|it| it.is_definition()).count(),
+        is_unoptimised: index.module.has_unoptimised_unit(),
         declarations: judged.declarations,
         unresolved: judged.unresolved,
-        checked_calls: counted.filter(|it| !it.1).count(),
-        unchecked_calls,
-        ..Summary::default()
+        unchecked_calls: index.unread.len(),
+        ..ModuleSummary::default()
     };
-    let mut reader =
-        Reader { artifact, checker, module: &module, places: Places::new(&module), summary };
-    let at_fault = reader.add_findings(judged.findings, &judged.compiled);
-    reader.add_failing_functions(&at_fault);
-    if !reader.summary.is_unoptimised {
-        reader.summary.left_calls =
-            left_calls::find(&reader.places, &artifact.target, checker.llvm());
-    }
-    reader.add_reach();
-    Ok(reader.summary)
-}
-
-struct Reader<'a> {
-    artifact: &'a Artifact,
-    checker: &'a Checker,
-    module: &'a Module<'a>,
-    places: Places<'a>,
-    summary: Summary,
-}
-
-impl Reader<'_> {
-    /// Gives the definitions that a finding says can't be compiled.
-    fn add_findings(
-        &mut self,
-        findings: Vec<Found<'_>>,
-        compiled: &HashSet<usize>,
-    ) -> HashSet<usize> {
-        let (module, mut at_fault) = (self.module, HashSet::new());
-        for Found { finding, subject, .. } in findings {
-            let (name, call) = match subject {
-                Subject::Call(index) => (module.calls[index].1.name, Some(index)),
-                // A declaration has no place in the debug information, so its first call stands for it.
-                Subject::Function(name) => (name, self.places.calls_of(name).first().copied()),
-                Subject::Text => ("", None),
-            };
-            let holder = call.map(|it| module.calls[it].0);
-            let holder =
-                holder.or_else(|| module.definitions.iter().position(|it| it.name == name));
-            let place = match (call, holder) {
-                (Some(call), _) => self.places.of_call(call),
-                (None, Some(definition)) => self.places.of(definition, None),
-                // Nothing uses the declaration, so LLVM passes over it.
-                _ if name.starts_with("llvm.") => continue,
-                _ => Place::default(),
-            };
-            let is_fatal =
-                finding.lint.level() == Level::Deny || finding.lint == Lint::MissingFeature;
-            let is_fatal = is_fatal && finding.lint != Lint::MiscompiledCall;
-            let fails_the_build = is_fatal && holder.is_none_or(|it| !compiled.contains(&it));
-            at_fault.extend(holder.filter(|_| fails_the_build));
-            // What compiles in the standard library is nothing that its user could mend.
-            if fails_the_build
-                || !place.is_standard
-                || matches!(finding.lint, Lint::UncheckedCall | Lint::MiscompiledCall)
-            {
-                self.add(finding.into(), name, fails_the_build, place);
-            }
+    for (call, &is_unchecked) in index.intrinsic_calls.iter().zip(&judged.are_unchecked) {
+        if is_unchecked {
+            summary.unchecked_calls += 1;
+        } else if emits_code(call.name) {
+            summary.checked_calls += 1;
         }
-        at_fault
     }
+    let tracer = &SourceTracer::new(index);
+    if !summary.is_unoptimised {
+        summary.left_calls = left_calls::find(tracer, target, checker.llvm());
+    }
+    let mut summariser = Summariser { index, tracer, summary, at_fault: HashSet::new() };
+    for finding in judged.findings {
+        summariser.add_finding(finding, &judged.compiled);
+    }
+    if !is_gpu(target.arch()) {
+        summariser.add_failing_functions(target, checker);
+    }
+    summariser.add_reached_intrinsics();
+    summariser.add_reached_assembly();
+    summariser.summary
+}
 
-    /// Without vector registers, a back end may die on plain arithmetic.
-    fn add_failing_functions(&mut self, at_fault: &HashSet<usize>) {
-        let (Self { module, checker, .. }, target) = (&*self, &self.artifact.target);
-        if is_gpu(target.arch()) {
+struct Summariser<'s, 'a> {
+    index: &'s ModuleIndex<'a>,
+    tracer: &'s SourceTracer<'s, 'a>,
+    summary: ModuleSummary,
+    /// The functions of which a finding already says that they can't be compiled.
+    at_fault: HashSet<usize>,
+}
+
+impl<'a> Summariser<'_, 'a> {
+    /// `compiled` has the functions that were seen to compile.
+    fn add_finding(&mut self, found: ModuleFinding<'a>, compiled: &HashSet<usize>) {
+        let ModuleFinding { finding, subject, .. } = found;
+        let code = self.code_of(subject);
+        // Nothing uses the declaration, so LLVM passes over it.
+        if code.is_none() && matches!(subject, FindingSubject::Intrinsic(_)) {
             return;
         }
-        let defaults = intrinsics_core::EnabledFeatures::new(target, checker.llvm(), None, &[]);
-        let features =
-            |index: usize| module.attribute(&module.definitions[index], "target-features");
-        let is_unusual = !defaults.has_usual_registers();
-        let is_at_risk = |index: &usize| {
-            let lacks_registers = is_unusual
-                || features(*index).is_some_and(|it| it.starts_with('-') || it.contains(",-"));
-            lacks_registers
-                && !at_fault.contains(index)
-                && first_vector(module.body(*index)).is_some()
+        let function = code.map(|(function, _)| function);
+        let is_compiled = function.is_some_and(|function| compiled.contains(&function));
+        let fails_the_build = stops_the_compiler(finding.lint) && !is_compiled;
+        if fails_the_build {
+            self.at_fault.extend(function);
+        }
+        let trace = match code {
+            Some((function, location)) => self.tracer.trace(function, location),
+            None => SourceTrace::default(),
         };
-        let at_risk = Vec::from_iter((0..module.definitions.len()).filter(is_at_risk));
-        if at_risk.is_empty() {
+        // What compiles in the standard library is nothing that its user could mend.
+        let is_always_shown = matches!(finding.lint, Lint::UncheckedCall | Lint::MiscompiledCall);
+        if trace.is_standard && !fails_the_build && !is_always_shown {
             return;
         }
-        let (module, outcomes) =
-            (self.module, Functions { module, checker, defaults: &defaults }.compile(&at_risk));
-        for index in at_risk {
-            let place = self.places.of(index, first_vector(module.body(index)));
-            let name = place
-                .frames
-                .first()
-                .map_or(module.definitions[index].name, |it| it.function.name());
-            match outcomes.get(&index) {
-                Some(Ok(())) => {}
-                Some(Err(reason)) => {
-                    self.add(unsupported_function(name, reason).into(), "", true, place)
+        let symbol = match subject {
+            FindingSubject::Intrinsic(name) | FindingSubject::Kernel(name) => Some(name),
+            FindingSubject::Call(position) => Some(self.index.intrinsic_calls[position].name),
+            FindingSubject::Body(_) | FindingSubject::Module => None,
+        };
+        self.add_fault(finding, symbol, fails_the_build, trace);
+    }
+
+    /// The function in which a finding stands, and the `!dbg` of its instruction if it has one.
+    fn code_of(&self, subject: FindingSubject<'a>) -> Option<(usize, Option<NodeRef<'a>>)> {
+        match subject {
+            FindingSubject::Call(position) => {
+                let site = self.index.intrinsic_calls[position].site;
+                Some((site.function, site.location))
+            }
+            // A declaration has no place in the debug information, so its first call stands for it.
+            FindingSubject::Intrinsic(name) | FindingSubject::Kernel(name) => {
+                if let Some(site) = self.tracer.calls_of(name).first() {
+                    return Some((site.function, site.location));
+                }
+                let mut functions = self.index.module.functions.iter();
+                Some((functions.position(|it| it.is_definition() && it.name == name)?, None))
+            }
+            FindingSubject::Body(function) => Some((function, None)),
+            FindingSubject::Module => None,
+        }
+    }
+
+    /// Compiles each function that has vectors and may lack registers for them, since a back end
+    /// can then die on plain arithmetic.
+    fn add_failing_functions(&mut self, target: &Target, checker: &Checker) {
+        let module = &self.index.module;
+        let defaults = EnabledFeatures::new(target, checker.llvm(), None, &[]);
+        let (functions, locations): (Vec<_>, Vec<_>) =
+            self.functions_at_risk(&defaults).into_iter().unzip();
+        let outcomes = compile_functions(module, &functions, checker, &defaults);
+        for (function, location) in functions.into_iter().zip(locations) {
+            let trace = self.tracer.trace(function, location);
+            let symbol = module.functions[function].name;
+            let name = trace.frames.first().map_or(symbol, |frame| frame.function.name());
+            match outcomes.get(&function) {
+                Some(FunctionOutcome::Compiles) => {}
+                Some(FunctionOutcome::Fails { reason }) => {
+                    self.add_fault(unsupported_function(name, reason.as_str()), None, true, trace);
                 }
                 None => {
                     let reason =
                         "it has vectors on a target without registers for them, and got no trial";
                     self.summary.unchecked_calls += 1;
-                    self.add(
-                        intrinsics_core::lints::unchecked_call(name, reason).into(),
-                        "",
-                        false,
-                        place,
-                    );
+                    self.add_fault(unchecked_call(name, reason), None, false, trace);
                 }
             }
         }
     }
 
-    fn add(&mut self, mut words: Words, intrinsic: &str, fails_the_build: bool, place: Place) {
-        words.notes.extend(place.through.map(|name| format!("it is reached through `{name}`")));
-        let (intrinsic, frames) = (intrinsic.to_owned(), place.frames);
+    /// Each function that may lack vector registers, with the `!dbg` of its first use of a vector.
+    fn functions_at_risk(&self, defaults: &EnabledFeatures) -> Vec<(usize, Option<NodeRef<'a>>)> {
+        let module = &self.index.module;
+        let target_lacks_registers = !defaults.has_usual_registers();
+        let mut at_risk = Vec::new();
+        for (index, function) in module.functions.iter().enumerate() {
+            let mut settings = FeatureAttributes::of(module, function).settings();
+            let may_lack_registers =
+                target_lacks_registers || settings.any(|it| it.starts_with('-'));
+            if may_lack_registers
+                && !self.at_fault.contains(&index)
+                && let Some(first) = function.body().instructions().find(|it| uses_vectors(it))
+            {
+                at_risk.push((index, first.debug_node()));
+            }
+        }
+        at_risk
+    }
+
+    fn add_fault(
+        &mut self,
+        finding: Finding,
+        symbol: Option<&str>,
+        fails_the_build: bool,
+        trace: SourceTrace,
+    ) {
+        let mut words = Words::from(finding);
+        words.notes.extend(trace.through.map(|name| format!("it is reached through `{name}`")));
+        let (intrinsic, frames) = (symbol.map(str::to_owned), trace.frames);
         self.summary.faults.push(Fault { words, intrinsic, fails_the_build, frames });
     }
 
-    fn add_reach(&mut self) {
-        let (module, mut seen) = (self.module, HashSet::new());
-        for (index, (caller, call)) in module.calls.iter().enumerate() {
-            let is_wanted = call.name.starts_with("llvm.") && ir::emits_code(call.name);
-            if is_wanted && seen.insert((call.name, *caller, self.places.debug.location(call.name)))
-            {
-                let file =
-                    self.places.of_call(index).frames.into_iter().next().map(|it| it.function.file);
+    fn add_reached_intrinsics(&mut self) {
+        let mut seen = HashSet::new();
+        for call in self.index.intrinsic_calls.iter().filter(|call| emits_code(call.name)) {
+            if seen.insert((call.name, call.site.function, call.site.location)) {
+                let innermost = self.tracer.trace_site(call.site).frames.into_iter().next();
+                let file = innermost.map(|frame| frame.function.file);
                 self.summary.intrinsics.insert((call.name.to_owned(), file));
             }
         }
-        for (caller, template) in &module.assembly {
-            let text = ir::unescaped(template);
+    }
+
+    fn add_reached_assembly(&mut self) {
+        for &(site, template) in &self.index.assembly {
+            let text = unescape(template);
             // `black_box` is assembly with no instruction.
-            if let Some(first) = text.lines().map(str::trim).find(|it| !it.is_empty()) {
-                let frame = self.places.of(*caller, Some(template)).frames.into_iter().next();
-                self.summary.assembly.insert((first.to_owned(), frame));
+            if let Some(first) = text.lines().map(str::trim).find(|line| !line.is_empty()) {
+                let innermost = self.tracer.trace_site(site).frames.into_iter().next();
+                self.summary.assembly.insert((first.to_owned(), innermost));
             }
         }
     }
 }
 
-/// The first instruction of a body that has a vector in it, and does more than set memory aside.
-fn first_vector(body: &str) -> Option<&str> {
-    let has_vector = |line: &&str| {
-        let mut opened =
-            line.split('<').skip(1).map(|it| it.trim_start_matches(|it: char| it.is_ascii_digit()));
-        !line.starts_with(';')
-            && !line.contains("= alloca")
-            && opened.any(|it| it.starts_with(" x ") || it.starts_with("vscale x "))
-    };
-    body.lines().find(has_vector)
+/// Whether code with this lint's finding makes LLVM fail.
+fn stops_the_compiler(lint: Lint) -> bool {
+    match lint {
+        Lint::MissingFeature => true,
+        Lint::MiscompiledCall => false,
+        other => other.level() == Level::Deny,
+    }
+}
+
+/// Whether an instruction has a vector in it, and does more than set memory aside.
+fn uses_vectors(instruction: &IrInstruction<'_>) -> bool {
+    let mut has_vector = instruction.operands.own_type().is_some_and(IrType::has_vector);
+    instruction.operands.for_each(&mut |ty, _| has_vector |= ty.is_some_and(IrType::has_vector));
+    has_vector && instruction.opcode != Opcode::Alloca
+}
+
+#[cfg(test)]
+mod tests {
+    use intrinsics_core::{RustcVersion, Table};
+
+    use super::*;
+
+    #[test]
+    fn a_function_with_unknown_syntax_is_counted_and_placed_at_its_name() {
+        let text = r#"
+            define void @_Zhidden() !dbg !1 {
+              novelty call void @llvm.trap(), !dbg !2
+              ret void
+            }
+            !0 = !DIFile(filename: "lib.rs", directory: "")
+            !1 = distinct !DISubprogram(name: "hidden", file: !0, line: 7)
+            !2 = !DILocation(line: 9, column: 5, scope: !1)"#;
+        let checker = Checker::new(Table::nearest(22), RustcVersion::new(1, 95));
+        let summary = summary_of(text, &Target::of_arch("x86_64").next().unwrap(), &checker);
+        assert_eq!((summary.checked_calls, summary.unchecked_calls), (0, 1));
+        let [fault] = &summary.faults[..] else { panic!("not one fault") };
+        assert_eq!((fault.words.lint(), fault.frames[0].line), (Lint::UncheckedCall, 7));
+        assert!(!fault.fails_the_build);
+    }
 }

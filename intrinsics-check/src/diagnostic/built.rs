@@ -35,9 +35,10 @@ pub(super) fn describe(placed: &Placed, scan: &Scan, flags: &Levels) -> (Content
         is_primary: false,
     }));
     (content.notes, content.helps) = (words.notes.clone(), words.helps.clone());
-    content.cause.link_name.clone_from(&placed.intrinsic);
+    let intrinsic = placed.intrinsic.as_deref().unwrap_or_default();
+    content.cause.link_name = intrinsic.to_owned();
     let item = function.as_ref().map_or("", |it| it.name());
-    let origin = Origin::of_build(krate.as_ref(), owner, lint, item, &placed.intrinsic, span);
+    let origin = Origin::of_build(krate.as_ref(), owner, lint, item, intrinsic, span);
     (content, origin, krate.as_ref().map_or_else(|| Unit::of_dependency(owner), Unit::of))
 }
 

@@ -58,8 +58,8 @@ pub struct Unit {
 impl Unit {
     pub(super) fn of_dependency(artifact: &Artifact) -> Self {
         Self {
-            package_id: artifact.package_id.clone(),
-            manifest_path: artifact.manifest_path.clone(),
+            package_id: artifact.package_id().map(str::to_owned),
+            manifest_path: artifact.package.as_ref().map(|it| it.manifest_path.clone()),
             workspace_root: None,
             name: artifact.name.clone(),
             kind: artifact.kind.name(),

@@ -67,7 +67,7 @@ impl Origin {
         let mut origin = Self::new(krate, lint, item, &format!("{BUILT}{intrinsic}"), span, None);
         let path = span.file().path();
         if krate.is_none() {
-            origin.identity.package = owner.package.clone();
+            origin.identity.package = owner.package_name().unwrap_or_default().to_owned();
             origin.identity.file = with_slashes(path.strip_prefix(owner.folder()).unwrap_or(path));
         }
         // The name of a build script's folder changes with every flag.

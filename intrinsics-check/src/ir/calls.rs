@@ -1,4 +1,4 @@
-//! The calls of intrinsics in a module.
+//! Judging the calls of intrinsics in a module.
 //!
 //! A trial sees a call apart from the code that makes its arguments. Here that code is at hand, so
 //! the function itself has the last word on a call whose trial fails or can't be run.
@@ -8,165 +8,126 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use intrinsics_core::toolchain::Flags;
 use intrinsics_core::{Argument, Call, Checker, EnabledFeatures, Finding, Report, Target, Verdict};
 
-use super::functions::Functions;
-use super::text::{Function, Module};
+use super::compile::{FunctionOutcome, compile_functions};
+use super::features::FeatureAttributes;
+use super::index::{IntrinsicCall, ModuleIndex, emits_code};
 
-/// These only tell the optimiser or a debugger something, and reach no back end.
-const NO_CODE: [&str; 4] =
-    ["llvm.assume", "llvm.dbg.", "llvm.experimental.noalias.", "llvm.lifetime."];
-
-pub(super) struct Calls<'a> {
-    pub(super) module: &'a Module<'a>,
-    pub(super) target: Option<&'a Target>,
-    pub(super) checker: &'a Checker,
-    pub(super) flags: &'a Flags,
+pub(super) struct CallJudge<'j, 'a> {
+    pub(super) index: &'j ModuleIndex<'a>,
+    /// The report on each intrinsic of the module, by its name.
+    pub(super) reports: &'j HashMap<&'a str, Report>,
+    pub(super) target: Option<&'j Target>,
+    pub(super) checker: &'j Checker,
+    pub(super) flags: &'j Flags,
 }
 
-/// What a function says of its own features.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-struct Attributes<'a> {
-    cpu: Option<&'a str>,
-    features: Option<&'a str>,
-    is_always_inlined: bool,
+pub(super) struct JudgedCalls {
+    /// The findings of each of the index's `intrinsic_calls`.
+    pub(super) findings: Vec<Vec<Finding>>,
+    /// The functions that were seen to compile. Only those in doubt are tried.
+    pub(super) compiled: HashSet<usize>,
 }
 
 /// All that a call's findings depend on. A large module has few that differ.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Kind<'a> {
-    name: &'a str,
-    caller: Attributes<'a>,
-    arguments: Vec<Argument>,
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct CallFacts<'j> {
+    name: &'j str,
+    arguments: &'j [Argument],
     has_element_type: bool,
-    is_compiled: bool,
+    caller: FeatureAttributes<'j>,
+    is_always_inlined: bool,
+    is_known_to_compile: bool,
 }
 
-impl<'a> Calls<'a> {
-    /// The findings of each call of an intrinsic, with its index among the module's calls, and
-    /// the definitions that were seen to compile.
-    pub(super) fn check(
-        &self,
-        reports: &HashMap<&str, Report>,
-    ) -> (Vec<(usize, Vec<Finding>)>, HashSet<usize>) {
-        let module = self.module;
-        let callers =
-            Vec::from_iter(module.definitions.iter().map(|it| Attributes::of(module, it)));
-        let own = module
-            .calls
-            .iter()
-            .enumerate()
-            .filter(|(_, (_, call))| reports.contains_key(call.name));
-        let (indices, mut kinds): (Vec<_>, Vec<_>) =
-            own.map(|(index, (caller, call))| (index, kind(call, callers[*caller]))).unzip();
-        let mut findings = self.judge(&kinds, reports);
-
-        let holder = |at: usize| module.calls[indices[at]].0;
-        let faulty = HashSet::<_>::from_iter(
-            reports.iter().filter(|it| it.1.verdict != Verdict::Ok).map(|it| *it.0),
-        );
-        let is_doubted = |at: &usize| !findings[*at].is_empty() || faulty.contains(kinds[*at].name);
-        let doubted =
-            Vec::from_iter(BTreeSet::from_iter((0..kinds.len()).filter(is_doubted).map(holder)));
-        let mut compiled = HashSet::new();
-        if let Some(defaults) = self.features(Attributes::default()).filter(|_| !doubted.is_empty())
-        {
-            let outcomes =
-                Functions { module, checker: self.checker, defaults: &defaults }.compile(&doubted);
-            compiled.extend(outcomes.into_iter().filter(|it| it.1.is_ok()).map(|it| it.0));
-        }
+impl<'j> CallJudge<'j, '_> {
+    pub(super) fn judge(&self) -> JudgedCalls {
+        let mut findings = self.findings(&HashSet::new());
+        let compiled = self.compile(&self.doubted_functions(&findings));
         if !compiled.is_empty() {
-            kinds
-                .iter_mut()
-                .enumerate()
-                .for_each(|(at, it)| it.is_compiled |= compiled.contains(&holder(at)));
-            findings = self.judge(&kinds, reports);
+            findings = self.findings(&compiled);
         }
-        (indices.into_iter().zip(findings).collect(), compiled)
+        JudgedCalls { findings, compiled }
     }
 
-    fn judge(&self, kinds: &[Kind<'a>], reports: &HashMap<&str, Report>) -> Vec<Vec<Finding>> {
-        let (mut positions, mut distinct, mut callers) =
-            (HashMap::new(), Vec::new(), HashMap::new());
-        for kind in kinds {
-            positions.entry(kind).or_insert_with(|| {
-                callers.entry(kind.caller).or_insert_with(|| self.features(kind.caller));
-                distinct.push(kind);
-                distinct.len() - 1
-            });
+    /// The functions with a call that has findings, or whose intrinsic is not declared rightly.
+    fn doubted_functions(&self, findings: &[Vec<Finding>]) -> Vec<usize> {
+        let mut doubted = BTreeSet::new();
+        for (call, findings) in self.index.intrinsic_calls.iter().zip(findings) {
+            if !findings.is_empty() || self.reports[call.name].verdict != Verdict::Ok {
+                doubted.insert(call.site.function);
+            }
         }
-        let calls = distinct.iter().map(|kind| {
-            let Attributes { cpu, features, is_always_inlined } = kind.caller;
-            // `llc` may be told of a processor for a function that names nothing.
-            let is_open = cpu.or(features).or(self.flags.cpu.as_deref()).is_none();
-            let call = Call::new(&kind.arguments)
-                .always_inlined(is_always_inlined)
-                .with_unknown_features(is_open);
-            let call = match &callers[&kind.caller] {
-                Some(caller) if kind.is_compiled => call.caller(caller).compiled(),
-                Some(caller) if kind.has_element_type => {
-                    call.caller(caller).untried("its function was not seen to compile")
-                }
-                Some(caller) => call.caller(caller),
-                None => call.untried("the module names no target"),
-            };
-            (&reports[kind.name], call)
+        doubted.into_iter().collect()
+    }
+
+    /// Gives those of the functions that compile.
+    fn compile(&self, functions: &[usize]) -> HashSet<usize> {
+        let Some(defaults) = self.enabled(FeatureAttributes::default()) else {
+            return HashSet::new();
+        };
+        let mut outcomes =
+            compile_functions(&self.index.module, functions, self.checker, &defaults);
+        outcomes.retain(|_, outcome| *outcome == FunctionOutcome::Compiles);
+        outcomes.into_keys().collect()
+    }
+
+    /// The findings of every call. Calls with equal facts are judged once.
+    fn findings(&self, compiled: &HashSet<usize>) -> Vec<Vec<Finding>> {
+        let mut distinct = Vec::new();
+        let mut positions = HashMap::new();
+        let mut position_of_each_call = Vec::new();
+        for call in &self.index.intrinsic_calls {
+            let facts = self.facts(call, compiled);
+            let position = *positions.entry(facts).or_insert(distinct.len());
+            if position == distinct.len() {
+                distinct.push(facts);
+            }
+            position_of_each_call.push(position);
+        }
+
+        let mut features = HashMap::new();
+        for facts in &distinct {
+            features.entry(facts.caller).or_insert_with(|| self.enabled(facts.caller));
+        }
+        let calls = distinct.iter().map(|facts| {
+            (&self.reports[facts.name], self.call(facts, features[&facts.caller].as_ref()))
         });
         let findings = self.checker.check_calls(&Vec::from_iter(calls));
-        kinds.iter().map(|kind| findings[positions[kind]].clone()).collect()
+        position_of_each_call.into_iter().map(|position| findings[position].clone()).collect()
     }
 
-    fn features(&self, attributes: Attributes<'_>) -> Option<EnabledFeatures> {
-        Some(attributes.features(self.target?, self.checker.llvm(), self.flags))
-    }
-}
-
-impl<'a> Attributes<'a> {
-    fn of(module: &Module<'a>, function: &Function<'a>) -> Self {
-        Self {
-            cpu: module.attribute(function, "target-cpu"),
-            features: module.attribute(function, "target-features"),
-            is_always_inlined: module.has_attribute(function, "alwaysinline"),
+    fn facts(&self, call: &'j IntrinsicCall<'j>, compiled: &HashSet<usize>) -> CallFacts<'j> {
+        let module = &self.index.module;
+        let caller = &module.functions[call.site.function];
+        CallFacts {
+            name: call.name,
+            arguments: &call.arguments,
+            has_element_type: call.has_element_type,
+            caller: FeatureAttributes::of(module, caller),
+            is_always_inlined: module.attribute(caller, "alwaysinline").is_some(),
+            is_known_to_compile: !emits_code(call.name) || compiled.contains(&call.site.function),
         }
     }
 
-    /// `given` wins over the attributes.
-    fn features(self, target: &Target, llvm: u32, given: &Flags) -> EnabledFeatures {
-        let mut flags = Flags { cpu: self.cpu.map(str::to_owned), ..Flags::default() };
-        flags.add_features(self.features.unwrap_or_default().split(','));
-        flags.extend(given);
-        EnabledFeatures::new(target, llvm, flags.cpu.as_deref(), &flags.settings())
+    /// The call as core takes it. `caller` has the features of its function, if there is a target.
+    fn call<'c>(&self, facts: &CallFacts<'c>, caller: Option<&'c EnabledFeatures>) -> Call<'c> {
+        // `llc` may be told of a processor for a function that names nothing.
+        let has_unknown_features =
+            facts.caller == FeatureAttributes::default() && self.flags.cpu.is_none();
+        let call = Call::new(facts.arguments)
+            .always_inlined(facts.is_always_inlined)
+            .with_unknown_features(has_unknown_features);
+        match caller {
+            Some(caller) if facts.is_known_to_compile => call.caller(caller).compiled(),
+            Some(caller) if facts.has_element_type => {
+                call.caller(caller).untried("its function was not seen to compile")
+            }
+            Some(caller) => call.caller(caller),
+            None => call.untried("the module names no target"),
+        }
     }
-}
 
-/// What a function is compiled with, by its attributes.
-pub(crate) fn features_of<'a>(
-    module: &Module<'a>,
-    function: &Function<'a>,
-    target: &Target,
-    llvm: u32,
-) -> EnabledFeatures {
-    Attributes::of(module, function).features(target, llvm, &Flags::default())
-}
-
-/// Whether an intrinsic reaches the back end.
-pub(crate) fn emits_code(name: &str) -> bool {
-    !NO_CODE.iter().any(|it| name.starts_with(it))
-}
-
-fn kind<'a>(call: &Function<'a>, caller: Attributes<'a>) -> Kind<'a> {
-    Kind {
-        name: call.name,
-        caller,
-        arguments: call.params.iter().map(|it| argument(it)).collect(),
-        has_element_type: call.params.iter().any(|it| it.contains("elementtype(")),
-        is_compiled: !emits_code(call.name),
-    }
-}
-
-fn argument(text: &str) -> Argument {
-    match text.rsplit(' ').next().unwrap_or_default() {
-        value if value.starts_with('%') => Argument::RunTime,
-        "true" => Argument::Constant(1),
-        "false" => Argument::Constant(0),
-        value => value.parse().map_or(Argument::Unknown, Argument::Constant),
+    fn enabled(&self, attributes: FeatureAttributes<'_>) -> Option<EnabledFeatures> {
+        Some(attributes.enabled(self.target?, self.checker.llvm(), self.flags))
     }
 }

@@ -1,15 +1,15 @@
 //! Checking a file of IR or bitcode.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use intrinsics_core::prose::Visible;
 use intrinsics_core::{Checker, Finding, Target};
+use intrinsics_ir::LlvmMessage;
 use intrinsics_source::Span;
 
-use super::judge::{Found, judge};
-use super::text::Module;
+use super::index::ModuleIndex;
+use super::judge::{ModuleFinding, ModuleJudge};
 use crate::options::Options;
 use crate::oracles;
 use crate::session::Session;
@@ -22,16 +22,24 @@ pub(crate) struct Checked {
     pub(crate) declarations: usize,
     pub(crate) unresolved: usize,
     pub(crate) targets: Vec<Target>,
-    /// For each call of an intrinsic, by its place in the module.
-    pub(crate) are_unchecked: HashMap<usize, bool>,
+    /// For each call of an intrinsic, whether there is a release of LLVM for which it is unchecked.
+    pub(crate) are_unchecked: Vec<bool>,
+    /// The number of functions with syntax that is not known, and one for any outside them.
+    pub(crate) unread: usize,
 }
 
 pub(crate) struct Located {
     pub(crate) finding: Finding,
-    /// One for each of its labels.
+    /// One for each of the finding's labels.
     pub(crate) spans: Vec<Span>,
     pub(crate) target: Option<Target>,
     pub(crate) llvm: u32,
+}
+
+/// A module as text, and what LLVM's parser or verifier has against it.
+struct ModuleText {
+    text: String,
+    complaint: Option<LlvmMessage>,
 }
 
 pub(crate) fn is_ir(path: &Path) -> bool {
@@ -45,64 +53,75 @@ pub(crate) fn check(
     checkers: &[Checker],
     session: &Session,
 ) -> Result<Checked> {
-    let unreadable = || format!("can't read {}", path.visible());
     ensure!(
         targets.len() <= 1,
         "{} is for one target; give at most one `--target`",
         path.visible()
     );
-    let is_bitcode = path.extension().is_some_and(|it| it == "bc");
+    let unreadable = || format!("can't read {}", path.visible());
     let bytes = std::fs::read(path).with_context(unreadable)?;
-    let bytes = if is_bitcode { bytes } else { plain_text(bytes) };
-    let mut checked = Checked { path: path.to_owned(), ..Checked::default() };
     let flags = options.build.flags()?;
+    let mut checked = Checked { path: path.to_owned(), ..Checked::default() };
     for checker in checkers {
-        let parsed = oracles::library(&options.oracle, checker.llvm(), session)
-            .and_then(|live| Ok(live.read_module(&bytes)?))
-            .map(|parsed| {
-                parsed
-                    .map(|it| (it.text, it.complaints.map(|it| it.to_string()).unwrap_or_default()))
-                    .map_err(|it| it.to_string())
-            });
-        let (text, complaint) = match (is_bitcode, parsed) {
-            (true, Ok(Ok((text, complaints)))) => (text, complaints),
-            (true, Ok(Err(reason))) => {
-                return Err(anyhow!("{}", reason.trim()).context(unreadable()));
-            }
-            (true, Err(error)) => return Err(error.context(unreadable())),
-            (false, parsed) => {
-                let unverified = |error| {
-                    session
-                        .events
-                        .warning(&format!("{} is not verified: {error:#}", path.visible()))
-                };
-                let complaint = parsed
-                    .map_err(unverified)
-                    .ok()
-                    .map(|it| it.map_or_else(|reason| reason, |it| it.1));
-                (
-                    String::from_utf8(bytes.clone()).with_context(unreadable)?,
-                    complaint.unwrap_or_default(),
-                )
-            }
-        };
+        let llvm = checker.llvm();
+        let ModuleText { text, complaint } =
+            read(path, &bytes, llvm, options, session).with_context(unreadable)?;
         let file = Span::of_text(path, text)?;
-        let module = Module::read(file.text());
-        let target = targets.first().cloned().or_else(|| target_of(module.triple?));
-        let judged = judge(&module, target.as_ref(), checker, &flags, &complaint);
-        (checked.declarations, checked.unresolved) = (judged.declarations, judged.unresolved);
+        let index = ModuleIndex::read(file.text());
+        let target = targets.first().cloned().or_else(|| target_of(index.module.triple?.value));
+        let judge = ModuleJudge { index: &index, target: target.as_ref(), checker, flags: &flags };
+        let judged = judge.judge(complaint.as_ref());
+
+        checked.declarations = judged.declarations;
+        checked.unresolved = judged.unresolved;
         checked.targets = judged.targets;
-        for (call, is_unchecked) in judged.are_unchecked {
-            *checked.are_unchecked.entry(call).or_default() |= is_unchecked;
+        checked.unread = checked.unread.max(index.unread.len());
+        checked.add_calls(&judged.are_unchecked);
+        for ModuleFinding { finding, parts, .. } in judged.findings {
+            let spans = parts.into_iter().map(|part| file.slice(part)).collect();
+            checked.findings.push(Located { finding, spans, target: target.clone(), llvm });
         }
-        checked.findings.extend(judged.findings.into_iter().map(
-            |Found { finding, parts, .. }| {
-                let spans = parts.into_iter().map(|part| file.slice(part)).collect();
-                Located { finding, spans, target: target.clone(), llvm: checker.llvm() }
-            },
-        ));
     }
     Ok(checked)
+}
+
+impl Checked {
+    /// Adds what one more release of LLVM says of the calls.
+    fn add_calls(&mut self, are_unchecked: &[bool]) {
+        self.are_unchecked.resize(self.are_unchecked.len().max(are_unchecked.len()), false);
+        for (known, is_unchecked) in self.are_unchecked.iter_mut().zip(are_unchecked) {
+            *known |= is_unchecked;
+        }
+    }
+}
+
+/// Bitcode needs LLVM to become text. A file of text is taken as it is, and LLVM only verifies it.
+fn read(
+    path: &Path,
+    bytes: &[u8],
+    llvm: u32,
+    options: &Options,
+    session: &Session,
+) -> Result<ModuleText> {
+    let ask_llvm = |bytes: &[u8]| {
+        anyhow::Ok(oracles::library(&options.oracle, llvm, session)?.read_module(bytes)?)
+    };
+    if path.extension().is_some_and(|extension| extension == "bc") {
+        return match ask_llvm(bytes)? {
+            Ok(parsed) => Ok(ModuleText { text: parsed.text, complaint: parsed.complaints }),
+            Err(reason) => bail!("{reason}"),
+        };
+    }
+    let bytes = plain_text(bytes.to_vec());
+    let complaint = match ask_llvm(&bytes) {
+        Ok(Ok(parsed)) => parsed.complaints,
+        Ok(Err(parser_error)) => Some(parser_error),
+        Err(error) => {
+            session.events.warning(&format!("{} is not verified: {error:#}", path.visible()));
+            None
+        }
+    };
+    Ok(ModuleText { text: String::from_utf8(bytes)?, complaint })
 }
 
 /// LLVM ends a line at a lone carriage return too, but refuses a BOM. Every offset stays as it is.
@@ -118,8 +137,10 @@ fn plain_text(mut bytes: Vec<u8>) -> Vec<u8> {
     bytes
 }
 
+/// The target with this triple of LLVM's, or else one of the same architecture.
 fn target_of(triple: &str) -> Option<Target> {
-    let arch = |triple: &str| triple.split('-').next().unwrap_or_default().to_owned();
+    let has_its_arch =
+        |target: &Target| target.llvm_triple().split('-').next() == triple.split('-').next();
     let exact = Target::all().find(|target| target.llvm_triple() == triple);
-    exact.or_else(|| Target::all().find(|target| arch(target.llvm_triple()) == arch(triple)))
+    exact.or_else(|| Target::all().find(has_its_arch))
 }

@@ -4,165 +4,206 @@ use std::collections::{HashMap, HashSet};
 
 use intrinsics_core::arch::is_available;
 use intrinsics_core::lints::{
-    address_space_bitcast, aliased_kernel, called_kernel, rejected_module,
+    address_space_bitcast, aliased_kernel, called_kernel, rejected_module, unread_code,
 };
 use intrinsics_core::toolchain::Flags;
-use intrinsics_core::{Checker, Finding, Level, Lint, Place, Report, Target, Verdict};
+use intrinsics_core::{Caster, Checker, Finding, Level, Lint, Place, Report, Target, Verdict};
+use intrinsics_ir::{LlvmMessage, UnresolvedIrType};
 
-use super::calls::Calls;
-use super::text::{Function, Module};
+use super::calls::CallJudge;
+use super::index::{ModuleIndex, UnreadCode, UsedIntrinsic};
+
+/// A module, and what it is judged against.
+#[derive(Clone, Copy)]
+pub(crate) struct ModuleJudge<'j, 'a> {
+    pub(crate) index: &'j ModuleIndex<'a>,
+    pub(crate) target: Option<&'j Target>,
+    pub(crate) checker: &'j Checker,
+    pub(crate) flags: &'j Flags,
+}
 
 #[derive(Default)]
-pub(crate) struct Judged<'a> {
-    pub(crate) findings: Vec<Found<'a>>,
+pub(crate) struct JudgedModule<'a> {
+    pub(crate) findings: Vec<ModuleFinding<'a>>,
     pub(crate) declarations: usize,
     pub(crate) unresolved: usize,
     pub(crate) targets: Vec<Target>,
-    /// For each call of an intrinsic, by its place in the module.
-    pub(crate) are_unchecked: Vec<(usize, bool)>,
-    /// The definitions that were seen to compile. Only those in doubt are tried.
+    /// For each of the index's `intrinsic_calls`, whether it could not be checked.
+    pub(crate) are_unchecked: Vec<bool>,
+    /// The functions that were seen to compile. Only those in doubt are tried.
     pub(crate) compiled: HashSet<usize>,
 }
 
-pub(crate) struct Found<'a> {
+pub(crate) struct ModuleFinding<'a> {
     pub(crate) finding: Finding,
-    /// A piece of the module's text for each of its labels.
+    /// A piece of the module's text for each of the finding's labels.
     pub(crate) parts: Vec<&'a str>,
-    pub(crate) subject: Subject<'a>,
+    pub(crate) subject: FindingSubject<'a>,
 }
 
+/// What a finding in a module is about.
 #[derive(Clone, Copy)]
-pub(crate) enum Subject<'a> {
-    /// The function of this name.
-    Function(&'a str),
-    /// The call at this place in the module.
+pub(crate) enum FindingSubject<'a> {
+    /// The intrinsic with this name, as it is declared.
+    Intrinsic(&'a str),
+    /// The call at this index of `intrinsic_calls`.
     Call(usize),
-    Text,
+    /// The kernel with this name.
+    Kernel(&'a str),
+    /// The body of the function at this index.
+    Body(usize),
+    /// The module as a whole.
+    Module,
 }
 
-/// `complaint` is what LLVM's parser or verifier has to say.
-pub(crate) fn judge<'a>(
-    module: &'a Module<'a>,
-    target: Option<&'a Target>,
-    checker: &'a Checker,
-    flags: &'a Flags,
-    complaint: &str,
-) -> Judged<'a> {
-    let mut run = Run { module, target, checker, flags, judged: Judged::default() };
-    run.intrinsics();
-    run.kernels();
-    run.validity(complaint);
-    run.judged
-}
-
-struct Run<'a> {
-    module: &'a Module<'a>,
-    target: Option<&'a Target>,
-    checker: &'a Checker,
-    flags: &'a Flags,
-    judged: Judged<'a>,
-}
-
-impl<'a> Run<'a> {
-    fn intrinsics(&mut self) {
-        let Self { module, target, checker, flags, .. } = *self;
-        let mut reports = HashMap::new();
-        // IR may call an intrinsic without declaring it.
-        for function in module.declarations.iter().chain(module.calls.iter().map(|(_, call)| call))
-        {
-            if function.name.starts_with("llvm.") && !reports.contains_key(function.name) {
-                let (report, subject) = (self.judge(function), Subject::Function(function.name));
-                report.findings().into_iter().for_each(|it| self.add(it, function, subject));
-                reports.insert(function.name, report);
-            }
+impl<'a> ModuleJudge<'_, 'a> {
+    /// `complaint` is what LLVM's parser or verifier has against the module.
+    pub(crate) fn judge(self, complaint: Option<&LlvmMessage>) -> JudgedModule<'a> {
+        let mut judged = JudgedModule::default();
+        let reports = self.judge_declarations(&mut judged);
+        self.judge_calls(&reports, &mut judged);
+        self.judge_kernels(&mut judged);
+        for bitcast in &self.index.space_bitcasts {
+            judged.add_at(address_space_bitcast(), bitcast, FindingSubject::Module);
         }
-        self.judged.declarations = reports.len();
-        self.judged.unresolved =
-            reports.values().filter(|it| matches!(it.verdict, Verdict::Unresolved { .. })).count();
-        self.judged.targets = reports.values().map(|report| report.target.clone()).collect();
-        let (calls, compiled) = Calls { module, target, checker, flags }.check(&reports);
-        self.judged.compiled = compiled;
-        for (index, findings) in calls {
-            let is_unchecked = findings.iter().any(|it| it.lint == Lint::UncheckedCall);
-            self.judged.are_unchecked.push((index, is_unchecked));
-            findings
-                .into_iter()
-                .for_each(|it| self.add(it, &module.calls[index].1, Subject::Call(index)));
+        // LLVM names only its first fault, and a denied finding has most likely reported that.
+        let is_explained = judged.findings.iter().any(|it| it.finding.lint.level() == Level::Deny);
+        if !is_explained && let Some(complaint) = complaint {
+            let (part, cause) = locate_complaint(self.index.module.text, complaint);
+            judged.add_at(
+                rejected_module(self.checker.llvm(), cause),
+                part,
+                FindingSubject::Module,
+            );
         }
+        for unread in &self.index.unread {
+            self.report_unread(unread, &mut judged);
+        }
+        judged
     }
 
-    fn judge(&self, function: &Function<'_>) -> Report {
-        let own = || Target::all().find(|target| is_available(function.name, target.arch()));
-        let target = self.target.cloned().or_else(own).or_else(|| Target::all().next());
-        let target = target.expect("there are built-in targets");
-        let mut report = match self.module.signature(function) {
-            Ok(signature) => self.checker.check_lowered(function.name, &signature, &target),
-            Err(reason) => self.checker.check_name(function.name, &reason, &target),
+    /// Gives the report on each intrinsic, by its name.
+    fn judge_declarations(self, judged: &mut JudgedModule<'a>) -> HashMap<&'a str, Report> {
+        let mut reports = HashMap::new();
+        for intrinsic in &self.index.intrinsics {
+            let report = self.report(intrinsic);
+            for finding in report.findings() {
+                let subject = FindingSubject::Intrinsic(intrinsic.name);
+                judged.add(finding, intrinsic.name, &intrinsic.params, subject);
+            }
+            judged.declarations += 1;
+            judged.unresolved += usize::from(matches!(report.verdict, Verdict::Unresolved { .. }));
+            judged.targets.push(report.target.clone());
+            reports.insert(intrinsic.name, report);
+        }
+        reports
+    }
+
+    fn report(self, intrinsic: &UsedIntrinsic<'a>) -> Report {
+        let name = intrinsic.name;
+        let target = self.target.cloned().unwrap_or_else(|| any_target_for(name));
+        let mut report = match self.index.module.signature(&intrinsic.ty) {
+            Ok(signature) => self.checker.check_lowered(name, &signature, &target),
+            Err(error) => {
+                self.checker.check_name(name, &unresolved_reason(intrinsic, error), &target)
+            }
         };
         // rustc casts stand-ins before it emits IR, so nothing will cast those that are left here.
         if let Verdict::Bypass(bypass) = &mut report.verdict {
-            bypass.caster.take_if(|caster| *caster == intrinsics_core::Caster::Rustc);
+            bypass.caster.take_if(|caster| *caster == Caster::Rustc);
         }
         report
     }
 
-    fn kernels(&mut self) {
-        let module = self.module;
-        for (alias, kernel) in
-            module.aliases.iter().filter(|(_, aliasee)| module.is_kernel(aliasee))
-        {
-            self.add_at(aliased_kernel(alias, kernel), alias, Subject::Function(kernel));
-        }
-        for (caller, call) in module.calls.iter().filter(|(_, call)| module.is_kernel(call.name)) {
-            self.add_at(
-                called_kernel(module.definitions[*caller].name, call.name),
-                call.name,
-                Subject::Function(call.name),
-            );
+    fn judge_calls(self, reports: &HashMap<&'a str, Report>, judged: &mut JudgedModule<'a>) {
+        let Self { index, target, checker, flags } = self;
+        let calls = CallJudge { index, reports, target, checker, flags }.judge();
+        judged.compiled = calls.compiled;
+        for (position, findings) in calls.findings.into_iter().enumerate() {
+            let call = &index.intrinsic_calls[position];
+            judged.are_unchecked.push(findings.iter().any(|it| it.lint == Lint::UncheckedCall));
+            for finding in findings {
+                judged.add(
+                    finding,
+                    call.name,
+                    &call.argument_texts,
+                    FindingSubject::Call(position),
+                );
+            }
         }
     }
 
-    fn validity(&mut self, complaint: &str) {
-        for bitcast in &self.module.space_bitcasts {
-            self.add_at(address_space_bitcast(), bitcast, Subject::Text);
+    /// Reports each kernel that has an alias, and each call of a kernel.
+    fn judge_kernels(self, judged: &mut JudgedModule<'a>) {
+        let (module, kernels) = (&self.index.module, self.index.kernels());
+        for alias in &module.globals {
+            if let Some(kernel) = alias.aliasee().filter(|name| kernels.contains(name)) {
+                let finding = aliased_kernel(alias.name, kernel);
+                judged.add_at(finding, alias.name, FindingSubject::Kernel(kernel));
+            }
         }
-        // LLVM names only its first fault, and a denied finding has most likely reported that.
-        let is_explained = |it: &Found<'_>| it.finding.lint.level() == Level::Deny;
-        let Some(first) =
-            complaint.lines().next().filter(|_| !self.judged.findings.iter().any(is_explained))
-        else {
-            return;
-        };
-        let located = first.split_once("input:").and_then(|(_, rest)| {
-            let line = rest.split(':').next()?.parse::<usize>().ok()?;
-            Some((
-                self.module.text.lines().nth(line.checked_sub(1)?)?.trim(),
-                rest.split_once("error: ")?.1,
-            ))
-        });
-        let quoted = || {
-            complaint
-                .lines()
-                .skip(1)
-                .map(str::trim)
-                .filter(|it| !it.is_empty())
-                .find_map(|it| self.module.text.matches(it).next())
-        };
-        let (at, cause) =
-            located.unwrap_or_else(|| (quoted().unwrap_or(&self.module.text[..0]), first));
-        self.add_at(rejected_module(self.checker.llvm(), cause), at, Subject::Text);
+        for call in self.index.calls.iter().filter(|call| kernels.contains(call.callee)) {
+            let finding = called_kernel(module.functions[call.site.function].name, call.callee);
+            judged.add_at(finding, call.callee, FindingSubject::Kernel(call.callee));
+        }
     }
 
-    fn add(&mut self, finding: Finding, function: &Function<'a>, subject: Subject<'a>) {
+    fn report_unread(self, unread: &UnreadCode<'a>, judged: &mut JudgedModule<'a>) {
+        let UnreadCode { function, syntax } = unread;
+        let name = function.map(|index| self.index.module.functions[index].name);
+        let first_line = syntax.text.lines().next().unwrap_or(syntax.text);
+        let subject = function.map_or(FindingSubject::Module, FindingSubject::Body);
+        judged.add_at(unread_code(name, &syntax.to_string()), first_line, subject);
+    }
+}
+
+impl<'a> JudgedModule<'a> {
+    /// Adds a finding on a declaration or a call. Each label goes to its parameter, or to the name.
+    fn add(
+        &mut self,
+        finding: Finding,
+        name: &'a str,
+        params: &[&'a str],
+        subject: FindingSubject<'a>,
+    ) {
         let part = |(place, _): &(Place, String)| match place {
-            Place::Param(index) => function.params.get(*index).copied().unwrap_or(function.name),
-            _ => function.name,
+            Place::Param(index) => params.get(*index).copied().unwrap_or(name),
+            _ => name,
         };
         let parts = finding.labels.iter().map(part).collect();
-        self.judged.findings.push(Found { finding, parts, subject });
+        self.findings.push(ModuleFinding { finding, parts, subject });
     }
 
-    fn add_at(&mut self, finding: Finding, text: &'a str, subject: Subject<'a>) {
-        self.judged.findings.push(Found { finding, parts: vec![text], subject });
+    fn add_at(&mut self, finding: Finding, part: &'a str, subject: FindingSubject<'a>) {
+        self.findings.push(ModuleFinding { finding, parts: vec![part], subject });
     }
+}
+
+/// A target for a module that names none: one that has the intrinsic, if any does.
+fn any_target_for(intrinsic: &str) -> Target {
+    let own = Target::all().find(|target| is_available(intrinsic, target.arch()));
+    own.or_else(|| Target::all().next()).expect("there are built-in targets")
+}
+
+fn unresolved_reason(intrinsic: &UsedIntrinsic<'_>, error: UnresolvedIrType) -> String {
+    if let UnresolvedIrType::Param(index) = error
+        && let Some(param) = intrinsic.params.get(index)
+    {
+        return format!("the type in `{param}` is not understood");
+    }
+    error.to_string()
+}
+
+/// The piece of a module that LLVM complains of, and what is wrong with it.
+fn locate_complaint<'a, 'c>(text: &'a str, complaint: &'c LlvmMessage) -> (&'a str, &'c str) {
+    if let Some((number, cause)) = complaint.parser_error()
+        && let Some(line) = text.lines().nth(number.saturating_sub(1))
+    {
+        return (line.trim(), cause);
+    }
+    // The verifier prints the values that it is about, which may be spelt as the module has them.
+    let (cause, values) = complaint.first_complaint();
+    let mut values = values.map(str::trim).filter(|value| !value.is_empty());
+    let quoted = values.find_map(|value| text.matches(value).next());
+    (quoted.unwrap_or(&text[..0]), cause)
 }

@@ -1,17 +1,16 @@
-//! LLVM's IR: what the compiler really emitted.
+//! Judging modules of LLVM's IR, which is what the compiler really emitted.
 
 mod calls;
-mod debug;
+mod compile;
+mod features;
 mod file;
-mod functions;
+mod frames;
+mod index;
 mod judge;
-mod loops;
-mod text;
 
-pub(crate) use self::calls::{emits_code, features_of};
-pub(crate) use self::debug::{DebugInfo, Frame, Origin, unescaped};
+pub(crate) use self::compile::{FunctionOutcome, compile_functions};
+pub(crate) use self::features::FeatureAttributes;
 pub(crate) use self::file::{Checked, Located, check, is_ir};
-pub(crate) use self::functions::Functions;
-pub(crate) use self::judge::{Found, Subject, judge};
-pub(crate) use self::loops::Loops;
-pub(crate) use self::text::Module;
+pub(crate) use self::frames::{SourceFrame, SourceFunction};
+pub(crate) use self::index::{CodeSite, ModuleIndex, NamedCall, emits_code};
+pub(crate) use self::judge::{FindingSubject, ModuleFinding, ModuleJudge};

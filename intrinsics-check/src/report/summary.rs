@@ -99,10 +99,11 @@ impl Calls {
                 are_unchecked.insert((declaration.span(), &None), true);
             }
         }
-        let in_ir = scan.modules.iter().flat_map(|it| it.are_unchecked.values());
+        let in_ir = scan.modules.iter().flat_map(|it| &it.are_unchecked);
         let (unchecked, checked): (Vec<bool>, Vec<bool>) =
             are_unchecked.values().chain(in_ir).partition(|it| **it);
         let built = scan.built.as_ref().map_or((0, 0), |it| (it.checked_calls, it.unchecked_calls));
-        Self { checked: checked.len() + built.0, unchecked: unchecked.len() + built.1 }
+        let unread: usize = scan.modules.iter().map(|it| it.unread).sum();
+        Self { checked: checked.len() + built.0, unchecked: unchecked.len() + built.1 + unread }
     }
 }

@@ -173,3 +173,21 @@ fn bitcode_with_debug_information_may_be_wrong() {
     Run::of(&mut rustc).expect(0, "");
     with_llvm(&sandbox, "check lib.bc").inspect(|run| run.expect(1, "signature_mismatch"));
 }
+
+#[test]
+fn syntax_that_is_not_known_is_counted_as_unchecked() {
+    let module = r#"target triple = "x86_64-unknown-linux-gnu"
+declare void @llvm.trap()
+define void @novel() {
+  someday call void @llvm.trap()
+  ret void
+}
+"#;
+    let sandbox = Sandbox::new(&[("a.ll", module)]);
+    sandbox.run("check a.ll -A invalid_ir").expect(0, "1 call unchecked");
+    let listed = sandbox.run("check a.ll -A invalid_ir -W unchecked_call");
+    for words in ["`novel` is not checked", "a.ll:4:3", "expected an instruction, found `someday`"]
+    {
+        listed.expect(0, words);
+    }
+}

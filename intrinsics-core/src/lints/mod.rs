@@ -13,7 +13,7 @@ pub use self::invalid_ir::{address_space_bitcast, rejected_function, rejected_mo
 pub use self::kernel_merging::{aliased_kernel, called_kernel, mergeable_kernel};
 pub use self::shadowed_attribute::{shadowed_by_bodiless, shadowed_by_earlier};
 pub use self::slow_shim::slow_shim;
-pub use self::unchecked_call::unchecked_call;
+pub use self::unchecked_call::{unchecked_call, unread_code};
 pub use self::unresolved_declaration::unknown_link_name;
 pub use self::unsupported_call::{unsupported_function, unsupported_shim};
 pub use self::wrong_abi::missing_abi;

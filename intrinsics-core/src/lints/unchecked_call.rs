@@ -21,3 +21,12 @@ pub fn unchecked_call(name: &str, reason: &str) -> Finding {
     let message = format!("this call of `{}` is not checked", name.escape_debug());
     Finding::new(Lint::UncheckedCall, message, Place::Name, reason)
 }
+
+/// IR whose syntax is not known, so that it may hide calls. It is in `function`, or outside any.
+pub fn unread_code(function: Option<&str>, reason: &str) -> Finding {
+    let message = match function {
+        Some(name) => format!("`{}` is not checked: its IR is not understood", name.escape_debug()),
+        None => "part of this module is not checked: its IR is not understood".to_owned(),
+    };
+    Finding::new(Lint::UncheckedCall, message, Place::Name, reason)
+}
