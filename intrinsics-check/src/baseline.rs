@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use intrinsics_core::prose::Visible;
+use intrinsics_core::text::without_byte_order_mark;
 use intrinsics_core::{Level, Lint, Target};
 use serde::{Deserialize, Serialize};
 
@@ -108,7 +109,7 @@ impl Baseline {
         }
         let read = || {
             let text = fs::read_to_string(path)?;
-            let text = text.trim_start_matches('\u{feff}');
+            let text = without_byte_order_mark(&text);
             let Header { version } = serde_json::from_str(text)?;
             ensure!(
                 version == VERSION,

@@ -3,6 +3,7 @@
 //! The macro and the source reader each take their own tokens apart, and both ask here.
 
 use crate::lints::no_such_lint;
+use crate::text::BYTE_ORDER_MARK;
 use crate::{Lint, Values};
 
 /// What the link name of every intrinsic starts with.
@@ -76,7 +77,7 @@ impl AttributeOptions {
 
     /// Takes in the string of `ir = ..`, and gives it without the byte order marks of its files.
     pub fn set_ir(&mut self, text: &str) -> &str {
-        self.ir.insert(text.replace('\u{feff}', ""))
+        self.ir.insert(text.replace(BYTE_ORDER_MARK, ""))
     }
 
     /// The values of a const parameter. Of several entries, the last counts.

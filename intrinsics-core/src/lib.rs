@@ -46,6 +46,7 @@ mod rustc;
 mod serialize;
 pub mod spelling;
 mod target;
+pub mod text;
 pub mod toolchain;
 #[cfg(feature = "live")]
 mod trials;

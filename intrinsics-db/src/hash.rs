@@ -1,13 +1,8 @@
-//! The hash that the build script and the lookup must agree on.
+//! Where a name is in the index of a table. The build script and the lookup must agree on it.
+
+use intrinsics_rules::StableHash;
 
 /// The bucket at which the search for `name` starts, in an index of a power of two of them.
 pub(crate) fn first_bucket(name: &str, buckets: usize) -> usize {
-    let mut hash = 0_u64;
-    for chunk in name.as_bytes().chunks(8) {
-        let mut word = [0; 8];
-        word[..chunk.len()].copy_from_slice(chunk);
-        hash =
-            (hash.rotate_left(29) ^ u64::from_le_bytes(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    }
-    (hash >> 40) as usize & (buckets - 1)
+    StableHash::of(name.as_bytes()).value() as usize & (buckets - 1)
 }

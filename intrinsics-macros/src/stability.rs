@@ -9,6 +9,7 @@ use syn::Attribute;
 use syn::parse::{ParseStream, Parser};
 
 use crate::attributes::Attributes;
+use intrinsics_core::text::without_byte_order_mark;
 
 /// The stability attributes of a type. Its impls need them too, as in rustc's own derives.
 pub(crate) fn of_type(attributes: &[Attribute]) -> TokenStream {
@@ -36,5 +37,5 @@ pub(crate) fn of_deprecated() -> Option<TokenStream> {
 static ROOT: LazyLock<Option<String>> = LazyLock::new(|| {
     let arguments = std::env::args_os().filter(|it| it.as_encoded_bytes().ends_with(b".rs"));
     let root = arguments.filter_map(|it| fs::read_to_string(it).ok()).next()?;
-    root.contains("staged_api").then(|| root.trim_start_matches('\u{feff}').to_owned())
+    root.contains("staged_api").then(|| without_byte_order_mark(&root).to_owned())
 });

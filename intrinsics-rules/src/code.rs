@@ -3,6 +3,7 @@
 //! `#[llvm_intrinsic]` hands its data to constant evaluation in this form, because rustc
 //! type-checks and compares integers many times faster than enums.
 
+use crate::StableHash;
 use crate::{
     Class, Condition, Constraint, Derivation, Form, Lanes, Operand, Scalar, Term, ValueType,
 };
@@ -69,14 +70,14 @@ impl Operand {
     /// The code of the struct or array that LLVM prints as `text`. Like LLVM's mangling, it takes a
     /// packed struct for the plain one.
     pub const fn aggregate_code(text: &[u8]) -> u64 {
-        let (mut hash, mut index) = (0xcbf2_9ce4_8422_2325_u64, 0);
+        let (mut hash, mut index) = (StableHash::EMPTY, 0);
         while index < text.len() {
             if !matches!(text[index], b'<' | b'>') {
-                hash = (hash ^ text[index] as u64).wrapping_mul(0x100_0000_01b3);
+                hash = hash.followed_by(&[text[index]]);
             }
             index += 1;
         }
-        hash | AGGREGATE
+        hash.value() | AGGREGATE
     }
 
     /// The operand that has this code. To a pattern, `void` is one more aggregate.

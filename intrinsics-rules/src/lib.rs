@@ -9,6 +9,7 @@
 pub mod case;
 mod code;
 mod condition;
+mod hash;
 mod overload;
 mod stand_in;
 mod term;
@@ -16,6 +17,7 @@ mod value;
 
 pub use code::VOID;
 pub use condition::Condition;
+pub use hash::StableHash;
 pub use overload::{Operand, Slots};
 pub use stand_in::Cast;
 pub use term::{Class, Constraint, Derivation, Form, Term};

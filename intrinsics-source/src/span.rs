@@ -2,6 +2,7 @@
 
 use crate::unit_id::UnitId;
 use intrinsics_core::prose::Visible;
+use intrinsics_core::text::without_byte_order_mark;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
@@ -59,7 +60,7 @@ impl SourceFile {
 
     fn lines(&self) -> &Lines {
         self.lines.get_or_init(|| {
-            let first = self.text.len() - self.text.trim_start_matches('\u{feff}').len();
+            let first = self.text.len() - without_byte_order_mark(&self.text).len();
             let others = self.text.match_indices('\n').map(|(at, _)| at + 1);
             Lines {
                 starts: [first].into_iter().chain(others).collect(),

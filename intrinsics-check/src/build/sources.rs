@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use intrinsics_core::text::without_byte_order_mark;
 use intrinsics_source::{FileOutline, Span};
 
 use crate::ir::{SourceFrame, SourceFunction};
@@ -72,5 +73,5 @@ impl Sources {
 
 /// rustc counts columns without a byte-order mark.
 fn line(file: &Span, number: usize) -> Option<&str> {
-    file.text().trim_start_matches('\u{feff}').lines().nth(number.checked_sub(1)?)
+    without_byte_order_mark(file.text()).lines().nth(number.checked_sub(1)?)
 }

@@ -9,13 +9,14 @@ use std::path::Path;
 use glob::{MatchOptions, Pattern};
 
 use crate::paths::with_slashes;
+use intrinsics_core::text::without_byte_order_mark;
 
 /// The attribute's value for a file, if it is specified. The last line of the nearest file wins.
 pub(super) fn linguist_generated(file: &Path) -> Option<bool> {
     for folder in file.ancestors().skip(1) {
         let text = fs::read_to_string(folder.join(".gitattributes")).unwrap_or_default();
         let path = with_slashes(file.strip_prefix(folder).ok()?.to_string_lossy());
-        let mut lines = text.trim_start_matches('\u{feff}').lines().rev();
+        let mut lines = without_byte_order_mark(&text).lines().rev();
         match lines.find_map(|line| setting(line.trim(), &path)) {
             Some(GitSetting::Value(is_generated)) => return Some(is_generated),
             Some(GitSetting::Unspecified) => return None,

@@ -1,5 +1,6 @@
 //! The comment with which a generator starts its files.
 
+use intrinsics_core::text::without_byte_order_mark;
 use std::path::{Path, PathBuf};
 
 /// Words that mark a file as generated wherever they stand. In small letters, "do not modify" may be about anything.
@@ -28,7 +29,7 @@ fn lines(text: &str) -> Vec<&str> {
     let mut lines = Vec::new();
     // The first line of a `/*` comment that is still open, and the open brackets of an attribute.
     let (mut block, mut brackets) = (None, 0);
-    for (index, line) in text.trim_start_matches('\u{feff}').lines().map(str::trim).enumerate() {
+    for (index, line) in without_byte_order_mark(text).lines().map(str::trim).enumerate() {
         let opening = block.take().unwrap_or(line);
         if brackets > 0 || opening.starts_with("#![") {
             brackets =

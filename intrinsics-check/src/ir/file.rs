@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use intrinsics_core::prose::Visible;
+use intrinsics_core::text::BYTE_ORDER_MARK;
 use intrinsics_core::{Checker, Finding, Target};
 use intrinsics_ir::LlvmMessage;
 use intrinsics_source::Span;
@@ -126,8 +127,8 @@ fn read(
 
 /// LLVM ends a line at a lone carriage return too, but refuses a BOM. Every offset stays as it is.
 fn plain_text(mut bytes: Vec<u8>) -> Vec<u8> {
-    if bytes.starts_with("\u{feff}".as_bytes()) {
-        bytes[..3].fill(b' ');
+    if bytes.starts_with(BYTE_ORDER_MARK.as_bytes()) {
+        bytes[..BYTE_ORDER_MARK.len()].fill(b' ');
     }
     for index in 0..bytes.len() {
         if bytes[index] == b'\r' && bytes.get(index + 1) != Some(&b'\n') {

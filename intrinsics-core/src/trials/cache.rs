@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use intrinsics_ir::LlvmMessage;
 use intrinsics_llvm::{Failure, FailureKind};
+use intrinsics_rules::StableHash;
 
 /// Each kind of failure. A line of the file has its name, as `Debug` prints it.
 const KINDS: [FailureKind; 5] = [
@@ -91,9 +92,7 @@ impl Cache {
 }
 
 fn checksum(entry: &str) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    entry.hash(&mut hasher);
-    hasher.finish()
+    StableHash::of(entry.as_bytes()).value()
 }
 
 fn parse(line: &str) -> Option<(Key, Outcome)> {

@@ -8,6 +8,7 @@ use crate::rules::{Route, reason_in_ir};
 use intrinsics_core::immediates::immediate_values;
 use intrinsics_core::live::{Live, Machine};
 use intrinsics_core::{Properties, Report, Target};
+use intrinsics_rules::StableHash;
 
 use crate::generate::optimiser::{NAME, optimise, verified};
 use crate::generate::{Error, Immediate, Plan};
@@ -46,11 +47,13 @@ impl IrBody {
         (name, definition)
     }
 
-    /// Tells it from another function of the same name. `Intrinsics.lock` holds it, so it is FNV.
+    /// Tells it from another function of the same name. `Intrinsics.lock` holds it.
     pub(crate) fn digest(&self) -> String {
-        let step = |sum: u64, byte: u8| (sum ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-        let all = self.constants.iter().chain([&self.text]).flat_map(|it| it.bytes().chain([0]));
-        format!(".{:016x}", all.fold(0xcbf2_9ce4_8422_2325, step))
+        let mut hash = StableHash::EMPTY;
+        for part in self.constants.iter().chain([&self.text]) {
+            hash = hash.followed_by(part.as_bytes()).followed_by(&[0]);
+        }
+        format!(".{:016x}", hash.value())
     }
 }
 

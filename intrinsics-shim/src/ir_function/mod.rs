@@ -14,8 +14,10 @@ mod tests;
 use std::fmt::{self, Write};
 use std::ops::Range;
 
+use intrinsics_core::text::without_byte_order_mark;
 use intrinsics_core::{Checker, Report, Target};
 use intrinsics_db::{Lanes, Signature, Type};
+use intrinsics_rules::StableHash;
 
 pub use self::layout::LayoutDifference;
 use self::lexer::{Kind, tokens};
@@ -149,7 +151,7 @@ impl IrFunction {
         skipped: usize,
     ) -> String {
         // Several functions may share a module, so each has its own numbers for metadata.
-        let hash = name.bytes().fold(0_u32, |sum, it| sum.wrapping_mul(31).wrapping_add(it.into()));
+        let hash = StableHash::of(name.as_bytes()).value() as u32;
         let (mut text, mut done) = (String::new(), 0);
         for (range, edit) in &self.edits {
             if range.start < done || matches!(edit, Edit::Call(index) if *index >= skipped) {
@@ -206,7 +208,7 @@ fn substituted(text: &str, constants: &[(&str, i64)]) -> Result<String, IrError>
 
 /// The text as a request has it: the same however an editor indents it or ends its lines.
 pub(crate) fn normalised(text: &str) -> String {
-    let lines = text.trim_start_matches('\u{feff}').trim_end().split('\n');
+    let lines = without_byte_order_mark(text).trim_end().split('\n');
     Vec::from_iter(lines.map(|line| line.trim().replace('\r', " "))).join("\n")
 }
 

@@ -23,6 +23,7 @@ pub use self::record::{RECORD_VARIABLE, record, recorded};
 pub use self::request::ShimRequest;
 pub use self::version_1::Review;
 use intrinsics_core::Target;
+use intrinsics_core::text::without_byte_order_mark;
 
 /// The file's name. It stands beside `Cargo.toml`.
 pub const LOCK_FILE: &str = "Intrinsics.lock";
@@ -60,7 +61,7 @@ impl Lock {
 
     /// Reads the file's text, with any line endings.
     pub fn parse(text: &str) -> Result<Self, LockFault> {
-        let text = text.trim_start_matches('\u{feff}');
+        let text = without_byte_order_mark(text);
         let unix = text.contains('\r').then(|| text.replace("\r\n", "\n"));
         let text = unix.as_deref().unwrap_or(text);
         Self::parse_sections(text).map_err(|fault| {

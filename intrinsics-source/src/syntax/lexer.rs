@@ -3,6 +3,7 @@
 use super::{Delimiter, Token, TokenKind};
 use crate::limits::{FILE_TOKENS, Limit};
 use crate::{ReadError, SourceFile, Span, TokenFault};
+use intrinsics_core::text::without_byte_order_mark;
 use std::sync::Arc;
 
 /// The ASCII bytes of identifiers. They are most of a file, and a table is the fastest test.
@@ -63,7 +64,7 @@ pub(crate) fn tokenize(file: &Arc<SourceFile>) -> Result<Vec<Token>, ReadError> 
 
 /// The bytes taken by a byte-order mark and a shebang line.
 fn preamble_length(text: &str) -> usize {
-    let rest = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let rest = without_byte_order_mark(text);
     let is_attribute =
         |after: &str| ["[", "//", "/*"].iter().any(|start| after.trim_start().starts_with(start));
     match rest.strip_prefix("#!") {
