@@ -7,12 +7,13 @@
 //! intrinsics_build::link_shims();
 //! ```
 
+mod archive;
 mod declared;
+mod error;
 mod linker;
-mod shims;
 
 use std::env;
-use std::error::Error;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -20,12 +21,10 @@ use intrinsics_core::live::{LIBRARY_VARIABLE, SEARCH_VARIABLE, load_library, loa
 use intrinsics_core::live::{Live, serve_if_worker};
 use intrinsics_core::toolchain::{Flags, Toolchain, cargo_cfg};
 use intrinsics_core::{Checker, Oracle, OracleKind, Target};
-use intrinsics_shim::Build;
-use intrinsics_shim::{LOCK_FILE, Lock, Route, WholeBuild};
+use intrinsics_shim::{Generator, LOCK_FILE, Lock, Reason, Route, ShimBuild, WholeBuild};
 
-use crate::shims::Shims;
-
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
+use crate::archive::ShimArchive;
+use crate::error::BuildResult;
 
 /// Generates and links the shims of `src/lib.rs` and `src/main.rs`. On other targets it does nothing.
 ///
@@ -39,7 +38,7 @@ pub fn link_shims() {
     );
 }
 
-/// The same for the crates with these root files.
+/// Like [`link_shims`], for the crates with these root files.
 ///
 /// ```no_run
 /// intrinsics_build::link_shims_of(["src/bin/blur.rs", "src/bin/sharpen.rs"]);
@@ -52,7 +51,7 @@ pub fn link_shims_of(roots: impl IntoIterator<Item = impl AsRef<Path>>) {
     }
 }
 
-fn link(roots: &[PathBuf]) -> Result<()> {
+fn link(roots: &[PathBuf]) -> BuildResult<()> {
     let target = Target::described(&env::var("TARGET")?, &cargo_cfg())?;
     if Route::of(&target) != Some(Route::Bitcode) {
         return Ok(());
@@ -71,15 +70,11 @@ fn link(roots: &[PathBuf]) -> Result<()> {
     if own < llvm {
         println!("cargo::warning=a linker of LLVM {own} may not read the bitcode of LLVM {llvm}");
     }
-    let build = Build {
-        cpu: flags.cpu.clone(),
-        enabled: flags.turned(true),
-        disabled: flags.turned(false),
-        ..Build::new(target, toolchain.version)
-    };
+    let build = ShimBuild::with_flags(target, toolchain.version, &flags);
     let (target, is_lto) = (&build.target, rustflags.contains("linker-plugin-lto"));
-    let live = live.as_ref().map_err(ToString::to_string);
-    let mut shims = Shims::new(&build, live, flags.merge_functions, is_lto);
+    let generator = live.map(|live| Arc::new(Generator::new(live))).map_err(Reason::from);
+    let checker = checker_for(llvm, &toolchain)?;
+    let mut archive = ShimArchive::new(&build, &checker, generator, flags.merge_functions, is_lto);
 
     let lock = Lock::read(Path::new(&env::var("CARGO_MANIFEST_DIR")?))?;
     // Cargo takes a missing file for a changed one, and runs the script in every build.
@@ -87,24 +82,25 @@ fn link(roots: &[PathBuf]) -> Result<()> {
         println!("cargo::rerun-if-changed={LOCK_FILE}");
     }
     if let Some(lock) = lock {
-        let linker = checker(own, &toolchain)?;
+        let linker = checker_for(own, &toolchain)?;
         let whole = WholeBuild::plain(target.clone());
         for request in lock.requests() {
             // An entry that can't be used is made anew below, or reported as missing.
             for entry in lock.serving(&request, &whole).unwrap_or_default() {
-                shims.add_prepared(&request, entry, &linker);
+                archive.add_prepared(&request, entry, &linker);
             }
         }
     }
-    let checker = checker(llvm, &toolchain)?;
     for root in roots {
-        declared::plans(root, &checker, target)?.iter().for_each(|plan| shims.add(plan));
+        for (request, form) in declared::shims(root, &checker, target)? {
+            archive.add(&request, &form);
+        }
     }
-    let (modules, symbols) = shims.finish()?;
+    let (modules, symbols) = archive.finish()?;
     linker::pass(&modules, &symbols, &build)
 }
 
-fn checker(llvm: u32, toolchain: &Arc<Toolchain>) -> Result<Checker> {
+fn checker_for(llvm: u32, toolchain: &Arc<Toolchain>) -> BuildResult<Checker> {
     let (version, toolchain) = (toolchain.version, Arc::clone(toolchain));
     let worker = env::current_exe()?;
     let load = move || {

@@ -4,15 +4,16 @@ use std::fs::{self, File};
 use std::path::PathBuf;
 use std::{env, io};
 
-use intrinsics_shim::Build;
-use intrinsics_shim::{LINKED_SYMBOLS, LinkedSymbols};
+use intrinsics_shim::{LINKED_SYMBOLS, LinkedSymbols, ShimBuild};
+
+use crate::error::BuildResult;
 
 /// Archives the modules, for this package's kernels and for those of packages that depend on it.
 pub(crate) fn pass(
     modules: &[Vec<u8>],
     symbols: &LinkedSymbols,
-    build: &Build,
-) -> crate::Result<()> {
+    build: &ShimBuild,
+) -> BuildResult<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     // The folders of its dependencies are searched too, and they may have archives of their own.
     let name = format!("{}-{}-shims", env::var("CARGO_PKG_NAME")?, env::var("CARGO_PKG_VERSION")?);
@@ -30,7 +31,7 @@ pub(crate) fn pass(
         println!("cargo::rustc-link-arg=--plugin-opt=-mattr={}", machine.features);
         // With `-Clinker-plugin-lto`, a kernel's descriptor is exported before it exists.
         println!("cargo::rustc-link-arg=--undefined-version");
-        // See `Module::for_archive`.
+        // See `ShimModule::for_archive`.
         println!("cargo::rustc-link-arg=--no-dependent-libraries");
     } else {
         // On nvptx an rlib that is a cdylib too can't bundle it. Cargo passes this argument on to

@@ -51,6 +51,7 @@ mod build;
 mod scan;
 
 mod generated;
+mod generators;
 
 mod fix;
 
@@ -76,10 +77,10 @@ pub use self::report::{Edit, Finding, Fix, Report};
 /// What the command needs beyond the public API. It may change at any time.
 #[doc(hidden)]
 pub mod internal {
+    pub use intrinsics_core::Values;
     pub use intrinsics_core::live::Output;
     pub use intrinsics_core::prose::{Visible, counted, listed, some_of};
     pub use intrinsics_core::toolchain::Flags;
-    pub use intrinsics_shim::Values;
     pub use intrinsics_source::Span;
 
     pub use crate::catalog::{Attribute, Catalog, Declarations, Emit, Entry, Hit, Shims};

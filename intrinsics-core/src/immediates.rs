@@ -26,7 +26,9 @@ pub fn immediate_values(link_name: &str, llvm: u32, param: usize) -> Option<Valu
 impl Report {
     /// The values that parameter `param` may take, if `value` is known not to be among them.
     pub(crate) fn range_that_excludes(&self, param: usize, value: i128) -> Option<Values> {
-        let bits = self.declared.as_ref()?.params.get(param)?.value()?.element.bits()?;
+        // A call in IR may have another parameter whose type is not understood, and so no signature.
+        let declared = self.declared.as_ref().and_then(|it| it.params.get(param)?.value());
+        let bits = declared.and_then(|it| it.element.bits()).unwrap_or(i64::BITS);
         let known = immediate_values(&self.link_name, self.defining_llvm(), param);
         let allowed = known.or_else(|| values_of_width(bits))?;
         // x86's back end keeps the low byte of a wider immediate, unless the verifier has a range for it.

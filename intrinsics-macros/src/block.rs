@@ -12,7 +12,7 @@ use crate::attributes::{Attributes, gate};
 use crate::declaration::Declaration;
 use crate::includes::Includes;
 use crate::invocation::Invocation;
-use crate::shim::{self, Body, Source, record};
+use crate::shim::{self, ShimBody, record};
 use crate::strings::{Evaluated, Unknown};
 use crate::syntax::{ExternBlock, ForeignItem, Function};
 use crate::verification::{Checks, Verification};
@@ -108,24 +108,23 @@ impl Block<'_> {
         &mut self,
         declaration: Declaration<'_>,
         gate: Option<TokenStream>,
-    ) -> Result<Option<Body>> {
+    ) -> Result<Option<ShimBody>> {
         let invocation = self.invocation;
-        let request = || declaration.request(&invocation.options.values);
+
         // Another rustc or target may need a shim where this one does not, so all are noted.
         if record::is_on() && !invocation.allows(Lint::UnsupportedBypass, declaration.attributes) {
             self.shims.extend(record::dependency());
             return record::note(invocation, Declared::InCheckedBlock, declaration);
         }
         let mut verification = Verification::new(invocation, declaration);
-        let body = (verification.needs_shim() && Source::is_enabled()).then(|| {
+        let mut body = None;
+        if verification.needs_shim() && shim::is_enabled() {
             self.shims.extend(shim::dependency());
-            Body::new(
-                invocation,
-                &mut verification,
-                &Source::new(invocation, request(), Declared::InCheckedBlock),
-            )
-            .unwrap_or_else(|obstacle| Body::failing(declaration, obstacle))
-        });
+            let request = declaration.request(&invocation.options.values);
+            let supply = shim::supply(invocation, request, Declared::InCheckedBlock);
+            let made = shim::make_body(invocation, &mut verification, &supply);
+            body = Some(made.unwrap_or_else(|cause| cause.failing_body(invocation, declaration)));
+        }
         verification.add_to(&mut self.checks, gate);
         Ok(body)
     }

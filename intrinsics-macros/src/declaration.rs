@@ -32,10 +32,17 @@ impl Declaration<'_> {
 
     /// What the names of its types tell. In a block, no vector stands for a mask.
     pub(crate) fn widths(&self, target: &Target) -> Vec<Width> {
-        match self.is_bodiless {
-            true => guess::widths(&self.function.sig, target),
-            false => Width::IN_BLOCK.to_vec(),
+        if self.is_bodiless {
+            guess::widths(&self.function.sig, target)
+        } else {
+            Width::IN_BLOCK.to_vec()
         }
+    }
+
+    /// Whether safe code may call it.
+    pub(crate) fn is_safe(&self) -> bool {
+        let signature = &self.function.sig;
+        if self.is_bodiless { !signature.has("unsafe") } else { signature.has("safe") }
     }
 
     /// A name for each parameter: its own, if it has one.

@@ -1,7 +1,7 @@
 //! The attribute on a function. A body is its fallback, which runs wherever no shim can.
 
 use intrinsics_core::Lint;
-use intrinsics_shim::{Declared, Route};
+use intrinsics_shim::{Declared, Refusal, RefusalKind, Route};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::quote;
 use syn::Result;
@@ -12,7 +12,7 @@ use crate::compiler::has_other_back_end;
 use crate::declaration::Declaration;
 use crate::includes::Includes;
 use crate::invocation::Invocation;
-use crate::shim::{self, Body, Obstacle, Source, record};
+use crate::shim::{self, NoShim, record, refusal};
 use crate::subject::Subject;
 use crate::syntax::Function;
 use crate::verification::{Checks, Verification, wording};
@@ -49,11 +49,13 @@ pub(crate) fn expand(
     let declared = if fallback.is_some() { Declared::WithFallback } else { Declared::Bodiless };
     let stub = record::note(&invocation, declared, declaration)?;
     let can_have_shim = || {
-        Route::with(invocation.compiler.rustc, &invocation.target).is_some()
+        Route::with(invocation.compiler.rustc, &invocation.target).is_ok()
             && request.is_for(invocation.target.arch())
             && !has_other_back_end()
     };
-    items.extend(stub.is_some().then(record::dependency));
+    if stub.is_some() {
+        items.extend(record::dependency());
+    }
     match (stub, &fallback) {
         (Some(stub), None) => return Ok(stub.function(declaration, mark, &items, None)),
         // Its other attributes stay, since they may name the intrinsics of other architectures.
@@ -64,30 +66,28 @@ pub(crate) fn expand(
         (None, _) => {}
     }
 
-    let source = Source::new(&invocation, request, declared);
-    let invocation =
-        Invocation { compiler: source.compiler().unwrap_or(invocation.compiler), ..invocation };
+    let supply = shim::supply(&invocation, request, declared);
+    let compiler = shim::compiler_of(&supply).unwrap_or(invocation.compiler);
+    let invocation = Invocation { compiler, ..invocation };
     let mut verification = Verification::new(&invocation, declaration);
-    let body = Body::new(&invocation, &mut verification, &source);
+    let body = shim::make_body(&invocation, &mut verification, &supply);
     let mut checks = Checks::default();
     items.extend(shim::dependency());
     verification.add_to(&mut checks, None);
-    let body = match (body, &fallback) {
-        (Ok(body), _) => Ok(body),
-        (Err(obstacle), None) => Ok(Body::failing(declaration, obstacle)),
-        (Err(obstacle), Some(fallback)) => {
-            if let Some(obstacle) = obstacle {
-                items.extend(report(&obstacle, &invocation, declaration, &mut checks));
-            }
-            Err(fallback)
-        }
-    };
+    if let (Err(NoShim::Refused(refusal)), Some(_)) = (&body, &fallback) {
+        items.extend(report(refusal, &invocation, declaration, &mut checks));
+    }
     // Inside the function, the check may stand wherever the function may, such as in an `impl`.
-    items.extend((!checks.is_empty()).then(|| checks.into_item(&invocation.facade, &attributes)));
+    if !checks.is_empty() {
+        items.extend(checks.into_item(&invocation.facade, &attributes));
+    }
     items.extend(verification.pin);
-    Ok(match body {
-        Ok(body) => body.function(declaration, mark, &items, fallback.as_ref()),
-        Err(fallback) => alone(&function, &items, fallback),
+    Ok(match (body, &fallback) {
+        (Ok(body), _) => body.function(declaration, mark, &items, fallback.as_ref()),
+        (Err(_), Some(fallback)) => alone(&function, &items, fallback),
+        (Err(cause), None) => {
+            cause.failing_body(&invocation, declaration).function(declaration, mark, &items, None)
+        }
     })
 }
 
@@ -138,24 +138,29 @@ fn shadow_warning(
     Some(checks.into_item(&invocation.facade, declaration.attributes))
 }
 
-/// Says why a fallback runs on a target that the shim is meant for. Miri needs no shim anyway.
+/// Reports the refusal of a function that has a fallback: gives an error, or adds a warning to `checks`.
+/// Miri needs no shim, so it hears only of a fault.
 fn report(
-    obstacle: &Obstacle,
+    refusal: &Refusal,
     invocation: &Invocation<'_>,
     declaration: Declaration<'_>,
     checks: &mut Checks,
 ) -> Option<TokenStream> {
-    let (lint, gate) = (Lint::UnsupportedCall, quote!(#[cfg(not(miri))]));
-    let error = || obstacle.error(declaration);
-    match obstacle {
-        Obstacle::Fault(_) => return Some(error()),
-        Obstacle::NoLlvm(_) => return Some(gate.into_iter().chain(error()).collect()),
-        _ if invocation.allows(lint, declaration.attributes) => {}
-        Obstacle::Unsupported(_) => {
-            let cause = obstacle.message(declaration.link_name);
-            let message = format!("[{lint}] the function's body runs, because {cause}");
-            checks.warn(Some(gate), message, declaration.name_span);
+    let outside_miri = quote!(#[cfg(not(miri))]);
+    match refusal.kind() {
+        RefusalKind::Fault => Some(refusal::error(refusal, invocation, declaration)),
+        RefusalKind::NoLlvm => {
+            let error = refusal::error(refusal, invocation, declaration);
+            Some(quote!(#outside_miri #error))
+        }
+        RefusalKind::Unsupported => {
+            let lint = Lint::UnsupportedCall;
+            if !invocation.allows(lint, declaration.attributes) {
+                let cause = refusal::message(refusal, invocation, declaration);
+                let message = format!("[{lint}] the function's body runs, because {cause}");
+                checks.warn(Some(outside_miri), message, declaration.name_span);
+            }
+            None
         }
     }
-    None
 }

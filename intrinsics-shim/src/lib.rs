@@ -1,25 +1,41 @@
 //! All about shims: which declarations get one, how it is made, and how `Intrinsics.lock` stores it.
 //!
+//! A [`ShimRequest`] is what the source says. The module `make` turns it into a shim or a [`Refusal`],
+//! with LLVM. A [`Supply`] takes the shim from the [`Lock`] where it can, and then needs no LLVM.
+//!
 //! This crate serves only the other crates of llvm-intrinsics, and may change in any release.
 
+mod code;
+mod forms;
 #[cfg(feature = "generate")]
 mod generate;
 mod ir_function;
+mod linked_symbols;
 mod lock;
-mod rules;
-
 #[cfg(feature = "generate")]
-pub use generate::{
-    Build, Error, Generator, Immediate, Module, Part, Plan, Shim, Values, ensure_generation, module,
-};
+pub mod make;
+mod record;
+mod refusal;
+mod remedy;
+mod request;
+mod rules;
+mod supply;
+
+pub use code::{Linked, ShimCode, Slow};
+#[cfg(feature = "generate")]
+pub use generate::{AssemblyShim, ConstParameter, Generator, Plan, ShimBuild, ShimModule};
 pub use ir_function::{IrCall, IrError, IrFunction, LayoutDifference, Stated, line_in_source};
+pub use linked_symbols::{LINKED_SYMBOLS, LinkedSymbols};
 pub use lock::{
-    Entry, LINKED_SYMBOLS, LOCK_FILE, Linked, Lock, LockError, LockFault, Prepared,
-    RECORD_VARIABLE, Review, ShimCode, ShimRequest, Slow, record, recorded,
+    EntryTarget, LOCK_FILE, Lock, LockEntry, LockError, LockFault, Prepared, Review, SpoiltEntry,
+    StoredRefusal,
 };
+pub use record::{RECORD_VARIABLE, Recorded};
+pub use refusal::{Reason, Refusal, RefusalKind};
+pub use remedy::Remedy;
+pub use request::ShimRequest;
 pub use rules::{
-    ASSEMBLY_ARCHITECTURES, Carried, Declared, Interface, LinkedSymbols, Refusal, Route,
-    WholeBuild, assembly_since, expect_linked, illegal_result, reason_in_ir,
-    restrictions_of_every_shim, runtime_misfit, shadowed_on_architectures, shim_route,
-    stated_features,
+    ASSEMBLY_ARCHITECTURES, Carried, Declared, Interface, Route, WholeBuild, assembly_since,
+    features_to_state, oldest_rustc, shadowed_on_architectures, shim_route, stated_features,
 };
+pub use supply::Supply;

@@ -83,7 +83,7 @@ fn a_body_hides_no_fault_of_the_declaration() {
         (r#""llvm.umax.i8")] pub fn f<const N: u8>(x: u8) -> u8"#, "range(N"),
         (
             r#""llvm.umax.i8", range(r#N = 300))] pub fn f<const N: u8>(x: u8) -> u8"#,
-            "does not fit",
+            "intrinsics::bad_immediate",
         ),
         (r#""llvm.bswap.i32", range(N = 1))] pub fn f(x: u32) -> u32"#, "not a const parameter"),
     ];

@@ -81,8 +81,8 @@ fn a_fault_is_shown_at_its_line_by_the_attribute_and_the_command() {
         ("%y = add i32 %x, %nothing", "invalid_ir", "undefined value"),
         (
             "%y = add i32 %x, 1 call void @llvm.prefetch.p0(ptr null, i32 9, i32 0, i32 0)",
-            "invalid_ir",
-            "is 9, but must be",
+            "bad_immediate",
+            "is out of range",
         ),
         ("%y = frob i32 %x", "invalid_ir", "expected instruction"),
         ("%y = add i32 %x, %later", "invalid_ir", "does not dominate"),

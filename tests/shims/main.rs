@@ -5,6 +5,7 @@ mod support;
 
 mod architectures;
 mod fallback;
+mod front_ends;
 mod gpu;
 mod hosts;
 mod ir;

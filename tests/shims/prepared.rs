@@ -161,7 +161,7 @@ fn a_shim_that_no_target_can_have_leaves_the_file_alone() {
     let cases = [
         (r#""llvm.sqrd.f32")] fn f(x: f32) -> f32"#, "has no intrinsic"),
         (r#""llvm.sqrt.f32", features = "avx3")] fn f(x: f32) -> f32"#, "no target feature `avx3`"),
-        (r#""llvm.umul.fix.i32")] fn f<const N: u32>(a: u32, b: u32) -> u32"#, "`range(..)`"),
+        (r#""llvm.umul.fix.i32")] fn f<const N: u32>(a: u32, b: u32) -> u32"#, "`range(N = "),
         (r#""llvm.sqrt.f32")] fn f() -> f32"#, "parameters are 1 and 0"),
     ];
     for (declaration, cause) in cases {

@@ -166,7 +166,7 @@ fn an_error_leads_to_what_works() {
         ),
         (
             r#""llvm.x86.tilezero", range(TILE = 0..=8))] pub fn f<const TILE: u8>();"#,
-            "must be within 0..=7",
+            "expected 0..=7, found 8",
         ),
     ];
     for (declaration, help) in cases {

@@ -34,7 +34,7 @@ fn only_the_entries_that_a_fault_may_have_spoilt_are_not_used_as_they_are() {
                 Review::Mended(_) => "mended",
                 Review::Spoilt(_) => "spoilt",
             };
-            found.push(format!("{} {} {verdict}", request.link_name, entry.targets[0].0));
+            found.push(format!("{} {} {verdict}", request.link_name, entry.targets[0].triple));
         }
     }
     let expected = [

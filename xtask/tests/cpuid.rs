@@ -17,7 +17,7 @@ use intrinsics_core::overload::instantiate;
 use intrinsics_core::{
     EnabledFeatures, Oracle, RustcVersion, Scalar, Table, Target, ValueType, mangle,
 };
-use intrinsics_shim::Build;
+use intrinsics_shim::ShimBuild;
 
 use crate::call::{Bench, Call};
 
@@ -52,7 +52,8 @@ fn no_intrinsic_gets_fewer_features_than_its_instructions_need() {
                 continue;
             }
             let mut machine =
-                Build { features, ..Build::new(target(), RustcVersion::new(1, 95)) }.machine();
+                ShimBuild { features, ..ShimBuild::new(target(), RustcVersion::new(1, 95)) }
+                    .machine();
             machine.features.extend((llvm < 22).then_some(",+evex512"));
             let Some(call) = bench.settle(&Call::named(table, name).unwrap(), &machine) else {
                 continue;

@@ -13,7 +13,7 @@ use intrinsics_core::{
     architectures, mangle,
 };
 use intrinsics_rules::Term;
-use intrinsics_shim::{Build, Generator, Immediate, Module, Plan};
+use intrinsics_shim::{ConstParameter, Generator, Plan, ShimBuild, ShimModule};
 
 const RUSTC: RustcVersion = RustcVersion::new(1, 95);
 
@@ -24,23 +24,23 @@ fn live() -> Option<Live> {
     Some(Live::start(&library::find()?, env!("CARGO_BIN_EXE_xtask")).unwrap())
 }
 
-fn plan(name: &str, table: Table) -> Option<(Plan, Build)> {
+fn plan(name: &str, table: Table) -> Option<(Plan, ShimBuild)> {
     let arch = architectures(name)
         .map_or(Some(&"x86_64"), |owners| owners.iter().rfind(|it| **it != "arm64ec"))?;
     let target = Target::of_arch(arch).next()?;
     let report = Checker::new(table, RUSTC).check_name(name, "", &target);
     let plan = Plan::new(&report, report.expected.as_ref()?).ok()?;
-    Some((plan, Build::new(target, RUSTC)))
+    Some((plan, ShimBuild::new(target, RUSTC)))
 }
 
-fn value(immediate: &Immediate, guess: i64) -> i64 {
+fn value(immediate: &ConstParameter, guess: i64) -> i64 {
     let known = immediate.values.as_ref().filter(|it| !it.contains(guess.into()));
     known.and_then(|it| it.iter().next()).unwrap_or(guess)
 }
 
-fn module(plan: &Plan, build: &Build, guess: i64) -> String {
-    let choice = plan.immediates.iter().map(|it| value(it, guess)).collect();
-    intrinsics_shim::module(&[(plan, "shim".to_owned(), choice)], &build.target, &build.machine())
+fn module(plan: &Plan, build: &ShimBuild, guess: i64) -> String {
+    let choice = Vec::from_iter(plan.immediates.iter().map(|it| value(it, guess)));
+    ShimModule::of_instance(plan, "shim", &choice, build)
 }
 
 /// The name of each intrinsic that has a stand-in type, or of one such instance if it is overloaded.
@@ -108,7 +108,7 @@ fn every_linked_shim_with_an_address_space_passes_the_verifier() {
             for immediate in &mut plan.immediates {
                 immediate.values = Some([value(immediate, guess)].into_iter().collect());
             }
-            let mut module = Module::new(&build.target, None);
+            let mut module = ShimModule::new(&build.target, None);
             module.add(&plan).unwrap();
             let ir = module.finish(&build.machine());
             assert!(ir.contains("addrspacecast") && !ir.contains("bitcast ptr"), "{ir}");
@@ -141,7 +141,7 @@ fn identical_shims_are_merged_only_as_the_policy_allows() {
         (Some(MergeFunctions::Trampolines), 0, 1),
         (Some(MergeFunctions::Aliases), 1, 0),
     ] {
-        let mut module = Module::new(&build.target, policy);
+        let mut module = ShimModule::new(&build.target, policy);
         plans.iter().for_each(|plan| module.add(plan).unwrap());
         let ir = module.finish(&build.machine());
         let counts = (ir.matches(" alias ").count(), ir.matches("tail call").count());
@@ -180,7 +180,7 @@ fn code_is_inline_unless_it_needs_a_frame() {
 fn an_error_after_which_llvm_goes_on_is_a_failure() {
     for library in library::several() {
         let live = Live::start(&library, env!("CARGO_BIN_EXE_xtask")).unwrap();
-        let machine = Build::new(Target::of_arch("x86_64").next().unwrap(), RUSTC).machine();
+        let machine = ShimBuild::new(Target::of_arch("x86_64").next().unwrap(), RUSTC).machine();
         let ir = "define void @f() { call void asm \"\", \"{xmm99}\"(i32 0)\n ret void }";
         let error = live.compile(ir, &machine, Output::Assembly).unwrap().unwrap_err();
         assert!(error.as_str().contains("allocate input reg"), "{error}");

@@ -14,7 +14,7 @@ use intrinsics_core::attribute::AttributeOptions;
 use intrinsics_core::live::Live;
 use intrinsics_core::toolchain::Toolchain;
 use intrinsics_core::{Checker, Oracle, Table, Target};
-use intrinsics_shim::{Build, Generator, Plan, Shim};
+use intrinsics_shim::{AssemblyShim, Generator, Plan, ShimBuild};
 use intrinsics_shim::{Route, ShimRequest, assembly_since};
 
 /// What these shims need of `core`. They are only assembled.
@@ -55,14 +55,15 @@ fn generator() -> Option<Generator> {
 }
 
 /// `name` may be followed by a colon and a feature.
-fn shim(generator: &Generator, name: &str, target: &Target) -> Arc<Shim> {
+fn shim(generator: &Generator, name: &str, target: &Target) -> Arc<AssemblyShim> {
     let (name, feature) = name.split_once(':').map_or((name, None), |it| (it.0, Some(it.1)));
     let (llvm, rustc) = (generator.live().llvm(), assembly_since(target.arch()).unwrap());
     let report = Checker::new(Table::nearest(llvm), rustc).check_name(name, "", target);
     let plan = Plan::new(&report, report.expected.as_ref().unwrap()).unwrap();
     let features = Vec::from_iter(feature.map(str::to_owned));
-    let build =
-        Build { features, ..Build::new(target.clone(), rustc) }.for_plan(&plan, llvm).unwrap();
+    let build = ShimBuild { features, ..ShimBuild::new(target.clone(), rustc) }
+        .for_plan(&plan, llvm)
+        .unwrap();
     generator.shim(&plan, &build).unwrap_or_else(|error| panic!("{name} on {target}: {error}"))
 }
 
@@ -193,7 +194,7 @@ fn a_struct_has_the_size_that_the_layout_of_each_target_gives_it() {
     let is_new = |it: &Target| seen.insert(format!("{} {}", it.arch(), it.data_layout()));
     for target in Target::all().filter(|it| Route::of(it) == Some(Route::Assembly)).filter(is_new) {
         let (llvm, rustc) = (generator.live().llvm(), assembly_since(target.arch()).unwrap());
-        let build = Build::new(target.clone(), rustc);
+        let build = ShimBuild::new(target.clone(), rustc);
         let code_that_steps_over = |ty: &str| {
             let ir = format!(
                 "define ptr @f(ptr %p, i32 %i) {{ %q = getelementptr {ty}, ptr %p, i32 %i ret ptr %q }}"

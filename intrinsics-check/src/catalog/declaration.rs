@@ -9,8 +9,8 @@ use intrinsics_core::spelling::{SpeltStruct, primitive_gate};
 use intrinsics_core::{
     Finding, Lint, Report, RustcVersion, Scalar, Signature, Speller, Target, Type,
 };
+use intrinsics_shim::{ConstParameter, Plan};
 use intrinsics_shim::{Declared, shim_route};
-use intrinsics_shim::{Immediate, Plan};
 
 use super::lookup::Catalog;
 
@@ -191,22 +191,19 @@ impl Declarations {
 fn bodiless(name: &str, instance: &Report, signature: &Signature) -> Result<String> {
     anyhow::ensure!(!signature.variadic, "a function without a body can't be variadic");
     let plan = Plan::new(instance, signature)?;
-    let positions: Vec<_> = plan.immediates.iter().map(|it| it.position).collect();
+    let positions: Vec<_> = plan.immediates.iter().filter_map(|it| it.position).collect();
     let function = Speller::new(&instance.target)
         .function(name, signature, &[], Some(&positions))
         .with_context(|| format!("stable Rust has no types for `{signature}`"))?;
     let are_too_many =
         plan.immediates.iter().all(|it| it.values.is_some()) && plan.choices().is_err();
     let open = plan.immediates.iter().filter(|it| it.values.is_none() || are_too_many);
-    let entry = |it: &Immediate| {
+    let entry = |it: &ConstParameter| {
         let known = it.values.as_ref().filter(|values| !values.contains(0));
-        format!(
-            "ARG{} = {}",
-            it.position,
-            known.and_then(|values| values.iter().next()).unwrap_or(0)
-        )
+        let value = known.and_then(|values| values.iter().next()).unwrap_or(0);
+        Some(format!("ARG{} = {value}", it.position?))
     };
-    let ranges = Vec::from_iter(open.map(entry)).join(", ");
+    let ranges = Vec::from_iter(open.filter_map(entry)).join(", ");
     let (comment, range) = match ranges.as_str() {
         "" => ("", String::new()),
         _ if are_too_many => (

@@ -1,17 +1,20 @@
 //! Writing shims for a user who keeps them in a file.
 
 use anyhow::{Context, Result, anyhow, ensure};
-use intrinsics_core::live::{Live, Machine, Output};
-use intrinsics_core::{Checker, MergeFunctions, Target};
-use intrinsics_shim::{Build, Error, Generator, Module, Plan, Values, ensure_generation};
+use intrinsics_core::live::{Machine, Output};
+use intrinsics_core::toolchain::Flags;
+use intrinsics_core::{Checker, Report, Values};
+use intrinsics_shim::make::{self, Order, RustFunction, ShimDefinition};
+use intrinsics_shim::{Refusal, RefusalKind, ShimBuild, ShimModule, ShimRequest};
 
 use super::lookup::spelled;
 use super::names::link_names;
 use crate::check::Check;
-use crate::events::Events;
-use crate::options::Options;
+use crate::generators::Generators;
 use crate::oracles;
+use crate::session::Session;
 
+/// What `cargo intrinsics shim` is asked to write.
 pub struct Shims<'a> {
     pub names: &'a [String],
     /// The values of each immediate, in order.
@@ -28,82 +31,184 @@ pub enum Emit {
     Compiled(Output),
 }
 
+/// The making of one file of shims.
+struct ShimWriter<'a> {
+    asked: &'a Shims<'a>,
+    session: &'a Session,
+    checker: Checker,
+    generators: Generators<'a>,
+    flags: Flags,
+    /// The features that the flags turn on are not in it, since they stand for the option `features`.
+    build: ShimBuild,
+}
+
+/// What has been made for the file so far. Only one of the lists is filled.
+#[derive(Default)]
+struct MadeShims {
+    link_names: Vec<String>,
+    functions: Vec<String>,
+    definitions: Vec<ShimDefinition>,
+}
+
 impl Shims<'_> {
-    /// For the one target and the LLVM that `check` names. A name that is refused goes to `refuse`,
-    /// and the others are still written. With none left, it gives nothing.
+    /// Makes the file for the one target and the LLVM that `check` names. A name that is refused goes
+    /// to `refuse`, and the others are still written. With none left, it gives nothing.
     pub fn write(
         &self,
         check: &Check,
         mut refuse: impl FnMut(anyhow::Error),
     ) -> Result<Option<Vec<u8>>> {
-        let (session, Options { build, oracle, .. }) = (check.session(), &check.options);
-        let (target, checker) =
-            (session.sole_target(&build.targets)?, oracles::sole(oracle, &session)?);
-        let (flags, events) = (build.flags()?, &session.events);
-        let merging = flags.merge_functions;
-        let given = Build {
-            features: flags.turned(true),
-            disabled: flags.turned(false),
-            cpu: flags.cpu,
-            ..Build::new(target, checker.rustc())
-        };
-        if let Some(Ok(rustc)) = given.features.first().map(|_| session.rustc()) {
-            rustc.learn_features(&given.target, given.features.iter().map(String::as_str));
+        let (session, options) = (check.session(), &check.options);
+        let target = session.sole_target(&options.build.targets)?;
+        let (checker, flags) = (oracles::sole(&options.oracle, &session)?, options.build.flags()?);
+        let features = flags.turned(true);
+        if !features.is_empty()
+            && let Ok(rustc) = session.rustc()
+        {
+            rustc.learn_features(&target, features.iter().map(String::as_str));
         }
-        let mut plans = Vec::new();
-        let mut add = |name: &String| {
-            for name in link_names(name, std::slice::from_ref(&given.target), events)? {
-                let plan = self.plan(&name, &checker, &given.target)?;
-                let build = given.for_plan(&plan, checker.llvm())?;
-                plans.extend(Some((plan, build)).filter(|it| !plans.contains(it)));
-            }
-            anyhow::Ok(())
+        let build = ShimBuild {
+            enabled: Vec::new(),
+            ..ShimBuild::with_flags(target, checker.rustc(), &flags)
         };
+        let generators = Generators::new(&options.oracle);
+        let writer =
+            ShimWriter { asked: self, session: &session, checker, generators, flags, build };
+
+        let mut made = MadeShims::default();
         for name in self.names {
-            add(name).with_context(|| about(name)).unwrap_or_else(&mut refuse);
+            let Err(error) = writer.add(name, &mut made) else { continue };
+            match error.downcast::<Refusal>() {
+                Ok(refusal) if refusal.kind() == RefusalKind::NoLlvm => return Err(refusal.into()),
+                Ok(refusal) => refuse(explained(&refusal).context(about(name))),
+                Err(error) => refuse(error.context(about(name))),
+            }
         }
-        if plans.is_empty() {
+        if made.link_names.is_empty() {
             return Ok(None);
         }
-        for (plan, _) in plans.iter().filter(|(plan, _)| plan.needs_inlining()) {
-            events.warning(&format!(
-                "`{}` is null unless its shim is inlined into the kernel",
-                plan.link_name
-            ));
-        }
-        let start = || oracles::library(oracle, checker.llvm(), &session);
-        let started = (given.target.arch() == "amdgpu").then(start);
-        // IR can be written without a libLLVM. The processor's generation is then not checked.
-        if let Some(Ok(live)) = &started {
-            for (plan, build) in &plans {
-                ensure_generation(live, plan, build).with_context(|| about(&plan.link_name))?;
+        writer.file(&made).map(Some)
+    }
+}
+
+impl ShimWriter<'_> {
+    /// Makes the shim of each intrinsic that `name` stands for, unless it has been made.
+    fn add(&self, name: &str, made: &mut MadeShims) -> Result<()> {
+        let targets = std::slice::from_ref(&self.build.target);
+        for link_name in link_names(name, targets, &self.session.events)? {
+            if made.link_names.contains(&link_name) {
+                continue;
             }
+            let (request, form) = self.request(&link_name)?;
+            let order = Order {
+                request: &request,
+                form: &form,
+                build: &self.build,
+                checker: &self.checker,
+                generator: &|| self.generators.of(self.checker.llvm(), self.session),
+                seeks_speed: true,
+                seeks_remedy: self.asked.emit == Emit::Rust,
+            };
+            if self.asked.emit == Emit::Rust {
+                made.functions.push(self.function(order)?);
+            } else {
+                made.definitions.push(self.definition(order)?);
+            }
+            made.link_names.push(link_name);
         }
-        // Routes are chosen while Rust is made, so `-v` makes it even if it is not written.
-        if self.emit != Emit::Rust && self.shows_routes {
-            _ = start().and_then(|live| rust(&plans, live, events));
-        }
-        let live = || started.unwrap_or_else(start);
-        Ok(Some(match self.emit {
-            Emit::Rust => rust(&plans, live()?, events)?.into_bytes(),
-            Emit::LlvmIr => module(&plans, merging)?.into_bytes(),
-            Emit::Compiled(output) => compile(&plans, merging, &live()?, output)?,
-        }))
+        Ok(())
     }
 
-    fn plan(&self, name: &str, checker: &Checker, target: &Target) -> Result<Plan> {
-        let report = match checker.shim_forms(name, target) {
+    /// The request that the flags make for an intrinsic, and the form that its name means first.
+    fn request(&self, link_name: &str) -> Result<(ShimRequest, Report)> {
+        let form = match self.checker.shim_forms(link_name, &self.build.target) {
             Ok(mut forms) => forms.swap_remove(0),
-            Err(_) => spelled(checker, name, target)?,
+            Err(_) => spelled(&self.checker, link_name, &self.build.target)?,
         };
-        let mut plan =
-            Plan::new(&report, report.declared.as_ref().context("it has no signature")?)?;
-        let (given, needed) = (self.immediates.len(), plan.immediates.len());
-        ensure!(given <= needed || self.names.len() > 1, "it has {needed} immediates, not {given}");
-        for (immediate, values) in plan.immediates.iter_mut().zip(self.immediates) {
-            immediate.values = Some(values.clone());
+        let Shims { names, immediates, .. } = self.asked;
+        let (given, (parameters, needed)) = (immediates.len(), form.arity());
+        ensure!(given <= needed || names.len() > 1, "it has {needed} immediates, not {given}");
+        let constant = |index| (format!("IMM{index}"), immediates.get(index).cloned());
+        let request = ShimRequest {
+            link_name: link_name.to_owned(),
+            ir: None,
+            parameters,
+            constants: (0..needed).map(constant).collect(),
+            features: self.flags.turned(true),
+        };
+        Ok((request, form))
+    }
+
+    /// Gives the source of a shim, and tells of its route and its speed.
+    fn function(&self, order: Order<'_>) -> Result<String, Refusal> {
+        let RustFunction { text, why_naked, slow } = make::function(order)?;
+        let (name, events) = (&order.request.link_name, &self.session.events);
+        let route = match why_naked {
+            Some(cause) => format!("a naked function, because {cause}"),
+            None => "inline assembly".to_owned(),
+        };
+        events.detail("Route", &format!("`{name}` is {route}"));
+        if let Some(slow) = slow {
+            let (cause, features) = (slow.cause, slow.features.join(",+"));
+            events.warning(&format!(
+                "`{name}` is slow without `--target-feature +{features}`: {cause}"
+            ));
         }
-        Ok(plan)
+        Ok(text)
+    }
+
+    fn definition(&self, order: Order<'_>) -> Result<ShimDefinition, Refusal> {
+        let (definition, name) = (make::definition(order)?, &order.request.link_name);
+        if definition.plan.needs_inlining() {
+            let message = format!("`{name}` is null unless its shim is inlined into the kernel");
+            self.session.events.warning(&message);
+        }
+        // Routes are chosen while Rust is made, so `-v` makes it even if it is not written.
+        if self.asked.shows_routes {
+            _ = self.function(order);
+        }
+        Ok(definition)
+    }
+
+    fn file(&self, made: &MadeShims) -> Result<Vec<u8>> {
+        let MadeShims { functions, definitions, .. } = made;
+        match self.asked.emit {
+            Emit::Rust => {
+                let heading =
+                    format!("// Generated by `cargo intrinsics shim` for {}.", self.build.target);
+                Ok(format!("{heading}\n\n{}", functions.join("\n")).into_bytes())
+            }
+            Emit::LlvmIr => {
+                Ok(self.module(definitions)?.finish(&machine(definitions)).into_bytes())
+            }
+            Emit::Compiled(output) => self.compile(definitions, output),
+        }
+    }
+
+    fn module(&self, definitions: &[ShimDefinition]) -> Result<ShimModule> {
+        let mut module = ShimModule::new(&self.build.target, self.flags.merge_functions);
+        for ShimDefinition { plan, .. } in definitions {
+            module.add(plan).with_context(|| about(&plan.link_name))?;
+        }
+        Ok(module)
+    }
+
+    fn compile(&self, definitions: &[ShimDefinition], output: Output) -> Result<Vec<u8>> {
+        let generator = self.generators.of(self.checker.llvm(), self.session)?;
+        let module = self.module(definitions)?;
+        let refusal = match module.compile(generator.live(), &machine(definitions), output) {
+            Ok(bytes) => return Ok(bytes),
+            Err(refusal) if refusal.kind() == RefusalKind::NoLlvm => return Err(refusal.into()),
+            Err(refusal) => refusal,
+        };
+        if let [only] = definitions {
+            return Err(explained(&refusal).context(about(&only.plan.link_name)));
+        }
+        // LLVM does not say which function it failed on.
+        for one in definitions.chunks(1) {
+            self.compile(one, output)?;
+        }
+        Err(refusal.into())
     }
 }
 
@@ -111,68 +216,16 @@ fn about(name: &str) -> String {
     format!("`{}` can't have a shim", name.escape_debug())
 }
 
-fn explain(plan: &Plan, error: Error) -> anyhow::Error {
-    let explained = match error {
-        Error::NoValues(_) => anyhow!("{error}; give them with `--immediate`"),
-        _ if error.may_lack_features() => {
-            anyhow!("{error}; name what it needs with `--target-feature` or `--target-cpu`")
-        }
-        error => error.into(),
-    };
-    explained.context(about(&plan.link_name))
-}
-
-fn rust(plans: &[(Plan, Build)], live: Live, events: &Events) -> Result<String> {
-    let generator = Generator::new(live);
-    let mut text = format!("// Generated by `cargo intrinsics shim` for {}.\n", plans[0].1.target);
-    for (plan, build) in plans {
-        let shim = generator.shim(plan, build).map_err(|error| explain(plan, error))?;
-        let route = shim
-            .why_naked()
-            .map_or("inline assembly".to_owned(), |it| format!("a naked function, because {it}"));
-        events.detail("Route", &format!("`{}` is {route}", plan.link_name));
-        if let Some(slow) = generator.slowness(&shim, plan) {
-            let (cause, features) = (slow.cause, slow.features.join(",+"));
-            events.warning(&format!(
-                "`{}` is slow without `--target-feature +{features}`: {cause}",
-                plan.link_name
-            ));
-        }
-        text = text
-            + "\n"
-            + &shim.function(&plan.symbol(&[])).map_err(|error| explain(plan, error))?;
+/// The refusal followed by its remedy.
+fn explained(refusal: &Refusal) -> anyhow::Error {
+    match &refusal.remedy {
+        Some(remedy) => anyhow!("{refusal}; {}", remedy.for_command()),
+        None => anyhow!("{refusal}"),
     }
-    Ok(text)
 }
 
-fn module(plans: &[(Plan, Build)], merging: Option<MergeFunctions>) -> Result<String> {
-    let mut module = Module::new(&plans[0].1.target, merging);
-    plans
-        .iter()
-        .try_for_each(|(plan, _)| module.add(plan).map_err(|error| explain(plan, error)))?;
-    Ok(module.finish(&machine(plans)))
-}
-
-fn compile(
-    plans: &[(Plan, Build)],
-    merging: Option<MergeFunctions>,
-    live: &Live,
-    output: Output,
-) -> Result<Vec<u8>> {
-    let failure = match live.compile(&module(plans, merging)?, &machine(plans), output)? {
-        Ok(bytes) => return Ok(bytes),
-        Err(failure) => failure,
-    };
-    if let [(plan, _)] = plans {
-        return Err(explain(plan, Error::llvm(failure)));
-    }
-    // LLVM does not say which function it failed on.
-    plans.chunks(1).try_for_each(|plan| compile(plan, merging, live, output).map(drop))?;
-    Err(Error::llvm(failure).into())
-}
-
-/// One machine with the features of all.
-fn machine(plans: &[(Plan, Build)]) -> Machine {
-    let features = plans.iter().flat_map(|(_, build)| build.features.clone()).collect();
-    Build { features, ..plans[0].1.clone() }.machine()
+/// One machine with the features of all definitions, of which there is at least one.
+fn machine(definitions: &[ShimDefinition]) -> Machine {
+    let features = definitions.iter().flat_map(|it| it.build.features.clone()).collect();
+    ShimBuild { features, ..definitions[0].build.clone() }.machine()
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result};
 use intrinsics_core::Target;
 use intrinsics_core::toolchain::output;
-use intrinsics_shim::{RECORD_VARIABLE, recorded};
+use intrinsics_shim::{RECORD_VARIABLE, Recorded};
 
 use crate::options::Options;
 use crate::project::{Crate, CrateKind, resolving};
@@ -65,13 +65,13 @@ pub(super) fn requests(
             package.name
         ));
     }
-    let requested = |(declared, request, widths)| Requested {
+    let requested = |Recorded { declared, request, widths }| Requested {
         widths: BTreeSet::from([widths]),
         request,
         declared,
         targets: candidates.to_vec(),
         place: None,
     };
-    let found = recorded(notes.path())?.into_iter().map(requested).collect();
+    let found = Recorded::all_in(notes.path())?.into_iter().map(requested).collect();
     Ok(Requests { found, is_whole: built.is_ok() })
 }

@@ -13,7 +13,7 @@ use anyhow::{Result, bail, ensure};
 use intrinsics_core::prose::{counted, listed};
 use intrinsics_shim::{LOCK_FILE, Lock, LockFault};
 
-use self::entries::Maker;
+use self::entries::LockMaker;
 pub use self::staleness::Staleness;
 use self::wanted::Wanted;
 use crate::check::Check;
@@ -26,7 +26,7 @@ use crate::staged::Staged;
 /// Writes the files. If a shim of any package can't be made, none is changed.
 pub fn prepare(check: &Check) -> Result<()> {
     check.in_session(|session| {
-        let (maker, mut staged) = (Maker::new(&check.options.oracle, session), Vec::new());
+        let (maker, mut staged) = (LockMaker::new(&check.options.oracle, session), Vec::new());
         let packages = packages(&check.options, session)?;
         for wanted in &packages {
             let (path, old) = (wanted.folder.join(LOCK_FILE), read(&wanted.folder)?);

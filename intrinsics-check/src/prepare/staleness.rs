@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use intrinsics_core::prose::listed;
 use intrinsics_core::{Checker, Report, Table, Target};
-use intrinsics_shim::{Lock, Review, ShimRequest};
+use intrinsics_shim::{Lock, Review, ShimRequest, oldest_rustc};
 
 use super::entries::forms;
-use super::wanted::{Wanted, oldest_rustc};
+use super::wanted::Wanted;
 use crate::scan::Requested;
 
 /// A file that `prepare` would change.
@@ -38,7 +38,7 @@ impl Staleness {
         let mut present = BTreeMap::new();
         for request in lock.requests().filter(|it| !wanted.may_hide(it)) {
             let targets = lock.entries(&request).into_iter().flat_map(|it| it.targets);
-            let triples: BTreeSet<_> = targets.map(|(triple, _)| triple).filter(is_asked).collect();
+            let triples: BTreeSet<_> = targets.map(|it| it.triple).filter(is_asked).collect();
             present.insert(request.to_string(), (request, triples));
         }
         let mut notes = Vec::from_iter(lock.requests().flat_map(|it| faults(&lock, &it)));
@@ -81,7 +81,7 @@ fn faults(lock: &Lock, request: &ShimRequest) -> Vec<String> {
             Review::Mended(_) => "it is mended in each build".to_owned(),
             Review::Spoilt(reason) => reason,
         };
-        triples.entry(fault).or_default().insert(entry.targets.swap_remove(0).0);
+        triples.entry(fault).or_default().insert(entry.targets.swap_remove(0).triple);
     }
     let note = |(fault, triples)| {
         let (name, triples) = (named(request), listed(triples, "and"));
@@ -96,8 +96,9 @@ fn has_every_form(lock: &Lock, shim: &Requested) -> bool {
         return true;
     };
     shim.targets.iter().all(|target| {
-        let own = entries.iter().filter(|it| it.targets.iter().any(|it| it.0 == target.triple()));
-        let present = BTreeSet::from_iter(own.map(|it| &it.prepared.signature));
+        let own =
+            entries.iter().filter(|it| it.targets.iter().any(|it| it.triple == target.triple()));
+        let present = BTreeSet::from_iter(own.flat_map(|it| &it.prepared.signature));
         let forms =
             forms(shim, target, &Checker::new(table, oldest_rustc(target))).unwrap_or_default();
         forms

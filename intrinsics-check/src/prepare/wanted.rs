@@ -5,10 +5,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use intrinsics_core::Target;
 use intrinsics_core::forms::Width;
-use intrinsics_core::{Checker, RustcVersion, Table, Target};
-use intrinsics_db::{NEWEST, OLDEST};
-use intrinsics_shim::{Declared, LOCK_FILE, Route, ShimRequest, assembly_since};
+use intrinsics_shim::{Declared, LOCK_FILE, ShimRequest};
 
 use super::expanded;
 use super::targets::Targets;
@@ -51,9 +50,10 @@ impl Wanted {
             [] => Settings::of(first, session)?.targets,
             given => session.targets(given)?,
         };
-        let targets = match named.is_empty() {
-            true => Targets::Usual { links_shims: depends_on(BUILD_HELPER) },
-            false => Targets::Named(named),
+        let targets = if named.is_empty() {
+            Targets::Usual { links_shims: depends_on(BUILD_HELPER) }
+        } else {
+            Targets::Named(named)
         };
         let candidates = targets.candidates();
 
@@ -76,46 +76,9 @@ impl Wanted {
         if may_hide_shims && uses_shims {
             let expanded = expanded::requests(crates, &candidates, options, session)?;
             is_partial = !expanded.is_whole;
-            for mut shim in expanded.found {
-                match found.iter_mut().find(|known: &&mut Requested| {
-                    known.request == shim.request && known.place.is_some()
-                }) {
-                    // The reader knows what an alias stands for.
-                    Some(known) => {
-                        shim.widths.retain(|it| !it.contains(&Width::Unknown));
-                        known.widths.append(&mut shim.widths);
-                    }
-                    None => found.push(shim),
-                }
-            }
+            add_expanded(&mut found, expanded.found);
         }
-
-        let mut shims = BTreeMap::<_, Requested>::new();
-        for mut shim in found {
-            shim.targets = targets.of(&shim.request, &shim.targets);
-            // Where a fallback or the block's own declaration serves, the file needs no entry.
-            shim.targets.retain(|target| match shim.declared {
-                Declared::Bodiless => true,
-                Declared::WithFallback => Route::of(target).is_some(),
-                _ => Route::of(target).is_some() && has_stand_in(&shim.request, target),
-            });
-            match shims.get_mut(&shim.request.to_string()) {
-                _ if shim.targets.is_empty() => {}
-                Some(known) => {
-                    known.targets.append(&mut shim.targets);
-                    known.widths.append(&mut shim.widths);
-                    if shim.declared == Declared::Bodiless {
-                        known.declared = shim.declared;
-                    }
-                }
-                None => _ = shims.insert(shim.request.to_string(), shim),
-            }
-        }
-        for shim in shims.values_mut() {
-            shim.targets.sort_by(|a, b| a.triple().cmp(b.triple()));
-            shim.targets.dedup();
-        }
-        Ok(Self { folder, shims, is_partial })
+        Ok(Self { folder, shims: by_request(found, &targets), is_partial })
     }
 
     pub(super) fn triples(&self) -> BTreeSet<&str> {
@@ -128,16 +91,45 @@ impl Wanted {
     }
 }
 
-/// The oldest Rust that a target's entries are to build with.
-pub(super) fn oldest_rustc(target: &Target) -> RustcVersion {
-    let minimum = env!("CARGO_PKG_RUST_VERSION").parse().expect("the manifest names a release");
-    assembly_since(target.arch()).unwrap_or(minimum).max(minimum)
+/// Adds the shims that rustc has seen to those that were read from the source.
+fn add_expanded(found: &mut Vec<Requested>, expanded: Vec<Requested>) {
+    for mut shim in expanded {
+        let was_read =
+            |known: &&mut Requested| known.request == shim.request && known.place.is_some();
+        match found.iter_mut().find(was_read) {
+            Some(known) => {
+                // The reader knows what an alias stands for, and the attribute does not.
+                shim.widths.retain(|it| !it.contains(&Width::Unknown));
+                known.widths.append(&mut shim.widths);
+            }
+            None => found.push(shim),
+        }
+    }
 }
 
-/// Whether some Rust needs a shim for a declaration of this name in an extern block.
-fn has_stand_in(request: &ShimRequest, target: &Target) -> bool {
-    (OLDEST..=NEWEST).filter_map(Table::of).any(|table| {
-        let checker = Checker::new(table, oldest_rustc(target));
-        checker.cases(&request.link_name, None, target).iter().any(|it| it.report.needs_shim())
-    })
+/// Joins the declarations that make the same request, and keeps the targets that need an entry.
+fn by_request(found: Vec<Requested>, targets: &Targets) -> BTreeMap<String, Requested> {
+    let mut shims = BTreeMap::<_, Requested>::new();
+    for mut shim in found {
+        shim.targets = targets.of(&shim.request, &shim.targets);
+        shim.targets.retain(|target| shim.request.needs_entry(shim.declared, target));
+        if shim.targets.is_empty() {
+            continue;
+        }
+        let text = shim.request.to_string();
+        let Some(known) = shims.get_mut(&text) else {
+            shims.insert(text, shim);
+            continue;
+        };
+        known.targets.append(&mut shim.targets);
+        known.widths.append(&mut shim.widths);
+        if shim.declared == Declared::Bodiless {
+            known.declared = shim.declared;
+        }
+    }
+    for shim in shims.values_mut() {
+        shim.targets.sort_by(|a, b| a.triple().cmp(b.triple()));
+        shim.targets.dedup();
+    }
+    shims
 }

@@ -82,7 +82,7 @@ impl Scan {
             return Self::of_build(&project, settings, options, session);
         }
         let checkers = oracles::for_crates(&options.oracle, &mut settings, session)?;
-        let generators = ir_functions::Generators::new(&options.oracle);
+        let generators = crate::generators::Generators::new(&options.oracle);
         let scan = |(krate, settings): (&Crate, Settings)| {
             session.events.send(Event::Progress(&krate.name, project.crates.len()));
             session.events.detail("Reading", &paths::shown(&krate.root));

@@ -9,9 +9,10 @@ use intrinsics_source::{
     UnresolvedKind, Variant,
 };
 
-use super::ir_functions::{Generators, Judge};
+use super::ir_functions::Judge;
 use super::options;
 use super::platforms::{Platform, Platforms};
+use crate::generators::Generators;
 
 /// What one LLVM major makes of a declaration on some targets.
 pub(crate) struct Outcome {

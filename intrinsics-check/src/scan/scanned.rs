@@ -7,10 +7,11 @@ use rayon::prelude::*;
 
 use super::abi::{self, AbiFinding};
 use super::calls::{self, CheckedCall};
-use super::ir_functions::Generators;
+
 use super::kernels;
 use super::outcome::{self, Outcome};
 use super::platforms::{Platforms, Scope};
+use crate::generators::Generators;
 use crate::project::{Crate, CrateKind};
 use crate::session::Session;
 use crate::settings::Settings;

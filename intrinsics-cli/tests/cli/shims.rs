@@ -24,7 +24,7 @@ fn compiled_forms() {
     let other = "--target mips64-unknown-linux-gnuabi64 --emit rust";
     sandbox
         .run(&format!("shim llvm.fabs.f32 --llvm {major} {other}"))
-        .expect(2, "exist for x86_64, aarch64, ");
+        .expect(2, "the usual targets of x86_64, aarch64, ");
 }
 
 #[test]

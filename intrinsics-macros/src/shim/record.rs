@@ -3,14 +3,15 @@
 use std::env;
 use std::path::PathBuf;
 
-use intrinsics_shim::{Declared, RECORD_VARIABLE, record, stated_features};
+use intrinsics_shim::{Declared, RECORD_VARIABLE, Recorded, stated_features};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
-use super::Body;
+use super::body::ShimBody;
 use crate::declaration::Declaration;
 use crate::invocation::Invocation;
 
+/// Where to note requests, if this package is being prepared.
 fn folder() -> Option<PathBuf> {
     let folder = env::var_os(RECORD_VARIABLE)?;
     // A dependency may be run by a build script, so it needs its real shims.
@@ -26,22 +27,17 @@ pub(crate) fn note(
     invocation: &Invocation<'_>,
     declared: Declared,
     declaration: Declaration<'_>,
-) -> syn::Result<Option<Body>> {
+) -> syn::Result<Option<ShimBody>> {
     let Some(folder) = folder() else { return Ok(None) };
     let request = declaration.request(&invocation.options.values);
-    record(&folder, declared, &request, &declaration.widths(&invocation.target)).map_err(
-        |error| {
-            syn::Error::new(
-                Span::call_site(),
-                format!("could not write to `{}`: {error}", folder.display()),
-            )
-        },
-    )?;
     let (target, rustc) = (&invocation.target, invocation.compiler.rustc);
-    Ok(Some(Body {
-        features: stated_features(&request.features, target, rustc, false),
-        ..Body::unreachable(declaration, &quote!())
-    }))
+    let features = stated_features(&request.features, target, rustc, false);
+    let recorded = Recorded { declared, request, widths: declaration.widths(target) };
+    if let Err(error) = recorded.write_to(&folder) {
+        let message = format!("could not write to `{}`: {error}", folder.display());
+        return Err(syn::Error::new(Span::call_site(), message));
+    }
+    Ok(Some(ShimBody { features, ..ShimBody::unreachable(declaration, &quote!()) }))
 }
 
 /// An item that has cargo expand the crate again in the next run, which has another folder.

@@ -4,121 +4,105 @@ use std::collections::BTreeSet;
 
 use intrinsics_core::Report;
 use intrinsics_core::prose::counted;
-use intrinsics_shim::{Interface, ShimCode};
+use intrinsics_shim::{Reason, Refusal, ShimCode};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::ext::IdentExt;
 use syn::{Index, Type};
 
-use super::source::Obstacle;
-use crate::declaration::Declaration;
+use super::refusal;
 use crate::invocation::Invocation;
-use crate::syntax::Param;
 use crate::types;
-use crate::verification::{Verification, wording};
+use crate::verification::Verification;
 
-/// The positions of the form's immediates, if the function has a const parameter for each.
-pub(super) fn immediates(
-    invocation: &Invocation<'_>,
-    declaration: Declaration<'_>,
-    form: &Report,
-) -> Result<Vec<usize>, Obstacle> {
-    let Declaration { function, is_bodiless, link_name, .. } = declaration;
-    let (written, fault) = (&function.sig, |reason: &str| Obstacle::Fault(reason.to_owned()));
-    let signature = form.declared.as_ref().ok_or_else(|| fault("its signature is not known"))?;
-    let is_plain =
-        |it: &Param| it.ty.is_some() && !it.attrs.iter().any(|it| it.path().is_ident("cfg"));
-    if !written.inputs.iter().all(is_plain)
-        || written.generics.type_params().next().is_some()
-        || written.variadic.is_some()
-    {
-        return Err(fault("it has `self`, `...`, a type parameter or a `cfg` on a parameter"));
-    }
-    let interface =
-        Interface::new(form, signature).map_err(|it| Obstacle::Unsupported(it.to_string()))?;
-    let positions: Vec<_> = interface.immediates.iter().map(|(position, _)| *position).collect();
-    let constants: Vec<_> = written.generics.const_params().map(|it| &it.ident).collect();
-    if constants.len() != positions.len() && invocation.options.ir.is_none() {
-        let form = wording::spelt(signature, written, Some(&positions), form).unwrap_or_default();
-        let need = if is_bodiless { "needs" } else { "needs the form without a body, with" };
-        return Err(Obstacle::Fault(format!(
-            "it {need} a const parameter for each immediate, of which it has {}\n\
-             help: write it as\n    #[llvm_intrinsic({link_name:?})]\n    unsafe {form}",
-            positions.len()
-        )));
-    }
-    let mut ranges = invocation.options.values.ranges.iter();
-    match ranges.find(|(name, _)| !constants.iter().any(|constant| constant.unraw() == name)) {
-        Some((name, _)) => Err(fault(&format!("`{name}` in `range` is not a const parameter"))),
-        None => Ok(positions),
-    }
-}
-
+/// The statements of a function with these forms, each of which has its code or its refusal.
+///
 /// With several forms, rustc chooses among their codes once it knows the types of the masks.
 pub(super) fn of(
     forms: &[Report],
-    codes: &[Result<ShimCode, Obstacle>],
+    codes: &[Result<ShimCode, Refusal>],
     invocation: &Invocation<'_>,
     verification: &Verification<'_>,
-) -> Result<TokenStream, String> {
+) -> Result<TokenStream, Reason> {
     if let [Ok(only)] = codes {
-        return around(only, invocation, verification);
+        return unsafe_block(only, invocation, verification);
     }
-    let masks = BTreeSet::from_iter(forms.iter().flat_map(|it| &it.written().masks).map(|it| it.0));
-    let (facade, positions) = (&invocation.facade, &verification.positions);
+    let masks = forms.iter().flat_map(|form| &form.written().masks);
+    let masks = BTreeSet::from_iter(masks.map(|(index, _)| *index));
     let mut chain = TokenStream::new();
     for (form, code) in forms.iter().zip(codes) {
-        let passed = form.passed();
-        let test = |&index: &usize| {
-            let (position, mask) = passed[index];
-            let lane = form.written().masks.iter().find(|it| it.0 == index).map_or(0, |it| it.1);
-            let bits = u64::from(lane) * mask.value().and_then(|it| it.bits()).unwrap_or(0);
-            let own = position.min(positions.len() - 1);
-            let (ty, member) = (&positions[own].tokens, position - own);
-            quote!(#facade::__private::Of::<#ty>::PORTABLE.vector_bits(#member) == #bits)
-        };
-        let tests = masks.iter().map(test);
+        let tests = masks.iter().map(|index| mask_test(form, *index, invocation, verification));
         let is_chosen = quote!(#(#tests)&&*);
         chain.extend(match code {
             Ok(code) => {
-                let statements = around(code, invocation, verification)?;
+                let statements = unsafe_block(code, invocation, verification)?;
                 quote!(if const { #is_chosen } { #statements } else)
             }
-            Err(obstacle) => {
-                let message = obstacle.message(verification.declaration.link_name);
-                quote!(if const { ::core::assert!(!(#is_chosen), "{}", #message); false } { ::core::unreachable!() } else)
+            Err(refusal) => {
+                let message = refusal::message(refusal, invocation, verification.declaration);
+                let fails_if_chosen = quote!(::core::assert!(!(#is_chosen), "{}", #message));
+                quote!(if const { #fails_if_chosen; false } { ::core::unreachable!() } else)
             }
         });
     }
+    let facade = &invocation.facade;
     Ok(quote!({ use #facade::__private::OrUnknown as _; #chain { ::core::unreachable!() } }))
 }
 
-fn around(
+/// A constant expression that holds if the user's type for a mask is the one that `form` has. `index`
+/// counts the values that the function passes and gets back.
+fn mask_test(
+    form: &Report,
+    index: usize,
+    invocation: &Invocation<'_>,
+    verification: &Verification<'_>,
+) -> TokenStream {
+    let (position, mask) = form.passed()[index];
+    let lanes = mask.value().and_then(|it| it.bits()).unwrap_or(0);
+    // The facade's `vector_bits` is 0 for a mask that is an integer.
+    let bits = match form.written().masks.iter().find(|(at, _)| *at == index) {
+        Some((_, lane_bits)) => u64::from(*lane_bits) * lanes,
+        None => 0,
+    };
+    // The result is the last of the function's types, and the positions from there on are its members.
+    let written = position.min(verification.positions.len() - 1);
+    let (ty, member) = (&verification.positions[written].tokens, position - written);
+    let facade = &invocation.facade;
+    quote!(#facade::__private::Of::<#ty>::PORTABLE.vector_bits(#member) == #bits)
+}
+
+/// A block that copies the arguments to the code's types, runs the code, and gives the user's result.
+fn unsafe_block(
     code: &ShimCode,
     invocation: &Invocation<'_>,
     verification: &Verification<'_>,
-) -> Result<TokenStream, String> {
-    // proc-macro2 would read the text once more than rustc does.
-    let rust = |text: &str| match proc_macro::is_available() {
-        true => {
-            text.parse::<proc_macro::TokenStream>().map(Into::into).map_err(|it| it.to_string())
-        }
-        false => text.parse::<TokenStream>().map_err(|it| it.to_string()),
-    };
+) -> Result<TokenStream, Reason> {
     let names = verification.declaration.parameter_names();
     // The check skips a parameter without a size, such as `()`, but a shim can't.
     if names.len() > code.parameters.len() {
-        return Err(format!("it takes {}", counted(code.parameters.len(), "parameter")));
+        return Err(Reason::Fault(format!(
+            "it takes {}",
+            counted(code.parameters.len(), "parameter")
+        )));
     }
     let mut arguments = TokenStream::new();
     for (index, ty) in code.parameters.iter().enumerate() {
-        let (argument, ty) = (format_ident!("a{index}"), rust(ty)?);
+        let (argument, ty) = (format_ident!("a{index}"), tokens(ty)?);
         // The check reports a missing parameter.
         let value = names.get(index).map_or_else(|| quote!(&()), |name| quote!(&#name));
         arguments.extend(quote!(let #argument: #ty = ::core::mem::transmute_copy(#value);));
     }
-    let (body, result) = (rust(&code.body)?, result(invocation, verification, code.results));
+    let (body, result) = (tokens(&code.body)?, result(invocation, verification, code.results));
     Ok(quote!(unsafe { #arguments let results = { #body }; #result }))
+}
+
+/// Reads a piece of a shim's Rust. Inside rustc, proc-macro2 would read the text a second time.
+fn tokens(text: &str) -> Result<TokenStream, Reason> {
+    if proc_macro::is_available() {
+        let parsed = text.parse::<proc_macro::TokenStream>();
+        parsed.map(Into::into).map_err(|error| Reason::Fault(error.to_string()))
+    } else {
+        text.parse::<TokenStream>().map_err(|error| Reason::Fault(error.to_string()))
+    }
 }
 
 /// Builds the user's type from `results`. The check has made sure of its layout.

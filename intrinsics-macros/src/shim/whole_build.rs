@@ -4,21 +4,27 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use intrinsics_core::Target;
 use intrinsics_core::toolchain::Flags;
-use intrinsics_shim::WholeBuild;
+use intrinsics_shim::{Reason, WholeBuild};
 
 use crate::compiler::TOOLCHAIN;
 use crate::invocation::Invocation;
 
-/// The error is a clause that says why the target is not known.
-pub(super) type Described = Result<Arc<WholeBuild>, String>;
+type Described = Result<Arc<WholeBuild>, Reason>;
 
-/// It is the same for all of a crate's shims. An editor keeps the macro loaded for many crates.
+/// The build that an invocation is part of.
 pub(super) fn of(invocation: &Invocation<'_>) -> Described {
+    // All shims of a crate share it, but an editor keeps the macro loaded for many crates.
     static LAST: Mutex<Option<([String; 3], Described)>> = Mutex::new(None);
     let key = [invocation.target.triple(), &invocation.cfg, &invocation.flags];
     let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
-    last.take_if(|(known, _)| *known != key);
-    last.get_or_insert_with(|| (key.map(str::to_owned), describe(invocation))).1.clone()
+    if let Some((known, described)) = &*last
+        && *known == key
+    {
+        return described.clone();
+    }
+    let described = describe(invocation);
+    *last = Some((key.map(str::to_owned), described.clone()));
+    described
 }
 
 fn describe(invocation: &Invocation<'_>) -> Described {
@@ -33,7 +39,7 @@ fn describe(invocation: &Invocation<'_>) -> Described {
 
 /// Of a target that is not built in, cargo tells only the `cfg` options, and the rest is a guess. A
 /// shim needs its real layout and features, so rustc is asked.
-fn real_target(guessed: &Target, arguments: &[String]) -> Result<Target, String> {
+fn real_target(guessed: &Target, arguments: &[String]) -> Result<Target, Reason> {
     let triple = guessed.triple();
     if Target::builtin(triple).is_some() {
         return Ok(guessed.clone());
@@ -45,6 +51,8 @@ fn real_target(guessed: &Target, arguments: &[String]) -> Result<Target, String>
         Ok(target) => Ok(target),
         // Only an editor expands macros for another target than the host without saying which.
         Err(_) if argument.is_none() && triple != TOOLCHAIN.host => Ok(guessed.clone()),
-        Err(error) => Err(format!("rustc does not describe the target {triple}: {error}")),
+        Err(error) => Err(Reason::Unsupported(format!(
+            "rustc does not describe the target {triple}: {error}"
+        ))),
     }
 }

@@ -6,9 +6,9 @@ mod pinning;
 pub(crate) mod wording;
 
 use intrinsics_core::bypass::with_stand_ins;
-use intrinsics_core::forms::{Case, Signatures, Width, Written};
-use intrinsics_core::{Finding, Level, Lint, Place, Report, Signature, Verdict};
-use intrinsics_shim::ShimRequest;
+use intrinsics_core::forms::{Case, Signatures, Written};
+use intrinsics_core::{Level, Lint, Place, Report, Signature, Verdict};
+use intrinsics_shim::{Reason, Refusal, ShimRequest};
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
@@ -81,81 +81,103 @@ impl<'a> Verification<'a> {
     }
 
     /// Narrows the check to the instance that the name spells, and gives its form once for each type
-    /// that the masks may have. If the name spells none, the error is what else to say, if anything.
-    /// A form that is `known` to be the only one saves the search for others.
+    /// that the masks may have. If the name has no form, a check is left only if it says why.
+    ///
+    /// A `sole_form` from `Intrinsics.lock` saves the search for others.
     pub(crate) fn narrow_to_shim(
         &mut self,
         request: &ShimRequest,
-        known: Option<Report>,
-    ) -> Result<Vec<Report>, Option<String>> {
+        sole_form: Option<Report>,
+    ) -> Result<Vec<Report>, Refusal> {
         self.is_shimmed = true;
-        let Declaration { link_name, is_bodiless, function, .. } = self.declaration;
+        let Declaration { is_bodiless, function, .. } = self.declaration;
         let (checker, target) = (&self.invocation.compiler.checker, &self.invocation.target);
-        if let Some(form) = known.as_ref().filter(|_| is_bodiless)
+        if is_bodiless
+            && let Some(form) = &sole_form
             && let Some(statement) = pinning::statement(&self.positions, form)
         {
             self.pin = Some(statement);
-            return Ok(Vec::from_iter(known));
+            return Ok(Vec::from_iter(sole_form));
         }
-        self.looks_right = known.as_ref().is_some_and(|it| guess::is_form(&function.sig, it));
-        if is_bodiless && known.is_none() && request.ir.is_none() {
+        self.looks_right = sole_form.as_ref().is_some_and(|it| guess::is_form(&function.sig, it));
+        if is_bodiless && sole_form.is_none() && request.ir.is_none() {
             self.cases = all_cases(self.invocation, self.declaration, None);
         }
-        let rest = self.cases.pop();
+        let any_signature = self.cases.pop();
         self.cases.clear();
-        let forms = match (known, is_bodiless) {
-            (Some(form), _) => Ok(vec![form]),
-            (_, true) => request.forms(checker, target),
-            (_, false) => checker.spelled_instance(link_name, target).map(|report| vec![report]),
+        let forms = match sole_form {
+            Some(form) => Ok(vec![form]),
+            None if is_bodiless => request.forms(checker, target),
+            None => request.form_in_block(checker, target).map(|form| vec![form]),
         };
-        let Ok(forms) = forms else {
-            let is_about_the_name = |it: &Case| {
-                matches!(it.report.verdict, Verdict::WrongArch { .. } | Verdict::Unknown { .. })
-            };
-            self.cases.extend(rest.filter(is_about_the_name));
-            let instance = || guess::instance(&function.sig, link_name, checker, target);
-            return Err(self.cases.is_empty().then(|| wording::no_instance(instance())));
-        };
-        let widths = self.declaration.widths(target);
-        let chosen = self.likeliest(&forms, request, &widths);
+        match forms {
+            Ok(forms) => Ok(self.narrow_to_likeliest(request, &forms, any_signature)),
+            Err(refusal) => {
+                self.cases.extend(any_signature.filter(is_about_the_name));
+                Err(self.with_instance(refusal))
+            }
+        }
+    }
+
+    /// Makes the cases those of the form that the function most likely has, and gives that form once for
+    /// each type that the masks may have. `any_signature` is the intrinsic's own case for a mismatch.
+    fn narrow_to_likeliest(
+        &mut self,
+        request: &ShimRequest,
+        forms: &[Report],
+        any_signature: Option<Case>,
+    ) -> Vec<Report> {
+        let written = &self.declaration.function.sig;
+        let widths = self.declaration.widths(&self.invocation.target);
+        let chosen = request
+            .likeliest(forms, |form| guess::may_be_form(written, &form.with_masks(&widths)[0]));
         let variants = chosen.with_masks(&widths);
         let alike = forms.iter().filter(|it| *it != chosen && chosen.shares_a_shim_with(it));
         for form in variants.iter().chain(alike) {
-            let signature = form.written_signature().ok_or(None)?;
+            let Some(signature) = form.written_signature() else { continue };
             let usual = with_stand_ins(&signature).unwrap_or_else(|| signature.clone());
             let case = |signatures| Case { signatures, report: form.clone() };
             self.cases
                 .extend([Signatures::Exact(usual), Signatures::StandIns(signature)].map(case));
         }
         let is_own = chosen.followed().is_none() && *variants[0].written() == Written::default();
-        self.cases.push(rest.filter(|_| is_own).unwrap_or_else(|| variants[0].mismatch_case()));
-        Ok(variants)
+        self.cases.push(match any_signature {
+            Some(case) if is_own => case,
+            _ => variants[0].mismatch_case(),
+        });
+        variants
     }
 
-    /// The form that has the function's numbers of parameters and, as far as their names tell, its
-    /// types. Otherwise the first, which the error will then be about.
-    fn likeliest<'f>(
-        &self,
-        forms: &'f [Report],
-        request: &ShimRequest,
-        widths: &[Width],
-    ) -> &'f Report {
-        let function = &self.declaration.function.sig;
-        let alike: Vec<_> = forms.iter().filter(|form| request.fits(form)).collect();
-        let by_types = |form: &&&Report| guess::may_be_form(function, &form.with_masks(widths)[0]);
-        let by_types = alike.iter().filter(|_| alike.len() > 1).find(by_types);
-        by_types.or(alike.first()).copied().unwrap_or(&forms[0])
+    /// If a name is refused for its suffix, adds a name that has one.
+    fn with_instance(&self, refusal: Refusal) -> Refusal {
+        if refusal.reason != Reason::NoInstance {
+            return refusal;
+        }
+        let Declaration { function, link_name, .. } = self.declaration;
+        let (checker, target) = (&self.invocation.compiler.checker, &self.invocation.target);
+        match guess::instance(&function.sig, link_name, checker, target) {
+            Some((name, true)) => {
+                refusal.reason.with_help(format!("with these types, its name is `{name}`"))
+            }
+            Some((name, false)) => refusal.reason.with_help(format!("one such name is `{name}`")),
+            None => refusal,
+        }
     }
 
-    /// Adds a warning about the declaration.
-    pub(crate) fn warn(&mut self, finding: &Finding, after: &str) {
-        self.warnings.push(wording::whole(finding) + after);
+    /// Whether it will have rustc compare the types with anything.
+    pub(crate) fn has_check(&self) -> bool {
+        !self.cases.is_empty()
+    }
+
+    /// Adds a warning that does not depend on the types.
+    pub(crate) fn warn(&mut self, message: String) {
+        self.warnings.push(message);
     }
 
     /// Puts each const parameter's type at its position among the others.
-    pub(crate) fn insert_immediates(&mut self, positions: impl Iterator<Item = usize>) {
-        for (position, parameter) in
-            positions.zip(self.declaration.function.sig.generics.const_params())
+    pub(crate) fn insert_immediates(&mut self, positions: &[usize]) {
+        for (&position, parameter) in
+            positions.iter().zip(self.declaration.function.sig.generics.const_params())
         {
             let position = position.min(self.positions.len() - 1);
             self.positions.insert(position, Position::written(&parameter.ty, Vec::new(), &[]));
@@ -259,6 +281,11 @@ impl<'a> Verification<'a> {
     }
 }
 
+fn is_about_the_name(case: &Case) -> bool {
+    matches!(case.report.verdict, Verdict::WrongArch { .. } | Verdict::Unknown { .. })
+}
+
+/// The cases of the declaration's name that agree with it in being variadic or not.
 fn all_cases(
     invocation: &Invocation<'_>,
     declaration: Declaration<'_>,

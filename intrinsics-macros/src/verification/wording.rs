@@ -70,12 +70,3 @@ pub(super) fn unknown_type(link_name: &str) -> String {
         lint.name(),
     )
 }
-
-/// `instance` is a name with a suffix, and whether it is surely that of the function's types.
-pub(super) fn no_instance(instance: Option<(String, bool)>) -> String {
-    let help = instance.map(|(name, is_sure)| match is_sure {
-        true => format!("\nhelp: with these types, its name is `{name}`"),
-        false => format!("\nhelp: one such name is `{name}`"),
-    });
-    format!("its suffix must spell the types of one instance{}", help.unwrap_or_default())
-}

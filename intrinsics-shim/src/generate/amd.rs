@@ -5,21 +5,22 @@ use intrinsics_core::live::{Live, Output};
 use intrinsics_core::prose::listed;
 use intrinsics_db::BackEnd;
 
-use crate::generate::{Build, Error, Plan, module};
+use crate::generate::{Plan, ShimBuild, ShimModule};
+use crate::refusal::Reason;
 
 const PROCESSORS_NAMED: usize = 3;
 
 /// Fails if the build's processor can't compile the plan, and another can. The linker would end in
 /// "Cannot select", with no word of the remedy.
-pub fn ensure_generation(live: &Live, plan: &Plan, build: &Build) -> Result<(), Error> {
+pub(crate) fn ensure_generation(live: &Live, plan: &Plan, build: &ShimBuild) -> Result<(), Reason> {
     if build.target.arch() != "amdgpu" || build.cpu.is_none() {
         return Ok(());
     }
     let first_values = plan.immediates.iter().map(|it| it.values.as_ref()?.iter().next());
     let Some(choice) = first_values.collect::<Option<Vec<_>>>() else { return Ok(()) };
-    let compiles = |build: &Build| {
+    let compiles = |build: &ShimBuild| {
         let machine = build.machine();
-        let ir = module(&[(plan, "trial".to_owned(), choice.clone())], &build.target, &machine);
+        let ir = ShimModule::of_instance(plan, "trial", &choice, build);
         live.compile(&ir, &machine, Output::Assembly).map(|it| it.is_ok())
     };
     if compiles(build)? {
@@ -29,10 +30,11 @@ pub fn ensure_generation(live: &Live, plan: &Plan, build: &Build) -> Result<(), 
     let mut cpus: Vec<_> = cpus.filter_map(|cpu| Some((amd_generation(cpu)?, cpu))).collect();
     cpus.sort_unstable();
     let able = cpus.iter().filter(|(_, cpu)| {
-        compiles(&Build { cpu: Some((*cpu).to_owned()), ..build.clone() }).is_ok_and(|it| it)
+        compiles(&ShimBuild { cpu: Some((*cpu).to_owned()), ..build.clone() }).is_ok_and(|it| it)
     });
-    match listed(able.take(PROCESSORS_NAMED).map(|(_, cpu)| format!("`{cpu}`")), "or").as_str() {
-        "" => Ok(()),
-        able => Err(Error::Refused(format!("it needs a processor such as {able}"))),
+    let able = Vec::from_iter(able.take(PROCESSORS_NAMED).map(|(_, cpu)| format!("`{cpu}`")));
+    if able.is_empty() {
+        return Ok(());
     }
+    Err(Reason::Unsupported(format!("it needs a processor such as {}", listed(able, "or"))))
 }

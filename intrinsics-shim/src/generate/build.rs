@@ -2,17 +2,21 @@
 
 use std::collections::BTreeSet;
 
+use intrinsics_core::arch::is_gpu;
 use intrinsics_core::live::Machine;
 use intrinsics_core::needs::{
     Feature, WITHOUT_EVEX512, is_known_feature, llvm_names, needed_features,
 };
+use intrinsics_core::toolchain::Flags;
 use intrinsics_core::{EnabledFeatures, RustcVersion, Target};
 
-use crate::generate::{Error, Plan};
+use crate::generate::Plan;
+use crate::refusal::{Reason, Refusal};
+use crate::rules::WholeBuild;
 
 /// What a shim is compiled for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Build {
+pub struct ShimBuild {
     /// The target.
     pub target: Target,
     /// The rustc that will compile the shim.
@@ -29,11 +33,39 @@ pub struct Build {
     pub infers_features: bool,
 }
 
-impl Build {
+impl ShimBuild {
     /// The target's defaults.
     pub fn new(target: Target, rustc: RustcVersion) -> Self {
         let [enabled, disabled, features] = Default::default();
         Self { target, rustc, cpu: None, enabled, disabled, features, infers_features: false }
+    }
+
+    /// The build of a target with some flags.
+    pub fn with_flags(target: Target, rustc: RustcVersion, flags: &Flags) -> Self {
+        // It stands among the target features, but only tells rustc how to link.
+        let turned = |is_on| flags.turned(is_on).into_iter().filter(|it| it != "crt-static");
+        Self {
+            cpu: flags.cpu.clone(),
+            enabled: turned(true).collect(),
+            disabled: turned(false).collect(),
+            ..Self::new(target, rustc)
+        }
+    }
+
+    /// The build that cargo describes to the attribute.
+    pub fn of_whole(whole: &WholeBuild, rustc: RustcVersion) -> Self {
+        let mut build = Self {
+            cpu: whole.lesser_cpu.clone(),
+            enabled: whole.enabled.clone(),
+            disabled: whole.disabled.clone(),
+            ..Self::new(whole.target.clone(), rustc)
+        };
+        // Cargo lists what a processor implies, but no unstable feature, and all of a GPU's are unstable.
+        if is_gpu(whole.target.arch()) {
+            build.cpu.clone_from(&whole.flags.cpu);
+            build.enabled.extend(whole.flags.turned(true));
+        }
+        build
     }
 
     /// What LLVM is to generate code for.
@@ -60,10 +92,12 @@ impl Build {
     }
 
     /// This build for one shim: with the features that the tables give, if none are named.
-    pub fn for_plan(&self, plan: &Plan, llvm: u32) -> Result<Self, Error> {
+    pub fn for_plan(&self, plan: &Plan, llvm: u32) -> Result<Self, Refusal> {
         let (mut build, arch) = (self.clone(), self.target.arch());
         if let Some(name) = self.features.iter().find(|name| !is_known_feature(arch, llvm, name)) {
-            return Err(Error::Refused(format!("{arch} has no target feature `{name}`")));
+            return Err(
+                Reason::Unsupported(format!("{arch} has no target feature `{name}`")).into()
+            );
         }
         build.infers_features = self.features.is_empty();
         let restrictions = plan.ir.iter().flat_map(|ir| &ir.restrictions);
@@ -79,7 +113,8 @@ impl Build {
                 missing = build.enabled_features(llvm).missing_for(link_name);
             }
             if let Some(missing) = missing {
-                return Err(plan.at_call(link_name, Error::Refused(format!("it needs {missing}"))));
+                let reason = Reason::Unsupported(format!("it needs {missing}"));
+                return Err(Refusal { line: plan.line_of_call(link_name), ..reason.into() });
             }
         }
         // LLVM adds it by itself only for the baseline processor.

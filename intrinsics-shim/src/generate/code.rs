@@ -1,57 +1,56 @@
 //! From what the source says of a shim to the Rust that the attribute pastes.
 
-use crate::lock::{Linked, ShimCode, ShimRequest};
 use intrinsics_core::Report;
 
-use crate::generate::{Error, Part, Plan, Shim};
+use crate::code::{Linked, ShimCode};
+use crate::generate::{AssemblyShim, Plan};
+use crate::refusal::{Reason, Refusal};
+use crate::request::ShimRequest;
+use crate::rules::Carried;
 
 impl Plan {
-    /// The plan for one form of a request's intrinsic.
-    #[doc(hidden)]
-    pub fn requested(request: &ShimRequest, form: &Report) -> Result<Self, Error> {
-        let signature = form.declared.as_ref();
-        let mut plan =
-            Self::new(form, signature.ok_or(Error::refused("its signature is not known"))?)?;
-        if let Some(text) = &request.ir {
-            plan.set_ir(request, text, form)?;
-        }
-        for (immediate, (name, values)) in plan.immediates.iter_mut().zip(&request.constants) {
-            // x86's back end does not check a tile or a scale. A whole byte may be written as signed.
-            if let (Some(given), Some(known)) = (values, &immediate.values)
-                && request.link_name.starts_with("llvm.x86.")
-                && known.count() < 256
-                && given.iter().take(256).any(|it| !known.contains(it.into()))
-            {
-                return Err(Error::Refused(format!(
-                    "the range of `{name}` must be within {known}"
-                )));
-            }
-            immediate.values = values.clone().or(immediate.values.take());
+    /// The plan for one form of a request, in which every const parameter has its values.
+    pub fn requested(request: &ShimRequest, form: &Report) -> Result<Self, Refusal> {
+        let Some(signature) = &form.declared else {
+            return Err(Reason::Fault("its signature is not known".to_owned()).into());
+        };
+        let mut plan = Self::new(form, signature)?;
+        match &request.ir {
+            Some(text) => plan.set_ir(request, text, form)?,
+            None => plan.set_ranges(request, form)?,
         }
         plan.choices()?;
         Ok(plan)
     }
 
-    /// The code on a GPU, without the bitcode.
-    #[doc(hidden)]
-    pub fn linked_code(&self, request: &ShimRequest) -> Result<ShimCode, Error> {
-        let linked = Linked { symbol: self.linked_symbol(), bitcode: Vec::new() };
-        Ok(ShimCode {
-            linked: Some(linked),
-            ..self.code(self.linked_body(&request.constant_names())?)?
-        })
+    /// Gives each immediate the values of its `range`, if it has one.
+    fn set_ranges(&mut self, request: &ShimRequest, form: &Report) -> Result<(), Reason> {
+        for (immediate, (_, values)) in self.immediates.iter_mut().zip(&request.constants) {
+            let (Some(position), Some(values)) = (immediate.position, values) else { continue };
+            if let Some(finding) = form.check_immediate_values(position, values) {
+                return Err(Reason::Lint(finding.into()));
+            }
+            immediate.values = Some(values.clone());
+        }
+        Ok(())
     }
 
-    fn code(&self, body: String) -> Result<ShimCode, Error> {
-        let parameters = self.params.iter().map(Part::storage).collect::<Result<_, _>>()?;
+    /// The code on a GPU, without the bitcode.
+    pub(crate) fn linked_code(&self, request: &ShimRequest) -> Result<ShimCode, Reason> {
+        let linked = Linked { symbol: self.linked_symbol(), bitcode: Vec::new() };
+        let body = self.linked_body(&request.constant_names())?;
+        Ok(ShimCode { linked: Some(linked), ..self.code(body)? })
+    }
+
+    fn code(&self, body: String) -> Result<ShimCode, Reason> {
+        let parameters = self.params.iter().map(Carried::storage).collect::<Result<_, _>>()?;
         Ok(ShimCode { parameters, results: self.results.len(), body, ..ShimCode::default() })
     }
 }
 
-impl Shim {
+impl AssemblyShim {
     /// The code on a target that has `asm!`.
-    #[doc(hidden)]
-    pub fn code(&self, request: &ShimRequest) -> Result<ShimCode, Error> {
+    pub(crate) fn code(&self, request: &ShimRequest) -> Result<ShimCode, Reason> {
         let body = self.body(&request.constant_names())?;
         Ok(ShimCode { features: self.processor.needs.clone(), ..self.plan.code(body)? })
     }

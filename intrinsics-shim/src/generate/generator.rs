@@ -1,7 +1,6 @@
 //! From a plan to a shim, for every value of its immediates.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::ir_function::IrCall;
@@ -9,21 +8,23 @@ use intrinsics_core::live::{Live, Trials};
 use intrinsics_core::{Oracle, Properties};
 use intrinsics_ir::LlvmMessage;
 
-use crate::generate::asm::{Batches, Code, Compiler};
+use crate::generate::asm::{Batches, Code, PlanCompiler};
 use crate::generate::optimiser::weaker;
 use crate::generate::processor::Processor;
-use crate::generate::{Build, Error, Part, Plan, Shim};
+use crate::refusal::{Reason, Refusal};
 
-type Made = Result<Arc<Shim>, Error>;
+use crate::generate::{AssemblyShim, Plan, ShimBuild};
+
+type Made = Result<Arc<AssemblyShim>, Refusal>;
 
 /// Makes shims, and remembers them.
 pub struct Generator {
     live: Live,
     /// Started when a shim fails that may lack features.
     trials: OnceLock<Trials>,
-    shims: Mutex<HashMap<(Plan, Build), Made>>,
+    shims: Mutex<HashMap<(Plan, ShimBuild), Made>>,
     /// Most shims of a crate share their build.
-    processors: Mutex<HashMap<Build, Processor>>,
+    processors: Mutex<HashMap<ShimBuild, Processor>>,
 }
 
 impl Generator {
@@ -43,30 +44,34 @@ impl Generator {
     }
 
     /// The shim of a plan whose immediates all have their values.
-    pub fn shim(&self, plan: &Plan, build: &Build) -> Result<Arc<Shim>, Error> {
+    pub fn shim(&self, plan: &Plan, build: &ShimBuild) -> Result<Arc<AssemblyShim>, Refusal> {
         let mut shims = self.shims.lock().unwrap_or_else(PoisonError::into_inner);
         let key = (plan.clone(), build.clone());
         if let Some(known) = shims.get(&key) {
             return known.clone();
         }
         let shim = self.generate_with_what_it_lacks(plan, build).map(Arc::new);
-        if !matches!(shim, Err(Error::Unanswered(_))) {
+        if !matches!(shim, Err(Refusal { reason: Reason::NoLlvm(_), .. })) {
             shims.insert(key, shim.clone());
         }
         shim
     }
 
     /// Where features are inferred, LLVM knows more of them than the tables do.
-    fn generate_with_what_it_lacks(&self, plan: &Plan, build: &Build) -> Result<Shim, Error> {
+    fn generate_with_what_it_lacks(
+        &self,
+        plan: &Plan,
+        build: &ShimBuild,
+    ) -> Result<AssemblyShim, Refusal> {
         let mut build = build.clone();
         loop {
             let error = match self.generate(plan, &build) {
                 Err(error) if build.infers_features => error,
                 outcome => return outcome,
             };
-            let mut lacking = match error.placed().0 {
-                Error::Lacks(feature) => vec![feature.clone()],
-                Error::Llvm(_) => self.lacking_by_trials(plan, &build),
+            let mut lacking = match &error.reason {
+                Reason::Lacks(feature) => vec![feature.clone()],
+                Reason::Llvm(_) => self.lacking_by_trials(plan, &build),
                 _ => Vec::new(),
             };
             lacking.retain(|feature| !build.features.contains(feature));
@@ -74,12 +79,12 @@ impl Generator {
                 return Err(error);
             }
             build.features.extend(lacking);
-            build = Build { infers_features: true, ..build.for_plan(plan, self.live.llvm())? };
+            build = ShimBuild { infers_features: true, ..build.for_plan(plan, self.live.llvm())? };
         }
     }
 
-    /// What the first of a plan's calls that lacks any features lacks, as `show` would find it.
-    fn lacking_by_trials(&self, plan: &Plan, build: &Build) -> Vec<String> {
+    /// Tries each call of a plan as `show` does, and gives the features missing for the first that lacks any.
+    fn lacking_by_trials(&self, plan: &Plan, build: &ShimBuild) -> Vec<String> {
         let (trials, llvm) = (self.trials.get_or_init(|| self.live.trials()), self.live.llvm());
         let enabled = build.enabled_features(llvm);
         let choice = plan.choices().ok().and_then(|all| all.into_iter().next()).unwrap_or_default();
@@ -93,22 +98,21 @@ impl Generator {
         Vec::new()
     }
 
-    fn generate(&self, plan: &Plan, build: &Build) -> Result<Shim, Error> {
-        let processor = match self
-            .processors
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(build.clone())
-        {
-            Entry::Occupied(known) => known.get().clone(),
-            Entry::Vacant(unknown) => {
-                unknown.insert(Processor::new(build, self.live.llvm())?).clone()
-            }
-        };
-        plan.params
-            .iter()
-            .chain(&plan.results)
-            .try_for_each(|part| Part::storage(part).map(drop))?;
+    fn processor(&self, build: &ShimBuild) -> Result<Processor, Reason> {
+        let mut processors = self.processors.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = processors.get(build) {
+            return Ok(known.clone());
+        }
+        let processor = Processor::new(build, self.live.llvm())?;
+        processors.insert(build.clone(), processor.clone());
+        Ok(processor)
+    }
+
+    fn generate(&self, plan: &Plan, build: &ShimBuild) -> Result<AssemblyShim, Refusal> {
+        let processor = self.processor(build)?;
+        for carried in plan.params.iter().chain(&plan.results) {
+            carried.storage()?;
+        }
         let mut arms: Vec<(Code, Vec<Vec<i64>>)> = Vec::new();
         let plan = &*plan.encodable_on(&processor);
         let (all, batches) = (plan.choices()?, &Batches::default());
@@ -119,10 +123,16 @@ impl Generator {
             let end = if plan.ir.is_some() { position + 1 } else { all.len() };
             let (live, immediates, choices) = (&self.live, &choice, &all[position..end]);
             let compile = |plan: &Plan| {
-                let compiler =
-                    Compiler { live, processor: &processor, plan, immediates, choices, batches };
+                let compiler = PlanCompiler {
+                    live,
+                    processor: &processor,
+                    plan,
+                    immediates,
+                    choices,
+                    batches,
+                };
                 Code::new(compiler).map_err(|error| match error {
-                    Error::Llvm(cause) if !choice.is_empty() => Error::Llvm(LlvmMessage::new(
+                    Reason::Llvm(cause) if !choice.is_empty() => Reason::Llvm(LlvmMessage::new(
                         &format!("{cause}, with the immediates {choice:?}"),
                     )),
                     error => error,
@@ -130,7 +140,10 @@ impl Generator {
             };
             let for_target = (&processor.native_machine, &processor.target);
             let (mut code, properties) = plan.compile_with(&choice, live, for_target, compile)?;
-            inferred = properties.map(|it| inferred.iter().fold(it, weaker));
+            inferred = match (properties, &inferred) {
+                (Some(own), Some(earlier)) => Some(weaker(own, earlier)),
+                (own, _) => own,
+            };
             if let (Code::Inline(inline), Some(isa)) = (&mut code, processor.isa.inline()) {
                 for (index, value) in choice.iter().enumerate() {
                     inline.template.abstract_over(&format!("i{index}"), *value, isa);
@@ -143,6 +156,6 @@ impl Generator {
         }
         plan.properties = inferred;
         let (build, features) = (build.clone(), processor.features.clone());
-        Ok(Shim { plan, build, processor, arms, features })
+        Ok(AssemblyShim { plan, build, processor, arms, features })
     }
 }

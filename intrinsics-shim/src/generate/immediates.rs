@@ -4,8 +4,10 @@ use std::borrow::Cow;
 use std::fmt::Write;
 use std::ops::RangeInclusive;
 
+use crate::generate::Plan;
 use crate::generate::processor::Processor;
-use crate::generate::{Error, Plan, Values};
+use crate::refusal::Reason;
+use intrinsics_core::Values;
 
 /// Each choice of immediates is compiled, which takes some milliseconds.
 const MAX_CHOICES: u128 = 4096;
@@ -32,23 +34,15 @@ impl Plan {
     }
 
     /// Every combination of its immediates' values.
-    pub fn choices(&self) -> Result<Vec<Vec<i64>>, Error> {
+    pub fn choices(&self) -> Result<Vec<Vec<i64>>, Reason> {
         let mut choices = vec![Vec::new()];
         for (index, immediate) in self.immediates.iter().enumerate() {
-            let values = immediate.values.as_ref().ok_or(Error::NoValues(index))?;
+            let values = immediate.values.as_ref().ok_or(Reason::NoValues(index))?;
             if values.count() * choices.len() as u128 > MAX_CHOICES {
                 let reason = format!(
                     "its immediates pass the limit of {MAX_CHOICES} combinations; narrow their range"
                 );
-                return Err(Error::Refused(reason));
-            }
-            let (bits, limit) = (immediate.bits, 1_i128 << immediate.bits);
-            if let Some(value) =
-                values.iter().find(|value| !(-limit / 2..limit).contains(&i128::from(*value)))
-            {
-                return Err(Error::Refused(format!(
-                    "{value} does not fit its immediate of type `i{bits}`"
-                )));
+                return Err(Reason::Fault(reason));
             }
             let extend = |choice: &Vec<i64>| {
                 values.iter().map(|value| [&choice[..], &[value]].concat()).collect::<Vec<_>>()

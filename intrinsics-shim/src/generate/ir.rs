@@ -6,14 +6,15 @@ use std::fmt::{Display, Write};
 use intrinsics_core::{Cast, Scalar, Type, ValueType, mangle};
 use intrinsics_ir::Global;
 
-use crate::generate::{Part, Plan};
+use crate::generate::Plan;
+use crate::rules::Carried;
 
 /// A value with its type, as an operand is written.
 pub(crate) type Value = String;
 
 /// The body of one function.
 #[derive(Default)]
-pub(crate) struct Body {
+pub(crate) struct BodyBuilder {
     pub(crate) text: String,
     count: usize,
     pub(crate) declarations: BTreeSet<String>,
@@ -21,7 +22,7 @@ pub(crate) struct Body {
     pub(crate) most_alignment: u64,
 }
 
-impl Body {
+impl BodyBuilder {
     pub(crate) fn line(&mut self, instruction: impl Display) {
         _ = writeln!(self.text, "  {instruction}");
     }
@@ -45,12 +46,12 @@ impl Body {
         }
     }
 
-    pub(crate) fn load(&mut self, part: &Part, pointer: &str) -> Value {
+    pub(crate) fn load(&mut self, part: &Carried, pointer: &str) -> Value {
         let (ty, alignment) = (part.stand_in, self.alignment(part));
         self.assign(ty, format_args!("load {ty}, {pointer}, align {alignment}"))
     }
 
-    pub(crate) fn store(&mut self, part: &Part, value: &str, pointer: &str) {
+    pub(crate) fn store(&mut self, part: &Carried, value: &str, pointer: &str) {
         // A store of `i1` leaves the other bits of its byte undefined.
         let value = if part.stand_in.bits() == Some(1) {
             self.resize(value, 1, 8)
@@ -61,7 +62,7 @@ impl Body {
         self.line(format_args!("store {value}, {pointer}, align {alignment}"));
     }
 
-    fn alignment(&self, part: &Part) -> u64 {
+    fn alignment(&self, part: &Carried) -> u64 {
         let lane = ValueType::scalar(part.stand_in.element).bits();
         lane.map_or(u64::MAX, |bits| bits / 8).min(self.most_alignment).max(1)
     }
@@ -78,7 +79,7 @@ impl Body {
         let (signature, result) = (&plan.signature, &plan.signature.result);
         let callee = match &plan.ir {
             Some(body) => {
-                let (name, definition) = body.definition(plan, immediates);
+                let (name, definition) = body.definition(&plan.symbol(immediates), immediates);
                 self.declarations.insert(definition);
                 name
             }
@@ -98,7 +99,7 @@ impl Body {
             return Vec::new();
         }
         let whole = self.assign(result, call);
-        let member = |(index, part): (usize, &Part)| match result {
+        let member = |(index, part): (usize, &Carried)| match result {
             Type::Value(_) => self.cast_out(part, &whole),
             _ => {
                 let member =
@@ -120,8 +121,8 @@ impl Body {
         ));
     }
 
-    fn cast_in(&mut self, part: &Part, value: &str) -> Value {
-        let Part { expected, stand_in, cast } = *part;
+    fn cast_in(&mut self, part: &Carried, value: &str) -> Value {
+        let Carried { expected, stand_in, cast } = *part;
         match cast {
             None => value.to_owned(),
             _ if part.is_mask_vector() => {
@@ -137,8 +138,8 @@ impl Body {
         }
     }
 
-    fn cast_out(&mut self, part: &Part, value: &str) -> Value {
-        let Part { expected, stand_in, cast } = *part;
+    fn cast_out(&mut self, part: &Carried, value: &str) -> Value {
+        let Carried { expected, stand_in, cast } = *part;
         match cast {
             None => value.to_owned(),
             _ if part.is_mask_vector() => self.convert("sext", value, stand_in),
@@ -167,9 +168,10 @@ impl Plan {
     pub(crate) fn constant_arguments(&self, immediates: &[i64]) -> Vec<(usize, Value)> {
         let mut constants = Vec::new();
         for (immediate, value) in self.immediates.iter().zip(immediates) {
+            let Some(position) = immediate.position else { continue };
             let lane = format!("i{} {value}", immediate.bits);
             let splat = immediate.splat.map(|vector| format!("{vector} splat ({lane})"));
-            constants.push((immediate.position, splat.unwrap_or(lane)));
+            constants.push((position, splat.unwrap_or(lane)));
         }
         if let Some((position, value)) = self.constant {
             constants.push((position, format!("{} {value}", self.signature.params[position])));
@@ -183,9 +185,9 @@ fn bits(ty: ValueType) -> u64 {
 }
 
 /// A function without its name.
-pub(crate) struct Function {
+pub(crate) struct UnnamedFunction {
     pub(crate) result: String,
     /// Each with its type.
     pub(crate) params: Vec<String>,
-    pub(crate) body: Body,
+    pub(crate) body: BodyBuilder,
 }

@@ -7,13 +7,15 @@ use std::fmt::Write;
 
 use intrinsics_core::{Scalar, ValueType};
 
+use crate::generate::Plan;
 use crate::generate::immediates::range_checks;
-use crate::generate::ir::{Body, Function};
+use crate::generate::ir::{BodyBuilder, UnnamedFunction};
 use crate::generate::rust::tuple;
-use crate::generate::{Error, Part, Plan};
+use crate::refusal::Reason;
+use crate::rules::Carried;
 
 /// Whether the C ABI passes it as it is.
-fn is_direct(part: &Part) -> bool {
+fn is_direct(part: &Carried) -> bool {
     let element = part.stand_in.element;
     !part.stand_in.is_vector()
         && matches!(element, Scalar::Int(..=64) | Scalar::Float | Scalar::Double | Scalar::Ptr(_))
@@ -23,7 +25,7 @@ impl Plan {
     /// The name under which the build script defines it, and the attribute calls it.
     pub fn linked_symbol(&self) -> String {
         let values = self.immediates.iter().filter_map(|immediate| immediate.values.as_ref());
-        let words = |values: &crate::generate::Values| {
+        let words = |values: &intrinsics_core::Values| {
             values.to_string().replace("..=", "to").replace(" | ", "or").replace('-', "m")
         };
         // One link name may stand for several forms.
@@ -36,12 +38,12 @@ impl Plan {
     }
 
     /// The result, if it is returned rather than written through pointers.
-    fn direct_result(&self) -> Option<&Part> {
+    fn direct_result(&self) -> Option<&Carried> {
         self.results.first().filter(|only| self.results.len() == 1 && is_direct(only))
     }
 
-    /// Like [`Shim::body`](crate::generate::Shim::body), for a call of the linked function.
-    pub fn linked_body(&self, constants: &[String]) -> Result<String, Error> {
+    /// Like [`AssemblyShim::body`](crate::generate::AssemblyShim::body), for a call of the linked function.
+    pub(crate) fn linked_body(&self, constants: &[String]) -> Result<String, Reason> {
         self.choices()?;
         let (mut text, mut types, mut arguments) =
             (range_checks(self, constants), Vec::new(), Vec::new());
@@ -80,8 +82,8 @@ impl Plan {
     }
 }
 
-pub(crate) fn function(plan: &Plan) -> Result<Function, Error> {
-    let (mut body, mut params, mut stand_ins) = (Body::default(), Vec::new(), Vec::new());
+pub(crate) fn function(plan: &Plan) -> Result<UnnamedFunction, Reason> {
+    let (mut body, mut params, mut stand_ins) = (BodyBuilder::default(), Vec::new(), Vec::new());
     for (index, part) in plan.params.iter().enumerate() {
         part.storage()?;
         let ty = if is_direct(part) { part.stand_in } else { ValueType::scalar(Scalar::Ptr(0)) };
@@ -123,7 +125,7 @@ pub(crate) fn function(plan: &Plan) -> Result<Function, Error> {
         body.line(format_args!("ret {}", result.map_or("void", |_| &results[0])));
         body.text.extend((!is_last).then(|| format!("not{number}:\n")));
     }
-    Ok(Function {
+    Ok(UnnamedFunction {
         result: result.map_or("void".to_owned(), |it| it.stand_in.to_string()),
         params,
         body,

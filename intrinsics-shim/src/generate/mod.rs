@@ -2,18 +2,20 @@
 //!
 //! A [`Plan`] is one instance of an intrinsic. It becomes a small IR function, which casts the
 //! stand-ins and makes the call. The toolchain's LLVM compiles that, and the [`Generator`] turns
-//! the result into the body of a Rust function. On a GPU the IR itself is linked, as a [`Module`].
+//! the result into the body of a Rust function. On a GPU the IR itself is linked, as a [`ShimModule`].
 
+mod advice;
 mod amd;
 mod asm;
+mod assembly_shim;
 mod build;
 mod code;
-mod error;
 mod generator;
 mod guard;
 mod immediates;
 mod ir;
 mod ir_body;
+mod ir_plan;
 mod isa;
 mod linked;
 mod module;
@@ -21,16 +23,11 @@ mod optimiser;
 mod plan;
 mod portable;
 mod processor;
-mod remedy;
 mod rust;
-mod shim;
 
-pub use amd::ensure_generation;
-pub use build::Build;
-pub use error::Error;
+pub(crate) use amd::ensure_generation;
+pub use assembly_shim::AssemblyShim;
+pub use build::ShimBuild;
 pub use generator::Generator;
-
-pub use intrinsics_db::Values;
-pub use module::{Module, module};
-pub use plan::{Immediate, Part, Plan};
-pub use shim::Shim;
+pub use module::ShimModule;
+pub use plan::{ConstParameter, Plan};

@@ -3,15 +3,16 @@
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 
-use intrinsics_core::live::Machine;
+use intrinsics_core::live::{Live, Machine, Output};
 use intrinsics_core::{MergeFunctions, Target, Type};
 use intrinsics_ir::{Global, Quoted};
 
-use crate::generate::ir::{Body, Function};
-use crate::generate::{Error, Plan, linked};
+use crate::generate::ir::{BodyBuilder, UnnamedFunction};
+use crate::generate::{Plan, ShimBuild, linked};
+use crate::refusal::{Reason, Refusal};
 
 /// IR that is being put together.
-pub struct Module {
+pub struct ShimModule {
     text: String,
     merging: MergeFunctions,
     is_for_gpu: bool,
@@ -21,18 +22,7 @@ pub struct Module {
     originals: HashMap<String, String>,
 }
 
-/// A module of [instances](Module::add_instance).
-pub fn module(
-    functions: &[(&Plan, String, Vec<i64>)],
-    target: &Target,
-    machine: &Machine,
-) -> String {
-    let mut module = Module::new(target, None);
-    functions.iter().for_each(|(plan, symbol, choice)| module.add_instance(plan, symbol, choice));
-    module.finish(machine)
-}
-
-impl Module {
+impl ShimModule {
     /// `merging` says what becomes of identical shims, if that is not the target's to say.
     pub fn new(target: &Target, merging: Option<MergeFunctions>) -> Self {
         let (triple, layout) = (Quoted(target.llvm_triple()), Quoted(target.data_layout()));
@@ -46,11 +36,17 @@ impl Module {
         }
     }
 
+    /// The text of a module with one function, which calls a plan with one choice of immediates.
+    pub fn of_instance(plan: &Plan, symbol: &str, immediates: &[i64], build: &ShimBuild) -> String {
+        let mut module = Self::new(&build.target, None);
+        module.add_instance(plan, symbol, immediates);
+        module.finish(&build.machine())
+    }
+
     /// A module that a library may take along to the kernel that uses it.
     ///
     /// amdgpu's linker needs arguments that only the kernel's own build script can give. One of
     /// them makes it pass over this "library", so without them its first error is the remedy.
-    #[doc(hidden)]
     pub fn for_archive(target: &Target, merging: Option<MergeFunctions>) -> Self {
         let mut module = Self::new(target, merging);
         if target.arch() == "amdgpu" {
@@ -62,23 +58,23 @@ impl Module {
 
     /// Adds a plan for all values of its immediates: on a GPU the function that `#[llvm_intrinsic]`
     /// calls, and elsewhere an instance for each.
-    pub fn add(&mut self, plan: &Plan) -> Result<(), Error> {
+    pub fn add(&mut self, plan: &Plan) -> Result<(), Reason> {
         if self.is_for_gpu {
             self.define(&plan.linked_symbol(), linked::function(plan)?);
         } else {
-            plan.choices()?
-                .iter()
-                .for_each(|choice| self.add_instance(plan, &plan.symbol(choice), choice));
+            for choice in plan.choices()? {
+                self.add_instance(plan, &plan.symbol(&choice), &choice);
+            }
         }
         Ok(())
     }
 
     /// Adds a function that takes and returns the stand-ins, for one choice of immediates.
-    pub fn add_instance(&mut self, plan: &Plan, symbol: &str, immediates: &[i64]) {
+    fn add_instance(&mut self, plan: &Plan, symbol: &str, immediates: &[i64]) {
         let params = plan.params.iter().enumerate();
         let params: Vec<_> =
             params.map(|(index, part)| format!("{} %a{index}", part.stand_in)).collect();
-        let mut body = Body::default();
+        let mut body = BodyBuilder::default();
         let results = body.call(plan, &params, immediates);
         let result = Type::from_results(plan.results.iter().map(|it| it.stand_in.into()).collect());
         let mut returned = results.first().cloned().unwrap_or_else(|| "void".to_owned());
@@ -90,10 +86,14 @@ impl Module {
             }
         }
         body.line(format_args!("ret {returned}"));
-        self.define(symbol, Function { result: result.to_string(), params, body });
+        self.define(symbol, UnnamedFunction { result: result.to_string(), params, body });
     }
 
-    fn define(&mut self, symbol: &str, Function { result, params, mut body }: Function) {
+    fn define(
+        &mut self,
+        symbol: &str,
+        UnnamedFunction { result, params, mut body }: UnnamedFunction,
+    ) {
         if !self.symbols.insert(symbol.to_owned()) {
             return;
         }
@@ -127,9 +127,20 @@ impl Module {
         _ = write!(self.text, "\ndefine {linkage}{result} {name}({list}) #0 {{\n{}}}\n", body.text);
     }
 
-    /// The symbols so far.
-    pub fn symbols(&self) -> impl Iterator<Item = &str> {
-        self.symbols.iter().map(String::as_str)
+    /// Whether nothing has been added.
+    pub fn is_empty(&self) -> bool {
+        self.symbols.is_empty()
+    }
+
+    /// Has LLVM compile the module.
+    pub fn compile(
+        self,
+        live: &Live,
+        machine: &Machine,
+        output: Output,
+    ) -> Result<Vec<u8>, Refusal> {
+        let compiled = live.compile(&self.finish(machine), machine, output)?;
+        compiled.map_err(|failure| Refusal::from(Reason::llvm(failure)).or_try_features())
     }
 
     /// The text of the module.
@@ -138,7 +149,7 @@ impl Module {
         self.finish_with(&format!(" \"target-cpu\"={cpu} \"target-features\"={features}"))
     }
 
-    /// The same for whichever processor the linker compiles for.
+    /// The text of the module, for whichever processor the linker compiles for.
     pub(crate) fn finish_for_any_processor(self) -> String {
         self.finish_with("")
     }

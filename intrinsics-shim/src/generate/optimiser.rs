@@ -7,7 +7,7 @@ use intrinsics_core::live::{Live, Machine, ParsedModule};
 use intrinsics_core::{Attribute, Properties, Target};
 use intrinsics_ir::{LlvmMessage, Quoted};
 
-use crate::generate::Error;
+use crate::refusal::{Reason, Refusal};
 
 /// What the function is called in a module.
 pub(crate) const NAME: &str = "shim.body";
@@ -22,7 +22,7 @@ pub(crate) fn verified(
     live: &Live,
     triple: &str,
     target: &Target,
-) -> Result<String, Error> {
+) -> Result<String, Refusal> {
     let layout = Quoted(target.data_layout());
     let definition = function.definition("", NAME, ATTRIBUTES, skipped);
     let module =
@@ -43,10 +43,10 @@ pub(crate) fn optimise(
     live: &Live,
     machine: &Machine,
     target: &Target,
-) -> Result<(String, Properties), Error> {
+) -> Result<(String, Properties), Refusal> {
     let module = verified(function, skipped, live, &machine.triple, target)?;
     let module =
-        live.compiler().run_passes(&module, machine, "default<O3>")?.map_err(Error::llvm)?;
+        live.compiler().run_passes(&module, machine, "default<O3>")?.map_err(Reason::llvm)?;
     // The module that it joins has its own header, and may declare the same intrinsics.
     let is_shared = |line: &str| {
         ["target ", "source_filename"].iter().any(|it| line.starts_with(it))

@@ -6,7 +6,8 @@ use intrinsics_core::spelling::primitive;
 use intrinsics_core::{Attribute, Cast, Lanes, Properties, Report, Signature, ValueType, Verdict};
 
 use crate::generate::ir_body::IrBody;
-use crate::generate::{Error, Values};
+use crate::refusal::Reason;
+use intrinsics_core::Values;
 
 /// What a shim is made from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -15,12 +16,12 @@ pub struct Plan {
     /// The full name.
     pub link_name: String,
     /// The parameters that are not immediates.
-    pub params: Vec<Part>,
+    pub params: Vec<Carried>,
     /// The members of the result.
-    pub results: Vec<Part>,
+    pub results: Vec<Carried>,
     /// The other parameters.
-    pub immediates: Vec<Immediate>,
-    /// What is called: the same, or this LLVM's name for it.
+    pub immediates: Vec<ConstParameter>,
+    /// What is called: the link name, or this LLVM's name for it.
     pub(crate) callee: String,
     pub(crate) signature: Signature,
     /// The position and value of an argument that the callee takes besides.
@@ -35,21 +36,12 @@ pub struct Plan {
     pub(crate) ir: Option<IrBody>,
 }
 
-/// A parameter or a result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Part {
-    pub(crate) expected: ValueType,
-    /// What the shim's caller sees.
-    pub(crate) stand_in: ValueType,
-    pub(crate) cast: Option<Cast>,
-}
-
 /// A parameter that must be a constant.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub struct Immediate {
-    /// Its position among all parameters.
-    pub position: usize,
+pub struct ConstParameter {
+    /// Its position among the intrinsic's parameters. A function of IR has it in its text instead.
+    pub position: Option<usize>,
     /// The width of its integer type.
     pub bits: u32,
     /// The values that the shim takes. The tables don't always know them.
@@ -60,7 +52,7 @@ pub struct Immediate {
 
 impl Plan {
     /// The plan for a report's link name with this signature, which LLVM accepts for it.
-    pub fn new(report: &Report, signature: &Signature) -> Result<Self, Error> {
+    pub fn new(report: &Report, signature: &Signature) -> Result<Self, Reason> {
         let link_name = &report.link_name;
         let followed = report.followed();
         let (called, constant) =
@@ -69,14 +61,13 @@ impl Plan {
         let interface = Interface::new(report, signature)?;
         let immediate = |&(position, bits): &(usize, u32)| {
             let values = immediate_values(link_name, report.defining_llvm(), position);
-            Immediate {
-                position,
+            ConstParameter {
+                position: Some(position),
                 bits,
                 values: values.or((bits == 1).then(|| Values::from(0..=1))),
                 splat: signature.params[position].value().filter(|it| it.is_vector()),
             }
         };
-        let part = |&Carried { expected, stand_in, cast }| Part { expected, stand_in, cast };
         let (callee, intrinsics) = match (followed, &report.verdict) {
             (Some(it), _) => (it.callee.as_str(), it.intrinsics.clone()),
             (None, Verdict::Deprecated(it)) => (
@@ -88,8 +79,8 @@ impl Plan {
         Ok(Self {
             link_name: link_name.clone(),
             callee: callee.to_owned(),
-            params: interface.params.iter().map(part).collect(),
-            results: interface.results.iter().map(part).collect(),
+            params: interface.params,
+            results: interface.results,
             immediates: interface.immediates.iter().map(immediate).collect(),
             signature: called.clone(),
             constant,
@@ -132,14 +123,14 @@ impl Plan {
     }
 }
 
-impl Part {
+impl Carried {
     /// Whether it is a mask that the caller holds as a vector.
     pub(crate) fn is_mask_vector(&self) -> bool {
         self.cast == Some(Cast::Mask) && self.stand_in.is_vector()
     }
 
     /// The stable Rust type that holds it in a shim's body. Floats that have none are held as bits.
-    pub fn storage(&self) -> Result<String, Error> {
+    pub fn storage(&self) -> Result<String, Reason> {
         let lane = match primitive(self.stand_in.element).unwrap_or_default() {
             "f16" => "u16".to_owned(),
             "f128" => "u128".to_owned(),
@@ -149,7 +140,7 @@ impl Part {
         match self.stand_in.lanes {
             Lanes::None => Ok(lane),
             Lanes::Fixed(count) => Ok(format!("[{lane}; {count}]")),
-            Lanes::Scalable(_) => Err(Error::Uncarried(self.expected.into())),
+            Lanes::Scalable(_) => Err(Reason::Uncarried(self.expected.into())),
         }
     }
 }

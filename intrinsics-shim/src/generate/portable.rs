@@ -8,7 +8,8 @@ use intrinsics_core::attribute::LINK_PREFIX;
 use intrinsics_core::live::{Live, Machine, Output};
 use intrinsics_ir::Global;
 
-use crate::generate::{Build, Error, Module, Plan};
+use crate::generate::{Plan, ShimBuild, ShimModule};
+use crate::refusal::Reason;
 
 /// As long as [`LINK_PREFIX`], since bitcode refers to a name by its offset and length.
 const DISGUISE: &str = "LLVM.";
@@ -19,9 +20,8 @@ const SYMTAB_BLOCK_ID: u32 = 25;
 
 impl Plan {
     /// A module that defines its linked function, for `Intrinsics.lock`.
-    #[doc(hidden)]
-    pub fn linked_bitcode(&self, live: &Live, build: &Build) -> Result<Vec<u8>, Error> {
-        let mut module = Module::for_archive(&build.target, None);
+    pub(crate) fn linked_bitcode(&self, live: &Live, build: &ShimBuild) -> Result<Vec<u8>, Reason> {
+        let mut module = ShimModule::for_archive(&build.target, None);
         module.add(self)?;
         let (ir, machine) = (module.finish_for_any_processor(), build.machine());
         // The verifier checks the call only under the real name.
@@ -29,11 +29,10 @@ impl Plan {
         let disguised = self.callee.replacen(LINK_PREFIX, DISGUISE, 1);
         let ir = ir.replace(&Global(&self.callee).to_string(), &Global(&disguised).to_string());
         renamed(&bitcode(live, &ir, &machine)?, &disguised, &self.callee)
-            .ok_or(Error::refused("LLVM wrote bitcode of an unknown layout"))
+            .ok_or(Reason::unsupported("LLVM wrote bitcode of an unknown layout"))
     }
 
-    /// Whether what [`Plan::linked_bitcode`] gave with some LLVM calls the intrinsic by this name.
-    #[doc(hidden)]
+    /// Whether the bitcode of an entry, which may be from another LLVM, calls the intrinsic by this name.
     pub fn is_called_in(&self, bitcode: &[u8]) -> bool {
         // A later release may have given it another overloaded type.
         let is_in = |name: &str| find(bitcode, name).is_some();
@@ -41,8 +40,8 @@ impl Plan {
     }
 }
 
-fn bitcode(live: &Live, ir: &str, machine: &Machine) -> Result<Vec<u8>, Error> {
-    live.compile(ir, machine, Output::Bitcode)?.map_err(Error::llvm)
+fn bitcode(live: &Live, ir: &str, machine: &Machine) -> Result<Vec<u8>, Reason> {
+    live.compile(ir, machine, Output::Bitcode)?.map_err(Reason::llvm)
 }
 
 /// The file with another name for a function, and without its symbol table, which still takes that

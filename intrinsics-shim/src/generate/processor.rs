@@ -1,14 +1,13 @@
 //! A build, as the assembly of a shim depends on it.
 
-use crate::rules::{
-    ASSEMBLY_ARCHITECTURES, assembly_since, restrictions_of_every_shim, stated_features,
-};
+use crate::rules::{ASSEMBLY_ARCHITECTURES, Route, restrictions_of_every_shim, stated_features};
 use intrinsics_core::Target;
 use intrinsics_core::live::Machine;
 use intrinsics_core::prose::listed;
 
+use crate::generate::ShimBuild;
 use crate::generate::isa::{self, Isa, ObjectFormat, Register};
-use crate::generate::{Build, Error};
+use crate::refusal::Reason;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Processor {
@@ -34,35 +33,28 @@ pub(crate) struct Processor {
 }
 
 impl Processor {
-    pub(crate) fn new(build: &Build, llvm: u32) -> Result<Self, Error> {
+    pub(crate) fn new(build: &ShimBuild, llvm: u32) -> Result<Self, Reason> {
         let target = build.target.clone();
-        let isa = isa::of(&target).ok_or_else(|| {
+        Route::with(build.rustc, &target)?;
+        let Some(isa) = isa::of(&target) else {
             let known = listed(ASSEMBLY_ARCHITECTURES, "and");
-            Error::Refused(match ASSEMBLY_ARCHITECTURES.contains(&target.arch()) {
-                true => format!(
-                    "shims in assembly exist for other {} targets, not for {target}",
-                    target.arch()
-                ),
-                false => format!("shims in assembly exist for {known}, not for {target}"),
-            })
-        })?;
-        if let Some(since) = assembly_since(isa.arch()).filter(|since| build.rustc < *since) {
-            let arch = isa.arch();
-            return Err(Error::Refused(format!("shims for {arch} need Rust {since} or later")));
-        }
+            return Err(Reason::NoRoute(format!(
+                "shims in assembly exist for {known}, not for {target}"
+            )));
+        };
         if let Some(name) = changed_float_abi(isa, build, llvm) {
-            return Err(Error::Refused(format!(
+            return Err(Reason::Unsupported(format!(
                 "the build changes `{name}`, and with it the registers in which floats are passed"
             )));
         }
         if let Some(name) = isa.impossible_feature(&target, &build.llvm_features()) {
-            return Err(Error::Refused(format!(
+            return Err(Reason::Unsupported(format!(
                 "no processor of {target} has the feature `{name}`"
             )));
         }
         let enabled = build.enabled_features(llvm);
         let (vector_bits, format) = (isa.vector_bits(&target, &enabled), ObjectFormat::of(&target));
-        let machine_for = |build: &Build| {
+        let machine_for = |build: &ShimBuild| {
             let Machine { cpu, mut features, .. } = isa.machine(build, vector_bits);
             features
                 .extend(restrictions_of_every_shim(isa.arch()).iter().flat_map(|it| [",+", it]));
@@ -86,7 +78,7 @@ impl Processor {
             has_avx: enabled.has("avx"),
             machine,
             native_machine,
-            rustc_machine: machine_for(&Build {
+            rustc_machine: machine_for(&ShimBuild {
                 cpu: None,
                 features: features.clone(),
                 ..build.clone()
@@ -105,13 +97,13 @@ impl Processor {
 
 /// A feature that the whole build has otherwise than its target, so that LLVM would pass floats in
 /// other registers than the shim fills.
-fn changed_float_abi(isa: &dyn Isa, build: &Build, llvm: u32) -> Option<&'static str> {
+fn changed_float_abi(isa: &dyn Isa, build: &ShimBuild, llvm: u32) -> Option<&'static str> {
     let is_soft = build.enabled.iter().chain(&build.features).any(|name| name == "soft-float");
     if build.disabled.is_empty() && !is_soft {
         return None;
     }
-    let own = Build::new(build.target.clone(), build.rustc).enabled_features(llvm);
-    let changed = Build { features: Vec::new(), ..build.clone() }.enabled_features(llvm);
+    let own = ShimBuild::new(build.target.clone(), build.rustc).enabled_features(llvm);
+    let changed = ShimBuild { features: Vec::new(), ..build.clone() }.enabled_features(llvm);
     let is_changed = |name: &&str| match *name {
         "soft-float" => own.has(name) != (is_soft || changed.has(name)),
         _ => own.has(name) && !changed.has(name),

@@ -4,19 +4,22 @@ use std::fmt::Write;
 
 use intrinsics_core::Scalar;
 
-use crate::generate::asm::{Carrier, Code, Inline, Operand, Template, placeholder};
+use crate::generate::AssemblyShim;
+use crate::generate::asm::{AsmOperand, Carrier, Code, Inline, Template, placeholder};
 use crate::generate::immediates::{condition, range_checks};
 use crate::generate::isa::{Bank, InlineIsa};
-use crate::generate::{Error, Part, Shim, Values};
+use crate::refusal::Reason;
+use crate::rules::Carried;
+use intrinsics_core::Values;
 
 const TRANSMUTE: &str = "::core::mem::transmute";
 
-impl Shim {
+impl AssemblyShim {
     /// The statements of an `unsafe` block that runs the shim.
     ///
     /// They read the parameters from `a0`, `a1` and so on, and end in a tuple of the results. All
-    /// have their [storage](Part::storage) types. `constants` name the const parameters.
-    pub fn body(&self, constants: &[String]) -> Result<String, Error> {
+    /// have their [storage](Carried::storage) types. `constants` name the const parameters.
+    pub fn body(&self, constants: &[String]) -> Result<String, Reason> {
         let mut text = range_checks(&self.plan, constants);
         for (index, (code, choices)) in self.arms.iter().enumerate() {
             let arm = match code {
@@ -37,7 +40,7 @@ impl Shim {
     }
 
     /// A whole function that needs nothing but `core`.
-    pub fn function(&self, name: &str) -> Result<String, Error> {
+    pub fn function(&self, name: &str) -> Result<String, Reason> {
         let plan = &self.plan;
         let constants: Vec<_> =
             (0..plan.immediates.len()).map(|index| format!("IMM{index}")).collect();
@@ -59,7 +62,7 @@ impl Shim {
             format!("<{}>", Vec::from_iter(generics).join(", "))
         };
         let storage =
-            |parts: &[Part]| parts.iter().map(Part::storage).collect::<Result<Vec<_>, _>>();
+            |parts: &[Carried]| parts.iter().map(Carried::storage).collect::<Result<Vec<_>, _>>();
         let params: Vec<_> = storage(&plan.params)?
             .iter()
             .enumerate()
@@ -86,7 +89,7 @@ impl Shim {
         ))
     }
 
-    fn inline(&self, inline: &Inline, constants: &[String]) -> Result<String, Error> {
+    fn inline(&self, inline: &Inline, constants: &[String]) -> Result<String, Reason> {
         let isa = self.processor.isa.inline().expect("inline code comes from such an architecture");
         let (mut text, mut results) = (String::new(), Vec::new());
         for (index, (part, input)) in self.plan.params.iter().zip(&inline.inputs).enumerate() {
@@ -124,7 +127,7 @@ impl Shim {
             inline.clobbers.iter().filter(|it| it.bank != Bank::Other).map(|it| isa.name(*it, 128));
         let others = uses_other.then(|| isa.other_registers()).into_iter().flatten();
         operands.extend(single.chain(others).map(|name| format!("out({name:?}) _")));
-        if let Some(Operand { carrier, register, .. }) = inline.wide_clobber {
+        if let Some(AsmOperand { carrier, register, .. }) = inline.wide_clobber {
             _ = writeln!(text, "let _wide: {};", carrier.rust(isa));
             operands.push(format!("out({:?}) _wide", isa.name(register, carrier.bits())));
         }
@@ -135,7 +138,7 @@ impl Shim {
         Ok(text + &self.invocation("asm", &lines, &operands, options) + &tuple(&results))
     }
 
-    fn naked(&self, template: &Template) -> Result<String, Error> {
+    fn naked(&self, template: &Template) -> Result<String, Reason> {
         let (plan, mut text) = (&self.plan, String::new());
         let names_itself = template.lines.iter().any(|line| line.contains("{own}"));
         let operands = Vec::from_iter(names_itself.then(|| "own = sym code::<USED>".to_owned()));
@@ -184,13 +187,12 @@ impl Shim {
 
 /// An output is `out` unless it is known not to be written before the inputs are read.
 fn operands(inline: &Inline, isa: &dyn InlineIsa) -> Vec<String> {
-    let place =
-        |index: usize, kind: &str, Operand { carrier, class, register }: Operand| match inline
-            .is_renamed
-        {
+    let place = |index: usize, kind: &str, AsmOperand { carrier, class, register }: AsmOperand| {
+        match inline.is_renamed {
             true => format!("r{index} = {kind}({})", class.name),
             false => format!("{kind}({:?})", isa.name(register, carrier.bits())),
-        };
+        }
+    };
     let mut operands = Vec::new();
     for (index, (input, is_kept)) in inline.inputs.iter().zip(&inline.kept).enumerate() {
         operands.push(match inline.outputs.iter().position(|it| it.register == input.register) {
@@ -215,11 +217,11 @@ fn operands(inline: &Inline, isa: &dyn InlineIsa) -> Vec<String> {
 /// Between a part's storage type and its carrier.
 fn convert(
     value: &str,
-    part: &Part,
+    part: &Carried,
     carrier: Carrier,
     is_input: bool,
     isa: &dyn InlineIsa,
-) -> Result<String, Error> {
+) -> Result<String, Reason> {
     let (storage, wide, bits) =
         (part.storage()?, carrier.rust(isa), part.stand_in.bits().unwrap_or(64));
     let narrow = if matches!(carrier, Carrier::Int(_)) { format!("u{bits}") } else { wide.clone() };

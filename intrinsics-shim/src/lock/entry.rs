@@ -2,68 +2,47 @@
 
 use std::fmt;
 
-use super::fields;
+use crate::code::{Linked, ShimCode, Slow};
+use crate::request::fields;
 
-/// The variable in which a build script names a file of the symbols that it has linked.
-pub const LINKED_SYMBOLS: &str = "LLVM_INTRINSICS_LINKED";
+/// What the file has as the signature of an intrinsic that has no form on a target.
+const NO_SIGNATURE: &str = "none";
 
 /// What was prepared for some targets.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Entry {
-    /// Each triple, with a `cfg` predicate for all targets on which its code means the same. That
-    /// is a flat `all(key = "value", not(key = "value"))`. Without one, it serves that triple alone.
-    pub targets: Vec<(String, Option<String>)>,
+pub struct LockEntry {
+    /// The targets that it was made for.
+    pub targets: Vec<EntryTarget>,
     /// What they share.
     pub prepared: Prepared,
 }
+
+/// A target that an entry was made for.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct EntryTarget {
+    /// Its name.
+    pub triple: String,
+    /// A `cfg` predicate for all targets on which the entry's code means the same. It is a flat
+    /// `all(key = "value", not(key = "value"))`. Without one, the entry serves `triple` alone.
+    pub predicate: Option<String>,
+}
+
+/// Why `prepare` could make no shim, as a clause.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct StoredRefusal(pub String);
 
 /// What LLVM made of one form of an intrinsic.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Prepared {
     /// That LLVM's major.
     pub llvm: u32,
-    /// The form's signature, as LLVM prints it.
-    pub signature: String,
+    /// The form's signature, as LLVM prints it. `None` if the request has no form on the target.
+    pub signature: Option<String>,
     /// The shim, or why there can be none.
-    pub code: Result<ShimCode, String>,
+    pub code: Result<ShimCode, StoredRefusal>,
 }
 
-/// A shim as Rust that needs nothing but `core`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct ShimCode {
-    /// The target features that it needs, whether or not `#[target_feature]` can state them.
-    pub features: Vec<String>,
-    /// The types in which `body` reads the parameters, from `a0`, `a1` and so on.
-    pub parameters: Vec<String>,
-    /// The number of members of the tuple that `body` ends in.
-    pub results: usize,
-    /// The statements of an `unsafe` block.
-    pub body: String,
-    /// Set if it would be faster with more target features.
-    pub slow: Option<Slow>,
-    /// Set on a GPU.
-    pub linked: Option<Linked>,
-}
-
-/// Why a shim is slower than it need be.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Slow {
-    /// The target features that would mend it.
-    pub features: Vec<String>,
-    /// What it does without them, as a clause.
-    pub cause: String,
-}
-
-/// The function that a GPU's shim calls.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Linked {
-    /// Its name.
-    pub symbol: String,
-    /// A module that defines it. It is empty unless the shim is prepared.
-    pub bitcode: Vec<u8>,
-}
-
-impl Entry {
+impl LockEntry {
     pub(super) fn parse(text: &str) -> Option<Self> {
         let (mut targets, mut code) = (Vec::new(), ShimCode::default());
         let (mut llvm, mut signature, mut refusal) = (None, None, None);
@@ -77,11 +56,12 @@ impl Entry {
             match key {
                 "target" => {
                     let (triple, predicate) = target(value);
-                    targets.push((triple.to_owned(), predicate.map(str::to_owned)));
+                    let (triple, predicate) = (triple.to_owned(), predicate.map(str::to_owned));
+                    targets.push(EntryTarget { triple, predicate });
                 }
                 "llvm" => llvm = value.parse().ok(),
-                "signature" => signature = Some(value.to_owned()),
-                "refused" => refusal = Some(value.to_owned()),
+                "signature" => signature = Some(value),
+                "refused" => refusal = Some(StoredRefusal(value.to_owned())),
                 "feature" => code.features.push(value.to_owned()),
                 "parameter" => code.parameters.push(value.to_owned()),
                 "slow" => {
@@ -101,22 +81,26 @@ impl Entry {
             }
         }
         let code = refusal.map_or(Ok(code), Err);
-        Some(Self { targets, prepared: Prepared { llvm: llvm?, signature: signature?, code } })
+        let signature = signature?;
+        let signature = (signature != NO_SIGNATURE).then(|| signature.to_owned());
+        Some(Self { targets, prepared: Prepared { llvm: llvm?, signature, code } })
     }
 }
 
-impl fmt::Display for Entry {
+impl fmt::Display for LockEntry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (triple, predicate) in &self.targets {
+        for EntryTarget { triple, predicate } in &self.targets {
             write!(f, "target {triple}")?;
-            predicate.iter().try_for_each(|predicate| write!(f, " if {predicate}"))?;
+            if let Some(predicate) = predicate {
+                write!(f, " if {predicate}")?;
+            }
             f.write_str("\n")?;
         }
         let Prepared { llvm, signature, code } = &self.prepared;
-        write!(f, "llvm {llvm}\nsignature {signature}")?;
+        write!(f, "llvm {llvm}\nsignature {}", signature.as_deref().unwrap_or(NO_SIGNATURE))?;
         let code = match code {
             Ok(code) => code,
-            Err(reason) => {
+            Err(StoredRefusal(reason)) => {
                 return write!(f, "\nrefused {}", reason.replace(['\n', '\r'], " ").trim());
             }
         };

@@ -3,18 +3,27 @@
 //! Code that was made for one target serves another only if it means the same there. An entry's
 //! predicate covers what `cfg` shows. The rest is compared here: features, restrictions and layout.
 
-use super::{Entry, Lock, Prepared, Review, ShimCode, ShimRequest, entry};
-use crate::rules::whole_build::WholeBuild;
 use intrinsics_core::Target;
+
+use super::entry::{self, LockEntry, Prepared};
+use super::file::Lock;
+use super::version_1::Review;
+use crate::code::ShimCode;
+use crate::request::ShimRequest;
+use crate::rules::WholeBuild;
+
+/// Why an entry from an earlier release must be made anew, as a clause.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SpoiltEntry(pub String);
 
 impl Lock {
     /// What serves a build, for each form of the intrinsic: the entries of its own triple, or else
-    /// those whose code means the same on it. The error says why such an entry must be made anew.
+    /// those whose code means the same on it.
     pub fn serving(
         &self,
         request: &ShimRequest,
         build: &WholeBuild,
-    ) -> Result<Vec<Prepared>, String> {
+    ) -> Result<Vec<Prepared>, SpoiltEntry> {
         let own = build.target.triple();
         let mut entries = self.serving_among(request, build, |triple| triple == own);
         if entries.is_empty() {
@@ -24,7 +33,7 @@ impl Lock {
             match self.review(request, code, &build.target) {
                 Review::Sound => {}
                 Review::Mended(mended) => *code = mended,
-                Review::Spoilt(reason) => return Err(reason),
+                Review::Spoilt(reason) => return Err(SpoiltEntry(reason)),
             }
         }
         Ok(entries)
@@ -43,12 +52,14 @@ impl Lock {
             if origins.is_empty() {
                 continue;
             }
-            let Some(Entry { prepared, .. }) = Entry::parse(text) else { continue };
+            let Some(LockEntry { prepared, .. }) = LockEntry::parse(text) else { continue };
             let serves = match &prepared.code {
                 Ok(code) => origins.iter().any(|origin| suits(code, origin, request, build)),
                 Err(_) => true,
             };
-            serving.extend(serves.then_some(prepared));
+            if serves {
+                serving.push(prepared);
+            }
         }
         serving
     }

@@ -1,5 +1,6 @@
 use super::*;
-use crate::rules::whole_build::WholeBuild;
+use crate::{Linked, ShimCode, ShimRequest, WholeBuild};
+use intrinsics_core::Target;
 use intrinsics_core::attribute::AttributeOptions;
 
 fn plain(triple: &str) -> WholeBuild {
@@ -19,15 +20,19 @@ fn random_lock(random: &mut fastrand::Rng) -> Lock {
             let linked = random.bool().then(|| Linked { symbol: "symbol".to_owned(), bitcode });
             let body = "asm!(\n\n    \"checksum 1\",\n=======\n);\n".to_owned();
             let code = ShimCode { body, linked, results: 1, ..ShimCode::default() };
-            let code = random.bool().then_some(code).ok_or("it is refused".to_owned());
-            let prepared = Prepared { llvm: 22, signature: "i32 ()".to_owned(), code };
-            Entry { targets: vec![(triple.to_owned(), None)], prepared }
+            let code =
+                random.bool().then_some(code).ok_or(StoredRefusal("it is refused".to_owned()));
+            let prepared = Prepared { llvm: 22, signature: Some("i32 ()".to_owned()), code };
+            LockEntry {
+                targets: vec![EntryTarget { triple: triple.to_owned(), predicate: None }],
+                prepared,
+            }
         };
         let entries = ["x86_64-unknown-linux-gnu", "s390x-unknown-linux-gnu"].map(entry);
         lock.insert(&request, entries.to_vec());
         assert!(lock.requests().any(|it| it == request));
-        for Entry { targets, prepared } in entries {
-            assert_eq!(lock.serving(&request, &plain(&targets[0].0)), Ok(vec![prepared]));
+        for LockEntry { targets, prepared } in entries {
+            assert_eq!(lock.serving(&request, &plain(&targets[0].triple)), Ok(vec![prepared]));
         }
     }
     lock
@@ -70,9 +75,12 @@ fn lock_of(request: &ShimRequest, lines: &[(&str, &str)], options: &str) -> Lock
     let entry = |((triple, predicate), llvm): (&(&str, &str), u32)| {
         let body = format!("::core::arch::asm!(\n    options({options}),\n);\n");
         let code = Ok(ShimCode { body, ..ShimCode::default() });
-        Entry {
-            targets: vec![((*triple).to_owned(), Some((*predicate).to_owned()))],
-            prepared: Prepared { llvm, signature: "void ()".to_owned(), code },
+        LockEntry {
+            targets: vec![EntryTarget {
+                triple: (*triple).to_owned(),
+                predicate: Some((*predicate).to_owned()),
+            }],
+            prepared: Prepared { llvm, signature: Some("void ()".to_owned()), code },
         }
     };
     let mut lock = Lock::default();

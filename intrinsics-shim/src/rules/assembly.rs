@@ -2,7 +2,7 @@
 
 use intrinsics_core::{RustcVersion, Target};
 
-/// The values of `target_arch` that have a file in `intrinsics-shim/src/isa`.
+/// The values of `target_arch` that have a file in `generate/isa`.
 pub const ASSEMBLY_ARCHITECTURES: [&str; 8] =
     ["x86_64", "aarch64", "x86", "arm", "riscv64", "loongarch64", "s390x", "powerpc64"];
 
@@ -12,6 +12,12 @@ pub const ASSEMBLY_ARCHITECTURES: [&str; 8] =
 pub fn assembly_since(arch: &str) -> Option<RustcVersion> {
     let minor = if arch == "powerpc64" { 95 } else { 89 };
     ASSEMBLY_ARCHITECTURES.contains(&arch).then_some(RustcVersion::new(1, minor))
+}
+
+/// The oldest Rust that a target's entries in `Intrinsics.lock` are to build with.
+pub fn oldest_rustc(target: &Target) -> RustcVersion {
+    let minimum = env!("CARGO_PKG_RUST_VERSION").parse().expect("the manifest names a release");
+    assembly_since(target.arch()).unwrap_or(minimum).max(minimum)
 }
 
 /// Whether a target has the byte order, pointers and conventions that its architecture's file assumes.

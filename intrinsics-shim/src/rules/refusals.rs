@@ -51,34 +51,44 @@ const OF_ONE_WIDTH: [&str; 4] = ["get.fpenv", "get.fpmode", "set.fpenv", "set.fp
 
 /// Why the intrinsic can have no shim on this architecture, if that is so.
 pub(super) fn reason(link_name: &str, arch: &str) -> Option<&'static str> {
-    let is_among = |starts: &[&str]| {
-        starts.iter().any(|start| link_name.trim_start_matches("llvm.").starts_with(start))
-    };
-    if is_among(ABOUT_THE_CALLER) {
+    if is_among(link_name, ABOUT_THE_CALLER) {
         return Some("it is about the function that calls it, which would be the shim");
     }
     // amdgpu keeps the environment in registers, and its back end refuses another width.
-    (is_among(&OF_ONE_WIDTH) && arch != "amdgpu").then_some(
+    (is_among(link_name, &OF_ONE_WIDTH) && arch != "amdgpu").then_some(
         "it has one valid width, which depends on the system, and LLVM does not check it",
     )
 }
 
-/// The same for a call in a function of IR. That function has a frame of its own.
-pub fn reason_in_ir(link_name: &str, arch: &str) -> Option<&'static str> {
-    let starts = |stems: &[&str]| {
-        stems.iter().any(|it| link_name.trim_start_matches("llvm.").starts_with(it))
-    };
-    if starts(&["read_register", "read_volatile_register", "write_register"]) {
-        return Some("it names a register, which the shim would not declare");
+/// Refuses a call that a function of IR may not make. That function has a frame of its own.
+#[cfg(feature = "generate")]
+pub(crate) fn check_call_in_ir(link_name: &str, arch: &str) -> Result<(), crate::Reason> {
+    let cause =
+        if is_among(link_name, &["read_register", "read_volatile_register", "write_register"]) {
+            Some("it names a register, which the shim would not declare")
+        } else if is_among(link_name, &["lifetime.", "stackrestore", "stacksave"]) {
+            None
+        } else {
+            reason(link_name, arch)
+        };
+    match cause {
+        Some(cause) => {
+            Err(crate::Reason::Unsupported(format!("it can't call `{link_name}`, since {cause}")))
+        }
+        None => Ok(()),
     }
-    reason(link_name, arch).filter(|_| !starts(&["lifetime.", "stackrestore", "stacksave"]))
+}
+
+/// Whether a name, after its `llvm.`, has one of these starts.
+fn is_among(link_name: &str, starts: &[&str]) -> bool {
+    starts.iter().any(|start| link_name.trim_start_matches("llvm.").starts_with(start))
 }
 
 /// An integer in a call's result that fits no register, unless the back end is known to handle it.
 ///
 /// A back end has its own code for each intrinsic with such a result. Without any, as for
 /// `llvm.x86.rdrand.64` on 32 bits, it may run the code of another intrinsic.
-pub fn illegal_result(call: &IrCall, arch: &str) -> Option<ValueType> {
+pub(crate) fn illegal_result(call: &IrCall, arch: &str) -> Option<ValueType> {
     let is_illegal = |ty: &ValueType| match (ty.element, arch) {
         _ if ty.is_vector() => false,
         (Scalar::Int(bits), "x86") => bits > 32,

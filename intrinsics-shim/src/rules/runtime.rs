@@ -11,7 +11,7 @@ const WIDE_FLOATS: [Scalar; 3] = [Scalar::Fp128, Scalar::X86Fp80, Scalar::PpcFp1
 
 /// Why code for some IR can't call a function of the runtime, as a clause that follows its name.
 /// `calls` are those of the IR.
-pub fn runtime_misfit(
+pub(crate) fn runtime_misfit(
     function: &str,
     ir: &str,
     calls: &[IrCall],

@@ -4,7 +4,7 @@ use intrinsics_core::Finding;
 use intrinsics_core::lints::shadowed_by_earlier;
 
 use super::assembly::ASSEMBLY_ARCHITECTURES;
-use crate::lock::ShimRequest;
+use crate::request::ShimRequest;
 
 /// The finding on `later`, if each architecture that it is meant for takes `earlier`, which has got a
 /// shim on `arch`.

@@ -25,7 +25,7 @@ pub struct WholeBuild {
     pub disabled: Vec<String>,
     /// The `cfg` options, as `key=value`. The unstable target features are among them.
     options: BTreeSet<String>,
-    flags: Flags,
+    pub(crate) flags: Flags,
 }
 
 impl WholeBuild {
@@ -61,18 +61,18 @@ impl WholeBuild {
     }
 
     /// Whether a `cfg` option is set.
-    pub fn is_set(&self, key: &str, value: &str) -> bool {
+    pub(crate) fn is_set(&self, key: &str, value: &str) -> bool {
         self.options.contains(&format!("{key}={value}"))
     }
 
     /// Whether it has just its target's own features, for which `Intrinsics.lock` is made.
-    pub fn is_baseline(&self) -> bool {
+    pub(crate) fn is_baseline(&self) -> bool {
         let is_own = |name: &String| self.target.cfg().any(|it| it == (FEATURE, Some(name)));
         !self.may_lack_own_features() && self.enabled.iter().all(is_own)
     }
 
     /// All that a function with no features of its own is compiled with.
-    pub fn features(&self, llvm: u32) -> EnabledFeatures {
+    pub(crate) fn features(&self, llvm: u32) -> EnabledFeatures {
         let listed = self.enabled.iter().map(|name| (name.as_str(), true));
         let settings = Vec::from_iter(self.flags.settings().into_iter().chain(listed));
         EnabledFeatures::new(&self.target, llvm, self.flags.cpu.as_deref(), &settings)
@@ -89,7 +89,7 @@ impl WholeBuild {
     }
 
     /// Whether it forbids something that code for another target may do.
-    pub fn forbids_code_of(&self, other: &Target, accesses_memory: bool) -> bool {
+    pub(crate) fn forbids_code_of(&self, other: &Target, accesses_memory: bool) -> bool {
         let arch = self.target.arch();
         let mut names = Vec::from_iter(specified(&self.target));
         names.extend(self.flags.settings().into_iter().filter(|it| it.1).map(|it| it.0));
@@ -105,7 +105,7 @@ impl WholeBuild {
 }
 
 /// What all shims of an architecture are compiled with, so that they suit each of its targets.
-pub fn restrictions_of_every_shim(arch: &str) -> &'static [&'static str] {
+pub(crate) fn restrictions_of_every_shim(arch: &str) -> &'static [&'static str] {
     match arch {
         "aarch64" => &["reserve-x18"],
         // `r9` is the base of the data in position-independent firmware.

@@ -9,7 +9,7 @@ use intrinsics_core::live::{Live, Machine, Output};
 use intrinsics_core::needs::{WITHOUT_EVEX512, needed_features};
 use intrinsics_core::{Oracle, RustcVersion, Target, architectures};
 use intrinsics_db::{Scalar, Table};
-use intrinsics_shim::Build;
+use intrinsics_shim::ShimBuild;
 
 use super::call::{Bench, Call};
 use super::store;
@@ -54,7 +54,7 @@ fn tried_targets(arch: &str) -> Vec<Target> {
 }
 
 fn machine(name: &str, target: &Target, major: u32) -> Option<Machine> {
-    let mut build = Build::new(target.clone(), RustcVersion::new(1, 95));
+    let mut build = ShimBuild::new(target.clone(), RustcVersion::new(1, 95));
     build.features = needed_features(name, target, major)?;
     if major < WITHOUT_EVEX512 && build.machine().features.contains("+avx512") {
         build.features.push("evex512".to_owned());

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use fastrand::Rng;
 use intrinsics_core::needs::Feature;
 use intrinsics_db::Definition;
-use intrinsics_shim::{Build, Error, Plan, Shim};
+use intrinsics_shim::{AssemblyShim, Plan, Refusal, ShimBuild};
 
 use super::maker::{Maker, Selected};
 use crate::needs::instances;
@@ -37,8 +37,8 @@ pub(super) struct Sample {
 enum Candidate {
     Uncarried,
     Unselected,
-    Refused(Error),
-    Made(Box<Selected>, Arc<Shim>),
+    Refused(Refusal),
+    Made(Box<Selected>, Arc<AssemblyShim>),
 }
 
 /// Gives the percentage of the shims that are inline.
@@ -103,7 +103,7 @@ fn candidate(maker: &Maker, intrinsic: Definition) -> Result<Candidate> {
     for name in names {
         match maker.plan(&name) {
             Ok(None) => {}
-            Err(error) => return Ok(Candidate::Refused(error)),
+            Err(error) => return Ok(Candidate::Refused(error.into())),
             Ok(Some((plan, _))) => match maker.select_with_constant(&plan, &builds(maker, &plan)) {
                 Some(selected) => match maker.generator.shim(&selected.plan, &selected.build) {
                     Ok(shim) => return Ok(Candidate::Made(Box::new(selected), shim)),
@@ -117,7 +117,7 @@ fn candidate(maker: &Maker, intrinsic: Definition) -> Result<Candidate> {
     Ok(best)
 }
 
-fn builds(maker: &Maker, plan: &Plan) -> Vec<Build> {
+fn builds(maker: &Maker, plan: &Plan) -> Vec<ShimBuild> {
     let is_ordinary = |name: &&str| {
         !["apxf", "outline-atomics"].contains(name)
             && !name.starts_with("sme")

@@ -1,12 +1,14 @@
 //! What the harness needs to try one shim: the shim among traps, its callers and the direct call.
 
-use anyhow::{Context, Result, anyhow};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
 use fastrand::Rng;
 use intrinsics_core::attribute::AttributeOptions;
 use intrinsics_core::live::Output;
 use intrinsics_core::{Checker, Signature, Type, ValueType, Values, architectures};
-use intrinsics_shim::ShimRequest;
-use intrinsics_shim::{Build, Error, Plan, Shim};
+use intrinsics_shim::make::{self, Order, ShimDefinition};
+use intrinsics_shim::{AssemblyShim, Reason, Refusal, ShimBuild, ShimRequest};
 
 use super::bodies::Body;
 use super::caller::{Call, Caller};
@@ -31,7 +33,7 @@ pub(super) enum Obstacle {
     /// The shim is refused with this reason, or LLVM can't compile even the direct call.
     Excused(String),
     /// LLVM compiles the direct call, but making the shim ends in this error.
-    Failed(Error),
+    Failed(Refusal),
 }
 
 pub(super) struct CaseMaker<'a> {
@@ -50,7 +52,7 @@ impl CaseMaker<'_> {
         // As for a user: the features that are given or inferred, and else all that there are.
         let given = feature.split_terminator(',').map(str::to_owned).collect();
         let builds = [given, self.processor.features.clone()].map(|it| maker.build(None, it));
-        let builds: Vec<Build> =
+        let builds: Vec<ShimBuild> =
             builds.iter().filter_map(|it| it.for_plan(&plan, maker.table.major()).ok()).collect();
         let Some(selected) = maker.select(&plan, &builds) else { return Ok(None) };
         let Ok(shim) = maker.generator.shim(&selected.plan, &selected.build) else {
@@ -83,7 +85,7 @@ impl CaseMaker<'_> {
         };
         let shim = match self.maker.generator.shim(&selected.plan, &selected.build) {
             Ok(shim) => shim,
-            Err(error) if matches!(error.placed().0, Error::Refused(_)) => {
+            Err(error) if matches!(error.reason, Reason::Unsupported(_)) => {
                 return Ok(Err(Obstacle::Excused(error.to_string())));
             }
             Err(error) => return Ok(Err(Obstacle::Failed(error))),
@@ -103,29 +105,36 @@ impl CaseMaker<'_> {
         let (maker, mut options) = (self.maker, AttributeOptions::default());
         options.ir = Some(body.text());
         options.ranges.push(("N".to_owned(), Values::from(body.constant..=body.constant)));
-        let request = ShimRequest::new("@random", 0, ["N".to_owned()], &options, &[]);
-        let forms = request.forms(&Checker::new(maker.table, maker.rustc), &maker.target);
-        let form = forms.map_err(|report| anyhow!("{report}"))?.swap_remove(0);
-        let plan = Plan::requested(&request, &form)?;
-        let build = maker.build(None, body.features.iter().map(|it| (*it).to_owned()).collect());
-        let build = build.for_plan(&plan, maker.table.major())?;
+        let features = Vec::from_iter(body.features.iter().map(|it| (*it).to_owned()));
+        let request = ShimRequest::new("@random", 0, ["N".to_owned()], &options, &features);
+        let checker = Checker::new(maker.table, maker.rustc);
+        let form = request.forms(&checker, &maker.target)?.swap_remove(0);
+        let ShimDefinition { plan, build } = make::definition(Order {
+            request: &request,
+            form: &form,
+            build: &maker.build(None, Vec::new()),
+            checker: &checker,
+            generator: &|| Ok(Arc::clone(&maker.generator)),
+            seeks_speed: false,
+            seeks_remedy: false,
+        })?;
         let signature = form.declared.context("it has no signature")?;
         Ok((Selected { plan, build, choice: vec![body.constant] }, signature))
     }
 
     /// The object file of a direct call, with the build's features and `more`.
-    fn compile(&self, ir: &str, build: &Build, more: &[String]) -> Result<Vec<u8>, Error> {
+    fn compile(&self, ir: &str, build: &ShimBuild, more: &[String]) -> Result<Vec<u8>, Reason> {
         let machine = self.maker.build(None, [&build.features, more].concat()).machine();
         let ir = format!("target triple = \"{}\"\n{ir}", machine.triple);
         let object = self.maker.generator.live().compile(&ir, &machine, Output::Object)?;
-        object.map_err(Error::llvm)
+        object.map_err(Reason::llvm)
     }
 
     fn caller(
         &mut self,
         selected: &Selected,
         signature: &Signature,
-        shim: &Shim,
+        shim: &AssemblyShim,
     ) -> (Call, Caller) {
         let call = Call {
             path: selected.instance("shim"),
@@ -141,7 +150,7 @@ impl CaseMaker<'_> {
         &self,
         selected: &Selected,
         signature: &Signature,
-        shim: &Shim,
+        shim: &AssemblyShim,
         (call, caller): (&Call, &Caller),
         direct: Vec<u8>,
     ) -> Result<Case> {

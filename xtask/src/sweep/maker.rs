@@ -2,16 +2,15 @@
 
 use std::path::Path;
 use std::process::Command;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use intrinsics_core::arch::is_available;
-use intrinsics_core::attribute::AttributeOptions;
 use intrinsics_core::live::{Live, Output};
 use intrinsics_core::{Checker, Oracle, RustcVersion, Signature, Table, Target, architectures};
-use intrinsics_db::Definition;
+use intrinsics_db::{Definition, Values};
 use intrinsics_llvm::CompileJob;
-use intrinsics_shim::{Build, Error, Generator, Plan, Values};
-use intrinsics_shim::{Declared, ShimRequest, shim_route};
+use intrinsics_shim::{Declared, Generator, Plan, Reason, ShimBuild, ShimModule, shim_route};
 
 use super::architecture::{self, Architecture};
 use crate::rustc::{rustc_command, toolchain};
@@ -20,7 +19,7 @@ use crate::rustc::{rustc_command, toolchain};
 const GUESSES: [i64; 4] = [1, 4, 0, 8];
 
 pub(super) struct Maker {
-    pub(super) generator: Generator,
+    pub(super) generator: Arc<Generator>,
     pub(super) target: Target,
     pub(super) arch: &'static Architecture,
     pub(super) table: Table,
@@ -30,7 +29,7 @@ pub(super) struct Maker {
 /// A plan that LLVM compiles in a plain call.
 pub(super) struct Selected {
     pub(super) plan: Plan,
-    pub(super) build: Build,
+    pub(super) build: ShimBuild,
     /// The one value of each immediate.
     pub(super) choice: Vec<i64>,
 }
@@ -45,7 +44,7 @@ impl Maker {
         let arch = arch.context("the architecture has no shims in assembly")?;
         let table = Table::nearest(live.llvm());
         Ok(Self {
-            generator: Generator::new(live),
+            generator: Arc::new(Generator::new(live)),
             target,
             arch,
             table,
@@ -81,48 +80,48 @@ impl Maker {
     }
 
     /// `None` if Rust's types don't carry it.
-    pub(super) fn plan(&self, name: &str) -> Result<Option<(Plan, Signature)>, Error> {
+    pub(super) fn plan(&self, name: &str) -> Result<Option<(Plan, Signature)>, Reason> {
         let report = Checker::new(self.table, self.rustc).check_name(name, "", &self.target);
         let Some(signature) = &report.expected else { return Ok(None) };
         match Plan::new(&report, signature) {
             Ok(plan) if shim_route(&report, Declared::Bodiless, &self.target).is_some() => {
                 Ok(Some((plan, signature.clone())))
             }
-            Ok(_) | Err(Error::Uncarried(_)) => Ok(None),
+            Ok(_) | Err(Reason::Uncarried(_)) => Ok(None),
             Err(error) => Err(error),
         }
     }
 
-    pub(super) fn build(&self, cpu: Option<&str>, features: Vec<String>) -> Build {
-        Build {
+    pub(super) fn build(&self, cpu: Option<&str>, features: Vec<String>) -> ShimBuild {
+        ShimBuild {
             cpu: cpu.map(str::to_owned),
             features,
-            ..Build::new(self.target.clone(), self.rustc)
+            ..ShimBuild::new(self.target.clone(), self.rustc)
         }
     }
 
     /// Like [`Maker::select`], but then tries once more with a const parameter for the last integer.
-    pub(super) fn select_with_constant(&self, plan: &Plan, builds: &[Build]) -> Option<Selected> {
+    pub(super) fn select_with_constant(
+        &self,
+        plan: &Plan,
+        builds: &[ShimBuild],
+    ) -> Option<Selected> {
         let with_constant = || {
-            let mut options = AttributeOptions::default();
-            let names =
-                Vec::from_iter((0..=plan.immediates.len()).map(|index| format!("N{index}")));
-            options.ranges.extend(names.iter().map(|it| (it.clone(), Values::from(0..=1))));
-            let request = ShimRequest::new(
-                &plan.link_name,
-                plan.params.len().checked_sub(1)?,
-                names,
-                &options,
-                &[],
-            );
-            let forms = request.forms(&Checker::new(self.table, self.rustc), &self.target).ok()?;
-            Plan::requested(&request, forms.iter().find(|it| request.fits(it))?).ok()
+            let checker = Checker::new(self.table, self.rustc);
+            let arity = (plan.params.len().checked_sub(1)?, plan.immediates.len() + 1);
+            let forms = checker.shim_forms(&plan.link_name, &self.target).ok()?;
+            let form = forms.iter().find_map(|form| form.with_arity(arity))?;
+            let mut plan = Plan::new(&form, form.declared.as_ref()?).ok()?;
+            for immediate in &mut plan.immediates {
+                immediate.values.get_or_insert(Values::from(0..=1));
+            }
+            Some(plan)
         };
         self.select(plan, builds).or_else(|| self.select(&with_constant()?, builds))
     }
 
     /// The plan with the first of the builds, and a choice of immediates, that LLVM can compile.
-    pub(super) fn select(&self, plan: &Plan, builds: &[Build]) -> Option<Selected> {
+    pub(super) fn select(&self, plan: &Plan, builds: &[ShimBuild]) -> Option<Selected> {
         let guesses = if plan.immediates.is_empty() { &GUESSES[..1] } else { &GUESSES };
         for (build, guess) in
             builds.iter().flat_map(|build| guesses.iter().map(move |it| (build, *it)))
@@ -144,11 +143,7 @@ impl Maker {
                 immediate.values = Some(Values::from_iter(choice.last().copied()));
             }
             let machine = build.machine();
-            let ir = intrinsics_shim::module(
-                &[(&plan, "probe".to_owned(), choice.clone())],
-                &self.target,
-                &machine,
-            );
+            let ir = ShimModule::of_instance(&plan, "probe", &choice, build);
             // LLVM fails on many instances of an overloaded intrinsic. It may hang on any call.
             let is_overloaded = self.table.get(&plan.link_name).is_none();
             let live = self.generator.live();

@@ -27,7 +27,8 @@ pub(super) fn function(
     let (mut body, mut arguments, mut slots) = (String::new(), Vec::new(), (0..).step_by(SLOT));
     for (index, ty) in signature.params.iter().enumerate() {
         let mut constants = selected.plan.immediates.iter().zip(&selected.choice);
-        if let Some((_, value)) = constants.find(|(immediate, _)| immediate.position == index) {
+        if let Some((_, value)) = constants.find(|(immediate, _)| immediate.position == Some(index))
+        {
             arguments.push(format!("{ty} {value}"));
             continue;
         }
@@ -77,8 +78,9 @@ fn packed(ty: ValueType) -> Option<Option<(u64, u64)>> {
 
 /// The types of the parameters that are no immediates.
 pub(super) fn variables(selected: &Selected, signature: &Signature) -> Vec<ValueType> {
-    let is_variable =
-        |(index, _): &(usize, _)| !selected.plan.immediates.iter().any(|it| it.position == *index);
+    let is_variable = |(index, _): &(usize, _)| {
+        !selected.plan.immediates.iter().any(|it| it.position == Some(*index))
+    };
     let params = signature.params.iter().enumerate().filter(is_variable);
     params.filter_map(|(_, ty)| ty.value()).collect()
 }

@@ -7,13 +7,13 @@ use intrinsics_core::live::{Machine, Output};
 use intrinsics_core::needs::rustc_name;
 use intrinsics_ir::{LlvmMessage, Quoted};
 
-use super::compiler::Compiler;
-use super::listing::{Listing, is_instruction, mnemonic, operands};
+use super::compiler::PlanCompiler;
+use super::listing::{FunctionListing, is_instruction, mnemonic, operands};
 use super::object::Object;
 use super::obstacle::Obstacle;
-use crate::generate::Error;
 use crate::generate::isa::Assembler;
 use crate::generate::processor::Processor;
+use crate::refusal::Reason;
 
 /// The assembler names one missing feature at a time.
 const MOST_FEATURES: usize = 12;
@@ -33,9 +33,9 @@ pub(super) struct Aid {
 /// The bytes of each line of code, and whether the linker completes them.
 type Encoding = Vec<(Vec<u8>, bool)>;
 
-impl Compiler<'_> {
+impl PlanCompiler<'_> {
     /// Inline code is assembled with its function's features.
-    pub(super) fn aid_for_inline(self, listing: &Listing) -> Result<Aid, Obstacle> {
+    pub(super) fn aid_for_inline(self, listing: &FunctionListing) -> Result<Aid, Obstacle> {
         let stable = &self.processor.rustc_machine;
         match self.processor.isa.assembler() {
             Assembler::Lenient => Ok(Aid::default()),
@@ -48,13 +48,13 @@ impl Compiler<'_> {
     }
 
     /// A naked function has no features, and shares its assembler with `global_asm!`.
-    pub(super) fn aid_for_naked(self, listing: &Listing) -> Result<Aid, Error> {
+    pub(super) fn aid_for_naked(self, listing: &FunctionListing) -> Result<Aid, Reason> {
         let (isa, bare) = (self.processor.isa, self.bare());
         let aid = match isa.assembler() {
             Assembler::Lenient => Aid::default(),
             Assembler::Fragile => self.numbers_for_fragile(listing)?,
             Assembler::Scoped => self.directives(listing, &bare)?.ok_or_else(|| {
-                Error::refused("its instructions need a feature that assembly can't turn on")
+                Reason::unsupported("its instructions need a feature that assembly can't turn on")
             })?,
             Assembler::Toggled | Assembler::Rigid => self.numbers(listing, &bare)?,
         };
@@ -66,7 +66,11 @@ impl Compiler<'_> {
     }
 
     /// `None` if no directives make this machine take the code.
-    fn directives(self, listing: &Listing, machine: &Machine) -> Result<Option<Aid>, Error> {
+    fn directives(
+        self,
+        listing: &FunctionListing,
+        machine: &Machine,
+    ) -> Result<Option<Aid>, Reason> {
         let (isa, mut aid) = (self.processor.isa, Aid::default());
         for round in 0..MOST_FEATURES {
             let Err(complaint) = self.assemble(&aid.before, listing, machine)? else {
@@ -85,7 +89,7 @@ impl Compiler<'_> {
     }
 
     /// If this machine refuses the code, numbers for each instruction that the linker leaves alone.
-    fn numbers(self, listing: &Listing, machine: &Machine) -> Result<Aid, Error> {
+    fn numbers(self, listing: &FunctionListing, machine: &Machine) -> Result<Aid, Reason> {
         if self.assemble(&[], listing, machine)?.is_ok() {
             return Ok(Aid::default());
         }
@@ -105,14 +109,14 @@ impl Compiler<'_> {
         let sizes = |it: &Encoding| Vec::from_iter(it.iter().map(|(bytes, _)| bytes.len()));
         match self.assemble(&[], &numbered, machine)? {
             Ok(again) if sizes(&again) == sizes(&encoding) => Ok(Aid { numbers, ..Aid::default() }),
-            _ => Err(Error::refused(
+            _ => Err(Reason::unsupported(
                 "its code refers to a symbol in an instruction that needs a feature",
             )),
         }
     }
 
     /// Each instruction that names no symbol is assembled in a section of its own, without labels.
-    fn numbers_for_fragile(self, listing: &Listing) -> Result<Aid, Error> {
+    fn numbers_for_fragile(self, listing: &FunctionListing) -> Result<Aid, Reason> {
         let Processor { isa, target, machine, .. } = self.processor;
         let names_nothing = |(_, line): &(usize, &String)| {
             is_instruction(line)
@@ -123,7 +127,7 @@ impl Compiler<'_> {
         let plain = || listing.code.iter().enumerate().filter(names_nothing);
         let lines =
             plain().flat_map(|(index, line)| [format!(".section .text.{index}"), line.clone()]);
-        let object = self.object(lines, machine)?.map_err(Error::llvm)?;
+        let object = self.object(lines, machine)?.map_err(Reason::llvm)?;
         let object = Object::new(&object).ok_or_else(not_understood)?;
         let mut numbers = Vec::new();
         for (index, line) in plain() {
@@ -138,12 +142,12 @@ impl Compiler<'_> {
     }
 
     /// The encoding under all of the shim's features.
-    fn encode(self, listing: &Listing) -> Result<Encoding, Error> {
+    fn encode(self, listing: &FunctionListing) -> Result<Encoding, Reason> {
         let isa = self.processor.isa;
         self.assemble(&[], listing, &self.processor.machine)?.map_err(|complaint| {
             match isa.required_feature(&complaint) {
-                Some(name) => Error::Lacks(rustc_name(isa.arch(), &name).to_owned()),
-                None => Error::llvm(complaint),
+                Some(name) => Reason::Lacks(rustc_name(isa.arch(), &name).to_owned()),
+                None => Reason::llvm(complaint),
             }
         })
     }
@@ -152,9 +156,9 @@ impl Compiler<'_> {
     fn assemble(
         self,
         directives: &[String],
-        Listing { code, data }: &Listing,
+        FunctionListing { code, data }: &FunctionListing,
         machine: &Machine,
-    ) -> Result<Result<Encoding, LlvmMessage>, Error> {
+    ) -> Result<Result<Encoding, LlvmMessage>, Reason> {
         let mut lines = [directives, &[".Lline0:".to_owned()]].concat();
         for (line, next) in code.iter().zip(1..) {
             lines.extend([line.clone(), format!(".Lline{next}:")]);
@@ -172,15 +176,15 @@ impl Compiler<'_> {
         self,
         lines: impl Iterator<Item = String>,
         machine: &Machine,
-    ) -> Result<Result<Vec<u8>, LlvmMessage>, Error> {
+    ) -> Result<Result<Vec<u8>, LlvmMessage>, Reason> {
         let lines: String = lines.map(|line| format!("module asm {}\n", Quoted(&line))).collect();
         let ir = format!("target triple = \"{}\"\n{lines}", machine.triple);
         Ok(self.live.compile(&ir, machine, Output::Object)?)
     }
 }
 
-fn not_understood() -> Error {
-    Error::refused("its machine code is not understood")
+fn not_understood() -> Reason {
+    Reason::unsupported("its machine code is not understood")
 }
 
 fn encoding(object: &[u8]) -> Option<Encoding> {

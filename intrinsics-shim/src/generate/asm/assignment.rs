@@ -4,23 +4,24 @@ use std::collections::BTreeSet;
 
 use super::carrier::Carrier;
 use super::compiler::Prover;
+use super::constraints::RegisterTrial;
 use super::demands::Demands;
 use super::listing::{operands, pieces};
 use super::template::Template;
-use super::trial::{Allocation, Trial};
-use crate::generate::isa::{Bank, Class, InlineIsa, Register};
+use super::trial::Allocation;
+use crate::generate::isa::{Bank, InlineIsa, Register, RegisterClass};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Inline {
     pub(crate) template: Template,
-    pub(crate) inputs: Vec<Operand>,
-    pub(crate) outputs: Vec<Operand>,
+    pub(crate) inputs: Vec<AsmOperand>,
+    pub(crate) outputs: Vec<AsmOperand>,
     /// For each input, whether the code leaves it as it is.
     pub(crate) kept: Vec<bool>,
     pub(crate) clobbers: BTreeSet<Register>,
     /// A clobber that is declared with a wide type, to show the caller's LLVM that upper halves are
     /// in use.
-    pub(crate) wide_clobber: Option<Operand>,
+    pub(crate) wide_clobber: Option<AsmOperand>,
     /// Whether rustc chooses the operands' registers. Theirs then only say which ones share.
     pub(crate) is_renamed: bool,
     /// Whether the output may have the register of any input, which is read before it is written.
@@ -28,28 +29,28 @@ pub(crate) struct Inline {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Operand {
+pub(crate) struct AsmOperand {
     pub(crate) carrier: Carrier,
     /// What rustc may choose from.
-    pub(crate) class: Class,
+    pub(crate) class: RegisterClass,
     pub(crate) register: Register,
 }
 
 #[derive(Clone)]
 pub(super) struct Assignment {
-    pub(super) inputs: Vec<Operand>,
-    pub(super) outputs: Vec<Operand>,
+    pub(super) inputs: Vec<AsmOperand>,
+    pub(super) outputs: Vec<AsmOperand>,
     /// The registers that the code may use besides.
     pub(super) scratch: BTreeSet<Register>,
     pub(super) demands: Demands,
     /// Whether the code is one instruction, which LLVM has let overwrite an input.
     pub(super) may_overlap: bool,
-    /// As in a [`Trial`].
+    /// As in a [`RegisterTrial`].
     pub(super) is_one_block: bool,
 }
 
 impl Assignment {
-    pub(super) fn operands(&self) -> impl Iterator<Item = &Operand> {
+    pub(super) fn operands(&self) -> impl Iterator<Item = &AsmOperand> {
         self.inputs.iter().chain(&self.outputs)
     }
 
@@ -70,15 +71,15 @@ impl Assignment {
     /// The same with each operand near the end of its class, and no two of them neighbours. `None`
     /// if there are too few, or if an input and an output share a register but not a type and a class.
     pub(super) fn moved(&self, prover: Prover<'_>) -> Option<Self> {
-        let mut moved: Vec<Operand> = Vec::new();
+        let mut moved: Vec<AsmOperand> = Vec::new();
         for operand in self.operands() {
-            let Operand { carrier, class, register } = *operand;
+            let AsmOperand { carrier, class, register } = *operand;
             if let Some(&shared) = moved.get(self.position(register)?) {
                 moved.push(Some(shared).filter(|it| (it.carrier, it.class) == (carrier, class))?);
                 continue;
             }
             let is_free = |it: &Register| {
-                let is_near = |other: &Operand| {
+                let is_near = |other: &AsmOperand| {
                     other.register.bank == it.bank && other.register.number.abs_diff(it.number) < 2
                 };
                 it.bank == register.bank
@@ -89,20 +90,20 @@ impl Assignment {
                     && !moved.iter().any(is_near)
             };
             let register = prover.compiler.processor.registers.iter().copied().rfind(is_free)?;
-            moved.push(Operand { register, ..*operand });
+            moved.push(AsmOperand { register, ..*operand });
         }
         let outputs = moved.split_off(self.inputs.len());
         Some(Self { inputs: moved, outputs, ..self.clone() })
     }
 
     /// `keep` asks for the inputs that share no output's register to be left intact.
-    pub(super) fn trial(&self, prover: Prover<'_>, keep: bool) -> Trial {
-        let pinned = |operands: &[Operand]| {
+    pub(super) fn trial(&self, prover: Prover<'_>, keep: bool) -> RegisterTrial {
+        let pinned = |operands: &[AsmOperand]| {
             operands.iter().map(|it| (it.carrier, Some(it.register))).collect()
         };
         let is_output =
-            |input: &Operand| self.outputs.iter().any(|it| it.register == input.register);
-        Trial {
+            |input: &AsmOperand| self.outputs.iter().any(|it| it.register == input.register);
+        RegisterTrial {
             inputs: pinned(&self.inputs),
             outputs: pinned(&self.outputs),
             kept: self.inputs.iter().map(|input| keep && !is_output(input)).collect(),
@@ -158,7 +159,7 @@ impl Assignment {
     pub(super) fn finish(
         &self,
         prover: Prover<'_>,
-        trial: &Trial,
+        trial: &RegisterTrial,
         allocation: &Allocation,
         is_renamed: bool,
     ) -> Option<Inline> {
@@ -170,8 +171,8 @@ impl Assignment {
         };
         clobbers.retain(|clobber| wide_clobber.is_none_or(|wide| wide.register != *clobber));
         // The caller's vector registers may be wider than the shim's, which is all that is restored.
-        let is_intact = |(input, &is_kept): (&Operand, &bool)| {
-            let Operand { register, .. } = *input;
+        let is_intact = |(input, &is_kept): (&AsmOperand, &bool)| {
+            let AsmOperand { register, .. } = *input;
             is_kept
                 && (register.bank == Bank::General || !allocation.may_restore(register, prover.isa))
         };
@@ -206,11 +207,11 @@ impl Assignment {
     }
 
     /// A scratch register that can hold a carrier, or else a bystander. `None` if there is neither.
-    fn wide_clobber(&self, prover: Prover<'_>, carrier: Carrier) -> Option<Operand> {
+    fn wide_clobber(&self, prover: Prover<'_>, carrier: Carrier) -> Option<AsmOperand> {
         let class = carrier.class(prover.isa);
         let mut candidates = self.scratch.iter().copied().chain(self.bystanders(prover));
         let register = candidates.find(|it| it.bank == Bank::Vector && it.number <= class.last)?;
-        Some(Operand { carrier, class, register })
+        Some(AsmOperand { carrier, class, register })
     }
 }
 

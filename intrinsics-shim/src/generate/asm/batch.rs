@@ -6,10 +6,10 @@
 use std::cell::RefCell;
 use std::collections::{HashMap, VecDeque};
 
-use super::listing::Listing;
+use super::constraints::RegisterTrial;
+use super::listing::FunctionListing;
 use super::machine_ir::MachineFunction;
-use super::trial::Trial;
-use crate::generate::Error;
+use crate::refusal::Reason;
 
 /// A larger module saves little, and comes nearer to LLVM's time limit.
 const MOST_CHOICES: usize = 64;
@@ -17,13 +17,13 @@ const MOST_CHOICES: usize = 64;
 /// What has been compiled ahead for one shim.
 #[derive(Default)]
 pub(crate) struct Batches {
-    pub(super) listings: Ahead<Vec<Listing>>,
+    pub(super) listings: Ahead<Vec<FunctionListing>>,
     pub(super) machine_functions: Ahead<MachineFunction>,
 }
 
 /// For some trials, what they give with each of the next choices.
 #[derive(Default)]
-pub(super) struct Ahead<T>(RefCell<HashMap<Vec<Trial>, Streak<T>>>);
+pub(super) struct Ahead<T>(RefCell<HashMap<Vec<RegisterTrial>, Streak<T>>>);
 
 /// Consecutive choices that have asked for the same trials.
 #[derive(Default)]
@@ -38,10 +38,10 @@ impl<T: Default> Ahead<T> {
     /// What the trials give with the first of `choices`. `compile` gives that for each choice.
     pub(super) fn next(
         &self,
-        trials: &[&Trial],
+        trials: &[&RegisterTrial],
         choices: &[Vec<i64>],
-        compile: impl Fn(&[Vec<i64>]) -> Result<VecDeque<T>, Error>,
-    ) -> Result<T, Error> {
+        compile: impl Fn(&[Vec<i64>]) -> Result<VecDeque<T>, Reason>,
+    ) -> Result<T, Reason> {
         let key = Vec::from_iter(trials.iter().copied().cloned());
         let streak = self.0.borrow_mut().remove(&key);
         let Streak { mut length, mut ahead, .. } =
@@ -75,7 +75,7 @@ mod tests {
             *modules.borrow_mut() += 1;
             let listing = |choice: &Vec<i64>| match choice[0] {
                 value if Some(value) == faulty => {
-                    Err(Error::Llvm(intrinsics_ir::LlvmMessage::new("Cannot select")))
+                    Err(Reason::Llvm(intrinsics_ir::LlvmMessage::new("Cannot select")))
                 }
                 value => Ok(value.to_string()),
             };

@@ -2,10 +2,10 @@
 
 use intrinsics_core::{Cast, Scalar, ValueType};
 
-use crate::generate::Part;
-use crate::generate::ir::{Body, Value};
-use crate::generate::isa::{Bank, Class, InlineIsa};
+use crate::generate::ir::{BodyBuilder, Value};
+use crate::generate::isa::{Bank, InlineIsa, RegisterClass};
 use crate::generate::processor::Processor;
+use crate::rules::Carried;
 
 /// A type that fills a register, and that stable `asm!` accepts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,7 +20,7 @@ pub(crate) enum Carrier {
 
 impl Carrier {
     /// `None` for a type that has to go through memory.
-    pub(crate) fn of(part: &Part, processor: &Processor, isa: &dyn InlineIsa) -> Option<Self> {
+    pub(crate) fn of(part: &Carried, processor: &Processor, isa: &dyn InlineIsa) -> Option<Self> {
         let (ty, word) = (part.stand_in, isa.word_bits());
         if ty == ValueType::scalar(Scalar::Ptr(0)) {
             return Some(Self::Pointer(word));
@@ -72,7 +72,7 @@ impl Carrier {
         }
     }
 
-    pub(crate) fn class(self, isa: &dyn InlineIsa) -> Class {
+    pub(crate) fn class(self, isa: &dyn InlineIsa) -> RegisterClass {
         isa.class(self.bank(), self.bits())
     }
 
@@ -88,7 +88,7 @@ impl Carrier {
     }
 
     /// This carrier's value, from one of `whole` in the same register.
-    pub(crate) fn low_part(self, body: &mut Body, value: &str, whole: Self) -> Value {
+    pub(crate) fn low_part(self, body: &mut BodyBuilder, value: &str, whole: Self) -> Value {
         let ty = self.llvm();
         match self {
             _ if self == whole => value.to_owned(),
@@ -112,7 +112,7 @@ impl Carrier {
         }
     }
 
-    pub(crate) fn unload(self, body: &mut Body, value: &str, ty: ValueType) -> Value {
+    pub(crate) fn unload(self, body: &mut BodyBuilder, value: &str, ty: ValueType) -> Value {
         let narrowed = match (self, ty.bits()) {
             (Self::Int(wide), Some(bits)) => body.resize(value, wide, bits),
             _ => value.to_owned(),
@@ -120,7 +120,7 @@ impl Carrier {
         body.convert("bitcast", &narrowed, ty)
     }
 
-    pub(crate) fn load(self, body: &mut Body, value: &str, ty: ValueType) -> Value {
+    pub(crate) fn load(self, body: &mut BodyBuilder, value: &str, ty: ValueType) -> Value {
         match (self, ty.bits()) {
             (Self::Int(wide), Some(bits)) => {
                 let integer = body.convert("bitcast", value, format_args!("i{bits}"));

@@ -6,19 +6,19 @@
 
 use std::collections::BTreeSet;
 
-use super::machine_ir::{Kind, MachineFunction, MachineRegister};
+use super::machine_ir::{InstructionKind, MachineFunction, MachineRegister};
 use super::obstacle::Obstacle;
-use crate::generate::isa::{Bank, Class, InlineIsa, Members, Physical, Register};
+use crate::generate::isa::{Bank, ClassMembers, InlineIsa, Physical, Register, RegisterClass};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Demands {
     /// The registers that some instruction insists on. One of [`Bank::Other`] stands for any.
     pub(super) insisted: BTreeSet<Register>,
     /// The class of every value.
-    classes: BTreeSet<Members>,
+    classes: BTreeSet<ClassMembers>,
     /// The class of each input, and of each output. A pinned one has `Members::Any`.
-    pub(super) inputs: Vec<Members>,
-    pub(super) outputs: Vec<Members>,
+    pub(super) inputs: Vec<ClassMembers>,
+    pub(super) outputs: Vec<ClassMembers>,
 }
 
 impl Demands {
@@ -31,54 +31,58 @@ impl Demands {
                 classes.push(demands.add(register, instruction.kind, isa)?);
             }
             match instruction.kind {
-                Kind::Begin => demands.inputs = classes,
-                Kind::End => demands.outputs = classes,
-                Kind::Copy | Kind::Other => {}
+                InstructionKind::Begin => demands.inputs = classes,
+                InstructionKind::End => demands.outputs = classes,
+                InstructionKind::Copy | InstructionKind::Other => {}
             }
         }
         let has = |kind| function.instructions.iter().any(|it| it.kind == kind);
-        if has(Kind::Begin) && has(Kind::End) { Ok(demands) } else { Err(Obstacle::NoMachineIr) }
+        if has(InstructionKind::Begin) && has(InstructionKind::End) {
+            Ok(demands)
+        } else {
+            Err(Obstacle::NoMachineIr)
+        }
     }
 
     /// Takes in a register of an instruction, and gives its class.
     fn add(
         &mut self,
         register: &MachineRegister,
-        instruction: Kind,
+        instruction: InstructionKind,
         isa: &dyn InlineIsa,
-    ) -> Result<Members, Obstacle> {
+    ) -> Result<ClassMembers, Obstacle> {
         match register {
             // It fills the place of a register that an instruction does without.
-            MachineRegister::Physical(name) if name == "noreg" => Ok(Members::Any),
+            MachineRegister::Physical(name) if name == "noreg" => Ok(ClassMembers::Any),
             MachineRegister::Physical(name) => {
                 let physical = isa.physical(name).ok_or(Obstacle::Unaccounted(name.clone()))?;
                 if let Physical::Register(register) = physical
-                    && (instruction == Kind::Other || register.bank == Bank::Other)
+                    && (instruction == InstructionKind::Other || register.bank == Bank::Other)
                 {
                     self.insisted.insert(register);
                 }
-                Ok(Members::Any)
+                Ok(ClassMembers::Any)
             }
             MachineRegister::Virtual(class) => {
                 let parts = parts(class).map(|part| isa.members(part)).collect::<Option<Vec<_>>>();
                 let parts = parts.ok_or(Obstacle::Unaccounted(class.clone()))?;
-                if parts.contains(&Members::Other) {
+                if parts.contains(&ClassMembers::Other) {
                     self.insisted.insert(Register::OTHER);
                 }
                 self.classes.extend(&parts);
-                Ok(parts.into_iter().max().unwrap_or(Members::Any))
+                Ok(parts.into_iter().max().unwrap_or(ClassMembers::Any))
             }
         }
     }
 
     /// Whether an operand may be in any register of a class of `asm!`, given that LLVM made the same
     /// code with it in `proven`. Any value of the code may have been in that register too.
-    pub(super) fn allow(&self, class: Class, proven: Register) -> bool {
+    pub(super) fn allow(&self, class: RegisterClass, proven: Register) -> bool {
         self.classes.iter().all(|members| match *members {
-            Members::First(bank, count) if bank == proven.bank => {
+            ClassMembers::First(bank, count) if bank == proven.bank => {
                 class.last < count || proven.number >= count
             }
-            Members::Few(bank) => bank != proven.bank,
+            ClassMembers::Few(bank) => bank != proven.bank,
             _ => true,
         })
     }

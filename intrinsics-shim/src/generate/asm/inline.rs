@@ -10,15 +10,16 @@
 
 use std::collections::BTreeSet;
 
-use super::assignment::{Assignment, Inline, Operand};
+use super::assignment::{AsmOperand, Assignment, Inline};
 use super::carrier::Carrier;
-use super::compiler::{Compiler, Prover};
+use super::compiler::{PlanCompiler, Prover};
+use super::constraints::RegisterTrial;
 use super::demands::Demands;
-use super::listing::{Listing, mnemonic, operands};
+use super::listing::{FunctionListing, mnemonic, operands};
 use super::obstacle::Obstacle;
-use super::trial::{Allocation, Trial};
-use crate::generate::Part;
-use crate::generate::isa::{Assembler, Bank, Effect, Members, Register};
+use super::trial::Allocation;
+use crate::generate::isa::{Assembler, Bank, ClassMembers, HiddenEffect, Register};
+use crate::rules::Carried;
 
 /// How often the clobbers are widened by the registers that LLVM had to save.
 const WIDENINGS: usize = 3;
@@ -36,7 +37,7 @@ fn prove(
     prover: Prover<'_>,
     (assignment, sketched): (Assignment, Allocation),
 ) -> Result<Inline, Obstacle> {
-    let Compiler { processor, .. } = prover.compiler;
+    let PlanCompiler { processor, .. } = prover.compiler;
     // Numbers have their registers built in.
     let is_text = prover.isa.assembler() != Assembler::Rigid
         || prover.compiler.aid_for_inline(&sketched.listing)?.numbers.is_empty();
@@ -56,14 +57,14 @@ fn prove(
 
 /// LLVM's own choice of registers. It leaves the inputs intact unless that costs an instruction.
 fn sketch(prover: Prover<'_>, may_accumulate: bool) -> Result<(Assignment, Allocation), Obstacle> {
-    let Compiler { plan, processor, .. } = prover.compiler;
+    let PlanCompiler { plan, processor, .. } = prover.compiler;
     let isa = prover.isa;
     if plan.diverges() {
         return Err(Obstacle::Diverges);
     }
     // Each operand needs a register to itself.
     let mut apart = processor.registers.iter().filter(|it| it.bank == Bank::Vector).copied();
-    let mut operand = |part: &Part| {
+    let mut operand = |part: &Carried| {
         let carrier =
             Carrier::of(part, processor, isa).ok_or(Obstacle::NoRegister(part.stand_in))?;
         match isa.halves_registers() && carrier.bank() == Bank::Vector {
@@ -72,12 +73,18 @@ fn sketch(prover: Prover<'_>, may_accumulate: bool) -> Result<(Assignment, Alloc
         }
     };
     let mut free =
-        |parts: &[Part]| parts.iter().map(&mut operand).collect::<Result<Vec<_>, Obstacle>>();
+        |parts: &[Carried]| parts.iter().map(&mut operand).collect::<Result<Vec<_>, Obstacle>>();
     let (inputs, outputs) = (free(&plan.params)?, free(&plan.results)?);
     let (kept, bystanders) = (vec![false; inputs.len()], isa.reserved());
-    let trial =
-        Trial { inputs, outputs, kept, bystanders, scratch: Vec::new(), is_one_block: false };
-    let keeping = Trial { kept: vec![true; trial.kept.len()], ..trial.clone() };
+    let trial = RegisterTrial {
+        inputs,
+        outputs,
+        kept,
+        bystanders,
+        scratch: Vec::new(),
+        is_one_block: false,
+    };
+    let keeping = RegisterTrial { kept: vec![true; trial.kept.len()], ..trial.clone() };
     let [Some(freest), intact] = prover.run([&trial, &keeping])? else {
         return Err(Obstacle::Unproven);
     };
@@ -86,7 +93,7 @@ fn sketch(prover: Prover<'_>, may_accumulate: bool) -> Result<(Assignment, Alloc
     }
     // A function's caller expects to lose every register that such an instruction loads.
     let mut mnemonics = freest.listing.code.iter().map(|line| mnemonic(line));
-    if let Some(name) = mnemonics.find(|it| isa.effect(it) == Some(Effect::LoadsRegisters)) {
+    if let Some(name) = mnemonics.find(|it| isa.effect(it) == Some(HiddenEffect::LoadsRegisters)) {
         return Err(Obstacle::LoadsRegisters(name.to_owned()));
     }
     let length = freest.listing.instructions();
@@ -104,7 +111,7 @@ fn sketch(prover: Prover<'_>, may_accumulate: bool) -> Result<(Assignment, Alloc
 /// The registers that LLVM chose in a trial, with what its machine IR demands of them.
 fn assignment_of(
     prover: Prover<'_>,
-    trial: &Trial,
+    trial: &RegisterTrial,
     chosen: &Allocation,
     may_overlap: bool,
 ) -> Result<Assignment, Obstacle> {
@@ -117,10 +124,10 @@ fn assignment_of(
     if uses_other && isa.other_registers().is_empty() {
         return Err(Obstacle::Registers);
     }
-    let placed = |wanted: &[(Carrier, _)], registers: &[Register], classes: &[Members]| {
+    let placed = |wanted: &[(Carrier, _)], registers: &[Register], classes: &[ClassMembers]| {
         let operand = |((&(carrier, _), &register), &members): ((&(Carrier, _), _), _)| {
             let class = isa.narrow_class(members).unwrap_or(carrier.class(isa));
-            Operand { carrier, class, register }
+            AsmOperand { carrier, class, register }
         };
         Vec::from_iter(wanted.iter().zip(registers).zip(classes).map(operand))
     };
@@ -145,9 +152,9 @@ fn assignment_of(
 /// then need not copy its accumulator, and can use each factor again.
 fn accumulating(
     prover: Prover<'_>,
-    free: &Trial,
+    free: &RegisterTrial,
     chosen: &Allocation,
-) -> Result<Option<(Trial, Allocation)>, Obstacle> {
+) -> Result<Option<(RegisterTrial, Allocation)>, Obstacle> {
     let factors = |allocation: &Allocation| {
         allocation
             .listing
@@ -162,7 +169,7 @@ fn accumulating(
     let inputs: Vec<_> = inputs.collect();
     for sum in inputs.iter().rev().filter(|it| it.0 == *carrier) {
         let kept = inputs.iter().map(|it| it != sum).collect();
-        let trial = Trial {
+        let trial = RegisterTrial {
             inputs: inputs.clone(),
             outputs: vec![*sum],
             kept,
@@ -184,7 +191,7 @@ fn renamed(
     prover: Prover<'_>,
     first: &Assignment,
     sketched: &Allocation,
-) -> Option<(Inline, Listing)> {
+) -> Option<(Inline, FunctionListing)> {
     let is_ordered = |line: &String| prover.isa.orders_registers(mnemonic(line), operands(line));
     if sketched.listing.code.iter().any(is_ordered) {
         return None;
@@ -211,7 +218,10 @@ fn renamed(
 }
 
 /// The code with its operands in the registers that LLVM chose.
-fn fixed(prover: Prover<'_>, mut assignment: Assignment) -> Result<(Inline, Listing), Obstacle> {
+fn fixed(
+    prover: Prover<'_>,
+    mut assignment: Assignment,
+) -> Result<(Inline, FunctionListing), Obstacle> {
     for _ in 0..=WIDENINGS {
         for keep in [true, false] {
             let trial = assignment.trial(prover, keep);

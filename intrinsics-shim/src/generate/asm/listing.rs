@@ -27,7 +27,7 @@ const DESCRIBING: [&str; 2] = [".size", ".type"];
 
 /// The functions and constants of a module, as lines without comments and with single spaces.
 #[derive(Default)]
-pub(super) struct Assembly {
+pub(super) struct ModuleListing {
     functions: BTreeMap<String, Vec<String>>,
     /// Each constant by its label: any alignment, the label, and the values.
     constants: BTreeMap<String, Vec<String>>,
@@ -35,14 +35,14 @@ pub(super) struct Assembly {
 
 /// Some code, and the data that it refers to.
 #[derive(Clone, Default)]
-pub(super) struct Listing {
+pub(super) struct FunctionListing {
     /// Labels, instructions, markers, and the directives among them.
     pub(super) code: Vec<String>,
     /// Constant pools and jump tables.
     pub(super) data: Vec<String>,
 }
 
-impl Assembly {
+impl ModuleListing {
     pub(super) fn parse(text: &str, isa: &dyn Isa) -> Self {
         let (mut assembly, mut section) = (Self::default(), ".text".to_owned());
         let (mut function, mut constant, mut alignment) = (None, None, None);
@@ -79,8 +79,8 @@ impl Assembly {
     }
 
     /// A function, followed by those of the module that it calls.
-    pub(super) fn listing(&self, function: &str) -> Listing {
-        let mut listing = Listing::default();
+    pub(super) fn listing(&self, function: &str) -> FunctionListing {
+        let mut listing = FunctionListing::default();
         listing.code.extend(self.functions.get(function).into_iter().flatten().cloned());
         for (name, code) in self.functions.iter().filter(|(name, _)| *name != function) {
             if mentions(&listing.code, name) {
@@ -94,7 +94,7 @@ impl Assembly {
     }
 }
 
-impl Listing {
+impl FunctionListing {
     /// How many of its lines become machine code.
     pub(super) fn instructions(&self) -> usize {
         self.code.iter().filter(|line| is_instruction(line)).count()
@@ -182,10 +182,10 @@ mod tests {
         \t.cfi_startproc\n\tpand\t.LCPI0_1(%rip), %xmm0\n\tretq\n.Lfunc_end0:\n\
         \t.size\tf, .Lfunc_end0-f\ng:\n\tpor\t.LCPI0_0(%rip), %xmm1\n.Lfunc_end1:\n";
 
-    fn read(text: &str, function: &str) -> Listing {
+    fn read(text: &str, function: &str) -> FunctionListing {
         let isa = crate::generate::isa::of(&Target::builtin("x86_64-unknown-linux-gnu").unwrap())
             .unwrap();
-        Assembly::parse(text, isa).listing(function)
+        ModuleListing::parse(text, isa).listing(function)
     }
 
     #[test]

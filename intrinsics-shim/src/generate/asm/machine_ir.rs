@@ -18,18 +18,18 @@ use super::listing::{BEGIN, END};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct MachineFunction {
     /// In the order of the text.
-    pub(super) instructions: Vec<Instruction>,
+    pub(super) instructions: Vec<MachineInstruction>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Instruction {
-    pub(super) kind: Kind,
+pub(super) struct MachineInstruction {
+    pub(super) kind: InstructionKind,
     /// Those that it writes and those that it reads.
     pub(super) registers: Vec<MachineRegister>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum InstructionKind {
     /// The marker that defines a trial's inputs.
     Begin,
     /// The marker that uses a trial's outputs.
@@ -62,7 +62,7 @@ impl MachineFunction {
         let mut instructions = Vec::new();
         for line in body.lines().skip(1).filter_map(|line| line.strip_prefix("    ")) {
             if !line.starts_with("successors:") && !line.starts_with("liveins:") {
-                instructions.push(Instruction::parse(line, &classes)?);
+                instructions.push(MachineInstruction::parse(line, &classes)?);
             }
         }
         Some(Self { instructions })
@@ -75,16 +75,16 @@ fn class_entry(line: &str) -> Option<(&str, &str)> {
     Some((number, rest.split([',', ' ']).next()?))
 }
 
-impl Instruction {
+impl MachineInstruction {
     /// `None` if a virtual register has no class.
     fn parse(line: &str, classes: &BTreeMap<&str, &str>) -> Option<Self> {
         // What follows `::` describes memory.
         let line = line.split(" :: ").next()?;
         let (kind, operands) = match line.rsplit_once('"') {
-            Some((text, operands)) if text.contains(BEGIN) => (Kind::Begin, operands),
-            Some((text, operands)) if text.contains(END) => (Kind::End, operands),
-            _ if line.contains(" COPY ") => (Kind::Copy, line),
-            _ => (Kind::Other, line),
+            Some((text, operands)) if text.contains(BEGIN) => (InstructionKind::Begin, operands),
+            Some((text, operands)) if text.contains(END) => (InstructionKind::End, operands),
+            _ if line.contains(" COPY ") => (InstructionKind::Copy, line),
+            _ => (InstructionKind::Other, line),
         };
         let mut registers = Vec::new();
         for word in operands.split(' ') {
@@ -117,11 +117,11 @@ mod tests {
     fn an_instruction_lists_its_registers_with_their_classes() {
         let (wide, narrow) = (Virtual("gr64_norex2".into()), Virtual("gr32".into()));
         let expected = [
-            (Kind::Begin, vec![wide.clone()]),
-            (Kind::Copy, vec![Physical("cl".into()), wide]),
-            (Kind::Other, vec![narrow, Physical("cl".into())]),
+            (InstructionKind::Begin, vec![wide.clone()]),
+            (InstructionKind::Copy, vec![Physical("cl".into()), wide]),
+            (InstructionKind::Other, vec![narrow, Physical("cl".into())]),
         ];
-        let expected = expected.map(|(kind, registers)| Instruction { kind, registers });
+        let expected = expected.map(|(kind, registers)| MachineInstruction { kind, registers });
         assert_eq!(MachineFunction::all_in(MODULE)["f"].instructions, expected);
     }
 

@@ -6,22 +6,21 @@
 use std::fmt::Write;
 
 use crate::ir_function::IrCall;
-use crate::rules::{illegal_result, reason_in_ir};
+use crate::rules::{check_call_in_ir, illegal_result};
 use intrinsics_core::{Scalar, Type, architectures};
 use intrinsics_ir::Global;
 
-use super::compiler::Compiler;
-use crate::generate::Error;
+use super::compiler::PlanCompiler;
 use crate::generate::immediates::{SSE_PREDICATES, is_sse_comparison};
+use crate::refusal::Reason;
 
-pub(super) fn check(compiler: Compiler<'_>) -> Result<(), Error> {
-    let Compiler { plan, processor, immediates, .. } = compiler;
+pub(super) fn check(compiler: PlanCompiler<'_>) -> Result<(), Reason> {
+    let PlanCompiler { plan, processor, immediates, .. } = compiler;
     for call in plan.calls(immediates) {
         let (name, arch) = (&call.link_name, processor.isa.arch());
         let subject = if plan.ir.is_some() { format!("`{name}`") } else { "it".to_owned() };
-        let refusal = if let Some(reason) = reason_in_ir(name, arch) {
-            format!("it can't call `{name}`, since {reason}")
-        } else if let Some(ty) = illegal_result(&call, arch) {
+        check_call_in_ir(name, arch)?;
+        let refusal = if let Some(ty) = illegal_result(&call, arch) {
             format!("LLVM is not known to compile {subject} with a result of `{ty}` on {arch}")
         } else if let Some(predicate) = predicate_of_avx(&call).filter(|_| !processor.has_avx) {
             format!("{subject} needs the target feature `avx` for the predicate {predicate}")
@@ -33,7 +32,7 @@ pub(super) fn check(compiler: Compiler<'_>) -> Result<(), Error> {
         } else {
             continue;
         };
-        return Err(Error::Refused(refusal));
+        return Err(Reason::Unsupported(refusal));
     }
     Ok(())
 }
@@ -46,8 +45,8 @@ fn predicate_of_avx(call: &IrCall) -> Option<i64> {
 
 /// Some parameters must be constants, though they are no immediates. So this loads each argument that
 /// is none from a global of its own, and gives the position of an integer that the code never loads.
-fn ignored_argument(compiler: Compiler<'_>, call: &IrCall) -> Result<Option<usize>, Error> {
-    let Compiler { processor, .. } = compiler;
+fn ignored_argument(compiler: PlanCompiler<'_>, call: &IrCall) -> Result<Option<usize>, Reason> {
+    let PlanCompiler { processor, .. } = compiler;
     let Some(signature) = &call.signature else { return Ok(None) };
     // Some generic intrinsics have no use for an argument, and RISC-V's vectors may be passed over.
     let is_exempt = architectures(&call.link_name).is_none() || call.has_scalable_vectors();
@@ -86,7 +85,7 @@ fn ignored_argument(compiler: Compiler<'_>, call: &IrCall) -> Result<Option<usiz
         Ok(text) => Ok(integers.into_iter().find(|it| !text.contains(&global_name(*it)))),
         // The call itself may have what the probe lacks, such as an `elementtype`. But a back end that
         // crashes has read a constant that is not there, and may read nonsense the next time.
-        Err(Error::Llvm(cause)) if !cause.is_wordless_crash() => Ok(None),
+        Err(Reason::Llvm(cause)) if !cause.is_wordless_crash() => Ok(None),
         Err(error) => Err(error),
     }
 }

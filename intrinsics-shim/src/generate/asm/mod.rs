@@ -5,6 +5,7 @@ mod assignment;
 mod batch;
 mod carrier;
 mod compiler;
+mod constraints;
 mod data;
 mod demands;
 mod inline;
@@ -18,14 +19,14 @@ mod runtime;
 mod template;
 mod trial;
 
-pub(crate) use self::assignment::{Inline, Operand};
+pub(crate) use self::assignment::{AsmOperand, Inline};
 pub(crate) use self::batch::Batches;
 pub(crate) use self::carrier::Carrier;
-pub(crate) use self::compiler::Compiler;
+pub(crate) use self::compiler::PlanCompiler;
 use self::compiler::Prover;
 use self::obstacle::Obstacle;
 pub(crate) use self::template::{Template, placeholder};
-use crate::generate::Error;
+use crate::refusal::Reason;
 
 /// The machine code for one choice of immediates.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -41,13 +42,13 @@ pub(crate) enum Code {
 
 impl Code {
     /// Inline assembly if that can be shown to be sound, and else a naked function.
-    pub(crate) fn new(compiler: Compiler<'_>) -> Result<Self, Error> {
+    pub(crate) fn new(compiler: PlanCompiler<'_>) -> Result<Self, Reason> {
         misuse::check(compiler)?;
         let isa = compiler.processor.isa.inline().ok_or(Obstacle::Architecture);
         match isa.and_then(|isa| inline::attempt(Prover { compiler, isa })) {
             Ok(inline) => Ok(Self::Inline(inline)),
             // The markers may be what LLVM stumbled on. If not, it fails again.
-            Err(Obstacle::Failed(error)) if !matches!(error, Error::Llvm(_)) => Err(error),
+            Err(Obstacle::Failed(error)) if !matches!(error, Reason::Llvm(_)) => Err(error),
             Err(obstacle) => {
                 let template = naked::function(compiler)?;
                 let reason = match template.callees.first() {

@@ -2,13 +2,13 @@
 //!
 //! All values go through pointers, so the calling convention has nothing to say about their types.
 
-use super::compiler::Compiler;
+use super::compiler::PlanCompiler;
 use super::listing::{mnemonic, registers};
 use super::runtime;
 use super::template::Template;
-use crate::generate::Error;
-use crate::generate::ir::Body;
+use crate::generate::ir::BodyBuilder;
 use crate::generate::isa::{Bank, ObjectFormat};
+use crate::refusal::Reason;
 
 /// A kernel's interrupts overwrite the red zone, and a large frame must touch its guard page.
 const ATTRIBUTES: &str = r#"nounwind noredzone "probe-stack"="inline-asm""#;
@@ -31,9 +31,9 @@ define internal bfloat @__truncsfbf2(float %x) nounwind noredzone {
   ret bfloat %result
 }";
 
-pub(super) fn function(compiler: Compiler<'_>) -> Result<Template, Error> {
-    let Compiler { plan, processor, immediates, .. } = compiler;
-    let (isa, mut body) = (processor.isa, Body::default());
+pub(super) fn function(compiler: PlanCompiler<'_>) -> Result<Template, Reason> {
+    let PlanCompiler { plan, processor, immediates, .. } = compiler;
+    let (isa, mut body) = (processor.isa, BodyBuilder::default());
     // Rust aligns each value at least so, and some processors would else load it byte by byte.
     body.most_alignment = u64::from(processor.target.pointer_width() / 8);
     let load = |(index, part)| body.load(part, &format!("ptr %p{index}"));
@@ -60,7 +60,7 @@ pub(super) fn function(compiler: Compiler<'_>) -> Result<Template, Error> {
         listing = compiler.compile(&format!("{ir}{TRUNCATE}"))?.listing("shim");
     }
     if listing.code.is_empty() && !plan.diverges() {
-        return Err(Error::refused("its assembly is not understood"));
+        return Err(Reason::unsupported("its assembly is not understood"));
     }
     isa.adapt(&mut listing.code, &mut listing.data);
     if let Some(isa) = isa.inline()
@@ -73,7 +73,7 @@ pub(super) fn function(compiler: Compiler<'_>) -> Result<Template, Error> {
         listing.code = listing.code.into_iter().flat_map(with_reset).collect();
     }
     let mut template = Template::new(&listing, processor, &|_| None)?
-        .ok_or_else(|| Error::refused("its assembly is not understood"))?;
+        .ok_or_else(|| Reason::unsupported("its assembly is not understood"))?;
     runtime::check_calls(compiler, &template.callees, &ir, &listing)?;
     template.apply(compiler.aid_for_naked(&listing)?);
     Ok(template)

@@ -4,7 +4,7 @@ use std::fmt;
 
 use intrinsics_core::ValueType;
 
-use crate::generate::Error;
+use crate::refusal::Reason;
 
 /// It prints as a clause.
 pub(super) enum Obstacle {
@@ -25,11 +25,11 @@ pub(super) enum Obstacle {
     Registers,
     /// rustc's assembler takes the code only in a function with other features.
     Assembler,
-    Failed(Error),
+    Failed(Reason),
 }
 
-impl From<Error> for Obstacle {
-    fn from(error: Error) -> Self {
+impl From<Reason> for Obstacle {
+    fn from(error: Reason) -> Self {
         Self::Failed(error)
     }
 }

@@ -7,10 +7,10 @@ use std::collections::BTreeSet;
 
 use crate::rules::runtime_misfit;
 
-use super::compiler::Compiler;
-use super::listing::{Listing, pieces, registers};
-use crate::generate::Error;
+use super::compiler::PlanCompiler;
+use super::listing::{FunctionListing, pieces, registers};
 use crate::generate::isa::{Bank, ObjectFormat};
+use crate::refusal::Reason;
 
 /// Functions that take the C library's own constants or structs.
 const OF_THE_ENVIRONMENT: [&str; 4] = ["fegetenv", "fegetmode", "fesetenv", "fesetmode"];
@@ -20,12 +20,12 @@ const EVERYWHERE: [&str; 7] = ["cos", "cosf", "memcpy", "memmove", "memset", "si
 
 /// `functions` are those that the code calls, which was made from `ir`.
 pub(super) fn check_calls(
-    compiler: Compiler<'_>,
+    compiler: PlanCompiler<'_>,
     functions: &BTreeSet<String>,
     ir: &str,
-    code: &Listing,
-) -> Result<(), Error> {
-    let Compiler { plan, processor, immediates, .. } = compiler;
+    code: &FunctionListing,
+) -> Result<(), Reason> {
+    let PlanCompiler { plan, processor, immediates, .. } = compiler;
     let Some(first) = functions.first() else { return Ok(()) };
     let refusal = |function: &str, why: &str| format!("its code calls `{function}`, {why}");
     let unreachable = format!("which a shim can't reach on {}", processor.target);
@@ -38,13 +38,13 @@ pub(super) fn check_calls(
         } else {
             continue;
         };
-        return Err(Error::Refused(refusal(function, &fault)));
+        return Err(Reason::Unsupported(refusal(function, &fault)));
     }
     if processor.format == ObjectFormat::Elf {
         return Ok(());
     }
     let native = match compiler.text(ir, &processor.native_machine) {
-        Err(Error::Llvm(_)) => return Err(Error::Refused(refusal(first, &unreachable))),
+        Err(Reason::Llvm(_)) => return Err(Reason::Unsupported(refusal(first, &unreachable))),
         native => native?,
     };
     let words = BTreeSet::from_iter(native.lines().flat_map(pieces));
@@ -53,14 +53,18 @@ pub(super) fn check_calls(
             || words.contains(processor.format.symbol(function).as_str())
     };
     match functions.iter().find(|function| !is_native(function)) {
-        Some(function) => Err(Error::Refused(refusal(function, &unreachable))),
+        Some(function) => Err(Reason::Unsupported(refusal(function, &unreachable))),
         None => Ok(()),
     }
 }
 
 /// Whether the target passes other values to a function than the code does, or in other registers.
-fn is_called_otherwise(compiler: Compiler<'_>, function: &str, listing: &Listing) -> bool {
-    let Compiler { processor, .. } = compiler;
+fn is_called_otherwise(
+    compiler: PlanCompiler<'_>,
+    function: &str,
+    listing: &FunctionListing,
+) -> bool {
+    let PlanCompiler { processor, .. } = compiler;
     let (isa, format) = (processor.isa, processor.format);
     let returns_long = ["lrint", "lround"].iter().any(|it| function.starts_with(it));
     let passes_floats_in_vain = processor.vector_bits == 0

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::assembler::Aid;
-use super::listing::{Listing, mnemonic, operands, pieces};
-use crate::generate::Error;
-use crate::generate::isa::{Effect, InlineIsa, OWN_SYMBOL, ObjectFormat, Register};
+use super::listing::{FunctionListing, mnemonic, operands, pieces};
+use crate::generate::isa::{HiddenEffect, InlineIsa, OWN_SYMBOL, ObjectFormat, Register};
 use crate::generate::processor::Processor;
+use crate::refusal::Reason;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Template {
@@ -28,10 +28,10 @@ pub(super) type Renaming<'a> = &'a dyn Fn(Register) -> Option<String>;
 impl Template {
     /// `None` if an operand's register is used in a form that `asm!` can't print.
     pub(super) fn new(
-        Listing { code, data }: &Listing,
+        FunctionListing { code, data }: &FunctionListing,
         processor: &Processor,
         renaming: Renaming<'_>,
-    ) -> Result<Option<Self>, Error> {
+    ) -> Result<Option<Self>, Reason> {
         let section = match processor.format {
             ObjectFormat::Elf => ".pushsection .rodata.llvm_intrinsics,\"a\"",
             ObjectFormat::MachO => ".pushsection __TEXT,__const",
@@ -52,7 +52,7 @@ impl Template {
         let lines = all.iter().enumerate().map(|(index, line)| writer.line(line, index));
         let lines = lines.collect::<Result<Option<_>, _>>()?;
         let traps = |isa: &dyn InlineIsa| {
-            code.iter().any(|line| isa.effect(mnemonic(line)) == Some(Effect::Trap))
+            code.iter().any(|line| isa.effect(mnemonic(line)) == Some(HiddenEffect::Trap))
         };
         Ok(lines.map(|lines| Self {
             lines,
@@ -99,7 +99,7 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn line(&mut self, line: &str, index: usize) -> Result<Option<String>, Error> {
+    fn line(&mut self, line: &str, index: usize) -> Result<Option<String>, Reason> {
         if line.ends_with(':') {
             return Ok(Some(format!("{}:", label_number(index))));
         }
@@ -116,7 +116,7 @@ impl Writer<'_> {
         let without = |text: String, specifier: &&str| text.replace(specifier, "");
         let foreign = isa.local_specifiers().iter().fold(operands.to_owned(), without);
         if GLOBAL.iter().any(|it| foreign.contains(it)) {
-            return Err(Error::Refused(format!("its code refers to a global, in `{line}`")));
+            return Err(Reason::Unsupported(format!("its code refers to a global, in `{line}`")));
         }
         let mut text = escaped(&line[..line.len() - operands.len()]);
         for piece in pieces(operands) {
@@ -128,7 +128,9 @@ impl Writer<'_> {
                 _ if piece == OWN_SYMBOL => text += "{own}",
                 (_, Some(label)) => isa.push_label(&mut text, &label, format),
                 _ if piece.starts_with(".L") => {
-                    return Err(Error::Refused(format!("its code leaves the shim, in `{line}`")));
+                    return Err(Reason::Unsupported(format!(
+                        "its code leaves the shim, in `{line}`"
+                    )));
                 }
                 _ => text += &escaped(piece),
             }
@@ -141,12 +143,12 @@ impl Writer<'_> {
         Some(format!("{}{}", label_number(*index), if *index > from { 'f' } else { 'b' }))
     }
 
-    fn destination(&mut self, name: &str, from: usize) -> Result<String, Error> {
+    fn destination(&mut self, name: &str, from: usize) -> Result<String, Reason> {
         if let Some(label) = self.label(name, from) {
             return Ok(label);
         }
         if name.starts_with(".L") {
-            return Err(Error::Refused(format!("its code leaves the shim, for `{name}`")));
+            return Err(Reason::Unsupported(format!("its code leaves the shim, for `{name}`")));
         }
         self.callees.insert(name.to_owned());
         // A `sym` operand would need a declaration, with which the user's own could clash.

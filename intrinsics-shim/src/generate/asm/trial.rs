@@ -8,35 +8,22 @@ use std::collections::{BTreeSet, VecDeque};
 use std::fmt::Write;
 
 use super::carrier::Carrier;
-use super::compiler::{Compiler, Prover};
-use super::listing::{BEGIN, END, Listing, is_instruction, mnemonic, registers, registers_in};
+use super::compiler::{PlanCompiler, Prover};
+use super::constraints::RegisterTrial;
+use super::listing::{
+    BEGIN, END, FunctionListing, is_instruction, mnemonic, registers, registers_in,
+};
 use super::machine_ir::MachineFunction;
-use crate::generate::Error;
-use crate::generate::ir::Body;
-use crate::generate::isa::{Bank, Effect, InlineIsa, Register};
-
-/// What a trial asks of LLVM.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Trial {
-    /// Each in the given register, or else in any.
-    pub(super) inputs: Vec<(Carrier, Option<Register>)>,
-    pub(super) outputs: Vec<(Carrier, Option<Register>)>,
-    /// For each input, whether it must be unchanged at the end.
-    pub(super) kept: Vec<bool>,
-    pub(super) bystanders: Vec<Register>,
-    /// The first marker clobbers these, so that no constant is loaded into one before it.
-    pub(super) scratch: Vec<Register>,
-    /// Only within a block does LLVM choose the form of an instruction by its operands' registers.
-    /// But it may then move code before the first marker, which fails the trial.
-    pub(super) is_one_block: bool,
-}
+use crate::generate::ir::BodyBuilder;
+use crate::generate::isa::{Bank, HiddenEffect, InlineIsa, Register};
+use crate::refusal::Reason;
 
 /// The registers and the code that LLVM chose in a trial.
 pub(super) struct Allocation {
     pub(super) inputs: Vec<Register>,
     pub(super) outputs: Vec<Register>,
     /// The code without the markers.
-    pub(super) listing: Listing,
+    pub(super) listing: FunctionListing,
     /// The registers that the function names.
     pub(super) used: BTreeSet<Register>,
     /// The bystanders that the code names, and so saves, uses and restores.
@@ -51,32 +38,32 @@ impl Prover<'_> {
     /// Starting LLVM's passes takes longer than a trial does, so several can share a module.
     pub(super) fn run<const N: usize>(
         self,
-        trials: [&Trial; N],
-    ) -> Result<[Option<Allocation>; N], Error> {
+        trials: [&RegisterTrial; N],
+    ) -> Result<[Option<Allocation>; N], Reason> {
         let compile = |choices: &_| self.listings(&trials, choices);
-        let Compiler { batches, choices, .. } = self.compiler;
+        let PlanCompiler { batches, choices, .. } = self.compiler;
         let mut listings = batches.listings.next(&trials, choices, compile)?.into_iter();
         Ok(trials.map(|trial| Allocation::new(listings.next()?, trial, self.isa)))
     }
 
     /// The machine IR of a trial, from which its code is made.
-    pub(super) fn machine_function(self, trial: &Trial) -> Result<MachineFunction, Error> {
+    pub(super) fn machine_function(self, trial: &RegisterTrial) -> Result<MachineFunction, Reason> {
         let compile = |choices: &[Vec<i64>]| {
             let text = self.compiler.machine_ir(&self.functions(&[trial], choices))?;
             let mut functions = MachineFunction::all_in(&text);
             let function = |index| functions.remove(&*function_name(index)).unwrap_or_default();
             Ok((0..choices.len()).map(function).collect())
         };
-        let Compiler { batches, choices, .. } = self.compiler;
+        let PlanCompiler { batches, choices, .. } = self.compiler;
         batches.machine_functions.next(&[trial], choices, compile)
     }
 
     /// For each choice of immediates, the code of each trial.
     fn listings(
         self,
-        trials: &[&Trial],
+        trials: &[&RegisterTrial],
         choices: &[Vec<i64>],
-    ) -> Result<VecDeque<Vec<Listing>>, Error> {
+    ) -> Result<VecDeque<Vec<FunctionListing>>, Reason> {
         let assembly = self.compiler.compile(&self.functions(trials, choices))?;
         let numbers = |choice: usize| choice * trials.len()..(choice + 1) * trials.len();
         let listing = |index| assembly.listing(&function_name(index));
@@ -84,7 +71,7 @@ impl Prover<'_> {
     }
 
     /// A function for each trial with the first choice, then for each with the second, and so on.
-    fn functions(self, trials: &[&Trial], choices: &[Vec<i64>]) -> String {
+    fn functions(self, trials: &[&RegisterTrial], choices: &[Vec<i64>]) -> String {
         let (mut ir, mut declarations) = (String::new(), BTreeSet::new());
         let pairs = choices.iter().flat_map(|choice| trials.iter().map(move |it| (choice, it)));
         for (index, (immediates, trial)) in pairs.enumerate() {
@@ -99,10 +86,10 @@ impl Prover<'_> {
         self,
         ir: &mut String,
         index: usize,
-        trial: &Trial,
+        trial: &RegisterTrial,
         immediates: &[i64],
     ) -> BTreeSet<String> {
-        let Self { compiler: Compiler { plan, processor, .. }, isa } = self;
+        let Self { compiler: PlanCompiler { plan, processor, .. }, isa } = self;
         let constraint = |&(carrier, register): &(Carrier, Option<Register>)| match register {
             Some(register) => ["{", &isa.name(register, carrier.bits()), "}"].concat(),
             None => carrier.class(isa).constraint.to_owned(),
@@ -123,7 +110,8 @@ impl Prover<'_> {
         for &register in &trial.bystanders {
             defined.push((isa.watched(register).1.to_owned(), whole(register)));
         }
-        let (mut types, mut constraints, mut body) = (Vec::new(), String::new(), Body::default());
+        let (mut types, mut constraints, mut body) =
+            (Vec::new(), String::new(), BodyBuilder::default());
         for (position, (ty, constraint)) in defined.iter().enumerate() {
             types.push(ty.as_str());
             constraints.extend(["=", constraint, ","]);
@@ -177,7 +165,11 @@ impl Prover<'_> {
 
 impl Allocation {
     /// `None` if the markers do not appear once each, in order.
-    fn new(Listing { code, data }: Listing, trial: &Trial, isa: &dyn InlineIsa) -> Option<Self> {
+    fn new(
+        FunctionListing { code, data }: FunctionListing,
+        trial: &RegisterTrial,
+        isa: &dyn InlineIsa,
+    ) -> Option<Self> {
         let position = |marker| {
             let mut found = code.iter().enumerate().filter(|(_, line)| line.starts_with(marker));
             found.next().filter(|_| found.next().is_none()).map(|(index, _)| index)
@@ -187,13 +179,13 @@ impl Allocation {
         let used = registers(&code, isa);
         let borrowed = trial.bystanders.iter().copied().filter(|it| used.contains(it)).collect();
         let uses_stack = used.contains(&isa.stack_pointer())
-            || code.iter().any(|line| isa.effect(mnemonic(line)) == Some(Effect::Stack));
+            || code.iter().any(|line| isa.effect(mnemonic(line)) == Some(HiddenEffect::Stack));
         let outside = || code[..begin].iter().chain(&code[end + 1..]);
         let is_enclosed = !outside().any(|line| is_instruction(line));
         // Code outside the markers counts towards the length of a sketch.
         let after = outside().filter(|line| is_instruction(line));
         let code = code[begin + 1..end].iter().chain(after).cloned().collect();
-        let listing = Listing { code, data };
+        let listing = FunctionListing { code, data };
         Some(Self { inputs, outputs, listing, used, borrowed, uses_stack, is_enclosed })
     }
 

@@ -3,11 +3,11 @@
 use intrinsics_core::live::Machine;
 use intrinsics_core::{EnabledFeatures, Signature, Target, Type};
 
-use super::condition::Condition;
-use super::inline::{Effect, InlineIsa};
+use super::condition::CfgTerm;
 use super::interface::{Assembler, Isa, ObjectFormat};
-use super::register::{Bank, Class, Members, Physical, Register};
-use crate::generate::Build;
+use super::interface::{HiddenEffect, InlineIsa};
+use super::register::{Bank, ClassMembers, Physical, Register, RegisterClass};
+use crate::generate::ShimBuild;
 
 /// The features that `.arch_extension` knows by another name than LLVM's.
 const EXTENSION_NAMES: [(&str, &str); 3] =
@@ -29,7 +29,7 @@ impl Isa for AArch64 {
         Some(self)
     }
 
-    fn machine(&self, build: &Build, vector_bits: u64) -> Machine {
+    fn machine(&self, build: &ShimBuild, vector_bits: u64) -> Machine {
         let machine = build.machine();
         // A soft-float target's specification turns only NEON off. rustc adds the rest.
         let soft_float = if vector_bits == 0 { "-fp-armv8," } else { "" };
@@ -47,7 +47,7 @@ impl Isa for AArch64 {
         Some("neon")
     }
 
-    fn conditions(&self, _: &Target) -> Vec<Condition> {
+    fn conditions(&self, _: &Target) -> Vec<CfgTerm> {
         Vec::new()
     }
 
@@ -147,25 +147,27 @@ impl InlineIsa for AArch64 {
         })
     }
 
-    fn members(&self, class: &str) -> Option<Members> {
+    fn members(&self, class: &str) -> Option<ClassMembers> {
         let starts = |stems: &[&str]| stems.iter().any(|stem| class.starts_with(stem));
         Some(match class {
-            "gpr32" | "gpr32all" | "gpr32common" | "gpr32sp" => Members::Any,
-            "gpr64" | "gpr64all" | "gpr64common" | "gpr64sp" => Members::Any,
-            "fpr8" | "fpr16" | "fpr32" | "fpr64" | "fpr128" | "zpr" => Members::Any,
-            "fpr16_lo" | "fpr64_lo" | "fpr128_lo" | "zpr_4b" => Members::First(Bank::Vector, 16),
-            "fpr128_0to7" | "zpr_3b" => Members::First(Bank::Vector, 8),
-            _ if starts(&["gpr", "matrixindexgpr", "tcgpr", "wseqpairs", "xseqpairs"]) => {
-                Members::Few(Bank::General)
+            "gpr32" | "gpr32all" | "gpr32common" | "gpr32sp" => ClassMembers::Any,
+            "gpr64" | "gpr64all" | "gpr64common" | "gpr64sp" => ClassMembers::Any,
+            "fpr8" | "fpr16" | "fpr32" | "fpr64" | "fpr128" | "zpr" => ClassMembers::Any,
+            "fpr16_lo" | "fpr64_lo" | "fpr128_lo" | "zpr_4b" => {
+                ClassMembers::First(Bank::Vector, 16)
             }
-            _ if starts(&["dd", "qq", "zpr"]) => Members::Few(Bank::Vector),
-            _ if starts(&["pnr", "ppr"]) => Members::Other,
+            "fpr128_0to7" | "zpr_3b" => ClassMembers::First(Bank::Vector, 8),
+            _ if starts(&["gpr", "matrixindexgpr", "tcgpr", "wseqpairs", "xseqpairs"]) => {
+                ClassMembers::Few(Bank::General)
+            }
+            _ if starts(&["dd", "qq", "zpr"]) => ClassMembers::Few(Bank::Vector),
+            _ if starts(&["pnr", "ppr"]) => ClassMembers::Other,
             _ => return None,
         })
     }
 
-    fn narrow_class(&self, members: Members) -> Option<Class> {
-        (members == Members::First(Bank::Vector, 16)).then_some(Class {
+    fn narrow_class(&self, members: ClassMembers) -> Option<RegisterClass> {
+        (members == ClassMembers::First(Bank::Vector, 16)).then_some(RegisterClass {
             name: "vreg_low16",
             constraint: "x",
             last: 15,
@@ -199,10 +201,10 @@ impl InlineIsa for AArch64 {
         [19, 29].map(Register::general).into()
     }
 
-    fn class(&self, bank: Bank, _: u64) -> Class {
+    fn class(&self, bank: Bank, _: u64) -> RegisterClass {
         match bank {
-            Bank::General => Class { name: "reg", constraint: "r", last: 30 },
-            _ => Class { name: "vreg", constraint: "w", last: 31 },
+            Bank::General => RegisterClass { name: "reg", constraint: "r", last: 30 },
+            _ => RegisterClass { name: "vreg", constraint: "w", last: 31 },
         }
     }
 
@@ -218,12 +220,12 @@ impl InlineIsa for AArch64 {
         "#"
     }
 
-    fn effect(&self, mnemonic: &str) -> Option<Effect> {
+    fn effect(&self, mnemonic: &str) -> Option<HiddenEffect> {
         match mnemonic {
-            "bl" | "blr" => Some(Effect::Stack),
-            _ if self.is_return(mnemonic) => Some(Effect::Stack),
-            "brk" | "hlt" | "udf" => Some(Effect::Trap),
-            _ => mnemonic.starts_with("aut").then_some(Effect::Trap),
+            "bl" | "blr" => Some(HiddenEffect::Stack),
+            _ if self.is_return(mnemonic) => Some(HiddenEffect::Stack),
+            "brk" | "hlt" | "udf" => Some(HiddenEffect::Trap),
+            _ => mnemonic.starts_with("aut").then_some(HiddenEffect::Trap),
         }
     }
 

@@ -6,11 +6,11 @@ use intrinsics_core::live::Machine;
 use intrinsics_core::{EnabledFeatures, Target};
 use intrinsics_ir::LlvmMessage;
 
-use super::condition::{Condition, has_feature};
-use super::inline::{Effect, InlineIsa};
+use super::condition::{CfgTerm, has_feature};
 use super::interface::{Assembler, Isa};
-use super::register::{Bank, Class, Members, Physical, Register};
-use crate::generate::Build;
+use super::interface::{HiddenEffect, InlineIsa};
+use super::register::{Bank, ClassMembers, Physical, Register, RegisterClass};
+use crate::generate::ShimBuild;
 
 /// Each version in LLVM's triples, with the features by which `cfg` shows it. The first that fits is
 /// taken.
@@ -65,7 +65,7 @@ impl Isa for Arm {
             VERSIONS.iter().find(|it| it.1.iter().all(|it| has(it))).map_or("", |it| it.0);
         let set = if has("thumb-mode") { "thumb" } else { "arm" };
         let [system, library, abi] =
-            ["target_os", "target_env", "target_abi"].map(|key| Condition::same(target, key).value);
+            ["target_os", "target_env", "target_abi"].map(|key| CfgTerm::same(target, key).value);
         match (system.as_str(), library.as_str()) {
             ("linux", "gnu" | "musl") => format!("{set}{version}-unknown-linux-{library}{abi}"),
             _ => format!("{set}{version}-unknown-none-{abi}"),
@@ -73,7 +73,7 @@ impl Isa for Arm {
     }
 
     /// The floating-point unit follows from `cfg` too.
-    fn machine(&self, build: &Build, _: u64) -> Machine {
+    fn machine(&self, build: &ShimBuild, _: u64) -> Machine {
         let has = |name: &str| has_feature(&build.target, name);
         let unit = UNITS.iter().find(|it| has(it.0)).map(|it| it.1.to_owned());
         let mut beyond = build.clone();
@@ -112,9 +112,9 @@ impl Isa for Arm {
         others.iter().copied().find(|it| features.contains(it))
     }
 
-    fn conditions(&self, target: &Target) -> Vec<Condition> {
-        let modes = MODES.map(|name| Condition::as_on(target, "target_feature", name));
-        [Condition::features_and_abi(target), modes.into()].concat()
+    fn conditions(&self, target: &Target) -> Vec<CfgTerm> {
+        let modes = MODES.map(|name| CfgTerm::as_on(target, "target_feature", name));
+        [CfgTerm::features_and_abi(target), modes.into()].concat()
     }
 
     /// NEON's types and its feature are unstable, so `asm!` takes no `q` register.
@@ -220,23 +220,25 @@ impl InlineIsa for Arm {
     }
 
     /// No operand is in `sp` or `pc`, or in a `d` register past the first 16.
-    fn members(&self, class: &str) -> Option<Members> {
+    fn members(&self, class: &str) -> Option<ClassMembers> {
         let starts = |stems: &[&str]| stems.iter().any(|stem| class.starts_with(stem));
         Some(match class {
-            "gpr" | "gprnopc" | "gprnosp" | "gprwithapsr" | "gprwithzr" | "rgpr" => Members::Any,
-            "dpr" | "dpr_vfp2" | "hpr" | "spr" => Members::Any,
-            "tgpr" => Members::First(Bank::General, 8),
-            _ if starts(&["gpr", "hgpr", "tcgpr", "tgpr"]) => Members::Few(Bank::General),
+            "gpr" | "gprnopc" | "gprnosp" | "gprwithapsr" | "gprwithzr" | "rgpr" => {
+                ClassMembers::Any
+            }
+            "dpr" | "dpr_vfp2" | "hpr" | "spr" => ClassMembers::Any,
+            "tgpr" => ClassMembers::First(Bank::General, 8),
+            _ if starts(&["gpr", "hgpr", "tcgpr", "tgpr"]) => ClassMembers::Few(Bank::General),
             _ if starts(&["dpair", "dpr", "dquad", "dtriple", "qpr", "qq", "spr"]) => {
-                Members::Few(Bank::Vector)
+                ClassMembers::Few(Bank::Vector)
             }
             _ => return None,
         })
     }
 
     /// Some of Thumb's 16-bit instructions have no longer form, such as `cbz`.
-    fn short_forms(&self) -> Option<Members> {
-        Some(Members::First(Bank::General, 8))
+    fn short_forms(&self) -> Option<ClassMembers> {
+        Some(ClassMembers::First(Bank::General, 8))
     }
 
     fn name(&self, Register { bank, number }: Register, bits: u64) -> String {
@@ -265,11 +267,11 @@ impl InlineIsa for Arm {
         [6, 7, 11].map(Register::general).into()
     }
 
-    fn class(&self, bank: Bank, bits: u64) -> Class {
+    fn class(&self, bank: Bank, bits: u64) -> RegisterClass {
         match (bank, bits) {
-            (Bank::General, _) => Class { name: "reg", constraint: "r", last: 14 },
-            (_, 32) => Class { name: "sreg", constraint: "t", last: 15 },
-            _ => Class { name: "dreg_low16", constraint: "t", last: 15 },
+            (Bank::General, _) => RegisterClass { name: "reg", constraint: "r", last: 14 },
+            (_, 32) => RegisterClass { name: "sreg", constraint: "t", last: 15 },
+            _ => RegisterClass { name: "dreg_low16", constraint: "t", last: 15 },
         }
     }
 
@@ -285,12 +287,12 @@ impl InlineIsa for Arm {
         "#"
     }
 
-    fn effect(&self, mnemonic: &str) -> Option<Effect> {
+    fn effect(&self, mnemonic: &str) -> Option<HiddenEffect> {
         let is_among = |stems: &[&str]| stems.iter().any(|stem| is_form_of(mnemonic, stem));
         if is_among(&["push", "pop", "vpush", "vpop", "bl", "blx", "bx"]) {
-            return Some(Effect::Stack);
+            return Some(HiddenEffect::Stack);
         }
-        is_among(&["udf", "bkpt", "trap", ".inst", "sdiv", "udiv"]).then_some(Effect::Trap)
+        is_among(&["udf", "bkpt", "trap", ".inst", "sdiv", "udiv"]).then_some(HiddenEffect::Trap)
     }
 
     /// Some instructions write two registers, or a list.

@@ -6,13 +6,13 @@ use intrinsics_core::Target;
 
 /// It prints as a `cfg` predicate.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Condition {
+pub(crate) struct CfgTerm {
     pub(crate) key: &'static str,
     pub(crate) value: String,
     pub(crate) holds: bool,
 }
 
-impl Condition {
+impl CfgTerm {
     /// That an option is set, or is not, as on this target.
     pub(crate) fn as_on(target: &Target, key: &'static str, value: &str) -> Self {
         let holds = target.cfg().any(|option| option == (key, Some(value)));
@@ -39,7 +39,7 @@ impl Condition {
     }
 }
 
-impl fmt::Display for Condition {
+impl fmt::Display for CfgTerm {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { key, value, holds } = self;
         if *holds { write!(f, "{key} = {value:?}") } else { write!(f, "not({key} = {value:?})") }

@@ -3,7 +3,7 @@
 mod aarch64;
 mod arm;
 mod condition;
-mod inline;
+
 mod interface;
 mod loongarch64;
 mod powerpc64;
@@ -15,13 +15,12 @@ mod x86;
 use crate::rules::{ASSEMBLY_ARCHITECTURES, Route};
 use intrinsics_core::Target;
 
-pub(crate) use self::condition::{Condition, features};
-pub(crate) use self::inline::{Effect, InlineIsa};
-pub(crate) use self::interface::{Assembler, Isa, ObjectFormat};
-pub(crate) use self::register::{Bank, Class, Members, Physical, Register};
+pub(crate) use self::condition::{CfgTerm, features};
 
-/// The label by which a naked function's code refers to its own symbol.
-pub(crate) const OWN_SYMBOL: &str = ".Lown_symbol";
+pub(crate) use self::interface::{
+    Assembler, HiddenEffect, InlineIsa, Isa, OWN_SYMBOL, ObjectFormat,
+};
+pub(crate) use self::register::{Bank, ClassMembers, Physical, Register, RegisterClass};
 
 const ALL: [&dyn Isa; ASSEMBLY_ARCHITECTURES.len()] = [
     &x86::X86::Long,

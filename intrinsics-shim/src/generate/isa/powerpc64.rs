@@ -3,9 +3,9 @@
 use intrinsics_core::Target;
 use intrinsics_core::live::Machine;
 
-use super::OWN_SYMBOL;
+use super::interface::OWN_SYMBOL;
 use super::interface::{Assembler, Isa};
-use crate::generate::Build;
+use crate::generate::ShimBuild;
 
 /// Where a caller with another TOC enters. The two instructions there find this one's from `r12`.
 const GLOBAL_ENTRY: &str = ".Lfunc_gep";
@@ -19,7 +19,7 @@ impl Isa for PowerPc64 {
     }
 
     /// Code that does without the TOC may overwrite `r2`, which its callers would have to know.
-    fn machine(&self, build: &Build, _: u64) -> Machine {
+    fn machine(&self, build: &ShimBuild, _: u64) -> Machine {
         let machine = build.machine();
         Machine { features: format!("{},-pcrelative-memops", machine.features), ..machine }
     }

@@ -21,7 +21,7 @@ pub(crate) struct Register {
 
 /// A class of registers that an operand of `asm!` can be given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Class {
+pub(crate) struct RegisterClass {
     /// Its name in `asm!`.
     pub(crate) name: &'static str,
     /// LLVM's constraint for it.
@@ -32,7 +32,7 @@ pub(crate) struct Class {
 
 /// Which registers one of LLVM's classes has. The narrower kinds come later.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Members {
+pub(crate) enum ClassMembers {
     /// All that `asm!` could choose for an operand, or only some that no operand is in.
     Any,
     /// This many from the start of a bank.

@@ -3,10 +3,10 @@
 use intrinsics_core::live::Machine;
 use intrinsics_core::{EnabledFeatures, Target};
 
-use super::condition::{Condition, has_feature};
-use super::inline::{Effect, InlineIsa};
+use super::condition::{CfgTerm, has_feature};
 use super::interface::{Assembler, Isa, ObjectFormat};
-use super::register::{Bank, Class, Members, Physical, Register};
+use super::interface::{HiddenEffect, InlineIsa};
+use super::register::{Bank, ClassMembers, Physical, Register, RegisterClass};
 
 const GENERAL: [&str; 32] = [
     "zero", "ra", "sp", "gp", "tp", "t0", "t1", "t2", "s0", "s1", "a0", "a1", "a2", "a3", "a4",
@@ -39,9 +39,8 @@ impl Isa for RiscV64 {
     }
 
     /// `d` decides how floats are passed, and which registers a function keeps.
-    fn conditions(&self, target: &Target) -> Vec<Condition> {
-        [Condition::features(target), vec![Condition::as_on(target, "target_feature", "d")]]
-            .concat()
+    fn conditions(&self, target: &Target) -> Vec<CfgTerm> {
+        [CfgTerm::features(target), vec![CfgTerm::as_on(target, "target_feature", "d")]].concat()
     }
 
     fn vector_bits(&self, target: &Target, _: &EnabledFeatures) -> u64 {
@@ -117,11 +116,11 @@ impl InlineIsa for RiscV64 {
     }
 
     /// No operand is in `x0` or `x2`.
-    fn members(&self, class: &str) -> Option<Members> {
+    fn members(&self, class: &str) -> Option<ClassMembers> {
         Some(match class {
-            "gpr" | "gprnox0" | "gprnox0x2" | "gprnox2" | "gprx0" => Members::Any,
-            "fpr16" | "fpr32" | "fpr64" => Members::Any,
-            some if some.starts_with("gpr") => Members::Few(Bank::General),
+            "gpr" | "gprnox0" | "gprnox0x2" | "gprnox2" | "gprx0" => ClassMembers::Any,
+            "fpr16" | "fpr32" | "fpr64" => ClassMembers::Any,
+            some if some.starts_with("gpr") => ClassMembers::Few(Bank::General),
             _ => return None,
         })
     }
@@ -142,10 +141,10 @@ impl InlineIsa for RiscV64 {
         [8, 9].map(Register::general).into()
     }
 
-    fn class(&self, bank: Bank, _: u64) -> Class {
+    fn class(&self, bank: Bank, _: u64) -> RegisterClass {
         match bank {
-            Bank::General => Class { name: "reg", constraint: "r", last: 31 },
-            _ => Class { name: "freg", constraint: "f", last: 31 },
+            Bank::General => RegisterClass { name: "reg", constraint: "r", last: 31 },
+            _ => RegisterClass { name: "freg", constraint: "f", last: 31 },
         }
     }
 
@@ -153,10 +152,10 @@ impl InlineIsa for RiscV64 {
         ", "
     }
 
-    fn effect(&self, mnemonic: &str) -> Option<Effect> {
+    fn effect(&self, mnemonic: &str) -> Option<HiddenEffect> {
         match mnemonic {
-            "call" | "tail" | "jal" | "jalr" | "ret" => Some(Effect::Stack),
-            "ebreak" | "ecall" | "unimp" => Some(Effect::Trap),
+            "call" | "tail" | "jal" | "jalr" | "ret" => Some(HiddenEffect::Stack),
+            "ebreak" | "ecall" | "unimp" => Some(HiddenEffect::Trap),
             _ => None,
         }
     }

@@ -3,11 +3,11 @@
 use intrinsics_core::live::Machine;
 use intrinsics_core::{EnabledFeatures, Signature, Target};
 
-use super::condition::Condition;
-use super::inline::{Effect, InlineIsa};
+use super::condition::CfgTerm;
 use super::interface::{Assembler, Isa, ObjectFormat};
-use super::register::{Bank, Class, Members, Physical, Register};
-use crate::generate::Build;
+use super::interface::{HiddenEffect, InlineIsa};
+use super::register::{Bank, ClassMembers, Physical, Register, RegisterClass};
+use crate::generate::ShimBuild;
 
 const LEGACY: [&str; 8] = ["ax", "cx", "dx", "bx", "sp", "bp", "si", "di"];
 
@@ -87,7 +87,7 @@ impl Isa for X86 {
         }
     }
 
-    fn machine(&self, build: &Build, vector_bits: u64) -> Machine {
+    fn machine(&self, build: &ShimBuild, vector_bits: u64) -> Machine {
         let machine = build.machine();
         // No register may be in use that the proof of a shim's clobbers does not watch.
         let ceiling = if vector_bits < 512 { ",-avx512f" } else { "" };
@@ -103,8 +103,8 @@ impl Isa for X86 {
         Some("sse2")
     }
 
-    fn conditions(&self, target: &Target) -> Vec<Condition> {
-        self.choose(vec![Condition::as_on(target, "target_vendor", "apple")], Vec::new())
+    fn conditions(&self, target: &Target) -> Vec<CfgTerm> {
+        self.choose(vec![CfgTerm::as_on(target, "target_vendor", "apple")], Vec::new())
     }
 
     fn vector_bits(&self, target: &Target, features: &EnabledFeatures) -> u64 {
@@ -224,18 +224,20 @@ impl InlineIsa for X86 {
         Some(if is_absent { Physical::State } else { Physical::Register(register) })
     }
 
-    fn members(&self, class: &str) -> Option<Members> {
+    fn members(&self, class: &str) -> Option<ClassMembers> {
         // No operand is in the stack pointer, or in one of APX's registers.
         Some(match class.trim_end_matches("_nosp").trim_end_matches("_norex2") {
-            "gr16" | "gr32" | "gr64" => Members::Any,
-            "gr8" | "sub_8bit" => self.choose(Members::Few(Bank::General), Members::Any),
-            "fr16x" | "fr32x" | "fr64x" | "vr128x" | "vr256x" | "vr512" => Members::Any,
+            "gr16" | "gr32" | "gr64" => ClassMembers::Any,
+            "gr8" | "sub_8bit" => self.choose(ClassMembers::Few(Bank::General), ClassMembers::Any),
+            "fr16x" | "fr32x" | "fr64x" | "vr128x" | "vr256x" | "vr512" => ClassMembers::Any,
             "fr16" | "fr32" | "fr64" | "vr128" | "vr256" | "vr512_0_15" => {
-                Members::First(Bank::Vector, 16)
+                ClassMembers::First(Bank::Vector, 16)
             }
-            "rfp32" | "rfp64" | "rfp80" | "vr64" => Members::Other,
-            masks if masks.starts_with("vk") => Members::Any,
-            some if some.starts_with("gr") || some == "sub_8bit_hi" => Members::Few(Bank::General),
+            "rfp32" | "rfp64" | "rfp80" | "vr64" => ClassMembers::Other,
+            masks if masks.starts_with("vk") => ClassMembers::Any,
+            some if some.starts_with("gr") || some == "sub_8bit_hi" => {
+                ClassMembers::Few(Bank::General)
+            }
             _ => return None,
         })
     }
@@ -284,14 +286,14 @@ impl InlineIsa for X86 {
         [self.choose(6, 3), 5].map(Register::general).into()
     }
 
-    fn class(&self, bank: Bank, bits: u64) -> Class {
+    fn class(&self, bank: Bank, bits: u64) -> RegisterClass {
         let (name, constraint, last) = match (bank, bits) {
             (Bank::General, _) => ("reg", "r", 15),
             (_, 512) => ("zmm_reg", "v", 31),
             (_, 256) => ("ymm_reg", "x", 15),
             _ => ("xmm_reg", "x", 15),
         };
-        Class { name, constraint, last: self.choose(7, last) }
+        RegisterClass { name, constraint, last: self.choose(7, last) }
     }
 
     fn vector_type(&self, bits: u64) -> Option<String> {
@@ -303,7 +305,7 @@ impl InlineIsa for X86 {
     }
 
     /// Asked for a part of `zmm16` or above, LLVM prints another register.
-    fn prints(&self, class: Class, modifier: &str) -> bool {
+    fn prints(&self, class: RegisterClass, modifier: &str) -> bool {
         class.name != "zmm_reg" || modifier == "z"
     }
 
@@ -319,13 +321,13 @@ impl InlineIsa for X86 {
         mnemonic.starts_with("vf") && (mnemonic.contains("132") || mnemonic.contains("213"))
     }
 
-    fn effect(&self, mnemonic: &str) -> Option<Effect> {
+    fn effect(&self, mnemonic: &str) -> Option<HiddenEffect> {
         let starts = |stems: &[&str]| stems.iter().any(|stem| mnemonic.starts_with(stem));
         match mnemonic.trim_end_matches(['b', 'w', 'l', 'q']) {
-            "div" | "idiv" | "int" | "int3" | "ud1" | "ud2" => Some(Effect::Trap),
-            _ if starts(&["fxrstor", "xrstor", "frstor"]) => Some(Effect::LoadsRegisters),
+            "div" | "idiv" | "int" | "int3" | "ud1" | "ud2" => Some(HiddenEffect::Trap),
+            _ if starts(&["fxrstor", "xrstor", "frstor"]) => Some(HiddenEffect::LoadsRegisters),
             "popcnt" => None,
-            _ => starts(&["push", "pop", "call", "ret"]).then_some(Effect::Stack),
+            _ => starts(&["push", "pop", "call", "ret"]).then_some(HiddenEffect::Stack),
         }
     }
 

@@ -3,20 +3,20 @@
 /// Words that come before an x86 mnemonic, and have no operands of their own.
 const PREFIXES: [&str; 3] = ["lock", "{{vex}}", "{{evex}}"];
 
-pub(super) struct Assembly<'a> {
+pub(super) struct AsmBlock<'a> {
     pub(super) is_naked: bool,
-    pub(super) instructions: Vec<Instruction<'a>>,
+    pub(super) instructions: Vec<AsmLine<'a>>,
     /// Each as it is written, such as `r0 = in(reg) in0,`.
     pub(super) operands: Vec<&'a str>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Instruction<'a> {
+pub(super) struct AsmLine<'a> {
     pub(super) mnemonic: &'a str,
     pub(super) operands: &'a str,
 }
 
-impl<'a> Assembly<'a> {
+impl<'a> AsmBlock<'a> {
     /// A body has one for each group of values of its immediates.
     pub(super) fn all_in(body: &'a str) -> Vec<Self> {
         let (mut lines, mut all) = (body.lines().map(str::trim), Vec::new());
@@ -26,7 +26,7 @@ impl<'a> Assembly<'a> {
             for line in lines.by_ref().take_while(|line| *line != ");") {
                 match line.strip_prefix('"').and_then(|line| line.strip_suffix("\",")) {
                     Some(text) if text.starts_with("/*") => {}
-                    Some(text) => block.instructions.push(Instruction::parse(text)),
+                    Some(text) => block.instructions.push(AsmLine::parse(text)),
                     None => block.operands.push(line),
                 }
             }
@@ -59,7 +59,7 @@ impl<'a> Assembly<'a> {
     }
 }
 
-impl<'a> Instruction<'a> {
+impl<'a> AsmLine<'a> {
     fn parse(text: &'a str) -> Self {
         let text = PREFIXES.iter().fold(text, |text, it| text.trim_start_matches(it).trim_start());
         let (mnemonic, operands) = text.split_once(' ').unwrap_or((text, ""));

@@ -1,6 +1,6 @@
 //! What version 1 passed over in a function of IR.
 
-use super::assembly::{Assembly, Instruction};
+use super::assembly::{AsmBlock, AsmLine};
 use crate::ir_function::{IrCall, IrFunction};
 use crate::rules::illegal_result;
 use intrinsics_core::{Scalar, Target, Type};
@@ -21,7 +21,7 @@ const UNSELECTED: [&str; 2] = ["llvm.s390.vmhg", "llvm.s390.vmlhg"];
 /// What may be wrong with the code of a function, as a clause.
 pub(super) fn fault(
     function: &IrFunction,
-    blocks: &[Assembly<'_>],
+    blocks: &[AsmBlock<'_>],
     target: &Target,
 ) -> Option<String> {
     let attributes = function.attributes.iter().map(|attribute| &attribute.text);
@@ -44,7 +44,7 @@ pub(super) fn fault(
 
 /// Whether it is one of SSE's comparisons, with a predicate that only AVX has. LLVM prints the others
 /// as part of the mnemonic.
-fn has_predicate_of_avx(instruction: &Instruction<'_>) -> bool {
+fn has_predicate_of_avx(instruction: &AsmLine<'_>) -> bool {
     let is_comparison = ["cmppd", "cmpps", "cmpsd", "cmpss"].contains(&instruction.mnemonic);
     is_comparison && instruction.operands.starts_with('$')
 }

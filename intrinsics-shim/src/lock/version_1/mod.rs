@@ -9,8 +9,9 @@ mod functions;
 mod registers;
 mod runtime;
 
-use self::assembly::Assembly;
-use super::{ShimCode, ShimRequest};
+use self::assembly::AsmBlock;
+use crate::code::ShimCode;
+use crate::request::ShimRequest;
 use intrinsics_core::Target;
 
 /// What may be done with the code of an entry.
@@ -25,12 +26,12 @@ pub enum Review {
 }
 
 pub(super) fn review(request: &ShimRequest, code: &ShimCode, target: &Target) -> Review {
-    let blocks = Assembly::all_in(&code.body);
+    let blocks = AsmBlock::all_in(&code.body);
     let function = match request.function().transpose() {
         Ok(function) => function,
         Err(error) => return Review::Spoilt(error.to_string()),
     };
-    let fault_of = |block: &Assembly<'_>| {
+    let fault_of = |block: &AsmBlock<'_>| {
         registers::fault(block, target.arch())
             .or_else(|| runtime::fault(block, request, function.as_ref(), target))
     };

@@ -3,7 +3,7 @@
 //! Its proof was sound where operands have fixed registers. Where rustc chooses them, an operand
 //! could hide a register that an instruction insists on, or that an instruction takes only some.
 
-use super::assembly::{Assembly, Instruction};
+use super::assembly::{AsmBlock, AsmLine};
 
 /// The x86 instructions with registers that their text does not name. Each entry has mnemonics
 /// without a suffix for the width, and the ends of the registers' names.
@@ -31,7 +31,7 @@ const UNNAMED: [(&str, &str); 14] = [
 const LANE_MOVES: [&str; 5] = ["dup", "ins", "mov", "smov", "umov"];
 
 /// What is wrong with the registers of some assembly, as a clause.
-pub(super) fn fault(block: &Assembly<'_>, arch: &str) -> Option<String> {
+pub(super) fn fault(block: &AsmBlock<'_>, arch: &str) -> Option<String> {
     let is_x86 = arch.starts_with("x86");
     for &instruction in block.instructions.iter().filter(|_| !block.is_naked) {
         let mnemonic = instruction.mnemonic;
@@ -51,8 +51,8 @@ fn is_x87(mnemonic: &str) -> bool {
         && !["fldcw", "fldenv"].contains(&mnemonic)
 }
 
-fn declares_unnamed(block: &Assembly<'_>, instruction: Instruction<'_>) -> bool {
-    let Instruction { mnemonic, operands } = instruction;
+fn declares_unnamed(block: &AsmBlock<'_>, instruction: AsmLine<'_>) -> bool {
+    let AsmLine { mnemonic, operands } = instruction;
     // With two operands or three, `imul` names all of its registers.
     if mnemonic.starts_with("imul") && operands.contains(", ") {
         return true;
@@ -69,8 +69,8 @@ fn declares_unnamed(block: &Assembly<'_>, instruction: Instruction<'_>) -> bool 
 }
 
 /// Whether an instruction takes only some registers of the class that one of its operands has.
-fn takes_few_registers(instruction: Instruction<'_>, block: &Assembly<'_>, arch: &str) -> bool {
-    let Instruction { mnemonic, operands } = instruction;
+fn takes_few_registers(instruction: AsmLine<'_>, block: &AsmBlock<'_>, arch: &str) -> bool {
+    let AsmLine { mnemonic, operands } = instruction;
     match arch {
         "aarch64" => {
             let has_lane = ["}.h[", "}.b[", "}.2b["].iter().any(|lane| operands.contains(lane));
@@ -87,14 +87,14 @@ fn takes_few_registers(instruction: Instruction<'_>, block: &Assembly<'_>, arch:
 
 /// Whether these operands have the low part of one that may be in `zmm16` or above. LLVM prints
 /// another register for that.
-fn has_part_of_zmm(operands: &str, block: &Assembly<'_>) -> bool {
+fn has_part_of_zmm(operands: &str, block: &AsmBlock<'_>) -> bool {
     let is_low_part =
         |name: &str| ['x', 'y'].iter().any(|part| operands.contains(&format!("{{{name}:{part}}}")));
     block.named_operands().any(|(name, class)| class == "zmm_reg" && is_low_part(name))
 }
 
 /// Whether x86 code may write the upper half of a vector register where its caller's LLVM can't see it.
-pub(super) fn hides_upper_halves(block: &Assembly<'_>) -> bool {
+pub(super) fn hides_upper_halves(block: &AsmBlock<'_>) -> bool {
     let has_operand = |start: &str| block.operands.iter().any(|it| it.contains(start));
     let is_wide = ["%ymm", "%zmm", ":y}", ":z}"].iter().any(|text| block.mentions(text));
     if !is_wide || has_operand("(ymm_reg)") || has_operand("(\"ymm") {

@@ -1,9 +1,9 @@
 //! Calls of the runtime in code of version 1, which are those that LLVM makes for Linux with glibc.
 
-use super::assembly::Assembly;
+use super::assembly::AsmBlock;
 use crate::ir_function::IrFunction;
-use crate::lock::ShimRequest;
-use crate::rules::runtime::{runtime_misfit, takes_long_double};
+use crate::request::ShimRequest;
+use crate::rules::{runtime_misfit, takes_long_double};
 use intrinsics_core::Target;
 
 /// The starts of the instructions that call a function or jump to one, on any architecture.
@@ -17,7 +17,7 @@ const NOT_ON_WINDOWS: [&str; 2] = ["frexpf", "ldexpf"];
 
 /// What is wrong with a call in some assembly, as a clause.
 pub(super) fn fault(
-    block: &Assembly<'_>,
+    block: &AsmBlock<'_>,
     request: &ShimRequest,
     function: Option<&IrFunction>,
     target: &Target,
@@ -48,7 +48,7 @@ pub(super) fn fault(
 }
 
 /// The symbols that some assembly calls. A label of its own is a number.
-pub(super) fn callees<'a>(block: &Assembly<'a>) -> impl Iterator<Item = &'a str> {
+pub(super) fn callees<'a>(block: &AsmBlock<'a>) -> impl Iterator<Item = &'a str> {
     let is_call = |mnemonic: &str| CALLS.iter().any(|start| mnemonic.starts_with(start));
     let calls = block.instructions.iter().filter(move |it| block.is_naked && is_call(it.mnemonic));
     calls.filter_map(|call| {

@@ -2,14 +2,14 @@
 
 use crate::generate::asm::Code;
 use crate::generate::processor::Processor;
-use crate::generate::{Build, Plan};
+use crate::generate::{Plan, ShimBuild};
 
 /// The machine code of a plan.
 #[derive(Debug)]
-pub struct Shim {
+pub struct AssemblyShim {
     pub(crate) plan: Plan,
     /// With the features that were inferred.
-    pub(crate) build: Build,
+    pub(crate) build: ShimBuild,
     pub(crate) processor: Processor,
     /// Each with the choices of immediates that it serves.
     pub(crate) arms: Vec<(Code, Vec<Vec<i64>>)>,
@@ -17,7 +17,7 @@ pub struct Shim {
     pub features: Vec<String>,
 }
 
-impl Shim {
+impl AssemblyShim {
     /// Whether every value of its immediates gives inline assembly.
     pub fn is_inline(&self) -> bool {
         self.why_naked().is_none()

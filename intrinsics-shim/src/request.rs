@@ -2,12 +2,14 @@
 
 use std::fmt;
 
-use super::fields;
-use crate::ir_function::{IrError, IrFunction, normalised};
 use intrinsics_core::arch::is_available;
 use intrinsics_core::attribute::AttributeOptions;
 use intrinsics_core::needs::has_feature;
-use intrinsics_core::{Checker, Report, Target, Values};
+use intrinsics_core::{Target, Values};
+
+use crate::ir_function::{IrError, IrFunction, normalised};
+use crate::refusal::{Reason, Refusal, RefusalKind};
+use crate::remedy::Remedy;
 
 /// All in a declaration that shapes its shim's code. Its types only choose among the forms.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -20,7 +22,7 @@ pub struct ShimRequest {
     pub parameters: usize,
     /// Each const parameter, with its `range` if it has one.
     pub constants: Vec<(String, Option<Values>)>,
-    /// Those of the attribute and of `#[target_feature]`, sorted.
+    /// The target features of the attribute and of `#[target_feature]`, sorted.
     pub features: Vec<String>,
 }
 
@@ -72,39 +74,50 @@ impl ShimRequest {
     /// The link names that it calls.
     pub fn intrinsics(&self) -> Vec<String> {
         match self.function() {
-            Some(function) => {
-                function.into_iter().flat_map(|it| it.calls).map(|it| it.link_name).collect()
-            }
+            Some(Ok(function)) => function.calls.into_iter().map(|it| it.link_name).collect(),
+            Some(Err(_)) => Vec::new(),
             None => vec![self.link_name.clone()],
         }
     }
 
-    /// The [forms](Checker::shim_forms) of its intrinsic. If none has its numbers of parameters, they are
-    /// followed by those that do once some integers are constants.
-    pub fn forms(&self, checker: &Checker, target: &Target) -> Result<Vec<Report>, Box<Report>> {
-        let name = &self.link_name;
-        if let Some(function) = self.function() {
-            return match function {
-                Ok(function) => Ok(vec![checker.ir_form(name, &function.signature, target)]),
-                Err(error) => Err(checker.unread_ir(name, &error.to_string(), target).into()),
-            };
+    /// Refuses a feature that no architecture has. That is a slip, on every target.
+    pub fn check_features(&self) -> Result<(), Reason> {
+        match self.features.iter().find(|name| !is_feature(name)) {
+            Some(name) => Err(Reason::UnknownFeature(name.clone())),
+            None => Ok(()),
         }
-        let mut forms = checker.shim_forms(name, target)?;
-        if !forms.iter().any(|form| self.fits(form)) {
-            let arity = (self.parameters, self.constants.len());
-            forms.extend(Vec::from_iter(forms.iter().filter_map(|it| it.with_arity(arity))));
-        }
-        Ok(forms)
     }
 
-    /// Whether a form has its numbers of parameters. Those of a `define` include no const ones.
-    pub fn fits(&self, form: &Report) -> bool {
-        form.arity() == (self.parameters, if self.ir.is_some() { 0 } else { self.constants.len() })
+    /// Refuses an entry of `range(..)` that names none of its const parameters.
+    pub fn check_ranges(&self, options: &AttributeOptions) -> Result<(), Reason> {
+        for (name, _) in &options.ranges {
+            if !self.constants.iter().any(|(constant, _)| constant == name) {
+                return Err(Reason::Fault(format!("`{name}` in `range` is not a const parameter")));
+            }
+        }
+        Ok(())
     }
 
-    /// A feature that no architecture has. That is a slip, on every target.
-    pub fn unknown_feature(&self) -> Option<&String> {
-        self.features.iter().find(|name| !is_feature(name))
+    /// Adds to a refusal what only the request tells: the names for its remedy, or a misspelt feature.
+    ///
+    /// A feature that is not on record may be one of a later LLVM, so it is blamed only for a failure.
+    pub(crate) fn explain(&self, mut refusal: Refusal) -> Refusal {
+        if refusal.kind() == RefusalKind::Unsupported
+            && let Err(misspelt) = self.check_features()
+        {
+            return misspelt.into();
+        }
+        match refusal.reason {
+            Reason::NoValues(index) => {
+                let name = self.constants.get(index).map(|(name, _)| name.clone());
+                refusal.remedy = name.map(Remedy::GiveValues);
+            }
+            Reason::NoRoute(_) => {
+                refusal.remedy = Some(Remedy::AddFallback(self.link_name.clone()))
+            }
+            _ => {}
+        }
+        refusal
     }
 
     /// Reads what `Display` writes.
@@ -138,7 +151,9 @@ impl fmt::Display for ShimRequest {
         }
         for (name, values) in &self.constants {
             write!(f, "\nconst {name}")?;
-            values.iter().try_for_each(|values| write!(f, " = {values}"))?;
+            if let Some(values) = values {
+                write!(f, " = {values}")?;
+            }
         }
         self.features.iter().try_for_each(|name| write!(f, "\nfeature {name}"))
     }
@@ -146,4 +161,9 @@ impl fmt::Display for ShimRequest {
 
 fn is_feature(name: &str) -> bool {
     Target::architectures().any(|arch| has_feature(arch, name))
+}
+
+/// Splits each line of a request or of an entry into its first word and the rest.
+pub(crate) fn fields(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    text.split('\n').map(|line| line.split_once(' ').unwrap_or((line, "")))
 }
