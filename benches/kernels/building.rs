@@ -4,8 +4,9 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::support::cross::{self, AARCH64};
-use crate::support::{cargo, succeed};
+use crate::support::builder::Builder;
+use crate::support::cross::AARCH64;
+use crate::support::succeed;
 
 pub(crate) const RISCV64: &str = "riscv64gc-unknown-linux-gnu";
 
@@ -22,19 +23,10 @@ pub(crate) fn runner(triple: &str) -> Vec<String> {
 
 /// An optimised object file of the example.
 pub(crate) fn library(triple: &str, flags: &[&str]) -> PathBuf {
-    let mut cargo = if triple == AARCH64 { cross::cargo() } else { cargo() };
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
-    if triple != AARCH64 {
-        cargo.env("CARGO_TARGET_DIR", folder);
-    }
-    let object = folder.join(format!("kernels-{triple}.o"));
-    cargo.args([
-        "rustc",
-        "--lib",
-        "--manifest-path=examples/kernels/Cargo.toml",
-        "--target",
-        triple,
-    ]);
+    let builder = if triple == AARCH64 { Builder::CrossStable } else { Builder::Stable };
+    let object = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("kernels-{triple}.o"));
+    let mut cargo = builder.cargo("examples/kernels");
+    cargo.args(["rustc", "--lib", "--target", triple]);
     // The development profile shares its macros with the other tests.
     cargo.args([
         "--",

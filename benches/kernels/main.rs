@@ -1,6 +1,6 @@
 //! The instructions that the kernels of `examples/kernels` execute, against the same in C.
 //!
-//! `.ci/kernels` runs it with the tools that it needs. Loops of unknown length are not unrolled on
+//! `.ci/run kernels` runs it with the tools that it needs. Loops of unknown length are not unrolled on
 //! either side.
 
 mod building;
@@ -26,7 +26,7 @@ enum Counter {
     Text,
 }
 
-/// Each with the feature in `/proc/cpuinfo` with which it can be timed.
+/// A kernel's name, its target, its counter, and the feature in `/proc/cpuinfo` that timing it needs.
 const KERNELS: [(&str, &str, Counter, &str); 12] = [
     ("dpbf16ps", X86_64, Counter::Text, "avx512_bf16"),
     ("reduce", X86_64, Counter::Valgrind, "avx2"),
@@ -115,7 +115,7 @@ impl Program {
             .unwrap()
     }
 
-    /// Those of Rust and of C, for each round.
+    /// The instructions in one round of the kernel in Rust, and of the kernel in C.
     fn instructions(&self, name: &str, counter: Counter) -> [f64; 2] {
         [("rust", name.to_owned()), ("c", format!("c_{name}"))].map(|(mode, symbol)| {
             if counter == Counter::Text {

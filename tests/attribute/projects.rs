@@ -2,17 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::process::Command;
+use std::path::Path;
 
-use crate::support::cross::{self, AARCH64, has_target};
+use crate::support::builder::Builder;
+use crate::support::cross::{AARCH64, has_target};
 use crate::support::{GATES, REPOSITORY, Source, cargo, succeed};
-
-/// cargo with feature gates open, building apart from the tests themselves.
-pub(crate) fn nightly_cargo() -> Command {
-    let mut cargo = cargo();
-    cargo.env("RUSTC_BOOTSTRAP", "1").env("CARGO_TARGET_DIR", env!("CARGO_TARGET_TMPDIR"));
-    cargo
-}
 
 fn package(dependency: &str, text: &str) -> Source {
     let source = Source::new(text);
@@ -21,7 +15,6 @@ fn package(dependency: &str, text: &str) -> Source {
          dependencies.llvm-intrinsics = {{ path = {REPOSITORY:?}, {dependency} }}\n"
     );
     fs::write(source.path("Cargo.toml"), manifest).unwrap();
-    fs::copy(format!("{REPOSITORY}/Cargo.lock"), source.path("Cargo.lock")).unwrap();
     source
 }
 
@@ -36,16 +29,13 @@ fn without_shims_only_syn_and_our_own_crates_are_built() {
 
 #[test]
 fn the_example_passes_its_tests() {
-    succeed(nightly_cargo().args(["test", "--manifest-path", "examples/mini-arch/Cargo.toml"]));
+    succeed(Builder::Nightly.cargo("examples/mini-arch").arg("test"));
 }
 
 #[test]
 fn the_other_examples_build() {
     for example in ["faulty", "outdated"] {
-        succeed(
-            nightly_cargo()
-                .args(["check", &format!("--manifest-path=examples/{example}/Cargo.toml")]),
-        );
+        succeed(Builder::Nightly.cargo(format!("examples/{example}")).arg("check"));
     }
 }
 
@@ -54,18 +44,12 @@ fn a_cross_check_follows_the_target() {
     if !has_target(AARCH64) {
         return;
     }
-    let check = |manifest: &str| {
-        let mut cargo = cross::cargo();
-        cargo.env("RUSTC_BOOTSTRAP", "1").args([
-            "check",
-            "--target",
-            AARCH64,
-            "--manifest-path",
-            manifest,
-        ]);
+    let check = |package: &Path| {
+        let mut cargo = Builder::CrossNightly.cargo(package);
+        cargo.args(["check", "--target", AARCH64]);
         cargo
     };
-    succeed(&mut check("examples/mini-arch/Cargo.toml"));
+    succeed(&mut check(Path::new("examples/mini-arch")));
     let user = package(
         "default-features = false",
         &format!(
@@ -75,7 +59,7 @@ fn a_cross_check_follows_the_target() {
         }}"#
         ),
     );
-    let output = check(user.path("Cargo.toml").to_str().unwrap()).output().unwrap();
+    let output = check(&user.path("")).output().unwrap();
     let errors = String::from_utf8(output.stderr).unwrap();
     assert!(errors.contains("`llvm.x86.rdtsc` belongs to another architecture"), "{errors}");
     assert!(errors.contains("due to 1 previous error"), "{errors}");
@@ -112,7 +96,7 @@ fn portable_and_arm_vectors_are_known() {
 }
 
 #[test]
-#[ignore = "slow; `.ci/run --all` runs it"]
+#[ignore = "slow; `.ci/run slow-tests` runs it"]
 fn the_vectors_of_the_other_architectures_are_known() {
     assert_known(&VECTORS[2..]);
 }
@@ -134,8 +118,8 @@ fn assert_known(vectors: &[Vector]) {
             }}"#
             ),
         );
-        let mut cargo = nightly_cargo();
-        cargo.current_dir(user.path("")).env("__CARGO_TESTS_ONLY_SRC_ROOT", &library);
+        let mut cargo = Builder::Nightly.cargo(user.path(""));
+        cargo.env("__CARGO_TESTS_ONLY_SRC_ROOT", &library);
         cargo.env("CARGO_TARGET_MIPS64_UNKNOWN_LINUX_GNUABI64_RUSTFLAGS", "-Ctarget-feature=+fp64");
         succeed(cargo.args(["check", "-Zbuild-std=core", "--target", triple]));
     }

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use crate::projects::nightly_cargo;
+use crate::support::builder::Builder;
 use crate::support::{GATES, PRODUCTS, REPOSITORY, Source, findings, json_lines, skip, succeed};
 
 #[test]
@@ -75,7 +75,6 @@ fn core_arch_compiles_with_the_findings_of_the_command() {
          llvm-intrinsics = {{ path = {REPOSITORY:?}, default-features = false, features = ['nightly'] }}\n"
     );
     fs::write(copy.path("Cargo.toml"), manifest).unwrap();
-    fs::copy(format!("{REPOSITORY}/Cargo.lock"), copy.path("Cargo.lock")).unwrap();
 
     let host = intrinsics_core::toolchain::Toolchain::from_environment().unwrap().host;
     for triple in ["x86_64-unknown-linux-gnu", "aarch64-unknown-linux-gnu"] {
@@ -87,7 +86,7 @@ fn core_arch_compiles_with_the_findings_of_the_command() {
             let found = findings(own.map(|it| &it["message"])).into_iter();
             (output, BTreeSet::from_iter(found.map(|it| (it.file, it.line, it.level, it.lint))))
         };
-        let mut cargo = nightly_cargo();
+        let mut cargo = Builder::Nightly.cargo(copy.path(""));
         cargo.arg("check").env("__CARGO_TESTS_ONLY_SRC_ROOT", &library);
         cargo.args(["-Zbuild-std=core", "--target", triple].iter().filter(|_| triple != host));
         let (output, by_attribute) = places(&mut cargo);

@@ -1,5 +1,5 @@
-//! The routes and the refusals on the architectures beyond x86_64 and aarch64. `.ci/architectures`
-//! runs their shims.
+//! The routes and the refusals on the architectures beyond x86_64 and aarch64.
+//! `.ci/run architectures` runs their shims.
 
 use intrinsics_core::Target;
 use intrinsics_core::toolchain::Toolchain;

@@ -9,6 +9,7 @@ use intrinsics_core::toolchain::Toolchain;
 use intrinsics_shim::LOCK_FILE;
 use tempfile::TempDir;
 
+use crate::support::builder::Builder;
 use crate::support::{PRODUCTS, REPOSITORY, cross, library, skip, succeed};
 
 struct Gpu {
@@ -132,8 +133,8 @@ impl Kernel {
     }
 
     fn cargo(&self) -> Command {
-        let mut cargo = cross::cargo();
-        cargo.current_dir(self.folder.path()).env("RUSTC_BOOTSTRAP", "1").env_remove("RUSTFLAGS");
+        let mut cargo = Builder::CrossNightly.cargo(self.folder.path());
+        cargo.env_remove("RUSTFLAGS");
         // The linker may not read what a newer LLVM makes in the build script.
         cargo.env_remove("INTRINSICS_LLVM_LIB").args(["rustc", "--release", "--lib"]);
         cargo
@@ -147,8 +148,13 @@ impl Kernel {
 
     fn link(&self, cargo: &mut Command) {
         succeed(cargo);
-        let folder = cross::target_folder().join(self.gpu.triple).join("release");
-        (self.gpu.inspect)(&folder.join(self.gpu.product));
+        (self.gpu.inspect)(&self.product());
+    }
+
+    /// The file that the kernel is linked into.
+    fn product(&self) -> PathBuf {
+        let folder = Builder::CrossNightly.target_folder().join(self.gpu.triple);
+        folder.join("release").join(self.gpu.product)
     }
 
     fn link_with_each_lto(&self) {
@@ -218,15 +224,12 @@ fn cross_built_nvptx_kernel_follows_a_renamed_attribute_and_a_variable() {
     kernel.append("src/lib.rs", register);
     for name in ["laneid", "warpid"] {
         kernel.link(kernel.cargo().env("REGISTER", format!("llvm.nvvm.read.ptx.sreg.{name}")));
-        let folder = cross::target_folder().join(NVPTX.triple).join("release");
-        assert!(
-            fs::read_to_string(folder.join(NVPTX.product)).unwrap().contains(&format!("%{name}"))
-        );
+        assert!(fs::read_to_string(kernel.product()).unwrap().contains(&format!("%{name}")));
     }
 }
 
 #[test]
-#[ignore = "slow; `.ci/run --all` runs it"]
+#[ignore = "slow; `.ci/run slow-tests` runs it"]
 fn cross_built_nvptx_library_links_as_a_kernel() {
     let Some(kernel) = Kernel::new(NVPTX) else { return };
     kernel.write("Cargo.toml", &kernel.read("Cargo.toml").replace("cdylib", "rlib"));
@@ -234,7 +237,7 @@ fn cross_built_nvptx_library_links_as_a_kernel() {
 }
 
 #[test]
-#[ignore = "slow; `.ci/run --all` runs it"]
+#[ignore = "slow; `.ci/run slow-tests` runs it"]
 fn cross_built_amdgpu_kernel_needs_a_build_script_for_the_shims_of_a_dependency() {
     let Some(kernel) = Kernel::new(AMDGPU) else { return };
     kernel.split();
@@ -251,7 +254,7 @@ fn cross_built_kernel_needs_no_llvm_with_a_lock() {
 }
 
 #[test]
-#[ignore = "slow; `.ci/run --all` runs it"]
+#[ignore = "slow; `.ci/run slow-tests` runs it"]
 fn cross_built_kernels_need_no_llvm_with_a_lock_from_any_release() {
     for gpu in [AMDGPU, NVPTX] {
         let Some(kernel) = Kernel::new(gpu) else { return };
@@ -267,7 +270,7 @@ fn cross_built_kernels_need_no_llvm_with_a_lock_from_any_release() {
 }
 
 #[test]
-#[ignore = "slow; `.ci/run --all` runs it"]
+#[ignore = "slow; `.ci/run slow-tests` runs it"]
 fn cross_built_kernel_with_a_lock_gets_the_rest_from_llvm() {
     let (Some(kernel), Some(library)) = (Kernel::new(NVPTX), library::find()) else { return };
     let source = kernel.read("src/lib.rs");
@@ -285,7 +288,7 @@ fn cross_built_kernel_with_a_lock_gets_the_rest_from_llvm() {
 }
 
 #[test]
-#[ignore = "slow; `.ci/run --all` runs it"]
+#[ignore = "slow; `.ci/run slow-tests` runs it"]
 fn cross_built_kernel_with_a_lock_is_still_held_to_its_processor() {
     let (Some(kernel), Some(library)) = (Kernel::new(NVPTX), library::find()) else { return };
     let elect = r#"#[llvm_intrinsic("llvm.nvvm.elect.sync")] fn elect(mask: u32) -> (u32, bool);"#;
@@ -295,7 +298,7 @@ fn cross_built_kernel_with_a_lock_is_still_held_to_its_processor() {
 }
 
 #[test]
-#[ignore = "slow; `.ci/run --all` runs it"]
+#[ignore = "slow; `.ci/run slow-tests` runs it"]
 fn cross_built_kernel_refuses_a_prepared_intrinsic_that_its_linker_lacks() {
     let (Some(kernel), Some(library)) = (Kernel::new(NVPTX), library::find()) else { return };
     let linker = succeed(Command::new(cross::program("rustc")).arg("-vV")).stdout;

@@ -7,10 +7,9 @@ use std::process::{Command, Output};
 use intrinsics_core::live::{LIBRARY_VARIABLE, SEARCH_VARIABLE};
 use intrinsics_core::toolchain::Toolchain;
 
+use crate::support::builder::Builder;
 use crate::support::cross::{self, AARCH64};
-use crate::support::{
-    GATES, PRODUCTS, REPOSITORY, Source, cargo, has_library, json_lines, skip, succeed,
-};
+use crate::support::{GATES, PRODUCTS, REPOSITORY, Source, has_library, json_lines, skip, succeed};
 
 const X86_64: &str = "x86_64-unknown-linux-gnu";
 
@@ -185,6 +184,7 @@ fn calls_that_compile_share_a_process_of_llc() {
 }
 
 #[test]
+#[ignore = "slow; `.ci/run slow-tests` runs it"]
 fn a_built_project_still_expands_after_a_move() {
     if !has_library() {
         return;
@@ -199,8 +199,9 @@ fn a_built_project_still_expands_after_a_move() {
     fs::write(old.join("Cargo.toml"), manifest).unwrap();
     let rebuilt = |project: &Path| {
         fs::write(project.join("lib.rs"), SHIM).unwrap();
-        let mut check = cargo();
-        check.current_dir(project).args(["check", "--target-dir=target", "--message-format=json"]);
+        let mut check = Builder::Stable.cargo(project);
+        // The target folder must move with the project, so it can't be the shared one.
+        check.args(["check", "--target-dir=target", "--message-format=json"]);
         let artifacts = json_lines(&succeed(check.env_remove(LIBRARY_VARIABLE)).stdout);
         let rebuilt = artifacts.iter().filter(|it| it["fresh"] == false);
         Vec::from_iter(rebuilt.map(|it| it["target"]["name"].clone()))

@@ -1,16 +1,17 @@
-//! The tests of `examples/kernels`. `.ci/architectures` runs the one for RVV.
+//! The tests of `examples/kernels`. `.ci/run architectures` runs the one for RVV.
 
-use crate::host_cargo;
+use crate::support::builder::Builder;
 use crate::support::cross::{self, AARCH64};
 use crate::support::{has_library, skip, succeed};
 
-const TEST: [&str; 3] = ["test", "--quiet", "--manifest-path=examples/kernels/Cargo.toml"];
+const EXAMPLE: &str = "examples/kernels";
 
 #[test]
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 fn amx_and_avx512_agree_with_plain_rust() {
     if has_library() {
-        let output = succeed(host_cargo().args(TEST).args(["--test=x86_64", "--", "--nocapture"]));
+        let mut cargo = Builder::Stable.cargo(EXAMPLE);
+        let output = succeed(cargo.args(["test", "--quiet", "--test=x86_64", "--", "--nocapture"]));
         for line in String::from_utf8_lossy(&output.stderr).lines() {
             skip::for_processor(line.strip_prefix("skipped: ").unwrap_or_else(|| panic!("{line}")));
         }
@@ -21,9 +22,9 @@ fn amx_and_avx512_agree_with_plain_rust() {
 fn sve_agrees_with_plain_rust_at_two_vector_lengths() {
     if cross::can_emulate() && has_library() {
         for bytes in [16, 64] {
-            let mut cargo = cross::cargo();
+            let mut cargo = Builder::CrossStable.cargo(EXAMPLE);
             cargo.env("QEMU_CPU", format!("max,sve-default-vector-length={bytes}"));
-            succeed(cargo.args(TEST).args(["--test=scalable", "--target", AARCH64]));
+            succeed(cargo.args(["test", "--quiet", "--test=scalable", "--target", AARCH64]));
         }
     }
 }

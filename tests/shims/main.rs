@@ -23,24 +23,16 @@ mod stored;
 
 use std::process::Command;
 
+use support::builder::Builder;
 use support::cross::{self, AARCH64};
-use support::{GATES, PRODUCTS, Source, cargo, has_library, succeed};
+use support::{GATES, PRODUCTS, Source, has_library, succeed};
 
-fn host_cargo() -> Command {
-    let mut cargo = cargo();
-    cargo.env("CARGO_TARGET_DIR", env!("CARGO_TARGET_TMPDIR"));
-    cargo
-}
-
-fn run_in_every_profile(cargo: fn() -> Command, flags: &[&str]) {
+fn run_in_every_profile(builder: Builder, flags: &[&str]) {
     for (level, lto) in [("0", "off"), ("3", "off"), ("3", "thin"), ("3", "fat")] {
         // One profile, so that the macros are built once.
-        let mut cargo = cargo();
+        let mut cargo = builder.cargo("tests/shims/fixture");
         cargo.env("CARGO_PROFILE_DEV_OPT_LEVEL", level).env("CARGO_PROFILE_DEV_LTO", lto);
-        cargo.env_remove("RUSTC_BOOTSTRAP");
-        let output = succeed(
-            cargo.args(["run", "-q", "--manifest-path=tests/shims/fixture/Cargo.toml"]).args(flags),
-        );
+        let output = succeed(cargo.args(["run", "-q"]).args(flags));
         for line in String::from_utf8_lossy(&output.stderr).lines() {
             let reason = line.strip_prefix("skipped: ");
             support::skip::for_processor(
@@ -59,14 +51,14 @@ fn run_program(source: &Source, mut rustc: Command) -> String {
 #[test]
 fn shims_agree_with_plain_rust() {
     if has_library() {
-        run_in_every_profile(host_cargo, &[]);
+        run_in_every_profile(Builder::Stable, &[]);
     }
 }
 
 #[test]
 fn cross_built_shims_agree_under_an_emulator() {
     if cross::can_emulate() && has_library() {
-        run_in_every_profile(cross::cargo, &["--target", AARCH64]);
+        run_in_every_profile(Builder::CrossStable, &["--target", AARCH64]);
     }
 }
 
@@ -170,11 +162,7 @@ fn the_command_reads_functions_without_a_body_as_the_attribute_does() {
 #[test]
 fn the_matrix_example_runs() {
     if has_library() {
-        succeed(
-            host_cargo()
-                .env_remove("RUSTC_BOOTSTRAP")
-                .args(["run", "--manifest-path=examples/bf16-matmul/Cargo.toml"]),
-        );
+        succeed(Builder::Stable.cargo("examples/bf16-matmul").arg("run"));
     }
 }
 

@@ -1,12 +1,13 @@
 //! A package that depends on the facade without its feature `shims`, and so has no LLVM.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Output};
 
 use tempfile::TempDir;
 
-use crate::support::{PRODUCTS, REPOSITORY, cargo, succeed};
+use crate::support::builder::{Builder, give_lock_file};
+use crate::support::{PRODUCTS, REPOSITORY, succeed};
 
 pub(crate) struct Package(TempDir);
 
@@ -27,7 +28,7 @@ impl Package {
         );
         package.write("Cargo.toml", &manifest);
         package.set_main(main);
-        fs::copy(Path::new(REPOSITORY).join("Cargo.lock"), package.path("Cargo.lock")).unwrap();
+        give_lock_file(package.0.path());
         package
     }
 
@@ -49,9 +50,12 @@ impl Package {
     }
 
     pub(crate) fn cargo(&self, subcommand: &str) -> Command {
-        let mut cargo = cargo();
-        cargo.env("CARGO_TARGET_DIR", target_folder()).env_remove("RUSTC_BOOTSTRAP");
-        cargo.current_dir(self.path("")).args([subcommand, "--quiet", "--offline"]);
+        self.cargo_of(Builder::Stable, subcommand)
+    }
+
+    pub(crate) fn cargo_of(&self, builder: Builder, subcommand: &str) -> Command {
+        let mut cargo = builder.cargo(self.0.path());
+        cargo.args([subcommand, "--quiet", "--offline"]);
         cargo
     }
 
@@ -74,7 +78,7 @@ impl Package {
     /// The exit status and the messages of `cargo intrinsics prepare`.
     pub(crate) fn prepare(&self, flags: &[&str]) -> (i32, String) {
         let mut command = Command::new(&PRODUCTS.command);
-        command.env("CARGO_TARGET_DIR", target_folder()).current_dir(self.path(""));
+        Builder::Stable.configure(command.current_dir(self.0.path()));
         let output = command.args(["prepare", "--offline"]).args(flags).output().unwrap();
         (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
     }
@@ -94,10 +98,6 @@ pub(crate) fn code_for(declarations: &str, triple: &str) -> Result<String, Strin
         (0, _) => Ok(package.lock()),
         (_, messages) => Err(messages),
     }
-}
-
-fn target_folder() -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join("without-llvm")
 }
 
 #[track_caller]

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use crate::package::{Package, assert_says};
+use crate::support::builder::Builder;
 use crate::support::{GATES, REPOSITORY, has_library, succeed};
 
 const HOST: &[&str] = &["--target=host-tuple"];
@@ -188,9 +189,7 @@ fn a_block_takes_its_shims_from_the_file() {
     fs::copy(source.path("lib.rs"), package.path("src/main.rs")).unwrap();
     let package = package.prepared(HOST);
     assert_eq!(package.lock().matches("\nshim ").count(), 1);
-    let name = fs::read_to_string(package.path("Cargo.toml")).unwrap();
-    let mut cargo = package.cargo("run");
-    let output = succeed(cargo.env("RUSTC_BOOTSTRAP", name.split('\'').nth(1).unwrap()));
+    let output = succeed(&mut package.cargo_of(Builder::Nightly, "run"));
     assert_eq!(output.stdout, b"4040 3");
 }
 

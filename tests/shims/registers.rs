@@ -4,6 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use crate::package::{Package, assert_says, code_for};
+use crate::support::builder::Builder;
 use crate::support::cross::{self, AARCH64};
 use crate::support::{REPOSITORY, Source, has_library, skip, succeed};
 
@@ -58,9 +59,8 @@ fn programs_give_the_right_results_on_aarch64() {
     package.write("src/main.rs", &main);
     let package = package.prepared(&["--target", AARCH64]);
     for level in ["0", "3"] {
-        let mut cargo = cross::cargo();
-        cargo.current_dir(package.path("")).env("CARGO_PROFILE_DEV_OPT_LEVEL", level);
-        succeed(cargo.args(["run", "--offline", "--target", AARCH64]));
+        let mut cargo = package.cargo_of(Builder::CrossStable, "run");
+        succeed(cargo.env("CARGO_PROFILE_DEV_OPT_LEVEL", level).args(["--target", AARCH64]));
     }
 }
 

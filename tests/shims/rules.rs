@@ -2,6 +2,7 @@
 
 use crate::package::{Package, assert_says, code_for};
 use crate::run_program;
+use crate::support::builder::Builder;
 use crate::support::cross::{self, AARCH64};
 use crate::support::{Source, has_library, succeed};
 
@@ -129,13 +130,7 @@ fn a_portable_function_gets_no_feature_that_it_does_not_name() {
            fn main() { unsafe { print!("{} {}", with_body(), without() > 0) } }"#,
     )
     .prepared(&["--target", AARCH64]);
-    let mut cargo = cross::cargo();
-    let output = succeed(cargo.current_dir(package.path("")).args([
-        "run",
-        "--offline",
-        "--target",
-        AARCH64,
-    ]));
+    let output = succeed(package.cargo_of(Builder::CrossStable, "run").args(["--target", AARCH64]));
     assert_eq!(output.stdout, b"0 true");
     assert_says(&String::from_utf8_lossy(&output.stderr), &["body runs", "`features = \"sve\"`"]);
 }

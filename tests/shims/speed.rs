@@ -6,6 +6,7 @@ use std::fs;
 
 use crate::package::{Package, assert_says};
 use crate::run_program;
+use crate::support::builder::Builder;
 use crate::support::cross::{self, AARCH64};
 use crate::support::{GATES, Source, has_library, succeed};
 
@@ -199,12 +200,7 @@ fn an_operand_that_the_back_end_wants_constant_is_a_const_parameter() {
         &manifest.replace("default-features = false", "default-features = true"),
     );
     let run = || {
-        let mut cargo = cross::cargo();
-        cargo
-            .current_dir(package.path(""))
-            .args(["run", "--quiet", "--offline", "--target", AARCH64])
-            .output()
-            .unwrap()
+        package.cargo_of(Builder::CrossStable, "run").args(["--target", AARCH64]).output().unwrap()
     };
     let output = run();
     assert_eq!(output.stdout, b"[1, -2, 32767, 0] [0, 12, 255]", "{output:?}");

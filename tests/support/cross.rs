@@ -15,18 +15,6 @@ pub(crate) fn program(name: &str) -> PathBuf {
     env::var_os("CROSS_TOOLCHAIN").map_or(name.into(), |it| Path::new(&it).join("bin").join(name))
 }
 
-/// Its cargo, which builds apart from the other toolchain.
-pub(crate) fn cargo() -> Command {
-    let mut cargo = Command::new(program("cargo"));
-    cargo.env("RUSTC", program("rustc")).env("CARGO_TARGET_DIR", target_folder());
-    cargo.current_dir(env!("CARGO_MANIFEST_DIR"));
-    cargo
-}
-
-pub(crate) fn target_folder() -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join("cross")
-}
-
 /// Where the standard library of a target would be.
 pub(crate) fn library_folder(triple: Option<&str>) -> PathBuf {
     let mut rustc = Command::new(program("rustc"));

@@ -6,13 +6,13 @@ use std::path::PathBuf;
 
 use intrinsics_core::toolchain::Toolchain;
 
-/// The one that makes shims. If there is none, it says that a test is skipped.
+/// The libLLVM that makes shims. If there is none, it says that a test is skipped.
 pub(crate) fn find() -> Option<PathBuf> {
     let library = Toolchain::from_environment().unwrap().llvm_search().shim_library();
     library.map_err(|error| super::skip::say(&error.to_string())).ok()
 }
 
-/// That one, and those of other majors that `OTHER_LLVM_LIBS` lists like a `PATH`.
+/// The libLLVM that makes shims, and the libraries of other majors that `OTHER_LLVM_LIBS` lists like a `PATH`.
 pub(crate) fn several() -> Vec<PathBuf> {
     let others = std::env::var_os("OTHER_LLVM_LIBS");
     if others.is_none() {

@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "each test and benchmark uses a part")]
 
+pub(crate) mod builder;
 pub(crate) mod cross;
 pub(crate) mod library;
 pub(crate) mod skip;
@@ -31,9 +32,19 @@ pub(crate) struct Products {
     dependencies: BTreeSet<PathBuf>,
 }
 
+/// The workspace's libraries and programs, which `cargo test --workspace` has already built.
 pub(crate) static PRODUCTS: LazyLock<Products> = LazyLock::new(|| {
-    let arguments = ["build", "--workspace", "--message-format=json"];
-    let artifacts = json_lines(&succeed(cargo().args(arguments)).stdout);
+    // With a test among the targets, cargo turns on the features that it does for `cargo test`.
+    // Without one it would build most of the workspace a second time.
+    let arguments =
+        ["build", "--workspace", "--lib", "--bins", "--test=layers", "--message-format=json"];
+    let mut cargo = cargo();
+    // Cargo builds the macros again if this variable is not as it was when the tests were built.
+    match option_env!("INTRINSICS_LLVM_LIB") {
+        Some(library) => cargo.env("INTRINSICS_LLVM_LIB", library),
+        None => cargo.env_remove("INTRINSICS_LLVM_LIB"),
+    };
+    let artifacts = json_lines(&succeed(cargo.args(arguments)).stdout);
     let file = |name: &str| {
         let artifact = artifacts.iter().find(|it| it["target"]["name"] == name).unwrap();
         PathBuf::from(artifact["filenames"][0].as_str().unwrap())
@@ -52,6 +63,16 @@ pub(crate) static PRODUCTS: LazyLock<Products> = LazyLock::new(|| {
     }
 });
 
+/// rustc with the facade at hand, and with no feature gate open.
+pub(crate) fn rustc_with_facade() -> Command {
+    let mut rustc = Command::new("rustc");
+    rustc.arg("--edition=2024").env_remove("RUSTC_BOOTSTRAP");
+    rustc.arg(format!("--extern=llvm_intrinsics={}", PRODUCTS.facade.display()));
+    rustc.args(PRODUCTS.dependencies.iter().map(|it| format!("-Ldependency={}", it.display())));
+    rustc
+}
+
+/// Cargo in the workspace. A test builds any other package with a [`builder::Builder`].
 pub(crate) fn cargo() -> Command {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.current_dir(REPOSITORY);
@@ -115,13 +136,8 @@ impl Source {
 
     /// rustc with no feature gate open.
     pub(crate) fn stable_rustc(&self) -> Command {
-        let mut rustc = Command::new("rustc");
-        rustc
-            .current_dir(self.0.path())
-            .args(["lib.rs", "--edition=2024"])
-            .env_remove("RUSTC_BOOTSTRAP");
-        rustc.arg(format!("--extern=llvm_intrinsics={}", PRODUCTS.facade.display()));
-        rustc.args(PRODUCTS.dependencies.iter().map(|it| format!("-Ldependency={}", it.display())));
+        let mut rustc = rustc_with_facade();
+        rustc.current_dir(self.0.path()).arg("lib.rs");
         rustc
     }
 

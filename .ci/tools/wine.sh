@@ -1,22 +1,35 @@
 # Installs wine, Rust for Windows, and what rust-lld needs in place of MSVC's libraries.
-# `.ci/run` sources this. After `. "$tools/wine/env.sh"`, `wine cargo.exe` and `wine rustc.exe` work.
-apt wine wine wine64
-# This library is made last.
-[ -e "$tools/wine/lib/legacy_stdio_definitions.lib" ] || (
-    mingw=x86_64-w64-mingw32
-    apt $mingw-gcc gcc-mingw-w64-x86-64-win32
-    conda wine/rust --platform win-64 rust=1.93
-    mkdir -p "$tools/wine/lib"
-    cd "$tools/wine"
+mingw=x86_64-w64-mingw32
+windows_rust=1.93
+# Rust for Linux links a program for Windows with this folder in `LIB`.
+windows_libraries=$tools/windows/lib
 
-    on_windows=Z:${PWD//\//\\}
-    cat >env.sh <<ENV
-export WINEPREFIX='$PWD/prefix' WINEDEBUG=-all WINEPATH='$on_windows\\rust\\Library\\bin' LIB='$on_windows\\lib'
-export CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_LINKER=rust-lld CARGO_PROFILE_DEV_DEBUG=false
-ENV
-    . ./env.sh
-    timeout 600 wineboot --init </dev/null >/dev/null 2>&1
-    cd lib
+# After this, `in_wine cargo.exe` and `in_wine rustc.exe` work.
+need_wine() {
+    apt wine wine wine64
+    apt $mingw-gcc gcc-mingw-w64-x86-64-win32
+    conda rust-windows --platform win-64 rust=$windows_rust
+    local on_windows=Z:${tools//\//\\}
+    export WINEPREFIX=$tools/windows/prefix WINEDEBUG=-all WINEPATH=$on_windows'\rust-windows\Library\bin'
+    export LIB=$on_windows'\windows\lib' CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_LINKER=rust-lld
+    once windows make_windows
+}
+
+# in_wine PROGRAM ARGUMENT...: runs a program for Windows, and prints its output and its errors.
+in_wine() {
+    # wine's own processes keep a pipe open, so the output goes through a file.
+    local output status=0
+    output=$(mktemp)
+    timeout 1800 wine "$@" </dev/null >"$output" 2>&1 || status=$?
+    cat "$output"
+    rm "$output"
+    return $status
+}
+
+make_windows() {
+    mkdir -p "$windows_libraries"
+    cd "$windows_libraries"
+    in_wine wineboot --init >/dev/null
 
     # Rust's std gets its random numbers from a function of Windows 10, which wine 8 lacks.
     $mingw-gcc -shared -o "$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll" -xc - -ladvapi32 <<'C'
@@ -51,8 +64,10 @@ C
     $mingw-dlltool -d ucrt.def -l msvcrt.lib
     ar rs msvcrt.lib crt.o exe.o _chkstk_ms.o
 
-    for name in advapi32 dbghelp kernel32 ntdll ole32 shell32 userenv ws2_32; do
-        cp "/usr/$mingw/lib/lib$name.a" "$name.lib"
+    # MinGW has the import libraries of Windows's own DLLs, under other names.
+    for library in /usr/$mingw/lib/lib*.a; do
+        name=$(basename "$library" .a)
+        [ "$name" = libmsvcrt ] || ln -s "$library" "${name#lib}.lib"
     done
     printf '!<arch>\n' >legacy_stdio_definitions.lib
-)
+}
