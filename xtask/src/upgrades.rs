@@ -42,9 +42,9 @@ pub(crate) fn probe(
     rows(live, &earlier, Samples { first: 48, when_none: 0, when_mixed: 400 })
 }
 
-/// The same for an old release. Each question starts a process, so it is asked about fewer
-/// instances, and about an overloaded name only if `later`, the rows of a newer release, have it.
-/// LLVM keeps its rewrites for the sake of old bitcode.
+/// The rows of `upgrades.tsv` for an old release, whose `opt` is asked. Each question starts a
+/// process, so fewer instances are tried. An overloaded name is tried only if `later`, the rows of a
+/// newer release, have it: LLVM keeps its rewrites for the sake of old bitcode.
 pub(crate) fn probe_old(
     opt: &Opt,
     current: &[Intrinsic],

@@ -6,12 +6,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::{Names, words};
+use super::words::{Names, words};
 
 /// Each function or macro, with the words of its body.
 type Bodies = BTreeMap<String, BTreeSet<String>>;
 
-/// Those that reach one of the `builtins`, by themselves or through others.
+/// The functions and macros of the headers that reach one of the `builtins`, directly or through others.
 pub(super) fn functions(headers: &Path, builtins: &Names) -> Result<Names> {
     let mut bodies = Bodies::new();
     for entry in headers.read_dir().with_context(|| headers.display().to_string())? {
@@ -26,8 +26,11 @@ pub(super) fn functions(headers: &Path, builtins: &Names) -> Result<Names> {
     for name in bodies.keys() {
         let (mut pending, mut seen) = (vec![name], BTreeSet::new());
         while let Some(word) = pending.pop() {
-            pending.extend(bodies.get(word).filter(|_| !seen.contains(word)).into_iter().flatten());
-            seen.insert(word);
+            if seen.insert(word)
+                && let Some(body) = bodies.get(word)
+            {
+                pending.extend(body);
+            }
         }
         let reached = seen.into_iter().filter_map(|it| builtins.get(it)).flatten();
         names.insert(name.clone(), reached.cloned().collect());
@@ -42,10 +45,9 @@ fn read(header: &str, bodies: &mut Bodies) {
         match line.strip_prefix('#').map(|it| it.trim_start().strip_prefix("define ")) {
             Some(definition) => {
                 let mut words = words(definition.unwrap_or_default()).map(str::to_owned);
-                words
-                    .next()
-                    .into_iter()
-                    .for_each(|name| bodies.entry(name).or_default().extend(words.by_ref()));
+                if let Some(name) = words.next() {
+                    bodies.entry(name).or_default().extend(words);
+                }
             }
             // Its braces would make one function of all that is inside.
             None if line.starts_with("extern \"C") => {}

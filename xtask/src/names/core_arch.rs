@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use intrinsics_core::history::stem_on_record;
 use intrinsics_source::{CalledItem, Cfg, CrateSource};
 
-use super::{Names, words};
+use super::words::{Names, words};
 
 /// Each function that calls an intrinsic or has target features, with the intrinsics that it calls
 /// itself or through others.

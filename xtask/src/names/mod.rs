@@ -2,8 +2,8 @@
 
 mod clang;
 mod core_arch;
+mod words;
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -12,12 +12,10 @@ use anyhow::{Result, ensure};
 use intrinsics_core::attribute::LINK_PREFIX;
 use intrinsics_source::{CrateSource, Edition, Isolated};
 
+use self::words::Names;
 use crate::install::Install;
 use crate::tablegen;
 use crate::timeline::repository;
-
-/// Each name, with the link names that it stands for.
-type Names = BTreeMap<String, BTreeSet<String>>;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -63,8 +61,4 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     }
     println!("{} names", names.len());
     Ok(())
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|it| !it.is_empty())
 }

@@ -9,8 +9,9 @@ use intrinsics_core::live::Machine;
 use intrinsics_db::{Definition, Table};
 
 use super::call::{Bench, Call, machine};
+use super::family::Family;
+use super::rows::{Found, row};
 use super::subtargets::Subtargets;
-use super::{Family, Found, row};
 use crate::install::Install;
 
 /// Every call goes through a flat pointer, which the oldest processors lack.

@@ -12,7 +12,7 @@ use intrinsics_db::{Scalar, Table};
 use intrinsics_shim::ShimBuild;
 
 use super::call::{Bench, Call};
-use super::store;
+use super::rows::store;
 
 /// An immediate with more values than this is tried with so many, spread over its range.
 const MOST_VALUES: usize = 16;

@@ -12,8 +12,10 @@ use intrinsics_db::{Definition, Lanes, Scalar, Table, Type, ValueType};
 use intrinsics_rules::Term;
 
 use super::call::{Bench, Call, EMPTY, machine};
+use super::family::Family;
+use super::immediates;
+use super::rows::{Found, row};
 use super::subtargets::Subtargets;
-use super::{Family, Found, immediates, row};
 
 /// Features, each by its place in `Learner::names`.
 type Set = BTreeSet<usize>;
@@ -67,7 +69,7 @@ pub(super) fn probe(
 
 /// A call for each common type of element, as a scalar and as a vector of each width.
 pub(crate) fn instances(table: Table, intrinsic: Definition, widths: &[u32]) -> Vec<Call> {
-    // Those have too many instances to try.
+    // An overloaded intrinsic for scalable vectors has too many instances to try.
     if intrinsic.is_overloaded() && is_for_scalable_vectors(intrinsic.name()) {
         return Vec::new();
     }

@@ -5,8 +5,9 @@ use intrinsics_core::live::Output;
 use intrinsics_db::{Definition, Scalar, Table, Type};
 
 use super::call::{Bench, Call, EMPTY, machine};
+use super::family::Family;
+use super::rows::{Found, row};
 use super::subtargets::Subtargets;
-use super::{Family, Found, row};
 
 struct Gpu {
     name: String,

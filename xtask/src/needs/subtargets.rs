@@ -5,10 +5,11 @@ use std::fs;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use intrinsics_core::{Target, architectures};
+use intrinsics_core::Target;
 use tempfile::TempDir;
 
-use super::{Family, row};
+use super::family::Family;
+use super::rows::row;
 use crate::install::Install;
 use crate::timeline::Fact;
 
@@ -64,18 +65,6 @@ impl Lister {
             }
         }
         Ok(lists)
-    }
-}
-
-impl Family {
-    pub(super) fn architectures(&self) -> &'static [&'static str] {
-        architectures(&format!("llvm.{}", self.name)).unwrap_or_default()
-    }
-
-    pub(super) fn is_mode(&self, name: &str) -> bool {
-        let matches =
-            |mode: &str| mode.strip_suffix('*').map_or(mode == name, |it| name.starts_with(it));
-        self.modes.split(' ').any(matches)
     }
 }
 

@@ -9,8 +9,10 @@ use intrinsics_core::live::Output;
 use intrinsics_db::Table;
 
 use super::call::{Bench, Call, machine};
+use super::cpuid;
+use super::family::Family;
+use super::rows::{Found, row};
 use super::subtargets::{Names, Subtargets};
-use super::{Family, Found, cpuid, row};
 use crate::install::Install;
 use crate::requirement;
 

@@ -93,11 +93,11 @@ pub(super) fn sweep(maker: &Maker, sample: &Sample) -> Result<f64> {
 
 /// The first instance that gets a shim, or else the one that gets furthest.
 fn candidate(maker: &Maker, intrinsic: Definition) -> Result<Candidate> {
-    let names = match intrinsic.is_overloaded() {
-        true => Vec::from_iter(
-            instances(maker.table, intrinsic, maker.arch.widths).into_iter().map(|it| it.link_name),
-        ),
-        false => vec![intrinsic.name().to_owned()],
+    let names = if intrinsic.is_overloaded() {
+        let calls = instances(maker.table, intrinsic, maker.arch.widths);
+        Vec::from_iter(calls.into_iter().map(|it| it.link_name))
+    } else {
+        vec![intrinsic.name().to_owned()]
     };
     let mut best = Candidate::Uncarried;
     for name in names {

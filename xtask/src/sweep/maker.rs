@@ -59,7 +59,7 @@ impl Maker {
         self.table.intrinsics().filter(move |it| is_ours(it.name()))
     }
 
-    /// Those that are not overloaded.
+    /// The architecture's own intrinsics that are not overloaded.
     pub(super) fn plain(&self) -> impl Iterator<Item = Definition> {
         self.own().filter(|it| !it.is_overloaded())
     }

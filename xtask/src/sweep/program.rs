@@ -48,7 +48,7 @@ pub(super) fn verdicts(
 ) -> Result<Vec<(usize, Verdict)>> {
     let folder = tempfile::tempdir()?;
     write_sources(folder.path(), maker, cases)?;
-    let Err(errors) = build(folder.path(), maker)? else {
+    let Built::Rejected(errors) = build(folder.path(), maker)? else {
         let mut program = processor.command(&folder.path().join("main"));
         let lines = output(program.current_dir(&folder))?;
         ensure!(lines.lines().count() == cases.len(), "some shims were not reported:\n{lines}");
@@ -105,8 +105,14 @@ fn write_sources(folder: &Path, maker: &Maker, cases: &[&Case]) -> Result<()> {
     Ok(())
 }
 
-/// The inner error says which crate fails, and what rustc says of it.
-fn build(folder: &Path, maker: &Maker) -> Result<Result<(), String>> {
+/// What rustc makes of the harness.
+enum Built {
+    Program,
+    /// Says which crate fails, and what rustc says of it.
+    Rejected(String),
+}
+
+fn build(folder: &Path, maker: &Maker) -> Result<Built> {
     let rustc = || {
         let mut rustc = maker.rustc_command();
         rustc.current_dir(folder).args(["-Cpanic=abort", "-Ccodegen-units=1", "-Awarnings"]);
@@ -117,7 +123,7 @@ fn build(folder: &Path, maker: &Maker) -> Result<Result<(), String>> {
         let mut callers = rustc();
         callers.args(["callers.rs", "--crate-type=rlib", "--crate-name", name]).args(options);
         if let Some(errors) = errors(&mut callers)? {
-            return Ok(Err(format!("in a {name} build, rustc fails:\n{errors}")));
+            return Ok(Built::Rejected(format!("in a {name} build, rustc fails:\n{errors}")));
         }
         harness.arg(format!("--extern={name}=lib{name}.rlib"));
     }
@@ -129,8 +135,8 @@ fn build(folder: &Path, maker: &Maker) -> Result<Result<(), String>> {
     // A direct call may need a function that the runtime lacks. It then faults.
     harness.args(["-Clink-arg=-zundefs", "-Crelro-level=off"]);
     Ok(match errors(&mut harness)? {
-        Some(errors) => Err(format!("among the traps, rustc fails:\n{errors}")),
-        None => Ok(()),
+        Some(errors) => Built::Rejected(format!("among the traps, rustc fails:\n{errors}")),
+        None => Built::Program,
     })
 }
 

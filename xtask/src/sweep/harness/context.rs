@@ -13,7 +13,7 @@ pub struct Layout {
     pub counter: usize,
     /// How far past it the text of a trap starts.
     pub trap_bytes: usize,
-    /// That of the instruction after the text.
+    /// The alignment of the instruction after the text.
     pub alignment: usize,
     /// The offset of the word with the arithmetic flags, and their bits.
     pub flags: (usize, usize),
