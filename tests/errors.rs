@@ -18,7 +18,9 @@ fn errors(name: &str) -> String {
     rustc.arg(format!("tests/ui/{name}.rs")).args(["-Adead_code", "--emit=metadata"]);
     let output = rustc.arg("--out-dir").arg(folder.path()).output().unwrap();
     assert!(!output.status.success(), "{name} compiles");
-    String::from_utf8(output.stderr).unwrap()
+    let said = String::from_utf8(output.stderr).unwrap();
+    let (errors, _closing_lines) = said.split_once("\nerror: aborting due to").unwrap();
+    errors.to_owned()
 }
 
 #[test]

@@ -1,4 +1,5 @@
 //! What was written against a release still works. The other files here never change.
+//! `tests/shims/stored.rs` builds from the two `Intrinsics.lock` among them.
 
 mod program_0_1;
 
@@ -20,18 +21,4 @@ fn a_configuration_and_a_version_1_baseline() {
         accepted.to_string(),
         "Checked 7 declarations and 1 call on 2 targets against LLVM 21 and 22: 0 errors, 0 warnings, 8 in the baseline, 1 unresolved; 0 calls unchecked"
     );
-}
-
-#[test]
-fn a_version_1_lock() {
-    let package = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/package");
-    let lock = intrinsics_shim::Lock::read(package.as_ref()).unwrap().unwrap();
-    let served = |request, triple: &str| {
-        let target = intrinsics_core::Target::builtin(triple).unwrap();
-        let build = intrinsics_shim::WholeBuild::plain(target);
-        lock.serving(&request, &build).unwrap().swap_remove(0).code.unwrap().body
-    };
-    let mut requests = lock.requests();
-    assert!(served(requests.next().unwrap(), "aarch64-linux-android").contains("crc32cw"));
-    assert!(served(requests.next().unwrap(), "x86_64-pc-windows-msvc").contains("crc32l"));
 }

@@ -99,3 +99,16 @@ fn a_file_with_only_sound_entries_is_fresh() {
     let (status, messages) = package.prepare(&["--check"]);
     assert_eq!((status, package.run()), (0, String::new()), "{messages}");
 }
+
+#[test]
+fn a_stored_entry_serves_each_target_that_it_fits() {
+    let lock = Lock::read(&stored("../package")).unwrap().unwrap();
+    let served = |request, triple: &str| {
+        let target = intrinsics_core::Target::builtin(triple).unwrap();
+        let build = intrinsics_shim::WholeBuild::plain(target);
+        lock.serving(&request, &build).unwrap().swap_remove(0).code.unwrap().body
+    };
+    let mut requests = lock.requests();
+    assert!(served(requests.next().unwrap(), "aarch64-linux-android").contains("crc32cw"));
+    assert!(served(requests.next().unwrap(), "x86_64-pc-windows-msvc").contains("crc32l"));
+}
