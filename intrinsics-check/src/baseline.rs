@@ -11,10 +11,11 @@ use intrinsics_core::{Level, Lint, Target};
 use serde::{Deserialize, Serialize};
 
 use crate::build::Built;
-use crate::diagnostic::{Diagnostic, Identity, Origin};
-use crate::ir;
-use crate::levels::Levels;
+use crate::diagnostic::{Diagnostic, Identity, Occurrence};
+
+use crate::levels::{LevelScope, Levels};
 use crate::scan::{Scan, Scanned};
+use crate::settings::Settings;
 use crate::staged::Staged;
 
 const VERSION: u32 = 1;
@@ -22,11 +23,11 @@ const VERSION: u32 = 1;
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Baseline {
     version: u32,
-    findings: Vec<Entry>,
+    findings: Vec<BaselineEntry>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Entry {
+struct BaselineEntry {
     #[serde(flatten)]
     identity: Identity,
     /// In how many places it stands.
@@ -48,24 +49,31 @@ pub(crate) struct Applied {
 /// What a run looked for.
 pub(crate) struct Coverage<'a> {
     scan: &'a Scan,
-    /// Those of the flags.
-    levels: &'a Levels,
+    flags: &'a Levels,
+    /// The findings that `--skip-generated` left out.
     skipped: BTreeSet<&'a Identity>,
 }
 
 impl<'a> Coverage<'a> {
-    pub(crate) fn new(scan: &'a Scan, levels: &'a Levels, skipped: &'a [Diagnostic]) -> Self {
-        let origins = skipped.iter().flat_map(|it| &it.origins);
-        Self { scan, levels, skipped: origins.map(|it| &it.identity).collect() }
+    pub(crate) fn new(scan: &'a Scan, flags: &'a Levels, skipped: &'a [Diagnostic]) -> Self {
+        let occurrences = skipped.iter().flat_map(|it| &it.occurrences);
+        Self { scan, flags, skipped: occurrences.map(|it| &it.identity).collect() }
     }
 
     /// Whether the lint is left out of all of the entry's package.
     fn allows(&self, Identity { package, lint, .. }: &Identity) -> bool {
-        let read = self.scan.crates.iter().map(|it| (&it.krate, &it.settings));
-        let mut crates = read.chain(self.scan.built_crates.iter().map(|it| (&it.0, &it.1)));
-        let own = crates.find(|(krate, _)| Identity::package_of(krate) == *package);
-        let levels = own.map_or_else(|| self.levels.clone(), |(_, it)| it.levels.then(self.levels));
-        Lint::named(lint).is_some_and(|it| levels.of(it, it.level(), &[], &[]) == Level::Allow)
+        let Some(lint) = Lint::named(lint) else { return false };
+        let scope = self.configured(package).map(LevelScope::in_package).unwrap_or_default();
+        scope.level(lint, lint.level(), self.flags) == Level::Allow
+    }
+
+    /// The levels in a package's configuration, if the run used them.
+    fn configured(&self, package: &str) -> Option<&Levels> {
+        if let Some(built) = &self.scan.built {
+            return built.configured_levels.get(package);
+        }
+        let own = self.scan.crates.iter().find(|it| Identity::package_of(&it.krate) == package)?;
+        Some(&own.settings.levels)
     }
 }
 
@@ -88,14 +96,14 @@ impl Baseline {
             let unseen = old.findings.into_iter().filter(|entry| !entry.was_looked_for(coverage));
             entries.extend(unseen.map(|entry| (entry.identity.clone(), entry)));
         }
-        for (identity, found) in found(diagnostics) {
-            let entry = entries.entry(identity.clone()).or_insert_with(|| Entry {
+        for (identity, found) in by_identity(diagnostics) {
+            let entry = entries.entry(identity.clone()).or_insert_with(|| BaselineEntry {
                 identity: identity.clone(),
                 count: 0,
                 target: found.targets.first().map(|it| (*it).to_owned()),
                 llvm: found.llvms.first().copied(),
             });
-            entry.count = entry.count.max(found.origins.len());
+            entry.count = entry.count.max(found.occurrences.len());
         }
         let baseline = Self { version: VERSION, findings: entries.into_values().collect() };
         Staged::new(path, &(serde_json::to_string_pretty(&baseline)? + "\n"))?.commit()?;
@@ -126,84 +134,113 @@ impl Baseline {
         diagnostics: &mut Vec<Diagnostic>,
         coverage: &Coverage<'_>,
     ) -> Applied {
-        let (mut found, mut stale) = (found(diagnostics), Vec::new());
-        let mut covered = BTreeSet::new();
+        let mut found = by_identity(diagnostics);
+        let (mut covered, mut stale) = (BTreeSet::new(), Vec::new());
         for entry in &self.findings {
-            let origins = found.get_mut(&entry.identity).map(|it| &mut it.origins);
-            let taken = origins.into_iter().flat_map(|it| std::iter::from_fn(|| it.pop_first()));
-            let before = covered.len();
-            covered.extend(taken.take(entry.count).cloned());
-            if covered.len() - before < entry.count && entry.was_looked_for(coverage) {
+            let mut unused = entry.count;
+            if let Some(found) = found.get_mut(&entry.identity) {
+                while unused > 0
+                    && let Some(occurrence) = found.occurrences.pop_first()
+                {
+                    covered.insert(occurrence.clone());
+                    unused -= 1;
+                }
+            }
+            if unused > 0 && entry.was_looked_for(coverage) {
                 stale.push(entry.warning());
             }
         }
+        let is_covered = |Diagnostic { occurrences, .. }: &Diagnostic| {
+            !occurrences.is_empty() && occurrences.iter().all(|it| covered.contains(it))
+        };
         let before = diagnostics.len();
-        diagnostics.retain(|it| it.origins.is_empty() || !it.origins.is_subset(&covered));
+        diagnostics.retain(|diagnostic| !is_covered(diagnostic));
         Applied { accepted: before - diagnostics.len(), stale }
     }
 }
 
-impl Entry {
+impl BaselineEntry {
     fn warning(&self) -> String {
         let Identity { file, item, lint, source, .. } = &self.identity;
         let [file, item, lint, source] = [file, item, lint, source].map(|it| it.escape_debug());
         format!("a baseline entry no longer applies: {lint} on `{item}` in {file} (`{source}`)")
     }
 
+    /// Whether the run would have found the entry's finding, were it still there.
     fn was_looked_for(&self, coverage: &Coverage<'_>) -> bool {
-        if coverage.skipped.contains(&self.identity) || coverage.allows(&self.identity) {
+        let scan = coverage.scan;
+        if !scan.failures.is_empty()
+            || !scan.is_whole
+            || coverage.skipped.contains(&self.identity)
+            || coverage.allows(&self.identity)
+        {
             return false;
         }
-        let (Identity { package, file, .. }, scan) = (&self.identity, coverage.scan);
-        let is_ir = |module: &ir::Checked| {
-            package.is_empty() && Identity::file_of(None, &module.path) == *file
-        };
-        let is_built = |built: &Built| {
-            let has_target = |triple: &String| built.targets.iter().any(|it| it.triple() == triple);
-            built.packages.contains(package) && self.target.as_ref().is_none_or(has_target)
-        };
-        let is_covered = match self.identity.is_of_build() {
-            true => scan.built.as_ref().is_some_and(is_built),
-            false => {
-                scan.crates.iter().any(|it| self.is_within(it)) || scan.modules.iter().any(is_ir)
-            }
-        };
-        scan.failures.is_empty() && scan.is_whole && is_covered
+        if self.identity.is_of_build() {
+            scan.built.as_ref().is_some_and(|built| self.is_in_build(built))
+        } else {
+            scan.crates.iter().any(|scanned| self.is_in_crate(scanned))
+                || scan.modules.iter().any(|module| self.is_in_ir_file(&module.path))
+        }
     }
 
-    fn is_within(&self, Scanned { krate, settings, source, .. }: &Scanned) -> bool {
+    fn is_in_build(&self, built: &Built) -> bool {
+        let has_target = |triple: &String| built.targets.iter().any(|it| it.triple() == triple);
+        built.packages.contains(&self.identity.package)
+            && self.target.as_ref().is_none_or(has_target)
+    }
+
+    fn is_in_ir_file(&self, path: &Path) -> bool {
+        self.identity.package.is_empty() && Identity::file_of(None, path) == self.identity.file
+    }
+
+    /// Whether the crate was checked for the entry's package, file, architecture and LLVM.
+    fn is_in_crate(&self, scanned: &Scanned) -> bool {
+        let Settings { targets, llvms, .. } = &scanned.settings;
+        Identity::package_of(&scanned.krate) == self.identity.package
+            && self.is_file_read_or_gone(scanned)
+            && self.has_architecture_among(targets)
+            && self.llvm.is_none_or(|oldest| llvms.iter().any(|major| *major >= oldest))
+    }
+
+    fn is_file_read_or_gone(&self, Scanned { krate, source, .. }: &Scanned) -> bool {
         let Identity { package, file, .. } = &self.identity;
-        let paths = [krate.folder().join(file), file.into()];
-        let paths = &paths[..if package.is_empty() { 2 } else { 1 }];
+        let mut paths = vec![krate.folder().join(file)];
+        // The name of a lone file may start at the current folder.
+        if package.is_empty() {
+            paths.push(file.into());
+        }
         let is_read =
             |path: &PathBuf| source.reaches(path) && Identity::file_of(Some(krate), path) == *file;
-        let has_target = |triple: &String| {
-            let is_alike = |it: &Target| {
-                it.triple() == triple
-                    || Target::builtin(triple).is_some_and(|own| own.arch() == it.arch())
-            };
-            settings.targets.is_empty() || settings.targets.iter().any(is_alike)
+        paths.iter().any(is_read) || !paths.iter().any(|path| path.exists())
+    }
+
+    /// With no `targets`, every architecture was checked.
+    fn has_architecture_among(&self, targets: &[Target]) -> bool {
+        let Some(triple) = &self.target else { return true };
+        let builtin = Target::builtin(triple);
+        let is_alike = |target: &Target| {
+            target.triple() == triple
+                || builtin.as_ref().is_some_and(|it| it.arch() == target.arch())
         };
-        Identity::package_of(krate) == *package
-            && (paths.iter().any(is_read) || !paths.iter().any(|path| path.exists()))
-            && self.target.as_ref().is_none_or(has_target)
-            && settings.llvms.iter().any(|major| Some(*major) >= self.llvm)
+        targets.is_empty() || targets.iter().any(is_alike)
     }
 }
 
+/// Where a run found the findings that have one identity.
 #[derive(Default)]
-struct Found<'a> {
-    origins: BTreeSet<&'a Origin>,
+struct Sightings<'a> {
+    occurrences: BTreeSet<&'a Occurrence>,
     targets: BTreeSet<&'a str>,
     llvms: BTreeSet<u32>,
 }
 
-fn found<'a>(diagnostics: &'a [Diagnostic]) -> BTreeMap<&'a Identity, Found<'a>> {
-    let mut all = BTreeMap::<_, Found<'_>>::new();
+fn by_identity<'a>(diagnostics: &'a [Diagnostic]) -> BTreeMap<&'a Identity, Sightings<'a>> {
+    let mut all = BTreeMap::<_, Sightings<'_>>::new();
     for diagnostic in diagnostics {
-        for origin in &diagnostic.origins {
-            let found = all.entry(&origin.identity).or_default();
-            found.origins.insert(origin);
+        for occurrence in &diagnostic.occurrences {
+            let found = all.entry(&occurrence.identity).or_default();
+            found.occurrences.insert(occurrence);
             found.targets.extend(diagnostic.triples());
             found.llvms.extend(&diagnostic.llvms);
         }

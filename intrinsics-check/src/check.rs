@@ -4,12 +4,12 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::anyhow;
+use anyhow::Context;
 use intrinsics_core::{Level, MergeFunctions, OracleKind, RustcVersion};
 
 use crate::error::Error;
 use crate::events::{Event, Listener};
-use crate::levels::{Levels, Subject};
+use crate::levels::Levels;
 use crate::options::Options;
 use crate::paths::common_folder;
 use crate::report::{Handling, Report, Run};
@@ -309,7 +309,7 @@ impl Check {
     fn run_in(&self, session: &Arc<Session>) -> anyhow::Result<Run> {
         let mut levels = Levels::default();
         for (name, level) in &self.levels {
-            levels.set(Subject::named(name).map_err(|why| anyhow!("`{name}`: {why}"))?, *level);
+            levels.set(name.parse().with_context(|| format!("`{name}`"))?, *level);
         }
         Run::check(&self.options, &levels, &self.handling, session)
     }

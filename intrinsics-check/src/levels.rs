@@ -1,82 +1,91 @@
 //! The level of each lint. Each of these beats the one before: its default, the configuration, the
 //! flags, and the attributes around a declaration.
 
-use intrinsics_core::lints::no_such_lint;
-use intrinsics_core::{Level, Lint};
-use intrinsics_source as source;
+use std::str::FromStr;
 
-/// What a level can be set for.
+use intrinsics_core::lints::UnknownLint;
+use intrinsics_core::{Level, Lint};
+use intrinsics_source::WrittenLevel;
+
+/// What a level can be set for. It is parsed from a lint's name, or from `warnings`.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Subject {
+pub enum LintSelector {
     /// One lint.
     Lint(Lint),
     /// Whatever would otherwise be a warning.
     Warnings,
 }
 
-impl Subject {
-    /// A lint's name, or `warnings`.
-    pub fn named(name: &str) -> Result<Self, String> {
-        if name == "warnings" {
-            return Ok(Self::Warnings);
-        }
-        lint_named(name).map(Self::Lint)
+impl FromStr for LintSelector {
+    type Err = UnknownLint;
+
+    fn from_str(name: &str) -> Result<Self, UnknownLint> {
+        if name == "warnings" { Ok(Self::Warnings) } else { name.parse().map(Self::Lint) }
     }
 }
 
-/// The lint of this name, or an error that lists the lints.
-pub fn lint_named(name: &str) -> Result<Lint, String> {
-    Lint::named(name).ok_or_else(no_such_lint)
-}
-
-/// Settings of which the later wins.
+/// The levels that the configuration or the flags set. A later setting wins.
 #[derive(Clone, Default)]
-pub(crate) struct Levels(Vec<(Subject, Level)>);
+pub(crate) struct Levels(Vec<(LintSelector, Level)>);
 
 impl Levels {
-    pub(crate) fn set(&mut self, subject: Subject, level: Level) {
-        self.0.push((subject, level));
+    pub(crate) fn set(&mut self, selector: LintSelector, level: Level) {
+        self.0.push((selector, level));
     }
 
-    /// These settings, and then `later`.
-    pub(crate) fn then(&self, later: &Self) -> Self {
-        Self([&self.0[..], &later.0].concat())
-    }
-
-    /// The level of a finding. `around` holds the lint attributes that enclose it, and `allowed`
-    /// the lints in `#[llvm_intrinsic(allow(..))]`.
-    pub(crate) fn of(
-        &self,
-        lint: Lint,
-        default: Level,
-        around: &[(String, source::WrittenLevel)],
-        allowed: &[Lint],
-    ) -> Level {
-        let set = |subject| self.0.iter().rfind(|(it, _)| *it == subject).map(|(_, level)| *level);
-        match written(lint, around, allowed).or(set(Subject::Lint(lint))).unwrap_or(default) {
-            Level::Warn => set(Subject::Warnings).unwrap_or(Level::Warn),
-            level => level,
-        }
+    fn get(&self, selector: LintSelector) -> Option<Level> {
+        self.0.iter().rfind(|(it, _)| *it == selector).map(|(_, level)| *level)
     }
 }
 
-fn written(
-    lint: Lint,
-    around: &[(String, source::WrittenLevel)],
-    allowed: &[Lint],
-) -> Option<Level> {
-    let is_ours = |name: &String| Lint::named(name) == Some(lint);
-    let levels = around.iter().filter(|(name, _)| is_ours(name));
-    let levels: Vec<_> = levels.map(|(_, level)| *level).collect();
-    if levels.contains(&source::WrittenLevel::Forbid) {
-        return Some(Level::Deny);
+/// What the place of a finding says about its level.
+#[derive(Clone, Default)]
+pub(crate) struct LevelScope {
+    /// The configuration of its package.
+    pub(crate) configured: Levels,
+    /// The level that the attributes around it give to its lint.
+    pub(crate) written: Option<Level>,
+    /// Whether it stays a warning under `deny`.
+    pub(crate) is_at_most_a_warning: bool,
+}
+
+impl LevelScope {
+    /// The scope of a finding in a package, outside any attribute.
+    pub(crate) fn in_package(configured: &Levels) -> Self {
+        Self { configured: configured.clone(), ..Self::default() }
     }
-    if allowed.contains(&lint) {
-        return Some(Level::Allow);
+
+    /// Adds the attributes of a finding of `lint`. `around` holds the lint attributes that enclose
+    /// it, the outermost first, and `allowed` the lints in `#[llvm_intrinsic(allow(..))]`.
+    pub(crate) fn under_attributes(
+        self,
+        lint: Lint,
+        around: &[(String, WrittenLevel)],
+        allowed: &[Lint],
+    ) -> Self {
+        Self { written: written_level(lint, around, allowed), ..self }
     }
-    levels.last().map(|level| match level {
-        source::WrittenLevel::Allow | source::WrittenLevel::Expect => Level::Allow,
-        source::WrittenLevel::Warn => Level::Warn,
-        source::WrittenLevel::Deny | source::WrittenLevel::Forbid => Level::Deny,
-    })
+
+    pub(crate) fn level(&self, lint: Lint, default: Level, flags: &Levels) -> Level {
+        let set_for = |selector| flags.get(selector).or_else(|| self.configured.get(selector));
+        let mut level =
+            self.written.or_else(|| set_for(LintSelector::Lint(lint))).unwrap_or(default);
+        if level == Level::Warn {
+            level = set_for(LintSelector::Warnings).unwrap_or(Level::Warn);
+        }
+        if self.is_at_most_a_warning { level.min(Level::Warn) } else { level }
+    }
+}
+
+fn written_level(lint: Lint, around: &[(String, WrittenLevel)], allowed: &[Lint]) -> Option<Level> {
+    let mut innermost = None;
+    for (_, written) in around.iter().filter(|(name, _)| Lint::named(name) == Some(lint)) {
+        innermost = Some(match written {
+            WrittenLevel::Allow | WrittenLevel::Expect => Level::Allow,
+            WrittenLevel::Warn => Level::Warn,
+            WrittenLevel::Deny => Level::Deny,
+            WrittenLevel::Forbid => return Some(Level::Deny),
+        });
+    }
+    if allowed.contains(&lint) { Some(Level::Allow) } else { innermost }
 }

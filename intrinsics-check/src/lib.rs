@@ -40,9 +40,16 @@ mod session;
 
 mod project;
 
+mod crate_source;
 mod settings;
 
 mod oracles;
+
+mod generators;
+
+mod generated;
+
+mod diagnostic;
 
 mod ir;
 
@@ -50,12 +57,7 @@ mod build;
 
 mod scan;
 
-mod generated;
-mod generators;
-
 mod fix;
-
-mod diagnostic;
 
 mod baseline;
 
@@ -85,13 +87,13 @@ pub mod internal {
 
     pub use crate::catalog::{Attribute, Catalog, Declarations, Emit, Entry, Hit, Shims};
     pub use crate::check::{run, watched};
-    pub use crate::diagnostic::{Content, Diagnostic, Folded, Label, Unit};
+    pub use crate::diagnostic::{Content, CrateInfo, Diagnostic, Label, Replacement, Suggestion};
     pub use crate::events::Event;
-    pub use crate::fix::{Replacement, Suggestion};
-    pub use crate::levels::{Subject, lint_named};
+
+    pub use crate::levels::LintSelector;
     pub use crate::listing::{Change, Difference, Effect, Impact, OnTargets, Row, diff, list};
     pub use crate::options::signed_feature;
     pub use crate::paths::{canonical, here, relative, shown, url, with_slashes};
     pub use crate::prepare::{Staleness, prepare, stale_locks};
-    pub use crate::report::{CauseRow, Human, Run};
+    pub use crate::report::{CauseRow, Folded, Human, Run};
 }

@@ -2,7 +2,7 @@
 
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
 use intrinsics_check::Check;
-use intrinsics_check::internal::Subject;
+use intrinsics_check::internal::LintSelector;
 
 type Setter = fn(Check, String) -> Check;
 
@@ -27,7 +27,7 @@ impl Args for Levels {
             let flag = Arg::new(long).long(long).short(short).help(help).help_heading("Lints");
             flag.value_name("LINT")
                 .action(ArgAction::Append)
-                .value_parser(|name: &str| Subject::named(name).map(|_| name.to_owned()))
+                .value_parser(|name: &str| name.parse::<LintSelector>().map(|_| name.to_owned()))
         }))
     }
 

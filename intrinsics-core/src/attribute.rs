@@ -2,7 +2,6 @@
 //!
 //! The macro and the source reader each take their own tokens apart, and both ask here.
 
-use crate::lints::no_such_lint;
 use crate::text::BYTE_ORDER_MARK;
 use crate::{Lint, Values};
 
@@ -56,7 +55,7 @@ pub struct AttributeOptions {
 impl AttributeOptions {
     /// Takes in an entry of `allow(..)`.
     pub fn add_allowed(&mut self, path: &str) -> Result<(), String> {
-        self.allow.push(Lint::named(path).ok_or_else(no_such_lint)?);
+        self.allow.push(path.parse::<Lint>().map_err(|error| error.to_string())?);
         Ok(())
     }
 

@@ -4,7 +4,7 @@
 //! a mark after them. Each later one finds the mark and leaves the function as it is. The mark is an
 //! `#[llvm_intrinsic]` too, which expands to nothing.
 
-use intrinsics_core::lints::shadowed_by_bodiless;
+use intrinsics_core::lints::ShimFact;
 use intrinsics_core::{Finding, Lint};
 use intrinsics_shim::{ShimRequest, shadowed_on_architectures};
 use proc_macro2::{Span, TokenStream, TokenTree};
@@ -84,16 +84,16 @@ impl Choice {
         lists.find(|list| is_mark(&list.tokens))?.parse_args_with(read).ok()
     }
 
-    /// The warning for a later attribute, if there is no build in which that one counts.
+    /// The warnings for a later attribute, if there is no build in which that one counts.
     pub(crate) fn shadows(
         &self,
         invocation: &Invocation<'_>,
         later: Declaration<'_>,
-    ) -> Option<Finding> {
+    ) -> Vec<Finding> {
         match self {
-            _ if invocation.allows(Lint::ShadowedAttribute, later.attributes) => None,
-            Self::InThisBuild => None,
-            Self::Everywhere => Some(shadowed_by_bodiless(later.link_name)),
+            _ if invocation.allows(Lint::ShadowedAttribute, later.attributes) => Vec::new(),
+            Self::InThisBuild => Vec::new(),
+            Self::Everywhere => ShimFact::FollowsBodiless { name: later.link_name }.findings(),
             Self::OnArchitecturesOf(earlier) => {
                 let later = own_request(invocation, later);
                 shadowed_on_architectures(earlier, &later, invocation.target.arch())

@@ -132,9 +132,14 @@ fn shadow_warning(
     invocation: &Invocation<'_>,
     declaration: Declaration<'_>,
 ) -> Option<TokenStream> {
-    let finding = earlier.shadows(invocation, declaration)?;
+    let findings = earlier.shadows(invocation, declaration);
+    if findings.is_empty() {
+        return None;
+    }
     let mut checks = Checks::default();
-    checks.warn(None, wording::whole(&finding), declaration.name_span);
+    for finding in &findings {
+        checks.warn(None, wording::whole(finding), declaration.name_span);
+    }
     Some(checks.into_item(&invocation.facade, declaration.attributes))
 }
 

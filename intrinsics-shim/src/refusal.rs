@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use intrinsics_core::lints::{rejected_function, unchecked_call, unsupported_shim};
+use intrinsics_core::lints::ShimFact;
 use intrinsics_core::{Finding, Lint, OracleError, Type};
 use intrinsics_ir::LlvmMessage;
 
@@ -90,15 +90,16 @@ impl Refusal {
         self
     }
 
-    /// The finding that `check` reports on the function whose intrinsic or `define` has this name.
-    pub fn finding(&self, name: &str) -> Finding {
+    /// The findings that `check` reports on the function whose intrinsic or `define` has this name.
+    pub fn findings(&self, name: &str) -> Vec<Finding> {
         match &self.reason {
-            Reason::Lint(finding) => (**finding).clone(),
-            Reason::InvalidIr(clause) => rejected_function(name, clause),
-            Reason::NoLlvm(clause) => unchecked_call(name, clause),
+            Reason::Lint(finding) => vec![(**finding).clone()],
+            Reason::InvalidIr(reason) => ShimFact::InvalidIr { name, reason }.findings(),
+            Reason::NoLlvm(reason) => ShimFact::Untried { name, reason }.findings(),
             reason => {
                 let help = self.remedy.as_ref().map(Remedy::for_attribute);
-                unsupported_shim(name, &reason.to_string(), help)
+                ShimFact::Refused { name, reason: &reason.to_string(), help: help.as_deref() }
+                    .findings()
             }
         }
     }

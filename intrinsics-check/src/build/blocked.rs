@@ -3,23 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use intrinsics_core::lints::LeftCalls;
+use intrinsics_core::lints::{BuildFact, LeftCalls};
 use intrinsics_core::needs::fewest_features;
 
 use super::artifact::Artifact;
 use super::packages::Packages;
 use super::sources::Sources;
-use super::summary::{BuiltModule, LeftCall, Words};
+use super::summary::{BuildFinding, BuiltModule, LeftCall};
+use crate::diagnostic::{Content, Label};
 use crate::ir::{SourceFrame, SourceFunction};
 
-/// One `inline_blocked`.
-pub(super) struct Blocked<'a> {
-    pub(super) words: Words,
-    pub(super) artifact: &'a Arc<Artifact>,
-    pub(super) frame: &'a SourceFrame,
-    /// The functions that should enable the features.
-    pub(super) owners: Vec<&'a SourceFunction>,
-}
+/// How many of the functions that lack features get a label.
+const MAX_OWNER_LABELS: usize = 4;
 
 /// A call that was left in, and where it is reported.
 struct PlacedCall<'a> {
@@ -29,11 +24,12 @@ struct PlacedCall<'a> {
     frames: &'a [SourceFrame],
 }
 
+/// The findings, each with the crate whose module has the code.
 pub(super) fn all<'a>(
     modules: &'a [BuiltModule<'a>],
     packages: &Packages<'a>,
     sources: &mut Sources,
-) -> Vec<Blocked<'a>> {
+) -> Vec<(&'a Arc<Artifact>, BuildFinding)> {
     let mut by_function = BTreeMap::<_, Vec<_>>::new();
     for BuiltModule { artifact, summary } in modules {
         for call in &summary.left_calls {
@@ -45,7 +41,7 @@ pub(super) fn all<'a>(
         }
     }
     let avoidable = by_function.into_values().filter(|calls| !is_unavoidable(calls));
-    avoidable.map(|calls| gather(calls, sources)).collect()
+    avoidable.flat_map(|calls| gather(calls, sources)).collect()
 }
 
 /// Whether there is only one call, outside any loop, in a function that tests the processor. That
@@ -58,8 +54,11 @@ fn is_unavoidable(calls: &[PlacedCall<'_>]) -> bool {
     sites.len() == 1 && calls.iter().all(is_guarded)
 }
 
-/// Makes one finding of the calls in one function.
-fn gather<'a>(mut calls: Vec<PlacedCall<'a>>, sources: &mut Sources) -> Blocked<'a> {
+/// Asks the lints about all the calls in one function.
+fn gather<'a>(
+    mut calls: Vec<PlacedCall<'a>>,
+    sources: &mut Sources,
+) -> Vec<(&'a Arc<Artifact>, BuildFinding)> {
     // The finding stands at the first call, where one in a loop and with a column is preferred.
     calls.sort_by_key(|it| (!it.call.in_loop, it.frames[0].column.is_none(), &it.frames[0]));
     let PlacedCall { call: first, artifact, frames } = calls[0];
@@ -74,7 +73,16 @@ fn gather<'a>(mut calls: Vec<PlacedCall<'a>>, sources: &mut Sources) -> Blocked<
         features: fewest_features(artifact.target.arch(), features.collect()),
         owners: owners.iter().map(|owner| owner.name()).collect(),
     };
-    Blocked { words: left.finding().into(), artifact, frame: &frames[0], owners }
+    let mut findings = Vec::new();
+    for finding in BuildFact::LeftCalls(left).findings() {
+        let mut content = Content::at(finding, frames.to_vec());
+        for &owner in owners.iter().filter(|it| !it.is_closure).take(MAX_OWNER_LABELS) {
+            let at_its_name = vec![owner.clone().start()];
+            content.labels.push(Label::context(at_its_name, Some("this lacks the features")));
+        }
+        findings.push((artifact, BuildFinding { content, fails_the_build: false }));
+    }
+    findings
 }
 
 /// A library's own tests hold its code a second time, so the calls of several modules don't add up.

@@ -1,26 +1,33 @@
 //! Checking a build: emitting its IR, summarising each module, and adding the summaries up.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use intrinsics_core::{Checker, Target};
 use rayon::prelude::*;
 
-use super::findings::{self, Placed};
+use super::findings::BuildPlacer;
+use super::level_scopes::LevelScopes;
 use super::packages::Packages;
 use super::reach::{self, Reach};
+use super::sources::Sources;
 use super::summary::{BuiltModule, ModuleSummary};
 use super::{emit, summarise};
+use crate::diagnostic::Diagnostic;
 use crate::events::Event;
+use crate::levels::Levels;
 use crate::options::{CompileOptions, Options};
 use crate::project::Project;
 use crate::session::Session;
+use crate::settings::Settings;
 
 /// What a build was found to hold.
 #[derive(Default)]
 pub(crate) struct Built {
-    pub(crate) findings: Vec<Placed>,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+    /// The levels in the configuration of each selected package that has findings, by its name.
+    pub(crate) configured_levels: BTreeMap<String, Levels>,
     pub(crate) reach: Vec<Reach>,
     pub(crate) targets: Vec<Target>,
     /// The names of the packages that were checked, as a baseline has them: empty for a lone file.
@@ -33,8 +40,10 @@ pub(crate) struct Built {
     pub(crate) unchecked_calls: usize,
 }
 
+/// `settings` has an entry for each of the project's crates.
 pub(crate) fn check(
-    project: &Project,
+    project: &Arc<Project>,
+    settings: &[Settings],
     options: &Options,
     checkers: &[Checker],
     session: &Arc<Session>,
@@ -60,10 +69,16 @@ pub(crate) fn check(
     warn_of_unoptimised(&modules, session);
 
     let mut built = totals(&modules);
-    built.findings = findings::place(&modules, &packages);
-    if no_deps {
-        built.findings.retain(|finding| finding.krate.is_some());
-    }
+    let mut level_scopes = LevelScopes::new(project, settings);
+    let placer = BuildPlacer {
+        packages: &packages,
+        level_scopes: &mut level_scopes,
+        sources: Sources::default(),
+        llvm,
+        no_deps,
+    };
+    built.diagnostics = placer.place_all(&modules);
+    built.configured_levels = level_scopes.configured;
     if reach {
         built.reach = reach::by_package(&modules, &packages, no_deps);
     }

@@ -1,120 +1,181 @@
-//! A build's findings, at their places in source.
+//! A build's findings, as diagnostics at their places in source.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
 use std::sync::Arc;
 
+use intrinsics_core::Lint;
 use intrinsics_core::prose::Visible;
-use intrinsics_core::{Lint, Target};
 use intrinsics_source::Span;
 
 use super::artifact::Artifact;
-use super::blocked::{self, Blocked};
+use super::blocked;
+use super::level_scopes::LevelScopes;
 use super::packages::Packages;
 use super::sources::Sources;
-use super::summary::{BuiltModule, Words};
-use crate::ir::{SourceFrame, SourceFunction};
+use super::summary::{BuildFinding, BuiltModule};
+use crate::diagnostic::{Content, CrateInfo, Diagnostic, Occurrence};
+use crate::ir::SourceFrame;
+use crate::levels::LevelScope;
 use crate::project::Crate;
 
-/// How many of the functions that lack features get a label.
-const MAX_OWNER_LABELS: usize = 4;
-
-pub(crate) struct Placed {
-    pub(crate) words: Words,
-    pub(crate) span: Span,
-    /// More places, each with a few words.
-    pub(crate) context: Vec<(Span, String)>,
-    /// The function that the finding stands in.
-    pub(crate) function: Option<SourceFunction>,
-    /// The link name, if the finding is about one.
-    pub(crate) intrinsic: Option<String>,
-    pub(crate) fails_the_build: bool,
-    pub(crate) target: Target,
-    /// A crate of the package that the finding stands in.
-    pub(crate) owner: Arc<Artifact>,
-    /// The project's crate for `owner`, unless its package is only a dependency.
-    pub(crate) krate: Option<Crate>,
+/// Makes diagnostics of the findings in a build's modules.
+pub(super) struct BuildPlacer<'p, 'a> {
+    pub(super) packages: &'p Packages<'a>,
+    pub(super) level_scopes: &'p mut LevelScopes<'a>,
+    pub(super) sources: Sources,
+    pub(super) llvm: u32,
+    /// Whether to leave out the findings that stand in a dependency.
+    pub(super) no_deps: bool,
 }
 
-pub(super) fn place<'a>(modules: &'a [BuiltModule<'a>], packages: &Packages<'a>) -> Vec<Placed> {
-    let mut placer = Placer { packages, sources: Sources::default() };
-    let mut placed = placer.faults(modules);
-    for blocked in blocked::all(modules, packages, &mut placer.sources) {
-        placed.push(placer.blocked(blocked));
+impl<'a> BuildPlacer<'_, 'a> {
+    pub(super) fn place_all(mut self, modules: &'a [BuiltModule<'a>]) -> Vec<Diagnostic> {
+        let mut findings = self.distinct_findings(modules);
+        findings.extend(blocked::all(modules, self.packages, &mut self.sources));
+        findings
+            .into_iter()
+            .filter_map(|(artifact, finding)| self.place(finding, artifact))
+            .collect()
     }
-    placed
-}
 
-struct Placer<'p, 'a> {
-    packages: &'p Packages<'a>,
-    sources: Sources,
-}
-
-impl<'a> Placer<'_, 'a> {
-    /// Places each fault once, however many modules have its code.
-    fn faults(&mut self, modules: &'a [BuiltModule<'a>]) -> Vec<Placed> {
-        let (mut placed, mut seen) = (Vec::new(), HashSet::new());
+    /// Each finding once, however many modules have its code, with the first crate that has it.
+    fn distinct_findings(
+        &self,
+        modules: &'a [BuiltModule<'a>],
+    ) -> Vec<(&'a Arc<Artifact>, BuildFinding)> {
+        let (mut distinct, mut seen) = (Vec::new(), HashSet::new());
         for BuiltModule { artifact, summary } in modules {
-            for fault in &summary.faults {
-                let lint = fault.words.lint();
-                let frame = self.packages.frames_from_reported(&fault.frames, artifact).first();
+            for finding in &summary.findings {
+                let content = &finding.content;
+                let frame = self.reported_frame(&content.labels[0].place, artifact);
                 let function = frame.map(|it| (&it.function.file, &it.function.path));
                 // Where a target has no vectors, every call fails alike. A function's first says it all.
-                let is_once_per_function = lint == Lint::UnsupportedCall && frame.is_some();
+                let is_once_per_function =
+                    content.lint() == Some(Lint::UnsupportedCall) && frame.is_some();
                 let detail =
-                    if is_once_per_function { None } else { Some((&fault.words.message, frame)) };
-                if seen.insert((artifact.target.triple(), lint, function, detail)) {
-                    placed.push(Placed {
-                        intrinsic: fault.intrinsic.clone(),
-                        fails_the_build: fault.fails_the_build,
-                        ..self.at(fault.words.clone(), frame, artifact)
-                    });
+                    if is_once_per_function { None } else { Some((&content.message, frame)) };
+                if seen.insert((artifact.target.triple(), content.lint(), function, detail)) {
+                    distinct.push((*artifact, finding.clone()));
                 }
             }
         }
-        placed
+        distinct
     }
 
-    fn blocked(&mut self, blocked: Blocked<'a>) -> Placed {
-        let mut placed = self.at(blocked.words, Some(blocked.frame), blocked.artifact);
-        for owner in blocked.owners.iter().filter(|it| !it.is_closure).take(MAX_OWNER_LABELS) {
-            if let Some(name) = self.sources.name_of(owner) {
-                placed.context.push((name, "this lacks the features".to_owned()));
+    /// The diagnostic for a finding in the module of `artifact`, unless it is to be left out.
+    fn place(&mut self, finding: BuildFinding, artifact: &'a Arc<Artifact>) -> Option<Diagnostic> {
+        let BuildFinding { content, fails_the_build } = finding;
+        let lint = content.lint()?;
+        let frame = self.reported_frame(&content.labels[0].place, artifact).cloned();
+        let function = frame.as_ref().map(|frame| &frame.function);
+        // A crate of the package that the finding stands in, which may have been inlined from there.
+        let owner = function.map_or(artifact, |it| self.packages.owner(&it.file, artifact));
+        let krate = self.packages.selected(owner);
+        if krate.is_none() && self.no_deps {
+            return None;
+        }
+        let mut content = self.in_source(content, artifact, &owner.root);
+        let (info, level_scope) = match krate {
+            Some(krate) => (CrateInfo::of(krate), self.level_scopes.at(krate, function, lint)),
+            None => {
+                if let Some(package) = &owner.package {
+                    content
+                        .notes
+                        .push(format!("in the dependency `{}` v{}", package.name, package.version));
+                }
+                // The user can't mend a dependency, so only what breaks the build is an error there.
+                let scope =
+                    LevelScope { is_at_most_a_warning: !fails_the_build, ..LevelScope::default() };
+                (dependency_info(owner), scope)
+            }
+        };
+        let occurrence = occurrence(&content, lint, function.map(|it| it.name()), krate, owner);
+        Some(Diagnostic {
+            krate: Some(Arc::new(info)),
+            targets: BTreeSet::from([artifact.target.clone()]),
+            llvms: BTreeSet::from([self.llvm]),
+            level_scope,
+            occurrences: vec![occurrence],
+            ..Diagnostic::new(content)
+        })
+    }
+
+    /// Moves each label from its frames to source. If the first label's source can't be read, it is at
+    /// the start of the file `root`. Any other label is then dropped, as is one at the first's span.
+    fn in_source(
+        &mut self,
+        mut content: Content<Vec<SourceFrame>>,
+        artifact: &'a Arc<Artifact>,
+        root: &Path,
+    ) -> Content {
+        let first = &content.labels[0];
+        let span = self.span(&first.place, artifact).unwrap_or_else(|| {
+            if let Some(SourceFrame { file, line, .. }) =
+                self.reported_frame(&first.place, artifact)
+            {
+                let file = file.visible();
+                content
+                    .notes
+                    .push(format!("it is at line {line} of `{file}`, which can't be read"));
+            }
+            self.sources.start_of(root)
+        });
+        let mut labels = vec![first.moved_to(span)];
+        for label in &content.labels[1..] {
+            if let Some(span) = self.span(&label.place, artifact)
+                && span != labels[0].place
+            {
+                labels.push(label.moved_to(span));
             }
         }
-        placed
+        content.with_labels(labels)
     }
 
-    /// A finding at a frame. Without a frame that can be read, it is at the start of its crate.
-    fn at(
-        &mut self,
-        mut words: Words,
-        frame: Option<&SourceFrame>,
+    fn span(&mut self, frames: &[SourceFrame], artifact: &'a Arc<Artifact>) -> Option<Span> {
+        self.sources.span(self.reported_frame(frames, artifact)?)
+    }
+
+    fn reported_frame<'f>(
+        &self,
+        frames: &'f [SourceFrame],
         artifact: &'a Arc<Artifact>,
-    ) -> Placed {
-        let owner = frame.map_or(artifact, |it| self.packages.owner(&it.function.file, artifact));
-        let krate = self.packages.selected(owner);
-        let span = frame.and_then(|frame| self.sources.span(frame));
-        if span.is_none()
-            && let Some(SourceFrame { file, line, .. }) = frame
-        {
-            let file = file.visible();
-            words.notes.push(format!("it is at line {line} of `{file}`, which can't be read"));
-        }
-        if krate.is_none()
-            && let Some(package) = &owner.package
-        {
-            words.notes.push(format!("in the dependency `{}` v{}", package.name, package.version));
-        }
-        Placed {
-            words,
-            span: span.unwrap_or_else(|| self.sources.start_of(&owner.root)),
-            context: Vec::new(),
-            function: frame.map(|frame| frame.function.clone()),
-            intrinsic: None,
-            fails_the_build: false,
-            target: artifact.target.clone(),
-            owner: Arc::clone(owner),
-            krate: krate.cloned(),
-        }
+    ) -> Option<&'f SourceFrame> {
+        self.packages.frames_from_reported(frames, artifact).first()
+    }
+}
+
+/// How a baseline knows a finding in the function `item`. `krate` is `None` in a dependency.
+fn occurrence(
+    content: &Content,
+    lint: Lint,
+    item: Option<&str>,
+    krate: Option<&Crate>,
+    owner: &Artifact,
+) -> Occurrence {
+    let (span, link_name) = (content.span(), content.cause.link_name.as_deref());
+    let mut occurrence = Occurrence::in_build(krate, lint, item, link_name, span);
+    let (identity, path) = (&mut occurrence.identity, span.file().path());
+    if krate.is_none() {
+        identity.package = owner.package_name().unwrap_or_default().to_owned();
+        identity.set_file(path.strip_prefix(owner.folder()).unwrap_or(path));
+    }
+    // The name of a build script's folder changes with every flag.
+    if let Some(out_dir) = path.ancestors().find(|it| it.ends_with("out") && owner.has_made(it)) {
+        identity.set_file(&Path::new("OUT_DIR").join(path.strip_prefix(out_dir).unwrap_or(path)));
+    }
+    occurrence
+}
+
+fn dependency_info(artifact: &Artifact) -> CrateInfo {
+    CrateInfo {
+        package_id: artifact.package_id().map(str::to_owned),
+        manifest_path: artifact.package.as_ref().map(|package| package.manifest_path.clone()),
+        workspace_root: None,
+        name: artifact.name.clone(),
+        kind: artifact.kind.name(),
+        crate_type: artifact.kind.crate_type(),
+        src_path: artifact.root.clone(),
+        edition: artifact.edition.year(),
     }
 }

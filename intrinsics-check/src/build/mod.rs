@@ -10,6 +10,7 @@ mod check;
 mod emit;
 mod findings;
 mod left_calls;
+mod level_scopes;
 mod packages;
 mod reach;
 mod sources;
@@ -17,7 +18,6 @@ mod summarise;
 mod summary;
 mod trace;
 
-pub(crate) use self::artifact::Artifact;
 pub(crate) use self::check::{Built, check};
-pub(crate) use self::findings::Placed;
+
 pub use self::reach::{Assembly, Reach};

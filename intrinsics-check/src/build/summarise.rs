@@ -5,16 +5,17 @@ use std::fs;
 
 use anyhow::{Context, Result};
 use intrinsics_core::arch::is_gpu;
-use intrinsics_core::lints::{unchecked_call, unsupported_function};
+use intrinsics_core::lints::BuildFact;
 use intrinsics_core::prose::Visible;
 use intrinsics_core::toolchain::Flags;
-use intrinsics_core::{Checker, EnabledFeatures, Finding, Level, Lint, Target};
+use intrinsics_core::{Checker, EnabledFeatures, Level, Lint, Target};
 use intrinsics_ir::{IrInstruction, IrType, NodeRef, Opcode, unescape};
 
 use super::artifact::Artifact;
 use super::left_calls;
-use super::summary::{Fault, ModuleSummary, Words};
+use super::summary::{BuildFinding, ModuleSummary};
 use super::trace::{SourceTrace, SourceTracer};
+use crate::diagnostic::Content;
 use crate::ir::{
     FeatureAttributes, FindingSubject, FunctionOutcome, ModuleFinding, ModuleIndex, ModuleJudge,
     compile_functions, emits_code,
@@ -74,7 +75,7 @@ struct Summariser<'s, 'a> {
 impl<'a> Summariser<'_, 'a> {
     /// `compiled` has the functions that were seen to compile.
     fn add_finding(&mut self, found: ModuleFinding<'a>, compiled: &HashSet<usize>) {
-        let ModuleFinding { finding, subject, .. } = found;
+        let ModuleFinding { mut content, subject } = found;
         let code = self.code_of(subject);
         // Nothing uses the declaration, so LLVM passes over it.
         if code.is_none() && matches!(subject, FindingSubject::Intrinsic(_)) {
@@ -82,7 +83,7 @@ impl<'a> Summariser<'_, 'a> {
         }
         let function = code.map(|(function, _)| function);
         let is_compiled = function.is_some_and(|function| compiled.contains(&function));
-        let fails_the_build = stops_the_compiler(finding.lint) && !is_compiled;
+        let fails_the_build = content.lint().is_some_and(stops_the_compiler) && !is_compiled;
         if fails_the_build {
             self.at_fault.extend(function);
         }
@@ -91,7 +92,8 @@ impl<'a> Summariser<'_, 'a> {
             None => SourceTrace::default(),
         };
         // What compiles in the standard library is nothing that its user could mend.
-        let is_always_shown = matches!(finding.lint, Lint::UncheckedCall | Lint::MiscompiledCall);
+        let is_always_shown =
+            matches!(content.lint(), Some(Lint::UncheckedCall | Lint::MiscompiledCall));
         if trace.is_standard && !fails_the_build && !is_always_shown {
             return;
         }
@@ -100,7 +102,8 @@ impl<'a> Summariser<'_, 'a> {
             FindingSubject::Call(position) => Some(self.index.intrinsic_calls[position].name),
             FindingSubject::Body(_) | FindingSubject::Module => None,
         };
-        self.add_fault(finding, symbol, fails_the_build, trace);
+        content.cause.link_name = symbol.map(str::to_owned);
+        self.add_traced(content, fails_the_build, &trace);
     }
 
     /// The function in which a finding stands, and the `!dbg` of its instruction if it has one.
@@ -135,17 +138,18 @@ impl<'a> Summariser<'_, 'a> {
             let trace = self.tracer.trace(function, location);
             let symbol = module.functions[function].name;
             let name = trace.frames.first().map_or(symbol, |frame| frame.function.name());
-            match outcomes.get(&function) {
-                Some(FunctionOutcome::Compiles) => {}
+            let (fact, fails_the_build) = match outcomes.get(&function) {
+                Some(FunctionOutcome::Compiles) => continue,
                 Some(FunctionOutcome::Fails { reason }) => {
-                    self.add_fault(unsupported_function(name, reason.as_str()), None, true, trace);
+                    (BuildFact::FailedVectorCode { function: name, reason: reason.as_str() }, true)
                 }
                 None => {
-                    let reason =
-                        "it has vectors on a target without registers for them, and got no trial";
                     self.summary.unchecked_calls += 1;
-                    self.add_fault(unchecked_call(name, reason), None, false, trace);
+                    (BuildFact::UntriedVectorCode { function: name }, false)
                 }
+            };
+            for finding in fact.findings() {
+                self.add_traced(Content::at(finding, ()), fails_the_build, &trace);
             }
         }
     }
@@ -169,17 +173,13 @@ impl<'a> Summariser<'_, 'a> {
         at_risk
     }
 
-    fn add_fault(
-        &mut self,
-        finding: Finding,
-        symbol: Option<&str>,
-        fails_the_build: bool,
-        trace: SourceTrace,
-    ) {
-        let mut words = Words::from(finding);
-        words.notes.extend(trace.through.map(|name| format!("it is reached through `{name}`")));
-        let (intrinsic, frames) = (symbol.map(str::to_owned), trace.frames);
-        self.summary.faults.push(Fault { words, intrinsic, fails_the_build, frames });
+    /// Adds a finding at the source that its code was traced to.
+    fn add_traced<P>(&mut self, content: Content<P>, fails_the_build: bool, trace: &SourceTrace) {
+        let mut content = content.gathered_at(trace.frames.clone());
+        if let Some(name) = &trace.through {
+            content.notes.push(format!("it is reached through `{name}`"));
+        }
+        self.summary.findings.push(BuildFinding { content, fails_the_build });
     }
 
     fn add_reached_intrinsics(&mut self) {
@@ -240,8 +240,13 @@ mod tests {
         let checker = Checker::new(Table::nearest(22), RustcVersion::new(1, 95));
         let summary = summary_of(text, &Target::of_arch("x86_64").next().unwrap(), &checker);
         assert_eq!((summary.checked_calls, summary.unchecked_calls), (0, 1));
-        let [fault] = &summary.faults[..] else { panic!("not one fault") };
-        assert_eq!((fault.words.lint(), fault.frames[0].line), (Lint::UncheckedCall, 7));
-        assert!(!fault.fails_the_build);
+        let [BuildFinding { content, fails_the_build }] = &summary.findings[..] else {
+            panic!("not one finding")
+        };
+        assert_eq!(
+            (content.lint(), content.labels[0].place[0].line),
+            (Some(Lint::UncheckedCall), 7)
+        );
+        assert!(!fails_the_build);
     }
 }

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use intrinsics_core::{Finding, Lint, OracleKind};
+use intrinsics_core::OracleKind;
 use serde::{Deserialize, Serialize};
 
 use super::artifact::Artifact;
+use crate::diagnostic::Content;
 use crate::ir::SourceFrame;
 use crate::options::OracleOptions;
 use crate::staged::Staged;
@@ -30,7 +31,7 @@ pub(super) struct ModuleSummary {
     pub(super) checked_calls: usize,
     /// The calls that could not be checked, and one for each function that could not.
     pub(super) unchecked_calls: usize,
-    pub(super) faults: Vec<Fault>,
+    pub(super) findings: Vec<BuildFinding>,
     pub(super) left_calls: Vec<LeftCall>,
     /// Each intrinsic, with a file from which it is reached.
     pub(super) intrinsics: BTreeSet<(String, Option<PathBuf>)>,
@@ -38,23 +39,12 @@ pub(super) struct ModuleSummary {
     pub(super) assembly: BTreeSet<(String, Option<SourceFrame>)>,
 }
 
-#[derive(Serialize, Deserialize)]
-pub(super) struct Fault {
-    pub(super) words: Words,
-    /// The link name, unless a whole function is at fault.
-    pub(super) intrinsic: Option<String>,
-    pub(super) fails_the_build: bool,
-    pub(super) frames: Vec<SourceFrame>,
-}
-
-/// A [`Finding`] with one label.
+/// A finding of a build, before its source is read.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Words {
-    lint: String,
-    pub(crate) message: String,
-    pub(crate) label: String,
-    pub(crate) notes: Vec<String>,
-    pub(crate) helps: Vec<String>,
+pub(super) struct BuildFinding {
+    /// Each label is at a list of frames.
+    pub(super) content: Content<Vec<SourceFrame>>,
+    pub(super) fails_the_build: bool,
 }
 
 /// A call of a shim or of `core::arch`, which has features which its caller lacks.
@@ -66,19 +56,6 @@ pub(super) struct LeftCall {
     /// The paths of the source functions that test the processor within the calling function.
     pub(super) detectors: BTreeSet<Vec<String>>,
     pub(super) frames: Vec<SourceFrame>,
-}
-
-impl Words {
-    pub(crate) fn lint(&self) -> Lint {
-        Lint::named(&self.lint).unwrap_or(Lint::UncheckedCall)
-    }
-}
-
-impl From<Finding> for Words {
-    fn from(Finding { lint, message, labels, notes, helps, .. }: Finding) -> Self {
-        let label = labels.into_iter().map(|it| it.1).find(|it| !it.is_empty()).unwrap_or_default();
-        Self { lint: lint.name().to_owned(), message, label, notes, helps }
-    }
 }
 
 impl ModuleSummary {

@@ -1,177 +1,152 @@
-//! One diagnostic.
-
-use std::collections::BTreeSet;
-use std::path::PathBuf;
-use std::sync::Arc;
+//! What a diagnostic says, and where.
 
 use intrinsics_core::lints::Cause;
 use intrinsics_core::prose::Visible;
-use intrinsics_core::{Finding, Level, Lint, Target};
+use intrinsics_core::{Finding, Level, Lint, Place};
 use intrinsics_source::Span;
+use serde::{Deserialize, Serialize};
 
-use super::expansion::Expansion;
-use super::origin::Origin;
-use crate::build::Artifact;
-use crate::fix::Suggestion;
-use crate::generated::Generated;
-use crate::project::Crate;
-
-/// A finding or a note, with its place in source.
-pub struct Diagnostic {
-    /// The crate that it is in. A file of IR has none.
-    pub unit: Option<Arc<Unit>>,
-    /// What it says.
-    pub content: Content,
-    /// The LLVM majors that it applies to, if it is about one declaration or call.
-    pub llvms: BTreeSet<u32>,
-    /// What `--fix` does about it. Of the diagnostics that one edit mends, only the first has it.
-    pub fix: Option<Suggestion>,
-    /// Set if its file is generated.
-    pub generated: Option<Generated>,
-    /// Set if the fault may be a macro's.
-    pub(crate) expansion: Option<Expansion>,
-    pub(crate) targets: BTreeSet<Target>,
-    /// What it is about: several things if packages share the file. A mere note has none.
-    pub(crate) origins: BTreeSet<Origin>,
-}
-
-impl Diagnostic {
-    /// The targets that it applies to, sorted.
-    pub fn triples(&self) -> Vec<&str> {
-        self.targets.iter().map(Target::triple).collect()
-    }
-}
-
-/// A crate, in the words of cargo's JSON.
-#[expect(missing_docs, reason = "the names are cargo's")]
-pub struct Unit {
-    pub package_id: Option<String>,
-    pub manifest_path: Option<PathBuf>,
-    pub workspace_root: Option<PathBuf>,
-    pub name: String,
-    pub kind: &'static str,
-    pub crate_type: &'static str,
-    pub src_path: PathBuf,
-    pub edition: u16,
-}
-
-impl Unit {
-    pub(super) fn of_dependency(artifact: &Artifact) -> Self {
-        Self {
-            package_id: artifact.package_id().map(str::to_owned),
-            manifest_path: artifact.package.as_ref().map(|it| it.manifest_path.clone()),
-            workspace_root: None,
-            name: artifact.name.clone(),
-            kind: artifact.kind.name(),
-            crate_type: artifact.kind.crate_type(),
-            src_path: artifact.root.clone(),
-            edition: artifact.edition.year(),
-        }
-    }
-
-    pub(super) fn of(krate: &Crate) -> Self {
-        let package = krate.package.as_ref();
-        Self {
-            package_id: package.map(|it| it.id.clone()),
-            manifest_path: package.map(|it| it.manifest_path.clone()),
-            workspace_root: package.map(|_| krate.workspace().root.clone()),
-            name: krate.name.clone(),
-            kind: krate.kind.name(),
-            crate_type: krate.kind.crate_type(),
-            src_path: krate.root.clone(),
-            edition: krate.edition.year(),
-        }
-    }
-}
-
-/// What a diagnostic says. Those that say the same are merged.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Content {
-    /// `None` for a mere note.
+/// What a diagnostic says. Diagnostics that say the same are merged.
+///
+/// Each label is at a `P`. In the end that is a span of source. Before, it may be a piece of a
+/// module's text, or a place in the debug information of a build.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Content<P = Span> {
+    /// `None` for a mere note. The level is the lint's default until the user's levels are applied.
+    #[serde(with = "stored_lint")]
     pub lint: Option<(Lint, Level)>,
     /// One line.
     pub message: String,
-    /// The first is primary.
-    pub labels: Vec<Label>,
+    /// The diagnostic is reported at the first. The others may be in any file.
+    pub labels: Vec<Label<P>>,
     /// Facts that explain it.
     pub notes: Vec<String>,
     /// What to do.
     pub helps: Vec<String>,
+    #[serde(with = "StoredCause")]
     pub(crate) cause: Cause,
 }
 
-/// A few words about a piece of source.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Label {
+/// A mark on a piece of source.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Label<P = Span> {
     /// The source.
-    pub span: Span,
-    /// The words, if there are any.
-    pub text: String,
+    pub place: P,
+    /// A few words about it.
+    pub text: Option<String>,
     /// Whether it marks a fault rather than its context.
     pub is_primary: bool,
+}
+
+impl<P> Label<P> {
+    /// A label that marks a fault.
+    pub fn primary(place: P, text: Option<String>) -> Self {
+        Self { place, text, is_primary: true }
+    }
+
+    /// A label that marks what helps to understand a fault.
+    pub(crate) fn context(place: P, text: Option<&str>) -> Self {
+        Self { place, text: text.map(str::to_owned), is_primary: false }
+    }
+
+    pub(crate) fn moved_to<Q>(&self, place: Q) -> Label<Q> {
+        Label { place, text: self.text.clone(), is_primary: self.is_primary }
+    }
 }
 
 impl Label {
     /// Whether its lines are short enough to quote. Generated code may be a single line.
     pub fn is_quotable(&self) -> bool {
         const LONGEST: usize = 4096;
-        self.span.whole_lines().len() <= LONGEST
+        self.place.whole_lines().len() <= LONGEST
     }
 }
 
-impl Content {
-    pub(super) fn new(lint: Option<(Lint, Level)>, message: String, span: &Span) -> Self {
-        let labels = vec![Label { span: span.clone(), text: String::new(), is_primary: true }];
-        let (notes, helps, cause) = Default::default();
-        Self { lint, message, labels, notes, helps, cause }
+impl<P> Content<P> {
+    /// A finding with each of its labels where `locate` puts it.
+    pub(crate) fn new(finding: Finding, mut locate: impl FnMut(Place) -> P) -> Self {
+        let cause = finding.cause().clone();
+        let Finding { lint, message, labels: written, notes, helps, .. } = finding;
+        let mut labels = Vec::new();
+        for (place, text) in written {
+            labels.push(Label::primary(locate(place), Some(text).filter(|it| !it.is_empty())));
+        }
+
+        Self { lint: Some((lint, lint.level())), message, labels, notes, helps, cause }
     }
 
-    /// A finding with a span for each of its labels.
-    pub(super) fn placed(
-        finding: &Finding,
-        level: Level,
-        spans: impl IntoIterator<Item = Span>,
-    ) -> Self {
-        let Finding { lint, message, labels, notes, helps, .. } = finding.clone();
-        let label = |((_, text), span)| Label { span, text, is_primary: true };
-        let mut labels: Vec<_> = labels.into_iter().zip(spans).map(label).collect();
-        // One argument of a macro may be the type of several parameters.
-        labels.dedup();
+    /// A finding at one place.
+    pub(crate) fn at(finding: Finding, place: P) -> Self {
+        Content::new(finding, |_| ()).gathered_at(place)
+    }
+
+    /// A remark that belongs to no lint.
+    pub(crate) fn note(message: &str, place: P) -> Self {
         Self {
-            lint: Some((lint, level)),
-            message,
-            labels,
-            notes,
-            helps,
-            cause: finding.cause().clone(),
+            lint: None,
+            message: message.to_owned(),
+            labels: vec![Label::primary(place, None)],
+            notes: Vec::new(),
+            helps: Vec::new(),
+            cause: Cause::default(),
         }
     }
 
-    /// The same, with escapes for the control characters that the user's names and types brought in.
-    pub(super) fn made_visible(mut self) -> Self {
-        let lines = self.labels.iter_mut().map(|it| &mut it.text).chain([&mut self.message]);
-        lines.for_each(|line| *line = line.visible());
-        for text in self.notes.iter_mut().chain(&mut self.helps) {
-            *text = Vec::from_iter(text.lines().map(str::visible)).join("\n");
-        }
-        self
+    /// Moves each label to where `locate` puts it.
+    pub(crate) fn moved<Q>(self, mut locate: impl FnMut(&P) -> Q) -> Content<Q> {
+        let labels = self.labels.iter().map(|label| label.moved_to(locate(&label.place))).collect();
+        self.with_labels(labels)
     }
 
-    /// Points at `span` too, unless a label is in it already.
-    pub(super) fn add_context(&mut self, span: Option<&Span>, text: &str) {
-        if let Some(span) =
-            span.filter(|span| !self.labels.iter().any(|it| span.contains(&it.span)))
-        {
-            self.labels.push(Label {
-                span: span.clone(),
-                text: text.to_owned(),
-                is_primary: false,
-            });
-        }
+    /// Replaces the labels by one at `place`, which has the first words that any of them has.
+    pub(crate) fn gathered_at<Q>(self, place: Q) -> Content<Q> {
+        let text = self.labels.iter().find_map(|label| label.text.clone());
+        self.with_labels(vec![Label::primary(place, text)])
+    }
+
+    /// Replaces the labels, of which there must be at least one.
+    pub(crate) fn with_labels<Q>(self, labels: Vec<Label<Q>>) -> Content<Q> {
+        let Self { lint, message, notes, helps, cause, .. } = self;
+        Content { lint, message, labels, notes, helps, cause }
+    }
+
+    /// Its lint, unless it is a mere note.
+    pub fn lint(&self) -> Option<Lint> {
+        self.lint.map(|(lint, _)| lint)
     }
 
     pub(crate) fn level(&self) -> Option<Level> {
         self.lint.map(|(_, level)| level)
+    }
+
+    /// Gives its lint another level. A note stays a note.
+    pub(crate) fn set_level(&mut self, level: Level) {
+        self.lint = self.lint.map(|(lint, _)| (lint, level));
+    }
+}
+
+impl Content {
+    /// Escapes the control characters that the user's names and types brought in.
+    pub(crate) fn make_visible(&mut self) {
+        self.message = self.message.visible();
+        for text in self.labels.iter_mut().filter_map(|label| label.text.as_mut()) {
+            *text = text.visible();
+        }
+        for text in self.notes.iter_mut().chain(&mut self.helps) {
+            *text = Vec::from_iter(text.lines().map(str::visible)).join("\n");
+        }
+    }
+
+    /// Points at `span` too, unless a label is in it already.
+    pub(crate) fn add_context(&mut self, span: &Span, text: Option<&str>) {
+        if !self.labels.iter().any(|label| span.contains(&label.place)) {
+            self.labels.push(Label::context(span.clone(), text));
+        }
+    }
+
+    /// The words of the labels that mark a fault.
+    pub(crate) fn primary_texts(&self) -> impl Iterator<Item = &String> {
+        self.labels.iter().filter(|label| label.is_primary).filter_map(|label| label.text.as_ref())
     }
 
     /// rustc's word for its level.
@@ -185,6 +160,35 @@ impl Content {
 
     /// Where it is reported.
     pub fn span(&self) -> &Span {
-        &self.labels[0].span
+        &self.labels[0].place
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Cause")]
+struct StoredCause {
+    link_name: Option<String>,
+    reason: Option<String>,
+}
+
+/// A lint is stored by its name, and comes back with its default level.
+mod stored_lint {
+    use intrinsics_core::{Level, Lint};
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub(super) fn serialize<S: Serializer>(
+        lint: &Option<(Lint, Level)>,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        lint.map(|(lint, _)| lint.name()).serialize(serializer)
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Option<(Lint, Level)>, D::Error> {
+        let Some(name) = Option::<String>::deserialize(deserializer)? else { return Ok(None) };
+        let lint: Lint = name.parse().map_err(Error::custom)?;
+        Ok(Some((lint, lint.level())))
     }
 }

@@ -1,15 +1,18 @@
-//! Findings with their places in source and their levels, ready for any format.
+//! The one form that a finding has on its way to the output.
+//!
+//! The check of source, a file of IR and a build each give [`Diagnostic`]s. Levels, fixes, the
+//! baseline and every format then work on those alone.
 
-mod built;
-mod collect;
 mod content;
-mod declaration;
+mod crate_info;
 mod expansion;
-mod fitting;
-mod origin;
+mod occurrence;
+mod placed;
+mod suggestion;
 
-pub(crate) use self::collect::{all, notices};
-pub use self::content::{Content, Diagnostic, Label, Unit};
-pub use self::expansion::Folded;
-pub(crate) use self::expansion::folded;
-pub(crate) use self::origin::{Identity, Origin};
+pub use self::content::{Content, Label};
+pub use self::crate_info::CrateInfo;
+pub(crate) use self::expansion::Expansion;
+pub(crate) use self::occurrence::{Identity, Occurrence};
+pub use self::placed::Diagnostic;
+pub use self::suggestion::{Replacement, Suggestion};

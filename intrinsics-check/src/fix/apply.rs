@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use intrinsics_core::prose::{Visible, counted};
 
 use super::git;
-use super::suggestions::Replacement;
+use crate::diagnostic::Replacement;
 use crate::events::Events;
 use crate::options::FixOptions;
 use crate::paths;

@@ -7,4 +7,3 @@ mod suggestions;
 
 pub(crate) use self::refusals::refusals;
 pub(crate) use self::suggestions::Renames;
-pub use self::suggestions::{Replacement, Suggestion};

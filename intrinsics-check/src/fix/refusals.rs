@@ -6,7 +6,7 @@ use intrinsics_core::prose::{Visible, listed};
 use intrinsics_core::{Checker, Level, RustcVersion, Table};
 use intrinsics_source::{Declaration, Span};
 
-use super::suggestions::Replacement;
+use crate::diagnostic::Replacement;
 use crate::paths;
 use crate::scan::{Outcome, Scan};
 use crate::session::Session;

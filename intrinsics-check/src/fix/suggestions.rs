@@ -1,35 +1,18 @@
-//! Finding the new link names and ABI strings.
+//! Finding the new link names.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use intrinsics_source::{Declaration, LinkName, Span};
+use intrinsics_source::{Declaration, Span};
 
-use crate::generated::{is_build_output, is_generated};
+use crate::diagnostic::{Replacement, Suggestion};
+use crate::generated::{editable, is_generated};
 use crate::paths::canonical;
-use crate::project::Crate;
-use crate::scan::{Outcome, Scan, Scanned};
+
+use crate::scan::{Outcome, Scan};
 
 /// A rename may lead to a name that a later LLVM has renamed again.
 const MOST_CANDIDATES: usize = 8;
-
-/// What `--fix` does about one finding.
-#[derive(Clone)]
-pub struct Suggestion {
-    /// What it does, as advice.
-    pub description: &'static str,
-    /// They are to be made together.
-    pub edits: Vec<Replacement>,
-}
-
-/// New text for a span.
-#[derive(Clone)]
-pub struct Replacement {
-    /// The old text.
-    pub span: Span,
-    /// The new text.
-    pub text: String,
-}
 
 /// A literal's file, by whichever path it was reached, and its offset.
 type LiteralPlace = (PathBuf, usize);
@@ -52,7 +35,8 @@ impl Renames {
         for (krate, declaration, outcome) in scan.outcomes() {
             let Some(literal) = &outcome.variant.link_name.literal else { continue };
             let path = literal.file().path();
-            let Some(file) = files.entry(path).or_insert_with(|| editable(path, krate)) else {
+            let Some(file) = files.entry(path).or_insert_with(|| editable(path, &krate.root))
+            else {
                 continue;
             };
             let site = literals.entry((file.clone(), literal.range().start));
@@ -70,27 +54,14 @@ impl Renames {
     }
 
     /// Removes and returns the edit of a link name, so that only one finding suggests it.
-    pub(crate) fn take(&mut self, link_name: &LinkName) -> Option<Suggestion> {
+    pub(crate) fn take(&mut self, literal: &Span) -> Option<Suggestion> {
         if self.0.is_empty() {
             return None;
         }
-        let literal = link_name.literal.as_ref()?;
+
         let edit =
             self.0.remove(&(canonical(literal.file().path()).ok()?, literal.range().start))?;
         Some(Suggestion { description: "use the name that LLVM gives it", edits: vec![edit] })
-    }
-}
-
-impl Suggestion {
-    /// The suggestion to replace ABI strings. It leaves out those in a dependency's macro, and those
-    /// in a file that a build script made.
-    pub(crate) fn of_abi(scanned: &Scanned, replacements: &[(Span, String)]) -> Option<Self> {
-        let is_own =
-            |path| scanned.source.reaches(path) && editable(path, &scanned.krate).is_some();
-        let own = replacements.iter().filter(|(span, _)| is_own(span.file().path()));
-        let edits: Vec<_> = own.cloned().map(|(span, text)| Replacement { span, text }).collect();
-        (!edits.is_empty())
-            .then_some(Self { description: "use this rustc's name for the ABI", edits })
     }
 }
 
@@ -111,11 +82,6 @@ impl Replacement {
             (literal.text().split_once('"')?.0, literal.text().rsplit_once('"')?.1);
         Some(Self { span: literal.clone(), text: format!("{opening}\"{name}\"{closing}") })
     }
-}
-
-/// The canonical path, unless the file is one that a build script made in cargo's target folder.
-fn editable(path: &Path, krate: &Crate) -> Option<PathBuf> {
-    canonical(path).ok().filter(|path| !is_build_output(path, &krate.root))
 }
 
 /// The name that LLVM gives a declaration, if that is not its link name.

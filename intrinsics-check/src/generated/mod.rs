@@ -6,5 +6,5 @@ mod files;
 mod header;
 mod inputs;
 
-pub(crate) use self::detection::{is_build_output, is_generated};
+pub(crate) use self::detection::{editable, is_generated};
 pub(crate) use self::files::{Generated, GeneratedFiles};

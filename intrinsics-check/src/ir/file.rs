@@ -1,16 +1,18 @@
 //! Checking a file of IR or bitcode.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use intrinsics_core::prose::Visible;
 use intrinsics_core::text::BYTE_ORDER_MARK;
-use intrinsics_core::{Checker, Finding, Target};
+use intrinsics_core::{Checker, Target};
 use intrinsics_ir::LlvmMessage;
 use intrinsics_source::Span;
 
 use super::index::ModuleIndex;
 use super::judge::{ModuleFinding, ModuleJudge};
+use crate::diagnostic::{Content, Diagnostic, Occurrence};
 use crate::options::Options;
 use crate::oracles;
 use crate::session::Session;
@@ -19,7 +21,7 @@ use crate::session::Session;
 #[derive(Default)]
 pub(crate) struct Checked {
     pub(crate) path: PathBuf,
-    pub(crate) findings: Vec<Located>,
+    pub(crate) diagnostics: Vec<Diagnostic>,
     pub(crate) declarations: usize,
     pub(crate) unresolved: usize,
     pub(crate) targets: Vec<Target>,
@@ -27,14 +29,6 @@ pub(crate) struct Checked {
     pub(crate) are_unchecked: Vec<bool>,
     /// The number of functions with syntax that is not known, and one for any outside them.
     pub(crate) unread: usize,
-}
-
-pub(crate) struct Located {
-    pub(crate) finding: Finding,
-    /// One for each of the finding's labels.
-    pub(crate) spans: Vec<Span>,
-    pub(crate) target: Option<Target>,
-    pub(crate) llvm: u32,
 }
 
 /// A module as text, and what LLVM's parser or verifier has against it.
@@ -78,12 +72,29 @@ pub(crate) fn check(
         checked.targets = judged.targets;
         checked.unread = checked.unread.max(index.unread.len());
         checked.add_calls(&judged.are_unchecked);
-        for ModuleFinding { finding, parts, .. } in judged.findings {
-            let spans = parts.into_iter().map(|part| file.slice(part)).collect();
-            checked.findings.push(Located { finding, spans, target: target.clone(), llvm });
+        for ModuleFinding { content, .. } in judged.findings {
+            let content = content.moved(|part| file.slice(part));
+            checked.diagnostics.push(diagnostic(content, target.as_ref(), checker));
         }
     }
     Ok(checked)
+}
+
+fn diagnostic(mut content: Content, target: Option<&Target>, checker: &Checker) -> Diagnostic {
+    let mut occurrences = Vec::new();
+    // Several labels that have no parameter to go to are all at the name.
+    content.labels.dedup();
+    if let Some(lint) = content.lint() {
+        content.set_level(checker.level(lint));
+        let span = content.span();
+        occurrences.push(Occurrence::new(None, lint, None, Some(span.text()), span, None));
+    }
+    Diagnostic {
+        targets: target.into_iter().cloned().collect(),
+        llvms: BTreeSet::from([checker.llvm()]),
+        occurrences,
+        ..Diagnostic::new(content)
+    }
 }
 
 impl Checked {

@@ -3,15 +3,14 @@
 use std::collections::{HashMap, HashSet};
 
 use intrinsics_core::arch::is_available;
-use intrinsics_core::lints::{
-    address_space_bitcast, aliased_kernel, called_kernel, rejected_module, unread_code,
-};
+use intrinsics_core::lints::ModuleFact;
 use intrinsics_core::toolchain::Flags;
 use intrinsics_core::{Caster, Checker, Finding, Level, Lint, Place, Report, Target, Verdict};
 use intrinsics_ir::{LlvmMessage, UnresolvedIrType};
 
 use super::calls::CallJudge;
 use super::index::{ModuleIndex, UnreadCode, UsedIntrinsic};
+use crate::diagnostic::Content;
 
 /// A module, and what it is judged against.
 #[derive(Clone, Copy)]
@@ -35,9 +34,8 @@ pub(crate) struct JudgedModule<'a> {
 }
 
 pub(crate) struct ModuleFinding<'a> {
-    pub(crate) finding: Finding,
-    /// A piece of the module's text for each of the finding's labels.
-    pub(crate) parts: Vec<&'a str>,
+    /// Each label is at a piece of the module's text.
+    pub(crate) content: Content<&'a str>,
     pub(crate) subject: FindingSubject<'a>,
 }
 
@@ -64,14 +62,14 @@ impl<'a> ModuleJudge<'_, 'a> {
         self.judge_calls(&reports, &mut judged);
         self.judge_kernels(&mut judged);
         for bitcast in &self.index.space_bitcasts {
-            judged.add_at(address_space_bitcast(), bitcast, FindingSubject::Module);
+            judged.add_at(&ModuleFact::AddressSpaceBitcast, bitcast, FindingSubject::Module);
         }
         // LLVM names only its first fault, and a denied finding has most likely reported that.
-        let is_explained = judged.findings.iter().any(|it| it.finding.lint.level() == Level::Deny);
+        let is_explained = judged.findings.iter().any(|it| it.content.level() == Some(Level::Deny));
         if !is_explained && let Some(complaint) = complaint {
             let (part, cause) = locate_complaint(self.index.module.text, complaint);
             judged.add_at(
-                rejected_module(self.checker.llvm(), cause),
+                &ModuleFact::Rejected { llvm: self.checker.llvm(), reason: cause },
                 part,
                 FindingSubject::Module,
             );
@@ -138,13 +136,14 @@ impl<'a> ModuleJudge<'_, 'a> {
         let (module, kernels) = (&self.index.module, self.index.kernels());
         for alias in &module.globals {
             if let Some(kernel) = alias.aliasee().filter(|name| kernels.contains(name)) {
-                let finding = aliased_kernel(alias.name, kernel);
-                judged.add_at(finding, alias.name, FindingSubject::Kernel(kernel));
+                let fact = ModuleFact::KernelAlias { alias: alias.name, kernel };
+                judged.add_at(&fact, alias.name, FindingSubject::Kernel(kernel));
             }
         }
         for call in self.index.calls.iter().filter(|call| kernels.contains(call.callee)) {
-            let finding = called_kernel(module.functions[call.site.function].name, call.callee);
-            judged.add_at(finding, call.callee, FindingSubject::Kernel(call.callee));
+            let caller = module.functions[call.site.function].name;
+            let fact = ModuleFact::KernelCall { caller, kernel: call.callee };
+            judged.add_at(&fact, call.callee, FindingSubject::Kernel(call.callee));
         }
     }
 
@@ -153,7 +152,8 @@ impl<'a> ModuleJudge<'_, 'a> {
         let name = function.map(|index| self.index.module.functions[index].name);
         let first_line = syntax.text.lines().next().unwrap_or(syntax.text);
         let subject = function.map_or(FindingSubject::Module, FindingSubject::Body);
-        judged.add_at(unread_code(name, &syntax.to_string()), first_line, subject);
+        let fact = ModuleFact::Unread { function: name, reason: &syntax.to_string() };
+        judged.add_at(&fact, first_line, subject);
     }
 }
 
@@ -166,16 +166,18 @@ impl<'a> JudgedModule<'a> {
         params: &[&'a str],
         subject: FindingSubject<'a>,
     ) {
-        let part = |(place, _): &(Place, String)| match place {
-            Place::Param(index) => params.get(*index).copied().unwrap_or(name),
+        let content = Content::new(finding, |place| match place {
+            Place::Param(index) => params.get(index).copied().unwrap_or(name),
             _ => name,
-        };
-        let parts = finding.labels.iter().map(part).collect();
-        self.findings.push(ModuleFinding { finding, parts, subject });
+        });
+        self.findings.push(ModuleFinding { content, subject });
     }
 
-    fn add_at(&mut self, finding: Finding, part: &'a str, subject: FindingSubject<'a>) {
-        self.findings.push(ModuleFinding { finding, parts: vec![part], subject });
+    /// Adds what the lints say of a fact, at this part of the module's text.
+    fn add_at(&mut self, fact: &ModuleFact<'_>, part: &'a str, subject: FindingSubject<'a>) {
+        for finding in fact.findings() {
+            self.findings.push(ModuleFinding { content: Content::at(finding, part), subject });
+        }
     }
 }
 

@@ -3,15 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use intrinsics_core::prose::counted;
-use intrinsics_core::{Finding, Level, Lint, Signature, Verdict};
-use intrinsics_source::{Declaration, Span};
+use intrinsics_core::{Level, Lint, Signature, Target, Verdict};
+use intrinsics_source::Declaration;
 use serde::Serialize;
 
 use super::impact::Impact;
 use super::rows::OnTargets;
+use crate::diagnostic::Diagnostic;
 use crate::paths;
 use crate::report::Run;
-use crate::scan::{CallFinding, Outcome, Scan, Scanned};
+use crate::scan::{Outcome, Scan, Scanned};
 
 /// The fields are in the order in which effects are sorted.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -52,6 +53,7 @@ pub(super) fn all(scan: Scan, from: u32, to: u32) -> (Vec<OnTargets<Effect>>, Ru
     (effects, run)
 }
 
+/// The effects on a declaration, each with the triples where it holds.
 fn on_declaration<'a>(
     declaration: &Declaration,
     outcomes: &'a [Outcome],
@@ -64,30 +66,19 @@ fn on_declaration<'a>(
     let mut effects = Vec::new();
     for old in outcomes.iter().filter(|it| it.llvm == from) {
         for new in outcomes.iter().filter(|it| it.llvm == to && declared(it) == declared(old)) {
-            let [from, to] = [old, new].map(|outcome| State::of(declaration, outcome));
             let shared = new.targets.iter().filter(|target| old.targets.contains(target));
-            let targets: Vec<_> = shared.map(|target| target.triple()).collect();
-            if !targets.is_empty() && (from.verdict, &from.expected) != (to.verdict, &to.expected) {
-                let link_name = &new.variant.link_name;
-                let name = link_name.value.as_deref().unwrap_or("?");
-                let findings = new.findings(declaration);
-                let impact = match (is_refused(declaration, old), is_refused(declaration, new)) {
-                    (false, true) => Impact::Breaks,
-                    (false, false) if REWRITTEN.iter().any(|it| it.name() == to.verdict) => {
-                        Impact::Rewritten
-                    }
-                    _ => Impact::Other,
-                };
-                effects.push((
-                    Effect::new(impact, &link_name.span, name, [from, to], &findings),
-                    targets,
-                ));
+            let triples = Vec::from_iter(shared.map(Target::triple));
+            if !triples.is_empty()
+                && let Some(effect) = Effect::between(declaration, old, new)
+            {
+                effects.push((effect, triples));
             }
         }
     }
     effects
 }
 
+/// The lints that say that LLVM rewrites a declaration.
 const REWRITTEN: [Lint; 2] = [Lint::DeprecatedIntrinsic, Lint::NoncanonicalName];
 
 fn is_refused(declaration: &Declaration, outcome: &Outcome) -> bool {
@@ -98,31 +89,35 @@ fn is_refused(declaration: &Declaration, outcome: &Outcome) -> bool {
 
 /// Only new findings count. When one goes away its intrinsic has usually gone, which is an effect
 /// on the declaration.
-fn on_calls(scanned: &Scanned, from: u32, to: u32) -> impl Iterator<Item = (Effect, Vec<&str>)> {
-    let each = scanned.calls.iter().flat_map(move |checked| {
-        let is_new = move |found: &&CallFinding| {
-            let is_same = |it: &CallFinding| {
-                (it.finding.lint, &it.target) == (found.finding.lint, &found.target)
+fn on_calls(scanned: &Scanned, from: u32, to: u32) -> Vec<(Effect, Vec<&str>)> {
+    let mut effects = Vec::new();
+    for checked in &scanned.calls {
+        for found in &checked.diagnostics {
+            let Some(lint) = found.content.lint() else { continue };
+            let is_same_in_old_llvm = |other: &Diagnostic| {
+                other.llvms.contains(&from)
+                    && other.content.lint() == Some(lint)
+                    && other.targets == found.targets
             };
-            found.finding.lint != Lint::UncheckedCall
-                && !checked.findings.iter().any(|it| it.llvm == from && is_same(it))
-        };
-        checked.findings.iter().filter(is_new).map(|found| (&checked.call.span, found))
-    });
-    each.map(move |(span, CallFinding { finding, target, .. })| {
-        let states = [(from, "ok"), (to, finding.lint.name())].map(|(llvm, verdict)| State {
-            llvm,
-            verdict,
-            expected: None,
-        });
-        // A missing feature is only a warning because the build's flags may not be known.
-        let breaks = finding.lint.level() == Level::Deny || finding.lint == Lint::MissingFeature;
-        let impact = if breaks { Impact::Breaks } else { Impact::Other };
-        (
-            Effect::new(impact, span, span.text(), states, std::slice::from_ref(finding)),
-            vec![target.triple()],
-        )
-    })
+            if lint == Lint::UncheckedCall || checked.diagnostics.iter().any(is_same_in_old_llvm) {
+                continue;
+            }
+            // A missing feature is only a warning because the build's flags may not be known.
+            let breaks = lint.level() == Level::Deny || lint == Lint::MissingFeature;
+            let (span, content) = (&checked.call.span, &found.content);
+            let effect = Effect {
+                impact: if breaks { Impact::Breaks } else { Impact::Other },
+                file: paths::shown(span.file().path()),
+                line: span.line_column().0,
+                link_name: span.text().to_owned(),
+                from: State { llvm: from, verdict: "ok", expected: None },
+                to: State { llvm: to, verdict: lint.name(), expected: None },
+                messages: messages(&content.message, &content.notes, &content.helps),
+            };
+            effects.push((effect, found.triples()));
+        }
+    }
+    effects
 }
 
 impl State {
@@ -140,25 +135,34 @@ impl State {
 }
 
 impl Effect {
-    fn new(
-        impact: Impact,
-        span: &Span,
-        link_name: &str,
-        [from, to]: [State; 2],
-        findings: &[Finding],
-    ) -> Self {
-        let parts = findings
-            .iter()
-            .flat_map(|it| [&it.message].into_iter().chain(&it.notes).chain(&it.helps));
-        let (file, line) = (paths::shown(span.file().path()), span.line_column().0);
-        Self {
+    /// `None` if the two LLVMs give the same verdict, and expect the same signature.
+    fn between(declaration: &Declaration, old: &Outcome, new: &Outcome) -> Option<Self> {
+        let (from, to) = (State::of(declaration, old), State::of(declaration, new));
+        if from.verdict == to.verdict && from.expected == to.expected {
+            return None;
+        }
+        let is_rewritten = REWRITTEN.iter().any(|lint| lint.name() == to.verdict);
+        let impact = match (is_refused(declaration, old), is_refused(declaration, new)) {
+            (false, true) => Impact::Breaks,
+            (false, false) if is_rewritten => Impact::Rewritten,
+            _ => Impact::Other,
+        };
+        let (link_name, findings) = (&new.variant.link_name, new.findings(declaration));
+        Some(Self {
             impact,
-            file,
-            line,
-            link_name: link_name.to_owned(),
+            file: paths::shown(link_name.span.file().path()),
+            line: link_name.span.line_column().0,
+            link_name: link_name.value.as_deref().unwrap_or("?").to_owned(),
             from,
             to,
-            messages: parts.cloned().collect(),
-        }
+            messages: findings
+                .iter()
+                .flat_map(|it| messages(&it.message, &it.notes, &it.helps))
+                .collect(),
+        })
     }
+}
+
+fn messages(message: &str, notes: &[String], helps: &[String]) -> Vec<String> {
+    [&[message.to_owned()], notes, helps].concat()
 }

@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use intrinsics_core::{Level, Lint};
 
 use super::human::Human;
-use crate::diagnostic::Diagnostic;
-use crate::fix::Replacement;
+use crate::diagnostic::{Diagnostic, Replacement};
 
 /// One thing that a lint found. It prints as rustc would print it, with its source.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,7 +53,7 @@ impl Finding {
     pub(super) fn new(diagnostic: &Diagnostic, rendered: &str, human: &Human) -> Option<Self> {
         let (content, (lint, level)) = (&diagnostic.content, diagnostic.content.lint?);
         let (line, column) = content.span().line_column();
-        let labels = content.labels.iter().filter(|it| it.is_primary && !it.text.is_empty());
+
         let edit = |Replacement { span, text }: &Replacement| Edit {
             file: human.path(span.file().path()).into(),
             range: span.range(),
@@ -67,7 +66,7 @@ impl Finding {
             file: human.path(content.span().file().path()).into(),
             line,
             column,
-            labels: labels.map(|it| it.text.clone()).collect(),
+            labels: content.primary_texts().cloned().collect(),
             notes: human.own_notes(diagnostic),
             generated: diagnostic.generated.is_some(),
             helps: content.helps.clone(),

@@ -8,8 +8,8 @@ use intrinsics_core::prose::Visible;
 
 use super::human::Human;
 use super::judged::Judged;
-use crate::diagnostic::Diagnostic;
-use crate::fix::{Replacement, refusals};
+use crate::diagnostic::{Diagnostic, Replacement};
+use crate::fix::refusals;
 use crate::levels::Levels;
 use crate::options::{FixOptions, Kinds, Options};
 use crate::paths;

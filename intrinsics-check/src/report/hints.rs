@@ -30,8 +30,7 @@ pub(super) fn hints(scan: &Scan, diagnostics: &[Diagnostic], options: &Options) 
     {
         hints.push("this code uses `core::arch`, whose calls only `--build` checks".to_owned());
     }
-    let labels =
-        |it: &Diagnostic| it.content.labels.iter().any(|label| label.text.contains(OUT_DIR));
+    let labels = |it: &Diagnostic| it.content.primary_texts().any(|text| text.contains(OUT_DIR));
     if diagnostics.iter().any(|it| it.content.message.contains(OUT_DIR) || labels(it)) {
         hints.push(
             "what a build script writes to `OUT_DIR` is read only after a build: run `cargo check` \

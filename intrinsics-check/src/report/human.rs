@@ -7,7 +7,8 @@ use annotate_snippets::{
 };
 use intrinsics_core::prose::{Visible, listed, some_of};
 
-use crate::diagnostic::{Content, Diagnostic, Folded, Label};
+use super::folding::Folded;
+use crate::diagnostic::{Content, Diagnostic, Label};
 use crate::paths;
 
 /// With more targets than this, the rest are only counted.
@@ -48,22 +49,27 @@ impl Human {
         format!("{}:{line}", self.path(path).visible())
     }
 
-    /// With its source.
+    /// The diagnostic with its source, as rustc prints one.
     pub fn long(&self, diagnostic: &Diagnostic) -> String {
         self.with_notes(diagnostic, &self.notes(diagnostic))
     }
 
-    /// The same, and what it stands for.
+    /// Like [`long`](Self::long), with notes on the other expansions that the diagnostic stands for.
     pub fn folded(&self, folded: &Folded<'_>) -> String {
         let Folded { diagnostic, expansions, other_calls, other_names } = folded;
-        let count =
-            format!("{expansions} expansions of the macro have this fault; `-v` shows each");
-        let calls = other_calls.iter().map(|it| self.place(it.file().path(), it.line_column().0));
-        let names = other_names.iter().map(|it| format!("`{}`", it.visible()));
         let mut notes = self.notes(diagnostic);
-        notes.extend((*expansions > 1).then_some(count));
-        notes.extend(some_of(calls).map(|it| format!("the others are from the calls at {it}")));
-        notes.extend(some_of(names).map(|it| format!("they are about {it} too")));
+        if *expansions > 1 {
+            notes.push(format!(
+                "{expansions} expansions of the macro have this fault; `-v` shows each"
+            ));
+        }
+        let calls = other_calls.iter().map(|it| self.place(it.file().path(), it.line_column().0));
+        if let Some(calls) = some_of(calls) {
+            notes.push(format!("the others are from the calls at {calls}"));
+        }
+        if let Some(names) = some_of(other_names.iter().map(|it| format!("`{}`", it.visible()))) {
+            notes.push(format!("they are about {names} too"));
+        }
         self.with_notes(diagnostic, &notes)
     }
 
@@ -73,15 +79,12 @@ impl Human {
         if content.labels.iter().all(Label::is_quotable) {
             group = group.elements(self.snippets(&content.labels));
         } else {
-            let (span, (line, column)) = (content.span(), content.span().line_column());
-            let texts = content.labels.iter().filter(|label| !label.text.is_empty());
+            let (line, column) = content.span().line_column();
+            let path = self.path(content.span().file().path()).visible();
+            let texts = content.labels.iter().filter_map(|label| label.text.as_ref());
             group = group
-                .element(
-                    Origin::path(self.path(span.file().path()).visible())
-                        .line(line)
-                        .char_column(column),
-                )
-                .elements(texts.map(|label| Level::NOTE.message(&label.text)));
+                .element(Origin::path(path).line(line).char_column(column))
+                .elements(texts.map(|text| Level::NOTE.message(text)));
         }
         let group = group
             .elements(notes.iter().map(|note| Level::NOTE.message(note)))
@@ -89,15 +92,15 @@ impl Human {
         self.renderer.render(&[group])
     }
 
-    /// On one line.
+    /// The diagnostic on one line.
     pub fn short(&self, diagnostic: &Diagnostic) -> String {
         let content = &diagnostic.content;
         let mut message = content.message.clone();
-        if let Some(label) = content.labels.first().filter(|label| !label.text.is_empty()) {
-            message = format!("{message}: {}", label.text);
+        if let Some(text) = &content.labels[0].text {
+            message += &format!(": {text}");
         }
         if self.several_llvms && !diagnostic.llvms.is_empty() {
-            message = format!("{message} ({})", llvms(diagnostic));
+            message += &format!(" ({})", llvms(diagnostic));
         }
         if diagnostic.generated.is_some() {
             message += " (in a generated file)";
@@ -107,36 +110,38 @@ impl Human {
         format!("{}:{column}: {title}", self.place(path, line))
     }
 
-    /// The lines of a generator's input that give its link name, if any were found.
+    /// The lines of a generator's input that give the diagnostic's link name, if any were found.
     pub(super) fn sources(&self, diagnostic: &Diagnostic) -> Option<String> {
-        let sources = Some(&diagnostic.generated.as_ref()?.sources).filter(|it| !it.is_empty())?;
+        let sources = &diagnostic.generated.as_ref()?.sources;
+        if sources.is_empty() {
+            return None;
+        }
         Some(listed(sources.iter().map(|(path, line)| self.place(path, *line)), "or"))
     }
 
     /// The finding's notes, and one on its generator.
     pub(super) fn own_notes(&self, diagnostic: &Diagnostic) -> Vec<String> {
-        let generated = diagnostic.generated.as_ref().map(|_| match self.sources(diagnostic) {
-            Some(sources) => format!("this file is generated; the link name comes from {sources}"),
-            None => "this file is generated, so mend its generator".to_owned(),
-        });
-        diagnostic.content.notes.iter().cloned().chain(generated).collect()
+        let mut notes = diagnostic.content.notes.clone();
+        if diagnostic.generated.is_some() {
+            notes.push(match self.sources(diagnostic) {
+                Some(sources) => {
+                    format!("this file is generated; the link name comes from {sources}")
+                }
+                None => "this file is generated, so mend its generator".to_owned(),
+            });
+        }
+        notes
     }
 
-    /// Those, and then one on where it applies.
+    /// All the diagnostic's notes, of which the last says where it applies.
     pub fn notes(&self, diagnostic: &Diagnostic) -> Vec<String> {
         let mut notes = self.own_notes(diagnostic);
-        let count = diagnostic.targets.len();
-        let named = if count > TARGETS_NAMED { TARGETS_NAMED - 1 } else { count };
-        let rest = (count > named).then(|| format!("{} other targets", count - named));
-        let targets =
-            diagnostic.targets.iter().take(named).map(|it| it.triple().to_owned()).chain(rest);
-        if count > 0 {
-            let llvms = if self.several_llvms {
-                format!(", with {}", llvms(diagnostic))
-            } else {
-                String::new()
-            };
-            notes.push(format!("on {}{llvms}", listed(targets, "and")));
+        if !diagnostic.targets.is_empty() {
+            let mut note = format!("on {}", targets(diagnostic));
+            if self.several_llvms {
+                note += &format!(", with {}", llvms(diagnostic));
+            }
+            notes.push(note);
         }
         notes
     }
@@ -144,44 +149,54 @@ impl Human {
     /// The message and all that follows it, for a reader who sees the source elsewhere.
     pub fn without_source(&self, diagnostic: &Diagnostic) -> String {
         let content = &diagnostic.content;
-        let labels = content.labels.iter().filter(|it| it.is_primary && !it.text.is_empty());
-        let notes = self.notes(diagnostic).into_iter().map(|note| format!("note: {note}"));
-        let lines = [content.message.clone()]
-            .into_iter()
-            .chain(labels.map(|it| it.text.clone()))
-            .chain(notes);
-        Vec::from_iter(lines.chain(content.helps.iter().map(|help| format!("help: {help}"))))
-            .join("\n")
+        let mut lines = vec![content.message.clone()];
+        lines.extend(content.primary_texts().cloned());
+        lines.extend(self.notes(diagnostic).iter().map(|note| format!("note: {note}")));
+        lines.extend(content.helps.iter().map(|help| format!("help: {help}")));
+        lines.join("\n")
     }
 
-    /// One snippet for each file, cut to the labelled lines because rendering reads all of its text.
+    /// One snippet for each file, in the order in which the labels first name them.
     fn snippets<'a>(&self, labels: &'a [Label]) -> Vec<Snippet<'a, Annotation<'a>>> {
         let mut snippets = Vec::new();
-        let mut rest: Vec<_> = labels.iter().collect();
-        while let Some(file) = rest.first().map(|label| label.span.file()) {
-            let labels: Vec<_> =
-                rest.extract_if(.., |it| it.span.file().path() == file.path()).collect();
-            let lines = labels.iter().map(|label| label.span.whole_lines());
-            let Some(lines) = lines.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)) else {
-                break;
-            };
-            let annotations = labels.iter().map(|label| {
-                let kind = if label.is_primary {
-                    AnnotationKind::Primary
-                } else {
-                    AnnotationKind::Context
-                };
-                let range = label.span.range();
-                let text = Some(label.text.as_str()).filter(|text| !text.is_empty());
-                kind.span(range.start - lines.start..range.end - lines.start).label(text)
-            });
-            let snippet =
-                Snippet::source(&file.text()[lines.clone()]).path(self.path(file.path()).visible());
-            snippets
-                .push(snippet.line_start(file.line_column(lines.start).0).annotations(annotations));
+        let mut rest = Vec::from_iter(labels);
+        while let Some(&first) = rest.first() {
+            let path = first.place.file().path();
+            let in_file = Vec::from_iter(rest.extract_if(.., |it| it.place.file().path() == path));
+            snippets.push(self.snippet(first, &in_file));
         }
         snippets
     }
+
+    /// The snippet for the `labels` in the file of the `first`. It is cut to the labelled lines,
+    /// because rendering reads all of its text.
+    fn snippet<'a>(&self, first: &'a Label, labels: &[&'a Label]) -> Snippet<'a, Annotation<'a>> {
+        let (file, mut lines) = (first.place.file(), first.place.whole_lines());
+        for own in labels.iter().map(|label| label.place.whole_lines()) {
+            lines = lines.start.min(own.start)..lines.end.max(own.end);
+        }
+        let annotations = labels.iter().map(|label| {
+            let kind =
+                if label.is_primary { AnnotationKind::Primary } else { AnnotationKind::Context };
+            let range = label.place.range();
+            kind.span(range.start - lines.start..range.end - lines.start)
+                .label(label.text.as_deref())
+        });
+        Snippet::source(&file.text()[lines.clone()])
+            .path(self.path(file.path()).visible())
+            .line_start(file.line_column(lines.start).0)
+            .annotations(annotations)
+    }
+}
+
+/// The triples of a few targets, or the first ones and a count of the rest.
+fn targets(diagnostic: &Diagnostic) -> String {
+    let triples = diagnostic.triples();
+    if triples.len() <= TARGETS_NAMED {
+        return listed(triples, "and");
+    }
+    let (named, rest) = triples.split_at(TARGETS_NAMED - 1);
+    format!("{} and {} other targets", named.join(", "), rest.len())
 }
 
 fn llvms(diagnostic: &Diagnostic) -> String {

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use crate::diagnostic::{self, Diagnostic};
+use super::collect;
+use crate::diagnostic::Diagnostic;
 use crate::levels::Levels;
 use crate::options::Options;
 use crate::scan::Scan;
@@ -22,7 +23,7 @@ impl Judged {
         let scan = Scan::run(options, session)?;
         let is_skipped = |it: &Diagnostic| options.skips_generated && it.generated.is_some();
         let (skipped, mut diagnostics): (Vec<_>, Vec<_>) =
-            diagnostic::all(&scan, levels).into_iter().partition(is_skipped);
+            collect::all(&scan, levels).into_iter().partition(is_skipped);
         if options.skips_generated {
             // An ABI string is renamed in every file or in none.
             for diagnostic in &mut diagnostics {

@@ -1,8 +1,10 @@
 //! What a run gives back.
 
 mod causes;
+mod collect;
 mod finding;
 mod fixing;
+mod folding;
 mod hints;
 mod human;
 mod judged;
@@ -17,6 +19,7 @@ use intrinsics_core::prose::Visible;
 
 pub use self::causes::CauseRow;
 pub use self::finding::{Edit, Finding, Fix};
+pub use self::folding::Folded;
 pub use self::human::Human;
 pub(crate) use self::run::Handling;
 pub use self::run::Run;

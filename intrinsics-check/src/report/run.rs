@@ -8,13 +8,14 @@ use intrinsics_core::Level;
 use intrinsics_core::prose::counted;
 
 use super::causes::{self, CauseRow};
-use super::fixing;
+use super::folding::{self, Folded};
 use super::hints::{hints, pointees};
 use super::judged::Judged;
 use super::summary::{Calls, totals};
+use super::{collect, fixing};
 use crate::baseline::{Baseline, Coverage};
 use crate::build::Reach;
-use crate::diagnostic::{self, Diagnostic, Folded};
+use crate::diagnostic::Diagnostic;
 use crate::levels::Levels;
 use crate::options::{FixOptions, Options};
 use crate::paths;
@@ -94,7 +95,7 @@ impl Run {
 
     /// For a command that lists something else: its diagnostics are only about unread source.
     pub(crate) fn of_listing(scan: Scan, counts: &[String]) -> Self {
-        let notices = diagnostic::notices(&scan);
+        let notices = collect::unread(&scan);
         Self::new(scan, notices, counts, None)
     }
 
@@ -119,7 +120,7 @@ impl Run {
 
     /// The diagnostics, with each fault of a macro only once.
     pub fn folded(&self) -> Vec<Folded<'_>> {
-        diagnostic::folded(&self.diagnostics)
+        folding::folded(&self.diagnostics)
     }
 
     /// The findings by their causes, largest first.

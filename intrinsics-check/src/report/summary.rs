@@ -24,10 +24,9 @@ pub(crate) fn totals(scan: &Scan, counts: &[String], calls: Option<Calls>) -> Op
     }
     let mut fates = HashMap::new();
     for (declaration, outcomes) in scan.crates.iter().flat_map(|it| it.declarations()) {
-        let is_unresolved = |verdict| verdict == Lint::UnresolvedDeclaration.name();
         let fate = match outcomes {
             [] => Fate::NotCompiled,
-            _ if outcomes.iter().any(|it| is_unresolved(it.verdict())) => Fate::Unresolved,
+            _ if outcomes.iter().any(|it| it.is_unresolved()) => Fate::Unresolved,
             _ => Fate::Judged,
         };
         let known = fates.entry((declaration.span(), declaration.call_site())).or_insert(fate);
@@ -95,7 +94,7 @@ impl Calls {
                 checked.is_unchecked();
         }
         for (_, declaration, outcome) in scan.outcomes() {
-            if outcome.fault.as_ref().is_some_and(|it| it.lint == Lint::UncheckedCall) {
+            if outcome.faults.iter().any(|it| it.lint == Lint::UncheckedCall) {
                 are_unchecked.insert((declaration.span(), &None), true);
             }
         }

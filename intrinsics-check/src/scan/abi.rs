@@ -2,95 +2,155 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use intrinsics_core::lints::missing_abi;
+use intrinsics_core::lints::SourceFact;
 use intrinsics_core::toolchain::ABI_GATE;
-use intrinsics_core::{Finding, RustcVersion, Target};
-use intrinsics_source::{self as source, Declaration, Gate, Span};
+use intrinsics_core::{RustcVersion, Target};
+use intrinsics_source::{CrateSource, Declaration, Gate, Span};
 
+use super::placer::CratePlacer;
 use super::platforms::Platforms;
+use crate::diagnostic::{Diagnostic, Replacement, Suggestion};
+use crate::generated::editable;
+use crate::project::Crate;
 
 /// The gate that every crate with intrinsics has.
 const LINK_GATE: &str = "link_llvm_intrinsics";
 
-/// The one finding of a crate.
-pub(crate) struct AbiFinding {
-    pub(crate) finding: Finding,
-    /// The first wrong string, or else the gate.
-    pub(crate) span: Span,
-    /// The index of a declaration in that block, or else of the first.
-    pub(crate) declaration: Option<usize>,
-    pub(crate) targets: Vec<Target>,
-    /// New text for each string and for the gate.
-    pub(crate) replacements: Vec<(Span, String)>,
+/// An extern block whose ABI string rustc lacks.
+struct WrongBlock<'a> {
+    literal: &'a Span,
+    /// The block's first declaration that is compiled.
+    declaration: &'a Declaration,
+    /// The targets that compile that declaration.
+    targets: Vec<Target>,
 }
 
+/// Reports a crate once: at its first wrong string, or else at the gate that rustc has removed.
 pub(super) fn check(
-    source: &source::CrateSource,
+    source: &CrateSource,
     platforms: &Platforms<'_>,
     rustc: RustcVersion,
-) -> Option<AbiFinding> {
-    let named = |name| source.gates().iter().filter(move |gate| gate.name.text() == name);
-    let gates: Vec<&Gate> =
-        named(ABI_GATE).filter(|it| platforms.may_hold(&it.condition)).collect();
-    let dead_gate =
-        gates.iter().find(|it| it.condition.is_true() && rustc.intrinsic_abi_gate().is_none());
-    // The attribute renames the ABI, so a block under it is wrong only if the gate is.
-    let has_right_gate =
-        dead_gate.is_none() && (rustc.intrinsic_abi_gate().is_none() || !gates.is_empty());
-    let declarations = source.declarations();
-    let lacks = |it: &Declaration| it.abi().is_some_and(|abi| rustc.lacks_abi(abi));
-    let others: Vec<_> =
-        declarations.iter().filter(|it| it.abi().is_some() && !lacks(it)).collect();
+    placer: &CratePlacer<'_>,
+) -> Vec<Diagnostic> {
+    let gates = gates_named(source, ABI_GATE).filter(|gate| platforms.may_hold(&gate.condition));
+    let gates = Vec::from_iter(gates);
+    let (removed_gate, has_right_gate) = match rustc.intrinsic_abi_gate() {
+        Some(_) => (None, !gates.is_empty()),
+        None => {
+            let removed = gates.iter().find(|gate| gate.condition.is_true());
+            (removed, removed.is_none())
+        }
+    };
+    let blocks = wrong_blocks(source.declarations(), platforms, rustc, has_right_gate);
+    // The lint attributes around a declaration give the finding its level.
+    let (fact, span, declaration) = match (blocks.first(), removed_gate) {
+        (Some(first), _) => {
+            let fact = SourceFact::UnknownAbi { rustc, blocks: blocks.len() };
+            (fact, first.literal, Some(first.declaration))
+        }
+        (None, Some(gate)) => {
+            (SourceFact::UnknownAbiGate { rustc }, &gate.name, source.declarations().first())
+        }
+        (None, None) => return Vec::new(),
+    };
+    let around = declaration.map_or(&[][..], Declaration::lint_levels);
+    let targets = BTreeSet::from_iter(blocks.iter().flat_map(|block| &block.targets).cloned());
+    let mut fix = suggestion(source, placer.krate, &blocks, &gates, rustc);
+    let place = |finding| Diagnostic {
+        targets: targets.clone(),
+        fix: fix.take(),
+        ..placer.text(finding, span, around)
+    };
+    fact.findings().into_iter().map(place).collect()
+}
 
-    let (mut blocks, mut seen, mut targets) = (Vec::new(), HashSet::new(), BTreeSet::new());
-    for (index, declaration) in declarations.iter().enumerate().filter(|(_, it)| lacks(it)) {
+fn wrong_blocks<'a>(
+    declarations: &'a [Declaration],
+    platforms: &Platforms<'_>,
+    rustc: RustcVersion,
+    has_right_gate: bool,
+) -> Vec<WrongBlock<'a>> {
+    let in_blocks = declarations.iter().filter(|declaration| declaration.abi().is_some());
+    let (wrong, right): (Vec<_>, Vec<_>) = in_blocks
+        .partition(|declaration| declaration.abi().is_some_and(|abi| rustc.lacks_abi(abi)));
+    let (mut blocks, mut seen) = (Vec::new(), HashSet::new());
+    for declaration in wrong {
         let Some(literal) = declaration.abi_literal() else { continue };
-        if seen.contains(literal) || declaration.attribute().is_some() && has_right_gate {
+        // The attribute renames the ABI, so a block under it is wrong only if the gate is.
+        let is_renamed = declaration.attribute().is_some() && has_right_gate;
+        if is_renamed || seen.contains(literal) {
             continue;
         }
-        let mut failing = Vec::new();
-        for (condition, link_name) in declaration.link_names() {
-            failing
-                .extend(platforms.of(link_name.value.as_deref().unwrap_or_default(), &[condition]));
-        }
-        // A crate that has the declaration under another ABI too picks one by `cfg`.
-        let twins = others.iter().filter(|other| are_twins(declaration, other));
-        failing.retain(|it| {
-            !twins
-                .clone()
-                .any(|twin| twin.condition().may_hold(it.cfg) && declaration.excludes(twin, it.cfg))
-        });
-        if !failing.is_empty() {
-            targets.extend(failing.iter().map(|platform| platform.target.clone()));
+        let targets = compiling_targets(declaration, &right, platforms);
+        if !targets.is_empty() {
             seen.insert(literal);
-            blocks.push((index, literal));
+            blocks.push(WrongBlock { literal, declaration, targets });
         }
     }
-    let first = blocks.first().map(|(index, literal)| (Some(*index), *literal));
-    let (declaration, span) = first.or(dead_gate.map(|gate| (None, &gate.name)))?;
+    blocks
+}
 
-    let renamed = format!("{:?}", rustc.intrinsic_abi());
-    let mut replacements =
-        Vec::from_iter(blocks.iter().map(|(_, it)| ((*it).clone(), renamed.clone())));
+/// The targets that compile a declaration whose ABI is wrong. A target doesn't count if a `cfg`
+/// chooses there between the declaration and a twin among those whose ABI is `right`.
+fn compiling_targets(
+    declaration: &Declaration,
+    right: &[&Declaration],
+    platforms: &Platforms<'_>,
+) -> Vec<Target> {
+    let mut targets = Vec::new();
+    for (condition, link_name) in declaration.link_names() {
+        for platform in platforms.of(link_name.value.as_deref().ok(), &[condition]) {
+            let is_replaced = right.iter().any(|other| {
+                are_twins(declaration, other)
+                    && other.condition().may_hold(platform.cfg)
+                    && declaration.excludes(other, platform.cfg)
+            });
+            if !is_replaced {
+                targets.push(platform.target.clone());
+            }
+        }
+    }
+    targets
+}
+
+/// Whether two declarations share their Rust name or a link name.
+fn are_twins(a: &Declaration, b: &Declaration) -> bool {
+    let b_has = |name: &_| b.link_names().iter().any(|(_, other)| other.value == *name);
+    a.name() == b.name() || a.link_names().iter().any(|(_, name)| b_has(&name.value))
+}
+
+/// The edits that rename each block's ABI, and add or remove the gate. What stands in a dependency's
+/// macro, or in a file that a build script made, is left out.
+fn suggestion(
+    source: &CrateSource,
+    krate: &Crate,
+    blocks: &[WrongBlock<'_>],
+    gates: &[&Gate],
+    rustc: RustcVersion,
+) -> Option<Suggestion> {
+    let mut edits = Vec::new();
+    let mut replace = |span: &Span, text: String| {
+        let path = span.file().path();
+        if source.reaches(path) && editable(path, &krate.root).is_some() {
+            edits.push(Replacement { span: span.clone(), text });
+        }
+    };
+    for block in blocks {
+        replace(block.literal, format!("{:?}", rustc.intrinsic_abi()));
+    }
     match rustc.intrinsic_abi_gate() {
-        None => replacements.extend(gates.iter().map(|gate| (gate.extent.clone(), String::new()))),
-        Some(gate) if gates.is_empty() => {
-            replacements.extend(
-                named(LINK_GATE).map(|it| (it.name.clone(), format!("{gate}, {LINK_GATE}"))),
-            );
+        None => gates.iter().for_each(|gate| replace(&gate.extent, String::new())),
+        Some(needed) if gates.is_empty() => {
+            for gate in gates_named(source, LINK_GATE) {
+                replace(&gate.name, format!("{needed}, {LINK_GATE}"));
+            }
         }
         Some(_) => {}
     }
-    Some(AbiFinding {
-        finding: missing_abi(rustc, blocks.len()),
-        span: span.clone(),
-        declaration,
-        targets: targets.into_iter().collect(),
-        replacements,
-    })
+    let description = "use this rustc's name for the ABI";
+    if edits.is_empty() { None } else { Some(Suggestion { description, edits }) }
 }
 
-fn are_twins(a: &Declaration, b: &Declaration) -> bool {
-    let has = |name: &_| b.link_names().iter().any(|(_, other)| other.value == *name);
-    a.name() == b.name() || a.link_names().iter().any(|(_, name)| has(&name.value))
+fn gates_named<'a>(source: &'a CrateSource, name: &'a str) -> impl Iterator<Item = &'a Gate> {
+    source.gates().iter().filter(move |gate| gate.name.text() == name)
 }

@@ -2,15 +2,17 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use intrinsics_core::lints::unchecked_call;
-use intrinsics_core::{Checker, Finding, Lint, Target};
-use intrinsics_source::{self as source, WrittenCall};
+use intrinsics_core::lints::SourceFact;
+use intrinsics_core::{Checker, Finding, Lint};
+use intrinsics_source::{CrateSource, WrittenCall};
 use rayon::prelude::*;
 
+use super::call_sites::{ArgumentList, CallKind, CallSites, TargetedCall};
 use super::doubt;
 use super::outcome::Outcome;
+use super::placer::CratePlacer;
 use super::platforms::Platforms;
-use super::sites::{Site, Sites, Use};
+use crate::diagnostic::Diagnostic;
 use crate::events::Event;
 
 /// Calls that are checked together share their trials' modules.
@@ -21,112 +23,144 @@ pub(crate) struct CheckedCall {
     pub(crate) call: WrittenCall,
     /// Whether it calls an intrinsic itself, and not a wrapper or a shim.
     pub(crate) is_direct: bool,
-    pub(crate) findings: Vec<CallFinding>,
-}
-
-/// A finding about a call, on one target.
-pub(crate) struct CallFinding {
-    pub(crate) finding: Finding,
-    pub(crate) target: Target,
-    pub(crate) llvm: u32,
+    /// Each is about one target and one LLVM.
+    pub(crate) diagnostics: Vec<Diagnostic>,
 }
 
 impl CheckedCall {
     pub(crate) fn is_unchecked(&self) -> bool {
-        self.findings.iter().any(|it| it.finding.lint == Lint::UncheckedCall)
+        self.diagnostics.iter().any(|it| it.content.lint() == Some(Lint::UncheckedCall))
     }
 }
 
-pub(super) fn check<'a>(
-    source: &'a source::CrateSource,
-    outcomes: &'a [Vec<Outcome>],
+/// Checks the calls of one crate.
+pub(super) struct CallChecker<'a> {
+    source: &'a CrateSource,
+    sites: CallSites<'a>,
     platforms: &'a Platforms<'a>,
-    checkers: &[&Checker],
-) -> Vec<CheckedCall> {
-    let sites = Sites::new(source, outcomes, platforms);
-    let certain = source.calls().iter().map(|call| (call, None));
-    let doubtful =
-        source.doubtful_calls().iter().map(|(call, doubt)| (call, Some(doubt.to_string())));
-    let calls = Vec::from_iter(certain.chain(doubtful));
-    let done = AtomicUsize::new(0);
-    let check_batch = |batch: &[(&'a WrittenCall, Option<String>)]| {
-        let of_each =
-            Vec::from_iter(batch.iter().map(|(call, doubt)| sites.of(call, doubt.as_deref())));
-        let mut findings = judge(&Vec::from_iter(of_each.iter().flatten()), checkers).into_iter();
-        let mut checked = Vec::new();
-        for ((call, _), sites) in batch.iter().zip(&of_each).filter(|(_, sites)| !sites.is_empty())
-        {
-            let mut on_each = Vec::from_iter(findings.by_ref().take(sites.len()));
-            doubt::soften(call, &source.functions()[call.caller], sites, &mut on_each, platforms);
-            let placed = sites.iter().zip(on_each).flat_map(|(site, findings)| {
-                findings.into_iter().map(|finding| CallFinding {
-                    finding,
-                    target: site.target.clone(),
-                    llvm: site.llvm,
-                })
-            });
-            let is_direct = sites.iter().any(|it| !matches!(it.what, Use::Through { .. }));
-            checked.push(CheckedCall {
-                call: (*call).clone(),
-                is_direct,
-                findings: placed.collect(),
-            });
-        }
-        let done = done.fetch_add(batch.len(), Ordering::Relaxed) + batch.len();
-        platforms.session.events.send(Event::Calls(done, calls.len()));
-        checked
-    };
-    calls.par_chunks(BATCH).flat_map_iter(check_batch).collect()
+    checkers: &'a [Checker],
+    placer: &'a CratePlacer<'a>,
 }
 
-/// The findings at each site.
-fn judge(sites: &[&Site<'_>], checkers: &[&Checker]) -> Vec<Vec<Finding>> {
+/// A written call. If it may be no call that is compiled, the text says why.
+type CallAndDoubt<'a> = (&'a WrittenCall, Option<String>);
+
+impl<'a> CallChecker<'a> {
+    pub(super) fn new(
+        source: &'a CrateSource,
+        outcomes: &'a [Vec<Outcome>],
+        platforms: &'a Platforms<'a>,
+        checkers: &'a [Checker],
+        placer: &'a CratePlacer<'a>,
+    ) -> Self {
+        let sites = CallSites::new(source, outcomes, platforms);
+        Self { source, sites, platforms, checkers, placer }
+    }
+
+    pub(super) fn check_all(&self) -> Vec<CheckedCall> {
+        let mut calls = Vec::from_iter(self.source.calls().iter().map(|call| (call, None)));
+        for (call, doubt) in self.source.doubtful_calls() {
+            calls.push((call, Some(doubt.to_string())));
+        }
+        let done = AtomicUsize::new(0);
+        let check_and_count = |batch: &[CallAndDoubt<'a>]| {
+            let checked = self.check_batch(batch);
+            let done = done.fetch_add(batch.len(), Ordering::Relaxed) + batch.len();
+            self.platforms.session.events.send(Event::Calls(done, calls.len()));
+            checked
+        };
+        calls.par_chunks(BATCH).flat_map_iter(check_and_count).collect()
+    }
+
+    fn check_batch(&self, batch: &[CallAndDoubt<'a>]) -> Vec<CheckedCall> {
+        let mut compiled = Vec::new();
+        for (call, doubt) in batch {
+            let sites = self.sites.of(call, doubt.as_deref());
+            if !sites.is_empty() {
+                compiled.push((*call, sites));
+            }
+        }
+        let all_sites = Vec::from_iter(compiled.iter().flat_map(|(_, sites)| sites));
+        let mut findings = judge(&all_sites, self.checkers).into_iter();
+        let mut checked = Vec::new();
+        for (call, sites) in &compiled {
+            let own_findings = findings.by_ref().take(sites.len()).collect();
+            checked.push(self.place(call, sites, own_findings));
+        }
+        checked
+    }
+
+    /// Makes diagnostics of the `findings` at each of a call's sites.
+    fn place(
+        &self,
+        call: &WrittenCall,
+        sites: &[TargetedCall<'_>],
+        mut findings: Vec<Vec<Finding>>,
+    ) -> CheckedCall {
+        let caller = self.sites.caller(call);
+        doubt::soften(call, caller, sites, &mut findings, self.platforms);
+        let mut diagnostics = Vec::new();
+        for (site, at_site) in sites.iter().zip(findings) {
+            for finding in at_site {
+                diagnostics.push(self.placer.call(finding, call, caller, site.target, site.llvm));
+            }
+        }
+        let is_direct = sites.iter().any(|site| !matches!(site.kind, CallKind::Indirect(_)));
+        CheckedCall { call: call.clone(), is_direct, diagnostics }
+    }
+}
+
+/// The findings at each site. Each checker gets the questions of all its sites at once.
+fn judge(sites: &[&TargetedCall<'_>], checkers: &[Checker]) -> Vec<Vec<Finding>> {
     let mut findings = vec![Vec::new(); sites.len()];
     for checker in checkers {
         let own = || sites.iter().enumerate().filter(|(_, site)| site.llvm == checker.llvm());
-        let calls = Vec::from_iter(own().flat_map(|(_, site)| site.calls()));
-        let mut answers = checker.check_calls(&calls).into_iter();
+        let questions = Vec::from_iter(own().flat_map(|(_, site)| site.questions()));
+        let mut answers = checker.check_calls(&questions).into_iter();
         for (index, site) in own() {
-            findings[index] = match &site.what {
-                Use::Unknown { name, reason } => vec![unchecked_call(name, reason)],
-                Use::Through { .. } => answers.next().unwrap_or_default(),
-                Use::Direct { instances, assumed, .. } => {
-                    let mut next = || match &instances[..] {
-                        [only] if only.parameters.is_empty() => answers.next().unwrap_or_default(),
-                        _ => {
-                            let parameters = instances.iter().map(|it| &it.parameters[..]);
-                            merged(&Vec::from_iter(parameters.zip(answers.by_ref())))
-                        }
-                    };
-                    let found = next();
-                    match assumed.as_ref().map(|it| (it, next())) {
-                        Some((assumed, without)) if found.is_empty() => {
-                            doubt::without_assumed(site, assumed, without)
-                        }
-                        _ => found,
-                    }
-                }
-            };
+            findings[index] = take_answers(site, &mut answers);
         }
     }
     findings
 }
 
-/// The values of a function's const parameters, and what was found with them.
-type Tried<'a> = (&'a [(String, i128)], Vec<Finding>);
+/// Takes the answers to a site's [questions](TargetedCall::questions), and makes its findings of them.
+fn take_answers(
+    site: &TargetedCall<'_>,
+    answers: &mut impl Iterator<Item = Vec<Finding>>,
+) -> Vec<Finding> {
+    match &site.kind {
+        CallKind::Doubtful { name, reason } => SourceFact::DoubtfulCall { name, reason }.findings(),
+        CallKind::Indirect(_) => answers.next().unwrap_or_default(),
+        CallKind::Direct(direct) => {
+            let found = take_merged(&direct.argument_lists, answers);
+            let Some(assumed) = &direct.assumed else { return found };
+            let without = take_merged(&direct.argument_lists, answers);
+            if found.is_empty() { doubt::without_assumed(site, assumed, without) } else { found }
+        }
+    }
+}
 
-/// A finding that only some values of the const parameters have names those values.
-fn merged(instances: &[Tried<'_>]) -> Vec<Finding> {
+/// Takes the answer for each list of arguments, and keeps each finding once. A finding that only some
+/// values of the const parameters have names the first such values.
+fn take_merged(
+    lists: &[ArgumentList],
+    answers: &mut impl Iterator<Item = Vec<Finding>>,
+) -> Vec<Finding> {
+    if let [only] = lists
+        && only.parameters.is_empty()
+    {
+        return answers.next().unwrap_or_default();
+    }
+    let answers = Vec::from_iter(answers.take(lists.len()));
     let mut merged: Vec<Finding> = Vec::new();
-    for (parameters, findings) in instances {
+    for (ArgumentList { parameters, .. }, findings) in lists.iter().zip(&answers) {
         for finding in findings {
-            let is_alike =
-                |other: &Finding| (other.lint, &other.message) == (finding.lint, &finding.message);
-            if merged.iter().any(is_alike) {
+            if merged.iter().any(|it| it.lint == finding.lint && it.message == finding.message) {
                 continue;
             }
             let mut finding = finding.clone();
-            let is_everywhere = instances.iter().all(|(_, others)| others.contains(&finding));
+            let is_everywhere = answers.iter().all(|others| others.contains(&finding));
             if !parameters.is_empty() && !is_everywhere {
                 let values = parameters.iter().map(|(name, value)| format!("{name} = {value}"));
                 let values = Vec::from_iter(values).join(", ");
@@ -135,8 +169,9 @@ fn merged(instances: &[Tried<'_>]) -> Vec<Finding> {
             merged.push(finding);
         }
     }
-    if merged.iter().any(|it| it.lint != Lint::UncheckedCall) {
-        merged.retain(|it| it.lint != Lint::UncheckedCall);
+    // A call that is known to be wrong is not unchecked.
+    if merged.iter().any(doubt::is_fault) {
+        merged.retain(doubt::is_fault);
     }
     merged
 }

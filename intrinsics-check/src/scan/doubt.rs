@@ -1,45 +1,40 @@
-//! Findings on builds that the code may not be meant for.
+//! Findings on builds that the code may not be meant for. Each such finding becomes an unchecked call.
 
-use intrinsics_core::lints::unchecked_call;
+use intrinsics_core::lints::SourceFact;
 use intrinsics_core::{Finding, Lint};
 use intrinsics_source::{Doubt, Inlining, SourceFunction, WrittenCall};
 
+use super::call_sites::{AssumedFeatures, CallKind, DirectCall, TargetedCall};
 use super::platforms::Platforms;
-use super::sites::{Assumed, Site, Use};
 
-/// Turns each doubtful finding into an unchecked call. `findings` are those at each site.
+/// Turns each doubtful finding on a call into an unchecked call. `findings` has a list for each site.
 pub(super) fn soften(
     call: &WrittenCall,
     caller: &SourceFunction,
-    sites: &[Site<'_>],
+    sites: &[TargetedCall<'_>],
     findings: &mut [Vec<Finding>],
     platforms: &Platforms<'_>,
 ) {
     for (site, findings) in sites.iter().zip(&mut *findings) {
+        let CallKind::Direct(direct) = &site.kind else { continue };
         // A `cfg` on a feature is how code keeps off a target that can't have it.
-        if let Use::Direct { awaited: Some(feature), .. } = &site.what {
+        if let Some(feature) = &direct.awaited {
             let reason = format!("it fails with `{feature}`, but this build leaves it out");
             leave_unchecked(site, findings, &reason, |it| it.lint == Lint::UnsupportedCall);
         }
-        if let Use::Direct { instances, .. } = &site.what
-            && call.depends_on_const_parameter
-        {
-            // The values that were tried for the parameters are those that reach the call.
-            let has_values = instances.iter().any(|it| !it.parameters.is_empty());
-            let stands =
-                |it: &Finding| !is_fault(it) || has_values && it.lint == Lint::BadImmediate;
-            leave_unchecked(site, findings, &Doubt::MayBeDead.to_string(), |it| !stands(it));
+        if call.depends_on_const_parameter {
+            soften_where_it_may_be_dead(site, direct, findings);
         }
     }
     if !platforms.are_explicit() && findings.iter().flatten().any(is_fault) {
-        on_unnamed_targets(call, caller, sites, findings, platforms);
+        soften_on_unnamed_targets(call, caller, sites, findings, platforms);
     }
 }
 
-/// What is left of the `findings` that a call has only without its assumed features.
+/// Turns the `findings` that a call has only without its assumed features into an unchecked call.
 pub(super) fn without_assumed(
-    site: &Site<'_>,
-    assumed: &Assumed,
+    site: &TargetedCall<'_>,
+    assumed: &AssumedFeatures,
     mut findings: Vec<Finding>,
 ) -> Vec<Finding> {
     let names = assumed.names.join("`, `");
@@ -49,20 +44,41 @@ pub(super) fn without_assumed(
     findings
 }
 
+/// Whether a finding says that something is wrong, and not only that a call is unchecked.
+pub(super) fn is_fault(finding: &Finding) -> bool {
+    finding.lint != Lint::UncheckedCall
+}
+
+/// A call that a const parameter guards may never be compiled. A bad immediate still stands if values
+/// were tried for the parameters, since only values that reach the call are tried.
+fn soften_where_it_may_be_dead(
+    site: &TargetedCall<'_>,
+    direct: &DirectCall<'_>,
+    findings: &mut Vec<Finding>,
+) {
+    let has_values = direct.argument_lists.iter().any(|list| !list.parameters.is_empty());
+    let is_doubtful = |finding: &Finding| match finding.lint {
+        Lint::BadImmediate => !has_values,
+        _ => is_fault(finding),
+    };
+    leave_unchecked(site, findings, &Doubt::MayBeDead.to_string(), is_doubtful);
+}
+
 /// Code without a `cfg` is seldom meant for every architecture. So a finding stands only if it is on
-/// the host, or if no target is without one.
-fn on_unnamed_targets(
+/// the host's architecture, or if no target is without one.
+fn soften_on_unnamed_targets(
     call: &WrittenCall,
     caller: &SourceFunction,
-    sites: &[Site<'_>],
+    sites: &[TargetedCall<'_>],
     findings: &mut [Vec<Finding>],
     platforms: &Platforms<'_>,
 ) {
-    let fails_everywhere = findings.iter().all(|it| it.iter().any(is_fault));
-    let named = call.condition.values_of("target_arch");
-    let reason = match fails_everywhere {
-        true => "it fails with the default flags, but is always inlined, and gets its user's",
-        false => "it fails on a target that it may not be meant for; name yours with `--target`",
+    let fails_everywhere = findings.iter().all(|at_site| at_site.iter().any(is_fault));
+    let named_by_cfg = call.condition.values_of("target_arch");
+    let reason = if fails_everywhere {
+        "it fails with the default flags, but is always inlined, and gets its user's"
+    } else {
+        "it fails on a target that it may not be meant for; name yours with `--target`"
     };
     for (site, findings) in sites.iter().zip(findings) {
         let arch = site.target.arch();
@@ -71,31 +87,32 @@ fn on_unnamed_targets(
                 Lint::UncheckedCall => true,
                 // Flags don't mend these, so it is enough that a `cfg` names the architecture.
                 Lint::BadImmediate | Lint::UnsupportedCall | Lint::MiscompiledCall => {
-                    fails_everywhere || named.iter().any(|it| it == arch)
+                    fails_everywhere || named_by_cfg.iter().any(|named| named == arch)
                 }
                 _ => fails_everywhere && caller.inlining != Inlining::Always,
             };
-            !stands && platforms.session.host().is_none_or(|it| it.arch() != arch)
+            !stands && platforms.session.host().is_none_or(|host| host.arch() != arch)
         };
         leave_unchecked(site, findings, reason, is_doubtful);
     }
 }
 
+/// Removes the doubtful findings. If no finding is left, and a removed one would have stopped the
+/// build, the call becomes unchecked for this `reason`, and that finding becomes its notes.
 fn leave_unchecked(
-    site: &Site<'_>,
+    site: &TargetedCall<'_>,
     findings: &mut Vec<Finding>,
     reason: &str,
     is_doubtful: impl Fn(&Finding) -> bool,
 ) {
-    let dropped = Vec::from_iter(findings.extract_if(.., |it| is_doubtful(it)));
-    let fatal = dropped.into_iter().find(|it| it.lint != Lint::InlineBlocked);
-    if let Some(Finding { message, notes, .. }) = fatal.filter(|_| findings.is_empty()) {
-        let mut unchecked = unchecked_call(site.name(), reason);
-        unchecked.notes.extend([message].into_iter().chain(notes));
-        findings.push(unchecked);
+    let removed = Vec::from_iter(findings.extract_if(.., |it| is_doubtful(it)));
+    if findings.is_empty()
+        && let Some(fatal) = removed.iter().find(|it| it.lint != Lint::InlineBlocked)
+    {
+        *findings = SourceFact::DoubtfulCall { name: site.name(), reason }.findings();
+        for unchecked in findings {
+            unchecked.notes.push(fatal.message.clone());
+            unchecked.notes.extend_from_slice(&fatal.notes);
+        }
     }
-}
-
-fn is_fault(finding: &Finding) -> bool {
-    finding.lint != Lint::UncheckedCall
 }

@@ -117,9 +117,10 @@ impl Judge<'_> {
     }
 
     fn refused(&self, refusal: &Refusal, request: &ShimRequest, target: &Target) -> Outcome {
-        let finding = refusal.finding(&request.link_name);
-        let report = self.checker.unread_ir(&request.link_name, &finding.message, target);
-        Outcome { fault: Some(finding), ..self.at(refusal.line, report) }
+        let faults = refusal.findings(&request.link_name);
+        let reason = Vec::from_iter(faults.iter().map(|it| it.message.as_str())).join("; ");
+        let report = self.checker.unread_ir(&request.link_name, &reason, target);
+        Outcome { faults, ..self.at(refusal.line, report) }
     }
 
     /// An outcome about a part of the IR.
@@ -135,7 +136,7 @@ impl Judge<'_> {
             report: Ok(report),
             obstacle: None,
             is_inner: true,
-            fault: None,
+            faults: Vec::new(),
         }
     }
 }

@@ -1,30 +1,35 @@
-//! NVPTX kernels in a build that may merge functions.
+//! The findings on GPU kernels.
 
-use intrinsics_core::lints::mergeable_kernel;
-use intrinsics_core::{Finding, Target};
+use intrinsics_core::lints::SourceFact;
 use intrinsics_source::SourceFunction;
 
-use super::platforms::Platforms;
+use super::placer::CratePlacer;
+use super::platforms::{Platform, Platforms};
+use crate::diagnostic::Diagnostic;
 
-/// Each finding with the index of its kernel.
+/// A kernel is checked on the targets that have NVPTX's intrinsics.
+const NVPTX_FAMILY: &str = "llvm.nvvm";
+
 pub(super) fn check(
     functions: &[SourceFunction],
     platforms: &Platforms<'_>,
-) -> Vec<(usize, Finding, Target)> {
-    let is_kernel = |function: &SourceFunction| {
-        matches!(function.abi.as_deref(), Some("ptx-kernel" | "gpu-kernel"))
-    };
-    let mut findings = Vec::new();
-    for (index, kernel) in functions.iter().enumerate().filter(|(_, function)| is_kernel(function))
-    {
-        for platform in platforms.of("llvm.nvvm", &[&kernel.condition]) {
-            let finding = mergeable_kernel(
-                kernel.name.text(),
-                platform.target,
-                platform.flags.merge_functions,
-            );
-            findings.extend(finding.map(|finding| (index, finding, platform.target.clone())));
+    placer: &CratePlacer<'_>,
+) -> Vec<Diagnostic> {
+    let mut diagnostics = Vec::new();
+    for kernel in functions.iter().filter(|function| is_kernel(function)) {
+        for Platform { target, flags, .. } in platforms.of(Some(NVPTX_FAMILY), &[&kernel.condition])
+        {
+            let name = kernel.name.text();
+            for finding in
+                (SourceFact::Kernel { name, target, flag: flags.merge_functions }).findings()
+            {
+                diagnostics.push(placer.function(finding, kernel, target));
+            }
         }
     }
-    findings
+    diagnostics
+}
+
+fn is_kernel(function: &SourceFunction) -> bool {
+    matches!(function.abi.as_deref(), Some("ptx-kernel" | "gpu-kernel"))
 }

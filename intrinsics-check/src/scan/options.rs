@@ -7,13 +7,13 @@ use intrinsics_source::{Declaration, DeclarationForm};
 use super::outcome::Outcome;
 use super::platforms::Platforms;
 
-/// Checks the options of a function whose signature is right.
-pub(super) fn fault(
+/// Checks the options of a function whose signature is right. `None` if nothing is wrong with them.
+pub(super) fn faults(
     declaration: &Declaration,
     outcome: &Outcome,
     platforms: &Platforms<'_>,
     checker: &Checker,
-) -> Option<Finding> {
+) -> Option<Vec<Finding>> {
     let (report, target) = (outcome.report.as_ref().ok()?, &outcome.targets[0]);
     let is_right = matches!(report.verdict, Verdict::Ok | Verdict::Bypass(_));
     if declaration.form() != DeclarationForm::Bodiless || outcome.is_inner || !is_right {
@@ -23,5 +23,5 @@ pub(super) fn fault(
     platforms.session.learn_features(target, request.features.iter().map(String::as_str));
     let options = declaration.options(&outcome.variant.link_name)?;
     let refusal = make::check_options(&request, options, checker, target).err()?;
-    Some(refusal.finding(&request.link_name))
+    Some(refusal.findings(&request.link_name))
 }

@@ -29,26 +29,18 @@ const DECIDED_BY_TARGET: [&str; 13] = [
 ];
 
 /// The targets that a crate is checked for.
-pub(super) struct Scope {
+pub(super) struct TargetGroups {
     are_explicit: bool,
     /// At most one target is taken from each group: the first that compiles the declaration.
     groups: Vec<Vec<Target>>,
 }
 
-impl Scope {
-    /// Exactly these targets, or with none every architecture, for which cargo's own come first.
-    pub(super) fn new(
-        targets: &[Target],
-        configuration: &Configuration,
-        session: &Session,
-    ) -> Self {
-        let mut groups = Vec::new();
-        for group in targets.chunks(1).map(<[_]>::to_vec) {
-            if !groups.contains(&group) {
-                groups.push(group);
-            }
-        }
-        if targets.is_empty() {
+impl TargetGroups {
+    /// Gives each of the `named` targets a group of its own. If none is named, each architecture
+    /// has a group, in which the targets of cargo's configuration come first.
+    pub(super) fn new(named: &[Target], configuration: &Configuration, session: &Session) -> Self {
+        let mut groups: Vec<Vec<Target>> = Vec::new();
+        if named.is_empty() {
             let all: Vec<_> = Target::all().collect();
             groups.extend(all.chunk_by(|a, b| a.arch() == b.arch()).map(<[_]>::to_vec));
             for target in configuration.build_targets(session).into_iter().rev() {
@@ -57,7 +49,12 @@ impl Scope {
                 }
             }
         }
-        Self { are_explicit: !targets.is_empty(), groups }
+        for target in named {
+            if !groups.iter().any(|group| group[0] == *target) {
+                groups.push(vec![target.clone()]);
+            }
+        }
+        Self { are_explicit: !named.is_empty(), groups }
     }
 }
 
@@ -69,27 +66,28 @@ pub(super) struct Platform<'a> {
     pub(super) flags: &'a Flags,
 }
 
-/// A scope with one crate's configuration on it.
+/// The targets of a crate, each with the crate's configuration on it.
 pub(super) struct Platforms<'a> {
     pub(super) session: &'a Session,
-    /// Those of the run, which win over cargo's.
+    /// The flags of the run, which win over cargo's.
     flags: &'a Flags,
     are_explicit: bool,
     /// `None` if cargo passes no flags to the crate.
     configuration: Option<&'a Configuration>,
-    groups: Vec<Group<'a>>,
+    groups: Vec<PlatformGroup<'a>>,
 }
 
-struct Group<'a> {
+struct PlatformGroup<'a> {
     arch: &'a str,
     /// What holds on all its targets, which rules most of them out at once.
     shared: Cfg,
+    /// Each target's `cfg` and flags are worked out when they are first needed.
     targets: Vec<(&'a Target, OnceLock<(Cfg, Flags)>)>,
 }
 
 impl<'a> Platforms<'a> {
     pub(super) fn new(
-        scope: &'a Scope,
+        targets: &'a TargetGroups,
         krate: &Crate,
         flags: &'a Flags,
         configuration: Option<&'a Configuration>,
@@ -102,7 +100,7 @@ impl<'a> Platforms<'a> {
         let group = |targets: &'a Vec<Target>| {
             let (arch, mut shared) = (targets[0].arch(), base.clone());
             shared.set("target_arch", Some(arch)).close("target_arch");
-            Group {
+            PlatformGroup {
                 arch,
                 shared,
                 targets: targets.iter().map(|it| (it, OnceLock::new())).collect(),
@@ -111,9 +109,9 @@ impl<'a> Platforms<'a> {
         Self {
             session,
             flags,
-            are_explicit: scope.are_explicit,
+            are_explicit: targets.are_explicit,
             configuration,
-            groups: scope.groups.iter().map(group).collect(),
+            groups: targets.groups.iter().map(group).collect(),
         }
     }
 
@@ -122,74 +120,100 @@ impl<'a> Platforms<'a> {
         self.are_explicit
     }
 
+    /// Whether any of the targets may compile code under this condition.
     pub(super) fn may_hold(&self, condition: &CfgCondition) -> bool {
-        self.groups.iter().any(|group| self.first(group, &[condition]).is_some())
+        self.groups.iter().any(|group| self.first_compiling(group, &[condition]).is_some())
     }
 
-    /// Where to check a link name that is compiled under any of `conditions`.
-    pub(super) fn of(&self, link_name: &str, conditions: &[&CfgCondition]) -> Vec<Platform<'_>> {
-        let among = |wanted: &dyn Fn(&str) -> bool| -> Vec<_> {
-            let groups = self.groups.iter().filter(|group| wanted(group.arch));
-            groups.filter_map(|group| self.first(group, conditions)).collect()
-        };
-        let own = among(&|arch| self.are_explicit() || is_available(link_name, arch));
-        if own.is_empty() { among(&|_| true) } else { own }
-    }
-
-    /// One of the run's targets.
-    pub(super) fn get(&self, target: &Target) -> Option<Platform<'_>> {
-        let mut groups = self.groups.iter().filter(|group| group.arch == target.arch());
-        groups.find_map(|group| {
-            Some(self.platform(group, group.targets.iter().position(|it| it.0 == target)?))
-        })
-    }
-
-    fn first<'g>(
+    /// Where to check code that is compiled under any of `conditions`. Unless the user named the
+    /// targets, only architectures that have its intrinsic count, if one of them compiles it.
+    pub(super) fn of(
         &self,
-        group: &'g Group<'_>,
+        link_name: Option<&str>,
+        conditions: &[&CfgCondition],
+    ) -> Vec<Platform<'_>> {
+        let compiling = |group| self.first_compiling(group, conditions);
+        if !self.are_explicit
+            && let Some(link_name) = link_name
+        {
+            let having = self.groups.iter().filter(|group| is_available(link_name, group.arch));
+            let platforms = Vec::from_iter(having.filter_map(compiling));
+            if !platforms.is_empty() {
+                return platforms;
+            }
+        }
+        self.groups.iter().filter_map(compiling).collect()
+    }
+
+    /// The platform of a target, if that is one of the crate's.
+    pub(super) fn get(&self, target: &Target) -> Option<Platform<'_>> {
+        for group in self.groups.iter().filter(|group| group.arch == target.arch()) {
+            if let Some(index) = group.targets.iter().position(|(member, _)| *member == target) {
+                return Some(self.platform(group, index));
+            }
+        }
+        None
+    }
+
+    /// The group's first target on which one of the conditions may hold.
+    fn first_compiling<'g>(
+        &self,
+        group: &'g PlatformGroup<'_>,
         conditions: &[&CfgCondition],
     ) -> Option<Platform<'g>> {
         let allows = |cfg| conditions.iter().any(|condition| condition.may_hold(cfg));
+        if !allows(&group.shared) {
+            return None;
+        }
         let mut platforms = (0..group.targets.len()).map(|index| self.platform(group, index));
-        allows(&group.shared).then(|| platforms.find(|platform| allows(platform.cfg)))?
+        platforms.find(|platform| allows(platform.cfg))
     }
 
-    fn platform<'g>(&self, group: &'g Group<'_>, index: usize) -> Platform<'g> {
+    fn platform<'g>(&self, group: &'g PlatformGroup<'_>, index: usize) -> Platform<'g> {
         let (target, known) = &group.targets[index];
         let (cfg, flags) = known.get_or_init(|| {
-            let of_cargo =
-                self.configuration.map(|it| it.flags(target, self.are_explicit, self.session));
-            let mut flags = of_cargo.unwrap_or_default();
-            flags.extend(self.flags);
-            self.session.learn_features(target, flags.settings().into_iter().map(|it| it.0));
-            (Self::cfg(group, target, &flags), flags)
+            let flags = self.flags_for(target);
+            (target_cfg(group.shared.clone(), target, &flags), flags)
         });
         Platform { target, cfg, flags }
     }
 
-    fn cfg(group: &Group<'_>, target: &Target, flags: &Flags) -> Cfg {
-        let mut cfg = group.shared.clone();
-        for (key, value) in &flags.cfg {
-            cfg.set(key, value.as_deref());
-        }
-        for (key, value) in target.cfg() {
-            if DECIDED_BY_TARGET.contains(&key) || key == "target_feature" {
-                cfg.set(key, value);
-            }
-        }
-        for key in DECIDED_BY_TARGET {
-            cfg.close(key);
-        }
-        for (name, is_on) in flags.settings() {
-            let implied = Feature::named(target.arch(), name)
-                .filter(|_| is_on)
-                .into_iter()
-                .flat_map(Feature::implied);
-            for name in [name].into_iter().chain(implied.map(|name| name as &str)) {
-                let record = if is_on { Cfg::set } else { Cfg::unset };
-                record(&mut cfg, "target_feature", Some(name));
-            }
-        }
-        cfg
+    /// Cargo's flags for a target, and then the run's.
+    fn flags_for(&self, target: &Target) -> Flags {
+        let mut flags = match self.configuration {
+            Some(configuration) => configuration.flags(target, self.are_explicit, self.session),
+            None => Flags::default(),
+        };
+        flags.extend(self.flags);
+        self.session.learn_features(target, flags.settings().into_iter().map(|(name, _)| name));
+        flags
     }
+}
+
+/// Adds to `cfg` what a target and its flags decide.
+fn target_cfg(mut cfg: Cfg, target: &Target, flags: &Flags) -> Cfg {
+    for (key, value) in &flags.cfg {
+        cfg.set(key, value.as_deref());
+    }
+    for (key, value) in target.cfg() {
+        if DECIDED_BY_TARGET.contains(&key) || key == "target_feature" {
+            cfg.set(key, value);
+        }
+    }
+    for key in DECIDED_BY_TARGET {
+        cfg.close(key);
+    }
+    for (name, is_on) in flags.settings() {
+        if is_on {
+            cfg.set("target_feature", Some(name));
+            for implied in
+                Feature::named(target.arch(), name).into_iter().flat_map(Feature::implied)
+            {
+                cfg.set("target_feature", Some(implied));
+            }
+        } else {
+            cfg.unset("target_feature", Some(name));
+        }
+    }
+    cfg
 }

@@ -10,8 +10,8 @@ use intrinsics_core::{Lint, Target};
 use intrinsics_shim::{Declared, ShimRequest};
 use intrinsics_source::{Declaration, DeclarationForm, NoticeKind, Span};
 
-use super::environment;
-use super::platforms::{Platforms, Scope};
+use super::platforms::{Platforms, TargetGroups};
+use crate::crate_source;
 use crate::project::{Crate, Project};
 use crate::session::Session;
 
@@ -41,10 +41,10 @@ impl Requests {
         targets: &[Target],
         session: &Session,
     ) -> Result<Self> {
-        let source = environment::read(project, krate, Vec::new())?;
-        let (scope, flags) =
-            (Scope::new(targets, krate.configuration(), session), Flags::default());
-        let platforms = Platforms::new(&scope, krate, &flags, None, session);
+        let source = crate_source::read(project, krate, Vec::new())?;
+        let (groups, flags) =
+            (TargetGroups::new(targets, krate.configuration(), session), Flags::default());
+        let platforms = Platforms::new(&groups, krate, &flags, None, session);
         let mut is_whole =
             source.notices().iter().all(|it| matches!(it.kind, NoticeKind::UnreachedFile(_)));
         let mut found = Vec::new();

@@ -1,89 +1,115 @@
 //! Judging one crate's declarations and calls.
 
+use intrinsics_core::Checker;
 use intrinsics_core::toolchain::Flags;
-use intrinsics_core::{Checker, Finding, Target};
-use intrinsics_source::{self as source, Declaration, Notice, NoticeKind};
+use intrinsics_source::{CrateSource, Declaration, Notice, NoticeKind};
 use rayon::prelude::*;
 
-use super::abi::{self, AbiFinding};
-use super::calls::{self, CheckedCall};
+use super::calls::{CallChecker, CheckedCall};
+use super::declarations::DeclarationJudge;
 
-use super::kernels;
-use super::outcome::{self, Outcome};
-use super::platforms::{Platforms, Scope};
+use super::outcome::Outcome;
+use super::placer::CratePlacer;
+use super::platforms::{Platforms, TargetGroups};
+use super::{abi, kernels};
+use crate::diagnostic::Diagnostic;
 use crate::generators::Generators;
 use crate::project::{Crate, CrateKind};
 use crate::session::Session;
 use crate::settings::Settings;
 
+/// A crate that was read and judged.
 pub(crate) struct Scanned {
     pub(crate) krate: Crate,
-    /// With the flags' targets and majors in place of its own.
+    /// The crate's settings, with the flags' targets and majors in place of its own.
     pub(crate) settings: Settings,
-    pub(crate) source: source::CrateSource,
-    pub(crate) abi_finding: Option<AbiFinding>,
+    pub(crate) source: CrateSource,
     pub(crate) calls: Vec<CheckedCall>,
-    /// Each with the index of its function.
-    pub(crate) kernel_findings: Vec<(usize, Finding, Target)>,
-    /// Those of each declaration, in the same order.
-    outcomes: Vec<Vec<Outcome>>,
+    /// The diagnostics on source that may hold declarations and was not read.
+    pub(crate) unread: Vec<Diagnostic>,
     /// Why the crate compiles in no configuration.
-    pub(super) faults: Vec<String>,
-    /// The source that may hold declarations and was not read.
-    pub(crate) notices: Vec<Notice>,
+    pub(super) failures: Vec<String>,
+    /// The outcomes of each of the source's declarations.
+    outcomes: Vec<Vec<Outcome>>,
+    /// The diagnostics on declarations, ABI strings and kernels.
+    on_items: Vec<Diagnostic>,
 }
 
-impl Scanned {
-    pub(super) fn new(
+/// What all the crates of a run are judged with.
+pub(super) struct CrateScanner<'a> {
+    pub(super) flags: &'a Flags,
+    pub(super) checkers: &'a [Checker],
+    pub(super) generators: &'a Generators<'a>,
+    pub(super) session: &'a Session,
+}
+
+impl CrateScanner<'_> {
+    pub(super) fn scan(
+        &self,
         krate: &Crate,
-        source: source::CrateSource,
+        source: CrateSource,
         mut settings: Settings,
-        flags: &Flags,
-        checkers: &[Checker],
-        generators: &Generators<'_>,
-        session: &Session,
-    ) -> Self {
-        let (mut configuration, mut flags, none) =
-            (Some(krate.configuration()), flags, Flags::default());
+    ) -> Scanned {
+        let (session, no_flags) = (self.session, Flags::default());
+        let (mut configuration, mut flags) = (Some(krate.configuration()), self.flags);
         if krate.kind == CrateKind::BuildScript {
             // Once a target is named, cargo keeps its flags from what runs on the host.
             if !settings.targets.is_empty()
                 || !krate.configuration().build_targets(session).is_empty()
             {
-                (configuration, flags) = (None, &none);
+                (configuration, flags) = (None, &no_flags);
             }
             settings.targets = Vec::from_iter(session.host().cloned());
         }
-        let scope = Scope::new(&settings.targets, krate.configuration(), session);
-        let own = checkers.iter().filter(|it| settings.llvms.contains(&it.llvm()));
-        let own = Vec::from_iter(own.map(|it| it.clone().with_extra(settings.extra.clone())));
-        let checkers = Vec::from_iter(&own);
-        let platforms = Platforms::new(&scope, krate, flags, configuration, session);
-        let judge = |declaration| outcome::all(declaration, &platforms, &checkers, generators);
-        let outcomes: Vec<_> = source.declarations().par_iter().map(judge).collect();
-        let abi_finding =
-            checkers.first().and_then(|it| abi::check(&source, &platforms, it.rustc()));
-        let calls = calls::check(&source, &outcomes, &platforms, &checkers);
-        let kernel_findings = kernels::check(source.functions(), &platforms);
-        let relevant = source.notices().iter().filter(|it| platforms.may_hold(&it.condition));
-        let (faults, notices): (Vec<_>, Vec<_>) = relevant.cloned().partition(|notice| {
-            matches!(notice.kind, NoticeKind::MissingFile(_) | NoticeKind::CircularFile(_))
-                && notice.condition.is_true()
-        });
-        let faults = faults.iter().map(|notice| format!("{}: {notice}", notice.span)).collect();
-        Self {
-            krate: krate.clone(),
-            settings,
-            source,
-            abi_finding,
-            calls,
-            kernel_findings,
-            outcomes,
-            faults,
-            notices,
+        let groups = TargetGroups::new(&settings.targets, krate.configuration(), session);
+        let platforms = &Platforms::new(&groups, krate, flags, configuration, session);
+        let checkers = &self.checkers_for(&settings);
+        let placer = &CratePlacer::new(krate, &settings.levels);
+
+        let judge = DeclarationJudge { platforms, checkers, generators: self.generators };
+        let outcomes: Vec<_> =
+            source.declarations().par_iter().map(|it| judge.outcomes(it)).collect();
+        let judged = source.declarations().par_iter().zip(&outcomes);
+        let mut on_items: Vec<_> = judged
+            .flat_map_iter(|(declaration, own)| placer.declaration(declaration, own, checkers))
+            .collect();
+        if let Some(checker) = checkers.first() {
+            on_items.extend(abi::check(&source, platforms, checker.rustc(), placer));
         }
+        on_items.extend(kernels::check(source.functions(), platforms, placer));
+        let calls = CallChecker::new(&source, &outcomes, platforms, checkers, placer).check_all();
+
+        let (mut failures, mut unread) = (Vec::new(), Vec::new());
+        for notice in source.notices().iter().filter(|it| platforms.may_hold(&it.condition)) {
+            if stops_every_build(notice) {
+                failures.push(format!("{}: {notice}", notice.span));
+            } else {
+                unread.extend(placer.notice(notice));
+            }
+        }
+        let krate = krate.clone();
+        Scanned { krate, settings, source, calls, unread, failures, outcomes, on_items }
     }
 
+    /// The checkers of a crate's LLVM majors, which also know the intrinsics of its own back end.
+    fn checkers_for(&self, settings: &Settings) -> Vec<Checker> {
+        let own = self.checkers.iter().filter(|checker| settings.llvms.contains(&checker.llvm()));
+        own.map(|checker| checker.clone().with_extra(settings.extra.clone())).collect()
+    }
+}
+
+fn stops_every_build(notice: &Notice) -> bool {
+    matches!(notice.kind, NoticeKind::MissingFile(_) | NoticeKind::CircularFile(_))
+        && notice.condition.is_true()
+}
+
+impl Scanned {
+    pub(super) fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
+        let on_calls = self.calls.iter().flat_map(|call| &call.diagnostics);
+        self.on_items.iter().chain(on_calls).chain(&self.unread)
+    }
+
+    /// Each outcome of each declaration.
     pub(crate) fn outcomes(&self) -> impl Iterator<Item = (&Declaration, &Outcome)> {
         let each = self.declarations();
         each.flat_map(|(declaration, outcomes)| outcomes.iter().map(move |it| (declaration, it)))

@@ -6,7 +6,7 @@ mod types;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use intrinsics_core::attribute::LINK_PREFIX;
 use intrinsics_core::prose::Visible;
 use intrinsics_core::{Level, Signature, Target};
@@ -15,7 +15,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use self::backends::ExtendedLlvm;
-use crate::levels::{Levels, Subject};
+use crate::levels::{Levels, LintSelector};
 use crate::project::Crate;
 use crate::session::Session;
 
@@ -99,7 +99,7 @@ impl Settings {
             };
         }
         for (name, level) in lints {
-            let subject = Subject::named(&name).map_err(|why| anyhow!("`{name}`: {why}"))?;
+            let subject = name.parse::<LintSelector>().with_context(|| format!("`{name}`"))?;
             let level = match level {
                 LevelName::Allow => Level::Allow,
                 LevelName::Warn => Level::Warn,

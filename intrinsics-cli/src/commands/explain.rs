@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use intrinsics_check::Lint;
-use intrinsics_check::internal::lint_named;
 
 use crate::report::shell;
 use crate::status::Status;
@@ -15,7 +14,6 @@ Examples:
   cargo intrinsics explain signature_mismatch")]
 pub(crate) struct Explain {
     /// With or without `intrinsics::` [default: list them all]
-    #[arg(value_parser = lint_named)]
     lint: Option<Lint>,
 }
 

@@ -21,8 +21,8 @@ pub(super) fn cells(row: &CauseRow) -> [String; 6] {
         if row.generated > 0 { row.generated.to_string() } else { String::new() },
         if row.level == Level::Deny { "error" } else { "warning" }.to_owned(),
         row.lint.name().to_owned(),
-        row.intrinsics.clone(),
-        row.reason.replace('`', ""),
+        row.intrinsics.clone().unwrap_or_default(),
+        row.reason.as_deref().unwrap_or_default().replace('`', ""),
     ]
 }
 

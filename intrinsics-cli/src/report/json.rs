@@ -3,24 +3,24 @@
 use std::path::Path;
 
 use intrinsics_check::internal::{
-    Diagnostic, Human, Label, Replacement, Suggestion, Unit, here, relative,
+    CrateInfo, Diagnostic, Human, Label, Replacement, Suggestion, here, relative,
 };
 use serde_json::{Value, json};
 
 pub(super) fn message(diagnostic: &Diagnostic, human: &Human) -> Value {
-    let Diagnostic { unit, content, llvms, fix, .. } = diagnostic;
+    let Diagnostic { krate, content, llvms, fix, .. } = diagnostic;
     let notes = human.notes(diagnostic);
     let notes = notes.iter().map(|note| child("note", note));
     let helps = content.helps.iter().map(|help| child("help", help));
     let rendered = human.long(diagnostic) + "\n\n";
-    let (unit, here) = (unit.as_deref(), here());
+    let (krate, here) = (krate.as_deref(), here());
     // As in cargo, paths start at the root of the workspace, if the command is run inside it.
-    let root = unit.and_then(|it| it.workspace_root.as_deref()).filter(|it| here.starts_with(it));
-    let (root, target) = (root.unwrap_or(&here), cargo_target(unit, content.span().file().path()));
+    let root = krate.and_then(|it| it.workspace_root.as_deref()).filter(|it| here.starts_with(it));
+    let (root, target) = (root.unwrap_or(&here), cargo_target(krate, content.span().file().path()));
     json!({
         "reason": "compiler-message",
-        "package_id": unit.and_then(|it| it.package_id.clone()).map_or_else(|| target["name"].clone(), Value::from),
-        "manifest_path": unit.and_then(|it| Some(it.manifest_path.as_ref()?.to_string_lossy())),
+        "package_id": krate.and_then(|it| it.package_id.clone()).map_or_else(|| target["name"].clone(), Value::from),
+        "manifest_path": krate.and_then(|it| Some(it.manifest_path.as_ref()?.to_string_lossy())),
         "target": target,
         "message": {
             "$message_type": "diagnostic",
@@ -38,14 +38,14 @@ pub(super) fn message(diagnostic: &Diagnostic, human: &Human) -> Value {
 }
 
 /// A file of IR passes for a library, since readers of cargo's messages expect a target.
-fn cargo_target(unit: Option<&Unit>, file: &Path) -> Value {
+fn cargo_target(krate: Option<&CrateInfo>, file: &Path) -> Value {
     let stem = || file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     json!({
-        "kind": [unit.map_or("lib", |it| it.kind)],
-        "crate_types": [unit.map_or("lib", |it| it.crate_type)],
-        "name": unit.map_or_else(stem, |it| it.name.clone()),
-        "src_path": unit.map_or(file, |it| &it.src_path).to_string_lossy(),
-        "edition": unit.map_or(2024, |it| it.edition).to_string(),
+        "kind": [krate.map_or("lib", |it| it.kind)],
+        "crate_types": [krate.map_or("lib", |it| it.crate_type)],
+        "name": krate.map_or_else(stem, |it| it.name.clone()),
+        "src_path": krate.map_or(file, |it| &it.src_path).to_string_lossy(),
+        "edition": krate.map_or(2024, |it| it.edition).to_string(),
     })
 }
 
@@ -57,8 +57,7 @@ fn child(level: &str, message: &str) -> Value {
 
 fn suggestion(fix: &Suggestion, root: &Path) -> Value {
     let replacement = |edit: &Replacement| {
-        let mut span =
-            span(&Label { span: edit.span.clone(), text: String::new(), is_primary: true }, root);
+        let mut span = span(&Label::primary(edit.span.clone(), None), root);
         span["suggested_replacement"] = edit.text.as_str().into();
         span["suggestion_applicability"] = "MachineApplicable".into();
         span
@@ -68,7 +67,7 @@ fn suggestion(fix: &Suggestion, root: &Path) -> Value {
     help
 }
 
-fn span(label @ Label { span, text, is_primary }: &Label, root: &Path) -> Value {
+fn span(label @ Label { place: span, text, is_primary }: &Label, root: &Path) -> Value {
     let (file, range) = (span.file(), span.range());
     let (start, end) = (span.line_column(), span.end_line_column());
     let quoted = if label.is_quotable() { &file.text()[span.whole_lines()] } else { "" };
@@ -89,7 +88,7 @@ fn span(label @ Label { span, text, is_primary }: &Label, root: &Path) -> Value 
         "column_end": end.1,
         "is_primary": is_primary,
         "text": lines.collect::<Value>(),
-        "label": Some(text).filter(|text| !text.is_empty()),
+        "label": text,
         "suggested_replacement": null,
         "suggestion_applicability": null,
         "expansion": null,

@@ -53,10 +53,10 @@ fn rule(lint: &Lint) -> Value {
 fn result(diagnostic: &Diagnostic, human: &Human) -> Option<Value> {
     let (content, (lint, _)) = (&diagnostic.content, diagnostic.content.lint?);
     let related = content.labels.iter().enumerate().skip(1).map(|(id, label)| {
-        let mut related = location(&label.span);
+        let mut related = location(&label.place);
         related["id"] = id.into();
-        if !label.text.is_empty() {
-            related["message"] = message(&label.text);
+        if let Some(text) = &label.text {
+            related["message"] = message(text);
         }
         related
     });

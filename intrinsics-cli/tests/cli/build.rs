@@ -302,3 +302,32 @@ fn the_library_builds_and_lists_what_is_reached() {
     let lines = build(&sandbox, "--reach --message-format json").json();
     assert_eq!((&lines[1]["reason"], &lines[1]["package"]), (&"reach".into(), &"inner".into()));
 }
+
+#[test]
+fn the_table_of_causes_tells_the_findings_of_a_build_apart() {
+    let mut source = r#"#![feature(link_llvm_intrinsics)]
+unsafe extern "C" {
+    #[link_name = "llvm.x86.bmi.pdep.32"] fn deposit(x: u32, mask: u32) -> u32;
+    #[link_name = "llvm.x86.sse42.crc32.32.32"] fn checksum(crc: u32, x: u32) -> u32;
+}
+"#
+    .to_owned();
+    for (index, callee) in ["deposit"; 6].into_iter().chain(["checksum"; 4]).enumerate() {
+        let mask = 0x0f0f + index;
+        source += &format!(
+            "#[inline(never)] pub unsafe fn f{index}(x: u32) -> u32 {{ {callee}(x, {mask}) }}\n"
+        );
+    }
+    let sandbox = package(&source, "");
+    // The second run takes the findings from the summary that the first has kept.
+    for _ in 0..2 {
+        let printed = build(&sandbox, "--oracle tables").stderr;
+        let table = printed.lines().skip_while(|line| !line.starts_with("count")).skip(1).take(2);
+        let rows = table.map(|row| Vec::from_iter(row.split_whitespace()).join(" "));
+        let expected = [
+            "6 warning missing_feature x86.bmi.pdep.32 needs the target feature bmi2",
+            "4 warning missing_feature x86.sse42.crc32.32.32 needs the target feature sse4.2",
+        ];
+        assert_eq!(Vec::from_iter(rows), expected, "{printed}");
+    }
+}

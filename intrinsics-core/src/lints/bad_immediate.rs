@@ -1,11 +1,12 @@
 //! `intrinsics::bad_immediate`
 
-use super::{Definition, Finding, Level, Lint};
+use super::definition::LintDefinition;
+use super::{Finding, Level, Lint};
 use crate::diagnosis::Diagnosis;
 
 use crate::{Argument, Call, Place, Report, Values};
 
-pub(super) const DEFINITION: Definition = Definition::new(
+pub(super) const DEFINITION: LintDefinition = LintDefinition::new(
     Level::Deny,
     "An argument that must be a constant is not one, or is out of range.",
     "LLVM encodes an immediate in the instruction. Given a run-time value, it crashes or picks a \
@@ -70,7 +71,9 @@ fn out_of_range(report: &Report, param: usize, label: String) -> Finding {
 fn fault(report: &Report, param: usize, argument: Argument) -> Option<Finding> {
     match argument {
         Argument::Constant(value) => report.check_immediate(param, value),
-        Argument::RunTime | Argument::OverflowChecked => Some(not_constant(report, param, argument)),
+        Argument::RunTime | Argument::OverflowChecked => {
+            Some(not_constant(report, param, argument))
+        }
         Argument::Unknown => None,
     }
 }

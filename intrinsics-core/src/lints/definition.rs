@@ -1,48 +1,28 @@
 //! What a lint consists of.
 
-use std::fmt;
-
-use super::Finding;
+use super::{BuildFact, Finding, Level, ModuleFact, ShimFact, SourceFact};
 use crate::diagnosis::Diagnosis;
 use crate::{Call, Report};
-
-/// What a finding does to a run. It prints as `allow`, `warn` or `deny`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Level {
-    /// It is not shown.
-    Allow,
-    /// It is shown.
-    Warn,
-    /// It is shown, and the run fails.
-    Deny,
-}
-
-impl fmt::Display for Level {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Allow => "allow",
-            Self::Warn => "warn",
-            Self::Deny => "deny",
-        })
-    }
-}
 
 type DeclarationRule = fn(&Report) -> Option<Finding>;
 type CallRule = fn(&Report, &Call<'_>) -> Vec<Finding>;
 type DiagnosisRule = fn(&Report, &Call<'_>, &Diagnosis) -> Option<Finding>;
 
 /// A lint's level, texts and rules. Its name is that of its file.
-pub(super) struct Definition {
+pub(super) struct LintDefinition {
     pub(super) level: Level,
     pub(super) summary: &'static str,
     pub(super) explanation: &'static str,
     pub(super) on_declaration: DeclarationRule,
     pub(super) on_call: CallRule,
     pub(super) on_diagnosis: DiagnosisRule,
+    pub(super) on_source: fn(&SourceFact<'_>) -> Option<Finding>,
+    pub(super) on_module: fn(&ModuleFact<'_>) -> Option<Finding>,
+    pub(super) on_build: fn(&BuildFact<'_>) -> Option<Finding>,
+    pub(super) on_shim: fn(&ShimFact<'_>) -> Option<Finding>,
 }
 
-impl Definition {
+impl LintDefinition {
     /// A lint that has no rule yet.
     pub(super) const fn new(
         level: Level,
@@ -56,6 +36,10 @@ impl Definition {
             on_declaration: |_| None,
             on_call: |_, _| Vec::new(),
             on_diagnosis: |_, _, _| None,
+            on_source: |_| None,
+            on_module: |_| None,
+            on_build: |_| None,
+            on_shim: |_| None,
         }
     }
 
@@ -72,5 +56,25 @@ impl Definition {
     /// Adds a rule that sees what the tables of features and a trial found in a call's way.
     pub(super) const fn on_diagnosis(self, rule: DiagnosisRule) -> Self {
         Self { on_diagnosis: rule, ..self }
+    }
+
+    /// Adds a rule that sees every fact about a crate's source.
+    pub(super) const fn on_source(self, rule: fn(&SourceFact<'_>) -> Option<Finding>) -> Self {
+        Self { on_source: rule, ..self }
+    }
+
+    /// Adds a rule that sees every fact about a module of IR.
+    pub(super) const fn on_module(self, rule: fn(&ModuleFact<'_>) -> Option<Finding>) -> Self {
+        Self { on_module: rule, ..self }
+    }
+
+    /// Adds a rule that sees every fact about a function of a build.
+    pub(super) const fn on_build(self, rule: fn(&BuildFact<'_>) -> Option<Finding>) -> Self {
+        Self { on_build: rule, ..self }
+    }
+
+    /// Adds a rule that sees every fact about a shim.
+    pub(super) const fn on_shim(self, rule: fn(&ShimFact<'_>) -> Option<Finding>) -> Self {
+        Self { on_shim: rule, ..self }
     }
 }

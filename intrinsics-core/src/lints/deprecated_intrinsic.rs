@@ -1,10 +1,11 @@
 //! `intrinsics::deprecated_intrinsic`
 
-use super::{Definition, Finding, Level, Lint};
+use super::definition::LintDefinition;
+use super::{Finding, Level, Lint};
 use crate::advice::Advice;
 use crate::{Place, Report, Verdict};
 
-pub(super) const DEFINITION: Definition = Definition::new(
+pub(super) const DEFINITION: LintDefinition = LintDefinition::new(
     Level::Warn,
     "The name or the signature is an old one, which LLVM's AutoUpgrade rewrites.",
     "It works for as long as LLVM keeps the rewrite. rustc 1.97 and later refuse the old \

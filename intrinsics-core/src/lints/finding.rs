@@ -25,10 +25,10 @@ pub struct Finding {
 /// What a finding has in common with those that the same kind of change would mend.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Cause {
-    /// The link name. It is empty if the finding is about none.
-    pub link_name: String,
+    /// The link name, if the finding is about one.
+    pub link_name: Option<String>,
     /// A few words that tell apart the findings of one lint, if any do.
-    pub reason: String,
+    pub reason: Option<String>,
 }
 
 impl Finding {
@@ -51,12 +51,13 @@ impl Finding {
     }
 
     pub(super) fn because(mut self, reason: impl Into<String>) -> Self {
-        self.cause.reason = reason.into();
+        self.cause.reason = Some(reason.into());
         self
     }
 
+    /// Makes the report's link name part of the cause.
     pub(super) fn about(mut self, report: &Report) -> Self {
-        self.cause.link_name.clone_from(&report.link_name);
+        self.cause.link_name = Some(report.link_name.clone());
         self
     }
 
@@ -85,14 +86,6 @@ impl fmt::Display for Finding {
     }
 }
 
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { target, llvm, verdict, .. } = self;
-        write!(f, "`{}` on {target} with LLVM {llvm}: {verdict}", self.shown_name())?;
-        self.findings().iter().try_for_each(|finding| write!(f, "\n{finding}"))
-    }
-}
-
 impl Report {
     /// The link name with its control characters made visible.
     pub(super) fn shown_name(&self) -> impl fmt::Display {
@@ -102,9 +95,9 @@ impl Report {
     /// A note that sets the declared signature against `expected`.
     pub(super) fn signatures(&self, expected: Option<&Signature>) -> Option<String> {
         let declared = format!("declared `{}`", self.declared.as_ref()?);
-        Some(
-            expected
-                .map_or(declared.clone(), |expected| format!("expected `{expected}`\n{declared}")),
-        )
+        match expected {
+            Some(expected) => Some(format!("expected `{expected}`\n{declared}")),
+            None => Some(declared),
+        }
     }
 }

@@ -1,28 +1,32 @@
 //! `intrinsics::invalid_ir`
 
-use super::{Definition, Finding, Level, Lint};
+use super::definition::LintDefinition;
+use super::{Finding, Level, Lint, ModuleFact, ShimFact};
 use crate::Place;
 
-pub(super) const DEFINITION: Definition = Definition::new(
+pub(super) const DEFINITION: LintDefinition = LintDefinition::new(
     Level::Deny,
     "A file or a function of IR does not parse or verify, or has a `bitcast` between address spaces.",
     "The finding has LLVM's own words. A pointer changes its address space by `addrspacecast`.",
-);
+)
+.on_module(in_module)
+.on_shim(in_function);
 
-/// A `bitcast` from one address space to another.
-pub fn address_space_bitcast() -> Finding {
-    let message = "a `bitcast` can't change a pointer's address space".to_owned();
-    Finding::new(Lint::InvalidIr, message, Place::Name, "use `addrspacecast`")
+fn in_module(fact: &ModuleFact<'_>) -> Option<Finding> {
+    let (message, label) = match fact {
+        ModuleFact::AddressSpaceBitcast => {
+            ("a `bitcast` can't change a pointer's address space".to_owned(), "use `addrspacecast`")
+        }
+        ModuleFact::Rejected { llvm, reason } => {
+            (format!("LLVM {llvm} rejects this module: {reason}"), "")
+        }
+        _ => return None,
+    };
+    Some(Finding::new(Lint::InvalidIr, message, Place::Name, label))
 }
 
-/// A module that LLVM's parser or verifier refuses for this reason.
-pub fn rejected_module(llvm: u32, reason: &str) -> Finding {
-    let message = format!("LLVM {llvm} rejects this module: {reason}");
-    Finding::new(Lint::InvalidIr, message, Place::Name, "")
-}
-
-/// The `ir` of a function with the attribute, which is wrong for this reason.
-pub fn rejected_function(name: &str, reason: &str) -> Finding {
+fn in_function(fact: &ShimFact<'_>) -> Option<Finding> {
+    let ShimFact::InvalidIr { name, reason } = fact else { return None };
     let message = format!("the IR of `{}` is wrong: {reason}", name.escape_debug());
-    Finding::new(Lint::InvalidIr, message, Place::Name, "")
+    Some(Finding::new(Lint::InvalidIr, message, Place::Name, ""))
 }

@@ -1,11 +1,12 @@
 //! `intrinsics::miscompiled_call`
 
+use super::definition::LintDefinition;
 use super::unsupported_call::advice;
-use super::{Definition, Finding, Level, Lint};
+use super::{Finding, Level, Lint};
 use crate::diagnosis::Diagnosis;
 use crate::{Call, Place, Report};
 
-pub(super) const DEFINITION: Definition = Definition::new(
+pub(super) const DEFINITION: LintDefinition = LintDefinition::new(
     Level::Deny,
     "LLVM reports an error on the call, which rustc passes over, so the build succeeds with wrong code.",
     "The back end can't compile the call, and no target feature would mend it. It leaves the call out \

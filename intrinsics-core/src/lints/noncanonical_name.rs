@@ -2,12 +2,13 @@
 
 use std::cmp::Ordering;
 
-use super::{Definition, Finding, Level, Lint};
+use super::definition::LintDefinition;
+use super::{Finding, Level, Lint};
 use crate::history::overshadowed;
 use crate::prose::runs;
 use crate::{Place, Report, Verdict};
 
-pub(super) const DEFINITION: Definition = Definition::new(
+pub(super) const DEFINITION: LintDefinition = LintDefinition::new(
     Level::Warn,
     "The signature is valid, but the name's suffix does not spell its types.",
     "LLVM goes by the signature and renames the declaration in silence. If the suffix shows what \

@@ -1,35 +1,46 @@
 //! `intrinsics::shadowed_attribute`
 
-use super::{Definition, Finding, Level, Lint};
+use super::definition::LintDefinition;
+use super::{Finding, Level, Lint, Overlap, ShimFact};
 use crate::Place;
 
-
-pub(super) const DEFINITION: Definition = Definition::new(
+pub(super) const DEFINITION: LintDefinition = LintDefinition::new(
     Level::Warn,
     "An `#[llvm_intrinsic]` never counts, because an earlier one on its function always does.",
     "Of several attributes, the first that gets a shim counts. That is decided at compile time, by the \
      architecture, and not by the features of the build or of the processor. Put an attribute for one \
      architecture before a generic one. To choose by feature, write a function for each, and test the \
      feature where you call them.",
-);
+)
+.on_shim(check);
 
-/// The finding on any attribute after the first, on a function without a body.
-pub fn shadowed_by_bodiless(link_name: &str) -> Finding {
-    let help = "give the function a body, so that each architecture takes its own attribute";
-    finding(link_name, "a function without a body always takes its first attribute".to_owned())
-        .help([help.to_owned()])
+fn check(fact: &ShimFact<'_>) -> Option<Finding> {
+    let (name, label, help) = match fact {
+        ShimFact::FollowsBodiless { name } => (
+            name,
+            "a function without a body always takes its first attribute".to_owned(),
+            "give the function a body, so that each architecture takes its own attribute",
+        ),
+        ShimFact::Covered { name, earlier, overlap } => {
+            let label = format!(
+                "the earlier one for `{}` counts on every architecture that this one is for",
+                earlier.escape_debug()
+            );
+            (name, label, remedy(*overlap))
+        }
+        _ => return None,
+    };
+    let message = format!("the attribute for `{}` never counts", name.escape_debug());
+    Some(Finding::new(Lint::ShadowedAttribute, message, Place::Name, label).help([help.to_owned()]))
 }
 
-/// The finding on an attribute whose architectures all take the `earlier` one.
-pub fn shadowed_by_earlier(earlier: &str, later: &str, help: &str) -> Finding {
-    let label = format!(
-        "the earlier one for `{}` counts on every architecture that this one is for",
-        earlier.escape_debug()
-    );
-    finding(later, label).help([help.to_owned()])
-}
-
-fn finding(link_name: &str, label: String) -> Finding {
-    let message = format!("the attribute for `{}` never counts", link_name.escape_debug());
-    Finding::new(Lint::ShadowedAttribute, message, Place::Name, label)
+fn remedy(overlap: Overlap) -> &'static str {
+    match overlap {
+        Overlap::MoreArchitectures => "put this attribute first",
+        Overlap::Alike => "remove one of them",
+        Overlap::OtherFeatures => {
+            "the processor is not tested at run time; write a function for each set of features, \
+             and test them where you call it"
+        }
+    }
 }

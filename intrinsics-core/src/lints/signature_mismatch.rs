@@ -1,11 +1,12 @@
 //! `intrinsics::signature_mismatch`
 
-use super::{Definition, Finding, Level, Lint};
+use super::definition::LintDefinition;
+use super::{Finding, Level, Lint};
 use crate::advice::Advice;
-use crate::prose::runs;
+use crate::prose::{counted, runs};
 use crate::{Fault, Mismatch, Place, Report, Signature, Type, Verdict, bypass};
 
-pub(super) const DEFINITION: Definition = Definition::new(
+pub(super) const DEFINITION: LintDefinition = LintDefinition::new(
     Level::Deny,
     "The signature, as rustc lowers it, is not one that the intrinsic takes.",
     "A call crashes the compiler or gives wrong results. Vectors must agree in lane count and \
@@ -29,16 +30,14 @@ fn check(report: &Report) -> Option<Finding> {
         finding.labels = faults.iter().map(|fault| label_of(report, fault, fitting)).collect();
     }
     let elsewhere = || format!("the declared signature is that of LLVM {}", runs(right_in));
-    let reason = match faults.first() {
-        Some(Fault::Type { declared, expected, .. }) => format!("`{declared}` for `{expected}`"),
-        Some(_) => "the number of parameters".to_owned(),
-        None => String::new(),
-    };
+    finding.cause.reason = faults.first().map(|fault| match fault {
+        Fault::Type { declared, expected, .. } => format!("`{declared}` for `{expected}`"),
+        _ => "the number of parameters".to_owned(),
+    });
     finding
-        .because(reason)
         .note(report.signatures(fitting.as_ref()))
         .note(pattern.iter().map(|it| format!("it is overloaded as `{it}`")))
-        .note(faults.iter().find_map(|fault| cause(report, fault)))
+        .note(faults.iter().find_map(|fault| explanation(report, fault)))
         .note((!right_in.is_empty()).then(elsewhere))
         .note(
             retired.iter().map(|_| "the name is retired, and takes only its old signature".into()),
@@ -50,9 +49,8 @@ fn check(report: &Report) -> Option<Finding> {
 
 fn label_of(report: &Report, fault: &Fault, fitting: &Signature) -> (Place, String) {
     let arity = |signature: &Signature| {
-        let count = signature.params.len();
         let rest = if signature.variadic { " and `...`" } else { "" };
-        format!("{count} parameter{}{rest}", if count == 1 { "" } else { "s" })
+        counted(signature.params.len(), "parameter") + rest
     };
     match fault {
         Fault::Type { place, declared, expected } => {
@@ -69,7 +67,7 @@ fn label_of(report: &Report, fault: &Fault, fitting: &Signature) -> (Place, Stri
 }
 
 /// Why a type that looks right is not.
-fn cause(report: &Report, fault: &Fault) -> Option<String> {
+fn explanation(report: &Report, fault: &Fault) -> Option<String> {
     let Fault::Type { declared, expected, .. } = fault else { return None };
     if let Some(reason) = bypass::refusal(expected, report.target.arch()) {
         return Some(format!("no plain pointer can be cast to `{expected}`: {reason}"));

@@ -1,10 +1,11 @@
 //! `intrinsics::unchecked_call`
 
-use super::{Definition, Finding, Level, Lint};
+use super::definition::LintDefinition;
+use super::{BuildFact, Finding, Level, Lint, ModuleFact, ShimFact, SourceFact};
 use crate::Place;
 use crate::diagnosis::Diagnosis;
 
-pub(super) const DEFINITION: Definition = Definition::new(
+pub(super) const DEFINITION: LintDefinition = LintDefinition::new(
     Level::Allow,
     "There is no telling whether a call compiles.",
     "The summary counts such calls at any level, and `-W unchecked_call` lists them with their \
@@ -12,21 +13,36 @@ pub(super) const DEFINITION: Definition = Definition::new(
      trials, or with an assertion that bounds a const parameter.",
 )
 .on_diagnosis(|report, _, diagnosis| match diagnosis {
-    Diagnosis::Unchecked(reason) => Some(unchecked_call(&report.link_name, reason)),
+    Diagnosis::Unchecked(reason) => Some(finding(&report.link_name, reason)),
+    _ => None,
+})
+.on_source(|fact| match fact {
+    SourceFact::DoubtfulCall { name, reason } => Some(finding(name, reason)),
+    _ => None,
+})
+.on_module(unread_code)
+.on_shim(|fact| match fact {
+    ShimFact::Untried { name, reason } => Some(finding(name, reason)),
+    _ => None,
+})
+.on_build(|fact| match fact {
+    BuildFact::UntriedVectorCode { function } => Some(finding(
+        function,
+        "it has vectors on a target without registers for them, and got no trial",
+    )),
     _ => None,
 });
 
-/// A call of the intrinsic or function `name` that can't be judged, for this reason.
-pub fn unchecked_call(name: &str, reason: &str) -> Finding {
+fn finding(name: &str, reason: &str) -> Finding {
     let message = format!("this call of `{}` is not checked", name.escape_debug());
     Finding::new(Lint::UncheckedCall, message, Place::Name, reason)
 }
 
-/// IR whose syntax is not known, so that it may hide calls. It is in `function`, or outside any.
-pub fn unread_code(function: Option<&str>, reason: &str) -> Finding {
+fn unread_code(fact: &ModuleFact<'_>) -> Option<Finding> {
+    let ModuleFact::Unread { function, reason } = *fact else { return None };
     let message = match function {
         Some(name) => format!("`{}` is not checked: its IR is not understood", name.escape_debug()),
         None => "part of this module is not checked: its IR is not understood".to_owned(),
     };
-    Finding::new(Lint::UncheckedCall, message, Place::Name, reason)
+    Some(Finding::new(Lint::UncheckedCall, message, Place::Name, reason))
 }

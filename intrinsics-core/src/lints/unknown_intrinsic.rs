@@ -1,10 +1,11 @@
 //! `intrinsics::unknown_intrinsic`
 
-use super::{Definition, Finding, Level, Lint};
+use super::definition::LintDefinition;
+use super::{Finding, Level, Lint};
 use crate::prose::{listed, runs};
 use crate::{Place, Report, Verdict};
 
-pub(super) const DEFINITION: Definition = Definition::new(
+pub(super) const DEFINITION: LintDefinition = LintDefinition::new(
     Level::Deny,
     "LLVM neither has the name nor upgrades it.",
     "A call is compiled as one to an ordinary function, which fails to link. The finding lists \

@@ -1,16 +1,18 @@
 //! `intrinsics::unresolved_declaration`
 
-use super::{Definition, Finding, Level, Lint};
+use super::definition::LintDefinition;
+use super::{Finding, Level, Lint, SourceFact};
 use crate::{Place, Report, Verdict};
 
-pub(super) const DEFINITION: Definition = Definition::new(
+pub(super) const DEFINITION: LintDefinition = LintDefinition::new(
     Level::Warn,
     "The link name or a type couldn't be worked out, so the declaration is not checked.",
     "The command reads source and compiles nothing, so it can't see what a proc-macro generates. \
      The finding says what is in the way. Put `#[llvm_intrinsic]` on the block to have rustc \
      resolve the types instead.",
 )
-.on_declaration(check);
+.on_declaration(check)
+.on_source(unread);
 
 fn check(report: &Report) -> Option<Finding> {
     let Verdict::Unresolved { reason, .. } = &report.verdict else { return None };
@@ -18,8 +20,11 @@ fn check(report: &Report) -> Option<Finding> {
     Some(Finding::new(Lint::UnresolvedDeclaration, message, Place::Name, ""))
 }
 
-/// The finding on a declaration whose link name is not known.
-pub fn unknown_link_name(reason: &str) -> Finding {
-    let message = format!("a declaration is not checked: {reason}");
-    Finding::new(Lint::UnresolvedDeclaration, message, Place::Name, "")
+fn unread(fact: &SourceFact<'_>) -> Option<Finding> {
+    let message = match *fact {
+        SourceFact::UnknownLinkName { reason } => format!("a declaration is not checked: {reason}"),
+        SourceFact::Unread { message } => message.to_owned(),
+        _ => return None,
+    };
+    Some(Finding::new(Lint::UnresolvedDeclaration, message, Place::Name, ""))
 }

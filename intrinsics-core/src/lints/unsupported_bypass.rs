@@ -1,9 +1,10 @@
 //! `intrinsics::unsupported_bypass`
 
-use super::{Definition, Finding, Level, Lint};
+use super::definition::LintDefinition;
+use super::{Finding, Level, Lint};
 use crate::{Bypass, Cast, Place, Report, RustcVersion, Verdict};
 
-pub(super) const DEFINITION: Definition = Definition::new(
+pub(super) const DEFINITION: LintDefinition = LintDefinition::new(
     Level::Deny,
     "A type stands in for one that Rust can't name, and nothing casts it.",
     "`u16` may stand for `bfloat`, an integer for `<N x i1>`, an 8192-bit vector for `x86_amx` \

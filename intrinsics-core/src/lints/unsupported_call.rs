@@ -1,10 +1,11 @@
 //! `intrinsics::unsupported_call`
 
-use super::{Definition, Finding, Level, Lint};
+use super::definition::LintDefinition;
+use super::{BuildFact, Finding, Level, Lint, ShimFact};
 use crate::diagnosis::{Alternative, Diagnosis};
 use crate::{Call, Place, Report};
 
-pub(super) const DEFINITION: Definition = Definition::new(
+pub(super) const DEFINITION: LintDefinition = LintDefinition::new(
     Level::Deny,
     "The declaration is valid, but rustc or LLVM fails on the call, and no target feature would mend it.",
     "The back end has no code for this instance or this target, as with vectors on a soft-float \
@@ -13,18 +14,21 @@ pub(super) const DEFINITION: Definition = Definition::new(
      that leaves the target out.",
 )
 .on_call(variadic)
-.on_diagnosis(diagnosed);
+.on_diagnosis(diagnosed)
+.on_build(failed_vector_code)
+.on_shim(refused_shim);
 
-/// Only a call in Rust has an ABI.
 fn variadic(report: &Report, call: &Call<'_>) -> Vec<Finding> {
-    let fixed = report.declared.as_ref().filter(|it| it.variadic).map(|it| it.params.len());
-    let applies = call.abi.is_some() && call.reaches_llvm(report);
-    let finding = |_| {
-        let message = format!("rustc can't compile this call of `{}`", report.link_name);
-        Finding::new(Lint::UnsupportedCall, message, Place::Name, "the intrinsic is variadic")
-            .note(["rustc panics when it generates code for the call".to_owned()])
-    };
-    Vec::from_iter(fixed.filter(|_| applies).map(finding))
+    let is_variadic = report.declared.as_ref().is_some_and(|it| it.variadic);
+    // A call in IR has no ABI string, and rustc has no part in it.
+    let is_in_rust = call.abi.is_some();
+    if !is_variadic || !is_in_rust || !call.reaches_llvm(report) {
+        return Vec::new();
+    }
+    let message = format!("rustc can't compile this call of `{}`", report.link_name);
+    let finding =
+        Finding::new(Lint::UnsupportedCall, message, Place::Name, "the intrinsic is variadic");
+    vec![finding.note(["rustc panics when it generates code for the call".to_owned()])]
 }
 
 fn diagnosed(report: &Report, _: &Call<'_>, diagnosis: &Diagnosis) -> Option<Finding> {
@@ -48,17 +52,19 @@ pub(super) fn advice(works: &Alternative) -> String {
     }
 }
 
-/// A function on which the back end fails for this reason, with no intrinsic at fault.
-pub fn unsupported_function(name: &str, reason: &str) -> Finding {
-    let message = format!("LLVM can't compile the vector code in `{name}`");
+fn failed_vector_code(fact: &BuildFact<'_>) -> Option<Finding> {
+    let BuildFact::FailedVectorCode { function, reason } = fact else { return None };
+    let message = format!("LLVM can't compile the vector code in `{function}`");
     let help = "keep the code off this target with a `cfg`, or with a cargo feature of its package";
-    Finding::new(Lint::UnsupportedCall, message, Place::Name, "no target feature mends this")
-        .note([format!("LLVM says: {reason}")])
-        .help([help.to_owned()])
+    let finding =
+        Finding::new(Lint::UnsupportedCall, message, Place::Name, "no target feature mends this");
+    Some(finding.note([format!("LLVM says: {reason}")]).help([help.to_owned()]))
 }
 
-/// A function that gets no shim, for this reason.
-pub fn unsupported_shim(name: &str, reason: &str, help: Option<String>) -> Finding {
+fn refused_shim(fact: &ShimFact<'_>) -> Option<Finding> {
+    let ShimFact::Refused { name, reason, help } = fact else { return None };
     let message = format!("`{}` can't have a shim: {reason}", name.escape_debug());
-    Finding::new(Lint::UnsupportedCall, message, Place::Name, "").help(help)
+    Some(
+        Finding::new(Lint::UnsupportedCall, message, Place::Name, "").help(help.map(str::to_owned)),
+    )
 }

@@ -1,10 +1,11 @@
 //! `intrinsics::wrong_arch`
 
-use super::{Definition, Finding, Level, Lint};
+use super::definition::LintDefinition;
+use super::{Finding, Level, Lint};
 use crate::prose::listed;
 use crate::{Place, Report, Verdict};
 
-pub(super) const DEFINITION: Definition = Definition::new(
+pub(super) const DEFINITION: LintDefinition = LintDefinition::new(
     Level::Deny,
     "The intrinsic belongs to another architecture.",
     "A call to it can't be compiled for this target. Put the declaration under \

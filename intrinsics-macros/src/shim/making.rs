@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use intrinsics_core::lints::slow_shim;
+use intrinsics_core::lints::ShimFact;
 use intrinsics_core::{Lint, Report};
 use intrinsics_shim::{
     Declared, Interface, Reason, Refusal, ShimCode, ShimRequest, Supply, features_to_state,
@@ -99,11 +99,14 @@ pub(crate) fn make_body(
         && made.iter().all(|code| code.slow.is_some())
         && let Some(slow) = &made[0].slow
     {
-        verification.warn(wording::whole(&slow_shim(
-            declaration.link_name,
-            &slow.features,
-            &slow.cause,
-        )));
+        let fact = ShimFact::Slow {
+            name: declaration.link_name,
+            features: &slow.features,
+            cause: &slow.cause,
+        };
+        for finding in fact.findings() {
+            verification.warn(wording::whole(&finding));
+        }
     }
     let needs = BTreeSet::from_iter(made.iter().flat_map(|code| code.features.clone()));
     let features = features_to_state(

@@ -2,13 +2,17 @@
 
 use intrinsics_core::bypass::fits;
 use intrinsics_core::lints::Advice;
-use intrinsics_core::{self as core, Deprecation, Report, Speller, Target, Type, Verdict};
+use intrinsics_core::{Deprecation, Report, Signature, Speller, Target, Type, Verdict};
 use intrinsics_source::{Declaration, DeclarationForm, Parameter, ResolvedSignature};
 
-use crate::scan::Outcome;
+use super::outcome::Outcome;
 
+/// The help that shows a right declaration, if the outcome's verdict has one.
 pub(super) fn help(declaration: &Declaration, outcome: &Outcome) -> Option<String> {
-    let report = outcome.report.as_ref().ok().filter(|_| !outcome.is_inner)?;
+    if outcome.is_inner {
+        return None;
+    }
+    let report = outcome.report.as_ref().ok()?;
     let written = outcome.variant.signature.as_ref().ok()?;
     let fitting = match &report.verdict {
         Verdict::SignatureMismatch(mismatch) if !mismatch.faults.is_empty() => &mismatch.fitting,
@@ -31,9 +35,9 @@ pub(super) fn help(declaration: &Declaration, outcome: &Outcome) -> Option<Strin
         return Some(format!("this signature fits:\n{function};"));
     }
     let names = Vec::from_iter(written.parameters.iter().map(|it| it.name.to_string()));
-    let mut types = Types::new(written, &report.target);
-    let function = types.function(declaration.name(), &names, fitting)?;
-    Some(types.after(format!("this signature fits:\n{function}")))
+    let mut speller = FittingSpeller::new(written, &report.target);
+    let function = speller.function(declaration.name(), &names, fitting)?;
+    Some(speller.with_definitions(format!("this signature fits:\n{function}")))
 }
 
 /// Declarations of the intrinsics that replace a retired one.
@@ -42,55 +46,67 @@ fn successors(
     report: &Report,
     written: &ResolvedSignature,
 ) -> Option<String> {
-    let advice = Some(Advice::new(&deprecation.rewrite, report)).filter(|it| !it.is_to_keep())?;
-    let (mut types, mut text) = (Types::new(written, &report.target), "declare it so:".to_owned());
+    let advice = Advice::new(&deprecation.rewrite, report);
+    if advice.is_to_keep() || advice.successors.is_empty() {
+        return None;
+    }
+    let (mut speller, mut text) =
+        (FittingSpeller::new(written, &report.target), "declare it so:".to_owned());
     for (link_name, signature) in &advice.successors {
         let name = link_name.trim_start_matches("llvm.").to_lowercase().replace('.', "_");
-        let function = types.function(&name, &[], signature)?;
+        let function = speller.function(&name, &[], signature)?;
         text += &format!("\n#[link_name = {link_name:?}]\n{function}");
     }
-    (!advice.successors.is_empty()).then(|| types.after(text))
+    Some(speller.with_definitions(text))
 }
 
 /// Spells types, with those of a declaration where they fit.
-struct Types<'a> {
+struct FittingSpeller<'a> {
     written: &'a ResolvedSignature,
     target: &'a Target,
     speller: Speller<'a>,
 }
 
-impl<'a> Types<'a> {
+impl<'a> FittingSpeller<'a> {
     fn new(written: &'a ResolvedSignature, target: &'a Target) -> Self {
         Self { written, target, speller: Speller::new(target) }
     }
 
+    /// Prefers the type that is written `in_place`, and then any other of the declaration's.
     fn spell(&mut self, expected: &Type, in_place: Option<&Parameter>) -> Option<String> {
-        let lowered = |part: &'_ Parameter| part.ty.as_ref().ok()?.lower(self.target).ok();
-        let kept = in_place
-            .filter(|part| lowered(part).is_some_and(|it| fits(&it, expected, self.target)));
-        let mut others = self.written.parameters.iter().chain([&self.written.output]);
-        let own = kept.or_else(|| others.find(|part| lowered(part).as_ref() == Some(expected)));
-        own.map(|part| part.text.to_string()).or_else(|| self.speller.spell(expected))
+        let lowered = |part: &Parameter| part.ty.as_ref().ok()?.lower(self.target).ok();
+        if let Some(part) = in_place
+            && lowered(part).is_some_and(|ty| fits(&ty, expected, self.target))
+        {
+            return Some(part.text.to_string());
+        }
+        let mut parts = self.written.parameters.iter().chain([&self.written.output]);
+        match parts.find(|part| lowered(part).as_ref() == Some(expected)) {
+            Some(part) => Some(part.text.to_string()),
+            None => self.speller.spell(expected),
+        }
     }
 
-    /// `names` are those of its first parameters.
-    fn function(&mut self, name: &str, names: &[String], of: &core::Signature) -> Option<String> {
+    /// Writes an extern function with this signature. Its first parameters have the `names`.
+    fn function(&mut self, name: &str, names: &[String], signature: &Signature) -> Option<String> {
         let mut params = Vec::new();
-        for (index, expected) in of.params.iter().enumerate() {
+        for (index, expected) in signature.params.iter().enumerate() {
             let name = names.get(index).cloned().unwrap_or_else(|| format!("arg{index}"));
             let ty = self.spell(expected, self.written.parameters.get(index))?;
             params.push(format!("{name}: {ty}"));
         }
-        params.extend(of.variadic.then(|| "...".to_owned()));
-        let result = match &of.result {
+        if signature.variadic {
+            params.push("...".to_owned());
+        }
+        let result = match &signature.result {
             Type::Void => String::new(),
             expected => format!(" -> {}", self.spell(expected, Some(&self.written.output))?),
         };
         Some(format!("fn {name}({}){result};", params.join(", ")))
     }
 
-    /// The text, and then the structs that it needs.
-    fn after(&self, text: String) -> String {
+    /// Appends the definitions of the structs that were spelt.
+    fn with_definitions(&self, text: String) -> String {
         self.speller.definitions().iter().fold(text, |text, line| text + "\n" + line)
     }
 }

@@ -17,7 +17,7 @@ struct CargoEnvironment {
     type_mappings: Vec<TypeMapping>,
 }
 
-pub(super) fn read(
+pub(crate) fn read(
     project: &Arc<Project>,
     krate: &Crate,
     type_mappings: Vec<TypeMapping>,

@@ -1,0 +1,347 @@
+//! What is known of a call on each target and LLVM that it is checked for.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use intrinsics_core::arch::build_mode;
+use intrinsics_core::needs::{Feature, needed_features};
+use intrinsics_core::{Argument, Call, EnabledFeatures, Report, Target};
+use intrinsics_source::{
+    ArgumentValue, CalledItem, Cfg, CrateSource, Declaration, Inlining, SourceFunction, WrittenCall,
+};
+
+use super::feature_sets::FeatureSets;
+use super::outcome::Outcome;
+use super::platforms::{Platform, Platforms};
+
+/// A call on one target, for one LLVM.
+pub(super) struct TargetedCall<'a> {
+    pub(super) target: &'a Target,
+    pub(super) llvm: u32,
+    pub(super) kind: CallKind<'a>,
+}
+
+pub(super) enum CallKind<'a> {
+    Direct(Box<DirectCall<'a>>),
+    Indirect(IndirectCall<'a>),
+    /// A call of an intrinsic that can't be judged.
+    Doubtful {
+        name: &'a str,
+        reason: String,
+    },
+}
+
+/// A call of the intrinsic itself.
+pub(super) struct DirectCall<'a> {
+    pub(super) report: Cow<'a, Report>,
+    /// The arguments for each choice of the caller's const parameters.
+    pub(super) argument_lists: Vec<ArgumentList>,
+    /// A feature that the build lacks, and without which the call is not compiled.
+    pub(super) awaited: Option<String>,
+    /// `None` if the caller is certain to have all of `caller_features`.
+    pub(super) assumed: Option<AssumedFeatures>,
+    caller: &'a SourceFunction,
+    caller_features: Arc<EnabledFeatures>,
+    abi: Option<&'a str>,
+}
+
+/// A call of a wrapper or a shim, which should be inlined.
+pub(super) struct IndirectCall<'a> {
+    report: &'a Report,
+    caller_features: Arc<EnabledFeatures>,
+    callee: &'a str,
+    callee_features: Arc<EnabledFeatures>,
+}
+
+/// The features that the source mentions for a call, but that it may be compiled without.
+pub(super) struct AssumedFeatures {
+    pub(super) names: Vec<String>,
+    /// The caller's features without them.
+    certain: Arc<EnabledFeatures>,
+}
+
+/// The arguments for one choice of the caller's const parameters.
+pub(super) struct ArgumentList {
+    /// The name and value of each const parameter.
+    pub(super) parameters: Vec<(String, i128)>,
+    arguments: Vec<Argument>,
+}
+
+impl TargetedCall<'_> {
+    /// The link name if it is known, and else the Rust name.
+    pub(super) fn name(&self) -> &str {
+        match &self.kind {
+            CallKind::Direct(direct) => &direct.report.link_name,
+            CallKind::Indirect(indirect) => indirect.callee,
+            CallKind::Doubtful { name, .. } => name,
+        }
+    }
+
+    /// What the checker is asked. A direct call has a question for each list of arguments. If it has
+    /// assumed features, as many follow without those.
+    pub(super) fn questions(&self) -> Vec<(&Report, Call<'_>)> {
+        match &self.kind {
+            CallKind::Direct(direct) => {
+                let mut questions = direct.questions(&direct.caller_features);
+                if let Some(assumed) = &direct.assumed {
+                    questions.extend(direct.questions(&assumed.certain));
+                }
+                questions
+            }
+            CallKind::Indirect(IndirectCall {
+                report,
+                caller_features,
+                callee,
+                callee_features,
+            }) => {
+                let call = Call::default().caller(caller_features).through(callee, callee_features);
+                vec![(report, call)]
+            }
+            CallKind::Doubtful { .. } => Vec::new(),
+        }
+    }
+}
+
+impl DirectCall<'_> {
+    /// A question for each list of arguments, from a caller with these features.
+    fn questions<'q>(&'q self, features: &'q EnabledFeatures) -> Vec<(&'q Report, Call<'q>)> {
+        let mut questions = Vec::new();
+        for list in &self.argument_lists {
+            let mut call = Call::new(&list.arguments)
+                .caller(features)
+                .always_inlined(self.caller.inlining == Inlining::Always)
+                .with_unknown_features(self.caller.has_unknown_attribute);
+            if let Some(abi) = self.abi {
+                call = call.abi(abi);
+            }
+            questions.push((&*self.report, call));
+        }
+        questions
+    }
+}
+
+/// Works out what the written calls of one crate are on its targets.
+pub(super) struct CallSites<'a> {
+    source: &'a CrateSource,
+    /// The outcomes of each of the source's declarations.
+    outcomes: &'a [Vec<Outcome>],
+    platforms: &'a Platforms<'a>,
+    /// For the index of each function, its calls of declarations.
+    wrapped: HashMap<usize, Vec<&'a WrittenCall>>,
+    feature_sets: FeatureSets<'a>,
+}
+
+/// A written call, with the declaration that it leads to, on one platform.
+#[derive(Clone, Copy)]
+struct CallContext<'a> {
+    call: &'a WrittenCall,
+    declaration: &'a Declaration,
+    outcome: &'a Outcome,
+    platform: Platform<'a>,
+}
+
+impl<'a> CallSites<'a> {
+    pub(super) fn new(
+        source: &'a CrateSource,
+        outcomes: &'a [Vec<Outcome>],
+        platforms: &'a Platforms<'a>,
+    ) -> Self {
+        let mut wrapped = HashMap::<_, Vec<_>>::new();
+        for call in source.calls().iter().filter(|call| calls_a_declaration(call)) {
+            wrapped.entry(call.caller).or_default().push(call);
+        }
+        Self { source, outcomes, platforms, wrapped, feature_sets: FeatureSets::default() }
+    }
+
+    /// The call on each target that compiles it. `doubt` says why it may be no call that is compiled.
+    pub(super) fn of(&self, call: &'a WrittenCall, doubt: Option<&str>) -> Vec<TargetedCall<'a>> {
+        // The calls of declarations that it leads to: itself, or those in the wrapper.
+        let inner_calls = match call.callee {
+            CalledItem::Declaration(_) => std::slice::from_ref(&call),
+            CalledItem::Wrapper(function) => &self.wrapped[&function],
+        };
+        let mut sites = Vec::<TargetedCall<'a>>::new();
+        for inner in inner_calls {
+            let CalledItem::Declaration(index) = inner.callee else { continue };
+            let declaration = &self.source.declarations()[index];
+            for outcome in self.outcomes[index].iter().filter(|outcome| !outcome.is_inner) {
+                for platform in outcome.targets.iter().filter_map(|it| self.platforms.get(it)) {
+                    let (target, llvm) = (platform.target, outcome.llvm);
+                    // A call of a wrapper is judged once, however many intrinsics the wrapper calls.
+                    let is_judged = !calls_a_declaration(call)
+                        && sites.iter().any(|site| site.target == target && site.llvm == llvm);
+                    if !is_judged
+                        && inner.condition.may_hold(platform.cfg)
+                        && self.is_compiled(call, platform)
+                        && let Some(kind) =
+                            self.kind(CallContext { call, declaration, outcome, platform }, doubt)
+                    {
+                        sites.push(TargetedCall { target, llvm, kind });
+                    }
+                }
+            }
+        }
+        sites
+    }
+
+    pub(super) fn caller(&self, call: &WrittenCall) -> &'a SourceFunction {
+        &self.source.functions()[call.caller]
+    }
+
+    /// Whether a platform compiles the call. Unless the user named the target, a caller with a feature
+    /// that the architecture lacks is taken to be meant for another.
+    fn is_compiled(&self, call: &WrittenCall, Platform { target, cfg, .. }: Platform<'_>) -> bool {
+        if !call.condition.may_hold(cfg) {
+            return false;
+        }
+        let features = || self.caller(call).features(cfg);
+        self.platforms.session.learn_features(target, features());
+        self.platforms.are_explicit()
+            || features().all(|name| Feature::named(target.arch(), name).is_some())
+    }
+
+    /// `None` if there is nothing to check.
+    fn kind(&self, context: CallContext<'a>, doubt: Option<&str>) -> Option<CallKind<'a>> {
+        let CallContext { call, declaration, outcome, .. } = context;
+        if calls_a_declaration(call) && !outcome.has_shim(declaration) {
+            return Some(match (&outcome.report, doubt) {
+                (Ok(report), None) => CallKind::Direct(Box::new(self.direct(context, report))),
+                (report, doubt) => CallKind::Doubtful {
+                    name: report.as_ref().map_or(declaration.name(), |report| &report.link_name),
+                    reason: doubt.unwrap_or("its link name is not known").to_owned(),
+                },
+            });
+        }
+        if doubt.is_some() || call.is_guarded || !self.caller(call).should_inline_its_callees() {
+            return None;
+        }
+        Some(CallKind::Indirect(self.indirect(context, outcome.report.as_ref().ok()?)))
+    }
+
+    fn direct(&self, context: CallContext<'a>, report: &'a Report) -> DirectCall<'a> {
+        let CallContext { call, declaration, outcome, platform } = context;
+        let tested = tested_features(call, platform.cfg);
+        let caller_features = self.caller_features(context, report, &tested);
+        let assumed = self.assumed_features(context, report, &tested);
+        let build_lacks =
+            |name: &String| !self.feature_sets.of_build(platform, outcome.llvm).has(name);
+        let awaited = tested.into_iter().rfind(build_lacks);
+        // An outcome has one report for all its targets.
+        let mut report = Cow::Borrowed(report);
+        if report.target != *platform.target {
+            report.to_mut().target = platform.target.clone();
+        }
+        DirectCall {
+            report,
+            argument_lists: self.argument_lists(call, platform.cfg),
+            awaited,
+            assumed,
+            caller: self.caller(call),
+            caller_features,
+            abi: declaration.abi(),
+        }
+    }
+
+    fn indirect(&self, context: CallContext<'a>, report: &'a Report) -> IndirectCall<'a> {
+        let CallContext { call, declaration, outcome, platform } = context;
+        let caller_features =
+            self.caller_features(context, report, &tested_features(call, platform.cfg));
+        let (callee, features) = match call.callee {
+            CalledItem::Wrapper(index) => {
+                let wrapper = &self.source.functions()[index];
+                (wrapper.name.text(), wrapper.features(platform.cfg).map(str::to_owned).collect())
+            }
+            CalledItem::Declaration(_) => (declaration.name(), self.shim_features(context, report)),
+        };
+        let callee_features = self.feature_sets.with(platform, outcome.llvm, features);
+        IndirectCall { report, caller_features, callee, callee_features }
+    }
+
+    /// The features that the attribute gives a shim, or else those that its intrinsic needs.
+    fn shim_features(&self, context: CallContext<'a>, report: &Report) -> Vec<String> {
+        let target = context.platform.target;
+        match context.declaration.options(&context.outcome.variant.link_name) {
+            Some(options) if !options.features.is_empty() => {
+                let names = options.features.iter().map(String::as_str);
+                self.platforms.session.learn_features(target, names);
+                options.features.clone()
+            }
+            _ => needed_features(&report.link_name, target, report.llvm).unwrap_or_default(),
+        }
+    }
+
+    /// The build's features, with the caller's own and those that are `tested` around the call.
+    fn caller_features(
+        &self,
+        context: CallContext<'a>,
+        report: &Report,
+        tested: &[String],
+    ) -> Arc<EnabledFeatures> {
+        let CallContext { call, outcome, platform, .. } = context;
+        let mut added = Vec::from_iter(self.caller(call).features(platform.cfg).map(str::to_owned));
+        added.extend(self.intended_mode(call, report));
+        added.extend_from_slice(tested);
+        self.feature_sets.with(platform, outcome.llvm, added)
+    }
+
+    /// The feature that chooses the mode which the intrinsic is for. A caller that is always inlined is
+    /// compiled in its user's build, so it is checked in that mode, just as on that architecture.
+    fn intended_mode(&self, call: &WrittenCall, report: &Report) -> Option<String> {
+        if self.caller(call).inlining != Inlining::Always || self.platforms.are_explicit() {
+            return None;
+        }
+        build_mode(&report.link_name).map(str::to_owned)
+    }
+
+    /// The caller's and the `tested` features that the call may lack, if there are any.
+    fn assumed_features(
+        &self,
+        context: CallContext<'a>,
+        report: &Report,
+        tested: &[String],
+    ) -> Option<AssumedFeatures> {
+        let CallContext { call, outcome, platform, .. } = context;
+        let own = self.caller(call).features(platform.cfg).map(str::to_owned);
+        let (mut certain, mut names): (Vec<_>, Vec<_>) = own
+            .chain(tested.iter().cloned())
+            .partition(|name| self.source.is_feature_certain(call, name, platform.cfg));
+        if names.is_empty() {
+            return None;
+        }
+        certain.extend(self.intended_mode(call, report));
+        let certain = self.feature_sets.with(platform, outcome.llvm, certain);
+        names.retain(|name| !certain.has(name));
+        names.sort_unstable();
+        names.dedup();
+        if names.is_empty() { None } else { Some(AssumedFeatures { names, certain }) }
+    }
+
+    fn argument_lists(&self, call: &WrittenCall, cfg: &Cfg) -> Vec<ArgumentList> {
+        let argument = |(index, value): (usize, &ArgumentValue)| match *value {
+            ArgumentValue::RunTime => Argument::RunTime,
+            _ if self.source.is_overflow_checked(call, index, cfg) => Argument::OverflowChecked,
+            ArgumentValue::Known(value) => Argument::Constant(value),
+            ArgumentValue::Unknown => Argument::Unknown,
+        };
+        let mut lists = Vec::new();
+        for instance in self.source.instances(call, cfg) {
+            let arguments = instance.arguments.iter().enumerate().map(argument).collect();
+            lists.push(ArgumentList { parameters: instance.parameters, arguments });
+        }
+        lists
+    }
+}
+
+/// The features that a `cfg` around the call, or a `cfg!` in its function, asks about.
+fn tested_features(call: &WrittenCall, cfg: &Cfg) -> Vec<String> {
+    // A call under `cfg(target_feature = "..")` is compiled only with that feature.
+    let allows =
+        |name: &String| call.condition.may_hold(cfg.clone().set("target_feature", Some(name)));
+    let by_cfg = call.condition.values_of("target_feature").into_iter().filter(allows);
+    by_cfg.chain(call.tested_features.iter().cloned()).collect()
+}
+
+fn calls_a_declaration(call: &WrittenCall) -> bool {
+    matches!(call.callee, CalledItem::Declaration(_))
+}

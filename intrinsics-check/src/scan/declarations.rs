@@ -1,0 +1,152 @@
+//! The distinct outcomes that one declaration gets over targets and LLVM majors.
+
+use intrinsics_core::{Checker, Target, architectures};
+use intrinsics_shim::{IrFunction, Route};
+use intrinsics_source::{Declaration, LinkName, UnresolvedKind, Variant};
+
+use super::ir_functions::Judge;
+use super::options;
+use super::outcome::{Outcome, ir_of};
+use super::platforms::{Platform, Platforms};
+use crate::generators::Generators;
+
+/// Judges the declarations of one crate.
+pub(super) struct DeclarationJudge<'a> {
+    pub(super) platforms: &'a Platforms<'a>,
+    pub(super) checkers: &'a [Checker],
+    pub(super) generators: &'a Generators<'a>,
+}
+
+/// What a declaration resolves to, with the targets where it does.
+struct TargetedVariant {
+    variant: Variant,
+    targets: Vec<Target>,
+}
+
+impl DeclarationJudge<'_> {
+    /// No two of the outcomes say the same. There is none if no checked target compiles the declaration.
+    pub(super) fn outcomes(&self, declaration: &Declaration) -> Vec<Outcome> {
+        let mut distinct: Vec<Outcome> = Vec::new();
+        for TargetedVariant { variant, targets } in variants(declaration, self.platforms) {
+            for mut outcome in self.judge_variant(declaration, &variant, targets) {
+                self.check_options(declaration, &mut outcome);
+                match distinct.iter_mut().find(|known| known.says_the_same_as(&outcome)) {
+                    Some(known) => {
+                        outcome.targets.retain(|target| !known.targets.contains(target));
+                        known.targets.append(&mut outcome.targets);
+                    }
+                    None => distinct.push(outcome),
+                }
+            }
+        }
+        for outcome in &mut distinct {
+            outcome.targets.sort_by(|a, b| a.triple().cmp(b.triple()));
+        }
+        distinct
+    }
+
+    fn judge_variant(
+        &self,
+        declaration: &Declaration,
+        variant: &Variant,
+        targets: Vec<Target>,
+    ) -> Vec<Outcome> {
+        let Self { platforms, checkers, generators } = *self;
+        if ir_of(declaration, &variant.link_name).is_none() || variant.signature.is_err() {
+            return Outcome::of_signature(declaration.form(), variant, targets, checkers);
+        }
+        let mut outcomes = Vec::new();
+        for checker in checkers {
+            let judge = Judge { declaration, variant, checker, platforms, generators };
+            outcomes.extend(judge.outcomes(&targets));
+        }
+        outcomes
+    }
+
+    /// Gives an outcome the faults in the attribute's options, unless it has faults already.
+    fn check_options(&self, declaration: &Declaration, outcome: &mut Outcome) {
+        if outcome.faults.is_empty()
+            && let Some(checker) = self.checkers.iter().find(|it| it.llvm() == outcome.llvm)
+            && let Some(faults) = options::faults(declaration, outcome, self.platforms, checker)
+        {
+            outcome.faults = faults;
+        }
+    }
+}
+
+fn variants(declaration: &Declaration, platforms: &Platforms<'_>) -> Vec<TargetedVariant> {
+    let names = declaration.link_names();
+    let mut found: Vec<TargetedVariant> = Vec::new();
+    for (index, (_, name)) in names.iter().enumerate() {
+        if names[..index].iter().any(|(_, earlier)| earlier == name) {
+            continue;
+        }
+        let with_this_name = names.iter().filter(|(_, other)| other == name);
+        let conditions = Vec::from_iter(with_this_name.map(|(condition, _)| condition));
+        for platform in platforms.of(deciding_intrinsic(declaration, name), &conditions) {
+            for variant in declaration.resolve(platform.cfg) {
+                if variant.link_name != *name || runs_its_body(declaration, &variant, platform) {
+                    continue;
+                }
+                match found.iter_mut().find(|known| known.variant == variant) {
+                    Some(known) if known.targets.contains(platform.target) => {}
+                    Some(known) => known.targets.push(platform.target.clone()),
+                    None => found
+                        .push(TargetedVariant { variant, targets: vec![platform.target.clone()] }),
+                }
+            }
+        }
+    }
+    drop_configured_out(&mut found, platforms.are_explicit());
+    found
+}
+
+/// The intrinsic that tells which architectures a declaration is for. A function of IR is for the
+/// architecture whose intrinsics it calls.
+fn deciding_intrinsic<'a>(declaration: &'a Declaration, name: &'a LinkName) -> Option<&'a str> {
+    let mut callees = ir_of(declaration, name).into_iter().flat_map(IrFunction::callees_in);
+    callees.find(|callee| architectures(callee).is_some()).or(name.value.as_deref().ok())
+}
+
+/// A configuration in which one of a declaration's types does not exist can't compile, so nobody
+/// uses it. Its variant is dropped if another with the same link name compiles. Where the user named
+/// the targets, that holds for each target by itself.
+fn drop_configured_out(variants: &mut Vec<TargetedVariant>, are_targets_explicit: bool) {
+    let mut compiling = Vec::new();
+    for TargetedVariant { variant, targets } in variants.iter() {
+        if !is_configured_out(variant) {
+            compiling.push((variant.link_name.clone(), targets.clone()));
+        }
+    }
+    variants.retain_mut(|TargetedVariant { variant, targets }| {
+        if !is_configured_out(variant) {
+            return true;
+        }
+        for (_, others) in compiling.iter().filter(|(name, _)| *name == variant.link_name) {
+            if !are_targets_explicit {
+                return false;
+            }
+            targets.retain(|target| !others.contains(target));
+        }
+        !targets.is_empty()
+    });
+}
+
+/// Whether a `cfg` leaves out one of the variant's types.
+fn is_configured_out(variant: &Variant) -> bool {
+    let Ok(signature) = &variant.signature else { return false };
+    let mut parts = signature.parameters.iter().chain([&signature.output]);
+    parts.any(|part| part.ty.as_ref().is_err_and(|it| it.kind == UnresolvedKind::ConfiguredOut))
+}
+
+/// Whether a function's fallback takes the place of its shim. The attribute then says nothing of it.
+fn runs_its_body(declaration: &Declaration, variant: &Variant, platform: Platform<'_>) -> bool {
+    if !declaration.has_fallback() {
+        return false;
+    }
+    if Route::of(platform.target).is_none() {
+        return true;
+    }
+    let requests = declaration.shim_requests(variant, platform.cfg);
+    !requests.is_empty() && !requests.iter().any(|request| request.is_for(platform.target.arch()))
+}

@@ -1,0 +1,204 @@
+//! Reading and judging all that a run selects.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use intrinsics_core::{Checker, Target};
+use intrinsics_source::Declaration;
+use rayon::prelude::*;
+
+use super::outcome::Outcome;
+use super::placer::CratePlacer;
+use super::scanned::{CrateScanner, Scanned};
+use crate::build::{self, Built};
+use crate::diagnostic::Diagnostic;
+use crate::events::Event;
+use crate::generators::Generators;
+use crate::options::{Options, Selection};
+use crate::project::{Crate, Project};
+use crate::session::Session;
+use crate::settings::Settings;
+use crate::{crate_source, ir, oracles, paths};
+
+/// Everything that was read and judged in one run.
+#[derive(Default)]
+pub(crate) struct Scan {
+    pub(crate) checkers: Vec<Checker>,
+    pub(crate) crates: Vec<Scanned>,
+    pub(crate) modules: Vec<ir::Checked>,
+    /// Set for `--build`, which judges no source.
+    pub(crate) built: Option<Built>,
+    /// Why some source could not be read. The rest is still checked.
+    pub(crate) failures: Vec<String>,
+    /// Whether each package was read whole, and not as `--lib` or the like selects.
+    pub(crate) is_whole: bool,
+}
+
+impl Scan {
+    pub(crate) fn run(options: &Options, session: &Arc<Session>) -> Result<Self> {
+        let targets = session.targets(&options.build.targets)?;
+        let flags = options.build.flags()?;
+        let (project, ir_files) = load(options, session)?;
+        let mut settings = Vec::new();
+        for krate in &project.crates {
+            let mut own = Settings::of(krate, session)?;
+            if !targets.is_empty() {
+                own.targets.clone_from(&targets);
+            }
+            settings.push(own);
+        }
+        if options.compile.is_asked {
+            ensure!(ir_files.is_empty(), "`--build` takes packages and Rust files, not IR");
+            return Self::of_build(&project, &settings, options, session);
+        }
+
+        let checkers = oracles::for_crates(&options.oracle, &mut settings, session)?;
+        let generators = Generators::new(&options.oracle);
+        let scanner =
+            CrateScanner { flags: &flags, checkers: &checkers, generators: &generators, session };
+        let scan_crate = |(krate, settings): (&Crate, Settings)| {
+            session.events.send(Event::Progress(&krate.name, project.crates.len()));
+            session.events.detail("Reading", &paths::shown(&krate.root));
+            let source = crate_source::read(&project, krate, settings.type_mappings())?;
+            anyhow::Ok(scanner.scan(krate, source, settings))
+        };
+        let results: Vec<_> = project.crates.par_iter().zip(settings).map(scan_crate).collect();
+
+        let mut scan = Self {
+            checkers,
+            failures: project.failures.clone(),
+            is_whole: options.selection.kinds.selects_all(),
+            ..Self::default()
+        };
+        for result in results {
+            match result {
+                Ok(mut scanned) => {
+                    scan.failures.append(&mut scanned.failures);
+                    scan.crates.push(scanned);
+                }
+                Err(error) => scan.failures.push(format!("{error:#}")),
+            }
+        }
+        for path in &ir_files {
+            match ir::check(path, options, &targets, &scan.checkers, session) {
+                Ok(module) => scan.modules.push(module),
+                Err(error) => scan.failures.push(format!("{error:#}")),
+            }
+        }
+        scan.failures.dedup();
+        // A file that no module reaches may belong to a crate that was not read.
+        if scan.failures.is_empty() && scan.is_whole {
+            mention_unreached_files(&mut scan.crates);
+        }
+        Ok(scan)
+    }
+
+    /// A scan for the commands that have nothing to say of IR, and try no calls.
+    pub(crate) fn of_rust(options: &Options, session: &Arc<Session>) -> Result<Self> {
+        let is_source = options.selection.paths.iter().all(|path| !ir::is_ir(path));
+        ensure!(is_source, "this command reads Rust; use `check` for a file of IR");
+        let mut options = options.clone();
+        options.oracle.skips_trials = true;
+        Self::run(&options, session)
+    }
+
+    /// `settings` has an entry for each of the project's crates.
+    fn of_build(
+        project: &Arc<Project>,
+        settings: &[Settings],
+        options: &Options,
+        session: &Arc<Session>,
+    ) -> Result<Self> {
+        // `INTRINSICS_LLVM_LIB` may name another major for shims, but rustc's own compiles the build.
+        let mut oracle = options.oracle.clone();
+        if oracle.llvm.is_empty() {
+            oracle.llvm.push(session.llvm()?);
+        }
+        let checkers = oracles::checkers(&oracle, session)?;
+        let built = build::check(project, settings, options, &checkers, session)?;
+        // Which findings there are depends on every flag, so only the default build covers them all.
+        let Selection { kinds, features, no_default_features, .. } = &options.selection;
+        let is_whole = kinds.selects_all()
+            && features.is_empty()
+            && !no_default_features
+            && options.compile.profile() == "release";
+        Ok(Self { checkers, built: Some(built), is_whole, ..Self::default() })
+    }
+
+    /// Stops the workers. The source is freed by another thread, which nothing waits for.
+    pub(crate) fn finish(self) {
+        let crates = self.crates;
+        rayon::spawn(move || drop(crates));
+    }
+
+    /// All that was found, whatever its level, and once for each target and LLVM that has it.
+    pub(crate) fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
+        let in_source = self.crates.iter().flat_map(Scanned::diagnostics);
+        let in_build = self.built.iter().flat_map(|built| &built.diagnostics);
+        let in_ir = self.modules.iter().flat_map(|module| &module.diagnostics);
+        in_source.chain(in_build).chain(in_ir)
+    }
+
+    /// Each outcome of each declaration.
+    pub(crate) fn outcomes(&self) -> impl Iterator<Item = (&Crate, &Declaration, &Outcome)> {
+        self.crates.iter().flat_map(|scanned| {
+            scanned.outcomes().map(|(declaration, outcome)| (&scanned.krate, declaration, outcome))
+        })
+    }
+
+    pub(crate) fn checker(&self, major: u32) -> Option<&Checker> {
+        self.checkers.iter().find(|it| it.llvm() == major)
+    }
+
+    /// The targets that something was checked for.
+    pub(crate) fn targets(&self) -> BTreeSet<&str> {
+        let of_ir = self.modules.iter().flat_map(|module| &module.targets);
+        self.outcomes()
+            .flat_map(|(.., outcome)| &outcome.targets)
+            .chain(of_ir)
+            .chain(self.built.iter().flat_map(|it| &it.targets))
+            .map(Target::triple)
+            .collect()
+    }
+}
+
+/// The crates that the options select, and the files of IR among their paths.
+fn load(options: &Options, session: &Arc<Session>) -> Result<(Arc<Project>, Vec<PathBuf>)> {
+    let mut selection = options.selection.clone();
+    let ir_files: Vec<_> = selection.paths.extract_if(.., |path| ir::is_ir(path)).collect();
+    let load_project = || {
+        if !ir_files.is_empty() && !selection.names_something() {
+            Ok(Project::empty(session))
+        } else {
+            Project::load(&selection, &options.build.targets, session)
+        }
+    };
+    // Cargo and rustc each take longer to start than a small crate takes to check, so they start
+    // together. The session keeps rustc's answer.
+    let start_rustc = || {
+        if options.oracle.rustc_version.is_none() || options.oracle.llvm.is_empty() {
+            _ = session.rustc();
+        }
+    };
+    let (project, ()) = rayon::join(load_project, start_rustc);
+    Ok((Arc::new(project?), ir_files))
+}
+
+/// Notes the files beside a crate's root that have declarations, and that no crate has as a module.
+fn mention_unreached_files(crates: &mut [Scanned]) {
+    let mut searched = BTreeSet::new();
+    for index in 0..crates.len() {
+        let Scanned { krate, source, settings, .. } = &crates[index];
+        let folder = krate.root.parent().map(ToOwned::to_owned);
+        if !krate.owns_its_folder() || !searched.insert(folder) {
+            continue;
+        }
+        let mut strays = source.unreached_files();
+        strays.retain(|it| !crates.iter().any(|other| other.source.reaches(it.span.file().path())));
+        let placer = CratePlacer::new(krate, &settings.levels);
+        let notes = Vec::from_iter(strays.iter().flat_map(|stray| placer.notice(stray)));
+        crates[index].unread.extend(notes);
+    }
+}

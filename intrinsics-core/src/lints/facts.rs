@@ -1,0 +1,94 @@
+//! What the other crates find out and hand to the lints, beside declarations and calls.
+
+#![expect(missing_docs, reason = "each variant's comment explains its fields")]
+
+use crate::{MergeFunctions, RustcVersion, Target};
+
+/// Something that reading a crate's source shows.
+#[derive(Debug)]
+pub enum SourceFact<'a> {
+    /// Some source that may hold declarations was not read, as the `message` says.
+    Unread { message: &'a str },
+    /// The link name of a declaration could not be worked out.
+    UnknownLinkName { reason: &'a str },
+    /// A call of the intrinsic or function `name` can't be judged.
+    DoubtfulCall { name: &'a str, reason: &'a str },
+    /// A GPU kernel is compiled for `target`. `flag` is the build's `-Zmerge-functions`, if it has one.
+    Kernel { name: &'a str, target: &'a Target, flag: Option<MergeFunctions> },
+    /// The crate has so many extern `blocks` whose ABI string this `rustc` lacks.
+    UnknownAbi { rustc: RustcVersion, blocks: usize },
+    /// The crate's ABI strings are right, but it names the old string's gate, which this `rustc` lacks.
+    UnknownAbiGate { rustc: RustcVersion },
+}
+
+/// Something that a module of IR shows, whether it is a user's file or part of a build.
+#[derive(Debug)]
+pub enum ModuleFact<'a> {
+    /// The parser or the verifier of the major `llvm` refuses the module.
+    Rejected { llvm: u32, reason: &'a str },
+    /// A `bitcast` goes from one address space to another.
+    AddressSpaceBitcast,
+    /// `alias` is an alias of a GPU kernel.
+    KernelAlias { alias: &'a str, kernel: &'a str },
+    /// The function `caller` calls a GPU kernel.
+    KernelCall { caller: &'a str, kernel: &'a str },
+    /// Some IR has syntax that is not known, so it may hide calls. It is in `function`, or outside any.
+    Unread { function: Option<&'a str>, reason: &'a str },
+}
+
+/// Something that a build shows of one function of the source.
+#[derive(Debug)]
+pub enum BuildFact<'a> {
+    /// It has calls that a lack of features kept from being inlined.
+    LeftCalls(LeftCalls<'a>),
+    /// The back end fails on its vector code, with no intrinsic at fault.
+    FailedVectorCode { function: &'a str, reason: &'a str },
+    /// It has vectors on a target without registers for them, and no trial compiled it.
+    UntriedVectorCode { function: &'a str },
+}
+
+/// The calls that a build has left in one function of the source.
+#[derive(Debug)]
+pub struct LeftCalls<'a> {
+    /// The function in which they are written.
+    pub function: &'a str,
+    /// Each callee once.
+    pub callees: Vec<&'a str>,
+    /// How many there are in the code, which may hold several copies of the function.
+    pub count: usize,
+    /// Whether any is in a loop.
+    pub in_loop: bool,
+    /// What the callers lack, in rustc's spelling.
+    pub features: Vec<String>,
+    /// The functions that should enable those, if any can.
+    pub owners: Vec<&'a str>,
+}
+
+/// What came of an `#[llvm_intrinsic]` that asks for a shim. `name` is its link name, or the name of
+/// a function with `ir`.
+#[derive(Debug)]
+pub enum ShimFact<'a> {
+    /// Its `ir` is wrong.
+    InvalidIr { name: &'a str, reason: &'a str },
+    /// It can't have a shim. `help` says what would get one.
+    Refused { name: &'a str, reason: &'a str, help: Option<&'a str> },
+    /// There is no telling whether it can have a shim.
+    Untried { name: &'a str, reason: &'a str },
+    /// Its shim would be faster with these `features`. `cause` says what makes it slow.
+    Slow { name: &'a str, features: &'a [String], cause: &'a str },
+    /// It follows another attribute on a function without a body.
+    FollowsBodiless { name: &'a str },
+    /// Each architecture that it is for takes the `earlier` attribute of its function.
+    Covered { name: &'a str, earlier: &'a str, overlap: Overlap },
+}
+
+/// How an earlier attribute covers a later one.
+#[derive(Clone, Copy, Debug)]
+pub enum Overlap {
+    /// The earlier one is for more architectures.
+    MoreArchitectures,
+    /// They are for the same architectures, and have the same features.
+    Alike,
+    /// They are for the same architectures, and have different features.
+    OtherFeatures,
+}
