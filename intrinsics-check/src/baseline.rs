@@ -11,7 +11,7 @@ use intrinsics_core::{Level, Lint, Target};
 use serde::{Deserialize, Serialize};
 
 use crate::build::Built;
-use crate::diagnostic::{Diagnostic, Identity, Occurrence};
+use crate::diagnostic::{Diagnostic, FindingIdentity, Occurrence};
 
 use crate::levels::{LevelScope, Levels};
 use crate::scan::{Scan, Scanned};
@@ -29,7 +29,7 @@ pub(crate) struct Baseline {
 #[derive(Clone, Serialize, Deserialize)]
 struct BaselineEntry {
     #[serde(flatten)]
-    identity: Identity,
+    identity: FindingIdentity,
     /// In how many places it stands.
     count: usize,
     /// One target that has it. Only a run that covers its architecture can call the entry stale.
@@ -39,7 +39,6 @@ struct BaselineEntry {
 }
 
 /// What a baseline did to a run.
-#[derive(Default)]
 pub(crate) struct Applied {
     pub(crate) accepted: usize,
     /// A warning for each entry that covers more than was found.
@@ -51,7 +50,7 @@ pub(crate) struct Coverage<'a> {
     scan: &'a Scan,
     flags: &'a Levels,
     /// The findings that `--skip-generated` left out.
-    skipped: BTreeSet<&'a Identity>,
+    skipped: BTreeSet<&'a FindingIdentity>,
 }
 
 impl<'a> Coverage<'a> {
@@ -61,7 +60,7 @@ impl<'a> Coverage<'a> {
     }
 
     /// Whether the lint is left out of all of the entry's package.
-    fn allows(&self, Identity { package, lint, .. }: &Identity) -> bool {
+    fn allows(&self, FindingIdentity { package, lint, .. }: &FindingIdentity) -> bool {
         let Some(lint) = Lint::named(lint) else { return false };
         let scope = self.configured(package).map(LevelScope::in_package).unwrap_or_default();
         scope.level(lint, lint.level(), self.flags) == Level::Allow
@@ -72,7 +71,8 @@ impl<'a> Coverage<'a> {
         if let Some(built) = &self.scan.built {
             return built.configured_levels.get(package);
         }
-        let own = self.scan.crates.iter().find(|it| Identity::package_of(&it.krate) == package)?;
+        let own =
+            self.scan.crates.iter().find(|it| FindingIdentity::package_of(&it.krate) == package)?;
         Some(&own.settings.levels)
     }
 }
@@ -161,7 +161,7 @@ impl Baseline {
 
 impl BaselineEntry {
     fn warning(&self) -> String {
-        let Identity { file, item, lint, source, .. } = &self.identity;
+        let FindingIdentity { file, item, lint, source, .. } = &self.identity;
         let [file, item, lint, source] = [file, item, lint, source].map(|it| it.escape_debug());
         format!("a baseline entry no longer applies: {lint} on `{item}` in {file} (`{source}`)")
     }
@@ -191,27 +191,29 @@ impl BaselineEntry {
     }
 
     fn is_in_ir_file(&self, path: &Path) -> bool {
-        self.identity.package.is_empty() && Identity::file_of(None, path) == self.identity.file
+        self.identity.package.is_empty()
+            && FindingIdentity::file_of(None, path) == self.identity.file
     }
 
     /// Whether the crate was checked for the entry's package, file, architecture and LLVM.
     fn is_in_crate(&self, scanned: &Scanned) -> bool {
         let Settings { targets, llvms, .. } = &scanned.settings;
-        Identity::package_of(&scanned.krate) == self.identity.package
+        FindingIdentity::package_of(&scanned.krate) == self.identity.package
             && self.is_file_read_or_gone(scanned)
             && self.has_architecture_among(targets)
             && self.llvm.is_none_or(|oldest| llvms.iter().any(|major| *major >= oldest))
     }
 
     fn is_file_read_or_gone(&self, Scanned { krate, source, .. }: &Scanned) -> bool {
-        let Identity { package, file, .. } = &self.identity;
+        let FindingIdentity { package, file, .. } = &self.identity;
         let mut paths = vec![krate.folder().join(file)];
         // The name of a lone file may start at the current folder.
         if package.is_empty() {
             paths.push(file.into());
         }
-        let is_read =
-            |path: &PathBuf| source.reaches(path) && Identity::file_of(Some(krate), path) == *file;
+        let is_read = |path: &PathBuf| {
+            source.reaches(path) && FindingIdentity::file_of(Some(krate), path) == *file
+        };
         paths.iter().any(is_read) || !paths.iter().any(|path| path.exists())
     }
 
@@ -235,7 +237,7 @@ struct Sightings<'a> {
     llvms: BTreeSet<u32>,
 }
 
-fn by_identity<'a>(diagnostics: &'a [Diagnostic]) -> BTreeMap<&'a Identity, Sightings<'a>> {
+fn by_identity<'a>(diagnostics: &'a [Diagnostic]) -> BTreeMap<&'a FindingIdentity, Sightings<'a>> {
     let mut all = BTreeMap::<_, Sightings<'_>>::new();
     for diagnostic in diagnostics {
         for occurrence in &diagnostic.occurrences {

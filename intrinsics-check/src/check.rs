@@ -12,7 +12,8 @@ use crate::events::{Event, Listener};
 use crate::levels::Levels;
 use crate::options::Options;
 use crate::paths::common_folder;
-use crate::report::{Handling, Report, Run};
+use crate::report::Report;
+use crate::run::{FindingActions, RunResults};
 use crate::session::Session;
 
 /// Reading source recurses as deeply as its limits allow.
@@ -26,7 +27,7 @@ const STACK_BYTES: usize = 64 << 20;
 pub struct Check {
     pub(crate) options: Options,
     levels: Vec<(String, Level)>,
-    handling: Handling,
+    actions: FindingActions,
     jobs: usize,
     listener: Option<Listener>,
 }
@@ -252,13 +253,13 @@ impl Check {
 
     /// Leaves out the findings that this file lists.
     pub fn baseline(mut self, file: impl Into<PathBuf>) -> Self {
-        self.handling.baseline = Some(file.into());
+        self.actions.baseline = Some(file.into());
         self
     }
 
     /// Lists every finding in this file, instead of reporting it.
     pub fn write_baseline(mut self, file: impl Into<PathBuf>) -> Self {
-        self.handling.write_baseline = Some(file.into());
+        self.actions.write_baseline = Some(file.into());
         self
     }
 
@@ -270,19 +271,19 @@ impl Check {
 
     /// Rewrites the link names and ABI strings that have one right replacement.
     pub fn fix(mut self, on: bool) -> Self {
-        self.handling.fix.is_asked = on;
+        self.actions.fix.is_asked = on;
         self
     }
 
     /// Fixes even in a git checkout with uncommitted changes.
     pub fn allow_dirty(mut self, on: bool) -> Self {
-        self.handling.fix.allow_dirty = on;
+        self.actions.fix.allow_dirty = on;
         self
     }
 
     /// Fixes even in a git checkout with staged changes.
     pub fn allow_staged(mut self, on: bool) -> Self {
-        self.handling.fix.allow_staged = on;
+        self.actions.fix.allow_staged = on;
         self
     }
 
@@ -306,21 +307,24 @@ impl Check {
         pool.build()?.install(|| work(&self.session()))
     }
 
-    fn run_in(&self, session: &Arc<Session>) -> anyhow::Result<Run> {
+    fn run_in(&self, session: &Arc<Session>) -> anyhow::Result<RunResults> {
         let mut levels = Levels::default();
         for (name, level) in &self.levels {
             levels.set(name.parse().with_context(|| format!("`{name}`"))?, *level);
         }
-        Run::check(&self.options, &levels, &self.handling, session)
+        RunResults::check(&self.options, &levels, &self.actions, session)
     }
 }
 
-/// The same check, with a function that is told each event, from any thread.
-pub fn watched(check: Check, listener: impl Fn(Event<'_>) + Send + Sync + 'static) -> Check {
-    Check { listener: Some(Listener(Arc::new(listener))), ..check }
-}
+/// These methods serve the command, and may change in any release.
+impl Check {
+    /// Has `listener` told each event, from any thread.
+    pub fn on_event(self, listener: impl Fn(Event<'_>) + Send + Sync + 'static) -> Self {
+        Self { listener: Some(Listener(Arc::new(listener))), ..self }
+    }
 
-/// [`Check::run`], for a caller that chooses the format.
-pub fn run(check: &Check) -> anyhow::Result<Run> {
-    check.in_session(|session| check.run_in(session))
+    /// Does what [`run`](Self::run) does, for a caller that chooses the format.
+    pub fn run_unformatted(&self) -> anyhow::Result<RunResults> {
+        self.in_session(|session| self.run_in(session))
+    }
 }

@@ -1,4 +1,4 @@
-//! What a run has to say while it works.
+//! What a run has to say while it works. This module serves the command, and may change in any release.
 
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub enum Event<'a> {
     /// A verb and its object, such as `Fixed` and a file.
     Status(&'a str, &'a str),
-    /// The same, but only of interest with `--verbose`.
+    /// A verb and its object that are only of interest with `--verbose`.
     Detail(&'a str, &'a str),
     /// Something that makes the result less certain.
     Warning(&'a str),
@@ -44,7 +44,9 @@ impl Events {
         if let Event::Warning(text) = event {
             self.warnings.lock().unwrap_or_else(PoisonError::into_inner).push(text.to_owned());
         }
-        self.listener.iter().for_each(|listener| listener.0(event));
+        if let Some(Listener(tell)) = &self.listener {
+            tell(event);
+        }
     }
 
     pub(crate) fn status(&self, verb: &str, object: &str) {

@@ -27,16 +27,22 @@
 //!
 //! Unless it is asked to [build](Check::build), it only reads source, so one machine can check for every target. Start at
 //! [`Check`]. With the feature `serde`, a [`Report`] and its parts implement `Serialize`.
+//!
+//! The modules serve the command, and may change in any release.
 
 // In the order in which data flows. A module imports only from those above it.
 mod error;
-mod events;
-mod options;
-mod paths;
+pub mod events;
+
+pub mod paths;
 mod staged;
 
 mod levels;
 mod session;
+
+pub mod flag_values;
+
+mod options;
 
 mod project;
 
@@ -49,7 +55,7 @@ mod generators;
 
 mod generated;
 
-mod diagnostic;
+pub mod diagnostic;
 
 mod ir;
 
@@ -61,39 +67,21 @@ mod fix;
 
 mod baseline;
 
+pub mod run;
+
 mod report;
 
 mod check;
 
-mod catalog;
-mod listing;
-mod prepare;
+pub mod catalog;
+pub mod listing;
+pub mod prepare;
 
+#[doc(no_inline)]
+pub use intrinsics_core::prose;
 pub use intrinsics_core::{Level, Lint, MergeFunctions, OracleKind, RustcVersion};
 
 pub use self::build::{Assembly, Reach};
 pub use self::check::Check;
 pub use self::error::Error;
 pub use self::report::{Edit, Finding, Fix, Report};
-
-/// What the command needs beyond the public API. It may change at any time.
-#[doc(hidden)]
-pub mod internal {
-    pub use intrinsics_core::Values;
-    pub use intrinsics_core::live::Output;
-    pub use intrinsics_core::prose::{Visible, counted, listed, some_of};
-    pub use intrinsics_core::toolchain::Flags;
-    pub use intrinsics_source::Span;
-
-    pub use crate::catalog::{Attribute, Catalog, Declarations, Emit, Entry, Hit, Shims};
-    pub use crate::check::{run, watched};
-    pub use crate::diagnostic::{Content, CrateInfo, Diagnostic, Label, Replacement, Suggestion};
-    pub use crate::events::Event;
-
-    pub use crate::levels::LintSelector;
-    pub use crate::listing::{Change, Difference, Effect, Impact, OnTargets, Row, diff, list};
-    pub use crate::options::signed_feature;
-    pub use crate::paths::{canonical, here, relative, shown, url, with_slashes};
-    pub use crate::prepare::{Staleness, prepare, stale_locks};
-    pub use crate::report::{CauseRow, Folded, Human, Run};
-}

@@ -7,6 +7,8 @@ use anyhow::{Result, anyhow};
 use intrinsics_core::toolchain::Flags;
 use intrinsics_core::{MergeFunctions, OracleKind, RustcVersion};
 
+use crate::flag_values::signed_feature;
+
 /// Which crates to read. The fields mean what cargo's flags of the same names do.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Selection {
@@ -46,18 +48,18 @@ pub(crate) struct BuildOptions {
     pub(crate) cfg: Vec<String>,
 }
 
-/// What they are checked against.
+/// What the crates are checked against.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct OracleOptions {
     pub(crate) llvm: Vec<u32>,
     pub(crate) rustc_version: Option<RustcVersion>,
     pub(crate) kind: OracleKind,
     pub(crate) llvm_lib: Option<PathBuf>,
-    /// Set for a command that has no use for them.
+    /// Set for a command that has no use for trials.
     pub(crate) skips_trials: bool,
 }
 
-/// `check --build`
+/// The options of `check --build`.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct CompileOptions {
     pub(crate) is_asked: bool,
@@ -67,6 +69,7 @@ pub(crate) struct CompileOptions {
     pub(crate) cargo_args: Vec<OsString>,
 }
 
+/// The options of `check --fix`.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct FixOptions {
     pub(crate) is_asked: bool,
@@ -115,44 +118,40 @@ impl CompileOptions {
 }
 
 impl BuildOptions {
-    /// The same as rustc takes them.
+    /// The options as arguments for rustc.
     pub(crate) fn rustflags(&self) -> Result<Vec<String>> {
         let Flags { cpu, features, cfg, merge_functions, .. } = self.flags()?;
-        let signed = features
-            .iter()
-            .map(|(name, is_on)| format!("{}{name}", if *is_on { '+' } else { '-' }));
-        let mut words = Vec::from_iter(cpu.map(|it| format!("-Ctarget-cpu={it}")));
-        words.extend(signed.map(|it| format!("-Ctarget-feature={it}")));
-        words.extend(cfg.iter().map(|(key, value)| match value {
-            Some(value) => format!("--cfg={key}={value:?}"),
-            None => format!("--cfg={key}"),
-        }));
-        words.extend(
-            merge_functions
-                .map(|it| format!("-Zmerge-functions={}", format!("{it:?}").to_lowercase())),
-        );
-        Ok(words)
+        let mut arguments = Vec::new();
+        if let Some(cpu) = cpu {
+            arguments.push(format!("-Ctarget-cpu={cpu}"));
+        }
+        for (name, is_on) in features {
+            arguments.push(format!("-Ctarget-feature={}{name}", if is_on { '+' } else { '-' }));
+        }
+        for (key, value) in cfg {
+            arguments.push(match value {
+                Some(value) => format!("--cfg={key}={value:?}"),
+                None => format!("--cfg={key}"),
+            });
+        }
+        if let Some(policy) = merge_functions {
+            arguments.push(format!("-Zmerge-functions={}", format!("{policy:?}").to_lowercase()));
+        }
+        Ok(arguments)
     }
 
     pub(crate) fn flags(&self) -> Result<Flags> {
-        let cfg = |text: &String| Flags::cfg_option(text).map_err(|why| anyhow!("`{text}`: {why}"));
         let mut flags = Flags {
             cpu: self.cpu.clone(),
             merge_functions: self.merge_functions,
-            cfg: self.cfg.iter().map(cfg).collect::<Result<_>>()?,
-            features: Vec::new(),
+            ..Flags::default()
         };
+        for text in &self.cfg {
+            flags.cfg.push(Flags::cfg_option(text).map_err(|why| anyhow!("`{text}`: {why}"))?);
+        }
         for feature in self.features.iter().flat_map(|list| list.split(',')) {
-            flags.add_features([&*signed_feature(feature).map_err(|why| anyhow!(why))?]);
+            flags.add_features([&*signed_feature(feature)?]);
         }
         Ok(flags)
-    }
-}
-
-/// Reads one entry of `--target-feature`.
-pub fn signed_feature(text: &str) -> Result<String, String> {
-    match text.trim() {
-        feature if feature.is_empty() || feature.starts_with(['+', '-']) => Ok(feature.to_owned()),
-        feature => Err(format!("write `+{feature}` to enable it, or `-{feature}` to disable it")),
     }
 }

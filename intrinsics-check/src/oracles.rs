@@ -19,7 +19,7 @@ use crate::settings::Settings;
 /// The variable that names a folder for the outcomes of trials, in place of the user's cache.
 const CACHE_VARIABLE: &str = "INTRINSICS_CACHE";
 
-/// One for each major that the options ask for, in ascending order.
+/// A checker for each major that the options ask for, in ascending order.
 pub(crate) fn checkers(options: &OracleOptions, session: &Arc<Session>) -> Result<Vec<Checker>> {
     let rustc = match options.rustc_version {
         Some(version) => version,
@@ -28,35 +28,43 @@ pub(crate) fn checkers(options: &OracleOptions, session: &Arc<Session>) -> Resul
     // With only tables and the majors given, nothing depends on the variable's library.
     let is_needed =
         options.llvm_lib.is_some() || options.llvm.is_empty() || options.kind != OracleKind::Tables;
-    let chosen = chosen_library(options.llvm_lib.as_deref()).filter(|_| is_needed);
-    let mut given = chosen.map(|path| start(&LlvmPath::Library(path), session)).transpose()?;
+    let mut given = None;
+    if is_needed && let Some(path) = chosen_library(options.llvm_lib.as_deref()) {
+        given = Some(start(&LlvmPath::Library(path), session)?);
+    }
     let majors = match (&options.llvm[..], &given) {
         ([], Some(live)) => BTreeSet::from([live.llvm()]),
         ([], None) => BTreeSet::from([session.llvm()?]),
         (majors, _) => majors.iter().copied().collect(),
     };
-    if let Some((live, path)) = given.as_ref().zip(options.llvm_lib.as_ref()) {
+    if let (Some(live), Some(path)) = (&given, &options.llvm_lib) {
         let (major, path) = (live.llvm(), path.visible());
         ensure!(majors.contains(&major), "`{path}` is LLVM {major}, which `--llvm` leaves out");
     }
-    let choose =
-        |major| checker(major, rustc, options, given.take_if(|it| it.llvm() == major), session);
-    majors.into_iter().map(choose).collect()
+    let mut checkers = Vec::new();
+    for major in majors {
+        let library = given.take_if(|live| live.llvm() == major);
+        checkers.push(checker(major, rustc, options, library, session)?);
+    }
+    Ok(checkers)
 }
 
-/// Those that any of the crates needs. Their majors become part of each one's `settings`.
+/// The checkers that any of the crates needs. Each crate's `settings` get the majors that it is
+/// checked against: those of the flags, or else of its configuration, or else the default.
 pub(crate) fn for_crates(
     options: &OracleOptions,
     settings: &mut [Settings],
     session: &Arc<Session>,
 ) -> Result<Vec<Checker>> {
     let by_flags = !options.llvm.is_empty() || options.llvm_lib.is_some();
-    let configured = settings.iter().filter(|it| !by_flags && !it.llvms.is_empty());
+    let configured = settings.iter().filter(|it| !it.llvms.is_empty());
     let manifests = configured.filter_map(|it| it.llvms_source.as_ref());
     let manifests: BTreeSet<_> = manifests.map(|path| format!("`{}`", path.visible())).collect();
-    if manifests.is_empty() {
+    if by_flags || manifests.is_empty() {
         let checkers = checkers(options, session)?;
-        settings.iter_mut().for_each(|it| it.llvms = checkers.iter().map(Checker::llvm).collect());
+        for settings in settings {
+            settings.llvms = checkers.iter().map(Checker::llvm).collect();
+        }
         return Ok(checkers);
     }
     for settings in settings.iter_mut().filter(|it| it.llvms.is_empty()) {
@@ -67,13 +75,11 @@ pub(crate) fn for_crates(
         .with_context(|| format!("could not use `llvm` in {}", listed(manifests, "or")))
 }
 
-/// That of a command that takes only one major.
+/// The checker of a command that takes only one major.
 pub(crate) fn sole(options: &OracleOptions, session: &Arc<Session>) -> Result<Checker> {
-    let [only]: [Checker; 1] = checkers(options, session)?
-        .try_into()
-        .ok()
-        .context("this command takes only one `--llvm`")?;
-    Ok(only)
+    let mut all = checkers(options, session)?;
+    ensure!(all.len() == 1, "this command takes only one `--llvm`");
+    Ok(all.remove(0))
 }
 
 /// An LLVM of this major that compiles: a libLLVM, or else `llc`.
@@ -86,6 +92,7 @@ pub(crate) fn library(options: &OracleOptions, major: u32, session: &Session) ->
     )?)
 }
 
+/// The checker for one major. `given` is the libLLVM that the user named, if it is of that major.
 fn checker(
     major: u32,
     rustc: RustcVersion,
@@ -101,7 +108,7 @@ fn checker(
     if uses_table {
         session.events.detail("Using", &format!("the table of LLVM {major}"));
     }
-    let chosen = chosen_library(options.llvm_lib.as_deref()).filter(|_| given.is_some());
+    let chosen = if given.is_some() { chosen_library(options.llvm_lib.as_deref()) } else { None };
     let (owned, named) = (Arc::clone(session), options.llvm_lib.clone());
     let load = move || {
         // The table's verdict stands anyway, so only a libLLVM that is there and fails is mentioned.
@@ -111,9 +118,12 @@ fn checker(
             }
         };
         let start = |library: &LlvmPath| start(library, &owned).inspect_err(warn);
-        let wanted = Some(major).filter(|_| !(is_old && uses_table));
-        let loaded = given
-            .map_or_else(|| load_library(wanted, named.as_deref(), || owned.rustc(), start), Ok);
+        // A table of an old LLVM takes a second opinion from a libLLVM of any major.
+        let wanted = if is_old && uses_table { None } else { Some(major) };
+        let loaded = match given {
+            Some(live) => Ok(live),
+            None => load_library(wanted, named.as_deref(), || owned.rustc(), start),
+        };
         loaded.map_err(|error| error.to_string())
     };
     let (checker, cause) = Checker::choose(major, rustc, kind, load).map_err(|it| anyhow!(it))?;
@@ -127,15 +137,15 @@ fn checker(
              checking against LLVM {NEWEST}, with unknown names as warnings"
         ));
     }
-    let (session, is_forbidden) =
-        (Arc::clone(session), options.kind == OracleKind::Tables || options.skips_trials);
-    Ok(checker.with_trials(move || match is_forbidden {
-        true => Err("`--oracle tables` runs no trials".to_owned()),
-        false => trials(major, chosen, &session).map_err(|error| error.to_string()),
-    }))
+    if options.kind == OracleKind::Tables || options.skips_trials {
+        return Ok(checker.with_trials(|| Err("`--oracle tables` runs no trials".to_owned())));
+    }
+    let session = Arc::clone(session);
+    Ok(checker
+        .with_trials(move || trials(major, chosen, &session).map_err(|error| error.to_string())))
 }
 
-/// With the `chosen` libLLVM, or else the toolchain's LLVM.
+/// The trials of one major, with their cache. They use the `chosen` libLLVM, or else the toolchain's LLVM.
 fn trials(major: u32, chosen: Option<PathBuf>, session: &Session) -> Result<Trials> {
     let llvm = match chosen {
         Some(library) => LlvmPath::Library(library),

@@ -1,4 +1,4 @@
-//! How paths are compared and shown.
+//! How paths are compared and shown. This module serves the command, and may change in any release.
 
 use std::ffi::OsStr;
 use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf, Prefix};
@@ -25,7 +25,7 @@ pub fn relative(folder: &Path, path: &Path) -> PathBuf {
     path.strip_prefix(folder).map_or(path.clone(), Path::to_owned)
 }
 
-/// The same as text, from the current folder.
+/// A path as text, relative to the current folder if it is inside that.
 pub fn shown(path: &Path) -> String {
     relative(&here(), path).display().to_string()
 }

@@ -31,17 +31,21 @@ impl Session {
 
     /// The rustc that cargo would use. It is run only when something must be asked of it.
     pub(crate) fn rustc(&self) -> Result<&Toolchain, ToolError> {
-        // A configuration that can't be read is reported with the crate that it is for.
-        let configured = || Config::load_with_cwd(&self.folder).ok()?.build.rustc.take();
-        let start = || {
-            configured()
-                .filter(|it| !it.as_os_str().is_empty())
-                .map_or_else(Toolchain::from_environment, Toolchain::of)
+        let start = || match self.configured_rustc() {
+            Some(program) => Toolchain::of(program),
+            None => Toolchain::from_environment(),
         };
         self.rustc.get_or_init(start).as_ref().map_err(Clone::clone)
     }
 
-    /// The same, where flags could answer in its place.
+    /// `build.rustc` in cargo's configuration. A configuration that can't be read is reported later,
+    /// with the crate that it is for.
+    fn configured_rustc(&self) -> Option<PathBuf> {
+        let program = Config::load_with_cwd(&self.folder).ok()?.build.rustc.take()?;
+        if program.as_os_str().is_empty() { None } else { Some(program) }
+    }
+
+    /// The session's rustc, for a caller whose question flags could answer. The error names them.
     pub(crate) fn rustc_for_defaults(&self) -> Result<&Toolchain> {
         self.rustc().map_err(|error| {
             anyhow!(
@@ -69,12 +73,12 @@ impl Session {
         target: &Target,
         names: impl IntoIterator<Item = &'a str>,
     ) {
-        let mut names = names
-            .into_iter()
-            .filter(|name| Feature::named(target.arch(), name).is_none())
-            .peekable();
-        if let Some(Ok(toolchain)) = names.peek().map(|_| self.rustc()) {
-            toolchain.learn_features(target, names);
+        let is_unknown = |name: &&str| Feature::named(target.arch(), name).is_none();
+        let unknown = Vec::from_iter(names.into_iter().filter(is_unknown));
+        if !unknown.is_empty()
+            && let Ok(toolchain) = self.rustc()
+        {
+            toolchain.learn_features(target, unknown);
         }
     }
 
@@ -86,23 +90,25 @@ impl Session {
         if let Some(target) = Target::builtin(value) {
             return Ok(target);
         }
-        let path = Path::new(value);
-        if let Some(stem) = path.file_stem().filter(|_| value.ends_with(".json")) {
+        if value.ends_with(".json")
+            && let Some(stem) = Path::new(value).file_stem()
+        {
             return self
                 .describe(&stem.to_string_lossy(), value)
                 .with_context(|| format!("could not read the target specification `{value}`"));
         }
-        self.describe(value, value).or_else(|_| {
-            if let Some(usual) = Target::of_arch(value).next() {
-                bail!("`{value}` is an architecture, not a target; did you mean `{usual}`?");
-            }
-            let listed = output(self.rustc()?.command().arg("--print=target-list"))
-                .with_context(|| format!("could not look up the target `{value}`"))?;
-            match near_names(value, listed.lines()).as_slice() {
-                [] => bail!("unknown target `{value}`; `rustc --print target-list` shows them all"),
-                near => bail!("unknown target `{value}`; did you mean `{}`?", near.join("` or `")),
-            }
-        })
+        if let Ok(target) = self.describe(value, value) {
+            return Ok(target);
+        }
+        if let Some(usual) = Target::of_arch(value).next() {
+            bail!("`{value}` is an architecture, not a target; did you mean `{usual}`?");
+        }
+        let listed = output(self.rustc()?.command().arg("--print=target-list"))
+            .with_context(|| format!("could not look up the target `{value}`"))?;
+        match near_names(value, listed.lines()).as_slice() {
+            [] => bail!("unknown target `{value}`; `rustc --print target-list` shows them all"),
+            near => bail!("unknown target `{value}`; did you mean `{}`?", near.join("` or `")),
+        }
     }
 
     pub(crate) fn targets(&self, values: &[String]) -> Result<Vec<Target>> {
@@ -118,12 +124,13 @@ impl Session {
         }
     }
 
+    /// Asks rustc for the target that `--target value` means, and names it `triple`.
     fn describe(&self, triple: &str, value: &str) -> Result<Target> {
         Ok(self.rustc()?.describe(triple, value)?)
     }
 }
 
-/// The names that are a few slips away, or else those that have all of `wanted`'s parts.
+/// Up to three names, the nearest first, that are a few slips from `wanted` or have all its parts.
 fn near_names<'a>(wanted: &str, known: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
     let mut near: Vec<_> = known.map(|name| (strsim::osa_distance(wanted, name), name)).collect();
     near.retain(|&(slips, name)| slips <= 2 || wanted.split('-').all(|part| name.contains(part)));

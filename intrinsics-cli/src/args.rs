@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use intrinsics_check::internal::{Flags, signed_feature};
+use intrinsics_check::flag_values::{cfg_option, signed_feature};
 use intrinsics_check::{Check, MergeFunctions, RustcVersion};
 
 /// What to read, for which targets, and against which LLVM.
 #[derive(Args)]
 pub(crate) struct ScanArgs {
     #[command(flatten)]
-    selection: Selection,
+    selection: SelectionArgs,
     #[command(flatten)]
-    build: BuildArgs,
+    target: TargetArgs,
     #[command(flatten)]
     oracle: OracleArgs,
 }
@@ -29,7 +29,7 @@ pub(crate) struct LookupArgs {
 
 #[derive(Args)]
 #[command(next_help_heading = "Targets")]
-pub(crate) struct BuildArgs {
+pub(crate) struct TargetArgs {
     /// Check for this triple or JSON specification (repeatable) [default: every architecture]
     #[arg(long = "target", value_name = "TRIPLE")]
     targets: Vec<String>,
@@ -59,14 +59,14 @@ pub(crate) struct OracleArgs {
     rustc_version: Option<RustcVersion>,
     /// Where the facts about intrinsics come from
     #[arg(long, value_enum, default_value_t)]
-    oracle: OracleKind,
+    oracle: OracleArg,
     /// The libLLVM to ask [default: $INTRINSICS_LLVM_LIB, or the active toolchain's]
     #[arg(long, value_name = "FILE")]
     llvm_lib: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-enum OracleKind {
+enum OracleArg {
     /// The tables, and libLLVM for what they don't know
     #[default]
     Auto,
@@ -78,13 +78,13 @@ enum OracleKind {
 
 /// What the command line says about which crates to read. The flags mean what they mean to cargo.
 #[derive(Args)]
-struct Selection {
+struct SelectionArgs {
     /// A package or workspace folder, a Cargo.toml, a crate root, or to check a .ll or .bc file
     /// [default: the current package]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
-    packages: Packages,
+    packages: PackageArgs,
     /// Features that are on, between commas or spaces; the others may be on or off
     #[arg(short = 'F', long, help_heading = "Packages")]
     features: Vec<String>,
@@ -117,7 +117,7 @@ struct Selection {
 }
 
 #[derive(Args)]
-pub(crate) struct Packages {
+pub(crate) struct PackageArgs {
     /// The Cargo.toml to start from
     #[arg(long, value_name = "FILE", help_heading = "Packages")]
     manifest_path: Option<PathBuf>,
@@ -156,7 +156,7 @@ pub(crate) fn with<'a, T: Clone + 'a>(
 
 impl ScanArgs {
     pub(crate) fn add_to(&self, check: Check) -> Check {
-        self.oracle.add_to(self.build.add_to(self.selection.add_to(check)))
+        self.oracle.add_to(self.target.add_to(self.selection.add_to(check)))
     }
 }
 
@@ -166,7 +166,7 @@ impl LookupArgs {
     }
 }
 
-impl BuildArgs {
+impl TargetArgs {
     pub(crate) fn add_to(&self, check: Check) -> Check {
         let check = with(check, &self.targets, Check::target);
         let check = with(check, &self.target_cpu, Check::target_cpu);
@@ -181,14 +181,14 @@ impl OracleArgs {
         let check = with(check, &self.llvm, Check::llvm);
         let check = with(check, &self.rustc_version, Check::rustc_version);
         with(check, &self.llvm_lib, Check::llvm_lib).oracle(match self.oracle {
-            OracleKind::Auto => intrinsics_check::OracleKind::Auto,
-            OracleKind::Tables => intrinsics_check::OracleKind::Tables,
-            OracleKind::Live => intrinsics_check::OracleKind::Live,
+            OracleArg::Auto => intrinsics_check::OracleKind::Auto,
+            OracleArg::Tables => intrinsics_check::OracleKind::Tables,
+            OracleArg::Live => intrinsics_check::OracleKind::Live,
         })
     }
 }
 
-impl Selection {
+impl SelectionArgs {
     fn add_to(&self, check: Check) -> Check {
         let check = with(check, &self.paths, Check::path);
         let check = self.cargo.add_to(self.packages.add_to(check));
@@ -204,7 +204,7 @@ impl Selection {
     }
 }
 
-impl Packages {
+impl PackageArgs {
     pub(crate) fn add_to(&self, check: Check) -> Check {
         let check = with(check, &self.manifest_path, Check::manifest_path);
         let check = with(check, &self.packages, Check::package);
@@ -221,10 +221,6 @@ impl CargoArgs {
 fn merge_functions(text: &str) -> Result<MergeFunctions, &'static str> {
     let policy = text.strip_prefix("merge-functions=").and_then(MergeFunctions::named);
     policy.ok_or("expected merge-functions=disabled, =trampolines or =aliases")
-}
-
-fn cfg_option(text: &str) -> Result<String, &'static str> {
-    Flags::cfg_option(text).map(|_| text.to_owned())
 }
 
 fn rustc_version(text: &str) -> Result<RustcVersion, &'static str> {

@@ -2,7 +2,7 @@
 
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
 use intrinsics_check::Check;
-use intrinsics_check::internal::LintSelector;
+use intrinsics_check::flag_values::LintSelector;
 
 type Setter = fn(Check, String) -> Check;
 
@@ -12,16 +12,16 @@ const FLAGS: [(&str, char, Setter, &str); 3] = [
     ("deny", 'D', Check::deny, "Report this lint as an error; `-D warnings` covers every warning"),
 ];
 
-pub(crate) struct Levels(Vec<(String, Setter)>);
+pub(crate) struct LevelArgs(Vec<(String, Setter)>);
 
-impl Levels {
+impl LevelArgs {
     pub(crate) fn add_to(&self, check: Check) -> Check {
         self.0.iter().fold(check, |check, (name, set)| set(check, name.clone()))
     }
 }
 
 // Written by hand because the derive loses the order between different flags.
-impl Args for Levels {
+impl Args for LevelArgs {
     fn augment_args(command: clap::Command) -> clap::Command {
         command.args(FLAGS.map(|(long, short, _, help)| {
             let flag = Arg::new(long).long(long).short(short).help(help).help_heading("Lints");
@@ -36,7 +36,7 @@ impl Args for Levels {
     }
 }
 
-impl FromArgMatches for Levels {
+impl FromArgMatches for LevelArgs {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let mut settings = Vec::new();
         for (long, _, set, _) in FLAGS {

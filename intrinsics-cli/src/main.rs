@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use clap::CommandFactory;
 use intrinsics_check::Check;
-use intrinsics_check::internal::{Event, watched};
+use intrinsics_check::events::Event;
 use intrinsics_llvm::serve_if_worker;
 
 use crate::cli::Cli;
@@ -22,7 +22,7 @@ fn main() -> ExitCode {
     serve_if_worker();
     let cli = Cli::from_command_line();
     shell::configure(&cli.shell);
-    let check = watched(Check::default(), show).jobs(cli.jobs.map_or(0, usize::from));
+    let check = Check::default().on_event(show).jobs(cli.jobs.map_or(0, usize::from));
     let status = cli.command.run(check, Cli::command).unwrap_or_else(|it| Status::after_error(&it));
     ExitCode::from(status as u8)
 }
@@ -32,7 +32,7 @@ fn show(event: Event<'_>) {
         Event::Status(verb, object) => shell::status(verb, object),
         Event::Detail(verb, object) => shell::detail(verb, object),
         Event::Warning(text) => shell::warning(text),
-        Event::Progress(name, total) => progress::reach(name, total),
+        Event::Progress(name, total) => progress::begin_crate(name, total),
         Event::Calls(done, total) => progress::count_calls(done, total),
     }
 }

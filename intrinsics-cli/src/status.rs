@@ -1,7 +1,7 @@
 //! How a command ends.
 
 use anyhow::Result;
-use intrinsics_check::internal::Run;
+use intrinsics_check::run::RunResults;
 
 use crate::report::{self, Format, shell};
 
@@ -21,14 +21,14 @@ impl Status {
     }
 
     /// Prints what could not be read, and how much was checked.
-    pub(crate) fn after(run: &Run) -> Self {
+    pub(crate) fn after(run: &RunResults) -> Self {
         run.failures.iter().for_each(|failure| shell::error(failure));
         run.summary.iter().for_each(|summary| shell::status("Checked", summary));
         if run.failures.is_empty() { Self::Passed } else { Self::CouldNotRun }
     }
 
-    /// The same for a command that has printed no diagnostics, not even those on unread source.
-    pub(crate) fn after_listing(run: &Run) -> Result<Self> {
+    /// Prints the diagnostics on unread source, which a listing leaves out, and then does as `after`.
+    pub(crate) fn after_listing(run: &RunResults) -> Result<Self> {
         report::print(run, Format::Short)?;
         Ok(Self::after(run))
     }

@@ -8,7 +8,7 @@ use intrinsics_core::Lint;
 use intrinsics_source::CrateSource;
 
 use crate::crate_source;
-use crate::diagnostic::Identity;
+use crate::diagnostic::FindingIdentity;
 use crate::ir::SourceFunction;
 use crate::levels::{LevelScope, Levels};
 use crate::paths::canonical;
@@ -42,7 +42,7 @@ impl<'a> LevelScopes<'a> {
         let Some((_, settings)) = crates.find(|(other, _)| other.root == krate.root) else {
             return LevelScope::default();
         };
-        self.configured.insert(Identity::package_of(krate), settings.levels.clone());
+        self.configured.insert(FindingIdentity::package_of(krate), settings.levels.clone());
         let scope = LevelScope::in_package(&settings.levels);
         let read = || crate_source::read(self.project, krate, Default::default()).ok();
         if let Some(function) = function

@@ -1,4 +1,5 @@
-//! The commands about intrinsics themselves: `show`, `search`, `decl` and `shim`.
+//! The commands about intrinsics themselves: `show`, `search`, `decl` and `shim`. This module serves
+//! the command, and may change in any release.
 
 #![expect(missing_docs, reason = "the fields of the results are those of the JSON in docs/")]
 
@@ -10,6 +11,9 @@ mod lookup;
 mod names;
 mod search;
 mod shims;
+
+pub use intrinsics_core::Values;
+pub use intrinsics_core::live::Output;
 
 pub use self::declaration::{Attribute, Declarations};
 pub use self::entry::Entry;

@@ -15,7 +15,7 @@ const BUILT: &str = "--build:";
 /// One place where a finding stands.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Occurrence {
-    pub(crate) identity: Identity,
+    pub(crate) identity: FindingIdentity,
     /// The offset of the outermost macro call. With `offset`, it tells apart those with one identity.
     outer_offset: usize,
     offset: usize,
@@ -23,7 +23,7 @@ pub(crate) struct Occurrence {
 
 /// Baselines store this, so a change of any field's wording needs a new version of their format.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Identity {
+pub(crate) struct FindingIdentity {
     /// Empty for a lone file.
     pub(crate) package: String,
     /// From the package's folder, or for a lone file from the current one, with `/`.
@@ -46,9 +46,9 @@ impl Occurrence {
         call_site: Option<&Span>,
     ) -> Self {
         let outermost = call_site.unwrap_or(span);
-        let identity = Identity {
-            package: krate.map(Identity::package_of).unwrap_or_default(),
-            file: Identity::file_of(krate, outermost.file().path()),
+        let identity = FindingIdentity {
+            package: krate.map(FindingIdentity::package_of).unwrap_or_default(),
+            file: FindingIdentity::file_of(krate, outermost.file().path()),
             item: item.unwrap_or_default().to_owned(),
             lint: lint.name().to_owned(),
             source: source.unwrap_or_default().split_whitespace().collect(),
@@ -69,7 +69,7 @@ impl Occurrence {
     }
 }
 
-impl Identity {
+impl FindingIdentity {
     /// Whether only `--build` can find it.
     pub(crate) fn is_of_build(&self) -> bool {
         self.source.starts_with(BUILT)

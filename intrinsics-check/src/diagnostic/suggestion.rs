@@ -7,12 +7,12 @@ use intrinsics_source::Span;
 pub struct Suggestion {
     /// What it does, as advice.
     pub description: &'static str,
-    /// They are to be made together.
+    /// The edits, which are to be made together.
     pub edits: Vec<Replacement>,
 }
 
 /// New text for a span.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Replacement {
     /// The old text.
     pub span: Span,

@@ -7,4 +7,5 @@ mod header;
 mod inputs;
 
 pub(crate) use self::detection::{editable, is_generated};
-pub(crate) use self::files::{Generated, GeneratedFiles};
+pub use self::files::Generated;
+pub(crate) use self::files::GeneratedFiles;

@@ -11,32 +11,42 @@ use super::impact::Impact;
 use super::rows::OnTargets;
 use crate::diagnostic::Diagnostic;
 use crate::paths;
-use crate::report::Run;
+use crate::run::RunResults;
 use crate::scan::{Outcome, Scan, Scanned};
 
+/// What a change of LLVM does to one declaration or call.
+///
 /// The fields are in the order in which effects are sorted.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Effect {
+pub struct CrateEffect {
+    /// How much it matters.
     pub impact: Impact,
+    /// The file of the declaration or the call.
     pub file: String,
+    /// The line in that file, from 1.
     pub line: usize,
-    /// For a call, the Rust name.
+    /// The link name, or for a call the Rust name.
     pub link_name: String,
-    pub from: State,
-    pub to: State,
+    /// What the old LLVM makes of it.
+    pub from: EffectSide,
+    /// What the new LLVM makes of it.
+    pub to: EffectSide,
     /// What the new LLVM's findings say.
     pub messages: Vec<String>,
 }
 
+/// What one of the two LLVMs makes of a declaration or a call.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct State {
+pub struct EffectSide {
+    /// The major.
     pub llvm: u32,
     /// The lint of the finding, or else `ok` or `bypass`.
     pub verdict: &'static str,
+    /// The signature that this LLVM expects, if it is known.
     pub expected: Option<String>,
 }
 
-pub(super) fn all(scan: Scan, from: u32, to: u32) -> (Vec<OnTargets<Effect>>, Run) {
+pub(super) fn all(scan: Scan, from: u32, to: u32) -> (Vec<OnTargets<CrateEffect>>, RunResults) {
     let mut effects = BTreeMap::<_, BTreeSet<_>>::new();
     for scanned in &scan.crates {
         let declarations = scanned
@@ -49,7 +59,10 @@ pub(super) fn all(scan: Scan, from: u32, to: u32) -> (Vec<OnTargets<Effect>>, Ru
     let effects =
         Vec::from_iter(effects.into_iter().map(|(it, targets)| OnTargets::new(it, targets)));
     let impacts = Impact::counts(effects.iter().map(|it| it.row.impact));
-    let run = Run::of_listing(scan, &[format!("{} ({impacts})", counted(effects.len(), "change"))]);
+    let run = RunResults::of_listing(
+        scan,
+        vec![format!("{} ({impacts})", counted(effects.len(), "change"))],
+    );
     (effects, run)
 }
 
@@ -59,7 +72,7 @@ fn on_declaration<'a>(
     outcomes: &'a [Outcome],
     from: u32,
     to: u32,
-) -> Vec<(Effect, Vec<&'a str>)> {
+) -> Vec<(CrateEffect, Vec<&'a str>)> {
     let declared = |outcome: &'a Outcome| {
         (&outcome.variant.link_name, outcome.report.as_ref().ok().map(|it| &it.declared))
     };
@@ -69,7 +82,7 @@ fn on_declaration<'a>(
             let shared = new.targets.iter().filter(|target| old.targets.contains(target));
             let triples = Vec::from_iter(shared.map(Target::triple));
             if !triples.is_empty()
-                && let Some(effect) = Effect::between(declaration, old, new)
+                && let Some(effect) = CrateEffect::between(declaration, old, new)
             {
                 effects.push((effect, triples));
             }
@@ -87,9 +100,9 @@ fn is_refused(declaration: &Declaration, outcome: &Outcome) -> bool {
         || outcome.findings(declaration).iter().any(|it| it.lint.level() == Level::Deny)
 }
 
-/// Only new findings count. When one goes away its intrinsic has usually gone, which is an effect
+/// The effects on calls. Only new findings count. When one goes away its intrinsic has usually gone, which is an effect
 /// on the declaration.
-fn on_calls(scanned: &Scanned, from: u32, to: u32) -> Vec<(Effect, Vec<&str>)> {
+fn on_calls(scanned: &Scanned, from: u32, to: u32) -> Vec<(CrateEffect, Vec<&str>)> {
     let mut effects = Vec::new();
     for checked in &scanned.calls {
         for found in &checked.diagnostics {
@@ -105,13 +118,13 @@ fn on_calls(scanned: &Scanned, from: u32, to: u32) -> Vec<(Effect, Vec<&str>)> {
             // A missing feature is only a warning because the build's flags may not be known.
             let breaks = lint.level() == Level::Deny || lint == Lint::MissingFeature;
             let (span, content) = (&checked.call.span, &found.content);
-            let effect = Effect {
+            let effect = CrateEffect {
                 impact: if breaks { Impact::Breaks } else { Impact::Other },
                 file: paths::shown(span.file().path()),
                 line: span.line_column().0,
                 link_name: span.text().to_owned(),
-                from: State { llvm: from, verdict: "ok", expected: None },
-                to: State { llvm: to, verdict: lint.name(), expected: None },
+                from: EffectSide { llvm: from, verdict: "ok", expected: None },
+                to: EffectSide { llvm: to, verdict: lint.name(), expected: None },
                 messages: messages(&content.message, &content.notes, &content.helps),
             };
             effects.push((effect, found.triples()));
@@ -120,7 +133,7 @@ fn on_calls(scanned: &Scanned, from: u32, to: u32) -> Vec<(Effect, Vec<&str>)> {
     effects
 }
 
-impl State {
+impl EffectSide {
     fn of(declaration: &Declaration, outcome: &Outcome) -> Self {
         let expected = outcome.report.as_ref().ok().and_then(|report| report.expected.as_ref());
         Self {
@@ -134,10 +147,10 @@ impl State {
     }
 }
 
-impl Effect {
+impl CrateEffect {
     /// `None` if the two LLVMs give the same verdict, and expect the same signature.
     fn between(declaration: &Declaration, old: &Outcome, new: &Outcome) -> Option<Self> {
-        let (from, to) = (State::of(declaration, old), State::of(declaration, new));
+        let (from, to) = (EffectSide::of(declaration, old), EffectSide::of(declaration, new));
         if from.verdict == to.verdict && from.expected == to.expected {
             return None;
         }

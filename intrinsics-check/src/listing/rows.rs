@@ -3,31 +3,42 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use intrinsics_core::{Report, Signature, Target};
+use intrinsics_core::{Signature, Target};
 use serde::Serialize;
 
 use crate::check::Check;
 use crate::paths;
-use crate::report::Run;
+use crate::run::RunResults;
 use crate::scan::{Outcome, Scan};
 
+/// A declaration with one of its verdicts.
+///
 /// The fields are in the order in which rows are sorted.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Row {
+pub struct DeclarationRow {
+    /// The file of its link name.
     pub file: String,
+    /// The line in that file, from 1.
     pub line: usize,
+    /// Its link name, if that is known.
     pub link_name: Option<String>,
+    /// The major that gives the verdict.
     pub llvm: u32,
+    /// `ok`, `bypass`, or the name of a lint.
     pub verdict: &'static str,
+    /// Its signature as rustc lowers it, if that is known.
     pub declared: Option<String>,
+    /// The signature that LLVM expects, if that is known.
     pub expected: Option<String>,
 }
 
 /// A row of a listing, with the triples of the targets where it holds.
 #[derive(Serialize)]
 pub struct OnTargets<T> {
+    /// The row.
     #[serde(flatten)]
     pub row: T,
+    /// The triples, sorted.
     pub targets: Vec<String>,
 }
 
@@ -37,36 +48,39 @@ impl<T> OnTargets<T> {
     }
 }
 
-pub fn list(check: &Check) -> Result<(Vec<OnTargets<Row>>, Run)> {
-    check.in_session(|session| {
-        let scan = Scan::of_rust(&check.options, session)?;
-        // A file that several crates share is listed once.
-        let mut rows = BTreeMap::<_, BTreeSet<_>>::new();
-        for (_, declaration, outcome) in scan.outcomes() {
-            let origin = declaration.call_site().unwrap_or(declaration.span()).range().start;
-            let targets = rows.entry((Row::new(outcome), origin, declaration.name())).or_default();
-            targets.extend(outcome.targets.iter().map(Target::triple));
-        }
-        let rows =
-            rows.into_iter().map(|((row, ..), targets)| OnTargets::new(row, targets)).collect();
-        Ok((rows, Run::of_listing(scan, &[])))
-    })
+impl Check {
+    /// Does the work of `cargo intrinsics list`. This serves the command, and may change in any release.
+    pub fn list(&self) -> Result<(Vec<OnTargets<DeclarationRow>>, RunResults)> {
+        self.in_session(|session| {
+            let scan = Scan::of_rust(&self.options, session)?;
+            // A file that several crates share is listed once.
+            let mut rows = BTreeMap::<_, BTreeSet<_>>::new();
+            for (_, declaration, outcome) in scan.outcomes() {
+                let origin = declaration.call_site().unwrap_or(declaration.span()).range().start;
+                let targets = rows
+                    .entry((DeclarationRow::new(outcome), origin, declaration.name()))
+                    .or_default();
+                targets.extend(outcome.targets.iter().map(Target::triple));
+            }
+            let rows =
+                rows.into_iter().map(|((row, ..), targets)| OnTargets::new(row, targets)).collect();
+            Ok((rows, RunResults::of_listing(scan, Vec::new())))
+        })
+    }
 }
 
-impl Row {
+impl DeclarationRow {
     fn new(outcome: &Outcome) -> Self {
         let link_name = &outcome.variant.link_name;
-        let signature = |which: fn(&Report) -> &Option<Signature>| {
-            which(outcome.report.as_ref().ok()?).as_ref().map(Signature::to_string)
-        };
+        let report = outcome.report.as_ref().ok();
         Self {
             file: paths::shown(link_name.span.file().path()),
             line: link_name.span.line_column().0,
             link_name: link_name.value.as_deref().ok().map(str::to_owned),
             llvm: outcome.llvm,
             verdict: outcome.verdict(),
-            declared: signature(|report| &report.declared),
-            expected: signature(|report| &report.expected),
+            declared: report.and_then(|it| it.declared.as_ref()).map(Signature::to_string),
+            expected: report.and_then(|it| it.expected.as_ref()).map(Signature::to_string),
         }
     }
 }

@@ -1,4 +1,5 @@
-//! `cargo intrinsics prepare`: writing each package's `Intrinsics.lock`.
+//! `cargo intrinsics prepare`: writing each package's `Intrinsics.lock`. This module serves the command,
+//! and may change in any release.
 
 mod entries;
 mod expanded;

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use intrinsics_core::{Level, Lint};
 
-use super::human::Human;
 use crate::diagnostic::{Diagnostic, Replacement};
+use crate::run::HumanFormat;
 
 /// One thing that a lint found. It prints as rustc would print it, with its source.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,7 +50,11 @@ pub struct Edit {
 
 impl Finding {
     /// `None` for a diagnostic that is a mere note.
-    pub(super) fn new(diagnostic: &Diagnostic, rendered: &str, human: &Human) -> Option<Self> {
+    pub(super) fn new(
+        diagnostic: &Diagnostic,
+        rendered: &str,
+        human: &HumanFormat,
+    ) -> Option<Self> {
         let (content, (lint, level)) = (&diagnostic.content, diagnostic.content.lint?);
         let (line, column) = content.span().line_column();
 
@@ -147,14 +151,14 @@ impl Finding {
 }
 
 impl Fix {
-    /// They are to be made together.
+    /// The edits, which are to be made together.
     pub fn edits(&self) -> &[Edit] {
         &self.edits
     }
 }
 
 impl Edit {
-    /// As for [`Finding::file`].
+    /// The file to edit, named as in [`Finding::file`].
     pub fn file(&self) -> &Path {
         &self.file
     }

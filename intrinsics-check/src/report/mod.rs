@@ -1,15 +1,6 @@
-//! What a run gives back.
+//! What a check gives to the users of the library.
 
-mod causes;
-mod collect;
 mod finding;
-mod fixing;
-mod folding;
-mod hints;
-mod human;
-mod judged;
-mod run;
-mod summary;
 
 use std::fmt;
 use std::path::MAIN_SEPARATOR;
@@ -17,14 +8,10 @@ use std::path::MAIN_SEPARATOR;
 use intrinsics_core::Level;
 use intrinsics_core::prose::Visible;
 
-pub use self::causes::CauseRow;
 pub use self::finding::{Edit, Finding, Fix};
-pub use self::folding::Folded;
-pub use self::human::Human;
-pub(crate) use self::run::Handling;
-pub use self::run::Run;
 use crate::build::Reach;
 use crate::paths::with_slashes;
+use crate::run::{HumanFormat, RunResults};
 use crate::session::Session;
 
 /// What a [`Check`](crate::Check) found.
@@ -48,13 +35,16 @@ pub struct Report {
 }
 
 impl Report {
-    pub(crate) fn new(run: Run, session: &Session) -> Self {
-        let human = Human::for_snapshot(session.folder.clone(), run.several_llvms);
+    pub(crate) fn new(run: RunResults, session: &Session) -> Self {
+        let human = HumanFormat::for_snapshot(session.folder.clone(), run.several_llvms);
         // Messages about unread files name them by their whole paths.
         let prefix = format!("{}{MAIN_SEPARATOR}", session.folder.visible());
-        let relative = |text: &String| match text.contains(&prefix) {
-            true => with_slashes(text.replace(&prefix, "")),
-            false => text.clone(),
+        let relative = |text: &String| {
+            if text.contains(&prefix) {
+                with_slashes(text.replace(&prefix, ""))
+            } else {
+                text.clone()
+            }
         };
         let (mut findings, mut rendered) = (Vec::new(), Vec::new());
         for mut diagnostic in run.diagnostics {
@@ -74,7 +64,7 @@ impl Report {
         }
     }
 
-    /// By file and position. Those that are allowed or in the baseline are left out.
+    /// The findings, by file and position. Those that are allowed or in the baseline are left out.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
     }

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use intrinsics_check::Check;
-use intrinsics_check::internal::{counted, run};
+use intrinsics_check::prose::counted;
+use intrinsics_check::run::RunResults;
 
 use crate::args::{ScanArgs, with};
-use crate::levels::Levels;
+use crate::levels::LevelArgs;
 use crate::report::{self, Format, shell, with_progress};
 use crate::status::Status;
 
@@ -29,7 +30,7 @@ pub(crate) struct CheckArgs {
     #[command(flatten)]
     building: BuildArgs,
     #[command(flatten)]
-    levels: Levels,
+    levels: LevelArgs,
     /// Leave out the findings that this file lists
     #[arg(long, value_name = "FILE", help_heading = "Lints")]
     baseline: Option<PathBuf>,
@@ -47,7 +48,6 @@ pub(crate) struct CheckArgs {
 }
 
 #[derive(clap::Args)]
-#[group(id = "building")]
 #[command(next_help_heading = "Building")]
 struct BuildArgs {
     /// Check what the compiler emits, dependencies too; this runs build scripts and proc-macros
@@ -86,30 +86,48 @@ struct FixArgs {
 
 impl CheckArgs {
     pub(super) fn run(&self, check: Check) -> Result<Status> {
-        let FixArgs { fix, allow_dirty, allow_staged } = self.fixing;
-        let check = self.levels.add_to(self.scan.add_to(check));
-        let check = with(check, &self.baseline, Check::baseline);
-        let check = with(check, &self.write_baseline, Check::write_baseline);
-        let check = check.skip_generated(self.skip_generated);
-        let check = check.fix(fix).allow_dirty(allow_dirty).allow_staged(allow_staged);
-        let BuildArgs { build, profile, no_deps, reach, cargo_args, .. } = &self.building;
-        let check =
-            with(check.build(*build).no_deps(*no_deps).reach(*reach), profile, Check::profile);
-        let check = with(check, cargo_args, Check::cargo_arg);
-        let run = with_progress(|| run(&check))?;
-
+        let check = self.add_to(check);
+        let run = with_progress(|| check.run_unformatted())?;
         report::print(&run, self.message_format)?;
         run.stale.iter().for_each(|warning| shell::warning(warning));
         report::print_reach(&run, self.message_format)?;
         report::print_overview(&run, self.message_format)?;
         run.hints.iter().for_each(|hint| shell::status("Note", hint));
-        let fixable = Vec::from_iter(run.diagnostics.iter().filter(|it| it.fix.is_some()));
-        if !fixable.is_empty() {
-            let mut text = format!("{}, with `--fix`", counted(fixable.len(), "name"));
-            let generated = fixable.iter().filter(|it| it.generated.is_some()).count();
-            text.extend((generated > 0).then(|| format!("; {generated} in generated files")));
-            shell::status("Fixable", &text);
-        }
-        Ok(Status::after(&run).max(if run.is_denied() { Status::Denied } else { Status::Passed }))
+        print_fixable(&run);
+        Ok(match Status::after(&run) {
+            Status::Passed if run.is_denied() => Status::Denied,
+            status => status,
+        })
     }
+
+    fn add_to(&self, check: Check) -> Check {
+        let FixArgs { fix, allow_dirty, allow_staged } = self.fixing;
+        let BuildArgs { build, profile, no_deps, reach, cargo_args, .. } = &self.building;
+        let check = self.levels.add_to(self.scan.add_to(check));
+        let check = with(check, &self.baseline, Check::baseline);
+        let check = with(check, &self.write_baseline, Check::write_baseline);
+        let check = with(check, profile, Check::profile);
+        with(check, cargo_args, Check::cargo_arg)
+            .skip_generated(self.skip_generated)
+            .fix(fix)
+            .allow_dirty(allow_dirty)
+            .allow_staged(allow_staged)
+            .build(*build)
+            .no_deps(*no_deps)
+            .reach(*reach)
+    }
+}
+
+/// Says how many findings `--fix` would mend, if any.
+fn print_fixable(run: &RunResults) {
+    let fixable = Vec::from_iter(run.diagnostics.iter().filter(|it| it.fix.is_some()));
+    if fixable.is_empty() {
+        return;
+    }
+    let mut text = format!("{}, with `--fix`", counted(fixable.len(), "name"));
+    let generated = fixable.iter().filter(|it| it.generated.is_some()).count();
+    if generated > 0 {
+        text += &format!("; {generated} in generated files");
+    }
+    shell::status("Fixable", &text);
 }

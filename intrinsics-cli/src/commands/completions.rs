@@ -11,12 +11,12 @@ use crate::status::Status;
 Examples:
   cargo intrinsics completions bash > ~/.local/share/bash-completion/completions/cargo-intrinsics
   cargo intrinsics completions zsh > ~/.zfunc/_cargo-intrinsics")]
-pub(crate) struct Completions {
+pub(crate) struct CompletionsArgs {
     /// The shell that will read it
     shell: clap_complete::Shell,
 }
 
-impl Completions {
+impl CompletionsArgs {
     pub(super) fn run(&self, mut grammar: clap::Command) -> Result<Status> {
         // The generator panics if its writer fails, as a closed pipe does.
         let mut script = Vec::new();

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::{Context, Result};
 use intrinsics_check::Check;
-use intrinsics_check::internal::{self, Catalog, Declarations};
+use intrinsics_check::catalog::{self, Catalog, Declarations};
 
 use crate::args::LookupArgs;
 use crate::report::shell;
@@ -18,19 +18,19 @@ Examples:
   cargo intrinsics decl _mm256_hadds_epi16
   cargo intrinsics decl llvm.sqrt.bf16 --attribute block
   cargo intrinsics decl llvm.x86.avx512bf16.dpbf16ps.512 --attribute function")]
-pub(crate) struct Decl {
+pub(crate) struct DeclArgs {
     /// An intrinsic, a function of core::arch or a builtin. Without a suffix, one instance is chosen
     #[arg(required = true, value_name = "NAME")]
     names: Vec<String>,
     /// The form of #[llvm_intrinsic] to use
     #[arg(long, value_enum, value_name = "FORM", default_value_t)]
-    attribute: Attribute,
+    attribute: AttributeArg,
     #[command(flatten)]
     lookup: LookupArgs,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
-enum Attribute {
+enum AttributeArg {
     /// A plain extern block, for nightly Rust
     #[default]
     None,
@@ -40,13 +40,13 @@ enum Attribute {
     Function,
 }
 
-impl Decl {
+impl DeclArgs {
     pub(super) fn run(&self, check: Check) -> Result<Status> {
         let catalog = Catalog::new(&self.lookup.add_to(check))?;
         let attribute = match self.attribute {
-            Attribute::None => internal::Attribute::None,
-            Attribute::Block => internal::Attribute::Block,
-            Attribute::Function => internal::Attribute::Function,
+            AttributeArg::None => catalog::Attribute::None,
+            AttributeArg::Block => catalog::Attribute::Block,
+            AttributeArg::Function => catalog::Attribute::Function,
         };
         let (mut declarations, mut status) =
             (Declarations::new(&catalog, attribute), Status::Passed);

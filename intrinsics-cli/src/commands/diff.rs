@@ -2,10 +2,13 @@
 
 use anyhow::Result;
 use intrinsics_check::Check;
-use intrinsics_check::internal::{Change, Difference, Effect, Impact, OnTargets, Visible, diff};
+use intrinsics_check::listing::{
+    ChangeKind, CrateEffect, Difference, Impact, IntrinsicChange, OnTargets,
+};
+use intrinsics_check::prose::Visible;
 
 use crate::args::ScanArgs;
-use crate::report::{Listing, shell, with_progress};
+use crate::report::{ListingArgs, shell, with_progress};
 use crate::status::Status;
 
 /// Print what changes between two LLVM majors, or what that does to a crate
@@ -17,7 +20,7 @@ Examples:
   cargo intrinsics diff 22 23 --target x86_64-unknown-linux-gnu
   cargo intrinsics diff 22 23 .
   cargo intrinsics diff 21 23 --workspace --message-format json")]
-pub(crate) struct Diff {
+pub(crate) struct DiffArgs {
     /// The major to start from
     from: u32,
     /// The major to move to
@@ -25,23 +28,29 @@ pub(crate) struct Diff {
     #[command(flatten)]
     scan: ScanArgs,
     #[command(flatten)]
-    listing: Listing,
+    listing: ListingArgs,
 }
 
-impl Diff {
+impl DiffArgs {
     pub(super) fn run(&self, check: Check) -> Result<Status> {
         let Self { from, to, scan, listing } = self;
-        match with_progress(|| diff(&scan.add_to(check), *from, *to))? {
+        match with_progress(|| scan.add_to(check).diff(*from, *to))? {
             Difference::OnCrate(effects, run) => {
                 listing.print(effects, effect_text)?;
                 Status::after_listing(&run)
             }
             Difference::OfLlvm(changes) => {
                 listing.print(&changes, |change, is_short| change_text(change, is_short))?;
-                let count = |kind| {
-                    format!("{} {kind}", changes.iter().filter(|it| it.change == kind).count())
+                let count = |kind: ChangeKind| {
+                    format!(
+                        "{} {}",
+                        changes.iter().filter(|it| it.change == kind).count(),
+                        kind.name()
+                    )
                 };
-                let counts = ["added", "removed", "retyped"].map(count).join(", ");
+                let counts = [ChangeKind::Added, ChangeKind::Removed, ChangeKind::Retyped]
+                    .map(count)
+                    .join(", ");
                 let impacts = Impact::counts(changes.iter().map(|it| it.impact));
                 shell::status("Compared", &format!("LLVM {from} with {to}: {counts} ({impacts})"));
                 Ok(Status::Passed)
@@ -50,25 +59,30 @@ impl Diff {
     }
 }
 
-fn change_text(change: &Change, is_short: bool) -> String {
-    let mut text = format!("{:7} {}", change.change, change.name);
-    if !is_short {
-        let signatures = Vec::from_iter(change.from.iter().chain(&change.to).map(String::as_str));
-        text += &format!(": {}", signatures.join(" -> "));
-        text.extend(change.upgrade.iter().map(|upgrade| match change.to {
-            Some(_) => "; LLVM rewrites calls of the old signature".to_owned(),
-            None => format!("; LLVM rewrites calls: {upgrade}"),
-        }));
+fn change_text(change: &IntrinsicChange, is_short: bool) -> String {
+    let mut text = format!("{:7} {}", change.change.name(), change.name);
+    if is_short {
+        return text;
+    }
+    let signatures = Vec::from_iter(change.from.iter().chain(&change.to).map(String::as_str));
+    text += &format!(": {}", signatures.join(" -> "));
+    match (&change.upgrade, &change.to) {
+        (Some(_), Some(_)) => text += "; LLVM rewrites calls of the old signature",
+        (Some(upgrade), None) => text += &format!("; LLVM rewrites calls: {upgrade}"),
+        (None, _) => {}
     }
     text
 }
 
-fn effect_text(effect: &OnTargets<Effect>, is_short: bool) -> String {
-    let Effect { file, line, link_name, from, to, messages, .. } = &effect.row;
+fn effect_text(effect: &OnTargets<CrateEffect>, is_short: bool) -> String {
+    let CrateEffect { file, line, link_name, from, to, messages, .. } = &effect.row;
     let file = file.visible();
     let mut text =
         format!("{file}:{line}: {}: {} -> {}", link_name.escape_debug(), from.verdict, to.verdict);
-    let details = messages.iter().filter(|_| !is_short).flat_map(|message| message.lines());
-    text.extend(details.map(|detail| format!("\n    {}", detail.visible())));
+    if !is_short {
+        for detail in messages.iter().flat_map(|message| message.lines()) {
+            text += &format!("\n    {}", detail.visible());
+        }
+    }
     text
 }

@@ -12,12 +12,12 @@ use crate::status::Status;
 Examples:
   cargo intrinsics explain
   cargo intrinsics explain signature_mismatch")]
-pub(crate) struct Explain {
+pub(crate) struct ExplainArgs {
     /// With or without `intrinsics::` [default: list them all]
     lint: Option<Lint>,
 }
 
-impl Explain {
+impl ExplainArgs {
     pub(super) fn run(&self) -> Result<Status> {
         match self.lint {
             Some(lint) => shell::output([

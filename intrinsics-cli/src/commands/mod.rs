@@ -18,15 +18,15 @@ use crate::status::Status;
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     Check(check::CheckArgs),
-    List(list::List),
-    Show(show::Show),
-    Search(search::Search),
-    Decl(decl::Decl),
-    Diff(diff::Diff),
-    Shim(shim::Shim),
-    Prepare(prepare::Prepare),
-    Explain(explain::Explain),
-    Completions(completions::Completions),
+    List(list::ListArgs),
+    Show(show::ShowArgs),
+    Search(search::SearchArgs),
+    Decl(decl::DeclArgs),
+    Diff(diff::DiffArgs),
+    Shim(shim::ShimArgs),
+    Prepare(prepare::PrepareArgs),
+    Explain(explain::ExplainArgs),
+    Completions(completions::CompletionsArgs),
 }
 
 impl Command {

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use intrinsics_check::Check;
-use intrinsics_check::internal::{Staleness, prepare, stale_locks};
+use intrinsics_check::prepare::{Staleness, prepare, stale_locks};
 
-use crate::args::{CargoArgs, Packages, with};
+use crate::args::{CargoArgs, PackageArgs, with};
 use crate::report::shell;
 use crate::status::Status;
 
@@ -17,7 +17,7 @@ Examples:
   cargo intrinsics prepare
   cargo intrinsics prepare --target x86_64-unknown-linux-gnu --target aarch64-apple-darwin
   cargo intrinsics prepare --check")]
-pub(crate) struct Prepare {
+pub(crate) struct PrepareArgs {
     /// A package or workspace folder, or a Cargo.toml [default: the current package]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
@@ -32,18 +32,19 @@ pub(crate) struct Prepare {
     #[arg(long, value_name = "FILE")]
     llvm_lib: Option<PathBuf>,
     #[command(flatten)]
-    packages: Packages,
+    packages: PackageArgs,
     #[command(flatten)]
     cargo: CargoArgs,
 }
 
-impl Prepare {
+impl PrepareArgs {
     pub(super) fn run(&self, check: Check) -> Result<Status> {
         let check = with(with(check, &self.paths, Check::path), &self.targets, Check::target);
         let check = self.cargo.add_to(self.packages.add_to(check));
         let check = with(check, &self.llvm_lib, Check::llvm_lib);
         if !self.check {
-            return prepare(&check).map(|()| Status::Passed);
+            prepare(&check)?;
+            return Ok(Status::Passed);
         }
         let stale = stale_locks(&check)?;
         for Staleness { headline, notes } in &stale {

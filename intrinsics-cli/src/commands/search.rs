@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 use intrinsics_check::Check;
-use intrinsics_check::internal::{Catalog, Hit, counted, listed, some_of};
+use intrinsics_check::catalog::{Catalog, Hit};
+use intrinsics_check::prose::{counted, listed, some_of};
 
 use crate::args::LookupArgs;
-use crate::report::{Listing, shell};
+use crate::report::{ListingArgs, shell};
 use crate::status::Status;
 
 /// Find intrinsics by parts of their names
@@ -15,17 +16,17 @@ Examples:
   cargo intrinsics search dpbf16
   cargo intrinsics search sqrt --target aarch64-unknown-linux-gnu
   cargo intrinsics search avx512 fpclass --message-format json")]
-pub(crate) struct Search {
+pub(crate) struct SearchArgs {
     /// Words that the name, or that of a function of core::arch or a builtin, has in any order and case
     #[arg(required = true, value_name = "TEXT")]
     words: Vec<String>,
     #[command(flatten)]
     lookup: LookupArgs,
     #[command(flatten)]
-    listing: Listing,
+    listing: ListingArgs,
 }
 
-impl Search {
+impl SearchArgs {
     pub(super) fn run(&self, check: Check) -> Result<Status> {
         let catalog = Catalog::new(&self.lookup.add_to(check))?;
         let table = catalog.table();

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use intrinsics_check::Check;
-use intrinsics_check::internal::{self, Output, Shims, Values, Visible};
+use intrinsics_check::catalog::{self, Output, Shims, Values};
+use intrinsics_check::prose::Visible;
 
-use crate::args::{BuildArgs, OracleArgs};
+use crate::args::{OracleArgs, TargetArgs};
 use crate::report::shell;
 use crate::status::Status;
 
@@ -18,13 +19,13 @@ Examples:
   cargo intrinsics shim llvm.sqrt.bf16 --emit llvm-ir
   cargo intrinsics shim llvm.x86.avx512.fpclass.ps.512 --target-feature +avx512dq \\
       --immediate 0..=255 --emit rust -o src/shims.rs")]
-pub(crate) struct Shim {
+pub(crate) struct ShimArgs {
     /// An intrinsic, with its suffix if it is overloaded, or a function of core::arch or a builtin
     #[arg(required = true, value_name = "NAME")]
     names: Vec<String>,
     /// What to write
     #[arg(long, value_enum, default_value_t)]
-    emit: Emit,
+    emit: EmitArg,
     /// The file to write [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -32,13 +33,13 @@ pub(crate) struct Shim {
     #[arg(long = "immediate", value_name = "VALUES", allow_hyphen_values = true)]
     immediates: Vec<Values>,
     #[command(flatten)]
-    build: BuildArgs,
+    target: TargetArgs,
     #[command(flatten)]
     oracle: OracleArgs,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
-enum Emit {
+enum EmitArg {
     /// LLVM's textual IR
     #[default]
     LlvmIr,
@@ -52,14 +53,14 @@ enum Emit {
     Rust,
 }
 
-impl Shim {
+impl ShimArgs {
     pub(super) fn run(&self, check: Check) -> Result<Status> {
         let emit = match self.emit {
-            Emit::Rust => internal::Emit::Rust,
-            Emit::LlvmIr => internal::Emit::LlvmIr,
-            Emit::LlvmBc => internal::Emit::Compiled(Output::Bitcode),
-            Emit::Asm => internal::Emit::Compiled(Output::Assembly),
-            Emit::Obj => internal::Emit::Compiled(Output::Object),
+            EmitArg::Rust => catalog::Emit::Rust,
+            EmitArg::LlvmIr => catalog::Emit::LlvmIr,
+            EmitArg::LlvmBc => catalog::Emit::Compiled(Output::Bitcode),
+            EmitArg::Asm => catalog::Emit::Compiled(Output::Assembly),
+            EmitArg::Obj => catalog::Emit::Compiled(Output::Object),
         };
         let shims = Shims {
             names: &self.names,
@@ -69,7 +70,7 @@ impl Shim {
         };
         let mut status = Status::Passed;
         let refuse = |error| status = Status::after_error(&error);
-        match (shims.write(&self.oracle.add_to(self.build.add_to(check)), refuse)?, &self.output) {
+        match (shims.write(&self.oracle.add_to(self.target.add_to(check)), refuse)?, &self.output) {
             // A file of shims that was whole is not replaced by a part.
             (Some(bytes), Some(path)) if status == Status::Passed => std::fs::write(path, bytes)
                 .with_context(|| format!("can't write `{}`", path.visible()))?,

@@ -2,10 +2,11 @@
 
 use anyhow::{Context, Result};
 use intrinsics_check::Check;
-use intrinsics_check::internal::{Catalog, Entry, listed, some_of};
+use intrinsics_check::catalog::{Catalog, Entry};
+use intrinsics_check::prose::{listed, some_of};
 
 use crate::args::LookupArgs;
-use crate::report::Listing;
+use crate::report::ListingArgs;
 use crate::status::Status;
 
 const HEADING_WIDTH: usize = 12;
@@ -17,17 +18,17 @@ Examples:
   cargo intrinsics show llvm.x86.avx512.fpclass.ps.512
   cargo intrinsics show vdotq_s32 __builtin_ia32_pdep_si
   cargo intrinsics show ctlz.v4i32 --llvm 21 --message-format json")]
-pub(crate) struct Show {
+pub(crate) struct ShowArgs {
     /// A current or retired intrinsic, with or without its suffix; a function of core::arch; a builtin
     #[arg(required = true, value_name = "NAME")]
     names: Vec<String>,
     #[command(flatten)]
     lookup: LookupArgs,
     #[command(flatten)]
-    listing: Listing,
+    listing: ListingArgs,
 }
 
-impl Show {
+impl ShowArgs {
     pub(super) fn run(&self, check: Check) -> Result<Status> {
         let catalog = Catalog::new(&self.lookup.add_to(check))?;
         let table = catalog.table();
@@ -53,67 +54,59 @@ fn text(entry: &Entry, is_short: bool) -> String {
         return format!("{}: {signature}", entry.name);
     }
     let mut text = format!("{} in LLVM {}\n", entry.name, entry.llvm);
-    let mut row = |heading: &str, lines: Vec<String>| {
+    for (heading, lines) in sections(entry, signature) {
         for (index, line) in lines.iter().enumerate() {
             text += &format!("{:>HEADING_WIDTH$}  {line}\n", if index == 0 { heading } else { "" });
         }
-    };
-    row(if entry.overloaded { "overloads" } else { "signature" }, vec![signature.to_owned()]);
-    let instance = entry.instance.iter().filter(|_| entry.overloaded);
-    row("instance", instance.map(|it| format!("{}: {}", it.link_name, it.signature)).collect());
-    row("known as", Vec::from_iter(some_of(entry.known_as.iter().copied())));
-    row(
-        "targets",
-        vec![match entry.architectures {
-            None => "all".to_owned(),
-            Some([]) => "none that rustc has".to_owned(),
-            Some(architectures) => listed(architectures.iter().copied(), "and"),
-        }],
-    );
-    row(
-        "immediates",
-        Vec::from_iter(entry.immediates.iter().map(|it| {
-            format!(
-                "argument {}: {}",
-                it.argument,
-                it.values.as_deref().unwrap_or("values not on record")
-            )
-        })),
-    );
-    if entry.architectures.is_some() && entry.signature.is_some() {
-        row(
-            "features",
-            vec![match entry.features.as_deref() {
-                None => "not on record".to_owned(),
-                Some([]) => "none".to_owned(),
-                Some(features) => features.join(", ").replace('|', " or "),
-            }],
-        );
     }
-    row(
-        "bypasses",
-        entry
-            .bypasses
-            .iter()
-            .map(|it| format!("{} stands in for {}", it.stand_in, it.expected))
-            .collect(),
-    );
-    row(
-        "attributes",
-        Vec::from_iter(Some(entry.attributes.join(", ")).filter(|it| !it.is_empty())),
-    );
-    row(
-        "history",
-        entry.history.iter().map(|it| format!("LLVM {}: {}", it.releases, it.signature)).collect(),
-    );
-    row(
-        "upgrades",
-        entry
-            .upgrades
-            .iter()
-            .map(|it| format!("for {}, {}", it.signature, it.replacement))
-            .collect(),
-    );
-    text.extend(entry.rust.iter().map(|rust| format!("\n{rust}\n")));
+    if let Some(rust) = &entry.rust {
+        text += &format!("\n{rust}\n");
+    }
     text
+}
+
+/// Each heading with its lines. A section without lines prints nothing.
+fn sections(entry: &Entry, signature: &str) -> Vec<(&'static str, Vec<String>)> {
+    let heading = if entry.overloaded { "overloads" } else { "signature" };
+    let mut sections = vec![(heading, vec![signature.to_owned()])];
+    if entry.overloaded
+        && let Some(instance) = &entry.instance
+    {
+        sections
+            .push(("instance", vec![format!("{}: {}", instance.link_name, instance.signature)]));
+    }
+    if let Some(names) = some_of(entry.known_as.iter().copied()) {
+        sections.push(("known as", vec![names]));
+    }
+    let targets = match entry.architectures {
+        None => "all".to_owned(),
+        Some([]) => "none that rustc has".to_owned(),
+        Some(architectures) => listed(architectures.iter().copied(), "and"),
+    };
+    sections.push(("targets", vec![targets]));
+    let immediates = entry.immediates.iter().map(|immediate| {
+        let values = immediate.values.as_deref().unwrap_or("values not on record");
+        format!("argument {}: {values}", immediate.argument)
+    });
+    sections.push(("immediates", immediates.collect()));
+    if entry.architectures.is_some() && entry.signature.is_some() {
+        let features = match entry.features.as_deref() {
+            None => "not on record".to_owned(),
+            Some([]) => "none".to_owned(),
+            Some(features) => features.join(", ").replace('|', " or "),
+        };
+        sections.push(("features", vec![features]));
+    }
+    let bypasses =
+        entry.bypasses.iter().map(|it| format!("{} stands in for {}", it.stand_in, it.expected));
+    sections.push(("bypasses", bypasses.collect()));
+    if !entry.attributes.is_empty() {
+        sections.push(("attributes", vec![entry.attributes.join(", ")]));
+    }
+    let history = entry.history.iter().map(|it| format!("LLVM {}: {}", it.releases, it.signature));
+    sections.push(("history", history.collect()));
+    let upgrades =
+        entry.upgrades.iter().map(|it| format!("for {}, {}", it.signature, it.replacement));
+    sections.push(("upgrades", upgrades.collect()));
+    sections
 }

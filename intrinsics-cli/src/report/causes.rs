@@ -1,7 +1,8 @@
 //! The table of causes that ends a long run.
 
 use intrinsics_check::Level;
-use intrinsics_check::internal::{CauseRow, counted};
+use intrinsics_check::prose::counted;
+use intrinsics_check::run::CauseRow;
 
 /// With fewer findings, they are their own overview.
 const FEWEST_FINDINGS: usize = 10;
@@ -26,7 +27,7 @@ pub(super) fn cells(row: &CauseRow) -> [String; 6] {
     ]
 }
 
-/// Its lines, of which a short run has none.
+/// The lines of the table. A short run has none. Unless it `shows_all`, rows and cells are cut.
 pub(super) fn table(rows: &[CauseRow], shows_all: bool) -> Vec<String> {
     let total = |rows: &[CauseRow]| rows.iter().map(|it| it.count).sum::<usize>();
     if total(rows) < FEWEST_FINDINGS {
@@ -40,6 +41,7 @@ pub(super) fn table(rows: &[CauseRow], shows_all: bool) -> Vec<String> {
     };
     let body = Vec::from_iter(shown.iter().map(|row| cells(row).map(cut)));
     let width = |column: usize| body.iter().map(|it| it[column].chars().count()).max().unwrap_or(0);
+    // A column whose cells are all empty is left out.
     let columns = Vec::from_iter((0..HEADINGS.len()).filter(|it| width(*it) > 0));
     let line = |cells: &[String; 6]| {
         let padded = columns.iter().map(|&column| {
@@ -51,10 +53,10 @@ pub(super) fn table(rows: &[CauseRow], shows_all: bool) -> Vec<String> {
     };
     let mut lines = vec![line(&HEADINGS.map(str::to_owned))];
     lines.extend(body.iter().map(line));
-    lines.extend(rest.first().map(|_| {
+    if !rest.is_empty() {
         let causes = counted(rest.len(), "more cause");
-        format!("{:>5}  of {causes}, which `-v` shows", total(rest))
-    }));
+        lines.push(format!("{:>5}  of {causes}, which `-v` shows", total(rest)));
+    }
     lines.push(String::new());
     lines
 }

@@ -4,15 +4,19 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
-use intrinsics_check::internal::{Diagnostic, Human, Run, Visible};
+use intrinsics_check::Lint;
+use intrinsics_check::diagnostic::Diagnostic;
+use intrinsics_check::prose::Visible;
+use intrinsics_check::run::{HumanFormat, RunResults};
 
 use super::{causes, github, shell};
 
 /// GitHub drops a step's whole summary if it passes 1 MiB.
 const MOST_BYTES: u64 = 1_000_000;
 
-/// Does nothing outside GitHub Actions. The findings are in the log anyway, so a failure is a warning.
-pub(super) fn append(run: &Run, human: &Human) {
+/// Appends the page to the job's summary, and does nothing outside GitHub Actions. The findings are in
+/// the log anyway, so a failure is a warning.
+pub(super) fn append(run: &RunResults, human: &HumanFormat) {
     let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|it| !it.is_empty()) else {
         return;
     };
@@ -28,19 +32,25 @@ pub(super) fn append(run: &Run, human: &Human) {
     }
 }
 
-fn page(run: &Run, human: &Human, room: usize) -> String {
+/// The page as Markdown: remarks, causes, and then findings with the errors first. It ends early if
+/// it would pass `room` bytes.
+fn page(run: &RunResults, human: &HumanFormat, room: usize) -> String {
     let summary = text(run.summary.as_deref().unwrap_or("nothing"));
     let mut page = format!("\n## cargo intrinsics check\n\nChecked {summary}\n");
     let remarks = run.failures.iter().chain(&run.stale).chain(&run.hints);
     let mut lines = Vec::from_iter(remarks.map(|it| format!("\n- {}\n", text(it))));
     let rows = run.causes();
-    lines.extend(rows.first().map(|_| head(&causes::HEADINGS)));
+    if !rows.is_empty() {
+        lines.push(head(&causes::HEADINGS));
+    }
     lines.extend(rows.iter().map(|it| row(&causes::cells(it))));
     let mut all = Vec::from_iter(&run.diagnostics);
     all.sort_by_key(|it| it.content.severity() != "error");
-    lines.extend(all.first().map(|_| head(&["level", "place", "lint", "finding"])));
+    if !all.is_empty() {
+        lines.push(head(&["level", "place", "lint", "finding"]));
+    }
     let finding = |it: &&Diagnostic| {
-        let lint = it.content.lint.map_or("", |(lint, _)| lint.name());
+        let lint = it.content.lint().map_or("", Lint::name);
         row(&[it.content.severity(), &github::place(it), lint, &human.without_source(it)])
     };
     lines.extend(all.iter().map(finding));

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use intrinsics_check::internal::{
-    CrateInfo, Diagnostic, Human, Label, Replacement, Suggestion, here, relative,
-};
+use intrinsics_check::diagnostic::{CrateInfo, Diagnostic, Label, Replacement, Suggestion};
+use intrinsics_check::paths::{here, relative};
+use intrinsics_check::run::HumanFormat;
 use serde_json::{Value, json};
 
-pub(super) fn message(diagnostic: &Diagnostic, human: &Human) -> Value {
+pub(super) fn message(diagnostic: &Diagnostic, human: &HumanFormat) -> Value {
     let Diagnostic { krate, content, llvms, fix, .. } = diagnostic;
     let notes = human.notes(diagnostic);
     let notes = notes.iter().map(|note| child("note", note));
@@ -17,9 +17,14 @@ pub(super) fn message(diagnostic: &Diagnostic, human: &Human) -> Value {
     // As in cargo, paths start at the root of the workspace, if the command is run inside it.
     let root = krate.and_then(|it| it.workspace_root.as_deref()).filter(|it| here.starts_with(it));
     let (root, target) = (root.unwrap_or(&here), cargo_target(krate, content.span().file().path()));
+    // Readers of cargo's messages expect an id, so a lone file has its name.
+    let package_id = match krate.and_then(|it| it.package_id.as_deref()) {
+        Some(id) => id.into(),
+        None => target["name"].clone(),
+    };
     json!({
         "reason": "compiler-message",
-        "package_id": krate.and_then(|it| it.package_id.clone()).map_or_else(|| target["name"].clone(), Value::from),
+        "package_id": package_id,
         "manifest_path": krate.and_then(|it| Some(it.manifest_path.as_ref()?.to_string_lossy())),
         "target": target,
         "message": {

@@ -12,7 +12,7 @@ pub(crate) mod shell;
 use std::io;
 
 use anyhow::Result;
-use intrinsics_check::internal::{Human, Run};
+use intrinsics_check::run::{HumanFormat, RunResults};
 use serde::Serialize;
 
 pub(crate) use self::progress::with_progress;
@@ -33,8 +33,8 @@ pub(crate) enum Format {
     Github,
 }
 
-pub(crate) fn print(run: &Run, format: Format) -> io::Result<()> {
-    let (each, human) = (run.diagnostics.iter(), Human::for_terminal(run.several_llvms));
+pub(crate) fn print(run: &RunResults, format: Format) -> io::Result<()> {
+    let (each, human) = (run.diagnostics.iter(), HumanFormat::for_terminal(run.several_llvms));
     match format {
         Format::Human if shell::is_verbose() => {
             shell::messages(each.map(|it| human.long(it) + "\n"))
@@ -49,22 +49,22 @@ pub(crate) fn print(run: &Run, format: Format) -> io::Result<()> {
     }
 }
 
-/// What closes a run of `check`, for a reader who won't go through every finding.
-pub(crate) fn print_overview(run: &Run, format: Format) -> io::Result<()> {
+/// Prints what closes a run of `check`, for a reader who won't go through every finding.
+pub(crate) fn print_overview(run: &RunResults, format: Format) -> io::Result<()> {
     match format {
         Format::Human if !shell::is_quiet() => {
             shell::messages(causes::table(&run.causes(), shell::is_verbose()))
         }
         Format::Github => {
-            job_summary::append(run, &Human::for_terminal(run.several_llvms));
+            job_summary::append(run, &HumanFormat::for_terminal(run.several_llvms));
             Ok(())
         }
         _ => Ok(()),
     }
 }
 
-/// The other formats have no place for it on standard output.
-pub(crate) fn print_reach(run: &Run, format: Format) -> Result<()> {
+/// Prints the lists of `--reach`. SARIF and GitHub have no place for them on standard output.
+pub(crate) fn print_reach(run: &RunResults, format: Format) -> Result<()> {
     let as_json = |reach| {
         let mut line = serde_json::to_value(reach)?;
         line["reason"] = "reach".into();
@@ -79,14 +79,14 @@ pub(crate) fn print_reach(run: &Run, format: Format) -> Result<()> {
 
 /// How results other than diagnostics are printed.
 #[derive(clap::Args)]
-pub(crate) struct Listing {
+pub(crate) struct ListingArgs {
     /// How to print the results
     #[arg(long, value_enum, value_name = "FORMAT", default_value_t, help_heading = "Output")]
-    message_format: Style,
+    message_format: ListingFormat,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
-enum Style {
+enum ListingFormat {
     /// For people
     #[default]
     Human,
@@ -96,7 +96,7 @@ enum Style {
     Json,
 }
 
-impl Listing {
+impl ListingArgs {
     /// Prints each row as JSON or as its `text`, which is told whether to be short.
     pub(crate) fn print<R: Serialize>(
         &self,
@@ -104,8 +104,8 @@ impl Listing {
         text: impl Fn(&R, bool) -> String,
     ) -> Result<()> {
         let lines = rows.into_iter().map(|row| match self.message_format {
-            Style::Json => serde_json::to_string(&row),
-            style => Ok(text(&row, style == Style::Short)),
+            ListingFormat::Json => serde_json::to_string(&row),
+            style => Ok(text(&row, style == ListingFormat::Short)),
         });
         Ok(shell::output(lines.collect::<Result<Vec<_>, _>>()?)?)
     }

@@ -32,7 +32,7 @@ pub(crate) fn with_progress<T>(work: impl FnOnce() -> T) -> T {
 }
 
 /// Says that work on one more of `total` crates begins.
-pub(crate) fn reach(name: &str, total: usize) {
+pub(crate) fn begin_crate(name: &str, total: usize) {
     PROGRESS.inc(1);
     let name = name.escape_debug().to_string();
     PROGRESS.set_prefix(format!("{}/{total}: {name:.40} ", PROGRESS.position()));

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use intrinsics_check::internal::{canonical, here, relative};
+use intrinsics_check::paths::{canonical, here, relative};
 
 /// On GitHub a path starts at the root of the repository, and elsewhere at the current folder.
 pub(super) fn in_repository(file: &Path) -> PathBuf {

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use intrinsics_check::internal::{Diagnostic, Human, Replacement, Span, Suggestion, url};
+use intrinsics_check::diagnostic::{Diagnostic, Replacement, Span, Suggestion};
+use intrinsics_check::paths::url;
+use intrinsics_check::run::HumanFormat;
 use intrinsics_check::{Level, Lint};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
 use serde_json::{Value, json};
@@ -14,7 +16,7 @@ const SCHEMA: &str =
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-pub(super) fn log(diagnostics: &[Diagnostic], human: &Human, failures: &[String]) -> Value {
+pub(super) fn log(diagnostics: &[Diagnostic], human: &HumanFormat, failures: &[String]) -> Value {
     let notes = diagnostics.iter().filter(|it| it.content.lint.is_none()).map(|note| {
         let content = &note.content;
         json!({"level": "note", "message": message(&content.message), "locations": [location(content.span())]})
@@ -50,8 +52,9 @@ fn rule(lint: &Lint) -> Value {
     })
 }
 
-fn result(diagnostic: &Diagnostic, human: &Human) -> Option<Value> {
-    let (content, (lint, _)) = (&diagnostic.content, diagnostic.content.lint?);
+/// `None` for a mere note, which is a notification and no result.
+fn result(diagnostic: &Diagnostic, human: &HumanFormat) -> Option<Value> {
+    let (content, lint) = (&diagnostic.content, diagnostic.content.lint()?);
     let related = content.labels.iter().enumerate().skip(1).map(|(id, label)| {
         let mut related = location(&label.place);
         related["id"] = id.into();
@@ -86,7 +89,7 @@ fn fix(Suggestion { description, edits }: &Suggestion) -> Value {
     json!({"description": message(description), "artifactChanges": changes.collect::<Value>()})
 }
 
-/// In SARIF a brace opens a placeholder, and `[..](..)` is a link.
+/// A message object with this plain text. In SARIF a brace opens a placeholder, and `[..](..)` is a link.
 fn message(text: &str) -> Value {
     json!({"text": text.replace('{', "{{").replace('}', "}}").replace("](", "] (")})
 }

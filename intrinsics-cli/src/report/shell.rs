@@ -7,7 +7,7 @@ use std::sync::{LazyLock, OnceLock};
 use annotate_snippets::renderer::DEFAULT_NOTE_STYLE;
 use annotate_snippets::{Group, Level, Renderer};
 use indicatif::ProgressBar;
-use intrinsics_check::internal::Visible;
+use intrinsics_check::prose::Visible;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -112,7 +112,7 @@ pub(crate) fn status(verb: &str, message: &str) {
     status_from(Verbosity::Normal, verb, message);
 }
 
-/// The same, with `--verbose` only.
+/// A line in the style of cargo's, with `--verbose` only.
 pub(crate) fn detail(verb: &str, message: &str) {
     status_from(Verbosity::Verbose, verb, message);
 }

@@ -14,7 +14,7 @@ use crate::session::Session;
 pub(super) struct Judged {
     pub(super) scan: Scan,
     pub(super) diagnostics: Vec<Diagnostic>,
-    /// Those that `--skip-generated` leaves out.
+    /// The diagnostics that `--skip-generated` leaves out.
     pub(super) skipped: Vec<Diagnostic>,
 }
 

@@ -15,17 +15,18 @@ use crate::paths;
 const TARGETS_NAMED: usize = 3;
 
 /// Writes diagnostics for people.
-pub struct Human {
+pub struct HumanFormat {
     /// Paths start here.
     folder: PathBuf,
     /// Whether to say which LLVM a finding is about.
     several_llvms: bool,
     renderer: Renderer,
+    /// Whether paths have `/` on every system.
     is_portable: bool,
 }
 
-impl Human {
-    /// With colours, and paths from the current folder.
+impl HumanFormat {
+    /// Writes with colours, and with paths from the current folder.
     pub fn for_terminal(several_llvms: bool) -> Self {
         Self {
             folder: paths::here(),
@@ -35,7 +36,7 @@ impl Human {
         }
     }
 
-    /// The same text on every machine: no colours, and paths from `folder` with `/`.
+    /// Writes the same text on every machine: no colours, and paths from `folder` with `/`.
     pub(crate) fn for_snapshot(folder: PathBuf, several_llvms: bool) -> Self {
         Self { folder, several_llvms, renderer: Renderer::plain(), is_portable: true }
     }
@@ -120,7 +121,7 @@ impl Human {
     }
 
     /// The finding's notes, and one on its generator.
-    pub(super) fn own_notes(&self, diagnostic: &Diagnostic) -> Vec<String> {
+    pub(crate) fn own_notes(&self, diagnostic: &Diagnostic) -> Vec<String> {
         let mut notes = diagnostic.content.notes.clone();
         if diagnostic.generated.is_some() {
             notes.push(match self.sources(diagnostic) {

@@ -1,0 +1,22 @@
+//! Reading the values of flags, so that a wrong one is refused with the command's usage. This module
+//! serves the command, and may change in any release.
+
+use anyhow::{Result, bail};
+use intrinsics_core::toolchain::Flags;
+
+pub use crate::levels::LintSelector;
+
+/// Reads one entry of `--target-feature`, which is empty or starts with a sign.
+pub fn signed_feature(text: &str) -> Result<String> {
+    let feature = text.trim();
+    if !feature.is_empty() && !feature.starts_with(['+', '-']) {
+        bail!("write `+{feature}` to enable it, or `-{feature}` to disable it");
+    }
+    Ok(feature.to_owned())
+}
+
+/// Reads a value of `--cfg`, which is `NAME` or `NAME="VALUE"`.
+pub fn cfg_option(text: &str) -> Result<String> {
+    Flags::cfg_option(text).map_err(anyhow::Error::msg)?;
+    Ok(text.to_owned())
+}
