@@ -103,9 +103,7 @@ fn link(roots: &[PathBuf]) -> BuildResult<()> {
 fn checker_for(llvm: u32, toolchain: &Arc<Toolchain>) -> BuildResult<Checker> {
     let (version, toolchain) = (toolchain.version, Arc::clone(toolchain));
     let worker = env::current_exe()?;
-    let load = move || {
-        let loaded = load_library(None, None, || Ok(&toolchain), |llvm| Live::load(llvm, &worker));
-        loaded.map_err(|error| error.to_string())
-    };
+    let load =
+        move || load_library(None, None, || Ok(&toolchain), |llvm| Live::load(llvm, &worker));
     Ok(Checker::choose(llvm, version, OracleKind::Auto, load)?.0)
 }

@@ -120,13 +120,12 @@ fn checker(
         let start = |library: &LlvmPath| start(library, &owned).inspect_err(warn);
         // A table of an old LLVM takes a second opinion from a libLLVM of any major.
         let wanted = if is_old && uses_table { None } else { Some(major) };
-        let loaded = match given {
+        match given {
             Some(live) => Ok(live),
             None => load_library(wanted, named.as_deref(), || owned.rustc(), start),
-        };
-        loaded.map_err(|error| error.to_string())
+        }
     };
-    let (checker, cause) = Checker::choose(major, rustc, kind, load).map_err(|it| anyhow!(it))?;
+    let (checker, cause) = Checker::choose(major, rustc, kind, load)?;
     if let Some(cause) = cause {
         ensure!(
             !is_old && session.llvm().ok() == Some(major),

@@ -38,7 +38,7 @@ pub struct Advice<'a> {
     rewrite: &'a Rewrite,
     /// Each intrinsic that the rewrite calls and an extern block can declare, if one instance is meant.
     pub successors: Vec<(String, Signature)>,
-    /// Those of `core::intrinsics::simd` that do the rest.
+    /// The functions of `core::intrinsics::simd` that do the rest.
     operations: Vec<&'static str>,
     /// The first part of the rewrite that Rust can't write.
     obstacle: Option<&'a str>,
@@ -80,15 +80,11 @@ impl<'a> Advice<'a> {
             let likely = instances::likely(definition, &report.target);
             return likely.iter().any(|(_, signature)| with_stand_ins(signature).is_none());
         }
-        let checker = Checker::new(self.table, report.rustc);
-        let Some(signature) = part
-            .starts_with("llvm.")
-            .then(|| checker.spelled_instance(part, &report.target).ok()?.declared)
-            .flatten()
-        else {
-            return PLAIN_RUST.contains(&part);
-        };
-        let is_uncast = |usual| checker.check_lowered(part, &usual, &report.target).needs_shim();
+        if !part.starts_with("llvm.") { return PLAIN_RUST.contains(&part); }
+let checker = Checker::new(self.table, report.rustc);
+        let spelled = checker.spelled_instance(part, &report.target).ok();
+let Some(signature) = spelled.and_then(|it| it.declared) else { return false };
+let is_uncast = |usual| checker.check_lowered(part, &usual, &report.target).needs_shim();
         let is_declarable = !with_stand_ins(&signature).is_some_and(is_uncast);
         self.successors.push((part.to_owned(), signature));
         is_declarable

@@ -29,7 +29,7 @@ pub(crate) enum Diagnosis {
     OutOfRange { param: usize, value: i128, nearest: i128, reason: String },
     /// No feature and no constant mends it.
     Unsupported { reason: LlvmMessage, works: Option<Alternative> },
-    /// The same, but rustc passes over LLVM's error, and keeps the wrong code that comes with it.
+    /// Nothing mends it either, but rustc passes over LLVM's error, and keeps the wrong code that comes with it.
     Miscompiled { reason: LlvmMessage, works: Option<Alternative> },
     /// There is no telling, for this reason.
     Unchecked(String),

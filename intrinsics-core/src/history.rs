@@ -1,10 +1,8 @@
 //! What other releases made of a name.
 
-use intrinsics_db::{
-    Definition, Pattern, Releases, Scalar, Signature, Table, Type, Upgrade, ValueType, stems,
-};
-use intrinsics_rules::Term;
+use intrinsics_db::{Definition, Pattern, Releases, Signature, Table, Upgrade, stems};
 
+use crate::instances;
 use crate::mangling::demangle_loosely;
 use crate::overload::{instantiate, likely_slots, slots_of};
 
@@ -14,7 +12,7 @@ fn definitions(link_name: &str) -> impl Iterator<Item = Definition> {
     all.filter(move |definition| definition.name() == link_name || definition.is_overloaded())
 }
 
-/// The same for the old forms that some release upgrades.
+/// The upgrades that any release has for `link_name`, the longest name first.
 fn upgrades(link_name: &str) -> impl Iterator<Item = Upgrade> {
     let all = stems(link_name).flat_map(Upgrade::of);
     all.filter(move |upgrade| upgrade.name == link_name || upgrade.old.slots() > 0)
@@ -26,7 +24,8 @@ pub fn stem_on_record(link_name: &str) -> Option<&'static str> {
     defined.chain(upgrades(link_name).map(|it| it.name)).max_by_key(|name| name.len())
 }
 
-/// A longer name that `llvm` takes for a shorter one with a suffix, and the releases that have it.
+/// The intrinsic of other releases that `link_name` means, and those releases, if `llvm` lacks it and
+/// takes the name for a shorter one with a suffix.
 pub(crate) fn overshadowed(link_name: &str, llvm: u32) -> Option<(&'static str, Vec<Releases>)> {
     let (meant, taken) =
         (definitions(link_name).next()?.name(), Table::declaring(llvm).lookup(link_name)?);
@@ -63,45 +62,28 @@ pub(crate) struct Outdated {
 }
 
 impl Outdated {
-    /// Every earlier form of `link_name`: the longest name first, and of one name the latest.
-    pub(crate) fn forms(link_name: &str, before: u32) -> Vec<Self> {
+    /// All that `link_name` was in releases before one: the longest name first, and of one name the latest.
+    pub(crate) fn all(link_name: &str, before: u32) -> Vec<Self> {
         // An upgrade may still apply to some instances of a current overload.
         let defined = definitions(link_name).filter(|it| it.releases().first < before);
         let defined = defined.filter(|it| it.is_overloaded() || !it.releases().contains(before));
-        let mut forms: Vec<_> =
+        let mut all: Vec<_> =
             defined.map(|it| Self { name: it.name(), pattern: it.pattern() }).collect();
-        forms.reverse();
-        // Some forms are older than every release on record, and known only by their upgrade.
-        forms.extend(upgrades(link_name).map(|it| Self { name: it.name, pattern: it.old }));
-        forms.sort_by_key(|form| std::cmp::Reverse(form.name.len()));
-        forms
+        all.reverse();
+        // Some signatures are older than every release on record, and known only by their upgrade.
+        all.extend(upgrades(link_name).map(|it| Self { name: it.name, pattern: it.old }));
+        all.sort_by_key(|old| std::cmp::Reverse(old.name.len()));
+        all
     }
 
-    /// The instance of this form that a declaration most likely means.
+    /// The instance of it that a declaration most likely means.
     pub(crate) fn likely(&self, link_name: &str, declared: &Signature) -> Option<Signature> {
         let spelled = demangle_loosely(&link_name[self.name.len()..]);
         instantiate(&self.pattern, &likely_slots(&self.pattern, &spelled, declared)?)
     }
 
-    /// A few instances of this form, for asking whether AutoUpgrade knows the name at all. An old
-    /// pattern may allow types that its successor does not, so each choice comes first once.
+    /// A few of its instances, for asking whether AutoUpgrade knows the name at all.
     pub(crate) fn some_instances(&self) -> impl Iterator<Item = Signature> {
-        let elements = [Scalar::Int(32), Scalar::Float, Scalar::Ptr(0)];
-        let choices = elements.map(|it| [ValueType::vector(4, it), ValueType::scalar(it)]);
-        let kinds = if self.pattern.slots() == 0 { 1 } else { choices.as_flattened().len() };
-        (0..kinds).filter_map(move |first| {
-            let (all, alike) = (choices.as_flattened(), &choices[first / 2]);
-            let slot = |term: &Term| match term {
-                Term::Any(_, constraint) => [&all[first]]
-                    .into_iter()
-                    .chain(alike)
-                    .chain(all)
-                    .find(|it| constraint.admits(**it)),
-                Term::Pointers(..) => Some(&choices[2][0]),
-                _ => None,
-            };
-            let slots = self.pattern.terms.iter().filter_map(slot).copied().map(Type::Value);
-            instantiate(&self.pattern, &Vec::from_iter(slots))
-        })
+        instances::varied(&self.pattern)
     }
 }

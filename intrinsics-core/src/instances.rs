@@ -1,12 +1,16 @@
-//! The instances of an overloaded intrinsic that are worth trying.
+//! Which instance of an overloaded intrinsic to take, where no user has named one.
+//!
+//! An *instance* has a type in each of the intrinsic's *slots*. [`likely`] gives those that may compile,
+//! `plain` those that are easiest to read, and `varied` one for each kind of type.
 
 use std::collections::HashSet;
 
 use intrinsics_db::{Definition, Lanes, Pattern, Scalar, Signature, Type, ValueType};
-use intrinsics_rules::{Class, Constraint, Form, Term};
+use intrinsics_rules::{Class, Form, Term};
 
 use crate::Target;
 use crate::arch::is_for_scalable_vectors;
+use crate::bypass::with_stand_ins;
 use crate::mangle;
 use crate::overload::instantiate;
 
@@ -35,9 +39,9 @@ pub fn likely(definition: Definition, target: &Target) -> Vec<(String, Signature
     let (name, pattern) = (definition.name(), definition.pattern());
     let (mut seen, mut ranked) = (HashSet::new(), Vec::new());
     for (rank, main) in main_types(name, target) {
-        for (departure, slots) in choices(&pattern, &companions(main, target)) {
-            let instance = instantiate(&pattern, &slots);
-            ranked.extend(instance.map(|it| (rank + 3 * departure, mangle(name, &slots), it)));
+        for (departure, filled) in choices(&pattern, &companions(main, target)) {
+            let instance = instantiate(&pattern, &filled);
+            ranked.extend(instance.map(|it| (rank + 3 * departure, mangle(name, &filled), it)));
         }
     }
     ranked.sort_by_key(|(rank, ..)| *rank);
@@ -45,7 +49,72 @@ pub fn likely(definition: Definition, target: &Target) -> Vec<(String, Signature
     ranked.into_iter().map(|(_, link_name, signature)| (link_name, signature)).collect()
 }
 
-/// Each with its rank.
+/// Instances of the most common types: those that need no stand-in first, and scalars before vectors.
+pub(crate) fn plain(definition: Definition) -> impl Iterator<Item = (String, Signature)> {
+    // After the usual count come those that an interleave by 8, 3, 5 or 7 divides.
+    const LANE_COUNTS: [u32; 5] = [4, 8, 6, 10, 14];
+    const COMMON: [Scalar; 4] = [Scalar::Int(32), Scalar::Float, Scalar::Ptr(0), Scalar::Int(1)];
+    // The ways to fill the slots are exponentially many.
+    const MOST_FILLINGS: usize = 500;
+    let (name, pattern) = (definition.name(), definition.pattern());
+    let vector = if is_for_scalable_vectors(name) { Lanes::Scalable } else { Lanes::Fixed };
+    LANE_COUNTS.into_iter().flat_map(move |count| {
+        let types = [Lanes::None, vector(count)]
+            .map(|lanes| COMMON.map(|element| ValueType { lanes, element }));
+        let mut fillings: Vec<Vec<Type>> = vec![Vec::new()];
+        for slot in slots(&pattern) {
+            let allowed = types.as_flattened().iter().filter(|ty| admits(slot, **ty));
+            let longer = |filled: Vec<Type>| allowed.clone().map(move |ty| extended(&filled, *ty));
+            fillings = fillings.into_iter().flat_map(longer).take(MOST_FILLINGS).collect();
+        }
+        let instance =
+            |filled: &Vec<Type>| Some((mangle(name, filled), instantiate(&pattern, filled)?));
+        let mut instances = Vec::from_iter(fillings.iter().filter_map(instance));
+        instances.sort_by_cached_key(|(_, signature)| with_stand_ins(signature).is_some());
+        instances
+    })
+}
+
+/// An instance for each of six types: a vector and a scalar of integers, of floats and of pointers. A slot
+/// that does not admit that type takes the other shape of it, or else the first of the six that it admits.
+pub(crate) fn varied(pattern: &Pattern) -> impl Iterator<Item = Signature> {
+    let elements = [Scalar::Int(32), Scalar::Float, Scalar::Ptr(0)];
+    let kinds = elements.map(|it| [ValueType::vector(4, it), ValueType::scalar(it)]);
+    let count = if pattern.slots() == 0 { 1 } else { kinds.as_flattened().len() };
+    (0..count).filter_map(move |index| {
+        let all = kinds.as_flattened();
+        let fill = |slot: &Term| {
+            let mut preferred = [&all[index]].into_iter().chain(&kinds[index / 2]).chain(all);
+            preferred
+                .find(|ty| admits(slot, **ty) && is_meant_shape(slot, **ty))
+                .map(|ty| Type::Value(*ty))
+        };
+        instantiate(pattern, &Vec::from_iter(slots(pattern).filter_map(fill)))
+    })
+}
+
+/// The terms of a pattern that choose a type.
+fn slots(pattern: &Pattern) -> impl Iterator<Item = &Term> {
+    pattern.terms.iter().filter(|term| term.fills().is_some())
+}
+
+fn admits(slot: &Term, ty: ValueType) -> bool {
+    match slot {
+        Term::Any(_, constraint) => constraint.admits(ty),
+        _ => ty.element == Scalar::Ptr(0),
+    }
+}
+
+/// A slot that is not for any type of some class is for a vector of pointers.
+fn is_meant_shape(slot: &Term, ty: ValueType) -> bool {
+    matches!(slot, Term::Any(..)) || ty.is_vector()
+}
+
+fn extended(filled: &[Type], ty: ValueType) -> Vec<Type> {
+    [filled, &[ty.into()]].concat()
+}
+
+/// The types that an instance may be built around, each with a rank. The lowest is the likeliest.
 fn main_types(name: &str, target: &Target) -> Vec<(usize, ValueType)> {
     let is_scalable = is_for_scalable_vectors(name);
     let form = if is_scalable { Lanes::Scalable } else { Lanes::Fixed };
@@ -113,19 +182,20 @@ fn companions(main: ValueType, target: &Target) -> Vec<ValueType> {
 /// Ways to fill the slots, each with how far it departs from every slot's first choice.
 fn choices(pattern: &Pattern, types: &[ValueType]) -> Vec<(usize, Vec<Type>)> {
     let mut choices = vec![(0, Vec::new())];
-    for term in pattern.terms.iter().filter(|term| term.fills().is_some()) {
-        let allowed = types.iter().filter(|ty| match term {
-            Term::Any(_, constraint) => constraint.admits(**ty) && suits(*constraint, **ty),
-            _ => ty.element == Scalar::Ptr(0) && ty.is_vector(),
-        });
-        let longer = |(departure, slots): (usize, Vec<Type>)| {
-            let extend = move |(rank, ty): (usize, &ValueType)| {
-                (departure + rank.min(1) + rank / 4, [&slots[..], &[(*ty).into()]].concat())
-            };
-            allowed.clone().enumerate().map(extend)
-        };
-        choices =
-            choices.into_iter().flat_map(longer).filter(|it| it.0 <= MOST_DEPARTURE).collect();
+    for slot in slots(pattern) {
+        let allowed =
+            Vec::from_iter(types.iter().filter(|ty| admits(slot, **ty) && suits(slot, **ty)));
+        let mut longer = Vec::new();
+        for (departure, filled) in &choices {
+            for (rank, ty) in allowed.iter().enumerate() {
+                // Any but the first choice costs 1, and each four further ones cost 1 more.
+                let departure = departure + rank.min(1) + rank / 4;
+                if departure <= MOST_DEPARTURE {
+                    longer.push((departure, extended(filled, **ty)));
+                }
+            }
+        }
+        choices = longer;
         choices.sort_by_key(|(departure, _)| *departure);
         choices.truncate(MOST_CHOICES);
     }
@@ -133,7 +203,8 @@ fn choices(pattern: &Pattern, types: &[ValueType]) -> Vec<(usize, Vec<Type>)> {
 }
 
 /// Leaves out what a slot admits but is not meant for. A back end may compile that by accident.
-fn suits(constraint: Constraint, ty: ValueType) -> bool {
+fn suits(slot: &Term, ty: ValueType) -> bool {
+    let Term::Any(_, constraint) = slot else { return is_meant_shape(slot, ty) };
     // Beside scalable vectors, a slot for any integer holds their length.
     let is_length = (constraint.form, constraint.class) == (Form::Either, Class::Int);
     let is_pointer = matches!(ty.element, Scalar::Ptr(_));

@@ -31,7 +31,7 @@ mod flags;
 pub mod forms;
 pub mod history;
 pub mod immediates;
-mod instances;
+pub mod instances;
 pub mod lints;
 #[cfg(feature = "live")]
 pub mod live;

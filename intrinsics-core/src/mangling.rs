@@ -26,7 +26,7 @@ pub fn mangle(intrinsic: &str, slots: &[Type]) -> String {
 /// assert_eq!(demangle(".p0i8"), None);
 /// ```
 pub fn demangle(suffix: &str) -> Option<Vec<Type>> {
-    let mut reader = Reader(suffix);
+    let mut reader = SuffixReader(suffix);
     let mut slots = Vec::new();
     while reader.eat(".") {
         slots.push(if reader.eat("isVoid") { Type::Void } else { reader.member(0)? });
@@ -36,7 +36,7 @@ pub fn demangle(suffix: &str) -> Option<Vec<Type>> {
 
 /// The types that a faulty suffix seems to mean, leaving out the parts that spell none.
 pub(crate) fn demangle_loosely(suffix: &str) -> Vec<Type> {
-    suffix.split('.').filter_map(|part| Reader(part).value_type()).map(Type::Value).collect()
+    suffix.split('.').filter_map(|part| SuffixReader(part).value_type()).map(Type::Value).collect()
 }
 
 fn spell(ty: &Type) -> String {
@@ -61,9 +61,9 @@ fn spell(ty: &Type) -> String {
     }
 }
 
-struct Reader<'a>(&'a str);
+struct SuffixReader<'a>(&'a str);
 
-impl Reader<'_> {
+impl SuffixReader<'_> {
     fn eat(&mut self, prefix: &str) -> bool {
         self.0.strip_prefix(prefix).map(|rest| self.0 = rest).is_some()
     }

@@ -4,8 +4,6 @@
 use intrinsics_db::{Pattern, Signature, Type};
 use intrinsics_rules::{Operand, Slots, Term};
 
-pub use crate::instances::likely as likely_instances;
-
 /// Gives the rules a number for each distinct type that is not a scalar or a vector.
 #[derive(Default)]
 struct Aggregates(Vec<Type>);

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use intrinsics_db::{Releases, Rewrite};
 
-/// `5 to 7 and 19 and later`
+/// Words runs of releases, as in `5 to 7 and 19 and later`.
 pub fn runs(releases: &[Releases]) -> String {
     let run = |Releases { first, last }: &Releases| match last {
         None => format!("{first} and later"),
@@ -14,7 +14,7 @@ pub fn runs(releases: &[Releases]) -> String {
     listed(releases.iter().map(run), "and")
 }
 
-/// `a, b and c`
+/// Joins items, as in `a, b and c`.
 pub fn listed(items: impl IntoIterator<Item = impl Into<String>>, conjunction: &str) -> String {
     let mut items: Vec<String> = items.into_iter().map(Into::into).collect();
     match items.pop() {
@@ -23,7 +23,7 @@ pub fn listed(items: impl IntoIterator<Item = impl Into<String>>, conjunction: &
     }
 }
 
-/// `a, b, c and 5 more`, unless there is none.
+/// Names the first items and counts the rest, as in `a, b, c and 5 more`. `None` if there are none.
 pub fn some_of(items: impl ExactSizeIterator<Item = impl Into<String>>) -> Option<String> {
     const NAMED: usize = 3;
     let count = items.len();
@@ -46,7 +46,7 @@ pub fn replacement(rewrite: &Rewrite) -> String {
     }
 }
 
-/// `` `a` and `b` ``
+/// Joins names, each between backticks.
 pub(crate) fn quoted(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     listed(names.into_iter().map(|name| format!("`{}`", name.as_ref())), "and")
 }
@@ -61,10 +61,7 @@ impl Visible for str {
     fn visible(&self) -> String {
         let mut text = String::with_capacity(self.len());
         for letter in self.chars() {
-            match letter.is_control() && letter != '\t' {
-                true => text.extend(letter.escape_debug()),
-                false => text.push(letter),
-            }
+            if letter.is_control() && letter != '\t' { text.extend(letter.escape_debug()); } else { text.push(letter); }
         }
         text
     }
@@ -76,7 +73,7 @@ impl Visible for Path {
     }
 }
 
-/// `1 target`, `2 targets`
+/// A count with its noun, as in `1 target` or `2 targets`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -20,7 +20,7 @@ use crate::{Repr, RustType, Target, bypass};
 pub struct Speller<'a> {
     targets: &'a [Target],
     structs: Vec<SpeltStruct>,
-    /// The same as source.
+    /// The source of each of `structs`.
     definitions: Vec<String>,
 }
 
@@ -115,18 +115,10 @@ impl<'a> Speller<'a> {
             |ty| if immediates.is_some() { self.spell_portably(ty) } else { self.spell(ty) };
         let (mut constants, mut params) = (Vec::new(), Vec::new());
         for (index, ty) in signature.params.iter().enumerate() {
-            let (name, ty) = (
-                names
-                    .get(index)
-                    .filter(|it| *it != "_")
-                    .cloned()
-                    .unwrap_or_else(|| format!("arg{index}")),
-                spell(ty)?,
-            );
-            match immediates.is_some_and(|it| it.contains(&index)) {
-                true => constants.push(format!("const {}: {ty}", name.to_uppercase())),
-                false => params.push(format!("{name}: {ty}")),
-            }
+            let given = names.get(index).filter(|name| *name != "_");
+let name = given.cloned().unwrap_or_else(|| format!("arg{index}"));
+let ty = spell(ty)?;
+if immediates.is_some_and(|it| it.contains(&index)) { constants.push(format!("const {}: {ty}", name.to_uppercase())); } else { params.push(format!("{name}: {ty}")); }
         }
         params.extend(signature.variadic.then(|| "...".to_owned()));
         let generics = if constants.is_empty() {

@@ -7,9 +7,11 @@ use intrinsics_db::{
 };
 use intrinsics_rules::Cast;
 
-use crate::check::typed_pointers::SOME_POINTEE;
 use crate::history::overshadowed;
 use crate::{RustcVersion, Target, demangle};
+
+/// What stands in a link name for a pointee that is not known.
+pub(crate) const SOME_POINTEE: &str = "<pointee>";
 
 /// A verdict, with what it was reached from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -59,6 +61,15 @@ pub struct Followed {
 }
 
 impl Report {
+    /// The verdict that the declaration differs from the expected signature by these faults.
+    pub(crate) fn mismatch(&self, faults: Vec<Fault>) -> Verdict {
+        Verdict::SignatureMismatch(Mismatch {
+            fitting: self.expected.clone(),
+            faults,
+            ..Mismatch::default()
+        })
+    }
+
     /// Whether the declaration has a stand-in that neither rustc nor LLVM casts.
     pub fn needs_shim(&self) -> bool {
         matches!(self.verdict, Verdict::Bypass(Bypass { caster: None, .. }))
@@ -89,19 +100,26 @@ impl Report {
     /// The name that LLVM gives the declaration, unless its author may have meant another intrinsic:
     /// `llvm.round.even.f32` is no misspelt `llvm.round.f32`.
     pub fn better_name(&self) -> Option<&str> {
-        self.llvms_name().filter(|name| !name.contains(SOME_POINTEE))
+        let name = match &self.verdict {
+            Verdict::NoncanonicalName { canonical } if self.only_corrects_the_suffix(canonical) => {
+                canonical
+            }
+            _ => self.renamed_to()?,
+        };
+        (!name.contains(SOME_POINTEE)).then_some(name)
     }
 
-    fn llvms_name(&self) -> Option<&str> {
-        let Verdict::NoncanonicalName { canonical } = &self.verdict else {
-            return self.renamed_to();
-        };
-        let shared = stems(canonical).find(|stem| stems(&self.link_name).any(|it| it == *stem))?;
-        let mut dropped = self.link_name[shared.len()..].split('.').skip(1);
-        let is_suffix = dropped.all(|part| {
+    /// Whether every part of the link name that `canonical` drops looks like a type, and the link name is
+    /// not that of another release's intrinsic.
+    fn only_corrects_the_suffix(&self, canonical: &str) -> bool {
+        let shared = stems(canonical).find(|stem| stems(&self.link_name).any(|it| it == *stem));
+        let Some(shared) = shared else { return false };
+        let is_like_a_type = |part: &str| {
             part.contains(|it: char| it.is_ascii_digit()) || demangle(&format!(".{part}")).is_some()
-        });
-        (is_suffix && overshadowed(&self.link_name, self.llvm).is_none()).then_some(canonical)
+        };
+        self.declared.is_some()
+            && self.link_name[shared.len()..].split('.').skip(1).all(is_like_a_type)
+            && overshadowed(&self.link_name, self.llvm).is_none()
     }
 
     /// The parameters of the intrinsic that must be constants.
@@ -151,7 +169,7 @@ pub enum Verdict {
     /// The signature is a valid instance, but the suffix does not spell it.
     #[non_exhaustive]
     NoncanonicalName {
-        /// The name that does.
+        /// The name that does. If the report has no declared signature, it has no suffix.
         canonical: String,
     },
     /// AutoUpgrade rewrites it.
@@ -166,6 +184,13 @@ pub enum Verdict {
         /// The other releases that have it.
         releases: Vec<Releases>,
     },
+}
+
+impl Verdict {
+    /// Whether the signature is the one that the name spells, with or without stand-ins.
+    pub(crate) fn fits(&self) -> bool {
+        matches!(self, Self::Ok | Self::Bypass(_))
+    }
 }
 
 /// A part of a declaration.

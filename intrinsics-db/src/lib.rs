@@ -1,4 +1,5 @@
-//! LLVM's type model, and the intrinsics of every supported LLVM release.
+//! LLVM's type model, and the intrinsics of every supported LLVM release. This crate serves only the other
+//! crates of llvm-intrinsics, and may change in any release.
 //!
 //! The facts are generated from LLVM by `cargo xtask add-llvm`, kept as text in `tables/`, and
 //! read in place. Start at [`Table`].

@@ -30,21 +30,17 @@ const PLAIN_DERIVATIONS: [(Derivation, &str); 4] = [
 #[non_exhaustive]
 pub struct Pattern {
     /// The results, then the parameters.
-    #[doc(hidden)]
     pub terms: Vec<Term>,
     /// How many of the terms are results. Two or more are returned as a struct.
-    #[doc(hidden)]
     pub results: usize,
     /// Whether more arguments may follow the parameters.
     pub variadic: bool,
     /// What the verifier asks of the slots besides, written after `where`.
-    #[doc(hidden)]
     pub conditions: Vec<Condition>,
 }
 
 impl Pattern {
     /// A pattern whose first `results` terms are results.
-    #[doc(hidden)]
     pub fn new(terms: Vec<Term>, results: usize, variadic: bool) -> Self {
         Self { terms, results, variadic, conditions: Vec::new() }
     }

@@ -103,6 +103,11 @@ impl fmt::Display for Type {
     }
 }
 
+impl Signature {
+    /// `void ()`
+    pub const EMPTY: Self = Self { result: Type::Void, params: Vec::new(), variadic: false };
+}
+
 impl fmt::Display for Signature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.result, Params(&self.params, self.variadic))

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, OnceLock};
 
 use intrinsics_core::toolchain::Toolchain;
-use intrinsics_core::{Checker, OracleKind, RustcVersion, Table};
+use intrinsics_core::{Checker, OracleError, OracleKind, RustcVersion, Table};
 use intrinsics_db::{NEWEST, OLDEST};
 
 pub(crate) static TOOLCHAIN: LazyLock<Toolchain> = LazyLock::new(|| {
@@ -45,14 +45,14 @@ impl Compiler {
         static ALL: [OnceLock<Compiler>; (NEWEST - OLDEST + 1) as usize] =
             [const { OnceLock::new() }; _];
         let llvm = Table::nearest(llvm).major();
-        let no_library = || Err::<Table, _>("the table is enough".to_owned());
+        let no_library = || Err::<Table, _>(OracleError::new("the table is enough"));
         ALL[(llvm - OLDEST) as usize].get_or_init(|| Self::new(TOOLCHAIN.version, llvm, no_library))
     }
 
     pub(crate) fn new<O: intrinsics_core::Oracle + 'static>(
         rustc: RustcVersion,
         llvm: u32,
-        start: fn() -> Result<O, String>,
+        start: fn() -> Result<O, OracleError>,
     ) -> Self {
         let (checker, cause) = Checker::choose(llvm, rustc, OracleKind::Auto, start)
             .expect("`Auto` falls back to a table");
@@ -73,19 +73,18 @@ impl Compiler {
 }
 
 #[cfg(feature = "shims")]
-fn start_live() -> Result<intrinsics_core::live::Live, String> {
+fn start_live() -> Result<intrinsics_core::live::Live, OracleError> {
     use intrinsics_core::live::{Live, load_library, worker_program};
     // rustc compiles an extern block with its own LLVM, so a library of another major is passed over.
-    let loaded = load_library(
+    load_library(
         TOOLCHAIN.llvm,
         None,
         || Ok(&TOOLCHAIN),
         |library| Live::load(library, worker_program(env!("WORKER"))),
-    );
-    loaded.map_err(|error| error.to_string())
+    )
 }
 
 #[cfg(not(feature = "shims"))]
-fn start_live() -> Result<Table, String> {
-    Err("asking the toolchain's own needs the feature `shims`".to_owned())
+fn start_live() -> Result<Table, OracleError> {
+    Err(OracleError::new("asking the toolchain's own needs the feature `shims`"))
 }

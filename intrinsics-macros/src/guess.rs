@@ -5,7 +5,7 @@
 
 use intrinsics_core::bypass::with_stand_ins;
 use intrinsics_core::forms::Width;
-use intrinsics_core::overload::likely_instances;
+use intrinsics_core::instances;
 use intrinsics_core::{
     Checker, IntType, Report, RustSignature, RustType, Signature, Table, Target,
 };
@@ -152,7 +152,7 @@ pub(crate) fn instance(
         report.better_name().map(str::to_owned)
     };
     let common = || {
-        let all = likely_instances(Table::nearest(checker.llvm()).lookup(link_name)?, target);
+        let all = instances::likely(Table::nearest(checker.llvm()).lookup(link_name)?, target);
         let fits = |name: &&String| {
             let forms = checker
                 .spelled_instance(name, target)

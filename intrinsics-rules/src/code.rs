@@ -29,7 +29,6 @@ const fn unpack(code: u64) -> [u8; 4] {
 
 impl ValueType {
     /// A number that no other type has.
-    #[doc(hidden)]
     pub const fn code(self) -> u64 {
         let element = match self.element {
             Scalar::Int(bits) => INT | (bits as u64) << 5,
@@ -81,7 +80,6 @@ impl Operand {
     }
 
     /// The operand that has this code. To a pattern, `void` is one more aggregate.
-    #[doc(hidden)]
     pub const fn from_code(code: u64) -> Self {
         if code >= AGGREGATE || code == VOID {
             Self::Aggregate(code)

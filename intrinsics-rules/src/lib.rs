@@ -1,4 +1,5 @@
-//! The rules that decide whether a type fits an LLVM intrinsic.
+//! The rules that decide whether a type fits an LLVM intrinsic. This crate serves only the other crates of
+//! llvm-intrinsics, and may change in any release.
 //!
 //! Everything here is a `const fn` without allocation, so that one copy serves both callers:
 //! `intrinsics-core` at run time, and `#[llvm_intrinsic]` while rustc evaluates constants, which is

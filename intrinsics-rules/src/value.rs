@@ -63,7 +63,6 @@ const NAMED: [(Scalar, &str, &str); 15] = [
 
 impl Scalar {
     /// Every scalar without a parameter, with its name in IR and its name in a suffix.
-    #[doc(hidden)]
     pub const fn named() -> &'static [(Scalar, &'static str, &'static str)] {
         &NAMED
     }
@@ -115,7 +114,6 @@ impl Scalar {
     }
 
     /// The names in IR and in a suffix, unless this is an integer or a pointer.
-    #[doc(hidden)]
     pub const fn names(self) -> Option<(&'static str, &'static str)> {
         let mut index = 0;
         while index < NAMED.len() {

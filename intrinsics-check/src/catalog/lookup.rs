@@ -8,7 +8,7 @@ use intrinsics_core::needs::MissingFeatures;
 use intrinsics_core::toolchain::OPAQUE_POINTERS;
 use intrinsics_core::{Checker, Report, Table, Target, Verdict};
 
-use super::{instance, names};
+use super::names;
 use crate::check::Check;
 use crate::oracles;
 use crate::session::Session;
@@ -97,7 +97,7 @@ impl Catalog {
         let overloaded =
             Table::declaring(self.checker.llvm()).get(name).filter(|it| it.is_overloaded());
         match overloaded.filter(|_| having.is_some()) {
-            Some(definition) => instance::example(&self.checker, definition, target).with_context(|| {
+            Some(definition) => self.checker.example(definition, target).with_context(|| {
                 match definition.pattern().to_string() {
                     pattern if self.has_typed_pointers() && pattern.contains("_ptr") => format!(
                         "before LLVM {OPAQUE_POINTERS} its suffix must spell what a pointer points to, as `p0i8` does"

@@ -5,7 +5,7 @@
 
 mod declaration;
 mod entry;
-mod instance;
+
 mod known_names;
 mod lookup;
 mod names;

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
 use intrinsics_core::arch::is_available;
-use intrinsics_core::overload::{instantiate, likely_instances, slots_of};
+use intrinsics_core::instances;
+use intrinsics_core::overload::{instantiate, slots_of};
 use intrinsics_core::prose::replacement;
 use intrinsics_core::{Table, Target};
 use intrinsics_db::{Definition, NEWEST, OLDEST_DECLARING, Pattern, Upgrade};
@@ -110,7 +111,7 @@ impl IntrinsicChange {
 fn of_retyping(old: Definition, new: &Pattern) -> Impact {
     let pattern = old.pattern();
     let target = Target::all().find(|it| is_available(old.name(), it.arch()));
-    let likely = target.iter().flat_map(|it| likely_instances(old, it)).map(|(_, it)| it);
+    let likely = target.iter().flat_map(|it| instances::likely(old, it)).map(|(_, it)| it);
     let instances = Vec::from_iter(instantiate(&pattern, &[]).into_iter().chain(likely));
     if instances.is_empty() || instances.iter().any(|it| slots_of(new, it).is_none()) {
         Impact::Breaks

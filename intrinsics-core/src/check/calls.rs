@@ -12,8 +12,6 @@ use crate::{
     Bypass, Call, Caster, EnabledFeatures, Finding, Lint, Report, Verdict, architectures, lints,
 };
 
-pub(super) const NO_TRIALS: &str = "no libLLVM is given for trials";
-
 impl Checker {
     /// Checks a call of the declaration that `report` is about. If there is no finding, it compiles.
     /// Where that can't be told, the finding is [`Lint::UncheckedCall`].
@@ -36,18 +34,21 @@ impl Checker {
     }
 
     /// [`Checker::check_call`] for each of many calls, whose trials then run in batches.
-    pub fn check_calls<'a>(&self, calls: &'a [(&Report, Call<'_>)]) -> Vec<Vec<Finding>> {
-        let case = |(report, call): &'a (&Report, Call<'_>)| match self.why_no_facts(report) {
-            Some(reason) => Case::unjudged(report, call, reason),
-            None => Case::new(report, call),
-        };
-        let mut cases = Vec::from_iter(calls.iter().map(case));
-        let questions = Vec::from_iter(cases.iter().filter_map(Case::question));
-        let mut answers = self.diagnose(&questions).into_iter();
-        for case in cases.iter_mut().filter(|it| it.signature.is_some()) {
-            case.diagnoses.extend(answers.next().into_iter().flatten());
+    pub fn check_calls(&self, calls: &[(&Report, Call<'_>)]) -> Vec<Vec<Finding>> {
+        let mut pending = Vec::new();
+        for (report, call) in calls {
+            pending.push(match self.why_no_facts(report) {
+                Some(reason) => PendingCall::unjudged(report, call, reason),
+                None => PendingCall::new(report, call),
+            });
         }
-        cases.into_iter().map(Case::findings).collect()
+        let questions = Vec::from_iter(pending.iter().filter_map(PendingCall::question));
+        let answers = self.diagnose(&questions);
+        let tried = pending.iter_mut().filter(|call| call.signature.is_some());
+        for (call, diagnoses) in tried.zip(answers) {
+            call.diagnoses.extend(diagnoses);
+        }
+        pending.into_iter().map(PendingCall::findings).collect()
     }
 
     /// Why neither a table nor a trial can speak for the calls of a declaration, if so.
@@ -61,6 +62,7 @@ impl Checker {
         is_too_old.then(|| format!("before LLVM {OLDEST}, the tables cover only declarations"))
     }
 
+    /// What trials find in the way of each call.
     fn diagnose(&self, questions: &[Question<'_>]) -> Vec<Vec<Diagnosis>> {
         if questions.is_empty() {
             return Vec::new();
@@ -71,27 +73,36 @@ impl Checker {
             Err(cause) => cause,
         };
         #[cfg(not(feature = "live"))]
-        let cause = NO_TRIALS;
+        let cause = super::NO_TRIALS;
         let reason = format!("the tables can't vouch for it, and {cause}");
         vec![vec![Diagnosis::Unchecked(reason)]; questions.len()]
     }
 }
 
+/// Whether a call is to be tried.
+enum TrialNeed<'a> {
+    /// It is known to compile, or known to be wrong.
+    None,
+    With(&'a Signature),
+    /// Only a trial could tell, and it can't have one for this reason.
+    Impossible(&'a str),
+}
+
 /// One call on its way to its findings.
-struct Case<'a> {
+struct PendingCall<'a> {
     report: &'a Report,
     call: &'a Call<'a>,
-    /// Those of the rules that need no trial.
+    /// The findings of the rules that need no trial.
     findings: Vec<Finding>,
     diagnoses: Vec<Diagnosis>,
     caller: Cow<'a, EnabledFeatures>,
     /// What the tables know the caller to lack.
     missing: Option<MissingFeatures>,
-    /// Set if it needs a trial.
+    /// The signature to try it with, if it needs a trial.
     signature: Option<&'a Signature>,
 }
 
-impl<'a> Case<'a> {
+impl<'a> PendingCall<'a> {
     fn blank(report: &'a Report, call: &'a Call<'a>) -> Self {
         let defaults = || EnabledFeatures::new(&report.target, report.llvm, None, &[]);
         Self {
@@ -105,55 +116,64 @@ impl<'a> Case<'a> {
         }
     }
 
+    /// A call that nothing can judge, for this reason.
     fn unjudged(report: &'a Report, call: &'a Call<'a>, reason: String) -> Self {
-        // Otherwise the wrapper's own call is counted, or the declaration has a finding.
+        // A call of a wrapper is counted in the wrapper, and a faulty declaration has its own finding.
         let counts = call.wrapper.is_none()
             && (call.reaches_llvm(report) || matches!(report.verdict, Verdict::Unresolved { .. }));
         let diagnoses = Vec::from_iter(counts.then_some(Diagnosis::Unchecked(reason)));
         Self { diagnoses, ..Self::blank(report, call) }
     }
 
+    /// A call with all that the tables say of it.
     fn new(report: &'a Report, call: &'a Call<'a>) -> Self {
-        let mut case = Self { findings: lints::on_call(report, call), ..Self::blank(report, call) };
+        let mut pending =
+            Self { findings: lints::on_call(report, call), ..Self::blank(report, call) };
         // AutoUpgrade may replace the call with plain IR, which needs no feature.
         if call.reaches_llvm(report) && !matches!(report.verdict, Verdict::Deprecated(_)) {
-            case.missing = case.caller.missing_for(&report.link_name);
+            pending.missing = pending.caller.missing_for(&report.link_name);
         }
-        match case.plan() {
-            Ok(signature) => case.signature = signature,
-            Err(reason) => case.diagnoses.push(Diagnosis::Unchecked(reason)),
+        match pending.trial_need() {
+            TrialNeed::None => {}
+            TrialNeed::With(signature) => pending.signature = Some(signature),
+            TrialNeed::Impossible(reason) => {
+                pending.diagnoses.push(Diagnosis::Unchecked(reason.to_owned()))
+            }
         }
-        case
+        pending
     }
 
-    /// The signature to try it with, if it needs a trial. The error says why it can't have one.
-    fn plan(&self) -> Result<Option<&'a Signature>, String> {
+    fn trial_need(&self) -> TrialNeed<'a> {
         let Self { report, call, .. } = *self;
         let signature = match &report.verdict {
-            _ if call.wrapper.is_some() => return Ok(None),
-            Verdict::Unresolved { .. } => return Err("its declaration is unresolved".to_owned()),
+            _ if call.wrapper.is_some() => return TrialNeed::None,
+            Verdict::Unresolved { .. } => {
+                return TrialNeed::Impossible("its declaration is unresolved");
+            }
             // The declaration has the finding.
-            _ if !call.reaches_llvm(report) || report.needs_shim() => return Ok(None),
+            _ if !call.reaches_llvm(report) || report.needs_shim() => return TrialNeed::None,
             Verdict::Bypass(Bypass { caster: Some(Caster::Rustc), .. }) => &report.expected,
             _ => &report.declared,
         };
+        let Some(signature) = signature else { return TrialNeed::None };
         let lacks_a_gpu = self.missing.as_ref().is_some_and(|it| it.features.is_empty());
-        let is_settled = !self.findings.is_empty() || lacks_a_gpu;
-        let Some(signature) = signature.as_ref().filter(|_| !is_settled) else { return Ok(None) };
+        if !self.findings.is_empty() || lacks_a_gpu {
+            return TrialNeed::None;
+        }
         let is_no_value =
             |ty: &Type| [Scalar::Metadata, Scalar::Token].map(Type::from).contains(ty);
         match call.evidence {
-            Evidence::Compiled => Ok(None),
-            Evidence::None(reason) => Err(reason.to_owned()),
-            _ if signature.variadic => Err("the intrinsic is variadic".to_owned()),
+            Evidence::Compiled => TrialNeed::None,
+            Evidence::None(reason) => TrialNeed::Impossible(reason),
+            _ if signature.variadic => TrialNeed::Impossible("the intrinsic is variadic"),
             _ if signature.params.len() != call.arguments.len() => {
-                Err("its arguments are not LLVM's, one for one".to_owned())
+                TrialNeed::Impossible("its arguments are not LLVM's, one for one")
             }
             _ if signature.params.iter().chain([&signature.result]).any(is_no_value) => {
-                Err("it takes metadata or a token".to_owned())
+                TrialNeed::Impossible("it takes metadata or a token")
             }
-            _ if self.caller.vouches_for(report, call.arguments) => Ok(None),
-            Evidence::Trial => Ok(Some(signature)),
+            _ if self.caller.vouches_for(report, call.arguments) => TrialNeed::None,
+            Evidence::Trial => TrialNeed::With(signature),
         }
     }
 
@@ -167,7 +187,8 @@ impl<'a> Case<'a> {
         })
     }
 
-    fn findings(mut self) -> Vec<Finding> {
+    /// Replaces what the tables and the trial each find lacking by one diagnosis.
+    fn merge_missing_features(&mut self) {
         let mut missing = self.missing.take();
         for diagnosis in &self.diagnoses {
             match (diagnosis, &missing) {
@@ -188,18 +209,24 @@ impl<'a> Case<'a> {
             Some(reason) => Diagnosis::Unchecked(format!("it needs {missing}, and {reason}")),
             None => Diagnosis::Lacks(missing),
         }));
-        let is_targets =
-            || self.signature.is_some() && architectures(&self.report.link_name).is_some();
-        if self.diagnoses.is_empty() && self.caller.lacks_a_processor() && is_targets() {
-            self.diagnoses
-                .extend(self.caller.open_question().map(|it| Diagnosis::Unchecked(it.to_owned())));
+    }
+
+    fn findings(mut self) -> Vec<Finding> {
+        self.merge_missing_features();
+        // The trial had to guess the processor, so its success proves nothing about a GPU's own intrinsic.
+        if self.diagnoses.is_empty()
+            && self.signature.is_some()
+            && self.caller.lacks_a_processor()
+            && architectures(&self.report.link_name).is_some()
+            && let Some(reason) = self.caller.open_question()
+        {
+            self.diagnoses.push(Diagnosis::Unchecked(reason.to_owned()));
         }
         let Self { report, call, mut findings, diagnoses, .. } = self;
         findings.extend(diagnoses.iter().flat_map(|it| lints::on_diagnosis(report, call, it)));
         // A call that is known to be wrong is not unchecked, and the last reason says the most.
         findings.sort_by_key(|it| it.lint);
-        let judged = findings.iter().filter(|it| it.lint != Lint::UncheckedCall).count();
-        if judged == 0 {
+        if findings.iter().all(|it| it.lint == Lint::UncheckedCall) {
             return Vec::from_iter(findings.pop());
         }
         findings.retain(|it| it.lint != Lint::UncheckedCall);

@@ -2,7 +2,7 @@
 
 use super::Checker;
 use super::overlays::BeforeRecords;
-use crate::{Level, Lint, Oracle, RustcVersion, Table};
+use crate::{Level, Lint, Oracle, OracleError, RustcVersion, Table};
 
 /// Where the facts about intrinsics come from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -26,39 +26,43 @@ impl Checker {
             _ => lint.level(),
         }
     }
-}
 
-impl Checker {
     /// A checker for an LLVM major. `load` gives a libLLVM of that major, and is called only if needed.
-    /// Beside the table of an LLVM before 19, any newer one will do.
+    /// Beside the table of an LLVM before 19, any newer libLLVM will do.
     ///
     /// Where there is neither a table nor a libLLVM, the nearest table is a substitute, and the second
-    /// value says why. With [`OracleKind::Live`] that is the error.
+    /// value says why there is no libLLVM. With [`OracleKind::Live`] that is the error.
     pub fn choose<O: Oracle + 'static>(
         major: u32,
         rustc: RustcVersion,
         kind: OracleKind,
-        load: impl FnOnce() -> Result<O, String> + Send + 'static,
-    ) -> Result<(Checker, Option<String>), String> {
-        let cause = match (kind, Some(Table::declaring(major)).filter(|it| it.major() == major)) {
-            (OracleKind::Tables, Some(table)) => return Ok((Checker::new(table, rustc), None)),
-            (OracleKind::Auto, Some(table)) if Table::of(major).is_none() => {
-                let newer = move || load().ok().map(|newer| BeforeRecords { table, newer });
-                return Ok((Checker::new(table, rustc).with_second_opinion(newer), None));
-            }
-            (OracleKind::Auto, Some(table)) => {
-                return Ok((Checker::new(table, rustc).with_second_opinion(|| load().ok()), None));
-            }
-            (OracleKind::Live, _) => return Ok((Checker::new(load()?, rustc), None)),
-            (OracleKind::Tables, None) => "`--oracle tables` forbids asking it".to_owned(),
-            (OracleKind::Auto, None) => match load() {
-                Ok(live) => return Ok((Checker::new(live, rustc), None)),
-                Err(cause) => cause,
-            },
+        load: impl FnOnce() -> Result<O, OracleError> + Send + 'static,
+    ) -> Result<(Self, Option<OracleError>), OracleError> {
+        let table = Table::declaring(major);
+        if kind == OracleKind::Live {
+            return Ok((Self::new(load()?, rustc), None));
+        }
+        if table.major() == major {
+            let checker = Self::new(table, rustc);
+            let checker = match kind {
+                OracleKind::Tables => checker,
+                _ if Table::of(major).is_some() => checker.with_second_opinion(|| load().ok()),
+                _ => checker.with_second_opinion(move || {
+                    Some(BeforeRecords { table, newer: load().ok()? })
+                }),
+            };
+            return Ok((checker, None));
+        }
+        let loaded = match kind {
+            OracleKind::Tables => Err(OracleError::new("`--oracle tables` forbids asking it")),
+            _ => load(),
         };
-        Ok((
-            Checker { is_substitute: true, ..Checker::new(Table::nearest(major), rustc) },
-            Some(cause),
-        ))
+        Ok(match loaded {
+            Ok(live) => (Self::new(live, rustc), None),
+            Err(cause) => (
+                Self { is_substitute: true, ..Self::new(Table::nearest(major), rustc) },
+                Some(cause),
+            ),
+        })
     }
 }

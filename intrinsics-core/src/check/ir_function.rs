@@ -1,12 +1,10 @@
 //! Checking a function of IR: the Rust signature against its `define`, and each call in it.
 
 use super::Checker;
-use super::bodiless::Function;
+use super::function_types::lower_function;
 use super::judge::Judgement;
-
 use crate::{
-    Bypass, Caster, Fault, Mismatch, Place, Report, RustSignature, Signature, Target, Verdict,
-    bypass,
+    Bypass, Caster, Fault, Place, Report, RustSignature, Signature, Target, Verdict, bypass,
 };
 
 impl Checker {
@@ -30,40 +28,51 @@ impl Checker {
         target: &Target,
     ) -> Report {
         let form = self.ir_form(name, defined, target);
-        let lowered =
-            signature.and_then(|it| Function { signature: it, constants: &[] }.lower(&form));
-        let verdict = match lowered.as_ref().map(|it| bypass::plan(it, defined, target.arch())) {
-            Ok(Ok(casts)) if casts.is_empty() => Verdict::Ok,
-            Ok(Ok(casts)) => Verdict::Bypass(Bypass { casts, caster: None }),
-            Ok(Err(faults)) => {
-                let fitting = form.expected.clone();
-                Verdict::SignatureMismatch(Mismatch { fitting, faults, ..Mismatch::default() })
+        let lowered = match signature
+            .and_then(|it| lower_function(it, &[], &form).map_err(|error| error.to_string()))
+        {
+            Ok(lowered) => lowered,
+            Err(reason) => {
+                let verdict = Verdict::Unresolved { reason, deprecation: None };
+                return Report { declared: None, verdict, ..form };
             }
-            Err(reason) => Verdict::Unresolved { reason: reason.clone(), deprecation: None },
         };
-        Report { declared: lowered.ok(), verdict, ..form }
+        let verdict = match bypass::plan(&lowered, defined, target.arch()) {
+            Ok(casts) if casts.is_empty() => Verdict::Ok,
+            Ok(casts) => Verdict::Bypass(Bypass { casts, caster: None }),
+            Err(faults) => form.mismatch(faults),
+        };
+        Report { declared: Some(lowered), verdict, ..form }
     }
 
     /// The report on a call in IR, where nothing stands in for a type.
     pub fn check_ir_call(&self, link_name: &str, signature: &Signature, target: &Target) -> Report {
         let mut report = self.check_lowered(link_name, signature, target);
-        if matches!(&report.verdict, Verdict::Bypass(it) if it.caster != Some(Caster::AutoUpgrade))
+        if let Verdict::Bypass(bypass) = &report.verdict
+            && bypass.caster != Some(Caster::AutoUpgrade)
+            && let Some(expected) = &report.expected
         {
-            let types =
-                |it: &Signature| [&it.params[..], std::slice::from_ref(&it.result)].concat();
-            let pairs = report.expected.iter().flat_map(types).zip(types(signature)).enumerate();
-            let faults = pairs.filter(|(_, (a, b))| a != b).map(|(index, (expected, declared))| {
-                let place = if index < signature.params.len() {
-                    Place::Param(index)
-                } else {
-                    Place::Result
-                };
-                Fault::Type { place, declared, expected }
-            });
-            let (fitting, faults) = (report.expected.clone(), faults.collect());
-            report.verdict =
-                Verdict::SignatureMismatch(Mismatch { fitting, faults, ..Mismatch::default() });
+            report.verdict = report.mismatch(differences(signature, expected));
         }
         report
     }
+}
+
+/// Each type that differs between two signatures of one arity.
+fn differences(declared: &Signature, expected: &Signature) -> Vec<Fault> {
+    let params = declared.params.iter().zip(&expected.params).enumerate();
+    let params = params.map(|(index, types)| (Place::Param(index), types));
+    let mut faults = Vec::new();
+    for (place, (declared, expected)) in
+        params.chain([(Place::Result, (&declared.result, &expected.result))])
+    {
+        if declared != expected {
+            faults.push(Fault::Type {
+                place,
+                declared: declared.clone(),
+                expected: expected.clone(),
+            });
+        }
+    }
+    faults
 }

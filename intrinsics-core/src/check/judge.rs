@@ -32,6 +32,7 @@ pub(super) struct Judge<'a> {
 }
 
 impl Judge<'_> {
+    /// The verdict on a name with a signature.
     pub(super) fn declaration(&self, declared: &Signature) -> Answer<Judgement> {
         // LLVM takes a packed struct result for the plain one with the same fields.
         let mut declared = declared.clone();
@@ -45,9 +46,10 @@ impl Judge<'_> {
         Ok(self.on_its_architecture(judgement))
     }
 
+    /// The verdict on a name whose types are not known, for this reason.
     pub(super) fn name_alone(&self, reason: &str) -> Answer<Judgement> {
         let found = self.oracle.lookup(self.link_name)?;
-        let nothing = Signature { result: Type::Void, params: Vec::new(), variadic: false };
+        let nothing = Signature::EMPTY;
         let retired = self.retired(found.as_ref(), &nothing)?;
         let is_unknown = found.is_none()
             && retired.is_none()
@@ -60,6 +62,7 @@ impl Judge<'_> {
         }))
     }
 
+    /// Replaces the verdict if the intrinsic belongs to another architecture.
     fn on_its_architecture(&self, mut judgement: Judgement) -> Judgement {
         if let Some(architectures) = arch::architectures(self.link_name)
             && !architectures.contains(&self.arch)
@@ -127,10 +130,12 @@ impl Judge<'_> {
         self.link_name.strip_prefix(&found.name).unwrap_or_default()
     }
 
+    /// Whether this rustc compares the declaration with LLVM's signature before LLVM sees it.
     fn rustc_compares(&self, found: &Found) -> bool {
         self.rustc >= RustcVersion::CASTING && !found.overloaded
     }
 
+    /// Who makes the casts of a declaration with stand-ins, if anyone does.
     fn caster(
         &self,
         found: &Found,
@@ -144,37 +149,40 @@ impl Judge<'_> {
         })
     }
 
-    fn outdated_forms(&self) -> Vec<Outdated> {
-        Outdated::forms(self.link_name, self.oracle.llvm())
+    fn outdated(&self) -> Vec<Outdated> {
+        Outdated::all(self.link_name, self.oracle.llvm())
     }
 
     /// What AutoUpgrade makes of the declaration. It checks no signature, so it is asked only
     /// about those that the name once had.
     fn rewrite(&self, declared: &Signature) -> Answer<Option<Rewrite>> {
-        if !self.outdated_forms().iter().any(|form| slots_of(&form.pattern, declared).is_some()) {
+        if !self.outdated().iter().any(|old| slots_of(&old.pattern, declared).is_some()) {
             return Ok(None);
         }
         Ok(match self.oracle.upgrade(self.link_name, declared)? {
-            Upgraded::Rewritten(Rewrite::Renamed(name)) => {
+            Upgraded::Rewritten(Rewrite::Renamed(name)) => match self.oracle.lookup(&name)? {
                 // An old overload may allow types that its successor does not.
-                match self.oracle.lookup(&name)? {
-                    Some(found) => self.oracle.canonical_name(&found, declared)?,
-                    None => Some(name),
-                }
-                .map(Rewrite::Renamed)
-            }
+                Some(found) => self.oracle.canonical_name(&found, declared)?.map(Rewrite::Renamed),
+                None => Some(Rewrite::Renamed(name)),
+            },
             Upgraded::Rewritten(rewrite) => Some(rewrite),
             Upgraded::Untouched | Upgraded::Broken => None,
         })
     }
 
-    fn deprecation(&self, rewrite: Rewrite, found: Option<&Found>, known: bool) -> Deprecation {
-        let longest = self.outdated_forms().first().map_or(0, |form| form.name.len());
+    fn deprecation(
+        &self,
+        rewrite: Rewrite,
+        found: Option<&Found>,
+        signature_is_known: bool,
+    ) -> Deprecation {
+        // A retired name may extend an overloaded one, which LLVM then finds in its place.
+        let longest = self.outdated().first().map_or(0, |old| old.name.len());
         let found = found.filter(|found| found.name.len() >= longest);
         Deprecation {
             rewrite,
             name_is_current: found.is_some(),
-            signature_is_known: known,
+            signature_is_known,
             rustc_refuses: found.is_some_and(|found| self.rustc_compares(found)),
         }
     }
@@ -187,9 +195,9 @@ impl Judge<'_> {
         declared: &Signature,
     ) -> Answer<Option<(Option<Signature>, Rewrite)>> {
         let current = found.map_or(0, |found| found.name.len());
-        for form in self.outdated_forms().iter().filter(|form| form.name.len() > current) {
-            let likely = form.likely(self.link_name, declared);
-            for probe in likely.clone().into_iter().chain(form.some_instances()) {
+        for old in self.outdated().iter().filter(|old| old.name.len() > current) {
+            let likely = old.likely(self.link_name, declared);
+            for probe in likely.clone().into_iter().chain(old.some_instances()) {
                 if let Some(rewrite) = self.rewrite(&probe)? {
                     return Ok(Some((likely.filter(|it| *it == probe), rewrite)));
                 }
@@ -198,6 +206,7 @@ impl Judge<'_> {
         Ok(None)
     }
 
+    /// The mismatch with the old signature, if the name is a retired one.
     fn retired_mismatch(
         &self,
         found: Option<&Found>,
@@ -211,6 +220,7 @@ impl Judge<'_> {
         }))
     }
 
+    /// The verdict on a signature that a current intrinsic does not take.
     fn mismatch(
         &self,
         found: &Found,
@@ -237,6 +247,7 @@ impl Judge<'_> {
         Ok(Judgement { verdict: Verdict::SignatureMismatch(mismatch), expected })
     }
 
+    /// How `declared` differs from a signature that would fit, and in which releases it would be right.
     fn against(&self, declared: &Signature, fitting: Option<Signature>) -> Mismatch {
         let faults = fitting.as_ref().and_then(|it| bypass::plan(declared, it, self.arch).err());
         let mut right_in = history::releases_taking(self.link_name, declared);

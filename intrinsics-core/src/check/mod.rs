@@ -1,19 +1,20 @@
 //! The entry point: a declaration in, a report out.
 
-pub(crate) mod bodiless;
+mod bodiless;
 mod calls;
 pub(crate) mod cases;
 pub(crate) mod choice;
-pub(crate) mod forms;
-
+mod forms;
+mod function_types;
 mod ir_function;
 mod judge;
+pub(crate) mod masks;
 mod near;
 mod overlays;
 #[cfg(feature = "live")]
-pub(crate) mod trials;
+mod trials;
 pub(crate) mod typed_pointers;
-pub(crate) mod written;
+mod written;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
@@ -25,6 +26,8 @@ use self::overlays::Extra;
 use self::typed_pointers::{OPAQUE_POINTERS, TypedName};
 use crate::oracle::Answer;
 use crate::{Fault, Oracle, Place, Report, RustSignature, RustcVersion, Target, Verdict};
+#[cfg(feature = "live")]
+use crate::{OracleError, trials::Trials};
 
 /// Checks declarations against one LLVM major, for one release of rustc.
 ///
@@ -44,7 +47,7 @@ pub struct Checker {
     oracle: Arc<dyn Oracle>,
     second_opinion: Option<Arc<SecondOpinion>>,
     #[cfg(feature = "live")]
-    trials: Option<Arc<trials::LazyTrials>>,
+    trials: Option<Arc<Lazy<Result<Trials, OracleError>>>>,
     /// The intrinsics that a back end adds, by link name.
     extra: BTreeMap<String, Signature>,
     rustc: RustcVersion,
@@ -52,9 +55,14 @@ pub struct Checker {
     is_substitute: bool,
 }
 
-type SecondOpinion = LazyLock<Option<Box<dyn Oracle>>, Start>;
+/// A value that is made when it is first needed.
+type Lazy<T> = LazyLock<T, Box<dyn FnOnce() -> T + Send>>;
 
-type Start = Box<dyn FnOnce() -> Option<Box<dyn Oracle>> + Send>;
+/// `None` if the second oracle could not be started.
+type SecondOpinion = Lazy<Option<Box<dyn Oracle>>>;
+
+/// Why calls are unchecked if `with_trials` has not been called.
+const NO_TRIALS: &str = "no libLLVM is given for trials";
 
 impl Checker {
     /// A checker that takes its facts from `oracle`.
@@ -84,8 +92,26 @@ impl Checker {
         self,
         start: impl FnOnce() -> Option<O> + Send + 'static,
     ) -> Self {
-        let start: Start = Box::new(|| start().map(|oracle| Box::new(oracle) as _));
-        Self { second_opinion: Some(Arc::new(LazyLock::new(start))), ..self }
+        let start = || start().map(|oracle| Box::new(oracle) as Box<dyn Oracle>);
+        Self { second_opinion: Some(Arc::new(Lazy::new(Box::new(start)))), ..self }
+    }
+
+    /// Has a libLLVM of the same major compile the calls that the tables can't vouch for. `start`
+    /// is called when the first comes up. Its error becomes the reason why they are unchecked.
+    #[cfg(feature = "live")]
+    #[must_use]
+    pub fn with_trials(
+        self,
+        start: impl FnOnce() -> Result<Trials, String> + Send + 'static,
+    ) -> Self {
+        let start = || start().map_err(OracleError);
+        Self { trials: Some(Arc::new(Lazy::new(Box::new(start)))), ..self }
+    }
+
+    #[cfg(feature = "live")]
+    fn trials(&self) -> Answer<&Trials> {
+        let started = self.trials.as_deref().ok_or_else(|| OracleError::new(NO_TRIALS))?;
+        started.as_ref().map_err(OracleError::clone)
     }
 
     /// Adds the intrinsics that a back end has beyond its LLVM's, each under its whole link name. One
@@ -123,6 +149,7 @@ impl Checker {
             Err(error) => return self.check_name(link_name, &error.to_string(), target),
         };
         let mut report = self.check_lowered(link_name, &lowered.signature, target);
+        // A Rust parameter without a size is none of LLVM's, so the places are numbered again as Rust has them.
         let places: Vec<_> = match &mut report.verdict {
             Verdict::Bypass(bypass) => bypass.casts.iter_mut().map(|(place, _)| place).collect(),
             Verdict::SignatureMismatch(mismatch) => {
@@ -159,6 +186,7 @@ impl Checker {
         self.report(link_name, None, target, judgement)
     }
 
+    /// Puts a question to the oracle that speaks for the name, and to the second one if that doesn't know it.
     fn judge(
         &self,
         link_name: &str,
@@ -180,7 +208,9 @@ impl Checker {
         {
             judgement = ask(second, link_name);
         }
-        typed.iter().for_each(|it| it.restore(&mut judgement.verdict));
+        if let Some(typed) = &typed {
+            typed.restore(&mut judgement.verdict);
+        }
         judgement
     }
 

@@ -13,6 +13,7 @@ const MOST: usize = 3;
 /// No intrinsic has half so long a name, and the search takes time for each letter of it.
 const LONGEST: usize = 256;
 
+/// At most [`MOST`] names of a release that differ little from `link_name`, the nearest first.
 pub(super) fn near_names(table: Table, link_name: &str) -> Vec<String> {
     thread_local! {
         /// One declaration asks again for each of its targets and oracles.
@@ -47,7 +48,7 @@ fn search(table: Table, link_name: &str) -> Vec<String> {
         let mut distances = Distances::to(written);
         while let [candidate, others @ ..] = rest {
             rest = others;
-            match distances.from(candidate.name(), limit) {
+            match distances.measure(candidate.name(), limit) {
                 Ok(distance) if distance <= limit && is_relevant(candidate) => {
                     near.push((
                         distance,
@@ -57,7 +58,7 @@ fn search(table: Table, link_name: &str) -> Vec<String> {
                     limit = limit.min(distance + 1);
                 }
                 Ok(_) => {}
-                Err(hopeless) => {
+                Err(HopelessStart(hopeless)) => {
                     rest = &rest[rest.partition_point(|it| it.name().starts_with(hopeless))..]
                 }
             }
@@ -67,6 +68,9 @@ fn search(table: Table, link_name: &str) -> Vec<String> {
     near.sort();
     near.into_iter().take(MOST).map(|(_, name)| name).collect()
 }
+
+/// The start of a name. Every name that starts with it is too far away.
+struct HopelessStart(&'static str);
 
 /// Counts the insertions, deletions, changes and swaps that lead to one name. Candidates that
 /// start alike share that part of the work, which no library does.
@@ -82,8 +86,8 @@ impl<'a> Distances<'a> {
         Self { written: written.as_bytes(), previous: "", rows: (0..=written.len()).collect() }
     }
 
-    /// Fails with a start of `candidate` that no ending brings within `limit`.
-    fn from(&mut self, candidate: &'static str, limit: usize) -> Result<usize, &'static str> {
+    /// The distance from `candidate`. It fails with a start of it that no ending brings within `limit`.
+    fn measure(&mut self, candidate: &'static str, limit: usize) -> Result<usize, HopelessStart> {
         let (a, b, width) = (candidate.as_bytes(), self.written, self.written.len() + 1);
         let shared = self.previous.bytes().zip(a).take_while(|(old, new)| old == *new).count();
         let rows = &mut self.rows;
@@ -101,7 +105,7 @@ impl<'a> Distances<'a> {
                 rows.push(least);
             }
             if rows[start..].iter().all(|distance| *distance > limit) {
-                return Err(&candidate[..=i]);
+                return Err(HopelessStart(&candidate[..=i]));
             }
         }
         Ok(rows[rows.len() - 1])

@@ -1,41 +1,15 @@
 //! What a checker can ask of its libLLVM, beside calls.
 
-use std::sync::{Arc, LazyLock};
-
+use intrinsics_db::Definition;
 use intrinsics_ir::LlvmMessage;
 
 use super::Checker;
-use super::calls::NO_TRIALS;
+use crate::arch::is_for_scalable_vectors;
+use crate::bypass::with_stand_ins;
 use crate::needs::MissingFeatures;
-use crate::trials::Trials;
-use crate::{EnabledFeatures, OracleError, Signature, Target};
-
-pub(super) type LazyTrials = LazyLock<Result<Trials, String>, Start>;
-
-type Start = Box<dyn FnOnce() -> Result<Trials, String> + Send>;
+use crate::{EnabledFeatures, OracleError, Report, Signature, Speller, Target, Verdict, instances};
 
 impl Checker {
-    /// Has a libLLVM of the same major compile the calls that the tables can't vouch for. `start`
-    /// is called when the first comes up. Its error becomes the reason why they are unchecked.
-    #[must_use]
-    pub fn with_trials(
-        self,
-        start: impl FnOnce() -> Result<Trials, String> + Send + 'static,
-    ) -> Self {
-        Self { trials: Some(Arc::new(LazyLock::new(Box::new(start)))), ..self }
-    }
-
-    pub(super) fn trials(&self) -> Result<&Trials, &str> {
-        self.trials.as_deref().ok_or(NO_TRIALS)?.as_ref().map_err(String::as_str)
-    }
-}
-
-impl Checker {
-    /// Whether there is a libLLVM to put calls to.
-    pub fn has_trials(&self) -> bool {
-        self.trials().is_ok()
-    }
-
     /// Whether each module of IR compiles, or else LLVM's reason. `defaults` are for the functions that
     /// name no processor or features.
     pub fn try_modules(
@@ -45,18 +19,45 @@ impl Checker {
     ) -> Vec<Result<Result<(), LlvmMessage>, OracleError>> {
         match self.trials() {
             Ok(trials) => trials.try_modules(modules, defaults, self.llvm()),
-            Err(cause) => vec![Err(OracleError(cause.to_owned())); modules.len()],
+            Err(error) => vec![Err(error); modules.len()],
         }
     }
 
-    /// The index of the first of these instances that compiles with some features, and those that the
-    /// target lacks by default. The error says why there are no trials.
+    /// The index of the first of these instances that compiles with some features, and those of them
+    /// that the target lacks by default. The error says why there are no trials.
     pub fn first_that_compiles(
         &self,
         instances: &[(String, Signature)],
         target: &Target,
-    ) -> Result<Option<(usize, MissingFeatures)>, &str> {
+    ) -> Result<Option<(usize, MissingFeatures)>, OracleError> {
         let defaults = EnabledFeatures::new(target, self.llvm(), None, &[]);
         Ok(self.trials()?.first_that_compiles(instances, &defaults, self.llvm()))
+    }
+
+    /// An instance of an overloaded intrinsic to show to a user. Rust can declare it, and it compiles if
+    /// trials find one that does.
+    pub fn example(&self, definition: Definition, target: &Target) -> Option<Report> {
+        let can_declare = |(_, signature): &(String, Signature)| {
+            Speller::new(target).function("f", signature, &[], None).is_some()
+        };
+        let if_valid = |(link_name, signature): &(String, Signature)| {
+            Some(self.check_lowered(link_name, signature, target))
+                .filter(|it| it.verdict == Verdict::Ok)
+        };
+        let plainest =
+            instances::plain(definition).filter(can_declare).find(|it| if_valid(it).is_some());
+        let mut candidates = instances::likely(definition, target);
+        candidates.retain(can_declare);
+        candidates.sort_by_key(|(_, signature)| with_stand_ins(signature).is_some());
+        // The plainest instance seldom compiles where the vectors are scalable.
+        if !is_for_scalable_vectors(definition.name()) {
+            candidates.splice(..0, plainest.clone());
+        }
+        if let Ok(Some((index, _))) = self.first_that_compiles(&candidates, target)
+            && let Some(report) = if_valid(&candidates[index])
+        {
+            return Some(report);
+        }
+        if_valid(&plainest?)
     }
 }

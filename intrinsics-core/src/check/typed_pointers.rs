@@ -5,17 +5,15 @@
 use intrinsics_db::{Rewrite, Type, ValueType};
 
 use crate::history::stem_on_record;
-use crate::{Mismatch, Scalar, Verdict, demangle};
+use crate::verdict::SOME_POINTEE;
+use crate::{Deprecation, Mismatch, Scalar, Verdict, demangle};
 
 /// The first LLVM with which rustc's pointers have no type.
 pub const OPAQUE_POINTERS: u32 = 15;
 
-/// It stands in a name for a pointee that is not known.
-pub(crate) const SOME_POINTEE: &str = "<pointee>";
-
 pub(super) struct TypedName<'a> {
     written: &'a str,
-    /// As a later LLVM would spell it.
+    /// The name as an LLVM with opaque pointers would spell it.
     pub(super) opaque: String,
     pointees: Vec<&'a str>,
 }
@@ -30,29 +28,27 @@ impl<'a> TypedName<'a> {
         Self { written, opaque, pointees }
     }
 
-    /// From the verdict on the opaque name to that on the written one.
+    /// Puts the pointees back into the names of a verdict on the opaque name.
     pub(super) fn restore(&self, verdict: &mut Verdict) {
         let typed = |name: &str| {
             let mut pointees = self.pointees.iter().copied();
             with_pointees(name, |_| pointees.next().unwrap_or(SOME_POINTEE))
         };
-        let names = match verdict {
+        match verdict {
             Verdict::Ok if typed(&self.opaque) != self.written => {
-                return *verdict = Verdict::NoncanonicalName { canonical: typed(&self.opaque) };
+                *verdict = Verdict::NoncanonicalName { canonical: typed(&self.opaque) };
             }
             // A suffix that is wrong in one type may be wrong in its pointees too.
             Verdict::NoncanonicalName { canonical: name }
             | Verdict::SignatureMismatch(Mismatch { fitting_name: Some(name), .. }) => {
-                return *name = with_pointees(name, |_| SOME_POINTEE);
+                *name = with_pointees(name, |_| SOME_POINTEE);
             }
-            Verdict::Unknown { near, .. } => near,
-            Verdict::Deprecated(deprecation) => match &mut deprecation.rewrite {
-                Rewrite::Renamed(name) => std::slice::from_mut(name),
-                _ => &mut [],
-            },
-            _ => &mut [],
-        };
-        names.iter_mut().for_each(|name| *name = typed(name));
+            Verdict::Unknown { near, .. } => near.iter_mut().for_each(|name| *name = typed(name)),
+            Verdict::Deprecated(Deprecation { rewrite: Rewrite::Renamed(name), .. }) => {
+                *name = typed(name)
+            }
+            _ => {}
+        }
     }
 }
 
@@ -69,7 +65,7 @@ fn with_pointees<'a, 'b>(name: &'a str, mut replace: impl FnMut(&'a str) -> &'b 
     parts.join(".")
 }
 
-/// Named structs and functions are spelled with an underscore.
+/// Whether a pointee spells a type. Named structs and functions are spelled with an underscore.
 fn is_type(pointee: &str) -> bool {
     let innermost = std::iter::successors(Some(pointee), |it| Some(split_at_pointee(it)?.1)).last();
     innermost.is_some_and(|it| it.contains('_') || demangle(&format!(".{it}")).is_some())

@@ -30,10 +30,10 @@ fn check(report: &Report) -> Option<Finding> {
         .note(overshadowed(&report.link_name, report.llvm).map(|(name, releases)| {
             format!("`{name}` is in LLVM {}; this one calls another intrinsic", runs(&releases))
         }))
-        .help([match canonical.as_str() {
+        .help([match report.declared {
             // The attribute words its warnings before it knows the types.
-            "" => "`cargo intrinsics check` gives the right name".to_owned(),
-            _ => format!("the name for this signature is `{canonical}`"),
+            None => "`cargo intrinsics check` gives the right name".to_owned(),
+            Some(_) => format!("the name for this signature is `{canonical}`"),
         }])
         .into()
 }

@@ -7,15 +7,16 @@ use crate::target::feature::Feature;
 /// Features that are off, in LLVM's spelling. Each list has a feature before those that imply it.
 #[derive(Default)]
 pub(crate) struct Additions {
-    /// Those that rustc has a name for.
+    /// The features that rustc has a name for.
     pub(crate) of_rustc: Vec<&'static str>,
     pub(crate) others: Vec<&'static str>,
-    /// Those of rustc that choose a mode, such as Hexagon's length of vector.
+    /// rustc's features that choose a mode, such as Hexagon's length of vector.
     pub(crate) modes: Vec<&'static str>,
 }
 
 impl EnabledFeatures {
-    pub(crate) fn additions(&self) -> Additions {
+    /// The features that are off and could be turned on. One that changes several modes is left out.
+pub(crate) fn additions(&self) -> Additions {
         let (names, mut additions) = (&self.names, Additions::default());
         let of_rustc = Vec::from_iter(Feature::all(&names.arch).flat_map(Feature::in_llvm));
         let mut all = names.back_end.map_or(of_rustc.clone(), |it| it.features().collect());
@@ -24,11 +25,9 @@ impl EnabledFeatures {
         all.dedup();
         let is_new_mode = |name| names.is_mode(name) && !self.enabled.contains(name);
         for name in all {
-            match (
-                names.closure(name).filter(|it| is_new_mode(it)).count(),
-                of_rustc.contains(&name),
-            ) {
-                (0, true) => additions.of_rustc.push(name),
+            let new_modes = names.closure(name).filter(|it| is_new_mode(it)).count();
+match (new_modes, of_rustc.contains(&name)) {
+(0, true) => additions.of_rustc.push(name),
                 (0, false) => additions.others.push(name),
                 (1, true) if is_new_mode(name) => additions.modes.push(name),
                 _ => {}

@@ -18,7 +18,7 @@ pub struct EnabledFeatures {
     pub(crate) cpu: String,
     /// What the build's flags turn on and off, as LLVM is told: `+avx2,-fma,`.
     pub(crate) of_build: String,
-    /// The same for the function's own features.
+    /// What the function's own features turn on, in the notation of `of_build`.
     pub(crate) of_function: String,
     pub(super) names: FeatureNames,
     pub(super) table: Table,
@@ -39,7 +39,7 @@ impl EnabledFeatures {
         Self { is_usual: this.extends_the_usual_target(llvm), ..this }
     }
 
-    /// The same, without `is_usual`.
+    /// Like `new`, but `is_usual` is left false. Working that out needs the usual target's own features.
     pub(super) fn unjudged(
         target: &Target,
         llvm: u32,
@@ -158,7 +158,7 @@ impl EnabledFeatures {
         }
     }
 
-    /// What implies a feature goes with it.
+    /// Turns a feature off, and with it every feature that implies it.
     fn remove(&mut self, llvm_name: &str) {
         let Self { enabled, names, .. } = self;
         enabled.retain(|name| !names.closure(name).chain([*name]).any(|it| it == llvm_name));

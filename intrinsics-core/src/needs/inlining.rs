@@ -7,7 +7,7 @@ const OVERLOOKED: [&str; 2] = ["cx16", "sahf"];
 
 impl EnabledFeatures {
     /// The fewest features of `callee`, in rustc's spelling, whose lack keeps LLVM from inlining it
-    /// into a function with these capabilities. It is empty if nothing does, or if that is unknown.
+    /// into a function with these features. It is empty if nothing does, or if that is unknown.
     pub fn blocks_inlining(&self, callee: &Self) -> Vec<String> {
         let names = &self.names;
         // NVPTX has no features per function.

@@ -42,12 +42,14 @@ impl EnabledFeatures {
         MissingFeatures { features: self.names.fewest(spelled.collect()), ..Default::default() }
     }
 
-    pub(super) fn needs(&self, link_name: &str) -> Option<RequiredFeatures> {
+    /// What the tables ask of a call, if they know the intrinsic and all of this caller's features are known.
+pub(super) fn needs(&self, link_name: &str) -> Option<RequiredFeatures> {
         let applies = self.is_complete && is_available(link_name, &self.names.arch);
         intrinsics_db::required_features(self.table, link_name).filter(|_| applies)
     }
 
-    pub(super) fn features_for(&self, needs: RequiredFeatures) -> Vec<String> {
+    /// The fewest features that meet each clause which is not met yet.
+pub(super) fn features_for(&self, needs: RequiredFeatures) -> Vec<String> {
         let (mut enabled, mut added) = (Cow::Borrowed(&self.enabled), Vec::new());
         for mut clause in needs.clauses() {
             if !meets(&enabled, clause.clone())
@@ -89,6 +91,7 @@ pub(super) fn gpus_by_age(cpus: impl Iterator<Item = &'static str>) -> Vec<&'sta
     cpus
 }
 
+/// Whether any feature of a clause is enabled. `sm_80+` stands for `sm_80` and every later one.
 fn meets<'a>(enabled: &BTreeSet<&str>, mut clause: impl Iterator<Item = &'a str>) -> bool {
     clause.any(|name| match name.strip_suffix('+').and_then(numbered) {
         Some((stem, least)) => {

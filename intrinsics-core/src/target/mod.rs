@@ -77,7 +77,6 @@ pub struct TargetError {
 
 impl Target {
     /// The keys of a target specification that [`Target::from_spec`] asks for.
-    #[doc(hidden)]
     pub const SPEC_KEYS: [&str; 8] = [
         "arch",
         "llvm-target",

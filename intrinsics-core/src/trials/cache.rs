@@ -27,13 +27,13 @@ const KINDS: [FailureKind; 5] = [
 const MOST_BYTES: usize = 16 << 20;
 
 /// Whether a trial compiles.
-pub(super) type Outcome = Result<(), Failure>;
+pub(super) type TrialOutcome = Result<(), Failure>;
 
 /// The hash of all that LLVM is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Key(u128);
+pub(super) struct TrialKey(u128);
 
-impl Key {
+impl TrialKey {
     pub(super) fn of(input: impl Hash) -> Self {
         let mut hasher = DefaultHasher::new();
         input.hash(&mut hasher);
@@ -44,17 +44,17 @@ impl Key {
 }
 
 #[derive(Default)]
-pub(super) struct Cache {
+pub(super) struct TrialCache {
     file: Option<PathBuf>,
-    known: HashMap<Key, Outcome>,
+    known: HashMap<TrialKey, TrialOutcome>,
     unsaved: String,
 }
 
-impl Cache {
+impl TrialCache {
     pub(super) fn open(folder: &Path, library: &Path) -> Self {
         // Two builds of one version may differ in their patches and back ends.
         let Ok(metadata) = library.metadata() else { return Self::default() };
-        let Key(identity) = Key::of((library, metadata.len(), metadata.modified().ok()));
+        let TrialKey(identity) = TrialKey::of((library, metadata.len(), metadata.modified().ok()));
         let file = folder.join(format!("trials-{identity:032x}"));
         let bytes = fs::read(&file).unwrap_or_default();
         if bytes.len() > MOST_BYTES {
@@ -65,12 +65,12 @@ impl Cache {
         Self { file: Some(file), known, unsaved: String::new() }
     }
 
-    pub(super) fn get(&self, key: Key) -> Option<Outcome> {
+    pub(super) fn get(&self, key: TrialKey) -> Option<TrialOutcome> {
         self.known.get(&key).cloned()
     }
 
     /// A failure's reason is one line.
-    pub(super) fn insert(&mut self, key: Key, outcome: Outcome) {
+    pub(super) fn insert(&mut self, key: TrialKey, outcome: TrialOutcome) {
         let entry = match &outcome {
             Ok(()) => format!("{:x}", key.0),
             Err(Failure { kind, message }) => format!("{:x} {kind:?} {message}", key.0),
@@ -95,13 +95,13 @@ fn checksum(entry: &str) -> u64 {
     StableHash::of(entry.as_bytes()).value()
 }
 
-fn parse(line: &str) -> Option<(Key, Outcome)> {
+fn parse(line: &str) -> Option<(TrialKey, TrialOutcome)> {
     let (sum, entry) = line.split_once(' ')?;
     if u64::from_str_radix(sum, 16) != Ok(checksum(entry)) {
         return None;
     }
     let mut fields = entry.splitn(3, ' ');
-    let key = Key(u128::from_str_radix(fields.next()?, 16).ok()?);
+    let key = TrialKey(u128::from_str_radix(fields.next()?, 16).ok()?);
     let Some(name) = fields.next() else { return Some((key, Ok(()))) };
     let kind = KINDS.into_iter().find(|kind| format!("{kind:?}") == name)?;
     Some((key, Err(Failure { kind, message: LlvmMessage::new(fields.next()?) })))

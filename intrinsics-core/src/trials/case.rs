@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::subtarget::Subtarget;
-use super::trial::{Operand, Setting, Trial};
+use super::trial::{Surroundings, Trial, TrialArgument};
 use crate::diagnosis::{Diagnosis, Question};
 use crate::{Argument, Immediate, Signature};
 
 /// A trial, with what it takes on trust.
-pub(super) struct Case {
+pub(super) struct FirstTrial {
     pub(super) trial: Trial,
     pub(super) immediates: Vec<Immediate>,
     /// The arguments whose values are not known. An immediate is guessed, and any other is passed
@@ -16,7 +16,7 @@ pub(super) struct Case {
     pub(super) unknown: Vec<usize>,
 }
 
-impl Case {
+impl FirstTrial {
     pub(super) fn of(question: &Question<'_>, subtarget: Arc<Subtarget>) -> Self {
         let Question { report, signature, arguments, .. } = question;
         let (link_name, signature) = (report.link_name.clone(), (*signature).clone());
@@ -30,20 +30,20 @@ impl Case {
         arguments: &[Argument],
         subtarget: Arc<Subtarget>,
     ) -> Self {
-        let operand = |(param, argument): (usize, &Argument)| match (
-            argument,
-            immediates.iter().find(|it| it.param == param),
-        ) {
-            (Argument::Constant(value), _) => Operand::Constant(*value),
-            (Argument::Unknown, Some(Immediate { range, .. })) => {
-                Operand::Constant(range.as_ref().map_or(0, |it| (*it.start()).into()))
-            }
-            _ => Operand::RunTime,
-        };
-        let operands = arguments.iter().enumerate().map(operand).collect();
-        let unknown =
+        let mut operands = Vec::new();
+for (param, argument) in arguments.iter().enumerate() {
+    let immediate = immediates.iter().find(|it| it.param == param);
+    operands.push(match (argument, immediate) {
+        (Argument::Constant(value), _) => TrialArgument::Constant(*value),
+        (Argument::Unknown, Some(Immediate { range: Some(range), .. })) => TrialArgument::Constant((*range.start()).into()),
+        (Argument::Unknown, Some(_)) => TrialArgument::Constant(0),
+        _ => TrialArgument::RunTime,
+    });
+}
+let unknown =
             (0..arguments.len()).filter(|it| arguments[*it] == Argument::Unknown).collect();
-        let trial = Trial { link_name, signature, operands, subtarget, setting: Setting::Plain };
+        let trial =
+            Trial { link_name, signature, operands, subtarget, setting: Surroundings::Plain };
         Self { trial, immediates, unknown }
     }
 
@@ -51,7 +51,7 @@ impl Case {
         self.immediates.iter().any(|it| it.param == param)
     }
 
-    /// Set if an immediate is a guess.
+    /// Why a success of the trial proves nothing, if the value of an immediate is a guess.
     pub(super) fn doubt(&self) -> Option<Diagnosis> {
         self.unknown.iter().find(|it| self.is_immediate(**it)).map(|it| unknown_value(*it))
     }

@@ -4,14 +4,17 @@ use std::sync::Arc;
 
 use intrinsics_db::{Signature, Table};
 
-use super::case::Case;
+use super::case::FirstTrial;
 use super::runner::Trials;
-use super::search::Search;
+use super::search::RemedySearch;
 use super::subtarget::Subtarget;
 use super::trial::Trial;
 use crate::needs::MissingFeatures;
 use crate::oracle::Answer;
 use crate::{Argument, EnabledFeatures, instances};
+
+/// How many quick trials come before any instance is searched in full.
+const QUICK_TRIALS: usize = 24;
 
 /// How many instances get every guess at their constants.
 const SEARCHED_IN_FULL: usize = 2;
@@ -28,23 +31,19 @@ impl Trials {
         llvm: u32,
     ) -> Option<(usize, MissingFeatures)> {
         let own = Arc::new(Subtarget::of(caller, llvm));
-        let mut found = self.each(&[()], |runner, ()| {
-            let mut search = Search::new(runner, caller);
-            let trial = search.working_instance(instances, &own).ok()??;
-            let index = instances.iter().position(|it| it.0 == trial.link_name)?;
-            let is_enough = search.compiles(&trial.on((*own).clone())).ok()?;
-            let missing = if is_enough {
-                Ok(Default::default())
-            } else {
-                search.least_features(&trial, &own)
-            };
-            Some((index, missing.ok()?))
-        });
-        found.pop()?
+        self.with_one_runner(|runner| {
+    let mut search = RemedySearch::new(runner, caller);
+    let trial = search.working_instance(instances, &own).ok()??;
+    let index = instances.iter().position(|(link_name, _)| *link_name == trial.link_name)?;
+    if search.compiles(&trial.on((*own).clone())).ok()? {
+        return Some((index, MissingFeatures::default()));
     }
+    Some((index, search.least_features(&trial, &own).ok()?))
+})
+}
 }
 
-impl Search<'_, '_> {
+impl RemedySearch<'_, '_> {
     /// The link name of another instance of the same intrinsic that compiles.
     pub(super) fn other_instance(&mut self, trial: &Trial) -> Answer<Option<String>> {
         let Subtarget { target, llvm, .. } = &*trial.subtarget;
@@ -55,18 +54,19 @@ impl Search<'_, '_> {
         Ok(self.working_instance(&others, &trial.subtarget)?.map(|it| it.link_name))
     }
 
-    fn working_instance(
+    /// A call of one of `instances` that compiles, with whatever features and constants that takes.
+fn working_instance(
         &mut self,
         instances: &[(String, Signature)],
         own: &Arc<Subtarget>,
     ) -> Answer<Option<Trial>> {
-        let table = Table::nearest(own.llvm);
-        let properties =
-            instances.first().and_then(|it| table.properties(table.lookup(&it.0)?.name()));
-        let immediates = properties.unwrap_or_default().immediates;
-        let case = |(link_name, signature): &(String, Signature)| {
+        let Some((first_name, _)) = instances.first() else { return Ok(None) };
+let table = Table::nearest(own.llvm);
+let properties = table.lookup(first_name).and_then(|it| table.properties(it.name()));
+let immediates = properties.unwrap_or_default().immediates;
+let case = |(link_name, signature): &(String, Signature)| {
             let arguments = vec![Argument::Unknown; signature.params.len()];
-            Case::new(
+            FirstTrial::new(
                 link_name.clone(),
                 signature.clone(),
                 immediates.clone(),
@@ -75,9 +75,7 @@ impl Search<'_, '_> {
             )
         };
         let cases = Vec::from_iter(instances.iter().take(MOST_INSTANCES).map(case));
-        if cases.is_empty() {
-            return Ok(None);
-        }
+        
         let richer = self.richer(own)?;
         let richest = richer.first().unwrap_or(own);
         // Most instances that fail have the wrong types, so each first gets few tries.
@@ -87,7 +85,7 @@ impl Search<'_, '_> {
             guesses.map(|it| it.on(richest.clone()))
         });
         let mut quick = [cases[0].trial.clone()].into_iter().chain(quick);
-        if let Some(trial) = self.first(quick.by_ref().take(24))? {
+        if let Some(trial) = self.first(quick.by_ref().take(QUICK_TRIALS))? {
             return Ok(Some(trial));
         }
         for case in cases.iter().take(SEARCHED_IN_FULL) {

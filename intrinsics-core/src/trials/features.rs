@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use super::search::Search;
+use super::search::RemedySearch;
 use super::subtarget::Subtarget;
 use super::trial::Trial;
 use crate::arch::{amd_generation, is_gpu};
 use crate::needs::MissingFeatures;
 use crate::oracle::Answer;
 
-impl Search<'_, '_> {
+impl RemedySearch<'_, '_> {
     /// Subtargets that between them have all that could be added to `own`.
     pub(super) fn richer(&mut self, own: &Subtarget) -> Answer<Vec<Subtarget>> {
         let mut richer = Vec::new();
@@ -36,13 +36,10 @@ impl Search<'_, '_> {
         if is_gpu(own.target.arch()) {
             return self.least_on_gpu(mended, own);
         }
-        let mut candidates = Vec::new();
-        for set in self.feature_sets(own)? {
-            if own.with(&self.caller.settings_for(&set)) == *mended.subtarget {
-                candidates = set;
-            }
-        }
-        // The last of the shortest prefix that suffices is needed, and nothing after it is.
+        let mut sets = self.feature_sets(own)?;
+sets.retain(|set| own.with(&self.caller.settings_for(set)) == *mended.subtarget);
+let mut candidates = sets.pop().unwrap_or_default();
+// Each round finds the shortest start of the list that suffices. Its last feature is needed.
         let mut needed = Vec::new();
         while !candidates.is_empty()
             && !self.compiles(&mended.on(own.with(&self.caller.settings_for(&needed))))?
@@ -57,7 +54,8 @@ impl Search<'_, '_> {
         Ok(self.caller.lacking(&needed))
     }
 
-    fn least_on_gpu(&mut self, mended: &Trial, own: &Subtarget) -> Answer<MissingFeatures> {
+    /// The GPUs on which `mended` compiles if the chosen one is not among them, and the least version of PTX.
+fn least_on_gpu(&mut self, mended: &Trial, own: &Subtarget) -> Answer<MissingFeatures> {
         let versions = self.caller.later_ptx();
         let newest_ptx = ptx_setting(versions.last().copied());
         let mut cpus = Vec::new();
@@ -123,7 +121,7 @@ fn ptx_setting(version: Option<u32>) -> String {
     version.map(|it| format!("+ptx{it},")).unwrap_or_default()
 }
 
-/// What GPUs share if the newest of them has nearly all that the others have.
+/// A number for the family of a GPU. The newest of a family has nearly all that the others have.
 fn family(cpu: &str) -> Option<u32> {
     match amd_generation(cpu) {
         Some(generation) => Some(generation >> 4),

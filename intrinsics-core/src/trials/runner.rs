@@ -9,18 +9,18 @@ use std::thread;
 use intrinsics_ir::LlvmMessage;
 use intrinsics_llvm::{Failure, FailureKind, Llvm, LlvmPath, Pipeline};
 
-use super::cache::{Cache, Key, Outcome};
+use super::cache::{TrialCache, TrialKey, TrialOutcome};
 use super::subtarget::Subtarget;
 use super::trial::Trial;
 use crate::oracle::Answer;
 
-/// A module costs more to set up than a call does to compile.
+/// The trials that share a module. A module costs more to set up than a call does to compile.
 const BATCH: usize = 64;
 
 /// A batch that fails is split into this many.
 const PARTS: usize = 8;
 
-/// Each takes some 100 MB.
+/// Each worker takes some 100 MB.
 const MOST_WORKERS: usize = 8;
 
 /// A libLLVM that compiles calls for [`Checker::with_trials`](crate::Checker::with_trials).
@@ -42,7 +42,7 @@ const MOST_WORKERS: usize = 8;
 pub struct Trials {
     llvm: PathBuf,
     workers: Mutex<Vec<Llvm>>,
-    cache: Mutex<Cache>,
+    cache: Mutex<TrialCache>,
 }
 
 impl Trials {
@@ -60,11 +60,11 @@ impl Trials {
 
     /// Keeps the outcomes in a folder, for later runs. Any number of runs may share it.
     pub fn cached_in(self, folder: &Path) -> Self {
-        Self { cache: Cache::open(folder, &self.llvm).into(), ..self }
+        Self { cache: TrialCache::open(folder, &self.llvm).into(), ..self }
     }
 
-    /// The outcome of each trial.
-    pub(super) fn outcomes(&self, trials: &[&Trial]) -> Vec<Answer<Outcome>> {
+    /// The outcome of each trial. Those that the cache lacks are compiled in batches.
+    pub(super) fn outcomes(&self, trials: &[&Trial]) -> Vec<Answer<TrialOutcome>> {
         let keys = Vec::from_iter(trials.iter().map(|it| key(it)));
         let mut outcomes =
             Vec::from_iter(keys.iter().map(|it| locked(&self.cache).get(*it).map(Ok)));
@@ -86,7 +86,14 @@ impl Trials {
         outcomes.into_iter().flatten().collect()
     }
 
-    /// Does `work` for each task, on all workers at once.
+    /// Does `work` on the first worker.
+pub(super) fn with_one_runner<R>(&self, work: impl FnOnce(&mut Runner<'_>) -> R) -> R {
+    let result = work(&mut Runner { worker: &locked(&self.workers)[0], cache: &self.cache });
+    locked(&self.cache).save();
+    result
+}
+
+/// Does `work` for each task, on all workers at once.
     pub(super) fn each<T: Sync, R: Send>(
         &self,
         tasks: &[T],
@@ -118,11 +125,11 @@ impl Trials {
 /// One worker, with the cache.
 pub(super) struct Runner<'a> {
     worker: &'a Llvm,
-    cache: &'a Mutex<Cache>,
+    cache: &'a Mutex<TrialCache>,
 }
 
 impl Runner<'_> {
-    pub(super) fn trial(&mut self, trial: &Trial) -> Answer<Outcome> {
+    pub(super) fn trial(&mut self, trial: &Trial) -> Answer<TrialOutcome> {
         self.module(&Trial::module(&[trial]), &trial.subtarget, trial.pipeline())
     }
 
@@ -131,7 +138,7 @@ impl Runner<'_> {
         ir: &str,
         subtarget: &Subtarget,
         pipeline: Pipeline,
-    ) -> Answer<Outcome> {
+    ) -> Answer<TrialOutcome> {
         let key = module_key(ir, subtarget, pipeline);
         if let Some(known) = locked(self.cache).get(key) {
             return Ok(known);
@@ -141,7 +148,8 @@ impl Runner<'_> {
         Ok(outcome)
     }
 
-    fn batch(&mut self, trials: &[&Trial]) -> Vec<Answer<Outcome>> {
+    /// Compiles trials of one subtarget as one module. If that fails, it splits them until each has its answer.
+fn batch(&mut self, trials: &[&Trial]) -> Vec<Answer<TrialOutcome>> {
         let [first, _, ..] = trials else {
             return trials.iter().map(|it| self.trial(it)).collect();
         };
@@ -159,18 +167,23 @@ impl Runner<'_> {
         }
     }
 
-    fn compile(&mut self, ir: &str, subtarget: &Subtarget, pipeline: Pipeline) -> Answer<Outcome> {
+    fn compile(
+        &mut self,
+        ir: &str,
+        subtarget: &Subtarget,
+        pipeline: Pipeline,
+    ) -> Answer<TrialOutcome> {
         let code = self.worker.try_compile(subtarget.job(ir, pipeline))?;
         Ok(code.map(drop).map_err(summarised))
     }
 }
 
-fn key(trial: &Trial) -> Key {
+fn key(trial: &Trial) -> TrialKey {
     module_key(&Trial::module(&[trial]), &trial.subtarget, trial.pipeline())
 }
 
-fn module_key(ir: &str, subtarget: &Subtarget, pipeline: Pipeline) -> Key {
-    Key::of((ir, subtarget.machine(), subtarget.relocation(), pipeline))
+fn module_key(ir: &str, subtarget: &Subtarget, pipeline: Pipeline) -> TrialKey {
+    TrialKey::of((ir, subtarget.machine(), subtarget.relocation(), pipeline))
 }
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

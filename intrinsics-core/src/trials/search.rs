@@ -2,10 +2,10 @@
 
 use intrinsics_ir::LlvmMessage;
 
-use super::case::{Case, unknown_value};
+use super::case::{FirstTrial, unknown_value};
 use super::runner::Runner;
 use super::subtarget::Subtarget;
-use super::trial::{Setting, Trial};
+use super::trial::{Surroundings, Trial};
 use crate::arch::{architectures, is_gpu};
 use crate::diagnosis::{Alternative, Diagnosis};
 use crate::oracle::Answer;
@@ -19,18 +19,18 @@ const EFFORT: u32 = 1200;
 const USUAL: [&str; 2] = ["x86_64", "aarch64"];
 
 /// The trials that one call gets.
-pub(super) struct Search<'a, 'r> {
+pub(super) struct RemedySearch<'a, 'r> {
     runner: &'a mut Runner<'r>,
     pub(super) caller: &'a EnabledFeatures,
     spent: u32,
 }
 
-impl<'a, 'r> Search<'a, 'r> {
+impl<'a, 'r> RemedySearch<'a, 'r> {
     pub(super) fn new(runner: &'a mut Runner<'r>, caller: &'a EnabledFeatures) -> Self {
         Self { runner, caller, spent: 0 }
     }
 
-    /// Whether a trial compiles, at any cost.
+    /// Whether a trial compiles. It runs even if no effort is left.
     pub(super) fn compiles(&mut self, trial: &Trial) -> Answer<bool> {
         let outcome = self.runner.trial(trial)?;
         self.spent += outcome.as_ref().map_or_else(cost, |()| 0);
@@ -63,7 +63,12 @@ impl<'a, 'r> Search<'a, 'r> {
         Ok(None)
     }
 
-    pub(super) fn causes(&mut self, case: &Case, failure: &Failure) -> Answer<Vec<Diagnosis>> {
+    /// What stands in the way of a call whose first trial has failed.
+pub(super) fn causes(
+        &mut self,
+        case: &FirstTrial,
+        failure: &Failure,
+    ) -> Answer<Vec<Diagnosis>> {
         let own = &case.trial.subtarget;
         if let Some(reason) = self.refusal((**own).clone())? {
             let reason = format!("LLVM refuses the processor and the features: {reason}");
@@ -91,8 +96,9 @@ impl<'a, 'r> Search<'a, 'r> {
         Ok(causes)
     }
 
-    /// The call with whatever features and constants make it compile.
-    pub(super) fn mend(&mut self, case: &Case, may_be_valid: bool) -> Answer<Option<Trial>> {
+    /// The call with whatever features and constants make it compile. Unless `may_be_valid`, the verifier
+/// has refused it, so features alone are not tried.
+    pub(super) fn mend(&mut self, case: &FirstTrial, may_be_valid: bool) -> Answer<Option<Trial>> {
         let guesses = case.guesses();
         let keeps_the_known = |guess: &&Trial| {
             let mut pairs = guess.operands.iter().zip(&case.trial.operands).enumerate();
@@ -118,13 +124,13 @@ impl<'a, 'r> Search<'a, 'r> {
     }
 
     /// What to say of a call that nothing was found to mend.
-    fn hopeless(&mut self, case: &Case, failure: &Failure) -> Answer<Diagnosis> {
+    fn hopeless(&mut self, case: &FirstTrial, failure: &Failure) -> Answer<Diagnosis> {
         let trial = &case.trial;
         let is_amd = trial.subtarget.target.arch() == "amdgpu";
         let settings = [
-            (true, Setting::Optimised, "in an optimised build"),
-            (is_amd, Setting::Kernel, "in a kernel, with the same arguments in all threads"),
-            (true, Setting::Locals, "for pointers to local variables"),
+            (true, Surroundings::Optimised, "in an optimised build"),
+            (is_amd, Surroundings::Kernel, "in a kernel, with the same arguments in all threads"),
+            (true, Surroundings::Locals, "for pointers to local variables"),
         ];
         for (applies, setting, words) in settings {
             if applies && self.compiles(&Trial { setting, ..trial.clone() })? {
@@ -133,7 +139,7 @@ impl<'a, 'r> Search<'a, 'r> {
             }
         }
         let as_rustc =
-            self.runner.trial(&Trial { setting: Setting::Optimised, ..trial.clone() })?;
+            self.runner.trial(&Trial { setting: Surroundings::Optimised, ..trial.clone() })?;
         // A pass that lowers a generic intrinsic may read wild memory, and survive that in rustc.
         let crashes_a_pass = failure.kind == FailureKind::Error
             && as_rustc.as_ref().is_err_and(|it| it.kind == FailureKind::Crash);
@@ -157,7 +163,8 @@ impl<'a, 'r> Search<'a, 'r> {
         }))
     }
 
-    fn other_target(&mut self, trial: &Trial) -> Answer<Option<String>> {
+    /// The triple of another target for which the same call compiles.
+fn other_target(&mut self, trial: &Trial) -> Answer<Option<String>> {
         let own = &trial.subtarget.target;
         let owners = architectures(&trial.link_name).unwrap_or(&USUAL).iter().copied();
         let mut others = Vec::from_iter(
@@ -168,7 +175,8 @@ impl<'a, 'r> Search<'a, 'r> {
         for target in others {
             let defaults = EnabledFeatures::new(&target, trial.subtarget.llvm, None, &[]);
             let plain = Subtarget::of(&defaults, trial.subtarget.llvm);
-            let mut search = Search { runner: self.runner, caller: &defaults, spent: self.spent };
+            let mut search =
+                RemedySearch { runner: self.runner, caller: &defaults, spent: self.spent };
             let richest = search.richer(&plain)?.into_iter().take(1);
             if search.first([plain].into_iter().chain(richest).map(|it| trial.on(it)))?.is_some() {
                 return Ok(Some(target.triple().to_owned()));
@@ -178,7 +186,7 @@ impl<'a, 'r> Search<'a, 'r> {
     }
 }
 
-/// In proportion to the time that it takes.
+/// The effort that a failure uses up, in proportion to the time that it takes.
 fn cost(failure: &Failure) -> u32 {
     match failure.kind {
         FailureKind::Invalid | FailureKind::Error | FailureKind::Ignored => 1,

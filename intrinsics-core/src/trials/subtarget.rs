@@ -12,7 +12,7 @@ use crate::{EnabledFeatures, Target};
 pub(super) struct Subtarget {
     pub(super) target: Target,
     pub(super) cpu: String,
-    /// Those of the whole build, with a comma after each.
+    /// The features of the whole build, with a comma after each.
     of_build: String,
     of_function: String,
     pub(super) llvm: u32,

@@ -17,7 +17,7 @@ const IN_REGISTERS: usize = 4;
 const TILE: ValueType = ValueType::vector(256, Scalar::Int(32));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Operand {
+pub(super) enum TrialArgument {
     RunTime,
     /// In a vector, each lane has this value.
     Constant(i128),
@@ -25,7 +25,7 @@ pub(super) enum Operand {
 
 /// What surrounds the call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Setting {
+pub(super) enum Surroundings {
     Plain,
     /// The optimiser runs first.
     Optimised,
@@ -39,22 +39,22 @@ pub(super) enum Setting {
 pub(super) struct Trial {
     pub(super) link_name: String,
     pub(super) signature: Signature,
-    pub(super) operands: Vec<Operand>,
+    pub(super) operands: Vec<TrialArgument>,
     pub(super) subtarget: Arc<Subtarget>,
-    pub(super) setting: Setting,
+    pub(super) setting: Surroundings,
 }
 
 impl Trial {
     /// A function that calls no intrinsic, to tell whether LLVM takes the subtarget at all.
     pub(super) fn empty(subtarget: Subtarget) -> Self {
-        let signature = Signature { result: Type::Void, params: Vec::new(), variadic: false };
+        let signature = Signature::EMPTY;
         let (link_name, operands) = ("llvm.donothing".to_owned(), Vec::new());
         Self {
             link_name,
             signature,
             operands,
             subtarget: subtarget.into(),
-            setting: Setting::Plain,
+            setting: Surroundings::Plain,
         }
     }
 
@@ -62,14 +62,18 @@ impl Trial {
         Self { subtarget: subtarget.into(), ..self.clone() }
     }
 
-    pub(super) fn with(&self, param: usize, operand: Operand) -> Self {
+    pub(super) fn with(&self, param: usize, operand: TrialArgument) -> Self {
         let mut trial = self.clone();
         trial.operands[param] = operand;
         trial
     }
 
     pub(super) fn pipeline(&self) -> Pipeline {
-        if self.setting == Setting::Optimised { Pipeline::Optimised } else { Pipeline::Verified }
+        if self.setting == Surroundings::Optimised {
+            Pipeline::Optimised
+        } else {
+            Pipeline::Verified
+        }
     }
 
     /// One module for trials that share a subtarget.
@@ -102,13 +106,13 @@ impl Trial {
             if self.subtarget.target.arch() == "amdgpu" { "ptr addrspace(1) %p" } else { "ptr %p" };
         let (mut inputs, mut body, mut arguments) = (memory.to_owned(), String::new(), Vec::new());
         for (index, (ty, operand)) in params.iter().zip(&self.operands).enumerate() {
-            if let Operand::Constant(value) = operand {
+            if let TrialArgument::Constant(value) = operand {
                 arguments.push(format!("{ty} {}", constant(ty, *value)));
                 continue;
             }
             arguments.push(format!("{ty} %a{index}"));
             _ = match self.setting {
-                Setting::Locals if *ty == Scalar::Ptr(0).into() => {
+                Surroundings::Locals if *ty == Scalar::Ptr(0).into() => {
                     writeln!(body, "%a{index} = alloca ptr")
                 }
                 _ if *ty == Scalar::X86Amx.into() => writeln!(
@@ -116,7 +120,7 @@ impl Trial {
                     "%t{index} = load volatile {TILE}, {memory}\n%a{index} = bitcast {TILE} %t{index} to {ty}"
                 ),
                 setting
-                    if setting == Setting::Kernel
+                    if setting == Surroundings::Kernel
                         || !fits_memory(ty)
                         || index < IN_REGISTERS && is_plain_scalar(ty) =>
                 {
@@ -134,13 +138,13 @@ impl Trial {
                     "%r = {call}\n%t = bitcast {result} %r to {TILE}\nstore volatile {TILE} %t, {memory}\nret void"
                 ),
             ),
-            _ if fits_memory(result) || self.setting == Setting::Kernel => (
+            _ if fits_memory(result) || self.setting == Surroundings::Kernel => (
                 &Type::Void,
                 format!("%r = {call}\nstore volatile {result} %r, {memory}\nret void"),
             ),
             _ => (result, format!("%r = {call}\nret {result} %r")),
         };
-        let convention = if self.setting == Setting::Kernel { "amdgpu_kernel " } else { "" };
+        let convention = if self.setting == Surroundings::Kernel { "amdgpu_kernel " } else { "" };
         format!("define {convention}{returned} @f{number}({inputs}) #0 {{\n{body}{end}\n}}\n")
     }
 }

@@ -24,7 +24,7 @@ pub(super) fn named_compiler() -> Option<&'static Compiler> {
     static NAMED: LazyLock<Option<Compiler>> = LazyLock::new(|| {
         named_library()?;
         let major = GENERATOR.as_ref().ok()?.live().llvm();
-        Some(Compiler::new(TOOLCHAIN.version, major, || start().map_err(|it| it.to_string())))
+        Some(Compiler::new(TOOLCHAIN.version, major, start))
     });
     NAMED.as_ref()
 }

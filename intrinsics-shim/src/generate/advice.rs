@@ -4,7 +4,7 @@ use crate::code::Slow;
 use crate::remedy::Remedy;
 use crate::request::ShimRequest;
 use intrinsics_core::needs::Feature;
-use intrinsics_core::overload::likely_instances;
+use intrinsics_core::instances;
 
 use intrinsics_core::{
     Attribute, Checker, Oracle, Report, RustcVersion, Scalar, Table, Type, Values,
@@ -113,7 +113,7 @@ impl Generator {
         build: &ShimBuild,
     ) -> Option<String> {
         let definition = Table::nearest(checker.llvm()).lookup(&request.link_name)?;
-        let names = likely_instances(definition, &build.target).into_iter().map(|it| it.0);
+        let names = instances::likely(definition, &build.target).into_iter().map(|it| it.0);
         names.filter(|name| *name != request.link_name).take(MOST_INSTANCES).find(|name| {
             let other = ShimRequest { link_name: name.clone(), ..request.clone() };
             self.form_that_compiles(&other, checker, build).is_some()
