@@ -7,11 +7,11 @@ use intrinsics_rules::{Lanes, Scalar, ValueType};
 pub struct Layout {
     pub(crate) size: usize,
     pub(crate) align: usize,
-    pub(crate) kind: Kind,
+    pub(crate) kind: LayoutKind,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Kind {
+pub(crate) enum LayoutKind {
     /// A scalar or a vector. A `bool` is `i1` here, though it is `i8` in memory.
     Value(ValueType),
     /// `__m128i` and its wider kin, whose lanes mean nothing.
@@ -48,31 +48,34 @@ pub enum Order {
 }
 
 impl Layout {
-    pub(crate) const UNKNOWN: Self = Self { size: 1, align: 1, kind: Kind::Unknown };
+    pub(crate) const UNKNOWN: Self = Self { size: 1, align: 1, kind: LayoutKind::Unknown };
 
-    pub(crate) const fn of<T>(kind: Kind) -> Self {
+    pub(crate) const fn of<T>(kind: LayoutKind) -> Self {
         Self { size: size_of::<T>(), align: align_of::<T>(), kind }
     }
 
     pub(crate) const fn scalar<T>(scalar: Scalar) -> Self {
-        Self::of::<T>(Kind::Value(ValueType::scalar(scalar)))
+        Self::of::<T>(LayoutKind::Value(ValueType::scalar(scalar)))
     }
 
     /// The vector that fills a `T` with these lanes.
     #[allow(dead_code, reason = "some architectures have no vector types")]
     pub(crate) const fn filled<T>(lane: Scalar) -> Self {
         let Some(bits) = lane.bits() else { return Self::UNKNOWN };
-        Self::of::<T>(Kind::Value(ValueType::vector(size_of::<T>() as u32 * 8 / bits, lane)))
+        Self::of::<T>(LayoutKind::Value(ValueType::vector(size_of::<T>() as u32 * 8 / bits, lane)))
     }
 
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     pub(crate) const fn untyped<T>() -> Self {
-        Self::of::<T>(Kind::Untyped(ValueType::vector(size_of::<T>() as u32 / 8, Scalar::Int(64))))
+        Self::of::<T>(LayoutKind::Untyped(ValueType::vector(
+            size_of::<T>() as u32 / 8,
+            Scalar::Int(64),
+        )))
     }
 
     /// A struct or a tuple.
     pub const fn fields<T>(fields: &'static [Field], order: Order) -> Self {
-        Self::of::<T>(Kind::Fields(fields, order))
+        Self::of::<T>(LayoutKind::Fields(fields, order))
     }
 
     /// An enum without fields, or an integer. `is_boolean` if its only values are an unsigned 0 and 1.
@@ -84,7 +87,9 @@ impl Layout {
     /// A `repr(simd)` struct, whose fields are one array or one for each lane.
     pub const fn simd<T>(fields: &'static [Field], is_packed: bool) -> Self {
         let (lane, count) = match fields {
-            [Field { layout: Self { kind: Kind::Array(lane, count), .. }, .. }] => (*lane, *count),
+            [Field { layout: Self { kind: LayoutKind::Array(lane, count), .. }, .. }] => {
+                (*lane, *count)
+            }
             [first, ..] => (&first.layout, fields.len()),
             [] => return Self::UNKNOWN,
         };
@@ -102,15 +107,15 @@ impl Layout {
 
     /// A tuple of scalable vectors, whose fields have their positions for offsets.
     pub const fn scalable_tuple(fields: &'static [Field]) -> Self {
-        Self { size: fields.len(), align: 1, kind: Kind::Fields(fields, Order::C) }
+        Self { size: fields.len(), align: 1, kind: LayoutKind::Fields(fields, Order::C) }
     }
 
-    const fn in_lanes(&self, lanes: Lanes) -> Kind {
+    const fn in_lanes(&self, lanes: Lanes) -> LayoutKind {
         match self.kind {
-            Kind::Value(ValueType { lanes: Lanes::None, element }) => {
-                Kind::Value(ValueType { lanes, element })
+            LayoutKind::Value(ValueType { lanes: Lanes::None, element }) => {
+                LayoutKind::Value(ValueType { lanes, element })
             }
-            _ => Kind::Unknown,
+            _ => LayoutKind::Unknown,
         }
     }
 }

@@ -8,8 +8,8 @@ use intrinsics_rules::case::{MAX_OPERANDS, scrambled};
 use intrinsics_rules::{Lanes, Operand, Scalar, VOID, ValueType};
 
 use crate::LlvmType;
-use crate::layout::{Field, Kind, Layout, Order};
-use crate::text::Text;
+use crate::layout::{Field, Layout, LayoutKind, Order};
+use crate::text::ConstText;
 
 /// Gives a type's lowering, which rustc then evaluates only once.
 pub struct Of<T: ?Sized>(PhantomData<T>);
@@ -23,9 +23,9 @@ impl<T: LlvmType + ?Sized> Of<T> {
 
 /// What [`Of`] falls back on for a type without `LlvmType`, so that the message can be ours.
 pub trait OrUnknown {
-    /// Fits nothing.
+    /// A lowering that fits nothing.
     const LOWERED: &'static Lowered = &Lowered::new(&Layout::UNKNOWN, false);
-    /// The same.
+    /// A lowering that fits nothing in a function without a body either.
     const PORTABLE: &'static Lowered = Self::LOWERED;
 }
 
@@ -66,7 +66,9 @@ impl Lowered {
     const fn new(layout: &Layout, is_portable: bool) -> Self {
         let member = match layout.kind {
             _ if layout.size == 0 => Member::Void,
-            Kind::Fields(fields @ [_, _, ..], Order::Tuple) if is_portable => Member::Tuple(fields),
+            LayoutKind::Fields(fields @ [_, _, ..], Order::Tuple) if is_portable => {
+                Member::Tuple(fields)
+            }
             _ if is_portable => portable(layout),
             _ => passed(layout),
         };
@@ -100,7 +102,7 @@ impl Lowered {
     }
 
     pub(crate) const fn is_unknown(&self) -> bool {
-        matches!(self.member, Member::InMemory(Layout { kind: Kind::Unknown, .. }))
+        matches!(self.member, Member::InMemory(Layout { kind: LayoutKind::Unknown, .. }))
     }
 }
 
@@ -110,7 +112,7 @@ impl Member {
             Self::Void => VOID,
             Self::Value(value) | Self::Untyped(value) => value.code(),
             _ => {
-                let mut text = Text::new();
+                let mut text = ConstText::new();
                 self.write(&mut text);
                 Operand::aggregate_code(text.as_str().as_bytes())
             }
@@ -134,8 +136,8 @@ impl Member {
                 }
             }
             Self::InMemory(layout) => match layout.kind {
-                Kind::Fields(fields, _) => members.place(fields, layout),
-                Kind::Uninit(_) => members.push(Self::Filler(layout.size, layout.align), 0),
+                LayoutKind::Fields(fields, _) => members.place(fields, layout),
+                LayoutKind::Uninit(_) => members.push(Self::Filler(layout.size, layout.align), 0),
                 _ => return None,
             },
             _ => return None,
@@ -144,7 +146,7 @@ impl Member {
     }
 
     /// Writes it as LLVM does.
-    pub(crate) const fn write(&self, text: &mut Text) {
+    pub(crate) const fn write(&self, text: &mut ConstText) {
         match (self, self.members()) {
             (_, Some(members)) => {
                 let (mut rest, mut separator) = (members.as_slice(), " ");
@@ -160,7 +162,7 @@ impl Member {
                 let unit = if *align < 8 { *align } else { 8 };
                 text.push("[").number(*size / unit).push(" x i").number(unit * 8).push("]");
             }
-            (Self::InMemory(Layout { kind: Kind::Array(element, length), .. }), _) => {
+            (Self::InMemory(Layout { kind: LayoutKind::Array(element, length), .. }), _) => {
                 stored(element).write(text.push("[").number(*length).push(" x "));
                 text.push("]");
             }
@@ -222,16 +224,15 @@ const fn earliest(fields: &[Field], placed: u128) -> Option<usize> {
 /// The type of a value that is passed on its own.
 const fn passed(layout: &Layout) -> Member {
     let in_registers = match layout.kind {
-        Kind::Value(value) | Kind::Untyped(value) => Some(Member::Value(value)),
-        Kind::Uninit(inner) | Kind::Fields([Field { layout: inner, .. }], Order::Cell) => {
-            match passed(inner) {
-                Member::Value(value) => Some(Member::Value(as_byte(value))),
-                Member::Pair(a, b, offset) => Some(Member::Pair(as_byte(a), as_byte(b), offset)),
-                _ => None,
-            }
-        }
-        Kind::Fields(fields, order) => in_registers(fields, order, layout),
-        Kind::Array(..) | Kind::Unknown => None,
+        LayoutKind::Value(value) | LayoutKind::Untyped(value) => Some(Member::Value(value)),
+        LayoutKind::Uninit(inner)
+        | LayoutKind::Fields([Field { layout: inner, .. }], Order::Cell) => match passed(inner) {
+            Member::Value(value) => Some(Member::Value(as_byte(value))),
+            Member::Pair(a, b, offset) => Some(Member::Pair(as_byte(a), as_byte(b), offset)),
+            _ => None,
+        },
+        LayoutKind::Fields(fields, order) => in_registers(fields, order, layout),
+        LayoutKind::Array(..) | LayoutKind::Unknown => None,
     };
     match in_registers {
         Some(member) => member,
@@ -242,8 +243,8 @@ const fn passed(layout: &Layout) -> Member {
 /// Stable Rust can't define vectors, so in a function without a body an array stands for one.
 const fn portable(layout: &Layout) -> Member {
     match layout.kind {
-        Kind::Untyped(value) => Member::Untyped(value),
-        Kind::Array(lane, count) => match passed(lane) {
+        LayoutKind::Untyped(value) => Member::Untyped(value),
+        LayoutKind::Array(lane, count) => match passed(lane) {
             Member::Value(ValueType { lanes: Lanes::None, element })
                 if !matches!(element, Scalar::Int(1)) =>
             {

@@ -39,7 +39,7 @@ const fn is_exactly(mut declared: &[&Lowered], mut codes: &[Word]) -> bool {
 }
 
 pub(crate) const fn stands_in(declared: &[&Lowered], results: usize, codes: &[Word]) -> bool {
-    match Operands::of(declared, results) {
+    match DeclaredOperands::of(declared, results) {
         Some(operands) => operands.stand_in_for(codes),
         None => false,
     }
@@ -51,7 +51,7 @@ const fn is_instance(
     mut conditions: &[Word],
     codes: &[[Word; 2]],
 ) -> bool {
-    let Some(operands) = Operands::of(declared, results) else { return false };
+    let Some(operands) = DeclaredOperands::of(declared, results) else { return false };
     let (mut terms, mut count) = ([Term::Same(0); MAX_OPERANDS], 0);
     while count < codes.len() {
         terms[count] = Term::from_code([number(&codes[count][0]), number(&codes[count][1])]);
@@ -69,16 +69,16 @@ const fn is_instance(
 }
 
 /// A signature in the order of a pattern: the results, then the parameters.
-struct Operands {
+struct DeclaredOperands {
     items: [Operand; MAX_OPERANDS],
     /// A bit for each that is a [`Member::Untyped`].
     untyped: u64,
-    /// Whether they are those of a function, and not of a declaration in a block.
+    /// Whether they belong to a function without a body, and not to a declaration in a block.
     is_portable: bool,
     count: usize,
 }
 
-impl Operands {
+impl DeclaredOperands {
     /// `None` if the result does not have that many parts, or a type is unknown.
     const fn of(declared: &[&Lowered], results: usize) -> Option<Self> {
         let [params @ .., result] = declared else { return None };

@@ -4,11 +4,11 @@ use intrinsics_rules::{Operand, VOID};
 
 use crate::lowering::{Lowered, Member};
 use crate::matching::{Word, number, stands_in};
-use crate::text::Text;
+use crate::text::ConstText;
 
 /// Writes the message, and gives the position that it belongs at. `None` if it is allowed.
 pub(crate) const fn describe(
-    message: &mut Text,
+    message: &mut ConstText,
     declared: &[&Lowered],
     fitting: &[Word],
     [headline, notes, unknown]: [&str; 3],
@@ -36,7 +36,7 @@ pub(crate) const fn describe(
 
 /// Writes a line for each fault, and gives the position of the first type that has one.
 const fn write_faults(
-    message: &mut Text,
+    message: &mut ConstText,
     declared: &[&Lowered],
     results: &[Word],
     mut expected: &[Word],
@@ -74,7 +74,7 @@ const fn write_faults(
     first
 }
 
-const fn write_fault(message: &mut Text, expected: &[Word], found: &Lowered) {
+const fn write_fault(message: &mut ConstText, expected: &[Word], found: &Lowered) {
     match expected {
         [] => _ = message.push(": expected `void`"),
         [code] => match Operand::from_code(number(code)) {
@@ -97,7 +97,7 @@ const fn write_fault(message: &mut Text, expected: &[Word], found: &Lowered) {
     }
 }
 
-const fn write_signature(message: &mut Text, declared: &[&Lowered]) {
+const fn write_signature(message: &mut ConstText, declared: &[&Lowered]) {
     let [params @ .., result] = declared else { return };
     result.member.write(message);
     let (mut rest, mut separator) = (params, "");

@@ -5,12 +5,12 @@ use intrinsics_rules::{Lanes, Scalar, ValueType};
 const CAPACITY: usize = 4096;
 
 /// A string that is cut off where it is full.
-pub struct Text {
+pub struct ConstText {
     bytes: [u8; CAPACITY],
     length: usize,
 }
 
-impl Text {
+impl ConstText {
     pub(crate) const fn new() -> Self {
         Self { bytes: [0; CAPACITY], length: 0 }
     }

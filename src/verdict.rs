@@ -9,15 +9,15 @@ use intrinsics_rules::digest;
 use crate::lowering::Lowered;
 use crate::matching::{Word, fits, number};
 use crate::mismatch::describe;
-use crate::text::Text;
+use crate::text::ConstText;
 
 /// What is to become of a declaration.
 #[expect(clippy::large_enum_variant, reason = "constants can't allocate")]
-pub enum Verdict {
+pub enum Ruling {
     /// The warning of this number, or none for 0.
     Warn(usize),
     /// An error, after this many more positions.
-    Fail(usize, Text),
+    Fail(usize, ConstText),
 }
 
 /// Whether the types have the digest of the signature that is expected. It is a macro because a
@@ -39,8 +39,8 @@ pub const fn judge<const N: usize>(
     usual: u64,
     cases: &[u8],
     texts: &str,
-) -> Verdict {
-    if is_usual!(declared, usual) { Verdict::Warn(0) } else { first_case(&declared, cases, texts) }
+) -> Ruling {
+    if is_usual!(declared, usual) { Ruling::Warn(0) } else { first_case(&declared, cases, texts) }
 }
 
 /// Judges and concludes in one call, so that any error is raised there.
@@ -54,7 +54,7 @@ pub const fn settle<const N: usize>(
     if is_usual!(declared, usual) { 0 } else { conclude(first_case(&declared, cases, texts)) }
 }
 
-const fn first_case(declared: &[&Lowered], cases: &[u8], texts: &str) -> Verdict {
+const fn first_case(declared: &[&Lowered], cases: &[u8], texts: &str) -> Ruling {
     let mut cases: &[Word] = cases.as_chunks().0;
     while let [kind, consequence, first, second, length, rest @ ..] = cases {
         let list;
@@ -62,7 +62,7 @@ const fn first_case(declared: &[&Lowered], cases: &[u8], texts: &str) -> Verdict
         if fits(declared, number(kind), list) {
             let first = number(first) as usize;
             return match number(consequence) {
-                WARN => Verdict::Warn(first),
+                WARN => Ruling::Warn(first),
                 FAIL => failure(nth(texts, first), number(second) as usize),
                 _ => mismatch(
                     declared,
@@ -75,17 +75,17 @@ const fn first_case(declared: &[&Lowered], cases: &[u8], texts: &str) -> Verdict
     unreachable!()
 }
 
-const fn failure(text: &str, position: usize) -> Verdict {
-    let mut message = Text::new();
+const fn failure(text: &str, position: usize) -> Ruling {
+    let mut message = ConstText::new();
     message.push(text);
-    Verdict::Fail(position, message)
+    Ruling::Fail(position, message)
 }
 
-const fn mismatch(declared: &[&Lowered], fitting: &[Word], texts: [&str; 3]) -> Verdict {
-    let mut message = Text::new();
+const fn mismatch(declared: &[&Lowered], fitting: &[Word], texts: [&str; 3]) -> Ruling {
+    let mut message = ConstText::new();
     match describe(&mut message, declared, fitting, texts) {
-        Some(position) => Verdict::Fail(position, message),
-        None => Verdict::Warn(0),
+        Some(position) => Ruling::Fail(position, message),
+        None => Ruling::Warn(0),
     }
 }
 
@@ -103,20 +103,20 @@ const fn nth(texts: &str, index: usize) -> &str {
 
 /// Fails if the error belongs at the next position.
 #[track_caller]
-pub const fn at(mut verdict: Verdict) -> Verdict {
+pub const fn at(mut verdict: Ruling) -> Ruling {
     match &mut verdict {
-        Verdict::Fail(0, message) => panic!("{}", message.as_str()),
-        Verdict::Fail(positions, _) => *positions -= 1,
-        Verdict::Warn(_) => {}
+        Ruling::Fail(0, message) => panic!("{}", message.as_str()),
+        Ruling::Fail(positions, _) => *positions -= 1,
+        Ruling::Warn(_) => {}
     }
     verdict
 }
 
 /// Fails if the error has not been raised yet, or gives the number of the warning.
 #[track_caller]
-pub const fn conclude(verdict: Verdict) -> usize {
+pub const fn conclude(verdict: Ruling) -> usize {
     match &verdict {
-        Verdict::Fail(_, message) => panic!("{}", message.as_str()),
-        Verdict::Warn(number) => *number,
+        Ruling::Fail(_, message) => panic!("{}", message.as_str()),
+        Ruling::Warn(number) => *number,
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use etcetera::{BaseStrategy, choose_base_strategy};
 use intrinsics_core::live::{Live, Trials};
 use intrinsics_core::live::{LlvmPath, chosen_library, load_library, load_llvm, worker_program};

@@ -80,11 +80,13 @@ impl<'a> Advice<'a> {
             let likely = instances::likely(definition, &report.target);
             return likely.iter().any(|(_, signature)| with_stand_ins(signature).is_none());
         }
-        if !part.starts_with("llvm.") { return PLAIN_RUST.contains(&part); }
-let checker = Checker::new(self.table, report.rustc);
+        if !part.starts_with("llvm.") {
+            return PLAIN_RUST.contains(&part);
+        }
+        let checker = Checker::new(self.table, report.rustc);
         let spelled = checker.spelled_instance(part, &report.target).ok();
-let Some(signature) = spelled.and_then(|it| it.declared) else { return false };
-let is_uncast = |usual| checker.check_lowered(part, &usual, &report.target).needs_shim();
+        let Some(signature) = spelled.and_then(|it| it.declared) else { return false };
+        let is_uncast = |usual| checker.check_lowered(part, &usual, &report.target).needs_shim();
         let is_declarable = !with_stand_ins(&signature).is_some_and(is_uncast);
         self.successors.push((part.to_owned(), signature));
         is_declarable

@@ -38,7 +38,7 @@ pub(crate) enum Diagnosis {
 /// What compiles in place of an unsupported call.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Alternative {
-    /// The same call for the target of this triple.
+    /// The call as it is, for the target of this triple.
     Target(String),
     /// A call of the instance with this link name.
     Instance(String),

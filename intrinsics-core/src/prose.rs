@@ -61,7 +61,11 @@ impl Visible for str {
     fn visible(&self) -> String {
         let mut text = String::with_capacity(self.len());
         for letter in self.chars() {
-            if letter.is_control() && letter != '\t' { text.extend(letter.escape_debug()); } else { text.push(letter); }
+            if letter.is_control() && letter != '\t' {
+                text.extend(letter.escape_debug());
+            } else {
+                text.push(letter);
+            }
         }
         text
     }

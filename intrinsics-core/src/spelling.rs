@@ -116,9 +116,13 @@ impl<'a> Speller<'a> {
         let (mut constants, mut params) = (Vec::new(), Vec::new());
         for (index, ty) in signature.params.iter().enumerate() {
             let given = names.get(index).filter(|name| *name != "_");
-let name = given.cloned().unwrap_or_else(|| format!("arg{index}"));
-let ty = spell(ty)?;
-if immediates.is_some_and(|it| it.contains(&index)) { constants.push(format!("const {}: {ty}", name.to_uppercase())); } else { params.push(format!("{name}: {ty}")); }
+            let name = given.cloned().unwrap_or_else(|| format!("arg{index}"));
+            let ty = spell(ty)?;
+            if immediates.is_some_and(|it| it.contains(&index)) {
+                constants.push(format!("const {}: {ty}", name.to_uppercase()));
+            } else {
+                params.push(format!("{name}: {ty}"));
+            }
         }
         params.extend(signature.variadic.then(|| "...".to_owned()));
         let generics = if constants.is_empty() {

@@ -27,4 +27,4 @@ pub use releases::{NEWEST, OLDEST, OLDEST_DECLARING, Releases};
 pub use table::{Definition, Table, stems};
 pub use types::{Signature, Type};
 pub use upgrade::{Rewrite, Upgrade};
-pub use values::Values;
+pub use values::{InvalidValues, Values};

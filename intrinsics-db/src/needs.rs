@@ -1,7 +1,7 @@
 //! What LLVM's back ends ask of a call, as `cargo xtask needs` found it in one release, and as
 //! the definitions themselves say from LLVM 23 on.
 
-use crate::sheet::{Row, Sheet, field, sheet};
+use crate::sheet::{Sheet, SheetRow, field, sheet};
 use crate::{NEWEST, Table, Values};
 
 static NEEDS: Sheet = sheet!("needs");
@@ -12,7 +12,9 @@ static IMMEDIATES: Sheet = sheet!("immediates");
 /// The features without which an intrinsic can't be called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RequiredFeatures {
+    /// The clauses that probing found, between spaces. A word in brackets is a remark, and `-` means none.
     probed: &'static str,
+    /// The clauses in the intrinsic's own definition.
     defined: &'static str,
 }
 
@@ -46,8 +48,11 @@ pub fn required_features(table: Table, link_name: &str) -> Option<RequiredFeatur
     let probed =
         [link_name, name].iter().find_map(|row| probed_rows(table, &NEEDS, name, row).next());
     let defined = TARGET_FEATURES.rows_of(name).find(|row| row.releases.contains(table.major()));
-    let value = |row: Option<Row>| row.map_or("", |row| row.value);
-    probed.or(defined).map(|_| RequiredFeatures { probed: value(probed), defined: value(defined) })
+    if probed.is_none() && defined.is_none() {
+        return None;
+    }
+    let clauses = |row: Option<SheetRow>| row.map_or("", |row| row.value);
+    Some(RequiredFeatures { probed: clauses(probed), defined: clauses(defined) })
 }
 
 /// The values that the verifier or the back end takes for an immediate, if they are known.
@@ -72,8 +77,8 @@ fn probed_rows(
     sheet: &Sheet,
     name: &str,
     key: &str,
-) -> impl Iterator<Item = Row> + use<> {
+) -> impl Iterator<Item = SheetRow> + use<> {
     let releases = table.get(name).map(|definition| definition.releases());
-    let is_alike = move |row: &Row| releases.is_some_and(|it| it.contains(row.releases.first));
+    let is_alike = move |row: &SheetRow| releases.is_some_and(|it| it.contains(row.releases.first));
     sheet.rows_of(key).filter(is_alike)
 }

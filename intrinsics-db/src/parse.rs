@@ -25,14 +25,17 @@ impl fmt::Display for ParseError {
 
 impl std::error::Error for ParseError {}
 
-pub(crate) type Parsed<T> = Result<T, ParseError>;
+pub(crate) type Notated<T> = Result<T, ParseError>;
 
 /// The text that is still to be read.
-pub(crate) struct Cursor<'a>(&'a str);
+pub(crate) struct NotationCursor<'a>(&'a str);
 
-impl<'a> Cursor<'a> {
+impl<'a> NotationCursor<'a> {
     /// Reads all of `text` with `read`.
-    pub(crate) fn whole<T>(text: &'a str, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    pub(crate) fn whole<T>(
+        text: &'a str,
+        read: impl FnOnce(&mut Self) -> Notated<T>,
+    ) -> Notated<T> {
         let mut cursor = Self(text.trim_ascii_start());
         let value = read(&mut cursor)?;
         if cursor.0.is_empty() { Ok(value) } else { Err(cursor.error("the end")) }
@@ -46,22 +49,22 @@ impl<'a> Cursor<'a> {
         self.0.strip_prefix(token).map(|rest| self.0 = rest.trim_ascii_start()).is_some()
     }
 
-    pub(crate) fn expect(&mut self, token: &'static str) -> Parsed<()> {
+    pub(crate) fn expect(&mut self, token: &'static str) -> Notated<()> {
         if self.eat(token) { Ok(()) } else { Err(self.error(token)) }
     }
 
-    pub(crate) fn number<T: FromStr>(&mut self) -> Parsed<T> {
+    pub(crate) fn number<T: FromStr>(&mut self) -> Notated<T> {
         let (digits, rest) = self.0.split_at(self.0.bytes().take_while(u8::is_ascii_digit).count());
         let number = digits.parse().map_err(|_| self.error("a number"))?;
         self.0 = rest.trim_ascii_start();
         Ok(number)
     }
 
-    fn positive(&mut self) -> Parsed<u32> {
+    fn positive(&mut self) -> Notated<u32> {
         self.number().map(std::num::NonZeroU32::get)
     }
 
-    pub(crate) fn scalar(&mut self) -> Parsed<Scalar> {
+    pub(crate) fn scalar(&mut self) -> Notated<Scalar> {
         if self.eat("i") {
             return self.positive().map(Scalar::Int);
         }
@@ -81,7 +84,7 @@ impl<'a> Cursor<'a> {
             || Scalar::named().iter().any(|(_, name, _)| self.0.starts_with(name))
     }
 
-    pub(crate) fn value_type(&mut self) -> Parsed<ValueType> {
+    pub(crate) fn value_type(&mut self) -> Notated<ValueType> {
         if !self.eat("<") {
             return self.scalar().map(ValueType::scalar);
         }
@@ -96,8 +99,8 @@ impl<'a> Cursor<'a> {
     pub(crate) fn list(
         &mut self,
         close: &'static str,
-        mut item: impl FnMut(&mut Self) -> Parsed<()>,
-    ) -> Parsed<()> {
+        mut item: impl FnMut(&mut Self) -> Notated<()>,
+    ) -> Notated<()> {
         if self.eat(close) {
             return Ok(());
         }
@@ -109,7 +112,10 @@ impl<'a> Cursor<'a> {
     }
 
     /// Reads a parameter list, and tells whether it is variadic.
-    pub(crate) fn params(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<bool> {
+    pub(crate) fn params(
+        &mut self,
+        mut item: impl FnMut(&mut Self) -> Notated<()>,
+    ) -> Notated<bool> {
         let mut variadic = false;
         self.expect("(")?;
         self.list(")", |cursor| {
@@ -122,7 +128,7 @@ impl<'a> Cursor<'a> {
         Ok(variadic)
     }
 
-    fn member(&mut self, depth: usize) -> Parsed<Type> {
+    fn member(&mut self, depth: usize) -> Notated<Type> {
         if depth > MAX_TYPE_DEPTH {
             return Err(self.error("a less deeply nested type"));
         }
@@ -142,7 +148,7 @@ impl<'a> Cursor<'a> {
         self.value_type().map(Type::Value)
     }
 
-    fn result(&mut self) -> Parsed<Type> {
+    fn result(&mut self) -> Notated<Type> {
         if self.eat("void") { Ok(Type::Void) } else { self.member(0) }
     }
 }
@@ -150,16 +156,16 @@ impl<'a> Cursor<'a> {
 impl FromStr for Type {
     type Err = ParseError;
 
-    fn from_str(text: &str) -> Parsed<Self> {
-        Cursor::whole(text, Cursor::result)
+    fn from_str(text: &str) -> Notated<Self> {
+        NotationCursor::whole(text, NotationCursor::result)
     }
 }
 
 impl FromStr for Signature {
     type Err = ParseError;
 
-    fn from_str(text: &str) -> Parsed<Self> {
-        Cursor::whole(text, |cursor| {
+    fn from_str(text: &str) -> Notated<Self> {
+        NotationCursor::whole(text, |cursor| {
             let result = cursor.result()?;
             let mut params = Vec::new();
             let variadic = cursor.params(|cursor| cursor.member(0).map(|ty| params.push(ty)))?;

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use intrinsics_rules::{Class, Condition, Constraint, Derivation, Form, Term};
 
-use crate::parse::{Cursor, ParseError, Parsed};
+use crate::parse::{Notated, NotationCursor, ParseError};
 use crate::types::{Braced, Params};
 
 const FORMS: [(Form, &str); 3] =
@@ -51,7 +51,8 @@ impl Pattern {
     }
 }
 
-struct Shown(Term);
+/// Prints a term in the tables' notation.
+struct ShownTerm(Term);
 
 fn name_of<T: PartialEq>(
     names: &[(T, &'static str)],
@@ -60,7 +61,7 @@ fn name_of<T: PartialEq>(
     names.iter().find(|(named, _)| *named == value).map(|(_, name)| *name).ok_or(fmt::Error)
 }
 
-impl fmt::Display for Shown {
+impl fmt::Display for ShownTerm {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {
             Term::Exact(ty) => ty.fmt(f),
@@ -82,7 +83,7 @@ impl fmt::Display for Shown {
 
 impl fmt::Display for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let terms: Vec<_> = self.terms.iter().copied().map(Shown).collect();
+        let terms: Vec<_> = self.terms.iter().copied().map(ShownTerm).collect();
         let (results, params) = terms.split_at_checked(self.results).ok_or(fmt::Error)?;
         match results {
             [] => f.write_str("void")?,
@@ -93,7 +94,7 @@ impl fmt::Display for Pattern {
         for (index, condition) in self.conditions.iter().enumerate() {
             f.write_str(if index == 0 { " where " } else { ", " })?;
             match *condition {
-                Condition::Meets(slot, constraint) => Shown(Term::Any(slot, constraint)).fmt(f),
+                Condition::Meets(slot, constraint) => ShownTerm(Term::Any(slot, constraint)).fmt(f),
                 Condition::Mask(slot) => write!(f, "mask(T{slot})"),
                 Condition::EvenBytes(slot) => write!(f, "even_bytes(T{slot})"),
                 Condition::SameLanes(a, b) => write!(f, "same_lanes(T{a}, T{b})"),
@@ -105,14 +106,14 @@ impl fmt::Display for Pattern {
     }
 }
 
-impl Cursor<'_> {
-    fn one_of<T: Copy>(&mut self, names: &[(T, &str)]) -> Parsed<T> {
+impl NotationCursor<'_> {
+    fn one_of<T: Copy>(&mut self, names: &[(T, &str)]) -> Notated<T> {
         let found = names.iter().find(|(_, name)| self.eat(name));
         found.map(|(value, _)| *value).ok_or_else(|| self.error("a type or a constraint"))
     }
 
     /// Reads `(T0`, then what `rest` reads, then `)`.
-    fn of_slot<T>(&mut self, rest: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<(u8, T)> {
+    fn of_slot<T>(&mut self, rest: impl FnOnce(&mut Self) -> Notated<T>) -> Notated<(u8, T)> {
         self.expect("(T")?;
         let slot = self.number()?;
         self.eat(",");
@@ -120,7 +121,7 @@ impl Cursor<'_> {
         self.expect(")").map(|()| (slot, rest))
     }
 
-    fn slot_term(&mut self) -> Parsed<Term> {
+    fn slot_term(&mut self) -> Notated<Term> {
         let slot = self.number()?;
         if !self.eat(":") {
             Ok(Term::Same(slot))
@@ -132,7 +133,7 @@ impl Cursor<'_> {
         }
     }
 
-    fn condition(&mut self) -> Parsed<Condition> {
+    fn condition(&mut self) -> Notated<Condition> {
         let second = |cursor: &mut Self| cursor.expect("T").and_then(|()| cursor.number());
         if self.eat("mask") {
             self.of_slot(|_| Ok(())).map(|(slot, ())| Condition::Mask(slot))
@@ -149,7 +150,7 @@ impl Cursor<'_> {
         }
     }
 
-    fn term(&mut self) -> Parsed<Term> {
+    fn term(&mut self) -> Notated<Term> {
         if self.eat("T") {
             return self.slot_term();
         }
@@ -173,8 +174,8 @@ impl Cursor<'_> {
 impl FromStr for Pattern {
     type Err = ParseError;
 
-    fn from_str(text: &str) -> Parsed<Self> {
-        Cursor::whole(text, |cursor| {
+    fn from_str(text: &str) -> Notated<Self> {
+        NotationCursor::whole(text, |cursor| {
             let mut terms = Vec::with_capacity(6);
             if cursor.eat("{") {
                 cursor.list("}", |cursor| cursor.term().map(|term| terms.push(term)))?;

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use crate::Values;
-use crate::parse::{Cursor, ParseError, Parsed};
+use crate::parse::{Notated, NotationCursor, ParseError};
 
 /// Something that LLVM's definition says of an intrinsic as a whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -114,14 +114,14 @@ impl fmt::Display for Properties {
     }
 }
 
-impl Cursor<'_> {
-    fn signed(&mut self) -> Parsed<i64> {
+impl NotationCursor<'_> {
+    fn signed(&mut self) -> Notated<i64> {
         let sign = if self.eat("-") { -1 } else { 1 };
         let magnitude: i128 = self.number()?;
         (sign * magnitude).try_into().map_err(|_| self.error("a 64-bit number"))
     }
 
-    pub(crate) fn range(&mut self) -> Parsed<RangeInclusive<i64>> {
+    pub(crate) fn range(&mut self) -> Notated<RangeInclusive<i64>> {
         let start = self.signed()?;
         Ok(start..=if self.eat("..=") { self.signed()? } else { start })
     }
@@ -130,8 +130,8 @@ impl Cursor<'_> {
 impl FromStr for Properties {
     type Err = ParseError;
 
-    fn from_str(text: &str) -> Parsed<Self> {
-        Cursor::whole(text, |cursor| {
+    fn from_str(text: &str) -> Notated<Self> {
+        NotationCursor::whole(text, |cursor| {
             cursor.eat("-");
             let attributes =
                 ATTRIBUTES.iter().filter(|(_, name)| cursor.eat(name)).map(|(it, _)| *it).collect();

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::parse::{Cursor, ParseError};
+use crate::parse::{NotationCursor, ParseError};
 
 /// The oldest LLVM with a whole table.
 pub const OLDEST: u32 = 19;
@@ -47,7 +47,7 @@ impl FromStr for Releases {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        Cursor::whole(text, |cursor| {
+        NotationCursor::whole(text, |cursor| {
             let first = cursor.number()?;
             let last = if cursor.eat("-") { cursor.number().ok() } else { Some(first) };
             Ok(Self { first, last })

@@ -23,7 +23,7 @@ pub(crate) struct Sheet {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Row {
+pub(crate) struct SheetRow {
     pub(crate) name: &'static str,
     pub(crate) releases: Releases,
     pub(crate) value: &'static str,
@@ -35,24 +35,27 @@ pub(crate) fn field<T: FromStr<Err: Debug>>(text: &str) -> T {
 }
 
 impl Sheet {
-    pub(crate) fn rows(&self) -> impl Iterator<Item = Row> + use<> {
+    pub(crate) fn rows(&self) -> impl Iterator<Item = SheetRow> + use<> {
         self.text.lines().skip(1).filter_map(row)
     }
 
-    pub(crate) fn rows_of(&self, name: &str) -> impl Iterator<Item = Row> + use<> {
-        let length = name.len();
-        let rest = self.starting_at(name);
-        let key = rest.get(..=length).unwrap_or_default();
-        let mut rest = rest;
+    /// The rows of exactly this name.
+    pub(crate) fn rows_of(&self, name: &str) -> impl Iterator<Item = SheetRow> + use<> {
+        let mut rest = self.starting_at(name);
+        // The name with its tab, borrowed from the table so that the iterator does not hold `name`.
+        let key = rest.get(..=name.len()).unwrap_or_default();
         std::iter::from_fn(move || {
-            let (line, after) = rest.starts_with(key).then(|| rest.split_once('\n'))??;
+            if !rest.starts_with(key) {
+                return None;
+            }
+            let (line, after) = rest.split_once('\n')?;
             rest = after;
             row(line.trim_end_matches('\r'))
         })
     }
 
     /// The rows whose names extend `name`, which must have a row itself.
-    pub(crate) fn rows_extending(&self, name: &str) -> impl Iterator<Item = Row> {
+    pub(crate) fn rows_extending(&self, name: &str) -> impl Iterator<Item = SheetRow> {
         let lines = self.starting_at(name).lines().take_while(move |line| line.starts_with(name));
         lines.filter_map(row).filter(move |row| row.name != name)
     }
@@ -76,10 +79,10 @@ impl Sheet {
     }
 }
 
-fn row(line: &'static str) -> Option<Row> {
+fn row(line: &'static str) -> Option<SheetRow> {
     let (name, rest) = split_at_byte(line, b'\t')?;
     let (releases, value) = split_at_byte(rest, b'\t')?;
-    Some(Row { name, releases: field(releases), value })
+    Some(SheetRow { name, releases: field(releases), value })
 }
 
 /// For fields of a few bytes this is several times quicker than `split_once`.

@@ -1,6 +1,6 @@
 //! The intrinsics of each LLVM release.
 
-use crate::sheet::{Row, Sheet, field, sheet};
+use crate::sheet::{Sheet, SheetRow, field, sheet};
 use crate::{NEWEST, OLDEST, OLDEST_DECLARING, Pattern, Properties, Releases};
 
 static SIGNATURES: Sheet = sheet!("signatures");
@@ -8,7 +8,7 @@ static PROPERTIES: Sheet = sheet!("properties");
 
 /// An intrinsic, as a run of releases defines it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Definition(Row);
+pub struct Definition(SheetRow);
 
 impl Definition {
     /// The definitions that exactly this name has had, oldest first.
@@ -102,7 +102,8 @@ impl Table {
         // LLVM narrows its search one dotted part at a time and never backs up. So a suffix that
         // starts like the rest of a longer name leads it past the overloaded one.
         let start = &link_name[..found.name().len() + 1 + suffix.find('.').unwrap_or(suffix.len())];
-        let misleads = |row: Row| row.name.starts_with(start) && row.releases.contains(self.major);
+        let misleads =
+            |row: SheetRow| row.name.starts_with(start) && row.releases.contains(self.major);
         let mut longer = SIGNATURES.rows_extending(found.name());
         (found.is_overloaded() && !longer.any(misleads)).then_some(found)
     }

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::parse::{Cursor, ParseError};
-use crate::sheet::{Row, Sheet, field, sheet};
+use crate::parse::{NotationCursor, ParseError};
+use crate::sheet::{Sheet, SheetRow, field, sheet};
 use crate::{Pattern, Releases};
 
 static UPGRADES: Sheet = sheet!("upgrades");
@@ -52,7 +52,7 @@ impl FromStr for Rewrite {
             (Some("replaced"), first) => {
                 Ok(Self::Replaced(first.into_iter().chain(words).collect()))
             }
-            _ => Cursor::whole(text, |cursor| Err(cursor.error("`renamed` or `replaced`"))),
+            _ => NotationCursor::whole(text, |cursor| Err(cursor.error("`renamed` or `replaced`"))),
         }
     }
 }
@@ -82,7 +82,7 @@ impl Upgrade {
         UPGRADES.rows().map(Self::from_row)
     }
 
-    fn from_row(Row { name, releases, value }: Row) -> Self {
+    fn from_row(SheetRow { name, releases, value }: SheetRow) -> Self {
         let (old, rewrite) = value.split_once('\t').unwrap_or_default();
         Self { name, releases, old: field(old), rewrite: field(rewrite) }
     }

@@ -71,7 +71,7 @@ impl fmt::Display for Values {
 }
 
 impl FromStr for Values {
-    type Err = &'static str;
+    type Err = InvalidValues;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let run = |text: &str| match (text.split_once("..="), text.split_once("..")) {
@@ -80,12 +80,23 @@ impl FromStr for Values {
             _ => number(text).map(|value| (value, value)),
         };
         let runs = text.replace([' ', '_'], "").split('|').map(run).collect::<Option<_>>();
-        runs.map(Self::merged)
-            .filter(|it| it.count() > 0)
-            .ok_or("expected values such as `4 | 8..=11`, each of which fits an `i64`")
+        runs.map(Self::merged).filter(|it| it.count() > 0).ok_or(InvalidValues)
     }
 }
 
+/// Text that does not spell [`Values`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct InvalidValues;
+
+impl fmt::Display for InvalidValues {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("expected values such as `4 | 8..=11`, each of which fits an `i64`")
+    }
+}
+
+impl std::error::Error for InvalidValues {}
+
+/// An integer literal in any of Rust's bases, perhaps negative.
 fn number(text: &str) -> Option<i64> {
     let prefixed =
         [("0x", 16), ("0o", 8), ("0b", 2)].into_iter().find(|(prefix, _)| text.contains(prefix));

@@ -26,7 +26,7 @@ pub struct Machine {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Output {
-    /// The same IR, once it is verified.
+    /// The IR itself as bitcode, once it is verified.
     Bitcode,
     /// Assembly text.
     Assembly,

@@ -16,8 +16,10 @@ pub(crate) fn files_loaded_by(command: &mut Command) -> Vec<PathBuf> {
 }
 
 fn loaded_file(line: &str) -> Option<&str> {
-    if line.starts_with("dyld") { return line.find('/').map(|start| &line[start..]); }
-line.split_once("calling init: ").map(|(_, file)| file)
+    if line.starts_with("dyld") {
+        return line.find('/').map(|start| &line[start..]);
+    }
+    line.split_once("calling init: ").map(|(_, file)| file)
 }
 
 /// The shared library or the program that this code is a part of.

@@ -17,7 +17,7 @@ pub(crate) enum Request {
     VerifyRenamed { ir: String, from: String, to: String },
     /// IR or bitcode after AutoUpgrade, as [`Reply::Module`].
     Parse { input: Vec<u8> },
-    /// The same reply as for `Parse`, with debug information left as it is.
+    /// Like `Parse`, with debug information left as it is.
     ParseKeepingDebugInfo { input: Vec<u8> },
     /// A module after some passes, as [`Reply::Bytes`].
     RunPasses { ir: String, machine: Machine, passes: String },

@@ -93,7 +93,7 @@ pub enum Derivation {
     Extended,
     /// Elements of half the width.
     Truncated,
-    /// The same lanes, or none, with this element.
+    /// The source's lanes, or none, with this element.
     WithElement(Scalar),
     /// The type of one lane.
     Element,

@@ -9,7 +9,7 @@ use core::ptr::NonNull;
 use intrinsics_rules::Scalar;
 
 use crate::LlvmType;
-use crate::layout::{Field, Kind, Layout, Order};
+use crate::layout::{Field, Layout, LayoutKind, Order};
 
 macro_rules! layouts {
     ($([$($generics:tt)*] $ty:ty => $layout:expr;)*) => {$(
@@ -26,8 +26,8 @@ layouts! {
     [] f32 => Layout::scalar::<Self>(Scalar::Float);
     [] f64 => Layout::scalar::<Self>(Scalar::Double);
     [T: ?Sized] PhantomData<T> => <()>::LAYOUT;
-    [T: LlvmType, const N: usize] [T; N] => Layout::of::<Self>(Kind::Array(&T::LAYOUT, N));
-    [T: LlvmType] MaybeUninit<T> => Layout::of::<Self>(Kind::Uninit(&T::LAYOUT));
+    [T: LlvmType, const N: usize] [T; N] => Layout::of::<Self>(LayoutKind::Array(&T::LAYOUT, N));
+    [T: LlvmType] MaybeUninit<T> => Layout::of::<Self>(LayoutKind::Uninit(&T::LAYOUT));
 }
 
 #[cfg(feature = "nightly")]

@@ -2,13 +2,13 @@
 
 use intrinsics_db::{MAX_TYPE_DEPTH, Scalar};
 
-use super::layout::{BackendRepr, Layout, Primitive, Shape};
+use super::layout::{BackendRepr, MemoryShape, Primitive, RustLayout};
 use super::{FloatType, IntType, LayoutError, Pointee, Repr, ReprKind, RustType};
 use crate::Target;
 
 const MAX_ALIGN: u64 = 1 << 29;
 
-pub(super) type Computed<T = Layout> = Result<T, LayoutError>;
+pub(super) type Computed<T = RustLayout> = Result<T, LayoutError>;
 
 #[derive(Clone, Copy)]
 pub(super) struct Calculator<'a> {
@@ -27,20 +27,20 @@ impl<'a> Calculator<'a> {
             return Err(LayoutError::TooDeep);
         }
         match ty {
-            RustType::Int(int) => Ok(Layout::scalar(self.int_type(*int), 0)),
-            RustType::NonZero(int) => Ok(Layout::scalar(self.int_type(*int), 1)),
-            RustType::Float(float) => Ok(Layout::scalar(self.float(*float), 0)),
+            RustType::Int(int) => Ok(RustLayout::scalar(self.int_type(*int), 0)),
+            RustType::NonZero(int) => Ok(RustLayout::scalar(self.int_type(*int), 1)),
+            RustType::Float(float) => Ok(RustLayout::scalar(self.float(*float), 0)),
             RustType::Bool => {
-                Ok(Layout::scalar(Primitive { boolean: true, ..self.integer(8, false) }, 254))
+                Ok(RustLayout::scalar(Primitive { boolean: true, ..self.integer(8, false) }, 254))
             }
             RustType::Char => {
                 let invalid_values = u32::MAX - u32::from(char::MAX);
-                Ok(Layout::scalar(self.integer(32, false), invalid_values.into()))
+                Ok(RustLayout::scalar(self.integer(32, false), invalid_values.into()))
             }
-            RustType::Never => Ok(Layout::never()),
+            RustType::Never => Ok(RustLayout::never()),
             RustType::Pointer { pointee, nullable } => self.pointer(*pointee, *nullable),
             RustType::FnPointer => {
-                Ok(Layout::scalar(self.address(self.target.layout().code_space), 1))
+                Ok(RustLayout::scalar(self.address(self.target.layout().code_space), 1))
             }
             RustType::Array { element, length } => self.array(self.layout(element)?, *length),
             RustType::Tuple(fields) => {
@@ -55,7 +55,11 @@ impl<'a> Calculator<'a> {
             RustType::MaybeUninit(inner) => self.union(&[self.layout(inner)?], Repr::TRANSPARENT),
             RustType::UnsafeCell(inner) => {
                 let cell = self.structure(&[self.layout(inner)?], Repr::TRANSPARENT)?;
-                Ok(Layout { backend_repr: cell.backend_repr.unconstrained(), niche: None, ..cell })
+                Ok(RustLayout {
+                    backend_repr: cell.backend_repr.unconstrained(),
+                    niche: None,
+                    ..cell
+                })
             }
             RustType::Enum { discriminants, repr } => self.fieldless_enum(discriminants, *repr),
             RustType::Option(inner) => self.option(inner),
@@ -68,7 +72,7 @@ impl<'a> Calculator<'a> {
     }
 
     /// Lays out the fields of a type, if its `repr` is one that rustc accepts for them.
-    fn fields(self, fields: &[RustType], repr: Repr) -> Computed<Vec<Layout>> {
+    fn fields(self, fields: &[RustType], repr: Repr) -> Computed<Vec<RustLayout>> {
         match (repr.packed, repr.align) {
             (None, None) => {}
             (Some(n), None) | (None, Some(n)) if n.is_power_of_two() && n <= MAX_ALIGN => {}
@@ -117,22 +121,22 @@ impl<'a> Calculator<'a> {
     }
 
     fn pointer(self, pointee: Pointee, nullable: bool) -> Computed {
-        let address = Layout::scalar(self.address(0), (!nullable).into());
+        let address = RustLayout::scalar(self.address(0), (!nullable).into());
         let metadata = match pointee {
             Pointee::Thin => return Ok(address),
-            Pointee::Slice => Layout::scalar(self.int_type(IntType::Usize), 0),
-            Pointee::Dyn => Layout::scalar(self.address(0), 1),
+            Pointee::Slice => RustLayout::scalar(self.int_type(IntType::Usize), 0),
+            Pointee::Dyn => RustLayout::scalar(self.address(0), 1),
         };
         self.structure(&[address, metadata], Repr::C)
     }
 
-    pub(super) fn array(self, element: Layout, length: u64) -> Computed {
-        Ok(Layout {
+    pub(super) fn array(self, element: RustLayout, length: u64) -> Computed {
+        Ok(RustLayout {
             size: self.bounded(element.size.checked_mul(length))?,
             align: element.align,
             backend_repr: BackendRepr::Memory,
             niche: element.niche.filter(|_| length > 0),
-            shape: Shape::Array(Box::new(element), length),
+            shape: MemoryShape::Array(Box::new(element), length),
         })
     }
 }

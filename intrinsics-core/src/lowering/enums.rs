@@ -1,7 +1,7 @@
 //! The layout of enums without fields, and of `Option`.
 
 use super::calculator::{Calculator, Computed};
-use super::layout::{BackendRepr, Layout, Shape};
+use super::layout::{BackendRepr, MemoryShape, RustLayout};
 use super::{EnumRepr, IntType, LayoutError, Repr, RustType};
 
 impl Calculator<'_> {
@@ -12,7 +12,7 @@ impl Calculator<'_> {
             return Err(LayoutError::InvalidDiscriminant);
         }
         let Some((first, last)) = valid_range(discriminants, width, signed) else {
-            return Ok(Layout::never());
+            return Ok(RustLayout::never());
         };
         let (bits, signed) = match repr {
             EnumRepr::Rust if discriminants.len() == 1 => {
@@ -25,7 +25,7 @@ impl Calculator<'_> {
         let mut tag = self.integer(bits, signed);
         tag.boolean = (bits, signed, first, last) == (8, false, 0, 1);
         let invalid_values = first.wrapping_sub(last).wrapping_sub(1).cast_unsigned() & mask(bits);
-        self.structure(&[Layout::scalar(tag, invalid_values)], Repr::default())
+        self.structure(&[RustLayout::scalar(tag, invalid_values)], Repr::default())
     }
 
     pub(super) fn option(self, inner: &RustType) -> Computed {
@@ -35,8 +35,8 @@ impl Calculator<'_> {
                 if niche.invalid_values == 1 =>
             {
                 // Of an enum in memory, LLVM is told only the field that selects the variant.
-                let tag = (niche.offset, Layout::scalar(niche.primitive, 0));
-                Ok(Layout { shape: Shape::Fields(vec![tag]), niche: None, ..inner })
+                let tag = (niche.offset, RustLayout::scalar(niche.primitive, 0));
+                Ok(RustLayout { shape: MemoryShape::Fields(vec![tag]), niche: None, ..inner })
             }
             _ => Err(LayoutError::UnsupportedOption),
         }

@@ -4,11 +4,11 @@ use intrinsics_db::{Scalar, ValueType};
 
 /// Sizes, alignments and offsets are in bytes.
 #[derive(Clone)]
-pub(super) struct Layout {
+pub(super) struct RustLayout {
     pub(super) size: u64,
     pub(super) align: u64,
     pub(super) backend_repr: BackendRepr,
-    pub(super) shape: Shape,
+    pub(super) shape: MemoryShape,
     /// The part with the most invalid values, which draws a field to one end of a struct.
     pub(super) niche: Option<Niche>,
 }
@@ -24,12 +24,12 @@ pub(super) enum BackendRepr {
 
 /// What a value looks like in memory.
 #[derive(Clone)]
-pub(super) enum Shape {
+pub(super) enum MemoryShape {
     /// Bytes with no structure.
     Opaque,
-    Array(Box<Layout>, u64),
+    Array(Box<RustLayout>, u64),
     /// Offsets and fields, in the order of memory.
-    Fields(Vec<(u64, Layout)>),
+    Fields(Vec<(u64, RustLayout)>),
 }
 
 /// An integer, a float or a pointer.
@@ -52,13 +52,13 @@ pub(super) struct Niche {
     pub(super) invalid_values: u128,
 }
 
-impl Layout {
+impl RustLayout {
     pub(super) fn scalar(primitive: Primitive, invalid_values: u128) -> Self {
         Self {
             size: primitive.size,
             align: primitive.align,
             backend_repr: BackendRepr::Scalar(primitive),
-            shape: Shape::Opaque,
+            shape: MemoryShape::Opaque,
             niche: (invalid_values > 0).then_some(Niche { offset: 0, primitive, invalid_values }),
         }
     }
@@ -68,7 +68,7 @@ impl Layout {
             size: 0,
             align: 1,
             backend_repr: BackendRepr::Memory,
-            shape: Shape::Opaque,
+            shape: MemoryShape::Opaque,
             niche: None,
         }
     }
@@ -79,7 +79,7 @@ impl Layout {
 }
 
 impl BackendRepr {
-    /// The same registers, free to hold any bits.
+    /// This representation with each `bool` as a plain byte, since a union or a cell may hold any bits.
     pub(super) fn unconstrained(self) -> Self {
         let free = |primitive| Primitive { boolean: false, ..primitive };
         match self {

@@ -2,10 +2,10 @@
 
 use intrinsics_db::{Scalar, Type, ValueType};
 
-use super::layout::{BackendRepr, Layout, Shape};
+use super::layout::{BackendRepr, MemoryShape, RustLayout};
 use crate::target::DataLayout;
 
-impl Layout {
+impl RustLayout {
     /// The type of a parameter or a result. Here a `bool` is `i1` and a pair has no padding.
     pub(super) fn immediate_type(&self, target: &DataLayout) -> Type {
         match self.backend_repr {
@@ -22,18 +22,18 @@ impl Layout {
         match (self.backend_repr, &self.shape) {
             (BackendRepr::Scalar(only), _) => only.scalar.into(),
             (BackendRepr::Vector(lane, count), _) => ValueType::vector(count, lane.scalar).into(),
-            (_, Shape::Opaque) => {
+            (_, MemoryShape::Opaque) => {
                 Type::Struct { fields: vec![filler(self.size, self.align, target)], packed: false }
             }
-            (_, Shape::Array(element, length)) => {
+            (_, MemoryShape::Array(element, length)) => {
                 Type::Array { length: *length, element: Box::new(element.memory_type(target)) }
             }
-            (_, Shape::Fields(fields)) => self.struct_type(fields, target),
+            (_, MemoryShape::Fields(fields)) => self.struct_type(fields, target),
         }
     }
 
     /// rustc writes out all padding, and packs the struct if any field is under-aligned.
-    fn struct_type(&self, placed: &[(u64, Layout)], target: &DataLayout) -> Type {
+    fn struct_type(&self, placed: &[(u64, RustLayout)], target: &DataLayout) -> Type {
         let (mut fields, mut packed) = (Vec::new(), false);
         let (mut end, mut previous_align) = (0, self.align);
         for (offset, field) in placed {

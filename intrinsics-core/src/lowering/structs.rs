@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::calculator::{Calculator, Computed};
-use super::layout::{BackendRepr, Layout, Niche, Shape};
+use super::layout::{BackendRepr, MemoryShape, Niche, RustLayout};
 use super::{Repr, ReprKind};
 
 /// The end of a struct towards which its niche is moved.
@@ -14,7 +14,7 @@ enum Side {
 }
 
 impl Calculator<'_> {
-    pub(super) fn structure(self, fields: &[Layout], repr: Repr) -> Computed {
+    pub(super) fn structure(self, fields: &[RustLayout], repr: Repr) -> Computed {
         let front = self.place(fields, repr, Side::Front)?;
         // An enum packs its other variants beside the niche, so rustc wants the longest free run.
         let Some(niche) = front.niche else { return Ok(front) };
@@ -27,7 +27,8 @@ impl Calculator<'_> {
         Ok(if is_better { back } else { front })
     }
 
-    fn place(self, fields: &[Layout], repr: Repr, side: Side) -> Computed {
+    /// Lays out the fields with their niche moved towards one side.
+    fn place(self, fields: &[RustLayout], repr: Repr, side: Side) -> Computed {
         let mut order: Vec<_> = fields.iter().collect();
         if repr.kind != ReprKind::C {
             let movable = fields.len().saturating_sub(repr.maybe_unsized.into());
@@ -50,10 +51,10 @@ impl Calculator<'_> {
         let align = self.aggregate_align(fields, repr);
         let size = self.bounded(end.checked_next_multiple_of(align))?;
         let backend_repr = self.backend_repr(&placed, size, align, repr.kind);
-        Ok(Layout { size, align, backend_repr, shape: Shape::Fields(placed), niche })
+        Ok(RustLayout { size, align, backend_repr, shape: MemoryShape::Fields(placed), niche })
     }
 
-    pub(super) fn aggregate_align(self, fields: &[Layout], repr: Repr) -> u64 {
+    pub(super) fn aggregate_align(self, fields: &[RustLayout], repr: Repr) -> u64 {
         let widest = fields.iter().map(|field| field.align).max().unwrap_or(1);
         match repr.packed {
             Some(limit) => widest.min(limit),
@@ -64,7 +65,7 @@ impl Calculator<'_> {
     /// A struct travels in registers if it adds nothing to one such field or to two scalars.
     fn backend_repr(
         self,
-        fields: &[(u64, Layout)],
+        fields: &[(u64, RustLayout)],
         size: u64,
         align: u64,
         kind: ReprKind,
@@ -95,10 +96,10 @@ impl Calculator<'_> {
 }
 
 /// Sorts fields into groups of falling alignment, and moves niches to one side of each group.
-fn reorder(fields: &mut [&Layout], packed: Option<u64>, side: Side) {
+fn reorder(fields: &mut [&RustLayout], packed: Option<u64>, side: Side) {
     let widest = fields.iter().map(|field| field.align).max().unwrap_or(1);
     let most_invalid = fields.iter().map(|field| field.invalid_values()).max().unwrap_or(0);
-    let group = |field: &Layout| {
+    let group = |field: &RustLayout| {
         // `[u8; 4]` needs no padding among `u32`s, so it is grouped with them.
         let by_size = 1 << field.size.max(field.align).trailing_zeros();
         match (packed, side) {

@@ -3,7 +3,7 @@
 use intrinsics_db::{Type, ValueType};
 
 use super::calculator::{Calculator, Computed};
-use super::layout::{BackendRepr, Layout, Primitive, Shape};
+use super::layout::{BackendRepr, MemoryShape, Primitive, RustLayout};
 use super::{LayoutError, RustType};
 
 const MAX_LANES: u32 = 1 << 15;
@@ -11,7 +11,7 @@ const MAX_LANES: u32 = 1 << 15;
 impl Calculator<'_> {
     pub(super) fn vector(self, element: &RustType, lanes: u64, packed: bool) -> Computed {
         let (lane, count) = (self.lane(element)?, lane_count(lanes)?);
-        let array = self.array(Layout::scalar(lane, 0), lanes)?;
+        let array = self.array(RustLayout::scalar(lane, 0), lanes)?;
         let (backend_repr, align) = if packed && !lanes.is_power_of_two() {
             // LLVM would round such a vector's size up, so rustc keeps it as an array.
             (BackendRepr::Memory, 1 << array.size.trailing_zeros())
@@ -19,11 +19,11 @@ impl Calculator<'_> {
             (BackendRepr::Vector(lane, count), self.target.layout().vector_align(array.size))
         };
         let size = self.bounded(array.size.checked_next_multiple_of(align))?;
-        Ok(Layout {
+        Ok(RustLayout {
             size,
             align,
             backend_repr,
-            shape: Shape::Fields(vec![(0, array)]),
+            shape: MemoryShape::Fields(vec![(0, array)]),
             niche: None,
         })
     }

@@ -16,7 +16,7 @@ pub(crate) struct Additions {
 
 impl EnabledFeatures {
     /// The features that are off and could be turned on. One that changes several modes is left out.
-pub(crate) fn additions(&self) -> Additions {
+    pub(crate) fn additions(&self) -> Additions {
         let (names, mut additions) = (&self.names, Additions::default());
         let of_rustc = Vec::from_iter(Feature::all(&names.arch).flat_map(Feature::in_llvm));
         let mut all = names.back_end.map_or(of_rustc.clone(), |it| it.features().collect());
@@ -26,8 +26,8 @@ pub(crate) fn additions(&self) -> Additions {
         let is_new_mode = |name| names.is_mode(name) && !self.enabled.contains(name);
         for name in all {
             let new_modes = names.closure(name).filter(|it| is_new_mode(it)).count();
-match (new_modes, of_rustc.contains(&name)) {
-(0, true) => additions.of_rustc.push(name),
+            match (new_modes, of_rustc.contains(&name)) {
+                (0, true) => additions.of_rustc.push(name),
                 (0, false) => additions.others.push(name),
                 (1, true) if is_new_mode(name) => additions.modes.push(name),
                 _ => {}

@@ -43,13 +43,13 @@ impl EnabledFeatures {
     }
 
     /// What the tables ask of a call, if they know the intrinsic and all of this caller's features are known.
-pub(super) fn needs(&self, link_name: &str) -> Option<RequiredFeatures> {
+    pub(super) fn needs(&self, link_name: &str) -> Option<RequiredFeatures> {
         let applies = self.is_complete && is_available(link_name, &self.names.arch);
         intrinsics_db::required_features(self.table, link_name).filter(|_| applies)
     }
 
     /// The fewest features that meet each clause which is not met yet.
-pub(super) fn features_for(&self, needs: RequiredFeatures) -> Vec<String> {
+    pub(super) fn features_for(&self, needs: RequiredFeatures) -> Vec<String> {
         let (mut enabled, mut added) = (Cow::Borrowed(&self.enabled), Vec::new());
         for mut clause in needs.clauses() {
             if !meets(&enabled, clause.clone())

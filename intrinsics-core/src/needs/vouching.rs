@@ -20,18 +20,20 @@ impl EnabledFeatures {
         report.verdict == Verdict::Ok
             && intrinsics_db::compiles_on(report.llvm, name).any(|it| it == self.target.arch())
             && report.immediates().iter().all(|it| is_in_range(it.param))
-            && self.needs(name).is_some_and(|it| it.clauses().all(|clause| self.meets_as_tried(clause)))
+            && self
+                .needs(name)
+                .is_some_and(|it| it.clauses().all(|clause| self.meets_as_tried(clause)))
             && self.is_usual
     }
 
     /// Whether a clause of the tables is met by its first feature, or will be once that is added. Only the
-/// first was tried, so a caller that meets it by another may fare differently.
-fn meets_as_tried<'a>(&self, mut clause: impl Iterator<Item = &'a str>) -> bool {
-    matches!(clause.position(|feature| self.enabled.contains(feature)), None | Some(0))
-}
+    /// first was tried, so a caller that meets it by another may fare differently.
+    fn meets_as_tried<'a>(&self, mut clause: impl Iterator<Item = &'a str>) -> bool {
+        matches!(clause.position(|feature| self.enabled.contains(feature)), None | Some(0))
+    }
 
-/// Whether this build has all that its architecture's usual target has, and is in the same mode.
-pub(super) fn extends_the_usual_target(&self, llvm: u32) -> bool {
+    /// Whether this build has all that its architecture's usual target has, and is in the same mode.
+    pub(super) fn extends_the_usual_target(&self, llvm: u32) -> bool {
         let (Some(usual), Some(back_end)) =
             (Target::of_arch(self.target.arch()).next(), self.names.back_end)
         else {

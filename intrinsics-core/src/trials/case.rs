@@ -31,16 +31,18 @@ impl FirstTrial {
         subtarget: Arc<Subtarget>,
     ) -> Self {
         let mut operands = Vec::new();
-for (param, argument) in arguments.iter().enumerate() {
-    let immediate = immediates.iter().find(|it| it.param == param);
-    operands.push(match (argument, immediate) {
-        (Argument::Constant(value), _) => TrialArgument::Constant(*value),
-        (Argument::Unknown, Some(Immediate { range: Some(range), .. })) => TrialArgument::Constant((*range.start()).into()),
-        (Argument::Unknown, Some(_)) => TrialArgument::Constant(0),
-        _ => TrialArgument::RunTime,
-    });
-}
-let unknown =
+        for (param, argument) in arguments.iter().enumerate() {
+            let immediate = immediates.iter().find(|it| it.param == param);
+            operands.push(match (argument, immediate) {
+                (Argument::Constant(value), _) => TrialArgument::Constant(*value),
+                (Argument::Unknown, Some(Immediate { range: Some(range), .. })) => {
+                    TrialArgument::Constant((*range.start()).into())
+                }
+                (Argument::Unknown, Some(_)) => TrialArgument::Constant(0),
+                _ => TrialArgument::RunTime,
+            });
+        }
+        let unknown =
             (0..arguments.len()).filter(|it| arguments[*it] == Argument::Unknown).collect();
         let trial =
             Trial { link_name, signature, operands, subtarget, setting: Surroundings::Plain };

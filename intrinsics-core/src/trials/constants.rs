@@ -17,7 +17,8 @@ const VALUES: [i128; 7] = [0, 1, 4, 2, 8, 16, 32];
 impl FirstTrial {
     /// The call with other constants, each way once and the likeliest to compile first.
     pub(super) fn guesses(&self) -> Vec<Trial> {
-        let GuessedArguments { constants, scalars, unknown_vectors, last_vector } = self.guessed_arguments();
+        let GuessedArguments { constants, scalars, unknown_vectors, last_vector } =
+            self.guessed_arguments();
         let mut guesses = vec![
             // A shift to the right is one to the left by a negative number.
             self.with_all(&unknown_vectors, -1),
@@ -38,7 +39,9 @@ impl FirstTrial {
         // One immediate may need 0 where the others need 1, or the reverse.
         for (of_most, of_one) in [(0, 1), (1, 0), (0, 4), (0, 8)] {
             let all = self.with_all(&constants, of_most);
-            guesses.extend(constants.iter().map(|param| all.with(*param, TrialArgument::Constant(of_one))));
+            guesses.extend(
+                constants.iter().map(|param| all.with(*param, TrialArgument::Constant(of_one))),
+            );
         }
         let mut seen = HashSet::from([self.trial.operands.clone()]);
         guesses.retain(|guess| seen.insert(guess.operands.clone()));
@@ -52,8 +55,10 @@ impl FirstTrial {
         let is_of_a_target = architectures(link_name).is_some();
         let mut guessed = GuessedArguments::default();
         for (param, (operand, ty)) in operands.iter().zip(&signature.params).enumerate() {
-            let integer = ty.value().filter(|ty| is_of_a_target && matches!(ty.element, Scalar::Int(_)));
-            let is_constant = self.is_immediate(param) || is_of_a_target && *operand != TrialArgument::RunTime;
+            let integer =
+                ty.value().filter(|ty| is_of_a_target && matches!(ty.element, Scalar::Int(_)));
+            let is_constant =
+                self.is_immediate(param) || is_of_a_target && *operand != TrialArgument::RunTime;
             if is_constant {
                 guessed.constants.push(param);
             }
@@ -75,7 +80,9 @@ impl FirstTrial {
         let mut trial = self.trial.clone();
         for &param in params {
             let fitted = match self.immediates.iter().find(|it| it.param == param) {
-                Some(Immediate { range: Some(range), .. }) => value.clamp((*range.start()).into(), (*range.end()).into()),
+                Some(Immediate { range: Some(range), .. }) => {
+                    value.clamp((*range.start()).into(), (*range.end()).into())
+                }
                 _ => value,
             };
             trial.operands[param] = TrialArgument::Constant(fitted);
@@ -140,7 +147,11 @@ impl RemedySearch<'_, '_> {
             let middle = good.midpoint(bad);
             let compiles =
                 self.first([trial.with(param, TrialArgument::Constant(middle))])?.is_some();
-            if compiles { good = middle; } else { bad = middle; }
+            if compiles {
+                good = middle;
+            } else {
+                bad = middle;
+            }
         }
         Ok(good)
     }

@@ -32,15 +32,16 @@ impl Trials {
     ) -> Option<(usize, MissingFeatures)> {
         let own = Arc::new(Subtarget::of(caller, llvm));
         self.with_one_runner(|runner| {
-    let mut search = RemedySearch::new(runner, caller);
-    let trial = search.working_instance(instances, &own).ok()??;
-    let index = instances.iter().position(|(link_name, _)| *link_name == trial.link_name)?;
-    if search.compiles(&trial.on((*own).clone())).ok()? {
-        return Some((index, MissingFeatures::default()));
+            let mut search = RemedySearch::new(runner, caller);
+            let trial = search.working_instance(instances, &own).ok()??;
+            let index =
+                instances.iter().position(|(link_name, _)| *link_name == trial.link_name)?;
+            if search.compiles(&trial.on((*own).clone())).ok()? {
+                return Some((index, MissingFeatures::default()));
+            }
+            Some((index, search.least_features(&trial, &own).ok()?))
+        })
     }
-    Some((index, search.least_features(&trial, &own).ok()?))
-})
-}
 }
 
 impl RemedySearch<'_, '_> {
@@ -55,16 +56,16 @@ impl RemedySearch<'_, '_> {
     }
 
     /// A call of one of `instances` that compiles, with whatever features and constants that takes.
-fn working_instance(
+    fn working_instance(
         &mut self,
         instances: &[(String, Signature)],
         own: &Arc<Subtarget>,
     ) -> Answer<Option<Trial>> {
         let Some((first_name, _)) = instances.first() else { return Ok(None) };
-let table = Table::nearest(own.llvm);
-let properties = table.lookup(first_name).and_then(|it| table.properties(it.name()));
-let immediates = properties.unwrap_or_default().immediates;
-let case = |(link_name, signature): &(String, Signature)| {
+        let table = Table::nearest(own.llvm);
+        let properties = table.lookup(first_name).and_then(|it| table.properties(it.name()));
+        let immediates = properties.unwrap_or_default().immediates;
+        let case = |(link_name, signature): &(String, Signature)| {
             let arguments = vec![Argument::Unknown; signature.params.len()];
             FirstTrial::new(
                 link_name.clone(),
@@ -75,7 +76,7 @@ let case = |(link_name, signature): &(String, Signature)| {
             )
         };
         let cases = Vec::from_iter(instances.iter().take(MOST_INSTANCES).map(case));
-        
+
         let richer = self.richer(own)?;
         let richest = richer.first().unwrap_or(own);
         // Most instances that fail have the wrong types, so each first gets few tries.

@@ -37,9 +37,9 @@ impl RemedySearch<'_, '_> {
             return self.least_on_gpu(mended, own);
         }
         let mut sets = self.feature_sets(own)?;
-sets.retain(|set| own.with(&self.caller.settings_for(set)) == *mended.subtarget);
-let mut candidates = sets.pop().unwrap_or_default();
-// Each round finds the shortest start of the list that suffices. Its last feature is needed.
+        sets.retain(|set| own.with(&self.caller.settings_for(set)) == *mended.subtarget);
+        let mut candidates = sets.pop().unwrap_or_default();
+        // Each round finds the shortest start of the list that suffices. Its last feature is needed.
         let mut needed = Vec::new();
         while !candidates.is_empty()
             && !self.compiles(&mended.on(own.with(&self.caller.settings_for(&needed))))?
@@ -55,7 +55,7 @@ let mut candidates = sets.pop().unwrap_or_default();
     }
 
     /// The GPUs on which `mended` compiles if the chosen one is not among them, and the least version of PTX.
-fn least_on_gpu(&mut self, mended: &Trial, own: &Subtarget) -> Answer<MissingFeatures> {
+    fn least_on_gpu(&mut self, mended: &Trial, own: &Subtarget) -> Answer<MissingFeatures> {
         let versions = self.caller.later_ptx();
         let newest_ptx = ptx_setting(versions.last().copied());
         let mut cpus = Vec::new();

@@ -18,40 +18,40 @@ impl Trials {
     /// What stands in the way of each call, which is nothing if it compiles.
     pub(crate) fn diagnose(&self, questions: &[Question<'_>]) -> Vec<Vec<Diagnosis>> {
         let cases = first_trials(questions);
-    let (mut distinct, mut positions, mut indices) = (Vec::new(), HashMap::new(), Vec::new());
-    for (case, question) in cases.iter().zip(questions) {
-        let position = positions.entry((&case.trial, &case.unknown)).or_insert_with(|| {
-            distinct.push((case, question.caller));
-            distinct.len() - 1
-        });
-        indices.push(*position);
-    }
-    let diagnoses = self.diagnose_distinct(&distinct);
-    indices.into_iter().map(|index| diagnoses[index].clone()).collect()
-}
-
-/// Runs the first trials in batches, and then searches for the causes of each that failed.
-fn diagnose_distinct(&self, calls: &[(&FirstTrial, &EnabledFeatures)]) -> Vec<Vec<Diagnosis>> {
-    let outcomes = self.outcomes(&Vec::from_iter(calls.iter().map(|(case, _)| &case.trial)));
-    let (mut diagnoses, mut failed) = (vec![Vec::new(); calls.len()], Vec::new());
-    for (index, outcome) in outcomes.into_iter().enumerate() {
-        match outcome {
-            Ok(Ok(())) => diagnoses[index].extend(calls[index].0.doubt()),
-            Ok(Err(failure)) => failed.push((index, failure)),
-            Err(error) => diagnoses[index].push(Diagnosis::Unchecked(error.0)),
+        let (mut distinct, mut positions, mut indices) = (Vec::new(), HashMap::new(), Vec::new());
+        for (case, question) in cases.iter().zip(questions) {
+            let position = positions.entry((&case.trial, &case.unknown)).or_insert_with(|| {
+                distinct.push((case, question.caller));
+                distinct.len() - 1
+            });
+            indices.push(*position);
         }
+        let diagnoses = self.diagnose_distinct(&distinct);
+        indices.into_iter().map(|index| diagnoses[index].clone()).collect()
     }
-    let found = self.each(&failed, |runner, (index, failure)| {
-        let (case, caller) = calls[*index];
-        RemedySearch::new(runner, caller).causes(case, failure)
-    });
-    for ((index, _), causes) in failed.iter().zip(found) {
-        diagnoses[*index] = causes.unwrap_or_else(|error| vec![Diagnosis::Unchecked(error.0)]);
-    }
-    diagnoses
-}
 
-/// Whether a whole module compiles, or else LLVM's reason. `defaults` are for its functions
+    /// Runs the first trials in batches, and then searches for the causes of each that failed.
+    fn diagnose_distinct(&self, calls: &[(&FirstTrial, &EnabledFeatures)]) -> Vec<Vec<Diagnosis>> {
+        let outcomes = self.outcomes(&Vec::from_iter(calls.iter().map(|(case, _)| &case.trial)));
+        let (mut diagnoses, mut failed) = (vec![Vec::new(); calls.len()], Vec::new());
+        for (index, outcome) in outcomes.into_iter().enumerate() {
+            match outcome {
+                Ok(Ok(())) => diagnoses[index].extend(calls[index].0.doubt()),
+                Ok(Err(failure)) => failed.push((index, failure)),
+                Err(error) => diagnoses[index].push(Diagnosis::Unchecked(error.0)),
+            }
+        }
+        let found = self.each(&failed, |runner, (index, failure)| {
+            let (case, caller) = calls[*index];
+            RemedySearch::new(runner, caller).causes(case, failure)
+        });
+        for ((index, _), causes) in failed.iter().zip(found) {
+            diagnoses[*index] = causes.unwrap_or_else(|error| vec![Diagnosis::Unchecked(error.0)]);
+        }
+        diagnoses
+    }
+
+    /// Whether a whole module compiles, or else LLVM's reason. `defaults` are for its functions
     /// that name no processor or features.
     pub(crate) fn try_modules(
         &self,
@@ -70,9 +70,10 @@ fn diagnose_distinct(&self, calls: &[(&FirstTrial, &EnabledFeatures)]) -> Vec<Ve
 fn first_trials(questions: &[Question<'_>]) -> Vec<FirstTrial> {
     let (mut subtargets, mut trials) = (HashMap::new(), Vec::new());
     for question @ Question { report, caller, lacking, .. } in questions {
-        let subtarget = subtargets.entry((std::ptr::from_ref(*caller), lacking)).or_insert_with(|| {
-            Arc::new(Subtarget::of(caller, report.llvm).with(&caller.settings_for(lacking)))
-        });
+        let subtarget =
+            subtargets.entry((std::ptr::from_ref(*caller), lacking)).or_insert_with(|| {
+                Arc::new(Subtarget::of(caller, report.llvm).with(&caller.settings_for(lacking)))
+            });
         trials.push(FirstTrial::of(question, Arc::clone(subtarget)));
     }
     trials

@@ -87,13 +87,13 @@ impl Trials {
     }
 
     /// Does `work` on the first worker.
-pub(super) fn with_one_runner<R>(&self, work: impl FnOnce(&mut Runner<'_>) -> R) -> R {
-    let result = work(&mut Runner { worker: &locked(&self.workers)[0], cache: &self.cache });
-    locked(&self.cache).save();
-    result
-}
+    pub(super) fn with_one_runner<R>(&self, work: impl FnOnce(&mut Runner<'_>) -> R) -> R {
+        let result = work(&mut Runner { worker: &locked(&self.workers)[0], cache: &self.cache });
+        locked(&self.cache).save();
+        result
+    }
 
-/// Does `work` for each task, on all workers at once.
+    /// Does `work` for each task, on all workers at once.
     pub(super) fn each<T: Sync, R: Send>(
         &self,
         tasks: &[T],
@@ -149,7 +149,7 @@ impl Runner<'_> {
     }
 
     /// Compiles trials of one subtarget as one module. If that fails, it splits them until each has its answer.
-fn batch(&mut self, trials: &[&Trial]) -> Vec<Answer<TrialOutcome>> {
+    fn batch(&mut self, trials: &[&Trial]) -> Vec<Answer<TrialOutcome>> {
         let [first, _, ..] = trials else {
             return trials.iter().map(|it| self.trial(it)).collect();
         };

@@ -64,7 +64,7 @@ impl<'a, 'r> RemedySearch<'a, 'r> {
     }
 
     /// What stands in the way of a call whose first trial has failed.
-pub(super) fn causes(
+    pub(super) fn causes(
         &mut self,
         case: &FirstTrial,
         failure: &Failure,
@@ -97,7 +97,7 @@ pub(super) fn causes(
     }
 
     /// The call with whatever features and constants make it compile. Unless `may_be_valid`, the verifier
-/// has refused it, so features alone are not tried.
+    /// has refused it, so features alone are not tried.
     pub(super) fn mend(&mut self, case: &FirstTrial, may_be_valid: bool) -> Answer<Option<Trial>> {
         let guesses = case.guesses();
         let keeps_the_known = |guess: &&Trial| {
@@ -164,7 +164,7 @@ pub(super) fn causes(
     }
 
     /// The triple of another target for which the same call compiles.
-fn other_target(&mut self, trial: &Trial) -> Answer<Option<String>> {
+    fn other_target(&mut self, trial: &Trial) -> Answer<Option<String>> {
         let own = &trial.subtarget.target;
         let owners = architectures(&trial.link_name).unwrap_or(&USUAL).iter().copied();
         let mut others = Vec::from_iter(

@@ -3,8 +3,8 @@
 use crate::code::Slow;
 use crate::remedy::Remedy;
 use crate::request::ShimRequest;
-use intrinsics_core::needs::Feature;
 use intrinsics_core::instances;
+use intrinsics_core::needs::Feature;
 
 use intrinsics_core::{
     Attribute, Checker, Oracle, Report, RustcVersion, Scalar, Table, Type, Values,
