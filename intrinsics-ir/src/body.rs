@@ -17,6 +17,8 @@ use crate::value::TypedValue;
 pub struct FunctionBody<'a> {
     /// The blocks, starting with the entry.
     pub blocks: Vec<BasicBlock<'a>>,
+    /// The text of each debug record, such as `#dbg_value(..)`.
+    pub debug_records: Vec<&'a str>,
     /// What could not be read. If there is any, `blocks` may lack instructions and edges.
     pub unknown: Vec<UnknownSyntax<'a>>,
 }
@@ -114,8 +116,9 @@ impl<'a> BodyReader<'a> {
         if cursor.is_at(IrTokenKind::Label) {
             self.start_block(Some(cursor.advance().name()));
         } else if cursor.is_at(IrTokenKind::DebugRecord) {
-            cursor.advance();
+            let start = cursor.advance().start;
             cursor.skip_brackets()?;
+            self.body.debug_records.push(cursor.since(start));
         } else if cursor.next.is("uselistorder") {
             skip_use_list_order(cursor)?;
         } else {

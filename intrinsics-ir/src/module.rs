@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use crate::attribute::{IrAttribute, IrAttributeKind};
 use crate::body::skip_use_list_order;
@@ -13,6 +14,9 @@ use crate::metadata::MetadataNode;
 use crate::node_ref::NodeRef;
 use crate::types::IrType;
 use crate::unknown::UnknownSyntax;
+
+/// The model has room for one definition of each name, and must not drop a second in silence.
+const REPEATED: Expected = Expected("something that is not defined yet");
 
 /// What a text of IR says. Every `&str` in it, at any depth, is a slice of that text.
 ///
@@ -43,6 +47,8 @@ pub struct IrModule<'a> {
     pub numbered_metadata: Vec<NumberedMetadata<'a>>,
     /// What could not be read at the top level. A body has [its own](crate::FunctionBody::unknown).
     pub unknown: Vec<UnknownSyntax<'a>>,
+    /// The offset of each `\n`, once a line has been asked for.
+    line_ends: OnceLock<Vec<usize>>,
 }
 
 /// What a statement at the top level says, and its text.
@@ -103,9 +109,11 @@ impl<'a> IrModule<'a> {
         start..start + part.len()
     }
 
-    /// The line, from 1, on which a slice of the module's text starts. Each call counts the lines.
+    /// The line, from 1, on which a slice of the module's text starts.
     pub fn line(&self, part: &str) -> usize {
-        self.text[..self.range(part).start].matches('\n').count() + 1
+        let find_ends = || self.text.match_indices('\n').map(|(offset, _)| offset).collect();
+        let start = self.range(part).start;
+        self.line_ends.get_or_init(find_ends).partition_point(|end| *end < start) + 1
     }
 
     /// The attributes of a list, with each `#0` replaced by those of its group. To LLVM, a group
@@ -167,17 +175,19 @@ impl<'a> IrModule<'a> {
     }
 
     fn read_header(&mut self, cursor: &mut IrCursor<'a>) -> Reading<()> {
-        let first = cursor.advance();
-        let field = if first.is("source_filename") {
-            &mut self.source_filename
-        } else if cursor.eat("triple") {
-            &mut self.triple
-        } else {
-            cursor.expect("datalayout")?;
-            &mut self.data_layout
+        let start = cursor.next.start;
+        let field = match (cursor.eat("target"), cursor.next.text) {
+            (false, _) => &mut self.source_filename,
+            (true, "triple") => &mut self.triple,
+            (true, "datalayout") => &mut self.data_layout,
+            (true, _) => return Err(Expected("`triple` or `datalayout`")),
         };
+        if field.is_some() {
+            return Err(REPEATED);
+        }
+        cursor.advance();
         cursor.expect("=")?;
-        *field = Some(Statement { value: cursor.string()?, text: cursor.since(first.start) });
+        *field = Some(Statement { value: cursor.string()?, text: cursor.since(start) });
         Ok(())
     }
 
@@ -197,6 +207,9 @@ impl<'a> IrModule<'a> {
     }
 
     fn read_type(&mut self, cursor: &mut IrCursor<'a>) -> Reading<()> {
+        if self.types.contains_key(cursor.next.name()) {
+            return Err(REPEATED);
+        }
         let name = cursor.advance();
         cursor.expect("=")?;
         cursor.expect("type")?;
@@ -207,6 +220,9 @@ impl<'a> IrModule<'a> {
 
     fn read_attribute_group(&mut self, cursor: &mut IrCursor<'a>) -> Reading<()> {
         let start = cursor.advance().start;
+        if self.attribute_groups.contains_key(cursor.next.name()) {
+            return Err(REPEATED);
+        }
         let number = cursor.name(IrTokenKind::Group, "the number of a group")?;
         cursor.expect("=")?;
         cursor.expect("{")?;

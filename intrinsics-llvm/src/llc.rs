@@ -4,7 +4,7 @@ use std::env;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use intrinsics_ir::{LlvmMessage, ToolComplaint};
+use intrinsics_ir::{IrModule, LlvmMessage, ToolComplaint};
 
 use crate::error::{Answer, Unanswered};
 use crate::job::{
@@ -148,12 +148,20 @@ fn code_flags(job: &CompileJob) -> Vec<String> {
 fn machine_flags(ir: &str, Machine { triple, cpu, features }: &Machine) -> Vec<String> {
     // The programs append `-mattr` to each function's `target-features`, so the machine's `-sse2`
     // would undo a function's `+avx`. Then only what follows the last `-` is passed.
-    let mut own = ir.split("\"target-features\"=\"").skip(1).filter_map(|it| it.split('"').next());
     let settings = Vec::from_iter(features.split(','));
-    let last_off = settings.iter().rposition(|it| it.starts_with('-'));
-    let first = last_off.filter(|_| own.any(|it| it != features)).map_or(0, |last| last + 1);
+    let first = match settings.iter().rposition(|setting| setting.starts_with('-')) {
+        Some(last_off) if has_other_features(ir, features) => last_off + 1,
+        _ => 0,
+    };
     let features = settings[first..].join(",");
     vec![format!("-mtriple={triple}"), format!("-mcpu={cpu}"), format!("-mattr={features}")]
+}
+
+/// Whether a function of the module has `target-features` that differ from these.
+fn has_other_features(ir: &str, features: &str) -> bool {
+    let module = IrModule::read(ir);
+    let mut own = module.functions.iter().filter_map(|it| module.attribute(it, "target-features"));
+    own.any(|attribute| attribute.value != Some(features))
 }
 
 fn is_text(flags: &[String]) -> bool {

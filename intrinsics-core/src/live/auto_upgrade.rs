@@ -4,7 +4,7 @@ use intrinsics_db::{Rewrite, Signature};
 
 use intrinsics_llvm::ParsedModule;
 
-use super::probe::{self, Body, CALLEE, CONSTANTS};
+use super::probe::{self, CALLEE, CONSTANTS, ProbeBody};
 use crate::oracle::{Answer, Questions, Upgraded};
 
 /// The AutoUpgrade of one LLVM.
@@ -53,10 +53,8 @@ impl AutoUpgrade<'_> {
         constant: Option<u32>,
     ) -> Answer<Option<String>> {
         let Some(original) = self.probe(CALLEE, signature, constant)? else { return Ok(None) };
-        Ok(match (Body::of(&original.text).sole_call(), Body::of(&parsed.text).sole_call()) {
-            (Some(old), Some(new)) if (old.0, old.2) == (new.0, new.2) => Some(new.1.to_owned()),
-            _ => None,
-        })
+        let (old, new) = (ProbeBody::of(&original.text)?, ProbeBody::of(&parsed.text)?);
+        Ok(new.callee_in_place_of(&old).map(str::to_owned))
     }
 
     /// What a valid probe shows. Equal constants hide a change of order and may be folded away, so
@@ -67,14 +65,14 @@ impl AutoUpgrade<'_> {
         signature: &Signature,
         parsed: &ParsedModule,
     ) -> Answer<Rewrite> {
-        let body = Body::of(&parsed.text);
+        let body = ProbeBody::of(&parsed.text)?;
         if body.len() <= 1
             && let Some(again) = self.probe(link_name, signature, None)?
         {
             if let Some(callee) = self.forwarded_to(&again, signature, None)? {
                 return Ok(Rewrite::Renamed(callee));
             } else if body.len() == 0 {
-                return Ok(Body::of(&again.text).replacement());
+                return Ok(ProbeBody::of(&again.text)?.replacement());
             }
         }
         Ok(body.replacement())

@@ -5,8 +5,9 @@
 use std::collections::BTreeSet;
 
 use intrinsics_db::{Rewrite, Scalar, Signature, Type};
+use intrinsics_ir::{CallBase, Global, IrInstruction, IrModule, Opcode};
 
-use intrinsics_ir::Global;
+use crate::oracle::{Answer, OracleError};
 
 /// The name of a callee that the worker renames after parsing, to keep AutoUpgrade away from it.
 pub(super) const CALLEE: &str = "callee";
@@ -48,46 +49,52 @@ fn scalar(ty: &Type) -> Option<Scalar> {
     ty.value().filter(|value| !value.is_vector()).map(|value| value.element)
 }
 
-/// The caller's instructions in a printed probe, without their results' names.
-pub(super) struct Body<'a>(Vec<&'a str>);
+/// The instructions of a probe that LLVM has parsed and printed, without the `ret`.
+pub(super) struct ProbeBody<'a>(Vec<IrInstruction<'a>>);
 
-impl<'a> Body<'a> {
-    pub(super) fn of(module: &'a str) -> Self {
-        let lines = module.lines().filter_map(|line| line.strip_prefix("  "));
-        let operation = |line: &'a str| match line.split_once(" = ") {
-            Some((_, operation)) if line.starts_with('%') => operation,
-            _ => line,
-        };
-        Self(lines.map(operation).filter(|operation| !operation.starts_with("ret ")).collect())
+impl<'a> ProbeBody<'a> {
+    pub(super) fn of(text: &'a str) -> Answer<Self> {
+        let module = IrModule::read(text);
+        let (mut instructions, mut unknown) = (Vec::new(), module.unknown.clone());
+        for function in &module.functions {
+            let body = function.body();
+            instructions.extend(body.instructions().filter(|it| it.opcode != Opcode::Ret).cloned());
+            unknown.extend(body.unknown);
+        }
+        match unknown.first() {
+            Some(first) => Err(OracleError(format!("its IR is not understood: {first}"))),
+            None => Ok(Self(instructions)),
+        }
     }
 
     pub(super) fn len(&self) -> usize {
         self.0.len()
     }
 
-    /// The result type, the callee and the arguments, if the body is a single call.
-    pub(super) fn sole_call(&self) -> Option<(&'a str, &'a str, &'a str)> {
-        match self.0[..] {
-            [only] => call(only),
+    /// The callee, if both bodies are single calls that differ in nothing else.
+    pub(super) fn callee_in_place_of(&self, original: &Self) -> Option<&'a str> {
+        let (new, old) = (self.sole_call()?, original.sole_call()?);
+        let is_unchanged = new.leading == old.leading
+            && new.written_type == old.written_type
+            && new.arguments == old.arguments
+            && new.attributes == old.attributes;
+        if is_unchanged { new.callee_name() } else { None }
+    }
+
+    fn sole_call(&self) -> Option<&CallBase<'a>> {
+        match &self.0[..] {
+            [only] => only.call(),
             _ => None,
         }
     }
 
+    /// Names each call by its callee, and each other instruction by its opcode.
     pub(super) fn replacement(&self) -> Rewrite {
-        let name = |operation: &&'a str| match call(operation) {
-            Some((_, callee, _)) => callee,
-            None => operation.split(' ').next().unwrap_or_default(),
-        };
-        let names: BTreeSet<_> = self.0.iter().map(name).collect();
+        let mut names = BTreeSet::new();
+        for instruction in &self.0 {
+            let callee = instruction.call().and_then(CallBase::callee_name);
+            names.insert(callee.unwrap_or(instruction.keyword));
+        }
         Rewrite::Replaced(names.into_iter().map(str::to_owned).collect())
     }
-}
-
-fn call(operation: &str) -> Option<(&str, &str, &str)> {
-    let (result, rest) = operation.strip_prefix("call ")?.split_once(" @")?;
-    let (callee, arguments) = match rest.strip_prefix('"') {
-        Some(quoted) => quoted.split_once("\"(")?,
-        None => rest.split_once('(')?,
-    };
-    Some((result, callee, arguments))
 }

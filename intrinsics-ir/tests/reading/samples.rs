@@ -199,6 +199,16 @@ fn unknown_syntax_is_reported_and_costs_only_its_statement() {
 }
 
 #[test]
+fn a_second_definition_is_not_dropped_in_silence() {
+    for statement in ["target triple = \"x\"", "%t = type i8", "attributes #0 = { cold }"] {
+        let text = format!("{statement}\n{statement}");
+        let module = IrModule::read(&text);
+        let unknown = module.unknown.iter().map(|it| (module.line(it.text), it.text));
+        assert_eq!(Vec::from_iter(unknown), [(2, statement)]);
+    }
+}
+
+#[test]
 fn the_syntax_of_llvm_23_is_known() {
     let module = IrModule::read(
         r#"module asm(target_features: "+sse2")

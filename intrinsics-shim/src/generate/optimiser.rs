@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use crate::ir_function::{IrError, IrFunction};
 use intrinsics_core::live::{Live, Machine, ParsedModule};
 use intrinsics_core::{Attribute, Properties, Target};
-use intrinsics_ir::{LlvmMessage, Quoted};
+use intrinsics_ir::{
+    IrModule, IrTokenKind, LlvmMessage, ModuleFunction, Quoted, UnknownSyntax, tokens,
+};
 
 use crate::refusal::{Reason, Refusal};
 
@@ -28,7 +30,10 @@ pub(crate) fn verified(
     let module =
         format!("target datalayout = {layout} target triple = {} {definition}", Quoted(triple));
     match live.read_module(module.as_bytes())? {
-        Ok(ParsedModule { complaints: None, .. }) => Ok(module),
+        Ok(ParsedModule { complaints: None, .. }) => match &function.unknown_syntax {
+            Some(unknown) => Err(unknown.clone().into()),
+            None => Ok(module),
+        },
         Ok(ParsedModule { complaints: Some(complaints), .. }) => {
             Err(verifier_error(&complaints, &definition, function.line).into())
         }
@@ -47,23 +52,53 @@ pub(crate) fn optimise(
     let module = verified(function, skipped, live, &machine.triple, target)?;
     let module =
         live.compiler().run_passes(&module, machine, "default<O3>")?.map_err(Reason::llvm)?;
-    // The module that it joins has its own header, and may declare the same intrinsics.
-    let is_shared = |line: &str| {
-        ["target ", "source_filename"].iter().any(|it| line.starts_with(it))
-            || line.starts_with("declare ") && line.contains("@llvm.")
+    let module = IrModule::read(&module);
+    let define = sole_definition(&module).map_err(|reason| IrError {
+        line: function.line,
+        message: format!("what LLVM's optimiser makes of it is not understood: {reason}"),
+    })?;
+    Ok((for_joining(&module, define), inferred(&module, define)))
+}
+
+/// The function of an optimised module, if all of that module was read.
+fn sole_definition<'m, 'a>(
+    module: &'m IrModule<'a>,
+) -> Result<&'m ModuleFunction<'a>, UnknownSyntax<'a>> {
+    if let Some(unknown) = module.unknown.first() {
+        return Err(*unknown);
+    }
+    let Some(define) = module.functions.iter().find(|function| function.name == NAME) else {
+        return Err(UnknownSyntax { text: module.text, expected: "define", found: "" });
     };
-    let definition = Vec::from_iter(module.lines().filter(|it| !is_shared(it))).join("\n");
-    Ok((definition.replacen("\ndefine ", "\ndefine internal ", 1) + "\n", inferred(&module)))
+    match define.body().unknown.first() {
+        Some(unknown) => Err(*unknown),
+        None => Ok(define),
+    }
+}
+
+/// The module with its function made internal, and without what the module that it joins has too:
+/// a header, and perhaps declarations of the same intrinsics.
+fn for_joining(module: &IrModule<'_>, define: &ModuleFunction<'_>) -> String {
+    let mut edits = vec![(module.range(&define.text[.."define".len()]), "define internal")];
+    for header in [module.source_filename, module.triple, module.data_layout].iter().flatten() {
+        edits.push((module.range(header.text), ""));
+    }
+    for intrinsic in module.functions.iter().filter(|it| it.name.starts_with("llvm.")) {
+        edits.push((module.range(intrinsic.text), ""));
+    }
+    edits.sort_by_key(|(range, _)| range.start);
+    let (mut text, mut copied) = (String::new(), 0);
+    for (range, replacement) in edits {
+        text.extend([&module.text[copied..range.start], replacement]);
+        copied = range.end;
+    }
+    text + &module.text[copied..]
 }
 
 /// What LLVM has found out about the function of an optimised module.
-fn inferred(module: &str) -> Properties {
-    let line = |start: &str| module.lines().find_map(|it| it.strip_prefix(start));
-    let group = line("define ").and_then(|it| it.rsplit(' ').find(|word| word.starts_with('#')));
-    let list = group.and_then(|it| line(&format!("attributes {it} = "))).unwrap_or_default();
-    let has = |word| list.split(' ').any(|it| it == word);
-    let memory = list.split_once(" memory(").and_then(|(_, it)| it.split(')').next());
-    let memory = memory.unwrap_or("readwrite");
+fn inferred<'a>(module: &IrModule<'a>, define: &ModuleFunction<'a>) -> Properties {
+    let has = |name| module.attribute(define, name).is_some();
+    let memory = module.attribute(define, "memory").and_then(|it| it.value).unwrap_or("readwrite");
     let is_hidden = |effect: &str| {
         effect.split_once(": ").is_some_and(|(place, access)| place != "argmem" && access != "none")
     };
@@ -103,18 +138,36 @@ fn parser_error(output: &LlvmMessage, text: &str, otherwise: usize) -> IrError {
 /// The verifier prints its complaint, and then the values that it is about, in its own spelling.
 fn verifier_error(complaints: &LlvmMessage, text: &str, otherwise: usize) -> IrError {
     let (complaint, lines) = complaints.first_complaint();
-    let message = format!("LLVM's verifier refuses it: {complaint}");
-    fn words(line: &str) -> BTreeSet<&str> {
-        line.split(|it: char| !it.is_alphanumeric() && !"%@._".contains(it)).collect()
-    }
     let is_value = |line: &&str| line.starts_with(' ') || line.contains(['%', '@']);
-    let value = lines.take_while(is_value).last().unwrap_or_default();
-    let defined = value.split_once(" = ").map(|(name, _)| name.trim());
-    let likeness = |line: &str| {
-        let defines_it = line.split_once('=').is_some_and(|(name, _)| Some(name.trim()) == defined);
-        (defines_it, words(line).intersection(&words(value)).filter(|it| !it.is_empty()).count())
-    };
-    let lines = Vec::from_iter(text.lines().map(likeness).zip(1..));
-    let best = lines.into_iter().rev().max_by_key(|it| it.0).filter(|((_, shared), _)| *shared > 0);
-    IrError { line: best.map_or(otherwise, |it| it.1), message }
+    let last_value = lines.take_while(is_value).last();
+    IrError {
+        line: last_value.and_then(|value| line_most_like(value, text)).unwrap_or(otherwise),
+        message: format!("LLVM's verifier refuses it: {complaint}"),
+    }
+}
+
+/// The line that defines a printed value, or else the first that shares the most words with it.
+fn line_most_like(value: &str, text: &str) -> Option<usize> {
+    let (value_name, value_words) = (defined_name(value), words(value));
+    let (mut best_line, mut best_likeness) = (None, (false, 0));
+    for (line, number) in text.lines().zip(1..) {
+        let defines_it = value_name.is_some() && defined_name(line) == value_name;
+        let likeness = (defines_it, words(line).intersection(&value_words).count());
+        if likeness > best_likeness {
+            (best_line, best_likeness) = (Some(number), likeness);
+        }
+    }
+    best_line
+}
+
+/// The `%x` of a line that starts with `%x =`.
+fn defined_name(line: &str) -> Option<&str> {
+    let mut tokens = tokens(line);
+    let name = tokens.next()?;
+    tokens.next()?.is("=").then_some(name.text)
+}
+
+/// The tokens of a line of IR, without its punctuation.
+fn words(line: &str) -> BTreeSet<&str> {
+    tokens(line).filter(|it| it.kind != IrTokenKind::Punctuation).map(|it| it.text).collect()
 }

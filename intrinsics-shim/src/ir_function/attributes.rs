@@ -4,7 +4,7 @@
 //! tunes the code or describes its symbol is dropped. One that changes what the code means goes onto
 //! the wrapper, if a shim can honour it. Any other is refused.
 
-use super::lexer::{Kind, Token, tree};
+use intrinsics_ir::{IrAttribute, tokens};
 
 /// These say what code does to memory, or that it ends. `asm!` is told only what LLVM infers without
 /// them, so they are dropped wherever they stand.
@@ -44,7 +44,7 @@ const HARMLESS: [&str; 7] = [
     // Its symbol.
     "align available_externally comdat default dllexport dso_local dso_preemptable external hidden \
      internal linkonce linkonce_odr local_unnamed_addr nonlazybind private protected section \
-     unnamed_addr weak weak_odr addrspace !dbg !prof !type",
+     unnamed_addr weak weak_odr addrspace",
     // How it is called.
     "aarch64_sve_vector_pcs aarch64_vector_pcs amdgpu_gfx arm_aapcs_vfpcc arm_aapcscc ccc coldcc \
      fastcc inreg noext preserve_allcc preserve_mostcc preserve_nonecc ptx_device riscv_vector_cc \
@@ -73,81 +73,53 @@ const HARMLESS: [&str; 7] = [
 /// The starts of the target features that forbid something, which a build must not override.
 const RESTRICTIONS: [&str; 2] = ["strict-align", "reserve-"];
 
-/// An attribute with its value or its arguments.
-#[derive(Clone, Copy)]
-pub(super) struct Attribute<'t, 'a>(pub(super) &'t [Token<'a>]);
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Fate {
+pub(super) enum AttributeFate {
     Dropped,
     Kept,
     Refused,
 }
 
-impl<'t, 'a> Attribute<'t, 'a> {
-    /// The attribute that `tokens` start with.
-    pub(super) fn first_of(tokens: &'t [Token<'a>]) -> Option<Self> {
-        let length = match tokens {
-            [] => return None,
-            [_, equals, _, ..] if equals.is("=") => 3,
-            [_, bracket, ..] if bracket.is("(") => 1 + tree(&tokens[1..]),
-            [name, _, ..] if name.is("align") || name.is("section") => 2,
-            [name, _, ..] if name.kind == Kind::Metadata => 2,
-            _ => 1,
-        };
-        Some(Self(&tokens[..length]))
-    }
-
-    /// Every attribute of a list.
-    pub(super) fn all_of(tokens: &'t [Token<'a>]) -> impl Iterator<Item = Self> {
-        let mut rest = tokens;
-        std::iter::from_fn(move || {
-            let attribute = Self::first_of(rest)?;
-            rest = &rest[attribute.0.len()..];
-            Some(attribute)
-        })
-    }
-
-    pub(super) fn name(self) -> &'a str {
-        self.0[0].text.trim_matches('"')
-    }
-
-    fn value(self) -> &'a str {
-        self.0.get(2).map_or("", |token| token.text.trim_matches('"'))
-    }
-
-    /// It as IR, on one line.
-    pub(super) fn text(self) -> String {
-        Vec::from_iter(self.0.iter().map(|token| token.text)).join(" ").replace('\n', " ")
-    }
-
-    pub(super) fn fate(self) -> Fate {
-        let name = self.name();
-        let is_named = |entry: &str| match entry.strip_suffix('*') {
-            Some(start) => name.starts_with(start),
-            None => name == entry,
-        };
-        let is_default = match name {
-            "denormal-fp-math" | "denormal-fp-math-f32" => {
-                self.value().split(',').all(|it| it == "ieee")
-            }
-            "correctly-rounded-divide-sqrt-fp-math" | "use-soft-float" => self.value() == "false",
-            _ => false,
-        };
-        let mut harmless = HARMLESS.iter().flat_map(|names| names.split_ascii_whitespace());
-        if is_default || CLAIMS.contains(&name) || harmless.any(is_named) {
-            Fate::Dropped
+impl AttributeFate {
+    pub(super) fn of(attribute: &IrAttribute<'_>) -> Self {
+        let name = attribute.name;
+        if has_default_value(attribute) || CLAIMS.contains(&name) || is_harmless(name) {
+            Self::Dropped
         } else if KEPT.contains(&name) {
-            Fate::Kept
+            Self::Kept
         } else {
-            Fate::Refused
+            Self::Refused
         }
     }
+}
 
-    /// The features that it turns on to forbid something, such as unaligned accesses.
-    pub(super) fn restrictions(self) -> impl Iterator<Item = &'a str> {
-        let features = if self.name() == "target-features" { self.value() } else { "" };
-        let enabled = features.split(',').filter_map(|setting| setting.strip_prefix('+'));
-        enabled.filter(|name| RESTRICTIONS.iter().any(|start| name.starts_with(start)))
+/// Whether an attribute says only what holds without it.
+fn has_default_value(attribute: &IrAttribute<'_>) -> bool {
+    let Some(value) = attribute.value else { return false };
+    match attribute.name {
+        "denormal-fp-math" | "denormal-fp-math-f32" => value.split(',').all(|it| it == "ieee"),
+        "correctly-rounded-divide-sqrt-fp-math" | "use-soft-float" => value == "false",
+        _ => false,
     }
+}
+
+fn is_harmless(name: &str) -> bool {
+    let mut entries = HARMLESS.iter().flat_map(|names| names.split_ascii_whitespace());
+    entries.any(|entry| match entry.strip_suffix('*') {
+        Some(start) => name.starts_with(start),
+        None => name == entry,
+    })
+}
+
+/// The features that an attribute turns on to forbid something, such as unaligned accesses.
+pub(super) fn restrictions<'a>(attribute: &IrAttribute<'a>) -> impl Iterator<Item = &'a str> {
+    let features = attribute.value.filter(|_| attribute.name == "target-features");
+    let settings = features.unwrap_or_default().split(',');
+    let enabled = settings.filter_map(|setting| setting.strip_prefix('+'));
+    enabled.filter(|name| RESTRICTIONS.iter().any(|start| name.starts_with(start)))
+}
+
+/// An attribute as IR, with a space between its tokens and no line break.
+pub(super) fn on_one_line(attribute: &IrAttribute<'_>) -> String {
+    Vec::from_iter(tokens(attribute.text).map(|token| token.text)).join(" ").replace('\n', " ")
 }

@@ -2,18 +2,11 @@
 
 use std::fmt;
 
-use intrinsics_db::{Type, ValueType};
-
-use super::IrFunction;
-use super::lexer::{Kind, Token, tokens, tree};
 use intrinsics_core::DataLayout;
-use intrinsics_core::Scalar;
+use intrinsics_db::{Scalar, ValueType};
+use intrinsics_ir::{IrModule, IrOperands, IrType, IrValue, ModuleFunction, Opcode};
 
-/// The instructions whose first type is one in memory.
-const ACCESSES: [&str; 4] = ["alloca", "getelementptr", "load", "store"];
-
-/// What may stand between such an instruction's name and that type.
-const FLAGS: [&str; 6] = ["atomic", "inalloca", "inbounds", "nusw", "nuw", "volatile"];
+use super::function::IrFunction;
 
 /// What a function relies on that differs between two data layouts. It prints as a noun.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,8 +27,7 @@ impl IrFunction {
         if one == other {
             return None;
         }
-        let tokens = tokens(&self.text);
-        let types = types_in_memory(&tokens);
+        let types = types_in_memory(&IrModule::read(&self.text));
         if types.is_empty() {
             return None;
         }
@@ -45,9 +37,10 @@ impl IrFunction {
         let (Some(one), Some(other)) = (DataLayout::parse(one), DataLayout::parse(other)) else {
             return Some(LayoutDifference::Unknown);
         };
-        for ty in types {
-            let is_struct = ty.iter().any(|token| token.is("{"));
-            for leaf in leaves(ty, &self.text) {
+        for ty in &types {
+            let parts = all_parts(ty);
+            let is_struct = parts.iter().any(|part| matches!(part, IrType::Struct { .. }));
+            for leaf in parts.into_iter().filter_map(as_value_type) {
                 let (one, other) = (Extent::of(leaf, &one), Extent::of(leaf, &other));
                 if one.bytes != other.bytes {
                     return Some(LayoutDifference::Size(leaf));
@@ -65,34 +58,52 @@ fn is_big_endian(layout: &str) -> bool {
 }
 
 /// The type of each access to memory. If one has a name in it, every named type is among them.
-fn types_in_memory<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]> {
-    let types_after = |keywords: &[&str]| {
-        let starts = (0..tokens.len()).filter(|at| keywords.contains(&tokens[*at].text));
-        Vec::from_iter(starts.map(|at| {
-            let rest = &tokens[at + 1..];
-            let is_flag = |token: &&Token<'_>| FLAGS.contains(&token.text);
-            let rest = &rest[rest.iter().take_while(is_flag).count()..];
-            &rest[..tree(rest)]
-        }))
-    };
-    let mut types = types_after(&ACCESSES);
-    if types.iter().copied().flatten().any(|token| token.kind == Kind::Local) {
-        types.extend(types_after(&["type"]));
+fn types_in_memory<'a>(module: &IrModule<'a>) -> Vec<IrType<'a>> {
+    let mut types = Vec::new();
+    for body in module.functions.iter().map(ModuleFunction::body) {
+        for instruction in body.instructions() {
+            add_accessed_types(&instruction.operands, &mut types);
+        }
+    }
+    if types.iter().flat_map(all_parts).any(|part| matches!(part, IrType::Named(_))) {
+        types.extend(module.types.values().map(|named| named.value.clone()));
     }
     types
 }
 
-/// The scalars and vectors that a type consists of.
-fn leaves(mut rest: &[Token<'_>], text: &str) -> Vec<ValueType> {
-    let mut leaves = Vec::new();
-    while let [first, ..] = rest {
-        let length = tree(rest);
-        let whole = &text[first.start..rest[length - 1].range().end];
-        let leaf = whole.parse::<Type>().ok().and_then(|ty| ty.value());
-        leaves.extend(leaf);
-        rest = &rest[if leaf.is_some() { length } else { 1 }..];
+/// Adds the types that an instruction and its constants allocate, index, load or store.
+fn add_accessed_types<'a>(operands: &IrOperands<'a>, types: &mut Vec<IrType<'a>>) {
+    match operands {
+        IrOperands::Alloca { ty, .. }
+        | IrOperands::Address { ty, .. }
+        | IrOperands::Load { ty, .. } => types.push(ty.clone()),
+        IrOperands::Store { value, .. } => types.push(value.ty.clone()),
+        _ => {}
     }
-    leaves
+    operands.for_each(&mut |_, operand| {
+        operand.walk(&mut |value| {
+            if let IrValue::Expression(expression) = value
+                && expression.opcode == Opcode::GetElementPtr
+            {
+                types.extend(expression.ty.clone());
+            }
+        });
+    });
+}
+
+/// A type and its members at any depth, in the order of the text.
+fn all_parts<'t, 'a>(ty: &'t IrType<'a>) -> Vec<&'t IrType<'a>> {
+    let mut parts = vec![ty];
+    parts.extend(ty.members().iter().flat_map(all_parts));
+    parts
+}
+
+/// The scalar or the vector that a type is. LLVM reads a typed pointer as an opaque one.
+fn as_value_type(ty: &IrType<'_>) -> Option<ValueType> {
+    match ty {
+        IrType::Value(value) => Some(*value),
+        _ => ty.address_space().map(|space| ValueType::scalar(Scalar::Ptr(space))),
+    }
 }
 
 struct Extent {

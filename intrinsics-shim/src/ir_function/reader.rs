@@ -1,329 +1,326 @@
 //! Finding a function's signature and calls, and what it may not have or keep.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use intrinsics_db::{Signature, Type};
+use intrinsics_db::Signature;
+use intrinsics_ir::{
+    CallBase, IrAttribute, IrAttributeKind, IrInstruction, IrModule, IrToken, IrTokenKind, IrValue,
+    ModuleFunction, Opcode, UnknownSyntax, tokens,
+};
 
-use super::attributes::{Attribute, CLAIMS, Fate};
-use super::lexer::{Kind, Token, entries, tokens, tree};
-use super::{Edit, IrCall, IrError, IrFunction, Stated};
-use intrinsics_core::attribute::LINK_PREFIX;
+use super::attributes::{AttributeFate, CLAIMS, on_one_line, restrictions};
+use super::call::{IrCall, is_intrinsic, literal_signature};
+use super::error::IrError;
+use super::function::{IrEdit, IrFunction, Stated};
+use super::text::{with_constants, without_comments};
 
-/// Metadata that claims something about memory, or that refers to debug information.
-const ATTACHMENTS: [&str; 5] =
-    ["!dbg", "!invariant.group", "!invariant.load", "!tbaa", "!tbaa.struct"];
+/// An instruction's metadata that claims something about memory, or refers to debug information.
+const DROPPED_ATTACHMENTS: [&str; 5] =
+    ["dbg", "invariant.group", "invariant.load", "tbaa", "tbaa.struct"];
+
+/// The metadata that a `define` may have. It is dropped.
+const HARMLESS_ATTACHMENTS: [&str; 3] = ["dbg", "prof", "type"];
 
 /// The named metadata that says nothing about the code of a function.
 const HARMLESS_METADATA: [&str; 9] = [
-    "!llvm.commandline",
-    "!llvm.dbg.cu",
-    "!llvm.dependent-libraries",
-    "!llvm.errno.tbaa",
-    "!llvm.ident",
-    "!llvm.linker.options",
-    "!llvm.module.flags",
-    "!nvvmir.version",
-    "!opencl.ocl.version",
+    "llvm.commandline",
+    "llvm.dbg.cu",
+    "llvm.dependent-libraries",
+    "llvm.errno.tbaa",
+    "llvm.ident",
+    "llvm.linker.options",
+    "llvm.module.flags",
+    "nvvmir.version",
+    "opencl.ocl.version",
 ];
 
 /// These make a parameter something else than the value that Rust passes.
 const PASSING: [&str; 4] = ["byref", "byval", "inalloca", "preallocated"];
 
-type Read<T> = Result<T, IrError>;
+const TYPE_NOT_UNDERSTOOD: &str = "a type of the `define` is not understood";
 
-#[derive(Default)]
-struct Reader<'t, 'a> {
-    /// The name of each group of attributes, such as `#0`, and what stands between its braces.
-    groups: Vec<(&'a str, &'t [Token<'a>])>,
-    /// The signature and the line of the `define`.
-    head: Option<(Signature, usize)>,
+impl IrFunction {
+    /// `constants` are the name and the value of each const parameter.
+    pub fn parse(text: &str, constants: &[(&str, i64)]) -> Result<Self, IrError> {
+        let text = with_constants(&without_comments(text), constants)?;
+        let module = &IrModule::read(&text);
+        let mut reader = FunctionReader::new(module);
+        let define = reader.sole_definition()?;
+        let signature = reader.read_head(define)?;
+        let unknown_syntax = reader.read_body(define)?;
+        reader.remove_what_is_around()?;
+        let code = [define.params_text].into_iter().chain(define.body_text);
+        for part in code.chain(module.numbered_metadata.iter().map(|node| node.text)) {
+            reader.read_names(part)?;
+        }
+
+        let FunctionReader { calls, attributes, restrictions, mut edits, .. } = reader;
+        edits.sort_by_key(|(range, _)| range.start);
+        let data_layout = module
+            .data_layout
+            .map(|layout| Stated { text: layout.value.to_owned(), line: module.line(layout.text) });
+        let line = module.line(define.text);
+        Ok(Self {
+            signature,
+            line,
+            calls,
+            attributes,
+            restrictions,
+            data_layout,
+            unknown_syntax,
+            text,
+            edits,
+        })
+    }
+}
+
+struct FunctionReader<'m, 'a> {
+    module: &'m IrModule<'a>,
     calls: Vec<IrCall>,
+    /// The offset of each call's callee. No other mention of a global is allowed.
+    callees: BTreeSet<usize>,
     attributes: Vec<Stated>,
     restrictions: Vec<String>,
-    data_layout: Option<Stated>,
-    edits: Vec<(Range<usize>, Edit)>,
+    edits: Vec<(Range<usize>, IrEdit)>,
 }
 
-pub(super) fn read(text: String) -> Read<IrFunction> {
-    let all = tokens(&text);
-    let mut reader = Reader { groups: groups(&all), ..Reader::default() };
-    let mut rest = &all[..];
-    while !rest.is_empty() {
-        rest = &rest[reader.entity(rest, &text)?..];
-    }
-    let Reader { head, calls, attributes, restrictions, data_layout, mut edits, .. } = reader;
-    let (signature, line) =
-        head.ok_or(IrError { line: 1, message: "there is no `define`".to_owned() })?;
-    edits.sort_by_key(|(range, _)| range.start);
-    Ok(IrFunction { signature, line, calls, attributes, restrictions, data_layout, text, edits })
-}
-
-/// The calls of intrinsics in a module that LLVM has printed, which may have anything else in it.
-pub(super) fn calls(module: &str) -> Vec<IrCall> {
-    let mut reader = Reader::default();
-    for line in module.lines().filter(|line| line.contains("call ")) {
-        let tokens = tokens(line);
-        if let Some(at) = tokens.iter().position(|token| token.is("call")) {
-            // Any other call is judged by the code that it becomes.
-            _ = reader.call(&tokens[at..], 0, line);
+impl<'m, 'a> FunctionReader<'m, 'a> {
+    fn new(module: &'m IrModule<'a>) -> Self {
+        Self {
+            module,
+            calls: Vec::new(),
+            callees: BTreeSet::new(),
+            attributes: Vec::new(),
+            restrictions: Vec::new(),
+            edits: Vec::new(),
         }
     }
-    reader.calls
-}
 
-fn groups<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<(&'a str, &'t [Token<'a>])> {
-    let group = |at: usize| match &tokens[at..] {
-        [keyword, name, _, list @ ..] if keyword.is("attributes") => {
-            Some((name.text, list.get(1..tree(list).checked_sub(1)?)?))
+    /// The one `define`, if the top level has nothing else that would become code or data.
+    fn sole_definition(&self) -> Result<&'m ModuleFunction<'a>, IrError> {
+        let module = self.module;
+        if let Some(assembly) = module.assembly.first() {
+            return Err(self.error(assembly.text, "a shim can't have module-level assembly"));
         }
-        _ => None,
-    };
-    (0..tokens.len()).filter_map(group).collect()
-}
+        if let Some(global) = module.globals.first() {
+            return Err(self.error(global.text, "a shim can't have a global"));
+        }
+        if let Some(broken) = module.unknown.iter().find(|it| it.text.starts_with("define")) {
+            return Err(self.broken_definition(broken));
+        }
+        let mut definitions = module.functions.iter().filter(|it| it.is_definition());
+        let Some(first) = definitions.next() else {
+            return Err(IrError { line: 1, message: "there is no `define`".to_owned() });
+        };
+        if let Some(second) = definitions.next() {
+            return Err(self.error(second.text, "a shim has only one `define`"));
+        }
+        match module.unknown.first() {
+            Some(unknown) => Err(self.not_understood(unknown)),
+            None => Ok(first),
+        }
+    }
 
-impl<'t, 'a> Reader<'t, 'a> {
-    /// Reads what starts at the top level, and gives the number of its tokens.
-    fn entity(&mut self, tokens: &[Token<'_>], text: &str) -> Read<usize> {
-        let first = &tokens[0];
-        let is_assigned = tokens.get(1).is_some_and(|it| it.is("="));
-        let is_named = first.kind == Kind::Metadata && is_assigned && node(first).is_none();
-        match first.text {
-            "define" if self.head.is_some() => refuse(first, "a shim has only one `define`"),
-            "define" => self.define(tokens, text),
-            "module" => refuse(first, "a shim can't have module-level assembly"),
-            "declare" => {
-                let name = tokens.iter().position(|it| it.kind == Kind::Global).unwrap_or(0);
-                intrinsic(&tokens[name])?;
-                // Each call says its own types, and the attributes are claims.
-                let end = name + 1 + tree(&tokens[name + 1..]);
-                Ok(self.remove(&tokens[..end + rest_of_line(&tokens[end - 1..]) - 1]))
+    fn broken_definition(&self, broken: &UnknownSyntax<'a>) -> IrError {
+        let message = match broken.expected {
+            "{" => "the `define` has no body",
+            "}" => "the `define` has no closing brace",
+            "a type" => TYPE_NOT_UNDERSTOOD,
+            _ => "expected `define TYPE @NAME(PARAMETERS) {`",
+        };
+        self.error(broken.text, message)
+    }
+
+    /// Reads the `define` up to its body, and gives its signature.
+    fn read_head(&mut self, define: &ModuleFunction<'a>) -> Result<Signature, IrError> {
+        for attribute in define.params.iter().flat_map(|param| &param.attributes) {
+            if PASSING.contains(&attribute.name) {
+                let message = format!("a shim's parameters can't have `{}`", attribute.name);
+                return Err(self.error(attribute.text, &message));
             }
-            "attributes" if tokens.len() > 3 => Ok(self.remove(&tokens[..3 + tree(&tokens[3..])])),
-            "source_filename" | "target" => {
-                if let [_, key, _, value, ..] = tokens
-                    && key.is("datalayout")
-                {
-                    let text = value.text.trim_matches('"').to_owned();
-                    self.data_layout = Some(Stated { text, line: first.line });
-                }
-                Ok(self.remove(&tokens[..rest_of_line(tokens)]))
-            }
-            _ if is_named && !HARMLESS_METADATA.contains(&first.text) => {
-                refuse(first, &format!("a shim can't have the metadata `{}`", shown(first)))
-            }
-            _ if is_named => Ok(self.remove(&tokens[..rest_of_line(tokens)])),
-            _ if first.kind == Kind::Global => refuse(first, "a shim can't have a global"),
-            _ => self.code(&tokens[..tree(tokens)], text).map(|()| tree(tokens)),
+            self.remove_if_claim(attribute);
         }
+        if define.variadic {
+            return Err(self.error(define.params_text, "a shim's parameters can't have `...`"));
+        }
+        let Some(signature) = literal_signature(&define.function_type()) else {
+            return Err(self.error(define.text, TYPE_NOT_UNDERSTOOD));
+        };
+        let module = self.module;
+        for attribute in module.expand(&define.leading).chain(module.expand(&define.attributes)) {
+            self.read_function_attribute(attribute)?;
+        }
+        let mut attachments = define.attachments.iter();
+        if let Some(other) = attachments.find(|it| !HARMLESS_ATTACHMENTS.contains(&it.name)) {
+            let message =
+                format!("a shim can't have the attribute `!{}`", other.name.escape_debug());
+            return Err(self.error(other.text, &message));
+        }
+
+        let (whole, params) = (module.range(define.text), module.range(define.params_text));
+        let opening_brace = module.range(define.body_text.expect("it is a definition")).start - 1;
+        self.edits.push((whole.start..params.start, IrEdit::Head));
+        self.edits.push((params.end..opening_brace, IrEdit::Attributes));
+        Ok(signature)
     }
 
-    fn define(&mut self, tokens: &[Token<'_>], text: &str) -> Read<usize> {
-        let first = &tokens[0];
-        let name = tokens.iter().position(|it| it.kind == Kind::Global);
-        let Some(name) = name.filter(|name| tokens.get(name + 1).is_some_and(|it| it.is("(")))
-        else {
-            return refuse(first, "expected `define TYPE @NAME(PARAMETERS) {`");
-        };
-        let closed = name + 1 + tree(&tokens[name + 1..]);
-        let list = &tokens[name + 1..closed];
-        let Some(body) = tokens[closed..].iter().position(|it| it.is("{")).map(|it| closed + it)
-        else {
-            return refuse(first, "the `define` has no body");
-        };
-        if let Some(word) = list.iter().find(|it| PASSING.contains(&it.text) || it.is("...")) {
-            return refuse(word, &format!("a shim's parameters can't have `{}`", word.text));
-        }
-        let Some(signature) = signature(&tokens[1..name], list, text) else {
-            return refuse(first, "a type of the `define` is not understood");
-        };
-        self.head = Some((signature, first.line));
-        self.function_attributes(before_type(&tokens[1..name], text))?;
-        self.function_attributes(&tokens[closed..body])?;
-        self.edits.push((first.start..tokens[name].range().end, Edit::Head));
-        self.edits.push((tokens[closed - 1].range().end..tokens[body].start, Edit::Attributes));
-        self.code(list, text)?;
-        // Brackets that don't match are for LLVM to report, so only braces count here.
-        let mut depth = 0;
-        let closes = |token: &Token<'_>| {
-            depth += i32::from(token.is("{")) - i32::from(token.is("}"));
-            depth == 0
-        };
-        let end = tokens[body..].iter().position(closes).map_or(tokens.len(), |it| body + it + 1);
-        self.code(&tokens[body..end], text).map(|()| end)
-    }
-
-    fn function_attributes(&mut self, list: &[Token<'_>]) -> Read<()> {
-        for written in Attribute::all_of(list) {
-            let list = self.group(&written.0[0]).unwrap_or(written.0);
-            for attribute in Attribute::all_of(list) {
-                let name = &attribute.0[0];
-                self.restrictions.extend(attribute.restrictions().map(str::to_owned));
-                match attribute.fate() {
-                    Fate::Dropped => {}
-                    Fate::Kept => {
-                        self.attributes.push(Stated { text: attribute.text(), line: name.line })
-                    }
-                    Fate::Refused => {
-                        let shown = attribute.name().escape_debug();
-                        return refuse(name, &format!("a shim can't have the attribute `{shown}`"));
-                    }
-                }
+    fn read_function_attribute(&mut self, attribute: &IrAttribute<'a>) -> Result<(), IrError> {
+        self.restrictions.extend(restrictions(attribute).map(str::to_owned));
+        match AttributeFate::of(attribute) {
+            AttributeFate::Dropped => {}
+            AttributeFate::Kept => {
+                let line = self.module.line(attribute.text);
+                self.attributes.push(Stated { text: on_one_line(attribute), line });
+            }
+            AttributeFate::Refused => {
+                let name = attribute.name.escape_debug();
+                let message = format!("a shim can't have the attribute `{name}`");
+                return Err(self.error(attribute.text, &message));
             }
         }
         Ok(())
     }
 
-    /// The attributes that a token such as `#0` stands for. To LLVM, a group that is not defined is
-    /// empty.
-    fn group(&self, name: &Token<'_>) -> Option<&'t [Token<'a>]> {
-        let defined = self.groups.iter().find(|group| name.is(group.0));
-        (name.kind == Kind::Hash).then(|| defined.map_or(&[][..], |group| group.1))
+    /// Gives the [unknown syntax](IrFunction::unknown_syntax) that is left to LLVM's parser.
+    fn read_body(&mut self, define: &ModuleFunction<'a>) -> Result<Option<IrError>, IrError> {
+        let body = define.body();
+        for instruction in body.instructions() {
+            if let Some(call) = instruction.call() {
+                self.read_call(instruction, call)?;
+            }
+            self.remove_attachments(instruction);
+        }
+        for record in &body.debug_records {
+            self.edit(record, IrEdit::Remove);
+        }
+        // LLVM must never get a call or a claim that was not seen here.
+        let is_vital = |token: IrToken<'_>| token.is("call") || CLAIMS.contains(&token.text);
+        if let Some(vital) = body.unknown.iter().find(|it| tokens(it.text).any(is_vital)) {
+            return Err(self.not_understood(vital));
+        }
+        Ok(body.unknown.first().map(|unknown| self.not_understood(unknown)))
+    }
+
+    fn read_call(
+        &mut self,
+        instruction: &IrInstruction<'a>,
+        call: &CallBase<'a>,
+    ) -> Result<(), IrError> {
+        let keyword = instruction.keyword;
+        if instruction.opcode != Opcode::Call {
+            return Err(self.error(keyword, &format!("a shim can't have `{keyword}`")));
+        }
+        let name = match call.callee {
+            IrValue::Global(name) => name,
+            IrValue::Assembly(_) => {
+                return Err(self.error(keyword, "a shim can't have inline assembly"));
+            }
+            _ => {
+                let message = "only intrinsics may be called, and only by their names";
+                return Err(self.error(keyword, message));
+            }
+        };
+        let Some(read) = IrCall::of(call, self.module) else { return Err(self.no_intrinsic(name)) };
+        self.edit(call.text, IrEdit::Call(self.calls.len()));
+        self.calls.push(read);
+        self.callees.insert(self.module.range(name).start);
+
+        let of_arguments = call.arguments.iter().flat_map(|argument| &argument.attributes);
+        for attribute in call.leading.iter().chain(of_arguments).chain(&call.attributes) {
+            if attribute.kind == IrAttributeKind::Group {
+                self.spell_out(attribute);
+            } else {
+                self.remove_if_claim(attribute);
+            }
+        }
+        Ok(())
     }
 
     /// Writes out a call's group of attributes, without the harmless ones. Groups are numbered, so
     /// they would clash with those of the module that the function joins.
-    fn spell_out(&mut self, name: &Token<'_>) -> usize {
-        let all = Attribute::all_of(self.group(name).unwrap_or_default());
-        let needed = all.filter(|it| it.fate() != Fate::Dropped).map(Attribute::text);
-        self.edits.push((name.range(), Edit::Replace(Vec::from_iter(needed).join(" "))));
-        1
+    fn spell_out(&mut self, group: &IrAttribute<'a>) {
+        let all = self.module.expand(std::slice::from_ref(group));
+        let needed = all.filter(|it| AttributeFate::of(it) != AttributeFate::Dropped);
+        let text = Vec::from_iter(needed.map(on_one_line)).join(" ");
+        self.edit(group.text, IrEdit::Replace(text));
     }
 
-    /// Looks at every token that LLVM will get.
-    fn code(&mut self, tokens: &[Token<'_>], text: &str) -> Read<()> {
-        let (mut at, mut callee) = (0, None);
-        while let Some(token) = tokens.get(at) {
-            let rest = &tokens[at..];
-            let with_arguments = match rest.get(1) {
-                Some(next) if next.is("(") => 1 + tree(&rest[1..]),
-                _ => 1,
-            };
-            at += match (token.kind, token.text) {
-                (Kind::Word, "asm") => return refuse(token, "a shim can't have inline assembly"),
-                (Kind::Word, "define") => return refuse(token, "a shim has only one `define`"),
-                (Kind::Word, "invoke" | "callbr") => {
-                    return refuse(token, &format!("a shim can't have `{}`", token.text));
-                }
-                (Kind::Word, "call") => {
-                    let is_marked = at > 0 && tokens[at - 1].text.ends_with("tail");
-                    let start = tokens[at - usize::from(is_marked)].start;
-                    callee = Some(at + self.call(rest, start, text)?);
-                    1
-                }
-                (Kind::Global, _) if callee != Some(at) => {
-                    return refuse(token, &format!("a shim can't refer to `{}`", shown(token)));
-                }
-                (Kind::Word, word) if CLAIMS.contains(&word) => {
-                    self.remove(&rest[..with_arguments])
-                }
-                (Kind::Hash, name) if name.starts_with("#dbg_") => {
-                    self.remove(&rest[..with_arguments])
-                }
-                (Kind::Hash, _) => self.spell_out(token),
-                (_, ",") if rest.len() > 2 && ATTACHMENTS.contains(&rest[1].text) => {
-                    let node = if rest[2].is("!") { 1 + tree(&rest[3..]) } else { 1 };
-                    self.remove(&rest[..2 + node])
-                }
-                _ => {
-                    self.edits.extend(node(token).map(|it| (token.range(), Edit::Node(it))));
-                    1
-                }
-            };
+    fn remove_if_claim(&mut self, attribute: &IrAttribute<'a>) {
+        if CLAIMS.iter().any(|claim| attribute.is(claim)) {
+            self.edit(attribute.text, IrEdit::Remove);
+        }
+    }
+
+    /// Removes each of the [`DROPPED_ATTACHMENTS`], with the comma before it.
+    fn remove_attachments(&mut self, instruction: &IrInstruction<'a>) {
+        for attachment in &instruction.attachments {
+            if DROPPED_ATTACHMENTS.contains(&attachment.name) {
+                let Range { start, end } = self.module.range(attachment.text);
+                let comma = self.module.text[..start].rfind(',').unwrap_or(start);
+                self.edits.push((comma..end, IrEdit::Remove));
+            }
+        }
+    }
+
+    /// Removes the header, the declarations, the groups of attributes and the named metadata.
+    fn remove_what_is_around(&mut self) -> Result<(), IrError> {
+        let module = self.module;
+        for header in [module.source_filename, module.triple, module.data_layout].iter().flatten() {
+            self.edit(header.text, IrEdit::Remove);
+        }
+        // Each call says its own types, and the attributes of a declaration are claims.
+        for declaration in module.functions.iter().filter(|it| !it.is_definition()) {
+            if !is_intrinsic(declaration.name) {
+                return Err(self.no_intrinsic(declaration.name));
+            }
+            self.edit(declaration.text, IrEdit::Remove);
+        }
+        for group in module.attribute_groups.values() {
+            self.edit(group.text, IrEdit::Remove);
+        }
+        for metadata in &module.named_metadata {
+            if !HARMLESS_METADATA.contains(&metadata.name) {
+                let name = metadata.name.escape_debug();
+                let message = format!("a shim can't have the metadata `!{name}`");
+                return Err(self.error(metadata.text, &message));
+            }
+            self.edit(metadata.text, IrEdit::Remove);
         }
         Ok(())
     }
 
-    /// `tokens` start with `call`. Gives the index of the callee.
-    fn call(&mut self, tokens: &[Token<'_>], start: usize, text: &str) -> Read<usize> {
-        let ends_head = |it: &Token<'_>| {
-            matches!(it.kind, Kind::Global | Kind::Local) || it.is("call") || it.is("asm")
-        };
-        let name = tokens[1..].iter().position(ends_head).map_or(0, |it| it + 1);
-        let has_arguments = tokens.get(name + 1).is_some_and(|it| it.is("("));
-        if tokens[name].is("asm") {
-            return Ok(name);
-        } else if tokens[name].kind != Kind::Global || !has_arguments {
-            return refuse(&tokens[0], "only intrinsics may be called, and only by their names");
+    /// Refuses each global in a part of the text but the callees, and renumbers its metadata.
+    fn read_names(&mut self, part: &'a str) -> Result<(), IrError> {
+        for token in tokens(part) {
+            if token.kind == IrTokenKind::Global
+                && !self.callees.contains(&self.module.range(token.name()).start)
+            {
+                let message = format!("a shim can't refer to `@{}`", token.name().escape_debug());
+                return Err(self.error(token.text, &message));
+            }
+            if token.kind == IrTokenKind::Metadata
+                && let Ok(number) = token.text[1..].parse()
+            {
+                self.edit(token.text, IrEdit::Node(number));
+            }
         }
-        let list = &tokens[name + 1..][..tree(&tokens[name + 1..])];
-        self.edits.push((start..list[list.len() - 1].range().end, Edit::Call(self.calls.len())));
-        self.calls.push(IrCall {
-            link_name: intrinsic(&tokens[name])?.to_owned(),
-            signature: signature(&tokens[1..name], list, text),
-            constants: entries(list).iter().map(|it| constant(it, text)).collect(),
-            line: tokens[name].line,
-        });
-        Ok(name)
+        Ok(())
     }
 
-    fn remove(&mut self, tokens: &[Token<'_>]) -> usize {
-        self.edits.push((tokens[0].start..tokens[tokens.len() - 1].range().end, Edit::Remove));
-        tokens.len()
+    fn edit(&mut self, part: &str, edit: IrEdit) {
+        self.edits.push((self.module.range(part), edit));
     }
-}
 
-fn refuse<T>(token: &Token<'_>, message: &str) -> Read<T> {
-    Err(IrError { line: token.line, message: message.to_owned() })
-}
-
-fn shown(token: &Token<'_>) -> String {
-    token.text.split('"').map(|it| it.escape_debug().to_string()).collect::<Vec<_>>().join("\"")
-}
-
-fn intrinsic<'a>(token: &Token<'a>) -> Read<&'a str> {
-    let name = token.text.trim_start_matches('@').trim_matches('"');
-    match name.starts_with(LINK_PREFIX) && !name.contains('\\') {
-        true => Ok(name),
-        false => refuse(token, &format!("only intrinsics may be called, not `{}`", shown(token))),
+    fn no_intrinsic(&self, name: &str) -> IrError {
+        self.error(name, &format!("only intrinsics may be called, not `@{}`", name.escape_debug()))
     }
-}
 
-/// An argument with its type, unless it refers to a value of the function.
-fn constant(argument: &[Token<'_>], text: &str) -> Option<String> {
-    let is_variable = argument.iter().any(|it| matches!(it.kind, Kind::Local | Kind::Global));
-    let range = argument.first()?.start..argument.last()?.range().end;
-    (!is_variable).then(|| text[range].to_owned())
-}
-
-/// What stands between `define` and the type of the result, which `head` ends in.
-fn before_type<'t, 'a>(head: &'t [Token<'a>], text: &str) -> &'t [Token<'a>] {
-    let end = head.last().map_or(0, |last| last.range().end);
-    let starts_type = |token: &Token<'_>| text[token.start..end].parse::<Type>().is_ok();
-    &head[..head.iter().position(starts_type).unwrap_or(0)]
-}
-
-fn node(token: &Token<'_>) -> Option<u32> {
-    token.text.strip_prefix('!')?.parse().ok()
-}
-
-/// The number of tokens that start on the first one's line, with all that their brackets hold.
-fn rest_of_line(tokens: &[Token<'_>]) -> usize {
-    let mut length = 1;
-    while tokens.get(length).is_some_and(|it| it.line == tokens[0].line && !it.is("define")) {
-        length += tree(&tokens[length..]);
+    fn not_understood(&self, unknown: &UnknownSyntax<'a>) -> IrError {
+        self.error(unknown.text, &format!("its syntax is not understood: {unknown}"))
     }
-    length
-}
 
-/// `head` ends in the type of the result or of the whole function. Attributes come before that, and
-/// after each parameter's type.
-fn signature(head: &[Token<'_>], list: &[Token<'_>], text: &str) -> Option<Signature> {
-    let between = |first: &Token<'_>, last: &Token<'_>| &text[first.start..last.range().end];
-    let mut endings = head.iter().filter_map(|first| Some(between(first, head.last()?)));
-    if let Some(whole) = endings.clone().find_map(|it| it.parse::<Signature>().ok()) {
-        return Some(whole);
+    fn error(&self, part: &str, message: &str) -> IrError {
+        IrError { line: self.module.line(part), message: message.to_owned() }
     }
-    let param = |entry: &[Token<'_>]| {
-        let length = match entry {
-            [_, space, ..] if space.is("addrspace") => 2 + tree(&entry[2..]),
-            [first, ..] if first.is("target") => 1 + tree(&entry[1..]),
-            _ => tree(entry),
-        };
-        between(entry.first()?, &entry[length - 1]).parse::<Type>().ok()
-    };
-    Some(Signature {
-        result: endings.find_map(|it| it.parse().ok())?,
-        params: entries(list).into_iter().map(param).collect::<Option<_>>()?,
-        variadic: false,
-    })
 }

@@ -1,4 +1,4 @@
-use super::*;
+use super::{IrFunction, Stated, line_in_source};
 
 const CLAIMING: &str = r#"; From clang, with ${NOTHING} and @puts in a comment.
 target triple = "x86_64-unknown-linux-gnu"
@@ -71,6 +71,20 @@ fn only_intrinsics_are_reached() {
         let error = IrFunction::parse(&text, &[]).unwrap_err();
         assert!(error.line == 2 && error.message.contains(why), "{text}: {error}");
     }
+}
+
+#[test]
+fn unknown_syntax_is_refused_now_or_once_llvm_has_seen_it() {
+    let parse = |line: &str| {
+        IrFunction::parse(&format!("define void @f(ptr %p) {{\n{line}\nret void\n}}"), &[])
+    };
+    let later = parse("%x = novel i32 1").unwrap().unknown_syntax.unwrap();
+    let expected = "its syntax is not understood: expected an instruction, found `novel`";
+    assert_eq!((later.line, &*later.message), (2, expected));
+    for hiding in ["novel call void %p()", "novel ptr readonly %p", "novel ptr @global"] {
+        assert_eq!(parse(hiding).unwrap_err().line, 2, "{hiding}");
+    }
+    assert_eq!(parse("fence seq_cst").unwrap().unknown_syntax, None);
 }
 
 #[test]
