@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use intrinsics_core::live::Output;
 use intrinsics_core::{Checker, MergeFunctions, Report};
-use intrinsics_shim::make::{self, Order};
+use intrinsics_shim::make::{self, ShimOrder};
 use intrinsics_shim::{
     Generator, LOCK_FILE, Linked, LinkedSymbols, Plan, Prepared, Reason, Refusal, ShimBuild,
     ShimModule, ShimRequest,
@@ -103,7 +103,7 @@ impl<'a> ShimArchive<'a> {
         form: &Report,
         checker: &Checker,
     ) -> Result<Plan, Refusal> {
-        let definition = make::definition(Order {
+        let definition = make::definition(ShimOrder {
             request,
             form,
             build: self.build,

@@ -1,7 +1,7 @@
 //! Reading the values of flags, so that a wrong one is refused with the command's usage. This module
 //! serves the command, and may change in any release.
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use intrinsics_core::toolchain::Flags;
 
 pub use crate::levels::LintSelector;
@@ -17,6 +17,11 @@ pub fn signed_feature(text: &str) -> Result<String> {
 
 /// Reads a value of `--cfg`, which is `NAME` or `NAME="VALUE"`.
 pub fn cfg_option(text: &str) -> Result<String> {
-    Flags::cfg_option(text).map_err(anyhow::Error::msg)?;
+    split_cfg_option(text)?;
     Ok(text.to_owned())
+}
+
+/// The name and the value in a value of `--cfg`.
+pub(crate) fn split_cfg_option(text: &str) -> Result<(String, Option<String>)> {
+    Flags::cfg_option(text).context("expected NAME or NAME=\"VALUE\"")
 }

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use intrinsics_core::toolchain::Flags;
 use intrinsics_core::{MergeFunctions, OracleKind, RustcVersion};
 
-use crate::flag_values::signed_feature;
+use crate::flag_values::{signed_feature, split_cfg_option};
 
 /// Which crates to read. The fields mean what cargo's flags of the same names do.
 #[derive(Clone, Debug, Default)]
@@ -147,7 +147,7 @@ impl BuildOptions {
             ..Flags::default()
         };
         for text in &self.cfg {
-            flags.cfg.push(Flags::cfg_option(text).map_err(|why| anyhow!("`{text}`: {why}"))?);
+            flags.cfg.push(split_cfg_option(text).map_err(|why| anyhow!("`{text}`: {why}"))?);
         }
         for feature in self.features.iter().flat_map(|list| list.split(',')) {
             flags.add_features([&*signed_feature(feature)?]);

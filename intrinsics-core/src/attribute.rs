@@ -2,6 +2,11 @@
 //!
 //! The macro and the source reader each take their own tokens apart, and both ask here.
 
+use std::fmt;
+
+use intrinsics_db::InvalidValues;
+
+use crate::lints::UnknownLint;
 use crate::text::BYTE_ORDER_MARK;
 use crate::{Lint, Values};
 
@@ -54,23 +59,20 @@ pub struct AttributeOptions {
 
 impl AttributeOptions {
     /// Takes in an entry of `allow(..)`.
-    pub fn add_allowed(&mut self, path: &str) -> Result<(), String> {
-        self.allow.push(path.parse::<Lint>().map_err(|error| error.to_string())?);
+    pub fn add_allowed(&mut self, path: &str) -> Result<(), UnknownLint> {
+        self.allow.push(path.parse()?);
         Ok(())
     }
 
     /// Takes in the string of `features = ".."`.
-    pub fn add_features(&mut self, list: &str) -> Result<(), String> {
+    pub fn add_features(&mut self, list: &str) -> Result<(), InvalidFeatures> {
         self.features.extend(feature_list(list)?);
         Ok(())
     }
 
     /// Takes in an entry of `range(..)`.
-    pub fn add_range(&mut self, name: &str, values: &str) -> Result<(), String> {
-        self.ranges.push((
-            name.trim_start_matches("r#").to_owned(),
-            values.parse::<Values>().map_err(|error| error.to_string())?,
-        ));
+    pub fn add_range(&mut self, name: &str, values: &str) -> Result<(), InvalidValues> {
+        self.ranges.push((name.trim_start_matches("r#").to_owned(), values.parse()?));
         Ok(())
     }
 
@@ -86,12 +88,21 @@ impl AttributeOptions {
 }
 
 /// The names in a list of target features, such as `avx2,fma`.
-pub fn feature_list(list: &str) -> Result<Vec<String>, String> {
-    let name = |name: &str| {
-        let is_name = name.starts_with(char::is_alphanumeric)
-            && name.chars().all(|it| it.is_ascii_alphanumeric() || "._-".contains(it));
-        is_name.then(|| name.to_owned())
+pub fn feature_list(list: &str) -> Result<Vec<String>, InvalidFeatures> {
+    let is_name = |name: &String| {
+        name.starts_with(char::is_alphanumeric)
+            && name.chars().all(|it| it.is_ascii_alphanumeric() || "._-".contains(it))
     };
-    let names = list.split_terminator(',').map(|it| name(it.trim())).collect::<Option<_>>();
-    names.ok_or_else(|| "expected names between commas, such as \"avx2,fma\"".to_owned())
+    let names = Vec::from_iter(list.split_terminator(',').map(|name| name.trim().to_owned()));
+    if names.iter().all(is_name) { Ok(names) } else { Err(InvalidFeatures) }
+}
+
+/// A text that is not a list of target features.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct InvalidFeatures;
+
+impl fmt::Display for InvalidFeatures {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("expected names between commas, such as \"avx2,fma\"")
+    }
 }

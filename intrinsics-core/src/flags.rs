@@ -23,7 +23,7 @@ impl Flags {
         while let Some(word) = words.next() {
             if let Some(rest) = word.strip_prefix("--cfg") {
                 let option = rest.strip_prefix('=').or_else(|| words.next());
-                self.cfg.extend(option.and_then(|it| Self::cfg_option(it).ok()));
+                self.cfg.extend(option.and_then(Self::cfg_option));
                 continue;
             }
             let option = ["-C", "-Z", "--codegen="]
@@ -39,14 +39,14 @@ impl Flags {
         }
     }
 
-    /// Reads a value of `--cfg`.
-    pub fn cfg_option(text: &str) -> Result<(String, Option<String>), &'static str> {
-        let (key, value) = text.split_once('=').map_or((text, None), |(key, it)| (key, Some(it)));
-        let key = key.trim();
-        if key.is_empty() || !key.chars().all(|letter| letter.is_alphanumeric() || letter == '_') {
-            return Err("expected NAME or NAME=\"VALUE\"");
-        }
-        Ok((key.to_owned(), value.map(|value| value.trim().trim_matches('"').to_owned())))
+    /// Reads a value of `--cfg`, if it is `NAME` or `NAME="VALUE"`.
+    pub fn cfg_option(text: &str) -> Option<(String, Option<String>)> {
+        let (name, value) = match text.split_once('=') {
+            Some((name, value)) => (name.trim(), Some(value.trim().trim_matches('"').to_owned())),
+            None => (text.trim(), None),
+        };
+        let is_name = !name.is_empty() && name.chars().all(|it| it.is_alphanumeric() || it == '_');
+        is_name.then(|| (name.to_owned(), value))
     }
 
     /// Takes in features that start with `+` or `-`.

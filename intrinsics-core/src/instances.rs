@@ -1,7 +1,7 @@
 //! Which instance of an overloaded intrinsic to take, where no user has named one.
 //!
 //! An *instance* has a type in each of the intrinsic's *slots*. [`likely`] gives those that may compile,
-//! `plain` those that are easiest to read, and `varied` one for each kind of type.
+//! [`plain`] those that are easiest to read, and `varied` one for each kind of type.
 
 use std::collections::HashSet;
 
@@ -50,7 +50,7 @@ pub fn likely(definition: Definition, target: &Target) -> Vec<(String, Signature
 }
 
 /// Instances of the most common types: those that need no stand-in first, and scalars before vectors.
-pub(crate) fn plain(definition: Definition) -> impl Iterator<Item = (String, Signature)> {
+pub fn plain(definition: Definition) -> impl Iterator<Item = (String, Signature)> {
     // After the usual count come those that an interleave by 8, 3, 5 or 7 divides.
     const LANE_COUNTS: [u32; 5] = [4, 8, 6, 10, 14];
     const COMMON: [Scalar; 4] = [Scalar::Int(32), Scalar::Float, Scalar::Ptr(0), Scalar::Int(1)];

@@ -7,7 +7,7 @@ use std::{fmt, io};
 
 use intrinsics_ir::LlvmMessage;
 
-pub(crate) type Answer<T> = Result<T, Unanswered>;
+pub(crate) type WorkerAnswer<T> = Result<T, Unanswered>;
 
 /// A failure to get an answer. It says nothing about the module or the name that was asked about.
 #[derive(Debug)]

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use intrinsics_ir::{IrModule, LlvmMessage, ToolComplaint};
 
-use crate::error::{Answer, Unanswered};
+use crate::error::{Unanswered, WorkerAnswer};
 use crate::job::{
     CompileJob, Failure, MACHINE_IR_OPTIONS, Machine, Output, Pipeline, RELEASE_PASSES, Relocation,
 };
@@ -26,7 +26,7 @@ impl Llc {
         Self { path }
     }
 
-    pub(crate) fn ask(&self, request: &Request) -> Answer<Reply> {
+    pub(crate) fn ask(&self, request: &Request) -> WorkerAnswer<Reply> {
         let printed = match request {
             Request::Version => return self.version(),
             Request::Parse { input } | Request::ParseKeepingDebugInfo { input } => {
@@ -53,7 +53,7 @@ impl Llc {
         })
     }
 
-    fn version(&self) -> Answer<Reply> {
+    fn version(&self) -> WorkerAnswer<Reply> {
         let printed = self.run("llc", &["--version".to_owned()], b"", time_limit(0))?;
         let printed = printed.map_err(|failure| Unanswered::Unusable(failure.message))?;
         let printed = String::from_utf8_lossy(&printed);
@@ -62,7 +62,7 @@ impl Llc {
         Ok(Reply::Major { major: major.ok_or(Unanswered::Garbled)? })
     }
 
-    fn compile(&self, job: &CompileJob, patience: Duration) -> Answer<Printed> {
+    fn compile(&self, job: &CompileJob, patience: Duration) -> WorkerAnswer<Printed> {
         if job.output == Output::Bitcode {
             return self.run("llvm-as", &["-o=-".to_owned()], job.ir.as_bytes(), patience);
         }
@@ -86,14 +86,14 @@ impl Llc {
         machine: &Machine,
         passes: &str,
         patience: Duration,
-    ) -> Answer<Printed> {
+    ) -> WorkerAnswer<Printed> {
         let mut flags = machine_flags(ir, machine);
         flags.extend(["-S".to_owned(), "-disable-verify".to_owned(), format!("-passes={passes}")]);
         self.run("opt", &flags, ir.as_bytes(), patience)
     }
 
     /// `opt` prints nothing of a module that the verifier refuses, so that one is read again without it.
-    fn parse(&self, input: &[u8]) -> Answer<Reply> {
+    fn parse(&self, input: &[u8]) -> WorkerAnswer<Reply> {
         // To upgrade debug information, LLVM verifies the module, and ends the process on any fault.
         let mut flags = vec!["-S".to_owned(), "-disable-auto-upgrade-debug-info".to_owned()];
         let mut printed = self.run("opt", &flags, input, time_limit(input.len()))?;
@@ -117,7 +117,7 @@ impl Llc {
         flags: &[String],
         input: &[u8],
         patience: Duration,
-    ) -> Answer<Printed> {
+    ) -> WorkerAnswer<Printed> {
         let path = self.path.with_file_name(program).with_extension(env::consts::EXE_EXTENSION);
         let exit = match tool::run(&path, flags, input, patience)? {
             Ok(output) if is_text(flags) => return Ok(Ok(with_unix_lines(&output))),

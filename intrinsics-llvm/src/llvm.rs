@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use intrinsics_ir::LlvmMessage;
 
-use crate::error::{Answer, Unanswered};
+use crate::error::{Unanswered, WorkerAnswer};
 use crate::job::{CompileJob, Failure, FailureKind, Machine};
 use crate::llc::Llc;
 use crate::process::Worker;
@@ -47,7 +47,7 @@ impl Llvm {
     }
 
     /// Its major version.
-    pub fn major(&self) -> Answer<u32> {
+    pub fn major(&self) -> WorkerAnswer<u32> {
         match self.ask(&Request::Version)? {
             Reply::Major { major } => Ok(major),
             other => Err(Unanswered::Unusable(message_of(other)?)),
@@ -55,7 +55,7 @@ impl Llvm {
     }
 
     /// The intrinsic that it takes a link name for, if any.
-    pub fn lookup(&self, link_name: &str) -> Answer<Option<IntrinsicName>> {
+    pub fn lookup(&self, link_name: &str) -> WorkerAnswer<Option<IntrinsicName>> {
         match self.ask_or_recall(Request::Lookup { link_name: link_name.to_owned() })? {
             Reply::Intrinsic { found } => Ok(found),
             other => Err(Unanswered::Unusable(message_of(other)?)),
@@ -63,7 +63,11 @@ impl Llvm {
     }
 
     /// The intrinsic `name` with these types in its slots, unless LLVM fails on them.
-    pub fn instance(&self, name: &str, slots: Vec<String>) -> Answer<Option<IntrinsicInstance>> {
+    pub fn instance(
+        &self,
+        name: &str,
+        slots: Vec<String>,
+    ) -> WorkerAnswer<Option<IntrinsicInstance>> {
         match self.ask_or_recall(Request::Instance { name: name.to_owned(), slots })? {
             Reply::Instance { instance } => Ok(Some(instance)),
             other => message_of(other).map(|_| None),
@@ -72,7 +76,12 @@ impl Llvm {
 
     /// What is wrong with a module once its function `from` is named `to`, if anything. A function that
     /// gets an intrinsic's name in this way becomes that intrinsic, unseen by AutoUpgrade.
-    pub fn verify_renamed(&self, ir: String, from: &str, to: &str) -> Answer<Option<LlvmMessage>> {
+    pub fn verify_renamed(
+        &self,
+        ir: String,
+        from: &str,
+        to: &str,
+    ) -> WorkerAnswer<Option<LlvmMessage>> {
         let (from, to) = (from.to_owned(), to.to_owned());
         match self.ask_or_recall(Request::VerifyRenamed { ir, from, to })? {
             Reply::Complaints { complaints } => Ok(complaints),
@@ -81,12 +90,12 @@ impl Llvm {
     }
 
     /// Parses a small module without debug information. The inner error is the parser's, or a crash.
-    pub fn parse(&self, ir: &str) -> Answer<Result<ParsedModule, LlvmMessage>> {
+    pub fn parse(&self, ir: &str) -> WorkerAnswer<Result<ParsedModule, LlvmMessage>> {
         module_of(self.ask_or_recall(Request::Parse { input: ir.into() })?)
     }
 
     /// Parses any module of IR or bitcode. The inner error is the parser's.
-    pub fn read_module(&self, input: &[u8]) -> Answer<Result<ParsedModule, LlvmMessage>> {
+    pub fn read_module(&self, input: &[u8]) -> WorkerAnswer<Result<ParsedModule, LlvmMessage>> {
         match self.ask(&Request::Parse { input: input.to_vec() })? {
             // To upgrade debug information, LLVM verifies the module, and ends the process on any fault.
             Reply::Failed { failure } if failure.kind == FailureKind::Crash => {
@@ -102,25 +111,29 @@ impl Llvm {
         ir: &str,
         machine: &Machine,
         passes: &str,
-    ) -> Answer<Result<String, LlvmMessage>> {
+    ) -> WorkerAnswer<Result<String, LlvmMessage>> {
         let (ir, machine, passes) = (ir.to_owned(), machine.clone(), passes.to_owned());
         text_of(self.ask_or_recall(Request::RunPasses { ir, machine, passes })?)
     }
 
     /// The machine IR of a module, just before registers are allocated.
-    pub fn machine_ir(&self, ir: &str, machine: &Machine) -> Answer<Result<String, LlvmMessage>> {
+    pub fn machine_ir(
+        &self,
+        ir: &str,
+        machine: &Machine,
+    ) -> WorkerAnswer<Result<String, LlvmMessage>> {
         text_of(
             self.ask_or_recall(Request::MachineIr { ir: ir.to_owned(), machine: machine.clone() })?,
         )
     }
 
     /// Compiles a module that is expected to compile. A fatal error costs a new worker.
-    pub fn compile(&self, job: CompileJob) -> Answer<Result<Vec<u8>, LlvmMessage>> {
+    pub fn compile(&self, job: CompileJob) -> WorkerAnswer<Result<Vec<u8>, LlvmMessage>> {
         bytes_of(self.ask(&Request::Compile { job })?)
     }
 
     /// Compiles a module that may well fail. A failure is cheap, and a loop in LLVM counts as one.
-    pub fn try_compile(&self, job: CompileJob) -> Answer<Result<Vec<u8>, Failure>> {
+    pub fn try_compile(&self, job: CompileJob) -> WorkerAnswer<Result<Vec<u8>, Failure>> {
         match self.ask(&Request::TryCompile { job })? {
             Reply::Bytes { bytes } => Ok(Ok(bytes)),
             Reply::Failed { failure } => Ok(Err(failure)),
@@ -128,7 +141,7 @@ impl Llvm {
         }
     }
 
-    fn ask(&self, request: &Request) -> Answer<Reply> {
+    fn ask(&self, request: &Request) -> WorkerAnswer<Reply> {
         match &self.runner {
             LibraryOrLlc::Library(worker) => {
                 worker.lock().unwrap_or_else(PoisonError::into_inner).ask(request)
@@ -137,7 +150,7 @@ impl Llvm {
         }
     }
 
-    fn ask_or_recall(&self, request: Request) -> Answer<Reply> {
+    fn ask_or_recall(&self, request: Request) -> WorkerAnswer<Reply> {
         let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, reply)) = recent.iter().find(|(earlier, _)| *earlier == request) {
             return Ok(reply.clone());
@@ -150,7 +163,7 @@ impl Llvm {
 }
 
 /// LLVM's words in a reply that is not the one that was asked for.
-fn message_of(reply: Reply) -> Answer<LlvmMessage> {
+fn message_of(reply: Reply) -> WorkerAnswer<LlvmMessage> {
     match reply {
         Reply::Failed { failure } => Ok(failure.message),
         Reply::Unusable { reason } => Ok(reason),
@@ -158,20 +171,20 @@ fn message_of(reply: Reply) -> Answer<LlvmMessage> {
     }
 }
 
-fn module_of(reply: Reply) -> Answer<Result<ParsedModule, LlvmMessage>> {
+fn module_of(reply: Reply) -> WorkerAnswer<Result<ParsedModule, LlvmMessage>> {
     match reply {
         Reply::Module { module } => Ok(Ok(module)),
         other => message_of(other).map(Err),
     }
 }
 
-fn bytes_of(reply: Reply) -> Answer<Result<Vec<u8>, LlvmMessage>> {
+fn bytes_of(reply: Reply) -> WorkerAnswer<Result<Vec<u8>, LlvmMessage>> {
     match reply {
         Reply::Bytes { bytes } => Ok(Ok(bytes)),
         other => message_of(other).map(Err),
     }
 }
 
-fn text_of(reply: Reply) -> Answer<Result<String, LlvmMessage>> {
+fn text_of(reply: Reply) -> WorkerAnswer<Result<String, LlvmMessage>> {
     Ok(bytes_of(reply)?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 
-use crate::error::{Answer, Unanswered};
+use crate::error::{Unanswered, WorkerAnswer};
 use crate::job::Failure;
 use crate::limits::{time_limit, was_stopped};
 use crate::program::WORKER_FLAG;
@@ -32,7 +32,7 @@ impl Worker {
         Self { program, library, process: None }
     }
 
-    pub(crate) fn ask(&mut self, request: &Request) -> Answer<Reply> {
+    pub(crate) fn ask(&mut self, request: &Request) -> WorkerAnswer<Reply> {
         let is_fresh = self.process.is_none();
         let process = match self.process.take() {
             Some(process) => process,
@@ -100,7 +100,7 @@ impl WorkerProcess {
     }
 
     /// The reply of a worker whose output has ended: a crash, unless someone else has stopped it.
-    fn cause_of_death(mut self) -> Answer<Reply> {
+    fn cause_of_death(mut self) -> WorkerAnswer<Reply> {
         let status = self.child.wait().map_err(|_| Unanswered::Garbled)?;
         if was_stopped(status) {
             return Err(Unanswered::WorkerStopped(status));

@@ -7,7 +7,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use crate::error::{Answer, Unanswered};
+use crate::error::{Unanswered, WorkerAnswer};
 use crate::limits::{time_limit, was_stopped};
 
 /// How much of what it complains of is kept.
@@ -41,7 +41,7 @@ pub(crate) fn run(
     arguments: &[String],
     input: &[u8],
     patience: Duration,
-) -> Answer<Result<Vec<u8>, ToolExit>> {
+) -> WorkerAnswer<Result<Vec<u8>, ToolExit>> {
     let failed = |error| Unanswered::NoTool(program.to_owned(), error);
     let mut process = RunningTool::start(program, arguments, patience).map_err(failed)?;
     let limit = time_limit(input.len());

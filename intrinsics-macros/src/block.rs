@@ -9,7 +9,7 @@ use syn::spanned::Spanned;
 use syn::{Error, LitStr, Result};
 
 use crate::attributes::{Attributes, gate};
-use crate::declaration::Declaration;
+use crate::declaration::NamedFunction;
 use crate::includes::Includes;
 use crate::invocation::Invocation;
 use crate::shim::{self, ShimBody, record};
@@ -80,7 +80,7 @@ impl Block<'_> {
             }
             match name.map(|it| it.text) {
                 Ok(name) if name.starts_with(LINK_PREFIX) => {
-                    let declaration = Declaration {
+                    let declaration = NamedFunction {
                         function,
                         attributes: &attributes,
                         link_name: &name,
@@ -95,7 +95,7 @@ impl Block<'_> {
                     }
                 }
                 Err(Unknown { start, reason }) if may_start_with(&start, false, LINK_PREFIX) => {
-                    self.unresolved(&attributes, &predicates, &reason, value.span());
+                    self.unresolved(&attributes, &predicates, &reason.to_string(), value.span());
                 }
                 _ => {}
             }
@@ -106,7 +106,7 @@ impl Block<'_> {
     /// Adds the declaration's check, and gives the body of the shim that replaces it, if one does.
     fn check(
         &mut self,
-        declaration: Declaration<'_>,
+        declaration: NamedFunction<'_>,
         gate: Option<TokenStream>,
     ) -> Result<Option<ShimBody>> {
         let invocation = self.invocation;

@@ -12,7 +12,7 @@ use quote::quote;
 use syn::parse::ParseStream;
 use syn::{Attribute, Ident, LitStr, Meta};
 
-use crate::declaration::Declaration;
+use crate::declaration::NamedFunction;
 use crate::invocation::Invocation;
 
 /// The first word of the mark's options.
@@ -46,7 +46,7 @@ impl Choice {
     /// The mark that the attribute being expanded leaves, if another may follow it.
     pub(crate) fn mark(
         invocation: &Invocation<'_>,
-        declaration: Declaration<'_>,
+        declaration: NamedFunction<'_>,
         has_fallback: bool,
     ) -> Option<TokenStream> {
         if !declaration.function.attrs.iter().any(may_be_ours) {
@@ -88,7 +88,7 @@ impl Choice {
     pub(crate) fn shadows(
         &self,
         invocation: &Invocation<'_>,
-        later: Declaration<'_>,
+        later: NamedFunction<'_>,
     ) -> Vec<Finding> {
         match self {
             _ if invocation.allows(Lint::ShadowedAttribute, later.attributes) => Vec::new(),
@@ -113,7 +113,7 @@ fn may_be_ours(attribute: &Attribute) -> bool {
 }
 
 /// The request without the function's `#[target_feature]`, which by now may be an earlier shim's.
-fn own_request(invocation: &Invocation<'_>, declaration: Declaration<'_>) -> ShimRequest {
+fn own_request(invocation: &Invocation<'_>, declaration: NamedFunction<'_>) -> ShimRequest {
     ShimRequest {
         features: invocation.options.values.features.clone(),
         ..declaration.request(&invocation.options.values)

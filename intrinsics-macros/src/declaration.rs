@@ -13,7 +13,7 @@ use crate::syntax::{Function, Param};
 
 /// A function with one of its link names.
 #[derive(Clone, Copy)]
-pub(crate) struct Declaration<'a> {
+pub(crate) struct NamedFunction<'a> {
     pub(crate) function: &'a Function,
     pub(crate) attributes: &'a Attributes,
     pub(crate) link_name: &'a str,
@@ -22,7 +22,7 @@ pub(crate) struct Declaration<'a> {
     pub(crate) is_bodiless: bool,
 }
 
-impl Declaration<'_> {
+impl NamedFunction<'_> {
     pub(crate) fn request(&self, options: &AttributeOptions) -> ShimRequest {
         let written = &self.function.sig;
         let constants = written.generics.const_params().map(|it| it.ident.to_string());

@@ -14,7 +14,7 @@ use syn::{Error, LitStr, Result, bracketed};
 use crate::compiler::Compiler;
 use crate::includes::Includes;
 use crate::invocation::Invocation;
-use crate::options::Options;
+use crate::options::WrittenOptions;
 use crate::syntax::Function;
 use crate::{block, choice, function};
 
@@ -22,8 +22,8 @@ pub(crate) fn relay(options: TokenStream, item: TokenStream) -> TokenStream {
     if choice::is_mark(&options) {
         return item;
     }
-    match syn::parse2::<Options>(options.clone()) {
-        Ok(Options { facade: Some(facade), .. }) => {
+    match syn::parse2::<WrittenOptions>(options.clone()) {
+        Ok(WrittenOptions { facade: Some(facade), .. }) => {
             quote!(#facade::__with_target! { [#options] #item })
         }
         Ok(_) => quote!(::llvm_intrinsics::__with_target! { [#options] #item }),
@@ -44,7 +44,7 @@ pub(crate) fn expand(input: TokenStream, compiler: &Compiler) -> TokenStream {
         // The first stage wrote the brackets, so they have the span of the whole attribute.
         let span = Some(bracketed!(options in head).span.join());
         let includes = Includes::new(options.cursor().token_stream(), item.clone());
-        let options = Options { span, ..options.parse()? };
+        let options = WrittenOptions { span, ..options.parse()? };
         Ok((Invocation { compiler, facade, target, cfg, flags, options }, includes))
     };
     let expanded = parse

@@ -9,7 +9,7 @@ use syn::Result;
 use crate::attributes::Attributes;
 use crate::choice::Choice;
 use crate::compiler::has_other_back_end;
-use crate::declaration::Declaration;
+use crate::declaration::NamedFunction;
 use crate::includes::Includes;
 use crate::invocation::Invocation;
 use crate::shim::{self, NoShim, record, refusal};
@@ -31,7 +31,7 @@ pub(crate) fn expand(
         Err(error) => return Err(error),
     };
     let attributes = Attributes::read(&function.attrs);
-    let declaration = Declaration {
+    let declaration = NamedFunction {
         function: &function,
         attributes: &attributes,
         link_name: &subject.name,
@@ -130,7 +130,7 @@ fn with_items(
 fn shadow_warning(
     earlier: &Choice,
     invocation: &Invocation<'_>,
-    declaration: Declaration<'_>,
+    declaration: NamedFunction<'_>,
 ) -> Option<TokenStream> {
     let findings = earlier.shadows(invocation, declaration);
     if findings.is_empty() {
@@ -148,7 +148,7 @@ fn shadow_warning(
 fn report(
     refusal: &Refusal,
     invocation: &Invocation<'_>,
-    declaration: Declaration<'_>,
+    declaration: NamedFunction<'_>,
     checks: &mut Checks,
 ) -> Option<TokenStream> {
     let outside_miri = quote!(#[cfg(not(miri))]);

@@ -84,7 +84,7 @@ fn vector(name: &str) -> Option<RustType> {
 }
 
 /// Whether no type of a function without a body has, by its name, another size than in this form.
-pub(crate) fn may_be_form(function: &syntax::Signature, form: &Report) -> bool {
+pub(crate) fn may_be_form(function: &syntax::FunctionHead, form: &Report) -> bool {
     let Some(signature) = form.written_signature() else { return false };
     let signature = with_stand_ins(&signature).unwrap_or(signature);
     let (immediates, positions) = (form.immediates(), Position::all(function));
@@ -100,7 +100,7 @@ pub(crate) fn may_be_form(function: &syntax::Signature, form: &Report) -> bool {
 }
 
 /// Whether each of a function's types has, by its name, the size that a form gives it.
-pub(crate) fn is_form(function: &syntax::Signature, form: &Report) -> bool {
+pub(crate) fn is_form(function: &syntax::FunctionHead, form: &Report) -> bool {
     let lowered =
         |it: &Position<'_>| it.ty.map_or(Some(RustType::UNIT), portable)?.lower(&form.target).ok();
     let usual = form.declared.as_ref().and_then(with_stand_ins);
@@ -117,7 +117,7 @@ pub(crate) fn is_form(function: &syntax::Signature, form: &Report) -> bool {
 }
 
 /// One for each parameter of a function, and then for each member of its result.
-pub(crate) fn widths(function: &syntax::Signature, target: &Target) -> Vec<Width> {
+pub(crate) fn widths(function: &syntax::FunctionHead, target: &Target) -> Vec<Width> {
     let of = |written: &Type| {
         *Width::of(portable(written).as_ref(), target).first().unwrap_or(&Width::Scalar)
     };
@@ -131,7 +131,7 @@ pub(crate) fn widths(function: &syntax::Signature, target: &Target) -> Vec<Width
 
 /// The instance of an overloaded intrinsic that a function's types suggest, or else a common one.
 pub(crate) fn instance(
-    function: &syntax::Signature,
+    function: &syntax::FunctionHead,
     link_name: &str,
     checker: &Checker,
     target: &Target,

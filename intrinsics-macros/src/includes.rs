@@ -4,8 +4,8 @@
 //! Stable Rust doesn't tell a proc-macro where that call is, but its arguments keep their places. So
 //! the folder is inferred from the tokens of the item, and `Evaluated::guard` has rustc confirm the text.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fmt, fs, io};
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 
@@ -20,18 +20,20 @@ impl Includes {
     }
 
     /// Gives the file's path and its text. `call` is the span of the `!` after `include_str`.
-    pub(crate) fn read(&self, name: &str, call: Span) -> Result<(PathBuf, String), String> {
-        let (file, help) = if Path::new(name).is_absolute() || !proc_macro::is_available() {
-            (PathBuf::from(name), "")
-        } else if is_outside_macros(call) {
-            (folder(call).join(name), "")
-        } else {
+    pub(crate) fn read(&self, name: &str, call: Span) -> Result<(PathBuf, String), UnreadFile> {
+        let is_exact = Path::new(name).is_absolute() || !proc_macro::is_available();
+        let is_inferred = !is_exact && !is_outside_macros(call);
+        let file = if is_exact {
+            PathBuf::from(name)
+        } else if is_inferred {
             let files = Vec::from_iter(self.folders(call).iter().map(|it| it.join(name)));
-            (files.iter().find(|it| it.exists()).unwrap_or(&files[0]).clone(), HELP)
+            files.iter().find(|it| it.exists()).unwrap_or(&files[0]).clone()
+        } else {
+            folder(call).join(name)
         };
         match fs::read_to_string(&file) {
             Ok(text) => Ok((file, text)),
-            Err(error) => Err(format!("could not read `{}`: {error}{help}", file.display())),
+            Err(error) => Err(UnreadFile { file, error, is_inferred }),
         }
     }
 
@@ -50,6 +52,21 @@ impl Includes {
         // rustc may move an argument to the place of its `$name:tt` in the macro's definition.
         of_arguments.sort_by_key(|folder| of_macros.contains(folder));
         [of_arguments, of_macros].concat()
+    }
+}
+
+/// An included file that could not be read.
+pub(crate) struct UnreadFile {
+    file: PathBuf,
+    error: io::Error,
+    /// Whether its folder was inferred, and so may be wrong.
+    is_inferred: bool,
+}
+
+impl fmt::Display for UnreadFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let help = if self.is_inferred { HELP } else { "" };
+        write!(f, "could not read `{}`: {}{help}", self.file.display(), self.error)
     }
 }
 

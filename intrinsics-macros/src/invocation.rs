@@ -5,7 +5,7 @@ use proc_macro2::TokenTree;
 
 use crate::attributes::Attributes;
 use crate::compiler::Compiler;
-use crate::options::Options;
+use crate::options::WrittenOptions;
 
 pub(crate) struct Invocation<'a> {
     pub(crate) compiler: &'a Compiler,
@@ -16,7 +16,7 @@ pub(crate) struct Invocation<'a> {
     pub(crate) cfg: String,
     /// `CARGO_ENCODED_RUSTFLAGS`
     pub(crate) flags: String,
-    pub(crate) options: Options,
+    pub(crate) options: WrittenOptions,
 }
 
 impl Invocation<'_> {

@@ -9,7 +9,7 @@ use syn::{Error, Expr, Ident, LitStr, Path, Result, Token, parenthesized};
 use crate::ir::IrSource;
 
 #[derive(Default)]
-pub(crate) struct Options {
+pub(crate) struct WrittenOptions {
     pub(crate) link_name: Option<Expr>,
     pub(crate) ir: Option<IrSource>,
     /// Their `ir` is set once `Subject::read` has evaluated it.
@@ -21,7 +21,7 @@ pub(crate) struct Options {
     pub(crate) span: Option<Span>,
 }
 
-impl Parse for Options {
+impl Parse for WrittenOptions {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
         let mut options = Self::default();
         let mut is_first = true;
@@ -41,7 +41,7 @@ impl Parse for Options {
     }
 }
 
-impl Options {
+impl WrittenOptions {
     fn parse_one(&mut self, input: ParseStream<'_>) -> Result<()> {
         const KNOWN: &str = "expected `allow(..)`, `features = \"..\"`, `range(..)`, `ir = \"..\"` or `crate = path`";
         let key = Ident::parse_any(input).map_err(|error| Error::new(error.span(), KNOWN))?;

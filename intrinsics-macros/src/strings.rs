@@ -1,5 +1,7 @@
 //! The value of a link name or of `ir`, whose macros arrive unexpanded.
 
+use std::env::VarError;
+use std::fmt;
 use std::path::PathBuf;
 
 use intrinsics_core::attribute::StringMacro;
@@ -10,7 +12,7 @@ use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Expr, Lit, Macro, Token};
 
-use crate::includes::{self, Includes};
+use crate::includes::{self, Includes, UnreadFile};
 
 /// The bytes that a guard compares at once.
 const WORD: usize = size_of::<u128>();
@@ -28,7 +30,37 @@ pub(crate) struct Evaluated {
 pub(crate) struct Unknown {
     /// As much of its start as is known.
     pub(crate) start: String,
-    pub(crate) reason: String,
+    pub(crate) reason: StringError,
+}
+
+/// Why a string could not be evaluated. It prints as a clause.
+pub(crate) enum StringError {
+    NotLiteral,
+    NotString,
+    Syntax(syn::Error),
+    /// This macro was given no argument.
+    NoArgument(String),
+    /// `stringify!` was given several tokens, whose spacing depends on the source.
+    SeveralTokens,
+    Variable(String, VarError),
+    File(UnreadFile),
+    /// This macro is none of those that the attribute can evaluate.
+    OtherMacro(String),
+}
+
+impl fmt::Display for StringError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotLiteral => f.write_str("it is not a literal"),
+            Self::NotString => f.write_str("it is not a string"),
+            Self::Syntax(error) => error.fmt(f),
+            Self::NoArgument(name) => write!(f, "`{name}!` has no argument"),
+            Self::SeveralTokens => f.write_str("`stringify!` is given several tokens"),
+            Self::Variable(name, error) => write!(f, "`{name}`: {error}"),
+            Self::File(unread) => unread.fmt(f),
+            Self::OtherMacro(name) => write!(f, "`{name}!` can't be expanded from here"),
+        }
+    }
 }
 
 impl Evaluated {
@@ -89,7 +121,7 @@ impl Evaluated {
                standard library's, so give another name to a macro of your own"
     }
 
-    fn append(&mut self, expression: &Expr, includes: &Includes) -> Result<(), String> {
+    fn append(&mut self, expression: &Expr, includes: &Includes) -> Result<(), StringError> {
         let text = &mut self.text;
         match expression {
             Expr::Group(group) => return self.append(&group.expr, includes),
@@ -104,45 +136,45 @@ impl Evaluated {
                 Lit::Int(number) => *text += number.base10_digits(),
                 Lit::Float(number) => *text += number.base10_digits(),
                 Lit::Bool(flag) => *text += &flag.value.to_string(),
-                _ => return Err("it is not a string".to_owned()),
+                _ => return Err(StringError::NotString),
             },
-            _ => return Err("it is not a literal".to_owned()),
+            _ => return Err(StringError::NotLiteral),
         }
         Ok(())
     }
 
-    fn append_call(&mut self, call: &Macro, includes: &Includes) -> Result<(), String> {
+    fn append_call(&mut self, call: &Macro, includes: &Includes) -> Result<(), StringError> {
         self.has_macro = true;
         let name = call.path.segments.last().map(|it| it.ident.to_string()).unwrap_or_default();
         let arguments = || {
             let parsed = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
-            parsed.map_err(|error| error.to_string())
+            parsed.map_err(StringError::Syntax)
         };
         let first_argument = || match arguments()?.first() {
             Some(first) => Self::new(first, includes).map(|it| it.text).map_err(|it| it.reason),
-            None => Err(format!("`{name}!` has no argument")),
+            None => Err(StringError::NoArgument(name.clone())),
         };
         match StringMacro::named(&name) {
             Some(StringMacro::Concat) => {
                 arguments()?.iter().try_for_each(|argument| self.append(argument, includes))?;
             }
             Some(StringMacro::Stringify) => {
-                // Between several tokens, rustc's spacing depends on the source.
-                let word = sole_token(call.tokens.clone())
-                    .ok_or("`stringify!` is given several tokens")?;
+                let word = sole_token(call.tokens.clone()).ok_or(StringError::SeveralTokens)?;
                 self.text += &word.to_string();
             }
             Some(StringMacro::Env) => {
                 let variable = first_argument()?;
-                self.text +=
-                    &std::env::var(&variable).map_err(|error| format!("`{variable}`: {error}"))?;
+                self.text += &std::env::var(&variable)
+                    .map_err(|error| StringError::Variable(variable, error))?;
             }
             Some(StringMacro::IncludeStr) => {
-                let (file, text) = includes.read(&first_argument()?, call.bang_token.span)?;
+                let (file, text) = includes
+                    .read(&first_argument()?, call.bang_token.span)
+                    .map_err(StringError::File)?;
                 self.text += &text;
                 self.files.push(file);
             }
-            None => return Err(format!("`{name}!` can't be expanded from here")),
+            None => return Err(StringError::OtherMacro(name)),
         }
         Ok(())
     }

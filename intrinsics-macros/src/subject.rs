@@ -7,7 +7,7 @@ use syn::spanned::Spanned;
 use syn::{Error, Expr, Result};
 
 use crate::includes::Includes;
-use crate::options::Options;
+use crate::options::WrittenOptions;
 use crate::strings::Evaluated;
 
 pub(crate) struct Subject {
@@ -20,7 +20,7 @@ pub(crate) struct Subject {
 
 impl Subject {
     /// Evaluates the intrinsic's name or `ir`. The text of `ir` is stored in the options.
-    pub(crate) fn read(options: &mut Options, includes: &Includes) -> Result<Self> {
+    pub(crate) fn read(options: &mut WrittenOptions, includes: &Includes) -> Result<Self> {
         let evaluate = |written: &Expr, what: &str| {
             Evaluated::new(written, includes).map_err(|unknown| {
                 Error::new_spanned(written, format!("{what} is not known: {}", unknown.reason))

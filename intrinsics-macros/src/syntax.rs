@@ -13,11 +13,11 @@ use syn::{
 pub(crate) struct Function {
     pub(crate) attrs: Vec<Attribute>,
     pub(crate) vis: Visibility,
-    pub(crate) sig: Signature,
+    pub(crate) sig: FunctionHead,
 }
 
 #[derive(Clone)]
-pub(crate) struct Signature {
+pub(crate) struct FunctionHead {
     /// Such as `unsafe` and `extern "C"`.
     pub(crate) qualifiers: Vec<TokenTree>,
     fn_token: Token![fn],
@@ -110,7 +110,7 @@ impl Parse for Function {
             return Err(syn::Error::new_spanned(bounds, "expected `;`"));
         }
         input.parse::<Token![;]>()?;
-        let sig = Signature {
+        let sig = FunctionHead {
             qualifiers,
             fn_token,
             ident,
@@ -153,13 +153,13 @@ fn until(input: ParseStream<'_>, ends: fn(ParseStream<'_>) -> bool) -> Result<To
     Ok(tokens)
 }
 
-impl Signature {
+impl FunctionHead {
     pub(crate) fn has(&self, qualifier: &str) -> bool {
         self.qualifiers.iter().any(|it| matches!(it, TokenTree::Ident(it) if it == qualifier))
     }
 }
 
-impl ToTokens for Signature {
+impl ToTokens for FunctionHead {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         let Self {
             qualifiers,

@@ -5,7 +5,7 @@ use quote::{ToTokens, quote};
 use syn::{GenericArgument, PathArguments, ReturnType, Type};
 
 use crate::attributes::Attributes;
-use crate::syntax::Signature;
+use crate::syntax::FunctionHead;
 
 /// A parameter or the result.
 pub(crate) struct Position<'a> {
@@ -21,7 +21,7 @@ pub(crate) struct Position<'a> {
 
 impl<'a> Position<'a> {
     /// The parameters, then the result.
-    pub(crate) fn all(signature: &'a Signature) -> Vec<Self> {
+    pub(crate) fn all(signature: &'a FunctionHead) -> Vec<Self> {
         let lifetimes: Vec<_> =
             signature.generics.lifetimes().map(|it| &it.lifetime.ident).collect();
         let written = |ty, predicates| Self::written(ty, predicates, &lifetimes);

@@ -23,7 +23,7 @@ mod supply;
 
 pub use code::{Linked, ShimCode, Slow};
 #[cfg(feature = "generate")]
-pub use generate::{AssemblyShim, ConstParameter, Generator, Plan, ShimBuild, ShimModule};
+pub use generate::{AssemblyShim, ConstOperand, Generator, Plan, ShimBuild, ShimModule};
 pub use ir_function::{IrCall, IrError, IrFunction, LayoutDifference, Stated, line_in_source};
 pub use linked_symbols::{LINKED_SYMBOLS, LinkedSymbols};
 pub use lock::{

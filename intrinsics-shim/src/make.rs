@@ -1,6 +1,6 @@
 //! From a request to a shim or a refusal.
 //!
-//! Every front end fills in an [`Order`], and asks for the shim in the shape that it needs:
+//! Every front end fills in an [`ShimOrder`], and asks for the shim in the shape that it needs:
 //!
 //! | Front end | Function | Shape |
 //! |---|---|---|
@@ -23,7 +23,7 @@ use crate::rules::Route;
 
 /// One shim to be made, and what to make it with.
 #[derive(Clone, Copy)]
-pub struct Order<'a> {
+pub struct ShimOrder<'a> {
     /// What the source says.
     pub request: &'a ShimRequest,
     /// One of the request's [forms](ShimRequest::fitting_forms).
@@ -60,7 +60,7 @@ pub struct ShimDefinition {
 }
 
 /// The code that the attribute pastes. On a GPU it calls a function that the build helper links.
-pub fn code(order: Order<'_>) -> Result<ShimCode, Refusal> {
+pub fn code(order: ShimOrder<'_>) -> Result<ShimCode, Refusal> {
     order.explaining(|| {
         let route = Route::with(order.build.rustc, &order.build.target)?;
         let planned = order.planned()?;
@@ -78,7 +78,7 @@ pub fn code(order: Order<'_>) -> Result<ShimCode, Refusal> {
 /// The entry of `Intrinsics.lock` for the order's target, which holds its shim or its refusal.
 ///
 /// It fails only if LLVM is missing or gives no answer.
-pub fn entry(order: Order<'_>) -> Result<LockEntry, Refusal> {
+pub fn entry(order: ShimOrder<'_>) -> Result<LockEntry, Refusal> {
     let made = order.explaining(|| order.stored_code());
     let (code, predicate) = match made {
         Ok((code, predicate)) => (Ok(code), Some(predicate)),
@@ -102,7 +102,7 @@ pub fn formless_entry(refusal: &Refusal, checker: &Checker, target: &Target) -> 
 }
 
 /// A function with assembly, for source that has neither the attribute nor LLVM.
-pub fn function(order: Order<'_>) -> Result<RustFunction, Refusal> {
+pub fn function(order: ShimOrder<'_>) -> Result<RustFunction, Refusal> {
     order.explaining(|| {
         let planned = order.planned()?;
         let (shim, slow) = order.assembled(&planned).map_err(Refusal::or_try_features)?;
@@ -112,7 +112,7 @@ pub fn function(order: Order<'_>) -> Result<RustFunction, Refusal> {
 }
 
 /// The shim as IR, which every target can have. It needs no LLVM, but is tried with one if there is one.
-pub fn definition(order: Order<'_>) -> Result<ShimDefinition, Refusal> {
+pub fn definition(order: ShimOrder<'_>) -> Result<ShimDefinition, Refusal> {
     order.explaining(|| {
         let planned = order.planned()?;
         order.try_definition(&planned)?;
@@ -147,7 +147,7 @@ pub fn check_options(
     first_fault.map_or(Ok(()), |fault| Err(request.explain(fault)))
 }
 
-impl Order<'_> {
+impl ShimOrder<'_> {
     /// Runs the steps of a making, and has the request explain their refusal.
     fn explaining<T>(self, steps: impl FnOnce() -> Result<T, Refusal>) -> Result<T, Refusal> {
         steps().map_err(|refusal| self.request.explain(refusal))

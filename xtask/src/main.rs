@@ -46,14 +46,14 @@ enum Task {
         samples: usize,
     },
     /// Probe an LLVM for what each intrinsic needs and which values its immediates take
-    Needs(needs::Options),
+    Needs(needs::NeedsOptions),
     /// Find the intrinsics whose every call a libLLVM compiles. Run it after `needs`
     Compiles {
         /// [default: $INTRINSICS_LLVM_LIB, or the active toolchain's]
         library: Option<PathBuf>,
     },
     /// Regenerate the names of intrinsics in `core::arch` and among the builtins of C
-    Names(names::Options),
+    Names(names::NamesOptions),
     /// Make a shim for every plain intrinsic of an architecture, and have rustc assemble them
     Sweep(sweep::Build),
     /// Run shims with a sentinel in every register, and compare their results with direct calls

@@ -13,7 +13,7 @@ use intrinsics_core::toolchain::OPAQUE_POINTERS;
 use intrinsics_db::{Rewrite, Signature, Table, Type};
 use intrinsics_ir::LlvmMessage;
 
-type Answer<T> = Result<T, OracleError>;
+type OptAnswer<T> = Result<T, OracleError>;
 
 pub(crate) struct Opt {
     program: PathBuf,
@@ -88,19 +88,23 @@ fn typed(ir: &str, pointee: &str) -> String {
 }
 
 impl Questions for Opt {
-    fn lookup(&self, link_name: &str) -> Answer<Option<Found>> {
+    fn lookup(&self, link_name: &str) -> OptAnswer<Option<Found>> {
         Questions::lookup(&self.table, link_name)
     }
 
-    fn instance(&self, intrinsic: &Found, slots: &[Type]) -> Answer<Option<Signature>> {
+    fn instance(&self, intrinsic: &Found, slots: &[Type]) -> OptAnswer<Option<Signature>> {
         self.table.instance(intrinsic, slots)
     }
 
-    fn canonical_name(&self, intrinsic: &Found, signature: &Signature) -> Answer<Option<String>> {
+    fn canonical_name(
+        &self,
+        intrinsic: &Found,
+        signature: &Signature,
+    ) -> OptAnswer<Option<String>> {
         self.table.canonical_name(intrinsic, signature)
     }
 
-    fn upgrade(&self, link_name: &str, signature: &Signature) -> Answer<Upgraded> {
+    fn upgrade(&self, link_name: &str, signature: &Signature) -> OptAnswer<Upgraded> {
         let parse = |ir: &str| {
             let mut seen = self.seen.borrow_mut();
             Ok(seen.entry(ir.to_owned()).or_insert_with(|| self.parse(ir)).clone())

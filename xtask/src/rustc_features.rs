@@ -9,7 +9,7 @@ use intrinsics_core::{RustcVersion, Target};
 
 use crate::rustc::{compile, rustc, rustc_command};
 
-type Names = BTreeSet<String>;
+type NameSet = BTreeSet<String>;
 
 /// The table: a row for each feature that rustc knows on each architecture. The `older`
 /// programs are earlier releases of rustc, which show since when a feature is stable.
@@ -65,7 +65,7 @@ fn version(rustc: &Path) -> Result<RustcVersion> {
 }
 
 /// The values of `cfg(target_feature)`. rustc hides the unstable ones unless the gates are open.
-fn enabled(mut rustc: Command, triple: &str, flag: &str, open_gates: bool) -> Result<Names> {
+fn enabled(mut rustc: Command, triple: &str, flag: &str, open_gates: bool) -> Result<NameSet> {
     rustc.args(["--print=cfg", "--target", triple, &format!("-Ctarget-feature={flag}")]);
     rustc.env("RUSTC_BOOTSTRAP", if open_gates { "1" } else { "-1" });
     let printed = String::from_utf8(rustc.output()?.stdout)?;

@@ -21,10 +21,10 @@ fn tables() -> PathBuf {
 /// Every table, as it is on disk.
 pub(crate) struct Timeline {
     versions: BTreeMap<u32, String>,
-    sheets: BTreeMap<String, Sheet>,
+    sheets: BTreeMap<String, TimelineSheet>,
 }
 
-struct Sheet {
+struct TimelineSheet {
     header: String,
     majors: BTreeMap<Fact, BTreeSet<u32>>,
 }
@@ -40,7 +40,7 @@ impl Timeline {
         for entry in tables().read_dir()? {
             let path = entry?.path();
             if let Some(name) = path.file_name().and_then(|it| it.to_str()?.strip_suffix(".tsv")) {
-                let sheet = Sheet::parse(&fs::read_to_string(&path)?, newest);
+                let sheet = TimelineSheet::parse(&fs::read_to_string(&path)?, newest);
                 sheets.insert(name.into(), sheet.with_context(|| path.display().to_string())?);
             }
         }
@@ -75,7 +75,7 @@ impl Timeline {
     }
 }
 
-impl Sheet {
+impl TimelineSheet {
     fn parse(text: &str, newest: u32) -> Result<Self> {
         let mut lines = text.lines();
         let header = lines.next().context("no header")?.to_owned();

@@ -19,7 +19,7 @@ use intrinsics_core::{
 };
 use intrinsics_shim::ShimBuild;
 
-use crate::call::{Bench, Call};
+use crate::call::{Bench, ProbedCall};
 
 fn target() -> Target {
     Target::builtin("x86_64-unknown-linux-gnu").unwrap()
@@ -55,7 +55,8 @@ fn no_intrinsic_gets_fewer_features_than_its_instructions_need() {
                 ShimBuild { features, ..ShimBuild::new(target(), RustcVersion::new(1, 95)) }
                     .machine();
             machine.features.extend((llvm < 22).then_some(",+evex512"));
-            let Some(call) = bench.settle(&Call::named(table, name).unwrap(), &machine) else {
+            let Some(call) = bench.settle(&ProbedCall::named(table, name).unwrap(), &machine)
+            else {
                 continue;
             };
             let Some(object) = bench.output(&call.ir(), &machine, Output::Object) else { continue };

@@ -16,7 +16,7 @@ use intrinsics_core::needs::{Feature, MissingFeatures, is_known_feature, needed_
 use intrinsics_core::{EnabledFeatures, Oracle, Table, Target};
 use intrinsics_db::BackEnd;
 
-use crate::call::{Bench, Call, EMPTY, machine};
+use crate::call::{Bench, EMPTY, ProbedCall, machine};
 
 /// The release that the tables were probed in.
 const LLVM: u32 = 22;
@@ -98,7 +98,7 @@ fn agrees_with_llvm(family: &str, triple: &str) {
             continue;
         }
         for &intrinsic in rng.choose_multiple(&known, 10) {
-            let (name, call) = (intrinsic.name(), Call::new(table, intrinsic, &[]).unwrap());
+            let (name, call) = (intrinsic.name(), ProbedCall::new(table, intrinsic, &[]).unwrap());
             let Some(shortfall) = capabilities.missing_for(name) else { continue };
             reports += 1;
             if !intrinsics_db::required_features(table, name).unwrap().is_vendors()
@@ -112,7 +112,7 @@ fn agrees_with_llvm(family: &str, triple: &str) {
         let (name, mut choice) = (intrinsic.name(), Choice::of(triple, None, &[]));
         let Some(features) = needed_features(name, &choice.target, LLVM) else { continue };
         choice.features = features;
-        let call = Call::new(table, intrinsic, &[]).unwrap();
+        let call = ProbedCall::new(table, intrinsic, &[]).unwrap();
         // A tile can't be loaded or stored as a plain value is.
         if call.signature.to_string().contains("x86_amx") {
             continue;
@@ -170,7 +170,7 @@ fn matrix_instructions_pass_only_where_llvm_has_them() {
         let choice = Choice::of("amdgcn-amd-amdhsa", Some(cpu), &[]);
         let (capabilities, machine) = (choice.capabilities(), choice.machine());
         for &intrinsic in &matrix {
-            let (name, call) = (intrinsic.name(), Call::new(table, intrinsic, &[]).unwrap());
+            let (name, call) = (intrinsic.name(), ProbedCall::new(table, intrinsic, &[]).unwrap());
             if capabilities.missing_for(name).is_none() {
                 assert!(bench.settle(&call, &machine).is_some(), "{name} on {cpu}");
             }

@@ -13,7 +13,7 @@ use intrinsics_core::{
     architectures, mangle,
 };
 use intrinsics_rules::Term;
-use intrinsics_shim::{ConstParameter, Generator, Plan, ShimBuild, ShimModule};
+use intrinsics_shim::{ConstOperand, Generator, Plan, ShimBuild, ShimModule};
 
 const RUSTC: RustcVersion = RustcVersion::new(1, 95);
 
@@ -33,7 +33,7 @@ fn plan(name: &str, table: Table) -> Option<(Plan, ShimBuild)> {
     Some((plan, ShimBuild::new(target, RUSTC)))
 }
 
-fn value(immediate: &ConstParameter, guess: i64) -> i64 {
+fn value(immediate: &ConstOperand, guess: i64) -> i64 {
     let known = immediate.values.as_ref().filter(|it| !it.contains(guess.into()));
     known.and_then(|it| it.iter().next()).unwrap_or(guess)
 }

@@ -11,7 +11,7 @@ use super::packages::Packages;
 use super::sources::Sources;
 use super::summary::{BuildFinding, BuiltModule, LeftCall};
 use crate::diagnostic::{Content, Label};
-use crate::ir::{SourceFrame, SourceFunction};
+use crate::ir::{FramedFunction, SourceFrame};
 
 /// How many of the functions that lack features get a label.
 const MAX_OWNER_LABELS: usize = 4;
@@ -95,7 +95,7 @@ fn most_in_one_module(calls: &[PlacedCall<'_>]) -> usize {
 }
 
 /// The functions that should enable the features, sorted by name, with each name once.
-fn owners<'a>(calls: &[PlacedCall<'a>], sources: &mut Sources) -> Vec<&'a SourceFunction> {
+fn owners<'a>(calls: &[PlacedCall<'a>], sources: &mut Sources) -> Vec<&'a FramedFunction> {
     let distinct = BTreeSet::from_iter(calls.iter().map(|it| (it.frames, &it.call.detectors)));
     let mut owners = Vec::new();
     for (frames, detectors) in distinct {
@@ -111,7 +111,7 @@ fn owner<'a>(
     frames: &'a [SourceFrame],
     detectors: &BTreeSet<Vec<String>>,
     sources: &mut Sources,
-) -> Option<&'a SourceFunction> {
+) -> Option<&'a FramedFunction> {
     let functions = || frames.iter().map(|frame| &frame.function);
     for function in functions() {
         // A function that tests the processor must run without the features, and so must its callers.

@@ -9,7 +9,7 @@ use intrinsics_ir::ModuleFunction;
 
 use super::summary::LeftCall;
 use super::trace::SourceTracer;
-use crate::ir::{FeatureAttributes, NamedCall, SourceFunction};
+use crate::ir::{FeatureAttributes, FramedFunction, NamedCall};
 
 /// A symbol that has one of these in it belongs to a test of the processor. The last is from the
 /// crate cpufeatures.
@@ -53,7 +53,7 @@ impl<'a> LeftCallFinder<'_, 'a> {
             if features.is_empty() || is_detection(call.callee) {
                 continue;
             }
-            let Some(written) = SourceFunction::of(module, callee) else { continue };
+            let Some(written) = FramedFunction::of(module, callee) else { continue };
             if !written.is_core_arch() && !written.is_shim() {
                 continue;
             }

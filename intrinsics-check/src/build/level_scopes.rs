@@ -9,7 +9,7 @@ use intrinsics_source::CrateSource;
 
 use crate::crate_source;
 use crate::diagnostic::FindingIdentity;
-use crate::ir::SourceFunction;
+use crate::ir::FramedFunction;
 use crate::levels::{LevelScope, Levels};
 use crate::paths::canonical;
 use crate::project::{Crate, Project};
@@ -35,7 +35,7 @@ impl<'a> LevelScopes<'a> {
     pub(super) fn at(
         &mut self,
         krate: &Crate,
-        function: Option<&SourceFunction>,
+        function: Option<&FramedFunction>,
         lint: Lint,
     ) -> LevelScope {
         let mut crates = self.project.crates.iter().zip(self.settings);
@@ -58,7 +58,7 @@ impl<'a> LevelScopes<'a> {
 /// The function of the source that debug information means: the last one of that name in its file
 /// that starts no later than its line.
 fn as_written<'a>(
-    wanted: &SourceFunction,
+    wanted: &FramedFunction,
     source: &'a CrateSource,
 ) -> Option<&'a intrinsics_source::SourceFunction> {
     let candidates = source.functions().iter().filter(|function| {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use intrinsics_core::text::without_byte_order_mark;
 use intrinsics_source::{FileOutline, Span};
 
-use crate::ir::{SourceFrame, SourceFunction};
+use crate::ir::{FramedFunction, SourceFrame};
 
 #[derive(Default)]
 pub(super) struct Sources {
@@ -22,7 +22,7 @@ impl Sources {
         self.word(frame).or_else(|| self.name_of(&frame.function))
     }
 
-    pub(super) fn name_of(&mut self, function: &SourceFunction) -> Option<Span> {
+    pub(super) fn name_of(&mut self, function: &FramedFunction) -> Option<Span> {
         let file = self.file(&function.file)?;
         let line = line(&file, function.line)?.trim();
         let named = line
@@ -40,7 +40,7 @@ impl Sources {
 
     /// Whether rustc takes `#[target_feature]` on a function, or on the one around a closure. The IR
     /// does not tell.
-    pub(super) fn takes_features(&mut self, function: &SourceFunction) -> bool {
+    pub(super) fn takes_features(&mut self, function: &FramedFunction) -> bool {
         let Some(outline) = self.outline(&function.file) else { return true };
         match outline.function_at(function.line, function.name()) {
             Some(written) => written.takes_features(),

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use intrinsics_ir::NodeRef;
 
-use crate::ir::{CodeSite, ModuleIndex, SourceFrame, SourceFunction};
+use crate::ir::{CodeSite, FramedFunction, ModuleIndex, SourceFrame};
 
 /// Traces the code of one module back to the source.
 pub(super) struct SourceTracer<'t, 'a> {
@@ -62,8 +62,8 @@ impl<'t, 'a> SourceTracer<'t, 'a> {
         match location {
             Some(location) => SourceFrame::chain(module, location),
             None => {
-                let written = SourceFunction::of(module, &module.functions[function]);
-                Vec::from_iter(written.map(SourceFunction::start))
+                let written = FramedFunction::of(module, &module.functions[function]);
+                Vec::from_iter(written.map(FramedFunction::start))
             }
         }
     }

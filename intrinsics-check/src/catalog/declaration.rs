@@ -9,14 +9,14 @@ use intrinsics_core::spelling::{SpeltStruct, primitive_gate};
 use intrinsics_core::{
     Finding, Lint, Report, RustcVersion, Scalar, Signature, Speller, Target, Type,
 };
-use intrinsics_shim::{ConstParameter, Plan};
+use intrinsics_shim::{ConstOperand, Plan};
 use intrinsics_shim::{Declared, shim_route};
 
 use super::lookup::Catalog;
 
 /// The form of `#[llvm_intrinsic]` to use.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Attribute {
+pub enum AttributeForm {
     None,
     Block,
     Function,
@@ -25,7 +25,7 @@ pub enum Attribute {
 /// One source file in the making.
 pub struct Declarations {
     rustc: RustcVersion,
-    attribute: Attribute,
+    attribute: AttributeForm,
     structs: Vec<SpeltStruct>,
     /// Those that the types need.
     gates: BTreeSet<&'static str>,
@@ -35,7 +35,7 @@ pub struct Declarations {
 }
 
 impl Declarations {
-    pub fn new(catalog: &Catalog, attribute: Attribute) -> Self {
+    pub fn new(catalog: &Catalog, attribute: AttributeForm) -> Self {
         let (structs, gates, items, names) = Default::default();
         Self { rustc: catalog.checker.rustc(), attribute, structs, gates, items, names }
     }
@@ -49,9 +49,9 @@ impl Declarations {
         let mut findings = report.as_ref().unwrap_or(instance).findings();
         let is_uncast = |finding: &Finding| finding.lint == Lint::UnsupportedBypass;
         let needs_shim = match self.attribute {
-            Attribute::None => false,
-            Attribute::Block => report.as_ref().is_some_and(Report::needs_shim),
-            Attribute::Function => true,
+            AttributeForm::None => false,
+            AttributeForm::Block => report.as_ref().is_some_and(Report::needs_shim),
+            AttributeForm::Function => true,
         };
         let targets = catalog.targets_of(link_name);
         let has_shim = needs_shim
@@ -60,7 +60,7 @@ impl Declarations {
 
         let name = self.rust_name(link_name);
         // A shim in a block has no way to take an immediate.
-        if self.attribute == Attribute::Function || has_shim && has_immediates {
+        if self.attribute == AttributeForm::Function || has_shim && has_immediates {
             self.items.push((None, bodiless(&name, instance, signature)?));
         } else {
             self.add_foreign(&targets, &name, instance, signature)?;
@@ -103,7 +103,7 @@ impl Declarations {
     pub fn finish(mut self) -> Option<String> {
         self.items.first()?;
         let (derive, attribute) = match self.attribute {
-            Attribute::Block => {
+            AttributeForm::Block => {
                 ("Clone, Copy, llvm_intrinsics::LlvmType", "#[llvm_intrinsics::llvm_intrinsic]\n")
             }
             _ => ("Clone, Copy", ""),
@@ -198,7 +198,7 @@ fn bodiless(name: &str, instance: &Report, signature: &Signature) -> Result<Stri
     let are_too_many =
         plan.immediates.iter().all(|it| it.values.is_some()) && plan.choices().is_err();
     let open = plan.immediates.iter().filter(|it| it.values.is_none() || are_too_many);
-    let entry = |it: &ConstParameter| {
+    let entry = |it: &ConstOperand| {
         let known = it.values.as_ref().filter(|values| !values.contains(0));
         let value = known.and_then(|values| values.iter().next()).unwrap_or(0);
         Some(format!("ARG{} = {value}", it.position?))

@@ -12,7 +12,7 @@ use intrinsics_core::{Cast, Report, Scalar, Signature, Table, Type, architecture
 use intrinsics_db::{Definition, Upgrade};
 use serde::Serialize;
 
-use super::declaration::{Attribute, Declarations};
+use super::declaration::{AttributeForm, Declarations};
 use super::known_names::KnownName;
 use super::lookup::Catalog;
 
@@ -26,15 +26,15 @@ pub struct Entry {
     pub signature: Option<String>,
     pub overloaded: bool,
     /// The one that the name spells, or an example.
-    pub instance: Option<Instance>,
+    pub instance: Option<InstanceEntry>,
     /// `None` if it is for every target.
     pub architectures: Option<&'static [&'static str]>,
-    pub immediates: Vec<Immediate>,
+    pub immediates: Vec<ImmediateEntry>,
     /// `None` if they are not on record. One may be a choice, as in `a|b`.
     pub features: Option<Vec<String>>,
-    pub bypasses: BTreeSet<Bypass>,
+    pub bypasses: BTreeSet<BypassEntry>,
     pub attributes: Vec<String>,
-    pub history: Vec<Form>,
+    pub history: Vec<SignatureInReleases>,
     /// The older forms that this LLVM rewrites.
     pub upgrades: Vec<Rewritten>,
     pub rust: Option<String>,
@@ -43,27 +43,27 @@ pub struct Entry {
 }
 
 #[derive(Serialize)]
-pub struct Instance {
+pub struct InstanceEntry {
     pub link_name: String,
     pub signature: String,
 }
 
 #[derive(Serialize)]
-pub struct Immediate {
+pub struct ImmediateEntry {
     /// From 1, as in diagnostics.
     pub argument: usize,
     pub values: Option<String>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Bypass {
+pub struct BypassEntry {
     pub expected: String,
     pub stand_in: String,
 }
 
 /// The signature that a run of releases gives a name.
 #[derive(Serialize)]
-pub struct Form {
+pub struct SignatureInReleases {
     first: u32,
     last: Option<u32>,
     pub signature: String,
@@ -78,7 +78,7 @@ pub struct Rewritten {
     pub replacement: String,
 }
 
-impl From<Definition> for Form {
+impl From<Definition> for SignatureInReleases {
     fn from(definition: Definition) -> Self {
         let releases = definition.releases();
         let signature = definition.pattern().to_string();
@@ -99,7 +99,7 @@ impl Entry {
             let is_flag =
                 signature.is_some_and(|it| it.params.get(param) == Some(&Scalar::Int(1).into()));
             let values = immediate_values(name, llvm, param).or(is_flag.then(|| (0..=1).into()));
-            Immediate { argument: param + 1, values: values.map(|it| it.to_string()) }
+            ImmediateEntry { argument: param + 1, values: values.map(|it| it.to_string()) }
         };
         let upgrades = Upgrade::of(name).filter(|it| it.releases.contains(table.major()));
         let current =
@@ -109,7 +109,7 @@ impl Entry {
             llvm,
             signature: definition.map(|it| it.pattern().to_string()).or(current),
             overloaded: definition.is_some_and(Definition::is_overloaded),
-            instance: instance.as_ref().zip(signature).map(|(report, signature)| Instance {
+            instance: instance.as_ref().zip(signature).map(|(report, signature)| InstanceEntry {
                 link_name: report.link_name.clone(),
                 signature: signature.to_string(),
             }),
@@ -118,7 +118,7 @@ impl Entry {
             features: features(catalog, table, name, link_name, instance.as_ref()),
             bypasses: signature.into_iter().flat_map(bypasses).collect(),
             attributes: properties.attributes.iter().map(ToString::to_string).collect(),
-            history: Definition::history(name).map(Form::from).collect(),
+            history: Definition::history(name).map(SignatureInReleases::from).collect(),
             upgrades: upgrades
                 .map(|it| Rewritten {
                     signature: it.old.to_string(),
@@ -175,18 +175,20 @@ fn on_record(catalog: &Catalog, table: Table, name: &str) -> Option<Vec<String>>
     })
 }
 
-fn bypasses(signature: &Signature) -> impl Iterator<Item = Bypass> {
+fn bypasses(signature: &Signature) -> impl Iterator<Item = BypassEntry> {
     let values = signature.params.iter().chain(signature.result.parts()).filter_map(Type::value);
     values.filter_map(|expected| {
         let (stand_in, _) = Cast::stand_in(expected)?;
-        Some(Bypass { expected: expected.to_string(), stand_in: stand_in.to_string() })
+        Some(BypassEntry { expected: expected.to_string(), stand_in: stand_in.to_string() })
     })
 }
 
 fn rust(catalog: &Catalog, instance: &Report) -> Option<String> {
     let needs_shim = instance.declared.iter().flat_map(bypasses).next().is_some();
-    let mut declarations =
-        Declarations::new(catalog, if needs_shim { Attribute::Block } else { Attribute::None });
+    let mut declarations = Declarations::new(
+        catalog,
+        if needs_shim { AttributeForm::Block } else { AttributeForm::None },
+    );
     declarations.add(catalog, instance).ok()?;
     declarations.finish()
 }

@@ -15,7 +15,7 @@ mod shims;
 pub use intrinsics_core::Values;
 pub use intrinsics_core::live::Output;
 
-pub use self::declaration::{Attribute, Declarations};
+pub use self::declaration::{AttributeForm, Declarations};
 pub use self::entry::Entry;
 pub use self::lookup::Catalog;
 pub use self::search::Hit;

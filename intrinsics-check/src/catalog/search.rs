@@ -6,7 +6,7 @@ use intrinsics_core::history::stem_on_record;
 use intrinsics_core::{Definition, Table};
 use serde::Serialize;
 
-use super::entry::Form;
+use super::entry::SignatureInReleases;
 use super::known_names::KnownName;
 use super::lookup::Catalog;
 
@@ -16,7 +16,7 @@ pub struct Hit {
     pub llvm: u32,
     /// `None` if this LLVM does not define the name.
     pub signature: Option<String>,
-    pub history: Vec<Form>,
+    pub history: Vec<SignatureInReleases>,
     /// The functions of `core::arch` and the builtins that have the words and call it.
     pub known_as: Vec<&'static str>,
 }
@@ -44,7 +44,7 @@ impl Catalog {
                 name,
                 llvm: table.major(),
                 signature: table.get(name).map(|it| it.pattern().to_string()),
-                history: Definition::history(name).map(Form::from).collect(),
+                history: Definition::history(name).map(SignatureInReleases::from).collect(),
                 known_as,
             }
         }));

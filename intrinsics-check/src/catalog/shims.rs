@@ -4,7 +4,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use intrinsics_core::live::{Machine, Output};
 use intrinsics_core::toolchain::Flags;
 use intrinsics_core::{Checker, Report, Values};
-use intrinsics_shim::make::{self, Order, RustFunction, ShimDefinition};
+use intrinsics_shim::make::{self, RustFunction, ShimDefinition, ShimOrder};
 use intrinsics_shim::{Refusal, RefusalKind, ShimBuild, ShimModule, ShimRequest};
 
 use super::lookup::spelled;
@@ -100,7 +100,7 @@ impl ShimWriter<'_> {
                 continue;
             }
             let (request, form) = self.request(&link_name)?;
-            let order = Order {
+            let order = ShimOrder {
                 request: &request,
                 form: &form,
                 build: &self.build,
@@ -140,7 +140,7 @@ impl ShimWriter<'_> {
     }
 
     /// Gives the source of a shim, and tells of its route and its speed.
-    fn function(&self, order: Order<'_>) -> Result<String, Refusal> {
+    fn function(&self, order: ShimOrder<'_>) -> Result<String, Refusal> {
         let RustFunction { text, why_naked, slow } = make::function(order)?;
         let (name, events) = (&order.request.link_name, &self.session.events);
         let route = match why_naked {
@@ -157,7 +157,7 @@ impl ShimWriter<'_> {
         Ok(text)
     }
 
-    fn definition(&self, order: Order<'_>) -> Result<ShimDefinition, Refusal> {
+    fn definition(&self, order: ShimOrder<'_>) -> Result<ShimDefinition, Refusal> {
         let (definition, name) = (make::definition(order)?, &order.request.link_name);
         if definition.plan.needs_inlining() {
             let message = format!("`{name}` is null unless its shim is inlined into the kernel");

@@ -16,12 +16,12 @@ pub(crate) struct SourceFrame {
     pub(crate) line: usize,
     /// In bytes from 1, if it is known.
     pub(crate) column: Option<usize>,
-    pub(crate) function: SourceFunction,
+    pub(crate) function: FramedFunction,
 }
 
 /// A function of the source. A closure counts as part of the function that holds it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct SourceFunction {
+pub(crate) struct FramedFunction {
     /// The names from its crate's to its own, without generic arguments.
     pub(crate) path: Vec<String>,
     pub(crate) file: PathBuf,
@@ -38,7 +38,7 @@ impl SourceFrame {
 
     fn of<'a>(module: &IrModule<'a>, location: DebugLocation<'a>) -> Option<Self> {
         let scopes = Vec::from_iter(module.enclosing_scopes(location.scope));
-        let function = SourceFunction::around(module, &scopes)?;
+        let function = FramedFunction::around(module, &scopes)?;
         let Some(line) = location.line else { return Some(function.start()) };
         Some(Self {
             file: module.file(scopes.first()?.file?)?,
@@ -49,7 +49,7 @@ impl SourceFrame {
     }
 }
 
-impl SourceFunction {
+impl FramedFunction {
     /// The function that a definition was compiled from.
     pub(crate) fn of<'a>(module: &IrModule<'a>, definition: &ModuleFunction<'a>) -> Option<Self> {
         Self::around(module, &Vec::from_iter(module.enclosing_scopes(definition.debug_node()?)))

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Result, anyhow, ensure};
 use intrinsics_core::prose::listed;
 use intrinsics_core::{Checker, Report, Target};
-use intrinsics_shim::make::{self, Order};
+use intrinsics_shim::make::{self, ShimOrder};
 use intrinsics_shim::{
     Declared, Generator, Lock, LockEntry, Refusal, ShimBuild, StoredRefusal, oldest_rustc,
 };
@@ -71,7 +71,7 @@ impl<'a> LockMaker<'a> {
             };
             self.session.learn_features(target, request.features.iter().map(String::as_str));
             for form in &forms {
-                let entry = make::entry(Order {
+                let entry = make::entry(ShimOrder {
                     request,
                     form,
                     build: &ShimBuild::new(target.clone(), oldest_rustc(target)),

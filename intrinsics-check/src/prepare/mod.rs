@@ -4,18 +4,19 @@
 mod entries;
 mod expanded;
 mod staleness;
+mod stored;
 mod targets;
 mod wanted;
 
-use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use intrinsics_core::prose::{counted, listed};
-use intrinsics_shim::{LOCK_FILE, Lock, LockFault};
+use intrinsics_shim::{LOCK_FILE, Lock};
 
 use self::entries::LockMaker;
 pub use self::staleness::Staleness;
+use self::stored::StoredLock;
 use self::wanted::Wanted;
 use crate::check::Check;
 use crate::options::Options;
@@ -30,14 +31,20 @@ pub fn prepare(check: &Check) -> Result<()> {
         let (maker, mut staged) = (LockMaker::new(&check.options.oracle, session), Vec::new());
         let packages = packages(&check.options, session)?;
         for wanted in &packages {
-            let (path, old) = (wanted.folder.join(LOCK_FILE), read(&wanted.folder)?);
-            if wanted.shims.is_empty() && matches!(old, Ok(None)) {
+            let (path, old) = (wanted.folder.join(LOCK_FILE), StoredLock::read(&wanted.folder)?);
+            if wanted.shims.is_empty() && matches!(old, StoredLock::Absent) {
                 continue;
             }
-            let old = old.unwrap_or_else(|fault| {
-                session.events.warning(&format!("`{}` {fault}, and is replaced", shown(&path)));
-                None
-            });
+            let old = match old {
+                StoredLock::Whole(lock) => Some(lock),
+                StoredLock::Absent => None,
+                StoredLock::Broken { clause } => {
+                    session
+                        .events
+                        .warning(&format!("`{}` {clause}, and is replaced", shown(&path)));
+                    None
+                }
+            };
             let mut lock = maker.lock(wanted)?;
             if let Some(old) = &old {
                 keep_hidden(old, &mut lock, wanted, session);
@@ -84,8 +91,9 @@ pub fn stale_locks(check: &Check) -> Result<Vec<Staleness>> {
     check.in_session(|session| {
         let mut stale = Vec::new();
         for wanted in packages(&check.options, session)? {
-            let (path, old) = (shown(&wanted.folder.join(LOCK_FILE)), read(&wanted.folder)?);
-            let exists = matches!(old, Ok(Some(_)));
+            let (path, old) =
+                (shown(&wanted.folder.join(LOCK_FILE)), StoredLock::read(&wanted.folder)?);
+            let exists = matches!(old, StoredLock::Whole(_));
             match Staleness::of(
                 &path,
                 old,
@@ -98,18 +106,6 @@ pub fn stale_locks(check: &Check) -> Result<Vec<Staleness>> {
             }
         }
         Ok(stale)
-    })
-}
-
-/// The inner error is a clause about a file that `prepare` may replace.
-fn read(folder: &Path) -> Result<Result<Option<Lock>, String>> {
-    Ok(match Lock::read(folder) {
-        Ok(lock) => Ok(lock),
-        Err(error) => match &error.fault {
-            LockFault::Conflict(line) => Err(format!("has a merge conflict marker at line {line}")),
-            LockFault::Damaged(cause) => Err(format!("is damaged: {cause}")),
-            LockFault::Later(_) | LockFault::Unreadable(_) => bail!(error),
-        },
     })
 }
 

@@ -7,6 +7,7 @@ use intrinsics_core::{Checker, Report, Table, Target};
 use intrinsics_shim::{Lock, Review, ShimRequest, oldest_rustc};
 
 use super::entries::forms;
+use super::stored::StoredLock;
 use super::wanted::Wanted;
 use crate::scan::Requested;
 
@@ -22,16 +23,18 @@ impl Staleness {
     /// If any targets are `given`, entries for others may stay.
     pub(super) fn of(
         path: &str,
-        lock: Result<Option<Lock>, String>,
+        lock: StoredLock,
         wanted: &Wanted,
         given: &[Target],
     ) -> Option<Self> {
         let whole =
             |clause: &str| Self { headline: format!("`{path}` {clause}"), notes: Vec::new() };
         let lock = match lock {
-            Ok(Some(lock)) => lock,
-            Ok(None) => return (!wanted.shims.is_empty()).then(|| whole("does not exist")),
-            Err(fault) => return Some(whole(&fault)),
+            StoredLock::Whole(lock) => lock,
+            StoredLock::Absent => {
+                return (!wanted.shims.is_empty()).then(|| whole("does not exist"));
+            }
+            StoredLock::Broken { clause } => return Some(whole(&clause)),
         };
         let is_asked =
             |triple: &String| given.is_empty() || given.iter().any(|it| it.triple() == triple);

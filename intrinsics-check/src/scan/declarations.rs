@@ -4,7 +4,7 @@ use intrinsics_core::{Checker, Target, architectures};
 use intrinsics_shim::{IrFunction, Route};
 use intrinsics_source::{Declaration, LinkName, UnresolvedKind, Variant};
 
-use super::ir_functions::Judge;
+use super::ir_functions::IrFunctionCheck;
 use super::options;
 use super::outcome::{Outcome, ir_of};
 use super::platforms::{Platform, Platforms};
@@ -57,7 +57,7 @@ impl DeclarationJudge<'_> {
         }
         let mut outcomes = Vec::new();
         for checker in checkers {
-            let judge = Judge { declaration, variant, checker, platforms, generators };
+            let judge = IrFunctionCheck { declaration, variant, checker, platforms, generators };
             outcomes.extend(judge.outcomes(&targets));
         }
         outcomes

@@ -1,7 +1,7 @@
 //! A function with `ir = ..`: its signature, each call in it, and whether LLVM makes a shim of it.
 
 use intrinsics_core::{Checker, Level, OracleKind, Report, Target};
-use intrinsics_shim::make::{self, Order};
+use intrinsics_shim::make::{self, ShimOrder};
 use intrinsics_shim::{IrFunction, Reason, Refusal, RefusalKind, Route, ShimBuild, ShimRequest};
 use intrinsics_source::{Declaration, Variant};
 
@@ -10,7 +10,7 @@ use super::platforms::{Platform, Platforms};
 use crate::generators::Generators;
 
 /// One variant of a declaration, under one LLVM.
-pub(super) struct Judge<'a> {
+pub(super) struct IrFunctionCheck<'a> {
     pub(super) declaration: &'a Declaration,
     pub(super) variant: &'a Variant,
     pub(super) checker: &'a Checker,
@@ -18,7 +18,7 @@ pub(super) struct Judge<'a> {
     pub(super) generators: &'a Generators<'a>,
 }
 
-impl Judge<'_> {
+impl IrFunctionCheck<'_> {
     pub(super) fn outcomes(&self, targets: &[Target]) -> Vec<Outcome> {
         // Like any shim without a `cfg`, it passes if some architecture can have it.
         let is_for_each = self.platforms.are_explicit()
@@ -70,13 +70,14 @@ impl Judge<'_> {
     /// The outcome of the signature, and one for each call.
     fn parts(&self, request: &ShimRequest, function: &IrFunction, target: &Target) -> Vec<Outcome> {
         let signature = self.variant.rust_signature();
-        let written = signature.as_ref().map_err(|it| it.reason.to_string());
-        let report = self.checker.check_ir_signature(
-            &request.link_name,
-            &function.signature,
-            written,
-            target,
-        );
+        let (name, defined) = (&request.link_name, &function.signature);
+        let report = match &signature {
+            Ok(written) => self.checker.check_ir_signature(name, defined, written, target),
+            Err(unresolved) => self
+                .checker
+                .ir_form(name, defined, target)
+                .unresolved_for(unresolved.reason.to_string()),
+        };
         let own = Outcome {
             obstacle: signature.err().and_then(|it| it.span),
             is_inner: false,
@@ -102,7 +103,7 @@ impl Judge<'_> {
             _ => self.generators.of(checker.llvm(), session),
         };
         let widths = self.declaration.widths(self.variant, target);
-        make::code(Order {
+        make::code(ShimOrder {
             request,
             form: &request.fitting_forms(&widths, checker, target)?[0],
             build: &ShimBuild::with_flags(target.clone(), checker.rustc(), flags),

@@ -44,9 +44,9 @@ impl DeclArgs {
     pub(super) fn run(&self, check: Check) -> Result<Status> {
         let catalog = Catalog::new(&self.lookup.add_to(check))?;
         let attribute = match self.attribute {
-            AttributeArg::None => catalog::Attribute::None,
-            AttributeArg::Block => catalog::Attribute::Block,
-            AttributeArg::Function => catalog::Attribute::Function,
+            AttributeArg::None => catalog::AttributeForm::None,
+            AttributeArg::Block => catalog::AttributeForm::Block,
+            AttributeArg::Function => catalog::AttributeForm::Function,
         };
         let (mut declarations, mut status) =
             (Declarations::new(&catalog, attribute), Status::Passed);

@@ -24,18 +24,13 @@ impl Checker {
         &self,
         name: &str,
         defined: &Signature,
-        signature: Result<&RustSignature, String>,
+        signature: &RustSignature,
         target: &Target,
     ) -> Report {
         let form = self.ir_form(name, defined, target);
-        let lowered = match signature
-            .and_then(|it| lower_function(it, &[], &form).map_err(|error| error.to_string()))
-        {
+        let lowered = match lower_function(signature, &[], &form) {
             Ok(lowered) => lowered,
-            Err(reason) => {
-                let verdict = Verdict::Unresolved { reason, deprecation: None };
-                return Report { declared: None, verdict, ..form };
-            }
+            Err(error) => return form.unresolved_for(error.to_string()),
         };
         let verdict = match bypass::plan(&lowered, defined, target.arch()) {
             Ok(casts) if casts.is_empty() => Verdict::Ok,
@@ -55,6 +50,14 @@ impl Checker {
             report.verdict = report.mismatch(differences(signature, expected));
         }
         report
+    }
+}
+
+impl Report {
+    /// This report, for a declaration whose own types are not known for `reason`.
+    #[must_use]
+    pub fn unresolved_for(self, reason: String) -> Self {
+        Self { declared: None, verdict: Verdict::Unresolved { reason, deprecation: None }, ..self }
     }
 }
 

@@ -5,8 +5,8 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::Attribute;
 use syn::ext::IdentExt;
 
-use crate::declaration::Declaration;
-use crate::syntax::{Function, Signature};
+use crate::declaration::NamedFunction;
+use crate::syntax::{Function, FunctionHead};
 
 /// What a shim's function consists of, besides its signature.
 pub(crate) struct ShimBody {
@@ -17,7 +17,7 @@ pub(crate) struct ShimBody {
 
 impl ShimBody {
     /// A body that has the items `before`, uses each parameter and then panics.
-    pub(super) fn unreachable(declaration: Declaration<'_>, before: &TokenStream) -> Self {
+    pub(super) fn unreachable(declaration: NamedFunction<'_>, before: &TokenStream) -> Self {
         let inputs = declaration.function.sig.inputs.iter().zip(declaration.parameter_names());
         let names = inputs.filter(|(input, _)| input.ty.is_some()).map(|(_, name)| name);
         Self {
@@ -29,7 +29,7 @@ impl ShimBody {
     /// The whole function. `mark` follows the user's attributes, and `items` go before the statements.
     pub(crate) fn function(
         &self,
-        declaration: Declaration<'_>,
+        declaration: NamedFunction<'_>,
         mark: Option<TokenStream>,
         items: &TokenStream,
         fallback: Option<&Group>,
@@ -62,7 +62,7 @@ impl ShimBody {
     }
 
     /// rustc allows `#[inline(always)]` only on a function without target features.
-    fn inline_attribute(&self, declaration: Declaration<'_>) -> Option<TokenStream> {
+    fn inline_attribute(&self, declaration: NamedFunction<'_>) -> Option<TokenStream> {
         if declaration.function.attrs.iter().any(|attribute| attribute.path().is_ident("inline")) {
             None
         } else if self.features.is_empty() && declaration.attributes.features.is_empty() {
@@ -95,7 +95,7 @@ fn is_for_declaration_only(attribute: &Attribute) -> bool {
 }
 
 /// The declaration's signature as an ordinary function has it, with a plain name for each parameter.
-fn signature(declaration: Declaration<'_>) -> Signature {
+fn signature(declaration: NamedFunction<'_>) -> FunctionHead {
     let mut signature = declaration.function.sig.clone();
     signature.variadic = None;
     signature.qualifiers.retain(|it| it.to_string() != "safe");
@@ -111,7 +111,7 @@ fn signature(declaration: Declaration<'_>) -> Signature {
 }
 
 /// Statements that bind the patterns which the user wrote for the parameters, for the fallback.
-fn original_bindings(declaration: Declaration<'_>) -> TokenStream {
+fn original_bindings(declaration: NamedFunction<'_>) -> TokenStream {
     let mut bindings = TokenStream::new();
     for (input, name) in declaration.function.sig.inputs.iter().zip(declaration.parameter_names()) {
         if input.ty.is_some() {

@@ -6,7 +6,7 @@ use intrinsics_core::live::Live;
 use intrinsics_core::live::{load_llvm, named_library, worker_program};
 use intrinsics_core::needs::Feature;
 use intrinsics_core::{Oracle, OracleError, Report};
-use intrinsics_shim::make::{self, Order};
+use intrinsics_shim::make::{self, ShimOrder};
 use intrinsics_shim::{Generator, Refusal, ShimBuild, ShimCode, ShimRequest, WholeBuild};
 
 use crate::compiler::{Compiler, TOOLCHAIN};
@@ -43,7 +43,7 @@ pub(super) fn code(
         build.enabled.iter().filter(|it| Feature::named(build.target.arch(), it).is_none());
     let names = request.features.iter().chain(unlisted);
     TOOLCHAIN.learn_features(&build.target, names.map(String::as_str));
-    make::code(Order {
+    make::code(ShimOrder {
         request,
         form,
         build: &build,

@@ -12,7 +12,7 @@ use proc_macro2::TokenStream;
 use super::body::ShimBody;
 use super::{calls, llvm, lock, refusal, statements, whole_build};
 use crate::compiler::Compiler;
-use crate::declaration::Declaration;
+use crate::declaration::NamedFunction;
 use crate::invocation::Invocation;
 use crate::syntax::Param;
 use crate::verification::{Verification, wording};
@@ -29,7 +29,7 @@ impl NoShim {
     pub(crate) fn failing_body(
         &self,
         invocation: &Invocation<'_>,
-        declaration: Declaration<'_>,
+        declaration: NamedFunction<'_>,
     ) -> ShimBody {
         let error = match self {
             Self::Refused(refusal) => refusal::error(refusal, invocation, declaration),
@@ -123,7 +123,7 @@ pub(crate) fn make_body(
 /// The positions of a form's immediates, if the function's parameters and `range` suit a shim of it.
 fn immediate_positions(
     invocation: &Invocation<'_>,
-    declaration: Declaration<'_>,
+    declaration: NamedFunction<'_>,
     supply: &Supply,
     form: &Report,
 ) -> Result<Vec<usize>, Refusal> {

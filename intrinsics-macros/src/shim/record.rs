@@ -8,7 +8,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
 use super::body::ShimBody;
-use crate::declaration::Declaration;
+use crate::declaration::NamedFunction;
 use crate::invocation::Invocation;
 
 /// Where to note requests, if this package is being prepared.
@@ -26,7 +26,7 @@ pub(crate) fn is_on() -> bool {
 pub(crate) fn note(
     invocation: &Invocation<'_>,
     declared: Declared,
-    declaration: Declaration<'_>,
+    declaration: NamedFunction<'_>,
 ) -> syn::Result<Option<ShimBody>> {
     let Some(folder) = folder() else { return Ok(None) };
     let request = declaration.request(&invocation.options.values);

@@ -3,7 +3,7 @@
 use intrinsics_shim::{Reason, Refusal};
 use proc_macro2::TokenStream;
 
-use crate::declaration::Declaration;
+use crate::declaration::NamedFunction;
 use crate::invocation::Invocation;
 use crate::verification::wording;
 
@@ -11,7 +11,7 @@ use crate::verification::wording;
 pub(crate) fn message(
     refusal: &Refusal,
     invocation: &Invocation<'_>,
-    declaration: Declaration<'_>,
+    declaration: NamedFunction<'_>,
 ) -> String {
     let reason = match &refusal.reason {
         Reason::Lint(finding) => wording::whole(finding),
@@ -32,7 +32,7 @@ pub(crate) fn message(
 pub(crate) fn error(
     refusal: &Refusal,
     invocation: &Invocation<'_>,
-    declaration: Declaration<'_>,
+    declaration: NamedFunction<'_>,
 ) -> TokenStream {
     let lint = if declaration.is_bodiless { "" } else { "[intrinsics::unsupported_bypass] " };
     let message = format!("{lint}{}", message(refusal, invocation, declaration));

@@ -14,14 +14,14 @@ use quote::{quote, quote_spanned};
 
 pub(crate) use self::checks::Checks;
 use self::encoding::{Consequence, Data};
-use crate::declaration::Declaration;
+use crate::declaration::NamedFunction;
 use crate::guess;
 use crate::invocation::Invocation;
 use crate::types::Position;
 
 pub(crate) struct Verification<'a> {
     invocation: &'a Invocation<'a>,
-    pub(crate) declaration: Declaration<'a>,
+    pub(crate) declaration: NamedFunction<'a>,
     pub(crate) positions: Vec<Position<'a>>,
     /// Which of the positions are const parameters.
     immediates: Vec<usize>,
@@ -39,7 +39,7 @@ pub(crate) struct Verification<'a> {
 }
 
 impl<'a> Verification<'a> {
-    pub(crate) fn new(invocation: &'a Invocation<'a>, declaration: Declaration<'a>) -> Self {
+    pub(crate) fn new(invocation: &'a Invocation<'a>, declaration: NamedFunction<'a>) -> Self {
         let (function, target) = (&declaration.function.sig, &invocation.target);
         let (positions, variadic) = (Position::all(function), function.variadic.is_some());
         let guess = (!declaration.is_bodiless)
@@ -90,7 +90,7 @@ impl<'a> Verification<'a> {
         sole_form: Option<Report>,
     ) -> Result<Vec<Report>, Refusal> {
         self.is_shimmed = true;
-        let Declaration { is_bodiless, function, .. } = self.declaration;
+        let NamedFunction { is_bodiless, function, .. } = self.declaration;
         let (checker, target) = (&self.invocation.compiler.checker, &self.invocation.target);
         if is_bodiless
             && let Some(form) = &sole_form
@@ -153,7 +153,7 @@ impl<'a> Verification<'a> {
         if refusal.reason != Reason::NoInstance {
             return refusal;
         }
-        let Declaration { function, link_name, .. } = self.declaration;
+        let NamedFunction { function, link_name, .. } = self.declaration;
         let (checker, target) = (&self.invocation.compiler.checker, &self.invocation.target);
         match guess::instance(&function.sig, link_name, checker, target) {
             Some((name, true)) => {
@@ -200,7 +200,7 @@ impl<'a> Verification<'a> {
         if self.cases.is_empty() {
             return;
         }
-        let Declaration { function, attributes, name_span, is_bodiless, .. } = self.declaration;
+        let NamedFunction { function, attributes, name_span, is_bodiless, .. } = self.declaration;
         let mut data = Data::default();
         for case in &self.cases {
             self.add(case, &mut data);
@@ -288,7 +288,7 @@ fn is_about_the_name(case: &Case) -> bool {
 /// The cases of the declaration's name that agree with it in being variadic or not.
 fn all_cases(
     invocation: &Invocation<'_>,
-    declaration: Declaration<'_>,
+    declaration: NamedFunction<'_>,
     guess: Option<&Signature>,
 ) -> Vec<Case> {
     let variadic = declaration.function.sig.variadic.is_some();

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use intrinsics_core::{Finding, Lint, Report, Signature, Speller};
 
-use crate::declaration::Declaration;
+use crate::declaration::NamedFunction;
 use crate::syntax;
 
 pub(super) fn headline(finding: &Finding) -> String {
@@ -27,7 +27,7 @@ pub(super) fn mismatch_notes(
     finding: &Finding,
     report: &Report,
     fitting: Option<&Signature>,
-    declaration: Declaration<'_>,
+    declaration: NamedFunction<'_>,
     immediates: &[usize],
 ) -> String {
     let Some(fitting) = fitting else { return notes(finding) };
@@ -43,7 +43,7 @@ pub(super) fn mismatch_notes(
 /// the positions of the immediates.
 pub(crate) fn spelt(
     fitting: &Signature,
-    function: &syntax::Signature,
+    function: &syntax::FunctionHead,
     immediates: Option<&[usize]>,
     report: &Report,
 ) -> Option<String> {

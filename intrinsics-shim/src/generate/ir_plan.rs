@@ -8,7 +8,7 @@ use intrinsics_core::{Checker, Properties, Report, Table, Target};
 
 use crate::generate::ir_body::{IrBody, Optimised};
 use crate::generate::optimiser::{optimise, verified};
-use crate::generate::{ConstParameter, Plan};
+use crate::generate::{ConstOperand, Plan};
 use crate::ir_function::{IrCall, IrFunction, Stated};
 use crate::refusal::{Reason, Refusal};
 use crate::request::ShimRequest;
@@ -22,7 +22,7 @@ impl Plan {
         text: &str,
         form: &Report,
     ) -> Result<(), Refusal> {
-        let immediate = |(_, values): &(_, Option<_>)| ConstParameter {
+        let immediate = |(_, values): &(_, Option<_>)| ConstOperand {
             position: None,
             bits: 64,
             values: values.clone(),

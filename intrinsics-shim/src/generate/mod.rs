@@ -30,4 +30,4 @@ pub use assembly_shim::AssemblyShim;
 pub use build::ShimBuild;
 pub use generator::Generator;
 pub use module::ShimModule;
-pub use plan::{ConstParameter, Plan};
+pub use plan::{ConstOperand, Plan};

@@ -20,7 +20,7 @@ pub struct Plan {
     /// The members of the result.
     pub results: Vec<Carried>,
     /// The other parameters.
-    pub immediates: Vec<ConstParameter>,
+    pub immediates: Vec<ConstOperand>,
     /// What is called: the link name, or this LLVM's name for it.
     pub(crate) callee: String,
     pub(crate) signature: Signature,
@@ -39,7 +39,7 @@ pub struct Plan {
 /// A parameter that must be a constant.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub struct ConstParameter {
+pub struct ConstOperand {
     /// Its position among the intrinsic's parameters. A function of IR has it in its text instead.
     pub position: Option<usize>,
     /// The width of its integer type.
@@ -61,7 +61,7 @@ impl Plan {
         let interface = Interface::new(report, signature)?;
         let immediate = |&(position, bits): &(usize, u32)| {
             let values = immediate_values(link_name, report.defining_llvm(), position);
-            ConstParameter {
+            ConstOperand {
                 position: Some(position),
                 bits,
                 values: values.or((bits == 1).then(|| Values::from(0..=1))),

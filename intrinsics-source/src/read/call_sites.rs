@@ -1,7 +1,7 @@
 //! Records the calls that the walk finds, with what is known of their arguments.
 
 use super::context::ItemContext;
-use super::deferred::PendingCall;
+use super::deferred::UnresolvedCall;
 use super::expressions::split_arguments;
 use super::locals::LocalValue;
 use super::walk::CallVisitor;
@@ -55,7 +55,7 @@ impl CallVisitor<'_, '_> {
             generics: None,
             guards: self.constraints.guards.clone(),
         };
-        self.call_sites.push(PendingCall { path: parsed, call, doubt });
+        self.call_sites.push(UnresolvedCall { path: parsed, call, doubt });
     }
 
     fn argument(&self, tokens: &[Token]) -> Option<WrittenArgument> {
@@ -71,7 +71,7 @@ impl CallVisitor<'_, '_> {
     }
 
     /// Gives the calls the function's assertions, which count even if they come later.
-    pub(super) fn finish(mut self) -> Vec<PendingCall> {
+    pub(super) fn finish(mut self) -> Vec<UnresolvedCall> {
         let is_generic = |it: &WrittenArgument| matches!(it.operand, ArgumentExpr::Generic(..));
         let calls = self.call_sites.iter_mut().map(|it| &mut it.call);
         let mut calls = calls.filter(|call| call.arguments.iter().any(is_generic)).peekable();

@@ -26,7 +26,7 @@ pub(super) struct Outside {
 }
 
 /// A call whose last path segment is a wanted name. Its callee is set once the path is resolved.
-pub(super) struct PendingCall {
+pub(super) struct UnresolvedCall {
     pub(super) path: RustPath,
     pub(super) call: WrittenCall,
     pub(super) doubt: Option<Doubt>,

@@ -1,7 +1,7 @@
 //! Choosing the function bodies to search for calls, once every name is known.
 
 use super::constness::Constness;
-use super::deferred::{DeferredBody, Outside, PendingCall};
+use super::deferred::{DeferredBody, Outside, UnresolvedCall};
 use super::reader::CrateReader;
 use super::walk::{CallVisitor, SearchFor};
 use crate::condition::first_match;
@@ -57,7 +57,7 @@ impl CrateReader<'_> {
         &mut self,
         bodies: &[(usize, &DeferredBody)],
         search_for: &SearchFor,
-    ) -> Result<Vec<PendingCall>, ReadError> {
+    ) -> Result<Vec<UnresolvedCall>, ReadError> {
         let mut call_sites = Vec::new();
         for &(caller, body) in bodies.iter().filter(|(_, body)| may_have_call(body, search_for)) {
             let is_doubtful =
@@ -104,13 +104,13 @@ impl CrateReader<'_> {
     /// Resolves the path of each call site, and records the calls of wanted functions.
     fn resolve_callees(
         &mut self,
-        call_sites: Vec<PendingCall>,
+        call_sites: Vec<UnresolvedCall>,
         is_wanted: impl Fn(CalledItem) -> bool,
     ) {
         let unit = &self.found.unit;
         let (mut functions, mut known) = (FunctionResolver::new(unit), HashMap::default());
         let mut constness = Constness::default();
-        for PendingCall { path, mut call, doubt } in call_sites {
+        for UnresolvedCall { path, mut call, doubt } in call_sites {
             let scope = unit.nearest_with_names(call.scope);
             constness.mark(&mut call, scope, &mut functions);
             let callees = known.entry((scope, path));

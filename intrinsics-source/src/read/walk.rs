@@ -2,7 +2,7 @@
 
 use super::constraints::{Branches, Constraints};
 use super::context::ItemContext;
-use super::deferred::{DeferredBody, PendingCall};
+use super::deferred::{DeferredBody, UnresolvedCall};
 
 use super::expressions::{
     ListKind, attributed, called_fragment, is_compound_assignment, may_be_function,
@@ -68,7 +68,7 @@ impl SearchFor {
 pub(super) struct CallVisitor<'a, 'r> {
     pub(super) reader: &'a mut CrateReader<'r>,
     pub(super) search_for: &'a SearchFor,
-    pub(super) call_sites: Vec<PendingCall>,
+    pub(super) call_sites: Vec<UnresolvedCall>,
     pub(super) caller: usize,
     pub(super) locals: Locals,
     pub(super) constraints: Constraints,
@@ -94,7 +94,7 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
         caller: usize,
         body: &DeferredBody,
         doubt: Option<Doubt>,
-    ) -> Vec<PendingCall> {
+    ) -> Vec<UnresolvedCall> {
         let mut words = body.tokens.iter().filter_map(Token::ident);
         let tested_features =
             tested_features(&body.tokens).chain(reader.required_features.iter().cloned()).collect();

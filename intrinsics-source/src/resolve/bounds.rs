@@ -50,7 +50,7 @@ pub(super) struct Allowed {
 
 /// The order in which the values of a parameter are tried.
 #[derive(Clone, Copy)]
-enum Order {
+enum ValueOrder {
     Ascending,
     Descending,
 }
@@ -119,7 +119,7 @@ impl<'a, 'r> ValueSearch<'a, 'r> {
         count: usize,
         reach: i128,
     ) -> Option<Vec<ParameterValues>> {
-        use Order::{Ascending, Descending};
+        use ValueOrder::{Ascending, Descending};
 
         let orders_of_others = if count == 1 { &[Ascending][..] } else { &[Ascending, Descending] };
         let mut corners = Vec::new();
@@ -161,7 +161,12 @@ impl<'a, 'r> ValueSearch<'a, 'r> {
         let others = Vec::from_iter(others);
         for mut assignment in product(&Vec::from_iter(choices))? {
             if decided.iter().all(|test| self.passes(test, &assignment))
-                && self.extend(&mut assignment, &others, Order::Ascending, Order::Ascending)?
+                && self.extend(
+                    &mut assignment,
+                    &others,
+                    ValueOrder::Ascending,
+                    ValueOrder::Ascending,
+                )?
             {
                 assignment.truncate(count);
                 if listed.len() == most {
@@ -231,8 +236,8 @@ impl<'a, 'r> ValueSearch<'a, 'r> {
         &mut self,
         assignment: &mut ParameterValues,
         remaining: &[&ValuesToTry],
-        order_of_next: Order,
-        order_of_later: Order,
+        order_of_next: ValueOrder,
+        order_of_later: ValueOrder,
     ) -> Option<bool> {
         let [ValuesToTry { index, values }, later @ ..] = remaining else { return Some(true) };
         let is_due = |test: &&ConstTest| {
@@ -245,8 +250,8 @@ impl<'a, 'r> ValueSearch<'a, 'r> {
                 return None;
             }
             let value = match order_of_next {
-                Order::Ascending => values[step],
-                Order::Descending => values[values.len() - 1 - step],
+                ValueOrder::Ascending => values[step],
+                ValueOrder::Descending => values[values.len() - 1 - step],
             };
             assignment.push((*index, value));
             if due.iter().all(|test| self.passes(test, assignment))

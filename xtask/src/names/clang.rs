@@ -6,14 +6,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::words::{Names, words};
+use super::words::{LinkNamesByName, words};
 
 /// Each function or macro, with the words of its body.
-type Bodies = BTreeMap<String, BTreeSet<String>>;
+type WordsByName = BTreeMap<String, BTreeSet<String>>;
 
 /// The functions and macros of the headers that reach one of the `builtins`, directly or through others.
-pub(super) fn functions(headers: &Path, builtins: &Names) -> Result<Names> {
-    let mut bodies = Bodies::new();
+pub(super) fn functions(headers: &Path, builtins: &LinkNamesByName) -> Result<LinkNamesByName> {
+    let mut bodies = WordsByName::new();
     for entry in headers.read_dir().with_context(|| headers.display().to_string())? {
         let path = entry?.path();
         let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -22,7 +22,7 @@ pub(super) fn functions(headers: &Path, builtins: &Names) -> Result<Names> {
             read(&fs::read_to_string(&path)?, &mut bodies);
         }
     }
-    let mut names = Names::new();
+    let mut names = LinkNamesByName::new();
     for name in bodies.keys() {
         let (mut pending, mut seen) = (vec![name], BTreeSet::new());
         while let Some(word) = pending.pop() {
@@ -39,7 +39,7 @@ pub(super) fn functions(headers: &Path, builtins: &Names) -> Result<Names> {
     Ok(names)
 }
 
-fn read(header: &str, bodies: &mut Bodies) {
+fn read(header: &str, bodies: &mut WordsByName) {
     let (text, mut code) = (without_comments(header).replace("\\\n", " "), String::new());
     for line in text.lines().map(str::trim) {
         match line.strip_prefix('#').map(|it| it.trim_start().strip_prefix("define ")) {
@@ -96,7 +96,7 @@ fn without_comments(mut rest: &str) -> String {
 
 #[test]
 fn functions_and_macros_are_read() {
-    let mut bodies = Bodies::new();
+    let mut bodies = WordsByName::new();
     let header = "extern \"C\" {\nvoid fence(void);\n}\n/// f(x) { no }\n#define turn(a) \\\n  spin((a))\n\
                   static T __attribute__((x(1))) add(T a) { /* no } */ if (a) { return plus(a / 2); } }";
     read(header, &mut bodies);

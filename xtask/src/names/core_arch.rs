@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use intrinsics_core::history::stem_on_record;
 use intrinsics_source::{CalledItem, Cfg, CrateSource};
 
-use super::words::{Names, words};
+use super::words::{LinkNamesByName, words};
 
 /// Each function that calls an intrinsic or has target features, with the intrinsics that it calls
 /// itself or through others.
-pub(super) fn functions(source: &CrateSource) -> Names {
+pub(super) fn functions(source: &CrateSource) -> LinkNamesByName {
     let mut cfg = Cfg::new();
     cfg.close("test");
     let all = source.functions();
@@ -17,7 +17,7 @@ pub(super) fn functions(source: &CrateSource) -> Names {
     for call in source.calls().iter().chain(source.doubtful_calls().iter().map(|it| &it.0)) {
         callees[call.caller].push(call.callee);
     }
-    let mut names = Names::new();
+    let mut names = LinkNamesByName::new();
     for (index, function) in all.iter().enumerate().filter(|(_, it)| it.condition.may_hold(&cfg)) {
         let (mut pending, mut link_names) = (callees[index].clone(), BTreeSet::new());
         let mut seen = BTreeSet::from([index]);
@@ -45,7 +45,7 @@ pub(super) fn functions(source: &CrateSource) -> Names {
 
 /// The reader records only the calls that it has a lint for, which leaves out `vld2q_u8`'s of `vld2q_s8`.
 /// A function with no intrinsic so far gets those of the functions that its text names.
-fn follow_plain_calls(source: &CrateSource, names: &mut Names) {
+fn follow_plain_calls(source: &CrateSource, names: &mut LinkNamesByName) {
     let bodies = source.functions().iter().filter_map(|function| {
         let (text, at) = (function.name.file().text(), function.name.range());
         let head = text[..at.start].rsplit('\n').next()?;

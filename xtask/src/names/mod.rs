@@ -12,13 +12,13 @@ use anyhow::{Result, ensure};
 use intrinsics_core::attribute::LINK_PREFIX;
 use intrinsics_source::{CrateSource, Edition, Isolated};
 
-use self::words::Names;
+use self::words::LinkNamesByName;
 use crate::install::Install;
 use crate::tablegen;
 use crate::timeline::repository;
 
 #[derive(clap::Args)]
-pub(crate) struct Options {
+pub(crate) struct NamesOptions {
     /// The `library` folder of rust-src
     library: PathBuf,
     /// The folder of clang's own headers, such as `lib/clang/22/include`
@@ -30,10 +30,10 @@ pub(crate) struct Options {
     check: bool,
 }
 
-pub(crate) fn run(options: &Options) -> Result<()> {
+pub(crate) fn run(options: &NamesOptions) -> Result<()> {
     let root = options.library.join("stdarch/crates/core_arch/src/lib.rs");
     let source = CrateSource::read(&root, Edition::E2024, LINK_PREFIX, Arc::new(Isolated))?;
-    let (mut names, mut builtins) = (core_arch::functions(&source), Names::new());
+    let (mut names, mut builtins) = (core_arch::functions(&source), LinkNamesByName::new());
     for (builtin, intrinsic) in tablegen::builtins(&options.install.records()?) {
         builtins.entry(builtin).or_default().insert(intrinsic);
     }

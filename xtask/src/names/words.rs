@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Each name, with the link names that it stands for.
-pub(super) type Names = BTreeMap<String, BTreeSet<String>>;
+pub(super) type LinkNamesByName = BTreeMap<String, BTreeSet<String>>;
 
 /// The identifiers and numbers in a piece of source.
 pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {

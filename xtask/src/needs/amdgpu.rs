@@ -8,9 +8,9 @@ use anyhow::{Context, Result};
 use intrinsics_core::live::Machine;
 use intrinsics_db::{Definition, Table};
 
-use super::call::{Bench, Call, machine};
+use super::call::{Bench, ProbedCall, machine};
 use super::family::Family;
-use super::rows::{Found, row};
+use super::rows::{NewRows, row};
 use super::subtargets::Subtargets;
 use crate::install::Install;
 
@@ -18,7 +18,7 @@ use crate::install::Install;
 const FLAT_STORE: &str = "define void @f(ptr %p) {\nstore volatile i32 0, ptr %p\nret void\n}\n";
 
 /// With the features that it has.
-type Processor<'a> = (Machine, &'a BTreeSet<String>);
+type AmdGpu<'a> = (Machine, &'a BTreeSet<String>);
 
 pub(super) fn probe(
     bench: &Bench,
@@ -27,7 +27,7 @@ pub(super) fn probe(
     install: &Install,
     table: Table,
     intrinsics: &[Definition],
-) -> Result<Found> {
+) -> Result<NewRows> {
     let path = install.prefix.join("include/clang/Basic/BuiltinsAMDGPU.def");
     let text = fs::read_to_string(&path).with_context(|| path.display().to_string())?;
     let builtins: BTreeMap<_, _> = text.lines().filter_map(builtin).collect();
@@ -43,7 +43,7 @@ pub(super) fn probe(
         if clauses.is_empty() {
             return Some((intrinsic.name().to_owned(), row([], Some("partial"))));
         }
-        let call = Call::new(table, intrinsic, &[])?;
+        let call = ProbedCall::new(table, intrinsic, &[])?;
         let allowed = cpus.iter().filter(|(_, has)| {
             clauses.iter().all(|clause| clause.split('|').any(|name| has.contains(name)))
         });
@@ -54,7 +54,7 @@ pub(super) fn probe(
         clauses.extend(separating_clause(&able, &unable));
         Some((intrinsic.name().to_owned(), row(clauses, Some("vendor"))))
     });
-    Ok(Found { needs: needs.collect(), ..Found::default() })
+    Ok(NewRows { needs: needs.collect(), ..NewRows::default() })
 }
 
 /// The size of a wavefront is a mode, whose default is in no list of features.
@@ -63,7 +63,7 @@ fn is_mode(feature: &str) -> bool {
 }
 
 /// Features that each able processor has and each unable one lacks, if there are both kinds.
-fn separating_clause(able: &[&Processor<'_>], unable: &[&Processor<'_>]) -> Option<String> {
+fn separating_clause(able: &[&AmdGpu<'_>], unable: &[&AmdGpu<'_>]) -> Option<String> {
     unable.first()?;
     let separates = |name: &&str| {
         able.iter().all(|(_, has)| has.contains(*name))

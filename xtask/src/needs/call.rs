@@ -10,7 +10,7 @@ use intrinsics_llvm::CompileJob;
 const GUESSES: [i64; 5] = [0, 4, 1, 2, 16];
 
 #[derive(Clone)]
-pub(crate) struct Call {
+pub(crate) struct ProbedCall {
     pub(crate) link_name: String,
     pub(crate) signature: Signature,
     pub(crate) immediates: Vec<Immediate>,
@@ -18,7 +18,7 @@ pub(crate) struct Call {
     pub(crate) constants: Vec<Option<i64>>,
 }
 
-impl Call {
+impl ProbedCall {
     pub(crate) fn new(table: Table, intrinsic: Definition, slots: &[Type]) -> Option<Self> {
         let signature = instantiate(&intrinsic.pattern(), slots)?;
         Some(Self {
@@ -104,7 +104,7 @@ impl Bench {
     }
 
     /// The call with immediates that the machine takes.
-    pub(crate) fn settle(&self, call: &Call, machine: &Machine) -> Option<Call> {
+    pub(crate) fn settle(&self, call: &ProbedCall, machine: &Machine) -> Option<ProbedCall> {
         call.guesses().into_iter().find(|call| self.compiles(&call.ir(), machine))
     }
 }

@@ -11,7 +11,7 @@ use intrinsics_core::{Oracle, RustcVersion, Target, architectures};
 use intrinsics_db::{Scalar, Table};
 use intrinsics_shim::ShimBuild;
 
-use super::call::{Bench, Call};
+use super::call::{Bench, ProbedCall};
 use super::rows::store;
 
 /// An immediate with more values than this is tried with so many, spread over its range.
@@ -25,7 +25,8 @@ pub(crate) fn run(live: Live) -> Result<()> {
     );
     for intrinsic in table.intrinsics().filter(|it| !it.is_overloaded()) {
         let name = intrinsic.name();
-        let Some(calls) = Call::new(table, intrinsic, &[]).and_then(|it| variants(&it, major))
+        let Some(calls) =
+            ProbedCall::new(table, intrinsic, &[]).and_then(|it| variants(&it, major))
         else {
             continue;
         };
@@ -63,7 +64,7 @@ fn machine(name: &str, target: &Target, major: u32) -> Option<Machine> {
 }
 
 /// Calls that stand for all with their immediates in range, if those ranges are known.
-fn variants(call: &Call, major: u32) -> Option<Vec<Call>> {
+fn variants(call: &ProbedCall, major: u32) -> Option<Vec<ProbedCall>> {
     let (mut least, mut greatest, mut ranges) = (call.clone(), call.clone(), Vec::new());
     for param in call.immediates.iter().map(|it| it.param) {
         let values =

@@ -11,10 +11,10 @@ use intrinsics_core::needs::Feature;
 use intrinsics_db::{Definition, Lanes, Scalar, Table, Type, ValueType};
 use intrinsics_rules::Term;
 
-use super::call::{Bench, Call, EMPTY, machine};
+use super::call::{Bench, EMPTY, ProbedCall, machine};
 use super::family::Family;
 use super::immediates;
-use super::rows::{Found, row};
+use super::rows::{NewRows, row};
 use super::subtargets::Subtargets;
 
 /// Features, each by its place in `Learner::names`.
@@ -40,10 +40,10 @@ pub(super) fn probe(
     subtargets: &Subtargets,
     table: Table,
     intrinsics: &[Definition],
-) -> Found {
+) -> NewRows {
     let learner = |machine| Learner::new(bench, family, subtargets, machine);
     let mut learners: Vec<_> = family.machines.iter().copied().map(learner).collect();
-    let mut found = Found::default();
+    let mut found = NewRows::default();
     for &intrinsic in intrinsics {
         let (mut answers, mut example) = (Vec::new(), None);
         for call in instances(table, intrinsic, family.vector_bits) {
@@ -68,7 +68,7 @@ pub(super) fn probe(
 }
 
 /// A call for each common type of element, as a scalar and as a vector of each width.
-pub(crate) fn instances(table: Table, intrinsic: Definition, widths: &[u32]) -> Vec<Call> {
+pub(crate) fn instances(table: Table, intrinsic: Definition, widths: &[u32]) -> Vec<ProbedCall> {
     // An overloaded intrinsic for scalable vectors has too many instances to try.
     if intrinsic.is_overloaded() && is_for_scalable_vectors(intrinsic.name()) {
         return Vec::new();
@@ -94,7 +94,7 @@ pub(crate) fn instances(table: Table, intrinsic: Definition, widths: &[u32]) -> 
         [Lanes::None].into_iter().chain(vectors).map(move |lanes| slots(lanes, element, bits))
     });
     let choices: BTreeSet<_> = choices.flatten().collect();
-    choices.iter().filter_map(|slots| Call::new(table, intrinsic, slots)).collect()
+    choices.iter().filter_map(|slots| ProbedCall::new(table, intrinsic, slots)).collect()
 }
 
 /// The row of what all the answers need, unless they differ and share nothing.

@@ -5,14 +5,19 @@ use std::collections::BTreeSet;
 use intrinsics_core::live::{Machine, Output};
 use intrinsics_db::{Scalar, Table, Values};
 
-use super::call::{Bench, Call, machine};
+use super::call::{Bench, ProbedCall, machine};
 use crate::timeline::Fact;
 
 /// A back end that takes this checks nothing.
 const HUGE: i64 = 1 << 20;
 
 /// A row's value for each immediate of `call`, which compiles, whose values can be told.
-pub(super) fn probe(bench: &Bench, family: &str, call: &Call, machine: &Machine) -> Vec<String> {
+pub(super) fn probe(
+    bench: &Bench,
+    family: &str,
+    call: &ProbedCall,
+    machine: &Machine,
+) -> Vec<String> {
     let values = |param: usize| {
         let compile = |value, output| {
             let mut call = call.clone();
@@ -36,7 +41,7 @@ pub(super) fn probe(bench: &Bench, family: &str, call: &Call, machine: &Machine)
 /// The verifier limits this one on every target.
 pub(super) fn of_prefetch(bench: &Bench, table: Table) -> BTreeSet<Fact> {
     let (name, machine) = ("llvm.prefetch", machine("aarch64-unknown-linux-gnu", "generic", ""));
-    let call = table.get(name).and_then(|it| Call::new(table, it, &[Scalar::Ptr(0).into()]));
+    let call = table.get(name).and_then(|it| ProbedCall::new(table, it, &[Scalar::Ptr(0).into()]));
     let call = call.and_then(|call| bench.settle(&call, &machine));
     let values = call.iter().flat_map(|call| probe(bench, "prefetch", call, &machine));
     values.map(|values| (name.to_owned(), values)).collect()

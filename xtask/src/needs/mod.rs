@@ -21,12 +21,12 @@ use intrinsics_db::{Definition, Table};
 use self::call::Bench;
 use self::family::{FAMILIES, Family};
 pub(crate) use self::features::instances;
-use self::rows::{Found, store};
+use self::rows::{NewRows, store};
 use self::subtargets::Lister;
 use crate::install::Install;
 
 #[derive(clap::Args)]
-pub(crate) struct Options {
+pub(crate) struct NeedsOptions {
     #[command(flatten)]
     install: Install,
     /// Regenerate only these back ends, such as `x86` or `nvvm`
@@ -37,7 +37,7 @@ pub(crate) struct Options {
     lists: bool,
 }
 
-pub(crate) fn run(Options { install, only, lists }: &Options) -> Result<()> {
+pub(crate) fn run(NeedsOptions { install, only, lists }: &NeedsOptions) -> Result<()> {
     let (_, major) = install.version()?;
     let (table, lister) = (Table::nearest(major), Lister::build(install)?);
     let bench = Bench(install.live()?);
@@ -75,7 +75,7 @@ pub(crate) fn run(Options { install, only, lists }: &Options) -> Result<()> {
     store(major, [("immediates", "llvm.prefetch", immediates::of_prefetch(&bench, table))])
 }
 
-fn coverage(family: &Family, intrinsics: &[Definition], found: &Found) -> String {
+fn coverage(family: &Family, intrinsics: &[Definition], found: &NewRows) -> String {
     let known: BTreeSet<_> = found.needs.iter().map(|(name, _)| name.as_str()).collect();
     let [plain, overloaded] = [false, true].map(|is_overloaded| {
         let all = intrinsics.iter().filter(|it| it.is_overloaded() == is_overloaded);

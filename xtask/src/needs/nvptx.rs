@@ -4,9 +4,9 @@ use anyhow::{Context, Result};
 use intrinsics_core::live::Output;
 use intrinsics_db::{Definition, Scalar, Table, Type};
 
-use super::call::{Bench, Call, EMPTY, machine};
+use super::call::{Bench, EMPTY, ProbedCall, machine};
 use super::family::Family;
-use super::rows::{Found, row};
+use super::rows::{NewRows, row};
 use super::subtargets::Subtargets;
 
 struct Gpu {
@@ -37,7 +37,7 @@ pub(super) fn probe(
     subtargets: &mut Subtargets,
     table: Table,
     intrinsics: &[Definition],
-) -> Result<Found> {
+) -> Result<NewRows> {
     let triple = family.machines[0].0;
     let number = |text: &str| text.replace(|it: char| !it.is_ascii_digit(), "").parse::<u32>();
     let mut gpus = Vec::new();
@@ -57,11 +57,11 @@ pub(super) fn probe(
     let needs = intrinsics.iter().filter_map(|&intrinsic| {
         // Only an intrinsic that is overloaded on nothing but pointers needs the same throughout.
         let slots = vec![Type::from(Scalar::Ptr(0)); intrinsic.pattern().slots()];
-        let call = Call::new(table, intrinsic, &slots)?;
+        let call = ProbedCall::new(table, intrinsic, &slots)?;
         let needs = call.guesses().iter().find_map(|call| prober.needs(&call.ir()))?;
         Some((intrinsic.name().to_owned(), needs))
     });
-    Ok(Found { needs: needs.collect(), ..Found::default() })
+    Ok(NewRows { needs: needs.collect(), ..NewRows::default() })
 }
 
 impl Prober<'_> {

@@ -8,7 +8,7 @@ use crate::timeline::{Fact, Timeline};
 
 /// The new rows of one back end.
 #[derive(Default)]
-pub(super) struct Found {
+pub(super) struct NewRows {
     pub(super) needs: BTreeSet<Fact>,
     pub(super) immediates: BTreeSet<Fact>,
 }

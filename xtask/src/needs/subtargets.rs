@@ -13,14 +13,14 @@ use super::rows::row;
 use crate::install::Install;
 use crate::timeline::Fact;
 
-pub(super) type Names = BTreeSet<String>;
+pub(super) type SubtargetNames = BTreeSet<String>;
 
 /// Each set includes what its members imply.
 #[derive(Default)]
 pub(super) struct Subtargets {
-    pub(super) features: BTreeMap<String, Names>,
-    pub(super) cpus: BTreeMap<String, Names>,
-    triples: BTreeMap<String, Names>,
+    pub(super) features: BTreeMap<String, SubtargetNames>,
+    pub(super) cpus: BTreeMap<String, SubtargetNames>,
+    triples: BTreeMap<String, SubtargetNames>,
 }
 
 pub(super) struct Lister(TempDir);

@@ -8,16 +8,16 @@ use anyhow::{Context, Result, ensure};
 use intrinsics_core::live::Output;
 use intrinsics_db::Table;
 
-use super::call::{Bench, Call, machine};
+use super::call::{Bench, ProbedCall, machine};
 use super::cpuid;
 use super::family::Family;
-use super::rows::{Found, row};
-use super::subtargets::{Names, Subtargets};
+use super::rows::{NewRows, row};
+use super::subtargets::{SubtargetNames, Subtargets};
 use crate::install::Install;
 use crate::requirement;
 
 /// The clauses of a row, each with the feature to suggest first.
-type Clauses = Vec<Vec<String>>;
+type OrderedClauses = Vec<Vec<String>>;
 
 pub(super) struct Raiser<'a> {
     pub(super) bench: &'a Bench,
@@ -27,16 +27,16 @@ pub(super) struct Raiser<'a> {
 }
 
 impl Raiser<'_> {
-    pub(super) fn raise(&self, install: &Install, found: &mut Found) -> Result<()> {
+    pub(super) fn raise(&self, install: &Install, found: &mut NewRows) -> Result<()> {
         let (rules, mut rows) = (clang_rules(install)?, BTreeMap::from_iter(found.needs.clone()));
         let unprobed = rules.keys().filter(|name| !rows.contains_key(*name));
         let names: Vec<_> = rows.keys().chain(unprobed).cloned().collect();
         for name in names {
             // An overloaded intrinsic's own row is only what all its instances share.
-            let Some(call) = Call::named(self.table, &name) else { continue };
+            let Some(call) = ProbedCall::named(self.table, &name) else { continue };
             let words = rows.get(&name).into_iter().flat_map(|it| it.split(' '));
             let words = words.filter(|word| !word.starts_with(['-', '(']));
-            let probed: Clauses =
+            let probed: OrderedClauses =
                 words.map(|it| it.split('|').map(str::to_owned).collect()).collect();
             let mut clauses = probed.clone();
             // What LLVM can't compile in a plain call has only clang's rule.
@@ -57,7 +57,11 @@ impl Raiser<'_> {
     }
 
     /// A clause that rules out one way of meeting `clauses`, under which the code needs more.
-    fn unmet_bit(&self, call: &Call, clauses: &Clauses) -> Result<Option<Vec<String>>> {
+    fn unmet_bit(
+        &self,
+        call: &ProbedCall,
+        clauses: &OrderedClauses,
+    ) -> Result<Option<Vec<String>>> {
         let (triple, cpu) = self.family.machines[0];
         let mut choices = vec![Vec::new()];
         for clause in clauses {
@@ -76,7 +80,8 @@ impl Raiser<'_> {
                 continue;
             };
             let implied = choice.iter().flat_map(|name| &self.subtargets.features[*name]);
-            let enabled: Names = implied.chain(&self.subtargets.cpus[cpu]).cloned().collect();
+            let enabled: SubtargetNames =
+                implied.chain(&self.subtargets.cpus[cpu]).cloned().collect();
             // LLVM splits `crc32` off SSE4.2, whose bit it has.
             let has = |bit: &String| {
                 enabled.contains(bit) || bit == "sse4.2" && enabled.contains("crc32")
@@ -91,7 +96,7 @@ impl Raiser<'_> {
     }
 
     /// Adds a clause unless it follows from another, and drops those that follow from it.
-    fn add(&self, clauses: &mut Clauses, new: Vec<String>) {
+    fn add(&self, clauses: &mut OrderedClauses, new: Vec<String>) {
         let entails = |strong: &[String], weak: &[String]| self.subtargets.entails(strong, weak);
         if !clauses.iter().any(|old| entails(old, &new)) {
             clauses.retain(|old| !entails(&new, old));

@@ -10,7 +10,7 @@ use intrinsics_core::ValueType;
 use intrinsics_core::needs::Feature;
 
 use super::maker::Maker;
-use super::processor::Processor;
+use super::processor::RunningProcessor;
 
 /// The slots of the other live values start here, as in the harness.
 const FIRST_LIVE_SLOT: usize = 32;
@@ -22,7 +22,7 @@ const MOST_LIVE: usize = 32;
 const BARRIER: &str = "::core::arch::asm!(\"\", options(nostack, preserves_flags));";
 
 /// How Rust calls a shim.
-pub(super) struct Call {
+pub(super) struct ShimCall {
     /// The path of the function, with its const arguments.
     pub(super) path: String,
     pub(super) params: Vec<ValueType>,
@@ -40,7 +40,7 @@ pub(super) struct Caller {
     live: Vec<String>,
 }
 
-impl Call {
+impl ShimCall {
     /// The function `name`, which loads the arguments, calls `callee` and stores the results.
     pub(super) fn plain(&self, name: &str, callee: &str) -> String {
         let arguments = (0..self.params.len()).map(|slot| format!("take(from, {slot})"));
@@ -67,10 +67,10 @@ impl Caller {
     /// It has the shim's `features`, and at times a wider one. Each argument is a value of its own.
     pub(super) fn random(
         rng: &mut Rng,
-        call: &Call,
+        call: &ShimCall,
         features: &[String],
         maker: &Maker,
-        processor: &Processor,
+        processor: &RunningProcessor,
     ) -> Self {
         let is_stable = |name: &&str| {
             Feature::named(maker.target.arch(), name).is_some_and(|it| it.is_stable_in(maker.rustc))
@@ -92,7 +92,7 @@ impl Caller {
     }
 
     /// Passes one value for several parameters of a type.
-    pub(super) fn share_arguments(&mut self, rng: &mut Rng, call: &Call) {
+    pub(super) fn share_arguments(&mut self, rng: &mut Rng, call: &ShimCall) {
         for (index, ty) in call.params.iter().enumerate() {
             let earlier = Vec::from_iter((0..index).filter(|it| call.params[*it] == *ty));
             if let Some(other) = rng.choice(earlier).filter(|_| rng.bool()) {
@@ -104,7 +104,7 @@ impl Caller {
 
     /// The function `inlined`. After the call it writes each live value back to its slot, so a slot
     /// changes only if the shim has overwritten a register.
-    pub(super) fn function(&self, call: &Call) -> String {
+    pub(super) fn function(&self, call: &ShimCall) -> String {
         let mut body = String::new();
         let live_slots = FIRST_LIVE_SLOT..FIRST_LIVE_SLOT + self.live.len();
         for (slot, ty) in live_slots.clone().zip(&self.live) {

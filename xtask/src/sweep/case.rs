@@ -7,16 +7,16 @@ use fastrand::Rng;
 use intrinsics_core::attribute::AttributeOptions;
 use intrinsics_core::live::Output;
 use intrinsics_core::{Checker, Signature, Type, ValueType, Values, architectures};
-use intrinsics_shim::make::{self, Order, ShimDefinition};
+use intrinsics_shim::make::{self, ShimDefinition, ShimOrder};
 use intrinsics_shim::{AssemblyShim, Reason, Refusal, ShimBuild, ShimRequest};
 
 use super::bodies::Body;
-use super::caller::{Call, Caller};
+use super::caller::{Caller, ShimCall};
 use super::maker::{Maker, Selected};
-use super::processor::Processor;
+use super::processor::RunningProcessor;
 use super::{instrument, reference};
 
-pub(super) struct Case {
+pub(super) struct SweepCase {
     /// Its modules are called `case{number}`, and its direct call `direct{number}`.
     pub(super) number: usize,
     pub(super) is_inline: bool,
@@ -29,7 +29,7 @@ pub(super) struct Case {
 }
 
 /// Why a function of IR has no case.
-pub(super) enum Obstacle {
+pub(super) enum NoCase {
     /// The shim is refused with this reason, or LLVM can't compile even the direct call.
     Excused(String),
     /// LLVM compiles the direct call, but making the shim ends in this error.
@@ -38,7 +38,7 @@ pub(super) enum Obstacle {
 
 pub(super) struct CaseMaker<'a> {
     pub(super) maker: &'a Maker,
-    pub(super) processor: &'a Processor,
+    pub(super) processor: &'a RunningProcessor,
     pub(super) number: usize,
     /// Chooses the caller.
     pub(super) rng: Rng,
@@ -46,7 +46,7 @@ pub(super) struct CaseMaker<'a> {
 
 impl CaseMaker<'_> {
     /// `None` if there is no shim, or if this processor lacks its features.
-    pub(super) fn instance(mut self, name: &str, feature: &str) -> Result<Option<Case>> {
+    pub(super) fn instance(mut self, name: &str, feature: &str) -> Result<Option<SweepCase>> {
         let maker = self.maker;
         let Ok(Some((plan, signature))) = maker.plan(name) else { return Ok(None) };
         // As for a user: the features that are given or inferred, and else all that there are.
@@ -72,7 +72,7 @@ impl CaseMaker<'_> {
         self.case(&selected, &signature, &shim, (&call, &caller), direct).map(Some)
     }
 
-    pub(super) fn function(mut self, body: &Body) -> Result<Result<Case, Obstacle>> {
+    pub(super) fn function(mut self, body: &Body) -> Result<Result<SweepCase, NoCase>> {
         let (selected, signature) = self.select(body)?;
         // The text is compiled as it is, without being optimised and without what it claims.
         let direct = reference::function(&self.symbol(), "random", &selected, &signature);
@@ -80,15 +80,15 @@ impl CaseMaker<'_> {
         let direct = match self.compile(&direct, &selected.build, &[]) {
             Ok(direct) => direct,
             Err(error) => {
-                return Ok(Err(Obstacle::Excused(format!("in the direct call, {error}"))));
+                return Ok(Err(NoCase::Excused(format!("in the direct call, {error}"))));
             }
         };
         let shim = match self.maker.generator.shim(&selected.plan, &selected.build) {
             Ok(shim) => shim,
             Err(error) if matches!(error.reason, Reason::Unsupported(_)) => {
-                return Ok(Err(Obstacle::Excused(error.to_string())));
+                return Ok(Err(NoCase::Excused(error.to_string())));
             }
-            Err(error) => return Ok(Err(Obstacle::Failed(error))),
+            Err(error) => return Ok(Err(NoCase::Failed(error))),
         };
         let (call, mut caller) = self.caller(&selected, &signature, &shim);
         if self.rng.u8(..3) == 0 {
@@ -109,7 +109,7 @@ impl CaseMaker<'_> {
         let request = ShimRequest::new("@random", 0, ["N".to_owned()], &options, &features);
         let checker = Checker::new(maker.table, maker.rustc);
         let form = request.forms(&checker, &maker.target)?.swap_remove(0);
-        let ShimDefinition { plan, build } = make::definition(Order {
+        let ShimDefinition { plan, build } = make::definition(ShimOrder {
             request: &request,
             form: &form,
             build: &maker.build(None, Vec::new()),
@@ -135,8 +135,8 @@ impl CaseMaker<'_> {
         selected: &Selected,
         signature: &Signature,
         shim: &AssemblyShim,
-    ) -> (Call, Caller) {
-        let call = Call {
+    ) -> (ShimCall, Caller) {
+        let call = ShimCall {
             path: selected.instance("shim"),
             params: reference::variables(selected, signature),
             results: selected.plan.results.len(),
@@ -151,9 +151,9 @@ impl CaseMaker<'_> {
         selected: &Selected,
         signature: &Signature,
         shim: &AssemblyShim,
-        (call, caller): (&Call, &Caller),
+        (call, caller): (&ShimCall, &Caller),
         direct: Vec<u8>,
-    ) -> Result<Case> {
+    ) -> Result<SweepCase> {
         let (arch, number, name) = (self.maker.arch, self.number, &selected.plan.link_name);
         let function = shim.function("shim")?;
         let mut callers = function.clone() + &caller.function(call);
@@ -168,7 +168,7 @@ impl CaseMaker<'_> {
         });
         let watched = format!(
             "{}{}unsafe extern \"C\" {{ fn {symbol}(from: *mut u8, to: *mut u8); }}\n{}\
-             pub const CASE: Case = Case {{ may_wait: {}, is_generic: {}, params: &[{}], sources: &{:?}, \
+             pub const CASE: HarnessCase = HarnessCase {{ may_wait: {}, is_generic: {}, params: &[{}], sources: &{:?}, \
              direct: Direct(watched), routes: &[Watched(call), {}] }};\n",
             instrument::instrumented(&function, arch)?,
             call.plain("call", &call.path),
@@ -180,7 +180,7 @@ impl CaseMaker<'_> {
             Vec::from_iter(routes).join(", "),
             symbol = self.symbol(),
         );
-        Ok(Case { number, is_inline: shim.is_inline(), watched, callers, direct })
+        Ok(SweepCase { number, is_inline: shim.is_inline(), watched, callers, direct })
     }
 }
 

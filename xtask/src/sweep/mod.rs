@@ -47,7 +47,7 @@ pub(crate) struct Run {
     #[command(flatten)]
     architectures: Architectures,
     #[command(flatten)]
-    selection: subject::Selection,
+    selection: subject::Sampling,
 }
 
 impl Build {

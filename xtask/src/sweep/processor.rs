@@ -11,7 +11,7 @@ use super::architecture::Architecture;
 use super::maker::Maker;
 use crate::rustc::toolchain;
 
-pub(super) struct Processor {
+pub(super) struct RunningProcessor {
     pub(super) arch: &'static Architecture,
     /// The features that it is known to have.
     pub(super) features: Vec<String>,
@@ -19,7 +19,7 @@ pub(super) struct Processor {
     emulator: Option<String>,
 }
 
-impl Processor {
+impl RunningProcessor {
     pub(super) fn new(maker: &Maker) -> Result<Self> {
         let emulator = maker.cargo_setting("RUNNER");
         let (cpu, more) =

@@ -8,9 +8,9 @@ use std::process::Command;
 use anyhow::{Context, Result, bail, ensure};
 use intrinsics_core::toolchain::output;
 
-use super::case::Case;
+use super::case::SweepCase;
 use super::maker::Maker;
-use super::processor::Processor;
+use super::processor::RunningProcessor;
 
 const HARNESS: [(&str, &str); 9] = [
     ("arguments.rs", include_str!("harness/arguments.rs")),
@@ -31,7 +31,7 @@ const CALLERS: [(&str, &[&str]); 2] = [
     ("debug", &["-Copt-level=0", "-Cpasses=inline", "-Cllvm-args=-inline-threshold=100000"]),
 ];
 
-pub(super) enum Verdict {
+pub(super) enum RunResult {
     Agrees,
     /// The shim keeps its promises, but the direct call has no one result.
     Varies,
@@ -43,21 +43,21 @@ pub(super) enum Verdict {
 /// The verdict on each case, with its number.
 pub(super) fn verdicts(
     maker: &Maker,
-    processor: &Processor,
-    cases: &[&Case],
-) -> Result<Vec<(usize, Verdict)>> {
+    processor: &RunningProcessor,
+    cases: &[&SweepCase],
+) -> Result<Vec<(usize, RunResult)>> {
     let folder = tempfile::tempdir()?;
     write_sources(folder.path(), maker, cases)?;
-    let Built::Rejected(errors) = build(folder.path(), maker)? else {
+    let HarnessBuild::Rejected(errors) = build(folder.path(), maker)? else {
         let mut program = processor.command(&folder.path().join("main"));
         let lines = output(program.current_dir(&folder))?;
         ensure!(lines.lines().count() == cases.len(), "some shims were not reported:\n{lines}");
         let verdicts = cases.iter().zip(lines.lines());
-        return verdicts.map(|(case, line)| Ok((case.number, Verdict::parse(line)?))).collect();
+        return verdicts.map(|(case, line)| Ok((case.number, RunResult::parse(line)?))).collect();
     };
     let parts = match cases {
         [] => bail!("the harness does not build: {errors}"),
-        [only] => return Ok(vec![(only.number, Verdict::Differs(errors))]),
+        [only] => return Ok(vec![(only.number, RunResult::Differs(errors))]),
         _ => split(cases, &errors),
     };
     let mut all = Vec::new();
@@ -68,8 +68,8 @@ pub(super) fn verdicts(
 }
 
 /// Each case that the errors name by itself, and then the rest. If they name none, two halves.
-fn split<'a>(cases: &[&'a Case], errors: &str) -> Vec<Vec<&'a Case>> {
-    let (named, rest): (Vec<&Case>, Vec<&Case>) =
+fn split<'a>(cases: &[&'a SweepCase], errors: &str) -> Vec<Vec<&'a SweepCase>> {
+    let (named, rest): (Vec<&SweepCase>, Vec<&SweepCase>) =
         cases.iter().partition(|it| errors.contains(&format!("case{}.rs", it.number)));
     if !named.is_empty() {
         return named.into_iter().map(|it| vec![it]).chain([rest]).collect();
@@ -79,7 +79,7 @@ fn split<'a>(cases: &[&'a Case], errors: &str) -> Vec<Vec<&'a Case>> {
     vec![Vec::new(), first.to_vec(), second.to_vec()]
 }
 
-fn write_sources(folder: &Path, maker: &Maker, cases: &[&Case]) -> Result<()> {
+fn write_sources(folder: &Path, maker: &Maker, cases: &[&SweepCase]) -> Result<()> {
     let [mut modules, mut entries, mut callers, mut objects] = [const { String::new() }; 4];
     for case in cases {
         let name = format!("case{}", case.number);
@@ -92,7 +92,7 @@ fn write_sources(folder: &Path, maker: &Maker, cases: &[&Case]) -> Result<()> {
         writeln!(entries, "{name}::CASE,")?;
         writeln!(objects, "{name}.o")?;
     }
-    let watched = format!("{modules}const CASES: &[Case] = &[{entries}];");
+    let watched = format!("{modules}const CASES: &[HarnessCase] = &[{entries}];");
     let generated = [
         ("arch.rs", maker.arch.context),
         ("watched.rs", &watched),
@@ -106,13 +106,13 @@ fn write_sources(folder: &Path, maker: &Maker, cases: &[&Case]) -> Result<()> {
 }
 
 /// What rustc makes of the harness.
-enum Built {
+enum HarnessBuild {
     Program,
     /// Says which crate fails, and what rustc says of it.
     Rejected(String),
 }
 
-fn build(folder: &Path, maker: &Maker) -> Result<Built> {
+fn build(folder: &Path, maker: &Maker) -> Result<HarnessBuild> {
     let rustc = || {
         let mut rustc = maker.rustc_command();
         rustc.current_dir(folder).args(["-Cpanic=abort", "-Ccodegen-units=1", "-Awarnings"]);
@@ -123,7 +123,9 @@ fn build(folder: &Path, maker: &Maker) -> Result<Built> {
         let mut callers = rustc();
         callers.args(["callers.rs", "--crate-type=rlib", "--crate-name", name]).args(options);
         if let Some(errors) = errors(&mut callers)? {
-            return Ok(Built::Rejected(format!("in a {name} build, rustc fails:\n{errors}")));
+            return Ok(HarnessBuild::Rejected(format!(
+                "in a {name} build, rustc fails:\n{errors}"
+            )));
         }
         harness.arg(format!("--extern={name}=lib{name}.rlib"));
     }
@@ -135,8 +137,8 @@ fn build(folder: &Path, maker: &Maker) -> Result<Built> {
     // A direct call may need a function that the runtime lacks. It then faults.
     harness.args(["-Clink-arg=-zundefs", "-Crelro-level=off"]);
     Ok(match errors(&mut harness)? {
-        Some(errors) => Built::Rejected(format!("among the traps, rustc fails:\n{errors}")),
-        None => Built::Program,
+        Some(errors) => HarnessBuild::Rejected(format!("among the traps, rustc fails:\n{errors}")),
+        None => HarnessBuild::Program,
     })
 }
 
@@ -152,7 +154,7 @@ fn has_std(maker: &Maker) -> Result<bool> {
     Ok(files.any(|it| it.file_name().to_string_lossy().starts_with("libstd-")))
 }
 
-impl Verdict {
+impl RunResult {
     fn parse(line: &str) -> Result<Self> {
         Ok(match line.split_once(' ').unwrap_or((line, "")) {
             ("agrees", _) => Self::Agrees,

@@ -85,7 +85,7 @@ pub(super) fn variables(selected: &Selected, signature: &Signature) -> Vec<Value
     params.filter_map(|(_, ty)| ty.value()).collect()
 }
 
-/// The harness's `Lanes` for a type.
+/// The harness's `LaneKind` for a type.
 pub(super) fn lanes(ty: ValueType) -> String {
     match ty.element {
         Scalar::Ptr(_) => "Pointers".to_owned(),

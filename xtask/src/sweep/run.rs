@@ -9,34 +9,35 @@ use std::thread;
 use anyhow::{Context, Result};
 
 use super::bodies::Bodies;
-use super::case::{Case, CaseMaker, Obstacle};
+use super::case::{CaseMaker, NoCase, SweepCase};
 use super::maker::Maker;
-use super::processor::Processor;
-use super::program::{self, Verdict};
-use super::subject::{Callee, Selection, Subject};
+use super::processor::RunningProcessor;
+use super::program::{self, RunResult};
+use super::subject::{Callee, Sampling, SweptShim};
 use super::tally::Tally;
 
 /// How many shims one program holds at most.
 const BATCH: usize = 200;
 
 /// What the threads of a run share.
-struct Run {
-    processor: Processor,
+struct SharedRun {
+    processor: RunningProcessor,
     /// The index of a subject is the number of its case.
-    subjects: Vec<Subject>,
+    subjects: Vec<SweptShim>,
     batches: usize,
     next_batch: AtomicUsize,
     tally: Mutex<Tally>,
 }
 
 /// `arch` is an architecture or a target.
-pub(super) fn sweep(library: &Path, arch: &str, selection: &Selection) -> Result<()> {
+pub(super) fn sweep(library: &Path, arch: &str, selection: &Sampling) -> Result<()> {
     let maker = Maker::new(library, arch)?;
-    let processor = Processor::new(&maker)?;
+    let processor = RunningProcessor::new(&maker)?;
     let subjects = selection.subjects(&maker, &processor, &Bodies::new(&processor)?);
     let threads = thread::available_parallelism().map_or(1, NonZero::get);
     let batches = subjects.len().div_ceil(BATCH).next_multiple_of(threads).min(subjects.len());
-    let run = Run { processor, subjects, batches, next_batch: 0.into(), tally: Mutex::default() };
+    let run =
+        SharedRun { processor, subjects, batches, next_batch: 0.into(), tally: Mutex::default() };
     thread::scope(|scope| {
         // A maker has one LLVM, which does one thing at a time.
         let work = || run.work(&Maker::new(library, arch)?);
@@ -46,7 +47,7 @@ pub(super) fn sweep(library: &Path, arch: &str, selection: &Selection) -> Result
     run.tally.into_inner()?.conclude(&maker)
 }
 
-impl Run {
+impl SharedRun {
     /// Takes batches until none is left.
     fn work(&self, maker: &Maker) -> Result<()> {
         loop {
@@ -67,7 +68,7 @@ impl Run {
         }
     }
 
-    fn case(&self, maker: &Maker, number: usize) -> Result<Option<Case>> {
+    fn case(&self, maker: &Maker, number: usize) -> Result<Option<SweepCase>> {
         let subject = &self.subjects[number];
         let cases =
             CaseMaker { maker, processor: &self.processor, number, rng: subject.rng.clone() };
@@ -82,20 +83,25 @@ impl Run {
                 self.tally().inline += usize::from(case.is_inline);
                 return Ok(Some(case));
             }
-            Err(Obstacle::Excused(reason)) => println!("no shim: {reason}\nin {subject}\n"),
-            Err(Obstacle::Failed(error)) => {
-                self.report(subject, &Verdict::Differs(format!("making the shim fails: {error}")));
+            Err(NoCase::Excused(reason)) => println!("no shim: {reason}\nin {subject}\n"),
+            Err(NoCase::Failed(error)) => {
+                self.report(
+                    subject,
+                    &RunResult::Differs(format!("making the shim fails: {error}")),
+                );
             }
         }
         Ok(None)
     }
 
-    fn report(&self, subject: &Subject, verdict: &Verdict) {
+    fn report(&self, subject: &SweptShim, verdict: &RunResult) {
         self.tally().count(verdict);
         let flaw = match (verdict, &subject.callee) {
-            (Verdict::Differs(reason), _) => return println!("differs: {reason}\nin {subject}\n"),
-            (Verdict::Varies, Callee::Function { .. }) => "has no one result",
-            (Verdict::Faults, Callee::Function { .. }) => "faults",
+            (RunResult::Differs(reason), _) => {
+                return println!("differs: {reason}\nin {subject}\n");
+            }
+            (RunResult::Varies, Callee::Function { .. }) => "has no one result",
+            (RunResult::Faults, Callee::Function { .. }) => "faults",
             _ => return,
         };
         self.tally().unsound += 1;

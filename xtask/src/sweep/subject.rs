@@ -8,7 +8,7 @@ use intrinsics_core::architectures;
 
 use super::bodies::{Bodies, Body};
 use super::maker::Maker;
-use super::processor::Processor;
+use super::processor::RunningProcessor;
 use crate::needs::instances;
 use crate::sample::Sampler;
 
@@ -16,7 +16,7 @@ use crate::sample::Sampler;
 const SEEDS_PER_RUN: u64 = 1_000_000;
 
 #[derive(clap::Args)]
-pub(super) struct Selection {
+pub(super) struct Sampling {
     /// Try one in this many instances, besides the ones that are named. With 0, try none
     #[arg(long, value_name = "N", default_value_t = 1)]
     one_in: usize,
@@ -35,7 +35,7 @@ pub(super) struct Selection {
 }
 
 /// It prints as what is needed to try it again.
-pub(super) struct Subject {
+pub(super) struct SweptShim {
     pub(super) callee: Callee,
     /// Chooses the caller.
     pub(super) rng: Rng,
@@ -46,30 +46,31 @@ pub(super) enum Callee {
     Function { seed: u64, body: Body },
 }
 
-impl Selection {
+impl Sampling {
     pub(super) fn subjects(
         &self,
         maker: &Maker,
-        processor: &Processor,
+        processor: &RunningProcessor,
         bodies: &Bodies,
-    ) -> Vec<Subject> {
+    ) -> Vec<SweptShim> {
         let named = self.named.iter().map(|it| it.split_once(':').unwrap_or((it, "")));
         let named = named.map(|(name, feature)| (name.to_owned(), feature));
-        let instances = named.chain(self.sample(maker, processor)).map(|(name, feature)| Subject {
-            rng: Sampler::for_name(&name, self.seed).0,
-            callee: Callee::Instance { name, feature: feature.to_owned() },
-        });
+        let instances =
+            named.chain(self.sample(maker, processor)).map(|(name, feature)| SweptShim {
+                rng: Sampler::for_name(&name, self.seed).0,
+                callee: Callee::Instance { name, feature: feature.to_owned() },
+            });
         let first = self.seed.wrapping_mul(SEEDS_PER_RUN);
         let seeds = (0..self.bodies).map(|index| first.wrapping_add(index));
         let functions = seeds.chain(self.body.iter().copied()).map(|seed| {
             let mut rng = Rng::with_seed(seed);
-            Subject { callee: Callee::Function { seed, body: bodies.random(&mut rng) }, rng }
+            SweptShim { callee: Callee::Function { seed, body: bodies.random(&mut rng) }, rng }
         });
         instances.chain(functions).collect()
     }
 
     /// The names of instances, each with a feature or with "".
-    fn sample(&self, maker: &Maker, processor: &Processor) -> Vec<(String, &'static str)> {
+    fn sample(&self, maker: &Maker, processor: &RunningProcessor) -> Vec<(String, &'static str)> {
         if self.one_in == 0 {
             return Vec::new();
         }
@@ -95,7 +96,7 @@ impl Selection {
     }
 }
 
-impl fmt::Display for Subject {
+impl fmt::Display for SweptShim {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.callee {
             Callee::Instance { name, feature } => write!(f, "{name}:{feature}"),

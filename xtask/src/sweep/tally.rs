@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::maker::Maker;
-use super::program::Verdict;
+use super::program::RunResult;
 
 #[derive(Default)]
 pub(super) struct Tally {
@@ -20,12 +20,12 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    pub(super) fn count(&mut self, verdict: &Verdict) {
+    pub(super) fn count(&mut self, verdict: &RunResult) {
         match verdict {
-            Verdict::Agrees => self.agrees += 1,
-            Verdict::Varies => self.varies += 1,
-            Verdict::Faults => self.faults += 1,
-            Verdict::Differs(_) => self.differs += 1,
+            RunResult::Agrees => self.agrees += 1,
+            RunResult::Varies => self.varies += 1,
+            RunResult::Faults => self.faults += 1,
+            RunResult::Differs(_) => self.differs += 1,
         }
     }
 

@@ -2,12 +2,12 @@
 
 use intrinsics_core::{Scalar, ValueType};
 
-use super::value::{POINTER, Value, as_integers, integer, lane_bits, lane_count, splat};
-use super::writer::Writer;
+use super::value::{BodyValue, POINTER, as_integers, integer, lane_bits, lane_count, splat};
+use super::writer::BodyWriter;
 
-impl Writer<'_> {
+impl BodyWriter<'_> {
     /// `to` is no pointer. A float that is made from another type is below 2 in size, and no NaN.
-    pub(super) fn convert(&mut self, value: Value, to: ValueType) -> Value {
+    pub(super) fn convert(&mut self, value: BodyValue, to: ValueType) -> BodyValue {
         if value.ty == to {
             return value;
         }
@@ -30,7 +30,7 @@ impl Writer<'_> {
     }
 
     /// A value of the first one's type that depends on both. The first is no pointer.
-    pub(super) fn combine(&mut self, first: Value, second: Value) -> Value {
+    pub(super) fn combine(&mut self, first: BodyValue, second: BodyValue) -> BodyValue {
         // The difference of a value and itself would hide it.
         if first.name == second.name {
             return first;
@@ -43,33 +43,33 @@ impl Writer<'_> {
         self.assign(ty, format_args!("{operation} {first}, {}", second.name))
     }
 
-    fn cast(&mut self, operation: &str, value: Value, to: ValueType) -> Value {
+    fn cast(&mut self, operation: &str, value: BodyValue, to: ValueType) -> BodyValue {
         if value.ty == to {
             return value;
         }
         self.assign(to, format_args!("{operation} {value} to {to}"))
     }
 
-    fn resize(&mut self, value: Value, to: ValueType) -> Value {
+    fn resize(&mut self, value: BodyValue, to: ValueType) -> BodyValue {
         let is_wider = lane_bits(to) > lane_bits(value.ty);
         let operation = if is_wider { self.pick(&["zext", "sext"]) } else { "trunc" };
         self.cast(operation, value, to)
     }
 
-    fn insert(&mut self, scalar: Value, to: ValueType) -> Value {
+    fn insert(&mut self, scalar: BodyValue, to: ValueType) -> BodyValue {
         let lane = self.resize(scalar, integer(lane_bits(to)));
         let index = self.rng.u32(..lane_count(to));
         self.assign(to, format_args!("insertelement {to} zeroinitializer, {lane}, i32 {index}"))
     }
 
-    fn extract(&mut self, vector: Value, to: ValueType) -> Value {
+    fn extract(&mut self, vector: BodyValue, to: ValueType) -> BodyValue {
         let (ty, index) = (integer(lane_bits(vector.ty)), self.rng.u32(..lane_count(vector.ty)));
         let lane = self.assign(ty, format_args!("extractelement {vector}, i32 {index}"));
         self.resize(lane, to)
     }
 
     /// Repeats the vector, or takes its low part.
-    fn reshape(&mut self, vector: Value, to: ValueType) -> Value {
+    fn reshape(&mut self, vector: BodyValue, to: ValueType) -> BodyValue {
         let words = |ty| ValueType::vector(lane_count(ty) * lane_bits(ty) / 32, Scalar::Int(32));
         let (from, resized) = (words(vector.ty), words(to));
         if from == resized {

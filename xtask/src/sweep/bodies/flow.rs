@@ -2,10 +2,10 @@
 
 use std::mem;
 
-use super::value::{Value, as_integers, integer};
-use super::writer::Writer;
+use super::value::{BodyValue, as_integers, integer};
+use super::writer::BodyWriter;
 
-impl Writer<'_> {
+impl BodyWriter<'_> {
     /// A loop of 1 to 8 rounds.
     pub(super) fn repeat(&mut self) {
         let (start, limit) = (self.carried(), self.operand(integer(32)));
@@ -23,7 +23,7 @@ impl Writer<'_> {
         let more = self.assign(integer(1), format_args!("icmp ult {round}, {rounds}"));
         self.line(format_args!("br {more}, label %{label}, label %{label}.end"));
         self.start_block(&format!("{label}.end"));
-        self.pending.push(Value { ty, name: format!("%{label}.out") });
+        self.pending.push(BodyValue { ty, name: format!("%{label}.out") });
     }
 
     /// A step that may be skipped. Thumb tests for zero only in its low registers.
@@ -42,14 +42,14 @@ impl Writer<'_> {
         self.pending.push(joined);
     }
 
-    fn carried(&mut self) -> Value {
+    fn carried(&mut self) -> BodyValue {
         let bank = self.main_bank();
         let ty = as_integers(self.random_type(bank));
         self.chained_operand(ty)
     }
 
     /// A step that may use `input`. All of its results are combined into one of the input's type.
-    fn inner_step(&mut self, input: Value) -> Value {
+    fn inner_step(&mut self, input: BodyValue) -> BodyValue {
         let outer = mem::replace(&mut self.pending, vec![input.clone()]);
         self.step();
         let results = mem::replace(&mut self.pending, outer);

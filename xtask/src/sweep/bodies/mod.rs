@@ -22,8 +22,8 @@ use fastrand::Rng;
 
 use self::recipe::Recipe;
 use self::shape::Shape;
-use self::writer::Writer;
-use super::processor::Processor;
+use self::writer::BodyWriter;
+use super::processor::RunningProcessor;
 
 /// Some functions claim these, whatever they do.
 const CLAIMS: [&str; 4] = ["", "", "memory(none) willreturn", "readonly nounwind"];
@@ -41,7 +41,7 @@ pub(super) struct Body {
 
 /// What the functions for one processor are made of.
 pub(super) struct Bodies<'a> {
-    processor: &'a Processor,
+    processor: &'a RunningProcessor,
     /// The ordinary recipes, the portable ones that insist on registers, and the architecture's own.
     groups: [Vec<Recipe>; 3],
 }
@@ -60,7 +60,7 @@ impl Body {
 }
 
 impl<'a> Bodies<'a> {
-    pub(super) fn new(processor: &'a Processor) -> Result<Self> {
+    pub(super) fn new(processor: &'a RunningProcessor) -> Result<Self> {
         let usable = |text| -> Result<Vec<Recipe>> {
             let mut recipes = Recipe::parse_all(text)?;
             recipes.retain(|it| it.features.iter().all(|feature| processor.has(feature)));
@@ -79,7 +79,7 @@ impl<'a> Bodies<'a> {
         let widths = arch.widths.iter().filter(|it| **it <= arch.vector_bits(widening));
         let shape = Shape::random(rng, &Vec::from_iter(widths.copied()), arch.has_few_registers);
         let (constant, claim) = (rng.i64(1..8), CLAIMS[rng.usize(..CLAIMS.len())]);
-        let mut writer = Writer::new(rng.fork(), shape, &self.groups);
+        let mut writer = BodyWriter::new(rng.fork(), shape, &self.groups);
         writer.features.extend(widening);
         for _ in 0..writer.shape.steps {
             match (writer.chance(writer.shape.flow_percent), rng.bool()) {

@@ -22,7 +22,7 @@
 use anyhow::{Context, Result, bail};
 use intrinsics_core::{Scalar, ValueType, demangle};
 
-use super::value::{Bank, integer};
+use super::value::{ValueBank, integer};
 
 const INTEGERS: [Scalar; 4] = [Scalar::Int(8), Scalar::Int(16), Scalar::Int(32), Scalar::Int(64)];
 
@@ -34,7 +34,7 @@ pub(super) struct Recipe {
     pub(super) takes: Vec<Local>,
     pub(super) lines: Vec<&'static str>,
     pub(super) gives: Vec<Local>,
-    types: Vec<Choice>,
+    types: Vec<TypeChoice>,
 }
 
 /// x87 and MMX share their registers, and LLVM doesn't keep them apart. So a function uses only one.
@@ -53,7 +53,7 @@ pub(super) struct Local {
 
 /// What `T` may be.
 #[derive(Clone, Copy)]
-enum Choice {
+enum TypeChoice {
     Exactly(ValueType),
     VectorOf(Scalar),
 }
@@ -78,17 +78,19 @@ impl Recipe {
         if self.types.is_empty() {
             return vec![integer(32)];
         }
-        let resolve = |choice: &Choice| match *choice {
-            Choice::Exactly(ty) => Some(ty),
-            Choice::VectorOf(lane) => Some(ValueType::vector(vector_bits? / lane.bits()?, lane)),
+        let resolve = |choice: &TypeChoice| match *choice {
+            TypeChoice::Exactly(ty) => Some(ty),
+            TypeChoice::VectorOf(lane) => {
+                Some(ValueType::vector(vector_bits? / lane.bits()?, lane))
+            }
         };
         self.types.iter().filter_map(resolve).collect()
     }
 
     /// `Vector` if any of its operands or results is in that bank.
-    pub(super) fn bank(&self, ty: ValueType) -> Bank {
-        let mut banks = self.takes.iter().chain(&self.gives).map(|it| Bank::of(it.ty(ty)));
-        if banks.any(|it| it == Bank::Vector) { Bank::Vector } else { Bank::General }
+    pub(super) fn bank(&self, ty: ValueType) -> ValueBank {
+        let mut banks = self.takes.iter().chain(&self.gives).map(|it| ValueBank::of(it.ty(ty)));
+        if banks.any(|it| it == ValueBank::Vector) { ValueBank::Vector } else { ValueBank::General }
     }
 
     fn named(name: &'static str) -> Self {
@@ -126,12 +128,12 @@ impl Local {
     }
 }
 
-fn choices(word: &str) -> Result<Vec<Choice>> {
+fn choices(word: &str) -> Result<Vec<TypeChoice>> {
     Ok(match word {
-        "integers" => INTEGERS.map(ValueType::scalar).map(Choice::Exactly).into(),
-        "vectors" => INTEGERS.map(Choice::VectorOf).into(),
-        "float-vectors" => [Scalar::Float, Scalar::Double].map(Choice::VectorOf).into(),
-        _ => vec![Choice::Exactly(value_type(word)?)],
+        "integers" => INTEGERS.map(ValueType::scalar).map(TypeChoice::Exactly).into(),
+        "vectors" => INTEGERS.map(TypeChoice::VectorOf).into(),
+        "float-vectors" => [Scalar::Float, Scalar::Double].map(TypeChoice::VectorOf).into(),
+        _ => vec![TypeChoice::Exactly(value_type(word)?)],
     })
 }
 

@@ -4,15 +4,15 @@ use std::mem;
 
 use intrinsics_core::{Scalar, ValueType};
 
-use super::value::{Bank, POINTER, Value, integer, lane_bits};
-use super::writer::Writer;
+use super::value::{BodyValue, POINTER, ValueBank, integer, lane_bits};
+use super::writer::BodyWriter;
 
 const MOST_RETURNED: usize = 5;
 
-impl Writer<'_> {
+impl BodyWriter<'_> {
     /// Stores or returns each pending value, and gives the function's result type.
     pub(super) fn finish(&mut self) -> String {
-        self.add_last_params(Bank::Vector);
+        self.add_last_params(ValueBank::Vector);
         for value in mem::take(&mut self.pending) {
             if self.can_point() && self.chance(self.shape.memory_percent) {
                 let at = self.address(value.ty);
@@ -21,7 +21,7 @@ impl Writer<'_> {
                 self.pending.push(value);
             }
         }
-        self.add_last_params(Bank::General);
+        self.add_last_params(ValueBank::General);
         while self.pending.len() > MOST_RETURNED {
             let [first, second] = [0, 0].map(|index| self.pending.swap_remove(index));
             let both = self.combine(first, second);
@@ -36,21 +36,23 @@ impl Writer<'_> {
     }
 
     /// A type for a parameter of this bank, but no pointer.
-    pub(super) fn random_type(&mut self, bank: Bank) -> ValueType {
+    pub(super) fn random_type(&mut self, bank: ValueBank) -> ValueType {
         let scalar = integer(self.pick(&[8, 16, 32, 64]));
         match (bank, self.shape.vector_bits) {
-            (Bank::General, _) => scalar,
-            (Bank::Vector, Some(bits)) if self.chance(85) => {
+            (ValueBank::General, _) => scalar,
+            (ValueBank::Vector, Some(bits)) if self.chance(85) => {
                 ValueType::vector(bits / lane_bits(scalar), scalar.element)
             }
-            (Bank::Vector, _) => ValueType::scalar(self.pick(&[Scalar::Float, Scalar::Double])),
+            (ValueBank::Vector, _) => {
+                ValueType::scalar(self.pick(&[Scalar::Float, Scalar::Double]))
+            }
         }
     }
 
     /// Fills the bank with parameters that are unused, returned as they are, or alive to the end.
-    fn add_last_params(&mut self, bank: Bank) {
+    fn add_last_params(&mut self, bank: ValueBank) {
         while self.params_left(bank) > 0 {
-            let index = self.pending.iter().position(|it| Bank::of(it.ty) == bank);
+            let index = self.pending.iter().position(|it| ValueBank::of(it.ty) == bank);
             let ty = match index {
                 Some(index) if self.chance(85) => self.pending[index].ty,
                 _ => self.random_type(bank),
@@ -66,7 +68,7 @@ impl Writer<'_> {
         }
     }
 
-    fn ret(&mut self, values: &[Value]) -> String {
+    fn ret(&mut self, values: &[BodyValue]) -> String {
         let (ty, value) = match values {
             [] => ("void".to_owned(), String::new()),
             [only] => (only.ty.to_string(), only.name.clone()),

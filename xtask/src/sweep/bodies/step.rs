@@ -6,13 +6,13 @@ use intrinsics_core::ValueType;
 
 use super::placeholders::{expand, rename_locals};
 use super::recipe::{Local, Recipe};
-use super::value::{Bank, POINTER, Value};
-use super::writer::Writer;
+use super::value::{BodyValue, POINTER, ValueBank};
+use super::writer::BodyWriter;
 
 /// The index of each group of recipes, as often as it is to be chosen. The ordinary ones are first.
 const GROUP_ODDS: [usize; 5] = [0, 1, 1, 2, 2];
 
-impl<'a> Writer<'a> {
+impl<'a> BodyWriter<'a> {
     pub(super) fn step(&mut self) {
         let (recipe, ty) = self.choose();
         self.features.extend(&recipe.features);
@@ -28,14 +28,19 @@ impl<'a> Writer<'a> {
             let line = expand(line, ty, &mut self.rng);
             self.line(rename_locals(&line, rename));
         }
-        let results = recipe.gives.iter().map(|it| Value { ty: it.ty(ty), name: rename(it.name) });
+        let results =
+            recipe.gives.iter().map(|it| BodyValue { ty: it.ty(ty), name: rename(it.name) });
         self.pending.extend(results);
     }
 
     /// A bank, which is likelier the more operands it has.
-    pub(super) fn main_bank(&mut self) -> Bank {
+    pub(super) fn main_bank(&mut self) -> ValueBank {
         let (general, vector) = (self.shape.operands.general, self.shape.operands.vector);
-        if self.rng.usize(..=general + vector) < vector { Bank::Vector } else { Bank::General }
+        if self.rng.usize(..=general + vector) < vector {
+            ValueBank::Vector
+        } else {
+            ValueBank::General
+        }
     }
 
     /// A recipe that the function can use, and the type for its `$T`.
@@ -57,7 +62,7 @@ impl<'a> Writer<'a> {
 
     /// Only the first may come from an earlier step. So a float grows by a bounded factor in each
     /// step, and never becomes infinite, from which a NaN could follow.
-    fn operands(&mut self, takes: &[Local], ty: ValueType) -> BTreeMap<&'static str, Value> {
+    fn operands(&mut self, takes: &[Local], ty: ValueType) -> BTreeMap<&'static str, BodyValue> {
         let (pointers, others): (Vec<_>, Vec<_>) =
             takes.iter().partition(|it| it.ty(ty) == POINTER);
         // Pointers come first, since nothing else can stand in once the parameters are used up.

@@ -9,14 +9,14 @@ pub(super) const POINTER: ValueType = ValueType::scalar(Scalar::Ptr(0));
 
 /// It prints with its type, as an argument does.
 #[derive(Clone)]
-pub(super) struct Value {
+pub(super) struct BodyValue {
     pub(super) ty: ValueType,
     /// A name with its `%`, or a constant.
     pub(super) name: String,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Bank {
+pub(super) enum ValueBank {
     General,
     /// Floats count as vectors.
     Vector,
@@ -51,25 +51,25 @@ pub(super) fn splat(ty: ValueType, number: impl fmt::Display) -> String {
     if ty.is_vector() { format!("splat ({} {number})", ty.element) } else { number.to_string() }
 }
 
-impl fmt::Display for Value {
+impl fmt::Display for BodyValue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.ty, self.name)
     }
 }
 
-impl Bank {
+impl ValueBank {
     pub(super) fn of(ty: ValueType) -> Self {
         if ty.is_vector() || ty.element.is_float() { Self::Vector } else { Self::General }
     }
 }
 
-impl<T> Index<Bank> for PerBank<T> {
+impl<T> Index<ValueBank> for PerBank<T> {
     type Output = T;
 
-    fn index(&self, bank: Bank) -> &T {
+    fn index(&self, bank: ValueBank) -> &T {
         match bank {
-            Bank::General => &self.general,
-            Bank::Vector => &self.vector,
+            ValueBank::General => &self.general,
+            ValueBank::Vector => &self.vector,
         }
     }
 }

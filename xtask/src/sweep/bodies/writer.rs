@@ -8,24 +8,24 @@ use intrinsics_core::ValueType;
 
 use super::recipe::{Recipe, Unit};
 use super::shape::Shape;
-use super::value::{Bank, Value};
+use super::value::{BodyValue, ValueBank};
 
-pub(super) struct Writer<'a> {
+pub(super) struct BodyWriter<'a> {
     pub(super) rng: Rng,
     pub(super) shape: Shape,
     pub(super) groups: &'a [Vec<Recipe>; 3],
     pub(super) features: BTreeSet<&'static str>,
     pub(super) unit: Option<Unit>,
-    pub(super) params: Vec<Value>,
+    pub(super) params: Vec<BodyValue>,
     /// The results of steps that nothing has used yet.
-    pub(super) pending: Vec<Value>,
+    pub(super) pending: Vec<BodyValue>,
     pub(super) text: String,
     /// The label of the last block.
     pub(super) block: String,
     names: usize,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> BodyWriter<'a> {
     pub(super) fn new(rng: Rng, shape: Shape, groups: &'a [Vec<Recipe>; 3]) -> Self {
         Self {
             rng,
@@ -59,10 +59,10 @@ impl<'a> Writer<'a> {
         _ = writeln!(self.text, "  {instruction}");
     }
 
-    pub(super) fn assign(&mut self, ty: ValueType, instruction: impl Display) -> Value {
+    pub(super) fn assign(&mut self, ty: ValueType, instruction: impl Display) -> BodyValue {
         let name = format!("%{}", self.name());
         self.line(format_args!("{name} = {instruction}"));
-        Value { ty, name }
+        BodyValue { ty, name }
     }
 
     pub(super) fn start_block(&mut self, label: &str) {
@@ -71,16 +71,17 @@ impl<'a> Writer<'a> {
     }
 
     /// How many more parameters of this bank the function is to have.
-    pub(super) fn params_left(&self, bank: Bank) -> usize {
-        self.shape.operands[bank] - self.params.iter().filter(|it| Bank::of(it.ty) == bank).count()
+    pub(super) fn params_left(&self, bank: ValueBank) -> usize {
+        self.shape.operands[bank]
+            - self.params.iter().filter(|it| ValueBank::of(it.ty) == bank).count()
     }
 
     /// A new parameter, if its bank has room.
-    pub(super) fn new_param(&mut self, ty: ValueType) -> Option<Value> {
-        if self.params_left(Bank::of(ty)) == 0 {
+    pub(super) fn new_param(&mut self, ty: ValueType) -> Option<BodyValue> {
+        if self.params_left(ValueBank::of(ty)) == 0 {
             return None;
         }
-        let param = Value { ty, name: format!("%a{}", self.params.len()) };
+        let param = BodyValue { ty, name: format!("%a{}", self.params.len()) };
         self.params.push(param.clone());
         Some(param)
     }

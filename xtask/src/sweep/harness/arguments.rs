@@ -1,8 +1,8 @@
 //! The arguments of a call, and the memory that they point into.
 
-use crate::slots::{LIVE_SLOTS, SLOT, SLOTS, Slots};
-use crate::{Case, Random};
-use Lanes::*;
+use crate::slots::{LIVE_SLOTS, SLOT, SLOTS, AlignedSlots};
+use crate::{HarnessCase, Random};
+use LaneKind::*;
 
 /// What the pointers among the arguments point into the middle of.
 #[repr(align(4096))]
@@ -10,7 +10,7 @@ struct Memory([u8; 1 << 16]);
 static mut MEMORY: Memory = Memory([0; 1 << 16]);
 
 #[derive(Clone, Copy)]
-pub enum Lanes {
+pub enum LaneKind {
     Pointers,
     Bits,
     Bool,
@@ -22,7 +22,7 @@ pub enum Lanes {
 
 /// The first two rounds have small integers, which stay inside the memory as indices. The first has
 /// zeros there, which every instruction that loads a state accepts.
-pub unsafe fn arguments(case: &Case, round: u64) -> Slots<{ SLOTS + LIVE_SLOTS }> {
+pub unsafe fn arguments(case: &HarnessCase, round: u64) -> AlignedSlots<{ SLOTS + LIVE_SLOTS }> {
     let (mut random, mut slots) = (Random(round), [[0; SLOT]; SLOTS + LIVE_SLOTS]);
     let memory = &mut (*&raw mut MEMORY).0;
     if round > 0 {
@@ -59,7 +59,7 @@ pub unsafe fn arguments(case: &Case, round: u64) -> Slots<{ SLOTS + LIVE_SLOTS }
         slots[slot] = slots[*source];
     }
     random.fill(slots[SLOTS..].as_flattened_mut());
-    Slots(slots)
+    AlignedSlots(slots)
 }
 
 pub unsafe fn hash_of_memory() -> u64 {

@@ -4,17 +4,17 @@ use alloc::borrow::ToOwned;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use crate::context::{Layout, Register};
+use crate::context::{ContextLayout, ContextRegister};
 
 const FIRST_GENERAL: usize = 32;
 const FIRST_VECTOR: usize = 240;
 
-pub const LAYOUT: Layout = Layout {
+pub const LAYOUT: ContextLayout = ContextLayout {
     counter: FIRST_GENERAL + 4 * 15,
     trap_bytes: if cfg!(target_feature = "thumb-mode") { 2 } else { 4 },
     flags: (FIRST_GENERAL + 4 * 16, 0xf000_0000),
     arguments: &["r0", "r1", "r2", "r3"],
-    ..Layout::USUAL
+    ..ContextLayout::USUAL
 };
 
 /// Each half of a `d` register is watched by itself.
@@ -32,9 +32,9 @@ pub fn preserved_bytes(name: &str) -> usize {
     if matches!((&name[..1], name[1..].parse()), ("r", Ok(4..=11 | 13)) | ("s", Ok(16..=31))) { 4 } else { 0 }
 }
 
-pub unsafe fn registers(raw: *mut u8) -> Vec<Register> {
-    let mut all = Register::row("r", 15, raw.add(FIRST_GENERAL), 4);
+pub unsafe fn registers(raw: *mut u8) -> Vec<ContextRegister> {
+    let mut all = ContextRegister::row("r", 15, raw.add(FIRST_GENERAL), 4);
     all.swap(0, 13);
-    all.extend(Register::row("s", 64, raw.add(FIRST_VECTOR), 4));
+    all.extend(ContextRegister::row("s", 64, raw.add(FIRST_VECTOR), 4));
     all
 }

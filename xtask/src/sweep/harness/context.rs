@@ -8,7 +8,7 @@ use core::slice;
 pub use crate::arch::*;
 
 /// What a signal's context and the calling convention look like on an architecture.
-pub struct Layout {
+pub struct ContextLayout {
     /// The offset of the program counter.
     pub counter: usize,
     /// How far past it the text of a trap starts.
@@ -26,7 +26,7 @@ pub struct Layout {
     pub fixed: &'static [&'static str],
 }
 
-impl Layout {
+impl ContextLayout {
     pub const USUAL: Self = Self {
         counter: 0,
         trap_bytes: 4,
@@ -39,7 +39,7 @@ impl Layout {
     };
 }
 
-pub struct Register {
+pub struct ContextRegister {
     pub name: String,
     /// Where its bytes are, the lowest first.
     pub pieces: Vec<(*mut u8, usize)>,
@@ -50,10 +50,10 @@ pub struct Register {
 pub struct Context {
     pub raw: *mut u8,
     /// The stack pointer comes first.
-    pub registers: Vec<Register>,
+    pub registers: Vec<ContextRegister>,
 }
 
-impl Register {
+impl ContextRegister {
     pub fn new(name: impl Into<String>, at: *mut u8, size: usize) -> Self {
         Self { name: name.into(), pieces: vec![(at, size)], mirror: None }
     }

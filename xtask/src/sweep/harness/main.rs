@@ -22,27 +22,27 @@ mod watch;
 
 use core::fmt;
 
-use Route::*;
-use arguments::Lanes::{self, *};
+use Entry::*;
+use arguments::LaneKind::{self, *};
 use slots::{put, take};
 use verdict::{CallResult, verdict};
 
-struct Case {
+struct HarnessCase {
     /// Whether it is an instruction that waits, and so may run out of time.
     may_wait: bool,
     /// Generic intrinsics give poison for some arguments, so they get only small positive ones.
     is_generic: bool,
-    params: &'static [Lanes],
+    params: &'static [LaneKind],
     /// For each parameter, the one whose value it has. That is itself, or an earlier one.
     sources: &'static [usize],
-    direct: Route,
+    direct: Entry,
     /// The ways to call the shim.
-    routes: &'static [Route],
+    routes: &'static [Entry],
 }
 
 /// A function that takes the slots of the arguments and of the results. A text names its build.
 #[derive(Clone, Copy)]
-enum Route {
+enum Entry {
     Direct(unsafe extern "C" fn(*mut u8, *mut u8)),
     Watched(unsafe fn(*mut u8, *mut u8)),
     Inlined(&'static str, unsafe fn(*mut u8, *mut u8)),
@@ -51,7 +51,7 @@ enum Route {
     ThroughPointer(&'static str, unsafe fn(*mut u8, *mut u8)),
 }
 
-impl fmt::Display for Route {
+impl fmt::Display for Entry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Direct(_) => write!(f, "directly"),

@@ -4,7 +4,7 @@ use alloc::borrow::ToOwned;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use crate::context::{Layout, Register};
+use crate::context::{ContextLayout, ContextRegister};
 
 const FIRST_GENERAL: usize = 232;
 const LINK: usize = FIRST_GENERAL + 8 * 36;
@@ -12,14 +12,14 @@ const CONDITION: usize = FIRST_GENERAL + 8 * 38;
 const FIRST_FLOAT: usize = FIRST_GENERAL + 8 * 48;
 const VECTOR_POINTER: usize = FIRST_FLOAT + 8 * 33;
 
-pub const LAYOUT: Layout = Layout {
+pub const LAYOUT: ContextLayout = ContextLayout {
     counter: FIRST_GENERAL + 8 * 32,
     // The fields that a function need not keep, and `cr4`, which shares a byte with one of them.
     flags: (CONDITION, 0xff00_ffff),
     save_area: 32,
     arguments: &["r3", "r4", "r5", "r6", "r7", "r8", "r9", "r10"],
     fixed: &["r2", "r13"],
-    ..Layout::USUAL
+    ..ContextLayout::USUAL
 };
 
 pub fn whole_names(name: &str) -> Vec<String> {
@@ -35,11 +35,11 @@ pub fn preserved_bytes(name: &str) -> usize {
     }
 }
 
-pub unsafe fn registers(raw: *mut u8) -> Vec<Register> {
-    let mut all = Register::row("r", 32, raw.add(FIRST_GENERAL), 8);
+pub unsafe fn registers(raw: *mut u8) -> Vec<ContextRegister> {
+    let mut all = ContextRegister::row("r", 32, raw.add(FIRST_GENERAL), 8);
     all.swap(0, 1);
-    all.extend([Register::new("lr", raw.add(LINK), 8), Register::new("cr2 and cr3", raw.add(CONDITION + 2), 1)]);
-    all.extend(Register::row("f", 32, raw.add(FIRST_FLOAT), 8));
-    all.extend(Register::row("v", 32, *raw.add(VECTOR_POINTER).cast(), 16));
+    all.extend([ContextRegister::new("lr", raw.add(LINK), 8), ContextRegister::new("cr2 and cr3", raw.add(CONDITION + 2), 1)]);
+    all.extend(ContextRegister::row("f", 32, raw.add(FIRST_FLOAT), 8));
+    all.extend(ContextRegister::row("v", 32, *raw.add(VECTOR_POINTER).cast(), 16));
     all
 }

@@ -12,7 +12,7 @@ pub const LIVE_SLOTS: usize = 64;
 /// Each slot is aligned for any type.
 #[derive(Clone, PartialEq)]
 #[repr(C, align(128))]
-pub struct Slots<const COUNT: usize>(pub [[u8; SLOT]; COUNT]);
+pub struct AlignedSlots<const COUNT: usize>(pub [[u8; SLOT]; COUNT]);
 
 #[inline(always)]
 pub unsafe fn take<T: Copy>(slots: *const u8, slot: usize) -> T {

@@ -7,8 +7,8 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 use crate::arguments::{arguments, hash_of_memory};
-use crate::slots::{SLOT, SLOTS, Slots};
-use crate::{Case, Route, _exit, state, watch};
+use crate::slots::{SLOT, SLOTS, AlignedSlots};
+use crate::{HarnessCase, Entry, _exit, state, watch};
 
 const ROUNDS: u64 = 4;
 
@@ -20,7 +20,7 @@ const AGAIN: u64 = 3;
 /// What a call's process leaves for its parent.
 #[derive(Clone)]
 pub struct CallResult {
-    results: Slots<SLOTS>,
+    results: AlignedSlots<SLOTS>,
     memory: u64,
     control_bits: u64,
     is_finished: bool,
@@ -37,7 +37,7 @@ unsafe extern "C" {
 }
 
 /// The line for a case. It has the first difference of each route.
-pub unsafe fn verdict(shared: *mut CallResult, case: &Case) -> String {
+pub unsafe fn verdict(shared: *mut CallResult, case: &HarnessCase) -> String {
     let (mut has_run, mut varies) = (false, false);
     let (mut broken, mut wrong) = (vec![None; case.routes.len()], vec![None; case.routes.len()]);
     for round in 0..ROUNDS {
@@ -81,7 +81,7 @@ fn unwritten(sentinels: u64) -> u8 {
 }
 
 /// `sentinels` seeds what every register and the stack hold besides the arguments.
-unsafe fn call(shared: *mut CallResult, case: &Case, round: u64, sentinels: u64, route: Route) -> CallResult {
+unsafe fn call(shared: *mut CallResult, case: &HarnessCase, round: u64, sentinels: u64, route: Entry) -> CallResult {
     shared.write_bytes(0, 1);
     (*shared).results.0.as_flattened_mut().fill(unwritten(sentinels));
     let process = fork();
@@ -98,15 +98,15 @@ unsafe fn call(shared: *mut CallResult, case: &Case, round: u64, sentinels: u64,
     CallResult { is_late: status == ALARM, ..(*shared).clone() }
 }
 
-unsafe fn call_here(shared: *mut CallResult, case: &Case, round: u64, route: Route) {
+unsafe fn call_here(shared: *mut CallResult, case: &HarnessCase, round: u64, route: Entry) {
     let before = arguments(case, round);
     let mut slots = before.clone();
     let (from, to) = ((&raw mut slots).cast(), (&raw mut (*shared).results).cast());
     match route {
-        Route::Direct(function) => function(from, to),
-        Route::Watched(function) | Route::Inlined(_, function) => function(from, to),
+        Entry::Direct(function) => function(from, to),
+        Entry::Watched(function) | Entry::Inlined(_, function) => function(from, to),
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        Route::ThroughPointer(_, function) => {
+        Entry::ThroughPointer(_, function) => {
             let were_clean = state::clear_upper_halves();
             function(from, to);
             if were_clean && state::has_dirty_upper_halves() {

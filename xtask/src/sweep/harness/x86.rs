@@ -3,7 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use crate::context::{Context, Layout, Register};
+use crate::context::{Context, ContextLayout, ContextRegister};
 
 #[cfg(target_arch = "x86")]
 mod mode {
@@ -41,14 +41,14 @@ use mode::*;
 
 const WORD: usize = size_of::<usize>();
 
-pub const LAYOUT: Layout = Layout {
+pub const LAYOUT: ContextLayout = ContextLayout {
     counter: COUNTER,
     trap_bytes: 2,
     alignment: 1,
     flags: (FLAGS, 0x8d5),
     return_address: WORD,
     arguments: ARGUMENTS,
-    ..Layout::USUAL
+    ..ContextLayout::USUAL
 };
 
 pub fn whole_names(name: &str) -> Vec<String> {
@@ -79,9 +79,9 @@ unsafe fn xsave_area(raw: *mut u8) -> *mut u8 {
     (*raw.add(XSAVE.0).cast::<*mut u8>()).add(XSAVE.1)
 }
 
-pub unsafe fn registers(raw: *mut u8) -> Vec<Register> {
+pub unsafe fn registers(raw: *mut u8) -> Vec<ContextRegister> {
     let general = GENERAL.iter().enumerate();
-    let mut all = Vec::from_iter(general.map(|(index, name)| Register::new(*name, raw.add(FIRST_GENERAL + WORD * index), WORD)));
+    let mut all = Vec::from_iter(general.map(|(index, name)| ContextRegister::new(*name, raw.add(FIRST_GENERAL + WORD * index), WORD)));
     all.sort_by_key(|it| !it.name.ends_with("sp"));
     let area = xsave_area(raw);
     let (present, in_use) = (*area.add(472).cast::<u64>(), area.add(512).cast::<u64>());
@@ -101,11 +101,11 @@ pub unsafe fn registers(raw: *mut u8) -> Vec<Register> {
     let parts = [(1, 16), (2, 16), (6, 32)].map(|(number, size)| Some((part(number)?, size)));
     for index in 0..VECTORS {
         let pieces = parts.iter().flatten().map(|&(start, size)| (start.add(index * size), size)).collect();
-        all.push(Register { name: format!("zmm{index}"), pieces, mirror: None });
+        all.push(ContextRegister { name: format!("zmm{index}"), pieces, mirror: None });
     }
     if let (Some(vectors), Some(masks)) = (part(7), part(5)) {
-        all.extend((0..if WORD == 8 { 16 } else { 0 }).map(|it| Register::new(format!("zmm{}", 16 + it), vectors.add(64 * it), 64)));
-        all.extend((0..8).map(|it| Register::new(format!("k{it}"), masks.add(8 * it), 8)));
+        all.extend((0..if WORD == 8 { 16 } else { 0 }).map(|it| ContextRegister::new(format!("zmm{}", 16 + it), vectors.add(64 * it), 64)));
+        all.extend((0..8).map(|it| ContextRegister::new(format!("k{it}"), masks.add(8 * it), 8)));
     }
     all
 }
