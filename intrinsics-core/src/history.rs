@@ -2,7 +2,6 @@
 
 use intrinsics_db::{Definition, Pattern, Releases, Signature, Table, Upgrade, stems};
 
-use crate::instances;
 use crate::mangling::demangle_loosely;
 use crate::overload::{instantiate, likely_slots, slots_of};
 
@@ -80,10 +79,5 @@ impl Outdated {
     pub(crate) fn likely(&self, link_name: &str, declared: &Signature) -> Option<Signature> {
         let spelled = demangle_loosely(&link_name[self.name.len()..]);
         instantiate(&self.pattern, &likely_slots(&self.pattern, &spelled, declared)?)
-    }
-
-    /// A few of its instances, for asking whether AutoUpgrade knows the name at all.
-    pub(crate) fn some_instances(&self) -> impl Iterator<Item = Signature> {
-        instances::varied(&self.pattern)
     }
 }

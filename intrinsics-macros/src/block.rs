@@ -85,7 +85,7 @@ impl Block<'_> {
                         attributes: &attributes,
                         link_name: &name,
                         name_span: value.span(),
-                        is_bodiless: false,
+                        is_outside_block: false,
                     };
                     let gate = gate(&predicates);
                     if let Some(body) = self.check(declaration, gate.clone())? {

@@ -19,7 +19,7 @@ pub(crate) struct NamedFunction<'a> {
     pub(crate) link_name: &'a str,
     pub(crate) name_span: Span,
     /// Whether it stands outside an extern block. It may have a fallback.
-    pub(crate) is_bodiless: bool,
+    pub(crate) is_outside_block: bool,
 }
 
 impl NamedFunction<'_> {
@@ -32,7 +32,7 @@ impl NamedFunction<'_> {
 
     /// What the names of its types tell. In a block, no vector stands for a mask.
     pub(crate) fn widths(&self, target: &Target) -> Vec<Width> {
-        if self.is_bodiless {
+        if self.is_outside_block {
             guess::widths(&self.function.sig, target)
         } else {
             Width::IN_BLOCK.to_vec()
@@ -42,7 +42,7 @@ impl NamedFunction<'_> {
     /// Whether safe code may call it.
     pub(crate) fn is_safe(&self) -> bool {
         let signature = &self.function.sig;
-        if self.is_bodiless { !signature.has("unsafe") } else { signature.has("safe") }
+        if self.is_outside_block { !signature.has("unsafe") } else { signature.has("safe") }
     }
 
     /// A name for each parameter: its own, if it has one.

@@ -36,7 +36,7 @@ pub(crate) fn expand(
         attributes: &attributes,
         link_name: &subject.name,
         name_span: subject.span,
-        is_bodiless: true,
+        is_outside_block: true,
     };
     let mut items = subject.guard.unwrap_or_default();
     if let (Some(earlier), Some(shim)) = (earlier, &fallback) {

@@ -135,7 +135,7 @@ pub(crate) fn instance(
     link_name: &str,
     checker: &Checker,
     target: &Target,
-) -> Option<(String, bool)> {
+) -> Option<SuggestedName> {
     let exact = || {
         let types = Position::all(function)
             .into_iter()
@@ -162,7 +162,13 @@ pub(crate) fn instance(
         let names = || all.iter().map(|(name, _)| name);
         names().take(MOST_INSTANCES).find(fits).or(names().next()).cloned()
     };
-    exact().map(|name| (name, true)).or_else(|| Some((common()?, false)))
+    exact().map(SuggestedName::ForTheseTypes).or_else(|| common().map(SuggestedName::Example))
+}
+
+/// A complete name of an overloaded intrinsic.
+pub(crate) enum SuggestedName {
+    ForTheseTypes(String),
+    Example(String),
 }
 
 /// In a function without a body, an array is a vector.

@@ -55,8 +55,8 @@ impl<'a> Position<'a> {
 }
 
 /// The constant of the facade's `Of` that tells what a type stands for.
-pub(crate) fn lowering(is_bodiless: bool) -> TokenStream {
-    if is_bodiless { quote!(PORTABLE) } else { quote!(LOWERED) }
+pub(crate) fn lowering(is_outside_block: bool) -> TokenStream {
+    if is_outside_block { quote!(PORTABLE) } else { quote!(LOWERED) }
 }
 
 /// A type without the invisible group of a macro variable, or parentheses.

@@ -34,14 +34,11 @@ pub(super) fn check(
 ) -> Vec<Diagnostic> {
     let gates = gates_named(source, ABI_GATE).filter(|gate| platforms.may_hold(&gate.condition));
     let gates = Vec::from_iter(gates);
-    let (removed_gate, has_right_gate) = match rustc.intrinsic_abi_gate() {
-        Some(_) => (None, !gates.is_empty()),
-        None => {
-            let removed = gates.iter().find(|gate| gate.condition.is_true());
-            (removed, removed.is_none())
-        }
-    };
-    let blocks = wrong_blocks(source.declarations(), platforms, rustc, has_right_gate);
+    let needs_gate = rustc.intrinsic_abi_gate().is_some();
+    // A gate under a `cfg` may be meant for older releases alone.
+    let removed_gate = gates.iter().find(|gate| !needs_gate && gate.condition.is_true());
+    let gates_are_right = if needs_gate { !gates.is_empty() } else { removed_gate.is_none() };
+    let blocks = wrong_blocks(source.declarations(), platforms, rustc, gates_are_right);
     // The lint attributes around a declaration give the finding its level.
     let (fact, span, declaration) = match (blocks.first(), removed_gate) {
         (Some(first), _) => {
@@ -68,7 +65,7 @@ fn wrong_blocks<'a>(
     declarations: &'a [Declaration],
     platforms: &Platforms<'_>,
     rustc: RustcVersion,
-    has_right_gate: bool,
+    gates_are_right: bool,
 ) -> Vec<WrongBlock<'a>> {
     let in_blocks = declarations.iter().filter(|declaration| declaration.abi().is_some());
     let (wrong, right): (Vec<_>, Vec<_>) = in_blocks
@@ -76,9 +73,9 @@ fn wrong_blocks<'a>(
     let (mut blocks, mut seen) = (Vec::new(), HashSet::new());
     for declaration in wrong {
         let Some(literal) = declaration.abi_literal() else { continue };
-        // The attribute renames the ABI, so a block under it is wrong only if the gate is.
-        let is_renamed = declaration.attribute().is_some() && has_right_gate;
-        if is_renamed || seen.contains(literal) {
+        // `#[llvm_intrinsic]` renames the ABI, so a block under it is wrong only if the gate is.
+        let is_excused = declaration.attribute().is_some() && gates_are_right;
+        if is_excused || seen.contains(literal) {
             continue;
         }
         let targets = compiling_targets(declaration, &right, platforms);
@@ -90,8 +87,10 @@ fn wrong_blocks<'a>(
     blocks
 }
 
-/// The targets that compile a declaration whose ABI is wrong. A target doesn't count if a `cfg`
-/// chooses there between the declaration and a twin among those whose ABI is `right`.
+/// The targets that compile a declaration whose ABI is wrong.
+///
+/// A crate may declare an intrinsic twice, once with each ABI, and choose by a `cfg` that we can't
+/// evaluate. A target that may take the other declaration, one of `right`, doesn't count.
 fn compiling_targets(
     declaration: &Declaration,
     right: &[&Declaration],
@@ -115,8 +114,12 @@ fn compiling_targets(
 
 /// Whether two declarations share their Rust name or a link name.
 fn are_twins(a: &Declaration, b: &Declaration) -> bool {
-    let b_has = |name: &_| b.link_names().iter().any(|(_, other)| other.value == *name);
-    a.name() == b.name() || a.link_names().iter().any(|(_, name)| b_has(&name.value))
+    let known = |it: &Declaration| {
+        HashSet::<_>::from_iter(
+            it.link_names().iter().filter_map(|(_, name)| name.value.clone().ok()),
+        )
+    };
+    a.name() == b.name() || !known(a).is_disjoint(&known(b))
 }
 
 /// The edits that rename each block's ABI, and add or remove the gate. What stands in a dependency's

@@ -10,6 +10,7 @@ use super::platforms::Platform;
 #[derive(Default)]
 pub(super) struct FeatureSets<'a>(RwLock<HashMap<FeatureSetKey<'a>, Arc<EnabledFeatures>>>);
 
+/// A check has one set of flags for each triple, so the key needs none.
 #[derive(PartialEq, Eq, Hash)]
 struct FeatureSetKey<'a> {
     triple: &'a str,

@@ -8,6 +8,7 @@ use intrinsics_db::{Pattern, Rewrite, Signature, Table, Type};
 use super::Checker;
 use crate::bypass::with_stand_ins;
 use crate::history::Outdated;
+use crate::instances;
 use crate::{Deprecation, Mismatch, Report, Target, Verdict};
 
 /// Some signatures, and the report that they share.
@@ -112,7 +113,7 @@ impl Checker {
                 continue;
             }
             let judge = |instance| generalised(self.check_lowered(link_name, &instance, target));
-            let Some(report) = old.some_instances().find_map(judge) else { continue };
+            let Some(report) = instances::varied(&old.pattern).find_map(judge) else { continue };
             let pattern = stricter_successor(&report, table).unwrap_or(old.pattern);
             cases.push(Case { signatures: Signatures::Pattern(pattern), report });
         }

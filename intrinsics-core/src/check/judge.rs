@@ -5,6 +5,7 @@ use intrinsics_rules::Cast;
 
 use super::near::near_names;
 use crate::history::{self, Outdated};
+use crate::instances;
 use crate::mangling::demangle_loosely;
 use crate::oracle::{Answer, Found, Upgraded};
 use crate::overload::{likely_slots, slots_of};
@@ -197,7 +198,7 @@ impl Judge<'_> {
         let current = found.map_or(0, |found| found.name.len());
         for old in self.outdated().iter().filter(|old| old.name.len() > current) {
             let likely = old.likely(self.link_name, declared);
-            for probe in likely.clone().into_iter().chain(old.some_instances()) {
+            for probe in likely.clone().into_iter().chain(instances::varied(&old.pattern)) {
                 if let Some(rewrite) = self.rewrite(&probe)? {
                     return Ok(Some((likely.filter(|it| *it == probe), rewrite)));
                 }

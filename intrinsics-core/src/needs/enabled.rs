@@ -83,7 +83,7 @@ impl EnabledFeatures {
             if is_on {
                 this.enable(name);
             } else {
-                this.names.meaning(name).into_iter().for_each(|name| this.remove(name));
+                this.names.own_in_llvm(name).into_iter().for_each(|name| this.remove(name));
             }
         }
         this
@@ -117,7 +117,7 @@ impl EnabledFeatures {
 
     /// Whether a feature, in rustc's or LLVM's spelling, is on.
     pub fn has(&self, feature: &str) -> bool {
-        let names = self.names.meaning(feature);
+        let names = self.names.own_in_llvm(feature);
         !names.is_empty() && names.iter().all(|name| self.enabled.contains(name))
     }
 

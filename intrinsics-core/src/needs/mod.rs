@@ -30,7 +30,7 @@ pub fn needed_features(link_name: &str, target: &Target, llvm: u32) -> Option<Ve
 
 /// LLVM's names for just this feature, without those that it implies.
 pub fn llvm_names<'a>(arch: &str, name: &'a str) -> Vec<&'a str> {
-    FeatureNames::of(arch).meaning(name)
+    FeatureNames::of(arch).own_in_llvm(name)
 }
 
 /// Whether rustc or LLVM knows a feature. It is true if LLVM's list for the architecture and the

@@ -34,15 +34,17 @@ impl FeatureNames {
         let Some(feature) = Feature::named(&self.arch, name) else {
             return Some(self.back_end?.feature(name)?.collect());
         };
+        // The chain keeps a name that the back end's table lacks.
         Some(feature.in_llvm().flat_map(|it| self.closure(it).chain([it])).collect())
     }
 
     /// LLVM's names for just this feature, without those that it implies.
-    pub(super) fn meaning<'a>(&self, name: &'a str) -> Vec<&'a str> {
+    pub(super) fn own_in_llvm<'a>(&self, name: &'a str) -> Vec<&'a str> {
         let Some(feature) = Feature::named(&self.arch, name) else { return vec![name] };
         if feature.in_llvm().any(|it| it == name) {
             return vec![name];
         }
+        // `in_llvm` also has the names of the implied features.
         let implied = feature.implied().filter_map(|it| Feature::named(&self.arch, it));
         let inherited: Vec<_> = implied.flat_map(Feature::in_llvm).collect();
         let own: Vec<_> = feature.in_llvm().filter(|it| !inherited.contains(it)).collect();
@@ -52,18 +54,24 @@ impl FeatureNames {
 
     /// What LLVM is told to turn a feature on or off, with a comma after each name.
     pub(super) fn setting(&self, name: &str, is_on: bool) -> String {
-        let (sign, names) = match Feature::named(&self.arch, name) {
-            _ if name == "crt-static" => return String::new(),
-            Some(feature) if is_on => ('+', feature.in_llvm().collect()),
-            _ => (if is_on { '+' } else { '-' }, self.meaning(name)),
+        // rustc's `crt-static` is about linking, and never reaches LLVM.
+        if name == "crt-static" {
+            return String::new();
+        }
+        // Turning a feature on also turns on what it implies. Turning it off leaves that alone.
+        let names = match Feature::named(&self.arch, name) {
+            Some(feature) if is_on => feature.in_llvm().collect(),
+            _ => self.own_in_llvm(name),
         };
+        let sign = if is_on { '+' } else { '-' };
         names.iter().map(|name| format!("{sign}{name},")).collect()
     }
 
-    /// rustc's feature that stands for one of LLVM's, if it has one.
+    /// rustc's feature that turns on one of LLVM's: the one with the same name, or else the narrowest.
     pub(super) fn in_rustc(&self, llvm_name: &str) -> Option<&'static str> {
-        let bearers = Feature::all(&self.arch).filter(|it| it.in_llvm().any(|it| it == llvm_name));
-        Some(bearers.min_by_key(|it| (it.name != llvm_name, it.in_llvm().count()))?.name)
+        let turns_it_on = |feature: &Feature| feature.in_llvm().any(|name| name == llvm_name);
+        let candidates = Feature::all(&self.arch).filter(turns_it_on);
+        Some(candidates.min_by_key(|it| (it.name != llvm_name, it.in_llvm().count()))?.name)
     }
 
     /// rustc's name for a feature, or else the given one.
@@ -71,6 +79,7 @@ impl FeatureNames {
         self.in_rustc(name).unwrap_or(name)
     }
 
+    /// Whether a feature adds no instructions, but chooses how code is made, as `soft-float` does.
     pub(super) fn is_mode(&self, llvm_name: &str) -> bool {
         self.back_end.is_some_and(|it| it.is_mode(llvm_name))
     }
@@ -82,7 +91,7 @@ impl FeatureNames {
         for index in (0..names.len()).rev() {
             let name = names.remove(index);
             let rest: Vec<_> = names.iter().filter_map(|it| self.turned_on(it)).flatten().collect();
-            if !self.meaning(name).iter().all(|it| rest.contains(it)) {
+            if !self.own_in_llvm(name).iter().all(|it| rest.contains(it)) {
                 names.insert(index, name);
             }
         }

@@ -41,7 +41,7 @@ impl ShimBody {
         let signature = signature(declaration);
         // A safe shim is a promise that every call is sound, like `safe fn` in an `unsafe extern`
         // block. `unsafe_code` overlooks what a macro writes, so this has the user's span.
-        let promise = (declaration.is_bodiless && declaration.is_safe())
+        let promise = (declaration.is_outside_block && declaration.is_safe())
             .then(|| quote_spanned!(sig.ident.span()=> unsafe extern "C" {}));
         let statements = &self.statements;
         // The fallback is type-checked in every build, and what it uses does not count as unused.

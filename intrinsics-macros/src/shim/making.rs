@@ -76,16 +76,16 @@ pub(crate) fn make_body(
     let sole_form = supply.sole_form(&compiler.checker, target);
     let forms = match verification.narrow_to_shim(request, sole_form) {
         Ok(forms) => forms,
-        Err(_) if verification.has_check() => return Err(NoShim::WrongName),
+        Err(_) if verification.has_cases() => return Err(NoShim::WrongName),
         Err(refusal) => return Err(refusal.into()),
     };
     let immediates = immediate_positions(invocation, declaration, supply, &forms[0])
-        .inspect_err(|_| verification.skip_check())?;
+        .inspect_err(|_| verification.immediates_do_not_match())?;
     verification.insert_immediates(&immediates);
 
     // In a block, the attribute reports just what the command does.
     let seeks_speed =
-        declaration.is_bodiless && !invocation.allows(Lint::SlowShim, declaration.attributes);
+        declaration.is_outside_block && !invocation.allows(Lint::SlowShim, declaration.attributes);
     let code_of =
         |form| supply.code(form, |whole| llvm::code(request, form, whole, compiler, seeks_speed));
     let codes = Vec::from_iter(forms.iter().map(code_of));

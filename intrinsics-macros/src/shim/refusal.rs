@@ -34,7 +34,7 @@ pub(crate) fn error(
     invocation: &Invocation<'_>,
     declaration: NamedFunction<'_>,
 ) -> TokenStream {
-    let lint = if declaration.is_bodiless { "" } else { "[intrinsics::unsupported_bypass] " };
+    let lint = if declaration.is_outside_block { "" } else { "[intrinsics::unsupported_bypass] " };
     let message = format!("{lint}{}", message(refusal, invocation, declaration));
     syn::Error::new(declaration.name_span, message).into_compile_error()
 }

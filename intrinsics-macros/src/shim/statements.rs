@@ -112,7 +112,7 @@ fn result(
     members: usize,
 ) -> TokenStream {
     let (facade, lowering) =
-        (&invocation.facade, types::lowering(verification.declaration.is_bodiless));
+        (&invocation.facade, types::lowering(verification.declaration.is_outside_block));
     let Some(position) = verification.positions.last() else { return TokenStream::new() };
     if position.ty.is_some_and(|ty| matches!(types::peeled(ty), Type::Never(_))) {
         return quote!(::core::unreachable!());

@@ -31,10 +31,10 @@ impl Checks {
         &mut self,
         position: &Position<'_>,
         around: &TokenStream,
-        is_bodiless: bool,
+        is_outside_block: bool,
     ) -> Ident {
         let Position { tokens, predicates, .. } = position;
-        let lowering = crate::types::lowering(is_bodiless);
+        let lowering = crate::types::lowering(is_outside_block);
         let own = gate(predicates);
         let mut key = quote!(#around; #own #tokens).to_string();
         // It names another crate in each macro that writes it.

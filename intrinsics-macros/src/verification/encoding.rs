@@ -9,10 +9,17 @@ use proc_macro2::Literal;
 pub(super) enum Consequence<'a> {
     Pass,
     Warn(String),
-    /// A message and its position.
+    /// A message, and the index of the span that it underlines.
     Fail(String, usize),
-    /// A right signature, if there is one, and the three texts.
-    Mismatch(Option<&'a Signature>, [String; 3]),
+    /// A text is `None` if its lint is allowed.
+    Mismatch {
+        /// A right signature, if there is one.
+        fitting: Option<&'a Signature>,
+        headline: Option<String>,
+        notes: Option<String>,
+        /// The message if a type's lowering is not known.
+        unknown_type: Option<String>,
+    },
 }
 
 #[derive(Default)]
@@ -51,7 +58,8 @@ impl Data {
             }
             Consequence::Warn(message) => (WARN, self.warning(message), 0),
             Consequence::Fail(message, position) => (FAIL, self.texts(&[message]), position),
-            Consequence::Mismatch(fitting, texts) => {
+            Consequence::Mismatch { fitting, headline, notes, unknown_type } => {
+                let texts = [headline, notes, unknown_type].map(Option::unwrap_or_default);
                 list = fitting.map(in_parts).unwrap_or_default();
                 (MISMATCH, self.texts(&texts), 0)
             }

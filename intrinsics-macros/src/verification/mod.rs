@@ -1,4 +1,13 @@
 //! The constant that checks one declaration, once rustc knows its types.
+//!
+//! The macro sees only tokens. So it lists *cases*: sets of signatures, each with what to report. The
+//! constant takes the first case that the real types fit.
+//!
+//! - A *position* is a parameter, or the result, which comes last.
+//! - A *stand-in* is a Rust type for one that Rust lacks, such as `u16` for `bfloat`. It needs a cast,
+//!   by rustc or else by a *shim*, which is code that the macro makes to call the intrinsic.
+//! - A *form* is one way to write an intrinsic as a Rust function. A *mask*, `<N x i1>`, may be written
+//!   as an integer or as a vector, which gives a form several *variants*.
 
 mod checks;
 mod encoding;
@@ -15,7 +24,7 @@ use quote::{quote, quote_spanned};
 pub(crate) use self::checks::Checks;
 use self::encoding::{Consequence, Data};
 use crate::declaration::NamedFunction;
-use crate::guess;
+use crate::guess::{self, SuggestedName};
 use crate::invocation::Invocation;
 use crate::types::Position;
 
@@ -30,9 +39,9 @@ pub(crate) struct Verification<'a> {
     /// Whether the types' names suggest the right signature. The check then has one span in place of
     /// one for each type, which rustc evaluates sooner.
     looks_right: bool,
-    /// The last fits anything.
+    /// The last case fits any signature.
     cases: Vec<Case>,
-    /// Those that don't depend on the types.
+    /// The warnings that don't depend on the types.
     warnings: Vec<String>,
     /// A statement that takes the place of the cases.
     pub(crate) pin: Option<TokenStream>,
@@ -42,11 +51,11 @@ impl<'a> Verification<'a> {
     pub(crate) fn new(invocation: &'a Invocation<'a>, declaration: NamedFunction<'a>) -> Self {
         let (function, target) = (&declaration.function.sig, &invocation.target);
         let (positions, variadic) = (Position::all(function), function.variadic.is_some());
-        let guess = (!declaration.is_bodiless)
+        let guess = (!declaration.is_outside_block)
             .then(|| guess::signature(&positions, variadic, target))
             .flatten();
-        // A function's cases are those of its shim, which `narrow_to_shim` finds.
-        let cases = match declaration.is_bodiless {
+        // Outside a block there is always a shim, and `narrow_to_shim` finds its cases.
+        let cases = match declaration.is_outside_block {
             true => Vec::new(),
             false => all_cases(invocation, declaration, guess.as_ref()),
         };
@@ -67,21 +76,25 @@ impl<'a> Verification<'a> {
         }
     }
 
-    /// Whether the types are probably stand-ins that nothing casts.
+    /// Whether the declaration probably has stand-ins that rustc doesn't cast, so that a shim must.
     pub(crate) fn needs_shim(&self) -> bool {
-        let is_uncast = |case: &Case| case.report.needs_shim();
-        let guess = || {
-            guess::signature(&self.positions, false, &self.invocation.target).map(Signatures::Exact)
-        };
-        self.cases.iter().any(is_uncast)
-            && self.level(Lint::UnsupportedBypass) != Level::Allow
-            && guess()
-                .and_then(|guess| self.cases.iter().find(|it| it.signatures == guess))
-                .is_none_or(is_uncast)
+        let may_need_one = self.cases.iter().any(|case| case.report.needs_shim());
+        if !may_need_one || self.level(Lint::UnsupportedBypass) == Level::Allow {
+            return false;
+        }
+        let guess = guess::signature(&self.positions, false, &self.invocation.target);
+        let guess = guess.map(Signatures::Exact);
+        match self.cases.iter().find(|case| Some(&case.signatures) == guess.as_ref()) {
+            Some(case) => case.report.needs_shim(),
+            // The types' names tell nothing, so they may be stand-ins.
+            None => true,
+        }
     }
 
-    /// Narrows the check to the instance that the name spells, and gives its form once for each type
-    /// that the masks may have. If the name has no form, a check is left only if it says why.
+    /// Keeps only the cases that the shim is right for, and gives the variants of its form.
+    ///
+    /// If the name has no form, the error says why. A case is then left only for a name that is unknown
+    /// or of another architecture, since its lint words that better.
     ///
     /// A `sole_form` from `Intrinsics.lock` saves the search for others.
     pub(crate) fn narrow_to_shim(
@@ -90,9 +103,9 @@ impl<'a> Verification<'a> {
         sole_form: Option<Report>,
     ) -> Result<Vec<Report>, Refusal> {
         self.is_shimmed = true;
-        let NamedFunction { is_bodiless, function, .. } = self.declaration;
+        let NamedFunction { is_outside_block, function, .. } = self.declaration;
         let (checker, target) = (&self.invocation.compiler.checker, &self.invocation.target);
-        if is_bodiless
+        if is_outside_block
             && let Some(form) = &sole_form
             && let Some(statement) = pinning::statement(&self.positions, form)
         {
@@ -100,14 +113,16 @@ impl<'a> Verification<'a> {
             return Ok(Vec::from_iter(sole_form));
         }
         self.looks_right = sole_form.as_ref().is_some_and(|it| guess::is_form(&function.sig, it));
-        if is_bodiless && sole_form.is_none() && request.ir.is_none() {
+        // A function of IR names no intrinsic, and so has no cases of its own.
+        if is_outside_block && sole_form.is_none() && request.ir.is_none() {
             self.cases = all_cases(self.invocation, self.declaration, None);
         }
+        // Only the last case, which fits any signature, is still of use.
         let any_signature = self.cases.pop();
         self.cases.clear();
         let forms = match sole_form {
             Some(form) => Ok(vec![form]),
-            None if is_bodiless => request.forms(checker, target),
+            None if is_outside_block => request.forms(checker, target),
             None => request.form_in_block(checker, target).map(|form| vec![form]),
         };
         match forms {
@@ -119,36 +134,39 @@ impl<'a> Verification<'a> {
         }
     }
 
-    /// Makes the cases those of the form that the function most likely has, and gives that form once for
-    /// each type that the masks may have. `any_signature` is the intrinsic's own case for a mismatch.
+    /// Adds cases for the form that the function most likely has, and gives that form's variants.
+    /// `any_signature` is the intrinsic's own case for a mismatch.
     fn narrow_to_likeliest(
         &mut self,
         request: &ShimRequest,
         forms: &[Report],
         any_signature: Option<Case>,
     ) -> Vec<Report> {
-        let written = &self.declaration.function.sig;
+        let head = &self.declaration.function.sig;
         let widths = self.declaration.widths(&self.invocation.target);
-        let chosen = request
-            .likeliest(forms, |form| guess::may_be_form(written, &form.with_masks(&widths)[0]));
+        let chosen =
+            request.likeliest(forms, |form| guess::may_be_form(head, &form.with_masks(&widths)[0]));
         let variants = chosen.with_masks(&widths);
         let alike = forms.iter().filter(|it| *it != chosen && chosen.shares_a_shim_with(it));
         for form in variants.iter().chain(alike) {
             let Some(signature) = form.written_signature() else { continue };
+            // The usual stand-ins get an exact case, which is quick to test. Any others fit the second.
             let usual = with_stand_ins(&signature).unwrap_or_else(|| signature.clone());
             let case = |signatures| Case { signatures, report: form.clone() };
             self.cases
                 .extend([Signatures::Exact(usual), Signatures::StandIns(signature)].map(case));
         }
-        let is_own = chosen.followed().is_none() && *variants[0].written() == Written::default();
+        // The intrinsic's own case would give the wrong advice for a signature of another LLVM, or for
+        // a form with further const parameters or with vectors as masks.
+        let is_plain = chosen.followed().is_none() && *variants[0].written() == Written::default();
         self.cases.push(match any_signature {
-            Some(case) if is_own => case,
+            Some(case) if is_plain => case,
             _ => variants[0].mismatch_case(),
         });
         variants
     }
 
-    /// If a name is refused for its suffix, adds a name that has one.
+    /// If an overloaded name is refused for lacking its types, adds a complete name as help.
     fn with_instance(&self, refusal: Refusal) -> Refusal {
         if refusal.reason != Reason::NoInstance {
             return refusal;
@@ -156,16 +174,17 @@ impl<'a> Verification<'a> {
         let NamedFunction { function, link_name, .. } = self.declaration;
         let (checker, target) = (&self.invocation.compiler.checker, &self.invocation.target);
         match guess::instance(&function.sig, link_name, checker, target) {
-            Some((name, true)) => {
+            Some(SuggestedName::ForTheseTypes(name)) => {
                 refusal.reason.with_help(format!("with these types, its name is `{name}`"))
             }
-            Some((name, false)) => refusal.reason.with_help(format!("one such name is `{name}`")),
+            Some(SuggestedName::Example(name)) => {
+                refusal.reason.with_help(format!("one such name is `{name}`"))
+            }
             None => refusal,
         }
     }
 
-    /// Whether it will have rustc compare the types with anything.
-    pub(crate) fn has_check(&self) -> bool {
+    pub(crate) fn has_cases(&self) -> bool {
         !self.cases.is_empty()
     }
 
@@ -174,25 +193,26 @@ impl<'a> Verification<'a> {
         self.warnings.push(message);
     }
 
-    /// Puts each const parameter's type at its position among the others.
-    pub(crate) fn insert_immediates(&mut self, positions: &[usize]) {
-        for (&position, parameter) in
-            positions.iter().zip(self.declaration.function.sig.generics.const_params())
-        {
-            let position = position.min(self.positions.len() - 1);
-            self.positions.insert(position, Position::written(&parameter.ty, Vec::new(), &[]));
-            self.immediates.push(position);
+    /// Inserts the type of each const parameter among the positions, at its index in `indices`.
+    pub(crate) fn insert_immediates(&mut self, indices: &[usize]) {
+        let parameters = self.declaration.function.sig.generics.const_params();
+        for (&index, parameter) in indices.iter().zip(parameters) {
+            // The result stays last.
+            let index = index.min(self.positions.len() - 1);
+            self.positions.insert(index, Position::written(&parameter.ty, Vec::new(), &[]));
+            self.immediates.push(index);
         }
     }
 
-    /// Drops the check of a function without a body. Until its const parameters are matched with the
-    /// immediates, each type would be compared with the wrong parameter.
-    pub(crate) fn skip_check(&mut self) {
-        if self.declaration.is_bodiless {
+    /// Is told that the const parameters don't match the immediates. Outside a block the check is then
+    /// dropped, since each type would be compared with the wrong parameter.
+    pub(crate) fn immediates_do_not_match(&mut self) {
+        if self.declaration.is_outside_block {
             self.cases.clear();
         }
     }
 
+    /// Adds the warnings, and the expression that checks the types, under the `cfg` attribute `gate`.
     pub(crate) fn add_to(&self, checks: &mut Checks, gate: Option<TokenStream>) {
         for warning in &self.warnings {
             checks.warn(gate.clone(), warning.clone(), self.declaration.name_span);
@@ -200,27 +220,31 @@ impl<'a> Verification<'a> {
         if self.cases.is_empty() {
             return;
         }
-        let NamedFunction { function, attributes, name_span, is_bodiless, .. } = self.declaration;
+        let NamedFunction { function, attributes, name_span, is_outside_block, .. } =
+            self.declaration;
         let mut data = Data::default();
         for case in &self.cases {
-            self.add(case, &mut data);
+            data.add(&case.signatures, self.consequence(case));
         }
         let literals = data.literals();
         let allows = &attributes.rustc_allows;
         let around = quote!(#gate #allows);
-        let is_local = is_bodiless && self.looks_right && data.warnings.is_empty();
+        // A lone check that can only pass or fail needs no constants of its own, and has no `gate`.
+        let is_local = is_outside_block && self.looks_right && data.warnings.is_empty();
         let types = self.positions.iter().map(|position| match is_local {
             true => checks.local(position),
-            false => checks.lowered(position, &around, is_bodiless),
+            false => checks.lowered(position, &around, is_outside_block),
         });
         let arguments = quote!([#(#types),*], #(#literals),*);
-        let function = function.sig.ident.span();
+        let ident = function.sig.ident.span();
+        // The expression fails, or gives the number of a warning. `settle` does it all at once. Otherwise
+        // `judge` finds the case, and each `at` fails if the fault is at its span, as `conclude` does last.
         let number = if self.looks_right {
-            call((function, function), "settle", arguments)
+            call((ident, ident), "settle", arguments)
         } else {
-            let positions = self.positions.iter().map(|it| it.spans).chain([(function, function)]);
+            let spans = self.positions.iter().map(|it| it.spans).chain([(ident, ident)]);
             let judged = quote!(__llvm::judge(#arguments));
-            let last = positions.fold(judged, |verdict, spans| call(spans, "at", verdict));
+            let last = spans.fold(judged, |verdict, spans| call(spans, "at", verdict));
             call((name_span, name_span), "conclude", last)
         };
         match is_local {
@@ -239,11 +263,12 @@ impl<'a> Verification<'a> {
         }
     }
 
-    fn add(&self, case: &Case, data: &mut Data) {
+    /// What the constant does if the types fit this case.
+    fn consequence<'c>(&self, case: &'c Case) -> Consequence<'c> {
         let mut findings = case.report.findings();
         findings.retain(|finding| self.level(finding.lint) != Level::Allow);
         let text = || findings.iter().map(wording::whole).collect::<Vec<_>>().join("\n");
-        let consequence = match (&case.report.verdict, findings.first()) {
+        match (&case.report.verdict, findings.first()) {
             (Verdict::SignatureMismatch(mismatch), finding)
                 if case.signatures == Signatures::Any =>
             {
@@ -258,26 +283,28 @@ impl<'a> Verification<'a> {
                     )
                 };
                 let is_strict = self.level(Lint::UnresolvedDeclaration) != Level::Allow;
-                let texts = [
-                    finding.map(wording::headline),
-                    finding.map(notes),
-                    is_strict.then(|| wording::unknown_type(self.declaration.link_name)),
-                ];
-                Consequence::Mismatch(fitting, texts.map(Option::unwrap_or_default))
+                Consequence::Mismatch {
+                    fitting,
+                    headline: finding.map(wording::headline),
+                    notes: finding.map(notes),
+                    unknown_type: is_strict
+                        .then(|| wording::unknown_type(self.declaration.link_name)),
+                }
             }
             (_, None) => Consequence::Pass,
             (_, Some(first)) if self.level(first.lint) == Level::Warn => Consequence::Warn(text()),
             (_, Some(first)) => {
-                let types = self.positions.len();
-                let position = match first.labels[0].0 {
-                    Place::Param(index) => index.min(types),
-                    Place::Result => types - 1,
-                    _ => types + 1,
+                // The spans are those of the positions, then the function's name, then the link name.
+                let function_name = self.positions.len();
+                let (result, link_name) = (function_name - 1, function_name + 1);
+                let span = match first.labels[0].0 {
+                    Place::Param(index) => index.min(function_name),
+                    Place::Result => result,
+                    _ => link_name,
                 };
-                Consequence::Fail(text(), position)
+                Consequence::Fail(text(), span)
             }
-        };
-        data.add(&case.signatures, consequence);
+        }
     }
 }
 

@@ -32,7 +32,7 @@ pub(super) fn mismatch_notes(
 ) -> String {
     let Some(fitting) = fitting else { return notes(finding) };
     let mut text = format!("\nexpected `{fitting}`{}", notes(finding));
-    let immediates = declaration.is_bodiless.then_some(immediates);
+    let immediates = declaration.is_outside_block.then_some(immediates);
     if let Some(help) = spelt(fitting, &declaration.function.sig, immediates, report) {
         _ = write!(text, "\nhelp: this signature fits:\n    {help}");
     }

@@ -5,7 +5,7 @@
 
 use std::fmt::Write;
 
-use intrinsics_core::{Scalar, ValueType};
+use intrinsics_core::Scalar;
 
 use crate::generate::Plan;
 use crate::generate::immediates::range_checks;
@@ -24,17 +24,21 @@ fn is_direct(part: &Carried) -> bool {
 impl Plan {
     /// The name under which the build script defines it, and the attribute calls it.
     pub fn linked_symbol(&self) -> String {
-        let values = self.immediates.iter().filter_map(|immediate| immediate.values.as_ref());
-        let words = |values: &intrinsics_core::Values| {
-            values.to_string().replace("..=", "to").replace(" | ", "or").replace('-', "m")
-        };
-        // One link name may stand for several forms.
-        let form = self.written_for.map(|llvm| format!("_of{llvm}")).unwrap_or_default();
-        let masks =
-            self.params.iter().chain(&self.results).enumerate().filter(|it| it.1.is_mask_vector());
-        let masks: String =
-            masks.map(|(index, it)| format!("_mask{index}{}", it.stand_in.element)).collect();
-        values.fold(self.symbol(&[]) + &form + &masks, |name, values| name + "_" + &words(values))
+        let mut symbol = self.symbol(&[]);
+        // A link name may have had another signature in another LLVM.
+        if let Some(llvm) = self.written_for {
+            _ = write!(symbol, "_of{llvm}");
+        }
+        for (index, part) in self.params.iter().chain(&self.results).enumerate() {
+            if part.is_mask_vector() {
+                _ = write!(symbol, "_mask{index}{}", part.stand_in.element);
+            }
+        }
+        for values in self.immediates.iter().filter_map(|immediate| immediate.values.as_ref()) {
+            let words = values.to_string().replace("..=", "to").replace(" | ", "or");
+            _ = write!(symbol, "_{}", words.replace('-', "m"));
+        }
+        symbol
     }
 
     /// The result, if it is returned rather than written through pointers.
@@ -42,8 +46,10 @@ impl Plan {
         self.results.first().filter(|only| self.results.len() == 1 && is_direct(only))
     }
 
-    /// Like [`AssemblyShim::body`](crate::generate::AssemblyShim::body), for a call of the linked function.
+    /// Rust that checks the const parameters, calls the linked function and gives its results.
+    /// The arguments are in the variables `a0`, `a1` and so on.
     pub(crate) fn linked_body(&self, constants: &[String]) -> Result<String, Reason> {
+        // Refuses immediates with too many values, as making the function would.
         self.choices()?;
         let (mut text, mut types, mut arguments) =
             (range_checks(self, constants), Vec::new(), Vec::new());
@@ -58,11 +64,12 @@ impl Plan {
             arguments.push(format!("{name} as i64"));
         }
         let (mut returned, mut results) = (String::new(), Vec::new());
-        for (index, part) in self.results.iter().enumerate() {
-            let storage = part.storage()?;
-            if self.direct_result().is_some() {
-                (returned, results) = (format!(" -> {storage}"), vec!["_returned".to_owned()]);
-            } else {
+        if let Some(only) = self.direct_result() {
+            returned = format!(" -> {}", only.storage()?);
+            results.push("_returned".to_owned());
+        } else {
+            for (index, part) in self.results.iter().enumerate() {
+                let storage = part.storage()?;
                 _ = writeln!(
                     text,
                     "let mut out{index} = ::core::mem::MaybeUninit::<{storage}>::uninit();"
@@ -82,52 +89,57 @@ impl Plan {
     }
 }
 
+/// The IR of the linked function. It branches on its immediates to a call that has them as constants.
 pub(crate) fn function(plan: &Plan) -> Result<UnnamedFunction, Reason> {
+    // Refuses a type that the Rust side could not hold.
+    for part in plan.params.iter().chain(&plan.results) {
+        part.storage()?;
+    }
     let (mut body, mut params, mut stand_ins) = (BodyBuilder::default(), Vec::new(), Vec::new());
     for (index, part) in plan.params.iter().enumerate() {
-        part.storage()?;
-        let ty = if is_direct(part) { part.stand_in } else { ValueType::scalar(Scalar::Ptr(0)) };
-        params.push(format!("{ty} %a{index}"));
-        stand_ins.push(if is_direct(part) {
-            params[index].clone()
+        if is_direct(part) {
+            params.push(format!("{} %a{index}", part.stand_in));
+            stand_ins.push(params[index].clone());
         } else {
-            body.load(part, &params[index])
-        });
+            params.push(format!("ptr %a{index}"));
+            stand_ins.push(body.load(part, &params[index]));
+        }
     }
     params.extend((0..plan.immediates.len()).map(|index| format!("i64 %i{index}")));
-    let result = plan.direct_result();
-    params.extend(
-        (0..plan.results.len()).filter(|_| result.is_none()).map(|index| format!("ptr %r{index}")),
-    );
+    if plan.direct_result().is_none() {
+        params.extend((0..plan.results.len()).map(|index| format!("ptr %r{index}")));
+    }
 
     let choices = plan.choices()?;
     for (number, choice) in choices.iter().enumerate() {
+        // Rust has checked the immediates, so the last choice needs no test.
         let is_last = number + 1 == choices.len();
         if !is_last {
-            let mut is_chosen = "i1 true".to_owned();
-            for (index, value) in choice.iter().enumerate() {
-                let is_equal = body.assign("i1", format_args!("icmp eq i64 %i{index}, {value}"));
-                is_chosen =
-                    body.assign("i1", format_args!("select {is_chosen}, {is_equal}, i1 false"));
-            }
-            _ = writeln!(
-                body.text,
-                "  br {is_chosen}, label %is{number}, label %not{number}\nis{number}:"
-            );
+            branch_on_choice(&mut body, choice, number);
         }
-        let results = body.call(plan, &stand_ins, choice);
-        if result.is_none() {
-            for (index, (part, value)) in plan.results.iter().zip(&results).enumerate() {
-                part.storage()?;
+        let values = body.call(plan, &stand_ins, choice);
+        if plan.direct_result().is_some() {
+            body.line(format_args!("ret {}", values[0]));
+        } else {
+            for (index, (part, value)) in plan.results.iter().zip(&values).enumerate() {
                 body.store(part, value, &format!("ptr %r{index}"));
             }
+            body.line(format_args!("ret void"));
         }
-        body.line(format_args!("ret {}", result.map_or("void", |_| &results[0])));
-        body.text.extend((!is_last).then(|| format!("not{number}:\n")));
+        if !is_last {
+            _ = writeln!(body.text, "not{number}:");
+        }
     }
-    Ok(UnnamedFunction {
-        result: result.map_or("void".to_owned(), |it| it.stand_in.to_string()),
-        params,
-        body,
-    })
+    let result = plan.direct_result().map_or("void".to_owned(), |it| it.stand_in.to_string());
+    Ok(UnnamedFunction { result, params, body })
+}
+
+/// Goes on if the immediates have the values of `choice`, and else jumps to the label `not{number}`.
+fn branch_on_choice(body: &mut BodyBuilder, choice: &[i64], number: usize) {
+    let mut is_chosen = "i1 true".to_owned();
+    for (index, value) in choice.iter().enumerate() {
+        let is_equal = body.assign("i1", format_args!("icmp eq i64 %i{index}, {value}"));
+        is_chosen = body.assign("i1", format_args!("select {is_chosen}, {is_equal}, i1 false"));
+    }
+    _ = writeln!(body.text, "  br {is_chosen}, label %is{number}, label %not{number}\nis{number}:");
 }

@@ -25,6 +25,7 @@ fn claims_go_and_every_line_stays_where_it_is() {
         let text = function.definition("internal", "", "cold", skipped);
         Vec::from_iter(text.split('\n').map(|it| Vec::from_iter(it.split_whitespace()).join(" ")))
     };
+    // The numbers of metadata follow from the name, so that functions can share a module.
     let expected = [
         "",
         "",
@@ -32,12 +33,12 @@ fn claims_go_and_every_line_stays_where_it_is() {
         "<4 x i32> %x) cold {",
         "memory:",
         "%y = tail call <4 x i32> @llvm.smax.v4i32(<4 x i32> %x, <4 x i32> splat (i32 -7))",
-        "store <4 x i32> %y, ptr %p , !nontemporal !1",
+        "store <4 x i32> %y, ptr %p , !nontemporal !2973300001",
         "ret <4 x i32> %y",
         "}",
         "",
         "",
-        "!1 = !{i32 1}",
+        "!2973300001 = !{i32 1}",
         "",
     ];
     assert_eq!(lines(0), expected);
@@ -136,7 +137,7 @@ fn each_attribute_is_dropped_kept_or_refused() {
         ("fastcc", "x86_intrcc", 1, "`x86_intrcc`"),
         ("align 16", "prologue i8 0", 1, "`prologue`"),
         ("alignstack=8", "\"aarch64_pstate_sm_enabled\"", 6, "`aarch64_pstate_sm_enabled`"),
-        ("attributes #3 = {", "!nvvm.annotations = !{", 8, "`!nvvm.annotations`"),
+        ("attributes #3", "!nvvm.annotations = !{}\nattributes #3", 8, "`!nvvm.annotations`"),
     ] {
         let error = IrFunction::parse(&text.replace(from, to), &[]).unwrap_err();
         assert!(error.line == line && error.message.contains(name), "{error}");

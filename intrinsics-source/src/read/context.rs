@@ -19,10 +19,11 @@ pub(super) struct ItemContext {
     /// The part of `condition` that arose within `scope`.
     pub(super) local_condition: CfgCondition,
     pub(super) levels: Arc<[(String, WrittenLevel)]>,
+    /// The options of the `#[llvm_intrinsic]` on the item and on its block, merged.
     pub(super) intrinsic: Option<Arc<AttributeOptions>>,
-    /// The outermost `macro_rules!` call being expanded.
+    /// The name in the outermost macro call that is being expanded.
     pub(super) call_site: Option<Span>,
-    /// The macro call of `call_site`, with its arguments.
+    /// That call from its name to the end of its arguments.
     pub(super) whole_call: Option<Span>,
     /// The generics of the `impl` or the trait that the item is a member of.
     pub(super) generics: Option<Arc<[Token]>>,
@@ -30,6 +31,7 @@ pub(super) struct ItemContext {
     /// The number of macros defined before a postponed call. Later macros are not in its textual
     /// scope.
     pub(super) macros_before: Option<usize>,
+    /// How many modules, blocks and macro expansions the item is nested in.
     pub(super) depth: usize,
 }
 
@@ -136,9 +138,13 @@ impl ItemContext {
 
     /// Notes a macro call whose expansion is read next, unless it is inside another.
     pub(super) fn enter_macro(&mut self, name: Option<Span>, arguments: &[Token]) {
-        if self.call_site.is_none() {
-            let whole = |name: &Span| arguments.last().map_or(name.clone(), |it| name.to(&it.span));
-            (self.whole_call, self.call_site) = (name.as_ref().map(whole), name);
+        if self.call_site.is_some() {
+            return;
         }
+        self.whole_call = match (&name, arguments.last()) {
+            (Some(name), Some(last)) => Some(name.to(&last.span)),
+            _ => name.clone(),
+        };
+        self.call_site = name;
     }
 }

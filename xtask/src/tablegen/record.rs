@@ -16,7 +16,7 @@ impl<'a> Record<'a> {
     }
 
     /// Every record of `class` in the same dump.
-    pub(super) fn others(self, class: &str) -> impl Iterator<Item = Self> + use<'a> {
+    pub(super) fn all_of_class(self, class: &str) -> impl Iterator<Item = Self> + use<'a> {
         Self::instances(self.all, class)
     }
 
@@ -43,7 +43,7 @@ impl<'a> Record<'a> {
         self.fields[field].as_array().into_iter().flatten().filter_map(Value::as_i64).collect()
     }
 
-    /// The value of its field that is a list of pairs of numbers.
+    /// The first field, whatever its name, that is a list of pairs of numbers and is not empty.
     pub(super) fn pairs(self) -> Vec<[i64; 2]> {
         let fields = self.fields.as_object().into_iter().flatten();
         let mut lists =

@@ -114,7 +114,7 @@ impl Converter {
         }
         // Newer releases keep only the element's encoding, after two numbers of their own.
         let encoding = ty.numbers("Sig").split_off(2);
-        let element = ty.others("LLVMType").find(|other| other.numbers("Sig") == encoding);
+        let element = ty.all_of_class("LLVMType").find(|other| other.numbers("Sig") == encoding);
         match self.term(element.context("unknown element encoding")?)? {
             Term::Exact(lane) => Ok(with(lane)),
             // The lanes of a vector with its own element: that vector, split zero times.

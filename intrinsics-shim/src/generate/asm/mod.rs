@@ -47,8 +47,9 @@ impl Code {
         let isa = compiler.processor.isa.inline().ok_or(Obstacle::Architecture);
         match isa.and_then(|isa| inline::attempt(Prover { compiler, isa })) {
             Ok(inline) => Ok(Self::Inline(inline)),
-            // The markers may be what LLVM stumbled on. If not, it fails again.
             Err(Obstacle::Failed(error)) if !matches!(error, Reason::Llvm(_)) => Err(error),
+            // An error of LLVM's may come from the `asm` markers that an inline attempt puts around the
+            // call. If it doesn't, the naked function meets it again.
             Err(obstacle) => {
                 let template = naked::function(compiler)?;
                 let reason = match template.callees.first() {
