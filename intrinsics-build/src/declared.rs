@@ -29,7 +29,7 @@ pub(crate) fn shims(
         for variant in declaration.resolve(&cfg) {
             let widths = declaration.widths(&variant, target);
             for request in declaration.shim_requests(&variant, &cfg) {
-                let forms = if declaration.form() == DeclarationForm::Bodiless {
+                let forms = if declaration.form() == DeclarationForm::OutsideBlock {
                     request.fitting_forms(&widths, checker, target).unwrap_or_default()
                 } else if request.may_need_shim_in_block(checker, target) {
                     Vec::from_iter(request.form_in_block(checker, target))

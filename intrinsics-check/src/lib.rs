@@ -28,7 +28,7 @@
 //! Unless it is asked to [build](Check::build), it only reads source, so one machine can check for every target. Start at
 //! [`Check`]. With the feature `serde`, a [`Report`] and its parts implement `Serialize`.
 //!
-//! The modules serve the command, and may change in any release.
+//! The public modules exist for the command alone, and may change in any release.
 
 // In the order in which data flows. A module imports only from those above it.
 mod error;

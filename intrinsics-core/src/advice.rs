@@ -36,7 +36,7 @@ const PLAIN_RUST: [&str; 5] = ["bitcast", "extractvalue", "insertvalue", "load",
 /// Advice on one rewrite, for one rustc and target. It prints as a sentence.
 pub struct Advice<'a> {
     rewrite: &'a Rewrite,
-    /// Each intrinsic that the rewrite calls and an extern block can declare, if one instance is meant.
+    /// The intrinsics that the rewrite calls by their whole names. The last may be the obstacle.
     pub successors: Vec<(String, Signature)>,
     /// The functions of `core::intrinsics::simd` that do the rest.
     operations: Vec<&'static str>,
@@ -52,7 +52,12 @@ impl<'a> Advice<'a> {
         let (successors, operations) = Default::default();
         let mut advice = Self { rewrite, successors, operations, obstacle: None, table };
         if let Rewrite::Replaced(parts) = rewrite {
-            advice.obstacle = parts.iter().map(String::as_str).find(|it| !advice.add(it, report));
+            for part in parts {
+                if !advice.add(part, report) {
+                    advice.obstacle = Some(part);
+                    break;
+                }
+            }
         }
         advice
     }
@@ -61,34 +66,53 @@ impl<'a> Advice<'a> {
     fn add(&mut self, part: &str, report: &Report) -> bool {
         let stem = self.stem(part);
         if let Some((_, operation)) = SIMD.iter().find(|(parts, _)| parts.contains(&stem)) {
-            let result = report.declared.as_ref().and_then(|it| it.result.value());
-            let gives_bits = result.is_some_and(|it| !it.is_vector());
-            let operations: &[_] = match *operation {
-                _ if !has_vectors(report) => &[],
-                "simd_select" if report.link_name.contains(".mask") => &["simd_select_bitmask"],
-                "simd_eq" if gives_bits => &["simd_eq", "simd_bitmask"],
-                // Masks that are integers are joined with `&`.
-                "simd_and" if gives_bits => &[],
-                _ => std::slice::from_ref(operation),
-            };
-            let new = Vec::from_iter(operations.iter().filter(|it| !self.operations.contains(it)));
-            self.operations.extend(new);
-            // No operation takes or gives a type that Rust lacks.
-            return report.declared.as_ref().and_then(with_stand_ins).is_none();
+            self.add_operation(operation, report);
+            // `core::intrinsics::simd` works only on types that Rust has.
+            report.declared.as_ref().is_none_or(has_only_rust_types)
+        } else if let Some(overloaded) = self.table.get(part).filter(|it| it.is_overloaded()) {
+            let likely = instances::likely(overloaded, &report.target);
+            likely.iter().any(|(_, signature)| has_only_rust_types(signature))
+        } else if part.starts_with("llvm.") {
+            self.add_successor(part, report)
+        } else {
+            PLAIN_RUST.contains(&part)
         }
-        if let Some(definition) = self.table.get(part).filter(|it| it.is_overloaded()) {
-            let likely = instances::likely(definition, &report.target);
-            return likely.iter().any(|(_, signature)| with_stand_ins(signature).is_none());
+    }
+
+    /// Notes the functions of `core::intrinsics::simd` that do `operation` for this intrinsic.
+    fn add_operation(&mut self, operation: &'static str, report: &Report) {
+        if !may_have_vectors(report) {
+            return;
         }
-        if !part.starts_with("llvm.") {
-            return PLAIN_RUST.contains(&part);
+        let result = report.declared.as_ref().and_then(|it| it.result.value());
+        // An intrinsic on vectors whose result is a scalar gives a mask as an integer.
+        let gives_bits = result.is_some_and(|it| !it.is_vector());
+        let needed: &[_] = match operation {
+            "simd_select" if report.link_name.contains(".mask") => &["simd_select_bitmask"],
+            "simd_eq" if gives_bits => &["simd_eq", "simd_bitmask"],
+            // Masks that are integers are joined with `&`.
+            "simd_and" if gives_bits => &[],
+            _ => &[operation],
+        };
+        for function in needed {
+            if !self.operations.contains(function) {
+                self.operations.push(function);
+            }
         }
+    }
+
+    /// Notes an intrinsic that the rewrite calls, and gives whether an extern block can declare it.
+    fn add_successor(&mut self, link_name: &str, report: &Report) -> bool {
         let checker = Checker::new(self.table, report.rustc);
-        let spelled = checker.spelled_instance(part, &report.target).ok();
-        let Some(signature) = spelled.and_then(|it| it.declared) else { return false };
-        let is_uncast = |usual| checker.check_lowered(part, &usual, &report.target).needs_shim();
-        let is_declarable = !with_stand_ins(&signature).is_some_and(is_uncast);
-        self.successors.push((part.to_owned(), signature));
+        let instance = checker.spelled_instance(link_name, &report.target).ok();
+        let Some(signature) = instance.and_then(|it| it.declared) else { return false };
+        let is_declarable = match with_stand_ins(&signature) {
+            Some(in_rust) => {
+                !checker.check_lowered(link_name, &in_rust, &report.target).needs_shim()
+            }
+            None => true,
+        };
+        self.successors.push((link_name.to_owned(), signature));
         is_declarable
     }
 
@@ -112,7 +136,11 @@ impl<'a> Advice<'a> {
     }
 }
 
-fn has_vectors(report: &Report) -> bool {
+fn has_only_rust_types(signature: &Signature) -> bool {
+    with_stand_ins(signature).is_none()
+}
+
+fn may_have_vectors(report: &Report) -> bool {
     let mut types = report.declared.iter().flat_map(|it| it.params.iter().chain(it.result.parts()));
     report.declared.is_none() || types.any(|ty| ty.value().is_some_and(|it| it.is_vector()))
 }
@@ -134,20 +162,20 @@ impl fmt::Display for Advice<'_> {
         let comparison = comparison.map(|it| format!("a comparison such as `{it}`"));
         let operations = listed(others.chain(comparison), "and");
         let is_simd = |name: &&str| SIMD.iter().any(|(parts, _)| parts.contains(&self.stem(name)));
-        match quoted(self.rewrite.intrinsics().filter(|it| !is_simd(it))).as_str() {
-            _ if operations.is_empty() => f.write_str(&replacement(self.rewrite)),
-            "" => {
-                write!(f, "no intrinsic is needed: use {operations} from `core::intrinsics::simd`")
-            }
-            intrinsics => {
-                write!(f, "use {intrinsics}, with {operations} from `core::intrinsics::simd`")
-            }
+        let intrinsics = quoted(self.rewrite.intrinsics().filter(|it| !is_simd(it)));
+        if operations.is_empty() {
+            f.write_str(&replacement(self.rewrite))
+        } else if intrinsics.is_empty() {
+            write!(f, "no intrinsic is needed: use {operations} from `core::intrinsics::simd`")
+        } else {
+            write!(f, "use {intrinsics}, with {operations} from `core::intrinsics::simd`")
         }
     }
 }
 
+/// The first type of a signature that Rust lacks.
 fn lacking_type(signature: &Signature) -> Option<Type> {
     let all = |it: &Signature| [&it.params[..], it.result.parts()].concat();
     let mut pairs = all(signature).into_iter().zip(all(&with_stand_ins(signature)?));
-    pairs.find(|(own, usual)| own != usual).map(|(own, _)| own)
+    pairs.find(|(own, in_rust)| own != in_rust).map(|(own, _)| own)
 }

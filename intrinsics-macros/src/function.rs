@@ -46,7 +46,7 @@ pub(crate) fn expand(
 
     let mark = Choice::mark(&invocation, declaration, fallback.is_some());
     let request = declaration.request(&invocation.options.values);
-    let declared = if fallback.is_some() { Declared::WithFallback } else { Declared::Bodiless };
+    let declared = if fallback.is_some() { Declared::WithFallback } else { Declared::OutsideBlock };
     let stub = record::note(&invocation, declared, declaration)?;
     let can_have_shim = || {
         Route::with(invocation.compiler.rustc, &invocation.target).is_ok()

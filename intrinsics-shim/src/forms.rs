@@ -84,7 +84,7 @@ impl ShimRequest {
         }
         let needs = match declared {
             Declared::InBlock | Declared::InCheckedBlock => "needs the form without a body, with",
-            Declared::Bodiless | Declared::WithFallback => "needs",
+            Declared::OutsideBlock | Declared::WithFallback => "needs",
         };
         Err(Reason::Fault(format!(
             "it {needs} a const parameter for each immediate, of which it has {count}"
@@ -107,7 +107,7 @@ impl ShimRequest {
             Declared::InCheckedBlock => {
                 has_route && (OLDEST..=NEWEST).filter_map(Table::of).any(needs_shim_with)
             }
-            Declared::Bodiless => true,
+            Declared::OutsideBlock => true,
             Declared::WithFallback => has_route,
         }
     }

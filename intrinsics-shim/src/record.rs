@@ -52,7 +52,7 @@ impl Recorded {
         let mut words = head.split(' ');
         let declared = match words.next()? {
             "InCheckedBlock" => Declared::InCheckedBlock,
-            "Bodiless" => Declared::Bodiless,
+            "OutsideBlock" => Declared::OutsideBlock,
             "WithFallback" => Declared::WithFallback,
             _ => return None,
         };

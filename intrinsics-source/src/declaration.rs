@@ -83,7 +83,7 @@ impl Declaration {
     pub fn declared(&self) -> Declared {
         match (self.form(), self.attribute()) {
             _ if self.has_fallback() => Declared::WithFallback,
-            (DeclarationForm::Bodiless, _) => Declared::Bodiless,
+            (DeclarationForm::OutsideBlock, _) => Declared::OutsideBlock,
             (_, Some(_)) => Declared::InCheckedBlock,
             (_, None) => Declared::InBlock,
         }
@@ -116,7 +116,7 @@ impl Declaration {
         let signature = variant.signature.iter();
         let parts = signature.flat_map(|it| it.parameters.iter().chain([&it.output]));
         match self.form() {
-            DeclarationForm::Bodiless => {
+            DeclarationForm::OutsideBlock => {
                 parts.flat_map(|it| Width::of(it.ty.as_ref().ok(), target)).collect()
             }
             _ => Width::IN_BLOCK.to_vec(),

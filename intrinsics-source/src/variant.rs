@@ -65,7 +65,7 @@ impl Hash for Variant {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct ResolvedSignature {
-    /// The const parameters of a [bodiless function](crate::DeclarationForm::Bodiless).
+    /// The const parameters of a [bodiless function](crate::DeclarationForm::OutsideBlock).
     pub const_parameters: Vec<Parameter>,
     /// The parameters that are configured in.
     pub parameters: Vec<Parameter>,

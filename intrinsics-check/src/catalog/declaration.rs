@@ -55,7 +55,7 @@ impl Declarations {
         };
         let targets = catalog.targets_of(link_name);
         let has_shim = needs_shim
-            && targets.iter().any(|it| shim_route(instance, Declared::Bodiless, it).is_some());
+            && targets.iter().any(|it| shim_route(instance, Declared::OutsideBlock, it).is_some());
         let has_immediates = !instance.immediates().is_empty();
 
         let name = self.rust_name(link_name);

@@ -4,16 +4,16 @@ use intrinsics_core::arch::is_gpu;
 use intrinsics_core::{Target, architectures};
 use intrinsics_shim::{ASSEMBLY_ARCHITECTURES, Route, ShimRequest};
 
-/// Values of `target_os` and `target_env`. An entry also serves every other system on which its
-/// code means the same.
+/// Values of `target_os` and `target_env`. A shim that is prepared for one of these also serves every
+/// other system on which its code means the same.
 const SYSTEMS: [(&str, Option<&str>); 4] =
     [("linux", None), ("macos", None), ("windows", Some("msvc")), ("windows", Some("gnu"))];
 
 pub(super) enum Targets {
     /// By a flag or the configuration.
     Named(Vec<Target>),
-    /// Every architecture that a shim is for. One that any could have is for a GPU only if the
-    /// package links shims from its build script.
+    /// Every architecture that a shim is for. The shim of a generic intrinsic is prepared for GPUs
+    /// only if the package links shims from its build script.
     Usual { links_shims: bool },
 }
 

@@ -123,7 +123,7 @@ fn by_request(found: Vec<Requested>, targets: &Targets) -> BTreeMap<String, Requ
         };
         known.targets.append(&mut shim.targets);
         known.widths.append(&mut shim.widths);
-        if shim.declared == Declared::Bodiless {
+        if shim.declared == Declared::OutsideBlock {
             known.declared = shim.declared;
         }
     }

@@ -19,7 +19,7 @@ impl DependencyEntry {
         identifier(self.key()) == name
     }
 
-    /// Whether code reaches `package` by `name` through this declaration.
+    /// Whether code reaches `package` by `name` through this entry.
     fn provides(&self, name: &str, package: &Package) -> bool {
         let is_library = || package.library().is_some_and(|it| it.name == name);
         let has_name = if self.rename.is_some() { self.has_key(name) } else { is_library() };
@@ -50,7 +50,9 @@ impl Project {
         ensure!(library.kind != CrateKind::Macro, "`{name}` is a crate of procedural macros");
         let mut features =
             CargoFeatures::closure(found, certain_features(from, &candidates), OtherFeatures::Open);
-        // Cargo builds it once, with the features that any of its users asks for.
+        // Cargo builds it once, with the features that any of its users asks for. Another dependency may
+        // be such a user, so cargo is asked about the features that are still undecided. What a build
+        // script uses is built apart.
         let resolver = &from.build.resolver;
         let has_other_users = match &resolver.selected[..] {
             [only] => only.id != package.id || only.dependencies.len() > 1,
@@ -77,16 +79,17 @@ impl Project {
             .filter(|entry| entry.rename.is_none() || entry.has_key(name))
             .partition(|entry| entry.path.is_some());
         // A library usually has its package's name. If one does, the other packages are not read.
-        let is_usual = local.iter().any(|entry| entry.has_key(name));
+        let is_key_of_local = local.iter().any(|entry| entry.has_key(name));
         let mut candidates = Vec::new();
-        for entry in local.into_iter().filter(|entry| !is_usual || entry.has_key(name)) {
+        for entry in local.into_iter().filter(|entry| !is_key_of_local || entry.has_key(name)) {
             match entry.path.as_ref().map(|path| self.workspaces.package(path, from.workspace())) {
                 Some(Ok(found)) if entry.provides(name, &found) => candidates.push((entry, found)),
                 Some(Err(error)) if entry.has_key(name) => return Err(error),
                 _ => {}
             }
         }
-        if remote.iter().any(|entry| candidates.is_empty() || entry.has_key(name)) {
+        let may_be_remote = candidates.is_empty() || remote.iter().any(|entry| entry.has_key(name));
+        if may_be_remote && !remote.is_empty() {
             for found in from.build.resolver.locate(package, name)? {
                 let entries = remote.iter().filter(|entry| entry.provides(name, &found));
                 candidates.extend(entries.map(|&entry| (entry, Arc::clone(&found))));

@@ -38,7 +38,7 @@ pub(super) struct DirectCall<'a> {
     /// The arguments for each choice of the caller's const parameters.
     pub(super) argument_lists: Vec<ArgumentList>,
     /// A feature that the build lacks, and without which the call is not compiled.
-    pub(super) awaited: Option<String>,
+    pub(super) gating_feature: Option<String>,
     /// `None` if the caller is certain to have all of `caller_features`.
     pub(super) assumed: Option<AssumedFeatures>,
     caller: &'a SourceFunction,
@@ -69,7 +69,7 @@ pub(super) struct ArgumentList {
 }
 
 impl TargetedCall<'_> {
-    /// The link name if it is known, and else the Rust name.
+    /// The name of what is called: the link name of a direct call if it is known, and else the Rust name.
     pub(super) fn name(&self) -> &str {
         match &self.kind {
             CallKind::Direct(direct) => &direct.report.link_name,
@@ -79,7 +79,7 @@ impl TargetedCall<'_> {
     }
 
     /// What the checker is asked. A direct call has a question for each list of arguments. If it has
-    /// assumed features, as many follow without those.
+    /// assumed features, the same questions follow again with only the certain features.
     pub(super) fn questions(&self) -> Vec<(&Report, Call<'_>)> {
         match &self.kind {
             CallKind::Direct(direct) => {
@@ -154,7 +154,8 @@ impl<'a> CallSites<'a> {
         Self { source, outcomes, platforms, wrapped, feature_sets: FeatureSets::default() }
     }
 
-    /// The call on each target that compiles it. `doubt` says why it may be no call that is compiled.
+    /// The call on each target that compiles it. If the reader is not sure that this is a call of the declaration,
+    /// `doubt` says why.
     pub(super) fn of(&self, call: &'a WrittenCall, doubt: Option<&str>) -> Vec<TargetedCall<'a>> {
         // The calls of declarations that it leads to: itself, or those in the wrapper.
         let inner_calls = match call.callee {
@@ -165,13 +166,13 @@ impl<'a> CallSites<'a> {
         for inner in inner_calls {
             let CalledItem::Declaration(index) = inner.callee else { continue };
             let declaration = &self.source.declarations()[index];
-            for outcome in self.outcomes[index].iter().filter(|outcome| !outcome.is_inner) {
+            for outcome in self.outcomes[index].iter().filter(|outcome| !outcome.is_call_in_ir) {
                 for platform in outcome.targets.iter().filter_map(|it| self.platforms.get(it)) {
                     let (target, llvm) = (platform.target, outcome.llvm);
                     // A call of a wrapper is judged once, however many intrinsics the wrapper calls.
-                    let is_judged = !calls_a_declaration(call)
+                    let is_already_listed = !calls_a_declaration(call)
                         && sites.iter().any(|site| site.target == target && site.llvm == llvm);
-                    if !is_judged
+                    if !is_already_listed
                         && inner.condition.may_hold(platform.cfg)
                         && self.is_compiled(call, platform)
                         && let Some(kind) =
@@ -196,6 +197,7 @@ impl<'a> CallSites<'a> {
             return false;
         }
         let features = || self.caller(call).features(cfg);
+        // `Feature::named` must know the features that only a newer rustc has.
         self.platforms.session.learn_features(target, features());
         self.platforms.are_explicit()
             || features().all(|name| Feature::named(target.arch(), name).is_some())
@@ -213,6 +215,7 @@ impl<'a> CallSites<'a> {
                 },
             });
         }
+        // Only inlining is left to check. A call after a test of the processor is meant to stay a call.
         if doubt.is_some() || call.is_guarded || !self.caller(call).should_inline_its_callees() {
             return None;
         }
@@ -226,7 +229,7 @@ impl<'a> CallSites<'a> {
         let assumed = self.assumed_features(context, report, &tested);
         let build_lacks =
             |name: &String| !self.feature_sets.of_build(platform, outcome.llvm).has(name);
-        let awaited = tested.into_iter().rfind(build_lacks);
+        let gating_feature = tested.into_iter().rfind(build_lacks);
         // An outcome has one report for all its targets.
         let mut report = Cow::Borrowed(report);
         if report.target != *platform.target {
@@ -235,7 +238,7 @@ impl<'a> CallSites<'a> {
         DirectCall {
             report,
             argument_lists: self.argument_lists(call, platform.cfg),
-            awaited,
+            gating_feature,
             assumed,
             caller: self.caller(call),
             caller_features,
@@ -285,8 +288,8 @@ impl<'a> CallSites<'a> {
         self.feature_sets.with(platform, outcome.llvm, added)
     }
 
-    /// The feature that chooses the mode which the intrinsic is for. A caller that is always inlined is
-    /// compiled in its user's build, so it is checked in that mode, just as on that architecture.
+    /// The feature that puts the processor in the mode that the intrinsic needs, as on Hexagon.
+    /// A caller that is always inlined is compiled in its user's build, which is taken to have that mode.
     fn intended_mode(&self, call: &WrittenCall, report: &Report) -> Option<String> {
         if self.caller(call).inlining != Inlining::Always || self.platforms.are_explicit() {
             return None;
@@ -294,7 +297,8 @@ impl<'a> CallSites<'a> {
         build_mode(&report.link_name).map(str::to_owned)
     }
 
-    /// The caller's and the `tested` features that the call may lack, if there are any.
+    /// The caller's and the `tested` features that the call may lack, such as one from a
+    /// `cfg_attr`. `None` if all are certain.
     fn assumed_features(
         &self,
         context: CallContext<'a>,
@@ -335,7 +339,7 @@ impl<'a> CallSites<'a> {
 
 /// The features that a `cfg` around the call, or a `cfg!` in its function, asks about.
 fn tested_features(call: &WrittenCall, cfg: &Cfg) -> Vec<String> {
-    // A call under `cfg(target_feature = "..")` is compiled only with that feature.
+    // A feature that the `cfg` only forbids, with `not(..)`, doesn't count.
     let allows =
         |name: &String| call.condition.may_hold(cfg.clone().set("target_feature", Some(name)));
     let by_cfg = call.condition.values_of("target_feature").into_iter().filter(allows);

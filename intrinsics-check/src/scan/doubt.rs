@@ -18,7 +18,7 @@ pub(super) fn soften(
     for (site, findings) in sites.iter().zip(&mut *findings) {
         let CallKind::Direct(direct) = &site.kind else { continue };
         // A `cfg` on a feature is how code keeps off a target that can't have it.
-        if let Some(feature) = &direct.awaited {
+        if let Some(feature) = &direct.gating_feature {
             let reason = format!("it fails with `{feature}`, but this build leaves it out");
             leave_unchecked(site, findings, &reason, |it| it.lint == Lint::UnsupportedCall);
         }

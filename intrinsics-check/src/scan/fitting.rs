@@ -9,7 +9,7 @@ use super::outcome::Outcome;
 
 /// The help that shows a right declaration, if the outcome's verdict has one.
 pub(super) fn help(declaration: &Declaration, outcome: &Outcome) -> Option<String> {
-    if outcome.is_inner {
+    if outcome.is_call_in_ir {
         return None;
     }
     let report = outcome.report.as_ref().ok()?;
@@ -17,13 +17,13 @@ pub(super) fn help(declaration: &Declaration, outcome: &Outcome) -> Option<Strin
     let fitting = match &report.verdict {
         Verdict::SignatureMismatch(mismatch) if !mismatch.faults.is_empty() => &mismatch.fitting,
         Verdict::Deprecated(deprecation) if deprecation.name_is_current => &report.expected,
-        Verdict::Deprecated(deprecation) if declaration.form() != DeclarationForm::Bodiless => {
+        Verdict::Deprecated(deprecation) if declaration.form() != DeclarationForm::OutsideBlock => {
             return successors(deprecation, report, written);
         }
         _ => return None,
     };
     let fitting = fitting.as_ref()?;
-    if declaration.form() == DeclarationForm::Bodiless {
+    if declaration.form() == DeclarationForm::OutsideBlock {
         let names = outcome.parameters()?.into_iter().map(|it| it.name.to_string());
         let immediates: Vec<_> = report.immediates().iter().map(|it| it.param).collect();
         let function = Speller::new(&report.target).function(

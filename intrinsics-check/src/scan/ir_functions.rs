@@ -80,7 +80,7 @@ impl IrFunctionCheck<'_> {
         };
         let own = Outcome {
             obstacle: signature.err().and_then(|it| it.span),
-            is_inner: false,
+            is_call_in_ir: false,
             ..self.at(None, report)
         };
         let calls = function.calls.iter().map(|call| {
@@ -136,7 +136,7 @@ impl IrFunctionCheck<'_> {
             llvm: self.checker.llvm(),
             report: Ok(report),
             obstacle: None,
-            is_inner: true,
+            is_call_in_ir: true,
             faults: Vec::new(),
         }
     }

@@ -16,7 +16,7 @@ pub(super) fn faults(
 ) -> Option<Vec<Finding>> {
     let (report, target) = (outcome.report.as_ref().ok()?, &outcome.targets[0]);
     let is_right = matches!(report.verdict, Verdict::Ok | Verdict::Bypass(_));
-    if declaration.form() != DeclarationForm::Bodiless || outcome.is_inner || !is_right {
+    if declaration.form() != DeclarationForm::OutsideBlock || outcome.is_call_in_ir || !is_right {
         return None;
     }
     let request = declaration.shim_requests(&outcome.variant, platforms.get(target)?.cfg).pop()?;

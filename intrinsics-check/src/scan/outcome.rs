@@ -18,7 +18,7 @@ pub(crate) struct Outcome {
     /// The type that couldn't be worked out.
     pub(crate) obstacle: Option<Span>,
     /// Whether the outcome is about a line of a function's IR, and not about the Rust signature.
-    pub(crate) is_inner: bool,
+    pub(crate) is_call_in_ir: bool,
     /// What is wrong with the IR or the attribute's options. These replace the report's findings.
     pub(crate) faults: Vec<Finding>,
 }
@@ -48,7 +48,7 @@ impl Outcome {
                     llvm: checker.llvm(),
                     report,
                     obstacle: obstacle.clone(),
-                    is_inner: false,
+                    is_call_in_ir: false,
                     faults: Vec::new(),
                 });
             }
@@ -59,7 +59,7 @@ impl Outcome {
     /// `ok`, `bypass`, or the name of a lint.
     pub(crate) fn verdict(&self) -> &'static str {
         match (self.faults.first(), &self.report) {
-            (Some(fault), _) if self.is_inner => fault.lint.name(),
+            (Some(fault), _) if self.is_call_in_ir => fault.lint.name(),
             (_, Ok(report)) => report.verdict.name(),
             (_, Err(_)) => Lint::UnresolvedDeclaration.name(),
         }
@@ -83,7 +83,7 @@ impl Outcome {
 
     /// The parameters as the report counts them, if they are known.
     pub(crate) fn parameters(&self) -> Option<Vec<&Parameter>> {
-        if self.is_inner {
+        if self.is_call_in_ir {
             return None;
         }
         let ResolvedSignature { parameters, const_parameters, .. } =
@@ -149,7 +149,7 @@ fn report(
 ) -> Report {
     let of_name = |reason: &Unresolved| checker.check_name(link_name, &reason.to_string(), target);
     match (signature, &variant.signature) {
-        (Ok(signature), Ok(written)) if form == DeclarationForm::Bodiless => {
+        (Ok(signature), Ok(written)) if form == DeclarationForm::OutsideBlock => {
             let constants = written.const_parameters.iter().map(|parameter| parameter.ty.clone());
             match constants.collect::<Result<Vec<_>, _>>() {
                 Ok(constants) => checker.check_bodiless(link_name, signature, &constants, target),

@@ -204,7 +204,7 @@ fn declaration_content(finding: Finding, declaration: &Declaration, outcome: &Ou
 /// The source of a part of a declaration. Where that is not known, it is the link name.
 fn span_of<'a>(place: Place, declaration: &'a Declaration, outcome: &'a Outcome) -> &'a Span {
     let link_name = &outcome.variant.link_name.span;
-    if outcome.is_inner {
+    if outcome.is_call_in_ir {
         return link_name;
     }
     match (place, &outcome.variant.signature) {

@@ -90,7 +90,7 @@ fn may_have_shim(declaration: &Declaration) -> bool {
         Declared::InCheckedBlock => {
             declaration.attribute().is_some_and(|it| !it.allow.contains(&lint))
         }
-        Declared::Bodiless | Declared::WithFallback => true,
+        Declared::OutsideBlock | Declared::WithFallback => true,
     }
 }
 

@@ -53,7 +53,7 @@ pub enum Declared {
     /// In an extern block with `#[llvm_intrinsic]`.
     InCheckedBlock,
     /// As a function without a body.
-    Bodiless,
+    OutsideBlock,
     /// As a function whose body runs where no shim can.
     WithFallback,
 }
@@ -63,7 +63,7 @@ pub fn shim_route(report: &Report, declared: Declared, target: &Target) -> Optio
     let is_wanted = match declared {
         Declared::InBlock => false,
         Declared::InCheckedBlock => report.needs_shim(),
-        Declared::Bodiless | Declared::WithFallback => true,
+        Declared::OutsideBlock | Declared::WithFallback => true,
     };
     if !is_wanted {
         return None;

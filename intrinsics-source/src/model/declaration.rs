@@ -31,7 +31,7 @@ pub enum DeclarationForm {
     Extern,
     /// A function with `#[llvm_intrinsic("name")]`. It has no body, or only a
     /// [fallback](crate::Declaration::has_fallback).
-    Bodiless,
+    OutsideBlock,
     /// A link name inside something that couldn't be parsed or expanded.
     Unreadable,
 }

@@ -39,7 +39,7 @@ impl CrateReader<'_> {
         let context = item.context;
         let (form, attribute) = match context.container {
             Container::Extern(_) => (DeclarationForm::Extern, "link_name"),
-            _ => (DeclarationForm::Bodiless, ATTRIBUTE),
+            _ => (DeclarationForm::OutsideBlock, ATTRIBUTE),
         };
         let named = item.attributes.named(attribute).map(|found| (found.condition.clone(), found));
         // The first name wins, unless a fallback lets each architecture take its own.
@@ -47,11 +47,12 @@ impl CrateReader<'_> {
         let mut features = item.attributes.target_features();
         // The attribute on a block sees its items before their `cfg_attr`s are unfolded, and ignores
         // the features in those.
-        features.retain(|(condition, _)| form == DeclarationForm::Bodiless || condition.is_true());
+        features
+            .retain(|(condition, _)| form == DeclarationForm::OutsideBlock || condition.is_true());
         let mut shim = ShimData { has_fallback, features, ..ShimData::default() };
         let mut link_names = Vec::new();
         for (condition, attribute) in named {
-            let is_bodiless = form == DeclarationForm::Bodiless;
+            let is_bodiless = form == DeclarationForm::OutsideBlock;
             let ir = if is_bodiless { attribute.ir() } else { None };
             let tokens = ir.or(split_commas(attribute.input).next()).unwrap_or_default();
             let span = span_of(tokens).unwrap_or_else(|| name.span.clone());

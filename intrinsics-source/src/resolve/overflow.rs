@@ -10,7 +10,7 @@ use super::resolver::TypeResolver;
 use crate::syntax::{Expr, Operator};
 use intrinsics_core::IntType;
 
-/// Stands for an integer type that is unknown. What is checked in it is checked in every type.
+/// Stands for an integer type that is unknown. It is unsigned, so only `*` counts, as it does in any type.
 pub(super) const ANY_INTEGER: IntType = IntType::U32;
 
 /// What an expression itself says of its type.
@@ -24,7 +24,7 @@ enum StatedType {
 }
 
 impl StatedType {
-    /// The type of two operands that have the same one.
+    /// What two operands of one type say together: an integer type wins, and `Inferred` says nothing.
     fn and(self, other: Self) -> Self {
         match (self, other) {
             (Self::Integer(_), _) | (_, Self::Inferred) => self,
@@ -32,6 +32,7 @@ impl StatedType {
         }
     }
 
+    /// The stated integer type, or else the `expected` one.
     fn or(self, expected: Option<IntType>) -> Option<IntType> {
         if let Self::Integer(ty) = self { Some(ty) } else { expected }
     }
@@ -49,6 +50,7 @@ impl<'a> TypeResolver<'a> {
             operands.iter().any(|it| resolver.is_overflow_checked(it, ty, frame))
         };
         match expression {
+            // rustc evaluates a `const` block itself.
             Expr::Const(_) => false,
             Expr::Binary(Operator::ShiftLeft | Operator::ShiftRight, left, right) => {
                 any(self, &[left], expected) || any(self, &[right], None)

@@ -114,7 +114,7 @@ fn a_reader_without_dependencies_may_trust_a_look_alike() {
     let [only] = source.declarations() else { panic!() };
     assert_eq!(
         (only.form(), only.resolve(&target("nvptx64")).len()),
-        (DeclarationForm::Bodiless, 1)
+        (DeclarationForm::OutsideBlock, 1)
     );
 }
 

@@ -61,7 +61,7 @@ fn the_attribute_and_lint_levels() {
     );
     assert_eq!(
         (block.form(), bodiless.form(), bodiless.abi()),
-        (DeclarationForm::Extern, DeclarationForm::Bodiless, None)
+        (DeclarationForm::Extern, DeclarationForm::OutsideBlock, None)
     );
     assert_eq!(bodiless.attribute().unwrap().features, ["avx", "fma"]);
     let variant = bodiless.resolve(&Cfg::new()).remove(0);

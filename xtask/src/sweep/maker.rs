@@ -84,7 +84,7 @@ impl Maker {
         let report = Checker::new(self.table, self.rustc).check_name(name, "", &self.target);
         let Some(signature) = &report.expected else { return Ok(None) };
         match Plan::new(&report, signature) {
-            Ok(plan) if shim_route(&report, Declared::Bodiless, &self.target).is_some() => {
+            Ok(plan) if shim_route(&report, Declared::OutsideBlock, &self.target).is_some() => {
                 Ok(Some((plan, signature.clone())))
             }
             Ok(_) | Err(Reason::Uncarried(_)) => Ok(None),

@@ -22,7 +22,9 @@ pub(super) fn check(compiler: PlanCompiler<'_>) -> Result<(), Reason> {
         check_call_in_ir(name, arch)?;
         let refusal = if let Some(ty) = illegal_result(&call, arch) {
             format!("LLVM is not known to compile {subject} with a result of `{ty}` on {arch}")
-        } else if let Some(predicate) = predicate_of_avx(&call).filter(|_| !processor.has_avx) {
+        } else if let Some(predicate) =
+            predicate_that_needs_avx(&call).filter(|_| !processor.has_avx)
+        {
             format!("{subject} needs the target feature `avx` for the predicate {predicate}")
         } else if let Some(position) = ignored_argument(compiler, &call)? {
             format!(
@@ -37,19 +39,22 @@ pub(super) fn check(compiler: PlanCompiler<'_>) -> Result<(), Reason> {
     Ok(())
 }
 
-/// The predicate of a comparison, if SSE's instruction would read it as another.
-fn predicate_of_avx(call: &IrCall) -> Option<i64> {
+/// The third argument of a comparison, if only AVX can encode it. SSE would make another comparison.
+fn predicate_that_needs_avx(call: &IrCall) -> Option<i64> {
     let predicate = call.integer(2).filter(|_| is_sse_comparison(&call.link_name))?;
     (!SSE_PREDICATES.contains(&predicate)).then_some(predicate)
 }
 
-/// Some parameters must be constants, though they are no immediates. So this loads each argument that
-/// is none from a global of its own, and gives the position of an integer that the code never loads.
+/// Finds an integer argument that LLVM's code for the call never reads, and gives its position.
+///
+/// Some parameters must be constants, though LLVM doesn't mark them as immediates. This compiles the call
+/// with each run-time argument loaded from a global of its own, and looks for the globals in the assembly.
 fn ignored_argument(compiler: PlanCompiler<'_>, call: &IrCall) -> Result<Option<usize>, Reason> {
     let PlanCompiler { processor, .. } = compiler;
     let Some(signature) = &call.signature else { return Ok(None) };
-    // Some generic intrinsics have no use for an argument, and RISC-V's vectors may be passed over.
-    let is_exempt = architectures(&call.link_name).is_none() || call.has_scalable_vectors();
+    // Right code may ignore an argument of a generic intrinsic, or of one on scalable vectors.
+    let is_generic = architectures(&call.link_name).is_none();
+    let is_exempt = is_generic || call.has_scalable_vectors();
     if is_exempt || !processor.isa.may_assume_constants(signature) {
         return Ok(None);
     }
@@ -83,9 +88,9 @@ fn ignored_argument(compiler: PlanCompiler<'_>, call: &IrCall) -> Result<Option<
     );
     match compiler.text(&probe, &processor.machine) {
         Ok(text) => Ok(integers.into_iter().find(|it| !text.contains(&global_name(*it)))),
-        // The call itself may have what the probe lacks, such as an `elementtype`. But a back end that
-        // crashes has read a constant that is not there, and may read nonsense the next time.
+        // The probe may lack what the call itself has, such as an `elementtype`.
         Err(Reason::Llvm(cause)) if !cause.is_wordless_crash() => Ok(None),
+        // A back end that crashes with no message has read a constant that is not there.
         Err(error) => Err(error),
     }
 }
