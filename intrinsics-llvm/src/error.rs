@@ -28,7 +28,9 @@ pub enum Unanswered {
     Timeout(Duration),
     /// The request is one that `llc` can't answer.
     NeedsLibrary,
-    /// The answer makes no sense, as when the worker or `llc` is another program.
+    /// `llc --version` printed no version, so it is another program.
+    NoVersion,
+    /// The worker's answer makes no sense, so it is another program.
     Garbled,
 }
 
@@ -51,6 +53,7 @@ impl fmt::Display for Unanswered {
             Self::Unusable(reason) => reason.fmt(f),
             Self::Timeout(limit) => write!(f, "LLVM gave no answer in {} s", limit.as_secs()),
             Self::NeedsLibrary => f.write_str("only a shared libLLVM can answer that"),
+            Self::NoVersion => f.write_str("it gave no version"),
             Self::Garbled => f.write_str("its answer is not understood"),
         }
     }

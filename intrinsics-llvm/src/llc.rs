@@ -57,9 +57,9 @@ impl Llc {
         let printed = self.run("llc", &["--version".to_owned()], b"", time_limit(0))?;
         let printed = printed.map_err(|failure| Unanswered::Unusable(failure.message))?;
         let printed = String::from_utf8_lossy(&printed);
-        let (_, version) = printed.split_once("LLVM version ").ok_or(Unanswered::Garbled)?;
+        let (_, version) = printed.split_once("LLVM version ").ok_or(Unanswered::NoVersion)?;
         let major = version.split('.').next().and_then(|major| major.parse().ok());
-        Ok(Reply::Major { major: major.ok_or(Unanswered::Garbled)? })
+        Ok(Reply::Major { major: major.ok_or(Unanswered::NoVersion)? })
     }
 
     fn compile(&self, job: &CompileJob, patience: Duration) -> WorkerAnswer<Printed> {

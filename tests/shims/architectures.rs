@@ -56,10 +56,10 @@ fn what_is_not_certain_is_refused() {
         return;
     }
     for (name, target, reason) in [
-        ("llvm.ctpop.i32", "i586-unknown-linux-gnu", "other x86 targets"),
-        ("llvm.ctpop.i32", "armv5te-unknown-linux-gnueabi", "other arm targets"),
-        ("llvm.ctpop.i32", "powerpc64-unknown-linux-gnu", "other powerpc64 targets"),
-        ("llvm.ctpop.i32", "loongarch64-unknown-none-softfloat", "other loongarch64 targets"),
+        ("llvm.ctpop.i32", "i586-unknown-linux-gnu", "there are none for"),
+        ("llvm.ctpop.i32", "armv5te-unknown-linux-gnueabi", "there are none for"),
+        ("llvm.ctpop.i32", "powerpc64-unknown-linux-gnu", "there are none for"),
+        ("llvm.ctpop.i32", "loongarch64-unknown-none-softfloat", "there are none for"),
         ("llvm.sin.f64", "i686-pc-windows-msvc", "`sin`"),
         ("llvm.fmuladd.f128", I686, "tf3`"),
         ("llvm.sqrt.f16", ARM, "can't reach"),
