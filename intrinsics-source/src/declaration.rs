@@ -27,7 +27,7 @@ impl Declaration {
         self.data.form
     }
 
-    /// The Rust name of the function; empty if it is [unreadable](Form::Unreadable).
+    /// The Rust name of the function; empty if it is [unreadable](crate::DeclarationForm::Unreadable).
     pub fn name(&self) -> &str {
         &self.data.name
     }

@@ -120,7 +120,7 @@ fn a_fallback_covers_what_a_target_lacks_but_no_fault() {
         return;
     }
     let refused = with_attribute(
-        r#"ir = "define ptr @f() { %r = call ptr @llvm.returnaddress(i32 0) ret ptr %r }")]
+        r#"ir = "define ptr @f() { %r = call ptr @llvm.frameaddress.p0(i32 0) ret ptr %r }")]
         pub fn f() -> *mut u8 { core::ptr::null_mut() }"#,
     );
     let source = Source::new(&refused);

@@ -90,7 +90,7 @@ fn a_fault_is_shown_at_its_line_by_the_attribute_and_the_command() {
         ("%y = call i32 @llvm.bswap.i32(i32 %x, i32 %x)", "signature_mismatch", "does not fit"),
         ("%y = call i32 @llvm.bswab.i32(i32 %x)", "unknown_intrinsic", "bswab"),
         (
-            "%y = call i32 @llvm.get.rounding() %z = call ptr @llvm.returnaddress(i32 0)",
+            "%y = call i32 @llvm.get.rounding() %z = call ptr @llvm.frameaddress.p0(i32 0)",
             "unsupported_call",
             "can't call",
         ),

@@ -74,8 +74,7 @@ fn floating_point_attributes_keep_their_meaning() {
     if !has_library() {
         return;
     }
-    let source = Source::new(
-        r##"use llvm_intrinsics::llvm_intrinsic;
+    let text = r##"use llvm_intrinsics::llvm_intrinsic;
         #[llvm_intrinsic(ir = r#"define float @third(i32 %mode) #0 {
             call void @llvm.set.rounding(i32 %mode) #0
             %r = call float @llvm.experimental.constrained.fdiv.f32(float 1.0, float 3.0,
@@ -90,8 +89,13 @@ fn floating_point_attributes_keep_their_meaning() {
             ret float %r
         }"#)]
         unsafe fn flushed() -> f32;
-        fn main() { unsafe { print!("{} {}", third(2).to_bits() - third(3).to_bits(), flushed().to_bits()) } }"##,
-    );
+        fn main() { unsafe { print!("{} {}", third(2).to_bits() - third(3).to_bits(), flushed().to_bits()) } }"##;
+    let mut source = Source::new(text);
+    let output = source.stable_rustc().arg("--emit=metadata").output().unwrap();
+    if String::from_utf8_lossy(&output.stderr).contains("ignores `denormal-fp-math`") {
+        let outdated = r#""denormal-fp-math"="positive-zero,positive-zero""#;
+        source = Source::new(&text.replace(outdated, "denormal_fpenv(positivezero)"));
+    }
     assert_eq!(run_program(&source, source.stable_rustc()), "1 0");
 }
 

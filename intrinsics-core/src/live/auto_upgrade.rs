@@ -53,8 +53,13 @@ impl AutoUpgrade<'_> {
         constant: Option<u32>,
     ) -> Answer<Option<String>> {
         let Some(original) = self.probe(CALLEE, signature, constant)? else { return Ok(None) };
-        let (old, new) = (ProbeBody::of(&original.text)?, ProbeBody::of(&parsed.text)?);
-        Ok(new.callee_in_place_of(&old).map(str::to_owned))
+        let new = match ProbeBody::of(&parsed.text) {
+            Ok(body) => body,
+            // What LLVM prints of a broken module need not be IR.
+            Err(_) if parsed.complaints.is_some() => return Ok(None),
+            Err(error) => return Err(error),
+        };
+        Ok(new.callee_in_place_of(&ProbeBody::of(&original.text)?).map(str::to_owned))
     }
 
     /// What a valid probe shows. Equal constants hide a change of order and may be folded away, so

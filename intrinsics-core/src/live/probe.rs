@@ -62,7 +62,9 @@ impl<'a> ProbeBody<'a> {
             unknown.extend(body.unknown);
         }
         match unknown.first() {
-            Some(first) => Err(OracleError(format!("its IR is not understood: {first}"))),
+            Some(first) => {
+                Err(OracleError(format!("its IR is not understood: {first}, in `{}`", first.text)))
+            }
             None => Ok(Self(instructions)),
         }
     }

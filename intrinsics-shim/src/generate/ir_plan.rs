@@ -44,6 +44,7 @@ impl Plan {
                 return Err(Reason::Fault(reason.to_owned()).at(function.line));
             }
             check_for_target(&function, &form.target)?;
+            check_for_release(&function, form.llvm)?;
             body.restrictions = function.restrictions;
             for call in function.calls {
                 let at_its_line = |reason: Reason| reason.at(call.line);
@@ -159,4 +160,19 @@ fn check_immediates(call: &IrCall, report: &Report) -> Result<(), Reason> {
         }
     }
     Ok(())
+}
+
+/// Refuses an attribute that this LLVM would pass over in silence.
+fn check_for_release(function: &IrFunction, llvm: u32) -> Result<(), Refusal> {
+    const WITH_DENORMAL_FPENV: u32 = 23;
+    let outdated = function.attributes.iter().find(|it| it.text.starts_with("\"denormal-fp-math"));
+    match outdated {
+        Some(attribute) if llvm >= WITH_DENORMAL_FPENV => {
+            let reason = format!(
+                "LLVM {llvm} ignores `denormal-fp-math`, and has `denormal_fpenv(..)` for it"
+            );
+            Err(Reason::Unsupported(reason).at(attribute.line))
+        }
+        _ => Ok(()),
+    }
 }
