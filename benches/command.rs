@@ -29,6 +29,7 @@ fn main() {
     one_small_file(&check);
     ten_times_the_declarations(&check);
     a_build(&check);
+    ten_times_the_findings(&check);
     match std::env::var_os("RUST_SRC") {
         Some(library) => core_arch(&check, &Path::new(&library).join("stdarch/crates/core_arch")),
         None => {
@@ -124,6 +125,40 @@ fn a_build(check: Check<'_>) {
         "--build: {cold:.1} s, {:.2} times cargo build --release; {warm:.2} s with no change",
         cold / build
     );
+}
+
+/// A package in which each function has a finding.
+fn ten_times_the_findings(check: Check<'_>) {
+    let generate = |count: u32| {
+        let function = |index| {
+            format!(
+                "#[inline(never)] pub unsafe fn f{index}(x: u32) -> u32 {{ _pdep_u32(x, {index}) + 1 }}\n"
+            )
+        };
+        let package = Source::new(&String::from_iter(
+            ["use std::arch::x86_64::*;\n".to_owned()].into_iter().chain((0..count).map(function)),
+        ));
+        fs::write(package.path("Cargo.toml"), "[package]\nname = 'user'\n[lib]\npath = 'lib.rs'")
+            .unwrap();
+        package
+    };
+    let [few, many] = [900, 9_000].map(generate);
+    let built = |package: &Source, is_cold: bool| {
+        if is_cold {
+            _ = fs::remove_dir_all(package.path("target"));
+        }
+        let mut command = check(&package.path(""));
+        command.arg("--build").env("CARGO_TARGET_DIR", package.path("target"));
+        run(command)
+    };
+    for (is_cold, state) in [(true, "cold"), (false, "with no change")] {
+        let [short, long] =
+            best_of(2, [&mut || built(&few, is_cold), &mut || built(&many, is_cold)]);
+        println!(
+            "--build with 9,000 findings, {state}: {long:.2} s, {:.1} times 900",
+            long / short
+        );
+    }
 }
 
 fn core_arch(check: Check<'_>, folder: &Path) {

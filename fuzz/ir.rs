@@ -30,8 +30,9 @@ fn read_function<'a>(module: &IrModule<'a>, function: &ModuleFunction<'a>) {
     module.attribute(function, "target-features");
     unescape(function.name);
     let body = function.body();
+    let flow = intrinsics_ir::Flow::of(&body);
     for block in 0..body.blocks.len() {
-        body.is_in_loop(block);
+        assert!(!flow.after(&[block])[block], "a forward branch leads back");
     }
     for unknown in &body.unknown {
         assert!(module.line(unknown.found) >= module.line(unknown.text), "{unknown}");

@@ -68,9 +68,6 @@ impl<'a> Coverage<'a> {
 
     /// The levels in a package's configuration, if the run used them.
     fn configured(&self, package: &str) -> Option<&Levels> {
-        if let Some(built) = &self.scan.built {
-            return built.configured_levels.get(package);
-        }
         let own =
             self.scan.crates.iter().find(|it| FindingIdentity::package_of(&it.krate) == package)?;
         Some(&own.settings.levels)
@@ -151,7 +148,12 @@ impl Baseline {
             }
         }
         let is_covered = |Diagnostic { occurrences, .. }: &Diagnostic| {
-            !occurrences.is_empty() && occurrences.iter().all(|it| covered.contains(it))
+            // A fault that both the source and the build show is accepted by an entry for either.
+            let (of_build, of_source): (Vec<_>, Vec<_>) =
+                occurrences.iter().partition(|it| it.identity.is_of_build());
+            [of_build, of_source]
+                .iter()
+                .any(|all| !all.is_empty() && all.iter().all(|it| covered.contains(it)))
         };
         let before = diagnostics.len();
         diagnostics.retain(|diagnostic| !is_covered(diagnostic));

@@ -171,6 +171,12 @@ impl Check {
         self
     }
 
+    /// `--edition`: the year of the edition of a file that is in no package. The default is the latest.
+    pub fn edition(mut self, year: u16) -> Self {
+        self.options.selection.edition = Some(year);
+        self
+    }
+
     /// Adds an option that holds, as `NAME` or `NAME="VALUE"`.
     pub fn cfg(mut self, option: impl Into<String>) -> Self {
         self.options.build.cfg.push(option.into());

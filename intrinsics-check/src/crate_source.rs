@@ -1,13 +1,35 @@
-//! Reading a crate's source, with its project answering for variables and dependencies.
+//! Reading a crate's source, with its project answering for variables, dependencies and `cfg`.
 
 use std::sync::Arc;
 
 use anyhow::Result;
+use intrinsics_core::Target;
 use intrinsics_core::attribute::LINK_PREFIX;
-use intrinsics_source::{self as source, Dependency, DependencyError, Environment, TypeMapping};
+use intrinsics_core::needs::Feature;
+use intrinsics_core::toolchain::Flags;
+use intrinsics_source::{
+    self as source, Cfg, Dependency, DependencyError, Environment, TypeMapping,
+};
 
 use crate::error::Error;
 use crate::project::{Crate, Project};
+
+/// The options that the target alone decides, so that one which it doesn't set is false.
+const DECIDED_BY_TARGET: [&str; 13] = [
+    "target_abi",
+    "target_arch",
+    "target_endian",
+    "target_env",
+    "target_family",
+    "target_has_atomic",
+    "target_has_atomic_equal_alignment",
+    "target_has_atomic_load_store",
+    "target_os",
+    "target_pointer_width",
+    "target_vendor",
+    "unix",
+    "windows",
+];
 
 struct CargoEnvironment {
     project: Arc<Project>,
@@ -65,4 +87,32 @@ impl Environment for CargoEnvironment {
         }
         Ok(dependency)
     }
+}
+
+/// Adds to `cfg` what a target and its flags decide.
+pub(crate) fn target_cfg(mut cfg: Cfg, target: &Target, flags: &Flags) -> Cfg {
+    for (key, value) in &flags.cfg {
+        cfg.set(key, value.as_deref());
+    }
+    for (key, value) in target.cfg() {
+        if DECIDED_BY_TARGET.contains(&key) || key == "target_feature" {
+            cfg.set(key, value);
+        }
+    }
+    for key in DECIDED_BY_TARGET {
+        cfg.close(key);
+    }
+    for (name, is_on) in flags.settings() {
+        if is_on {
+            cfg.set("target_feature", Some(name));
+            for implied in
+                Feature::named(target.arch(), name).into_iter().flat_map(Feature::implied)
+            {
+                cfg.set("target_feature", Some(implied));
+            }
+        } else {
+            cfg.unset("target_feature", Some(name));
+        }
+    }
+    cfg
 }

@@ -45,8 +45,9 @@ pub(crate) struct LevelScope {
     pub(crate) configured: Levels,
     /// The level that the attributes around it give to its lint.
     pub(crate) written: Option<Level>,
-    /// Whether it stays a warning under `deny`.
-    pub(crate) is_at_most_a_warning: bool,
+    /// Whether it is in code that the user can't mend, and stops no build. It is then an error only if
+    /// a flag denies its lint by name.
+    pub(crate) is_in_dependency: bool,
 }
 
 impl LevelScope {
@@ -73,7 +74,8 @@ impl LevelScope {
         if level == Level::Warn {
             level = set_for(LintSelector::Warnings).unwrap_or(Level::Warn);
         }
-        if self.is_at_most_a_warning { level.min(Level::Warn) } else { level }
+        let is_denied_by_name = flags.get(LintSelector::Lint(lint)) == Some(Level::Deny);
+        if self.is_in_dependency && !is_denied_by_name { level.min(Level::Warn) } else { level }
     }
 }
 

@@ -47,6 +47,7 @@ mod options;
 mod project;
 
 mod crate_source;
+mod known_names;
 mod settings;
 
 mod oracles;

@@ -21,6 +21,8 @@ pub(crate) struct Selection {
     pub(crate) all_features: bool,
     pub(crate) no_default_features: bool,
     pub(crate) kinds: Kinds,
+    /// The year of the edition of a file that is in no package.
+    pub(crate) edition: Option<u16>,
     pub(crate) locked: bool,
     pub(crate) offline: bool,
     pub(crate) frozen: bool,

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use intrinsics_check::flag_values::{cfg_option, signed_feature};
 use intrinsics_check::{Check, MergeFunctions, RustcVersion};
@@ -112,6 +113,10 @@ struct SelectionArgs {
     /// Read the benchmarks, and what may have some
     #[arg(long, help_heading = "Crates")]
     benches: bool,
+    /// The edition of a file that is in no package [default: the latest]
+    #[arg(long, value_name = "YEAR", help_heading = "Crates")]
+    #[arg(value_parser = PossibleValuesParser::new(["2015", "2018", "2021", "2024"]).try_map(|it| it.parse::<u16>()))]
+    edition: Option<u16>,
     #[command(flatten)]
     cargo: CargoArgs,
 }
@@ -190,7 +195,7 @@ impl OracleArgs {
 
 impl SelectionArgs {
     fn add_to(&self, check: Check) -> Check {
-        let check = with(check, &self.paths, Check::path);
+        let check = with(with(check, &self.paths, Check::path), &self.edition, Check::edition);
         let check = self.cargo.add_to(self.packages.add_to(check));
         with(check, &self.features, Check::features)
             .all_features(self.all_features)

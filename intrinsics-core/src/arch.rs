@@ -88,3 +88,9 @@ pub fn uncastable(arch: &str, space: u32) -> Option<&'static str> {
         _ => None,
     }
 }
+
+/// Whether a program may have functions for features that its processor lacks. A wasm engine refuses
+/// the whole module, so there a feature belongs to the build.
+pub fn has_features_per_function(arch: &str) -> bool {
+    !arch.starts_with("wasm")
+}

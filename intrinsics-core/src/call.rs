@@ -23,6 +23,7 @@ pub struct Call<'a> {
     pub(crate) arguments: &'a [Argument],
     pub(crate) caller: Option<&'a EnabledFeatures>,
     pub(crate) is_always_inlined: bool,
+    pub(crate) is_in_generic: bool,
     pub(crate) has_more_features: bool,
     pub(crate) evidence: Evidence<'a>,
     pub(crate) abi: Option<&'a str>,
@@ -54,6 +55,12 @@ impl<'a> Call<'a> {
     /// Says whether that function is `#[inline(always)]`, and so gets its own caller's features.
     pub fn always_inlined(self, is_always_inlined: bool) -> Self {
         Self { is_always_inlined, ..self }
+    }
+
+    /// Whether the caller is generic or a closure. Other code may then share it, so the help doesn't
+    /// give it features.
+    pub fn in_generic(self, is_in_generic: bool) -> Self {
+        Self { is_in_generic, ..self }
     }
 
     /// Says whether that function may have features that are not known, as from an attribute macro.

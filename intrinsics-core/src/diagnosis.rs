@@ -42,4 +42,6 @@ pub(crate) enum Alternative {
     Target(String),
     /// A call of the instance with this link name.
     Instance(String),
+    /// A call of the GPU's own intrinsic with this link name, which has the same signature.
+    Intrinsic(String),
 }

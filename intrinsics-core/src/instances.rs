@@ -5,14 +5,14 @@
 
 use std::collections::HashSet;
 
-use intrinsics_db::{Definition, Lanes, Pattern, Scalar, Signature, Type, ValueType};
+use intrinsics_db::{Definition, Lanes, Pattern, Scalar, Signature, Table, Type, ValueType};
 use intrinsics_rules::{Class, Form, Term};
 
 use crate::Target;
-use crate::arch::is_for_scalable_vectors;
+use crate::arch::{architectures, is_for_scalable_vectors, is_gpu};
 use crate::bypass::with_stand_ins;
 use crate::mangle;
-use crate::overload::instantiate;
+use crate::overload::{instantiate, slots_of};
 
 const ELEMENTS: [Scalar; 8] = [
     Scalar::Int(32),
@@ -47,6 +47,35 @@ pub fn likely(definition: Definition, target: &Target) -> Vec<(String, Signature
     ranked.sort_by_key(|(rank, ..)| *rank);
     ranked.retain(|(_, link_name, _)| seen.insert(link_name.clone()));
     ranked.into_iter().map(|(_, link_name, signature)| (link_name, signature)).collect()
+}
+
+/// The link names of a GPU's own intrinsics that are named like a generic one, and have its signature.
+/// The shortest comes first.
+pub fn gpu_counterparts(
+    link_name: &str,
+    signature: &Signature,
+    target: &Target,
+    llvm: u32,
+) -> Vec<String> {
+    let operation = |name: &str, position| {
+        let word = name.split('.').nth(position)?;
+        // These are PTX's words.
+        Some(word.replace("ex2", "exp2").replace("lg2", "log2"))
+    };
+    if !is_gpu(target.arch()) || architectures(link_name).is_some() {
+        return Vec::new();
+    }
+    let mut names = Vec::new();
+    for own in Table::nearest(llvm).intrinsics() {
+        if operation(own.name(), 2) == operation(link_name, 1)
+            && architectures(own.name()).is_some_and(|all| all.contains(&target.arch()))
+            && let Some(slots) = slots_of(&own.pattern(), signature)
+        {
+            names.push(mangle(own.name(), &slots));
+        }
+    }
+    names.sort_by_key(String::len);
+    names
 }
 
 /// Instances of the most common types: those that need no stand-in first, and scalars before vectors.

@@ -40,19 +40,6 @@ impl<'a> FunctionBody<'a> {
         self.blocks.iter().flat_map(|block| &block.instructions)
     }
 
-    /// Whether a path leads from the block at this index back to it.
-    pub fn is_in_loop(&self, block: usize) -> bool {
-        let mut is_reached = vec![false; self.blocks.len()];
-        let mut pending = self.blocks[block].successors.clone();
-        while let Some(next) = pending.pop() {
-            if !is_reached[next] {
-                is_reached[next] = true;
-                pending.extend(&self.blocks[next].successors);
-            }
-        }
-        is_reached[block]
-    }
-
     /// `numbering` has counted the function's parameters.
     pub(crate) fn read(text: &'a str, numbering: Numbering) -> Self {
         let mut cursor = IrCursor::new(text);

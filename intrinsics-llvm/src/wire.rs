@@ -1,8 +1,9 @@
-//! Requests and replies as bytes, for the pipes between a program and its worker.
+//! Values as bytes, for the pipes and files between a program and its worker or its wrapper.
 //!
 //! Users of the attribute compile this crate, so it does without serde.
 
 use std::io::{self, Read};
+use std::path::PathBuf;
 
 use intrinsics_ir::LlvmMessage;
 
@@ -45,7 +46,7 @@ impl Wire for bool {
     }
 }
 
-fn write_slice(slice: &[u8], bytes: &mut Vec<u8>) {
+pub(crate) fn write_slice(slice: &[u8], bytes: &mut Vec<u8>) {
     bytes.extend((slice.len() as u64).to_le_bytes());
     bytes.extend_from_slice(slice);
 }
@@ -85,14 +86,37 @@ impl Wire for LlvmMessage {
     }
 }
 
-impl Wire for Vec<String> {
+impl Wire for u64 {
     fn write(&self, bytes: &mut Vec<u8>) {
-        (self.len() as u32).write(bytes);
-        self.iter().for_each(|text| text.write(bytes));
+        bytes.extend(self.to_le_bytes());
     }
 
     fn read(input: &mut dyn Read) -> Option<Self> {
-        (0..u32::read(input)?).map(|_| String::read(input)).collect()
+        let mut bytes = [0; 8];
+        input.read_exact(&mut bytes).ok()?;
+        Some(Self::from_le_bytes(bytes))
+    }
+}
+
+/// rustc takes no path that is not Unicode.
+impl Wire for PathBuf {
+    fn write(&self, bytes: &mut Vec<u8>) {
+        write_slice(self.to_string_lossy().as_bytes(), bytes);
+    }
+
+    fn read(input: &mut dyn Read) -> Option<Self> {
+        String::read(input).map(Self::from)
+    }
+}
+
+impl<T: Wire> Wire for Vec<T> {
+    fn write(&self, bytes: &mut Vec<u8>) {
+        (self.len() as u32).write(bytes);
+        self.iter().for_each(|item| item.write(bytes));
+    }
+
+    fn read(input: &mut dyn Read) -> Option<Self> {
+        (0..u32::read(input)?).map(|_| T::read(input)).collect()
     }
 }
 
@@ -124,6 +148,8 @@ macro_rules! wire_structs {
     )*};
 }
 
+pub(crate) use wire_structs;
+
 /// An enum goes as the name of its variant, and then that variant's fields.
 macro_rules! wire_enums {
     ($($name:ident { $($variant:ident $({ $($field:ident),* })?),* })*) => {$(
@@ -146,6 +172,8 @@ macro_rules! wire_enums {
         }
     )*};
 }
+
+pub(crate) use wire_enums;
 
 wire_structs! {
     CompileJob { ir, machine, output, pipeline, relocation }

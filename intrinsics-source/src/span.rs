@@ -48,6 +48,12 @@ impl SourceFile {
         (line + 1, column + 1)
     }
 
+    /// The text of a line, counted from 1, without a byte-order mark or its ending.
+    pub fn line(&self, number: usize) -> Option<&str> {
+        let start = *self.lines().starts.get(number.checked_sub(1)?)?;
+        Some(&self.text[self.line_at(start).1])
+    }
+
     /// The line that holds an offset, from 0, and its bytes without a byte-order mark or its ending.
     fn line_at(&self, offset: usize) -> (usize, Range<usize>) {
         let starts = &self.lines().starts;

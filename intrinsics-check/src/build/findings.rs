@@ -1,19 +1,20 @@
 //! A build's findings, as diagnostics at their places in source.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
-use intrinsics_core::Lint;
 use intrinsics_core::prose::Visible;
+use intrinsics_core::{Level, Lint};
 use intrinsics_source::Span;
 
-use super::artifact::Artifact;
-use super::blocked;
+use super::artifact::{Artifact, ModuleRole};
+
 use super::level_scopes::LevelScopes;
+use super::modules::BuiltModule;
 use super::packages::Packages;
 use super::sources::Sources;
-use super::summary::{BuildFinding, BuiltModule};
+use super::summary::BuildFinding;
 use crate::diagnostic::{Content, CrateInfo, Diagnostic, Occurrence};
 use crate::ir::SourceFrame;
 use crate::levels::LevelScope;
@@ -22,7 +23,7 @@ use crate::project::Crate;
 /// Makes diagnostics of the findings in a build's modules.
 pub(super) struct BuildPlacer<'p, 'a> {
     pub(super) packages: &'p Packages<'a>,
-    pub(super) level_scopes: &'p mut LevelScopes<'a>,
+    pub(super) level_scopes: LevelScopes<'a>,
     pub(super) sources: Sources,
     pub(super) llvm: u32,
     /// Whether to leave out the findings that stand in a dependency.
@@ -30,23 +31,21 @@ pub(super) struct BuildPlacer<'p, 'a> {
 }
 
 impl<'a> BuildPlacer<'_, 'a> {
-    pub(super) fn place_all(mut self, modules: &'a [BuiltModule<'a>]) -> Vec<Diagnostic> {
-        let mut findings = self.distinct_findings(modules);
-        findings.extend(blocked::all(modules, self.packages, &mut self.sources));
-        findings
-            .into_iter()
-            .filter_map(|(artifact, finding)| self.place(finding, artifact))
-            .collect()
-    }
-
-    /// Each finding once, however many modules have its code, with the first crate that has it.
-    fn distinct_findings(
+    /// Each finding of the modules once, however many have its code, with the first crate that has it.
+    pub(super) fn distinct_findings(
         &self,
-        modules: &'a [BuiltModule<'a>],
+        modules: &[&'a BuiltModule],
     ) -> Vec<(&'a Arc<Artifact>, BuildFinding)> {
-        let (mut distinct, mut seen) = (Vec::new(), HashSet::new());
-        for BuiltModule { artifact, summary } in modules {
-            for finding in &summary.findings {
+        let (mut distinct, mut seen) = (Vec::<(_, BuildFinding)>::new(), HashMap::new());
+        for &BuiltModule { artifact, summary, file, are_counted, .. } in modules {
+            let counts = |finding: &&BuildFinding| match (file.role, finding.function) {
+                // The back end dies on a function whether or not the linker would keep it.
+                _ if finding.fails_the_build => true,
+                (ModuleRole::Died, _) => false,
+                (_, Some(function)) => are_counted[function],
+                (_, None) => true,
+            };
+            for finding in summary.findings.iter().filter(counts) {
                 let content = &finding.content;
                 let frame = self.reported_frame(&content.labels[0].place, artifact);
                 let function = frame.map(|it| (&it.function.file, &it.function.path));
@@ -55,8 +54,11 @@ impl<'a> BuildPlacer<'_, 'a> {
                     content.lint() == Some(Lint::UnsupportedCall) && frame.is_some();
                 let detail =
                     if is_once_per_function { None } else { Some((&content.message, frame)) };
-                if seen.insert((artifact.target.triple(), content.lint(), function, detail)) {
-                    distinct.push((*artifact, finding.clone()));
+                let position =
+                    *seen.entry((content.lint(), function, detail)).or_insert(distinct.len());
+                match distinct.get_mut(position) {
+                    Some((_, first)) => first.fails_the_build |= finding.fails_the_build,
+                    None => distinct.push((artifact, finding.clone())),
                 }
             }
         }
@@ -64,8 +66,12 @@ impl<'a> BuildPlacer<'_, 'a> {
     }
 
     /// The diagnostic for a finding in the module of `artifact`, unless it is to be left out.
-    fn place(&mut self, finding: BuildFinding, artifact: &'a Arc<Artifact>) -> Option<Diagnostic> {
-        let BuildFinding { content, fails_the_build } = finding;
+    pub(super) fn place(
+        &mut self,
+        finding: BuildFinding,
+        artifact: &'a Arc<Artifact>,
+    ) -> Option<Diagnostic> {
+        let BuildFinding { content, fails_the_build, .. } = finding;
         let lint = content.lint()?;
         let frame = self.reported_frame(&content.labels[0].place, artifact).cloned();
         let function = frame.as_ref().map(|frame| &frame.function);
@@ -76,22 +82,28 @@ impl<'a> BuildPlacer<'_, 'a> {
             return None;
         }
         let mut content = self.in_source(content, artifact, &owner.root);
+        if fails_the_build {
+            content.set_level(Level::Deny);
+        }
         let (info, level_scope) = match krate {
-            Some(krate) => (CrateInfo::of(krate), self.level_scopes.at(krate, function, lint)),
+            Some(krate) => (
+                CrateInfo::of(krate),
+                self.level_scopes.at(krate, function, lint, &mut self.sources),
+            ),
             None => {
                 if let Some(package) = &owner.package {
                     content
                         .notes
                         .push(format!("in the dependency `{}` v{}", package.name, package.version));
                 }
-                // The user can't mend a dependency, so only what breaks the build is an error there.
                 let scope =
-                    LevelScope { is_at_most_a_warning: !fails_the_build, ..LevelScope::default() };
+                    LevelScope { is_in_dependency: !fails_the_build, ..LevelScope::default() };
                 (dependency_info(owner), scope)
             }
         };
         let occurrence = occurrence(&content, lint, function.map(|it| it.name()), krate, owner);
         Some(Diagnostic {
+            anchor: self.anchor(owner, content.span()),
             krate: Some(Arc::new(info)),
             targets: BTreeSet::from([artifact.target.clone()]),
             llvms: BTreeSet::from([self.llvm]),
@@ -99,6 +111,20 @@ impl<'a> BuildPlacer<'_, 'a> {
             occurrences: vec![occurrence],
             ..Diagnostic::new(content)
         })
+    }
+
+    /// The line of a selected package's manifest that stands for a finding in a dependency, unless the
+    /// finding's own file is one of the workspace.
+    fn anchor(&mut self, owner: &Artifact, span: &Span) -> Option<Span> {
+        let package = owner.package.as_ref()?;
+        let direct = package.through.as_ref()?;
+        let user = self.packages.user_of(direct)?;
+        let file = span.file().path();
+        let is_local = package.id.starts_with("path+") && file.starts_with(&user.workspace().root);
+        if is_local && !owner.has_made(file) {
+            return None;
+        }
+        Some(self.sources.mention_in(&user.package.as_ref()?.manifest_path, direct))
     }
 
     /// Moves each label from its frames to source. If the first label's source can't be read, it is at

@@ -1,23 +1,46 @@
-//! `check --build`: the findings in what the compiler really emits.
+//! `check --build`: the findings in the binary that cargo builds.
 //!
-//! rustc writes each crate's optimised IR as text, which can be read without a libLLVM. Each module
-//! is boiled down to a summary, which is kept beside it until the module changes.
+//! A wrapper around rustc keeps each module's optimised IR as text, which can be read without a libLLVM.
+//! Each module is boiled down to a summary, which is kept beside it until the module changes. The
+//! summaries together give the calls between all functions.
 
+// From a project to its modules.
 mod artifact;
-mod blocked;
-mod cargo_output;
-mod check;
+mod builder;
 mod emit;
-mod findings;
-mod left_calls;
-mod level_scopes;
-mod packages;
-mod reach;
-mod sources;
+mod modules;
+
+// From a module to its summary.
+
+mod failures;
+mod function_reader;
+mod inlined;
+mod instructions;
+mod kept;
+mod slow_spots;
 mod summarise;
+mod summariser;
 mod summary;
 mod trace;
 
-pub(crate) use self::check::{Built, check};
+// From the summaries to findings.
+mod blocked;
+mod call_graph;
+mod check;
+mod findings;
+mod global_assembly;
+mod level_scopes;
+mod linking;
+mod packages;
+mod reach;
+mod remedy;
+mod slow;
+mod sources;
+mod uncalled;
+mod uninstantiated;
+mod vectoriser;
 
+pub(crate) use self::check::{Built, run};
+pub(crate) use self::level_scopes::ReadCrate;
+pub(crate) use self::modules::BuiltCode;
 pub use self::reach::{Assembly, Reach};

@@ -1,5 +1,6 @@
 //! Which package a place in a build belongs to.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,12 +10,24 @@ use crate::project::{Crate, Project};
 
 pub(super) struct Packages<'a> {
     project: &'a Project,
-    artifacts: &'a [Arc<Artifact>],
+    /// A crate of the package in each folder.
+    by_folder: HashMap<&'a Path, &'a Arc<Artifact>>,
 }
 
 impl<'a> Packages<'a> {
     pub(super) fn new(project: &'a Project, artifacts: &'a [Arc<Artifact>]) -> Self {
-        Self { project, artifacts }
+        Self { project, by_folder: artifacts.iter().map(|it| (it.folder(), it)).collect() }
+    }
+
+    /// A selected crate whose manifest names this dependency, or else any.
+    pub(super) fn user_of(&self, dependency: &str) -> Option<&'a Crate> {
+        let names_it = |krate: &&Crate| {
+            krate
+                .package
+                .as_ref()
+                .is_some_and(|it| it.dependency_names().any(|name| name == dependency))
+        };
+        self.project.crates.iter().find(names_it).or(self.project.crates.first())
     }
 
     /// The selected crate that an artifact is built from, or else another of its package.
@@ -26,10 +39,6 @@ impl<'a> Packages<'a> {
         of_package().find(|krate| krate.root == artifact.root).or_else(|| of_package().next())
     }
 
-    pub(super) fn is_selected(&self, artifact: &Artifact) -> bool {
-        self.selected(artifact).is_some()
-    }
-
     /// A crate of the package that has this file. The IR of `naming` is what names the file.
     pub(super) fn owner(&self, file: &Path, naming: &'a Arc<Artifact>) -> &'a Arc<Artifact> {
         // Generated code lies in the target folder, which may be inside any package's.
@@ -37,8 +46,7 @@ impl<'a> Packages<'a> {
             return naming;
         }
         // A package may lie inside another's folder.
-        let holders = self.artifacts.iter().filter(|it| file.starts_with(it.folder()));
-        match holders.max_by_key(|it| it.folder().components().count()) {
+        match file.ancestors().find_map(|folder| self.by_folder.get(folder)) {
             Some(innermost) if innermost.package_id() != naming.package_id() => innermost,
             _ => naming,
         }
@@ -51,8 +59,7 @@ impl<'a> Packages<'a> {
         frames: &'f [SourceFrame],
         naming: &'a Arc<Artifact>,
     ) -> &'f [SourceFrame] {
-        let is_own =
-            |frame: &SourceFrame| self.is_selected(self.owner(&frame.function.file, naming));
+        let is_own = |frame: &SourceFrame| self.owner(&frame.function.file, naming).is_selected;
         &frames[frames.iter().position(is_own).unwrap_or(0)..]
     }
 }

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::artifact::Artifact;
+use super::artifact::{Artifact, ModuleRole};
+use super::global_assembly;
+use super::modules::{BuiltCode, BuiltModule};
 use super::packages::Packages;
-use super::summary::BuiltModule;
 use crate::paths::with_slashes;
 
 /// What one package's code reaches in a build, itself or through the standard library.
@@ -19,11 +20,11 @@ pub struct Reach {
     pub version: String,
     /// The link names, sorted.
     pub intrinsics: Vec<String>,
-    /// The pieces of inline assembly, sorted by file and line.
+    /// The pieces of `asm!`, `global_asm!` and `naked_asm!`, sorted by file and line.
     pub assembly: Vec<Assembly>,
 }
 
-/// A piece of inline assembly.
+/// A piece of assembly.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[non_exhaustive]
 pub struct Assembly {
@@ -31,37 +32,44 @@ pub struct Assembly {
     pub file: PathBuf,
     /// The line from 1, or 0 if it is not known.
     pub line: usize,
-    /// The first line of its template.
+    /// Its whole template, with each line trimmed.
     pub text: String,
 }
 
 pub(super) fn by_package<'a>(
-    modules: &[BuiltModule<'a>],
+    code: &'a BuiltCode,
     packages: &Packages<'a>,
     no_deps: bool,
 ) -> Vec<Reach> {
-    let mut all = BTreeMap::new();
-    for &BuiltModule { artifact, ref summary } in modules {
-        // The crate that code in a file is put down to, unless its package is left out.
-        let listed_owner = |file: Option<&Path>| {
-            let owner = file.map_or(artifact, |file| packages.owner(file, artifact));
-            (!no_deps || packages.is_selected(owner)).then_some(owner)
-        };
-        for (name, file) in &summary.intrinsics {
-            if let Some(owner) = listed_owner(file.as_deref()) {
+    let (mut all, macro_calls) = (BTreeMap::new(), global_assembly::macro_calls(&code.artifacts));
+    let add_assembly = |all: &mut _, owner: &Artifact, file: &Path, line, text: &str| {
+        if owner.is_selected || !no_deps {
+            let file = file.strip_prefix(owner.folder()).unwrap_or(file).to_owned();
+            entry_for(all, owner).assembly.push(Assembly { file, line, text: text.to_owned() });
+        }
+    };
+    for module @ BuiltModule { artifact, summary, file: module_file, .. } in &code.modules {
+        let owner_of =
+            |file: Option<&Path>| file.map_or(artifact, |it| packages.owner(it, artifact));
+        for (name, file) in module.counted().flat_map(|function| &function.intrinsics) {
+            let owner = owner_of(file.as_deref());
+            if owner.is_selected || !no_deps {
                 entry_for(&mut all, owner).intrinsics.push(name.clone());
             }
         }
-        for (text, frame) in &summary.assembly {
-            if let Some(owner) = listed_owner(frame.as_ref().map(|it| &*it.function.file)) {
-                let (file, line) =
-                    frame.as_ref().map_or((&owner.root, 0), |it| (&it.file, it.line));
-                let file = file.strip_prefix(owner.folder()).unwrap_or(file).to_owned();
-                entry_for(&mut all, owner).assembly.push(Assembly {
-                    file,
-                    line,
-                    text: text.clone(),
-                });
+        for (text, frame) in module.counted().flat_map(|function| &function.assembly) {
+            let owner = owner_of(frame.as_ref().map(|it| &*it.function.file));
+            let (file, line) = frame.as_ref().map_or((&owner.root, 0), |it| (&it.file, it.line));
+            add_assembly(&mut all, owner, file, line, text);
+        }
+        if matches!(module_file.role, ModuleRole::Compiled | ModuleRole::Uncompiled) {
+            for piece in global_assembly::pieces(&summary.global_assembly) {
+                match global_assembly::origin(&piece, &macro_calls, artifact) {
+                    Some(call) => {
+                        add_assembly(&mut all, call.artifact, call.file, call.line, &piece)
+                    }
+                    None => add_assembly(&mut all, artifact, &artifact.root, 0, &piece),
+                }
             }
         }
     }
@@ -97,7 +105,9 @@ impl fmt::Display for Reach {
             write!(f, "\n    {}", name.escape_debug())?;
         }
         for Assembly { file, line, text } in &self.assembly {
-            let (file, text) = (with_slashes(file.display()), text.replace(char::is_control, " "));
+            let lines =
+                Vec::from_iter(text.lines().map(|line| line.replace(char::is_control, " ")));
+            let (file, text) = (with_slashes(file.display()), lines.join("\n        "));
             write!(f, "\n    asm at {file}:{line}: {text}")?;
         }
         Ok(())

@@ -3,40 +3,112 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use anyhow::Result;
 use intrinsics_core::OracleKind;
+use intrinsics_rules::StableHash;
 use serde::{Deserialize, Serialize};
 
-use super::artifact::Artifact;
+use super::artifact::ModuleFile;
 use crate::diagnostic::Content;
-use crate::ir::SourceFrame;
+use crate::ir::{FramedFunction, SourceFrame};
 use crate::options::OracleOptions;
 use crate::staged::Staged;
-
-/// One module of a build.
-pub(super) struct BuiltModule<'a> {
-    pub(super) artifact: &'a Arc<Artifact>,
-    pub(super) summary: ModuleSummary,
-}
 
 /// Each list of frames in a summary starts with the innermost, and has none of the standard library's.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct ModuleSummary {
-    pub(super) functions: usize,
+    /// Those that it defines.
+    pub(super) functions: Vec<CompiledFunction>,
+    /// Each other name of a function, and that function's own.
+    pub(super) aliases: Vec<(Symbol, Symbol)>,
+    /// The functions that may run though nothing calls them by name: those whose address is taken, and
+    /// those that other languages can name.
+    pub(super) kept: Vec<Symbol>,
+    /// The functions with names of Rust that other crates can call.
+    pub(super) exported: Vec<Symbol>,
+    /// Each `target-cpu` and `target-features` that its functions have.
+    pub(super) feature_sets: Vec<(Option<String>, Option<String>)>,
+    /// The functions of the source that are inlined somewhere in it, but for the standard library's.
+    pub(super) inlined: Vec<FramedFunction>,
     pub(super) is_unoptimised: bool,
-    pub(super) declarations: usize,
+    /// The names of the intrinsics that it declares.
+    pub(super) declarations: Vec<String>,
     pub(super) unresolved: usize,
-    pub(super) checked_calls: usize,
-    /// The calls that could not be checked, and one for each function that could not.
-    pub(super) unchecked_calls: usize,
+    /// Whether it has syntax outside any function that is not understood.
+    pub(super) has_unread_part: bool,
     pub(super) findings: Vec<BuildFinding>,
+    /// The lines of its `global_asm!` and `naked_asm!`.
+    pub(super) global_assembly: Vec<String>,
+}
+
+/// The name of a function, as a hash that is the same in every module.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct Symbol(u64);
+
+/// A function as the back end gets it.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct CompiledFunction {
+    pub(super) symbol: Symbol,
+    /// An index into the module's `feature_sets`.
+    pub(super) features: usize,
+    pub(super) source: Option<FramedFunction>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) shape: FunctionShape,
+    /// The functions that it calls, each once.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) callees: Vec<Callee>,
+    /// Only a module of a selected package, or one with left calls, lists these.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) inlined_calls: Vec<InlinedCall>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) checked_calls: usize,
+    /// The calls that could not be checked, or one if the function itself could not.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) unchecked_calls: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) left_calls: Vec<LeftCall>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) slow_spots: Vec<SlowSpot>,
+    /// The paths of the source functions that test the processor within it.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(super) detectors: BTreeSet<Vec<String>>,
     /// Each intrinsic, with a file from which it is reached.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub(super) intrinsics: BTreeSet<(String, Option<PathBuf>)>,
-    /// The first line of each piece of inline assembly.
+    /// The template of each piece of inline assembly.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub(super) assembly: BTreeSet<(String, Option<SourceFrame>)>,
+}
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct FunctionShape {
+    /// Whether it has only a few operations, and no loop or call. Calling it costs more than its work.
+    pub(super) is_small: bool,
+    pub(super) has_vectors: bool,
+    pub(super) is_always_inlined: bool,
+    pub(super) is_never_inlined: bool,
+    /// Whether it may also be meant to run without its left calls or its slow spots, as a fallback.
+    pub(super) has_other_path: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Callee(pub(super) Symbol, pub(super) CallCount);
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum CallCount {
+    Once,
+    Several,
+    InLoop,
+}
+
+/// A call that is gone, because its callee was inlined.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct InlinedCall {
+    /// An index into the module's `inlined`.
+    pub(super) callee: usize,
+    /// The line and the column of the call, unless that is in the standard library.
+    pub(super) place: Option<(usize, Option<usize>)>,
 }
 
 /// A finding of a build, before its source is read.
@@ -44,51 +116,102 @@ pub(super) struct ModuleSummary {
 pub(super) struct BuildFinding {
     /// Each label is at a list of frames.
     pub(super) content: Content<Vec<SourceFrame>>,
+    /// An index into the module's `functions`, if it is in one.
+    pub(super) function: Option<usize>,
     pub(super) fails_the_build: bool,
 }
 
-/// A call of a shim or of `core::arch`, which has features which its caller lacks.
+/// A call of a function that has features which its caller lacks.
 #[derive(Serialize, Deserialize)]
 pub(super) struct LeftCall {
-    pub(super) callee: String,
+    pub(super) callee: Symbol,
     pub(super) features: Vec<String>,
     pub(super) in_loop: bool,
-    /// The paths of the source functions that test the processor within the calling function.
-    pub(super) detectors: BTreeSet<Vec<String>>,
+    /// Whether its loop makes the call in every round.
+    pub(super) is_in_every_round: bool,
+    /// Whether another such call runs before or after it.
+    pub(super) has_neighbour: bool,
     pub(super) frames: Vec<SourceFrame>,
 }
 
-impl ModuleSummary {
-    /// The summary that an earlier run kept beside the module, if nothing that shapes it has
-    /// changed. Otherwise it is made, and kept for the next run.
-    pub(super) fn kept_or(
-        artifact: &Artifact,
-        oracle: &OracleOptions,
-        make: impl FnOnce() -> Result<Self>,
-    ) -> Result<Self> {
-        let key = cache_key(artifact, oracle);
-        let file = artifact.module.with_extension("intrinsics.json");
-        if let Ok(bytes) = fs::read(&file)
-            && let Ok((kept_key, kept)) = serde_json::from_slice::<(String, Self)>(&bytes)
-            && kept_key == key
-        {
-            return Ok(kept);
+/// Code in a loop that is slower than it would be with `feature`.
+#[derive(Serialize, Deserialize)]
+pub(super) struct SlowSpot {
+    pub(super) kind: SlowKind,
+    /// `None` if the function has the feature, and so has a fast copy of this code.
+    pub(super) feature: Option<String>,
+    pub(super) frames: Vec<SourceFrame>,
+}
+
+/// The costliest comes first.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) enum SlowKind {
+    /// This method of a float becomes a call.
+    LibraryCall(String),
+    /// The loop would have vectors.
+    ScalarLoop,
+    NarrowVectors,
+    /// The loop has no vectors, and LLVM has not been asked whether it would have.
+    UntriedLoop,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+impl Symbol {
+    pub(super) fn of(name: &str) -> Self {
+        // ThinLTO adds to the name of a function that it shares between modules.
+        let name = name.split_once(".llvm.").map_or(name, |(own, _)| own);
+        Self(StableHash::of(name.as_bytes()).value())
+    }
+}
+
+impl BuildFinding {
+    /// A finding that stops no build, and that belongs to no one function of a module.
+    pub(super) fn new(content: Content<Vec<SourceFrame>>) -> Self {
+        Self { content, function: None, fails_the_build: false }
+    }
+}
+
+/// The file beside a module in which its summary is kept for the next run.
+pub(super) struct SummaryCache {
+    file: PathBuf,
+    key: String,
+    has_trials: bool,
+}
+
+impl SummaryCache {
+    pub(super) fn of(module: &ModuleFile, is_selected: bool, oracle: &OracleOptions) -> Self {
+        Self {
+            file: module.path.with_extension("json"),
+            key: cache_key(module, is_selected, oracle),
+            has_trials: oracle.kind != OracleKind::Tables,
         }
-        let summary = make()?;
+    }
+
+    /// The summary that an earlier run has kept, if nothing that shapes it has changed.
+    pub(super) fn load(&self) -> Option<ModuleSummary> {
+        let (key, summary): (String, _) =
+            serde_json::from_slice(&fs::read(&self.file).ok()?).ok()?;
+        (key == self.key).then_some(summary)
+    }
+
+    pub(super) fn save(&self, summary: &ModuleSummary) {
         // A trial that ran out of time may get its answer in the next run.
-        let is_final = summary.unchecked_calls == 0 || oracle.kind == OracleKind::Tables;
-        if is_final && let Ok(text) = serde_json::to_string(&(key, &summary)) {
+        let is_final =
+            !self.has_trials || summary.functions.iter().all(|it| it.unchecked_calls == 0);
+        if is_final && let Ok(text) = serde_json::to_string(&(&self.key, summary)) {
             // A summary that can't be kept only costs the next run some time.
-            _ = Staged::new(&file, &text).and_then(Staged::commit);
+            _ = Staged::new(&self.file, &text).and_then(Staged::commit);
         }
-        Ok(summary)
     }
 }
 
 /// A text that changes with the module, with this program, and with the LLVM that it asks.
-fn cache_key(artifact: &Artifact, oracle: &OracleOptions) -> String {
+fn cache_key(module: &ModuleFile, is_selected: bool, oracle: &OracleOptions) -> String {
     let stamp = |path: &Path| path.metadata().ok().map(|it| (it.len(), it.modified().ok()));
     let program = std::env::current_exe().ok().and_then(|path| stamp(&path));
     let library = intrinsics_core::live::chosen_library(oracle.llvm_lib.as_deref());
-    format!("{:?}", (stamp(&artifact.module), program, oracle, library))
+    format!("{:?}", (stamp(&module.path), module.role, is_selected, program, oracle, library))
 }

@@ -13,8 +13,8 @@ use intrinsics_db::{Definition, Upgrade};
 use serde::Serialize;
 
 use super::declaration::{AttributeForm, Declarations};
-use super::known_names::KnownName;
 use super::lookup::Catalog;
+use crate::known_names::KnownName;
 
 /// What `show` prints. Its fields are those of the JSON.
 #[derive(Serialize)]

@@ -6,7 +6,6 @@
 mod declaration;
 mod entry;
 
-mod known_names;
 mod lookup;
 mod names;
 mod search;

@@ -7,8 +7,8 @@ use intrinsics_core::history::stem_on_record;
 use intrinsics_core::prose::listed;
 use intrinsics_core::{Definition, Target, demangle};
 
-use super::known_names::KnownName;
 use crate::events::Events;
+use crate::known_names::KnownName;
 
 /// The link names that `name` stands for on these targets. It is an intrinsic, with or without
 /// `llvm.`, or else a function of `core::arch` or a builtin.

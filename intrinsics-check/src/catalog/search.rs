@@ -7,8 +7,8 @@ use intrinsics_core::{Definition, Table};
 use serde::Serialize;
 
 use super::entry::SignatureInReleases;
-use super::known_names::KnownName;
 use super::lookup::Catalog;
+use crate::known_names::KnownName;
 
 #[derive(Serialize)]
 pub struct Hit {

@@ -23,6 +23,8 @@ pub struct Content<P = Span> {
     pub notes: Vec<String>,
     /// What to do.
     pub helps: Vec<String>,
+    /// Facts that are too long to show unasked.
+    pub details: Vec<String>,
     #[serde(with = "StoredCause")]
     pub(crate) cause: Cause,
 }
@@ -66,13 +68,13 @@ impl<P> Content<P> {
     /// A finding with each of its labels where `locate` puts it.
     pub(crate) fn new(finding: Finding, mut locate: impl FnMut(Place) -> P) -> Self {
         let cause = finding.cause().clone();
-        let Finding { lint, message, labels: written, notes, helps, .. } = finding;
+        let Finding { lint, message, labels: written, notes, helps, details, .. } = finding;
         let mut labels = Vec::new();
         for (place, text) in written {
             labels.push(Label::primary(locate(place), Some(text).filter(|it| !it.is_empty())));
         }
 
-        Self { lint: Some((lint, lint.level())), message, labels, notes, helps, cause }
+        Self { lint: Some((lint, lint.level())), message, labels, notes, helps, details, cause }
     }
 
     /// A finding at one place.
@@ -88,6 +90,7 @@ impl<P> Content<P> {
             labels: vec![Label::primary(place, None)],
             notes: Vec::new(),
             helps: Vec::new(),
+            details: Vec::new(),
             cause: Cause::default(),
         }
     }
@@ -106,8 +109,8 @@ impl<P> Content<P> {
 
     /// Replaces the labels, of which there must be at least one.
     pub(crate) fn with_labels<Q>(self, labels: Vec<Label<Q>>) -> Content<Q> {
-        let Self { lint, message, notes, helps, cause, .. } = self;
-        Content { lint, message, labels, notes, helps, cause }
+        let Self { lint, message, notes, helps, details, cause, .. } = self;
+        Content { lint, message, labels, notes, helps, details, cause }
     }
 
     /// Its lint, unless it is a mere note.
@@ -132,7 +135,7 @@ impl Content {
         for text in self.labels.iter_mut().filter_map(|label| label.text.as_mut()) {
             *text = text.visible();
         }
-        for text in self.notes.iter_mut().chain(&mut self.helps) {
+        for text in self.notes.iter_mut().chain(&mut self.helps).chain(&mut self.details) {
             *text = Vec::from_iter(text.lines().map(str::visible)).join("\n");
         }
     }

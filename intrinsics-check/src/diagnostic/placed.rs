@@ -27,11 +27,15 @@ pub struct Diagnostic {
     pub fix: Option<Suggestion>,
     /// Set if its file is generated.
     pub generated: Option<Generated>,
+    /// A place in the user's repository that stands for it, if its own file is outside.
+    pub anchor: Option<Span>,
     pub(crate) targets: BTreeSet<Target>,
     /// What decides its level, beside the lint's default and the flags.
     pub(crate) level_scope: LevelScope,
     /// How a baseline knows it: in several ways if packages share the file. A mere note has none.
     pub(crate) occurrences: Vec<Occurrence>,
+    /// Whether it is about a declaration in source, and not about a call.
+    pub(crate) is_on_declaration: bool,
     /// The literal with the link name of the declaration at fault, which `--fix` may rewrite.
     pub(crate) link_literal: Option<Span>,
     /// Set if the fault may be a macro's.
@@ -47,9 +51,11 @@ impl Diagnostic {
             llvms: BTreeSet::new(),
             fix: None,
             generated: None,
+            anchor: None,
             targets: BTreeSet::new(),
             level_scope: LevelScope::default(),
             occurrences: Vec::new(),
+            is_on_declaration: false,
             link_literal: None,
             expansion: None,
         }
@@ -58,6 +64,15 @@ impl Diagnostic {
     /// The targets that it applies to, sorted.
     pub fn triples(&self) -> Vec<&str> {
         self.targets.iter().map(Target::triple).collect()
+    }
+
+    /// Takes in a diagnostic on the same fault, which was found in another way. The higher level counts.
+    pub(crate) fn absorb_twin(&mut self, other: Self) {
+        if let Some(level) = self.content.level().max(other.content.level()) {
+            self.content.set_level(level);
+        }
+        self.targets.extend(other.targets);
+        self.occurrences.extend(other.occurrences);
     }
 
     /// Takes in a diagnostic with the same content, from another target, LLVM or crate.

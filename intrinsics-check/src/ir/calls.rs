@@ -6,10 +6,13 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use intrinsics_core::toolchain::Flags;
-use intrinsics_core::{Argument, Call, Checker, EnabledFeatures, Finding, Report, Target, Verdict};
+use intrinsics_core::{
+    Argument, Call, Checker, EnabledFeatures, Finding, Lint, Report, Target, Verdict,
+};
 
 use super::compile::{FunctionOutcome, compile_functions};
 use super::features::FeatureAttributes;
+use super::frames::FramedFunction;
 use super::index::{IntrinsicCall, ModuleIndex, emits_code};
 
 pub(super) struct CallJudge<'j, 'a> {
@@ -19,6 +22,7 @@ pub(super) struct CallJudge<'j, 'a> {
     pub(super) target: Option<&'j Target>,
     pub(super) checker: &'j Checker,
     pub(super) flags: &'j Flags,
+    pub(super) is_built: bool,
 }
 
 pub(super) struct JudgedCalls {
@@ -36,13 +40,19 @@ struct CallFacts<'j> {
     has_element_type: bool,
     caller: FeatureAttributes<'j>,
     is_always_inlined: bool,
+    is_in_generic: bool,
     is_known_to_compile: bool,
 }
 
 impl<'j> CallJudge<'j, '_> {
     pub(super) fn judge(&self) -> JudgedCalls {
         let mut findings = self.findings(&HashSet::new());
-        let compiled = self.compile(&self.doubted_functions(&findings));
+        let doubted = self.doubted_functions(&findings);
+        let compiled = if self.is_built {
+            self.soundly_built(doubted, &findings)
+        } else {
+            self.compile(&doubted)
+        };
         if !compiled.is_empty() {
             findings = self.findings(&compiled);
         }
@@ -58,6 +68,17 @@ impl<'j> CallJudge<'j, '_> {
             }
         }
         doubted.into_iter().collect()
+    }
+
+    /// Leaves out the functions in which rustc passed over an error of LLVM's.
+    fn soundly_built(&self, functions: Vec<usize>, findings: &[Vec<Finding>]) -> HashSet<usize> {
+        let mut built = HashSet::from_iter(functions);
+        for (call, findings) in self.index.intrinsic_calls.iter().zip(findings) {
+            if findings.iter().any(|finding| finding.lint == Lint::MiscompiledCall) {
+                built.remove(&call.site.function);
+            }
+        }
+        built
     }
 
     /// Gives those of the functions that compile.
@@ -76,8 +97,14 @@ impl<'j> CallJudge<'j, '_> {
         let mut distinct = Vec::new();
         let mut positions = HashMap::new();
         let mut position_of_each_call = Vec::new();
+        let mut are_generic = HashMap::new();
         for call in &self.index.intrinsic_calls {
-            let facts = self.facts(call, compiled);
+            let (module, function) = (&self.index.module, call.site.function);
+            let is_in_generic = *are_generic.entry(function).or_insert_with(|| {
+                FramedFunction::of(module, &module.functions[function])
+                    .is_some_and(|it| it.may_be_shared())
+            });
+            let facts = CallFacts { is_in_generic, ..self.facts(call, compiled) };
             let position = *positions.entry(facts).or_insert(distinct.len());
             if position == distinct.len() {
                 distinct.push(facts);
@@ -105,6 +132,7 @@ impl<'j> CallJudge<'j, '_> {
             has_element_type: call.has_element_type,
             caller: FeatureAttributes::of(module, caller),
             is_always_inlined: module.attribute(caller, "alwaysinline").is_some(),
+            is_in_generic: false,
             is_known_to_compile: !emits_code(call.name) || compiled.contains(&call.site.function),
         }
     }
@@ -116,6 +144,7 @@ impl<'j> CallJudge<'j, '_> {
             facts.caller == FeatureAttributes::default() && self.flags.cpu.is_none();
         let call = Call::new(facts.arguments)
             .always_inlined(facts.is_always_inlined)
+            .in_generic(facts.is_in_generic)
             .with_unknown_features(has_unknown_features);
         match caller {
             Some(caller) if facts.is_known_to_compile => call.caller(caller).compiled(),

@@ -64,7 +64,7 @@ pub(crate) fn compile_functions(
 }
 
 /// Writes copies of a module in which only some functions keep their bodies.
-struct Excerpts<'m, 'a> {
+pub(crate) struct Excerpts<'m, 'a> {
     module: &'m IrModule<'a>,
     /// What a copy may leave out, in the order of the text.
     cuts: Vec<(Range<usize>, Cut)>,
@@ -79,7 +79,7 @@ enum Cut {
 }
 
 impl<'m, 'a> Excerpts<'m, 'a> {
-    fn of(module: &'m IrModule<'a>) -> Self {
+    pub(crate) fn of(module: &'m IrModule<'a>) -> Self {
         let mut cuts = Vec::new();
         for (index, function) in module.functions.iter().enumerate() {
             cuts.extend(function.body_text.map(|body| (module.range(body), Cut::Body(index))));
@@ -124,7 +124,7 @@ impl<'m, 'a> Excerpts<'m, 'a> {
 
     /// The module with every other function's body emptied, which keeps all references valid, and
     /// with only the metadata that is still used.
-    fn with_only(&self, kept: &[usize]) -> String {
+    pub(crate) fn with_only(&self, kept: &[usize]) -> String {
         let (mut ir, mut copied) = (String::new(), 0);
         for (range, cut) in &self.cuts {
             let replacement = match cut {

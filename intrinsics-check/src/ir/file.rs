@@ -64,7 +64,13 @@ pub(crate) fn check(
         let file = Span::of_text(path, text)?;
         let index = ModuleIndex::read(file.text());
         let target = targets.first().cloned().or_else(|| target_of(index.module.triple?.value));
-        let judge = ModuleJudge { index: &index, target: target.as_ref(), checker, flags: &flags };
+        let judge = ModuleJudge {
+            index: &index,
+            target: target.as_ref(),
+            checker,
+            flags: &flags,
+            is_built: false,
+        };
         let judged = judge.judge(complaint.as_ref());
 
         checked.declarations = judged.declarations;

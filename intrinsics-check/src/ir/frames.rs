@@ -28,6 +28,7 @@ pub(crate) struct FramedFunction {
     /// The line of its name, or of the closure.
     pub(crate) line: usize,
     pub(crate) is_closure: bool,
+    pub(crate) is_generic: bool,
 }
 
 impl SourceFrame {
@@ -56,7 +57,7 @@ impl FramedFunction {
     }
 
     /// The innermost function among scopes, which go from the inside out.
-    fn around<'a>(module: &IrModule<'a>, scopes: &[DebugScope<'a>]) -> Option<Self> {
+    pub(crate) fn around<'a>(module: &IrModule<'a>, scopes: &[DebugScope<'a>]) -> Option<Self> {
         let scopes = &scopes[scopes.iter().position(|scope| scope.is_function)?..];
         let names = Vec::from_iter(scopes.iter().filter_map(|scope| scope.name));
         // rustc names a closure `{closure#0}`.
@@ -67,6 +68,7 @@ impl FramedFunction {
             file: module.file(scopes[0].file?)?,
             line: to_usize(scopes[0].line?),
             is_closure: closures > 0,
+            is_generic: names.first().is_some_and(|own| own.contains('<')),
         })
     }
 
@@ -75,7 +77,9 @@ impl FramedFunction {
     }
 
     pub(crate) fn is_standard(&self) -> bool {
+        // LTO also brings in the crates that the standard library depends on.
         self.path.len() > 1 && STANDARD.contains(&self.path[0].as_str())
+            || self.file.starts_with("/rust/deps")
     }
 
     pub(crate) fn is_core_arch(&self) -> bool {
@@ -86,6 +90,11 @@ impl FramedFunction {
     pub(crate) fn is_shim(&self) -> bool {
         self.file.ends_with("out/with_target.rs")
             && self.file.to_string_lossy().contains("llvm-intrinsics")
+    }
+
+    /// Whether code for several processors may share it, as its instances or its captures differ.
+    pub(crate) fn may_be_shared(&self) -> bool {
+        self.is_generic || self.is_closure
     }
 
     /// The frame at its name.

@@ -36,7 +36,7 @@ pub(crate) struct ModuleIndex<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct CodeSite<'a> {
     pub(crate) function: usize,
-    pub(crate) block: usize,
+
     /// The instruction's `!dbg`.
     pub(crate) location: Option<NodeRef<'a>>,
 }
@@ -88,11 +88,11 @@ impl<'a> ModuleIndex<'a> {
         for (function, definition) in module.functions.iter().enumerate() {
             let body = definition.body();
             indexer.add_unread(Some(function), &body.unknown);
-            for (block, contents) in body.blocks.iter().enumerate() {
-                for instruction in &contents.instructions {
-                    let site = CodeSite { function, block, location: instruction.debug_node() };
-                    indexer.add_instruction(instruction, site);
-                }
+            for instruction in body.instructions() {
+                indexer.add_instruction(
+                    instruction,
+                    CodeSite { function, location: instruction.debug_node() },
+                );
             }
         }
         Self { module, ..indexer.index }

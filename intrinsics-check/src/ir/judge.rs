@@ -19,6 +19,8 @@ pub(crate) struct ModuleJudge<'j, 'a> {
     pub(crate) target: Option<&'j Target>,
     pub(crate) checker: &'j Checker,
     pub(crate) flags: &'j Flags,
+    /// Whether rustc's back end has compiled the module.
+    pub(crate) is_built: bool,
 }
 
 #[derive(Default)]
@@ -114,8 +116,8 @@ impl<'a> ModuleJudge<'_, 'a> {
     }
 
     fn judge_calls(self, reports: &HashMap<&'a str, Report>, judged: &mut JudgedModule<'a>) {
-        let Self { index, target, checker, flags } = self;
-        let calls = CallJudge { index, reports, target, checker, flags }.judge();
+        let Self { index, target, checker, flags, is_built } = self;
+        let calls = CallJudge { index, reports, target, checker, flags, is_built }.judge();
         judged.compiled = calls.compiled;
         for (position, findings) in calls.findings.into_iter().enumerate() {
             let call = &index.intrinsic_calls[position];

@@ -8,9 +8,9 @@ mod frames;
 mod index;
 mod judge;
 
-pub(crate) use self::compile::{FunctionOutcome, compile_functions};
+pub(crate) use self::compile::{Excerpts, FunctionOutcome, compile_functions};
 pub(crate) use self::features::FeatureAttributes;
 pub(crate) use self::file::{Checked, check, is_ir};
 pub(crate) use self::frames::{FramedFunction, SourceFrame};
-pub(crate) use self::index::{CodeSite, ModuleIndex, NamedCall, emits_code};
+pub(crate) use self::index::{CodeSite, ModuleIndex, emits_code};
 pub(crate) use self::judge::{FindingSubject, ModuleFinding, ModuleJudge};

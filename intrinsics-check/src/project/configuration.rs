@@ -1,6 +1,6 @@
 //! What `.cargo/config.toml` and cargo's variables, such as `RUSTFLAGS`, say about a build.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
@@ -44,6 +44,11 @@ impl Configuration {
         targets
             .map(|it| it.spec_path().map_or(it.triple().into(), Path::to_string_lossy).into_owned())
             .collect()
+    }
+
+    /// The program that the user has cargo put before rustc, such as sccache.
+    pub(crate) fn rustc_wrapper(&self) -> Option<PathBuf> {
+        self.cargo().build.rustc_wrapper.clone().filter(|path| !path.as_os_str().is_empty())
     }
 
     /// All that cargo would pass to rustc for a target.

@@ -23,10 +23,14 @@ const PASSED_FIELDS: [&str; 8] = [
 ];
 
 impl Project {
-    /// The value of `env!(name)` in a crate. `OUT_DIR` comes from an earlier build; none is run.
+    /// The value of `env!(name)` in a crate. Without `--build`, `OUT_DIR` is that of an earlier build.
     pub(crate) fn env(&self, krate: &Crate, name: &str) -> Option<String> {
         let Some(package) = &krate.package else { return std::env::var(name).ok() };
 
+        let mut built = self.built_variables.get(&package.id).into_iter().flatten();
+        if let Some((_, value)) = built.find(|(key, _)| key == name) {
+            return Some(value.clone());
+        }
         let text = |path: &Path| path.to_str().map(str::to_owned);
         match name {
             "CARGO_CRATE_NAME" => Some(identifier(&krate.name)),

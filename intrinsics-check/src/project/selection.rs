@@ -1,6 +1,6 @@
 //! From paths and cargo's flags to the crates to read.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -26,6 +26,8 @@ pub(crate) struct Project {
     pub(crate) crates: Vec<Crate>,
     /// Why a selected package or crate can't be read. The others still are.
     pub(crate) failures: Vec<String>,
+    /// `OUT_DIR` and the variables that a build script has set, by its package's id. Only `--build` has them.
+    pub(crate) built_variables: HashMap<String, Vec<(String, String)>>,
     pub(super) workspaces: Workspaces,
 }
 
@@ -43,6 +45,7 @@ impl Project {
         Self {
             crates: Vec::new(),
             failures: Vec::new(),
+            built_variables: HashMap::new(),
             workspaces: Workspaces::new(Arc::clone(session)),
         }
     }
@@ -159,7 +162,7 @@ impl Project {
             name: root.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             kind: CrateKind::Lib,
             root: root.to_owned(),
-            edition: Edition::LATEST,
+            edition: selection.edition.map_or(Edition::LATEST, Edition::nearest),
             features: CargoFeatures::literal(
                 selection.listed_features().map(str::to_owned),
                 others,

@@ -5,6 +5,7 @@ use std::collections::hash_map::Entry;
 
 use intrinsics_core::Level;
 
+use super::twins::without_twins;
 use crate::diagnostic::Diagnostic;
 use crate::fix::Renames;
 use crate::generated::GeneratedFiles;
@@ -20,7 +21,7 @@ pub(super) fn all(scan: &Scan, flags: &Levels) -> Vec<Diagnostic> {
             diagnostic.fix = renames.take(literal);
         }
     }
-    let mut diagnostics = merged(shown);
+    let mut diagnostics = merged(without_twins(shown));
     mark_generated(&mut diagnostics);
     diagnostics
 }

@@ -5,27 +5,42 @@ use std::fs;
 
 use intrinsics_core::prose::counted;
 use intrinsics_core::toolchain::OPAQUE_POINTERS;
-use intrinsics_core::{Scalar, Signature};
+use intrinsics_core::{Lint, Scalar, Signature};
 
 use crate::diagnostic::Diagnostic;
 use crate::options::Options;
 use crate::scan::Scan;
 
+/// A file that has one of these uses SIMD.
+const ARCH_MARKS: [&str; 7] = [
+    "core::arch",
+    "std::arch",
+    "arch::x86",
+    "arch::aarch64",
+    "core::simd",
+    "std::simd",
+    "#[target_feature",
+];
+
+/// The crates for writing SIMD code that don't have `simd` in their names.
+const SIMD_LIBRARIES: [&str; 7] =
+    ["archmage", "faster", "macerator", "multiversion", "pulp", "safe_arch", "wide"];
+
 pub(super) fn hints(scan: &Scan, diagnostics: &[Diagnostic], options: &Options) -> Vec<String> {
     let mut hints = Vec::new();
-    if scan.built.is_some() {
-        let advice = if options.selection.kinds.all {
-            ""
-        } else {
-            "; `--all-targets` adds tests, examples and benchmarks"
-        };
-        hints.push(format!(
-            "generic and `#[inline]` code is checked only where something instantiates it{advice}"
-        ));
+    if let Some(built) = &scan.built {
+        let is_listed = diagnostics.iter().any(|it| it.content.lint() == Some(Lint::UncheckedCall));
+        if built.uninstantiated > 0 && !is_listed {
+            let tests =
+                if options.selection.kinds.all { "" } else { "; `--all-targets` adds the tests" };
+            let functions = counted(built.uninstantiated, "function");
+            hints.push(format!(
+                "the build has no code for {functions} with SIMD; `-W unchecked_call` lists them{tests}"
+            ));
+        }
+        return hints;
     }
-    if only_uses_core_arch(scan) {
-        hints.push("this code uses `core::arch`, whose calls only `--build` checks".to_owned());
-    }
+    hints.extend(simd_without_declarations(scan));
     if diagnostics.iter().any(mentions_out_dir) {
         hints.push(
             "what a build script writes to `OUT_DIR` is read only after a build: run `cargo check` \
@@ -36,12 +51,20 @@ pub(super) fn hints(scan: &Scan, diagnostics: &[Diagnostic], options: &Options) 
     hints
 }
 
-/// Whether no crate declares an intrinsic, but one names `core::arch`.
-fn only_uses_core_arch(scan: &Scan) -> bool {
-    let uses_arch = |text: String| text.contains("core::arch") || text.contains("std::arch");
+/// Advice to check a build, if no crate declares an intrinsic but one uses SIMD.
+fn simd_without_declarations(scan: &Scan) -> Option<String> {
+    if scan.crates.iter().any(|scanned| !scanned.source.declarations().is_empty()) {
+        return None;
+    }
+    let uses_arch = |text: String| ARCH_MARKS.iter().any(|mark| text.contains(mark));
     let mut files = scan.crates.iter().flat_map(|scanned| scanned.source.files());
-    scan.crates.iter().all(|scanned| scanned.source.declarations().is_empty())
-        && files.any(|path| fs::read_to_string(path).is_ok_and(uses_arch))
+    if files.any(|path| fs::read_to_string(path).is_ok_and(uses_arch)) {
+        return Some("this code uses `core::arch`, whose calls only `--build` checks".to_owned());
+    }
+    let packages = scan.crates.iter().filter_map(|scanned| scanned.krate.package.as_ref());
+    let mut names = packages.flat_map(|package| package.dependency_names());
+    let library = names.find(|name| name.contains("simd") || SIMD_LIBRARIES.contains(name))?;
+    Some(format!("this code uses `{library}`, whose SIMD only `--build` checks"))
 }
 
 /// Whether a diagnostic names `OUT_DIR`, as the reader of source does when that has no value.

@@ -23,6 +23,8 @@ pub struct HumanFormat {
     renderer: Renderer,
     /// Whether paths have `/` on every system.
     is_portable: bool,
+    /// Whether the notes include the details.
+    is_detailed: bool,
 }
 
 impl HumanFormat {
@@ -33,12 +35,25 @@ impl HumanFormat {
             several_llvms,
             renderer: Renderer::styled(),
             is_portable: false,
+            is_detailed: false,
         }
     }
 
     /// Writes the same text on every machine: no colours, and paths from `folder` with `/`.
     pub(crate) fn for_snapshot(folder: PathBuf, several_llvms: bool) -> Self {
-        Self { folder, several_llvms, renderer: Renderer::plain(), is_portable: true }
+        Self {
+            folder,
+            several_llvms,
+            renderer: Renderer::plain(),
+            is_portable: true,
+            is_detailed: false,
+        }
+    }
+
+    /// Also writes the facts that are too long to show unasked.
+    #[must_use]
+    pub fn detailed(self, is_detailed: bool) -> Self {
+        Self { is_detailed, ..self }
     }
 
     pub(crate) fn path(&self, path: &Path) -> String {
@@ -123,6 +138,9 @@ impl HumanFormat {
     /// The finding's notes, and one on its generator.
     pub(crate) fn own_notes(&self, diagnostic: &Diagnostic) -> Vec<String> {
         let mut notes = diagnostic.content.notes.clone();
+        if self.is_detailed {
+            notes.extend_from_slice(&diagnostic.content.details);
+        }
         if diagnostic.generated.is_some() {
             notes.push(match self.sources(diagnostic) {
                 Some(sources) => {

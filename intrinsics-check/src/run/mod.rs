@@ -13,6 +13,7 @@ mod human;
 mod judged;
 mod results;
 mod summary;
+mod twins;
 
 pub use self::causes::CauseRow;
 pub use self::folding::Folded;

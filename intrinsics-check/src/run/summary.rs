@@ -1,6 +1,6 @@
 //! How much a run checked.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use intrinsics_core::Lint;
 use intrinsics_core::prose::{counted, listed};
@@ -43,7 +43,9 @@ pub(super) fn summary_line(
 
 fn why_nothing_was_checked(scan: &Scan, declarations: &DeclarationCounts) -> Option<&'static str> {
     match &scan.built {
-        Some(built) if built.functions == 0 => Some("the build has no code"),
+        Some(built) if built.functions + built.uninstantiated + declarations.compiled == 0 => {
+            Some("the build has no code")
+        }
         Some(_) => None,
         None if declarations.compiled > 0 => None,
         None if declarations.configured_out > 0 => {
@@ -93,7 +95,11 @@ impl DeclarationCounts {
             counts.unresolved += module.unresolved;
         }
         if let Some(built) = &scan.built {
-            counts.compiled += built.declarations;
+            // The build has a declaration again if it is called, and those of `core::arch` too.
+            let reports = scan.outcomes().filter_map(|(.., outcome)| outcome.report.as_ref().ok());
+            let in_source = HashSet::<_>::from_iter(reports.map(|report| &report.link_name));
+            counts.compiled +=
+                built.declarations.iter().filter(|it| !in_source.contains(it)).count();
             counts.unresolved += built.unresolved;
         }
         counts
@@ -109,6 +115,9 @@ pub(super) struct CallCounts {
 
 impl CallCounts {
     pub(super) fn of(scan: &Scan) -> Self {
+        if let Some(built) = &scan.built {
+            return Self { checked: built.checked_calls, unchecked: built.unchecked_calls };
+        }
         // Crates may share a file, so the calls in source are gathered by their places.
         let mut in_source = HashMap::<_, bool>::new();
         for checked in scan.crates.iter().flat_map(|it| &it.calls).filter(|it| it.is_direct) {
@@ -132,10 +141,6 @@ impl CallCounts {
             }
         }
         counts.unchecked += scan.modules.iter().map(|module| module.unread).sum::<usize>();
-        if let Some(built) = &scan.built {
-            counts.checked += built.checked_calls;
-            counts.unchecked += built.unchecked_calls;
-        }
         counts
     }
 }

@@ -73,6 +73,7 @@ impl<'a> CratePlacer<'a> {
             declaration.call_site(),
         );
         Diagnostic {
+            is_on_declaration: true,
             targets: outcome.targets.iter().cloned().collect(),
             llvms: BTreeSet::from([outcome.llvm]),
             level_scope: self.level_scope(lint, declaration.lint_levels(), allowed),

@@ -4,29 +4,13 @@ use std::sync::OnceLock;
 
 use intrinsics_core::Target;
 use intrinsics_core::arch::is_available;
-use intrinsics_core::needs::Feature;
+
 use intrinsics_core::toolchain::Flags;
 use intrinsics_source::{Cfg, CfgCondition};
 
+use crate::crate_source::target_cfg;
 use crate::project::{Configuration, Crate};
 use crate::session::Session;
-
-/// The options that the target alone decides, so that one which it doesn't set is false.
-const DECIDED_BY_TARGET: [&str; 13] = [
-    "target_abi",
-    "target_arch",
-    "target_endian",
-    "target_env",
-    "target_family",
-    "target_has_atomic",
-    "target_has_atomic_equal_alignment",
-    "target_has_atomic_load_store",
-    "target_os",
-    "target_pointer_width",
-    "target_vendor",
-    "unix",
-    "windows",
-];
 
 /// The targets that a crate is checked for.
 pub(super) struct TargetGroups {
@@ -74,6 +58,8 @@ pub(super) struct Platforms<'a> {
     are_explicit: bool,
     /// `None` if cargo passes no flags to the crate.
     configuration: Option<&'a Configuration>,
+    /// The flags that a build has given rustc for each target. They take the place of all others.
+    built: &'a [(Target, Flags)],
     groups: Vec<PlatformGroup<'a>>,
 }
 
@@ -91,6 +77,7 @@ impl<'a> Platforms<'a> {
         krate: &Crate,
         flags: &'a Flags,
         configuration: Option<&'a Configuration>,
+        built: &'a [(Target, Flags)],
         session: &'a Session,
     ) -> Self {
         let mut base = krate.features.cfg(krate.package.as_deref());
@@ -111,6 +98,7 @@ impl<'a> Platforms<'a> {
             flags,
             are_explicit: targets.are_explicit,
             configuration,
+            built,
             groups: targets.groups.iter().map(group).collect(),
         }
     }
@@ -185,35 +173,10 @@ impl<'a> Platforms<'a> {
             None => Flags::default(),
         };
         flags.extend(self.flags);
+        if let Some((_, built)) = self.built.iter().find(|(other, _)| other == target) {
+            flags.clone_from(built);
+        }
         self.session.learn_features(target, flags.settings().into_iter().map(|(name, _)| name));
         flags
     }
-}
-
-/// Adds to `cfg` what a target and its flags decide.
-fn target_cfg(mut cfg: Cfg, target: &Target, flags: &Flags) -> Cfg {
-    for (key, value) in &flags.cfg {
-        cfg.set(key, value.as_deref());
-    }
-    for (key, value) in target.cfg() {
-        if DECIDED_BY_TARGET.contains(&key) || key == "target_feature" {
-            cfg.set(key, value);
-        }
-    }
-    for key in DECIDED_BY_TARGET {
-        cfg.close(key);
-    }
-    for (name, is_on) in flags.settings() {
-        if is_on {
-            cfg.set("target_feature", Some(name));
-            for implied in
-                Feature::named(target.arch(), name).into_iter().flat_map(Feature::implied)
-            {
-                cfg.set("target_feature", Some(implied));
-            }
-        } else {
-            cfg.unset("target_feature", Some(name));
-        }
-    }
-    cfg
 }

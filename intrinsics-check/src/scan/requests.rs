@@ -44,7 +44,7 @@ impl Requests {
         let source = crate_source::read(project, krate, Vec::new())?;
         let (groups, flags) =
             (TargetGroups::new(targets, krate.configuration(), session), Flags::default());
-        let platforms = Platforms::new(&groups, krate, &flags, None, session);
+        let platforms = Platforms::new(&groups, krate, &flags, None, &[], session);
         let mut is_whole =
             source.notices().iter().all(|it| matches!(it.kind, NoticeKind::UnreachedFile(_)));
         let mut found = Vec::new();

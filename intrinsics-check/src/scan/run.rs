@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::outcome::Outcome;
 use super::placer::CratePlacer;
 use super::scanned::{CrateScanner, Scanned};
-use crate::build::{self, Built};
+use crate::build::{self, Built, BuiltCode, ReadCrate};
 use crate::diagnostic::Diagnostic;
 use crate::events::Event;
 use crate::generators::Generators;
@@ -28,7 +28,7 @@ pub(crate) struct Scan {
     pub(crate) checkers: Vec<Checker>,
     pub(crate) crates: Vec<Scanned>,
     pub(crate) modules: Vec<ir::Checked>,
-    /// Set for `--build`, which judges no source.
+    /// Set for `--build`.
     pub(crate) built: Option<Built>,
     /// Why some source could not be read. The rest is still checked.
     pub(crate) failures: Vec<String>,
@@ -40,24 +40,37 @@ impl Scan {
     pub(crate) fn run(options: &Options, session: &Arc<Session>) -> Result<Self> {
         let targets = session.targets(&options.build.targets)?;
         let flags = options.build.flags()?;
-        let (project, ir_files) = load(options, session)?;
+        let (mut project, ir_files) = load(options, session)?;
         let mut settings = Vec::new();
         for krate in &project.crates {
             let mut own = Settings::of(krate, session)?;
             if !targets.is_empty() {
                 own.targets.clone_from(&targets);
+                own.target_values.clone_from(&options.build.targets);
             }
             settings.push(own);
         }
+        let mut oracle = options.oracle.clone();
+        // `INTRINSICS_LLVM_LIB` may name another major for shims, but rustc's own compiles the build.
+        if options.compile.is_asked && oracle.llvm.is_empty() {
+            oracle.llvm.push(session.llvm()?);
+        }
+        let checkers = oracles::for_crates(&oracle, &mut settings, session)?;
+        let mut code = None;
         if options.compile.is_asked {
             ensure!(ir_files.is_empty(), "`--build` takes packages and Rust files, not IR");
-            return Self::of_build(&project, &settings, options, session);
+            let built = code.insert(build::run(&project, &settings, options, &checkers, session)?);
+            project.built_variables = built.variables().collect();
         }
 
-        let checkers = oracles::for_crates(&options.oracle, &mut settings, session)?;
-        let generators = Generators::new(&options.oracle);
-        let scanner =
-            CrateScanner { flags: &flags, checkers: &checkers, generators: &generators, session };
+        let (project, generators) = (Arc::new(project), &Generators::new(&oracle));
+        let scanner = CrateScanner {
+            flags: &flags,
+            checkers: &checkers,
+            generators,
+            code: code.as_ref(),
+            session,
+        };
         let scan_crate = |(krate, settings): (&Crate, Settings)| {
             session.events.send(Event::Progress(&krate.name, project.crates.len()));
             session.events.detail("Reading", &paths::shown(&krate.root));
@@ -92,6 +105,9 @@ impl Scan {
         if scan.failures.is_empty() && scan.is_whole {
             mention_unreached_files(&mut scan.crates);
         }
+        if let Some(code) = code {
+            scan.add_build(code, &project, options, session.llvm()?);
+        }
         Ok(scan)
     }
 
@@ -104,27 +120,17 @@ impl Scan {
         Self::run(&options, session)
     }
 
-    /// `settings` has an entry for each of the project's crates.
-    fn of_build(
-        project: &Arc<Project>,
-        settings: &[Settings],
-        options: &Options,
-        session: &Arc<Session>,
-    ) -> Result<Self> {
-        // `INTRINSICS_LLVM_LIB` may name another major for shims, but rustc's own compiles the build.
-        let mut oracle = options.oracle.clone();
-        if oracle.llvm.is_empty() {
-            oracle.llvm.push(session.llvm()?);
-        }
-        let checkers = oracles::checkers(&oracle, session)?;
-        let built = build::check(project, settings, options, &checkers, session)?;
+    fn add_build(&mut self, code: BuiltCode, project: &Project, options: &Options, llvm: u32) {
+        let crates = self.crates.iter().map(|Scanned { krate, source, settings, .. }| ReadCrate {
+            krate,
+            source,
+            levels: &settings.levels,
+        });
+        self.built = Some(code.judge(project, &Vec::from_iter(crates), options, llvm));
         // Which findings there are depends on every flag, so only the default build covers them all.
-        let Selection { kinds, features, no_default_features, .. } = &options.selection;
-        let is_whole = kinds.selects_all()
-            && features.is_empty()
-            && !no_default_features
-            && options.compile.profile() == "release";
-        Ok(Self { checkers, built: Some(built), is_whole, ..Self::default() })
+        let Selection { features, no_default_features, .. } = &options.selection;
+        self.is_whole &=
+            features.is_empty() && !no_default_features && options.compile.profile() == "release";
     }
 
     /// Stops the workers. The source is freed by another thread, which nothing waits for.
@@ -136,6 +142,8 @@ impl Scan {
     /// All that was found, whatever its level, and once for each target and LLVM that has it.
     pub(crate) fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
         let in_source = self.crates.iter().flat_map(Scanned::diagnostics);
+        let in_source =
+            in_source.filter(|it| !self.built.as_ref().is_some_and(|built| built.settles(it)));
         let in_build = self.built.iter().flat_map(|built| &built.diagnostics);
         let in_ir = self.modules.iter().flat_map(|module| &module.diagnostics);
         in_source.chain(in_build).chain(in_ir)
@@ -165,7 +173,7 @@ impl Scan {
 }
 
 /// The crates that the options select, and the files of IR among their paths.
-fn load(options: &Options, session: &Arc<Session>) -> Result<(Arc<Project>, Vec<PathBuf>)> {
+fn load(options: &Options, session: &Arc<Session>) -> Result<(Project, Vec<PathBuf>)> {
     let mut selection = options.selection.clone();
     let ir_files: Vec<_> = selection.paths.extract_if(.., |path| ir::is_ir(path)).collect();
     let load_project = || {
@@ -183,7 +191,7 @@ fn load(options: &Options, session: &Arc<Session>) -> Result<(Arc<Project>, Vec<
         }
     };
     let (project, ()) = rayon::join(load_project, start_rustc);
-    Ok((Arc::new(project?), ir_files))
+    Ok((project?, ir_files))
 }
 
 /// Notes the files beside a crate's root that have declarations, and that no crate has as a module.

@@ -12,6 +12,7 @@ use super::outcome::Outcome;
 use super::placer::CratePlacer;
 use super::platforms::{Platforms, TargetGroups};
 use super::{abi, kernels};
+use crate::build::BuiltCode;
 use crate::diagnostic::Diagnostic;
 use crate::generators::Generators;
 use crate::project::{Crate, CrateKind};
@@ -40,6 +41,8 @@ pub(super) struct CrateScanner<'a> {
     pub(super) flags: &'a Flags,
     pub(super) checkers: &'a [Checker],
     pub(super) generators: &'a Generators<'a>,
+    /// Set for `--build`.
+    pub(super) code: Option<&'a BuiltCode>,
     pub(super) session: &'a Session,
 }
 
@@ -52,6 +55,7 @@ impl CrateScanner<'_> {
     ) -> Scanned {
         let (session, no_flags) = (self.session, Flags::default());
         let (mut configuration, mut flags) = (Some(krate.configuration()), self.flags);
+        let mut built = Vec::new();
         if krate.kind == CrateKind::BuildScript {
             // Once a target is named, cargo keeps its flags from what runs on the host.
             if !settings.targets.is_empty()
@@ -60,9 +64,16 @@ impl CrateScanner<'_> {
                 (configuration, flags) = (None, &no_flags);
             }
             settings.targets = Vec::from_iter(session.host().cloned());
+        } else if let Some(code) = self.code {
+            built = code.flags_for(krate);
+            settings.targets = built.iter().map(|(target, _)| target.clone()).collect();
+            // A package of procedural macros is built only for the host.
+            if built.is_empty() {
+                settings.targets.extend(session.host().cloned());
+            }
         }
         let groups = TargetGroups::new(&settings.targets, krate.configuration(), session);
-        let platforms = &Platforms::new(&groups, krate, flags, configuration, session);
+        let platforms = &Platforms::new(&groups, krate, flags, configuration, &built, session);
         let checkers = &self.checkers_for(&settings);
         let placer = &CratePlacer::new(krate, &settings.levels);
 

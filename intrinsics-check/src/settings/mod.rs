@@ -23,6 +23,8 @@ use crate::session::Session;
 #[derive(Clone, Default)]
 pub(crate) struct Settings {
     pub(crate) targets: Vec<Target>,
+    /// The same targets, as `--target` takes them.
+    pub(crate) target_values: Vec<String>,
     pub(crate) llvms: Vec<u32>,
     /// The manifest that `llvms` is from.
     pub(crate) llvms_source: Option<PathBuf>,
@@ -82,14 +84,15 @@ impl Settings {
         let SettingsTable { targets, llvm, lints, types, backend, extra } =
             SettingsTable::deserialize(table)?;
         if let Some(targets) = targets {
-            let target = |name: &String| {
+            let value = |name: String| {
                 if name.ends_with(".json") {
-                    session.target(&manifest.with_file_name(name).to_string_lossy())
+                    manifest.with_file_name(name).display().to_string()
                 } else {
-                    session.target(name)
+                    name
                 }
             };
-            self.targets = targets.iter().map(target).collect::<Result<_>>()?;
+            self.target_values = targets.into_iter().map(value).collect();
+            self.targets = session.targets(&self.target_values)?;
         }
         if let Some(majors) = llvm {
             self.llvms_source = Some(manifest.to_owned());

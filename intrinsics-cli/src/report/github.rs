@@ -8,7 +8,9 @@ use intrinsics_check::run::HumanFormat;
 use super::repository::in_repository;
 
 pub(super) fn annotation(diagnostic: &Diagnostic, human: &HumanFormat) -> String {
-    let (content, span) = (&diagnostic.content, diagnostic.content.span());
+    let content = &diagnostic.content;
+    // GitHub drops an annotation on a file that the repository lacks.
+    let span = diagnostic.anchor.as_ref().unwrap_or(content.span());
     let (start, end) = (span.line_column(), span.end_line_column());
     let file = property(&with_slashes(in_repository(span.file().path()).display()));
     let mut properties = format!("file={file},line={},endLine={}", start.0, end.0);

@@ -34,7 +34,9 @@ pub(crate) enum Format {
 }
 
 pub(crate) fn print(run: &RunResults, format: Format) -> io::Result<()> {
-    let (each, human) = (run.diagnostics.iter(), HumanFormat::for_terminal(run.several_llvms));
+    let is_detailed = shell::is_verbose() || matches!(format, Format::Json | Format::Sarif);
+    let human = HumanFormat::for_terminal(run.several_llvms).detailed(is_detailed);
+    let each = run.diagnostics.iter();
     match format {
         Format::Human if shell::is_verbose() => {
             shell::messages(each.map(|it| human.long(it) + "\n"))

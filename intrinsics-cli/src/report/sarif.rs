@@ -55,7 +55,9 @@ fn rule(lint: &Lint) -> Value {
 /// `None` for a mere note, which is a notification and no result.
 fn result(diagnostic: &Diagnostic, human: &HumanFormat) -> Option<Value> {
     let (content, lint) = (&diagnostic.content, diagnostic.content.lint()?);
-    let related = content.labels.iter().enumerate().skip(1).map(|(id, label)| {
+    // A result must stand on a file of the repository. If it has an anchor, all its labels are related.
+    let (span, own_labels) = diagnostic.anchor.as_ref().map_or((content.span(), 1), |it| (it, 0));
+    let related = content.labels.iter().enumerate().skip(own_labels).map(|(id, label)| {
         let mut related = location(&label.place);
         related["id"] = id.into();
         if let Some(text) = &label.text {
@@ -68,7 +70,7 @@ fn result(diagnostic: &Diagnostic, human: &HumanFormat) -> Option<Value> {
         "ruleIndex": Lint::ALL.iter().position(|it| *it == lint),
         "level": content.severity(),
         "message": message(&human.without_source(diagnostic)),
-        "locations": [location(content.span())],
+        "locations": [location(span)],
         "relatedLocations": related.collect::<Value>(),
         "fixes": diagnostic.fix.iter().map(fix).collect::<Value>(),
         "properties": {"targets": diagnostic.triples(), "llvm": diagnostic.llvms, "generated": diagnostic.generated.is_some()},

@@ -1,5 +1,13 @@
 //! `check --build`
 
+mod folder;
+#[cfg(target_os = "linux")]
+mod help;
+#[cfg(target_os = "linux")]
+mod object_code;
+mod own_build;
+mod slowness;
+
 use std::process::Command;
 
 use intrinsics_check::{Check, Lint};
@@ -62,7 +70,7 @@ fn the_example_is_reported_until_its_helper_has_the_feature() {
     let sandbox = Sandbox::new(&sources);
     sandbox.run("check").expect(0, "whose calls only `--build` checks");
     let first = build(&sandbox, "");
-    first.expect(0, "Checking slow-simd");
+    first.expect(0, "Compiling slow-simd");
     let readme = include_str!("../../../README.md").replace('\r', "");
     let shown = readme.split("```text\n").nth(1).unwrap().split("  = note: on ").next().unwrap();
     first.expect(0, shown);
@@ -70,7 +78,7 @@ fn the_example_is_reported_until_its_helper_has_the_feature() {
 
     let second = build(&sandbox, "-D warnings");
     second.expect(1, "`energy` makes");
-    assert!(!second.stderr.contains("Checking slow-simd"), "{}", second.stderr);
+    assert!(!second.stderr.contains("Compiling slow-simd"), "{}", second.stderr);
     assert!(!sandbox.path().join("target/release").exists());
 
     let mended = sources[2].1.replace(
@@ -325,8 +333,8 @@ unsafe extern "C" {
         let table = printed.lines().skip_while(|line| !line.starts_with("count")).skip(1).take(2);
         let rows = table.map(|row| Vec::from_iter(row.split_whitespace()).join(" "));
         let expected = [
-            "6 warning missing_feature x86.bmi.pdep.32 needs the target feature bmi2",
-            "4 warning missing_feature x86.sse42.crc32.32.32 needs the target feature sse4.2",
+            "6 error missing_feature x86.bmi.pdep.32 needs the target feature bmi2",
+            "4 error missing_feature x86.sse42.crc32.32.32 needs the target feature sse4.2",
         ];
         assert_eq!(Vec::from_iter(rows), expected, "{printed}");
     }

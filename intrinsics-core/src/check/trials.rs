@@ -23,6 +23,16 @@ impl Checker {
         }
     }
 
+    /// The text of a module after some passes, which are named as for `opt -passes`.
+    pub fn run_passes(
+        &self,
+        ir: &str,
+        defaults: &EnabledFeatures,
+        passes: &str,
+    ) -> Result<String, OracleError> {
+        self.trials()?.run_passes(ir, defaults, self.llvm(), passes)
+    }
+
     /// The index of the first of these instances that compiles with some features, and those of them
     /// that the target lacks by default. The error says why there are no trials.
     pub fn first_that_compiles(

@@ -41,10 +41,18 @@ pub enum ModuleFact<'a> {
 pub enum BuildFact<'a> {
     /// It has calls that a lack of features kept from being inlined.
     LeftCalls(LeftCalls<'a>),
-    /// The back end fails on its vector code, with no intrinsic at fault.
-    FailedVectorCode { function: &'a str, reason: &'a str },
-    /// It has vectors on a target without registers for them, and no trial compiled it.
-    UntriedVectorCode { function: &'a str },
+    /// It has a loop that a lack of features makes slower.
+    SlowLoop(SlowLoop<'a>),
+    /// The back end fails on it, with no intrinsic at fault.
+    FailedCode { function: &'a str, reason: &'a str, has_vectors: bool },
+    /// Its `asm!` has an instruction that needs `feature`.
+    AssemblyLacks { function: &'a str, feature: &'a str, target: &'a Target, is_generic: bool },
+    /// No trial compiled it, though the back end may fail on it, for this reason.
+    Untried { function: &'a str, reason: &'a str },
+    /// It uses SIMD, and the build has no code for it.
+    Uninstantiated { function: &'a str },
+    /// rustc could not compile the functions of the crate `name` that nothing calls.
+    UncalledFailed { name: &'a str },
 }
 
 /// The calls that a build has left in one function of the source.
@@ -52,16 +60,58 @@ pub enum BuildFact<'a> {
 pub struct LeftCalls<'a> {
     /// The function in which they are written.
     pub function: &'a str,
+    /// The other functions whose machine code has them, since that one was inlined.
+    pub hosts: Vec<&'a str>,
     /// Each callee once.
     pub callees: Vec<&'a str>,
     /// How many there are in the code, which may hold several copies of the function.
     pub count: usize,
     /// Whether any is in a loop.
     pub in_loop: bool,
-    /// What the callers lack, in rustc's spelling.
+    pub remedies: Remedies<'a>,
+}
+
+/// A loop in the user's own code.
+#[derive(Debug)]
+pub struct SlowLoop<'a> {
+    /// The function in which it is written.
+    pub function: &'a str,
+    pub slowness: Slowness<'a>,
+    /// A function that has the features and leads to the loop, if there is one.
+    pub caller: Option<&'a str>,
+    pub remedies: Remedies<'a>,
+}
+
+/// What makes a loop slow.
+#[derive(Clone, Copy, Debug)]
+pub enum Slowness<'a> {
+    /// This method of a float is a call of the C library.
+    LibraryCall(&'a str),
+    /// Its vectors are half as wide as they could be.
+    NarrowVectors,
+    /// It has no vectors, and would have with the features.
+    NoVectors,
+}
+
+/// The changes that give some code the features which it lacks, and that break no other path.
+#[derive(Debug, Default)]
+pub struct Remedies<'a> {
+    /// What the code lacks, in rustc's spelling.
     pub features: Vec<String>,
-    /// The functions that should enable those, if any can.
-    pub owners: Vec<&'a str>,
+    /// Whether only a flag of the whole build helps, as on wasm.
+    pub needs_flag: bool,
+    /// The functions that should enable the features.
+    pub enabling: Vec<&'a str>,
+    /// The functions that should always be inlined.
+    pub inlined: Vec<&'a str>,
+    /// The functions with a closure that should always be inlined.
+    pub inlined_closures: Vec<&'a str>,
+    /// The functions of the standard library that stand between the code and a caller with the features.
+    pub adaptors: Vec<&'a str>,
+    /// Whether what is to be inlined has no caller with the features yet.
+    pub needs_caller: bool,
+    /// Whether some of the code needs a function of its own.
+    pub needs_function: bool,
 }
 
 /// What came of an `#[llvm_intrinsic]` that asks for a shim. `name` is its link name, or the name of

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Lint;
+use crate::prose::{listed, quoted};
 use crate::{Place, Report, Signature};
 
 /// Something to tell the user about a declaration or a call. It prints as plain text.
@@ -19,6 +20,8 @@ pub struct Finding {
     pub notes: Vec<String>,
     /// What to do.
     pub helps: Vec<String>,
+    /// Facts that are too long to show unasked, such as the whole of a list that a note cuts short.
+    pub details: Vec<String>,
     pub(super) cause: Cause,
 }
 
@@ -46,8 +49,21 @@ impl Finding {
             labels,
             notes: Vec::new(),
             helps: Vec::new(),
+            details: Vec::new(),
             cause: Cause::default(),
         }
+    }
+
+    /// The first names in backquotes, and a count of the rest. If there are more, all of them go into
+    /// the details, after `lead`.
+    pub(super) fn first_few(&mut self, lead: &str, names: &[&str]) -> String {
+        const NAMED: usize = 4;
+        let shown = Vec::from_iter(names.iter().take(NAMED).map(|name| format!("`{name}`")));
+        if names.len() <= NAMED {
+            return listed(shown, "and");
+        }
+        self.details.push(format!("{lead}: {}", quoted(names)));
+        format!("{} and {} more", shown.join(", "), names.len() - NAMED)
     }
 
     pub(super) fn because(mut self, reason: impl Into<String>) -> Self {

@@ -1,16 +1,18 @@
 //! `intrinsics::inline_blocked`
 
 use super::definition::LintDefinition;
+use super::feature_help::for_function;
 use super::{BuildFact, Finding, LeftCalls, Level, Lint};
-use crate::prose::{counted, listed, quoted};
+use crate::prose::{counted, quoted};
 use crate::{Call, Place, Report};
 
 pub(super) const DEFINITION: LintDefinition = LintDefinition::new(
     Level::Warn,
     "A `core::arch` function, a wrapper or a shim is called from a function that lacks its features, so it stays a call.",
     "One instruction then costs a call, with its vectors in memory. Give the caller the same \
-     features. A call that may follow a run-time test of the processor is left alone. \
-     Calls of `core::arch` are found by `check --build`.",
+     features, or have it inlined into a function that has them. The one call that enters a kernel \
+     is left alone. Calls of `core::arch`, and of the small `#[target_feature]` functions of any \
+     crate, are found by `check --build`.",
 )
 .on_call(|report, call| Vec::from_iter(through_wrapper(report, call)))
 .on_build(left_calls);
@@ -26,29 +28,20 @@ fn through_wrapper(report: &Report, call: &Call<'_>) -> Option<Finding> {
     }
     let message = format!("`{name}`, which calls `{}`, can't be inlined here", report.link_name);
     let label = format!("the caller lacks {}", quoted(&features));
-    let help = format!("add `#[target_feature(enable = {:?})]` to the caller", features.join(","));
+    let help = for_function("the caller", &features, &report.target, call.is_in_generic);
     Some(Finding::new(Lint::InlineBlocked, message, Place::Name, label).help([help]))
 }
 
 fn left_calls(fact: &BuildFact<'_>) -> Option<Finding> {
     let BuildFact::LeftCalls(left) = fact else { return None };
-    let LeftCalls { function, callees, count, in_loop, features, owners } = left;
-    let (calls, lacking) = (counted(*count, "call"), quoted(features));
+    let LeftCalls { function, hosts, callees, count, in_loop, remedies } = left;
+    let (calls, lacking) = (counted(*count, "call"), quoted(&remedies.features));
     let message = format!("`{function}` makes {calls} that can't be inlined without {lacking}");
     let label = if *in_loop { "this stays a call, in a loop" } else { "this stays a call" };
-    let attribute = format!("`#[target_feature(enable = {:?})]`", features.join(","));
-    let help = if owners.is_empty() {
-        format!("move the calls into a function of their own with {attribute}")
-    } else {
-        format!("add {attribute} to {}", first_few(owners))
-    };
-    let finding = Finding::new(Lint::InlineBlocked, message, Place::Name, label);
-    Some(finding.note([format!("it calls {}", first_few(callees))]).help([help]))
-}
-
-/// The first names in backquotes, and a count of the rest.
-fn first_few(names: &[&str]) -> String {
-    const NAMED: usize = 4;
-    let rest = (names.len() > NAMED).then(|| format!("{} more", names.len() - NAMED));
-    listed(names.iter().take(NAMED).map(|name| format!("`{name}`")).chain(rest), "and")
+    let mut finding = Finding::new(Lint::InlineBlocked, message, Place::Name, label);
+    let mut notes = vec![format!("it calls {}", finding.first_few("all that it calls", callees))];
+    if !hosts.is_empty() {
+        notes.push(format!("it is inlined into {}", finding.first_few("all that it is in", hosts)));
+    }
+    Some(finding.note(notes).with_remedies(remedies, "the calls"))
 }

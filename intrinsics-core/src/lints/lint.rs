@@ -30,6 +30,7 @@ macro_rules! registry {
             MiscompiledCall = miscompiled_call,
             SlowShim = slow_shim,
             ShadowedAttribute = shadowed_attribute,
+            SlowLowering = slow_lowering,
         }
     };
 }

@@ -5,6 +5,7 @@
 
 mod definition;
 mod facts;
+mod feature_help;
 mod finding;
 mod lint;
 mod rules;
@@ -19,6 +20,7 @@ mod missing_feature;
 mod noncanonical_name;
 mod shadowed_attribute;
 mod signature_mismatch;
+mod slow_lowering;
 mod slow_shim;
 mod unchecked_call;
 mod unknown_intrinsic;
@@ -28,7 +30,9 @@ mod unsupported_call;
 mod wrong_abi;
 mod wrong_arch;
 
-pub use self::facts::{BuildFact, LeftCalls, ModuleFact, Overlap, ShimFact, SourceFact};
+pub use self::facts::{
+    BuildFact, LeftCalls, ModuleFact, Overlap, Remedies, ShimFact, SlowLoop, Slowness, SourceFact,
+};
 pub use self::finding::{Cause, Finding};
 pub use self::lint::{Level, Lint, UnknownLint};
 pub(crate) use self::rules::{on_call, on_diagnosis};

@@ -10,7 +10,8 @@ pub(super) const DEFINITION: LintDefinition = LintDefinition::new(
     "There is no telling whether a call compiles.",
     "The summary counts such calls at any level, and `-W unchecked_call` lists them with their \
      reasons. Most go away with `--target`, with `--target-cpu` on a GPU, with a libLLVM for \
-     trials, or with an assertion that bounds a const parameter.",
+     trials, or with an assertion that bounds a const parameter. Under `--build`, a function that \
+     uses SIMD and that nothing instantiates counts as one call: use it in a test.",
 )
 .on_diagnosis(|report, _, diagnosis| match diagnosis {
     Diagnosis::Unchecked(reason) => Some(finding(&report.link_name, reason)),
@@ -25,13 +26,22 @@ pub(super) const DEFINITION: LintDefinition = LintDefinition::new(
     ShimFact::Untried { name, reason } => Some(finding(name, reason)),
     _ => None,
 })
-.on_build(|fact| match fact {
-    BuildFact::UntriedVectorCode { function } => Some(finding(
-        function,
-        "it has vectors on a target without registers for them, and got no trial",
-    )),
-    _ => None,
-});
+.on_build(unbuilt_code);
+
+fn unbuilt_code(fact: &BuildFact<'_>) -> Option<Finding> {
+    let (subject, reason) = match *fact {
+        BuildFact::Untried { function, reason } => (format!("`{function}` is"), reason),
+        BuildFact::Uninstantiated { function } => {
+            (format!("`{function}` is"), "it uses SIMD, and nothing in this build instantiates it")
+        }
+        BuildFact::UncalledFailed { name } => (
+            format!("the functions of `{name}` that nothing calls are"),
+            "rustc fails on this crate with `-Clink-dead-code`",
+        ),
+        _ => return None,
+    };
+    Some(Finding::new(Lint::UncheckedCall, format!("{subject} not checked"), Place::Name, reason))
+}
 
 fn finding(name: &str, reason: &str) -> Finding {
     let message = format!("this call of `{}` is not checked", name.escape_debug());

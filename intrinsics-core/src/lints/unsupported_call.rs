@@ -15,7 +15,7 @@ pub(super) const DEFINITION: LintDefinition = LintDefinition::new(
 )
 .on_call(variadic)
 .on_diagnosis(diagnosed)
-.on_build(failed_vector_code)
+.on_build(failed_code)
 .on_shim(refused_shim);
 
 fn variadic(report: &Report, call: &Call<'_>) -> Vec<Finding> {
@@ -49,12 +49,16 @@ pub(super) fn advice(works: &Alternative) -> String {
             format!("it compiles for `{triple}`; leave this target out with a `cfg`")
         }
         Alternative::Instance(name) => format!("the instance `{name}` compiles"),
+        Alternative::Intrinsic(name) => {
+            format!("the GPU's own `{name}` compiles; it may be less exact")
+        }
     }
 }
 
-fn failed_vector_code(fact: &BuildFact<'_>) -> Option<Finding> {
-    let BuildFact::FailedVectorCode { function, reason } = fact else { return None };
-    let message = format!("LLVM can't compile the vector code in `{function}`");
+fn failed_code(fact: &BuildFact<'_>) -> Option<Finding> {
+    let BuildFact::FailedCode { function, reason, has_vectors } = fact else { return None };
+    let code = if *has_vectors { "vector code" } else { "code" };
+    let message = format!("LLVM can't compile the {code} in `{function}`");
     let help = "keep the code off this target with a `cfg`, or with a cargo feature of its package";
     let finding =
         Finding::new(Lint::UnsupportedCall, message, Place::Name, "no target feature mends this");

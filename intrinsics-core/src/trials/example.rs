@@ -9,6 +9,7 @@ use super::runner::Trials;
 use super::search::RemedySearch;
 use super::subtarget::Subtarget;
 use super::trial::Trial;
+use crate::diagnosis::Alternative;
 use crate::needs::MissingFeatures;
 use crate::oracle::Answer;
 use crate::{Argument, EnabledFeatures, instances};
@@ -45,8 +46,23 @@ impl Trials {
 }
 
 impl RemedySearch<'_, '_> {
+    /// What compiles in place of a call that nothing mends.
+    pub(super) fn alternative(&mut self, trial: &Trial) -> Answer<Option<Alternative>> {
+        // A kernel can't move to another target, so what works on its own GPU comes first.
+        let Subtarget { target, llvm, .. } = &*trial.subtarget;
+        for name in instances::gpu_counterparts(&trial.link_name, &trial.signature, target, *llvm) {
+            if self.compiles(&Trial { link_name: name.clone(), ..trial.clone() })? {
+                return Ok(Some(Alternative::Intrinsic(name)));
+            }
+        }
+        if let Some(triple) = self.other_target(trial)? {
+            return Ok(Some(Alternative::Target(triple)));
+        }
+        Ok(self.other_instance(trial)?.map(Alternative::Instance))
+    }
+
     /// The link name of another instance of the same intrinsic that compiles.
-    pub(super) fn other_instance(&mut self, trial: &Trial) -> Answer<Option<String>> {
+    fn other_instance(&mut self, trial: &Trial) -> Answer<Option<String>> {
         let Subtarget { target, llvm, .. } = &*trial.subtarget;
         let definition =
             Table::nearest(*llvm).lookup(&trial.link_name).filter(|it| it.is_overloaded());

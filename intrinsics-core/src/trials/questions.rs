@@ -64,6 +64,17 @@ impl Trials {
             Ok(runner.module(ir, &subtarget, Pipeline::Verified)?.map_err(|it| it.message))
         })
     }
+
+    /// The text of a module after some passes, which are named as for `opt -passes`.
+    pub(crate) fn run_passes(
+        &self,
+        ir: &str,
+        defaults: &EnabledFeatures,
+        llvm: u32,
+        passes: &str,
+    ) -> Answer<String> {
+        self.with_one_runner(|runner| runner.run_passes(ir, &Subtarget::of(defaults, llvm), passes))
+    }
 }
 
 /// The first trial of each call. Calls from one caller that lack the same features share a subtarget.

@@ -12,7 +12,7 @@ use intrinsics_llvm::{Failure, FailureKind, Llvm, LlvmPath, Pipeline};
 use super::cache::{TrialCache, TrialKey, TrialOutcome};
 use super::subtarget::Subtarget;
 use super::trial::Trial;
-use crate::oracle::Answer;
+use crate::oracle::{Answer, OracleError};
 
 /// The trials that share a module. A module costs more to set up than a call does to compile.
 const BATCH: usize = 64;
@@ -129,6 +129,17 @@ pub(super) struct Runner<'a> {
 }
 
 impl Runner<'_> {
+    /// The text of a module after some passes.
+    pub(super) fn run_passes(
+        &self,
+        ir: &str,
+        subtarget: &Subtarget,
+        passes: &str,
+    ) -> Answer<String> {
+        let ran = self.worker.run_passes(ir, &subtarget.machine(), passes)?;
+        ran.map_err(|message| OracleError(message.summary().to_string()))
+    }
+
     pub(super) fn trial(&mut self, trial: &Trial) -> Answer<TrialOutcome> {
         self.module(&Trial::module(&[trial]), &trial.subtarget, trial.pipeline())
     }

@@ -7,7 +7,7 @@ use super::runner::Runner;
 use super::subtarget::Subtarget;
 use super::trial::{Surroundings, Trial};
 use crate::arch::{architectures, is_gpu};
-use crate::diagnosis::{Alternative, Diagnosis};
+use crate::diagnosis::Diagnosis;
 use crate::oracle::Answer;
 use crate::{EnabledFeatures, Target};
 use intrinsics_llvm::{Failure, FailureKind};
@@ -148,10 +148,7 @@ impl<'a, 'r> RemedySearch<'a, 'r> {
             return Ok(Diagnosis::Unchecked(reason.to_owned()));
         }
         self.spent = EFFORT / 2;
-        let works = match self.other_target(trial)? {
-            Some(triple) => Some(Alternative::Target(triple)),
-            None => self.other_instance(trial)?.map(Alternative::Instance),
-        };
+        let works = self.alternative(trial)?;
         // Unless the same guess works elsewhere, the guess may be at fault.
         let doubt = case.unknown.first().filter(|_| works.is_none()).map(|it| unknown_value(*it));
         let reason = failure.message.clone();
@@ -164,7 +161,7 @@ impl<'a, 'r> RemedySearch<'a, 'r> {
     }
 
     /// The triple of another target for which the same call compiles.
-    fn other_target(&mut self, trial: &Trial) -> Answer<Option<String>> {
+    pub(super) fn other_target(&mut self, trial: &Trial) -> Answer<Option<String>> {
         let own = &trial.subtarget.target;
         let owners = architectures(&trial.link_name).unwrap_or(&USUAL).iter().copied();
         let mut others = Vec::from_iter(

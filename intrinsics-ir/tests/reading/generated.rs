@@ -59,7 +59,10 @@ fn a_block_is_in_a_loop_if_a_path_leads_back_to_it() {
         }
         text += &format!("b{count}: ret void }}");
         let body = IrModule::read(&text).functions[0].body();
-        for block in 0..count {
+        let flow = intrinsics_ir::Flow::of(&body);
+        let from_entry = flow.after(&[0]);
+        for block in (0..count).filter(|&block| block == 0 || from_entry[block]) {
+            assert!(!flow.after(&[block])[block], "{block} in {text}");
             let mut reached = Vec::from(edges[block]);
             for _ in 0..count {
                 let further = reached.iter().filter_map(|it| edges.get(*it)).flatten().copied();
@@ -67,7 +70,7 @@ fn a_block_is_in_a_loop_if_a_path_leads_back_to_it() {
                 reached.sort_unstable();
                 reached.dedup();
             }
-            assert_eq!(body.is_in_loop(block), reached.contains(&block), "{block} in {text}");
+            assert_eq!(flow.is_in_loop(block), reached.contains(&block), "{block} in {text}");
         }
     }
 }

@@ -79,7 +79,11 @@ fn what_has_no_name_gets_llvms_number() {
     let body = function(&module, "numbers").body();
     assert_eq!(edges(&body), ["1: 5, the end", "5: the end, 5, the end", "the end: "]);
     assert_eq!(defining(&body, "3").text, "sub i32 %2, 1");
-    assert_eq!([0, 1, 2].map(|block| body.is_in_loop(block)), [false, true, false]);
+    assert_eq!(
+        [0, 1, 2].map(|block| intrinsics_ir::Flow::of(&body).is_in_loop(block)),
+        [false, true, false]
+    );
+    assert!(intrinsics_ir::Flow::of(&body).runs_in_every_round(1));
 
     let old = IrModule::read(TYPED_POINTERS);
     assert_eq!(all_unknown(&old), []);

@@ -1,10 +1,11 @@
 //! Reading what cargo prints while it builds.
 
 use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::artifact::ArtifactMessage;
+use crate::project::CrateTarget;
 use crate::session::Session;
 
 /// The width to which cargo aligns the verb of a line of progress.
@@ -16,6 +17,37 @@ pub(super) struct CargoMessages {
     pub(super) artifacts: Vec<ArtifactMessage>,
     /// The compiler's errors, as it renders them.
     pub(super) errors: String,
+    scripts: Vec<ScriptMessage>,
+}
+
+/// Cargo's message that it has compiled a crate, or had no need to.
+#[derive(Deserialize)]
+pub(super) struct ArtifactMessage {
+    pub(super) package_id: String,
+    pub(super) manifest_path: PathBuf,
+    pub(super) target: CrateTarget,
+    pub(super) filenames: Vec<PathBuf>,
+}
+
+/// Cargo's message on what a build script gave.
+#[derive(Deserialize)]
+struct ScriptMessage {
+    out_dir: String,
+    env: Vec<(String, String)>,
+}
+
+impl CargoMessages {
+    /// `OUT_DIR`, and the variables that were set by the build script which wrote to that folder.
+    pub(super) fn variables(&self, out_dir: Option<&Path>) -> Vec<(String, String)> {
+        let Some(script) = self.scripts.iter().find(|it| Some(Path::new(&it.out_dir)) == out_dir)
+        else {
+            return Vec::new();
+        };
+        [("OUT_DIR".to_owned(), script.out_dir.clone())]
+            .into_iter()
+            .chain(script.env.clone())
+            .collect()
+    }
 }
 
 /// A line of `--message-format=json`.
@@ -23,6 +55,7 @@ pub(super) struct CargoMessages {
 #[serde(tag = "reason", rename_all = "kebab-case")]
 enum CargoMessage {
     CompilerArtifact(ArtifactMessage),
+    BuildScriptExecuted(ScriptMessage),
     CompilerMessage {
         message: RustcMessage,
     },
@@ -41,6 +74,7 @@ pub(super) fn read_messages(stdout: impl Read) -> CargoMessages {
     for line in lines(stdout) {
         match serde_json::from_str(&line) {
             Ok(CargoMessage::CompilerArtifact(artifact)) => messages.artifacts.push(artifact),
+            Ok(CargoMessage::BuildScriptExecuted(script)) => messages.scripts.push(script),
             Ok(CargoMessage::CompilerMessage { message }) if message.level.starts_with("error") => {
                 messages.errors.extend(message.rendered);
             }
