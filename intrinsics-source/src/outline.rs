@@ -27,6 +27,8 @@ pub struct OutlinedFunction {
     /// From its first attribute or keyword to the end of its body.
     extent: Span,
     takes_features: bool,
+    /// Whether it is marked `unsafe`.
+    pub is_unsafe: bool,
     /// Whether it has `pub` with no restriction, or is a member of a trait or of an `impl` of one.
     pub is_public: bool,
     /// Whether it, or the `impl` or trait that holds it, has parameters other than lifetimes.
@@ -119,6 +121,7 @@ impl FileOutline {
                     extent: first_token.span.to(&token.span),
                     takes_features: !header.refuses_features
                         && (header.is_unsafe || !around.is_in_trait),
+                    is_unsafe: header.is_unsafe,
                     is_public: header.is_public || around.is_in_trait,
                     is_generic: around.is_generic,
                 });

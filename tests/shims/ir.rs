@@ -84,6 +84,11 @@ fn a_fault_is_shown_at_its_line_by_the_attribute_and_the_command() {
             "bad_immediate",
             "is out of range",
         ),
+        (
+            "%b = trunc i32 %x to i1 %y = call i32 @llvm.abs.i32(i32 %x, i1 %b)",
+            "bad_immediate",
+            "must be a constant",
+        ),
         ("%y = frob i32 %x", "invalid_ir", "expected instruction"),
         ("%y = add i32 %x, %later", "invalid_ir", "does not dominate"),
         ("%y = call i32 @abs(i32 %x)", "invalid_ir", "only intrinsics"),

@@ -109,14 +109,14 @@ fn gather<'a>(
     let mut finder =
         RemedyFinder::new(graph, fewest_features(artifact.target.arch(), features.collect()));
     let mut seen = BTreeSet::new();
-    for PlacedCall { caller, frames, .. } in &calls {
+    for PlacedCall { call, caller, frames, .. } in &calls {
         let functions = Vec::from_iter(frames.iter().map(|frame| &frame.function));
-        if seen.insert((caller.function.symbol, functions)) {
-            finder.add(*caller, frames, sources);
+        if seen.insert((caller.function.symbol, functions, &call.features)) {
+            finder.add(*caller, frames, &call.features, sources);
         }
     }
     let hosts = calls.iter().filter_map(|it| it.caller.function.source.as_ref());
-    let hosts = hosts.filter(|host| host.path != written.path).map(FramedFunction::name);
+    let hosts = hosts.filter(|host| host.name() != written.name()).map(FramedFunction::name);
     let left = LeftCalls {
         function: written.name(),
         hosts: Vec::from_iter(BTreeSet::from_iter(hosts)),

@@ -18,10 +18,17 @@ pub(super) struct Node<'a> {
 }
 
 /// What all copies and instances of a function of the source have in common.
-pub(super) type SourceKey<'a> = (&'a Path, usize, &'a str);
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct SourceKey<'a> {
+    pub(super) file: &'a Path,
+    pub(super) line: usize,
+    pub(super) name: &'a str,
+    is_closure: bool,
+}
 
 pub(super) fn source_key(function: &FramedFunction) -> SourceKey<'_> {
-    (&function.file, function.line, function.name())
+    let FramedFunction { file, line, is_closure, .. } = function;
+    SourceKey { file, line: *line, name: function.name(), is_closure: *is_closure }
 }
 
 #[derive(Default)]
@@ -30,6 +37,8 @@ pub(super) struct CallGraph<'a> {
     pub(super) nodes: Vec<Node<'a>>,
     definitions: HashMap<Symbol, Node<'a>>,
     callers: HashMap<Symbol, Vec<(Node<'a>, CallCount)>>,
+    /// The functions whose address is taken.
+    addresses: HashSet<Symbol>,
     /// The functions that are compiled from each function of the source.
     copies: HashMap<SourceKey<'a>, Vec<Node<'a>>>,
     /// Where each function of the source is inlined.
@@ -57,6 +66,7 @@ impl<'a> CallGraph<'a> {
         let aliases = modules.iter().flat_map(|module| &module.summary.aliases).copied();
         let aliases = HashMap::<_, _>::from_iter(aliases);
         for &module in modules {
+            graph.addresses.extend(&module.summary.addresses);
             for function in &module.summary.functions {
                 graph.definitions.entry(function.symbol).or_insert(Node { module, function });
             }
@@ -93,7 +103,7 @@ impl<'a> CallGraph<'a> {
         self.definitions.get(&symbol).copied()
     }
 
-    fn callers_of(&self, node: Node<'a>) -> &[(Node<'a>, CallCount)] {
+    pub(super) fn callers_of(&self, node: Node<'a>) -> &[(Node<'a>, CallCount)] {
         self.callers.get(&node.function.symbol).map_or(&[], Vec::as_slice)
     }
 
@@ -106,6 +116,18 @@ impl<'a> CallGraph<'a> {
     /// The functions into which a function of the source is inlined, each with the call that it was.
     pub(super) fn hosts_of(&self, function: &'a FramedFunction) -> &[(Node<'a>, &'a InlinedCall)] {
         self.hosts.get(&source_key(function)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a function of the source is passed or stored, and not only called by its name.
+    pub(super) fn is_used_as_value(&self, function: &'a FramedFunction) -> bool {
+        let mut copies = self.copies.get(&source_key(function)).into_iter().flatten();
+        // The standard library calls the user's functions only as values.
+        let is_standard = |node: &Node<'_>| {
+            node.function.source.as_ref().is_some_and(FramedFunction::is_standard)
+        };
+        copies.any(|copy| self.addresses.contains(&copy.function.symbol))
+            || self.callers_of_source(function).iter().any(is_standard)
+            || self.hosts_of(function).iter().any(|(_, call)| call.is_in_standard_library)
     }
 
     /// Every function of the source of which the build has some code.

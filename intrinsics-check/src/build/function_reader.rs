@@ -6,7 +6,8 @@ use intrinsics_core::toolchain::Flags;
 use intrinsics_core::{EnabledFeatures, Target};
 use intrinsics_ir::{Flow, FunctionBody, IrInstruction, ModuleFunction};
 
-use super::instructions::{has_other_path, is_small, named_callee, uses_vectors};
+use super::choices::{choices, on_every_path};
+use super::instructions::{is_small, named_callee, uses_vectors};
 use super::slow_spots;
 use super::summary::{
     CallCount, Callee, CompiledFunction, FunctionShape, LeftCall, SlowKind, Symbol,
@@ -91,8 +92,15 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
             read.slow_spots.extend(found.into_iter().map(|(_, spot)| spot));
         }
         if !blocks.is_empty() {
-            read.shape.has_other_path = has_other_path(function, body, flow, &blocks);
             read.detectors = self.detectors(index, &instructions);
+            for branch in choices(function, body, flow, &blocks) {
+                let frames = self.tracer.trace(index, branch.debug_node()).frames;
+                read.choosers.extend(frames.into_iter().map(|frame| frame.function.path));
+            }
+            read.shape.has_plain_loop = has_plain_loop(body, flow, &blocks);
+        }
+        if instructions.iter().any(|(_, it)| named_callee(it).is_some_and(is_detection)) {
+            read.unguarded = unguarded(body, flow, &instructions);
         }
         read
     }
@@ -112,7 +120,7 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
             has_vectors: body.instructions().any(uses_vectors),
             is_always_inlined: has("alwaysinline"),
             is_never_inlined,
-            has_other_path: false,
+            has_plain_loop: false,
         }
     }
 
@@ -185,6 +193,28 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
         let frames = tests.flat_map(|(_, test)| self.tracer.trace(index, test.debug_node()).frames);
         frames.map(|frame| frame.function.path).collect()
     }
+}
+
+/// Whether a function has a loop of one block that is none of these.
+fn has_plain_loop(body: &FunctionBody<'_>, flow: &Flow, blocks: &[usize]) -> bool {
+    let is_own_loop =
+        |index: usize| flow.is_in_loop(index) && body.blocks[index].successors.contains(&index);
+    (0..body.blocks.len()).any(|index| is_own_loop(index) && !blocks.contains(&index))
+}
+
+/// The functions that are called on every path.
+fn unguarded(
+    body: &FunctionBody<'_>,
+    flow: &Flow,
+    instructions: &[PlacedInstruction<'_, '_>],
+) -> Vec<Symbol> {
+    let calls = instructions.iter().filter_map(|&(block, it)| Some((block, named_callee(it)?)));
+    let blocks = BTreeSet::from_iter(calls.clone().map(|(block, _)| block));
+    let certain = on_every_path(body, flow, &Vec::from_iter(blocks));
+    calls
+        .filter(|(block, _)| certain.binary_search(block).is_ok())
+        .map(|(_, name)| Symbol::of(name))
+        .collect()
 }
 
 fn is_detection(symbol: &str) -> bool {

@@ -32,21 +32,25 @@ impl<'a> InlinedFinder<'a> {
             {
                 pending.push(call_node);
                 if let Some(callee) = self.function_of(module, location.scope) {
-                    calls.insert(InlinedCall { callee, place: self.place_of(module, call_node) });
+                    calls.extend(self.call_at(module, callee, call_node));
                 }
             }
         }
         calls.into_iter().collect()
     }
 
-    fn place_of(
+    fn call_at(
         &mut self,
         module: &IrModule<'a>,
+        callee: usize,
         call: NodeRef<'a>,
-    ) -> Option<(usize, Option<usize>)> {
+    ) -> Option<InlinedCall> {
         let location = module.location(call)?;
-        self.function_of(module, location.scope)?;
-        Some((location.line?.get() as usize, location.column.map(|it| it.get() as usize)))
+        let is_in_standard_library = self.function_of(module, location.scope).is_none();
+        let line = location.line.filter(|_| !is_in_standard_library);
+        let place =
+            line.map(|line| (line.get() as usize, location.column.map(|it| it.get() as usize)));
+        Some(InlinedCall { callee, place, is_in_standard_library })
     }
 
     fn function_of(&mut self, module: &IrModule<'a>, scope: NodeRef<'a>) -> Option<usize> {

@@ -37,14 +37,24 @@ impl<'a> KeptFunctions<'a> {
         });
     }
 
-    /// Those functions and aliases, and the ones with a name that other code can write.
-    pub(super) fn symbols(&self, module: &IrModule<'a>) -> Vec<Symbol> {
-        // The standard library calls the allocator and the panic handler by names in the crate `__rustc`.
-        let is_private = |name: &str| is_mangled(name) && !name.contains("__rustc");
-        let aliases = module.globals.iter().filter(|it| it.aliasee().is_some()).map(|it| it.name);
-        let names = module.functions.iter().map(|function| function.name).chain(aliases);
-        names.filter(|name| self.0.contains(name) || !is_private(name)).map(Symbol::of).collect()
+    /// Those that are functions or aliases.
+    pub(super) fn addresses(&self, module: &IrModule<'a>) -> Vec<Symbol> {
+        function_names(module).filter(|name| self.0.contains(name)).map(Symbol::of).collect()
     }
+}
+
+/// The functions with a name that code in other languages can write.
+pub(super) fn named(module: &IrModule<'_>) -> Vec<Symbol> {
+    // The standard library calls the allocator and the panic handler by names in the crate `__rustc`.
+    function_names(module)
+        .filter(|name| !is_mangled(name) || name.contains("__rustc"))
+        .map(Symbol::of)
+        .collect()
+}
+
+fn function_names<'a>(module: &IrModule<'a>) -> impl Iterator<Item = &'a str> {
+    let aliases = module.globals.iter().filter(|it| it.aliasee().is_some()).map(|it| it.name);
+    module.functions.iter().map(|function| function.name).chain(aliases)
 }
 
 /// The functions with names of Rust that other crates can call.

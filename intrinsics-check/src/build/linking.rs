@@ -21,7 +21,7 @@ pub(super) fn drop_unreached(modules: &mut [BuiltModule]) {
         }
         let (mut pending, mut edges) = (Vec::new(), HashMap::<_, Vec<_>>::new());
         for module in of_crate.iter().filter(|module| module.file.role != ModuleRole::Uncalled) {
-            pending.extend_from_slice(&module.summary.kept);
+            pending.extend(module.summary.addresses.iter().chain(&module.summary.named));
             if call.is_library() {
                 pending.extend_from_slice(&module.summary.exported);
             }

@@ -12,6 +12,7 @@ mod modules;
 
 // From a module to its summary.
 
+mod choices;
 mod failures;
 mod function_reader;
 mod inlined;

@@ -7,7 +7,7 @@ use intrinsics_core::lints::Remedies;
 
 use super::call_graph::{CallGraph, FeaturedChain, Node, SourceKey, source_key};
 use super::sources::Sources;
-use super::summary::InlinedCall;
+use super::summary::{CompiledFunction, InlinedCall};
 use crate::ir::{FramedFunction, SourceFrame};
 
 /// Gathers the remedies for the pieces of code that one finding is about.
@@ -35,46 +35,43 @@ impl<'r, 'a> RemedyFinder<'r, 'a> {
         }
     }
 
-    /// Adds the remedy for code in `node` that is written at these frames.
+    /// Adds the remedy for code in `node` that is written at these frames, and lacks these `features`. Other
+    /// instances of a generic function may lack others.
     ///
     /// The innermost function that can safely take the features gets them, and so then does all that is
     /// inlined into it. If there is none, `node` must be inlined into a function that has them.
-    pub(super) fn add(&mut self, node: Node<'a>, frames: &'a [SourceFrame], sources: &mut Sources) {
+    pub(super) fn add(
+        &mut self,
+        node: Node<'a>,
+        frames: &'a [SourceFrame],
+        features: &[String],
+        sources: &mut Sources,
+    ) {
         if !has_features_per_function(node.module.artifact.target.arch()) {
             self.needs_flag = true;
             return;
         }
-        let chain = self.graph.featured_chain(node, &self.features, |_, _| true);
+        let chain = self.graph.featured_chain(node, features, |_, _| true);
+        let compiled = node.function;
+        let is_standard = compiled.source.as_ref().is_some_and(FramedFunction::is_standard);
         for function in frames.iter().map(|frame| &frame.function) {
             // A function that tests the processor must run without the features, and so must its callers.
-            if node.function.detectors.contains(&function.path) {
+            if compiled.detectors.contains(&function.path) {
                 self.needs_function = true;
                 return;
             }
-            if function.may_be_shared()
-                || !sources.takes_features(function)
-                || self.is_shared(function)
-            {
-                continue;
-            }
-            // The other path may be that of an outer function, which tests the processor.
-            let is_guarded_outside =
-                frames.iter().any(|it| node.function.detectors.contains(&it.function.path));
-            if node.function.shape.has_other_path && !is_guarded_outside {
+            // So must one with another path. And the features wouldn't reach into the standard library.
+            if compiled.choosers.contains(&function.path) || is_standard && chain.is_some() {
                 break;
             }
-            // The frames end at a call of `node` if its own code is all the standard library's.
-            if node.function.source.as_ref().is_some_and(FramedFunction::is_standard)
-                && chain.is_some()
-            {
-                break;
+            if self.can_enable(function, features, sources) && !self.is_also_fallback(node) {
+                self.enabling.insert(function);
+                return;
             }
-            self.enabling.insert(function);
-            return;
         }
-        match (chain, &node.function.source) {
+        match (chain, &compiled.source) {
             (Some(chain), _) => self.inline_along(&chain),
-            (None, Some(source)) if source.may_be_shared() => {
+            (None, Some(source)) if source.may_be_shared() && !is_standard => {
                 self.inlined.insert(source);
                 self.needs_caller = true;
             }
@@ -83,11 +80,42 @@ impl<'r, 'a> RemedyFinder<'r, 'a> {
     }
 
     pub(super) fn inline_along(&mut self, chain: &FeaturedChain<'a>) {
-        self.inlined.extend(chain.lacking.iter().filter_map(|node| node.function.source.as_ref()));
+        let can_be_inlined = |node: &Node<'_>| {
+            let CompiledFunction { symbol, callees, shape, .. } = node.function;
+            !shape.is_always_inlined && callees.iter().all(|callee| callee.0 != *symbol)
+        };
+        if chain.lacking.iter().all(can_be_inlined) {
+            self.inlined
+                .extend(chain.lacking.iter().filter_map(|node| node.function.source.as_ref()));
+        } else {
+            self.needs_function = true;
+        }
+    }
+
+    /// Whether a function can be given the features, with no harm to any of its users.
+    fn can_enable(
+        &self,
+        function: &'a FramedFunction,
+        features: &[String],
+        sources: &mut Sources,
+    ) -> bool {
+        // A safe function with features is no `Fn`, and no safe pointer can hold it.
+        let is_safe = sources.outlined(function).is_some_and(|written| !written.is_unsafe);
+        let is_refused =
+            !sources.takes_features(function) || is_safe && self.graph.is_used_as_value(function);
+        !is_refused && !function.may_be_shared() && !self.is_shared(function, features)
+    }
+
+    /// Whether a function has a plain loop too, and a caller runs it whatever a test of the processor says.
+    /// That caller may tell it how much to leave to the plain loop.
+    fn is_also_fallback(&self, node: Node<'a>) -> bool {
+        let mut callers = self.graph.callers_of(node).iter();
+        node.function.shape.has_plain_loop
+            && callers.any(|(caller, _)| caller.function.unguarded.contains(&node.function.symbol))
     }
 
     /// Whether a function also runs for callers that lack the features, and that don't need them of it.
-    fn is_shared(&self, function: &'a FramedFunction) -> bool {
+    fn is_shared(&self, function: &'a FramedFunction, features: &[String]) -> bool {
         let hosts = self.graph.hosts_of(function);
         let mut users = self.graph.callers_of_source(function);
         users.extend(hosts.iter().map(|(host, _)| *host));
@@ -95,13 +123,13 @@ impl<'r, 'a> RemedyFinder<'r, 'a> {
         users.retain(|user| {
             user.function.source.as_ref().map(source_key) != Some(source_key(function))
         });
-        let featured = users.iter().filter(|user| user.has_all(&self.features)).count();
+        let featured = users.iter().filter(|user| user.has_all(features)).count();
         if featured > 0 && featured < users.len() {
             return true;
         }
         // A constant may have taken the SIMD code out of one inlined copy.
         let is_plain_copy = |(host, call): &(Node<'a>, &InlinedCall)| {
-            !host.has_all(&self.features)
+            !host.has_all(features)
                 && !lacking_copies(*host, source_key(function)).contains(&call.place)
         };
         hosts.iter().any(is_plain_copy)

@@ -118,7 +118,12 @@ fn gather<'a>(
     for reported in &spots {
         match &reported.chain {
             Some(chain) => finder.inline_along(chain),
-            None => finder.add(reported.node, &reported.spot.frames, sources),
+            None => finder.add(
+                reported.node,
+                &reported.spot.frames,
+                &[reported.feature.to_owned()],
+                sources,
+            ),
         }
     }
     let slow = SlowLoop {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use intrinsics_source::{FileOutline, OutlinedFunction, Span};
 
@@ -89,6 +89,9 @@ impl Sources {
     }
 
     fn file(&mut self, path: &Path) -> Option<Span> {
+        // Two crates may reach one file by different paths.
+        let is_roundabout = path.components().any(|part| part == Component::ParentDir);
+        let path = &if is_roundabout { self.canonical(path) } else { path.to_owned() };
         let read = || Span::of_text(path, fs::read_to_string(path).ok()?).ok();
         self.files.entry(path.to_owned()).or_insert_with(read).clone()
     }

@@ -13,7 +13,7 @@ use intrinsics_ir::{NodeRef, unescape};
 use super::artifact::{Artifact, ModuleFile, ModuleRole};
 use super::function_reader::FunctionReader;
 use super::inlined::InlinedFinder;
-use super::kept::{KeptFunctions, exported};
+use super::kept::{KeptFunctions, exported, named};
 use super::summariser::Summariser;
 use super::summary::{ModuleSummary, Symbol};
 use super::trace::{SourceTrace, SourceTracer};
@@ -99,7 +99,8 @@ impl<'a> Summariser<'_, 'a> {
             self.summary.functions.push(read);
         }
         self.summary.inlined = finder.functions;
-        self.summary.kept = kept.symbols(module);
+        self.summary.addresses = kept.addresses(module);
+        self.summary.named = named(module);
         self.summary.exported = exported(module);
         for (FeatureAttributes { cpu, features }, _) in reader.feature_sets {
             self.summary.feature_sets.push((cpu.map(str::to_owned), features.map(str::to_owned)));

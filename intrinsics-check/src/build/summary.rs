@@ -21,9 +21,10 @@ pub(super) struct ModuleSummary {
     pub(super) functions: Vec<CompiledFunction>,
     /// Each other name of a function, and that function's own.
     pub(super) aliases: Vec<(Symbol, Symbol)>,
-    /// The functions that may run though nothing calls them by name: those whose address is taken, and
-    /// those that other languages can name.
-    pub(super) kept: Vec<Symbol>,
+    /// The functions whose address it takes.
+    pub(super) addresses: Vec<Symbol>,
+    /// The functions with a name that code in other languages can write.
+    pub(super) named: Vec<Symbol>,
     /// The functions with names of Rust that other crates can call.
     pub(super) exported: Vec<Symbol>,
     /// Each `target-cpu` and `target-features` that its functions have.
@@ -73,6 +74,13 @@ pub(super) struct CompiledFunction {
     /// The paths of the source functions that test the processor within it.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub(super) detectors: BTreeSet<Vec<String>>,
+    /// The paths of the source functions that choose between its left calls, or its slow spots, and
+    /// some other path.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(super) choosers: BTreeSet<Vec<String>>,
+    /// If it tests the processor, the functions that it calls whatever the answer is.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) unguarded: Vec<Symbol>,
     /// Each intrinsic, with a file from which it is reached.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub(super) intrinsics: BTreeSet<(String, Option<PathBuf>)>,
@@ -88,8 +96,8 @@ pub(super) struct FunctionShape {
     pub(super) has_vectors: bool,
     pub(super) is_always_inlined: bool,
     pub(super) is_never_inlined: bool,
-    /// Whether it may also be meant to run without its left calls or its slow spots, as a fallback.
-    pub(super) has_other_path: bool,
+    /// Whether it has left calls, and also a loop without any.
+    pub(super) has_plain_loop: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -107,8 +115,9 @@ pub(super) enum CallCount {
 pub(super) struct InlinedCall {
     /// An index into the module's `inlined`.
     pub(super) callee: usize,
-    /// The line and the column of the call, unless that is in the standard library.
+    /// The line and the column of the call, if they are known and outside the standard library.
     pub(super) place: Option<(usize, Option<usize>)>,
+    pub(super) is_in_standard_library: bool,
 }
 
 /// A finding of a build, before its source is read.

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use intrinsics_source::{Cfg, CrateSource, Inlining, SourceFunction};
 
-use super::call_graph::CallGraph;
+use super::call_graph::{CallGraph, SourceKey};
 use super::sources::Sources;
 use crate::ir::FramedFunction;
 use crate::known_names::KnownName;
@@ -23,7 +23,7 @@ pub(super) struct Instantiated<'a>(HashMap<(PathBuf, &'a str), Vec<usize>>);
 impl<'a> Instantiated<'a> {
     pub(super) fn in_graph(graph: &CallGraph<'a>, sources: &mut Sources) -> Self {
         let mut lines = HashMap::<_, Vec<_>>::new();
-        for (file, line, name) in graph.instantiated() {
+        for SourceKey { file, line, name, .. } in graph.instantiated() {
             lines.entry((sources.canonical(file), name)).or_default().push(line);
         }
         Self(lines)

@@ -67,7 +67,9 @@ impl FramedFunction {
             path: names[closures..].iter().rev().map(without_generics).collect(),
             file: module.file(scopes[0].file?)?,
             line: to_usize(scopes[0].line?),
-            is_closure: closures > 0,
+            // The body of an `async fn` has that function's features.
+            is_closure: closures
+                > usize::from(names.first().is_some_and(|it| it.starts_with("{async_fn"))),
             is_generic: names.first().is_some_and(|own| own.contains('<')),
         })
     }

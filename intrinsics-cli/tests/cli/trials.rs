@@ -270,3 +270,18 @@ fn decl_and_show_choose_an_instance_that_compiles() {
     let run = tried(&sandbox, "decl aarch64.neon.sdot.v4i32.v4i32").unwrap();
     run.expect(0, "no call of `llvm.aarch64.neon.sdot.v4i32.v4i32` was found to compile");
 }
+
+#[test]
+fn the_help_suits_a_gpu_and_wasm() {
+    let declarations = r#"#[link_name = "llvm.sin.f32"] fn sin(x: f32) -> f32;
+        #[link_name = "llvm.wasm.bitselect.v4i32"] fn select(a: I32x4, b: I32x4, c: I32x4) -> I32x4;"#;
+    let functions = r#"#[cfg(target_arch = "nvptx64")] pub unsafe fn f(x: f32) -> f32 { sin(x) }
+        #[cfg(target_arch = "wasm32")] pub unsafe fn f(x: I32x4) -> I32x4 { select(x, x, x) }"#;
+    let sandbox = source(declarations, functions);
+    let on_gpu = "check lib.rs -A wrong_arch --target nvptx64-nvidia-cuda --target-cpu sm_70";
+    let Some(run) = tried(&sandbox, on_gpu) else { return };
+    run.expect(1, "help: the GPU's own `llvm.nvvm.sin.approx.");
+    let on_wasm = sandbox.run("check lib.rs --target wasm32-unknown-unknown").stderr;
+    assert!(on_wasm.contains("help: build with `-Ctarget-feature=+simd128`"), "{on_wasm}");
+    assert!(!on_wasm.contains("#[target_feature"), "{on_wasm}");
+}

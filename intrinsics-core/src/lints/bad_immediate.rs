@@ -85,6 +85,11 @@ impl Report {
         Some(out_of_range(self, param, format!("expected {allowed}, found {value}")).about(self))
     }
 
+    /// The finding on a run-time value as parameter `param`, which is an immediate.
+    pub fn immediate_at_run_time(&self, param: usize) -> Finding {
+        not_constant(self, param, Argument::RunTime).about(self)
+    }
+
     /// The finding on the lowest of `values` that is out of range for parameter `param`.
     pub fn check_immediate_values(&self, param: usize, values: &Values) -> Option<Finding> {
         // No shim has this many, so a larger set is refused for its size.

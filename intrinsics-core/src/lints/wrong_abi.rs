@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::definition::LintDefinition;
+use super::feature_help::for_function;
 use super::{Finding, Level, Lint, SourceFact};
 use crate::rustc::{ABI_GATE, INTRINSIC_ABIS};
 use crate::{Call, EnabledFeatures, Lanes, Place, Report, RustcVersion, Signature, Type};
@@ -86,7 +87,7 @@ fn refused_vector(report: &Report, abi: &str, caller: &EnabledFeatures) -> Optio
             }
             Some(VectorNeed::Feature(feature)) if caller.is_off_for_rustc(feature) => (
                 format!("`extern {abi:?}` needs `{feature}` to pass `{vector}`"),
-                Some(format!("add `#[target_feature(enable = {feature:?})]` to the caller")),
+                Some(for_function("the caller", &[feature.to_owned()], target, false)),
             ),
             _ => continue,
         };

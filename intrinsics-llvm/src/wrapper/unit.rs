@@ -50,14 +50,16 @@ enum IrSource {
 impl<'p> Unit<'p> {
     pub(super) fn new(plan: &'p WrapperPlan, tool: &'p OsStr, call: RustcCall) -> Self {
         let out_dir = PathBuf::from(call.value("--out-dir").unwrap_or_default());
-        // Some outputs have no hash in their names.
-        let kind = format!("{out_dir:?} {:?}", Vec::from_iter(call.values("--crate-type")));
+        // Some outputs have no hash in their names. The host's build may then even share the target's.
+        let types = Vec::from_iter(call.values("--crate-type"));
+        let kind = format!("{out_dir:?} {types:?} {}", call.is_optimised());
         let name = format!("{}-{:x}", call.stem(), StableHash::of(kind.as_bytes()).value());
         Self { plan, tool, folder: plan.records.join(name), out_dir, call }
     }
 
     /// Runs rustc, writes the record, and gives rustc's exit status.
     pub(super) fn compile(self) -> io::Result<i32> {
+        let _turn = self.wait_for_turn()?;
         remove_folder(&self.folder)?;
         fs::create_dir_all(&self.folder)?;
         // A run that was cut off may have left some.
@@ -100,6 +102,17 @@ impl<'p> Unit<'p> {
         };
         record.save()?;
         Ok(status)
+    }
+
+    /// Cargo may run two units at once whose outputs have the same names. The file that this locks keeps
+    /// them apart.
+    fn wait_for_turn(&self) -> io::Result<Option<File>> {
+        if self.call.value("-Cextra-filename").is_some() {
+            return Ok(None);
+        }
+        let file = File::create(self.plan.records.with_file_name(self.call.stem() + ".lock"))?;
+        file.lock()?;
+        Ok(Some(file))
     }
 
     fn ir_source(&self) -> IrSource {

@@ -147,9 +147,13 @@ fn check_for_target(function: &IrFunction, target: &Target) -> Result<(), Refusa
     }
 }
 
-/// Refuses a literal that is out of range for its immediate. `report` is about the call's intrinsic.
+/// Refuses an immediate that is no constant, or is out of range. `report` is about the call's intrinsic.
 fn check_immediates(call: &IrCall, report: &Report) -> Result<(), Reason> {
     let immediates = report.immediates();
+    if let Some(variable) = immediates.iter().find(|it| call.constants.get(it.param) == Some(&None))
+    {
+        return Err(Reason::Lint(report.immediate_at_run_time(variable.param).into()));
+    }
     for position in 0..call.constants.len() {
         let Some(value) = call.integer(position) else { continue };
         // The report on a call with an outdated signature lists no immediates, but it may have some.

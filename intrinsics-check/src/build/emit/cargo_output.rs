@@ -27,6 +27,19 @@ pub(super) struct ArtifactMessage {
     pub(super) manifest_path: PathBuf,
     pub(super) target: CrateTarget,
     pub(super) filenames: Vec<PathBuf>,
+    profile: Profile,
+}
+
+#[derive(Deserialize)]
+struct Profile {
+    opt_level: String,
+}
+
+impl ArtifactMessage {
+    /// Whether the crate's profile optimises it. Rustflags may say otherwise.
+    pub(super) fn is_optimised(&self) -> bool {
+        self.profile.opt_level != "0"
+    }
 }
 
 /// Cargo's message on what a build script gave.

@@ -29,16 +29,29 @@ pub(super) struct ShippedUnit<'a> {
 impl<'a> Units<'a> {
     /// `None` if a unit has no record.
     pub(super) fn new(records: &'a [UnitRecord], reported: &'a [ArtifactMessage]) -> Option<Self> {
-        let mut by_output = HashMap::new();
+        let mut writers = HashMap::<_, Vec<_>>::new();
         for (index, record) in records.iter().enumerate() {
-            by_output.extend(record.outputs.iter().map(|output| (output.as_path(), index)));
+            for output in &record.outputs {
+                writers.entry(output.as_path()).or_default().push(index);
+            }
         }
         let mut messages = BTreeMap::new();
         for message in reported {
-            let named = message.filenames.iter().find_map(|file| by_output.get(&**file).copied());
-            let copied = || records.iter().position(|record| is_copied_from(message, record));
-            messages.insert(named.or_else(copied)?, message);
+            let named = message.filenames.iter().find_map(|file| writers.get(&**file).cloned());
+            let copied =
+                || (0..records.len()).filter(|&it| is_copied_from(message, &records[it])).collect();
+            // Where the builds for the host and for the target write to the same files, the profile tells.
+            let is_alike =
+                |&index: &usize| records[index].call.is_optimised() == message.is_optimised();
+            messages
+                .insert(named.unwrap_or_else(copied).into_iter().max_by_key(is_alike)?, message);
         }
+        // Of two such builds, the optimised one is the target's.
+        let rank =
+            |&index: &usize| (messages.contains_key(&index), records[index].call.is_optimised());
+        let chosen =
+            |(output, all): (_, Vec<usize>)| Some((output, all.into_iter().max_by_key(rank)?));
+        let by_output = writers.into_iter().filter_map(chosen).collect();
         Some(Self { records, by_output, messages })
     }
 
@@ -74,7 +87,15 @@ impl<'a> Units<'a> {
         let UnitRecord { call, outputs, .. } = &self.records[index];
         // Cargo copies what was asked for to where the user looks for it, but for tests.
         let is_copied = self.messages[&index].filenames.iter().any(|file| !outputs.contains(file));
-        self.is_for_target(index) && (is_copied || call.is_test() || !call.links())
+
+        self.is_for_target(index)
+            && !self.is_overwritten(index)
+            && (is_copied || call.is_test() || !call.links())
+    }
+
+    /// Whether another unit has the same outputs, and counts in this one's place.
+    fn is_overwritten(&self, index: usize) -> bool {
+        self.records[index].outputs.iter().any(|output| self.by_output[&**output] != index)
     }
 
     fn is_for_target(&self, index: usize) -> bool {
@@ -116,7 +137,7 @@ impl<'a> Units<'a> {
         let used = HashSet::<_>::from_iter(self.messages.keys().map(|&it| role(&self.records[it])));
         let (mut unused_output, mut kept_output) = (BTreeSet::new(), BTreeSet::new());
         for (index, record) in self.records.iter().enumerate() {
-            if !is_used(&index) && used.contains(&role(record)) {
+            if !is_used(&index) && !self.is_overwritten(index) && used.contains(&role(record)) {
                 forget(record);
                 unused_output.extend(&record.script_output);
             } else {

@@ -20,7 +20,12 @@ struct Case {
     edit: (&'static str, &'static str),
 }
 
-const CASES: [Case; 9] = [
+const INTO_NEW: (&str, &str) = (
+    "{ wide!(all) }",
+    r#"{ #[target_feature(enable = "fma")] unsafe fn new(all: &mut [f32]) { wide!(all) } new(all) }"#,
+);
+
+const CASES: [Case; 15] = [
     // Every caller has the features.
     Case {
         program: r#"#[inline(never)] unsafe fn step(all: &mut [f32]) { wide!(all) }
@@ -59,19 +64,67 @@ const CASES: [Case; 9] = [
         program: r#"#[inline(never)] unsafe fn step(all: &mut [f32], is_wide: bool) { if is_wide { wide!(all) } else { plain!(all) } }
             unsafe fn run(all: &mut [f32]) { step(all, has_it()) }"#,
         help: r#"move the calls into a new function with `#[target_feature(enable = "fma")]`"#,
-        edit: (
-            "{ wide!(all) }",
-            r#"{ #[target_feature(enable = "fma")] unsafe fn new(all: &mut [f32]) { wide!(all) } new(all) }"#,
-        ),
+        edit: INTO_NEW,
     },
     // The function itself tests the processor.
     Case {
         program: r#"#[inline(never)] unsafe fn run(all: &mut [f32]) { if is_x86_feature_detected!("fma") { wide!(all) } }"#,
         help: "move the calls into a new function",
+        edit: INTO_NEW,
+    },
+    // The flag is the test of a caller into which the function is inlined.
+    Case {
+        program: r#"#[inline] unsafe fn step(all: &mut [f32], is_wide: bool) { if is_wide { wide!(all) } else { plain!(all) } }
+            #[inline(never)] unsafe fn run(all: &mut [f32]) { step(all, has_it()) }"#,
+        help: "move the calls into a new function",
+        edit: INTO_NEW,
+    },
+    // The caller says how much is left to the plain loop.
+    Case {
+        program: r#"#[inline(never)] unsafe fn step(both: &mut [f32], count: usize) {
+                let (all, rest) = both.split_at_mut(count);
+                plain!(rest);
+                { wide!(all) }
+            }
+            #[inline(never)] unsafe fn run(all: &mut [f32]) { step(all, black_box(if is_x86_feature_detected!("fma") { 32 } else { 0 })) }"#,
+        help: "move the calls into a new function",
         edit: (
             "{ wide!(all) }",
-            r#"{ #[target_feature(enable = "fma")] unsafe fn new(all: &mut [f32]) { wide!(all) } new(all) }"#,
+            r#"if count > 0 { #[target_feature(enable = "fma")] unsafe fn new(all: &mut [f32]) { wide!(all) } new(all) }"#,
         ),
+    },
+    // A safe function that is a value can't have features.
+    Case {
+        program: r#"fn step(all: &mut [f32]) { unsafe { wide!(all) } }
+            fn run(all: &mut [f32]) { black_box(if has_it() { step } else { |all: &mut [f32]| plain!(all) })(all) }"#,
+        help: "move the calls into a new function",
+        edit: INTO_NEW,
+    },
+    Case {
+        program: r#"fn run(all: &mut [f32]) {
+                if has_it() { std::thread::scope(|scope| { scope.spawn(|| unsafe { wide!(all) }); }) } else { plain!(all) }
+            }"#,
+        help: "move the calls into a new function",
+        edit: INTO_NEW,
+    },
+    // A function that calls itself can't be inlined.
+    Case {
+        program: r#"unsafe fn step<T: Copy>(all: &mut [f32], tag: T) {
+                if all.len() > 16 { let (a, b) = all.split_at_mut(all.len() / 2); step(a, tag); step(b, tag); black_box(a); } else { wide!(all) }
+            }
+            #[target_feature(enable = "fma")] unsafe fn fast(all: &mut [f32]) { step(all, 0_u8) }
+            unsafe fn run(all: &mut [f32]) { if has_it() { fast(all) } else { plain!(all) } }"#,
+        help: "move the calls into a new function",
+        edit: INTO_NEW,
+    },
+    Case {
+        program: r#"async unsafe fn step(all: &mut [f32]) { wide!(all) }
+            #[inline(never)] fn finish(future: std::pin::Pin<&mut dyn Future<Output = ()>>) {
+                _ = black_box(future).poll(&mut std::task::Context::from_waker(std::task::Waker::noop()))
+            }
+            unsafe fn run(all: &mut [f32]) { if has_it() { finish(std::pin::pin!(step(all))) } else { plain!(all) } }"#,
+        help: "move the calls into a new function",
+        edit: INTO_NEW,
     },
     // A generic function that no caller with the features reaches.
     Case {
@@ -126,7 +179,7 @@ fn following_the_help_mends_the_finding_and_breaks_no_fallback() {
     {
         let sandbox = Sandbox::new(&[("main.rs", &format!("{START}{program}"))]);
         let found = build(&sandbox, "main.rs");
-        found.expect(0, &format!("help: {help}"));
+        assert!(found.stderr.contains(&format!("help: {help}")), "{program}\n{}", found.stderr);
         found.expect(0, "1 warning");
         assert!(
             !help.contains("inline(always)") || !found.stderr.contains("help: add"),

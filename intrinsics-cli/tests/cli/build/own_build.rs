@@ -86,6 +86,28 @@ fn lto_and_a_folder_with_spaces_keep_the_places() {
 }
 
 #[test]
+fn a_library_whose_two_builds_share_their_files_keeps_its_finding() {
+    let sandbox = with_dependency("", SLOW);
+    let twice = "[dependencies]\ninner.path = 'inner'\n[build-dependencies]\ninner.path = 'inner'";
+    sandbox.write("Cargo.toml", manifest("user", twice));
+    sandbox.write("inner/Cargo.toml", manifest("inner", "[lib]\ncrate-type = ['rlib', 'cdylib']"));
+    sandbox.write("build.rs", "fn main() {}");
+    for _ in 0..2 {
+        assert_eq!(findings(&sandbox, "").len(), 1);
+    }
+}
+
+#[test]
+fn a_file_that_two_programs_reach_by_different_paths_has_one_finding() {
+    let main = "mod slow; fn main() { println!(\"{}\", unsafe { slow::spread(std::hint::black_box(&[1])) }) }";
+    let sandbox = package("", "");
+    sandbox.write("src/slow.rs", SLOW.replace("pub unsafe", "#[inline(never)] pub unsafe"));
+    sandbox.write("src/main.rs", main);
+    sandbox.write("src/bin/other.rs", format!("#[path = \"../slow.rs\"] {main}"));
+    assert_eq!(findings(&sandbox, "").len(), 1);
+}
+
+#[test]
 fn the_configured_targets_are_built() {
     let sandbox =
         package("", "[package.metadata.intrinsics]\ntargets = ['riscv32i-unknown-none-elf']");
