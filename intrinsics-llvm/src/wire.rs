@@ -3,7 +3,6 @@
 //! Users of the attribute compile this crate, so it does without serde.
 
 use std::io::{self, Read};
-use std::path::PathBuf;
 
 use intrinsics_ir::LlvmMessage;
 
@@ -86,29 +85,6 @@ impl Wire for LlvmMessage {
     }
 }
 
-impl Wire for u64 {
-    fn write(&self, bytes: &mut Vec<u8>) {
-        bytes.extend(self.to_le_bytes());
-    }
-
-    fn read(input: &mut dyn Read) -> Option<Self> {
-        let mut bytes = [0; 8];
-        input.read_exact(&mut bytes).ok()?;
-        Some(Self::from_le_bytes(bytes))
-    }
-}
-
-/// rustc takes no path that is not Unicode.
-impl Wire for PathBuf {
-    fn write(&self, bytes: &mut Vec<u8>) {
-        write_slice(self.to_string_lossy().as_bytes(), bytes);
-    }
-
-    fn read(input: &mut dyn Read) -> Option<Self> {
-        String::read(input).map(Self::from)
-    }
-}
-
 impl<T: Wire> Wire for Vec<T> {
     fn write(&self, bytes: &mut Vec<u8>) {
         (self.len() as u32).write(bytes);
@@ -148,6 +124,7 @@ macro_rules! wire_structs {
     )*};
 }
 
+#[cfg(feature = "builds")]
 pub(crate) use wire_structs;
 
 /// An enum goes as the name of its variant, and then that variant's fields.
@@ -173,6 +150,7 @@ macro_rules! wire_enums {
     )*};
 }
 
+#[cfg(feature = "builds")]
 pub(crate) use wire_enums;
 
 wire_structs! {

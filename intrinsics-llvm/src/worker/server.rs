@@ -30,6 +30,7 @@ pub fn serve_if_worker() {
     {
         process::exit(i32::from(serve(Path::new(&library)).is_err()));
     }
+    #[cfg(feature = "wrapper")]
     crate::wrapper::serve_if_wrapper();
 }
 

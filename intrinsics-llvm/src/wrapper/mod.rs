@@ -7,15 +7,15 @@
 mod plan;
 mod record;
 mod rustc_call;
-#[cfg(feature = "worker")]
+#[cfg(feature = "wrapper")]
 mod serving;
 mod sweeper;
-#[cfg(feature = "worker")]
+#[cfg(feature = "wrapper")]
 mod unit;
 
 pub use self::plan::{WrapperPlan, dump_option};
 pub use self::record::{IrFile, UncalledCode, UnitIr, UnitRecord};
 pub use self::rustc_call::RustcCall;
-#[cfg(feature = "worker")]
+#[cfg(feature = "wrapper")]
 pub(crate) use self::serving::serve_if_wrapper;
 pub use self::sweeper::start_sweeper;

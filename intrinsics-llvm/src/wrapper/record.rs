@@ -78,6 +78,29 @@ wire_enums! {
     UncalledCode { Unasked, Failed, Kept { module } }
 }
 
+impl Wire for u64 {
+    fn write(&self, bytes: &mut Vec<u8>) {
+        bytes.extend(self.to_le_bytes());
+    }
+
+    fn read(input: &mut dyn Read) -> Option<Self> {
+        let mut bytes = [0; 8];
+        input.read_exact(&mut bytes).ok()?;
+        Some(Self::from_le_bytes(bytes))
+    }
+}
+
+/// rustc takes no path that is not Unicode.
+impl Wire for PathBuf {
+    fn write(&self, bytes: &mut Vec<u8>) {
+        write_slice(self.to_string_lossy().as_bytes(), bytes);
+    }
+
+    fn read(input: &mut dyn Read) -> Option<Self> {
+        String::read(input).map(Self::from)
+    }
+}
+
 impl UnitRecord {
     /// The record in a unit's folder. `None` if it is missing, damaged, or from another place.
     pub fn read(folder: &Path) -> Option<Self> {

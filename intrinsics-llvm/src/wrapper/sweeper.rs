@@ -25,7 +25,7 @@ pub fn start_sweeper(program: &Path, folder: &Path) -> io::Result<Child> {
     command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
 }
 
-#[cfg(feature = "worker")]
+#[cfg(feature = "wrapper")]
 pub(super) fn sweep(folder: &Path) {
     const TRIES: usize = 50;
     _ = io::copy(&mut io::stdin(), &mut io::sink());
