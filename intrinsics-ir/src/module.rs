@@ -9,7 +9,7 @@ use crate::body::skip_use_list_order;
 use crate::cursor::{Expected, IrCursor, Reading};
 use crate::function::{ModuleFunction, starts_function};
 use crate::global::GlobalValue;
-use crate::lexer::IrTokenKind;
+use crate::lexer::{IrTokenKind, tokens};
 use crate::metadata::MetadataNode;
 use crate::node_ref::NodeRef;
 use crate::types::IrType;
@@ -87,9 +87,11 @@ impl<'a> IrModule<'a> {
         let mut module = Self { text, ..Self::default() };
         let mut cursor = IrCursor::new(text);
         while !cursor.is_at(IrTokenKind::End) {
-            let start = cursor.next.start;
+            let (start, is_function) = (cursor.next.start, starts_function(&cursor.next));
             if let Err(expected) = module.read_statement(&mut cursor) {
                 module.unknown.push(cursor.give_up(start, expected));
+            } else if !is_function {
+                module.unknown.extend(swallowed_definition(cursor.since(start)));
             }
         }
         if !module.numbered_metadata.is_sorted_by_key(|it| it.number) {
@@ -249,6 +251,16 @@ impl<'a> IrModule<'a> {
         }
         Ok(())
     }
+}
+
+/// Reports a statement that lacks its end, and so has run into a `define`.
+fn swallowed_definition(statement: &str) -> Option<UnknownSyntax<'_>> {
+    // Most statements are on one line, and need no second reading.
+    if !statement.contains("\ndefine") {
+        return None;
+    }
+    let found = tokens(statement).find(|token| token.is("define"))?.text;
+    Some(UnknownSyntax { text: statement, expected: "the end of the statement", found })
 }
 
 /// Passes over `$name = comdat any`.

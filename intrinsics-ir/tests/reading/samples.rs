@@ -213,6 +213,15 @@ fn a_second_definition_is_not_dropped_in_silence() {
 }
 
 #[test]
+fn a_statement_that_runs_into_a_function_is_reported() {
+    for broken in ["!9 = !DIFile(", "$name = comdat", "@g = global i8 0,"] {
+        let text = format!("{broken}\ndefine void @f() {{ ret void }})");
+        let unknown = IrModule::read(&text).unknown;
+        assert!(unknown[0].text.starts_with(&format!("{broken}\ndefine")), "{unknown:?}");
+    }
+}
+
+#[test]
 fn the_syntax_of_llvm_23_is_known() {
     let module = IrModule::read(
         r#"module asm(target_features: "+sse2")
