@@ -28,6 +28,7 @@ fn main() {
     };
     one_small_file(&check);
     ten_times_the_declarations(&check);
+    ten_times_the_modules(&check);
     a_build(&check);
     ten_times_the_findings(&check);
     match std::env::var_os("RUST_SRC") {
@@ -86,6 +87,32 @@ fn ten_times_the_declarations(check: Check<'_>) {
         long / short,
         more / less
     );
+}
+
+/// Each module declares an intrinsic and calls it, and gets the type from its parent by a glob import.
+/// In the second crate, the parent also imports every module's names.
+fn ten_times_the_modules(check: Check<'_>) {
+    for (has_globs, what) in [(false, "modules"), (true, "glob imports")] {
+        let module = |index: usize| {
+            let declaration = format!(
+                "#[link_name = \"llvm.x86.sse42.crc32.32.32\"] pub fn f{index}(a: Word, b: Own{index}) -> Word;"
+            );
+            let export = if has_globs { format!("pub use m{index}::*;") } else { String::new() };
+            let callee = if has_globs { index / 2 } else { index };
+            format!(
+                "pub mod m{index} {{ use super::*; pub type Own{index} = u32; unsafe extern \"unadjusted\" {{ {declaration} }}
+                #[target_feature(enable = \"sse4.2\")] pub unsafe fn g{index}(a: u32) -> u32 {{ f{callee}(a, a) }} }} {export}\n"
+            )
+        };
+        let sources = [1_000, 10_000].map(|count| {
+            Source::new(
+                &("pub type Word = u32;".to_owned() + &String::from_iter((0..count).map(module))),
+            )
+        });
+        let [small, large] = sources.each_ref().map(|source| move || check(&source.path("lib.rs")));
+        let [short, long] = best_of(5, [&mut || run(small()), &mut || run(large())]);
+        println!("10,000 {what}: {long:.2} s, {:.1} times 1,000", long / short);
+    }
 }
 
 /// A package that depends on some published SIMD crates.

@@ -189,7 +189,8 @@ impl Check {
         self
     }
 
-    /// Sets the rustc that decides the ABI string, and which stand-ins are cast.
+    /// Sets the release of rustc to check for. It decides the ABI string, which stand-ins are cast, the
+    /// targets' defaults, and the LLVM unless one is named.
     pub fn rustc_version(mut self, version: RustcVersion) -> Self {
         self.options.oracle.rustc_version = Some(version);
         self
@@ -301,7 +302,9 @@ impl Check {
 
     pub(crate) fn session(&self) -> Arc<Session> {
         let folder = common_folder(self.options.selection.given_paths());
-        Arc::new(Session::new(folder, self.listener.clone()))
+        let mut session = Session::new(folder, self.listener.clone());
+        session.chosen_release = self.options.oracle.rustc_version;
+        Arc::new(session)
     }
 
     /// Does `work` on threads whose stacks suffice for reading source.

@@ -7,9 +7,7 @@ use intrinsics_core::Target;
 use intrinsics_core::attribute::LINK_PREFIX;
 use intrinsics_core::needs::Feature;
 use intrinsics_core::toolchain::Flags;
-use intrinsics_source::{
-    self as source, Cfg, Dependency, DependencyError, Environment, TypeMapping,
-};
+use intrinsics_source::{Cfg, CrateSource, Dependency, DependencyError, Environment, TypeMapping};
 
 use crate::error::Error;
 use crate::project::{Crate, Project};
@@ -43,16 +41,26 @@ pub(crate) fn read(
     project: &Arc<Project>,
     krate: &Crate,
     type_mappings: Vec<TypeMapping>,
-) -> Result<source::CrateSource> {
+    linked: Vec<Arc<CrateSource>>,
+) -> Result<CrateSource> {
     let (project, alternatives) = (Arc::clone(project), krate.with_each_open_feature());
     let environment =
         CargoEnvironment { project, krate: krate.clone(), alternatives, type_mappings };
-    Ok(source::CrateSource::read(&krate.root, krate.edition, LINK_PREFIX, Arc::new(environment))?)
+    let environment = Arc::new(environment);
+    Ok(CrateSource::read_linked(&krate.root, krate.edition, LINK_PREFIX, environment, linked)?)
 }
 
 impl Environment for CargoEnvironment {
     fn variable(&self, name: &str) -> Option<String> {
         self.project.env(&self.krate, name)
+    }
+
+    fn is_local(&self, name: &str) -> bool {
+        self.project.local_libraries(&self.krate, true).iter().any(|(own, _)| own == name)
+    }
+
+    fn replaces_library(&self, name: &str) -> bool {
+        self.krate.has_own_crate_named(name)
     }
 
     fn is_edition_known(&self) -> bool {

@@ -36,6 +36,7 @@ pub mod events;
 
 pub mod paths;
 mod staged;
+mod target_cache;
 
 mod levels;
 mod session;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use etcetera::{BaseStrategy, choose_base_strategy};
+
 use intrinsics_core::live::{Live, Trials};
 use intrinsics_core::live::{LlvmPath, chosen_library, load_library, load_llvm, worker_program};
 use intrinsics_core::prose::{Visible, listed};
@@ -13,11 +13,9 @@ use intrinsics_core::{Checker, Oracle, OracleError, OracleKind, RustcVersion, Ta
 use intrinsics_db::{NEWEST, OLDEST, OLDEST_DECLARING};
 
 use crate::options::OracleOptions;
+use crate::paths::cache_folder;
 use crate::session::Session;
 use crate::settings::Settings;
-
-/// The variable that names a folder for the outcomes of trials, in place of the user's cache.
-const CACHE_VARIABLE: &str = "INTRINSICS_CACHE";
 
 /// A checker for each major that the options ask for, in ascending order.
 pub(crate) fn checkers(options: &OracleOptions, session: &Arc<Session>) -> Result<Vec<Checker>> {
@@ -34,7 +32,7 @@ pub(crate) fn checkers(options: &OracleOptions, session: &Arc<Session>) -> Resul
     }
     let majors = match (&options.llvm[..], &given) {
         ([], Some(live)) => BTreeSet::from([live.llvm()]),
-        ([], None) => BTreeSet::from([session.llvm()?]),
+        ([], None) => BTreeSet::from([session.default_llvm()?]),
         (majors, _) => majors.iter().copied().collect(),
     };
     if let (Some(live), Some(path)) = (&given, &options.llvm_lib) {
@@ -151,9 +149,7 @@ fn trials(major: u32, chosen: Option<PathBuf>, session: &Session) -> Result<Tria
         None => session.rustc()?.llvm_search().library_or_llc(Some(major))?,
     };
     let trials = Trials::of(&llvm, &worker_program(env!("WORKER")));
-    let named = std::env::var_os(CACHE_VARIABLE).filter(|it| !it.is_empty()).map(PathBuf::from);
-    let usual = || Some(choose_base_strategy().ok()?.cache_dir().join("cargo-intrinsics"));
-    let Some(folder) = named.or_else(usual) else { return Ok(trials) };
+    let Some(folder) = cache_folder() else { return Ok(trials) };
     let cache = folder.visible();
     session.events.detail("Trying", &format!("calls with {llvm}, and a cache in {cache}"));
     Ok(trials.cached_in(&folder))

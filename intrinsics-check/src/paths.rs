@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf, Prefix};
 
 use anyhow::{Context, Result};
+use etcetera::{BaseStrategy, choose_base_strategy};
 use intrinsics_core::prose::Visible;
 use percent_encoding::{AsciiSet, percent_encode};
 
@@ -28,6 +29,12 @@ pub fn relative(folder: &Path, path: &Path) -> PathBuf {
 /// A path as text, relative to the current folder if it is inside that.
 pub fn shown(path: &Path) -> String {
     relative(&here(), path).display().to_string()
+}
+
+/// The folder that `INTRINSICS_CACHE` names, or else ours in the user's cache.
+pub(crate) fn cache_folder() -> Option<PathBuf> {
+    let named = std::env::var_os("INTRINSICS_CACHE").filter(|it| !it.is_empty()).map(PathBuf::from);
+    named.or_else(|| Some(choose_base_strategy().ok()?.cache_dir().join("cargo-intrinsics")))
 }
 
 /// Text about paths, with the separator that every system takes.

@@ -5,16 +5,19 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow, bail};
 use cargo_config2::Config;
-use intrinsics_core::Target;
 use intrinsics_core::needs::Feature;
-use intrinsics_core::toolchain::{ToolError, Toolchain, output};
+use intrinsics_core::toolchain::{ToolError, Toolchain, output, tables_precede};
+use intrinsics_core::{RustcVersion, Target};
 
 use crate::events::{Events, Listener};
+use crate::target_cache;
 
 pub(crate) struct Session {
     pub(crate) events: Events,
     /// The folder that is checked.
     pub(crate) folder: PathBuf,
+    /// The value of `--rustc-version`.
+    pub(crate) chosen_release: Option<RustcVersion>,
     rustc: OnceLock<Result<Toolchain, ToolError>>,
     host: OnceLock<Option<Target>>,
 }
@@ -24,6 +27,7 @@ impl Session {
         Self {
             events: Events::new(listener),
             folder,
+            chosen_release: None,
             rustc: OnceLock::new(),
             host: OnceLock::new(),
         }
@@ -50,7 +54,7 @@ impl Session {
         self.rustc().map_err(|error| {
             anyhow!(
                 "{error}\nhelp: install Rust, or name a rustc in the variable `RUSTC`; with none, \
-                 pass `--rustc-version` and `--llvm`"
+                 pass `--rustc-version`"
             )
         })
     }
@@ -60,6 +64,33 @@ impl Session {
         self.rustc_for_defaults()?
             .llvm
             .context("the active rustc has no LLVM; choose one with `--llvm`")
+    }
+
+    /// The LLVM to check against unless one is named: the active rustc's, or that of another chosen release.
+    pub(crate) fn default_llvm(&self) -> Result<u32> {
+        match self.chosen_release {
+            Some(release) if !self.is_active(release) => Ok(release.llvm()),
+            _ => self.llvm(),
+        }
+    }
+
+    fn is_active(&self, release: RustcVersion) -> bool {
+        self.rustc().is_ok_and(|active| active.version == release)
+    }
+
+    /// A target of the table as the release that is checked for has it. The active rustc is asked if
+    /// that is the one, and it is newer than the table.
+    pub(crate) fn up_to_date(&self, target: &Target) -> Target {
+        let release = self.chosen_release.or_else(|| Some(self.rustc().ok()?.version));
+        let Some(release) = release.filter(|it| tables_precede(*it)) else { return target.clone() };
+        let active = self.rustc().ok().filter(|active| active.version == release);
+        // A target that is not in the table has come from rustc already.
+        if Target::builtin(target.triple()).as_ref() != Some(target) {
+            return target.clone();
+        }
+        // A rustc that no longer has the target can't say what is meant by it.
+        let described = active.and_then(|it| target_cache::described(it, target.triple()).ok());
+        described.unwrap_or_else(|| target.in_release(release))
     }
 
     /// The target that rustc runs on.

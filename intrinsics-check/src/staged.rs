@@ -1,7 +1,7 @@
 //! Replacing a file's contents so that nothing is lost: neither text, nor owner, mode or hard links.
 
 use std::fs::{self, File, Metadata};
-use std::io::{self, Seek, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -31,10 +31,14 @@ impl Staged {
                 .map(drop)
                 .with_context(|| failure(&self.path));
         };
+        // One call writes all of it, over the whole of the old text, so a kill at any point leaves a
+        // file that reads as the old text or the new.
         let mut copy = || {
-            self.temporary.rewind()?;
-            let length = io::copy(&mut self.temporary, &mut old)?;
-            old.set_len(length)?;
+            let mut text = fs::read(self.temporary.path())?;
+            let length = text.len();
+            text.resize(length.max(old.metadata()?.len() as usize), b'\n');
+            old.write_all(&text)?;
+            old.set_len(length as u64)?;
             old.sync_all()
         };
         copy().with_context(|| {

@@ -55,7 +55,7 @@ pub(crate) struct OracleArgs {
     /// Check against this LLVM major (repeatable) [default: the active rustc's]
     #[arg(long, value_name = "MAJOR")]
     llvm: Vec<u32>,
-    /// The rustc that decides the ABI string, and which stand-ins are cast [default: the active one]
+    /// The release of rustc to check for, with its own LLVM and targets [default: the active one]
     #[arg(long, value_name = "VERSION", value_parser = rustc_version)]
     rustc_version: Option<RustcVersion>,
     /// Where the facts about intrinsics come from

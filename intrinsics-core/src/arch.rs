@@ -36,7 +36,7 @@ pub fn architectures(link_name: &str) -> Option<&'static [&'static str]> {
 }
 
 /// The second part of the names of an architecture's own intrinsics.
-pub(crate) fn family(arch: &str) -> Option<&'static str> {
+pub fn family(arch: &str) -> Option<&'static str> {
     OWNERS.iter().find(|(_, architectures)| architectures.contains(&arch)).map(|(name, _)| *name)
 }
 

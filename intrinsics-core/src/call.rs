@@ -25,6 +25,7 @@ pub struct Call<'a> {
     pub(crate) is_always_inlined: bool,
     pub(crate) is_in_generic: bool,
     pub(crate) has_more_features: bool,
+    pub(crate) is_optimised: bool,
     pub(crate) evidence: Evidence<'a>,
     pub(crate) abi: Option<&'a str>,
     pub(crate) wrapper: Option<(&'a str, &'a EnabledFeatures)>,
@@ -66,6 +67,11 @@ impl<'a> Call<'a> {
     /// Says whether that function may have features that are not known, as from an attribute macro.
     pub fn with_unknown_features(self, has_more_features: bool) -> Self {
         Self { has_more_features, ..self }
+    }
+
+    /// Says that only an optimising code generator sees the call, so that a debug build's is not tried.
+    pub fn optimised(self) -> Self {
+        Self { is_optimised: true, ..self }
     }
 
     /// Says that the function that holds the call is known to compile, so that it needs no trial.

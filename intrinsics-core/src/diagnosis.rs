@@ -16,6 +16,8 @@ pub(crate) struct Question<'a> {
     pub(crate) caller: &'a EnabledFeatures,
     /// The features that the tables already know the caller to lack. The trial has them.
     pub(crate) lacking: Vec<String>,
+    /// Whether a debug build has to compile it too.
+    pub(crate) is_in_debug: bool,
 }
 
 /// One thing that stands between a call and its code.

@@ -7,8 +7,10 @@ use crate::MergeFunctions;
 pub struct Flags {
     /// `-Ctarget-cpu`
     pub cpu: Option<String>,
-    /// `-Ctarget-feature`: each name once, with whether it is turned on.
+    /// `-Ctarget-feature` and `-Zllvm-target-feature`: each name once, with whether it is turned on.
     pub features: Vec<(String, bool)>,
+    /// `-Coverflow-checks`
+    pub overflow_checks: Option<bool>,
     /// `--cfg`: each name, with its value if it has one.
     pub cfg: Vec<(String, Option<String>)>,
     /// `-Zmerge-functions`
@@ -29,10 +31,13 @@ impl Flags {
             let option = ["-C", "-Z", "--codegen="]
                 .iter()
                 .fold(word, |it, flag| it.trim_start_matches(flag));
-            let Some((key, value)) = option.split_once('=') else { continue };
+            let (key, value) = option.split_once('=').unwrap_or((option, "yes"));
             match key.replace('_', "-").as_str() {
                 "target-cpu" => self.cpu = Some(value.to_owned()),
-                "target-feature" => self.add_features(value.split(',')),
+                "target-feature" | "llvm-target-feature" => self.add_features(value.split(',')),
+                "overflow-checks" => {
+                    self.overflow_checks = Some(["y", "yes", "on", "true"].contains(&value))
+                }
                 "merge-functions" => self.merge_functions = MergeFunctions::named(value),
                 _ => {}
             }
@@ -60,6 +65,7 @@ impl Flags {
     /// Takes in other flags, which win over these.
     pub fn extend(&mut self, later: &Self) {
         self.cpu = later.cpu.clone().or(self.cpu.take());
+        self.overflow_checks = later.overflow_checks.or(self.overflow_checks);
         self.merge_functions = later.merge_functions.or(self.merge_functions);
         self.features.retain(|(name, _)| !later.features.iter().any(|(other, _)| other == name));
         self.features.extend_from_slice(&later.features);

@@ -3,7 +3,7 @@
 //! An *immediate* is an argument that LLVM encodes in the instruction, so it must be a constant. A back
 //! end may take one that is out of range and give other code than was meant, so its silence is no proof.
 
-use intrinsics_db::{Table, Values};
+use intrinsics_db::{Lanes, Scalar, Table, Values};
 
 use crate::verdict::Report;
 
@@ -24,13 +24,27 @@ pub fn immediate_values(link_name: &str, llvm: u32, param: usize) -> Option<Valu
 }
 
 impl Report {
+    /// The parameter that picks a lane in one of NEON's `lane` intrinsics, and the lanes that there are.
+    /// It follows its vector. LLVM marks few of them as immediates, and keeps the low bits of any value.
+    pub(crate) fn lane_parameter(&self) -> Option<(usize, Values)> {
+        let (_, operation) = self.link_name.split_once(".neon.")?;
+        let params = &self.declared.as_ref().filter(|_| operation.contains("lane"))?.params;
+        params.windows(2).enumerate().find_map(|(before, pair)| {
+            let (Lanes::Fixed(count), index) = (pair[0].value()?.lanes, pair[1].value()?) else {
+                return None;
+            };
+            let is_index = !index.is_vector() && matches!(index.element, Scalar::Int(_));
+            is_index.then(|| (before + 1, Values::from(0..=i64::from(count) - 1)))
+        })
+    }
     /// The values that parameter `param` may take, if `value` is known not to be among them.
     pub(crate) fn range_that_excludes(&self, param: usize, value: i128) -> Option<Values> {
         // A call in IR may have another parameter whose type is not understood, and so no signature.
         let declared = self.declared.as_ref().and_then(|it| it.params.get(param)?.value());
         let bits = declared.and_then(|it| it.element.bits()).unwrap_or(i64::BITS);
         let known = immediate_values(&self.link_name, self.defining_llvm(), param);
-        let allowed = known.or_else(|| values_of_width(bits))?;
+        let lanes = self.lane_parameter().filter(|(lane, _)| *lane == param).map(|(_, it)| it);
+        let allowed = known.or(lanes).or_else(|| values_of_width(bits))?;
         // x86's back end keeps the low byte of a wider immediate, unless the verifier has a range for it.
         let is_x86_byte = self.link_name.starts_with("llvm.x86.")
             && allowed == Values::from(BYTE)

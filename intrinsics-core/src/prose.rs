@@ -53,7 +53,8 @@ pub(crate) fn quoted(names: impl IntoIterator<Item = impl AsRef<str>>) -> String
 
 /// A user's text, as a part of one line of ours.
 pub trait Visible {
-    /// With escapes such as `\n` for the characters that would end the line or steer a terminal.
+    /// With escapes such as `\n` for the characters that would end the line, steer a terminal, or
+    /// reorder the text around them.
     fn visible(&self) -> String;
 }
 
@@ -61,7 +62,7 @@ impl Visible for str {
     fn visible(&self) -> String {
         let mut text = String::with_capacity(self.len());
         for letter in self.chars() {
-            if letter.is_control() && letter != '\t' {
+            if letter.is_control() && letter != '\t' || steers_direction(letter) {
                 text.extend(letter.escape_debug());
             } else {
                 text.push(letter);
@@ -69,6 +70,11 @@ impl Visible for str {
         }
         text
     }
+}
+
+/// Whether a character has Unicode's property `Bidi_Control`.
+fn steers_direction(letter: char) -> bool {
+    matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 impl Visible for Path {

@@ -30,6 +30,32 @@ impl RustcVersion {
     /// The first release with `extern "llvm-intrinsic"`, and without `extern "unadjusted"`.
     pub(crate) const RENAMED_ABI: Self = Self::new(1, 100);
 
+    /// The first release for which NVPTX starts at sm_70 and PTX 7.0.
+    pub(crate) const NVPTX_FLOOR: Self = Self::new(1, 97);
+
+    /// The first release with `-Zllvm-target-feature`, for the features that only LLVM has a name for.
+    pub(crate) const LLVM_FEATURE_FLAG: Self = Self::new(1, 100);
+
+    /// The first release that refuses a `#[target_feature]` which implies `sse` on soft-float x86.
+    pub(crate) const REFUSES_SOFT_SSE: Self = Self::new(1, 100);
+
+    /// The major of the LLVM that the release comes with from rustup, or of the last one known.
+    ///
+    /// ```
+    /// assert_eq!(intrinsics_core::RustcVersion::new(1, 94).llvm(), 21);
+    /// ```
+    pub fn llvm(self) -> u32 {
+        /// The first release with each major from 8 on.
+        const FIRST_MINORS: [u32; 16] =
+            [0, 38, 45, 47, 52, 56, 60, 65, 70, 73, 78, 82, 87, 91, 95, 99];
+        7 + FIRST_MINORS.partition_point(|minor| Self::new(1, *minor) <= self) as u32
+    }
+
+    /// Whether it wants an intrinsic declared under [`intrinsic_abi`](Self::intrinsic_abi), and not `abi`.
+    pub fn discourages_abi(self, abi: &str) -> bool {
+        self >= Self::RENAMED_ABI && !INTRINSIC_ABIS.contains(&abi)
+    }
+
     /// The ABI string of an extern block for LLVM's intrinsics.
     ///
     /// ```

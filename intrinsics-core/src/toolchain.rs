@@ -26,6 +26,8 @@ pub struct Toolchain {
     pub llvm: Option<u32>,
     /// The triple that it runs on.
     pub host: String,
+    /// All that it prints for `-vV`, which tells it from other builds of its release.
+    pub identity: String,
     sysroot: OnceLock<Result<PathBuf>>,
     /// Whether this code runs inside it, as a proc-macro.
     #[cfg_attr(not(feature = "live"), expect(dead_code, reason = "it tells where LLVM is"))]
@@ -79,6 +81,7 @@ impl Toolchain {
             version: field("release")?.parse().map_err(strange)?,
             llvm: field("LLVM version").ok().and_then(|it| it.split('.').next()?.parse().ok()),
             host: field("host")?.to_owned(),
+            identity: printed.to_owned(),
             sysroot: OnceLock::new(),
             is_running: false,
             #[cfg(feature = "live")]
@@ -112,21 +115,23 @@ impl Toolchain {
 
     /// What it says of a target, which is to go by `triple`. `argument` is as `--target` takes it.
     pub fn describe(&self, triple: &str, argument: &str) -> Result<Target> {
-        let specification = self.print("target-spec-json", argument)?;
-        // The macro has no JSON library. rustc gives each key of the top level a line, indented once.
-        let fact = |key: &str| {
-            let start = format!("  \"{key}\": ");
-            let value = specification.lines().find_map(|line| line.strip_prefix(&start))?;
-            Some(value.trim_end_matches(',').trim_matches('"').to_owned())
-        };
-        let target = Target::from_spec(triple, fact, &self.print("cfg", argument)?);
-        target.map_err(|error| ToolError(error.to_string()))
+        read_description(triple, &self.description(argument)?)
+    }
+
+    /// What it prints about a target, for [`read_description`].
+    pub fn description(&self, argument: &str) -> Result<String> {
+        Ok(self.print("target-spec-json", argument)? + &self.print("cfg", argument)?)
+    }
+
+    /// Whether it is newer than the rustc that the tables of targets and features are from.
+    pub fn is_newer_than_tables(&self) -> bool {
+        tables_precede(self.version)
     }
 
     /// Makes [`Feature::named`] know what this rustc says of these features, where it may know more
     /// than the table: a name that the table lacks, or one that may have become stable.
     pub fn learn_features<'a>(&self, target: &Target, names: impl IntoIterator<Item = &'a str>) {
-        if self.version <= feature::table_release() {
+        if !self.is_newer_than_tables() {
             return;
         }
         for name in names {
@@ -160,6 +165,23 @@ impl Toolchain {
         implied.remove(name);
         Ok(Some(Feature::new(target.arch(), name, stable_since, &implied)))
     }
+}
+
+/// Whether the tables of targets and features are from a release before this one.
+pub fn tables_precede(rustc: RustcVersion) -> bool {
+    rustc > feature::table_release()
+}
+
+/// The target that rustc describes with its specification and then its `cfg` options.
+pub fn read_description(triple: &str, description: &str) -> Result<Target> {
+    let (specification, cfg) = description.split_once("\n}").unwrap_or_default();
+    // The macro has no JSON library. rustc gives each key of the top level a line, indented once.
+    let fact = |key: &str| {
+        let start = format!("  \"{key}\": ");
+        let value = specification.lines().find_map(|line| line.strip_prefix(&start))?;
+        Some(value.trim_end_matches(',').trim_matches('"').to_owned())
+    };
+    Target::from_spec(triple, fact, cfg.trim_start()).map_err(|error| ToolError(error.to_string()))
 }
 
 fn selected_program() -> OsString {

@@ -39,6 +39,8 @@ pub enum Output {
 pub enum Pipeline {
     /// The verifier runs, and nothing else.
     Verified,
+    /// The verifier runs, and then the code generator of a debug build.
+    Debug,
     /// The optimiser runs and the verifier doesn't, as in a release build.
     Optimised,
 }

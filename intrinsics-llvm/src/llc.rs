@@ -67,7 +67,10 @@ impl Llc {
             return self.run("llvm-as", &["-o=-".to_owned()], job.ir.as_bytes(), patience);
         }
         let mut flags = code_flags(job);
-        if job.pipeline == Pipeline::Verified {
+        if job.pipeline == Pipeline::Debug {
+            flags.push("-O0".to_owned());
+        }
+        if job.pipeline != Pipeline::Optimised {
             return self.run("llc", &flags, job.ir.as_bytes(), patience);
         }
         // The module goes on as text, since the reader of bitcode refuses some of what the verifier would.

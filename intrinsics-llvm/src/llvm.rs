@@ -141,7 +141,19 @@ impl Llvm {
         }
     }
 
+    /// A process that is killed from outside, as for want of memory, is started again a few times.
     fn ask(&self, request: &Request) -> WorkerAnswer<Reply> {
+        const RESTARTS: usize = 3;
+        for _ in 0..RESTARTS {
+            match self.ask_once(request) {
+                Err(Unanswered::WorkerStopped(_) | Unanswered::ToolStopped(..)) => {}
+                answer => return answer,
+            }
+        }
+        self.ask_once(request)
+    }
+
+    fn ask_once(&self, request: &Request) -> WorkerAnswer<Reply> {
         match &self.runner {
             LibraryOrLlc::Library(worker) => {
                 worker.lock().unwrap_or_else(PoisonError::into_inner).ask(request)

@@ -165,7 +165,7 @@ wire_structs! {
 wire_enums! {
     FailureKind { Invalid, Error, Ignored, Crash, Hang }
     Output { Bitcode, Assembly, Object }
-    Pipeline { Verified, Optimised }
+    Pipeline { Verified, Debug, Optimised }
     Relocation { Pic, Static }
     Reply {
         Major { major },

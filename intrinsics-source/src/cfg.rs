@@ -51,6 +51,11 @@ impl Cfg {
         self
     }
 
+    /// Whether it is known if `key` or `key = "value"` holds.
+    pub fn decides(&self, key: &str, value: Option<&str>) -> bool {
+        self.value(&Atom::new(key, value)).is_some()
+    }
+
     /// Whether an option holds, or `None` if that is unknown.
     pub(crate) fn value(&self, atom: &Atom) -> Option<bool> {
         if self.unset.binary_search(&atom.digest).is_ok() {
@@ -90,16 +95,11 @@ fn digest(value: impl Hash) -> u64 {
 pub(crate) struct Atom {
     digest: u64,
     key_digest: u64,
-    key: String,
-    value: Option<String>,
+    pub(crate) key: String,
+    pub(crate) value: Option<String>,
 }
 
 impl Atom {
-    /// The value in `key = "value"`, if the option has this key.
-    pub(crate) fn value_of(&self, key: &str) -> Option<String> {
-        self.value.clone().filter(|_| self.key == key)
-    }
-
     pub(crate) fn new(key: &str, value: Option<&str>) -> Self {
         Self {
             digest: digest((key, value)),

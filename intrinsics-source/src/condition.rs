@@ -24,6 +24,17 @@ enum ConditionNode {
     Junction { kind: JunctionKind, operands: Arc<[CfgCondition]> },
 }
 
+/// An option in a condition.
+#[derive(Clone, Debug)]
+pub struct TestedOption {
+    /// Its name, such as `target_os`.
+    pub key: String,
+    /// What follows its `=`.
+    pub value: Option<String>,
+    /// Whether it stands under an odd number of `not`s.
+    pub is_negated: bool,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum JunctionKind {
     All,
@@ -117,12 +128,29 @@ impl CfgCondition {
 
     /// The values that it compares `key` with.
     pub fn values_of(&self, key: &str) -> Vec<String> {
+        self.options().into_iter().filter(|it| it.key == key).filter_map(|it| it.value).collect()
+    }
+
+    /// The values of `key` that it asks for, and does not only forbid.
+    pub fn wanted_values(&self, key: &str) -> Vec<String> {
+        let options = self.options().into_iter().filter(|it| it.key == key && !it.is_negated);
+        options.filter_map(|it| it.value).collect()
+    }
+
+    /// Each option that it tests, as often as it does.
+    pub fn options(&self) -> Vec<TestedOption> {
         match &self.0 {
             ConditionNode::Constant(_) => Vec::new(),
-            ConditionNode::Atom(atom) => atom.value_of(key).into_iter().collect(),
-            ConditionNode::Not(inner) => inner.values_of(key),
+            ConditionNode::Atom(atom) => {
+                let Atom { key, value, .. } = &**atom;
+                vec![TestedOption { key: key.clone(), value: value.clone(), is_negated: false }]
+            }
+            ConditionNode::Not(inner) => {
+                let negate = |it: TestedOption| TestedOption { is_negated: !it.is_negated, ..it };
+                inner.options().into_iter().map(negate).collect()
+            }
             ConditionNode::Junction { operands, .. } => {
-                operands.iter().flat_map(|it| it.values_of(key)).collect()
+                operands.iter().flat_map(Self::options).collect()
             }
         }
     }

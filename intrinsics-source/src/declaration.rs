@@ -57,6 +57,11 @@ impl Declaration {
         self.data.abi.as_ref()?.literal.as_ref()
     }
 
+    /// The word `extern` of its block.
+    pub fn block_keyword(&self) -> Option<&Span> {
+        Some(&self.data.abi.as_ref()?.keyword)
+    }
+
     /// The configurations in which it is compiled.
     pub fn condition(&self) -> CfgCondition {
         CfgCondition::any(self.data.link_names.iter().map(|(condition, _)| condition.clone()))

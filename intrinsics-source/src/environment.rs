@@ -19,6 +19,16 @@ pub trait Environment: Send + Sync {
     /// for once, and may turn out not to be a crate at all.
     fn dependency(&self, name: &str) -> Result<Dependency, DependencyError>;
 
+    /// Whether the crate that the source calls `name` is in the same package, or a path dependency.
+    fn is_local(&self, _name: &str) -> bool {
+        false
+    }
+
+    /// Whether a dependency goes by `name`, which is that of a crate of the standard library.
+    fn replaces_library(&self, _name: &str) -> bool {
+        false
+    }
+
     /// Whether the crate's edition is stated, as it is in a manifest, or is only a guess.
     fn is_edition_known(&self) -> bool {
         false

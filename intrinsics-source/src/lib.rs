@@ -76,15 +76,15 @@ mod unreached;
 mod variant;
 
 pub use cfg::Cfg;
-pub use condition::CfgCondition;
+pub use condition::{CfgCondition, TestedOption};
 pub use declaration::Declaration;
 pub use edition::Edition;
 pub use environment::{Dependency, DependencyError, Environment, Isolated};
 pub use error::{ReadError, TokenFault};
 pub use mapping::{MappingError, TypeMapping};
 pub use model::{
-    ArgumentValue, CallInstance, CalledItem, DeclarationForm, Doubt, Gate, LinkName, Notice,
-    NoticeKind, SourceFunction, WrittenArgument, WrittenCall,
+    ArchUse, ArgumentValue, BlindSpot, Blindness, CallInstance, CalledItem, DeclarationForm, Doubt,
+    Gate, LinkName, Notice, NoticeKind, SourceFunction, WrittenArgument, WrittenCall,
 };
 pub use outline::{FileOutline, OutlinedFunction};
 pub use source::CrateSource;

@@ -2,11 +2,13 @@
 
 use crate::cfg::Atom;
 use crate::loader::SourceLoader;
+use crate::model::{DefinedAt, Exports, Links};
 use crate::read::{self, ReadMode};
 use crate::resolve::CrateResolver;
 use crate::{
-    ArgumentValue, CallInstance, CalledItem, Cfg, CfgCondition, Declaration, Doubt, Edition,
-    Environment, Gate, Notice, ReadError, SourceFunction, WrittenCall, unreached,
+    ArchUse, ArgumentValue, BlindSpot, CallInstance, CalledItem, Cfg, CfgCondition, Declaration,
+    DeclarationForm, Doubt, Edition, Environment, Gate, Notice, ReadError, SourceFunction, Span,
+    WrittenCall, unreached,
 };
 use foldhash::HashSet;
 use intrinsics_core::IntType;
@@ -21,6 +23,11 @@ pub struct CrateSource {
     functions: Vec<SourceFunction>,
     calls: Vec<WrittenCall>,
     doubtful_calls: Vec<(WrittenCall, Doubt)>,
+    blind_spots: Vec<BlindSpot>,
+    arch_uses: Vec<ArchUse>,
+    linked: Vec<Arc<Self>>,
+    exports: Exports,
+    mixed_blocks: HashSet<Span>,
     resolver: Arc<CrateResolver>,
     notices: Vec<Notice>,
     gates: Vec<Gate>,
@@ -36,12 +43,25 @@ impl CrateSource {
         prefix: &str,
         environment: Arc<dyn Environment>,
     ) -> Result<Self, ReadError> {
+        Self::read_linked(root, edition, prefix, environment, Vec::new())
+    }
+
+    /// Like [`read`](Self::read), and also finds the uses of the declarations and procedural macros of
+    /// the `linked` crates. Those are its [local](Environment::is_local) dependencies, direct or not.
+    pub fn read_linked(
+        root: &Path,
+        edition: Edition,
+        prefix: &str,
+        environment: Arc<dyn Environment>,
+        linked: Vec<Arc<Self>>,
+    ) -> Result<Self, ReadError> {
+        let links = &links(&linked);
         let found = read::read_file(
             root,
             edition,
             environment,
             &SourceLoader,
-            ReadMode::Declarations { prefix },
+            ReadMode::Declarations { prefix, links },
         )?;
         let resolver = Arc::new(CrateResolver::new(found.unit));
         let declare = |data| Declaration { data, resolver: resolver.clone() };
@@ -52,6 +72,11 @@ impl CrateSource {
             functions: found.functions,
             calls: found.calls,
             doubtful_calls: found.doubtful_calls,
+            blind_spots: found.blind_spots,
+            arch_uses: found.arch_uses,
+            linked,
+            exports: found.exports,
+            mixed_blocks: found.mixed_blocks,
             resolver: resolver.clone(),
             notices: found.notices,
             gates: found.gates,
@@ -62,6 +87,43 @@ impl CrateSource {
     /// Every declaration, in an order that depends only on the source.
     pub fn declarations(&self) -> &[Declaration] {
         &self.declarations
+    }
+
+    /// The crates that it was read with.
+    pub fn linked(&self) -> &[Arc<Self>] {
+        &self.linked
+    }
+
+    /// The declaration that a call leads to, unless it is a call of a wrapper.
+    pub fn declaration(&self, callee: CalledItem) -> Option<&Declaration> {
+        match callee {
+            CalledItem::Declaration(index) => self.declarations.get(index),
+            CalledItem::Linked { source, declaration } => {
+                self.linked.get(source)?.declarations.get(declaration)
+            }
+            CalledItem::Wrapper(_) => None,
+        }
+    }
+
+    /// The names by which another crate may come to call a declaration: those of the declarations, of
+    /// their aliases, of the macros that lead to them, and of any procedural macros.
+    pub fn exported_names(&self) -> impl Iterator<Item = &str> {
+        self.exports.names().map(String::as_str)
+    }
+
+    /// Whether a declaration's extern block has nothing but declarations of intrinsics.
+    pub fn has_block_to_itself(&self, declaration: &Declaration) -> bool {
+        declaration.block_keyword().is_some_and(|keyword| !self.mixed_blocks.contains(keyword))
+    }
+
+    /// The places that may call a declaration, with no telling which.
+    pub fn blind_spots(&self) -> &[BlindSpot] {
+        &self.blind_spots
+    }
+
+    /// The paths through a module of `core::arch`.
+    pub fn arch_uses(&self) -> &[ArchUse] {
+        &self.arch_uses
     }
 
     /// The functions and methods with a body. After them comes an entry for each `static`, `const`
@@ -75,8 +137,7 @@ impl CrateSource {
         &self.calls
     }
 
-    /// The uses of declarations that are not in [`calls`](Self::calls), each with the reason. Each
-    /// callee is a [`CalledItem::Declaration`].
+    /// The uses of declarations that are not in [`calls`](Self::calls), each with the reason.
     pub fn doubtful_calls(&self) -> &[(WrittenCall, Doubt)] {
         &self.doubtful_calls
     }
@@ -85,7 +146,9 @@ impl CrateSource {
     /// `#[target_feature]` enables it, or a `cfg` or a `compile_error!` insists on it. A feature that
     /// another one implies doesn't count.
     pub fn is_feature_certain(&self, call: &WrittenCall, feature: &str, cfg: &Cfg) -> bool {
-        let attributes = self.functions.get(call.caller).into_iter().flat_map(|it| &it.features);
+        // An attribute macro may move the code into another function.
+        let caller = self.functions.get(call.caller).filter(|it| !it.has_unknown_attribute);
+        let attributes = caller.into_iter().flat_map(|it| &it.features);
         let enabled = attributes.filter(|(_, name)| name == feature).map(|(it, _)| it.clone());
         let enabled = CfgCondition::any(enabled);
         if enabled.is_true() {
@@ -122,8 +185,7 @@ impl CrateSource {
 
     /// The type of the parameter that takes an argument, if it is a declaration's and an integer.
     fn integer_type(&self, call: &WrittenCall, argument: usize, cfg: &Cfg) -> Option<IntType> {
-        let CalledItem::Declaration(index) = call.callee else { return None };
-        self.declarations.get(index)?.integer_type(argument, cfg)
+        self.declaration(call.callee)?.integer_type(argument, cfg)
     }
 
     /// The feature gates of its root.
@@ -152,6 +214,31 @@ impl CrateSource {
     pub fn reaches(&self, path: &Path) -> bool {
         dunce::canonicalize(path).is_ok_and(|path| self.reached.contains(&path))
     }
+}
+
+fn links(linked: &[Arc<CrateSource>]) -> Links {
+    let mut links = Links::default();
+    for (source, other) in linked.iter().enumerate() {
+        let Exports { functions, macros, procedural } = &other.exports;
+        links.exports.functions.extend(functions.iter().cloned());
+        links.exports.macros.extend(macros.iter().cloned());
+        links.exports.procedural.extend(procedural.iter().cloned());
+        let has_link_name = |path| {
+            let text = std::fs::read_to_string(path).unwrap_or_default();
+            text.contains(&other.prefix) || text.contains("link_name")
+        };
+        if !procedural.is_empty() && other.files().any(has_link_name) {
+            links.declaring_macros.extend(procedural.iter().cloned());
+        }
+        for (declaration, written) in other.declarations.iter().enumerate() {
+            let place =
+                DefinedAt { name: written.span().clone(), call_site: written.call_site().cloned() };
+            let callees = links.declarations.entry(place).or_default();
+            callees.push(CalledItem::Linked { source, declaration });
+            links.has_extern |= written.form() == DeclarationForm::Extern;
+        }
+    }
+    links
 }
 
 impl std::fmt::Debug for CrateSource {

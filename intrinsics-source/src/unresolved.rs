@@ -24,6 +24,8 @@ pub enum UnresolvedKind {
     ConfiguredOut,
     /// No definition was found.
     Unknown,
+    /// It is in a crate that was not read.
+    Elsewhere,
     /// It was found, but its syntax, value or layout is beyond this crate.
     Unsupported,
     /// A cycle, or one of the [`limits`](crate::limits), stopped the work.

@@ -61,3 +61,17 @@ fn each_failure_costs_at_most_one_answer() {
     drop(checker);
     assert!(!workers().iter().any(|process| signal("0", process)));
 }
+
+#[test]
+fn a_worker_that_is_killed_as_it_starts_is_started_again() {
+    let Some(library) = library::find() else { return };
+    let folder = tempfile::tempdir().unwrap();
+    let program = folder.path().join("worker");
+    let script = format!(
+        "#!/bin/sh\necho >> \"$0.log\"\n[ $(wc -l < \"$0.log\") -gt 2 ] || kill -9 $$\nexec '{}' \"$@\"",
+        env!("CARGO_BIN_EXE_xtask")
+    );
+    fs::write(&program, script).unwrap();
+    fs::set_permissions(&program, PermissionsExt::from_mode(0o755)).unwrap();
+    assert!(Live::start(&library, &program).is_ok());
+}

@@ -143,6 +143,7 @@ impl<'j> CallJudge<'j, '_> {
         let has_unknown_features =
             facts.caller == FeatureAttributes::default() && self.flags.cpu.is_none();
         let call = Call::new(facts.arguments)
+            .optimised()
             .always_inlined(facts.is_always_inlined)
             .in_generic(facts.is_in_generic)
             .with_unknown_features(has_unknown_features);

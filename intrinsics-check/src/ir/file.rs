@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use intrinsics_core::lints::ModuleFact;
 use intrinsics_core::prose::Visible;
 use intrinsics_core::text::BYTE_ORDER_MARK;
 use intrinsics_core::{Checker, Target};
@@ -63,7 +64,8 @@ pub(crate) fn check(
             read(path, &bytes, llvm, options, session).with_context(unreadable)?;
         let file = Span::of_text(path, text)?;
         let index = ModuleIndex::read(file.text());
-        let target = targets.first().cloned().or_else(|| target_of(index.module.triple?.value));
+        let triple = index.module.triple.map(|it| it.value).filter(|it| !it.is_empty());
+        let target = targets.first().cloned().or_else(|| target_of(triple?));
         let judge = ModuleJudge {
             index: &index,
             target: target.as_ref(),
@@ -75,6 +77,13 @@ pub(crate) fn check(
 
         checked.declarations = judged.declarations;
         checked.unresolved = judged.unresolved;
+        if let Some(triple) = triple.filter(|_| target.is_none()) {
+            checked.unresolved += 1;
+            for finding in (ModuleFact::UnknownTriple { triple }).findings() {
+                let content = Content::at(finding, file.slice(triple));
+                checked.diagnostics.push(diagnostic(content, None, checker));
+            }
+        }
         checked.targets = judged.targets;
         checked.unread = checked.unread.max(index.unread.len());
         checked.add_calls(&judged.are_unchecked);
@@ -160,5 +169,10 @@ fn target_of(triple: &str) -> Option<Target> {
     let has_its_arch =
         |target: &Target| target.llvm_triple().split('-').next() == triple.split('-').next();
     let exact = Target::all().find(|target| target.llvm_triple() == triple);
-    exact.or_else(|| Target::all().find(has_its_arch))
+    // These are followed by a version, of which rustc has only some.
+    let by_stem = || {
+        let stems = [("amdgpu", "amdgpu"), ("armv", "arm"), ("thumbv", "arm")];
+        Target::of_arch(stems.iter().find(|(stem, _)| triple.starts_with(stem))?.1).next()
+    };
+    exact.or_else(|| Target::all().find(has_its_arch)).or_else(by_stem)
 }

@@ -98,6 +98,12 @@ pub(super) fn builds<'a>(
     Ok(builds)
 }
 
+/// The configuration that applies in `folder`, as lines of TOML with dotted keys.
+pub(super) fn merged_configuration(folder: &Path) -> Result<String> {
+    let mut cargo = command(folder);
+    Ok(output(cargo.env("RUSTC_BOOTSTRAP", "1").args(["-Zunstable-options", "config", "get"]))?)
+}
+
 /// A command of cargo that resolves the dependencies of the workspace at `root`.
 pub(crate) fn resolving(root: &Path, subcommand: &str, selection: &Selection) -> Command {
     // Cargo would otherwise update a lock file that is out of date.

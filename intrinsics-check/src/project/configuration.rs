@@ -1,13 +1,15 @@
 //! What `.cargo/config.toml` and cargo's variables, such as `RUSTFLAGS`, say about a build.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
-use cargo_config2::Config;
+use cargo_config2::{Config, ResolveOptions, Walk};
 use intrinsics_core::Target;
 use intrinsics_core::toolchain::Flags;
 
+use super::cargo;
 use crate::session::Session;
 
 /// Cargo's configuration as it applies in one folder. It is locked because it fills a cache when asked.
@@ -16,7 +18,13 @@ pub(crate) struct Configuration(Mutex<Config>);
 
 impl Configuration {
     pub(crate) fn load(folder: &Path) -> Result<Self> {
-        Ok(Self(Config::load_with_cwd(folder).context("can't read cargo's configuration")?.into()))
+        let load = || {
+            let own = Config::load_with_cwd(folder)?;
+            let has_include =
+                |file| fs::read_to_string(file).is_ok_and(|it| it.contains("include"));
+            if Walk::new(folder).any(has_include) { with_included(own, folder) } else { Ok(own) }
+        };
+        Ok(Self(load().context("can't read cargo's configuration")?.into()))
     }
 
     fn cargo(&self) -> MutexGuard<'_, Config> {
@@ -87,4 +95,21 @@ impl Configuration {
         };
         defaults.iter().any(|it| it.arch() != target.arch() && self.rustflags(it) == flags)
     }
+}
+
+/// Adds what the files that the configuration includes say of a build. cargo-config2 follows no
+/// `include`, so it gets a file that cargo has merged. Relative paths keep their meaning only in `own`.
+fn with_included(mut own: Config, folder: &Path) -> Result<Config> {
+    let merged = cargo::merged_configuration(folder)?;
+    // The other tables may hold secrets.
+    let is_wanted =
+        |line: &&str| ["build.", "env.", "target."].iter().any(|it| line.starts_with(it));
+    let (scratch, lines) = (tempfile::tempdir()?, Vec::from_iter(merged.lines().filter(is_wanted)));
+    fs::write(scratch.path().join("config.toml"), lines.join("\n"))?;
+    let options = ResolveOptions::default().cargo_home(scratch.path().to_owned());
+    let mut merged = Config::load_with_options(scratch.path(), options)?;
+    merged.build.target = own.build.target.or(merged.build.target);
+    merged.build.rustc_wrapper = own.build.rustc_wrapper.or(merged.build.rustc_wrapper);
+    merged.env.append(&mut own.env);
+    Ok(merged)
 }

@@ -27,7 +27,55 @@ impl DependencyEntry {
     }
 }
 
+/// Our own packages, whose macros the check knows without reading them.
+const OWN_PACKAGES: [&str; 2] = ["llvm-intrinsics", "intrinsics-build"];
+
+impl Crate {
+    /// Whether its manifest gives a dependency this name. The packages that let the standard library
+    /// depend on a crate go by `core` and the like, and are no others.
+    pub(crate) fn has_own_crate_named(&self, name: &str) -> bool {
+        let mut entries = self.package.iter().flat_map(|package| &package.dependencies);
+        entries.any(|it| {
+            it.has_key(name) && self.uses(it) && !it.name.starts_with("rustc-std-workspace-")
+        })
+    }
+
+    fn uses(&self, entry: &DependencyEntry) -> bool {
+        (entry.kind == Some(DependencyKind::Build)) == (self.kind == CrateKind::BuildScript)
+    }
+}
+
 impl Project {
+    /// The library of the package of `from`, and those of its path dependencies, each with the name
+    /// that `from` has for it. One whose manifest can't be read stops cargo too, and is left out.
+    pub(crate) fn local_libraries(&self, from: &Crate, with_dev: bool) -> Vec<(String, Crate)> {
+        let Some(package) = &from.package else { return Vec::new() };
+        let mut libraries = Vec::new();
+        if let Some(own) = package.library()
+            && from.kind != CrateKind::BuildScript
+            && own.root() != from.root
+        {
+            let library = Crate::new(package, own, from.features.clone(), &from.build);
+            libraries.push((own.name.clone(), library));
+        }
+        let is_wanted = |entry: &&DependencyEntry| {
+            from.uses(entry)
+                && (with_dev || entry.kind != Some(DependencyKind::Dev))
+                && !OWN_PACKAGES.contains(&entry.name.as_str())
+        };
+        for entry in package.dependencies.iter().filter(is_wanted) {
+            if let Some(path) = &entry.path
+                && let Ok(found) = self.workspaces.package(path, from.workspace())
+                && let Some(library) = found.library()
+            {
+                let requested = requested_features(from, entry);
+                let features = CargoFeatures::closure(&found, requested, OtherFeatures::Open);
+                let name = entry.rename.as_deref().map_or(library.name.clone(), identifier);
+                libraries.push((name, Crate::new(&found, library, features, &from.build)));
+            }
+        }
+        libraries
+    }
     /// The library that `name` stands for in the code of `from`, or the reason why there is none.
     pub(crate) fn dependency(&self, from: &Crate, name: &str) -> Result<Crate> {
         let package = from.package.as_ref().context("a lone file has no dependencies")?;
@@ -73,9 +121,7 @@ impl Project {
     ) -> Result<Vec<DeclaredPackage<'a>>> {
         // Unless it is renamed, only a dependency's own manifest tells what its library is called.
         let (local, remote): (Vec<_>, Vec<_>) = (package.dependencies.iter())
-            .filter(|entry| {
-                (entry.kind == Some(DependencyKind::Build)) == (from.kind == CrateKind::BuildScript)
-            })
+            .filter(|entry| from.uses(entry))
             .filter(|entry| entry.rename.is_none() || entry.has_key(name))
             .partition(|entry| entry.path.is_some());
         // A library usually has its package's name. If one does, the other packages are not read.

@@ -69,6 +69,11 @@ impl Crate {
         &self.build.configuration
     }
 
+    /// Whether some profile compiles it with overflow checks, as far as cargo says.
+    pub(crate) fn may_check_overflow(&self) -> bool {
+        self.package.as_ref().is_none_or(|package| self.build.resolver.may_check_overflow(package))
+    }
+
     /// Each feature that may be on or off, with this crate as it is when that one is on.
     pub(crate) fn with_each_open_feature(&self) -> Vec<(String, Self)> {
         let Some(package) = &self.package else { return Vec::new() };

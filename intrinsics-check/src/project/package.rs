@@ -169,6 +169,10 @@ impl Package {
         self.manifest_path.parent().unwrap_or(&self.manifest_path)
     }
 
+    pub(crate) fn has_build_script(&self) -> bool {
+        self.targets.iter().any(|target| target.kind == CrateKind::BuildScript)
+    }
+
     pub(crate) fn has_features(&self) -> bool {
         !self.features.is_empty()
     }

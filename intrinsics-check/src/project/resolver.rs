@@ -8,6 +8,7 @@ use elsa::sync::FrozenMap;
 
 use super::cargo::{self, BuiltFeatures, TreeEdges, TreeQuery, TreeTargets};
 use super::package::{Package, Workspace};
+use super::profiles;
 use crate::options::Selection;
 
 /// Targets that share no architecture, system, vendor, width or byte order. What is on for them all
@@ -26,6 +27,8 @@ pub(super) struct CargoResolver {
     pub(super) selected: Vec<Arc<Package>>,
     selection: Selection,
     graph: OnceLock<Result<Workspace>>,
+    /// The ids of the packages that some profile compiles with overflow checks. `None` if cargo does not say.
+    overflow_checked: OnceLock<Option<BTreeSet<String>>>,
     /// The targets that the run names.
     targets: Vec<String>,
     /// `None` where cargo could not answer.
@@ -44,6 +47,7 @@ impl CargoResolver {
             selected,
             selection: selection.clone(),
             graph: OnceLock::new(),
+            overflow_checked: OnceLock::new(),
             targets: targets.to_vec(),
             builds: FrozenMap::new(),
         }
@@ -91,6 +95,11 @@ impl CargoResolver {
         let targets =
             if self.targets.is_empty() { vec![TreeTargets::All] } else { self.named_targets() };
         Some(self.builds(package, edges, targets)?.into_iter().flatten().cloned().collect())
+    }
+
+    pub(super) fn may_check_overflow(&self, package: &Package) -> bool {
+        let ask = || profiles::overflow_checked(&self.workspace.root, &self.selection).ok();
+        self.overflow_checked.get_or_init(ask).as_ref().is_none_or(|ids| ids.contains(&package.id))
     }
 
     fn named_targets(&self) -> Vec<TreeTargets> {

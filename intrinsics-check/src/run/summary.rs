@@ -48,6 +48,13 @@ fn why_nothing_was_checked(scan: &Scan, declarations: &DeclarationCounts) -> Opt
         }
         Some(_) => None,
         None if declarations.compiled > 0 => None,
+        None if scan
+            .crates
+            .iter()
+            .any(|it| !it.on_items.is_empty() || !it.blind_spots.is_empty()) =>
+        {
+            None
+        }
         None if declarations.configured_out > 0 => {
             Some("no declaration of an intrinsic was found for the targets checked")
         }
@@ -73,7 +80,9 @@ enum DeclarationFate {
 impl DeclarationCounts {
     fn of(scan: &Scan) -> Self {
         let mut fates = HashMap::new();
-        for (declaration, outcomes) in scan.crates.iter().flat_map(|it| it.declarations()) {
+        for (declaration, outcomes) in
+            scan.crates.iter().flat_map(|it| it.declarations().chain(it.linked()))
+        {
             let fate = if outcomes.is_empty() {
                 DeclarationFate::ConfiguredOut
             } else if outcomes.iter().any(|outcome| outcome.is_unresolved()) {
@@ -81,7 +90,10 @@ impl DeclarationCounts {
             } else {
                 DeclarationFate::Judged
             };
-            let known = fates.entry((declaration.span(), declaration.call_site())).or_insert(fate);
+            // A macro may make several declarations of one name, such as in a repetition.
+            let names = Vec::from_iter(declaration.link_names().iter().map(|(_, name)| &name.span));
+            let known =
+                fates.entry((declaration.span(), declaration.call_site(), names)).or_insert(fate);
             *known = fate.max(*known);
         }
         let count = |fate| fates.values().filter(|it| **it == fate).count();
@@ -90,6 +102,10 @@ impl DeclarationCounts {
             unresolved: count(DeclarationFate::Unresolved),
             configured_out: count(DeclarationFate::ConfiguredOut),
         };
+        // Source that was not read has a finding too, and may hold any number of declarations.
+        let unread = scan.crates.iter().flat_map(|it| &it.unread).map(|it| &it.content);
+        let unread = unread.filter(|content| content.lint().is_some());
+        counts.unresolved += HashSet::<_>::from_iter(unread).len();
         for module in &scan.modules {
             counts.compiled += module.declarations;
             counts.unresolved += module.unresolved;
@@ -130,6 +146,9 @@ impl CallCounts {
             if outcome.faults.iter().any(|fault| fault.lint == Lint::UncheckedCall) {
                 in_source.insert((declaration.span(), &None), true);
             }
+        }
+        for spot in scan.crates.iter().flat_map(|it| &it.blind_spots) {
+            in_source.insert((spot.content.span(), &None), true);
         }
         let mut counts = Self::default();
         let in_ir = scan.modules.iter().flat_map(|module| &module.are_unchecked);

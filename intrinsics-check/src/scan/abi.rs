@@ -1,10 +1,10 @@
-//! An ABI string, or its feature gate, that the rustc being checked for does not have.
+//! An ABI string, or its feature gate, that the rustc being checked for does not have or does not want.
 
 use std::collections::{BTreeSet, HashSet};
 
 use intrinsics_core::lints::SourceFact;
 use intrinsics_core::toolchain::ABI_GATE;
-use intrinsics_core::{RustcVersion, Target};
+use intrinsics_core::{Level, RustcVersion, Target};
 use intrinsics_source::{CrateSource, Declaration, Gate, Span};
 
 use super::placer::CratePlacer;
@@ -25,8 +25,62 @@ struct WrongBlock<'a> {
     targets: Vec<Target>,
 }
 
-/// Reports a crate once: at its first wrong string, or else at the gate that rustc has removed.
 pub(super) fn check(
+    source: &CrateSource,
+    platforms: &Platforms<'_>,
+    rustc: RustcVersion,
+    placer: &CratePlacer<'_>,
+) -> Vec<Diagnostic> {
+    let mut diagnostics = unknown_abi(source, platforms, rustc, placer);
+    diagnostics.extend(discouraged_abis(source, platforms, rustc, placer));
+    diagnostics
+}
+
+/// Warns of each block that declares intrinsics under an ABI such as `"C"`.
+fn discouraged_abis(
+    source: &CrateSource,
+    platforms: &Platforms<'_>,
+    rustc: RustcVersion,
+    placer: &CratePlacer<'_>,
+) -> Vec<Diagnostic> {
+    let (mut diagnostics, mut seen) = (Vec::new(), HashSet::new());
+    for declaration in source.declarations() {
+        let (Some(abi), Some(keyword)) = (declaration.abi(), declaration.block_keyword()) else {
+            continue;
+        };
+        if !rustc.discourages_abi(abi)
+            || !platforms.may_hold(&declaration.condition())
+            || !seen.insert(keyword)
+        {
+            continue;
+        }
+        let own = format!("{:?}", rustc.intrinsic_abi());
+        let edit = match declaration.abi_literal() {
+            Some(literal) => Replacement { span: literal.clone(), text: own },
+            None => Replacement { span: keyword.clone(), text: format!("extern {own}") },
+        };
+        let has_other_items = !source.has_block_to_itself(declaration);
+        let may_edit = !has_other_items && is_editable(&edit.span, source, placer.krate);
+        for finding in (SourceFact::DiscouragedAbi { rustc, abi, has_other_items }).findings() {
+            let mut diagnostic = placer.text(finding, &edit.span, declaration.lint_levels());
+            diagnostic.content.set_level(Level::Warn);
+            let description = "use the ABI of intrinsics";
+            diagnostic.fix =
+                may_edit.then(|| Suggestion { description, edits: vec![edit.clone()] });
+            diagnostics.push(diagnostic);
+        }
+    }
+    diagnostics
+}
+
+/// What stands in a dependency's macro, or in a file that a build script made, is not ours to edit.
+fn is_editable(span: &Span, source: &CrateSource, krate: &Crate) -> bool {
+    let path = span.file().path();
+    source.reaches(path) && editable(path, &krate.root).is_some()
+}
+
+/// Reports a crate once: at its first wrong string, or else at the gate that rustc has removed.
+fn unknown_abi(
     source: &CrateSource,
     platforms: &Platforms<'_>,
     rustc: RustcVersion,
@@ -122,8 +176,7 @@ fn are_twins(a: &Declaration, b: &Declaration) -> bool {
     a.name() == b.name() || !known(a).is_disjoint(&known(b))
 }
 
-/// The edits that rename each block's ABI, and add or remove the gate. What stands in a dependency's
-/// macro, or in a file that a build script made, is left out.
+/// The edits that rename each block's ABI, and add or remove the gate.
 fn suggestion(
     source: &CrateSource,
     krate: &Crate,
@@ -133,8 +186,7 @@ fn suggestion(
 ) -> Option<Suggestion> {
     let mut edits = Vec::new();
     let mut replace = |span: &Span, text: String| {
-        let path = span.file().path();
-        if source.reaches(path) && editable(path, &krate.root).is_some() {
+        if is_editable(span, source, krate) {
             edits.push(Replacement { span: span.clone(), text });
         }
     };

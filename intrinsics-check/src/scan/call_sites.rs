@@ -11,9 +11,11 @@ use intrinsics_source::{
     ArgumentValue, CalledItem, Cfg, CrateSource, Declaration, Inlining, SourceFunction, WrittenCall,
 };
 
+use super::callees::Callees;
 use super::feature_sets::FeatureSets;
 use super::outcome::Outcome;
 use super::platforms::{Platform, Platforms};
+use crate::project::Crate;
 
 /// A call on one target, for one LLVM.
 pub(super) struct TargetedCall<'a> {
@@ -124,8 +126,8 @@ impl DirectCall<'_> {
 /// Works out what the written calls of one crate are on its targets.
 pub(super) struct CallSites<'a> {
     source: &'a CrateSource,
-    /// The outcomes of each of the source's declarations.
-    outcomes: &'a [Vec<Outcome>],
+    callees: &'a Callees,
+    krate: &'a Crate,
     platforms: &'a Platforms<'a>,
     /// For the index of each function, its calls of declarations.
     wrapped: HashMap<usize, Vec<&'a WrittenCall>>,
@@ -144,14 +146,15 @@ struct CallContext<'a> {
 impl<'a> CallSites<'a> {
     pub(super) fn new(
         source: &'a CrateSource,
-        outcomes: &'a [Vec<Outcome>],
+        callees: &'a Callees,
         platforms: &'a Platforms<'a>,
+        krate: &'a Crate,
     ) -> Self {
         let mut wrapped = HashMap::<_, Vec<_>>::new();
         for call in source.calls().iter().filter(|call| calls_a_declaration(call)) {
             wrapped.entry(call.caller).or_default().push(call);
         }
-        Self { source, outcomes, platforms, wrapped, feature_sets: FeatureSets::default() }
+        Self { source, callees, krate, platforms, wrapped, feature_sets: FeatureSets::default() }
     }
 
     /// The call on each target that compiles it. If the reader is not sure that this is a call of the declaration,
@@ -159,14 +162,15 @@ impl<'a> CallSites<'a> {
     pub(super) fn of(&self, call: &'a WrittenCall, doubt: Option<&str>) -> Vec<TargetedCall<'a>> {
         // The calls of declarations that it leads to: itself, or those in the wrapper.
         let inner_calls = match call.callee {
-            CalledItem::Declaration(_) => std::slice::from_ref(&call),
             CalledItem::Wrapper(function) => &self.wrapped[&function],
+            _ => std::slice::from_ref(&call),
         };
         let mut sites = Vec::<TargetedCall<'a>>::new();
         for inner in inner_calls {
-            let CalledItem::Declaration(index) = inner.callee else { continue };
-            let declaration = &self.source.declarations()[index];
-            for outcome in self.outcomes[index].iter().filter(|outcome| !outcome.is_call_in_ir) {
+            let Some((declaration, outcomes)) = self.callees.get(self.source, inner.callee) else {
+                continue;
+            };
+            for outcome in outcomes.iter().filter(|outcome| !outcome.is_call_in_ir) {
                 for platform in outcome.targets.iter().filter_map(|it| self.platforms.get(it)) {
                     let (target, llvm) = (platform.target, outcome.llvm);
                     // A call of a wrapper is judged once, however many intrinsics the wrapper calls.
@@ -237,7 +241,7 @@ impl<'a> CallSites<'a> {
         }
         DirectCall {
             report,
-            argument_lists: self.argument_lists(call, platform.cfg),
+            argument_lists: self.argument_lists(call, platform),
             gating_feature,
             assumed,
             caller: self.caller(call),
@@ -255,7 +259,7 @@ impl<'a> CallSites<'a> {
                 let wrapper = &self.source.functions()[index];
                 (wrapper.name.text(), wrapper.features(platform.cfg).map(str::to_owned).collect())
             }
-            CalledItem::Declaration(_) => (declaration.name(), self.shim_features(context, report)),
+            _ => (declaration.name(), self.shim_features(context, report)),
         };
         let callee_features = self.feature_sets.with(platform, outcome.llvm, features);
         IndirectCall { report, caller_features, callee, callee_features }
@@ -321,10 +325,15 @@ impl<'a> CallSites<'a> {
         if names.is_empty() { None } else { Some(AssumedFeatures { names, certain }) }
     }
 
-    fn argument_lists(&self, call: &WrittenCall, cfg: &Cfg) -> Vec<ArgumentList> {
+    fn argument_lists(&self, call: &WrittenCall, platform: Platform<'_>) -> Vec<ArgumentList> {
+        let Platform { cfg, flags, .. } = platform;
+        let is_checked =
+            || flags.overflow_checks.unwrap_or_else(|| self.krate.may_check_overflow());
         let argument = |(index, value): (usize, &ArgumentValue)| match *value {
             ArgumentValue::RunTime => Argument::RunTime,
-            _ if self.source.is_overflow_checked(call, index, cfg) => Argument::OverflowChecked,
+            _ if self.source.is_overflow_checked(call, index, cfg) && is_checked() => {
+                Argument::OverflowChecked
+            }
             ArgumentValue::Known(value) => Argument::Constant(value),
             ArgumentValue::Unknown => Argument::Unknown,
         };
@@ -347,5 +356,5 @@ fn tested_features(call: &WrittenCall, cfg: &Cfg) -> Vec<String> {
 }
 
 fn calls_a_declaration(call: &WrittenCall) -> bool {
-    matches!(call.callee, CalledItem::Declaration(_))
+    !matches!(call.callee, CalledItem::Wrapper(_))
 }

@@ -8,10 +8,10 @@ use intrinsics_source::{CrateSource, WrittenCall};
 use rayon::prelude::*;
 
 use super::call_sites::{ArgumentList, CallKind, CallSites, TargetedCall};
-use super::doubt;
-use super::outcome::Outcome;
+use super::callees::Callees;
 use super::placer::CratePlacer;
 use super::platforms::Platforms;
+use super::{doubt, rounds};
 use crate::diagnostic::Diagnostic;
 use crate::events::Event;
 
@@ -48,12 +48,12 @@ type CallAndDoubt<'a> = (&'a WrittenCall, Option<String>);
 impl<'a> CallChecker<'a> {
     pub(super) fn new(
         source: &'a CrateSource,
-        outcomes: &'a [Vec<Outcome>],
+        callees: &'a Callees,
         platforms: &'a Platforms<'a>,
         checkers: &'a [Checker],
         placer: &'a CratePlacer<'a>,
     ) -> Self {
-        let sites = CallSites::new(source, outcomes, platforms);
+        let sites = CallSites::new(source, callees, platforms, placer.krate);
         Self { source, sites, platforms, checkers, placer }
     }
 
@@ -80,14 +80,11 @@ impl<'a> CallChecker<'a> {
                 compiled.push((*call, sites));
             }
         }
-        let all_sites = Vec::from_iter(compiled.iter().flat_map(|(_, sites)| sites));
-        let mut findings = judge(&all_sites, self.checkers).into_iter();
-        let mut checked = Vec::new();
-        for (call, sites) in &compiled {
-            let own_findings = findings.by_ref().take(sites.len()).collect();
-            checked.push(self.place(call, sites, own_findings));
-        }
-        checked
+        let judged = rounds::judge(compiled, self.platforms, |sites| judge(sites, self.checkers));
+        judged
+            .into_iter()
+            .map(|(call, sites, findings)| self.place(call, &sites, findings))
+            .collect()
     }
 
     /// Makes diagnostics of the `findings` at each of a call's sites.

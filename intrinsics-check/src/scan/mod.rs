@@ -1,7 +1,9 @@
 //! From a run's options to a verdict for every declaration and call, and to their diagnostics.
 
 mod abi;
+mod arch_modules;
 mod call_sites;
+mod callees;
 mod calls;
 mod declarations;
 mod doubt;
@@ -14,8 +16,10 @@ mod outcome;
 mod placer;
 mod platforms;
 mod requests;
+mod rounds;
 mod run;
 mod scanned;
+mod sources;
 
 pub(crate) use self::outcome::Outcome;
 pub(crate) use self::requests::{Requested, Requests};

@@ -67,8 +67,16 @@ struct PlatformGroup<'a> {
     arch: &'a str,
     /// What holds on all its targets, which rules most of them out at once.
     shared: Cfg,
-    /// Each target's `cfg` and flags are worked out when they are first needed.
-    targets: Vec<(&'a Target, OnceLock<(Cfg, Flags)>)>,
+    targets: Vec<PlatformSlot<'a>>,
+}
+
+/// A target, whose other facts are worked out when they are first needed.
+struct PlatformSlot<'a> {
+    listed: &'a Target,
+    /// Its `cfg` and flags by the table, which are enough to choose among a group's targets.
+    by_table: OnceLock<(Cfg, Flags)>,
+    /// The target and its `cfg` in the release that is checked for.
+    current: OnceLock<(Target, Cfg)>,
 }
 
 impl<'a> Platforms<'a> {
@@ -84,14 +92,12 @@ impl<'a> Platforms<'a> {
         if !krate.may_be_test {
             base.close("test");
         }
+        let slot =
+            |listed| PlatformSlot { listed, by_table: OnceLock::new(), current: OnceLock::new() };
         let group = |targets: &'a Vec<Target>| {
             let (arch, mut shared) = (targets[0].arch(), base.clone());
             shared.set("target_arch", Some(arch)).close("target_arch");
-            PlatformGroup {
-                arch,
-                shared,
-                targets: targets.iter().map(|it| (it, OnceLock::new())).collect(),
-            }
+            PlatformGroup { arch, shared, targets: targets.iter().map(slot).collect() }
         };
         Self {
             session,
@@ -120,7 +126,8 @@ impl<'a> Platforms<'a> {
         link_name: Option<&str>,
         conditions: &[&CfgCondition],
     ) -> Vec<Platform<'_>> {
-        let compiling = |group| self.first_compiling(group, conditions);
+        let compiling =
+            |group| Some(self.platform(group, self.first_compiling(group, conditions)?));
         if !self.are_explicit
             && let Some(link_name) = link_name
         {
@@ -136,32 +143,61 @@ impl<'a> Platforms<'a> {
     /// The platform of a target, if that is one of the crate's.
     pub(super) fn get(&self, target: &Target) -> Option<Platform<'_>> {
         for group in self.groups.iter().filter(|group| group.arch == target.arch()) {
-            if let Some(index) = group.targets.iter().position(|(member, _)| *member == target) {
-                return Some(self.platform(group, index));
+            if let Some(slot) =
+                group.targets.iter().find(|it| it.listed.triple() == target.triple())
+            {
+                return Some(self.platform(group, slot));
             }
         }
         None
     }
 
+    /// The first target that passes `test` in each group that `is_wanted` by its architecture.
+    pub(super) fn first_of_each(
+        &self,
+        is_wanted: impl Fn(&str) -> bool,
+        test: impl Fn(&Target, &Cfg) -> bool,
+    ) -> Vec<&Target> {
+        let first = |group: &PlatformGroup<'a>| {
+            let mut slots = group.targets.iter();
+            Some(slots.find(|slot| test(slot.listed, &self.by_table(group, slot).0))?.listed)
+        };
+        self.groups.iter().filter(|group| is_wanted(group.arch)).filter_map(first).collect()
+    }
+
     /// The group's first target on which one of the conditions may hold.
     fn first_compiling<'g>(
         &self,
-        group: &'g PlatformGroup<'_>,
+        group: &'g PlatformGroup<'a>,
         conditions: &[&CfgCondition],
-    ) -> Option<Platform<'g>> {
-        let allows = |cfg| conditions.iter().any(|condition| condition.may_hold(cfg));
+    ) -> Option<&'g PlatformSlot<'a>> {
+        let allows = |cfg: &Cfg| conditions.iter().any(|condition| condition.may_hold(cfg));
         if !allows(&group.shared) {
             return None;
         }
-        let mut platforms = (0..group.targets.len()).map(|index| self.platform(group, index));
-        platforms.find(|platform| allows(platform.cfg))
+        group.targets.iter().find(|slot| allows(&self.by_table(group, slot).0))
     }
 
-    fn platform<'g>(&self, group: &'g PlatformGroup<'_>, index: usize) -> Platform<'g> {
-        let (target, known) = &group.targets[index];
-        let (cfg, flags) = known.get_or_init(|| {
-            let flags = self.flags_for(target);
-            (target_cfg(group.shared.clone(), target, &flags), flags)
+    fn by_table<'g>(
+        &self,
+        group: &PlatformGroup<'_>,
+        slot: &'g PlatformSlot<'_>,
+    ) -> &'g (Cfg, Flags) {
+        slot.by_table.get_or_init(|| {
+            let flags = self.flags_for(slot.listed);
+            (target_cfg(group.shared.clone(), slot.listed, &flags), flags)
+        })
+    }
+
+    fn platform<'g>(&self, group: &PlatformGroup<'_>, slot: &'g PlatformSlot<'_>) -> Platform<'g> {
+        let (_, flags) = self.by_table(group, slot);
+        let (target, cfg) = slot.current.get_or_init(|| {
+            // A build shows the features of every function by itself.
+            let is_built = !self.built.is_empty();
+            let target =
+                if is_built { slot.listed.clone() } else { self.session.up_to_date(slot.listed) };
+            let cfg = target_cfg(group.shared.clone(), &target, flags);
+            (target, cfg)
         });
         Platform { target, cfg, flags }
     }

@@ -41,7 +41,7 @@ impl Requests {
         targets: &[Target],
         session: &Session,
     ) -> Result<Self> {
-        let source = crate_source::read(project, krate, Vec::new())?;
+        let source = crate_source::read(project, krate, Vec::new(), Vec::new())?;
         let (groups, flags) =
             (TargetGroups::new(targets, krate.configuration(), session), Flags::default());
         let platforms = Platforms::new(&groups, krate, &flags, None, &[], session);
@@ -54,22 +54,23 @@ impl Requests {
                 continue;
             }
             let mut own: Vec<Requested> = Vec::new();
-            for platform in targets.iter().filter_map(|target| platforms.get(target)) {
+            for target in targets {
+                let Some(platform) = platforms.get(target) else { continue };
                 for variant in declaration.resolve(platform.cfg) {
                     let requests = declaration.shim_requests(&variant, platform.cfg);
                     is_whole &= !requests.is_empty();
-                    let widths = declaration.widths(&variant, platform.target);
+                    let widths = declaration.widths(&variant, target);
                     for request in requests {
                         match own.iter_mut().find(|it| it.request == request) {
                             Some(known) => {
-                                known.targets.push(platform.target.clone());
+                                known.targets.push(target.clone());
                                 known.widths.insert(widths.clone());
                             }
                             None => own.push(Requested {
                                 request,
                                 declared: declaration.declared(),
                                 widths: BTreeSet::from([widths.clone()]),
-                                targets: vec![platform.target.clone()],
+                                targets: vec![target.clone()],
                                 place: Some(place(&variant.link_name.span)),
                             }),
                         }

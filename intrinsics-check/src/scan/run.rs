@@ -1,6 +1,6 @@
 //! Reading and judging all that a run selects.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -12,15 +12,16 @@ use rayon::prelude::*;
 use super::outcome::Outcome;
 use super::placer::CratePlacer;
 use super::scanned::{CrateScanner, Scanned};
+use super::sources;
 use crate::build::{self, Built, BuiltCode, ReadCrate};
 use crate::diagnostic::Diagnostic;
-use crate::events::Event;
+
 use crate::generators::Generators;
 use crate::options::{Options, Selection};
 use crate::project::{Crate, Project};
 use crate::session::Session;
 use crate::settings::Settings;
-use crate::{crate_source, ir, oracles, paths};
+use crate::{ir, oracles};
 
 /// Everything that was read and judged in one run.
 #[derive(Default)]
@@ -71,13 +72,13 @@ impl Scan {
             code: code.as_ref(),
             session,
         };
-        let scan_crate = |(krate, settings): (&Crate, Settings)| {
-            session.events.send(Event::Progress(&krate.name, project.crates.len()));
-            session.events.detail("Reading", &paths::shown(&krate.root));
-            let source = crate_source::read(&project, krate, settings.type_mappings())?;
-            anyhow::Ok(scanner.scan(krate, source, settings))
-        };
-        let results: Vec<_> = project.crates.par_iter().zip(settings).map(scan_crate).collect();
+        // Only `check` judges calls, and a build has those of every crate anyway.
+        let links = !options.oracle.skips_trials && !options.compile.is_asked;
+        let sources = sources::read_all(&project, &settings, links, session);
+        let each = project.crates.par_iter().zip(sources).zip(settings);
+        let results: Vec<_> = each
+            .map(|((krate, source), settings)| anyhow::Ok(scanner.scan(krate, source?, settings)))
+            .collect();
 
         let mut scan = Self {
             checkers,
@@ -101,6 +102,7 @@ impl Scan {
             }
         }
         scan.failures.dedup();
+        drop_expanded_spots(&mut scan.crates);
         // A file that no module reaches may belong to a crate that was not read.
         if scan.failures.is_empty() && scan.is_whole {
             mention_unreached_files(&mut scan.crates);
@@ -163,8 +165,12 @@ impl Scan {
     /// The targets that something was checked for.
     pub(crate) fn targets(&self) -> BTreeSet<&str> {
         let of_ir = self.modules.iter().flat_map(|module| &module.targets);
+        let linked =
+            self.crates.iter().flat_map(Scanned::linked).flat_map(|(_, outcomes)| outcomes);
         self.outcomes()
-            .flat_map(|(.., outcome)| &outcome.targets)
+            .map(|(.., outcome)| outcome)
+            .chain(linked)
+            .flat_map(|outcome| &outcome.targets)
             .chain(of_ir)
             .chain(self.built.iter().flat_map(|it| &it.targets))
             .map(Target::triple)
@@ -192,6 +198,15 @@ fn load(options: &Options, session: &Arc<Session>) -> Result<(Project, Vec<PathB
     };
     let (project, ()) = rayon::join(load_project, start_rustc);
     Ok((project?, ir_files))
+}
+
+/// Drops the blind spots in exported macros that some crate has expanded, and so has a call for.
+fn drop_expanded_spots(crates: &mut [Scanned]) {
+    let calls = crates.iter().flat_map(|it| &it.calls).filter(|it| it.call.call_site.is_some());
+    let expanded = HashSet::<_>::from_iter(calls.map(|it| it.call.span.clone()));
+    for scanned in crates {
+        scanned.blind_spots.retain(|it| !expanded.contains(it.content.span()));
+    }
 }
 
 /// Notes the files beside a crate's root that have declarations, and that no crate has as a module.

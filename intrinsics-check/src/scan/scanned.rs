@@ -1,17 +1,23 @@
 //! Judging one crate's declarations and calls.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use intrinsics_core::Checker;
+use intrinsics_core::lints::SourceFact;
 use intrinsics_core::toolchain::Flags;
-use intrinsics_source::{CrateSource, Declaration, Notice, NoticeKind};
+use intrinsics_source::{BlindSpot, CalledItem, CrateSource, Declaration, Notice, NoticeKind};
 use rayon::prelude::*;
 
 use super::calls::{CallChecker, CheckedCall};
 use super::declarations::DeclarationJudge;
 
+use super::callees::Callees;
 use super::outcome::Outcome;
 use super::placer::CratePlacer;
 use super::platforms::{Platforms, TargetGroups};
-use super::{abi, kernels};
+use super::sources::{LinkedLibrary, LinkedSource};
+use super::{abi, arch_modules, kernels};
 use crate::build::BuiltCode;
 use crate::diagnostic::Diagnostic;
 use crate::generators::Generators;
@@ -24,16 +30,17 @@ pub(crate) struct Scanned {
     pub(crate) krate: Crate,
     /// The crate's settings, with the flags' targets and majors in place of its own.
     pub(crate) settings: Settings,
-    pub(crate) source: CrateSource,
+    pub(crate) source: Arc<CrateSource>,
     pub(crate) calls: Vec<CheckedCall>,
+    /// A diagnostic for each place that may call an intrinsic, and can't be looked into.
+    pub(crate) blind_spots: Vec<Diagnostic>,
     /// The diagnostics on source that may hold declarations and was not read.
     pub(crate) unread: Vec<Diagnostic>,
     /// Why the crate compiles in no configuration.
     pub(super) failures: Vec<String>,
-    /// The outcomes of each of the source's declarations.
-    outcomes: Vec<Vec<Outcome>>,
-    /// The diagnostics on declarations, ABI strings and kernels.
-    on_items: Vec<Diagnostic>,
+    callees: Callees,
+    /// The diagnostics on declarations, ABI strings, kernels and modules of `core::arch`.
+    pub(crate) on_items: Vec<Diagnostic>,
 }
 
 /// What all the crates of a run are judged with.
@@ -50,7 +57,7 @@ impl CrateScanner<'_> {
     pub(super) fn scan(
         &self,
         krate: &Crate,
-        source: CrateSource,
+        LinkedSource { source, libraries }: LinkedSource,
         mut settings: Settings,
     ) -> Scanned {
         let (session, no_flags) = (self.session, Flags::default());
@@ -88,7 +95,30 @@ impl CrateScanner<'_> {
             on_items.extend(abi::check(&source, platforms, checker.rustc(), placer));
         }
         on_items.extend(kernels::check(source.functions(), platforms, placer));
-        let calls = CallChecker::new(&source, &outcomes, platforms, checkers, placer).check_all();
+        on_items.extend(arch_modules::check(source.arch_uses(), platforms, placer));
+
+        // Another crate's declaration has that crate's cargo features, and this one's targets.
+        let mut linked = HashMap::new();
+        for (index, LinkedLibrary { krate: library, is_selected }) in libraries.iter().enumerate() {
+            let platforms =
+                &Platforms::new(&groups, library, flags, configuration, &built, session);
+            let judge = DeclarationJudge { platforms, ..judge };
+            for (callee, declaration) in called_in(&source, index) {
+                let outcomes = linked.entry(callee).insert_entry(judge.outcomes(declaration));
+                if !is_selected {
+                    let found = placer.declaration(declaration, outcomes.get(), checkers);
+                    // `--fix` edits only the selected crates.
+                    on_items.extend(
+                        found.into_iter().map(|it| Diagnostic { link_literal: None, ..it }),
+                    );
+                }
+            }
+        }
+        let callees = Callees { own: outcomes, linked };
+        let calls = CallChecker::new(&source, &callees, platforms, checkers, placer).check_all();
+        let blind_spots =
+            source.blind_spots().iter().filter(|it| platforms.may_hold(&it.condition));
+        let blind_spots = blind_spots.flat_map(|spot| unchecked(spot, placer)).collect();
 
         let (mut failures, mut unread) = (Vec::new(), Vec::new());
         for notice in source.notices().iter().filter(|it| platforms.may_hold(&it.condition)) {
@@ -99,7 +129,7 @@ impl CrateScanner<'_> {
             }
         }
         let krate = krate.clone();
-        Scanned { krate, settings, source, calls, unread, failures, outcomes, on_items }
+        Scanned { krate, settings, source, calls, blind_spots, unread, failures, callees, on_items }
     }
 
     /// The checkers of a crate's LLVM majors, which also know the intrinsics of its own back end.
@@ -107,6 +137,20 @@ impl CrateScanner<'_> {
         let own = self.checkers.iter().filter(|checker| settings.llvms.contains(&checker.llvm()));
         own.map(|checker| checker.clone().with_extra(settings.extra.clone())).collect()
     }
+}
+
+/// The declarations that a crate calls in the linked source at `index`, each once.
+fn called_in(source: &CrateSource, index: usize) -> HashMap<CalledItem, &Declaration> {
+    let calls = source.calls().iter().chain(source.doubtful_calls().iter().map(|(call, _)| call));
+    let is_there =
+        |it: &CalledItem| matches!(it, CalledItem::Linked { source, .. } if *source == index);
+    let callees = calls.map(|call| call.callee).filter(is_there);
+    callees.filter_map(|callee| Some((callee, source.declaration(callee)?))).collect()
+}
+
+fn unchecked(spot: &BlindSpot, placer: &CratePlacer<'_>) -> Vec<Diagnostic> {
+    let fact = SourceFact::BlindSpot { name: spot.span.text(), reason: &spot.reason.to_string() };
+    fact.findings().into_iter().map(|it| placer.text(it, &spot.span, &spot.lint_levels)).collect()
 }
 
 fn stops_every_build(notice: &Notice) -> bool {
@@ -117,7 +161,7 @@ fn stops_every_build(notice: &Notice) -> bool {
 impl Scanned {
     pub(super) fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
         let on_calls = self.calls.iter().flat_map(|call| &call.diagnostics);
-        self.on_items.iter().chain(on_calls).chain(&self.unread)
+        self.on_items.iter().chain(on_calls).chain(&self.blind_spots).chain(&self.unread)
     }
 
     /// Each outcome of each declaration.
@@ -128,6 +172,11 @@ impl Scanned {
 
     /// Each declaration with its outcomes, of which it has none if no checked target compiles it.
     pub(crate) fn declarations(&self) -> impl Iterator<Item = (&Declaration, &[Outcome])> {
-        self.source.declarations().iter().zip(self.outcomes.iter().map(Vec::as_slice))
+        self.source.declarations().iter().zip(self.callees.own.iter().map(Vec::as_slice))
+    }
+
+    /// Each declaration of another crate that this one calls, with its outcomes.
+    pub(crate) fn linked(&self) -> impl Iterator<Item = (&Declaration, &[Outcome])> {
+        self.callees.linked.keys().filter_map(|callee| self.callees.get(&self.source, *callee))
     }
 }

@@ -87,6 +87,16 @@ fn text(plain: &str) -> String {
             }
             _ => text.push(letter),
         }
+        // GitHub links names, issues and addresses wherever they stand, but not across a comment.
+        let next = letters.peek().copied();
+        if matches!((letter, next), ('@', _) | (':', Some('/')) | ('#', Some('0'..='9')))
+            || next == Some('.')
+                && text
+                    .get(text.len().saturating_sub(3)..)
+                    .is_some_and(|it| it.eq_ignore_ascii_case("www"))
+        {
+            text += "<!-- -->";
+        }
     }
     text.visible()
 }

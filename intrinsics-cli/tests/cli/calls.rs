@@ -304,3 +304,27 @@ fn a_vector_may_be_passed_wherever_rustc_sees_the_feature() {
         sandbox.run(&format!("check lib.rs --target {flags}")).expect(status, words);
     }
 }
+
+#[test]
+fn a_lane_that_llvm_would_wrap_is_out_of_range() {
+    let declaration = "#[link_name = \"llvm.aarch64.neon.st2lane.v4i32.p0\"] fn store(a: V, b: V, lane: i64, p: *mut u8);";
+    for (lane, status) in [(3, 0), (4, 1), (-1, 1)] {
+        let caller = format!(
+            "#[repr(simd)] struct V([i32; 4]); fn f(v: V, p: *mut u8) {{ store(v, v, {lane}, p) }}"
+        );
+        let sandbox = Sandbox::new(&[("lib.rs", &(crate::sandbox::block(declaration) + &caller))]);
+        let expected = if status == 0 { "0 errors" } else { "expected 0..=3, found" };
+        sandbox.run("check lib.rs --target aarch64-unknown-linux-gnu").expect(status, expected);
+    }
+}
+
+#[test]
+fn the_summary_counts_each_unresolved_finding() {
+    let source = "include!(env!(\"NO_SUCH_ONE\")); include!(env!(\"NO_SUCH_OTHER\"));
+        macro_rules! two { ($($name:literal)*) => { $(const _: () = {
+            extern \"C\" { #[link_name = $name] fn f(a: Missing); }
+        };)* } }
+        two!(\"llvm.sqrt.f32\" \"llvm.fabs.f32\");";
+    let run = Sandbox::new(&[("lib.rs", source)]).run("check lib.rs -D unresolved_declaration");
+    run.expect(1, "4 errors, 0 warnings, 4 unresolved");
+}

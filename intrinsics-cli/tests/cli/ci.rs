@@ -66,8 +66,29 @@ fn a_missing_rustc_gets_a_hint_that_works() {
             sandbox.unpinned(&format!("check lib.rs {flags}")).env("PATH", "").env_remove("RUSTC"),
         )
     };
-    for flags in ["", "--llvm 22", "--rustc-version 1.95"] {
-        run(flags).expect(2, "pass `--rustc-version` and `--llvm`");
+    for flags in ["", "--llvm 22"] {
+        run(flags).expect(2, "pass `--rustc-version`");
     }
-    run("--llvm 22 --rustc-version 1.95").expect(0, "1 warning");
+    run("--rustc-version 1.95").expect(0, "1 warning");
+}
+
+#[test]
+fn a_job_summary_links_no_name_and_no_address() {
+    let sandbox = Sandbox::declaring(
+        r#"#[link_name = "llvm. @team https://a.example www.b.example"] fn f();"#,
+    );
+    on_github(&sandbox, "summary.md");
+    let page = sandbox.read("summary.md");
+    assert!(page.replace("<!-- -->", "").contains("@team https://a.example www.b"), "{page}");
+    assert!(!["@team", "://", "www."].iter().any(|it| page.contains(it)), "{page}");
+}
+
+#[test]
+fn a_path_does_not_reorder_its_line() {
+    let sandbox = Sandbox::new(&[("a\u{202e}b.rs", &block(ROOT))]);
+    for format in ["human", "short", "github"] {
+        let run = sandbox.run(&format!("check a\u{202e}b.rs -v --message-format {format}"));
+        let printed = run.stdout + &run.stderr;
+        assert!(printed.contains("a\\u{202e}b.rs") && !printed.contains('\u{202e}'), "{printed}");
+    }
 }

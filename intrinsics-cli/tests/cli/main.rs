@@ -2,6 +2,7 @@
 
 mod abi;
 mod advice;
+mod arch_modules;
 mod as_library;
 mod baseline;
 #[cfg(target_arch = "x86_64")]
@@ -24,8 +25,10 @@ mod levels;
 #[path = "../../../tests/support/library.rs"]
 mod library;
 mod lookup;
+mod newer_rust;
 mod old_llvm;
 mod oracles;
+mod other_crates;
 mod projects;
 mod sandbox;
 mod settings;
@@ -33,6 +36,8 @@ mod shims;
 #[path = "../../../tests/support/skip.rs"]
 mod skip;
 mod stdarch;
+#[cfg(target_arch = "x86_64")]
+mod surroundings;
 mod targets;
 mod toolchains;
 mod trials;

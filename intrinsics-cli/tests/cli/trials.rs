@@ -22,7 +22,8 @@ fn source(declarations: &str, functions: &str) -> Sandbox {
 /// With the toolchain's LLVM, if it has a shared one.
 fn tried(sandbox: &Sandbox, arguments: &str) -> Option<Run> {
     crate::library::find()?;
-    Some(Run::of(&mut sandbox.unpinned(&format!("{arguments} --rustc-version 1.97"))))
+    let llvm = intrinsics_core::toolchain::Toolchain::from_environment().unwrap().llvm?;
+    Some(Run::of(&mut sandbox.unpinned(&format!("{arguments} --rustc-version 1.97 --llvm {llvm}"))))
 }
 
 /// `line: lint` for each finding, unchecked calls among them.
@@ -284,4 +285,25 @@ fn the_help_suits_a_gpu_and_wasm() {
     let on_wasm = sandbox.run("check lib.rs --target wasm32-unknown-unknown").stderr;
     assert!(on_wasm.contains("help: build with `-Ctarget-feature=+simd128`"), "{on_wasm}");
     assert!(!on_wasm.contains("#[target_feature"), "{on_wasm}");
+}
+
+#[test]
+fn a_call_that_only_an_optimising_code_generator_takes_is_unchecked() {
+    let sandbox = source(
+        r#"#[link_name = "llvm.aarch64.neon.uaddlv.v4i32.v4i32"] fn sum(a: I32x4) -> I32x4;"#,
+        "unsafe fn f(a: I32x4) { sum(a); }",
+    );
+    let Some(run) = tried(&sandbox, &format!("check lib.rs {AARCH64}")) else { return };
+    assert!(!run.stderr.contains("0 errors, 0 warnings, 0 unresolved; 0 calls"), "{}", run.stderr);
+}
+
+#[test]
+fn no_gpu_below_the_floor_is_advised() {
+    let sandbox = source(
+        r#"#[link_name = "llvm.nvvm.shfl.down.i32"] fn shuffle(a: u32, b: u32, c: u32) -> u32;"#,
+        "unsafe fn f(a: u32) { shuffle(a, 1, 31); }",
+    );
+    let Some(run) = tried(&sandbox, "check lib.rs --target nvptx64-nvidia-cuda") else { return };
+    run.expect(1, "unsupported_call");
+    assert!(!run.stderr.contains("target-cpu"), "{}", run.stderr);
 }

@@ -184,6 +184,7 @@ impl<'a> PendingCall<'a> {
             arguments: self.call.arguments,
             caller: &self.caller,
             lacking: self.missing.iter().flat_map(|it| it.features.clone()).collect(),
+            is_in_debug: !self.call.is_optimised,
         })
     }
 

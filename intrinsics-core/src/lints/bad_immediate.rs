@@ -26,8 +26,18 @@ fn check(report: &Report, call: &Call<'_>) -> Vec<Finding> {
     if !is_aligned || !call.reaches_llvm(report) {
         return Vec::new();
     }
-    let params = report.immediates().into_iter().map(|immediate| immediate.param);
-    params.filter_map(|param| fault(report, param, *call.arguments.get(param)?)).collect()
+    let mut params = Vec::from_iter(report.immediates().iter().map(|immediate| immediate.param));
+    // Whether a lane has to be a constant is left to a trial.
+    if let Some((lane, _)) = report.lane_parameter()
+        && matches!(call.arguments.get(lane), Some(Argument::Constant(_)))
+        && !params.contains(&lane)
+    {
+        params.push(lane);
+    }
+    params
+        .into_iter()
+        .filter_map(|param| fault(report, param, *call.arguments.get(param)?))
+        .collect()
 }
 
 fn diagnosed(report: &Report, call: &Call<'_>, diagnosis: &Diagnosis) -> Option<Finding> {

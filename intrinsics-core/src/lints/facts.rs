@@ -19,6 +19,12 @@ pub enum SourceFact<'a> {
     UnknownAbi { rustc: RustcVersion, blocks: usize },
     /// The crate's ABI strings are right, but it names the old string's gate, which this `rustc` lacks.
     UnknownAbiGate { rustc: RustcVersion },
+    /// A block declares intrinsics under this `abi`, which `rustc` still takes for them.
+    DiscouragedAbi { rustc: RustcVersion, abi: &'a str, has_other_items: bool },
+    /// A path goes through this `module` of `core::arch` on `arch`, but it is only `available` elsewhere.
+    MissingArchModule { module: &'a str, arch: &'a str, available: &'a str },
+    /// What `name` stands for may call an intrinsic, and can't be looked into.
+    BlindSpot { name: &'a str, reason: &'a str },
 }
 
 /// Something that a module of IR shows, whether it is a user's file or part of a build.
@@ -26,6 +32,8 @@ pub enum SourceFact<'a> {
 pub enum ModuleFact<'a> {
     /// The parser or the verifier of the major `llvm` refuses the module.
     Rejected { llvm: u32, reason: &'a str },
+    /// Its triple is that of no architecture that rustc has.
+    UnknownTriple { triple: &'a str },
     /// A `bitcast` goes from one address space to another.
     AddressSpaceBitcast,
     /// `alias` is an alias of a GPU kernel.

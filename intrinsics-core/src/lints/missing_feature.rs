@@ -7,7 +7,7 @@ use crate::arch::has_features_per_function;
 use crate::diagnosis::Diagnosis;
 use crate::needs::MissingFeatures;
 use crate::target::feature::Feature;
-use crate::{Call, Place, Report};
+use crate::{Call, Place, Report, RustcVersion};
 
 pub(super) const DEFINITION: LintDefinition = LintDefinition::new(
     Level::Warn,
@@ -24,25 +24,42 @@ fn check(report: &Report, call: &Call<'_>, diagnosis: &Diagnosis) -> Option<Find
     let Diagnosis::Lacks(missing) = diagnosis else { return None };
     let message = format!("`{}` needs {missing}", report.link_name);
     let MissingFeatures { features, cpus, ptx } = missing;
-    let mut helps = Vec::new();
-    if let Some(cpu) = cpus.first() {
-        helps.push(format!("build with `-Ctarget-cpu={cpu}`"));
-    }
-    let mut flags = Vec::from_iter(features.iter().map(|feature| format!("+{feature}")));
-    flags.extend(ptx.map(|version| format!("+ptx{version}")));
-    let by_flag = format!("build with `-Ctarget-feature={}`", flags.join(","));
-    let rustc_knows = |name: &String| Feature::named(report.target.arch(), name).is_some();
-    if !features.is_empty() && features.iter().all(rustc_knows) {
-        helps.push(for_function("the caller", features, &report.target, call.is_in_generic));
-        if has_features_per_function(report.target.arch()) {
-            helps.push(format!("or {by_flag}"));
-        }
-    } else if !flags.is_empty() {
-        helps.push(by_flag);
+    let mut helps =
+        Vec::from_iter(cpus.first().map(|cpu| format!("build with `-Ctarget-cpu={cpu}`")));
+    helps.extend(ptx.map(|version| by_flag(&[format!("ptx{version}")])));
+    if !features.is_empty() {
+        helps.extend(for_features(report, features, call.is_in_generic));
     }
     let finding =
         Finding::new(Lint::MissingFeature, message, Place::Name, "not enabled for this call");
     Some(finding.because(format!("needs {missing}")).help(helps))
+}
+
+/// The ways to give a call these features that the report's rustc takes.
+fn for_features(report: &Report, names: &[String], is_in_generic: bool) -> Vec<String> {
+    let Report { target, rustc, .. } = report;
+    let known = names.iter().map(|name| Feature::named(target.arch(), name));
+    let Some(features) = known.collect::<Option<Vec<_>>>() else {
+        if *rustc < RustcVersion::LLVM_FEATURE_FLAG {
+            return vec![by_flag(names)];
+        }
+        return vec![format!("build with `-Zllvm-target-feature=+{}`", names.join(",+"))];
+    };
+    let implies_sse = |it: &Feature| it.name == "sse" || it.implied().any(|name| name == "sse");
+    if *rustc >= RustcVersion::REFUSES_SOFT_SSE
+        && target.llvm_features().contains("+soft-float")
+        && features.iter().any(implies_sse)
+    {
+        return vec!["call it through a shim of `#[llvm_intrinsic]`".to_owned()];
+    }
+    let mut helps = vec![for_function("the caller", names, target, is_in_generic)];
+    if has_features_per_function(target.arch()) {
+        if let Some(unstable) = features.iter().find(|it| !it.is_stable_in(*rustc)) {
+            helps[0] += &format!("; `{}` may need its feature gate", unstable.name);
+        }
+        helps.push(format!("or {}", by_flag(names)));
+    }
+    helps
 }
 
 fn assembly(fact: &BuildFact<'_>) -> Option<Finding> {

@@ -19,6 +19,10 @@ pub(super) const DEFINITION: LintDefinition = LintDefinition::new(
 })
 .on_source(|fact| match fact {
     SourceFact::DoubtfulCall { name, reason } => Some(finding(name, reason)),
+    SourceFact::BlindSpot { name, reason } => {
+        let message = format!("this use of `{}` is not checked", name.escape_debug());
+        Some(Finding::new(Lint::UncheckedCall, message, Place::Name, *reason))
+    }
     _ => None,
 })
 .on_module(unread_code)

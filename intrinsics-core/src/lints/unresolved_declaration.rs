@@ -1,7 +1,7 @@
 //! `intrinsics::unresolved_declaration`
 
 use super::definition::LintDefinition;
-use super::{Finding, Level, Lint, SourceFact};
+use super::{Finding, Level, Lint, ModuleFact, SourceFact};
 use crate::{Place, Report, Verdict};
 
 pub(super) const DEFINITION: LintDefinition = LintDefinition::new(
@@ -12,7 +12,8 @@ pub(super) const DEFINITION: LintDefinition = LintDefinition::new(
      resolve the types instead.",
 )
 .on_declaration(check)
-.on_source(unread);
+.on_source(unread)
+.on_module(unknown_triple);
 
 fn check(report: &Report) -> Option<Finding> {
     let Verdict::Unresolved { reason, .. } = &report.verdict else { return None };
@@ -27,4 +28,12 @@ fn unread(fact: &SourceFact<'_>) -> Option<Finding> {
         _ => return None,
     };
     Some(Finding::new(Lint::UnresolvedDeclaration, message, Place::Name, ""))
+}
+
+fn unknown_triple(fact: &ModuleFact<'_>) -> Option<Finding> {
+    let ModuleFact::UnknownTriple { triple } = fact else { return None };
+    let message = format!("the triple `{}` is not known", triple.escape_debug());
+    let label = "no intrinsic is checked against its architecture";
+    let finding = Finding::new(Lint::UnresolvedDeclaration, message, Place::Name, label);
+    Some(finding.help(["name one of rustc's targets with `--target`".to_owned()]))
 }

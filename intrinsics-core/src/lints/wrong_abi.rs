@@ -13,7 +13,8 @@ pub(super) const DEFINITION: LintDefinition = LintDefinition::new(
     Level::Deny,
     "rustc lacks the block's ABI, refuses the call under it, or changes its signature.",
     "rustc 1.100 renamed `extern \"unadjusted\"` to `extern \"llvm-intrinsic\"`, and removed the gate \
-     `abi_unadjusted`; `--fix` makes both changes. To pass a vector, `extern \"C\"` \
+     `abi_unadjusted`; `--fix` makes both changes. From then on, another ABI on an intrinsic \
+     is a warning. Until then, to pass a vector, `extern \"C\"` \
      needs the target feature for its width, and before rustc 1.97 so does \
      `extern \"unadjusted\"`. Before 1.95, `extern \"C\"` also repacks structs.",
 )
@@ -34,6 +35,16 @@ fn unknown_abi(fact: &SourceFact<'_>) -> Option<Finding> {
         SourceFact::UnknownAbiGate { rustc } => {
             let message = format!("rustc {rustc} has no feature `{ABI_GATE}`");
             Some(finding(message, "removed").note([history]).help([format!("remove {gate}")]))
+        }
+        SourceFact::DiscouragedAbi { rustc, abi, has_other_items } => {
+            let message = format!("an intrinsic is declared in `extern {abi:?}`");
+            let note = format!("rustc {rustc} takes this, but a later one may not");
+            let help = if has_other_items {
+                format!("move the intrinsics to a block of their own, `extern {new:?}`")
+            } else {
+                format!("write `extern {new:?}`")
+            };
+            Some(finding(message, format!("intrinsics have `{new:?}`")).note([note]).help([help]))
         }
         SourceFact::UnknownAbi { rustc, blocks } => {
             let own = rustc.intrinsic_abi();
@@ -69,6 +80,10 @@ fn changed_signature(report: &Report, abi: &str) -> Option<Finding> {
 /// Finds a call that rustc refuses, because the caller has no registers for one of its vectors.
 fn refused_vector(report: &Report, abi: &str, caller: &EnabledFeatures) -> Option<Finding> {
     let Report { link_name, rustc, target, declared, .. } = report;
+    // The release that renamed the ABI also stopped checking an intrinsic's vectors.
+    if *rustc >= RustcVersion::RENAMED_ABI {
+        return None;
+    }
     let checks_every_abi = *rustc < RustcVersion::CASTING;
     let abi = if is_c(abi) {
         "C"

@@ -1,7 +1,8 @@
 //! What could be added to a function's features, for a trial to find out what a call lacks.
 
 use super::EnabledFeatures;
-use super::missing::{gpus_by_age, numbered};
+use super::missing::gpus_by_age;
+use super::names::numbered;
 use crate::target::feature::Feature;
 
 /// Features that are off, in LLVM's spelling. Each list has a feature before those that imply it.
@@ -54,7 +55,8 @@ impl EnabledFeatures {
 
     /// The processors of a GPU's back end, oldest first.
     pub(crate) fn gpus(&self) -> Vec<&'static str> {
-        self.names.back_end.map(|it| gpus_by_age(it.cpus())).unwrap_or_default()
+        let cpus = self.names.back_end.into_iter().flat_map(|it| it.cpus());
+        gpus_by_age(cpus.filter(|cpu| self.takes_gpu(cpu)))
     }
 
     /// The versions of PTX above the one in force, in ascending order.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use intrinsics_db::Table;
 
-use super::names::FeatureNames;
+use super::names::{FeatureNames, numbered};
 use crate::Target;
 use crate::target::feature::Feature;
 
@@ -65,6 +65,12 @@ impl EnabledFeatures {
             is_usual: false,
         };
         this.add_defaults(target, llvm, cpu.unwrap_or(target.cpu()));
+        if let Some(least) = target.least_ptx().map(|version| format!("ptx{version}"))
+            && !this.has(&least)
+        {
+            this.of_build += &this.names.setting(&least, true);
+            this.enable(&least);
+        }
         for setting in target.llvm_features().split(',') {
             match setting.split_at_checked(1) {
                 Some(("+", name)) => this.enabled.extend(this.names.closure(name)),
@@ -108,6 +114,12 @@ impl EnabledFeatures {
             return Some("no processor is chosen with `--target-cpu`");
         }
         (!self.is_complete).then_some("the processor or one of the features is not known")
+    }
+
+    /// Whether rustc takes this GPU. A release with a floor refuses those before its default.
+    pub(super) fn takes_gpu(&self, cpu: &str) -> bool {
+        let level = |name| numbered(name).map(|(_, level)| level);
+        self.target.least_ptx().is_none() || level(cpu) >= level(self.target.cpu())
     }
 
     /// Whether rustc would refuse to build until a processor is chosen.

@@ -7,6 +7,7 @@ use std::fmt;
 use intrinsics_db::RequiredFeatures;
 
 use super::EnabledFeatures;
+use super::names::numbered;
 use crate::arch::{amd_generation, is_available};
 use crate::prose::listed;
 
@@ -75,7 +76,12 @@ impl EnabledFeatures {
         let mut cpus = Vec::new();
         if !suffices(&self.enabled) {
             let features = |cpu| back_end.cpu(cpu).into_iter().flatten().collect();
-            cpus = gpus_by_age(back_end.cpus().filter(|cpu| suffices(&features(cpu))));
+            let fitting = back_end.cpus().filter(|cpu| suffices(&features(cpu)));
+            cpus = gpus_by_age(fitting.filter(|cpu| self.takes_gpu(cpu)));
+            // No GPU that rustc takes has it, which the trial will say.
+            if cpus.is_empty() {
+                return None;
+            }
         }
         let cpus = cpus.into_iter().map(str::to_owned).collect();
         Some(MissingFeatures { features: Vec::new(), cpus, ptx })
@@ -99,12 +105,6 @@ fn meets<'a>(enabled: &BTreeSet<&str>, mut clause: impl Iterator<Item = &'a str>
         }
         None => enabled.contains(name),
     })
-}
-
-/// The stem and the number of a name such as `sm_90a`.
-pub(super) fn numbered(name: &str) -> Option<(&str, u32)> {
-    let (stem, rest) = name.split_at(name.find(|it: char| it.is_ascii_digit())?);
-    Some((stem, rest.trim_end_matches(|it: char| !it.is_ascii_digit()).parse().ok()?))
 }
 
 /// It prints as words that follow "needs".

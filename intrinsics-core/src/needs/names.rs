@@ -98,3 +98,9 @@ impl FeatureNames {
         names.into_iter().map(str::to_owned).collect()
     }
 }
+
+/// The stem and the number of a name such as `sm_90a`.
+pub(super) fn numbered(name: &str) -> Option<(&str, u32)> {
+    let (stem, rest) = name.split_at(name.find(|it: char| it.is_ascii_digit())?);
+    Some((stem, rest.trim_end_matches(|it: char| !it.is_ascii_digit()).parse().ok()?))
+}

@@ -10,6 +10,8 @@ use std::sync::Arc;
 
 pub use data_layout::DataLayout;
 
+use crate::RustcVersion;
+
 /// Options that rustc prints for a target though the build profile or a flag decides them.
 const PROFILE_OPTIONS: [&str; 6] = [
     "contract_checks",
@@ -188,6 +190,22 @@ impl Target {
                 None => (option, None),
             })
             .filter(|(name, _)| !PROFILE_OPTIONS.contains(name))
+    }
+
+    /// This target of the table as a later release of rustc has it, as far as that is known.
+    #[must_use]
+    pub fn in_release(&self, rustc: RustcVersion) -> Self {
+        if self.arch() != "nvptx64" || rustc < RustcVersion::NVPTX_FLOOR {
+            return self.clone();
+        }
+        let cfg = format!("{}\ttarget_feature=\"ptx70\"\ttarget_feature=\"sm_70\"", self.0.cfg);
+        Self(Arc::new(Facts { cpu: "sm_70".to_owned(), cfg, ..Facts::clone(&self.0) }))
+    }
+
+    /// The version of PTX below which rustc doesn't go, such as 70, if it has one.
+    pub(crate) fn least_ptx(&self) -> Option<u32> {
+        let features = self.cfg().filter(|(key, _)| *key == "target_feature");
+        features.filter_map(|(_, name)| name?.strip_prefix("ptx")?.parse().ok()).max()
     }
 
     /// This target under the name and with the `cfg` options of another.

@@ -9,10 +9,11 @@ use super::case::FirstTrial;
 use super::runner::Trials;
 use super::search::RemedySearch;
 use super::subtarget::Subtarget;
+use super::trial::{Surroundings, Trial};
 use crate::EnabledFeatures;
 use crate::diagnosis::{Diagnosis, Question};
 use crate::oracle::Answer;
-use intrinsics_llvm::Pipeline;
+use intrinsics_llvm::{Failure, Pipeline};
 
 impl Trials {
     /// What stands in the way of each call, which is nothing if it compiles.
@@ -20,8 +21,9 @@ impl Trials {
         let cases = first_trials(questions);
         let (mut distinct, mut positions, mut indices) = (Vec::new(), HashMap::new(), Vec::new());
         for (case, question) in cases.iter().zip(questions) {
-            let position = positions.entry((&case.trial, &case.unknown)).or_insert_with(|| {
-                distinct.push((case, question.caller));
+            let key = (&case.trial, &case.unknown, question.is_in_debug);
+            let position = positions.entry(key).or_insert_with(|| {
+                distinct.push((case, question));
                 distinct.len() - 1
             });
             indices.push(*position);
@@ -31,7 +33,7 @@ impl Trials {
     }
 
     /// Runs the first trials in batches, and then searches for the causes of each that failed.
-    fn diagnose_distinct(&self, calls: &[(&FirstTrial, &EnabledFeatures)]) -> Vec<Vec<Diagnosis>> {
+    fn diagnose_distinct(&self, calls: &[(&FirstTrial, &Question<'_>)]) -> Vec<Vec<Diagnosis>> {
         let outcomes = self.outcomes(&Vec::from_iter(calls.iter().map(|(case, _)| &case.trial)));
         let (mut diagnoses, mut failed) = (vec![Vec::new(); calls.len()], Vec::new());
         for (index, outcome) in outcomes.into_iter().enumerate() {
@@ -42,13 +44,39 @@ impl Trials {
             }
         }
         let found = self.each(&failed, |runner, (index, failure)| {
-            let (case, caller) = calls[*index];
-            RemedySearch::new(runner, caller).causes(case, failure)
+            let (case, question) = calls[*index];
+            RemedySearch::new(runner, question.caller).causes(case, failure)
         });
         for ((index, _), causes) in failed.iter().zip(found) {
             diagnoses[*index] = causes.unwrap_or_else(|error| vec![Diagnosis::Unchecked(error.0)]);
         }
+        self.try_in_debug(calls, &mut diagnoses);
         diagnoses
+    }
+
+    /// Gives the calls that have passed to the code generator of a debug build, which selects
+    /// instructions in another way. A profile may optimise even there, so a failure leaves a call unchecked.
+    fn try_in_debug(
+        &self,
+        calls: &[(&FirstTrial, &Question<'_>)],
+        diagnoses: &mut [Vec<Diagnosis>],
+    ) {
+        let (mut passed, mut trials) = (Vec::new(), Vec::new());
+        for ((case, question), own) in calls.iter().zip(diagnoses) {
+            if own.is_empty() && question.is_in_debug {
+                passed.push(own);
+                trials.push(Trial { setting: Surroundings::Debug, ..case.trial.clone() });
+            }
+        }
+        for (own, outcome) in passed.into_iter().zip(self.outcomes(&Vec::from_iter(&trials))) {
+            own.extend(match outcome {
+                Ok(Ok(())) => None,
+                Ok(Err(Failure { message, .. })) => Some(Diagnosis::Unchecked(format!(
+                    "it compiles only in an optimised build; otherwise: {message}"
+                ))),
+                Err(error) => Some(Diagnosis::Unchecked(error.0)),
+            });
+        }
     }
 
     /// Whether a whole module compiles, or else LLVM's reason. `defaults` are for its functions

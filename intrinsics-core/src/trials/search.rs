@@ -167,7 +167,7 @@ impl<'a, 'r> RemedySearch<'a, 'r> {
         let mut others = Vec::from_iter(
             [own.arch()].into_iter().chain(owners).filter_map(|it| Target::of_arch(it).next()),
         );
-        others.retain(|it| it != own);
+        others.retain(|it| it.triple() != own.triple());
         others.dedup();
         for target in others {
             let defaults = EnabledFeatures::new(&target, trial.subtarget.llvm, None, &[]);

@@ -27,6 +27,8 @@ pub(super) enum TrialArgument {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Surroundings {
     Plain,
+    /// The code generator is that of a debug build.
+    Debug,
     /// The optimiser runs first.
     Optimised,
     /// An AMD kernel, whose arguments are the same in all threads.
@@ -69,10 +71,10 @@ impl Trial {
     }
 
     pub(super) fn pipeline(&self) -> Pipeline {
-        if self.setting == Surroundings::Optimised {
-            Pipeline::Optimised
-        } else {
-            Pipeline::Verified
+        match self.setting {
+            Surroundings::Optimised => Pipeline::Optimised,
+            Surroundings::Debug => Pipeline::Debug,
+            _ => Pipeline::Verified,
         }
     }
 

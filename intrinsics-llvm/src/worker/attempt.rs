@@ -65,7 +65,7 @@ impl Attempts {
     ) -> Result<Result<Vec<u8>, Failure>, LlvmMessage> {
         let (sender, endings) = mpsc::channel();
         *ENDINGS.lock().unwrap_or_else(PoisonError::into_inner) = Some(sender);
-        let machine = self.machines.get(api, &job.machine, job.relocation)?;
+        let machine = self.machines.get(api, &job.machine, job.relocation, job.pipeline)?;
         let limit = processor_time() + patience(job.ir.len());
         // SAFETY: the handler may be called on any thread, and is removed before any other request.
         unsafe { (api.LLVMInstallFatalErrorHandler)(Some(on_fatal_error)) };

@@ -46,7 +46,7 @@ const MACHINES_KEPT: usize = 64;
 /// The target machines that have been made so far.
 #[derive(Default)]
 pub(super) struct Machines {
-    known: HashMap<(Machine, Relocation), LLVMTargetMachineRef>,
+    known: HashMap<(Machine, Relocation, Pipeline), LLVMTargetMachineRef>,
     has_started: bool,
 }
 
@@ -61,7 +61,7 @@ impl TargetMachine {
     pub(super) fn compile(self, api: &Api, job: &CompileJob) -> Result<Vec<u8>, Failure> {
         let module = OwnedModule::parse(api, job.ir.as_bytes())?;
         match job.pipeline {
-            Pipeline::Verified => module.verify()?,
+            Pipeline::Verified | Pipeline::Debug => module.verify()?,
             Pipeline::Optimised => self.run_passes(&module, RELEASE_PASSES)?,
         }
         self.emit(&module, job.output)
@@ -142,8 +142,11 @@ impl Machines {
         api: &Api,
         machine: &Machine,
         relocation: Relocation,
+        pipeline: Pipeline,
     ) -> Result<TargetMachine, LlvmMessage> {
-        let key = (machine.clone(), relocation);
+        // The optimiser needs no machine of its own.
+        let pipeline = if pipeline == Pipeline::Debug { pipeline } else { Pipeline::Verified };
+        let key = (machine.clone(), relocation, pipeline);
         if let Some(known) = self.known.get(&key) {
             return Ok(TargetMachine(*known));
         }
@@ -164,7 +167,10 @@ impl Machines {
             if (api.LLVMGetTargetFromTriple)(triple, &mut target, &mut message) != 0 {
                 return Err(LlvmMessage::new(&api.take_text(message)));
             }
-            let level = LLVMCodeGenOptLevel::LLVMCodeGenLevelDefault;
+            let level = match pipeline {
+                Pipeline::Debug => LLVMCodeGenOptLevel::LLVMCodeGenLevelNone,
+                _ => LLVMCodeGenOptLevel::LLVMCodeGenLevelDefault,
+            };
             let relocation = match relocation {
                 Relocation::Pic => LLVMRelocMode::LLVMRelocPIC,
                 Relocation::Static => LLVMRelocMode::LLVMRelocStatic,

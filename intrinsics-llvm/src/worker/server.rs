@@ -14,7 +14,7 @@ use super::attempt::Attempts;
 use super::codegen::Machines;
 use super::intrinsic::IntrinsicId;
 use super::module::OwnedModule;
-use crate::job::{Failure, MACHINE_IR_OPTIONS, Output, Relocation};
+use crate::job::{Failure, MACHINE_IR_OPTIONS, Output, Pipeline, Relocation};
 use crate::program::{CAN_SERVE, WORKER_FLAG};
 use crate::request::{ParsedModule, Reply, Request};
 use crate::wire::Wire;
@@ -114,12 +114,15 @@ impl Server {
             }
             Request::RunPasses { ir, machine, passes } => {
                 let module = OwnedModule::parse(api, ir.as_bytes())?;
-                self.machines.get(api, &machine, Relocation::Pic)?.run_passes(&module, &passes)?;
+                self.machines
+                    .get(api, &machine, Relocation::Pic, Pipeline::Verified)?
+                    .run_passes(&module, &passes)?;
                 Reply::Bytes { bytes: module.print().into_bytes() }
             }
             Request::MachineIr { ir, machine } => {
                 let module = OwnedModule::parse(api, ir.as_bytes())?;
-                let machine = self.machines.get(api, &machine, Relocation::Pic)?;
+                let machine =
+                    self.machines.get(api, &machine, Relocation::Pic, Pipeline::Verified)?;
                 api.set_options(&MACHINE_IR_OPTIONS);
                 let printed = machine.emit(&module, Output::Assembly);
                 api.set_options(&[c"-stop-before="]);
@@ -132,7 +135,7 @@ impl Server {
                 Reply::Bytes { bytes: module.bitcode() }
             }
             Request::Compile { job } => {
-                let machine = self.machines.get(api, &job.machine, job.relocation)?;
+                let machine = self.machines.get(api, &job.machine, job.relocation, job.pipeline)?;
                 Reply::Bytes { bytes: machine.compile(api, &job)? }
             }
             Request::TryCompile { job } => Reply::Bytes { bytes: self.attempts.run(api, job)?? },

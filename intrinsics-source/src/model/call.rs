@@ -34,6 +34,13 @@ pub struct SourceFunction {
 pub enum CalledItem {
     /// An index into [`CrateSource::declarations`](crate::CrateSource::declarations).
     Declaration(usize),
+    /// A declaration of another crate.
+    Linked {
+        /// An index into [`CrateSource::linked`](crate::CrateSource::linked).
+        source: usize,
+        /// An index into that crate's declarations.
+        declaration: usize,
+    },
     /// An index into [`CrateSource::functions`](crate::CrateSource::functions). The function is `#[inline]`,
     /// has target features, and calls a declaration.
     Wrapper(usize),
@@ -85,8 +92,14 @@ pub enum Doubt {
     NotCalled,
     /// It is named in a macro call that wasn't expanded. Nothing is known of its arguments.
     InUnexpandedMacro,
-    /// It is in the value of a `static` or a `const`, such as in a closure.
+    /// It is in the value of a `static`, a `const` or a `const` block. A closure there has no features.
     OutsideFunction,
+    /// It is in a file that a function takes in with `include!`.
+    InIncludedFile,
+    /// A variable may hide the declaration.
+    MayBeVariable,
+    /// It is in syntax that is not understood, or beside an item that was not read.
+    NotUnderstood,
     /// Its function has an `#[instruction_set]`, which changes what the processor can do.
     InOtherInstructionSet,
     /// It is in an `#[inline(always)]` closure, which doesn't get its function's target features.
@@ -99,7 +112,10 @@ impl fmt::Display for Doubt {
             Self::MayBeDead => "it may be dead code",
             Self::NotCalled => "it is used as a value, and not called",
             Self::InUnexpandedMacro => "it is inside a macro call that was not expanded",
-            Self::OutsideFunction => "it is outside any function",
+            Self::OutsideFunction => "it is in a constant or a static, and so in no function",
+            Self::InIncludedFile => "it is in an expression that `include!` brings in",
+            Self::MayBeVariable => "a variable of the same name may hide it",
+            Self::NotUnderstood => "the code around it is not understood",
             Self::InOtherInstructionSet => "its function chooses its own instruction set",
             Self::InAlwaysInlinedClosure => {
                 "it is in an `#[inline(always)]` closure, which lacks its function's features"

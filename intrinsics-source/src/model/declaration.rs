@@ -60,6 +60,8 @@ pub(crate) struct BlockAbi {
     pub(crate) name: Arc<str>,
     /// `None` if no ABI is written.
     pub(crate) literal: Option<Span>,
+    /// The word `extern`.
+    pub(crate) keyword: Span,
 }
 
 /// What shapes a declaration's shim, besides its link name and signature.

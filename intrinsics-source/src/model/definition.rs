@@ -1,6 +1,6 @@
 //! The items that a name can refer to.
 
-use super::{CalledItem, ScopeId};
+use super::{CalledItem, DefinedAt, ScopeId};
 use crate::Unresolved;
 use crate::condition::Choices;
 use crate::macros::Macro;
@@ -17,6 +17,8 @@ pub(crate) enum ItemDefinition {
     Static,
     /// The callee is `None` for a foreign function whose link name doesn't have the prefix.
     Function(Option<CalledItem>),
+    /// A function of a dependency, which may be a linked declaration.
+    DependencyFunction(DefinedAt),
     Macro(Arc<Macro>),
     /// A type, a module or a constant that a macro call may define, had it been expanded.
     Unexpanded {

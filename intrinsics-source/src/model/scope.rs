@@ -14,6 +14,8 @@ pub(crate) struct NameScope {
     pub(crate) opening: Option<Span>,
     pub(crate) bindings: HashMap<Arc<str>, Vec<Binding>>,
     pub(crate) globs: Vec<Glob>,
+    /// The indexes of its `impl` blocks among the crate's.
+    pub(crate) impls: Vec<usize>,
     /// A file or a macro call that wasn't read, and so may define more names.
     pub(crate) unread: Option<String>,
 }

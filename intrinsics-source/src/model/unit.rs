@@ -1,5 +1,6 @@
 //! The scopes and definitions of one crate.
 
+use super::glob_index::{GlobIndex, LEAST_INDEXED, ScopeTree};
 use super::{Binding, Glob, Impl, ItemDefinition, NameScope, ScopeId};
 use crate::condition::Choices;
 use crate::macros::Macro;
@@ -7,7 +8,7 @@ use crate::syntax::{PathRoot, RustPath};
 use crate::unit_id::UnitId;
 use crate::{Edition, Environment, Span, Unresolved};
 use elsa::sync::FrozenMap;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use std::sync::{Arc, OnceLock};
 
 /// Reads the other crates that a path can lead into. Reading a crate needs name resolution, so name
@@ -43,6 +44,8 @@ pub(crate) struct CrateUnit {
     /// The scope of [`Environment::type_mappings`].
     pub(crate) mappings: Option<ScopeId>,
     scopes: Vec<NameScope>,
+    /// For the modules with many glob imports, once no more names are bound.
+    glob_indexes: HashMap<ScopeId, GlobIndex>,
 }
 
 impl CrateUnit {
@@ -68,11 +71,17 @@ impl CrateUnit {
             macro_homes: HashMap::default(),
             mappings: None,
             scopes: vec![NameScope::default()],
+            glob_indexes: HashMap::default(),
         }
     }
 
     pub(crate) fn library(&self) -> &'static Self {
         self.loader.library()
+    }
+
+    /// Whether this crate's name for another means the standard library.
+    pub(crate) fn is_library(&self, name: &str) -> bool {
+        matches!(name, "core" | "std" | "alloc") && !self.environment.replaces_library(name)
     }
 
     /// The crate that this one calls `name`. The first call reads it.
@@ -145,19 +154,49 @@ impl CrateUnit {
         self.scopes[scope.0].opening = opening;
     }
 
-    /// Adds to `names` the aliases that `use .. as` gives them.
-    pub(crate) fn add_aliases(&self, names: &mut HashSet<String>) {
+    /// Each alias that a `use .. as` gives, by the name that it stands for.
+    pub(crate) fn aliases(&self) -> HashMap<&str, Vec<&str>> {
+        let mut aliases = HashMap::<_, Vec<_>>::default();
         for (alias, bindings) in self.scopes.iter().flat_map(|scope| &scope.bindings) {
-            let renames = |it: &Binding| matches!(&it.definition, ItemDefinition::Import(path) if names.contains(path.last_name()));
-            if bindings.iter().any(renames) {
-                names.insert(alias.to_string());
+            for binding in bindings {
+                if let ItemDefinition::Import(path) = &binding.definition
+                    && path.last_name() != &**alias
+                {
+                    aliases.entry(path.last_name()).or_default().push(&**alias);
+                }
             }
         }
+        aliases
+    }
+
+    /// Returns the index of the block.
+    pub(crate) fn add_impl(&mut self, block: Impl) -> usize {
+        self.scopes[block.scope.0].impls.push(self.impls.len());
+        self.impls.push(block);
+        self.impls.len() - 1
     }
 
     pub(crate) fn add_glob(&mut self, scope: ScopeId, glob: Glob) {
         self.note_import(&glob.path);
         self.scopes[scope.0].globs.push(glob);
+    }
+
+    /// Makes the searches of glob imports fast. No name may be bound afterwards.
+    pub(crate) fn index_globs(&mut self) {
+        let imports_from_root = self.edition == Edition::E2015;
+        let tree = ScopeTree { scopes: &self.scopes, imports_from_root };
+        let all = ScopeId::between(&(ScopeId::ROOT..self.next_scope()));
+        let crowded = all.filter(|it| self.scope(*it).globs.len() >= LEAST_INDEXED);
+        self.glob_indexes = crowded.map(|it| (it, GlobIndex::of(tree, it))).collect();
+    }
+
+    /// The glob imports of a scope that may bring in `name`.
+    pub(crate) fn globs_for(&self, scope: ScopeId, name: &str) -> Vec<&Glob> {
+        let globs = &self.scope(scope).globs;
+        match self.glob_indexes.get(&scope) {
+            Some(index) => index.positions(name).into_iter().map(|it| &globs[it]).collect(),
+            None => globs.iter().collect(),
+        }
     }
 
     pub(crate) fn note_unread(&mut self, scope: ScopeId, unread: String) {

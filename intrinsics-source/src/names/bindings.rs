@@ -7,7 +7,7 @@ use super::resolver::NameResolver;
 use crate::limits::Limit;
 use crate::model::{Binding, ItemDefinition, ScopeId};
 use crate::syntax::{ATTRIBUTE, RustPath};
-use crate::{CfgCondition, Unresolved};
+use crate::{CfgCondition, Unresolved, UnresolvedKind};
 use std::ptr;
 
 impl<'a> NameResolver<'a> {
@@ -54,13 +54,13 @@ impl<'a> NameResolver<'a> {
             let condition = route.and(&binding.condition);
             match &binding.definition {
                 ItemDefinition::Import(path) if targets.is_empty() => {
-                    matches.broken.push((
-                        condition,
-                        Resolution::Unknown(Unresolved::unknown(
-                            path,
-                            "is imported, but its definition was not found",
-                        )),
-                    ));
+                    let mut reason =
+                        Unresolved::unknown(path, "is imported, but its definition was not found");
+                    // The description of the library has no functions.
+                    if path.segments.first().is_some_and(|it| place.unit.is_library(&it.name)) {
+                        reason.kind = UnresolvedKind::Elsewhere;
+                    }
+                    matches.broken.push((condition, Resolution::Unknown(reason)));
                 }
                 _ if is_guess => matches.broken.extend(under(&condition, targets)),
                 _ if is_visible => matches.found.extend(under(&condition, targets)),
@@ -97,6 +97,9 @@ impl<'a> NameResolver<'a> {
             (ItemDefinition::Const(value), Namespace::Value) => Resolution::Const(place, value),
             (ItemDefinition::Static, Namespace::Value) => Resolution::Function(None),
             (ItemDefinition::Function(callee), Namespace::Value) => Resolution::Function(*callee),
+            (ItemDefinition::DependencyFunction(place), Namespace::Value) => {
+                Resolution::DependencyFunction(place)
+            }
             (ItemDefinition::Macro(definition), Namespace::Macro) => Resolution::Macro(definition),
             (ItemDefinition::Unexpanded { is_constant: false, reason, .. }, Namespace::Type)
             | (ItemDefinition::Unexpanded { is_constant: true, reason, .. }, Namespace::Value) => {

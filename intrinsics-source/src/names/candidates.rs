@@ -2,7 +2,7 @@
 
 use crate::condition::Choices;
 use crate::macros::Macro;
-use crate::model::{CrateUnit, ScopeId, TypeDefinition, Visibility};
+use crate::model::{CrateUnit, DefinedAt, ScopeId, TypeDefinition, Visibility};
 use crate::syntax::Expr;
 use crate::{CfgCondition, Unresolved};
 use std::sync::Arc;
@@ -22,6 +22,7 @@ pub(crate) enum Resolution<'a> {
     Const(ScopeRef<'a>, &'a Expr),
     /// A function, or a `static`. Only a function of the checked crate is a callee.
     Function(Option<crate::CalledItem>),
+    DependencyFunction(&'a DefinedAt),
     Macro(&'a Arc<Macro>),
     /// `#[llvm_intrinsic]`
     Attribute,
@@ -42,6 +43,8 @@ pub(crate) enum Namespace {
 pub(crate) enum LoadDeps {
     /// Only this crate and the built-in library are searched.
     Never,
+    /// Only the dependencies in the same package or at a path.
+    Local,
     /// The dependencies that a path names, but not those behind a module's glob imports.
     Named,
     /// Every dependency that may have the name.

@@ -1,7 +1,7 @@
 //! Searches a scope together with the modules that its glob imports reach.
 
 use super::candidates::{LoadDeps, Matches, Namespace, Resolution, ScopeRef, has_unconditional};
-use super::lexical::is_library;
+
 use super::resolver::{GlobKey, NameResolver};
 use crate::CfgCondition;
 use crate::condition::{Choices, first_match};
@@ -36,14 +36,10 @@ impl<'a> NameResolver<'a> {
             {
                 continue;
             }
-            for glob in place
-                .unit
-                .scope(place.scope)
-                .globs
-                .iter()
-                .filter(|glob| place.is_visible(glob.visibility, viewer))
-            {
-                if self.skips(place.unit, &glob.condition) {
+            for glob in place.unit.globs_for(place.scope, name) {
+                if !place.is_visible(glob.visibility, viewer)
+                    || self.skips(place.unit, &glob.condition)
+                {
                     continue;
                 }
                 for (condition, module) in self.glob_modules(place, glob)? {
@@ -78,7 +74,7 @@ impl<'a> NameResolver<'a> {
             // No other crate is expected to supply a module that is configured out here.
             false
         } else if self.load_deps != LoadDeps::Never || unit.has_foreign_imports {
-            !is_library(name)
+            !unit.is_library(name)
         } else {
             unit.id != UnitId::LIBRARY && self.root.library().bound_names.contains_key(name)
         }

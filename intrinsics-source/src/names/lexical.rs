@@ -6,7 +6,10 @@ use super::candidates::{
 use super::resolver::NameResolver;
 use crate::limits::Limit;
 use crate::model::{CrateUnit, ScopeId};
-use crate::{CfgCondition, Unresolved};
+use crate::{CfgCondition, Unresolved, UnresolvedKind};
+
+/// The types of the prelude that the description of the library has.
+const PRELUDE_TYPES: [&str; 5] = ["Box", "Option", "Result", "String", "Vec"];
 
 impl<'a> NameResolver<'a> {
     /// Searches the blocks around a place, then its module, then the preludes.
@@ -39,7 +42,7 @@ impl<'a> NameResolver<'a> {
                     .retain(|(_, target)| is_unbound || !matches!(target, Resolution::Unknown(_)));
                 matches.found.extend(extern_prelude);
             }
-            Namespace::Type if name == "Option" || name == "Box" => self.members(
+            Namespace::Type if PRELUDE_TYPES.contains(&name) => self.members(
                 ScopeRef::root(self.root.library()),
                 Some(ScopeId::ROOT),
                 name,
@@ -75,7 +78,7 @@ impl<'a> NameResolver<'a> {
                 self.binding(ScopeRef::root(unit), binding, Namespace::Type)?,
             ));
         }
-        if !has_unconditional(&found) && (may_load || is_library(name)) {
+        if !has_unconditional(&found) && (may_load || unit.is_library(name)) {
             found.push((CfgCondition::TRUE, self.dependency(unit, name)));
         }
         Ok(found)
@@ -83,14 +86,13 @@ impl<'a> NameResolver<'a> {
 
     pub(super) fn dependency(&self, unit: &'a CrateUnit, name: &str) -> Resolution<'a> {
         let found = match self.load_deps {
-            _ if is_library(name) => Ok(self.root.library()),
-            LoadDeps::Never => Err(Unresolved::unknown(name, "was not read")),
+            _ if unit.is_library(name) => Ok(self.root.library()),
+            LoadDeps::Local if unit.environment.is_local(name) => unit.dependency(name),
+            LoadDeps::Never | LoadDeps::Local => {
+                Err(Unresolved::new(UnresolvedKind::Elsewhere, name, "was not read"))
+            }
             LoadDeps::Named | LoadDeps::All => unit.dependency(name),
         };
         found.map_or_else(Resolution::Unknown, |unit| Resolution::Module(ScopeRef::root(unit)))
     }
-}
-
-pub(super) fn is_library(name: &str) -> bool {
-    matches!(name, "core" | "std" | "alloc")
 }

@@ -2,6 +2,7 @@
 
 mod bindings;
 mod candidates;
+mod functions;
 mod globs;
 mod lexical;
 mod queries;
@@ -9,7 +10,6 @@ mod resolver;
 mod targets;
 
 pub(crate) use candidates::{LoadDeps, Namespace, Resolution, ScopeRef};
-pub(crate) use queries::{
-    AttributeMeaning, FunctionResolver, find_attribute, find_macro, means_the_same,
-};
+pub(crate) use functions::{FunctionResolver, NamedValue};
+pub(crate) use queries::{AttributeMeaning, find_attribute, find_macro, means_the_same};
 pub(crate) use resolver::NameResolver;

@@ -1,10 +1,10 @@
-//! The lookups that the reader makes: macros to expand, attributes, and the functions that calls name.
+//! The lookups that the reader makes: macros to expand, and attributes.
 
 use super::{LoadDeps, NameResolver, Namespace, Resolution, ScopeRef};
 use crate::CfgCondition;
 use crate::condition::{Choices, first_match};
 use crate::macros::Macro;
-use crate::model::{CalledItem, CrateUnit, ScopeId};
+use crate::model::{CrateUnit, ScopeId};
 use crate::syntax::{PathRoot, RustPath, Segment};
 use std::ptr;
 use std::sync::Arc;
@@ -94,40 +94,12 @@ fn identities<'a>(
             Resolution::Macro(definition) => Identity::Defined(Arc::as_ptr(definition).addr()),
             // An import of a type is a broken import in the other namespaces, so it counts only here.
             Resolution::Unknown(_) if namespace == Namespace::Type => Identity::Unknown,
-            Resolution::Unknown(_) | Resolution::Function(_) | Resolution::Attribute => continue,
+            Resolution::Unknown(_)
+            | Resolution::Function(_)
+            | Resolution::DependencyFunction(_)
+            | Resolution::Attribute => continue,
         };
         identities.push((condition, identity));
     }
     Some(identities)
-}
-
-/// Resolves paths to the functions and constants of one crate. Glob imports are cached between lookups.
-pub(crate) struct FunctionResolver<'a>(NameResolver<'a>);
-
-impl<'a> FunctionResolver<'a> {
-    pub(crate) fn new(unit: &'a CrateUnit) -> Self {
-        Self(NameResolver::new(unit, LoadDeps::Never))
-    }
-
-    /// Whether a path names a `const` item in every configuration that has it, and so no `static`.
-    pub(crate) fn is_constant(&mut self, scope: ScopeId, path: &RustPath) -> bool {
-        let found = self.values(scope, path);
-        !found.is_empty() && found.iter().all(|(_, it)| matches!(it, Resolution::Const(..)))
-    }
-
-    fn values(&mut self, scope: ScopeId, path: &RustPath) -> Choices<Resolution<'a>> {
-        let names = &mut self.0;
-        names.reset_steps();
-        let from = ScopeRef { unit: names.root, scope };
-        names.path(from, path.root, &path.segments, Namespace::Value, false).unwrap_or_default()
-    }
-
-    /// The functions that a path may name. `None` stands for any other item.
-    pub(crate) fn find(&mut self, scope: ScopeId, path: &RustPath) -> Choices<Option<CalledItem>> {
-        let as_function = |(condition, target)| match target {
-            Resolution::Function(callee) => (condition, callee),
-            _ => (condition, None),
-        };
-        self.values(scope, path).into_iter().map(as_function).collect()
-    }
 }

@@ -5,7 +5,7 @@
 
 use super::context::{Container, ItemContext};
 use super::deferred::{AliasedItem, AliasedKind};
-use super::functions::is_built_in;
+
 use super::items::Item;
 use super::macro_paths::{call_span, macro_name};
 use super::reader::CrateReader;
@@ -13,8 +13,8 @@ use super::strings::Purpose;
 use crate::limits::Limit;
 use crate::names::{AttributeMeaning, LoadDeps, find_attribute};
 use crate::syntax::{
-    NoExpansion, RustAttribute, RustAttributes, RustParser, Token, TokenCursor, link_name_mentions,
-    render, split_commas, ungroup,
+    NoExpansion, RustAttribute, RustAttributes, RustParser, Token, TokenCursor, is_built_in,
+    link_name_mentions, render, split_commas, ungroup,
 };
 use crate::{Cfg, CfgCondition, ReadError, Unresolved};
 use intrinsics_core::attribute::StringMacro;
@@ -64,7 +64,9 @@ impl CrateReader<'_> {
                     || link_name_mentions(written, prefix).next().is_some()
             }
             (AliasedKind::ExternBlock, _) => {
-                !written.is_empty() && self.macros.may_declare(item.rest.rest, prefix)
+                !written.is_empty()
+                    && (item.rest.rest.iter().any(|it| it.is("!"))
+                        || !self.possible_link_names(item.rest.rest).is_empty())
             }
         };
         is_worth_parsing
@@ -95,13 +97,14 @@ impl CrateReader<'_> {
                 .and_then(|()| Limit::DECLARATIONS.check(self.found.declarations.len()))
                 .map_err(|limit| limit.at(&tokens[0].span))?;
             let intrinsic = attributes.intrinsic(None).map(Arc::new);
+            let may_be_rewritten = context.may_be_rewritten && size == 0;
             let item = Item {
                 attributes: &attributes,
                 attribute_tokens: cursor.since(start),
                 visibility: *visibility,
                 tokens,
                 rest: TokenCursor::new(&tokens[tokens.len() - after_keyword..]),
-                context: &ItemContext { intrinsic, ..context.clone() },
+                context: &ItemContext { intrinsic, may_be_rewritten, ..context.clone() },
             };
             self.read_as(*kind, item)?;
         }

@@ -8,9 +8,6 @@ use crate::model::{ItemDefinition, ScopeId};
 use crate::syntax::{Token, TokenCursor, TokenKind};
 use crate::{Doubt, ReadError, Span};
 
-/// The keywords of the items that may contain a call, or change what a call's path names.
-const ITEMS_OF_CALLS: [&str; 5] = ["fn", "use", "const", "static", "macro_rules"];
-
 impl CrateReader<'_> {
     pub(super) fn static_item(&mut self, item: Item<'_>) -> Result<(), ReadError> {
         let mut rest = item.rest;
@@ -20,23 +17,18 @@ impl CrateReader<'_> {
     }
 
     pub(super) fn initializer(&mut self, mut item: Item<'_>) -> Result<(), ReadError> {
-        let name = item.rest.until(|token| token.is("=")).iter().find(|it| !it.is("mut"));
+        let header = item.rest.until_outside_angles(|token| token.is("="));
+        item.rest.tree();
         let first_scope = self.found.unit.next_scope();
         self.block(item.rest.rest, item.context)?;
-        if let Some(name) = name {
-            self.keep_outside(
-                &name.span,
-                item.rest.rest,
-                first_scope,
-                item.context,
-                Doubt::OutsideFunction,
-            );
+        if let Some(name) = header.iter().find(|it| !it.is("mut")) {
+            let doubt = Doubt::OutsideFunction;
+            self.keep_outside(&name.span, item.rest.rest, first_scope, item.context, doubt);
         }
         Ok(())
     }
 
-    /// Keeps tokens for the search for calls, unless they are in a block, which it walks anyway.
-    /// `first_scope` is the first that they opened.
+    /// Keeps tokens for the search for calls. `first_scope` is the first that they opened.
     pub(super) fn keep_outside(
         &mut self,
         name: &Span,
@@ -46,7 +38,7 @@ impl CrateReader<'_> {
         doubt: Doubt,
     ) {
         let has_name = || tokens.iter().any(|token| token.kind == TokenKind::Ident);
-        if self.prefix().is_some() && !matches!(context.container, Container::Block) && has_name() {
+        if self.prefix().is_some() && has_name() {
             let body = self.deferred_body(&[], tokens, first_scope, context);
             self.outside.push(Outside { name: name.clone(), body, doubt });
         }
@@ -75,13 +67,7 @@ impl CrateReader<'_> {
         tokens: &[Token],
         context: &ItemContext,
     ) -> Result<(), ReadError> {
-        let is_item = |pair: &[Token]| {
-            pair[0].kind == TokenKind::Ident
-                && ITEMS_OF_CALLS.iter().any(|it| pair[0].is(it))
-                && !pair[1].is_bracket()
-        };
-        if !(self.prefix().is_some() && tokens.windows(2).any(is_item) || self.may_declare(tokens))
-        {
+        if !self.may_have_items(tokens) {
             return Ok(());
         }
         let scope = self.found.unit.add_scope(context.scope, true);
@@ -89,8 +75,8 @@ impl CrateReader<'_> {
         self.contents(tokens, &context.entering(scope, Container::Block))
     }
 
-    fn may_declare(&mut self, tokens: &[Token]) -> bool {
-        self.prefix().is_some_and(|prefix| self.macros.may_declare(tokens, prefix))
+    fn may_have_items(&mut self, tokens: &[Token]) -> bool {
+        self.prefix().is_some_and(|prefix| self.macros.may_have_items(tokens, prefix))
     }
 
     /// Consumes one statement or match arm, and reads the items in its groups and macro calls.
@@ -104,7 +90,7 @@ impl CrateReader<'_> {
         while let Some(token) = cursor.peek() {
             let start = *cursor;
             if let Some((path, arguments)) = cursor.macro_call() {
-                if self.may_declare(cursor.since(start)) {
+                if self.may_have_items(cursor.since(start)) {
                     self.call(path, arguments, context)?;
                 }
             } else if let Some(inside) = cursor.any_group() {

@@ -2,71 +2,110 @@
 
 use super::context::ItemContext;
 use super::deferred::UnresolvedCall;
-use super::expressions::split_arguments;
-use super::locals::LocalValue;
+use super::locals::{LocalValue, Shadowing};
+use super::route::{Onward, Route};
 use super::walk::CallVisitor;
+use super::wanted::Sought;
 use crate::model::{ArgumentExpr, Generics};
-use crate::syntax::{NoExpansion, RustParser, Token, span_of};
+use crate::syntax::{Code, CodeKind, Expr, NoExpansion, PathUse, RustParser, Token, span_of};
 use crate::{CalledItem, Doubt, WrittenArgument, WrittenCall};
 use std::sync::Arc;
 
 impl CallVisitor<'_, '_> {
-    /// Whether a path ends in a wanted name, and is no variable.
-    pub(super) fn is_wanted(&self, path: &[Token]) -> bool {
-        let name = &path[path.len() - 1];
-        name.ident().is_some_and(|word| self.search_for.names.contains(word))
-            && (path.len() > 1 || self.locals.get(name).is_none())
+    /// Walks a path and its arguments, and records it if it is wanted.
+    pub(super) fn path(&mut self, used: &PathUse<'_>, route: &Route) -> Onward {
+        let PathUse { path, generics, arguments } = used;
+        let name = path[path.len() - 1].ident().unwrap_or_default();
+        let listed = arguments.as_deref().unwrap_or_default();
+        // The item may assert something of its own about its arguments, and so may a `const fn`.
+        self.constraints.restrict_named(generics, &self.locals, &route.context);
+        if route.is_in_const_block && !name.starts_with(char::is_uppercase) {
+            for argument in listed {
+                self.constraints.restrict_named(argument.tokens, &self.locals, &route.context);
+            }
+        }
+        if self.search_for.names.contains(name) {
+            self.wanted_path(path, arguments.as_deref(), route);
+        }
+        self.explain(path);
+        let onward = self.parts(listed, route);
+        self.note_call(name, route);
+        onward
     }
 
-    pub(super) fn record(
+    fn wanted_path(&mut self, path: &[Token], arguments: Option<&[Code<'_>]>, route: &Route) {
+        let shadowing =
+            if let [name] = path { self.locals.shadowing(name) } else { Shadowing::None };
+        // An attribute may remove an argument.
+        let is_unclear =
+            |it: &Code<'_>| matches!(it.kind, CodeKind::Unknown | CodeKind::Attributed(_));
+        let doubt = match arguments {
+            _ if shadowing == Shadowing::Certain => return,
+            _ if shadowing == Shadowing::Possible => Some(Doubt::MayBeVariable),
+            None => Some(Doubt::NotCalled),
+            Some(arguments) if arguments.iter().any(is_unclear) => Some(Doubt::NotUnderstood),
+            Some(_) => route.doubt.or(route.may_be_dead.then_some(Doubt::MayBeDead)),
+        };
+        let is_recorded = match self.search_for.sought {
+            Sought::Declarations => true,
+            Sought::Wrappers => doubt.is_none(),
+            Sought::ArchModules => false,
+        };
+        if is_recorded {
+            let arguments = arguments.unwrap_or_default().iter();
+            let arguments = arguments.filter_map(|it| self.argument(it.tokens)).collect();
+            self.record(path, arguments, route, doubt);
+        }
+    }
+
+    /// Records a mention of which nothing is known but its path.
+    pub(super) fn record_doubt(&mut self, path: &[Token], context: &ItemContext, doubt: Doubt) {
+        self.record(path, Arc::new([]), &Route::new(context.clone(), None), Some(doubt));
+    }
+
+    fn record(
         &mut self,
         path: &[Token],
-        arguments: &[Token],
-        context: &ItemContext,
-        is_branch: bool,
+        arguments: Arc<[WrittenArgument]>,
+        route: &Route,
         doubt: Option<Doubt>,
     ) {
-        let Ok(parsed) = RustParser::new(&mut NoExpansion).whole(path, RustParser::path) else {
-            return;
-        };
-        let argument = |tokens| match doubt {
-            // The macro may do anything to its tokens.
-            Some(Doubt::InUnexpandedMacro) => Some(WrittenArgument {
-                span: span_of(tokens)?,
-                operand: ArgumentExpr::Unknown,
-                is_constant: false,
-            }),
-            _ => self.argument(tokens),
-        };
+        let context = &route.context;
         let call = WrittenCall {
             callee: CalledItem::Declaration(0),
             caller: self.caller,
             span: path[path.len() - 1].span.clone(),
             call_site: context.call_site.clone(),
             whole_call: context.whole_call.clone(),
-            condition: context.condition.and(&self.reach.condition),
-            is_guarded: is_branch || self.may_have_exited,
-            depends_on_const_parameter: self.constraints.may_skip(),
+            condition: context.condition.and(&route.condition),
+            is_guarded: route.is_branch || self.may_have_exited,
+            depends_on_const_parameter: self.constraints.may_skip(route),
             tested_features: self.tested_features.clone(),
             lint_levels: context.levels.clone(),
-            arguments: split_arguments(arguments).filter_map(argument).collect(),
+            arguments,
             accepted: self.accepted.clone(),
             scope: context.scope,
             generics: None,
-            guards: self.constraints.guards.clone(),
+            guards: route.guards.clone(),
         };
-        self.call_sites.push(UnresolvedCall { path: parsed, call, doubt });
+        let path = RustParser::new(&mut NoExpansion).whole(path, RustParser::path).ok();
+        self.call_sites.push(UnresolvedCall { path, call, doubt });
     }
 
     fn argument(&self, tokens: &[Token]) -> Option<WrittenArgument> {
-        let parse =
-            |value: &[Token]| RustParser::new(&mut NoExpansion).whole_expression(value).into();
-        let operand = match self.locals.classify(tokens) {
-            LocalValue::RunTime => ArgumentExpr::RunTime,
-            LocalValue::Constant(value) => ArgumentExpr::Constant(parse(&value)),
-            LocalValue::Generic(value, used) => ArgumentExpr::Generic(parse(&value), used),
-            LocalValue::Parameter(_) | LocalValue::Unknown => ArgumentExpr::Unknown,
+        let folded = |value: &[Token]| -> Option<Arc<Expr>> {
+            let parsed = RustParser::new(&mut NoExpansion).whole_expression(value);
+            (!parsed.has_branch()).then(|| parsed.into())
         };
+        let operand = match self.locals.classify(tokens) {
+            LocalValue::RunTime => Some(ArgumentExpr::RunTime),
+            LocalValue::Constant(value) => folded(&value).map(ArgumentExpr::Constant),
+            LocalValue::Generic(value, used) => {
+                folded(&value).map(|value| ArgumentExpr::Generic(value, used))
+            }
+            LocalValue::Parameter(_) | LocalValue::Unknown => None,
+        };
+        let operand = operand.unwrap_or(ArgumentExpr::Unknown);
         Some(WrittenArgument { span: span_of(tokens)?, operand, is_constant: false })
     }
 

@@ -31,6 +31,8 @@ pub(super) struct ItemContext {
     /// The number of macros defined before a postponed call. Later macros are not in its textual
     /// scope.
     pub(super) macros_before: Option<usize>,
+    /// Whether an attribute macro on the item or around it may rewrite it.
+    pub(super) may_be_rewritten: bool,
     /// How many modules, blocks and macro expansions the item is nested in.
     pub(super) depth: usize,
 }
@@ -87,6 +89,7 @@ impl ItemContext {
                 open_files: vec![canonical.into()],
             }),
             macros_before: None,
+            may_be_rewritten: false,
             depth: 0,
         }
     }

@@ -3,8 +3,9 @@
 use super::context::ItemContext;
 use crate::model::{ScopeId, Visibility};
 use crate::syntax::{RustPath, Token};
-use crate::{Doubt, Span, WrittenCall};
+use crate::{CfgCondition, Doubt, Span, WrittenCall, WrittenLevel};
 use std::ops::Range;
+use std::sync::Arc;
 
 /// A function's body, which is searched for calls once every name is known.
 pub(super) struct DeferredBody {
@@ -16,8 +17,8 @@ pub(super) struct DeferredBody {
     pub(super) scopes: Range<ScopeId>,
 }
 
-/// Tokens outside any function that may use a declaration: an initializer, or a macro call that
-/// wasn't expanded.
+/// Tokens outside any function that may use a declaration: an initializer, a macro call that wasn't
+/// expanded, or the part of an item that is no body.
 pub(super) struct Outside {
     /// The name of the item or the macro.
     pub(super) name: Span,
@@ -27,9 +28,19 @@ pub(super) struct Outside {
 
 /// A call whose last path segment is a wanted name. Its callee is set once the path is resolved.
 pub(super) struct UnresolvedCall {
-    pub(super) path: RustPath,
+    /// `None` if it could not be parsed.
+    pub(super) path: Option<RustPath>,
     pub(super) call: WrittenCall,
     pub(super) doubt: Option<Doubt>,
+}
+
+/// A path that ends in a member of a module called `arch`.
+pub(super) struct UnresolvedArchUse {
+    pub(super) path: RustPath,
+    pub(super) module: Span,
+    pub(super) scope: ScopeId,
+    pub(super) condition: CfgCondition,
+    pub(super) lint_levels: Arc<[(String, WrittenLevel)]>,
 }
 
 /// An item with an attribute that may be `#[llvm_intrinsic]` under another name.
@@ -49,6 +60,15 @@ pub(super) struct AliasedItem {
 pub(super) enum AliasedKind {
     Function,
     ExternBlock,
+}
+
+/// A macro call that wasn't expanded, and whose rules, if it has any, are no help.
+pub(super) struct OpaqueCall {
+    /// The macro's path.
+    pub(super) name: Span,
+    /// The call from there to the end of its arguments.
+    pub(super) whole: Span,
+    pub(super) context: ItemContext,
 }
 
 /// A call of a macro that may be defined later, or in a dependency.

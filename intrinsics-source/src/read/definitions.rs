@@ -233,15 +233,14 @@ impl CrateReader<'_> {
         let self_type = self
             .parse(item.context, |parser| parser.whole_type(self_type))
             .map_err(|limit| limit.at(&item.tokens[0].span))?;
-        let impls = &mut self.found.unit.impls;
-        impls.push(Impl {
+        let index = self.found.unit.add_impl(Impl {
             scope: item.context.scope,
             generics,
             of_trait,
             self_type,
             members: Vec::new(),
         });
-        let context = item.context.among_members(Container::Impl(impls.len() - 1), start);
+        let context = item.context.among_members(Container::Impl(index), start);
         self.contents(members, &context)
     }
 }

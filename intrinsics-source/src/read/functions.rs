@@ -3,46 +3,15 @@
 use super::context::Container;
 use super::items::Item;
 use super::reader::CrateReader;
-use crate::model::ItemDefinition;
-use crate::syntax::{
-    ATTRIBUTE, Delimiter, RustAttributes, Token, TokenCursor, string_value, ungroup,
-};
+use crate::model::{DefinedAt, ItemDefinition};
+use crate::syntax::{ATTRIBUTE, RustAttributes, Token, TokenCursor, string_value, ungroup};
 use crate::{CalledItem, Cfg, ReadError, SourceFunction};
-
-/// The attributes of a function whose meaning is known.
-const BUILT_IN: [&str; 26] = [
-    "allow",
-    "bench",
-    "cfg",
-    "cfg_attr",
-    "cold",
-    "deny",
-    "deprecated",
-    "doc",
-    "expect",
-    "export_name",
-    "forbid",
-    "ignore",
-    "inline",
-    "instruction_set",
-    "link_section",
-    "must_use",
-    "no_mangle",
-    "optimize",
-    "should_panic",
-    "stable",
-    "target_feature",
-    "test",
-    "track_caller",
-    "unsafe",
-    "unstable",
-    "warn",
-];
 
 impl CrateReader<'_> {
     /// Reads a function. One without a body is read as a declaration.
     pub(super) fn function(&mut self, item: Item<'_>) -> Result<(), ReadError> {
         if self.prefix().is_none() {
+            self.dependency_function(&item);
             return Ok(());
         }
         let mut cursor = item.rest;
@@ -81,7 +50,7 @@ impl CrateReader<'_> {
             condition: item.context.condition.clone(),
             abi: qualifiers.find_map(|token| string_value(std::slice::from_ref(token))),
             inlining: item.attributes.inlining(),
-            has_unknown_attribute: has_unknown_attribute(&item),
+            has_unknown_attribute: item.context.may_be_rewritten,
             has_instruction_set: item.attributes.has("instruction_set"),
             is_test: item.attributes.has("test")
                 || !item.context.condition.may_hold(Cfg::new().unset("test", None)),
@@ -89,28 +58,28 @@ impl CrateReader<'_> {
             features,
         });
         self.bodies.push(self.deferred_body(signature, tokens, first_scope, item.context));
+        let procedural = procedural_name(name, item.attribute_tokens);
+        self.found.exports.procedural.extend(procedural.map(str::to_owned));
         Ok(())
     }
-}
 
-/// Whether an attribute whose path starts with this word is rustc's or a tool's, and so no macro.
-pub(super) fn is_built_in(word: &str) -> bool {
-    BUILT_IN.contains(&word)
-        || ["clippy", "rustfmt", "diagnostic"].contains(&word)
-        || word.starts_with("rustc_")
-}
-
-fn has_unknown_attribute(item: &Item<'_>) -> bool {
-    let is_ours = |meta: &[Token]| {
-        item.attributes.named(ATTRIBUTE).any(|it| it.path.as_ptr() == meta.as_ptr())
-    };
-    let mut cursor = TokenCursor::new(item.attribute_tokens);
-    while !cursor.is_empty() {
-        match cursor.group(Delimiter::Bracket).map(ungroup) {
-            Some(meta @ [name, ..]) if !is_built_in(name.text()) && !is_ours(meta) => return true,
-            Some(_) => {}
-            None => _ = cursor.tree(),
+    /// Binds the name of a dependency's function. Its crate's own reading knows the rest.
+    fn dependency_function(&mut self, item: &Item<'_>) {
+        if let Some(name) = item.rest.peek().filter(|_| !item.context.container.is_associated()) {
+            let place =
+                DefinedAt { name: name.span.clone(), call_site: item.context.call_site.clone() };
+            let definition = ItemDefinition::DependencyFunction(place);
+            self.bind(name.ident().unwrap_or_default(), definition, item);
         }
     }
-    false
+}
+
+/// The name by which a procedural macro is used, if the function defines one.
+fn procedural_name<'t>(name: &'t Token, attributes: &'t [Token]) -> Option<&'t str> {
+    let position = attributes.iter().position(|it| it.text().starts_with("proc_macro"))?;
+    if attributes[position].is("proc_macro_derive") {
+        attributes.get(position + 2)?.ident()
+    } else {
+        name.ident().filter(|_| attributes[position].ident().is_some())
+    }
 }

@@ -50,6 +50,7 @@ impl CrateReader<'_> {
             {
                 path.segments.push(Segment { name: name.into(), arguments: Vec::new() });
                 Limit::NESTING.check(path.segments.len())?;
+                self.note_arch_path(&path, &token.span, item.context);
             }
             // The cursor moves by one token, not one tree, so that it enters a `$path` fragment.
             cursor.rest = &cursor.rest[1..];

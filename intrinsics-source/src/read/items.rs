@@ -50,7 +50,11 @@ impl CrateReader<'_> {
                 .and_then(|()| Limit::DECLARATIONS.check(self.found.declarations.len()))
                 .and_then(|()| self.budget.spend(COST_OF_ITEM))
                 .map_err(|limit| limit.at(&token.span))?;
-            self.item(start, &mut cursor, &attributes, &context.with(&attributes))?;
+            let mut context = context.with(&attributes);
+            if self.keep_attributes(cursor.since(start), &context) {
+                context.to_mut().may_be_rewritten = true;
+            }
+            self.item(start, &mut cursor, &attributes, &context)?;
         }
         Ok(())
     }
@@ -76,6 +80,7 @@ impl CrateReader<'_> {
         if let Some((path, arguments)) = cursor.macro_call() {
             return self.call(path, arguments, context);
         }
+        let header = *cursor;
         let visibility = self.visibility(cursor.visibility(), context);
         let mut rest = *cursor;
         rest.qualifiers();
@@ -119,6 +124,7 @@ impl CrateReader<'_> {
         if context.condition == CfgCondition::FALSE && self.prefix().is_none() {
             return Ok(());
         }
+        self.account_for(keyword, cursor.since(header), context);
         let rest = TokenCursor::new(cursor.since(rest));
         read(
             self,
@@ -143,9 +149,11 @@ impl CrateReader<'_> {
         let written = item.rest.until(Token::is_body);
         let abi = if written.is_empty() { Some("C".to_owned()) } else { string_value(written) };
 
-        match (abi, item.rest.body()) {
-            (Some(abi), Some(items)) => {
-                let abi = BlockAbi { name: abi.into(), literal: span_of(written) };
+        let keyword = item.tokens[item.attribute_tokens.len()..].iter().find(|it| it.is("extern"));
+        match (abi, keyword, item.rest.body()) {
+            (Some(abi), Some(Token { span, .. }), Some(items)) => {
+                let abi =
+                    BlockAbi { name: abi.into(), literal: span_of(written), keyword: span.clone() };
                 self.contents(items, &item.context.within(Container::Extern(abi)))
             }
             _ => self.unknown_item(item),
@@ -179,6 +187,9 @@ impl CrateReader<'_> {
     }
 
     pub(super) fn bind(&mut self, name: &str, definition: ItemDefinition, item: &Item<'_>) {
+        if !matches!(definition, ItemDefinition::Function(Some(_))) {
+            self.note_other_item(item.context);
+        }
         let condition = item.context.local_condition.clone();
         self.found.unit.bind(
             item.context.scope,

@@ -6,7 +6,7 @@ use crate::model::{ConstParameter, NameScope, ParameterSet};
 use crate::syntax::{
     Delimiter, Fragment, NoExpansion, RustParser, Token, TokenCursor, TokenKind, measure_groups,
 };
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 /// A constant becomes unknown if substituting its variables makes it longer than this many tokens.
 const MAX_TOKENS: usize = 512;
@@ -28,10 +28,25 @@ pub(super) enum LocalValue {
     Unknown,
 }
 
+struct Variable {
+    name: Token,
+    value: LocalValue,
+    /// False if a `cfg` may remove it, or an item may hide it.
+    is_certain: bool,
+}
+
+/// Whether a name is that of a variable.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Shadowing {
+    None,
+    Possible,
+    Certain,
+}
+
 /// The variables in scope. A later variable shadows an earlier one of the same name.
 #[derive(Default)]
 pub(super) struct Locals {
-    all: Vec<(Token, LocalValue)>,
+    all: Vec<Variable>,
     /// The indexes in `all` of the variables with each name.
     positions: HashMap<String, Vec<usize>>,
     pub(super) parameters: Vec<ConstParameter>,
@@ -41,8 +56,8 @@ pub(super) struct Locals {
 
 impl Locals {
     /// The parameters of a function. `signature` follows its name, and `around` is the generics of
-    /// its `impl` or trait.
-    pub(super) fn of(signature: &[Token], around: &[Token]) -> Self {
+    /// its `impl` or trait. Each parameter that is not generic has this `value`.
+    pub(super) fn of(signature: &[Token], around: &[Token], value: &LocalValue) -> Self {
         let (mut locals, mut cursor) = (Self::default(), TokenCursor::new(signature));
         for mut list in [around, cursor.angles()].map(TokenCursor::new) {
             while let Some(entry) = list.typed_entry() {
@@ -52,10 +67,7 @@ impl Locals {
         let mut parameters =
             TokenCursor::new(cursor.group(Delimiter::Parenthesis).unwrap_or_default());
         while let Some(parameter) = parameters.typed_entry() {
-            locals.bind(
-                TokenCursor::new(parameter).until(|token| token.is(":")),
-                &LocalValue::RunTime,
-            );
+            locals.bind(TokenCursor::new(parameter).until(|token| token.is(":")), value);
         }
         locals
     }
@@ -82,16 +94,27 @@ impl Locals {
     /// Looks up a variable. One with another hygiene mark is unknown, since it may not be visible.
     /// Hygiene doesn't hide const parameters.
     pub(super) fn get(&self, name: &Token) -> Option<&LocalValue> {
-        let positions = self.positions.get(name.ident()?).filter(|it| !it.is_empty())?;
-        let mut same_name =
-            positions.iter().rev().take(MAX_TOKENS).map(|&position| &self.all[position]);
-        Some(
-            same_name
-                .find(|(token, it)| {
-                    token.mark == name.mark || matches!(it, LocalValue::Parameter(_))
-                })
-                .map_or(&LocalValue::Unknown, |it| &it.1),
-        )
+        let mut same_name = self.named(name).peekable();
+        same_name.peek()?;
+        let is_visible = |it: &&Variable| {
+            it.name.mark == name.mark || matches!(it.value, LocalValue::Parameter(_))
+        };
+        Some(same_name.find(is_visible).map_or(&LocalValue::Unknown, |it| &it.value))
+    }
+
+    /// Whether a variable hides the function that `name` would otherwise mean.
+    pub(super) fn shadowing(&self, name: &Token) -> Shadowing {
+        match self.named(name).next() {
+            None => Shadowing::None,
+            Some(it) if it.is_certain && it.name.mark == name.mark => Shadowing::Certain,
+            Some(_) => Shadowing::Possible,
+        }
+    }
+
+    /// The variables that are spelt like `name`, the latest first.
+    fn named(&self, name: &Token) -> impl Iterator<Item = &Variable> {
+        let positions = name.ident().and_then(|it| self.positions.get(it)).into_iter().flatten();
+        positions.rev().take(MAX_TOKENS).map(|&position| &self.all[position])
     }
 
     pub(super) fn count(&self) -> usize {
@@ -103,33 +126,44 @@ impl Locals {
             .entry(name.ident().unwrap_or_default().to_owned())
             .or_default()
             .push(self.all.len());
-        self.all.push((name.clone(), local));
+        self.all.push(Variable { name: name.clone(), value: local, is_certain: true });
     }
 
     /// Changes what is known of a variable, which has been assigned to.
     pub(super) fn assign(&mut self, name: &Token, local: LocalValue) {
         let positions = name.ident().and_then(|it| self.positions.get(it)).into_iter().flatten();
-        let is_same = |position: &&usize| self.all[**position].0.mark == name.mark;
+        let is_same = |position: &&usize| self.all[**position].name.mark == name.mark;
         if let Some(&position) = positions.rev().take(MAX_TOKENS).find(is_same) {
-            self.all[position].1 = local;
+            self.all[position].value = local;
+        }
+    }
+
+    /// Makes each variable that `tokens` name unknown, since they may assign to it.
+    pub(super) fn forget_named(&mut self, tokens: &[Token]) {
+        for token in tokens {
+            if matches!(self.get(token), Some(LocalValue::RunTime)) {
+                self.assign(token, LocalValue::Unknown);
+            }
         }
     }
 
     /// Removes every variable after the first `count`.
     pub(super) fn end_since(&mut self, count: usize) {
-        for (name, _) in self.all.drain(count..) {
+        for Variable { name, .. } in self.all.drain(count..) {
             self.positions.get_mut(name.ident().unwrap_or_default()).and_then(Vec::pop);
         }
     }
 
-    /// Makes every variable after the first `count` unknown.
-    pub(super) fn mark_unknown_since(&mut self, count: usize) {
-        self.all[count..].iter_mut().for_each(|(_, local)| *local = LocalValue::Unknown);
+    /// Notes that the variables after the first `count` may not exist.
+    pub(super) fn mark_uncertain_since(&mut self, count: usize) {
+        for variable in &mut self.all[count..] {
+            (variable.value, variable.is_certain) = (LocalValue::Unknown, false);
+        }
     }
 
     /// Makes each constant after the first `count` variables unknown, if `scope` may borrow it.
     pub(super) fn mark_borrowed_since(&mut self, count: usize, scope: &[Token]) {
-        for (name, local) in &mut self.all[count..] {
+        for Variable { name, value: local, .. } in &mut self.all[count..] {
             if matches!(local, LocalValue::Constant(_) | LocalValue::Generic(..)) {
                 self.searched += scope.len();
                 if self.searched > MAX_SEARCHED
@@ -141,27 +175,39 @@ impl Locals {
         }
     }
 
-    /// Makes a variable unknown if an item of `block` may shadow its name, or a name in its value.
-    pub(super) fn enter(&mut self, block: &NameScope) {
-        let is_taken =
-            |token: &Token| token.ident().is_some_and(|it| block.bindings.contains_key(it));
-        let is_changed = |token: &Token| {
-            is_taken(token) || token.kind == TokenKind::Ident && !block.globs.is_empty()
+    /// Makes a variable uncertain if an item of `block` may shadow its name, or a name in its value.
+    /// A glob import may bring in any of the `functions`.
+    pub(super) fn enter(&mut self, block: &NameScope, functions: &HashSet<String>) {
+        let has_glob = !block.globs.is_empty();
+        let is_taken = |token: &Token| {
+            let name = token.ident().unwrap_or_default();
+            block.bindings.contains_key(name) || has_glob && functions.contains(name)
         };
-        let hidden = self.all.iter().filter(|(name, local)| {
-            is_taken(name)
-                || matches!(local, LocalValue::Constant(value) | LocalValue::Generic(value, _) if value.iter().any(is_changed))
-        });
-        let hidden: Vec<_> = hidden.map(|(name, _)| name.clone()).collect();
+        let is_changed =
+            |token: &Token| is_taken(token) || token.kind == TokenKind::Ident && has_glob;
+        let is_hidden = |variable: &&Variable| match &variable.value {
+            _ if is_taken(&variable.name) => true,
+            LocalValue::Constant(value) | LocalValue::Generic(value, _) => {
+                value.iter().any(is_changed)
+            }
+            _ => false,
+        };
+        let hidden = Vec::from_iter(self.all.iter().filter(is_hidden).map(|it| it.name.clone()));
+        let count = self.count();
         hidden.iter().for_each(|name| self.push(name, LocalValue::Unknown));
+        self.mark_uncertain_since(count);
     }
 
-    /// Binds every name in a pattern that looks like a variable's.
-    pub(super) fn bind(&mut self, pattern: &[Token], local: &LocalValue) {
-        let is_variable =
-            |name: &str| !name.starts_with(char::is_uppercase) && !["mut", "ref"].contains(&name);
-        let names = pattern.iter().filter(|token| token.ident().is_some_and(is_variable));
-        names.for_each(|name| self.push(name, local.clone()));
+    /// Binds the variables of a pattern, and returns their names.
+    pub(super) fn bind<'t>(&mut self, pattern: &'t [Token], local: &LocalValue) -> Vec<&'t Token> {
+        let count = self.count();
+        let names = variables(pattern);
+        names.iter().for_each(|name| self.push(name, local.clone()));
+        // A `cfg` may remove a field, and a macro may drop its arguments.
+        if pattern.iter().any(|token| token.is("#") || token.is("!")) {
+            self.mark_uncertain_since(count);
+        }
+        names
     }
 
     pub(super) fn classify(&self, expression: &[Token]) -> LocalValue {
@@ -282,6 +328,32 @@ impl Locals {
         measure_groups(&mut tokens);
         Some(tokens)
     }
+}
+
+/// The names that a pattern binds. It may be a closure's parameters, with their types.
+fn variables(pattern: &[Token]) -> Vec<&Token> {
+    let (mut names, mut pending) = (Vec::new(), vec![(pattern, false)]);
+    while let Some((tokens, has_fields)) = pending.pop() {
+        let (mut cursor, mut is_in_path) = (TokenCursor::new(tokens), false);
+        while let Some(tree @ [token, ..]) = cursor.tree() {
+            if let [_, inside @ .., _] = tree {
+                pending.push((inside, token.is_body()));
+            } else if token.is(":") && !has_fields {
+                cursor.until_outside_angles(|it| it.is(","));
+            } else if let Some(name) = token.ident() {
+                let is_owner = cursor.peek().is_some_and(|next| {
+                    next.is_bracket() || next.is("::") || next.is("!") || has_fields && next.is(":")
+                });
+                let is_other =
+                    name.starts_with(char::is_uppercase) || ["mut", "ref"].contains(&name);
+                if !is_in_path && !is_owner && !is_other {
+                    names.push(token);
+                }
+            }
+            is_in_path = token.is("::");
+        }
+    }
+    names
 }
 
 /// The tokens with their indexes, without the insides of `const` blocks, which can use no variable.

@@ -6,12 +6,13 @@ use super::defined_names::DefinedName;
 use super::items::Item;
 use super::macro_paths::{call_span, is_std, macro_name, may_be_std};
 use super::reader::CrateReader;
+use super::wanted::SearchFor;
 use crate::condition::Choices;
 use crate::macros::Macro;
 use crate::model::{Binding, ItemDefinition, ScopeId, Visibility};
 use crate::names::LoadDeps;
 use crate::syntax::{Token, render};
-use crate::{Cfg, CfgCondition, ReadError, Unresolved};
+use crate::{Cfg, CfgCondition, Doubt, ReadError, Unresolved};
 use intrinsics_core::RustType;
 use std::sync::Arc;
 
@@ -32,6 +33,7 @@ impl CrateReader<'_> {
                 definition: ItemDefinition::Macro(definition.clone()),
             };
             self.found.unit.bind(ScopeId::ROOT, name.into(), binding);
+            self.exported_macros.push((definition.clone(), item.context.clone()));
         }
         self.macros.define(name, definition, item.context);
         Ok(())
@@ -42,6 +44,9 @@ impl CrateReader<'_> {
         let rules = item.rest.body().unwrap_or(item.rest.rest);
         let definition = self.new_macro(rules);
         self.macros.add_item(name, definition.clone());
+        if matches!(item.visibility, Visibility::Public) {
+            self.exported_macros.push((definition.clone(), item.context.clone()));
+        }
         self.found.unit.set_home(&definition, item.context.scope);
         self.bind(name, ItemDefinition::Macro(definition), &item);
         Ok(())
@@ -94,9 +99,19 @@ impl CrateReader<'_> {
                     self.refusals.push(context.condition.clone());
                 }
                 self.required_features.extend(features);
+                self.errors.push(context.condition.clone());
                 Ok(())
             }
-            _ if is_std(path) => self.block(arguments, context),
+            _ if is_std(path) => {
+                let first_scope = self.found.unit.next_scope();
+                self.block(arguments, context)?;
+                // In a block, the walk over the function comes to the call.
+                if !matches!(context.container, Container::Block) {
+                    let (name, doubt) = (call_span(path), Doubt::OutsideFunction);
+                    self.keep_outside(&name, arguments, first_scope, context, doubt);
+                }
+                Ok(())
+            }
             _ => {
                 self.postpone(path, arguments, context, false);
                 Ok(())
@@ -174,11 +189,13 @@ impl CrateReader<'_> {
     /// Expands the postponed calls whose macro can now be found. Returns whether there was one.
     fn expand_round(&mut self, load_deps: LoadDeps) -> Result<bool, ReadError> {
         let mut progressed = false;
+        let has_use = load_deps == LoadDeps::All && !self.postponed.is_empty();
+        let wanted = has_use.then(|| self.search_for_declarations());
         for call in std::mem::take(&mut self.postponed) {
             self.budget
                 .spend(call.arguments.len() + COST_OF_LOOKUP)
                 .map_err(|limit| limit.at(&call_span(&call.path)))?;
-            let is_needed = load_deps == LoadDeps::Never || self.is_needed(&call);
+            let is_needed = wanted.as_ref().is_none_or(|wanted| self.is_needed(&call, wanted));
             let mut definitions = Vec::new();
             if is_needed || self.prefix().is_some() {
                 definitions = self.definitions(&call.path, Some(load_deps), &call.context);
@@ -204,7 +221,8 @@ impl CrateReader<'_> {
         Ok(progressed)
     }
 
-    /// Whether a call of `definitions` may lead to a link name, or define a type that is used.
+    /// Whether a call of `definitions` may lead to a link name or another file, or define a type that
+    /// is used.
     fn leads_somewhere(
         &mut self,
         call: &MacroCall,
@@ -213,9 +231,13 @@ impl CrateReader<'_> {
         let definitions = definitions.iter().map(|(_, it)| it.clone()).collect();
         let reached = self.reachable(definitions, &call.arguments, call.context.scope);
         let reached = reached.map_err(|limit| limit.at(&call_span(&call.path)))?;
-        let has_link_name = |it: &Arc<Macro>| it.body.iter().any(|token| token.is("link_name"));
+        let may_declare = |it: &Arc<Macro>| {
+            it.body.iter().any(|token| token.is("link_name"))
+                || it.body.windows(3).any(|it| it[0].is("mod") && it[1].is("$"))
+                || it.body.windows(2).any(|it| it[0].is("include") && it[1].is("!"))
+        };
         Ok(self.has_link_name(&reached)
-            || reached.iter().any(has_link_name)
+            || reached.iter().any(may_declare)
             || self.may_shadow(call, &reached))
     }
 
@@ -230,8 +252,9 @@ impl CrateReader<'_> {
         Self::may_define(&call.arguments, reached, &call.context).iter().any(is_in_use)
     }
 
-    /// Whether a call seems to declare a function, or to define a type that is otherwise missing.
-    fn is_needed(&self, call: &MacroCall) -> bool {
+    /// Whether a call seems to hold a module, to declare or call a function that is `wanted`, or to
+    /// define a type that is otherwise missing.
+    fn is_needed(&self, call: &MacroCall, wanted: &SearchFor) -> bool {
         let is_missing_type = |name: &str| {
             self.type_names.contains(name)
                 && !self.found.unit.bound_names.contains_key(name)
@@ -244,6 +267,8 @@ impl CrateReader<'_> {
         match call.context.container {
             Container::Extern(_) => true,
             _ if !self.possible_link_names(&call.arguments).is_empty() => true,
+            _ if wanted.is_in(&call.path) || wanted.is_in(&call.arguments) => true,
+            _ if self.prefix().is_some() && call.arguments.iter().any(holds_more_code) => true,
             _ if self.may_shadow(call, &[]) => true,
             Container::Module => {
                 has_signature()
@@ -252,4 +277,9 @@ impl CrateReader<'_> {
             Container::Block | Container::Impl(_) | Container::Trait => false,
         }
     }
+}
+
+/// Whether a word may bring in another file, or define a macro.
+fn holds_more_code(token: &Token) -> bool {
+    token.is("mod") || token.is("include") || token.is("macro_rules")
 }

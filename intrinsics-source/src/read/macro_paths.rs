@@ -4,17 +4,20 @@ use crate::Span;
 use crate::syntax::{BEFORE_NEGATION, Token, TokenKind, ungroup};
 
 /// The standard library's macros that declare nothing and leave their arguments as they are.
-pub(super) const STD_MACROS: [&str; 38] = [
+pub(super) const STD_MACROS: [&str; 45] = [
     "addr_of",
     "addr_of_mut",
     "asm",
     "assert",
     "assert_eq",
+    "assert_matches",
     "assert_ne",
     "cfg",
     "column",
     "compile_error",
     "concat",
+    "concat_bytes",
+    "const_format_args",
     "dbg",
     "debug_assert",
     "debug_assert_eq",
@@ -30,20 +33,27 @@ pub(super) const STD_MACROS: [&str; 38] = [
     "include_str",
     "line",
     "matches",
+    "module_path",
     "naked_asm",
+    "offset_of",
     "option_env",
     "panic",
+    "pin",
     "print",
     "println",
     "stringify",
     "thread_local",
     "todo",
+    "try",
     "unimplemented",
     "unreachable",
     "vec",
     "write",
     "writeln",
 ];
+
+/// The modules of the standard library that have some of those.
+const STD_MODULES: [&str; 4] = ["arch", "mem", "pin", "ptr"];
 
 /// The last segment of a macro's path.
 pub(super) fn macro_name(path: &[Token]) -> &str {
@@ -59,12 +69,16 @@ pub(super) fn may_be_std(path: &[Token]) -> bool {
     let path = ungroup(path);
     let is_library = |token: &Token| ["std", "core", "alloc"].iter().any(|name| token.is(name));
     // Macros often reach the library through a re-export, as in `$crate::__private::core::write!`.
-    path.len() == 1 || path.iter().any(is_library)
+    let is_in_its_module =
+        matches!(path, [.., module, _, _] if STD_MODULES.iter().any(|it| module.is(it)));
+    path.len() == 1 || is_in_its_module || path.iter().any(is_library)
 }
 
 /// Whether the path names one of `STD_MACROS`, unless an import or a definition shadows it.
 pub(super) fn is_std(path: &[Token]) -> bool {
-    STD_MACROS.contains(&macro_name(path)) && may_be_std(path)
+    let name = macro_name(path);
+    let is_detection = name.starts_with("is_") && name.ends_with("_feature_detected");
+    (STD_MACROS.contains(&name) || is_detection) && may_be_std(path)
 }
 
 /// The path of each macro call in `tokens`, at any depth. A macro's body may be given.

@@ -17,8 +17,8 @@ pub(super) struct MacroTable {
     defined: usize,
     /// The `macro` items, which have no textual scope.
     items: Vec<(String, Arc<Macro>)>,
-    /// The macros known to declare nothing. The set is cleared when one of them is defined again.
-    without_declarations: HashSet<String>,
+    /// The macros known to have no item that matters. The set is cleared when one of them is defined again.
+    without_items: HashSet<String>,
 }
 
 struct DefinedMacro {
@@ -57,8 +57,8 @@ impl MacroTable {
 
     pub(super) fn define(&mut self, name: &str, definition: Arc<Macro>, context: &ItemContext) {
         self.defined += 1;
-        if self.without_declarations.contains(name) {
-            self.without_declarations.clear();
+        if self.without_items.contains(name) {
+            self.without_items.clear();
         }
         let entry = DefinedMacro {
             definition,
@@ -122,8 +122,9 @@ impl MacroTable {
         self.by_name.get(name).into_iter().flatten().map(|entry| &entry.definition)
     }
 
-    /// Whether `tokens` may hold a declaration once every macro in them is expanded.
-    pub(super) fn may_declare(&mut self, tokens: &[Token], prefix: &str) -> bool {
+    /// Whether `tokens` may hold an item that matters, once every macro in them is expanded: a
+    /// declaration, or one that has a call or changes what a call's path names.
+    pub(super) fn may_have_items(&mut self, tokens: &[Token], prefix: &str) -> bool {
         let mut pending = vec![tokens];
         let mut followed = HashSet::default();
         while let Some(tokens) = pending.pop() {
@@ -131,9 +132,9 @@ impl MacroTable {
                 return true;
             }
             let mut may_call = false;
-            for token in tokens {
+            for (index, token) in tokens.iter().enumerate() {
                 let declares = match token.kind {
-                    TokenKind::Ident => token.is("link_name") || token.is("mod"),
+                    TokenKind::Ident => token.is("link_name") || starts_item(tokens, index),
                     TokenKind::Literal => {
                         link_name_mentions(slice::from_ref(token), prefix).next().is_some()
                     }
@@ -156,7 +157,7 @@ impl MacroTable {
                 {
                     return true;
                 }
-                if self.without_declarations.contains(name) {
+                if self.without_items.contains(name) {
                     continue;
                 }
                 match self.by_name.get(name) {
@@ -169,7 +170,16 @@ impl MacroTable {
             }
         }
         let followed: Vec<String> = followed.into_iter().map(str::to_owned).collect();
-        self.without_declarations.extend(followed);
+        self.without_items.extend(followed);
         false
     }
+}
+
+/// Whether the word at `index` starts an item that may have a call, or bind the name of a value.
+fn starts_item(tokens: &[Token], index: usize) -> bool {
+    const KEYWORDS: [&str; 7] = ["const", "fn", "impl", "macro_rules", "mod", "static", "use"];
+    let is_in_type = tokens[..index].last().is_some_and(|it| it.is("*") || it.is("raw"));
+    KEYWORDS.iter().any(|word| tokens[index].is(word))
+        && !is_in_type
+        && tokens.get(index + 1).is_some_and(|next| !next.is_bracket() || tokens[index].is("use"))
 }

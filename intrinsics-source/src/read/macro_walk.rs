@@ -3,83 +3,148 @@
 use super::context::ItemContext;
 use super::expressions::tested_features;
 use super::macro_paths::{is_std, macro_name};
+use super::route::{Onward, Route};
 use super::walk::CallVisitor;
+use super::wanted::Sought;
+use crate::CfgCondition;
 use crate::condition::Choices;
 use crate::macros::Macro;
 use crate::names::LoadDeps;
-use crate::syntax::{Token, span_of};
-use std::mem;
+use crate::syntax::{CodeKind, CodeParser, Token, span_of};
 use std::sync::Arc;
+
+/// The standard library's macros that never return.
+const PANICS: [&str; 4] = ["panic", "todo", "unimplemented", "unreachable"];
+
+/// The standard library's macros whose arguments are no code.
+const WITHOUT_CODE: [&str; 4] = ["cfg", "compile_error", "offset_of", "stringify"];
 
 impl CallVisitor<'_, '_> {
     pub(super) fn macro_call(
         &mut self,
         path: &[Token],
         arguments: &[Token],
-        context: &ItemContext,
-        is_branch: bool,
-        depth: usize,
-    ) {
-        let (name, search_for, outer_locals) =
-            (macro_name(path), self.search_for, self.locals.count());
-        self.note_exit(search_for.exiting_macros.contains(name), context);
-        let has_wanted = arguments.iter().filter_map(Token::ident).any(|it| search_for.matches(it));
-        let is_relevant = has_wanted
-            || search_for.macros.contains(name)
-            || search_for.feature_testing_macros.contains(name);
-        if !is_relevant && !self.may_assert(name, arguments) {
-            return;
+        route: &Route,
+    ) -> Onward {
+        let (name, search_for, context) = (macro_name(path), self.search_for, &*route.context);
+        self.ledger.strike(path);
+        self.note_call(name, route);
+        if search_for.exiting_macros.contains(name) {
+            self.note_exit(route);
+        }
+        let has_wanted = search_for.is_in(arguments) || search_for.macros.contains(name);
+        let is_relevant = has_wanted || search_for.feature_testing_macros.contains(name);
+        if !is_relevant && !PANICS.contains(&name) && !self.may_assert(name, arguments) {
+            return Onward::ALWAYS;
         }
         if let Ok(Some(arms)) = self.reader.cfg_arms(path, arguments) {
-            for (condition, arm) in &arms {
-                self.sequence(arm, &context.when(condition), is_branch, depth);
-                self.locals.mark_unknown_since(outer_locals);
-            }
-            return;
+            let arms = arms.iter().map(|(when, arm)| (when, *arm, context.when(when)));
+            return self.alternatives(arms, route);
         }
-        let may_be_imported =
-            !is_std(path) || self.reader.found.unit.bound_names.contains_key(name);
-        let definitions =
-            self.reader.definitions(path, may_be_imported.then_some(LoadDeps::Never), context);
+        let load_deps = if is_std(path) {
+            self.reader.found.unit.bound_names.contains_key(name).then_some(LoadDeps::Never)
+        } else if has_wanted && search_for.sought == Sought::Declarations {
+            Some(LoadDeps::All)
+        } else {
+            Some(LoadDeps::Never)
+        };
+        let definitions = self.reader.definitions(path, load_deps, context);
         if definitions.is_empty() && is_std(path) {
-            self.constraints.assert(name, arguments, self.is_in_const_block, &self.locals, context);
-            if has_wanted && name != "stringify" {
-                self.group(arguments, context, is_branch, depth);
-            }
-            return;
+            return self.std_macro(name, arguments, route);
         }
-        if self.record_foreign_rules(&definitions, path, context) && !has_wanted {
-            return self.constraints.restrict_named(arguments, &self.locals, context);
+        // What becomes of the arguments is accounted for in the expansion, or else as a doubt.
+        self.ledger.strike(arguments);
+        if self.record_foreign_rules(&definitions, path, context) && !search_for.is_in(arguments) {
+            self.constraints.restrict_named(arguments, &self.locals, context);
+            return Onward::ALWAYS;
         }
+        // A macro that is expanded only for its assertions says nothing of run-time checks.
+        let may_have_exited = self.may_have_exited;
+        let onward = self.expand(definitions, path, arguments, route);
+        if !is_relevant {
+            self.may_have_exited = may_have_exited;
+        }
+        onward
+    }
+
+    fn std_macro(&mut self, name: &str, arguments: &[Token], route: &Route) -> Onward {
+        self.constraints.assert(name, arguments, &self.locals, route);
+        if WITHOUT_CODE.contains(&name) {
+            self.ledger.strike(arguments);
+        } else if self.search_for.is_in(arguments) {
+            let mut parser = CodeParser::default();
+            let parts = match name {
+                "thread_local" => parser.statements(arguments),
+                _ => parser.elements(arguments),
+            };
+            // In `format!`, what stands before `=` names an argument.
+            let parts = parts.into_iter().map(|part| match part.kind {
+                CodeKind::Assignment { sides, is_compound: false } => {
+                    let [label, value] = *sides;
+                    if label.tokens.len() == 1 {
+                        self.explain(label.tokens);
+                    }
+                    value
+                }
+                _ => part,
+            });
+            let parts = Vec::from_iter(parts);
+            self.parts(&parts, route);
+        }
+        if PANICS.contains(&name) { Onward::NEVER } else { Onward::ALWAYS }
+    }
+
+    fn expand(
+        &mut self,
+        definitions: Choices<Arc<Macro>>,
+        path: &[Token],
+        arguments: &[Token],
+        route: &Route,
+    ) -> Onward {
+        let context = &*route.context;
         let expansions =
             self.reader.expand(definitions, path, arguments, context).unwrap_or_default();
         if expansions.is_empty() {
             self.unexpanded(path, arguments, context);
         }
-        // A macro that is expanded only for its assertions says nothing of run-time checks.
-        let may_have_exited = self.may_have_exited;
-        for (condition, expansion) in expansions {
-            let mut context = context.when(&condition);
+        let mut alternatives = Vec::new();
+        for (condition, expansion) in &expansions {
+            let mut context = context.when(condition);
             context.enter_macro(span_of(path), arguments);
-            let Ok(expansion) = expansion else {
-                self.unexpanded(path, arguments, &context);
-                continue;
-            };
-            let tested: Vec<_> = tested_features(&expansion)
-                .filter(|it| !self.tested_features.contains(it))
-                .collect();
-            if !tested.is_empty() {
-                self.tested_features = [&self.tested_features[..], &tested].concat().into();
+            match expansion {
+                Ok(tokens) => {
+                    self.note_tested_features(tokens);
+                    self.enter_mentions(tokens);
+                    alternatives.push((condition, &tokens[..], context));
+                }
+                Err(_) => self.unexpanded(path, arguments, &context),
             }
-            let outer = mem::replace(&mut self.is_in_expansion, true);
-            self.sequence(&expansion, &context, is_branch, depth);
-            self.is_in_expansion = outer;
-            // The macro's variables become unknown, because `cfg` may choose another definition of
-            // it.
-            self.locals.mark_unknown_since(outer_locals);
         }
-        if !is_relevant {
-            self.may_have_exited = may_have_exited;
+        self.alternatives(alternatives, route)
+    }
+
+    /// Walks lists of statements, of which `cfg` chooses one.
+    fn alternatives<'t>(
+        &mut self,
+        alternatives: impl IntoIterator<Item = (&'t CfgCondition, &'t [Token], ItemContext)>,
+        route: &Route,
+    ) -> Onward {
+        let mut onward = Onward::ALWAYS;
+        for (condition, tokens, context) in alternatives {
+            let (outer_locals, route) = (self.locals.count(), route.within(context));
+            let own = self.statements(&CodeParser::default().statements(tokens), tokens, &route);
+            self.settle(tokens, &route);
+            onward = onward.then(&own.only_if(condition));
+            self.locals.mark_uncertain_since(outer_locals);
+        }
+        onward
+    }
+
+    fn note_tested_features(&mut self, expansion: &[Token]) {
+        let is_new = |name: &String| !self.tested_features.contains(name);
+        let tested = Vec::from_iter(tested_features(expansion).filter(is_new));
+        if !tested.is_empty() {
+            self.tested_features = [&self.tested_features[..], &tested].concat().into();
         }
     }
 

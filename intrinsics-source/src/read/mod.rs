@@ -1,8 +1,13 @@
 //! Walks a crate once, collecting its definitions and declarations with their conditions.
 
+mod accounting;
 mod aliases;
+mod arch_uses;
+mod blind_spots;
 mod bodies;
 mod borrows;
+mod branch_test;
+mod branches;
 mod call_sites;
 mod cfg_macros;
 mod constness;
@@ -11,7 +16,6 @@ mod context;
 mod deferred;
 mod defined_names;
 mod definitions;
-mod doubts;
 mod expansion;
 mod expressions;
 mod foreign;
@@ -22,6 +26,8 @@ mod imports;
 mod included_text;
 mod ir_text;
 mod items;
+mod ledger;
+mod leftovers;
 mod locals;
 mod macro_calls;
 mod macro_paths;
@@ -29,15 +35,16 @@ mod macro_table;
 mod macro_walk;
 mod modules;
 mod prefetch;
-mod reach;
 mod reader;
 mod root;
+mod route;
 mod run_time;
 mod search;
 mod strings;
 mod unexpanded;
 mod unreadable;
 mod walk;
+mod wanted;
 
 pub(crate) use reader::ReadMode;
 pub(crate) use root::{read, read_file};

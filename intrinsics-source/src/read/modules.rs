@@ -7,7 +7,7 @@ use super::strings::Purpose;
 use crate::condition::first_match_or_none;
 use crate::model::{Binding, ItemDefinition};
 use crate::syntax::{RustAttributes, Token, TokenCursor};
-use crate::{CfgCondition, Notice, NoticeKind, ReadError, Span};
+use crate::{CfgCondition, Doubt, Notice, NoticeKind, ReadError, Span};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -97,7 +97,11 @@ impl CrateReader<'_> {
         for (path, mut context) in self.paths(arguments, call, context)? {
             let path = context.location.file_folder.join(path);
             let tokens = self.open(&path, None, call, &mut context)?;
+            let first_scope = self.found.unit.next_scope();
             self.contents(&tokens, &context)?;
+            if matches!(context.container, Container::Block) {
+                self.keep_outside(call, &tokens, first_scope, &context, Doubt::InIncludedFile);
+            }
         }
         Ok(())
     }

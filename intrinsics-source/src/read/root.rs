@@ -52,8 +52,12 @@ pub(crate) fn read(
         drop(tokens);
         reader.define_mappings(environment.type_mappings(), &context)?;
         reader.expand_postponed()?;
+        reader.found.unit.index_globs();
         reader.report_shadowed_std()?;
-        reader.find_calls()?;
+        if reader.prefix().is_some() {
+            reader.find_calls()?;
+            reader.find_arch_uses();
+        }
         Ok(reader.found)
     };
     // The walk gets its own thread, because the caller's stack may be small or deep in another

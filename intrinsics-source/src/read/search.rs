@@ -1,28 +1,38 @@
-//! Choosing the function bodies to search for calls, once every name is known.
+//! Searching a crate's code for calls, once every name is known.
 
 use super::constness::Constness;
 use super::deferred::{DeferredBody, Outside, UnresolvedCall};
 use super::reader::CrateReader;
-use super::walk::{CallVisitor, SearchFor};
-use crate::condition::first_match;
+use super::walk::CallVisitor;
+use super::wanted::{SearchFor, Sought};
 use crate::limits::Limit;
-use crate::names::FunctionResolver;
-use crate::syntax::Token;
-use crate::{CalledItem, Doubt, Inlining, ReadError, SourceFunction, Span, WrittenCall};
+use crate::names::{FunctionResolver, NamedValue};
+use crate::{
+    BlindSpot, Blindness, CalledItem, CfgCondition, Doubt, Inlining, ReadError, SourceFunction,
+    Span, WrittenCall,
+};
 use foldhash::{HashMap, HashSet};
+use std::mem;
 
 impl CrateReader<'_> {
-    /// Finds the calls of declarations. Those reveal the wrappers, whose calls a second pass finds.
+    /// Finds the uses of declarations. Those reveal the wrappers, whose calls a second pass finds.
     pub(super) fn find_calls(&mut self) -> Result<(), ReadError> {
-        let bodies = std::mem::take(&mut self.bodies);
-        let mut bodies: Vec<_> = bodies.iter().enumerate().collect();
-        let names = self.found.declarations.iter().map(|it| it.name.to_string()).collect();
-        let search_for = self.search_for(names, true);
-        let call_sites = self.search(&bodies, &search_for)?;
-        self.resolve_callees(call_sites, is_declaration);
-        self.search_outside(&search_for)?;
-        self.drop_settled_doubts();
+        self.report_macros_in_types()?;
+        let (bodies, outside) = (mem::take(&mut self.bodies), mem::take(&mut self.outside));
+        let search_for = self.search_for_declarations();
+        let mut call_sites = self.search(bodies.iter().enumerate(), &search_for)?;
+        self.search_outside(&outside, &search_for, &mut call_sites)?;
+        let is_declaration = |callee| !matches!(callee, CalledItem::Wrapper(_));
+        let unresolved = self.resolve_callees(call_sites, is_declaration);
+        self.find_blind_spots(unresolved, &outside, &search_for);
+        (self.found.exports.functions, self.found.exports.macros) =
+            (search_for.names, search_for.macros);
+        self.find_wrapper_calls(&bodies)?;
+        (self.bodies, self.outside) = (bodies, outside);
+        Ok(())
+    }
 
+    fn find_wrapper_calls(&mut self, bodies: &[DeferredBody]) -> Result<(), ReadError> {
         let functions = &self.found.functions;
         let is_wrapper = |index: &usize| {
             functions[*index].inlining == Inlining::Hint && !functions[*index].features.is_empty()
@@ -30,8 +40,11 @@ impl CrateReader<'_> {
         let wrappers: HashSet<_> =
             self.found.calls.iter().map(|call| call.caller).filter(is_wrapper).collect();
         let names = wrappers.iter().map(|index| functions[*index].name.text().to_owned()).collect();
-        bodies.retain(|(index, _)| functions[*index].should_inline_its_callees());
-        let call_sites = self.search(&bodies, &self.search_for(names, false))?;
+        let callers =
+            bodies.iter().enumerate().filter(|(it, _)| functions[*it].should_inline_its_callees());
+        let callers = Vec::from_iter(callers);
+        let search_for = self.search_for(Sought::Wrappers, names, HashSet::default());
+        let call_sites = self.search(callers, &search_for)?;
         self.resolve_callees(
             call_sites,
             |callee| matches!(callee, CalledItem::Wrapper(it) if wrappers.contains(&it)),
@@ -39,29 +52,16 @@ impl CrateReader<'_> {
         Ok(())
     }
 
-    fn search_for(&self, mut names: HashSet<String>, are_declarations: bool) -> SearchFor {
-        self.found.unit.add_aliases(&mut names);
-        let mentions = self.macros.mentions();
-        let mentioning = |words: &[&str]| mentions.leading_to(&|word| words.contains(&word));
-        SearchFor {
-            macros: mentions.leading_to(&|word| names.contains(word)),
-            exiting_macros: mentioning(&["return", "break", "continue", "panic", "abort"]),
-            feature_testing_macros: mentioning(&["target_feature"]),
-            asserting_macros: mentioning(&["assert", "assert_eq", "assert_ne", "panic"]),
-            names,
-            are_declarations,
-        }
-    }
-
-    fn search(
+    /// Walks those of the functions' `bodies` that have a wanted name.
+    pub(super) fn search<'b>(
         &mut self,
-        bodies: &[(usize, &DeferredBody)],
+        bodies: impl IntoIterator<Item = (usize, &'b DeferredBody)>,
         search_for: &SearchFor,
     ) -> Result<Vec<UnresolvedCall>, ReadError> {
         let mut call_sites = Vec::new();
-        for &(caller, body) in bodies.iter().filter(|(_, body)| may_have_call(body, search_for)) {
-            let is_doubtful =
-                search_for.are_declarations && self.found.functions[caller].has_instruction_set;
+        for (caller, body) in bodies.into_iter().filter(|(_, it)| search_for.is_in(&it.tokens)) {
+            let is_doubtful = search_for.sought == Sought::Declarations
+                && self.found.functions[caller].has_instruction_set;
             let doubt = is_doubtful.then_some(Doubt::InOtherInstructionSet);
             call_sites.extend(CallVisitor::visit(self, search_for, caller, body, doubt));
             self.check_limits(call_sites.len())
@@ -70,18 +70,24 @@ impl CrateReader<'_> {
         Ok(call_sites)
     }
 
-    /// Finds the uses outside functions. A call needs a caller, so each place gets an entry as one.
-    fn search_outside(&mut self, search_for: &SearchFor) -> Result<(), ReadError> {
-        let mut places = std::mem::take(&mut self.outside);
-        places.retain(|place| may_have_call(&place.body, search_for));
+    /// Adds the uses outside functions. A call needs a caller, so each place gets an entry as one.
+    fn search_outside(
+        &mut self,
+        places: &[Outside],
+        search_for: &SearchFor,
+        call_sites: &mut Vec<UnresolvedCall>,
+    ) -> Result<(), ReadError> {
         for Outside { name, body, doubt } in places {
-            let (caller, before) = (self.found.functions.len(), self.found.doubtful_calls.len());
-            let call_sites = CallVisitor::visit(self, search_for, caller, &body, Some(doubt));
-            self.check_limits(before + call_sites.len()).map_err(|limit| limit.at(&name))?;
-            self.resolve_callees(call_sites, is_declaration);
-            if self.found.doubtful_calls.len() > before {
-                self.found.functions.push(as_caller(name, &body));
+            if !search_for.is_in(&body.tokens) {
+                continue;
             }
+            let caller = self.found.functions.len();
+            let found = CallVisitor::visit(self, search_for, caller, body, Some(*doubt));
+            if !found.is_empty() {
+                self.found.functions.push(as_caller(name.clone(), body));
+            }
+            call_sites.extend(found);
+            self.check_limits(call_sites.len()).map_err(|limit| limit.at(name))?;
         }
         Ok(())
     }
@@ -90,56 +96,48 @@ impl CrateReader<'_> {
         Limit::CALLS.check(calls).and(self.budget.spend(0))
     }
 
-    /// Drops the doubts about macro calls that were read after all, as items.
-    fn drop_settled_doubts(&mut self) {
-        let (calls, doubtful) = (&self.found.calls, &mut self.found.doubtful_calls);
-        if doubtful.iter().any(|(_, doubt)| *doubt == Doubt::InUnexpandedMacro) {
-            let read: HashSet<_> = calls.iter().map(|it| (&it.span, &it.call_site)).collect();
-            doubtful.retain(|(it, doubt)| {
-                *doubt != Doubt::InUnexpandedMacro || !read.contains(&(&it.span, &it.call_site))
-            });
-        }
-    }
-
-    /// Resolves the path of each call site, and records the calls of wanted functions.
+    /// Resolves the path of each call site, and records the calls of wanted functions. Returns the
+    /// sites whose path can't be followed.
     fn resolve_callees(
         &mut self,
         call_sites: Vec<UnresolvedCall>,
         is_wanted: impl Fn(CalledItem) -> bool,
-    ) {
+    ) -> Vec<BlindSpot> {
         let unit = &self.found.unit;
-        let (mut functions, mut known) = (FunctionResolver::new(unit), HashMap::default());
-        let mut constness = Constness::default();
+        let mut functions = FunctionResolver::new(unit, self.links);
+        let (mut known, mut constness) = (HashMap::default(), Constness::default());
+        let mut unresolved = Vec::new();
         for UnresolvedCall { path, mut call, doubt } in call_sites {
             let scope = unit.nearest_with_names(call.scope);
             constness.mark(&mut call, scope, &mut functions);
-            let callees = known.entry((scope, path));
-            let callees = callees
-                .or_insert_with_key(|(scope, path)| first_match(functions.find(*scope, path)));
-            for (condition, callee) in callees {
-                if let Some(callee) = callee.filter(|callee| is_wanted(*callee)) {
-                    let call = WrittenCall {
-                        callee,
-                        condition: call.condition.and(condition),
-                        ..call.clone()
-                    };
-                    match doubt {
-                        Some(doubt) => self.found.doubtful_calls.push((call, doubt)),
-                        None => self.found.calls.push(call),
+            let values =
+                known.entry((scope, path)).or_insert_with_key(|(scope, path)| match path {
+                    Some(path) => functions.find(*scope, path),
+                    None => vec![(CfgCondition::TRUE, NamedValue::Unresolved)],
+                });
+            for (condition, value) in values {
+                let condition = call.condition.and(condition);
+                match (*value, doubt) {
+                    (NamedValue::Function(callee), None) if is_wanted(callee) => {
+                        self.found.calls.push(WrittenCall { callee, condition, ..call.clone() })
                     }
+                    (NamedValue::Function(callee), Some(doubt)) if is_wanted(callee) => {
+                        let call = WrittenCall { callee, condition, ..call.clone() };
+                        self.found.doubtful_calls.push((call, doubt));
+                    }
+
+                    (NamedValue::Unresolved, _) => unresolved.push(BlindSpot {
+                        span: call.span.clone(),
+                        reason: Blindness::UnresolvedName,
+                        condition,
+                        lint_levels: call.lint_levels.clone(),
+                    }),
+                    _ => {}
                 }
             }
         }
+        unresolved
     }
-}
-
-fn is_declaration(callee: CalledItem) -> bool {
-    matches!(callee, CalledItem::Declaration(_))
-}
-
-fn may_have_call(body: &DeferredBody, search_for: &SearchFor) -> bool {
-    !search_for.names.is_empty()
-        && body.tokens.iter().filter_map(Token::ident).any(|it| search_for.matches(it))
 }
 
 /// The caller of a use that is outside any function. Its target features are unknown.

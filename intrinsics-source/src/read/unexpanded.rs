@@ -1,6 +1,7 @@
 //! What may hide behind a macro call that isn't expanded: link names, types and constants.
 
 use super::context::{Container, ItemContext};
+use super::deferred::OpaqueCall;
 use super::defined_names::{DefinedName, defined_names, leading_name, names_a_type_by_variable};
 use super::macro_paths::{STD_MACROS, call_span, called_paths, is_std, macro_name};
 use super::reader::CrateReader;
@@ -110,10 +111,20 @@ impl CrateReader<'_> {
     ) -> Result<(), ReadError> {
         let span = call_span(path);
         let (tokens, next_scope) = ([path, arguments].concat(), self.found.unit.next_scope());
-        self.keep_outside(&span, &tokens, next_scope, context, Doubt::InUnexpandedMacro);
+        // In a block, the walk over the function comes to the call.
+        if !matches!(context.container, Container::Block) {
+            self.keep_outside(&span, &tokens, next_scope, context, Doubt::InUnexpandedMacro);
+        }
+        self.note_other_item(context);
         let has_own = self.has_link_name(&definitions);
+        let has_failed = !definitions.is_empty();
         if self.prefix().is_some() && definitions.is_empty() {
             definitions = self.possible_macros(path, context.scope);
+        }
+        if has_failed || definitions.is_empty() {
+            let whole = arguments.last().map_or(span.clone(), |last| span.to(&last.span));
+            let (name, context) = (span.clone(), context.clone());
+            self.opaque_calls.push(OpaqueCall { name, whole, context });
         }
         let reached = match self.prefix() {
             Some(_) => self.reachable(definitions, arguments, context.scope),

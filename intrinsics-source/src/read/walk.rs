@@ -1,69 +1,42 @@
-//! Finds the calls in one function's body, keeping track of its variables and branches.
+//! Walks the outline of one function's body, keeping track of its variables.
 
-use super::constraints::{Branches, Constraints};
+use super::constraints::Constraints;
 use super::context::ItemContext;
 use super::deferred::{DeferredBody, UnresolvedCall};
-
-use super::expressions::{
-    ListKind, attributed, called_fragment, is_compound_assignment, may_be_function,
-    path_expression, test_of_branch, tested_features,
-};
-
+use super::expressions::tested_features;
+use super::ledger::Ledger;
 use super::locals::{LocalValue, Locals};
-use super::reach::{Chain, Reachability};
 use super::reader::CrateReader;
+use super::route::{Onward, Route};
+use super::wanted::{SearchFor, Sought};
 use crate::limits::Limit;
 use crate::model::ScopeId;
-use crate::syntax::{Delimiter, RustAttributes, Token, TokenCursor, TokenKind};
-use crate::{CfgCondition, Doubt, Inlining};
-use foldhash::HashSet;
+use crate::syntax::{
+    BlockKind, Code, CodeKind, CodeParser, LetCode, RustAttributes, Token, TokenCursor,
+};
+use crate::{CfgCondition, Doubt, Inlining, Span};
+use foldhash::HashMap;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-/// Calls nested in more groups and macros than this are doubtful.
-const MAX_DEPTH: usize = 256;
+/// Code that is nested more deeply than this, through any macros, is not understood.
+const MAX_DEPTH: usize = 1024;
 
-/// Optional look-ahead stops after this many tokens, so that the walk takes linear time.
+/// The search for an assignment stops after this many tokens, so that the walk takes linear time.
 const LOOKAHEAD: usize = 512;
 
-/// Words after which the rest of a function may not run.
-const EXITS: [&str; 13] = [
-    "?",
+/// After a call of one of these functions or macros, the rest of a function may not run.
+const EXITS: [&str; 9] = [
     "abort",
     "assert",
     "assert_eq",
     "assert_ne",
-    "break",
-    "continue",
     "debug_assert",
     "exit",
     "panic",
-    "return",
     "unimplemented",
     "unreachable",
 ];
-
-/// The names that one pass over the function bodies searches for.
-pub(super) struct SearchFor {
-    /// The names of the wanted functions, and their aliases.
-    pub(super) names: HashSet<String>,
-    /// The macros whose expansion may mention one of `names`.
-    pub(super) macros: HashSet<String>,
-    /// The macros that may return or panic.
-    pub(super) exiting_macros: HashSet<String>,
-    /// The macros that may test for a target feature.
-    pub(super) feature_testing_macros: HashSet<String>,
-    /// The macros that may assert something.
-    pub(super) asserting_macros: HashSet<String>,
-    /// Whether the wanted functions are the declarations, and not their wrappers.
-    pub(super) are_declarations: bool,
-}
-
-impl SearchFor {
-    pub(super) fn matches(&self, word: &str) -> bool {
-        self.names.contains(word) || self.macros.contains(word)
-    }
-}
 
 pub(super) struct CallVisitor<'a, 'r> {
     pub(super) reader: &'a mut CrateReader<'r>,
@@ -72,16 +45,14 @@ pub(super) struct CallVisitor<'a, 'r> {
     pub(super) caller: usize,
     pub(super) locals: Locals,
     pub(super) constraints: Constraints,
-    /// The scopes of the function's blocks that have not been met yet.
-    scopes: VecDeque<ScopeId>,
+    pub(super) ledger: Ledger,
+    /// The scopes of the function's blocks that have not been met yet, by their first tokens.
+    scopes: HashMap<Span, VecDeque<ScopeId>>,
+    depth: usize,
     /// Whether an earlier check may have left the function.
     pub(super) may_have_exited: bool,
-    pub(super) reach: Reachability,
-    pub(super) is_in_const_block: bool,
-    /// Why the calls here are doubtful, if they are.
-    doubt: Option<Doubt>,
-    /// Whether the walk is in what a macro expanded to.
-    pub(super) is_in_expansion: bool,
+    /// How many tests of `cfg!` have been followed.
+    pub(super) decided_tests: usize,
     pub(super) tested_features: Arc<[String]>,
     /// The configurations that no `compile_error!` about a target feature refuses.
     pub(super) accepted: CfgCondition,
@@ -95,37 +66,58 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
         body: &DeferredBody,
         doubt: Option<Doubt>,
     ) -> Vec<UnresolvedCall> {
+        let mut walk = Self::new(reader, search_for, caller, body);
+        let route = Route::new(body.context.clone(), doubt);
+        let mut bounds = TokenCursor::new(&body.signature);
+        bounds.until(|token| token.is("where"));
+        walk.constraints.restrict_named(bounds.rest, &walk.locals, &body.context);
+        walk.enter_mentions(&body.tokens);
+        match doubt {
+            Some(Doubt::InUnexpandedMacro) => walk.record_unexpanded(&body.tokens, &body.context),
+            Some(Doubt::NotUnderstood) => walk.settle(&body.tokens, &route),
+            _ => _ = walk.block(&body.tokens, &route),
+        }
+        walk.finish()
+    }
+
+    fn new(
+        reader: &'a mut CrateReader<'r>,
+        search_for: &'a SearchFor,
+        caller: usize,
+        body: &DeferredBody,
+    ) -> Self {
         let mut words = body.tokens.iter().filter_map(Token::ident);
         let tested_features =
             tested_features(&body.tokens).chain(reader.required_features.iter().cloned()).collect();
-        let locals =
-            Locals::of(&body.signature, body.context.generics.as_deref().unwrap_or_default());
-        let mut walk = Self {
+        // A parameter of a function that is always inlined is a constant if the argument is.
+        let is_inlined =
+            reader.found.functions.get(caller).is_some_and(|it| it.inlining == Inlining::Always);
+        let parameter = if is_inlined { LocalValue::Unknown } else { LocalValue::RunTime };
+        let around = body.context.generics.as_deref().unwrap_or_default();
+        let locals = Locals::of(&body.signature, around, &parameter);
+        let mut scopes = HashMap::<_, VecDeque<_>>::default();
+        for scope in ScopeId::between(&body.scopes) {
+            if let Some(opening) = &reader.found.unit.scope(scope).opening {
+                scopes.entry(opening.clone()).or_default().push_back(scope);
+            }
+        }
+        let wants_values =
+            search_for.sought == Sought::Declarations && !locals.parameters.is_empty();
+        Self {
             accepted: CfgCondition::any(reader.refusals.iter().cloned()).not(),
             reader,
             search_for,
             call_sites: Vec::new(),
             caller,
-            constraints: Constraints::new(
-                search_for.are_declarations && !locals.parameters.is_empty(),
-            ),
+            constraints: Constraints::new(wants_values),
             locals,
-            scopes: ScopeId::between(&body.scopes).collect(),
+            ledger: Ledger::default(),
+            scopes,
+            depth: 0,
             may_have_exited: words.any(|word| word.ends_with("_detected")),
-            reach: Reachability::new(),
-            is_in_const_block: false,
-            doubt,
-            is_in_expansion: false,
+            decided_tests: 0,
             tested_features,
-        };
-        let mut bounds = TokenCursor::new(&body.signature);
-        bounds.until(|token| token.is("where"));
-        walk.constraints.restrict_named(bounds.rest, &walk.locals, &body.context);
-        match doubt {
-            Some(Doubt::InUnexpandedMacro) => walk.record_unexpanded(&body.tokens, &body.context),
-            _ => walk.group(&body.tokens, &body.context, false, 0),
         }
-        walk.finish()
     }
 
     /// Whether the walk may go on. `CrateReader::search` reports which limit was passed.
@@ -133,310 +125,261 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
         self.reader.budget.spend(1).and(Limit::CALLS.check(self.call_sites.len())).is_ok()
     }
 
-    /// Walks the inside of a group. Its items and variables go out of scope at its end.
-    pub(super) fn group(
-        &mut self,
-        tokens: &[Token],
-        context: &ItemContext,
-        is_branch: bool,
-        depth: usize,
-    ) {
-        let unit = &self.reader.found.unit;
-        let opens = |id: &ScopeId| {
-            let scope = unit.scope(*id);
-            scope.parent == Some(context.scope)
-                && scope.opening.as_ref() == tokens.first().map(|it| &it.span)
-        };
-        let position = self.scopes.iter().take(LOOKAHEAD).position(opens);
-        let inner = position.and_then(|index| self.scopes.remove(index));
-        let outer_locals = self.locals.count();
-        if let Some(scope) = inner {
-            self.locals.enter(unit.scope(scope));
-            _ = self.reader.budget.spend(outer_locals);
+    pub(super) fn code(&mut self, code: &Code<'_>, route: &Route) -> Onward {
+        if self.depth >= MAX_DEPTH || !self.has_budget() {
+            return self.unknown(code.tokens, route);
         }
-        let inner = inner.map(|scope| ItemContext { scope, ..context.clone() });
+        self.depth += 1;
+        let onward = self.by_kind(code, route);
+        self.depth -= 1;
+        onward
+    }
+
+    fn by_kind(&mut self, Code { tokens, kind }: &Code<'_>, route: &Route) -> Onward {
+        match kind {
+            CodeKind::Path(path) => return self.path(path, route),
+            CodeKind::Macro { path, arguments } => return self.macro_call(path, arguments, route),
+            CodeKind::Attributed(inner) => {
+                let attributes = RustAttributes::outer(&mut TokenCursor::new(tokens), None);
+                return self.attributed(&attributes, inner, route);
+            }
+            CodeKind::Block(BlockKind::Plain, inside) => return self.block(inside, route),
+            CodeKind::Block(BlockKind::Enclosing, inside) => _ = self.block(inside, route),
+            CodeKind::Block(BlockKind::Const, inside) => {
+                let route = route.doubted(Doubt::OutsideFunction);
+                self.block(inside, &Route { is_in_const_block: true, ..route });
+            }
+            CodeKind::Item if self.is_read(tokens, &route.context) => {
+                _ = self.ledger.strike(tokens)
+            }
+            CodeKind::Item => return self.unknown(tokens, route),
+            CodeKind::Let(binding) => return self.binding(binding, &[], route),
+            CodeKind::If(branches) => return self.if_chain(branches, route),
+            CodeKind::Match(subject, arms) => return self.match_arms(subject, arms, route),
+            CodeKind::While(parts) => self.while_loop(parts, route),
+            CodeKind::For(pattern, parts) => {
+                self.code(&parts[0], route);
+                self.with_pattern(pattern, &LocalValue::RunTime, &parts[1], route);
+            }
+            CodeKind::Closure(parameters, body) => {
+                let route = Route { is_in_closure: true, ..route.in_branch() };
+                self.with_pattern(parameters, &LocalValue::Unknown, body, &route);
+            }
+            CodeKind::Lazy(operands) => self.lazy_operands(operands, route),
+            CodeKind::Assignment { sides, is_compound } => {
+                self.assignment(sides, *is_compound, route)
+            }
+            CodeKind::Jump(value) => {
+                self.parts(value, route);
+                self.note_exit(route);
+                return Onward::NEVER;
+            }
+            CodeKind::Try => self.note_exit(route),
+            // The item may assert something of its own about its arguments.
+            CodeKind::Generics => {
+                self.constraints.restrict_named(tokens, &self.locals, &route.context)
+            }
+            CodeKind::Parts(parts) => return self.parts(parts, route),
+            CodeKind::Unknown => return self.unknown(tokens, route),
+        }
+        Onward::ALWAYS
+    }
+
+    /// Walks pieces of code that run one after another.
+    pub(super) fn parts(&mut self, parts: &[Code<'_>], route: &Route) -> Onward {
+        let mut onward = Onward::ALWAYS;
+        for part in parts {
+            onward = onward.then(&self.code(part, route));
+        }
+        onward
+    }
+
+    /// Leaves the mentions in `tokens` open, and forgets what the code there may change.
+    fn unknown(&mut self, tokens: &[Token], route: &Route) -> Onward {
+        self.constraints.restrict_named(tokens, &self.locals, &route.context);
+        self.locals.forget_named(tokens);
+        // It may have a `cfg`, and a module that is not reported breaks no promise.
+        if self.search_for.sought == Sought::ArchModules {
+            self.ledger.strike(tokens);
+        }
+        Onward::ALWAYS
+    }
+
+    /// Walks the inside of a block. Its items and variables go out of scope at its end.
+    fn block(&mut self, tokens: &[Token], route: &Route) -> Onward {
         let mut cursor = TokenCursor::new(tokens);
         let attributes = RustAttributes::inner(&mut cursor, None);
-        let context = inner.as_ref().unwrap_or(context).with(&attributes);
-        self.sequence(cursor.rest, &context, is_branch, depth);
+        let (outer_locals, unit) = (self.locals.count(), &self.reader.found.unit);
+        let mut context = route.context.with(&attributes).into_owned();
+        let is_inside = |scope: &ScopeId| unit.encloses(context.scope, *scope);
+        let scopes = tokens.first().and_then(|first| self.scopes.get_mut(&first.span));
+        let scope = scopes.and_then(|it| it.remove(it.iter().position(is_inside)?));
+        if let Some(scope) = scope {
+            context.scope = scope;
+            self.locals.enter(unit.scope(scope), &self.search_for.names);
+            _ = self.reader.budget.spend(outer_locals);
+        }
+        let statements = CodeParser::default().statements(cursor.rest);
+        let mut route = route.within(context);
+        // Without the block's scope, there is no telling what its items hide.
+        if scope.is_none() && statements.iter().any(may_bind_a_value) {
+            route = route.doubted(Doubt::NotUnderstood);
+        }
+        let onward = self.statements(&statements, cursor.rest, &route);
+        self.settle(tokens, &route);
+        self.locals.end_since(outer_locals);
+        onward.only_if(&attributes.condition())
+    }
+
+    /// Walks the `statements` that `tokens` hold. Their variables stay in scope.
+    pub(super) fn statements(
+        &mut self,
+        statements: &[Code<'_>],
+        tokens: &[Token],
+        route: &Route,
+    ) -> Onward {
+        let (mut route, mut onward) = (route.clone(), Onward::ALWAYS);
+        for statement in statements {
+            let end = statement.tokens.as_ptr_range().end.addr();
+            let rest = &tokens[(end - tokens.as_ptr().addr()) / size_of::<Token>()..];
+            let outer_locals = self.locals.count();
+            let next = match &statement.kind {
+                CodeKind::Let(binding) => self.binding(binding, rest, &route),
+                _ => self.code(statement, &route),
+            };
+            if !route.is_in_const_block {
+                self.locals.mark_borrowed_since(outer_locals, rest);
+            }
+            self.settle(statement.tokens, &route);
+            route.pass(&next);
+            onward = onward.then(&next);
+        }
+        onward
+    }
+
+    fn attributed(
+        &mut self,
+        attributes: &RustAttributes<'_>,
+        code: &Code<'_>,
+        route: &Route,
+    ) -> Onward {
+        let mut route = route.within(route.context.with(attributes).into_owned());
+        // Only a closure can have `#[inline]` here.
+        let function = self.reader.found.functions.get(self.caller);
+        if attributes.inlining() == Inlining::Always
+            && function.is_some_and(|it| !it.features.is_empty())
+            && self.search_for.sought == Sought::Declarations
+        {
+            route = route.doubted(Doubt::InAlwaysInlinedClosure);
+        }
+        let outer_locals = self.locals.count();
+        let onward = self.code(code, &route);
+        self.settle(code.tokens, &route);
+        if attributes.has("cfg") {
+            self.locals.mark_uncertain_since(outer_locals);
+        }
+        onward.only_if(&attributes.condition())
+    }
+
+    /// Whether the reader has seen the item that `tokens` are, and so accounts for what it mentions.
+    fn is_read(&self, tokens: &[Token], context: &ItemContext) -> bool {
+        self.reader.items_in_blocks.contains(&(tokens[0].span.clone(), context.call_site.clone()))
+    }
+
+    /// Notes a call of `name`, after which the function may not go on if that is one of `EXITS`.
+    pub(super) fn note_call(&mut self, name: &str, route: &Route) {
+        if EXITS.contains(&name) {
+            self.note_exit(route);
+        }
+    }
+
+    pub(super) fn note_exit(&mut self, route: &Route) {
+        self.may_have_exited = true;
+        self.constraints.note_exit(route);
+    }
+
+    /// Walks `body` with the variables of a pattern in scope.
+    fn with_pattern(
+        &mut self,
+        pattern: &[Token],
+        value: &LocalValue,
+        body: &Code<'_>,
+        route: &Route,
+    ) {
+        let outer_locals = self.locals.count();
+        self.bind(pattern, value);
+        self.code(body, route);
         self.locals.end_since(outer_locals);
     }
 
-    pub(super) fn sequence(
-        &mut self,
-        tokens: &[Token],
-        context: &ItemContext,
-        is_branch: bool,
-        depth: usize,
-    ) {
-        if depth >= MAX_DEPTH {
-            return self.record_unexpanded(tokens, context);
-        }
-        let mut cursor = TokenCursor::new(tokens);
-        // Whether the next braces, or the rest of this expression, may be skipped.
-        let (mut follows_test, mut is_lazy) = (false, false);
-        let mut is_test_constant = false;
-        let mut loop_pattern: &[Token] = &[];
-        let (mut start, mut list) = (cursor, None);
-        let mut branches = Branches::new(&self.constraints);
-        let mut chain = Chain::new(&self.reach);
-        while let Some(token) = cursor.peek().filter(|_| self.has_budget()) {
-            let here = cursor;
-            let is_branch = is_branch || is_lazy;
-            self.note_exit(is_exit(token), context);
-            if token.is("#") && !cursor.skipped().at("!") {
-                let attributes = RustAttributes::outer(&mut cursor, None);
-                if cursor.rest.len() < here.rest.len() {
-                    let list = *list.get_or_insert_with(|| ListKind::of(tokens));
-                    let (statement, outer_locals) =
-                        (attributed(&mut cursor, list), self.locals.count());
-                    let outer_doubt = self.doubt;
-                    self.doubt = outer_doubt.or(self.closure_doubt(&attributes));
-                    self.sequence(statement, &context.with(&attributes), is_branch, depth + 1);
-                    self.doubt = outer_doubt;
-                    if attributes.has("cfg") {
-                        self.locals.mark_unknown_since(outer_locals);
-                    }
-                    self.locals.mark_borrowed_since(outer_locals, cursor.rest);
-                    continue;
-                }
-            }
-            if cursor.at("macro_rules")
-                || cursor.at("fn") && cursor.skipped().at_kind(TokenKind::Ident)
-                || cursor.at("impl")
-            {
-                cursor.until(|token| token.is_body() || token.is(";"));
-                cursor.tree();
-                if self.is_in_expansion && !token.is("macro_rules") {
-                    // The reader may not have expanded this macro for its items.
-                    self.record_unexpanded(cursor.since(here), context);
-                }
-            } else if cursor.eat("use") {
-                cursor.until(|token| token.is(";"));
-            } else if cursor.eat("let") {
-                self.binding(&mut cursor, context, is_branch, depth + 1);
-            } else if let Some((path, arguments)) = cursor.macro_call() {
-                self.macro_call(path, arguments, context, is_branch, depth + 1);
-            } else if cursor.eat("unsafe") || cursor.eat("const") {
-                // In `if unsafe { .. } { .. }`, the first block belongs to the condition and is not
-                // the branch.
-                let outer = self.is_in_const_block;
-                self.is_in_const_block |= token.is("const");
-                cursor.body().inspect(|inside| self.group(inside, context, is_branch, depth + 1));
-                self.is_in_const_block = outer;
-            } else if cursor.eat("::") {
-                self.constraints.restrict_named({ cursor }.angles(), &self.locals, context);
-                // What follows `<T>` or `Type::<T>` is a member.
-                while cursor.ident().is_some() && cursor.eat("::") {}
-            } else if called_fragment(cursor).is_some() {
-                self.path(&mut cursor, context, is_branch);
-            } else if let Some(inside) = cursor.any_group() {
-                let outer_locals = self.locals.count();
-                if token.is_body() {
-                    self.locals.bind(std::mem::take(&mut loop_pattern), &LocalValue::RunTime);
-                }
-                let is_skippable = token.is_body() && std::mem::take(&mut follows_test);
-                let entered = is_skippable.then(|| {
-                    branches.enter(&mut self.constraints);
-                    chain.enter(&mut self.reach)
-                });
-                if is_skippable && is_test_constant {
-                    self.maybe_dead(inside, context, depth + 1);
-                } else {
-                    self.group(inside, context, is_branch || is_skippable, depth + 1);
-                }
-                if let Some(entered) = entered {
-                    let has_else = cursor.at("else");
-                    let is_exiting = |name: &str| self.search_for.exiting_macros.contains(name);
-                    branches.leave(&mut self.constraints, has_else);
-                    chain.leave(&mut self.reach, entered, inside, &is_exiting, has_else);
-                }
-                self.locals.end_since(outer_locals);
-            } else if token.is("|") && start.rest.len() == cursor.rest.len() {
-                cursor.tree();
-                self.locals.bind(cursor.until(|token| token.is("|")), &LocalValue::Unknown);
-                cursor.tree();
-                is_lazy = true;
-            } else if cursor.eat("=>") {
-                // The pattern is taken to start at the previous `=>`. Shadowing too many names can
-                // hide a finding, but never adds one.
-                let arm = here.since(TokenCursor::new(tokens));
-                let pattern = arm.rsplit(|token| token.is("=>")).next().unwrap_or_default();
-                self.shadow_by(pattern);
-                branches.start_arm(&mut self.constraints);
-            } else if cursor.eat("for") {
-                loop_pattern = cursor.until(|token| token.is("in") || token.is_body());
-            } else if cursor.eat("else") {
-                follows_test = true;
-            } else if ["if", "match", "while"].iter().any(|word| cursor.eat(word)) {
-                let test = test_of_branch(cursor.within(LOOKAHEAD));
-                is_test_constant =
-                    follows_test && is_test_constant || self.locals.are_constants(test);
-                follows_test = true;
-                let is_plain =
-                    token.is("if") && cursor.rest.get(test.len()).is_some_and(Token::is_body);
-                let starts_statement = start.rest.len() == here.rest.len();
-                chain.test(&mut self.reach, test, &self.locals, is_plain, starts_statement);
-                branches.test(&mut self.constraints, token, test, &self.locals, context);
-            } else if start.rest.len() == cursor.rest.len()
-                && self.assignment(&mut cursor, context, is_branch, depth + 1)
-            {
-            } else if !self.path(&mut cursor, context, is_branch) {
-                cursor.tree();
-                if token.is(".") {
-                    cursor.ident();
-                }
-                is_lazy = !token.is(";") && (is_lazy || token.is("&") && cursor.at("&"));
-                if token.is(";") {
-                    is_test_constant = false;
-                    branches.end_statement(&mut self.constraints);
-                } else if token.is("&") && cursor.at("&") || token.is("|") && cursor.at("|") {
-                    self.constraints.guard_by(here.since(start), &self.locals, context);
-                }
-            }
-            if token.is(",") || token.is("=>") {
-                chain.end(&mut self.reach);
-            }
-            if [",", ";", "=", "move", "=>"].iter().any(|word| token.is(word))
-                || token.is_body() && !cursor.at("|")
-            {
-                start = cursor;
-            }
-        }
-        branches.end(&mut self.constraints);
-        chain.end(&mut self.reach);
-    }
-
-    /// The doubt about an expression with these attributes. Only a closure can have `#[inline]`.
-    fn closure_doubt(&self, attributes: &RustAttributes<'_>) -> Option<Doubt> {
-        let function = self.reader.found.functions.get(self.caller)?;
-        let loses_features =
-            attributes.inlining() == Inlining::Always && !function.features.is_empty();
-        (loses_features && self.search_for.are_declarations)
-            .then_some(Doubt::InAlwaysInlinedClosure)
-    }
-
-    pub(super) fn note_exit(&mut self, may_exit: bool, context: &ItemContext) {
-        if may_exit {
-            self.may_have_exited = true;
-            self.constraints.note_exit(context);
+    pub(super) fn bind(&mut self, pattern: &[Token], value: &LocalValue) {
+        for name in self.locals.bind(pattern, value) {
+            self.explain(std::slice::from_ref(name));
         }
     }
 
-    /// Walks `variable = value` if it is next.
-    fn assignment(
-        &mut self,
-        cursor: &mut TokenCursor<'_>,
-        context: &ItemContext,
-        is_branch: bool,
-        depth: usize,
-    ) -> bool {
-        let [name, equals, next, ..] = cursor.rest else { return false };
-        if !equals.is("=") || next.is("=") || self.locals.get(name).is_none() {
-            return false;
+    /// Walks a `let`, and binds its variables. `rest` is what follows in its block, if that is known.
+    fn binding(&mut self, binding: &LetCode<'_>, rest: &[Token], route: &Route) -> Onward {
+        let LetCode { pattern, annotation, value, otherwise } = binding;
+        let onward = value.as_ref().map_or(Onward::ALWAYS, |value| self.code(value, route));
+        if let Some(otherwise) = otherwise {
+            self.code(otherwise, &route.in_branch());
         }
-        *cursor = cursor.skipped().skipped();
-        let value = cursor.until(|token| token.is(";") || token.is(","));
-        self.sequence(value, context, is_branch, depth);
-        // After a branch, the variable may still have its old value.
-        let is_run_time = matches!(self.locals.classify(value), LocalValue::RunTime)
-            && (!is_branch || matches!(self.locals.get(name), Some(LocalValue::RunTime)));
-        self.locals
-            .assign(name, if is_run_time { LocalValue::RunTime } else { LocalValue::Unknown });
-        true
-    }
-
-    /// Hides the constants and the functions whose names a pattern may bind.
-    fn shadow_by(&mut self, pattern: &[Token]) {
-        let may_bind = |&(index, token): &(usize, &Token)| {
-            let is_called = pattern.get(index + 1).is_some_and(|it| it.is_bracket() || it.is("::"));
-            matches!(
-                self.locals.get(token),
-                Some(LocalValue::Constant(_) | LocalValue::Generic(..))
-            ) || !is_called
-                && token.ident().is_some_and(|word| self.search_for.names.contains(word))
+        let (name, is_mutable) = match pattern {
+            [name] => (name, false),
+            [first, name] if first.is("mut") => (name, true),
+            _ => {
+                self.bind(pattern, &LocalValue::Unknown);
+                return onward;
+            }
         };
-        let shadowed: Vec<_> =
-            pattern.iter().enumerate().filter(may_bind).map(|it| it.1.clone()).collect();
-        self.locals.bind(&shadowed, &LocalValue::Unknown);
-    }
-
-    /// Walks the rest of a `let` statement, and binds its variables.
-    fn binding(
-        &mut self,
-        cursor: &mut TokenCursor<'_>,
-        context: &ItemContext,
-        is_branch: bool,
-        depth: usize,
-    ) {
-        let pattern = cursor.until(|token| token.is(":") || token.is("=") || token.is(";"));
-        let annotation = cursor.until_outside_angles(|token| token.is("="));
-        let name = match pattern {
-            [name] => name,
-            [first, name] if first.is("mut") => name,
-            _ => return self.locals.bind(pattern, &LocalValue::Unknown),
-        };
-        let value = if cursor.eat("=") { cursor.until(|token| token.is(";")) } else { &[] };
-        self.sequence(value, context, is_branch, depth);
-        let is_assigned =
-            || {
-                cursor.rest.windows(3).take(LOOKAHEAD).any(|it| {
-                    it[0].ident() == name.ident() && is_compound_assignment(&it[1], &it[2])
-                })
-            };
+        let value = value.as_ref().map_or(&[][..], |value| value.tokens);
         let local = match self.locals.classify_variable(value, annotation) {
             LocalValue::RunTime => LocalValue::RunTime,
-            _ if pattern[0].is("mut") && is_assigned() => LocalValue::RunTime,
-            _ if pattern[0].is("mut") => LocalValue::Unknown,
+            _ if is_mutable && is_updated(name, rest) => LocalValue::RunTime,
+            // What follows would have to be searched for borrows.
+            _ if is_mutable || rest.is_empty() => LocalValue::Unknown,
             local => local,
         };
         self.locals.push(name, local);
-        if !self.is_in_const_block {
-            self.locals.mark_borrowed_since(self.locals.count() - 1, cursor.rest);
-        }
+        self.explain(std::slice::from_ref(name));
+        onward
     }
 
-    /// Walks a branch that constants may rule out. rustc emits no code for one that they do.
-    fn maybe_dead(&mut self, tokens: &[Token], context: &ItemContext, depth: usize) {
-        if self.search_for.are_declarations {
-            let outer = (self.doubt, self.may_have_exited, self.tested_features.clone());
-            self.doubt = Some(Doubt::MayBeDead);
-            self.group(tokens, context, true, depth);
-            (self.doubt, self.may_have_exited, self.tested_features) = outer;
+    fn assignment(&mut self, [place, value]: &[Code<'_>; 2], is_compound: bool, route: &Route) {
+        self.code(value, route);
+        self.code(place, route);
+        if let [name] = place.tokens
+            && !is_compound
+        {
+            // After a branch, the variable may still have its old value.
+            let is_run_time = matches!(self.locals.classify(value.tokens), LocalValue::RunTime)
+                && (!route.is_branch || matches!(self.locals.get(name), Some(LocalValue::RunTime)));
+            let local = if is_run_time { LocalValue::RunTime } else { LocalValue::Unknown };
+            self.locals.assign(name, local);
         }
-    }
-
-    /// Consumes a path if one is next, and records it if it is wanted.
-    fn path(
-        &mut self,
-        cursor: &mut TokenCursor<'_>,
-        context: &ItemContext,
-        is_branch: bool,
-    ) -> bool {
-        let Some((path, generics)) = path_expression(cursor) else { return false };
-        let (name, arguments) = (&path[path.len() - 1], cursor.peek_group(Delimiter::Parenthesis));
-        self.note_exit(is_exit(name), context);
-        // The item may assert something of its own about its arguments, and so may a `const fn`.
-        self.constraints.restrict_named(generics, &self.locals, context);
-        if self.is_in_const_block && !name.text().starts_with(char::is_uppercase) {
-            self.constraints.restrict_named(arguments.unwrap_or_default(), &self.locals, context);
-        }
-        match arguments {
-            _ if !self.is_wanted(path) => {}
-            Some(arguments) => {
-                let is_dead = self.reach.may_be_dead && self.search_for.are_declarations;
-                let doubt = self.doubt.or(is_dead.then_some(Doubt::MayBeDead));
-                self.record(path, arguments, context, is_branch, doubt)
-            }
-            None if self.search_for.are_declarations && may_be_function(*cursor) => {
-                self.record(path, &[], context, is_branch, Some(Doubt::NotCalled))
-            }
-            None => {}
-        }
-        true
     }
 }
 
-fn is_exit(token: &Token) -> bool {
-    EXITS.iter().any(|word| token.is(word))
+/// Whether a statement is an item that gives a name to a function or a constant.
+fn may_bind_a_value(statement: &Code<'_>) -> bool {
+    match &statement.kind {
+        CodeKind::Attributed(inner) => may_bind_a_value(inner),
+        CodeKind::Item => {
+            let mut cursor = TokenCursor::new(statement.tokens);
+            cursor.visibility();
+            cursor.qualifiers();
+            ["fn", "use", "const", "static"].iter().any(|word| cursor.at(word))
+        }
+        _ => false,
+    }
+}
+
+/// Whether `+=` or the like soon changes the variable `name`.
+fn is_updated(name: &Token, rest: &[Token]) -> bool {
+    rest.windows(3).take(LOOKAHEAD).any(|it| {
+        let is_operator =
+            ["+", "-", "*", "/", "%", "|", "&", "^"].iter().any(|sign| it[1].is(sign));
+        it[0].ident() == name.ident() && is_operator && it[2].is("=")
+    })
 }

@@ -5,7 +5,7 @@ use super::bounds::{BoundsProblem, ConstTest, ParameterValues, with_values};
 use super::integer::Integer;
 use super::overflow::ANY_INTEGER;
 use super::sample_request::{ArgumentSample, SampleRequest};
-use crate::model::{ArgumentExpr, ConstConstraint, Generics, ParameterSet};
+use crate::model::{ArgumentExpr, Claim, ConstConstraint, Generics, ParameterSet};
 use crate::syntax::Expr;
 use crate::{ArgumentValue, CallInstance, Cfg, WrittenArgument, WrittenCall};
 use intrinsics_core::IntType;
@@ -118,13 +118,17 @@ impl CrateResolver {
     /// be told.
     fn problems(&self, call: &WrittenCall, generics: &Generics, cfg: &Cfg) -> Vec<BoundsProblem> {
         let Some(assertions) = &generics.assertions else { return Vec::new() };
-        let constraints = assertions.iter().chain(call.guards.iter().map(|it| &**it));
-        let constraints: Vec<_> = constraints.filter(|it| it.condition.may_hold(cfg)).collect();
+        // An assertion that a `cfg` may leave out bounds nothing.
+        let counts = |it: &&ConstConstraint| match it.claim {
+            Claim::Opaque => it.condition.may_hold(cfg),
+            _ => !call.condition.and(&it.condition.not()).may_hold(cfg),
+        };
+        let assertions = Vec::from_iter(assertions.iter().filter(counts));
+        let constraints = assertions.iter().copied().chain(call.guards.iter().map(|it| &**it));
+        let constraints = Vec::from_iter(constraints);
         let is_asserted = |index: usize| {
             generics.parameters[index].is_bool()
-                || assertions
-                    .iter()
-                    .any(|it| it.parameters.has(index) && it.condition.may_hold(cfg))
+                || assertions.iter().any(|it| it.parameters.has(index))
         };
         let mut pending = call.arguments.iter().map(used).fold(ParameterSet::NONE, |a, b| a | b);
         let mut problems = Vec::new();

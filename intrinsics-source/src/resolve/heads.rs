@@ -114,28 +114,7 @@ impl<'a> TypeResolver<'a> {
             }
             (_, Some(head)) => Ok(head),
             (Ok(_), None) => Err(Unresolved::unknown(&last.name, "is a module, not a type")),
-            // A pointer to an unknown type is taken to be thin, which this one may not be.
-            (Err(reason), None)
-                if reason.kind == UnresolvedKind::Unknown
-                    && last.arguments.iter().any(|it| self.is_unsized(it, frame)) =>
-            {
-                Err(Unresolved { kind: UnresolvedKind::Unsupported, ..reason })
-            }
             (Err(reason), None) => Err(reason),
-        }
-    }
-
-    /// Whether a generic argument is certainly unsized. The crate's own structs are not looked into,
-    /// since they may contain the type being resolved.
-    fn is_unsized(&mut self, argument: &'a GenericArgument, frame: &TypeFrame<'a>) -> bool {
-        let GenericArgument::Type(ty) = argument else { return false };
-        match self.head(ty, frame) {
-            Ok(Head::Str | Head::Structural(TypeExpr::Slice | TypeExpr::TraitObject, _)) => true,
-            Ok(Head::Nominal(definition, home)) => {
-                home.place.unit.id == UnitId::LIBRARY
-                    && ["CStr", "OsStr", "Path"].contains(&&*definition.name)
-            }
-            _ => false,
         }
     }
 

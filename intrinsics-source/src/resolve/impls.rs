@@ -22,6 +22,11 @@ impl<'a> TypeResolver<'a> {
     ) -> Resolved<BoundArgument<'a>> {
         let of_trait =
             of_trait.map(|path| self.path_head(path.root, &path.segments, frame)).transpose()?;
+        if of_trait.is_none()
+            && let Some(member) = self.member_beside_type(base, name)
+        {
+            return Ok(member);
+        }
         let mut units: Vec<&'a CrateUnit> = vec![self.names.root, frame.place.unit];
         for head in of_trait.iter().chain([base]) {
             if let Head::Nominal(_, home) = head {
@@ -57,6 +62,24 @@ impl<'a> TypeResolver<'a> {
         found.pop().ok_or_else(|| {
             Unresolved::unsupported(name, "is in no `impl` block that was found to apply")
         })
+    }
+
+    /// The member from an `impl` without a trait or generics in the type's own scope, which no other
+    /// can hide. Most are there, and finding them saves a search of the whole crate.
+    fn member_beside_type(&mut self, base: &Head<'a>, name: &str) -> Option<BoundArgument<'a>> {
+        let Head::Nominal(_, home) = base else { return None };
+        let ScopeRef { unit, scope } = home.place;
+        let blocks = unit.scope(scope).impls.iter().map(|index| &unit.impls[*index]);
+        for block in blocks.filter(|it| it.of_trait.is_none() && it.generics.is_empty()) {
+            for (condition, (_, value)) in block.members.iter().filter(|(_, it)| *it.0 == *name) {
+                if let Ok(Some(frame)) = self.match_impl(unit, block, base, None)
+                    && self.holds(condition)
+                {
+                    return Some(BoundArgument::Written(value, frame));
+                }
+            }
+        }
+        None
     }
 
     /// If `block` is for this type and trait, returns the frame in which to resolve its members.

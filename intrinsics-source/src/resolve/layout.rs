@@ -3,11 +3,11 @@
 use super::frame::{Head, TypeFrame};
 use super::repr::{LayoutResult, ReprOptions, option_layout};
 use super::resolver::{Resolved, TypeResolver};
+use crate::Unresolved;
 use crate::condition::Choices;
 use crate::model::{EnumVariant, TypeDefinition, TypeKind};
 use crate::syntax::{Expr, TypeExpr};
 use crate::unit_id::UnitId;
-use crate::{Unresolved, UnresolvedKind};
 use intrinsics_core::{IntType, Pointee, RustType};
 
 /// The type of a parameter or a result.
@@ -208,8 +208,8 @@ impl<'a> TypeResolver<'a> {
                     .map(|(_, field)| field),
                 frame,
             ),
-            Err(reason) if reason.kind != UnresolvedKind::Unknown => return Err(reason),
-            _ => return Ok(Pointee::Thin),
+            Ok(_) => return Ok(Pointee::Thin),
+            Err(reason) => return Err(reason),
         };
         last.map_or(Ok(Pointee::Thin), |last| {
             self.nested(|resolver| resolver.metadata(last, &frame))

@@ -6,20 +6,26 @@
 
 mod attribute;
 mod attribute_values;
+mod code;
 mod cursor;
 mod expression;
 
+mod foreign_attributes;
 mod lexer;
 mod literal;
 mod mentions;
 mod model;
+mod operands;
 mod parser;
 mod ranges;
+mod statements;
 mod token;
 
 pub(crate) use attribute::{ATTRIBUTE, RustAttribute, RustAttributes, predicate};
 pub use attribute_values::{Inlining, WrittenLevel};
+pub(crate) use code::{BlockKind, Branch, Code, CodeKind, LetCode, MatchArm, PathUse};
 pub(crate) use cursor::{BEFORE_NEGATION, TokenCursor, split_commas};
+pub(crate) use foreign_attributes::{foreign_attributes, is_built_in};
 pub(crate) use lexer::tokenize;
 pub(crate) use literal::{link_name_mentions, literal_text, string_value};
 pub(crate) use mentions::attribute_mentions;
@@ -28,6 +34,7 @@ pub(crate) use model::{
     Scalable, Segment, TypeExpr,
 };
 pub(crate) use parser::{Expander, GrammarError, NoExpansion, RustParser};
+pub(crate) use statements::CodeParser;
 pub(crate) use token::{
     Delimiter, Fragment, Token, TokenKind, measure_groups, render, span_of, ungroup,
 };

@@ -153,6 +153,15 @@ pub(crate) enum Scalable {
 }
 
 impl Expr {
+    /// Whether an unoptimised build has to branch for its value, which is then no constant to LLVM.
+    pub(crate) fn has_branch(&self) -> bool {
+        match self {
+            Self::Const(_) => false,
+            Self::If(_) | Self::Within(..) => true,
+            _ => self.operands().into_iter().any(Self::has_branch),
+        }
+    }
+
     /// The expressions directly inside this one.
     pub(crate) fn operands(&self) -> Vec<&Self> {
         match self {

@@ -70,3 +70,21 @@ fn a_constant_need_not_have_a_known_value() {
         assert!(!argument(&format!("f({other})")).1, "{other}");
     }
 }
+
+#[test]
+fn a_pattern_hides_a_constant() {
+    for body in [
+        "let n = 3; run(&|n| f(n))",
+        "let n = 3; match a { n => f(n) }",
+        "let n = 3; if let Some(n) = o { f(n) }",
+        "let n = 3; let S { n } = s; f(n)",
+    ] {
+        assert_eq!(argument(body).0, Unknown, "{body}");
+    }
+}
+
+#[test]
+fn a_parameter_of_a_function_that_is_always_inlined_may_be_a_constant() {
+    let source = calling("#[inline(always)] fn h(a: i32) { f(a) }");
+    assert_eq!(source.value(&source.calls()[0], 0, &target("x86_64")), Unknown);
+}

@@ -1,8 +1,8 @@
 //! Every use of a declaration is a call, or is recorded with the reason that it isn't one.
 
-use crate::fixture::{calling, target};
+use crate::fixture::{Fixture, calling, target};
 use intrinsics_source::Doubt::{InUnexpandedMacro, MayBeDead, NotCalled, OutsideFunction};
-use intrinsics_source::{ArgumentValue, CalledItem, Doubt};
+use intrinsics_source::{ArgumentValue, Blindness, CalledItem, Doubt};
 
 /// The number of calls, and the doubts.
 fn uses(items: &str) -> (usize, Vec<Doubt>) {
@@ -57,7 +57,8 @@ fn a_constant_may_decide_part_of_a_test_or_an_exit() {
         "if const { fast() } { f(1) }",
         "let fast = cfg!(windows); if fast { f(1) }",
         "match cfg!(windows) { true => f(1), _ => {} }",
-        "if cfg!(windows) {} else { return } f(1)",
+        "let _ = FAST && f(1);",
+        "match a { 0 if FAST => f(1), _ => {} }",
     ] {
         assert_eq!(in_body(body), (0, vec![MayBeDead]), "{body}");
     }
@@ -73,6 +74,13 @@ fn a_test_of_cfg_joins_the_condition() {
         ("if cfg!(x) {} else if (cfg!(y)) { f(1) }", "all(not(x), y)"),
         ("if cfg!(x) {} else {} f(1)", "true"),
         ("if !cfg!(x) { return; } f(1)", "x"),
+        ("if cfg!(x) {} else { panic!() } f(1)", "x"),
+        ("#[cfg(x)] return; f(1)", "not(x)"),
+        ("loop { if cfg!(x) { break } } f(1)", "true"),
+        ("'a: { if cfg!(x) { break 'a } } f(1)", "true"),
+        ("let g = || return; f(1)", "true"),
+        ("let _ = a > 0 && return; f(1)", "true"),
+        ("let Some(b) = o else { return }; f(1)", "true"),
         ("if cfg!(x) { if a > 0 { return } } f(1)", "true"),
         ("if a > 0 { if cfg!(x) { return } } f(1)", "true"),
         ("match a { 0 => if cfg!(x) { return } _ => f(1) }", "true"),
@@ -116,16 +124,14 @@ fn a_name_in_a_macro_that_is_not_expanded_is_recorded() {
         "macro_rules! inner { () => { $crate::f(1) } } macro_rules! outer { () => { inner!() } }
         macro_rules! item { () => { fn nested() { f(1) } } }
         mod m { use crate::f as hidden; pub macro far() { hidden(1) } }";
-    for body in
-        ["tool::run!(f(a))", "tool::run!(outer)", "outer!(no rule)", "item!();", "m::far!()"]
-    {
+    for body in ["tool::run!(f(a))", "tool::run!(outer)", "outer!(no rule)", "m::far!()"] {
         assert_eq!(
             uses(&format!("{macros} fn h(a: i32) {{ {body} }}")),
             (0, vec![InUnexpandedMacro]),
             "{body}"
         );
     }
-    assert_eq!(uses(&format!("{macros} fn h() {{ fn other() {{}} item!(); }}")), (1, vec![]));
+    assert_eq!(uses(&format!("{macros} fn h() {{ item!(); }}")), (1, vec![]));
     assert_eq!(uses("macro near() { f(1) } fn h() { near!() }"), (1, vec![]));
     assert_eq!(in_body("tool::run!(a.f(1), fn f, f: 1)"), (0, vec![]));
     let source = calling("fn h(a: i32) { tool::run!(f(a)) }");
@@ -142,4 +148,90 @@ fn a_use_outside_any_function_is_recorded() {
     assert_eq!(uses("tool::run! { fn h() { f(1) } }"), (0, vec![InUnexpandedMacro]));
     assert_eq!(uses("const _: () = { fn h() { f(1) } };"), (1, vec![]));
     assert!(calling("static OTHER: u8 = other(); tool::run!(other);").functions().is_empty());
+}
+
+#[test]
+fn a_variable_hides_a_declaration_only_in_its_scope() {
+    for body in [
+        "if let Some(f) = o { return f; } f(1)",
+        "if let Some(f) = o && f > 0 {} else { f(1) }",
+        "while let Some(f) = o { f(2); } f(1)",
+        "let Some(f) = o else { return f(1) }; f(2)",
+        "match o { Some(f) if f(2) => f(3), None => f(1) }",
+        "for f in all { f(2) } f(1)",
+        "run(&|f: fn(i32), b: Map<A, B>| f(2), f(1))",
+        "let f = f(1); f(2)",
+        "let S { f: other, .. } = s; f(1)",
+    ] {
+        assert_eq!(in_body(body), (1, vec![]), "{body}");
+    }
+    for body in ["#[cfg(miri)] let f = |a| a; f(1)", "let f = 1; { use crate::*; f(1) }"] {
+        assert_eq!(in_body(body), (0, vec![Doubt::MayBeVariable]), "{body}");
+    }
+}
+
+#[test]
+fn a_closure_has_no_features_in_a_constant() {
+    for body in [
+        "static F: fn() = || f(1);",
+        "const F: fn() = || f(1);",
+        "const { || f(1) }",
+        "thread_local! { static X: u8 = f(1); }",
+    ] {
+        assert_eq!(in_body(body), (0, vec![OutsideFunction]), "{body}");
+    }
+    assert_eq!(uses("thread_local! { static X: u8 = f(1); }"), (0, vec![OutsideFunction]));
+}
+
+#[test]
+fn a_mention_that_the_walk_does_not_understand_is_counted() {
+    for body in
+        ["do yeet f(1)", "new ~ syntax; f(1)", "asm!(\"\", in(reg) f(1))", "f(#[cfg(x)] 1, 2)"]
+    {
+        assert_eq!(in_body(body), (0, vec![Doubt::NotUnderstood]), "{body}");
+    }
+    for items in ["type T = [u8; { fn h() { f(1) } 1 }];", "enum E { A = { fn h() { f(1) } 1 } }"] {
+        assert_eq!(uses(items), (0, vec![Doubt::NotUnderstood]), "{items}");
+    }
+    assert_eq!(uses("#[tool::before(f)] fn h() {}"), (0, vec![InUnexpandedMacro]));
+    assert_eq!(uses("#[cfg_attr(test, tool::expects(f))] fn h() {}"), (0, vec![]));
+}
+
+#[test]
+fn an_alias_may_be_renamed_again() {
+    let items = "mod a { pub use crate::f as one; } mod b { pub use crate::a::one as two; }
+        macro_rules! call { () => { crate::f(1) } } use call as other;
+        use b::two as three; fn h() { three(1); other!() }";
+    assert_eq!(uses(items), (2, vec![]));
+}
+
+#[test]
+fn what_can_not_be_looked_into_is_a_blind_spot() {
+    let spots = |items: &str| {
+        Vec::from_iter(
+            calling(items).blind_spots().iter().map(|it| (it.span.text().to_owned(), it.reason)),
+        )
+    };
+    let only = |text: &str, reason| vec![(text.to_owned(), reason)];
+    assert_eq!(spots("fn h() { tool::run!(a) }"), only("tool::run", Blindness::UnexpandedMacro));
+    assert_eq!(spots("mod m { fn h() { f(1) } }"), only("f", Blindness::UnresolvedName));
+    let exported = "#[macro_export] macro_rules! call { () => { $crate::f(1) } }";
+    assert_eq!(spots(exported), only("f", Blindness::ExportedMacro));
+    for items in [
+        "fn h() { tool::run!(f(1)) }",
+        "fn h() { println!(); is_x86_feature_detected!(\"aes\"); }",
+        "macro_rules! unused { () => { f(1) } }",
+        "mod m { use std::x::g; fn h<T>() { g(1); Self::f(1); T::f(1); u32::f(1); std::x::f(1); dep::f(1) } }",
+    ] {
+        assert_eq!(spots(items), [], "{items}");
+    }
+}
+
+#[test]
+fn a_macro_of_a_dependency_hides_no_module_and_no_call() {
+    let source = Fixture::new("dep::wrap! { mod inner; } dep::wrap! { fn h() { inner::f(1) } }")
+        .file("deps/dep.rs", "#[macro_export] macro_rules! wrap { ($($it:item)*) => { $($it)* } }")
+        .file("inner.rs", "extern { #[link_name = \"llvm.f\"] pub fn f(a: i32); }")
+        .read();
+    assert_eq!((source.declarations().len(), source.calls().len()), (1, 1));
 }

@@ -90,3 +90,15 @@ fn a_dependency_is_searched_only_for_the_target() {
     let variant = source.declarations()[0].resolve(Cfg::new().close("target_os")).remove(0);
     assert_eq!(describe(&variant), "llvm.f(ConfiguredOut)");
 }
+
+#[test]
+fn a_name_is_found_among_many_glob_imports() {
+    let plain = (0..40)
+        .map(|it| format!("mod m{it} {{ use super::*; pub type T{it} = u8; }} use m{it}::*;"));
+    let others = "mod far { pub type Far = u16; } mod near { pub use crate::far::*; } use near::*;
+        mod shut { use crate::hidden::*; } mod hidden { pub type Hidden = u32; } use shut::*;";
+    crate::fixture::assert_types(
+        &(String::from_iter(plain) + others),
+        &[("T39", "u8"), ("Far", "u16"), ("Hidden", "Unknown")],
+    );
+}

@@ -29,6 +29,7 @@ pub(super) fn functions(source: &CrateSource) -> LinkNamesByName {
                     link_names
                         .extend(own.filter(|it| stem_on_record(it).is_some()).map(str::to_owned));
                 }
+                CalledItem::Linked { .. } => {}
                 CalledItem::Wrapper(index) if seen.insert(index) => pending.extend(&callees[index]),
                 CalledItem::Wrapper(_) => {}
             }

@@ -4,7 +4,7 @@ use intrinsics_core::live::{Live, Machine, Output};
 use intrinsics_core::overload::instantiate;
 use intrinsics_core::{demangle, mangle};
 use intrinsics_db::{Definition, Immediate, Scalar, Signature, Table, Type};
-use intrinsics_llvm::CompileJob;
+use intrinsics_llvm::{CompileJob, Pipeline};
 
 /// One of these is a valid value of nearly every immediate.
 const GUESSES: [i64; 5] = [0, 4, 1, 2, 16];
@@ -97,6 +97,15 @@ impl Bench {
     pub(crate) fn output(&self, ir: &str, machine: &Machine, output: Output) -> Option<Vec<u8>> {
         let ir = format!("target triple = \"{}\"\n{ir}", machine.triple);
         self.0.compiler().try_compile(CompileJob::new(&ir, machine, output)).ok()?.ok()
+    }
+
+    /// Whether the code generators of a release build and of a debug build both make an object file.
+    pub(crate) fn always_compiles(&self, ir: &str, machine: &Machine) -> bool {
+        let ir = format!("target triple = \"{}\"\n{ir}", machine.triple);
+        [Pipeline::Verified, Pipeline::Debug].into_iter().all(|pipeline| {
+            let job = CompileJob { pipeline, ..CompileJob::new(&ir, machine, Output::Object) };
+            self.0.compiler().try_compile(job).is_ok_and(|code| code.is_ok())
+        })
     }
 
     pub(crate) fn compiles(&self, ir: &str, machine: &Machine) -> bool {

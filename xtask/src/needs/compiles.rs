@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use intrinsics_core::arch::is_gpu;
 use intrinsics_core::immediates::immediate_values;
-use intrinsics_core::live::{Live, Machine, Output};
+use intrinsics_core::live::{Live, Machine};
 use intrinsics_core::needs::{WITHOUT_EVEX512, needed_features};
 use intrinsics_core::{Oracle, RustcVersion, Target, architectures};
 use intrinsics_db::{Scalar, Table};
@@ -31,9 +31,8 @@ pub(crate) fn run(live: Live) -> Result<()> {
             continue;
         };
         let compiles = |target: &Target| {
-            let takes = |machine: Machine| {
-                calls.iter().all(|it| bench.output(&it.ir(), &machine, Output::Object).is_some())
-            };
+            let takes =
+                |machine: Machine| calls.iter().all(|it| bench.always_compiles(&it.ir(), &machine));
             machine(name, target, major).is_some_and(takes)
         };
         let owners = targets

@@ -1,0 +1,122 @@
+//! Releases of rustc and cargo that are newer than the tables.
+
+use crate::sandbox::{Run, Sandbox, X86_64, block};
+
+const PDEP: &str = "#[link_name = \"llvm.x86.bmi.pdep.32\"] fn pdep(a: u32, b: u32) -> u32;";
+const CALLER: &str = "unsafe fn f(a: u32) -> u32 { pdep(a, a) }";
+const MANIFEST: &str = "[package]\nname = 'user'\nedition = '2021'\n";
+
+#[test]
+fn a_release_brings_its_own_llvm() {
+    let sandbox = Sandbox::declaring(PDEP);
+    for (release, llvm) in [("1.87", 20), ("1.98", 22), ("1.99", 23)] {
+        let arguments = format!("check lib.rs --oracle tables --rustc-version {release}");
+        Run::of(&mut sandbox.unpinned(&arguments)).expect(0, &format!("against LLVM {llvm}:"));
+    }
+}
+
+#[test]
+fn nvptx_has_a_floor_from_1_97() {
+    let sleep = block("#[link_name = \"llvm.nvvm.nanosleep\"] fn sleep(a: u32);");
+    let sandbox = Sandbox::new(&[("lib.rs", &(sleep + "unsafe fn f(a: u32) { sleep(a) }"))]);
+    let check = |release| {
+        sandbox.run(&format!(
+            "check lib.rs --target nvptx64-nvidia-cuda --target-cpu sm_70 --rustc-version {release}"
+        ))
+    };
+    check("1.96").expect(0, "needs PTX 6.3");
+    check("1.97").expect(0, "0 warnings");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_newer_rustc_is_asked_about_its_targets_once() {
+    use std::os::unix::fs::PermissionsExt;
+
+    // In this release, x86_64 has BMI2 by default.
+    let script = r#"#!/bin/sh
+case "$*" in
+-vV) rustc -vV | sed 's/^release: .*/release: 1.199.0/' ;;
+*"--print cfg"*) echo asked >> "$0.log"; rustc "$@" -Ctarget-feature=+bmi2 ;;
+*) rustc "$@" ;;
+esac"#;
+    let source = block(PDEP).replace("unadjusted", "llvm-intrinsic") + CALLER;
+    let sandbox = Sandbox::new(&[("newer", script), ("lib.rs", &source)]);
+    let rustc = sandbox.path().join("newer");
+    std::fs::set_permissions(&rustc, PermissionsExt::from_mode(0o755)).unwrap();
+    for _ in 0..2 {
+        let mut check =
+            sandbox.unpinned(&format!("check lib.rs --oracle tables --llvm 22 {X86_64}"));
+        check.env("RUSTC", &rustc).env("INTRINSICS_CACHE", sandbox.path().join("cache"));
+        Run::of(&mut check).expect(0, "0 errors, 0 warnings");
+    }
+    assert_eq!(sandbox.read("newer.log"), "asked\n");
+}
+
+#[test]
+fn flags_come_from_an_included_file() {
+    let sandbox = Sandbox::new(&[
+        ("Cargo.toml", MANIFEST),
+        ("src/lib.rs", &(block(PDEP) + CALLER)),
+        (".cargo/config.toml", "include = ['flags.toml']\nunstable.config-include = true"),
+    ]);
+    for table in ["build", "target.'cfg(target_arch = \"x86_64\")'"] {
+        for flag in ["-Ctarget-feature", "-Zllvm-target-feature"] {
+            sandbox.write(".cargo/flags.toml", format!("[{table}]\nrustflags = ['{flag}=+bmi2']"));
+            sandbox.run(&format!("check {X86_64}")).expect(0, "0 errors, 0 warnings");
+        }
+    }
+}
+
+#[test]
+fn arithmetic_is_a_constant_where_no_profile_checks_overflow() {
+    let source =
+        block("#[link_name = \"llvm.prefetch.p0\"] fn p(a: *const u8, b: i32, c: i32, d: i32);")
+            + "const L: i32 = 2; unsafe fn f(a: *const u8) { p(a, 0, L - 1, 1) }";
+    let sandbox = Sandbox::new(&[("src/lib.rs", &source)]);
+    for (profiles, status) in [
+        ("", 1),
+        ("[profile.dev]\noverflow-checks = false", 0),
+        ("[profile.dev.package.user]\noverflow-checks = false", 0),
+        ("[profile.dev]\noverflow-checks = false\n[profile.test]\noverflow-checks = true", 1),
+    ] {
+        sandbox.write("Cargo.toml", MANIFEST.to_owned() + profiles);
+        sandbox.run(&format!("check {X86_64}")).expect(status, "Checked");
+    }
+}
+
+#[test]
+fn the_c_abi_is_a_warning_from_1_100() {
+    let vector = "#[link_name = \"llvm.fabs.v8f32\"] fn abs(a: V) -> V;";
+    let source = format!(
+        "#[repr(simd)] struct V([f32; 8]);\nextern \"C\" {{ {vector} }}\nextern {{ {PDEP} }}\n\
+         extern \"C\" {{ {} fn strlen(); }}\nunsafe fn f(v: V) -> V {{ abs(v) }}",
+        PDEP.replace("fn pdep", "fn other")
+    );
+    let sandbox = Sandbox::new(&[("lib.rs", &source)]);
+    let check = |flags| sandbox.run(&format!("check lib.rs {X86_64} {flags}"));
+    check("--rustc-version 1.99").expect(1, "1 error, 0 warnings");
+    check("--rustc-version 1.100").expect(0, "0 errors, 3 warnings");
+    check("--rustc-version 1.100 --fix --allow-dirty").expect(0, "a block of their own");
+    assert_eq!(sandbox.read("lib.rs").matches("extern \"llvm-intrinsic\" {").count(), 2);
+}
+
+#[test]
+fn soft_float_gets_no_attribute_that_rustc_refuses() {
+    let crc = "#[link_name = \"llvm.x86.sse42.crc32.32.32\"] fn pdep(a: u32, b: u32) -> u32;";
+    let source = block(crc).replace("unadjusted", "llvm-intrinsic") + CALLER;
+    let run = Sandbox::new(&[("lib.rs", &source)])
+        .run("check lib.rs --target x86_64-unknown-none --rustc-version 1.100");
+    run.expect(0, "help: call it through a shim");
+    assert!(!run.stderr.contains("target_feature("), "{}", run.stderr);
+}
+
+#[test]
+fn a_triple_that_is_not_known_is_reported() {
+    let check = |triple: &str| {
+        let module = format!("target triple = \"{triple}\"\ndeclare i32 @llvm.x86.rdpid()\n");
+        Sandbox::new(&[("a.ll", &module)]).run("check a.ll")
+    };
+    check("amdgpu9.00-amd-amdhsa").expect(1, "wrong_arch");
+    check("quantum-unknown-none").expect(0, "0 errors, 1 warning, 1 unresolved");
+}
