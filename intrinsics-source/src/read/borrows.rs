@@ -7,6 +7,9 @@ use std::ops::Range;
 const BEFORE_OPERAND: [&str; 8] =
     ["async", "break", "if", "in", "match", "move", "return", "while"];
 
+/// Arms of more tokens than this are taken to have a guard, so that the search takes linear time.
+const MAX_ARMS: usize = 512;
+
 /// Whether `scope`, the tokens after a `let`, may borrow or capture the variable `name`.
 pub(super) fn may_borrow(scope: &[Token], name: &str) -> bool {
     // The macro call or the closure that the search is in. Either may borrow anything.
@@ -23,8 +26,48 @@ pub(super) fn may_borrow(scope: &[Token], name: &str) -> bool {
         }
         // A `ref` pattern borrows what it matches, and a future stores its variables.
         ["ref", "await", "yield"].iter().any(|word| token.is(word))
-            || token.ident() == Some(name) && (after.at(".") || is_borrow(before))
+            || token.ident() == Some(name)
+                && (after.at(".") || is_borrow(before) || is_implicit_borrow(before, after.rest))
     })
+}
+
+/// Whether the variable between `before` and `after` may be borrowed with no `&`. A guard borrows
+/// what is matched, and an overloaded comparison borrows its operands.
+fn is_implicit_borrow(mut before: &[Token], mut after: &[Token]) -> bool {
+    while let ([outer @ .., open], [close, rest @ ..]) = (before, after)
+        && matches!(open.kind, TokenKind::Open(Delimiter::Parenthesis | Delimiter::Invisible(_)))
+        && matches!(close.kind, TokenKind::Close(_))
+        && (open.is_invisible() || !ends_operand(outer))
+    {
+        (before, after) = (outer, rest);
+    }
+    if before.last().is_some_and(|it| it.is("match"))
+        && let Some(arms) = TokenCursor::new(after).body()
+    {
+        return arms.len() > MAX_ARMS || arms.iter().any(|it| it.is("if"));
+    }
+    may_be_overloaded_comparison(after.iter()) || may_be_overloaded_comparison(before.iter().rev())
+}
+
+/// Whether the tokens that lead away from a variable compare it with more than a literal.
+fn may_be_overloaded_comparison<'t>(away: impl Iterator<Item = &'t Token>) -> bool {
+    let mut away = away.peekable();
+    let mut operator = String::new();
+    while let Some(sign) = away.next_if(|it| ["=", "!", "<", ">"].iter().any(|sign| it.is(sign))) {
+        operator += sign.text();
+    }
+    if ["", "=", "!", "<<", ">>"].contains(&operator.as_str()) {
+        return false;
+    }
+    let is_literal = away.next().is_some_and(|it| it.kind == TokenKind::Literal);
+    let ends_there = match away.next() {
+        Some(next) if next.is("&") || next.is("|") => {
+            away.next().is_some_and(|it| it.is(next.text()))
+        }
+        Some(next) => next.kind != TokenKind::Punct || next.is(";") || next.is(","),
+        None => true,
+    };
+    !(is_literal && ends_there)
 }
 
 /// The tokens in `after` that are a macro's arguments, a closure's body or an `async` block.

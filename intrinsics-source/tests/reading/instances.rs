@@ -190,6 +190,10 @@ fn a_variable_in_memory_is_no_constant() {
         "run(move |a, b| a + l)",
         "async { l }",
         "let ref r = l",
+        "match l { n if n > x => 1, _ => 2 }",
+        "l == Z",
+        "Z != (l)",
+        "l <= 2 * Z",
     ] {
         for body in [format!("let l = 3; {borrow}; f(l)"), format!("let l = 3; f(l); {borrow};")] {
             assert_eq!(values(&body), [], "{body}");
