@@ -60,7 +60,9 @@ impl<'a> NameResolver<'a> {
                     if path.segments.first().is_some_and(|it| place.unit.is_library(&it.name)) {
                         reason.kind = UnresolvedKind::Elsewhere;
                     }
-                    matches.broken.push((condition, Resolution::Unknown(reason)));
+                    let may_hide = self.doubts_imports && namespace == Namespace::Value;
+                    let list = if may_hide { &mut matches.found } else { &mut matches.broken };
+                    list.push((condition, Resolution::Unknown(reason)));
                 }
                 _ if is_guess => matches.broken.extend(under(&condition, targets)),
                 _ if is_visible => matches.found.extend(under(&condition, targets)),

@@ -60,6 +60,8 @@ pub(super) struct Matches<'a> {
     /// What ranks last: imports that resolve to nothing, which may be for another namespace, and
     /// guesses at what a macro defines.
     pub(super) broken: Candidates<'a>,
+    /// Whether a glob has led to the library, to an enum or nowhere, and so may bring in more values.
+    pub(super) has_opaque_glob: bool,
 }
 
 pub(super) fn always(target: Resolution<'_>) -> Candidates<'_> {

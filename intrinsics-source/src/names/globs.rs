@@ -42,7 +42,10 @@ impl<'a> NameResolver<'a> {
                 {
                     continue;
                 }
-                for (condition, module) in self.glob_modules(place, glob)? {
+                let modules = self.glob_modules(place, glob)?;
+                matches.has_opaque_glob |= modules.is_empty()
+                    || modules.iter().any(|(_, module)| module.unit.id == UnitId::LIBRARY);
+                for (condition, module) in modules {
                     let viewer = viewer_through_glob(viewer, place, module);
                     let route = route.and(&condition);
                     let earlier = routes.entry((module.unit.id, module.scope, viewer)).or_default();

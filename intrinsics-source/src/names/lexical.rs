@@ -29,6 +29,11 @@ impl<'a> NameResolver<'a> {
             if !from.unit.scope(scope).is_block {
                 break;
             }
+            if matches.has_opaque_glob && self.doubts_imports && namespace == Namespace::Value {
+                let reason = Unresolved::unknown(name, "may come from a glob import");
+                matches.found.push((CfgCondition::TRUE, Resolution::Unknown(reason)));
+                return Ok(matches.found);
+            }
         }
         match namespace {
             Namespace::Type if may_be_crate => {

@@ -31,6 +31,9 @@ pub(crate) struct NameResolver<'a> {
     pub(crate) load_deps: LoadDeps,
     /// A file or a macro call that wasn't read. It may define a name that wasn't found.
     pub(crate) unread: Option<String>,
+    /// Whether an import that can't be followed to its end may hide a value. The description of the
+    /// library has no constants, so a search for an argument's value must not pass over one.
+    pub(crate) doubts_imports: bool,
     pub(crate) depth: usize,
     pub(super) steps: usize,
     pub(super) open_imports: Vec<&'a RustPath>,
@@ -50,6 +53,7 @@ impl<'a> NameResolver<'a> {
             root,
             load_deps,
             unread: None,
+            doubts_imports: false,
             depth: 0,
             steps: 0,
             open_imports: Vec::new(),

@@ -19,6 +19,8 @@ impl CallVisitor<'_, '_> {
         let listed = arguments.as_deref().unwrap_or_default();
         // The item may assert something of its own about its arguments, and so may a `const fn`.
         self.constraints.restrict_named(generics, &self.locals, &route.context);
+        // A member of `Self` may assert something about the parameters of the `impl`.
+        self.constraints.restrict_named(&path[..path.len() - 1], &self.locals, &route.context);
         if route.is_in_const_block && !name.starts_with(char::is_uppercase) {
             for argument in listed {
                 self.constraints.restrict_named(argument.tokens, &self.locals, &route.context);

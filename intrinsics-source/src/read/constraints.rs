@@ -66,6 +66,8 @@ impl Constraints {
         if route.is_in_const_block && !name.starts_with("debug_") {
             // A closure that nothing calls is never compiled, and then asserts nothing.
             let claim = claim.filter(|_| !route.is_in_closure);
+            let parameters =
+                parameters | locals.parameters_in_self(left) | locals.parameters_in_self(right);
             return self.add(parameters, claim.unwrap_or(Claim::Opaque), context);
         }
         // The function is compiled for the values that fail at run time too. Only a test that is
@@ -85,7 +87,8 @@ impl Constraints {
         context: &ItemContext,
     ) {
         if self.are_wanted {
-            self.add(locals.parameters_in(tokens), Claim::Opaque, context);
+            let parameters = locals.parameters_in(tokens) | locals.parameters_in_self(tokens);
+            self.add(parameters, Claim::Opaque, context);
         }
     }
 

@@ -5,6 +5,7 @@ use super::run_time::may_drop_variables;
 use crate::model::{ConstParameter, NameScope, ParameterSet};
 use crate::syntax::{
     Delimiter, Fragment, NoExpansion, RustParser, Token, TokenCursor, TokenKind, measure_groups,
+    ungroup,
 };
 use foldhash::{HashMap, HashSet};
 
@@ -50,6 +51,10 @@ pub(super) struct Locals {
     /// The indexes in `all` of the variables with each name.
     positions: HashMap<String, Vec<usize>>,
     pub(super) parameters: Vec<ConstParameter>,
+    /// How many of the `parameters` belong to the `impl` or the trait.
+    outer_parameters: usize,
+    /// The names of the type parameters, which hide the types of the same names.
+    type_parameters: HashSet<String>,
     /// The number of tokens that have been searched for borrows.
     searched: usize,
 }
@@ -60,6 +65,7 @@ impl Locals {
     pub(super) fn of(signature: &[Token], around: &[Token], value: &LocalValue) -> Self {
         let (mut locals, mut cursor) = (Self::default(), TokenCursor::new(signature));
         for mut list in [around, cursor.angles()].map(TokenCursor::new) {
+            locals.outer_parameters = locals.parameters.len();
             while let Some(entry) = list.typed_entry() {
                 locals.add_generic(entry);
             }
@@ -75,10 +81,12 @@ impl Locals {
     fn add_generic(&mut self, entry: &[Token]) {
         let mut cursor = TokenCursor::new(entry);
         while cursor.eat("#") && cursor.tree().is_some() {}
-        let [keyword, name, _, rest @ ..] = cursor.rest else { return };
-        if !keyword.is("const") {
+        if !cursor.eat("const") {
+            let name = ungroup(cursor.tree().unwrap_or_default()).first().and_then(Token::ident);
+            self.type_parameters.extend(name.map(str::to_owned));
             return;
         }
+        let [name, _, rest @ ..] = cursor.rest else { return };
         match RustParser::new(&mut NoExpansion)
             .whole_type(TokenCursor::new(rest).until(|it| it.is("=")))
         {
@@ -246,7 +254,7 @@ impl Locals {
         if is_run_time && !may_drop_variables(expression, &|part| self.has_run_time(part)) {
             return LocalValue::RunTime;
         }
-        if is_run_time || is_unknown {
+        if is_run_time || is_unknown || expression.iter().any(|it| self.is_type_parameter(it)) {
             return LocalValue::Unknown;
         }
         match (self.substituted(expression, group, annotation), self.parameters_in(expression)) {
@@ -254,6 +262,18 @@ impl Locals {
             (Some(value), used) => LocalValue::Generic(value, used),
             (None, _) => LocalValue::Unknown,
         }
+    }
+
+    fn is_type_parameter(&self, token: &Token) -> bool {
+        token.ident().is_some_and(|name| self.type_parameters.contains(name))
+    }
+
+    /// The const parameters that `Self` stands for, if `tokens` name it.
+    pub(super) fn parameters_in_self(&self, tokens: &[Token]) -> ParameterSet {
+        if self.outer_parameters == 0 || !tokens.iter().any(|token| token.is("Self")) {
+            return ParameterSet::NONE;
+        }
+        (0..self.outer_parameters).collect()
     }
 
     fn used<'a>(&'a self, tokens: &'a [Token]) -> impl Iterator<Item = &'a LocalValue> {

@@ -175,9 +175,22 @@ impl MacroTable {
     }
 }
 
-/// Whether the word at `index` starts an item that may have a call, or bind the name of a value.
+/// Whether the word at `index` starts an item that may have a call, or bind a name that a call uses.
 fn starts_item(tokens: &[Token], index: usize) -> bool {
-    const KEYWORDS: [&str; 7] = ["const", "fn", "impl", "macro_rules", "mod", "static", "use"];
+    const KEYWORDS: [&str; 12] = [
+        "const",
+        "enum",
+        "fn",
+        "impl",
+        "macro_rules",
+        "mod",
+        "static",
+        "struct",
+        "trait",
+        "type",
+        "union",
+        "use",
+    ];
     let is_in_type = tokens[..index].last().is_some_and(|it| it.is("*") || it.is("raw"));
     KEYWORDS.iter().any(|word| tokens[index].is(word))
         && !is_in_type

@@ -152,7 +152,8 @@ impl CallVisitor<'_, '_> {
     fn may_assert(&self, name: &str, arguments: &[Token]) -> bool {
         self.constraints.are_wanted
             && (self.search_for.asserting_macros.contains(name)
-                || !self.locals.parameters_in(arguments).is_empty())
+                || !self.locals.parameters_in(arguments).is_empty()
+                || !self.locals.parameters_in_self(arguments).is_empty())
     }
 
     /// Records the names in the `macro` items of other modules, where they mean what they do in that

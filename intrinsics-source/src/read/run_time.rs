@@ -24,15 +24,29 @@ pub(super) fn may_drop_variables(
         }
         if token.kind == TokenKind::Open(Delimiter::Brace) {
             let inside = &expression[index + 1..][..token.extent as usize - 2];
-            let mut statements = TokenCursor::new(inside);
-            statements.until(|it| it.is(";"));
-            return !statements.is_empty();
+            return has_statements(inside);
+        }
+        // A branch that leaves gives no value, so the one that remains may give a constant.
+        if ["return", "break", "continue"].iter().any(|word| token.is(word)) {
+            return true;
         }
         SIZE_FUNCTIONS.iter().any(|word| token.is(word))
             && after.peek().is_some_and(|it| it.is_bracket() || it.is("::"))
     };
     expression.iter().enumerate().any(is_dropping)
         || fields(expression).is_some_and(|it| !split_arguments(it).all(is_run_time))
+}
+
+/// Whether the inside of a block may have a statement before its value.
+fn has_statements(inside: &[Token]) -> bool {
+    let mut cursor = TokenCursor::new(inside);
+    while let Some([first, ..]) = cursor.tree() {
+        let goes_on = !cursor.is_empty() && !cursor.at("else") && !cursor.at(",");
+        if first.is(";") || first.is_body() && goes_on {
+            return true;
+        }
+    }
+    false
 }
 
 /// The inside of the tuple, array or struct that `expression` starts with.

@@ -87,6 +87,7 @@ impl CrateResolver {
         let mut resolver = TypeResolver::new(&self.unit, cfg, "");
         resolver.pending_runs.clear();
         resolver.is_any_width = true;
+        resolver.names.doubts_imports = true;
         let answer = work(&mut resolver);
         let is_certain = resolver.pending_runs.is_empty();
         (if is_certain { answer } else { None }, resolver.has_asked_cfg)

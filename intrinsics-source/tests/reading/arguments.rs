@@ -34,6 +34,8 @@ fn a_value_is_of_run_time_only_if_it_depends_on_one() {
         ("let pair = (a, 3); f(pair.1)", Unknown),
         ("let s = Pair { a, b: 3 }; f(s.b)", Unknown),
         ("f(N)", Unknown),
+        ("f({ if a > 1 { touch() } 1 })", Unknown),
+        ("f(if a > 1 { return } else { 1 })", Unknown),
     ] {
         assert_eq!(argument(body).0, value, "{body}");
     }
@@ -56,6 +58,25 @@ fn a_constant_gets_its_type_from_its_variable_or_its_parameter() {
 #[test]
 fn a_static_hides_a_constant() {
     assert_eq!(argument("static C: i32 = 5; f(C)"), (Unknown, false));
+}
+
+#[test]
+fn a_name_is_not_resolved_past_what_may_hide_it() {
+    for (body, value) in [
+        ("use core::arch::x86_64::*; f(C)", Unknown),
+        ("use core::arch::x86_64::C; f(C)", Unknown),
+        ("enum E { C } { use E::*; f(C as i32) }", Unknown),
+        ("use core::arch::x86_64::*; const C: i32 = 1; f(C)", Known(1)),
+        ("mod m {} { use m::*; f(C) }", Known(2)),
+        ("type T = u8; { type T = u16; f(258 as T as i32) }", Known(258)),
+    ] {
+        assert_eq!(argument(body).0, value, "{body}");
+    }
+    for (generics, value) in [("", Known(3)), ("<S: Hint>", Unknown)] {
+        let items = "struct S; impl S { const L: i32 = 3; }";
+        let source = calling(&format!("{items} fn h{generics}() {{ f(S::L) }}"));
+        assert_eq!(source.value(&source.calls()[0], 0, &target("x86_64")), value);
+    }
 }
 
 #[test]

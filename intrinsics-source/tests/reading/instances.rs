@@ -114,6 +114,11 @@ fn nothing_is_known_without_bounds_or_beside_an_unreadable_restriction() {
     }
     let bounded = "fn h<const N: u8>() where Is<N>: Odd { const { assert!(N < 4) }; f(N) }";
     assert_eq!(described(&calling(bounded)), ": ?");
+    for member in ["let _ = Self::OK", "<Self as T>::check()", "const { assert!(Self::FITS) }"] {
+        let body = format!("const {{ assert!(N < 8) }}; {member}; f(N)");
+        let method = format!("impl<const N: u8> S<N> {{ fn h() {{ {body} }} }}");
+        assert_eq!(described(&calling(&method)), ": ?", "{member}");
+    }
 }
 
 #[test]
@@ -201,7 +206,16 @@ fn a_variable_in_memory_is_no_constant() {
     }
     assert_eq!(values("let l = 3; (|| f(l))()"), []);
     assert_eq!(values("#[allow(x)] let l = 3; &l; f(l)"), []);
-    for copy in ["x & l", "x && l > 0", "x || l > 0", "x | l", "let c = |x| x", "println!(\"l\")"] {
+    for copy in [
+        "x & l",
+        "x && l > 0",
+        "x || l > 0",
+        "x | l",
+        "x << l",
+        "match l { _ => 1 }",
+        "let c = |x| x",
+        "println!(\"l\")",
+    ] {
         assert_eq!(values(&format!("let l = 3; {copy}; f(l)")), [3], "{copy}");
     }
     assert_eq!(values("(|| { let l = 3; f(l) })()"), [3]);
