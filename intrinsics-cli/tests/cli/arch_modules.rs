@@ -36,6 +36,8 @@ fn a_module_under_a_narrower_cfg_is_left_alone() {
         "BOTH fn f() { ONLY_64 let v: core::arch::x86_64::__m128; }",
         "BOTH fn f() { match 1 { ONLY_64 1 => core::arch::x86_64::_mm_pause(), _ => {} } }",
         "BOTH fn f() { S { ONLY_64 a: core::arch::x86_64::_mm_pause() }; }",
+        "BOTH fn f() { let _ = |ONLY_64 v: core::arch::x86_64::__m128| 1; }",
+        "BOTH fn f() { let g: fn(ONLY_64 core::arch::x86_64::__m128); }",
         "BOTH struct S { ONLY_64 v: core::arch::x86_64::__m128 }",
         "BOTH #[cfg(target_pointer_width = \"64\")] use core::arch::x86_64::*;",
         "BOTH #[tool::only_64] fn f() { use core::arch::x86_64::*; }",

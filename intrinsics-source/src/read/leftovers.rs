@@ -23,6 +23,14 @@ impl CallVisitor<'_, '_> {
         }
     }
 
+    /// Leaves out the modules of `core::arch` in a pattern or a type that has an attribute, which may
+    /// be a `cfg` on a parameter or a field.
+    pub(super) fn pass_over_attributed(&mut self, tokens: &[Token]) {
+        if self.search_for.sought == Sought::ArchModules && tokens.iter().any(|it| it.is("#")) {
+            self.ledger.strike(tokens);
+        }
+    }
+
     /// Records the mentions among `tokens` that nothing has explained.
     pub(super) fn settle(&mut self, tokens: &[Token], route: &Route) {
         let open = self.ledger.strike(tokens);

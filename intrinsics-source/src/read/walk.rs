@@ -313,6 +313,7 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
     }
 
     pub(super) fn bind(&mut self, pattern: &[Token], value: &LocalValue) {
+        self.pass_over_attributed(pattern);
         for name in self.locals.bind(pattern, value) {
             self.explain(std::slice::from_ref(name));
         }
@@ -321,6 +322,7 @@ impl<'a, 'r> CallVisitor<'a, 'r> {
     /// Walks a `let`, and binds its variables. `rest` is what follows in its block, if that is known.
     fn binding(&mut self, binding: &LetCode<'_>, rest: &[Token], route: &Route) -> Onward {
         let LetCode { pattern, annotation, value, otherwise } = binding;
+        self.pass_over_attributed(annotation);
         let onward = value.as_ref().map_or(Onward::ALWAYS, |value| self.code(value, route));
         if let Some(otherwise) = otherwise {
             self.code(otherwise, &route.in_branch());
