@@ -130,6 +130,8 @@ fn code_that_may_be_dead_raises_no_alarm() {
         unsafe fn dead(a: __m128i) { if cfg!(target_arch = "x86") { aesenc(a, a); } }
         unsafe fn live(a: __m128i) { if cfg!(target_arch = "x86_64") { aesenc(a, a); } } // missing_feature
         unsafe fn leaves(a: __m128i) { if !FAST { return; } aesenc(a, a); } // unchecked_call
+        unsafe fn nested() { if cfg!(target_feature = "aes") { unsafe fn f(a: __m128i) { aesenc(a, a); } } } // unchecked_call
+        unsafe fn run_time(b: bool) { if b { unsafe fn f(a: __m128i) { aesenc(a, a); } } } // missing_feature
         unsafe fn flag<const HW: bool>(a: __m128i) { if HW { aesenc(a, a); } } // unchecked_call
         unsafe fn exit<const HW: bool>(a: __m128i) { if !HW { return; } aesenc(a, a); } // unchecked_call
         #[target_feature(enable = "aes")] unsafe fn right<const HW: bool>(a: __m128i) { if HW { aesenc(a, a); } }

@@ -1,12 +1,18 @@
 //! Function bodies and initializers, which are entered only if they may hold an item that matters.
 
+use super::branch_test::BranchTest;
 use super::context::{Container, ItemContext};
 use super::deferred::{DeferredBody, Outside};
 use super::items::Item;
+use super::locals::Locals;
 use super::reader::CrateReader;
 use crate::model::{ItemDefinition, ScopeId};
 use crate::syntax::{Token, TokenCursor, TokenKind};
 use crate::{Doubt, ReadError, Span};
+use std::borrow::Cow;
+
+/// Only so many tokens of a test are looked at, so that the time taken is linear.
+const MAX_TEST: usize = 512;
 
 impl CrateReader<'_> {
     pub(super) fn static_item(&mut self, item: Item<'_>) -> Result<(), ReadError> {
@@ -86,15 +92,18 @@ impl CrateReader<'_> {
         context: &ItemContext,
     ) -> Result<(), ReadError> {
         let is_binding = cursor.at("let");
-        let mut is_arm = false;
+        let (mut is_arm, mut context) = (false, Cow::Borrowed(context));
         while let Some(token) = cursor.peek() {
             let start = *cursor;
+            if starts_constant_test(start) {
+                context.to_mut().may_be_dead = true;
+            }
             if let Some((path, arguments)) = cursor.macro_call() {
                 if self.may_have_items(cursor.since(start)) {
-                    self.call(path, arguments, context)?;
+                    self.call(path, arguments, &context)?;
                 }
             } else if let Some(inside) = cursor.any_group() {
-                self.block(inside, context)?;
+                self.block(inside, &context)?;
                 if token.is_body() && !is_binding && !cursor.at("else") && !cursor.at(".") {
                     break;
                 }
@@ -110,4 +119,14 @@ impl CrateReader<'_> {
         }
         Ok(())
     }
+}
+
+/// Whether a branch is next whose test a constant or a `cfg!` may decide.
+fn starts_constant_test(cursor: TokenCursor<'_>) -> bool {
+    if !["if", "match", "while"].iter().any(|word| cursor.at(word)) {
+        return false;
+    }
+    let tokens = cursor.skipped().within(MAX_TEST).until(Token::is_body);
+    let test = BranchTest::of(tokens, &Locals::default());
+    test.has_cfg() || test.has_constant
 }

@@ -33,6 +33,9 @@ pub(super) struct ItemContext {
     pub(super) macros_before: Option<usize>,
     /// Whether an attribute macro on the item or around it may rewrite it.
     pub(super) may_be_rewritten: bool,
+    /// Whether the item is in a branch that a constant or a `cfg!` may rule out. Nothing may use it
+    /// then, and rustc emits no code for it.
+    pub(super) may_be_dead: bool,
     /// How many modules, blocks and macro expansions the item is nested in.
     pub(super) depth: usize,
 }
@@ -90,6 +93,7 @@ impl ItemContext {
             }),
             macros_before: None,
             may_be_rewritten: false,
+            may_be_dead: false,
             depth: 0,
         }
     }

@@ -27,9 +27,9 @@ pub(super) struct Route {
 impl Route {
     pub(super) fn new(context: ItemContext, doubt: Option<Doubt>) -> Self {
         Self {
+            may_be_dead: context.may_be_dead,
             context: Rc::new(context),
             condition: CfgCondition::TRUE,
-            may_be_dead: false,
             is_branch: false,
             guards: Vec::new(),
             doubt,
