@@ -100,7 +100,7 @@ fn refused_abis(edits: &[&Replacement], active: RustcVersion) -> Vec<String> {
     let mut warnings = Vec::new();
     for edit in edits {
         if edit.value().is_some_and(|abi| active.lacks_abi(abi)) {
-            let (place, abi) = (place(&edit.span), &edit.text);
+            let (place, abi) = (place(&edit.span), edit.text.trim_start_matches("extern "));
             warnings.push(format!(
                 "{place}: the active rustc, {active}, refuses the edit to `extern {abi}`"
             ));

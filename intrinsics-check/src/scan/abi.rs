@@ -60,7 +60,9 @@ fn discouraged_abis(
             None => Replacement { span: keyword.clone(), text: format!("extern {own}") },
         };
         let has_other_items = !source.has_block_to_itself(declaration);
-        let may_edit = !has_other_items && is_editable(&edit.span, source, placer.krate);
+        let may_edit = !has_other_items
+            && is_written_out(keyword, declaration.abi_literal())
+            && is_editable(&edit.span, source, placer.krate);
         for finding in (SourceFact::DiscouragedAbi { rustc, abi, has_other_items }).findings() {
             let mut diagnostic = placer.text(finding, &edit.span, declaration.lint_levels());
             diagnostic.content.set_level(Level::Warn);
@@ -71,6 +73,14 @@ fn discouraged_abis(
         }
     }
     diagnostics
+}
+
+/// Whether a block's `extern`, its ABI string and its brace stand together in the source. If a macro
+/// has put them together, it may use the same string for something else.
+fn is_written_out(keyword: &Span, literal: Option<&Span>) -> bool {
+    let after_keyword = keyword.file().text()[keyword.range().end..].trim_start();
+    let after_literal = after_keyword.strip_prefix(literal.map_or("", Span::text));
+    after_literal.is_some_and(|rest| rest.trim_start().starts_with('{'))
 }
 
 /// What stands in a dependency's macro, or in a file that a build script made, is not ours to edit.

@@ -102,6 +102,28 @@ fn the_c_abi_is_a_warning_from_1_100() {
 }
 
 #[test]
+fn an_abi_that_may_serve_something_else_is_not_edited() {
+    let sqrt = "link_name = \"llvm.sqrt.f32\"";
+    let function = "fn sqrtf(x: f32) -> f32;";
+    let fix = format!("check lib.rs {X86_64} --rustc-version 1.100 --fix --allow-dirty");
+    for source in [
+        format!("extern \"C\" {{ #[cfg_attr(fast, {sqrt})] {function} }}"),
+        format!(
+            "macro_rules! m {{ ($abi:literal) => {{
+                extern $abi {{ #[{sqrt}] {function} }} extern $abi fn callback() {{}}
+            }} }} m!(\"C\");"
+        ),
+    ] {
+        let sandbox = Sandbox::new(&[("lib.rs", &source)]);
+        sandbox.run(&fix).expect(0, "0 errors, 1 warning");
+        assert_eq!(sandbox.read("lib.rs"), source);
+    }
+    let run = Sandbox::new(&[("lib.rs", &format!("extern {{ #[{sqrt}] {function} }}"))]).run(&fix);
+    run.expect(0, "Fixed");
+    assert!(!run.stderr.contains("extern extern"), "{}", run.stderr);
+}
+
+#[test]
 fn soft_float_gets_no_attribute_that_rustc_refuses() {
     let crc = "#[link_name = \"llvm.x86.sse42.crc32.32.32\"] fn pdep(a: u32, b: u32) -> u32;";
     let source = block(crc).replace("unadjusted", "llvm-intrinsic") + CALLER;

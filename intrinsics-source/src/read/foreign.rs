@@ -10,7 +10,9 @@ use crate::syntax::{
     ATTRIBUTE, Delimiter, RustAttributes, Token, TokenCursor, TypeExpr, render, span_of,
     split_commas, string_value, ungroup,
 };
-use crate::{CalledItem, CfgCondition, DeclarationForm, LinkName, ReadError, Span, Unresolved};
+use crate::{
+    CalledItem, Cfg, CfgCondition, DeclarationForm, LinkName, ReadError, Span, Unresolved,
+};
 use intrinsics_shim::IrFunction;
 use std::sync::Arc;
 
@@ -82,6 +84,14 @@ impl CrateReader<'_> {
         }
         if link_names.is_empty() {
             return Ok(None);
+        }
+        // Where it lacks an intrinsic's name, it is an ordinary foreign function.
+        let known = link_names.iter().filter(|(_, name)| name.value.is_ok());
+        let is_intrinsic = CfgCondition::any(known.map(|(condition, _)| condition.clone()));
+        if is_intrinsic != context.condition
+            && context.condition.and(&is_intrinsic.not()).may_hold(&Cfg::new())
+        {
+            self.note_other_item(context);
         }
         let rust_name = name.ident().unwrap_or_default();
         let parts = self.parts(cursor, context)?.ok_or_else(|| {
