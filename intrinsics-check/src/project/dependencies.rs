@@ -64,8 +64,7 @@ impl Project {
                 && !OWN_PACKAGES.contains(&entry.name.as_str())
         };
         for entry in package.dependencies.iter().filter(is_wanted) {
-            if let Some(path) = &entry.path
-                && let Ok(found) = self.workspaces.package(path, from.workspace())
+            if let Some(found) = self.local_package(from, package, entry)
                 && let Some(library) = found.library()
             {
                 let requested = requested_features(from, entry);
@@ -76,6 +75,31 @@ impl Project {
         }
         libraries
     }
+
+    /// The package that an entry of `user` leads to by its path, or through a patch.
+    fn local_package(
+        &self,
+        from: &Crate,
+        user: &Package,
+        entry: &DependencyEntry,
+    ) -> Option<Arc<Package>> {
+        if let Some(path) = &entry.path {
+            return self.workspaces.package(path, from.workspace()).ok();
+        }
+        let resolver = &from.build.resolver;
+        let patches = resolver.patches().iter().filter(|patch| patch.name == entry.name);
+        let mut patched =
+            patches.filter_map(|it| self.workspaces.package(&it.folder, from.workspace()).ok());
+        // Cargo ignores a patch whose version doesn't fit. If it does not say, the patch counts.
+        patched.find(|found| {
+            let Some(library) = found.library() else { return false };
+            let name = entry.rename.as_deref().map_or(library.name.clone(), identifier);
+            let is_same =
+                |it: &Arc<Package>| it.library().is_some_and(|it| it.root() == library.root());
+            resolver.locate(user, &name).map_or(true, |used| used.iter().any(is_same))
+        })
+    }
+
     /// The library that `name` stands for in the code of `from`, or the reason why there is none.
     pub(crate) fn dependency(&self, from: &Crate, name: &str) -> Result<Crate> {
         let package = from.package.as_ref().context("a lone file has no dependencies")?;

@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use intrinsics_core::toolchain::Flags;
 use intrinsics_source::Edition;
 
 use super::configuration::Configuration;
 use super::features::{CargoFeatures, OtherFeatures};
 use super::package::{CrateKind, CrateTarget, Package, Workspace};
+use super::profiles::{self, UnitProfile};
 use super::resolver::CargoResolver;
 
 /// A crate of a package, or a lone file. Its paths are absolute.
@@ -21,6 +23,8 @@ pub(crate) struct Crate {
     pub(crate) features: CargoFeatures,
     /// Whether the selection builds it with `cfg(test)` too.
     pub(crate) may_be_test: bool,
+    /// Whether this is a library's second build, for a build script or a procedural macro.
+    pub(crate) is_host_copy: bool,
     /// `None` for a lone file.
     pub(crate) package: Option<Arc<Package>>,
     pub(super) build: SharedBuild,
@@ -47,9 +51,15 @@ impl Crate {
             edition: target.edition(),
             features,
             may_be_test: true,
+            is_host_copy: false,
             package: Some(Arc::clone(package)),
             build: build.clone(),
         }
+    }
+
+    /// The library as it is built for the build scripts and procedural macros that use it.
+    pub(crate) fn host_copy(&self) -> Self {
+        Self { may_be_test: false, is_host_copy: true, ..self.clone() }
     }
 
     /// The folder of its package. For a lone file, the folder that holds the file.
@@ -69,9 +79,22 @@ impl Crate {
         &self.build.configuration
     }
 
-    /// Whether some profile compiles it with overflow checks, as far as cargo says.
-    pub(crate) fn may_check_overflow(&self) -> bool {
-        self.package.as_ref().is_none_or(|package| self.build.resolver.may_check_overflow(package))
+    /// How each profile compiles it. If cargo does not say, a debug build stands for them all.
+    pub(crate) fn profiles(&self) -> Vec<UnitProfile> {
+        let known = self.package.as_ref().map(|it| self.build.resolver.profiles(it, self.kind));
+        known.filter(|it| !it.is_empty()).unwrap_or_else(|| vec![UnitProfile::debug()])
+    }
+
+    /// Whether the `rustflags` of some profile choose a processor or target features for it.
+    pub(crate) fn has_features_from_profile(&self) -> bool {
+        if self.package.is_none() || !profiles::may_have_rustflags(&self.workspace().root) {
+            return false;
+        }
+        let mut flags = Flags::default();
+        for profile in self.profiles() {
+            flags.read(profile.rustflags.iter().map(String::as_str));
+        }
+        flags.cpu.is_some() || !flags.features.is_empty()
     }
 
     /// Each feature that may be on or off, with this crate as it is when that one is on.

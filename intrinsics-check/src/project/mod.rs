@@ -12,6 +12,7 @@ mod krate;
 mod manifest;
 mod members;
 mod package;
+mod patches;
 mod profiles;
 mod resolver;
 mod selection;

@@ -7,8 +7,9 @@ use anyhow::{Result, anyhow, bail};
 use elsa::sync::FrozenMap;
 
 use super::cargo::{self, BuiltFeatures, TreeEdges, TreeQuery, TreeTargets};
-use super::package::{Package, Workspace};
-use super::profiles;
+use super::package::{CrateKind, Package, Workspace};
+use super::patches::{self, Patch};
+use super::profiles::{self, GraphUnit, UnitProfile};
 use crate::options::Selection;
 
 /// Targets that share no architecture, system, vendor, width or byte order. What is on for them all
@@ -27,8 +28,9 @@ pub(super) struct CargoResolver {
     pub(super) selected: Vec<Arc<Package>>,
     selection: Selection,
     graph: OnceLock<Result<Workspace>>,
-    /// The ids of the packages that some profile compiles with overflow checks. `None` if cargo does not say.
-    overflow_checked: OnceLock<Option<BTreeSet<String>>>,
+    /// What every profile compiles. It is empty if cargo does not say.
+    units: OnceLock<Vec<GraphUnit>>,
+    patches: OnceLock<Vec<Patch>>,
     /// The targets that the run names.
     targets: Vec<String>,
     /// `None` where cargo could not answer.
@@ -47,7 +49,8 @@ impl CargoResolver {
             selected,
             selection: selection.clone(),
             graph: OnceLock::new(),
-            overflow_checked: OnceLock::new(),
+            units: OnceLock::new(),
+            patches: OnceLock::new(),
             targets: targets.to_vec(),
             builds: FrozenMap::new(),
         }
@@ -97,9 +100,15 @@ impl CargoResolver {
         Some(self.builds(package, edges, targets)?.into_iter().flatten().cloned().collect())
     }
 
-    pub(super) fn may_check_overflow(&self, package: &Package) -> bool {
-        let ask = || profiles::overflow_checked(&self.workspace.root, &self.selection).ok();
-        self.overflow_checked.get_or_init(ask).as_ref().is_none_or(|ids| ids.contains(&package.id))
+    /// How the profiles compile a package's crates of one kind. There are none if cargo does not say.
+    pub(super) fn profiles(&self, package: &Package, kind: CrateKind) -> Vec<UnitProfile> {
+        let ask = || profiles::units(&self.workspace.root, &self.selection).unwrap_or_default();
+        let units = self.units.get_or_init(ask).iter().filter(|it| it.stands_for(package, kind));
+        units.map(|unit| unit.profile.clone()).collect()
+    }
+
+    pub(super) fn patches(&self) -> &[Patch] {
+        self.patches.get_or_init(|| patches::read(&self.workspace.root))
     }
 
     fn named_targets(&self) -> Vec<TreeTargets> {

@@ -168,6 +168,7 @@ impl Project {
                 others,
             ),
             may_be_test: selection.kinds.builds_tests(),
+            is_host_copy: false,
             package: None,
             build: shared_build(root.parent().unwrap_or(root), resolver)?,
         });

@@ -326,9 +326,8 @@ impl<'a> CallSites<'a> {
     }
 
     fn argument_lists(&self, call: &WrittenCall, platform: Platform<'_>) -> Vec<ArgumentList> {
-        let Platform { cfg, flags, .. } = platform;
-        let is_checked =
-            || flags.overflow_checks.unwrap_or_else(|| self.krate.may_check_overflow());
+        let cfg = platform.cfg;
+        let is_checked = || self.keeps_overflow_checks(call, platform);
         let argument = |(index, value): (usize, &ArgumentValue)| match *value {
             ArgumentValue::RunTime => Argument::RunTime,
             _ if self.source.is_overflow_checked(call, index, cfg) && is_checked() => {
@@ -343,6 +342,21 @@ impl<'a> CallSites<'a> {
             lists.push(ArgumentList { parameters: instance.parameters, arguments });
         }
         lists
+    }
+
+    /// Whether some profile compiles the call with overflow checks, and doesn't optimise them away.
+    fn keeps_overflow_checks(&self, call: &WrittenCall, platform: Platform<'_>) -> bool {
+        self.krate.profiles().iter().any(|profile| {
+            let mut cfg = platform.cfg.clone();
+            if profile.debug_assertions {
+                cfg.set("debug_assertions", None);
+            } else {
+                cfg.close("debug_assertions");
+            }
+            platform.flags.overflow_checks.unwrap_or(profile.overflow_checks)
+                && !profile.is_optimised()
+                && call.condition.may_hold(&cfg)
+        })
     }
 }
 

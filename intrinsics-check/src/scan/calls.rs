@@ -95,7 +95,7 @@ impl<'a> CallChecker<'a> {
         mut findings: Vec<Vec<Finding>>,
     ) -> CheckedCall {
         let caller = self.sites.caller(call);
-        doubt::soften(call, caller, sites, &mut findings, self.platforms);
+        doubt::soften(call, caller, sites, &mut findings, self.platforms, self.placer.krate);
         let mut diagnostics = Vec::new();
         for (site, at_site) in sites.iter().zip(findings) {
             for finding in at_site {

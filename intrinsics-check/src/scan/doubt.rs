@@ -2,10 +2,25 @@
 
 use intrinsics_core::lints::SourceFact;
 use intrinsics_core::{Finding, Lint};
-use intrinsics_source::{Doubt, Inlining, SourceFunction, WrittenCall};
+use intrinsics_source::{Doubt, Inlining, SourceFunction, TestedOption, WrittenCall};
 
 use super::call_sites::{AssumedFeatures, CallKind, DirectCall, TargetedCall};
 use super::platforms::Platforms;
+use crate::project::{Crate, CrateKind};
+
+/// The options that cargo, rustc or a tool sets, apart from those that start with `target_`.
+const NOT_SCRIPTED: [&str; 10] = [
+    "clippy",
+    "debug_assertions",
+    "docsrs",
+    "doctest",
+    "feature",
+    "miri",
+    "overflow_checks",
+    "panic",
+    "proc_macro",
+    "test",
+];
 
 /// Turns each doubtful finding on a call into an unchecked call. `findings` has a list for each site.
 pub(super) fn soften(
@@ -14,6 +29,7 @@ pub(super) fn soften(
     sites: &[TargetedCall<'_>],
     findings: &mut [Vec<Finding>],
     platforms: &Platforms<'_>,
+    krate: &Crate,
 ) {
     for (site, findings) in sites.iter().zip(&mut *findings) {
         let CallKind::Direct(direct) = &site.kind else { continue };
@@ -22,6 +38,15 @@ pub(super) fn soften(
             let reason = format!("it fails with `{feature}`, but this build leaves it out");
             leave_unchecked(site, findings, &reason, |it| it.lint == Lint::UnsupportedCall);
         }
+        if findings.iter().any(is_for_want_of_features)
+            && let Some(reason) = unseen_features(call, site, platforms, krate)
+        {
+            leave_unchecked(site, findings, &reason, is_for_want_of_features);
+        }
+        if krate.is_host_copy && !call.condition.values_of("feature").is_empty() {
+            let reason = "it fails in the build for the host, which may lack its cargo features";
+            leave_unchecked(site, findings, reason, is_fault);
+        }
         if call.depends_on_const_parameter {
             soften_where_it_may_be_dead(site, direct, findings);
         }
@@ -29,6 +54,40 @@ pub(super) fn soften(
     if !platforms.are_explicit() && findings.iter().flatten().any(is_fault) {
         soften_on_unnamed_targets(call, caller, sites, findings, platforms);
     }
+}
+
+fn is_for_want_of_features(finding: &Finding) -> bool {
+    matches!(finding.lint, Lint::MissingFeature | Lint::WrongAbi)
+}
+
+/// Why the builds that compile a call may have more target features than are known, if they may.
+fn unseen_features(
+    call: &WrittenCall,
+    site: &TargetedCall<'_>,
+    platforms: &Platforms<'_>,
+    krate: &Crate,
+) -> Option<String> {
+    let cfg = platforms.get(site.target)?.cfg;
+    let is_scripted = |TestedOption { key, value, .. }: &TestedOption| {
+        !key.starts_with("target_")
+            && !NOT_SCRIPTED.contains(&key.as_str())
+            && !cfg.decides(key, value.as_deref())
+    };
+    if krate.kind != CrateKind::BuildScript
+        && krate.package.as_ref().is_some_and(|it| it.has_build_script())
+        && let Some(TestedOption { key, .. }) =
+            call.condition.options().into_iter().find(is_scripted)
+    {
+        return Some(format!(
+            "it fails in this build, but the build script may rule it out with `{key}`"
+        ));
+    }
+    if krate.has_features_from_profile() {
+        return Some(
+            "it fails without the `rustflags` of a profile, which are not followed".to_owned(),
+        );
+    }
+    None
 }
 
 /// Turns the `findings` that a call has only without its assumed features into an unchecked call.

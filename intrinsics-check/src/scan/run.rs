@@ -65,16 +65,17 @@ impl Scan {
         }
 
         let (project, generators) = (Arc::new(project), &Generators::new(&oracle));
+        // Only `check` judges calls, and a build has those of every crate anyway.
+        let judges_calls = !options.oracle.skips_trials && !options.compile.is_asked;
         let scanner = CrateScanner {
             flags: &flags,
             checkers: &checkers,
             generators,
             code: code.as_ref(),
+            judges_calls,
             session,
         };
-        // Only `check` judges calls, and a build has those of every crate anyway.
-        let links = !options.oracle.skips_trials && !options.compile.is_asked;
-        let sources = sources::read_all(&project, &settings, links, session);
+        let sources = sources::read_all(&project, &settings, judges_calls, session);
         let each = project.crates.par_iter().zip(sources).zip(settings);
         let results: Vec<_> = each
             .map(|((krate, source), settings)| anyhow::Ok(scanner.scan(krate, source?, settings)))

@@ -50,24 +50,46 @@ pub(super) struct CrateScanner<'a> {
     pub(super) generators: &'a Generators<'a>,
     /// Set for `--build`.
     pub(super) code: Option<&'a BuiltCode>,
+    /// Whether the run judges calls from the source alone, as `check` does without `--build`.
+    pub(super) judges_calls: bool,
     pub(super) session: &'a Session,
 }
 
 impl CrateScanner<'_> {
-    pub(super) fn scan(
+    pub(super) fn scan(&self, krate: &Crate, source: LinkedSource, settings: Settings) -> Scanned {
+        let is_built_twice = source.is_used_on_host
+            && krate.kind == CrateKind::Lib
+            && self.names_a_target(krate, &settings);
+        if !is_built_twice {
+            return self.scan_build(krate, source, settings);
+        }
+        let on_host = self.scan_build(&krate.host_copy(), source.clone(), settings.clone());
+        let mut scanned = self.scan_build(krate, source, settings);
+        scanned.add_host_copy(on_host);
+        scanned
+    }
+
+    /// Once a target is named, cargo keeps its flags from what runs on the host.
+    fn names_a_target(&self, krate: &Crate, settings: &Settings) -> bool {
+        !settings.targets.is_empty()
+            || !krate.configuration().build_targets(self.session).is_empty()
+    }
+
+    fn scan_build(
         &self,
         krate: &Crate,
-        LinkedSource { source, libraries }: LinkedSource,
+        LinkedSource { source, libraries, .. }: LinkedSource,
         mut settings: Settings,
     ) -> Scanned {
         let (session, no_flags) = (self.session, Flags::default());
         let (mut configuration, mut flags) = (Some(krate.configuration()), self.flags);
         let mut built = Vec::new();
-        if krate.kind == CrateKind::BuildScript {
-            // Once a target is named, cargo keeps its flags from what runs on the host.
-            if !settings.targets.is_empty()
-                || !krate.configuration().build_targets(session).is_empty()
-            {
+        // Without a named target, a procedural macro is checked for every host that may build it.
+        let is_macro_for_host = krate.kind == CrateKind::Macro
+            && self.judges_calls
+            && self.names_a_target(krate, &settings);
+        if krate.kind == CrateKind::BuildScript || krate.is_host_copy || is_macro_for_host {
+            if self.names_a_target(krate, &settings) {
                 (configuration, flags) = (None, &no_flags);
             }
             settings.targets = Vec::from_iter(session.host().cloned());
@@ -88,14 +110,18 @@ impl CrateScanner<'_> {
         let outcomes: Vec<_> =
             source.declarations().par_iter().map(|it| judge.outcomes(it)).collect();
         let judged = source.declarations().par_iter().zip(&outcomes);
+        // The build for the host may lack the cargo features that a declaration is under.
         let mut on_items: Vec<_> = judged
+            .filter(|(it, _)| !krate.is_host_copy || it.condition().values_of("feature").is_empty())
             .flat_map_iter(|(declaration, own)| placer.declaration(declaration, own, checkers))
             .collect();
         if let Some(checker) = checkers.first() {
             on_items.extend(abi::check(&source, platforms, checker.rustc(), placer));
         }
-        on_items.extend(kernels::check(source.functions(), platforms, placer));
-        on_items.extend(arch_modules::check(source.arch_uses(), platforms, placer));
+        if !krate.is_host_copy {
+            on_items.extend(kernels::check(source.functions(), platforms, placer));
+            on_items.extend(arch_modules::check(source.arch_uses(), platforms, placer));
+        }
 
         // Another crate's declaration has that crate's cargo features, and this one's targets.
         let mut linked = HashMap::new();
@@ -159,6 +185,21 @@ fn stops_every_build(notice: &Notice) -> bool {
 }
 
 impl Scanned {
+    /// Adds what was found in the same library's build for the host. Each call still counts once.
+    fn add_host_copy(&mut self, copy: Self) {
+        let key = |CheckedCall { call, .. }: &CheckedCall| {
+            (call.span.clone(), call.call_site.clone(), call.caller, call.callee)
+        };
+        let positions = HashMap::<_, _>::from_iter(self.calls.iter().map(key).zip(0..));
+        for call in copy.calls {
+            match positions.get(&key(&call)) {
+                Some(&position) => self.calls[position].diagnostics.extend(call.diagnostics),
+                None => self.calls.push(call),
+            }
+        }
+        self.on_items.extend(copy.on_items);
+    }
+
     pub(super) fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
         let on_calls = self.calls.iter().flat_map(|call| &call.diagnostics);
         self.on_items.iter().chain(on_calls).chain(&self.blind_spots).chain(&self.unread)

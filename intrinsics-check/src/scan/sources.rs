@@ -18,9 +18,12 @@ use crate::settings::Settings;
 use crate::{crate_source, paths};
 
 /// A crate's source, and the library behind each of its [linked](CrateSource::linked) sources.
+#[derive(Clone)]
 pub(super) struct LinkedSource {
     pub(super) source: Arc<CrateSource>,
     pub(super) libraries: Vec<LinkedLibrary>,
+    /// Whether a build script or a procedural macro uses the crate.
+    pub(super) is_used_on_host: bool,
 }
 
 #[derive(Clone)]
@@ -36,6 +39,8 @@ struct ReadNode {
     type_mappings: Vec<TypeMapping>,
     /// The nodes of its local libraries, direct or not.
     libraries: BTreeSet<usize>,
+    /// Whether a build script or a procedural macro uses the crate.
+    is_used_on_host: bool,
 }
 
 /// A node as it was last read.
@@ -80,11 +85,12 @@ pub(super) fn read_all(
         krate: nodes[*index].krate.clone(),
         is_selected: *index < selected,
     };
-    let finish = |NodeSource { source, linked, .. }| LinkedSource {
-        source,
-        libraries: linked.iter().map(library).collect(),
+    let finish = |(source, node): (Result<NodeSource>, &ReadNode)| {
+        let NodeSource { source, linked, .. } = source?;
+        let libraries = linked.iter().map(library).collect();
+        Ok(LinkedSource { source, libraries, is_used_on_host: node.is_used_on_host })
     };
-    sources.into_iter().take(selected).map(|source| source.map(finish)).collect()
+    sources.into_iter().zip(&nodes).take(selected).map(finish).collect()
 }
 
 /// The selected crates, and then their local libraries.
@@ -98,6 +104,7 @@ fn nodes(
         krate: krate.clone(),
         type_mappings: settings.type_mappings(),
         libraries: BTreeSet::new(),
+        is_used_on_host: false,
     };
     let mut nodes = Vec::from_iter(project.crates.iter().zip(settings).map(|it| node(it.0, it.1)));
     if !links {
@@ -119,6 +126,14 @@ fn nodes(
             };
             project.local_libraries(&krate, with_dev).into_iter().map(add).collect()
         }));
+    }
+    let on_host = nodes
+        .iter()
+        .zip(&edges)
+        .filter(|(node, _)| matches!(node.krate.kind, CrateKind::BuildScript | CrateKind::Macro));
+    let first = Vec::from_iter(on_host.flat_map(|(_, [direct, _])| direct).copied());
+    for index in reachable(&first, &edges) {
+        nodes[index].is_used_on_host = true;
     }
     let is_macro = Vec::from_iter(nodes.iter().map(|it| it.krate.kind == CrateKind::Macro));
     for (index, node) in nodes.iter_mut().enumerate() {

@@ -76,12 +76,52 @@ fn arithmetic_is_a_constant_where_no_profile_checks_overflow() {
     let sandbox = Sandbox::new(&[("src/lib.rs", &source)]);
     for (profiles, status) in [
         ("", 1),
+        ("[profile.dev]\nopt-level = 1", 0),
         ("[profile.dev]\noverflow-checks = false", 0),
         ("[profile.dev.package.user]\noverflow-checks = false", 0),
         ("[profile.dev]\noverflow-checks = false\n[profile.test]\noverflow-checks = true", 1),
     ] {
         sandbox.write("Cargo.toml", MANIFEST.to_owned() + profiles);
         sandbox.run(&format!("check {X86_64}")).expect(status, "Checked");
+    }
+}
+
+#[test]
+fn arithmetic_is_a_constant_in_code_that_a_debug_build_leaves_out() {
+    let source =
+        block("#[link_name = \"llvm.prefetch.p0\"] fn p(a: *const u8, b: i32, c: i32, d: i32);")
+            + "#[cfg(not(debug_assertions))] unsafe fn f(a: *const u8) { p(a, 0, 1 + 2, 1) }";
+    let sandbox = Sandbox::new(&[("src/lib.rs", &source)]);
+    sandbox.run(&format!("check src/lib.rs {X86_64}")).expect(0, "0 errors");
+    for (profiles, status) in
+        [("", 0), ("[profile.dev]\ndebug-assertions = false\noverflow-checks = true", 1)]
+    {
+        sandbox.write("Cargo.toml", MANIFEST.to_owned() + profiles);
+        sandbox.run(&format!("check {X86_64}")).expect(status, "Checked");
+    }
+}
+
+#[test]
+fn a_feature_that_a_profile_may_give_leaves_the_call_unchecked() {
+    let manifest = format!(
+        "cargo-features = ['profile-rustflags']\n{MANIFEST}\
+         [profile.dev]\nrustflags = ['-Ctarget-feature=+bmi2']"
+    );
+    let sandbox =
+        Sandbox::new(&[("Cargo.toml", &manifest), ("src/lib.rs", &(block(PDEP) + CALLER))]);
+    Run::of(sandbox.command(&format!("check {X86_64}")).env("RUSTC_BOOTSTRAP", "1"))
+        .expect(0, "0 warnings, 0 unresolved; 1 call unchecked");
+}
+
+#[test]
+fn a_cfg_that_a_build_script_may_set_leaves_a_missing_feature_unchecked() {
+    let sandbox = Sandbox::new(&[("Cargo.toml", MANIFEST), ("build.rs", "fn main() {}")]);
+    for (option, expected) in [
+        ("has_bmi2", "0 warnings, 0 unresolved; 1 call unchecked"),
+        ("all(unix, not(miri), feature = \"fast\")", "1 warning, 0 unresolved; 0 calls unchecked"),
+    ] {
+        sandbox.write("src/lib.rs", format!("{} #[cfg({option})] {CALLER}", block(PDEP)));
+        sandbox.run(&format!("check {X86_64}")).expect(0, expected);
     }
 }
 

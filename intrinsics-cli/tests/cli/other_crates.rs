@@ -100,3 +100,45 @@ fn a_dependency_may_be_named_core() {
     ]);
     sandbox.run(&format!("check {X86_64}")).expect(1, "signature_mismatch");
 }
+
+#[test]
+fn a_patch_makes_a_dependency_local() {
+    let user = manifest("user", "dependencies.sys = '0.1'\nworkspace = {}");
+    let sandbox = Sandbox::new(&[
+        ("src/lib.rs", "unsafe fn f(a: u32) -> u32 { sys::pdep(a, a) }"),
+        ("sys/Cargo.toml", &(manifest("sys", "") + "\nversion = '0.1.0'")),
+        ("sys/src/lib.rs", &block(PDEP)),
+    ]);
+    let patch = "patch.crates-io.sys.path = 'sys'\n";
+    for (in_manifest, in_configuration) in [(patch, ""), ("", patch)] {
+        sandbox.write("Cargo.toml", format!("{in_manifest}{user}"));
+        sandbox.write(".cargo/config.toml", in_configuration);
+        sandbox.run(&format!("check --offline {X86_64}")).expect(0, "missing_feature");
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn what_runs_on_the_host_lacks_the_flags_of_a_named_target() {
+    let call = "pub unsafe fn f(a: u32) -> u32 { pdep(a, a) }";
+    let sandbox = Sandbox::new(&[
+        (".cargo/config.toml", "build.rustflags = ['-Ctarget-feature=+bmi2']"),
+        ("build.rs", "fn main() {}"),
+        ("src/lib.rs", ""),
+    ]);
+    let clean = "1 call on 1 target against LLVM 22: 0 errors, 0 warnings, 0 unresolved; 0 calls";
+    let warned = "1 call on 1 target against LLVM 22: 0 errors, 1 warning, 0 unresolved; 0 calls";
+    for (table, kind, attribute, expected) in [
+        ("dependencies", "", "", clean),
+        ("dependencies", "lib.proc-macro = true", "", warned),
+        ("build-dependencies", "", "", warned),
+        ("build-dependencies", "", "#[cfg(feature = \"fast\")]", "1 call unchecked"),
+    ] {
+        let rest = format!("{table}.sys.path = 'sys'\nworkspace = {{}}");
+        sandbox.write("Cargo.toml", manifest("user", &rest));
+        sandbox.write("sys/Cargo.toml", manifest("sys", kind));
+        sandbox.write("sys/src/lib.rs", block(PDEP) + attribute + call);
+        let run = sandbox.run(&format!("check --workspace {X86_64}"));
+        run.expect(0, expected);
+    }
+}
