@@ -76,7 +76,7 @@ const STATEMENTS: [&str; 40] = [
     "unsafe fn inner(p: *const u8) { CALL } inner(p);",
     "struct Local; impl Local { unsafe fn run(p: *const u8) { CALL } } Local::run(p);",
     "macro_rules! wrap { ($e:expr) => { $e } } wrap!({ CALL });",
-    "macro_rules! pass { ($($t:tt)*) => { $($t)* } } pass! { CALL }",
+    "macro_rules! pass { ($t:tt) => { $t } } pass! { { CALL } }",
     "macro_rules! twice { ($b:block) => { $b $b } } twice!({ CALL });",
     "assert!({ CALL; true });",
     "println!(\"{:?}\", { CALL });",
