@@ -97,7 +97,7 @@ impl CallVisitor<'_, '_> {
     fn argument(&self, tokens: &[Token]) -> Option<WrittenArgument> {
         let folded = |value: &[Token]| -> Option<Arc<Expr>> {
             let parsed = RustParser::new(&mut NoExpansion).whole_expression(value);
-            (!parsed.has_branch()).then(|| parsed.into())
+            (!parsed.has_branch() && !parsed.has_call()).then(|| parsed.into())
         };
         let operand = match self.locals.classify(tokens) {
             LocalValue::RunTime => Some(ArgumentExpr::RunTime),

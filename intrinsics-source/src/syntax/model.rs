@@ -153,6 +153,15 @@ pub(crate) enum Scalable {
 }
 
 impl Expr {
+    /// Whether it calls a method outside any `const` block. A debug build makes that call at run time.
+    pub(crate) fn has_call(&self) -> bool {
+        match self {
+            Self::Const(_) => false,
+            Self::CastSign(..) => true,
+            _ => self.operands().iter().any(|it| it.has_call()),
+        }
+    }
+
     /// Whether an unoptimised build has to branch for its value, which is then no constant to LLVM.
     pub(crate) fn has_branch(&self) -> bool {
         match self {

@@ -48,7 +48,8 @@ fn a_constant_gets_its_type_from_its_variable_or_its_parameter() {
         ("g(-C as _)", Known(254)),
         ("let n: u8 = 200; f((n << 1) as i32)", Known(144)),
         ("f((C > 1) as i32)", Known(1)),
-        ("g((-1i8).cast_unsigned())", Known(255)),
+        ("g(const { (-1i8).cast_unsigned() })", Known(255)),
+        ("g((-1i8).cast_unsigned())", Unknown),
         ("f(1f32)", Unknown),
     ] {
         assert_eq!(argument(body).0, value, "{body}");
