@@ -26,19 +26,25 @@ fn main() {
         command.arg("check").arg(path).stderr(Stdio::null());
         command
     };
-    one_small_file(&check);
-    ten_times_the_declarations(&check);
-    ten_times_the_modules(&check);
-    a_build(&check);
-    ten_times_the_findings(&check);
-    match std::env::var_os("RUST_SRC") {
-        Some(library) => core_arch(&check, &Path::new(&library).join("stdarch/crates/core_arch")),
-        None => {
-            println!("skipped core_arch: set RUST_SRC to the `library` folder of rust-src 1.95")
+    let measures: [(&str, Measure); 7] = [
+        ("small", one_small_file),
+        ("declarations", ten_times_the_declarations),
+        ("modules", ten_times_the_modules),
+        ("build", a_build),
+        ("findings", ten_times_the_findings),
+        ("guards", guards),
+        ("core_arch", core_arch),
+    ];
+    // Names after `--` choose among the measures. Cargo adds a flag of its own.
+    let chosen = Vec::from_iter(std::env::args().skip(1).filter(|it| !it.starts_with('-')));
+    for (name, measure) in measures {
+        if chosen.is_empty() || chosen.iter().any(|it| it == name) {
+            measure(&check);
         }
     }
 }
 
+type Measure = fn(Check<'_>);
 type Check<'a> = &'a dyn Fn(&Path) -> Command;
 
 fn one_small_file(check: Check<'_>) {
@@ -188,7 +194,53 @@ fn ten_times_the_findings(check: Check<'_>) {
     }
 }
 
-fn core_arch(check: Check<'_>, folder: &Path) {
+/// What the analysis of guards adds to a cold build of the program in `SIMD_PROGRAM`.
+fn guards(check: Check<'_>) {
+    let Some(folder) = std::env::var_os("SIMD_PROGRAM") else {
+        return println!("skipped guards: set SIMD_PROGRAM to a package that calls SIMD crates");
+    };
+    let scratch = tempfile::tempdir().unwrap();
+    let target = scratch.path().join("target");
+    let built = || {
+        let mut command = check(Path::new(&folder));
+        command.arg("--build").env("CARGO_TARGET_DIR", &target);
+        command
+    };
+    let forget_verdicts = || {
+        let files = target.join("intrinsics/plain").read_dir().unwrap().map(|it| it.unwrap());
+        let kept = files.filter(|it| it.file_name().to_string_lossy().starts_with("guards-"));
+        kept.for_each(|file| fs::remove_file(file.path()).unwrap());
+    };
+    let [cold, analysed, unchanged] = best_of(
+        2,
+        [
+            &mut || {
+                _ = fs::remove_dir_all(&target);
+                run(built())
+            },
+            &mut || {
+                forget_verdicts();
+                run(built())
+            },
+            &mut || run(built()),
+        ],
+    );
+    forget_verdicts();
+    let (megabytes, added) = (peak_megabytes(built()), analysed - unchanged);
+    println!(
+        "guards: {added:.2} s and {megabytes:.0} MB, {:.0}% more than the {:.1} s of a cold --build without; {unchanged:.2} s with no change",
+        100.0 * added / (cold - added),
+        cold - added
+    );
+}
+
+fn core_arch(check: Check<'_>) {
+    let Some(library) = std::env::var_os("RUST_SRC") else {
+        return println!(
+            "skipped core_arch: set RUST_SRC to the `library` folder of rust-src 1.95"
+        );
+    };
+    let folder = &Path::new(&library).join("stdarch/crates/core_arch");
     let caches = tempfile::tempdir().unwrap();
     let with = |flags: &[&str], cache: &str| {
         let mut command = check(folder);

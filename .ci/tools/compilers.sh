@@ -5,7 +5,8 @@ need_rust() { conda "rust-$1" "rust=$1" "${@:2}"; }
 
 need_cross_rust() {
     need_rust $cross_rust "rust-src=$cross_rust" \
-        rust-std-{aarch64-unknown-linux-gnu,aarch64-apple-darwin,x86_64-pc-windows-msvc}=$cross_rust
+        rust-std-{aarch64-unknown-linux-gnu,aarch64-apple-darwin,x86_64-pc-windows-msvc}=$cross_rust \
+        rust-std-wasm32-unknown-unknown=$cross_rust
 }
 
 # Debian's newest Rust is then `with_rust debian`.

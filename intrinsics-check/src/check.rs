@@ -222,6 +222,12 @@ impl Check {
         self
     }
 
+    /// Adds an oldest processor that a [`build`](Self::build) must run on, in place of the configured ones.
+    pub fn min_cpu(mut self, name: impl Into<String>) -> Self {
+        self.options.compile.min_cpu.push(name.into());
+        self
+    }
+
     /// Leaves the dependencies of a [`build`](Self::build) unchecked.
     pub fn no_deps(mut self, on: bool) -> Self {
         self.options.compile.no_deps = on;

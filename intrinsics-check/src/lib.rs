@@ -61,6 +61,8 @@ pub mod diagnostic;
 
 mod ir;
 
+mod guards;
+
 mod build;
 
 mod scan;

@@ -66,6 +66,7 @@ pub(crate) struct OracleOptions {
 pub(crate) struct CompileOptions {
     pub(crate) is_asked: bool,
     pub(crate) profile: Option<String>,
+    pub(crate) min_cpu: Vec<String>,
     pub(crate) no_deps: bool,
     pub(crate) reach: bool,
     pub(crate) cargo_args: Vec<OsString>,

@@ -77,6 +77,11 @@ pub fn tokens(text: &str) -> impl Iterator<Item = IrToken<'_>> {
 
 /// The text that a string or a name stands for. IR writes a byte as `\0A`, and a backslash as `\\`.
 pub fn unescape(written: &str) -> String {
+    String::from_utf8_lossy(&unescape_bytes(written)).into_owned()
+}
+
+/// The bytes that a string stands for, which need not be text.
+pub fn unescape_bytes(written: &str) -> Vec<u8> {
     let digit = |byte: &u8| char::from(*byte).to_digit(16);
     let mut bytes = Vec::with_capacity(written.len());
     let mut rest = written.as_bytes();
@@ -94,7 +99,7 @@ pub fn unescape(written: &str) -> String {
             rest = later.strip_prefix(b"\\").unwrap_or(later);
         }
     }
-    String::from_utf8_lossy(&bytes).into_owned()
+    bytes
 }
 
 /// The first token that starts at `start` or after it.

@@ -70,6 +70,7 @@ mod resolve;
 
 // The public views.
 mod declaration;
+mod openness;
 mod outline;
 mod source;
 mod unreached;
@@ -86,6 +87,7 @@ pub use model::{
     ArchUse, ArgumentValue, BlindSpot, Blindness, CallInstance, CalledItem, DeclarationForm, Doubt,
     Gate, LinkName, Notice, NoticeKind, SourceFunction, WrittenArgument, WrittenCall,
 };
+pub use openness::{Nameable, Openness};
 pub use outline::{FileOutline, OutlinedFunction};
 pub use source::CrateSource;
 pub use span::{SourceFile, Span};

@@ -33,6 +33,8 @@ pub struct OutlinedFunction {
     pub is_public: bool,
     /// Whether it, or the `impl` or trait that holds it, has parameters other than lifetimes.
     pub is_generic: bool,
+    /// Whether a parameter may have a type of some crate, and not only one of the standard library.
+    pub takes_own_type: bool,
 }
 
 /// What a run of items stands in.
@@ -124,6 +126,7 @@ impl FileOutline {
                     is_unsafe: header.is_unsafe,
                     is_public: header.is_public || around.is_in_trait,
                     is_generic: around.is_generic,
+                    takes_own_type: takes_own_type(cursor),
                 });
                 let braces = NextBraces::FunctionBody(index);
                 header = ItemHeader { braces, expects_parameters: true, ..ItemHeader::default() };
@@ -219,4 +222,15 @@ fn is_function_name(cursor: TokenCursor<'_>) -> bool {
     cursor.at_kind(TokenKind::Ident)
         || cursor.at("$")
         || cursor.at_kind(TokenKind::Open(Delimiter::Bracket))
+}
+
+/// `cursor` stands after a function's name.
+fn takes_own_type(mut cursor: TokenCursor<'_>) -> bool {
+    const STANDARD: [&str; 7] = ["Box", "MaybeUninit", "Option", "Path", "Range", "String", "Vec"];
+    if cursor.at("<") {
+        cursor.angles();
+    }
+    let Some(parameters) = cursor.group(Delimiter::Parenthesis) else { return true };
+    let is_own = |word: &str| word.starts_with(char::is_uppercase) && !STANDARD.contains(&word);
+    parameters.iter().any(|it| it.is("self") || it.is("$") || it.ident().is_some_and(is_own))
 }

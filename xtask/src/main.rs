@@ -4,6 +4,7 @@ mod compare;
 mod conditions;
 mod generate;
 mod install;
+mod instructions;
 mod names;
 mod needs;
 mod opt;
@@ -54,6 +55,12 @@ enum Task {
     },
     /// Regenerate the names of intrinsics in `core::arch` and among the builtins of C
     Names(names::NamesOptions),
+    /// Regenerate the features of each x86 instruction from iced-x86
+    Instructions {
+        /// Fail if the table is out of date, and write nothing
+        #[arg(long)]
+        check: bool,
+    },
     /// Make a shim for every plain intrinsic of an architecture, and have rustc assemble them
     Sweep(sweep::Build),
     /// Run shims with a sentinel in every register, and compare their results with direct calls
@@ -73,6 +80,7 @@ fn main() -> Result<()> {
         Task::CheckLlvm(install) => check_llvm(&install),
         Task::Compare { library, samples } => compare::run(&live(library)?, samples),
         Task::Compiles { library } => needs::compiles::run(live(library)?),
+        Task::Instructions { check } => instructions::run(check),
         Task::Names(options) => names::run(&options),
         Task::Needs(options) => needs::run(&options),
         Task::Sweep(sweep) => sweep.run(),

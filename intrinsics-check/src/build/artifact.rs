@@ -28,7 +28,7 @@ pub(crate) struct Artifact {
     pub(super) lacks_ir: bool,
     /// Whether rustc failed on its functions that nothing calls.
     pub(super) lacks_uncalled: bool,
-    /// The files that rustc read. They are only listed for `--reach`.
+    /// The files that rustc read. They are listed for a selected library, and for `--reach`.
     pub(super) source_files: Vec<PathBuf>,
     /// The folder that it was built into.
     pub(super) build_folder: PathBuf,

@@ -12,13 +12,18 @@ use super::emit::{BuildFailure, Job, OpenJob, Pass};
 use super::modules::{BuiltCode, BuiltModule};
 use super::sources::Sources;
 use super::summary::SummaryCache;
-use super::{linking, summarise, uncalled, vectoriser};
+use super::{linking, programs, summarise, uncalled, vectoriser};
 use crate::events::Event;
 use crate::options::Options;
+use crate::project::Project;
 use crate::session::Session;
+use crate::settings::Settings;
 
 /// Builds and summarises.
 pub(super) struct Builder<'a> {
+    pub(super) project: &'a Project,
+    /// There is an entry for each of the project's crates.
+    pub(super) settings: &'a [Settings],
     pub(super) options: &'a Options,
     pub(super) checker: &'a Checker,
     pub(super) session: &'a Session,
@@ -27,6 +32,23 @@ pub(super) struct Builder<'a> {
 impl Builder<'_> {
     pub(super) fn build(&self, job: &Job<'_>) -> Result<BuiltCode> {
         let open = job.open()?;
+        let mut code = self.compile(job, &open)?;
+        // The modules' files are only certain to be there while the job is open.
+        code.programs = programs::of_build(&code, |artifact| self.min_cpu(artifact), self.session)?;
+        Ok(code)
+    }
+
+    /// The oldest processors that a selected artifact must run on. The command line wins.
+    fn min_cpu(&self, artifact: &Artifact) -> &[String] {
+        let given = &self.options.compile.min_cpu;
+        let mut crates = self.project.crates.iter().zip(self.settings);
+        let own = crates.find(|(krate, _)| {
+            krate.package.as_ref().map(|it| it.id.as_str()) == artifact.package_id()
+        });
+        own.filter(|_| given.is_empty()).map_or(given, |(_, settings)| &settings.min_cpu)
+    }
+
+    fn compile(&self, job: &Job<'_>, open: &OpenJob<'_>) -> Result<BuiltCode> {
         if job.targets.iter().any(|target| has_no_back_end(target) || self.may_hang(target)) {
             let code = self.summarise(open.run(Pass::Check)?.map_err(|it| it.error)?)?;
             if job.targets.iter().any(has_no_back_end) || code.fails() || code.has_unchecked_calls()
@@ -35,8 +57,8 @@ impl Builder<'_> {
             }
         }
         match open.run(Pass::Build)? {
-            Ok(artifacts) => self.summarise(with_lacking_ir(artifacts, &open)?),
-            Err(failure) => self.explain(failure, &open),
+            Ok(artifacts) => self.summarise(with_lacking_ir(artifacts, open)?),
+            Err(failure) => self.explain(failure, open),
         }
     }
 
@@ -60,7 +82,7 @@ impl Builder<'_> {
     }
 
     fn summarise(&self, artifacts: Vec<Artifact>) -> Result<BuiltCode> {
-        let Self { options, checker, session } = *self;
+        let Self { options, checker, session, .. } = *self;
         let artifacts = Vec::from_iter(artifacts.into_iter().map(Arc::new));
         let wanted = artifacts.iter().filter(|it| it.is_selected || !options.compile.no_deps);
         let files =
@@ -81,7 +103,7 @@ impl Builder<'_> {
             let BuiltModule { artifact, file, summary, .. } = &modules[changed];
             SummaryCache::of(file, artifact.is_selected, &options.oracle).save(summary);
         }
-        Ok(BuiltCode { artifacts, modules })
+        Ok(BuiltCode { artifacts, modules, programs: Vec::new() })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use intrinsics_core::lints::BuildFact;
 use intrinsics_core::toolchain::Flags;
 use intrinsics_core::{Checker, Lint, Target};
@@ -19,13 +19,13 @@ use super::reach::{self, Reach};
 use super::sources::Sources;
 use super::summary::BuildFinding;
 use super::uninstantiated::Instantiated;
-use super::{blocked, emit, slow};
+use super::{blocked, emit, floors, slow, wasm};
 use crate::crate_source::target_cfg;
 use crate::diagnostic::{Content, Diagnostic};
 use crate::options::{CompileOptions, Options};
 use crate::project::{Crate, Project};
 use crate::session::Session;
-use crate::settings::Settings;
+use crate::settings::{Settings, check_min_cpu};
 
 /// What a build was found to hold.
 #[derive(Default)]
@@ -45,6 +45,8 @@ pub(crate) struct Built {
     pub(crate) unchecked_calls: usize,
     /// How many of those are functions that use SIMD and have no code.
     pub(crate) uninstantiated: usize,
+    /// For each program, a line that says which processors it runs on.
+    pub(crate) support: Vec<String>,
 }
 
 impl Built {
@@ -70,15 +72,19 @@ pub(crate) fn run(
     session: &Session,
 ) -> Result<BuiltCode> {
     let llvm = session.llvm()?;
+    check_min_cpu(&options.compile.min_cpu).context("could not use `--min-cpu`")?;
     ensure!(project.failures.is_empty(), "{}", project.failures.join("\n"));
     ensure!(
         checkers.len() == 1 && checkers[0].llvm() == llvm,
         "a build is checked against the LLVM that makes it, which is {llvm}"
     );
-    let (builder, mut all) =
-        (Builder { options, checker: &checkers[0], session }, BuiltCode::default());
+    let (builder, mut all) = (
+        Builder { project, settings, options, checker: &checkers[0], session },
+        BuiltCode::default(),
+    );
     for job in emit::jobs(project, settings, options, session)? {
-        let BuiltCode { artifacts, modules } = builder.build(&job)?;
+        let BuiltCode { artifacts, modules, programs } = builder.build(&job)?;
+        all.programs.extend(programs);
         all.artifacts.extend(artifacts);
         all.modules.extend(modules);
     }
@@ -109,7 +115,7 @@ impl BuiltCode {
     }
 
     /// An artifact's flags, with what `native` stood for in its place.
-    fn resolved_flags(&self, artifact: &Arc<Artifact>) -> Flags {
+    pub(super) fn resolved_flags(&self, artifact: &Arc<Artifact>) -> Flags {
         let mut flags = artifact.flags();
         let own = self.modules.iter().filter(|module| Arc::ptr_eq(&module.artifact, artifact));
         let sets =
@@ -136,9 +142,10 @@ impl BuiltCode {
         project: &Project,
         crates: &[ReadCrate<'_>],
         options: &Options,
-        llvm: u32,
-    ) -> Built {
-        let CompileOptions { no_deps, reach, .. } = options.compile;
+        session: &Session,
+    ) -> Result<Built> {
+        let (CompileOptions { no_deps, reach, .. }, llvm) = (&options.compile, session.llvm()?);
+        let (no_deps, reach) = (*no_deps, *reach);
         let mut sources = Sources::default();
 
         let mut built = self.totals(no_deps);
@@ -158,6 +165,29 @@ impl BuiltCode {
             let unbuilt = self.unbuilt_code(target, &graph, crates, &mut placer.sources);
             built.uninstantiated += unbuilt.len();
             findings.extend(unbuilt);
+            findings.extend(wasm::findings(&graph));
+            for program in self.programs.iter().filter(|it| it.selected[0].target == *target) {
+                findings.extend(program.findings(&packages, &mut placer.sources));
+                for artifact in &program.selected {
+                    let said = floors::on_flags(
+                        artifact,
+                        &program.floor,
+                        llvm,
+                        &session.folder,
+                        &mut placer.sources,
+                    );
+                    built.diagnostics.extend(
+                        said.into_iter().filter_map(|it| placer.place_on_crate(it, artifact)),
+                    );
+                }
+                let mut line = program.summary(llvm);
+                if self.programs.len() > 1 {
+                    let name =
+                        program.selected[0].package_name().unwrap_or(&program.selected[0].name);
+                    line = line.map(|line| format!("{line} (`{name}` for {})", target.triple()));
+                }
+                built.support.extend(line);
+            }
             for (artifact, finding) in findings {
                 built.diagnostics.extend(placer.place(finding, artifact));
             }
@@ -166,7 +196,7 @@ impl BuiltCode {
         if reach {
             built.reach = reach::by_package(&self, &packages, no_deps);
         }
-        built
+        Ok(built)
     }
 
     /// A finding on each function of the selected crates that uses SIMD, and has no code for the target.

@@ -113,6 +113,30 @@ impl<'a> BuildPlacer<'_, 'a> {
         })
     }
 
+    /// The diagnostic for something that is said of a whole selected crate.
+    pub(super) fn place_on_crate(
+        &mut self,
+        content: Content,
+        artifact: &Artifact,
+    ) -> Option<Diagnostic> {
+        let krate = self.packages.selected(artifact)?;
+        let (level_scope, occurrences) = match content.lint() {
+            Some(lint) => (
+                self.level_scopes.at(krate, None, lint, &mut self.sources),
+                vec![occurrence(&content, lint, None, Some(krate), artifact)],
+            ),
+            None => (LevelScope::default(), Vec::new()),
+        };
+        Some(Diagnostic {
+            krate: Some(Arc::new(CrateInfo::of(krate))),
+            targets: BTreeSet::from([artifact.target.clone()]),
+            llvms: BTreeSet::from([self.llvm]),
+            level_scope,
+            occurrences,
+            ..Diagnostic::new(content)
+        })
+    }
+
     /// The line of a selected package's manifest that stands for a finding in a dependency, unless the
     /// finding's own file is one of the workspace.
     fn anchor(&mut self, owner: &Artifact, span: &Span) -> Option<Span> {

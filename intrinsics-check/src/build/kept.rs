@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use intrinsics_ir::{FunctionBody, IrAttribute, IrModule, IrValue, Linkage};
 
 use super::summary::Symbol;
+use crate::ir::is_mangled;
 
 /// The globals whose address a module takes.
 pub(super) struct KeptFunctions<'a>(HashSet<&'a str>);
@@ -72,8 +73,4 @@ pub(super) fn exported(module: &IrModule<'_>) -> Vec<Symbol> {
         .filter(|it| it.aliasee().is_some() && is_visible(it.linkage(), &it.attributes));
     let names = functions.map(|it| it.name).chain(aliases.map(|it| it.name));
     names.filter(|name| is_mangled(name)).map(Symbol::of).collect()
-}
-
-fn is_mangled(name: &str) -> bool {
-    name.starts_with("_ZN") || name.starts_with("_R")
 }

@@ -7,6 +7,7 @@ use intrinsics_core::toolchain::Flags;
 
 use super::artifact::{Artifact, ModuleFile, ModuleRole};
 use super::summary::{CompiledFunction, ModuleSummary};
+use crate::guards::{Floor, ProgramUses};
 use crate::ir::FeatureAttributes;
 
 /// The crates of some builds, and their modules.
@@ -14,6 +15,18 @@ use crate::ir::FeatureAttributes;
 pub(crate) struct BuiltCode {
     pub(super) artifacts: Vec<Arc<Artifact>>,
     pub(super) modules: Vec<BuiltModule>,
+    pub(super) programs: Vec<BuiltProgram>,
+}
+
+/// The selected crates of one build that must run on the same processors, with all that they link.
+pub(super) struct BuiltProgram {
+    pub(super) floor: Floor,
+    /// There is at least one.
+    pub(super) selected: Vec<Arc<Artifact>>,
+    /// The crate of each module that `uses` names.
+    pub(super) owners: Vec<Arc<Artifact>>,
+    /// `None` on an architecture whose tests of the processor are not understood.
+    pub(super) uses: Option<ProgramUses>,
 }
 
 /// One module of a build.

@@ -88,7 +88,7 @@ impl Sources {
         Some(file.slice(rest[..length].trim_end_matches("::")))
     }
 
-    fn file(&mut self, path: &Path) -> Option<Span> {
+    pub(super) fn file(&mut self, path: &Path) -> Option<Span> {
         // Two crates may reach one file by different paths.
         let is_roundabout = path.components().any(|part| part == Component::ParentDir);
         let path = &if is_roundabout { self.canonical(path) } else { path.to_owned() };

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use intrinsics_core::OracleKind;
 use intrinsics_rules::StableHash;
@@ -219,8 +220,19 @@ impl SummaryCache {
 
 /// A text that changes with the module, with this program, and with the LLVM that it asks.
 fn cache_key(module: &ModuleFile, is_selected: bool, oracle: &OracleOptions) -> String {
-    let stamp = |path: &Path| path.metadata().ok().map(|it| (it.len(), it.modified().ok()));
-    let program = std::env::current_exe().ok().and_then(|path| stamp(&path));
     let library = intrinsics_core::live::chosen_library(oracle.llvm_lib.as_deref());
-    format!("{:?}", (stamp(&module.path), module.role, is_selected, program, oracle, library))
+    format!(
+        "{:?}",
+        (file_stamp(&module.path), module.role, is_selected, program_stamp(), oracle, library)
+    )
+}
+
+/// What changes with a file.
+pub(super) fn file_stamp(path: &Path) -> Option<(u64, Option<SystemTime>)> {
+    path.metadata().ok().map(|it| (it.len(), it.modified().ok()))
+}
+
+/// What changes with this program.
+pub(super) fn program_stamp() -> Option<(u64, Option<SystemTime>)> {
+    file_stamp(&std::env::current_exe().ok()?)
 }

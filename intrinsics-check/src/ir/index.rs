@@ -76,6 +76,11 @@ pub(crate) fn emits_code(name: &str) -> bool {
     !NO_CODE.iter().any(|start| name.starts_with(start))
 }
 
+/// Whether rustc has made a symbol's name, so that no other language writes it.
+pub(crate) fn is_mangled(name: &str) -> bool {
+    name.starts_with("_ZN") || name.starts_with("_R")
+}
+
 fn is_intrinsic(name: &str) -> bool {
     name.starts_with("llvm.")
 }

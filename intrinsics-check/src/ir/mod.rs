@@ -12,5 +12,5 @@ pub(crate) use self::compile::{Excerpts, FunctionOutcome, compile_functions};
 pub(crate) use self::features::FeatureAttributes;
 pub(crate) use self::file::{Checked, check, is_ir};
 pub(crate) use self::frames::{FramedFunction, SourceFrame};
-pub(crate) use self::index::{CodeSite, ModuleIndex, emits_code};
+pub(crate) use self::index::{CodeSite, ModuleIndex, emits_code, is_mangled};
 pub(crate) use self::judge::{FindingSubject, ModuleFinding, ModuleJudge};

@@ -26,6 +26,8 @@ pub struct Report {
     failures: Vec<String>,
     warnings: Vec<String>,
     summary: String,
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
+    processors: Vec<String>,
     unchecked_calls: usize,
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
     reach: Vec<Reach>,
@@ -60,6 +62,7 @@ impl Report {
             summary: format!("Checked {}", run.summary.as_deref().unwrap_or("nothing")),
             unchecked_calls: run.unchecked_calls,
             reach: run.reach,
+            processors: run.support,
             rendered,
         }
     }
@@ -95,6 +98,12 @@ impl Report {
         &self.reach
     }
 
+    /// For each program of a [`Check::build`](crate::Check::build), one line that says which processors
+    /// it runs on, and how sure that is.
+    pub fn processors(&self) -> &[String] {
+        &self.processors
+    }
+
     /// One line that counts what was checked and what was found.
     pub fn summary(&self) -> &str {
         &self.summary
@@ -107,6 +116,7 @@ impl fmt::Display for Report {
         self.reach.iter().try_for_each(|reach| write!(f, "{reach}\n\n"))?;
         self.warnings.iter().try_for_each(|text| writeln!(f, "warning: {text}"))?;
         self.failures.iter().try_for_each(|text| writeln!(f, "error: {text}"))?;
+        self.processors.iter().try_for_each(|line| writeln!(f, "{line}"))?;
         f.write_str(&self.summary)
     }
 }

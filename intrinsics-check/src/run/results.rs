@@ -14,7 +14,7 @@ use super::judged::Judged;
 use super::summary::{CallCounts, summary_line};
 use super::{collect, fixing};
 use crate::baseline::{Baseline, Coverage};
-use crate::build::Reach;
+use crate::build::{Built, Reach};
 use crate::diagnostic::Diagnostic;
 use crate::levels::Levels;
 use crate::options::{FixOptions, Options};
@@ -40,6 +40,8 @@ pub struct RunResults {
     pub stale: Vec<String>,
     /// What follows the word `Checked`, unless nothing could be read.
     pub summary: Option<String>,
+    /// For each program of a build, a line that says which processors it runs on.
+    pub support: Vec<String>,
     /// Whether the run was against more than one LLVM.
     pub several_llvms: bool,
     /// How many calls could not be judged.
@@ -113,6 +115,7 @@ impl RunResults {
     }
 
     fn new(mut scan: Scan, diagnostics: Vec<Diagnostic>, summary: Option<String>) -> Self {
+        let Built { reach, support, .. } = scan.built.take().unwrap_or_default();
         let results = Self {
             diagnostics,
             failures: std::mem::take(&mut scan.failures),
@@ -121,7 +124,8 @@ impl RunResults {
             several_llvms: scan.checkers.len() > 1,
             unchecked_calls: 0,
             hints: Vec::new(),
-            reach: scan.built.take().map(|built| built.reach).unwrap_or_default(),
+            reach,
+            support,
         };
         scan.finish();
         results

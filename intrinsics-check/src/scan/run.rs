@@ -109,7 +109,7 @@ impl Scan {
             mention_unreached_files(&mut scan.crates);
         }
         if let Some(code) = code {
-            scan.add_build(code, &project, options, session.llvm()?);
+            scan.add_build(code, &project, options, session)?;
         }
         Ok(scan)
     }
@@ -123,17 +123,24 @@ impl Scan {
         Self::run(&options, session)
     }
 
-    fn add_build(&mut self, code: BuiltCode, project: &Project, options: &Options, llvm: u32) {
+    fn add_build(
+        &mut self,
+        code: BuiltCode,
+        project: &Project,
+        options: &Options,
+        session: &Session,
+    ) -> Result<()> {
         let crates = self.crates.iter().map(|Scanned { krate, source, settings, .. }| ReadCrate {
             krate,
             source,
             levels: &settings.levels,
         });
-        self.built = Some(code.judge(project, &Vec::from_iter(crates), options, llvm));
+        self.built = Some(code.judge(project, &Vec::from_iter(crates), options, session)?);
         // Which findings there are depends on every flag, so only the default build covers them all.
         let Selection { features, no_default_features, .. } = &options.selection;
         self.is_whole &=
             features.is_empty() && !no_default_features && options.compile.profile() == "release";
+        Ok(())
     }
 
     /// Stops the workers. The source is freed by another thread, which nothing waits for.

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use intrinsics_core::attribute::LINK_PREFIX;
 use intrinsics_core::prose::Visible;
 use intrinsics_core::{Level, Signature, Target};
+use intrinsics_db::BackEnd;
 use intrinsics_source::TypeMapping;
 use serde::Deserialize;
 use serde_json::Value;
@@ -29,6 +30,8 @@ pub(crate) struct Settings {
     /// The manifest that `llvms` is from.
     pub(crate) llvms_source: Option<PathBuf>,
     pub(crate) levels: Levels,
+    /// The oldest processors that it must run on, for any architectures.
+    pub(crate) min_cpu: Vec<String>,
     /// The intrinsics that its back end adds to LLVM's.
     pub(crate) extra: BTreeMap<String, Signature>,
     /// The entries of `types`, by name.
@@ -36,10 +39,11 @@ pub(crate) struct Settings {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, expecting = "a table")]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case", expecting = "a table")]
 struct SettingsTable {
     targets: Option<Vec<String>>,
     llvm: Option<Majors>,
+    min_cpu: Option<ProcessorNames>,
     lints: BTreeMap<String, LevelName>,
     types: BTreeMap<String, String>,
     backend: Option<ExtendedLlvm>,
@@ -51,6 +55,13 @@ struct SettingsTable {
 enum Majors {
     One(u32),
     Several(Vec<u32>),
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "`min-cpu` is a processor such as \"x86-64-v2\", or a list of them")]
+enum ProcessorNames {
+    One(String),
+    Several(Vec<String>),
 }
 
 #[derive(Deserialize)]
@@ -81,7 +92,7 @@ impl Settings {
 
     /// Takes in one manifest's table, whose keys replace those that were set before.
     fn add(&mut self, table: &Value, manifest: &Path, session: &Session) -> Result<()> {
-        let SettingsTable { targets, llvm, lints, types, backend, extra } =
+        let SettingsTable { targets, llvm, min_cpu, lints, types, backend, extra } =
             SettingsTable::deserialize(table)?;
         if let Some(targets) = targets {
             let value = |name: String| {
@@ -100,6 +111,13 @@ impl Settings {
                 Majors::One(major) => vec![major],
                 Majors::Several(majors) => majors,
             };
+        }
+        if let Some(names) = min_cpu {
+            self.min_cpu = match names {
+                ProcessorNames::One(name) => vec![name],
+                ProcessorNames::Several(names) => names,
+            };
+            check_min_cpu(&self.min_cpu).context("`min-cpu`")?;
         }
         for (name, level) in lints {
             let subject = name.parse::<LintSelector>().with_context(|| format!("`{name}`"))?;
@@ -124,4 +142,19 @@ impl Settings {
         }
         Ok(())
     }
+}
+
+/// Fails unless LLVM knows each name as a processor of x86 or of aarch64.
+pub(crate) fn check_min_cpu(names: &[String]) -> Result<()> {
+    let back_ends = ["x86", "aarch64"].into_iter().filter_map(BackEnd::of);
+    let known = Vec::from_iter(back_ends.flat_map(BackEnd::cpus).filter(|name| *name != "generic"));
+    for name in names {
+        ensure!(
+            known.contains(&name.as_str()),
+            "`{}` is not a processor of x86 or aarch64 that the tables have\n\
+             help: `rustc --print target-cpus` lists processors, such as `x86-64-v2` and `neoverse-n1`",
+            name.visible()
+        );
+    }
+    Ok(())
 }

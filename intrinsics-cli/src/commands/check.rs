@@ -59,6 +59,9 @@ struct BuildArgs {
     /// It is the default, but cargo's users type it
     #[arg(long, hide = true, requires = "build", conflicts_with = "profile")]
     release: bool,
+    /// The oldest processor that the program must run on; repeatable [default: the build's own]
+    #[arg(long, value_name = "NAME", requires = "build")]
+    min_cpu: Vec<String>,
     /// Leave the dependencies unchecked
     #[arg(long, requires = "build")]
     no_deps: bool,
@@ -92,6 +95,7 @@ impl CheckArgs {
         run.stale.iter().for_each(|warning| shell::warning(warning));
         report::print_reach(&run, self.message_format)?;
         report::print_overview(&run, self.message_format)?;
+        run.support.iter().for_each(|line| shell::status("Processors", line));
         run.hints.iter().for_each(|hint| shell::status("Note", hint));
         print_fixable(&run);
         Ok(match Status::after(&run) {
@@ -102,11 +106,12 @@ impl CheckArgs {
 
     fn add_to(&self, check: Check) -> Check {
         let FixArgs { fix, allow_dirty, allow_staged } = self.fixing;
-        let BuildArgs { build, profile, no_deps, reach, cargo_args, .. } = &self.building;
+        let BuildArgs { build, profile, min_cpu, no_deps, reach, cargo_args, .. } = &self.building;
         let check = self.levels.add_to(self.scan.add_to(check));
         let check = with(check, &self.baseline, Check::baseline);
         let check = with(check, &self.write_baseline, Check::write_baseline);
         let check = with(check, profile, Check::profile);
+        let check = with(check, min_cpu, Check::min_cpu);
         with(check, cargo_args, Check::cargo_arg)
             .skip_generated(self.skip_generated)
             .fix(fix)

@@ -37,7 +37,7 @@ pub(super) fn append(run: &RunResults, human: &HumanFormat) {
 fn page(run: &RunResults, human: &HumanFormat, room: usize) -> String {
     let summary = text(run.summary.as_deref().unwrap_or("nothing"));
     let mut page = format!("\n## cargo intrinsics check\n\nChecked {summary}\n");
-    let remarks = run.failures.iter().chain(&run.stale).chain(&run.hints);
+    let remarks = run.support.iter().chain(&run.failures).chain(&run.stale).chain(&run.hints);
     let mut lines = Vec::from_iter(remarks.map(|it| format!("\n- {}\n", text(it))));
     let rows = run.causes();
     if !rows.is_empty() {

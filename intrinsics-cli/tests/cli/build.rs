@@ -1,6 +1,9 @@
 //! `check --build`
 
+#[cfg(target_os = "linux")]
+mod emulated;
 mod folder;
+mod guards;
 #[cfg(target_os = "linux")]
 mod help;
 #[cfg(target_os = "linux")]

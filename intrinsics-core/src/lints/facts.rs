@@ -61,6 +61,37 @@ pub enum BuildFact<'a> {
     Uninstantiated { function: &'a str },
     /// rustc could not compile the functions of the crate `name` that nothing calls.
     UncalledFailed { name: &'a str },
+    /// A supported processor can reach code in it that needs more features.
+    Undetected(UndetectedUse<'a>),
+    /// It has vector instructions, in a wasm module that is built without them.
+    WasmVectors { function: &'a str },
+    /// It runs `name`, which `needs` more features, and it may or may not test for them.
+    Unproved { name: &'a str, needs: &'a [String], reason: &'a str },
+    /// The whole build is for the processor of the machine that makes it.
+    NativeProcessor,
+    /// The whole build has `features` that this supported `processor` lacks.
+    RaisedBaseline { processor: &'a str, features: &'a [String] },
+}
+
+/// A call or an instruction that some supported processor reaches and can't run.
+#[derive(Debug)]
+pub struct UndetectedUse<'a> {
+    /// The callee, or the instruction.
+    pub name: &'a str,
+    /// The features that it has and the code around it lacks.
+    pub needs: &'a [String],
+    /// Those of them that are not tested for.
+    pub missing: &'a [String],
+    /// The features that are tested for on the way.
+    pub tested: &'a [String],
+    /// Rust's expression for each test that is missing.
+    pub tests_to_add: &'a [String],
+    /// The newest real processor that is hit, and the features that it lacks.
+    pub processor: Option<(&'a str, &'a [String])>,
+    /// Whether it is certain that no real processor is hit.
+    pub is_only_virtual: bool,
+    /// A command of qemu for a processor that is hit.
+    pub emulator: Option<&'a str>,
 }
 
 /// The calls that a build has left in one function of the source.

@@ -31,6 +31,9 @@ macro_rules! registry {
             SlowShim = slow_shim,
             ShadowedAttribute = shadowed_attribute,
             SlowLowering = slow_lowering,
+            UndetectedFeature = undetected_feature,
+            UnprovedGuard = unproved_guard,
+            RaisedBaseline = raised_baseline,
         }
     };
 }

@@ -18,12 +18,15 @@ mod kernel_merging;
 mod miscompiled_call;
 mod missing_feature;
 mod noncanonical_name;
+mod raised_baseline;
 mod shadowed_attribute;
 mod signature_mismatch;
 mod slow_lowering;
 mod slow_shim;
 mod unchecked_call;
+mod undetected_feature;
 mod unknown_intrinsic;
+mod unproved_guard;
 mod unresolved_declaration;
 mod unsupported_bypass;
 mod unsupported_call;
@@ -32,6 +35,7 @@ mod wrong_arch;
 
 pub use self::facts::{
     BuildFact, LeftCalls, ModuleFact, Overlap, Remedies, ShimFact, SlowLoop, Slowness, SourceFact,
+    UndetectedUse,
 };
 pub use self::finding::{Cause, Finding};
 pub use self::lint::{Level, Lint, UnknownLint};

@@ -17,11 +17,12 @@ pub(crate) fn features(object: &[u8]) -> Result<BTreeSet<String>> {
 }
 
 /// `None` for a bit that LLVM has no feature for. Most names differ only in case and punctuation.
-fn in_llvm(feature: CpuidFeature) -> Option<String> {
+pub(crate) fn in_llvm(feature: CpuidFeature) -> Option<String> {
     use CpuidFeature::*;
     let name = match feature {
         INTEL8086 | INTEL186 | INTEL286 | INTEL386 | INTEL486 | X64 | FPU | FPU287 | FPU387
-        | CMOV | MULTIBYTENOP | PAUSE | CLFSH | TSC | RDTSCP | RDPMC | MSR | CET_IBT => {
+        | CPUID | SYSCALL | SEP | CMOV | MULTIBYTENOP | PAUSE | CLFSH | TSC | RDTSCP | RDPMC
+        | MSR | CET_IBT => {
             return None;
         }
         // `xtest` has either bit, and LLVM knows only the second.

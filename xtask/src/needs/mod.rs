@@ -3,7 +3,7 @@
 mod amdgpu;
 mod call;
 pub(crate) mod compiles;
-mod cpuid;
+pub(crate) mod cpuid;
 mod family;
 mod features;
 mod immediates;

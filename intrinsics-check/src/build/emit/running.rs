@@ -6,7 +6,7 @@ use std::thread;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use intrinsics_core::prose::Visible;
-use intrinsics_llvm::wrapper::{UnitIr, UnitRecord};
+use intrinsics_llvm::wrapper::{UncalledCode, UnitIr, UnitRecord};
 
 use super::cargo_output::{ArtifactMessage, CargoMessages, read_messages, show_progress};
 use super::folder::{BuildFolder, forget};
@@ -207,7 +207,7 @@ impl OpenJob<'_> {
         let target = session.target(record.call.value("--target").unwrap_or("host-tuple"))?;
         let role = if pass == Pass::Build { ModuleRole::Compiled } else { ModuleRole::Uncompiled };
         let mut artifact = Artifact::of_record(crates[0], record, role, target, &self.folder.path);
-        if options.compile.reach {
+        if options.compile.reach || record.uncalled != UncalledCode::Unasked {
             let root =
                 if crates[0].package.is_some() { &crates[0].workspace().root } else { *here };
             artifact.read_source_files(record, root);

@@ -1,0 +1,114 @@
+//! What the analysis of guards says of a program, as findings and as a line of the summary.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use intrinsics_core::lints::{BuildFact, UndetectedUse};
+use intrinsics_core::prose::listed;
+
+use super::artifact::Artifact;
+use super::modules::BuiltProgram;
+use super::packages::Packages;
+use super::sources::Sources;
+use super::summary::BuildFinding;
+use crate::diagnostic::{Content, Label};
+use crate::guards::{FeatureUse, PassedTest, ProgramUses, UseVerdict};
+use crate::ir::SourceFrame;
+
+impl BuiltProgram {
+    /// The findings, each with the crate whose module has the code. The uses in one function that lack
+    /// the same test are one fault.
+    pub(super) fn findings<'a>(
+        &'a self,
+        packages: &Packages<'a>,
+        sources: &mut Sources,
+    ) -> Vec<(&'a Arc<Artifact>, BuildFinding)> {
+        let (mut findings, mut seen) = (Vec::new(), BTreeSet::new());
+        for found in
+            self.uses.iter().flat_map(|it| &it.uses).filter(|it| it.verdict != UseVerdict::Guarded)
+        {
+            let artifact = &self.owners[found.module];
+            // A dependency's public `unsafe` function has left the test to its caller.
+            let is_at_fault = found.frames.iter().find(|frame| {
+                let is_own = packages.owner(&frame.function.file, artifact).is_selected;
+                is_own
+                    || !sources
+                        .outlined(&frame.function)
+                        .is_some_and(|it| it.is_unsafe && it.is_public)
+            });
+            let frame = is_at_fault.or(found.frames.first());
+            let is_new = match &found.verdict {
+                UseVerdict::Undetected(crash) => {
+                    seen.insert((frame.map(|it| &it.function), &crash.missing))
+                }
+                _ => true,
+            };
+            if is_new {
+                let contents = contents(found, Vec::from_iter(frame.cloned()));
+                findings.extend(contents.into_iter().map(|it| (artifact, BuildFinding::new(it))));
+            }
+        }
+        findings
+    }
+
+    /// The line of the summary, which says what the program needs and how sure that is.
+    pub(super) fn summary(&self, llvm: u32) -> Option<String> {
+        let ProgramUses { uses, obstacle } = self.uses.as_ref()?;
+        let count =
+            |counts: fn(&UseVerdict) -> bool| uses.iter().filter(|it| counts(&it.verdict)).count();
+        let guarded = count(|it| *it == UseVerdict::Guarded);
+        let unguarded = count(|it| matches!(it, UseVerdict::Undetected(_)));
+        let (processors, unproved) =
+            (self.floor.describe(&self.selected[0].target, llvm), uses.len() - guarded - unguarded);
+
+        let lead = if unguarded == 0 { "Runs on any" } else { "May crash on some" };
+        let mut counts = vec![match uses.len() {
+            0 => "no further features are used".to_owned(),
+            1 => format!("{guarded} of 1 use of further features is guarded"),
+            all => format!("{guarded} of {all} uses of further features are guarded"),
+        }];
+        counts.extend((unguarded > 0).then(|| format!("{unguarded} not")));
+        counts.extend((unproved > 0).then(|| format!("{unproved} unproved")));
+        Some(match obstacle {
+            Some(obstacle) if !uses.is_empty() => {
+                format!("May run on any {processors}: {}, since {obstacle}", counts.join(", "))
+            }
+            _ => format!("{lead} {processors}: {}", counts.join(", ")),
+        })
+    }
+}
+
+fn contents(found: &FeatureUse, frames: Vec<SourceFrame>) -> Vec<Content<Vec<SourceFrame>>> {
+    let FeatureUse { name, needs, verdict, .. } = found;
+    let (findings, tests) = match verdict {
+        UseVerdict::Guarded => return Vec::new(),
+        UseVerdict::Unproved { reason } => {
+            (BuildFact::Unproved { name, needs, reason }.findings(), &[][..])
+        }
+        UseVerdict::Undetected(crash) => {
+            let undetected = UndetectedUse {
+                name,
+                needs,
+                missing: &crash.missing,
+                tested: &Vec::from_iter(
+                    crash.tests.iter().rev().flat_map(|it| it.features.clone()),
+                ),
+                tests_to_add: &crash.tests_to_add,
+                processor: crash.processor.as_ref().map(|(name, lacking)| (&**name, &**lacking)),
+                is_only_virtual: crash.is_only_virtual,
+                emulator: crash.emulator.as_deref(),
+            };
+            (BuildFact::Undetected(undetected).findings(), &crash.tests[..])
+        }
+    };
+    let only = if tests.len() == 1 { "only " } else { "" };
+    let label = |test: &PassedTest| {
+        let features = listed(test.features.iter().map(|it| format!("`{it}`")), "and");
+        let innermost = Vec::from_iter(test.frames.first().cloned());
+        Label::context(innermost, Some(&format!("this tests {only}{features}")))
+    };
+    let mut contents =
+        Vec::from_iter(findings.into_iter().map(|it| Content::at(it, frames.clone())));
+    contents.iter_mut().for_each(|content| content.labels.extend(tests.iter().map(label)));
+    contents
+}

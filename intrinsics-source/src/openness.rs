@@ -1,0 +1,85 @@
+//! Tells whether other crates can name a `pub` function, from the `mod` and `pub use` items of its crate.
+//!
+//! Like an outline, it reads tokens as they are written, and knows a module by its name alone.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use crate::SourceFile;
+use crate::syntax::{Token, TokenKind, tokenize};
+
+/// What the files of one crate hide, and what they export again.
+#[derive(Debug, Default)]
+pub struct Openness {
+    public_modules: HashSet<String>,
+    private_modules: HashSet<String>,
+    /// The last name of each path in a `pub use`. For a glob that is the module's.
+    exported: HashSet<String>,
+    /// Every name in a `pub use`.
+    mentioned: HashSet<String>,
+}
+
+/// Whether other crates can name a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Nameable {
+    /// Every module around it is public, or it is exported again.
+    Yes,
+    /// Its crate's names don't tell.
+    Perhaps,
+    /// A private module hides it.
+    No,
+}
+
+impl Openness {
+    /// Takes in a file of the crate. One that is not made of Rust's tokens adds nothing.
+    pub fn add(&mut self, file: &Arc<SourceFile>) {
+        let tokens = tokenize(file).unwrap_or_default();
+        for (index, token) in tokens.iter().enumerate() {
+            let is_public = tokens[..index].last().is_some_and(|it| it.is("pub"));
+            let rest = &tokens[index + 1..];
+            if token.is("mod") {
+                let modules =
+                    if is_public { &mut self.public_modules } else { &mut self.private_modules };
+                modules.extend(rest.first().and_then(Token::ident).map(str::to_owned));
+            } else if token.is("use") && is_public {
+                self.add_use(rest.split(|it| it.is(";")).next().unwrap_or_default());
+            }
+        }
+    }
+
+    fn add_use(&mut self, tree: &[Token]) {
+        let is_separator = |token: &&Token| token.is("::") || token.is(":");
+        for (index, token) in tree.iter().enumerate() {
+            let Some(name) = token.ident() else { continue };
+            let next = tree[index + 1..].iter().find(|it| !is_separator(it));
+            let goes_on = tree.get(index + 1).is_some_and(|it| is_separator(&it))
+                && next.is_some_and(|it| matches!(it.kind, TokenKind::Ident | TokenKind::Open(_)));
+            if !goes_on {
+                self.exported.insert(name.to_owned());
+            }
+            self.mentioned.insert(name.to_owned());
+        }
+    }
+
+    /// `path` goes from the crate's name to the function's.
+    pub fn of_function(&self, path: &[String]) -> Nameable {
+        let [_, around @ .., name] = path else { return Nameable::Perhaps };
+        let hiding = around.iter().rposition(|it| self.private_modules.contains(it));
+        let Some((hiding, inside)) = hiding.map(|index| (&around[index], &around[index + 1..]))
+        else {
+            return Nameable::Yes;
+        };
+        // What stands inside the private module, and is no module, is a type or an `impl`.
+        let is_member = inside.iter().any(|it| !self.public_modules.contains(it));
+        let is_named = self.exported.contains(name) && self.mentioned.contains(hiding);
+        if is_member || self.public_modules.contains(hiding) {
+            Nameable::Perhaps
+        } else if around.len() == 1 && (is_named || self.exported.contains(hiding)) {
+            Nameable::Yes
+        } else if is_named || around.iter().any(|it| self.exported.contains(it)) {
+            Nameable::Perhaps
+        } else {
+            Nameable::No
+        }
+    }
+}
