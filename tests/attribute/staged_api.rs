@@ -98,6 +98,7 @@ fn core_arch_compiles_with_the_findings_of_the_command() {
             "--oracle=tables",
             "--offline",
             "-Ainline_blocked",
+            "-Abad_immediate",
             "--target",
             triple,
         ]);

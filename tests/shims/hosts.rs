@@ -180,7 +180,8 @@ fn calls_that_compile_share_a_process_of_llc() {
     let llc = Some("grep -c '^define' >>functions");
     let text = on_static_toolchain(&source, llc, &format!("check lib.rs --target {AARCH64}"));
     assert!(text.contains("16 calls") && text.contains("; 0 calls unchecked"), "{text}");
-    assert_eq!(fs::read_to_string(source.path("functions")).unwrap(), "16\n");
+    // One process stands for a release build, and one for a debug build.
+    assert_eq!(fs::read_to_string(source.path("functions")).unwrap(), "16\n16\n");
 }
 
 #[test]

@@ -121,7 +121,7 @@ impl Bits {
 "#,
         "[profile.release]\nlto = true",
     );
-    let run = build(&sandbox, "--message-format json");
+    let run = build(&sandbox, "--message-format json -A undetected_feature");
     let said = |it: &serde_json::Value| {
         let (message, help) =
             (&it["message"], it["message"]["children"].as_array().unwrap().last().unwrap());

@@ -92,7 +92,7 @@ fn the_functions_that_are_named_are_those_whose_object_code_calls_core_arch() {
             let Some(expected) = in_object_code(&sandbox) else {
                 return crate::skip::say("there is no objdump");
             };
-            let findings = build(&sandbox, "--message-format json").json();
+            let findings = build(&sandbox, "--message-format json -A undetected_feature").json();
             let messages = findings.iter().map(|it| it["message"]["message"].as_str().unwrap());
             let named =
                 BTreeSet::from_iter(messages.map(|it| it.split('`').nth(1).unwrap().to_owned()));

@@ -104,7 +104,10 @@ fn a_file_that_two_programs_reach_by_different_paths_has_one_finding() {
     sandbox.write("src/slow.rs", SLOW.replace("pub unsafe", "#[inline(never)] pub unsafe"));
     sandbox.write("src/main.rs", main);
     sandbox.write("src/bin/other.rs", format!("#[path = \"../slow.rs\"] {main}"));
-    assert_eq!(findings(&sandbox, "").len(), 1);
+    let found = findings(&sandbox, "");
+    for lint in ["[inline_blocked]", "[undetected_feature]"] {
+        assert_eq!(found.iter().filter(|it| it.contains(lint)).count(), 1, "{found:?}");
+    }
 }
 
 #[test]

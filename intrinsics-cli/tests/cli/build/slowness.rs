@@ -127,7 +127,7 @@ fn public_inline_functions_are_checked_and_the_rest_is_counted() {
         unchecked(&["helper", "generic", "method", "always"])
     );
     assert_eq!(
-        subjects(&sandbox, "-W unchecked_call --all-targets")[1..],
+        subjects(&sandbox, "-W unchecked_call -A undetected_feature --all-targets")[1..],
         unchecked(&["method", "always"])
     );
     assert!(!build(&package(super::SLOW, ""), "").stderr.contains("Note"));

@@ -1,6 +1,6 @@
 //! What `std` would bring, for the targets that have only `core` and `alloc` here.
 
-use core::alloc::{GlobalAlloc, ContextLayout};
+use core::alloc::{GlobalAlloc, Layout};
 
 unsafe extern "C" {
     fn aligned_alloc(alignment: usize, size: usize) -> *mut u8;
@@ -13,11 +13,11 @@ struct CAllocator;
 static ALLOCATOR: CAllocator = CAllocator;
 
 unsafe impl GlobalAlloc for CAllocator {
-    unsafe fn alloc(&self, layout: ContextLayout) -> *mut u8 {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         aligned_alloc(layout.align(), layout.size())
     }
 
-    unsafe fn dealloc(&self, memory: *mut u8, _: ContextLayout) {
+    unsafe fn dealloc(&self, memory: *mut u8, _: Layout) {
         free(memory)
     }
 }
