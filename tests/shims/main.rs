@@ -168,14 +168,14 @@ fn the_matrix_example_runs() {
 
 #[test]
 #[cfg(target_arch = "x86_64")]
-fn a_build_shows_a_shim_that_stays_a_call() {
+fn a_build_shows_a_shim_that_stays_a_call_and_is_not_guarded() {
     if !support::has_library() {
         return;
     }
     let source = support::Source::new(
         r#"#[llvm_intrinsics::llvm_intrinsic("llvm.x86.bmi.pext.32", features = "bmi2")]
         unsafe fn extract(value: u32, mask: u32) -> u32;
-        pub unsafe fn slow(all: &[u32]) -> u32 { all.iter().fold(0, |a, b| unsafe { extract(a, *b) }) }"#,
+        pub fn slow(all: &[u32]) -> u32 { all.iter().fold(0, |a, b| unsafe { extract(a, *b) }) }"#,
     );
     let facade = &support::PRODUCTS.facade;
     let flags = format!(
@@ -187,4 +187,5 @@ fn a_build_shows_a_shim_that_stays_a_call() {
     check.args(["check", "--build"]).arg(source.path("lib.rs")).env("RUSTFLAGS", flags);
     let said = String::from_utf8(support::succeed(&mut check).stderr).unwrap();
     assert!(said.contains("`slow` makes") && said.contains("it calls `extract`"), "{said}");
+    assert!(said.contains("`extract` needs `bmi2`, which is not tested for"), "{said}");
 }

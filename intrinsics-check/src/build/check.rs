@@ -168,25 +168,12 @@ impl BuiltCode {
             findings.extend(wasm::findings(&graph));
             for program in self.programs.iter().filter(|it| it.selected[0].target == *target) {
                 findings.extend(program.findings(&packages, &mut placer.sources));
-                for artifact in &program.selected {
-                    let said = floors::on_flags(
-                        artifact,
-                        &program.floor,
-                        llvm,
-                        &session.folder,
-                        &mut placer.sources,
-                    );
-                    built.diagnostics.extend(
-                        said.into_iter().filter_map(|it| placer.place_on_crate(it, artifact)),
-                    );
-                }
-                let mut line = program.summary(llvm);
-                if self.programs.len() > 1 {
-                    let name =
-                        program.selected[0].package_name().unwrap_or(&program.selected[0].name);
-                    line = line.map(|line| format!("{line} (`{name}` for {})", target.triple()));
-                }
-                built.support.extend(line);
+                built.diagnostics.extend(floors::diagnostics(
+                    program,
+                    &session.folder,
+                    &mut placer,
+                ));
+                built.support.extend(program.summary(llvm, self.programs.len() > 1));
             }
             for (artifact, finding) in findings {
                 built.diagnostics.extend(placer.place(finding, artifact));

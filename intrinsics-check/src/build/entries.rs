@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use intrinsics_source::{Nameable, Openness};
 
 use super::artifact::{Artifact, ModuleRole};
-
 use super::sources::Sources;
 use crate::guards::{EntryCandidate, EntryKind};
 use crate::ir::FramedFunction;

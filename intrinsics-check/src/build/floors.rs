@@ -4,17 +4,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use cargo_config2::{Config, Walk};
-
 use intrinsics_core::lints::BuildFact;
 use intrinsics_core::prose::listed;
 use intrinsics_source::Span;
 
 use super::artifact::Artifact;
-
-use super::modules::BuiltCode;
-
+use super::findings::BuildPlacer;
+use super::modules::{BuiltCode, BuiltProgram};
 use super::sources::Sources;
-use crate::diagnostic::Content;
+use crate::diagnostic::{Content, Diagnostic};
 use crate::guards::{Family, Floor};
 
 impl BuiltCode {
@@ -28,8 +26,21 @@ impl BuiltCode {
     }
 }
 
-/// What there is to say about the flags of a selected crate. `folder` is where cargo was run.
-pub(super) fn on_flags(
+/// What there is to say about the flags of a program's selected crates. `folder` is where cargo was run.
+pub(super) fn diagnostics(
+    program: &BuiltProgram,
+    folder: &Path,
+    placer: &mut BuildPlacer<'_, '_>,
+) -> Vec<Diagnostic> {
+    let mut diagnostics = Vec::new();
+    for artifact in &program.selected {
+        let said = on_flags(artifact, &program.floor, placer.llvm, folder, &mut placer.sources);
+        diagnostics.extend(said.into_iter().filter_map(|it| placer.place_on_crate(it, artifact)));
+    }
+    diagnostics
+}
+
+fn on_flags(
     artifact: &Artifact,
     floor: &Floor,
     llvm: u32,

@@ -51,8 +51,19 @@ impl BuiltProgram {
         findings
     }
 
-    /// The line of the summary, which says what the program needs and how sure that is.
-    pub(super) fn summary(&self, llvm: u32) -> Option<String> {
+    /// The line of the summary. It names the program if there are others.
+    pub(super) fn summary(&self, llvm: u32, has_others: bool) -> Option<String> {
+        let (line, first) = (self.support(llvm)?, &self.selected[0]);
+        let name = first.package_name().unwrap_or(&first.name);
+        Some(if has_others {
+            format!("{line} (`{name}` for {})", first.target.triple())
+        } else {
+            line
+        })
+    }
+
+    /// Says what the program needs, and how sure that is.
+    fn support(&self, llvm: u32) -> Option<String> {
         let ProgramUses { uses, obstacle } = self.uses.as_ref()?;
         let count =
             |counts: fn(&UseVerdict) -> bool| uses.iter().filter(|it| counts(&it.verdict)).count();

@@ -1,9 +1,9 @@
 //! Decides where the first run may have lost the result of a test.
 //!
 //! A choice is *in doubt* for a processor that may go several ways at it, if the way may really depend
-//! on the processor. That is so if the outcomes differ from those of its twin. It is also so if the
-//! choice reads memory that is not followed, and its crate has written something there that tells
-//! the two apart. A single byte may have been written by any crate.
+//! on the processor. That is so if the outcomes differ from those of its twin, or bear the mark
+//! [`Atom::Tested`]. It is also so if the choice reads memory that is not followed, and its crate has
+//! written something there that tells the two apart. A single byte may have been written by any crate.
 
 use foldhash::HashMap;
 

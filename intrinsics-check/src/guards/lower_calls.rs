@@ -15,7 +15,6 @@ use super::feature_bits::Question;
 use super::fleet::Family;
 use super::lower::Lowering;
 use super::lower_steps::{UNKNOWN, number};
-
 use super::value::{Atom, Source};
 use crate::ir::{emits_code, is_mangled};
 

@@ -22,7 +22,10 @@ fn finding(undetected: &UndetectedUse<'_>) -> Finding {
     let UndetectedUse { name, needs, missing, tested, tests_to_add, processor, emulator, .. } =
         undetected;
     let verb = if missing.len() == 1 { "is" } else { "are" };
-    let message = format!("`{name}` needs {}, which {verb} not tested for", quoted(*missing));
+    let message = match missing {
+        [feature] if feature == name => format!("`{name}` is used, and is not tested for"),
+        _ => format!("`{name}` needs {}, which {verb} not tested for", quoted(*missing)),
+    };
     let label = format!("this needs {}", quoted(*needs));
     let mut finding = Finding::new(Lint::UndetectedFeature, message, Place::Name, label);
 
