@@ -26,6 +26,10 @@ in_wine() {
     return $status
 }
 
+# despite_wine COMMAND...: tries three times. On a busy machine, wine itself sometimes dies of SIGSEGV,
+# or loses the way to its server.
+despite_wine() { "$@" || "$@" || "$@"; }
+
 make_windows() {
     mkdir -p "$windows_libraries"
     cd "$windows_libraries"

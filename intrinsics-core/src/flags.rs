@@ -7,7 +7,8 @@ use crate::MergeFunctions;
 pub struct Flags {
     /// `-Ctarget-cpu`
     pub cpu: Option<String>,
-    /// `-Ctarget-feature` and `-Zllvm-target-feature`: each name once, with whether it is turned on.
+    /// `-Ctarget-feature` and `-Zllvm-target-feature`: each name with whether it is turned on, in order.
+    /// One that is turned on and then off is there twice, since what it implies stays on.
     pub features: Vec<(String, bool)>,
     /// `-Coverflow-checks`
     pub overflow_checks: Option<bool>,
@@ -57,9 +58,13 @@ impl Flags {
     /// Takes in features that start with `+` or `-`.
     pub fn add_features<'a>(&mut self, signed: impl IntoIterator<Item = &'a str>) {
         for (sign, name) in signed.into_iter().filter_map(|feature| feature.split_at_checked(1)) {
-            self.features.retain(|(earlier, _)| earlier != name);
-            self.features.push((name.to_owned(), sign == "+"));
+            self.set((name.to_owned(), sign == "+"));
         }
+    }
+
+    fn set(&mut self, setting: (String, bool)) {
+        self.features.retain(|earlier| *earlier != setting);
+        self.features.push(setting);
     }
 
     /// Takes in other flags, which win over these.
@@ -67,8 +72,7 @@ impl Flags {
         self.cpu = later.cpu.clone().or(self.cpu.take());
         self.overflow_checks = later.overflow_checks.or(self.overflow_checks);
         self.merge_functions = later.merge_functions.or(self.merge_functions);
-        self.features.retain(|(name, _)| !later.features.iter().any(|(other, _)| other == name));
-        self.features.extend_from_slice(&later.features);
+        later.features.iter().for_each(|setting| self.set(setting.clone()));
         self.cfg.extend_from_slice(&later.cfg);
     }
 
@@ -77,12 +81,10 @@ impl Flags {
         self.features.iter().map(|(name, is_on)| (name.as_str(), *is_on)).collect()
     }
 
-    /// The features that are turned on, or those that are turned off.
+    /// The features that are last turned on, or those that are last turned off.
     pub fn turned(&self, on: bool) -> Vec<String> {
-        self.features
-            .iter()
-            .filter(|(_, is_on)| *is_on == on)
-            .map(|(name, _)| name.clone())
-            .collect()
+        let last = |name: &String| self.features.iter().rfind(|(other, _)| other == name);
+        let kept = self.features.iter().filter(|&it| it.1 == on && last(&it.0) == Some(it));
+        kept.map(|(name, _)| name.clone()).collect()
     }
 }

@@ -1,4 +1,4 @@
-//! Tells whether other crates can name a `pub` function, from the `mod` and `pub use` items of its crate.
+//! Tells whether other crates can name a `pub` function, from the items of its crate.
 //!
 //! Like an outline, it reads tokens as they are written, and knows a module by its name alone.
 
@@ -13,6 +13,10 @@ use crate::syntax::{Token, TokenKind, tokenize};
 pub struct Openness {
     public_modules: HashSet<String>,
     private_modules: HashSet<String>,
+    /// The types and traits that have `pub`.
+    public_owners: HashSet<String>,
+    private_types: HashSet<String>,
+    private_traits: HashSet<String>,
     /// The last name of each path in a `pub use`. For a glob that is the module's.
     exported: HashSet<String>,
     /// Every name in a `pub use`.
@@ -26,7 +30,7 @@ pub enum Nameable {
     Yes,
     /// Its crate's names don't tell.
     Perhaps,
-    /// A private module hides it.
+    /// A private module, trait or type hides it.
     No,
 }
 
@@ -35,15 +39,21 @@ impl Openness {
     pub fn add(&mut self, file: &Arc<SourceFile>) {
         let tokens = tokenize(file).unwrap_or_default();
         for (index, token) in tokens.iter().enumerate() {
-            let is_public = tokens[..index].last().is_some_and(|it| it.is("pub"));
-            let rest = &tokens[index + 1..];
-            if token.is("mod") {
-                let modules =
-                    if is_public { &mut self.public_modules } else { &mut self.private_modules };
-                modules.extend(rest.first().and_then(Token::ident).map(str::to_owned));
-            } else if token.is("use") && is_public {
-                self.add_use(rest.split(|it| it.is(";")).next().unwrap_or_default());
-            }
+            let before = tokens[..index].iter().rfind(|it| !it.is("unsafe"));
+            let (is_public, rest) = (before.is_some_and(|it| it.is("pub")), &tokens[index + 1..]);
+            let names = match (token.text(), is_public) {
+                ("mod", true) => &mut self.public_modules,
+                ("mod", false) => &mut self.private_modules,
+                ("enum" | "struct" | "trait" | "union", true) => &mut self.public_owners,
+                ("enum" | "struct" | "union", false) => &mut self.private_types,
+                ("trait", false) => &mut self.private_traits,
+                ("use", true) => {
+                    self.add_use(rest.split(|it| it.is(";")).next().unwrap_or_default());
+                    continue;
+                }
+                _ => continue,
+            };
+            names.extend(rest.first().and_then(Token::ident).map(str::to_owned));
         }
     }
 
@@ -61,8 +71,24 @@ impl Openness {
         }
     }
 
-    /// `path` goes from the crate's name to the function's.
-    pub fn of_function(&self, path: &[String]) -> Nameable {
+    /// `path` goes from the crate's name to the function's. `owners` are the names in the header of its `impl`.
+    pub fn of_function(&self, path: &[String], owners: &[String]) -> Nameable {
+        let may_be_hidden =
+            |it: &String| self.private_traits.contains(it) || self.private_types.contains(it);
+        // A private type doesn't hide a public trait's methods, since it may be returned as an `impl Trait`.
+        let is_hidden = |it: &String| {
+            let hides = self.private_traits.contains(it)
+                || self.private_types.contains(it) && owners.len() == 1;
+            hides && !self.public_owners.contains(it)
+        };
+        match self.by_modules(path) {
+            _ if owners.iter().any(is_hidden) => Nameable::No,
+            Nameable::Yes if owners.iter().any(may_be_hidden) => Nameable::Perhaps,
+            by_modules => by_modules,
+        }
+    }
+
+    fn by_modules(&self, path: &[String]) -> Nameable {
         let [_, around @ .., name] = path else { return Nameable::Perhaps };
         let hiding = around.iter().rposition(|it| self.private_modules.contains(it));
         let Some((hiding, inside)) = hiding.map(|index| (&around[index], &around[index + 1..]))

@@ -19,6 +19,7 @@ pub struct FileOutline {
     by_name: HashMap<Option<String>, Vec<usize>>,
     /// Every identifier and keyword, in the order of the text.
     words: Vec<Span>,
+    has_main: bool,
 }
 
 /// A function or a method in a [`FileOutline`].
@@ -35,11 +36,15 @@ pub struct OutlinedFunction {
     pub is_generic: bool,
     /// Whether a parameter may have a type of some crate, and not only one of the standard library.
     pub takes_own_type: bool,
+    /// The names in the header of the `impl` or trait that holds it, but for those between `<` and `>`.
+    pub owners: Vec<String>,
 }
 
 /// What a run of items stands in.
 #[derive(Clone, Copy, Default)]
-struct Surroundings {
+struct Surroundings<'a> {
+    /// The names in the header of their `impl` or trait.
+    owners: &'a [String],
     /// They are members of a trait, or of an `impl` of one.
     is_in_trait: bool,
     is_generic: bool,
@@ -57,6 +62,8 @@ struct ItemHeader<'a> {
     /// Whether a `<` that comes next declares parameters, as after `impl` or a function's name.
     expects_parameters: bool,
     braces: NextBraces,
+    /// The names after `impl` or `trait`.
+    owners: Vec<String>,
 }
 
 /// What the next braces of an item hold.
@@ -79,8 +86,8 @@ impl FileOutline {
     pub fn of(file: &Arc<SourceFile>) -> Result<Self, ReadError> {
         let tokens = tokenize(file)?;
         let words = tokens.iter().filter(|it| it.ident().is_some()).map(|it| it.span.clone());
-        let mut outline =
-            Self { functions: Vec::new(), by_name: HashMap::new(), words: words.collect() };
+        let (words, has_main) = (words.collect(), has_main(TokenCursor::new(&tokens)));
+        let mut outline = Self { functions: Vec::new(), by_name: HashMap::new(), words, has_main };
         outline.read(&tokens, Surroundings::default());
         Ok(outline)
     }
@@ -97,6 +104,16 @@ impl FileOutline {
         Some(&self.functions[*index])
     }
 
+    /// Whether a function `main` stands outside of all brackets.
+    pub fn has_main(&self) -> bool {
+        self.has_main
+    }
+
+    /// Whether an identifier is anywhere in it.
+    pub fn has_word(&self, word: &str) -> bool {
+        self.words.iter().any(|it| it.text() == word)
+    }
+
     /// The identifiers in a function's attributes, signature and body.
     pub fn words_in(&self, function: &OutlinedFunction) -> impl Iterator<Item = &str> {
         let Range { start, end } = function.extent.range();
@@ -105,7 +122,7 @@ impl FileOutline {
     }
 
     /// Adds the functions among `tokens`, at any depth.
-    fn read(&mut self, tokens: &[Token], around: Surroundings) {
+    fn read(&mut self, tokens: &[Token], around: Surroundings<'_>) {
         let mut cursor = TokenCursor::new(tokens);
         let mut header = ItemHeader::default();
         while let Some(token) = cursor.peek() {
@@ -127,6 +144,7 @@ impl FileOutline {
                     is_public: header.is_public || around.is_in_trait,
                     is_generic: around.is_generic,
                     takes_own_type: takes_own_type(cursor),
+                    owners: around.owners.to_vec(),
                 });
                 let braces = NextBraces::FunctionBody(index);
                 header = ItemHeader { braces, expects_parameters: true, ..ItemHeader::default() };
@@ -149,9 +167,9 @@ impl FileOutline {
     }
 
     /// Reads a group with its braces, which ends the item that has this header.
-    fn read_braces(&mut self, group: &[Token], header: &ItemHeader<'_>, around: Surroundings) {
+    fn read_braces(&mut self, group: &[Token], header: &ItemHeader<'_>, around: Surroundings<'_>) {
         let [_, inside @ .., closing] = group else { return };
-        let is_generic = header.is_generic;
+        let (owners, is_generic) = (&header.owners[..], header.is_generic);
         let within = match header.braces {
             NextBraces::FunctionBody(index) => {
                 let function = &mut self.functions[index];
@@ -160,8 +178,8 @@ impl FileOutline {
                 Surroundings::default()
             }
             NextBraces::Undecided => around,
-            NextBraces::TraitMembers => Surroundings { is_in_trait: true, is_generic },
-            NextBraces::InherentMembers => Surroundings { is_in_trait: false, is_generic },
+            NextBraces::TraitMembers => Surroundings { owners, is_in_trait: true, is_generic },
+            NextBraces::InherentMembers => Surroundings { owners, is_in_trait: false, is_generic },
             NextBraces::Value => Surroundings::default(),
         };
         self.read(inside, within);
@@ -194,6 +212,9 @@ impl ItemHeader<'_> {
         self.is_unsafe |= token.is("unsafe");
         self.is_public |=
             token.is("pub") && !after.at_kind(TokenKind::Open(Delimiter::Parenthesis));
+        if matches!(self.braces, NextBraces::InherentMembers | NextBraces::TraitMembers) {
+            self.owners.extend(token.ident().map(str::to_owned));
+        }
         // A trait's own methods are generic over `Self`.
         self.is_generic |= token.is("trait");
         if !matches!(self.braces, NextBraces::FunctionBody(_)) {
@@ -215,6 +236,15 @@ impl ItemHeader<'_> {
     fn has_generics(&self) -> bool {
         !matches!(self.braces, NextBraces::Undecided | NextBraces::Value)
     }
+}
+
+fn has_main(mut cursor: TokenCursor<'_>) -> bool {
+    while let Some(tree) = cursor.tree() {
+        if tree[0].is("fn") && cursor.at("main") {
+            return true;
+        }
+    }
+    false
 }
 
 /// Whether a name is next: a plain one, a macro's variable, or the `[<a b>]` of the crate `paste`.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use anyhow::{Result, ensure};
-use iced_x86::{Code, CpuidFeature, EncodingKind, Mnemonic};
+use iced_x86::{Code, CpuidFeature, EncodingKind, Mnemonic, OpCodeTableKind};
 use intrinsics_core::needs::rustc_name;
 
 use crate::needs::cpuid::in_llvm;
@@ -58,10 +58,20 @@ fn cell(codes: &[Code], widest: Option<&str>) -> String {
     let Some(code) = codes.iter().filter(|code| widest_of(code) == widest).min_by_key(rank) else {
         return String::new();
     };
+    if is_hint(*code) {
+        return "-".to_owned();
+    }
     let features =
         Vec::from_iter(code.cpuid_features().iter().filter_map(|&feature| match feature {
             CpuidFeature::RDTSCP => Some("rdtscp".to_owned()),
             _ => Some(rustc_name("x86_64", &in_llvm(feature)?).to_owned()),
         }));
     if features.is_empty() { "-".to_owned() } else { features.join(",") }
+}
+
+/// Whether its opcode is one of those that a processor without the feature runs as `nop`.
+fn is_hint(code: Code) -> bool {
+    let info = code.op_code();
+    (info.encoding(), info.table()) == (EncodingKind::Legacy, OpCodeTableKind::T0F)
+        && matches!(info.op_code(), 0x0d | 0x18..=0x1f)
 }

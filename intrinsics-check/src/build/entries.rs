@@ -1,23 +1,32 @@
 //! Decides where code outside a build may start to run it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use intrinsics_source::{Nameable, Openness};
 
 use super::artifact::{Artifact, ModuleRole};
+use super::call_graph::{SourceKey, source_key};
+use super::modules::BuiltModule;
 use super::sources::Sources;
 use crate::guards::{EntryCandidate, EntryKind};
 use crate::ir::FramedFunction;
 
-#[derive(Default)]
-pub(super) struct EntryFinder {
+pub(super) struct EntryFinder<'a> {
     sources: Sources,
     /// For the root of each crate that has been asked about.
     openness: HashMap<PathBuf, Openness>,
+    /// The functions that are inlined somewhere in the selected crates.
+    inlined: HashSet<SourceKey<'a>>,
 }
 
-impl EntryFinder {
+impl<'a> EntryFinder<'a> {
+    pub(super) fn new(modules: &'a [BuiltModule]) -> Self {
+        let selected = modules.iter().filter(|it| it.artifact.is_selected);
+        let inlined = selected.flat_map(|it| &it.summary.inlined).map(source_key).collect();
+        Self { sources: Sources::default(), openness: HashMap::new(), inlined }
+    }
+
     /// Whether a function of a selected crate is `main`, is there for other languages, or is safe and
     /// public. A public `unsafe` function leaves the test to its caller.
     pub(super) fn kind(
@@ -36,32 +45,47 @@ impl EntryFinder {
         }
         let source = (candidate.source)()?;
         let is_own = source.path.first().is_some_and(|it| it == artifact.call.crate_name());
-        if !is_own || source.may_be_shared() {
+        if !is_own || source.is_generic {
             return None;
         }
-        if candidate.is_merged {
+        if candidate.is_merged && !source.is_closure {
             return Some(EntryKind::Doubtful);
         }
         let Some(written) = self.sources.outlined(&source) else {
             // A procedural macro has made it.
             return candidate.c_name.map(|_| EntryKind::Doubtful);
         };
-        let (is_unsafe, is_public) = (written.is_unsafe, written.is_public);
+        let (is_unsafe, is_public) = (written.is_unsafe, written.is_public && !source.is_closure);
         // A value of some crate's type may be a token, which only a test of the processor gives out.
         let kind = if written.takes_own_type { EntryKind::Doubtful } else { EntryKind::Open };
+        let owners = written.owners.clone();
+        let is_linked_into_others =
+            artifact.call.is_library() || artifact.call.has_type(&["cdylib", "staticlib"]);
         match candidate.c_name {
-            Some(_) if is_unsafe => Some(EntryKind::Doubtful),
+            Some(_) if is_unsafe || !is_linked_into_others => Some(EntryKind::Doubtful),
             Some(_) => Some(kind),
-            None if is_unsafe || !is_public => None,
-            None => match self.nameable(artifact, &source) {
+            None if is_unsafe => None,
+            None if !is_public => self.spare(&source),
+            None => match self.nameable(artifact, &source, &owners) {
                 Nameable::Yes => Some(kind),
                 Nameable::Perhaps => Some(EntryKind::Doubtful),
-                Nameable::No => None,
+                Nameable::No => self.spare(&source),
             },
         }
     }
 
-    fn nameable(&mut self, artifact: &Artifact, function: &FramedFunction) -> Nameable {
+    /// Other crates may get to a function without its name: through a constant, a generic function,
+    /// or a closure that is returned. One that is inlined is judged where that has happened.
+    fn spare(&self, function: &FramedFunction) -> Option<EntryKind> {
+        (!self.inlined.contains(&source_key(function))).then_some(EntryKind::Spare)
+    }
+
+    fn nameable(
+        &mut self,
+        artifact: &Artifact,
+        function: &FramedFunction,
+        owners: &[String],
+    ) -> Nameable {
         if artifact.source_files.is_empty() {
             return Nameable::Perhaps;
         }
@@ -72,6 +96,6 @@ impl EntryFinder {
             }
             openness
         });
-        openness.of_function(&function.path)
+        openness.of_function(&function.path, owners)
     }
 }

@@ -23,6 +23,7 @@ struct PendingProgram<'a> {
     target: &'a Target,
     floor: &'a Floor,
     selected: &'a [Arc<Artifact>],
+    code: &'a BuiltCode,
     /// Each module, with the index of its artifact.
     modules: Vec<(usize, &'a Arc<Artifact>, &'a ModuleFile)>,
 }
@@ -50,10 +51,13 @@ pub(super) fn of_build<'s>(
         // Other crates link a library's compiled modules, and not its second copy.
         modules.sort_by_key(|(.., file)| file.role == ModuleRole::Uncalled);
         let owners = modules.iter().map(|(_, artifact, _)| Arc::clone(artifact)).collect();
-        let pending = PendingProgram { target, floor: &floor, selected: &selected, modules };
+        let pending = PendingProgram { target, floor: &floor, selected: &selected, code, modules };
         // A build that fails has no program to run.
         let family = Family::of(target).filter(|_| !code.fails());
-        let uses = family.map(|family| pending.uses(family, session)).transpose()?;
+        let uses = match family {
+            Some(family) if floor.is_known() => Some(pending.uses(family, session)?),
+            _ => family.map(|_| ProgramUses::default()),
+        };
         programs.push(BuiltProgram { floor, selected, owners, uses });
     }
     Ok(programs)
@@ -98,7 +102,7 @@ impl PendingProgram<'_> {
         let (target, floor, rustc) = (self.target, self.floor, session.rustc()?);
         let analysis =
             Analysis { modules: &modules, target, family, floor, rustc, llvm: session.llvm()? };
-        let mut entries = EntryFinder::default();
+        let mut entries = EntryFinder::new(&self.code.modules);
         Ok(analysis.run(|candidate| {
             let (_, artifact, file) = self.modules[candidate.module];
             self.selected.iter().find(|it| Arc::ptr_eq(it, artifact))?;

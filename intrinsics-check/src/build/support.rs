@@ -28,15 +28,7 @@ impl BuiltProgram {
             self.uses.iter().flat_map(|it| &it.uses).filter(|it| it.verdict != UseVerdict::Guarded)
         {
             let artifact = &self.owners[found.module];
-            // A dependency's public `unsafe` function has left the test to its caller.
-            let is_at_fault = found.frames.iter().find(|frame| {
-                let is_own = packages.owner(&frame.function.file, artifact).is_selected;
-                is_own
-                    || !sources
-                        .outlined(&frame.function)
-                        .is_some_and(|it| it.is_unsafe && it.is_public)
-            });
-            let frame = is_at_fault.or(found.frames.first());
+            let frame = at_fault(&found.frames, sources);
             let is_new = match &found.verdict {
                 UseVerdict::Undetected(crash) => {
                     seen.insert((frame.map(|it| &it.function), &crash.missing))
@@ -44,7 +36,11 @@ impl BuiltProgram {
                 _ => true,
             };
             if is_new {
-                let contents = contents(found, Vec::from_iter(frame.cloned()));
+                let owner =
+                    frame.map_or(artifact, |it| packages.owner(&it.function.file, artifact));
+                let root = sources.outline(&owner.root);
+                let may_lack_std = root.is_some_and(|it| it.has_word("no_std"));
+                let contents = contents(found, Vec::from_iter(frame.cloned()), may_lack_std);
                 findings.extend(contents.into_iter().map(|it| (artifact, BuildFinding::new(it))));
             }
         }
@@ -65,6 +61,9 @@ impl BuiltProgram {
     /// Says what the program needs, and how sure that is.
     fn support(&self, llvm: u32) -> Option<String> {
         let ProgramUses { uses, obstacle } = self.uses.as_ref()?;
+        if !self.floor.is_known() {
+            return Some(format!("Not known, since the tables lack `{}`", self.floor.built_for));
+        }
         let count =
             |counts: fn(&UseVerdict) -> bool| uses.iter().filter(|it| counts(&it.verdict)).count();
         let guarded = count(|it| *it == UseVerdict::Guarded);
@@ -89,7 +88,25 @@ impl BuiltProgram {
     }
 }
 
-fn contents(found: &FeatureUse, frames: Vec<SourceFrame>) -> Vec<Content<Vec<SourceFrame>>> {
+/// The innermost frame, unless `unsafe` functions have left the test to another crate that calls them.
+fn at_fault<'f>(frames: &'f [SourceFrame], sources: &mut Sources) -> Option<&'f SourceFrame> {
+    let mut at_fault = frames.first();
+    for (inner, outer) in frames.iter().zip(frames.iter().skip(1)) {
+        if !sources.outlined(&inner.function).is_some_and(|it| it.is_unsafe) {
+            break;
+        }
+        if inner.function.path.first() != outer.function.path.first() {
+            at_fault = Some(outer);
+        }
+    }
+    at_fault
+}
+
+fn contents(
+    found: &FeatureUse,
+    frames: Vec<SourceFrame>,
+    may_lack_std: bool,
+) -> Vec<Content<Vec<SourceFrame>>> {
     let FeatureUse { name, needs, verdict, .. } = found;
     let (findings, tests) = match verdict {
         UseVerdict::Guarded => return Vec::new(),
@@ -105,6 +122,7 @@ fn contents(found: &FeatureUse, frames: Vec<SourceFrame>) -> Vec<Content<Vec<Sou
                     crash.tests.iter().rev().flat_map(|it| it.features.clone()),
                 ),
                 tests_to_add: &crash.tests_to_add,
+                may_lack_std,
                 processor: crash.processor.as_ref().map(|(name, lacking)| (&**name, &**lacking)),
                 is_only_virtual: crash.is_only_virtual,
                 emulator: crash.emulator.as_deref(),

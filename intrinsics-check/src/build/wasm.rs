@@ -48,7 +48,7 @@ fn is_linked<'a>(
         let artifact = &next.module.artifact;
         let is_exported = next.module.summary.named.contains(&next.function.symbol)
             || next.module.summary.addresses.contains(&next.function.symbol);
-        let has_flag = artifact.flags().features.contains(&(VECTORS.to_owned(), true));
+        let has_flag = artifact.flags().turned(true).iter().any(|it| it == VECTORS);
         if artifact.is_selected && (is_plain(next) || is_exported && !has_flag) {
             return true;
         }

@@ -7,12 +7,13 @@ use intrinsics_core::toolchain::Toolchain;
 use intrinsics_ir::Linkage;
 
 use super::answers::Answers;
+use super::bypass::bypasses;
 use super::code::{BlockRef, Call, Operand, Site, Step};
 use super::doubt::Doubts;
 use super::fleet::{Family, Fleet, Floor};
 use super::processors::Processors;
 use super::program::{ModuleText, Object, Program};
-use super::solver::{Run, UsePlace};
+use super::solver::{OverBudget, Run, UsePlace};
 use super::std_cache::StdCache;
 use super::uses::ProgramUses;
 use super::value::{Address, Atom, ObjectId, Source, Value};
@@ -40,6 +41,8 @@ pub(crate) enum EntryKind {
     Open,
     /// Its caller may have had to test the processor first.
     Doubtful,
+    /// Its caller is not known. It counts as doubtful if no other entry leads to it.
+    Spare,
 }
 
 /// A function of the program, which may be an entry.
@@ -87,8 +90,9 @@ impl Analysis<'_> {
         let entries = entries(program, entry_kind);
         let budget = std::env::var(STEPS).ok().and_then(|it| it.parse().ok()).unwrap_or(BUDGET);
 
-        let mut first = started(world, &entries, None);
-        let is_finished = first.finish(budget).is_ok();
+        let mut first = Run::new(world, None);
+        let before_main = keep_used(&mut first);
+        let is_finished = run_first(&mut first, &entries, budget).is_ok();
         let is_whole = first.frames.iter().all(|it| it.function.code.is_whole)
             && program.modules.iter().all(|it| it.ir.unknown.is_empty());
         if !is_finished {
@@ -99,17 +103,8 @@ impl Analysis<'_> {
         let is_reached_by_unfit = |(place, reaching): (&UsePlace, &Processors)| {
             UsedCode::at(world, *place).is_some_and(|it| !(it.unfit & *reaching).is_empty())
         };
-        let second =
-            (obstacle.is_none() && first.uses.iter().any(is_reached_by_unfit)).then(|| {
-                let is_lost =
-                    |object: Option<ObjectId>| object.is_none_or(|it| first.memory.has_lost(it));
-                let lost = first.memory.writes.iter().filter(|(write, _)| is_lost(write.object));
-                let mut second =
-                    started(world, &entries, Some(Doubts::new(world, &first.choices, lost)));
-                // What it has reached by then is still certain, and the rest is unproved.
-                _ = second.finish(budget);
-                second
-            });
+        let second = (obstacle.is_none() && first.uses.iter().any(is_reached_by_unfit))
+            .then(|| run_second(&first, &entries, &before_main, budget));
         let judge = Judge {
             world,
             first: &first,
@@ -162,26 +157,59 @@ fn entries(
     entries
 }
 
-/// A run that has yet to take its first step. Only the first run takes what is in doubt.
-fn started<'r, 'a>(
-    world: &'r World<'r, 'a>,
-    entries: &[(ObjectId, EntryKind)],
-    doubts: Option<Doubts<'r, 'a>>,
-) -> Run<'r, 'a> {
-    let is_first = doubts.is_none();
-    let mut run = Run::new(world, doubts);
-    for &(function, _) in entries.iter().filter(|(_, kind)| is_first || *kind == EntryKind::Open) {
-        // The caller of a function with features must have them.
-        if let Some(demand) = world.demand(function) {
-            run.enter(function, demand.fit, Source::Input);
-        }
-    }
-    for (id, object) in world.program.named_objects() {
-        // `llvm.used` lists what the linker keeps, such as the functions that run before `main`.
+/// Lets escape what `llvm.used` has the linker keep. Gives the functions among that, which may run
+/// before `main`.
+fn keep_used(run: &mut Run<'_, '_>) -> Vec<ObjectId> {
+    for (id, object) in run.world.program.named_objects() {
         if matches!(object, Object::Global(_, global) if global.linkage() == Linkage::Appending) {
             run.memory.escape(&Value::Uniform(Atom::Address(Address::of(id))));
         }
     }
+    run.memory.escaped_functions.iter().map(|&(function, _)| function).collect()
+}
+
+/// Enters a function on some processors. The caller of a function with features must have them.
+fn enter(run: &mut Run<'_, '_>, function: ObjectId, set: Processors) {
+    if let Some(demand) = run.world.demand(function) {
+        run.enter(function, demand.fit & set, Source::Input);
+    }
+}
+
+fn run_first(
+    run: &mut Run<'_, '_>,
+    entries: &[(ObjectId, EntryKind)],
+    budget: usize,
+) -> Result<(), OverBudget> {
+    let (mut spare, others): (Vec<_>, Vec<_>) =
+        entries.iter().partition(|(_, kind)| *kind == EntryKind::Spare);
+    others.into_iter().for_each(|&(function, _)| enter(run, function, Processors::ALL));
+    let left = run.finish(budget)?;
+    spare.retain(|&&(function, _)| run.frame_of(function).is_none());
+    spare.into_iter().for_each(|&(function, _)| enter(run, function, Processors::ALL));
+    run.finish(left).map(drop)
+}
+
+/// The run that takes only the ways which are certain.
+fn run_second<'r, 'a>(
+    first: &'r Run<'r, 'a>,
+    entries: &[(ObjectId, EntryKind)],
+    before_main: &[ObjectId],
+    budget: usize,
+) -> Run<'r, 'a> {
+    let is_lost = |object: Option<ObjectId>| object.is_none_or(|it| first.memory.has_lost(it));
+    let lost = first.memory.writes.iter().filter(|(write, _)| is_lost(write.object));
+    let doubts = Doubts::new(first.world, &first.choices, bypasses(first), lost);
+    let mut run = Run::new(first.world, Some(doubts));
+    keep_used(&mut run);
+
+    // A function that runs before `main` may end the program on some processors.
+    let returning = before_main.iter().filter_map(|&it| Some(first.frame_of(it)?.returns));
+    let starting = returning.filter(|it| !it.is_empty()).fold(Processors::ALL, |all, it| all & it);
+    for &(function, _) in entries.iter().filter(|(_, kind)| *kind == EntryKind::Open) {
+        enter(&mut run, function, starting);
+    }
+    // What it has reached by then is still certain, and the rest is unproved.
+    _ = run.finish(budget);
     run
 }
 

@@ -180,6 +180,23 @@ pub(super) enum Rejoin {
     InCaller,
 }
 
+impl Code<'_> {
+    /// For each block, whether edges lead to it from those that are `pending`, and not through `avoided`.
+    pub(super) fn reached_from(
+        &self,
+        mut pending: Vec<usize>,
+        avoided: Option<usize>,
+    ) -> Vec<bool> {
+        let mut are_reached = vec![false; self.blocks.len()];
+        while let Some(block) = pending.pop() {
+            if Some(block) != avoided && !std::mem::replace(&mut are_reached[block], true) {
+                pending.extend(self.blocks[block].edges.iter().map(|edge| edge.target));
+            }
+        }
+        are_reached
+    }
+}
+
 impl Test {
     /// An integer with the number of the outcome, or else an atom that says why there is none.
     pub(super) fn outcome(&self, subject: Atom) -> Atom {

@@ -4,10 +4,11 @@
 //! on the processor. That is so if the outcomes differ from those of its twin, or bear the mark
 //! [`Atom::Tested`]. It is also so if the choice reads memory that is not followed, and its crate has
 //! written something there that tells the two apart. A single byte may have been written by any crate.
+//! Any such choice is in doubt for a processor that has gone around a test.
 
 use foldhash::HashMap;
 
-use super::code::{Rejoin, Site};
+use super::code::{BlockRef, Rejoin, Site};
 use super::memory::Write;
 use super::processors::Processors;
 use super::value::{Atom, Source, Value};
@@ -17,6 +18,8 @@ pub(super) struct Doubts<'r, 'a> {
     world: &'r World<'r, 'a>,
     /// The outcomes in the first run.
     choices: &'r HashMap<Site, Value>,
+    /// For each block, the processors that may have gone around a test on their way to it.
+    bypasses: HashMap<BlockRef, Processors>,
     /// For each crate, the processors that its writes to such memory tell from their twins.
     lost: HashMap<String, Processors>,
     lost_in_any: Processors,
@@ -29,11 +32,13 @@ impl<'r, 'a> Doubts<'r, 'a> {
     pub(super) fn new<'w>(
         world: &'r World<'r, 'a>,
         choices: &'r HashMap<Site, Value>,
+        bypasses: HashMap<BlockRef, Processors>,
         writes: impl Iterator<Item = (&'w Write, &'w Value)>,
     ) -> Self {
         let mut doubts = Self {
             world,
             choices,
+            bypasses,
             lost: HashMap::default(),
             lost_in_any: Processors::NONE,
             lost_in_bytes: Processors::NONE,
@@ -61,13 +66,24 @@ impl<'r, 'a> Doubts<'r, 'a> {
         doubts
     }
 
-    /// The processors for which a choice is in doubt.
-    pub(super) fn at(&mut self, site: Site) -> Processors {
-        let Some(outcomes) = self.choices.get(&site) else { return Processors::NONE };
+    /// The processors for which a choice is in doubt. It has these outcomes in the second run.
+    pub(super) fn at(&mut self, site: Site, in_second_run: &Value) -> Processors {
+        let Some(outcomes) = self.choices.get(&site) else {
+            return self.having_bypassed(site) & in_second_run.where_it_is(Atom::is_unknown);
+        };
         if !self.known.contains_key(&site) {
             self.known.insert(site, self.work_out(site, outcomes));
         }
         self.known[&site]
+    }
+
+    /// An assertion chooses no code, so it doesn't matter there which tests were gone around.
+    fn having_bypassed(&self, site: Site) -> Processors {
+        self.bypasses
+            .get(&site.at)
+            .copied()
+            .filter(|_| !self.is_assertion(site))
+            .unwrap_or_default()
     }
 
     fn work_out(&self, site: Site, outcomes: &Value) -> Processors {
@@ -79,14 +95,16 @@ impl<'r, 'a> Doubts<'r, 'a> {
                 doubted |= from_memory & self.lost.get(&name).copied().unwrap_or_default();
             }
         }
-        let unknown = |atom| matches!(atom, Atom::Unknown(_));
+
         let ways = outcomes.map(|atom| match atom {
             Atom::Undefined | Atom::Tested => None,
-            _ => Some(if unknown(atom) { Atom::INPUT } else { atom }),
+            _ => Some(if atom.is_unknown() { Atom::INPUT } else { atom }),
         });
-        let undecided = ways.where_it_is(unknown) | ways.with_several_constants();
+        let undecided = ways.where_it_is(Atom::is_unknown) | ways.with_several_constants();
         doubted |= undecided
-            & (ways.varying(ways.support(), self.world.fleet) | outcomes.set_of(Atom::Tested));
+            & (ways.varying(ways.support(), self.world.fleet)
+                | outcomes.set_of(Atom::Tested)
+                | self.having_bypassed(site));
         if doubted.is_empty() || self.is_standard_assertion(site) {
             Processors::NONE
         } else {
@@ -95,12 +113,16 @@ impl<'r, 'a> Doubts<'r, 'a> {
     }
 
     /// Under LTO, the code that runs before `main` checks the results of C's functions in this way.
-    fn is_standard_assertion(&self, site @ Site { at, step }: Site) -> bool {
-        let is_assertion = self.world.function(at.function).is_some_and(|function| {
+    fn is_standard_assertion(&self, site: Site) -> bool {
+        self.is_assertion(site)
+            && self.world.frames(site).iter().all(|frame| frame.function.is_standard())
+    }
+
+    fn is_assertion(&self, Site { at, step }: Site) -> bool {
+        self.world.function(at.function).is_some_and(|function| {
             let block = &function.code.blocks[at.block];
             step == block.steps.len() && matches!(block.rejoin, Rejoin::Nowhere)
-        });
-        is_assertion && self.world.frames(site).iter().all(|frame| frame.function.is_standard())
+        })
     }
 
     /// The crates whose code a step is, or is inlined into. Code of the standard library counts as

@@ -99,7 +99,7 @@ impl Family {
                 "skylake-avx512",
                 "icelake-server",
             ],
-            Self::Aarch64 => &["cortex-a72", "neoverse-n1", "neoverse-v1", "apple-a14"],
+            Self::Aarch64 => &["cortex-a72", "neoverse-n1", "neoverse-v1", "apple-m1"],
         }
     }
 }
@@ -107,6 +107,11 @@ impl Family {
 impl Floor {
     fn processors(&self) -> &[String] {
         if self.named.is_empty() { std::slice::from_ref(&self.built_for) } else { &self.named }
+    }
+
+    /// Whether the tables say which features the build's processor has. A newer LLVM has further ones.
+    pub(crate) fn is_known(&self) -> bool {
+        self.built_for == "generic" || Family::of_processor(&self.built_for).is_some()
     }
 
     /// Words for a supported processor, such as `x86-64 with avx2`.
@@ -342,6 +347,7 @@ fn is_real(name: &str, target: &Target) -> bool {
     match target.arch() {
         _ if is_level => false,
         "x86_64" => features.any(|feature| feature == "64bit"),
+        "aarch64" if target.triple().ends_with("-apple-darwin") => name.starts_with("apple-m"),
         "aarch64" if target.triple().contains("-apple-") => name.starts_with("apple-"),
         _ => !name.starts_with("cortex-r"),
     }

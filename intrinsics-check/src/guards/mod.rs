@@ -42,6 +42,7 @@ mod world;
 
 // From runs to verdicts.
 mod analysis;
+mod bypass;
 mod std_cache;
 mod uses;
 mod verdicts;

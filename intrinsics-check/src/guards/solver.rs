@@ -48,6 +48,8 @@ pub(super) struct Frame<'a> {
     registers: Vec<Value>,
     /// For each block, the processors that reach it.
     pub(super) reach: Vec<Processors>,
+    /// For each block that a test leads to or around, the processors that it tells from their twins.
+    pub(super) tested: HashMap<usize, Processors>,
     /// The processors on which it returns.
     pub(super) returns: Processors,
     pub(super) results: Vec<Value>,
@@ -85,8 +87,8 @@ impl<'r, 'a> Run<'r, 'a> {
         }
     }
 
-    /// Runs until nothing changes, or for at most `budget` steps.
-    pub(super) fn finish(&mut self, mut budget: usize) -> Result<(), OverBudget> {
+    /// Runs until nothing changes, or for at most `budget` steps. Gives how many are left.
+    pub(super) fn finish(&mut self, mut budget: usize) -> Result<usize, OverBudget> {
         loop {
             while let Some((function, set)) = self.memory.escaped_functions.pop() {
                 self.enter_escaped(function, set);
@@ -97,7 +99,7 @@ impl<'r, 'a> Run<'r, 'a> {
             if let Some((Reverse(frame), block)) = self.queue.pop_first() {
                 budget = budget.checked_sub(self.run_block(frame, block)).ok_or(OverBudget)?;
             } else if self.stuck.is_empty() {
-                return Ok(());
+                return Ok(budget);
             } else {
                 for (block, set) in std::mem::take(&mut self.stuck) {
                     self.release(block, set);
@@ -114,10 +116,15 @@ impl<'r, 'a> Run<'r, 'a> {
             *self.forced.entry(at).or_default() |= set;
             return self.wake(at);
         }
-        match self.frames[frame].function.code.blocks[at.block].rejoin {
+        let code = &self.frames[frame].function.code;
+        let targets = code.blocks[at.block].edges.iter().map(|edge| edge.target).collect();
+        match code.blocks[at.block].rejoin {
             Rejoin::Nowhere => {}
-            Rejoin::At(block) => self.reach(frame, block, set),
-            Rejoin::InCaller => self.leave(frame, set, &[]),
+            Rejoin::At(block) if !code.reached_from(targets, Some(block))[at.block] => {
+                self.reach(frame, block, set)
+            }
+            // After a loop that is cut short, its registers would be those of the wrong round.
+            Rejoin::At(_) | Rejoin::InCaller => self.leave(frame, set, &[]),
         }
     }
 
@@ -135,6 +142,7 @@ impl<'r, 'a> Run<'r, 'a> {
             id,
             registers: vec![Value::Nothing; function.code.readers.len()],
             reach: vec![Processors::NONE; function.code.blocks.len()],
+            tested: HashMap::default(),
             returns: Processors::NONE,
             results: Vec::new(),
             callers: BTreeMap::new(),
@@ -182,12 +190,14 @@ impl<'r, 'a> Run<'r, 'a> {
     /// Takes note of a choice, and gives its outcomes on the processors that may make it.
     pub(super) fn choose(&mut self, here: Here, outcomes: &Value) -> Value {
         if let Some(doubts) = &mut self.doubts {
-            return outcomes.on(here.live - doubts.at(here.site));
+            return outcomes.on(here.live - doubts.at(here.site, outcomes));
         }
         let outcomes = outcomes.on(here.live);
         let is_plain = |(atom, _): (Atom, _)| atom.is_constant() || atom == Atom::INPUT;
         if outcomes.entries().nth(1).is_some() || !outcomes.entries().all(is_plain) {
             self.choices.insert(here.site, outcomes.clone());
+        } else {
+            self.choices.remove(&here.site);
         }
         outcomes
     }
@@ -211,7 +221,10 @@ impl<'r, 'a> Run<'r, 'a> {
                 .for_each(|edge| self.follow(frame, block, edge, here.live, None)),
             Exit::Invoke => {
                 self.follow(frame, block, 0, here.live, None);
-                self.follow(frame, block, 1, before_last, None);
+                // No call is certain to unwind.
+                if self.doubts.is_none() {
+                    self.follow(frame, block, 1, before_last, None);
+                }
             }
             Exit::Branch(condition) => self.branch(here, block, condition),
             Exit::Return(results) => {
@@ -232,6 +245,7 @@ impl<'r, 'a> Run<'r, 'a> {
         let forced = Value::of(Atom::Unknown(Source::Processor), forced);
         let value = self.value(here.frame, *subject).on(here.live).or(&forced);
         let outcomes = self.choose(here, &value.map(|atom| Some(test.outcome(atom))));
+        self.note_test(here, block.rejoin, outcomes.telling(self.world.fleet));
         let mut stuck = here.live;
         for edge in 0..block.edges.len() {
             let taking = outcomes.where_it_is(|outcome| allows(outcome, edge));
@@ -245,6 +259,22 @@ impl<'r, 'a> Run<'r, 'a> {
             self.stuck.remove(&at);
         } else {
             self.stuck.insert(at, stuck);
+        }
+    }
+
+    /// Notes which processors a branch has `told` from their twins, in the blocks that it chooses between.
+    fn note_test(&mut self, Here { frame, site, .. }: Here, rejoin: Rejoin, told: Processors) {
+        let Frame { reach, tested, .. } = &mut self.frames[frame];
+        let end = match rejoin {
+            _ if told.is_empty() => return,
+            Rejoin::Nowhere => return,
+            Rejoin::At(block) => block,
+            Rejoin::InCaller => reach.len(),
+        };
+        for (block, reaching) in reach.iter().enumerate().take(end).skip(site.at.block + 1) {
+            if !(tested.entry(block).or_default().add(told) & *reaching).is_empty() {
+                self.queue.insert((Reverse(frame), block));
+            }
         }
     }
 

@@ -93,7 +93,7 @@ impl StdCache {
             };
             let mut run = Run::new(world, None);
             run.enter(probe.object, Processors::ALL, Source::Input);
-            let result = run.finish(BUDGET).ok().and_then(|()| run.frames[0].results.first());
+            let result = run.finish(BUDGET).ok().and_then(|_| run.frames[0].results.first());
             let result =
                 result.filter(|it| it.entries().all(|(atom, _)| !matches!(atom, Atom::Unknown(_))));
             let result =

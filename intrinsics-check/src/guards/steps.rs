@@ -56,13 +56,18 @@ impl Run<'_, '_> {
                 if may_be_undefined {
                     loaded = loaded.or(&Value::of(
                         Atom::Undefined,
-                        pointer.support() - loaded.where_it_is(is_unknown),
+                        pointer.support() - loaded.where_it_is(Atom::is_unknown),
                     ));
                 }
                 self.set(here, to, &loaded);
             }
             Step::Store { pointer, value, size } => {
-                let (pointer, value) = (read(self, pointer).on(live), read(self, value));
+                let (pointer, mut value) = (read(self, pointer).on(live), read(self, value));
+                // A processor may have to set a flag that its twin only may set. The cell doesn't show that.
+                if let Some(&told) = self.frames[frame].tested.get(&site.at.block) {
+                    value =
+                        value.or(&Value::of(Atom::Tested, told & value.where_it_is(Atom::is_flag)));
+                }
                 self.memory.store(site, &pointer, size, &value);
             }
             Step::CopyMemory { to, from, length } => {
@@ -124,7 +129,7 @@ impl Run<'_, '_> {
                 let is_open = other.where_it_is(|it| {
                     !matches!(it, Atom::Integer(_) | Atom::Undefined | Atom::Tested)
                 });
-                let mut blurred = is_open & result.where_it_is(is_unknown);
+                let mut blurred = is_open & result.where_it_is(Atom::is_unknown);
                 // A word of features may be tested with any of several masks.
                 if matches!(other, Value::Mixed(_)) {
                     let is_undecided =
@@ -181,7 +186,7 @@ impl Run<'_, '_> {
                 self.memory.escape(&value);
                 value = value.blurred(self.world.fleet);
             }
-            result = strongest(&result, &value.filter(|it| is_unknown(it) || it == Atom::Tested));
+            result = strongest(&result, &value.filter(|it| it.is_unknown() || it == Atom::Tested));
         }
         let result = result.on(computed);
         to.for_each(|register| self.set(here, register, &result));
@@ -199,10 +204,6 @@ fn data_source<'v>(
         likeliest = likeliest.max(Some(operand.as_data(live)?));
     }
     likeliest
-}
-
-fn is_unknown(atom: Atom) -> bool {
-    matches!(atom, Atom::Unknown(_))
 }
 
 /// What an operation gives for each pair of atoms that one processor may have.

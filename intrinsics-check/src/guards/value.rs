@@ -83,6 +83,14 @@ impl Address {
 impl Atom {
     pub(super) const INPUT: Self = Self::Unknown(Source::Input);
 
+    pub(super) fn is_unknown(self) -> bool {
+        matches!(self, Self::Unknown(_))
+    }
+
+    pub(super) fn is_flag(self) -> bool {
+        matches!(self, Self::Integer(..FLAGS_END))
+    }
+
     pub(super) fn is_constant(self) -> bool {
         matches!(self, Self::Integer(_) | Self::Address(_))
     }
@@ -176,18 +184,17 @@ impl Value {
 
     /// The value with a mark where it is a flag that tells a processor, of those `among`, from its twin.
     pub(super) fn marked(&self, among: Processors, fleet: &Fleet) -> Self {
-        let is_flag = |atom| matches!(atom, Atom::Integer(..FLAGS_END));
-        if !matches!(self, Self::Mixed(entries) if entries.iter().any(|(atom, _)| is_flag(*atom))) {
+        if !matches!(self, Self::Mixed(entries) if entries.iter().any(|(atom, _)| atom.is_flag())) {
             return self.clone();
         }
-        let flags = self.filter(|atom| is_flag(atom) || matches!(atom, Atom::Unknown(_)));
+        let flags = self.filter(|atom| atom.is_flag() || atom.is_unknown());
         self.or(&Self::of(Atom::Tested, flags.varying(among, fleet)))
     }
 
     /// The same value in fewer atoms. Where it is unknown, it has one source and no integers, of which
     /// only a mark is left where they told a processor from its twin.
     pub(super) fn simplified(&self, fleet: &Fleet) -> Self {
-        let unknown = self.where_it_is(|atom| matches!(atom, Atom::Unknown(_)));
+        let unknown = self.where_it_is(Atom::is_unknown);
         if unknown.is_empty() || self.entries().nth(1).is_none() {
             return self.clone();
         }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use intrinsics_core::RustcVersion;
 use intrinsics_core::needs::Feature;
 
 use super::code::{Site, Step};
@@ -107,9 +108,7 @@ impl Judge<'_, '_, '_> {
 
     fn judge(&self, place: UsePlace, reaching: Processors) -> Option<FeatureUse> {
         let UsedCode { name, needs, unfit } = UsedCode::at(self.world, place)?;
-        let followed =
-            self.second.and_then(|run| run.uses.get(&place)).copied().unwrap_or_default();
-        let certain = self.with_fit_twin(followed & reaching & unfit, needs.as_ref());
+        let certain = self.certain_at(place, reaching) & unfit;
         let unproved = |reason: &str| UseVerdict::Unproved { reason: reason.to_owned() };
         let verdict = match (&needs, site_of(place)) {
             _ if self.obstacle.is_some() => unproved(self.obstacle.unwrap_or_default()),
@@ -126,14 +125,16 @@ impl Judge<'_, '_, '_> {
         };
         let witness =
             [certain, reaching & unfit, reaching].into_iter().find_map(|set| set.iter().next())?;
-        let (function, frames) = match place {
+        let (function, mut frames) = match place {
             UsePlace::Call(site, _) | UsePlace::Instruction(site) => {
-                (site.at.function, self.place(site, witness))
+                let is_fault = matches!(verdict, UseVerdict::Undetected(_));
+                (site.at.function, self.frames(site, witness, is_fault))
             }
-            UsePlace::Anywhere(function) => {
-                (function, own_frames(self.world.program.frames(function, None)))
-            }
+            UsePlace::Anywhere(function) => (function, Vec::new()),
         };
+        if let (UsePlace::Call(_, callee) | UsePlace::Anywhere(callee), []) = (place, &frames[..]) {
+            frames = own_frames(self.world.program.frames(callee, None));
+        }
         let needs = needs.map(|it| self.world.fleet.fewest(&it)).unwrap_or_default();
         Some(FeatureUse {
             module: self.world.program.definition(function)?.0,
@@ -144,13 +145,13 @@ impl Judge<'_, '_, '_> {
         })
     }
 
-    /// The second run only shows that nothing tells a processor from its twin. So that twin must be
-    /// able to run the code, or get there for certain too.
-    fn with_fit_twin(&self, followed: Processors, needs: Option<&Features>) -> Processors {
-        let fleet = self.world.fleet;
-        let fit = needs.map_or(Processors::NONE, |needs| fleet.fit_for(needs));
-        let of_fit = followed & fleet.with_twin_in(fit);
-        of_fit | followed & fleet.with_twin_in(of_fit)
+    /// The processors that certainly get to a use. The second run only shows that nothing in doubt
+    /// tells a processor from its twin. So that twin must get there too, or be unable to.
+    fn certain_at(&self, place: UsePlace, reaching: Processors) -> Processors {
+        let followed =
+            self.second.and_then(|run| run.uses.get(&place)).copied().unwrap_or_default()
+                & reaching;
+        followed - self.world.fleet.with_twin_in(reaching - followed)
     }
 
     /// Whether the program may test for a feature with a bit of the cache that was not learnt.
@@ -159,17 +160,18 @@ impl Judge<'_, '_, '_> {
         is_of_rust && self.cache.is_some_and(|cache| !cache.has(feature))
     }
 
-    /// The frames of a step. Code of the standard library is placed at the call that leads to it.
-    fn place(&self, site: Site, witness: usize) -> Vec<SourceFrame> {
-        let frames = own_frames(self.world.frames(site));
-        if !frames.is_empty() {
-            return frames;
+    /// The frames of a step. Those of the calls that lead to it follow for a fault, and for code of the
+    /// standard library.
+    fn frames(&self, site: Site, witness: usize, is_fault: bool) -> Vec<SourceFrame> {
+        let mut frames = own_frames(self.world.frames(site));
+        if is_fault || frames.is_empty() {
+            for waypoint in self.way(site, witness) {
+                if let Waypoint::Call(call) = waypoint {
+                    frames.extend(own_frames(self.world.frames(call)));
+                }
+            }
         }
-        let mut calls = self.way(site, witness).into_iter().filter_map(|waypoint| match waypoint {
-            Waypoint::Call(call) => Some(own_frames(self.world.frames(call))),
-            Waypoint::Branch { .. } => None,
-        });
-        calls.find(|frames| !frames.is_empty()).unwrap_or_default()
+        frames
     }
 
     fn way(&self, site: Site, witness: usize) -> Vec<Waypoint> {
@@ -200,7 +202,12 @@ impl Judge<'_, '_, '_> {
         let newest = members[0].1;
         let witness = members.iter().map(|it| it.0).find(|&it| certain.has(it)).unwrap_or_default();
         let lacking = fleet.fewest(&(needs - &newest.features));
-        let emulated = members.iter().find_map(|(_, member)| member.emulated(fleet.family, needs));
+        // qemu runs only the programs of Linux by themselves.
+        let is_linux = target.cfg().any(|it| it == ("target_os", Some("linux")));
+        let emulated = members
+            .iter()
+            .find_map(|(_, member)| member.emulated(fleet.family, needs))
+            .filter(|_| is_linux);
         let qemu = if target.arch() == "x86" { "i386" } else { target.arch() };
         let missing = fleet.fewest(&(needs - &fleet.common_to(hit)));
         Crash {
@@ -242,11 +249,11 @@ impl Judge<'_, '_, '_> {
 
     fn test_for(&self, feature: &str) -> Option<String> {
         let family = self.world.fleet.family;
-        match Feature::named(self.world.program.target.arch(), feature) {
-            Some(_) => Some(format!("{}!({feature:?})", family.detection_macro())),
-            None if family == Family::X86 => cpuid_test(feature),
-            None => None,
-        }
+        let named = Feature::named(self.world.program.target.arch(), feature);
+        let with_macro = named.map(|_| format!("{}!({feature:?})", family.detection_macro()));
+        // The macro lacks some of x86's unstable features.
+        let is_stable = named.is_some_and(|it| it.is_stable_in(RustcVersion::new(1, u32::MAX)));
+        if is_stable || family != Family::X86 { with_macro } else { cpuid_test(feature) }
     }
 }
 

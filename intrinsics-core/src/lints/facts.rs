@@ -86,6 +86,8 @@ pub struct UndetectedUse<'a> {
     pub tested: &'a [String],
     /// Rust's expression for each test that is missing.
     pub tests_to_add: &'a [String],
+    /// Whether the crate that must add them says `no_std`.
+    pub may_lack_std: bool,
     /// The newest real processor that is hit, and the features that it lacks.
     pub processor: Option<(&'a str, &'a [String])>,
     /// Whether it is certain that no real processor is hit.

@@ -49,6 +49,11 @@ fn finding(undetected: &UndetectedUse<'_>) -> Finding {
     if !tests_to_add.is_empty() {
         finding.helps.push(format!("{also} test `{}`", tests_to_add.join(" && ")));
     }
+    if undetected.may_lack_std && tests_to_add.iter().any(|it| it.contains("_detected!")) {
+        finding
+            .helps
+            .push("that macro needs `std`, and the crate cpufeatures tests without it".to_owned());
+    }
     if processor.is_some() {
         finding.helps.push("or name the oldest processor that you support in `min-cpu`".to_owned());
     }

@@ -5,6 +5,7 @@
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
+#include "llvm/TargetParser/AArch64TargetParser.h"
 #include "llvm/TargetParser/TargetParser.h"
 
 #include <cstdio>
@@ -29,8 +30,26 @@ int main(int count, char **triples) {
   };
   for (auto &feature : first->getAllProcessorFeatures())
     row("feature", feature.Key, feature.Implies.getAsBitset());
+  // A processor's tuning may imply features that others have as their own, as Oryon's does `fullfp16`.
+  FeatureBitset of_hardware;
+  for (auto &cpu : first->getAllProcessorDescriptions())
+    of_hardware |= cpu.Implies.getAsBitset();
+  auto features_of = [&](const SubtargetSubTypeKV &cpu) {
+    FeatureBitset tuned;
+    for (auto &feature : first->getAllProcessorFeatures())
+      if (cpu.TuneImplies.getAsBitset()[feature.Value])
+        tuned |= feature.Implies.getAsBitset();
+    return cpu.Implies.getAsBitset() | (tuned & of_hardware);
+  };
+  // AArch64 has further names for some processors, such as `apple-m1`.
+  SmallVector<StringRef> names;
+  if (first->getTargetTriple().isAArch64())
+    AArch64::fillValidCPUArchList(names);
   for (auto &cpu : first->getAllProcessorDescriptions()) {
-    row("cpu", cpu.Key, cpu.Implies.getAsBitset());
+    for (StringRef name : names)
+      if (name != cpu.Key && AArch64::resolveCPUAlias(name) == cpu.Key)
+        row("cpu", name.str().c_str(), features_of(cpu));
+    row("cpu", cpu.Key, features_of(cpu));
     // clang judges AMD's builtins by a list of its own, which may be the more generous.
     StringMap<bool> listed;
     if (first->getTargetTriple().isAMDGCN() && StringRef(cpu.Key).starts_with("gfx"))

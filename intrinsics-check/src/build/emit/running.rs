@@ -7,6 +7,7 @@ use std::thread;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use intrinsics_core::prose::Visible;
 use intrinsics_llvm::wrapper::{UncalledCode, UnitIr, UnitRecord};
+use intrinsics_source::{FileOutline, Span};
 
 use super::cargo_output::{ArtifactMessage, CargoMessages, read_messages, show_progress};
 use super::folder::{BuildFolder, forget};
@@ -225,8 +226,8 @@ impl OpenJob<'_> {
         );
         // As a library, a program would have no code that anything reaches.
         let text = std::fs::read_to_string(&krate.root)?;
-        let is_program =
-            text.lines().any(|it| it.trim_start_matches("pub ").starts_with("fn main("));
+        let outline = FileOutline::of(Span::of_text(&krate.root, text)?.file());
+        let is_program = outline.is_ok_and(|it| it.has_main());
         let mut rustc = session.rustc()?.command();
         rustc.arg(&krate.root).arg("--out-dir").arg(&self.folder.path).args([
             "--crate-name=lone",

@@ -164,8 +164,8 @@ impl Program {
         Self { text: format!("{text}fn main() {{ {calls}}}\n"), is_covered }
     }
 
-    /// Fails if the verdict is wrong. Gives it, and whether the program dies on some processor.
-    fn judge(&self) -> (Verdict, bool) {
+    /// Gives the verdict, and whether the program dies on some processor. A wrong one gives its report.
+    fn judge(&self) -> Result<(Verdict, bool), String> {
         let sandbox = Sandbox::new(&[("main.rs", &self.text)]);
         let run = build(&sandbox, "main.rs --edition 2021 -A inline_blocked -W unproved_guard");
         assert_eq!(run.status, Some(0), "{}{}", self.text, run.stderr);
@@ -188,13 +188,15 @@ impl Program {
         let dies = PROCESSORS.into_iter().any(dies_on);
         let is_wrong = verdict == Verdict::Guarded && dies
             || self.is_covered && (dies || verdict == Verdict::Reported);
-        assert!(!is_wrong, "{verdict:?}, and dies: {dies}\n{}{}", self.text, run.stderr);
+        if is_wrong {
+            return Err(format!("{verdict:?}, and dies: {dies}\n{}{}", self.text, run.stderr));
+        }
         if let Some(command) = run.stderr.split('`').find(|it| it.starts_with("qemu-x86_64 -cpu "))
         {
             let shows_it = dies_on(command.rsplit(' ').next().unwrap());
-            return (verdict, dies || shows_it);
+            return Ok((verdict, dies || shows_it));
         }
-        (verdict, dies)
+        Ok((verdict, dies))
     }
 }
 
@@ -216,8 +218,10 @@ fn no_guarded_program_dies_and_no_covered_one_is_reported() {
             halves.map(|half| scope.spawn(|| Vec::from_iter(half.iter().map(Program::judge))));
         Vec::from_iter(threads).into_iter().for_each(|it| results.extend(it.join().unwrap()));
     });
+    let wrong = Vec::from_iter(results.iter().filter_map(|it| it.clone().err()));
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
     for verdict in [Verdict::Guarded, Verdict::Unproved, Verdict::Reported] {
-        let all = Vec::from_iter(results.iter().filter(|it| it.0 == verdict));
+        let all = Vec::from_iter(results.iter().flatten().filter(|it| it.0 == verdict));
         println!(
             "{verdict:?}: {}, of which {} die",
             all.len(),

@@ -71,7 +71,9 @@ fn a_real_processor_is_named_unless_min_cpu_rules_it_out() {
         "[package.metadata.intrinsics]\nmin-cpu = ['x86-64-v2', 'neoverse-n1']",
     );
     let run = build(&sandbox, "");
-    run.expect(0, "`qemu-x86_64 -cpu IvyBridge` emulates such a processor");
+    if cfg!(target_os = "linux") {
+        run.expect(0, "`qemu-x86_64 -cpu IvyBridge` emulates such a processor");
+    }
     run.expect(0, "May crash on some x86-64-v2: 0 of 1 use of further features is guarded, 1 not");
     build(&sandbox, "--min-cpu haswell")
         .expect(0, "Runs on any haswell: no further features are used");
@@ -119,6 +121,101 @@ fn a_library_is_entered_by_its_safe_public_functions() {
 }
 
 #[test]
+fn what_other_crates_reach_without_a_name_is_counted() {
+    let source = format!(
+        "{KERNEL}pub fn each(all: &[u8]) -> impl Iterator<Item = ()> + '_ {{ all.iter().map(|_| unsafe {{ kernel() }}) }}
+        fn offered(n: u8) {{ if n > 3 {{ unsafe {{ kernel() }} }} }}
+        pub const OFFERED: fn(u8) = offered;"
+    );
+    assert_eq!(
+        lints(&package(&source, ""), "-A inline_blocked"),
+        ["2 unproved_guard", "3 unproved_guard"]
+    );
+}
+
+#[test]
+fn private_types_and_traits_are_no_entries() {
+    let source = format!(
+        "{KERNEL}struct Wide; trait Work {{ fn work(n: u8); }}
+        impl Work for Wide {{ fn work(n: u8) {{ if n > 3 {{ unsafe {{ kernel() }} }} }} }}
+        impl Wide {{ pub fn run(n: u8) {{ for _ in 0..n {{ unsafe {{ kernel() }} }} }} }}
+        pub fn both(n: u8) {{ if is_x86_feature_detected!(\"avx2\") {{ Wide::work(n); Wide::run(n) }} }}"
+    );
+    assert_eq!(lints(&package(&source, ""), "-A inline_blocked"), [""; 0]);
+}
+
+#[test]
+fn a_test_that_ends_the_program_earlier_raises_no_alarm() {
+    let start = "fn count() -> usize { std::env::args().count() }
+        fn require() { if !is_x86_feature_detected!(\"avx2\") { std::process::exit(1) } }";
+    let programs = [
+        "fn main() { let n = count(); if n == 1 { require() } for _ in 0..count() { if n == 1 { RUN } } }",
+        "#[inline(never)] fn check(n: usize) { if n > 31 { require() } }
+         #[inline(never)] fn work(n: usize) { for _ in 0..n / 32 { RUN } }
+         fn main() { let n = count(); check(n); work(n) }",
+        "extern \"C\" fn first() { require() }
+         #[used] #[link_section = \".init_array\"] static FIRST: extern \"C\" fn() = first;
+         fn main() { RUN }",
+        "#[no_mangle] pub extern \"C\" fn for_c() { RUN } fn main() { require(); for_c() }",
+        "fn main() { if std::panic::catch_unwind(|| assert!(is_x86_feature_detected!(\"avx2\"))).is_ok() { RUN } }",
+    ];
+    for text in programs.iter().filter(|it| cfg!(target_os = "linux") || !it.contains("init_array"))
+    {
+        for level in ["3", "'z'"] {
+            let sandbox = program("", &format!("[profile.release]\nopt-level = {level}"));
+            sandbox.write(
+                "src/main.rs",
+                format!("{KERNEL}{start}\n{}", text.replace("RUN", "unsafe { kernel() }")),
+            );
+            assert_eq!(findings(&sandbox, "-A inline_blocked"), [""; 0], "{text}");
+        }
+    }
+    let either =
+        "if std::env::args().count() > 3 || is_x86_feature_detected!(\"avx2\") { kernel() }";
+    assert_eq!(lints(&program(either, ""), ""), ["2 undetected_feature"]);
+}
+
+#[test]
+fn an_unsafe_function_leaves_the_fault_with_the_crate_that_calls_it() {
+    let inner = format!("{KERNEL}#[inline(never)] pub unsafe fn run() {{ kernel(); kernel() }}");
+    let sandbox = with_dependency("pub fn careless() { unsafe { inner::run() } }", &inner);
+    let found = findings(&sandbox, "--no-deps");
+    assert!(found.len() == 1 && found[0].starts_with("src/lib.rs:1:"), "{found:?}");
+}
+
+#[test]
+fn the_help_is_a_test_that_the_crate_can_make() {
+    let source = format!(
+        "#![no_std]\n{}pub fn run() {{ unsafe {{ kernel() }} }}",
+        KERNEL.replace("std", "core")
+    );
+    build(&package(&source, ""), "").expect(0, "the crate cpufeatures tests without it");
+    let unstable = program("std::arch::asm!(\"vprotb xmm0, xmm0, 1\", out(\"xmm0\") _)", "");
+    build(&unstable, "").expect(0, "__cpuid_count(0x80000001, 0).ecx & (1 << 11) != 0");
+}
+
+#[test]
+fn a_processor_is_known_by_each_of_its_names() {
+    let sandbox = Sandbox::new(&[(
+        "main.rs",
+        &format!(
+            "{} fn main() {{ unsafe {{ kernel() }} }}",
+            KERNEL.trim().replace("avx2", "aes,fp16")
+        ),
+    )]);
+    for (flags, expected) in [
+        ("--target-cpu apple-m1", "Runs on any apple-m1: no further features are used"),
+        ("--target-cpu oryon-1", "Runs on any oryon-1: no further features are used"),
+        ("--target-cpu cobalt-100 --min-cpu cortex-a53", "raised_baseline"),
+        ("--target-cpu apple-m99", "Not known, since the tables lack `apple-m99`"),
+    ] {
+        let flags = format!("main.rs --edition 2021 --target aarch64-unknown-linux-gnu {flags}");
+        let Some(run) = for_other_target(&sandbox, &flags) else { return };
+        run.expect(0, expected);
+    }
+}
+
+#[test]
 fn tests_are_entered_too() {
     let sandbox = package(&format!("{KERNEL}#[test] fn wide() {{ unsafe {{ kernel() }} }}"), "");
     assert_eq!(lints(&sandbox, "--all-targets"), ["2 undetected_feature"]);
@@ -156,6 +253,7 @@ fn instructions_count_without_a_function_that_has_their_features() {
     rdtscp.expect(0, "__cpuid_count(0x80000001, 0).edx & (1 << 27) != 0");
     let asm = |text: &str| lints(&program(&format!("std::arch::asm!({text:?})"), ""), "");
     assert_eq!(asm("2: lock xadd [rdi], eax /* vpaddd */; jz 2b # pdep"), [""; 0]);
+    assert_eq!(asm("prefetchw [rdi]; cldemote [rdi]"), [""; 0]);
     assert_eq!(asm("vpaddd ymm0, ymm0, ymm0"), ["2 undetected_feature"]);
     assert_eq!(asm(".byte 0xc5, 0xf8, 0x77"), ["2 unproved_guard"]);
 }
@@ -189,6 +287,8 @@ fn flags_must_keep_to_the_supported_processors() {
     );
     assert_eq!(lints(&sandbox, "--min-cpu x86-64-v3"), [""; 0]);
     assert_eq!(lints(&program("", ""), "--target-cpu native"), ["1 raised_baseline"]);
+    sandbox.write(".cargo/config.toml", "[build]\nrustflags = ['-Ctarget-feature=+avx2,-avx2']");
+    build(&sandbox, "--min-cpu x86-64-v2").expect(0, "the build's flags need `avx`, which");
 }
 
 #[test]
