@@ -114,8 +114,7 @@ impl<'r, 'a> Doubts<'r, 'a> {
 
     /// Under LTO, the code that runs before `main` checks the results of C's functions in this way.
     fn is_standard_assertion(&self, site: Site) -> bool {
-        self.is_assertion(site)
-            && self.world.frames(site).iter().all(|frame| frame.function.is_standard())
+        self.is_assertion(site) && self.world.is_standard(site)
     }
 
     fn is_assertion(&self, Site { at, step }: Site) -> bool {

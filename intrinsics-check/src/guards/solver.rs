@@ -117,12 +117,15 @@ impl<'r, 'a> Run<'r, 'a> {
             return self.wake(at);
         }
         let code = &self.frames[frame].function.code;
-        let targets = code.blocks[at.block].edges.iter().map(|edge| edge.target).collect();
-        match code.blocks[at.block].rejoin {
+        let Block { steps, edges, rejoin, .. } = &code.blocks[at.block];
+        // Under LTO, the code that runs before `main` has loops on the results of C's functions.
+        let is_start_up = set.is_all() && self.world.is_standard(Site { at, step: steps.len() });
+        let is_in_loop = |end| {
+            code.reached_from(edges.iter().map(|it| it.target).collect(), Some(end))[at.block]
+        };
+        match *rejoin {
             Rejoin::Nowhere => {}
-            Rejoin::At(block) if !code.reached_from(targets, Some(block))[at.block] => {
-                self.reach(frame, block, set)
-            }
+            Rejoin::At(block) if is_start_up || !is_in_loop(block) => self.reach(frame, block, set),
             // After a loop that is cut short, its registers would be those of the wrong round.
             Rejoin::At(_) | Rejoin::InCaller => self.leave(frame, set, &[]),
         }

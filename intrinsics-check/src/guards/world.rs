@@ -75,6 +75,11 @@ impl<'w, 'a> World<'w, 'a> {
         Some(Rc::clone(self.demands.borrow_mut().entry(attributes).or_insert_with(demand)))
     }
 
+    /// Whether a step is in the standard library's code, and not inlined into any other.
+    pub(super) fn is_standard(&self, site: Site) -> bool {
+        self.frames(site).iter().all(|frame| frame.function.is_standard())
+    }
+
     /// The frames of a step, the innermost first.
     pub(super) fn frames(&self, Site { at, step }: Site) -> Vec<SourceFrame> {
         let location =
