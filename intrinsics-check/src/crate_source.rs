@@ -1,5 +1,6 @@
 //! Reading a crate's source, with its project answering for variables, dependencies and `cfg`.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -110,14 +111,17 @@ pub(crate) fn target_cfg(mut cfg: Cfg, target: &Target, flags: &Flags) -> Cfg {
     for key in DECIDED_BY_TARGET {
         cfg.close(key);
     }
+    // The last flag that names or implies a feature decides.
+    let mut features = BTreeMap::new();
     for (name, is_on) in flags.settings() {
+        features.insert(name, is_on);
+        if is_on && let Some(feature) = Feature::named(target.arch(), name) {
+            features.extend(feature.implied().map(|implied| (implied, true)));
+        }
+    }
+    for (name, is_on) in features {
         if is_on {
             cfg.set("target_feature", Some(name));
-            for implied in
-                Feature::named(target.arch(), name).into_iter().flat_map(Feature::implied)
-            {
-                cfg.set("target_feature", Some(implied));
-            }
         } else {
             cfg.unset("target_feature", Some(name));
         }

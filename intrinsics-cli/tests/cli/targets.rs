@@ -50,6 +50,7 @@ fn an_unknown_option_may_hold_either_way() {
     let check = |flags| sandbox.run(&format!("check lib.rs {X86_64} {flags}"));
     check("").expect(1, "when `not(target_feature = \"avx\")` holds");
     check("--target-feature -avx,+avx").expect(0, "0 errors");
+    check("--target-feature -avx,+avx2").expect(0, "0 errors");
     check("--target-feature +avx --target-feature -avx").expect(1, "1 error");
 }
 
