@@ -17,12 +17,15 @@ impl fmt::Display for Global<'_> {
 impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("\"")?;
-        for byte in self.0.bytes() {
-            match byte {
-                b' '..=b'~' if !b"\"\\".contains(&byte) => write!(f, "{}", char::from(byte))?,
-                _ => write!(f, "\\{byte:02X}")?,
-            }
+        let needs_escape =
+            |letter: char| !matches!(letter, ' '..='~') || matches!(letter, '"' | '\\');
+        let mut copied = 0;
+        for (start, letter) in self.0.match_indices(needs_escape) {
+            f.write_str(&self.0[copied..start])?;
+            letter.bytes().try_for_each(|byte| write!(f, "\\{byte:02X}"))?;
+            copied = start + letter.len();
         }
+        f.write_str(&self.0[copied..])?;
         f.write_str("\"")
     }
 }

@@ -203,7 +203,7 @@ impl Judge<'_, '_, '_> {
         let witness = members.iter().map(|it| it.0).find(|&it| certain.has(it)).unwrap_or_default();
         let lacking = fleet.fewest(&(needs - &newest.features));
         // qemu runs only the programs of Linux by themselves.
-        let is_linux = target.cfg().any(|it| it == ("target_os", Some("linux")));
+        let is_linux = target.has_option("target_os", "linux");
         let emulated = members
             .iter()
             .find_map(|(_, member)| member.emulated(fleet.family, needs))

@@ -192,6 +192,12 @@ impl Target {
             .filter(|(name, _)| !PROFILE_OPTIONS.contains(name))
     }
 
+    /// Whether it has the `cfg` option `key = "value"`.
+    pub fn has_option(&self, key: &str, value: &str) -> bool {
+        // Searching the text is far quicker than taking it apart.
+        self.0.cfg.contains(value) && self.cfg().any(|option| option == (key, Some(value)))
+    }
+
     /// This target of the table as a later release of rustc has it, as far as that is known.
     #[must_use]
     pub fn in_release(&self, rustc: RustcVersion) -> Self {

@@ -59,9 +59,11 @@ impl Subtarget {
     }
 
     pub(super) fn relocation(&self) -> Relocation {
-        let is_static =
-            self.target.cfg().any(|option| option == ("relocation_model", Some("static")));
-        if is_static { Relocation::Static } else { Relocation::Pic }
+        if self.target.has_option("relocation_model", "static") {
+            Relocation::Static
+        } else {
+            Relocation::Pic
+        }
     }
 
     pub(super) fn job(&self, ir: &str, pipeline: Pipeline) -> CompileJob {
