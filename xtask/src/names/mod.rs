@@ -1,11 +1,13 @@
 //! The table of the names by which people know intrinsics.
 
+mod arm;
 mod clang;
 mod core_arch;
 mod words;
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
@@ -21,8 +23,8 @@ use crate::timeline::repository;
 pub(crate) struct NamesOptions {
     /// The `library` folder of rust-src
     library: PathBuf,
-    /// The folder of clang's own headers, such as `lib/clang/22/include`
-    headers: PathBuf,
+    /// The program `clang`
+    clang: PathBuf,
     #[command(flatten)]
     install: Install,
     /// Fail if the table is stale, and write nothing
@@ -37,10 +39,15 @@ pub(crate) fn run(options: &NamesOptions) -> Result<()> {
     for (builtin, intrinsic) in tablegen::builtins(&options.install.records()?) {
         builtins.entry(builtin).or_default().insert(intrinsic);
     }
+    let resources = Command::new(&options.clang).arg("-print-resource-dir").output()?.stdout;
+    let headers = Path::new(str::from_utf8(&resources)?.trim_end()).join("include");
+    let of_c = [
+        clang::functions(&headers, &builtins)?,
+        arm::functions(&options.clang, &headers)?,
+        builtins,
+    ];
     // Where `core::arch` makes do with plain operations, C may still know the intrinsic.
-    for (name, link_names) in
-        clang::functions(&options.headers, &builtins)?.into_iter().chain(builtins)
-    {
+    for (name, link_names) in of_c.into_iter().flatten() {
         let known = names.entry(name).or_default();
         if known.is_empty() {
             *known = link_names;
