@@ -78,7 +78,7 @@ pub use intrinsics_macros::{LlvmType, llvm_intrinsic};
 #[expect(unsafe_code, reason = "shims trust the implementations")]
 #[diagnostic::on_unimplemented(
     message = "the LLVM type of `{Self}` is not known",
-    note = "derive `LlvmType` for it; unstable types need the feature `nightly` of llvm-intrinsics"
+    note = "derive `LlvmType` for it, or take the type that it wraps; unstable types need the feature `nightly` of llvm-intrinsics"
 )]
 pub unsafe trait LlvmType {
     #[doc(hidden)]

@@ -61,6 +61,16 @@ fn the_snapshot_test_is_the_one_that_is_run() {
 }
 
 #[test]
+fn the_kernel_from_c_is_that_of_the_example() {
+    let (rust, c) = (
+        include_str!("../examples/c-kernel/src/lib.rs"),
+        include_str!("../examples/c-kernel/src/distance.c"),
+    );
+    assert!(blocks("rust,ignore").iter().any(|block| rust.contains(block)));
+    assert!(blocks("c").iter().all(|block| c.ends_with(block)));
+}
+
+#[test]
 fn the_commands_run_in_a_package_with_the_configuration() {
     let package = Source::new("");
     let manifest =

@@ -63,8 +63,8 @@ void ExitProcess(int);
 void mainCRTStartup(void) { ExitProcess(main(0, 0)); }
 C
     ar x "$($mingw-gcc -print-libgcc-file-name)" _chkstk_ms.o
-    printf '%s\n' 'LIBRARY ucrtbase.dll' EXPORTS __CxxFrameHandler3 _CxxThrowException mem{cmp,cpy,move,set} \
-        strlen {ceil,floor,fmod,sin,trunc}{,f} exp2 log2 pow round >ucrt.def
+    printf '%s\n' 'LIBRARY ucrtbase.dll' EXPORTS __CxxFrameHandler3 _CxxThrowException mem{chr,cmp,cpy,move,set} \
+        strlen {ceil,exp,floor,fmod,pow,sin,sqrt,trunc}{,f} atan2 exp2 ldexp log2 round >ucrt.def
     $mingw-dlltool -d ucrt.def -l msvcrt.lib
     ar rs msvcrt.lib crt.o exe.o _chkstk_ms.o
 

@@ -27,11 +27,12 @@ enum Counter {
 }
 
 /// A kernel's name, its target, its counter, and the feature in `/proc/cpuinfo` that timing it needs.
-const KERNELS: [(&str, &str, Counter, &str); 12] = [
+const KERNELS: [(&str, &str, Counter, &str); 13] = [
     ("dpbf16ps", X86_64, Counter::Text, "avx512_bf16"),
     ("reduce", X86_64, Counter::Valgrind, "avx2"),
     ("compress", X86_64, Counter::Text, "avx512f"),
     ("gemm", X86_64, Counter::Valgrind, "fma"),
+    ("distances", X86_64, Counter::Valgrind, "avx2"),
     ("rotate", X86_64, Counter::Valgrind, "avx2"),
     ("masked", X86_64, Counter::Valgrind, "avx2"),
     ("amx", X86_64, Counter::Text, ""),

@@ -32,6 +32,16 @@ WITH("avx512f,avx512bf16") void c_dpbf16ps(const __m512bh *a, const __m512bh *b,
     for (int i = 0; i < 4; i++) to[i] = sums[i];
 }
 
+WITH("avx2") void c_distances(const __m256i *a, const __m256i *b, __m256i *to, size_t rounds) {
+    __m256i sums[4] = {to[0], to[1], to[2], to[3]};
+    for (size_t at = 0; at < rounds; at++)
+        for (int i = 0; i < 4; i++) {
+            __m256i difference = _mm256_sub_epi32(a[at], b[i]);
+            sums[i] = _mm256_add_epi32(sums[i], _mm256_mullo_epi32(difference, difference));
+        }
+    for (int i = 0; i < 4; i++) to[i] = sums[i];
+}
+
 WITH("avx2,fma") void c_gemm(const float *a, const __m256 *b, __m256 *to, size_t rounds) {
     __m256 sums[12] = {0};
     for (size_t at = 0; at < rounds; at++)

@@ -55,6 +55,12 @@ pub struct AttributeOptions {
     pub ranges: Vec<(String, Values)>,
     /// From `ir = ".."`.
     pub ir: Option<String>,
+    /// From `function = ".."`: the function of `ir` that Rust calls.
+    pub function: Option<String>,
+    /// From `cpu = ".."`.
+    pub cpu: Option<String>,
+    /// Whether it has `detect`.
+    pub detects: bool,
 }
 
 impl AttributeOptions {
@@ -76,9 +82,9 @@ impl AttributeOptions {
         Ok(())
     }
 
-    /// Takes in the string of `ir = ..`, and gives it without the byte order marks of its files.
-    pub fn set_ir(&mut self, text: &str) -> &str {
-        self.ir.insert(text.replace(BYTE_ORDER_MARK, ""))
+    /// Takes in the string of `ir = ..`, without the byte order marks of its files.
+    pub fn set_ir(&mut self, text: &str) {
+        self.ir = Some(text.replace(BYTE_ORDER_MARK, ""));
     }
 
     /// The values of a const parameter. Of several entries, the last counts.

@@ -30,8 +30,11 @@ pub(crate) fn expand(
     includes: &Includes,
     item: TokenStream,
 ) -> Result<TokenStream> {
-    if let Some(span) = invocation.options.range_span {
-        return Err(Error::new(span, "`range` is for a function without a body"));
+    if let Some(option) = &invocation.options.for_functions {
+        return Err(Error::new(
+            option.span(),
+            format!("`{option}` is for a function outside a block"),
+        ));
     }
     let mut parsed: ExternBlock = syn::parse2(item.clone())?;
     let mut block =

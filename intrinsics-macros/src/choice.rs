@@ -122,7 +122,7 @@ fn own_request(invocation: &Invocation<'_>, declaration: NamedFunction<'_>) -> S
 
 /// Whether the source shows the attribute as `#[path(..)]`. rustc unfolds `cfg_attr`
 /// before any macro runs, so only the source tells that another configuration lacks the attribute.
-fn is_outside_cfg_attr(attribute: Span) -> bool {
+pub(crate) fn is_outside_cfg_attr(attribute: Span) -> bool {
     let text = attribute.source_text().unwrap_or_default();
     let head = text.split_once('(').map_or("", |(head, _)| head.trim_end());
     head.starts_with('#') && !head.ends_with("cfg_attr") && !head.ends_with('$')

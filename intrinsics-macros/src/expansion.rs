@@ -16,11 +16,15 @@ use crate::includes::Includes;
 use crate::invocation::Invocation;
 use crate::options::WrittenOptions;
 use crate::syntax::Function;
-use crate::{block, choice, function};
+use crate::{block, choice, detection, function};
 
 pub(crate) fn relay(options: TokenStream, item: TokenStream) -> TokenStream {
     if choice::is_mark(&options) {
         return item;
+    }
+    if detection::is_mark(&options) {
+        return detection::dispatcher(options, item.clone())
+            .unwrap_or_else(|error| with_error(item, error));
     }
     match syn::parse2::<WrittenOptions>(options.clone()) {
         Ok(WrittenOptions { facade: Some(facade), .. }) => {
@@ -44,7 +48,8 @@ pub(crate) fn expand(input: TokenStream, compiler: &Compiler) -> TokenStream {
         // The first stage wrote the brackets, so they have the span of the whole attribute.
         let span = Some(bracketed!(options in head).span.join());
         let includes = Includes::new(options.cursor().token_stream(), item.clone());
-        let options = WrittenOptions { span, ..options.parse()? };
+        let mut options: WrittenOptions = options.parse()?;
+        options.span = span;
         Ok((Invocation { compiler, facade, target, cfg, flags, options }, includes))
     };
     let expanded = parse

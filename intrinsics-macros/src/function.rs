@@ -2,7 +2,7 @@
 
 use intrinsics_core::Lint;
 use intrinsics_shim::{Declared, Refusal, RefusalKind, Route};
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::quote;
 use syn::Result;
 
@@ -10,11 +10,12 @@ use crate::attributes::Attributes;
 use crate::choice::Choice;
 use crate::compiler::has_other_back_end;
 use crate::declaration::NamedFunction;
+use crate::detection;
 use crate::includes::Includes;
 use crate::invocation::Invocation;
-use crate::shim::{self, NoShim, record, refusal};
+use crate::shim::{self, NoShim, ShimBody, record, refusal};
 use crate::subject::Subject;
-use crate::syntax::Function;
+use crate::syntax::{Function, split_body};
 use crate::verification::{Checks, Verification, wording};
 
 pub(crate) fn expand(
@@ -22,7 +23,7 @@ pub(crate) fn expand(
     includes: &Includes,
     item: TokenStream,
 ) -> Result<TokenStream> {
-    let (function, fallback) = split(item.clone())?;
+    let (function, fallback) = split_body(item.clone())?;
     let earlier = Choice::find(&function.attrs);
     let subject = match Subject::read(&mut invocation.options, includes) {
         Ok(subject) => subject,
@@ -77,12 +78,21 @@ pub(crate) fn expand(
     if let (Err(NoShim::Refused(refusal)), Some(_)) = (&body, &fallback) {
         items.extend(report(refusal, &invocation, declaration, &mut checks));
     }
+    if body.is_ok() && !invocation.allows(Lint::ShadowedAttribute, &attributes) {
+        for finding in detection::shadowing(&function.attrs, &supply.request, &invocation) {
+            checks.warn(None, wording::whole(&finding), subject.span);
+        }
+    }
     // Inside the function, the check may stand wherever the function may, such as in an `impl`.
     if !checks.is_empty() {
         items.extend(checks.into_item(&invocation.facade, &attributes));
     }
     items.extend(verification.pin);
     Ok(match (body, &fallback) {
+        (Ok(body), Some(fallback)) if supply.request.detects => {
+            let mark = detection::mark(&body, &supply.request, &invocation, declaration);
+            ShimBody::before_dispatch(declaration, &mark, &items, fallback)
+        }
         (Ok(body), _) => body.function(declaration, mark, &items, fallback.as_ref()),
         (Err(_), Some(fallback)) => alone(&function, &items, fallback),
         (Err(cause), None) => {
@@ -91,29 +101,17 @@ pub(crate) fn expand(
     })
 }
 
-/// The function without its body, and the body.
-fn split(item: TokenStream) -> Result<(Function, Option<Group>)> {
-    let mut tokens: Vec<_> = item.clone().into_iter().collect();
-    match tokens.pop() {
-        Some(TokenTree::Group(mut body)) => {
-            // A macro's `$block` arrives in an invisible group.
-            while let (Delimiter::None, Some(TokenTree::Group(inner))) =
-                (body.delimiter(), body.stream().into_iter().next())
-            {
-                body = inner;
-            }
-            Ok((syn::parse2(quote!(#(#tokens)*;))?, Some(body)))
-        }
-        _ => Ok((syn::parse2(item)?, None)),
-    }
-}
-
 /// The function with no shim, and with `items` before its fallback.
 fn alone(function: &Function, items: &TokenStream, body: &Group) -> TokenStream {
     let Function { attrs, vis, sig } = function;
     // With the user's span, the inner braces would be called unnecessary.
-    let body = body.stream();
-    quote!(#(#attrs)* #vis #sig { #items { #body } })
+    let mut body = Vec::from_iter(body.stream());
+    // An inner attribute, `#![..]`, is about the parameters too.
+    let is_inner =
+        |tokens: &&[TokenTree]| tokens[0].to_string() == "#" && tokens[1].to_string() == "!";
+    let length = 3 * body.chunks_exact(3).take_while(is_inner).count();
+    let inner = Vec::from_iter(body.drain(..length));
+    quote!(#(#attrs)* #vis #sig { #(#inner)* #items { #(#body)* } })
 }
 
 /// Like `alone`, but gives the `item` as it came if there is nothing to add.

@@ -6,6 +6,7 @@ mod choice;
 mod compiler;
 mod declaration;
 mod derive;
+mod detection;
 mod expansion;
 mod function;
 mod guess;

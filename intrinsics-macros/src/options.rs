@@ -14,8 +14,12 @@ pub(crate) struct WrittenOptions {
     pub(crate) ir: Option<IrSource>,
     /// Their `ir` is set once `Subject::read` has evaluated it.
     pub(crate) values: AttributeOptions,
-    /// Where the first entry of `range` stands.
-    pub(crate) range_span: Option<Span>,
+    /// The first option that a block can't have.
+    pub(crate) for_functions: Option<Ident>,
+    /// Where `detect` stands.
+    pub(crate) detect_span: Option<Span>,
+    /// Where `function` stands.
+    function_span: Option<Span>,
     pub(crate) facade: Option<Path>,
     /// Where the whole attribute stands. Only the second stage sets it.
     pub(crate) span: Option<Span>,
@@ -37,13 +41,19 @@ impl Parse for WrittenOptions {
                 input.parse::<Token![,]>()?;
             }
         }
-        Ok(options)
+        match (options.function_span, &options.ir) {
+            (Some(span), None) => {
+                Err(Error::new(span, "`function` picks one of the functions in `ir`"))
+            }
+            _ => Ok(options),
+        }
     }
 }
 
 impl WrittenOptions {
     fn parse_one(&mut self, input: ParseStream<'_>) -> Result<()> {
-        const KNOWN: &str = "expected `allow(..)`, `features = \"..\"`, `range(..)`, `ir = \"..\"` or `crate = path`";
+        const KNOWN: &str = "expected `allow(..)`, `features = \"..\"`, `cpu = \"..\"`, `detect`, `range(..)`, \
+            `ir = \"..\"`, `function = \"..\"` or `crate = path`";
         let key = Ident::parse_any(input).map_err(|error| Error::new(error.span(), KNOWN))?;
         let once = |was_set| match was_set {
             true => Err(Error::new(key.span(), format!("`{key}` is given twice"))),
@@ -66,11 +76,25 @@ impl WrittenOptions {
                 once(!self.values.features.is_empty())?;
                 self.values.add_features(&list.value()).map_err(|why| Error::new(list.span(), why))
             }
+            "cpu" => {
+                input.parse::<Token![=]>()?;
+                once(self.values.cpu.replace(input.parse::<LitStr>()?.value()).is_some())
+            }
+            "function" => {
+                input.parse::<Token![=]>()?;
+                self.function_span = Some(key.span());
+                once(self.values.function.replace(input.parse::<LitStr>()?.value()).is_some())
+            }
+            "detect" => {
+                self.for_functions.get_or_insert(key.clone());
+                self.values.detects = true;
+                once(self.detect_span.replace(key.span()).is_some())
+            }
             "range" => {
                 let ranges;
                 parenthesized!(ranges in input);
                 for (name, span, values) in ranges.parse_terminated(range, Token![,])? {
-                    self.range_span.get_or_insert(name.span());
+                    self.for_functions.get_or_insert(Ident::new("range", name.span()));
                     self.values
                         .add_range(&name.to_string(), &values)
                         .map_err(|why| Error::new(span, why))?;

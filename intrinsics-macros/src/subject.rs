@@ -29,7 +29,8 @@ impl Subject {
         if let Some(source) = &mut options.ir {
             let ir = evaluate(&source.written, "the IR")?;
             source.set_files(&ir.files);
-            let name = IrFunction::name_in(options.values.set_ir(&ir.text));
+            options.values.set_ir(&ir.text);
+            let name = IrFunction::name_in(&ir.text, options.values.function.as_deref());
             return Ok(Self {
                 name,
                 span: source.written.span(),

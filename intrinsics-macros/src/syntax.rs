@@ -267,3 +267,20 @@ impl Parse for ForeignItem {
         Ok(path.map_or(Self::Other, |path| Self::Macro(attrs, path)))
     }
 }
+
+/// A function without its body, and the body.
+pub(crate) fn split_body(item: TokenStream) -> Result<(Function, Option<Group>)> {
+    let mut tokens: Vec<_> = item.clone().into_iter().collect();
+    match tokens.pop() {
+        Some(TokenTree::Group(mut body)) => {
+            // A macro's `$block` arrives in an invisible group.
+            while let (Delimiter::None, Some(TokenTree::Group(inner))) =
+                (body.delimiter(), body.stream().into_iter().next())
+            {
+                body = inner;
+            }
+            Ok((syn::parse2(quote!(#(#tokens)*;))?, Some(body)))
+        }
+        _ => Ok((syn::parse2(item)?, None)),
+    }
+}

@@ -17,7 +17,7 @@ impl ShimRequest {
     /// If none has the request's numbers of parameters, those that do once some integers are constants
     /// are added.
     pub fn forms(&self, checker: &Checker, target: &Target) -> Result<Vec<Report>, Refusal> {
-        if let Some(function) = self.function() {
+        if let Some(function) = self.function(target) {
             return Ok(vec![checker.ir_form(&self.link_name, &function?.signature, target)]);
         }
         let mut forms = checker.shim_forms(&self.link_name, target).map_err(|it| no_form(&it))?;

@@ -23,8 +23,14 @@ mod supply;
 
 pub use code::{Linked, ShimCode, Slow};
 #[cfg(feature = "generate")]
-pub use generate::{AssemblyShim, ConstOperand, Generator, Plan, ShimBuild, ShimModule};
-pub use ir_function::{IrCall, IrError, IrFunction, LayoutDifference, Stated, line_in_source};
+pub use generate::{
+    AssemblyShim, ConstOperand, Generator, InspectedArm, InspectedRoute, Inspection, Plan,
+    ShimBuild, ShimModule,
+};
+pub use ir_function::{
+    IrCall, IrError, IrFunction, LayoutDifference, LibraryCall, LibraryFunction, Naming, Origin,
+    Stated, line_in_source,
+};
 pub use linked_symbols::{LINKED_SYMBOLS, LinkedSymbols};
 pub use lock::{
     EntryTarget, LOCK_FILE, Lock, LockEntry, LockError, LockFault, Prepared, Review, SpoiltEntry,
@@ -35,7 +41,8 @@ pub use refusal::{Reason, Refusal, RefusalKind};
 pub use remedy::Remedy;
 pub use request::ShimRequest;
 pub use rules::{
-    ASSEMBLY_ARCHITECTURES, Carried, Declared, Interface, Route, WholeBuild, assembly_since,
-    features_to_state, oldest_rustc, shadowed_on_architectures, shim_route, stated_features,
+    ASSEMBLY_ARCHITECTURES, Carried, Declared, Interface, RequestedProcessor, Route, WITH_HELPERS,
+    WholeBuild, assembly_since, detection_macro, features_to_state, is_testable, oldest_rustc,
+    shadowed_on_architectures, shadowed_on_processors, shim_route, stated_features,
 };
 pub use supply::Supply;

@@ -6,20 +6,23 @@
 //! |---|---|---|
 //! | The attribute, and `check` | [`code`] | The statements of a function, for one build |
 //! | `prepare` | [`entry`] | An entry of `Intrinsics.lock`, for any build of a target |
+//! | `inspect` | [`inspection`] | The assembly, its route and its size |
 //! | `shim --emit rust` | [`function`] | A whole function that needs only `core` |
 //! | `shim` otherwise, and the build helper | [`definition`] | What goes into a module of IR |
 
 use std::sync::Arc;
 
 use intrinsics_core::attribute::AttributeOptions;
+use intrinsics_core::needs::has_cpu;
 use intrinsics_core::{Checker, Report, Target};
 
 use crate::code::{ShimCode, Slow};
-use crate::generate::{AssemblyShim, Generator, Plan, ShimBuild, ensure_generation};
+use crate::generate::{AssemblyShim, Generator, Inspection, Plan, ShimBuild, ensure_generation};
 use crate::lock::{EntryTarget, LockEntry, Prepared, StoredRefusal};
 use crate::refusal::{Reason, Refusal, RefusalKind};
+use crate::remedy::Remedy;
 use crate::request::ShimRequest;
-use crate::rules::Route;
+use crate::rules::{Declared, RequestedProcessor, Route, check_testable};
 
 /// One shim to be made, and what to make it with.
 #[derive(Clone, Copy)]
@@ -101,6 +104,18 @@ pub fn formless_entry(refusal: &Refusal, checker: &Checker, target: &Target) -> 
     }
 }
 
+/// The shim as a person would want to see it. On a GPU there is only its IR, so it has no arms.
+pub fn inspection(order: ShimOrder<'_>) -> Result<Inspection, Refusal> {
+    order.explaining(|| {
+        let route = Route::with(order.build.rustc, &order.build.target)?;
+        let planned = order.planned()?;
+        match route {
+            Route::Assembly => Ok(order.assembly_code(&planned)?.1.inspection()),
+            Route::Bitcode => Ok(Inspection { features: planned.build.features, arms: Vec::new() }),
+        }
+    })
+}
+
 /// A function with assembly, for source that has neither the attribute nor LLVM.
 pub fn function(order: ShimOrder<'_>) -> Result<RustFunction, Refusal> {
     order.explaining(|| {
@@ -124,10 +139,15 @@ pub fn definition(order: ShimOrder<'_>) -> Result<ShimDefinition, Refusal> {
 pub fn check_options(
     request: &ShimRequest,
     options: &AttributeOptions,
+    declared: Declared,
     checker: &Checker,
     target: &Target,
 ) -> Result<(), Refusal> {
     request.check_features()?;
+    request.check_fallback(declared)?;
+    if request.detects && request.is_for(target.arch()) {
+        check_testable(&request.features, target.arch(), checker.rustc())?;
+    }
     request.check_ranges(options)?;
     // What follows is about an intrinsic's const parameters. A function of IR is planned by `code`.
     if request.ir.is_some() || request.constants.is_empty() {
@@ -153,15 +173,33 @@ impl ShimOrder<'_> {
         steps().map_err(|refusal| self.request.explain(refusal))
     }
 
-    /// The build with the features that the request names.
-    fn named_build(self) -> ShimBuild {
-        ShimBuild { features: self.request.features.clone(), ..self.build.clone() }
+    /// The plan, and the build with the features that the request has.
+    fn requested(self) -> Result<ShimDefinition, Refusal> {
+        let target = &self.build.target;
+        if let Some(cpu) = &self.request.cpu {
+            if Route::of(target) == Some(Route::Bitcode) {
+                return Err(Reason::unsupported(
+                    "on a GPU, only the build can choose the processor",
+                )
+                .into());
+            } else if !has_cpu(target.arch(), cpu) {
+                return Err(Reason::Unsupported(format!(
+                    "{} has no processor `{cpu}`",
+                    target.arch()
+                ))
+                .into());
+            }
+        }
+        let RequestedProcessor { features, spare, tuning } =
+            self.request.processor(target, self.checker.llvm());
+        let plan = Plan { tuning, ..Plan::requested(self.request, self.form)? };
+        Ok(ShimDefinition { plan, build: ShimBuild { features, spare, ..self.build.clone() } })
     }
 
-    /// The plan, and the build with the features that the tables add. This needs no LLVM.
+    /// The same with the features that the tables add. This needs no LLVM.
     fn planned(self) -> Result<ShimDefinition, Refusal> {
-        let plan = Plan::requested(self.request, self.form)?;
-        let build = self.named_build().for_plan(&plan, self.checker.llvm())?;
+        let ShimDefinition { plan, build } = self.requested()?;
+        let build = build.for_plan(&plan, self.checker.llvm())?;
         Ok(ShimDefinition { plan, build })
     }
 
@@ -202,7 +240,11 @@ impl ShimOrder<'_> {
         planned: &ShimDefinition,
     ) -> Result<(ShimCode, Arc<AssemblyShim>), Refusal> {
         let (shim, slow) = self.assembled(planned)?;
-        Ok((ShimCode { slow, ..shim.code(self.request)? }, shim))
+        let code = ShimCode { slow, ..shim.code(self.request)? };
+        if self.request.detects {
+            check_testable(&code.features, self.build.target.arch(), self.build.rustc)?;
+        }
+        Ok((code, shim))
     }
 
     /// The code for `Intrinsics.lock`, and the `cfg` predicate of the targets that it is right on.
@@ -215,19 +257,20 @@ impl ShimOrder<'_> {
             return Ok((code, shim.conditions()));
         }
         // The bitcode is for every processor, so none is asked whether it has the features.
-        let (plan, generator) = (Plan::requested(self.request, self.form)?, (self.generator)()?);
+        let (ShimDefinition { plan, build }, generator) = (self.requested()?, (self.generator)()?);
         plan.verify(generator.live(), target)?;
         let mut code = plan.linked_code(self.request)?;
         code.linked.get_or_insert_default().bitcode =
-            plan.linked_bitcode(generator.live(), &self.named_build())?;
+            plan.linked_bitcode(generator.live(), &build)?;
         Ok((code, format!("all(target_arch = {:?})", target.arch())))
     }
 }
 
-/// A refusal as `Intrinsics.lock` keeps it. Only a fault keeps its remedy, since its author must act.
+/// A refusal as `Intrinsics.lock` keeps it, with its remedy. That of a target without shims is a
+/// sample of code, which doesn't fit on the line.
 fn stored(refusal: &Refusal) -> StoredRefusal {
     StoredRefusal(match &refusal.remedy {
-        Some(remedy) if refusal.kind() == RefusalKind::Fault => {
+        Some(remedy) if !matches!(remedy, Remedy::AddFallback(_)) => {
             format!("{refusal}; {}", remedy.for_attribute())
         }
         _ => refusal.to_string(),

@@ -84,7 +84,7 @@ impl Supply {
             Reason::NoLlvm(cause) => self.without_llvm(lock.as_deref(), whole, cause),
             _ => refusal,
         })?;
-        if !code.features.is_empty() && self.is_portable() {
+        if !code.features.is_empty() && self.is_portable(form) {
             let features = code.features.join(",");
             let clause = "it needs target features that the function does not name";
             return Err(Reason::unsupported(clause)
@@ -128,10 +128,11 @@ impl Supply {
     }
 
     /// Whether nothing in the function tells its callers that some processors can't run it: it has a
-    /// body, names no feature, and calls only intrinsics that every architecture has.
-    fn is_portable(&self) -> bool {
+    /// body, has no `detect`, names no feature, and calls only intrinsics that every architecture has.
+    fn is_portable(&self, form: &Report) -> bool {
         self.declared == Declared::WithFallback
-            && self.request.features.is_empty()
+            && !self.request.detects
+            && self.request.processor(&form.target, form.llvm).features.is_empty()
             && self.request.intrinsics().iter().all(|name| architectures(name).is_none())
     }
 

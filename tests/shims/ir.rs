@@ -91,7 +91,7 @@ fn a_fault_is_shown_at_its_line_by_the_attribute_and_the_command() {
         ),
         ("%y = frob i32 %x", "invalid_ir", "expected instruction"),
         ("%y = add i32 %x, %later", "invalid_ir", "does not dominate"),
-        ("%y = call i32 @abs(i32 %x)", "invalid_ir", "only intrinsics"),
+        ("%y = call i32 @rand(i32 %x)", "invalid_ir", "define it in the module"),
         ("%y = call i32 @llvm.bswap.i32(i32 %x, i32 %x)", "signature_mismatch", "does not fit"),
         ("%y = call i32 @llvm.bswab.i32(i32 %x)", "unknown_intrinsic", "bswab"),
         (

@@ -19,12 +19,22 @@ fn amx_and_avx512_agree_with_plain_rust() {
 }
 
 #[test]
-fn sve_agrees_with_plain_rust_at_two_vector_lengths() {
+fn sve_and_sme_agree_with_plain_rust_at_two_vector_lengths() {
     if cross::can_emulate() && has_library() {
         for bytes in [16, 64] {
             let mut cargo = Builder::CrossStable.cargo(EXAMPLE);
-            cargo.env("QEMU_CPU", format!("max,sve-default-vector-length={bytes}"));
-            succeed(cargo.args(["test", "--quiet", "--test=scalable", "--target", AARCH64]));
+            cargo.env(
+                "QEMU_CPU",
+                format!("max,sve-default-vector-length={bytes},sme-default-vector-length={bytes}"),
+            );
+            succeed(cargo.args([
+                "test",
+                "--quiet",
+                "--test=scalable",
+                "--test=streaming",
+                "--target",
+                AARCH64,
+            ]));
         }
     }
 }

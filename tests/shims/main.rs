@@ -4,12 +4,14 @@
 mod support;
 
 mod architectures;
+mod detect;
 mod fallback;
 mod front_ends;
 mod gpu;
 mod hosts;
 mod ir;
 mod kernels;
+mod modules;
 mod package;
 mod prepared;
 mod real_target;
@@ -177,15 +179,7 @@ fn a_build_shows_a_shim_that_stays_a_call_and_is_not_guarded() {
         unsafe fn extract(value: u32, mask: u32) -> u32;
         pub fn slow(all: &[u32]) -> u32 { all.iter().fold(0, |a, b| unsafe { extract(a, *b) }) }"#,
     );
-    let facade = &support::PRODUCTS.facade;
-    let flags = format!(
-        "--extern=llvm_intrinsics={} -L{}/deps",
-        facade.display(),
-        facade.parent().unwrap().display()
-    );
-    let mut check = std::process::Command::new(&support::PRODUCTS.command);
-    check.args(["check", "--build"]).arg(source.path("lib.rs")).env("RUSTFLAGS", flags);
-    let said = String::from_utf8(support::succeed(&mut check).stderr).unwrap();
+    let said = source.build_messages();
     assert!(said.contains("`slow` makes") && said.contains("it calls `extract`"), "{said}");
     assert!(said.contains("`extract` needs `bmi2`, which is not tested for"), "{said}");
 }

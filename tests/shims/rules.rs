@@ -57,14 +57,15 @@ fn an_attribute_is_harmless_kept_or_refused_by_name() {
     let made = |attributes, triple| code_for(&function("", attributes, clear), triple);
     assert!(made(r#"noinline optnone ssp uwtable(sync) "frame-pointer"="all""#, AARCH64).is_ok());
     for (attribute, triple, name) in [
-        (r#""aarch64_pstate_sm_body""#, AARCH64, "`aarch64_pstate_sm_body`"),
-        (r#""aarch64_new_za""#, AARCH64, "`aarch64_new_za`"),
+        (r#""aarch64_pstate_sm_body""#, X86_64, "`aarch64_pstate_sm_body`"),
+        (r#""aarch64_inout_za""#, AARCH64, "`aarch64_inout_za`"),
         ("speculative_load_hardening", X86_64, "`speculative_load_hardening`"),
         (r#""of-a-later-llvm"="1""#, X86_64, "`of-a-later-llvm`"),
         (r#""denormal-fp-math"="preserve-sign""#, "nvptx64-nvidia-cuda", "`denormal-fp-math`"),
     ] {
         assert_says(&made(attribute, triple).unwrap_err(), &[name]);
     }
+    assert_says(&made(r#""aarch64_pstate_sm_body""#, AARCH64).unwrap(), &["feature sme"]);
     let uses_vectors = |attributes| made(attributes, X86_64).unwrap().contains("%xmm");
     assert!(uses_vectors("") && !uses_vectors("noimplicitfloat"));
 }

@@ -299,8 +299,8 @@ fn an_attribute_that_never_counts_is_mentioned() {
     let foreign = r#"shim("llvm.hexagon.A2.abs")"#;
     let of_ir = r#"shim(ir = "define i32 @same(i32 %x) {\n ret i32 %x \n}")"#;
     let cases: [(&[&str], _, _); 7] = [
-        (&[AVX2, POPCNT], "{ x }", "not tested at run time"),
-        (&[foreign, AVX2, POPCNT], "{ x }", "not tested at run time"),
+        (&[AVX2, POPCNT], "{ x }", "add `detect`"),
+        (&[foreign, AVX2, POPCNT], "{ x }", "add `detect`"),
         (&[GENERIC, POPCNT], "{ x }", "put this attribute first"),
         (&[of_ir, "inline", POPCNT], "{ x }", "the earlier one for `@same`"),
         (&[GENERIC, GENERIC], "{ x }", "remove one"),

@@ -155,6 +155,19 @@ impl Source {
         findings(json_lines(&output.stderr).iter())
     }
 
+    /// What `check --build` says of it, which must be no error.
+    pub(crate) fn build_messages(&self) -> String {
+        let facade = &PRODUCTS.facade;
+        let flags = format!(
+            "--extern=llvm_intrinsics={} -L{}/deps",
+            facade.display(),
+            facade.parent().unwrap().display()
+        );
+        let mut check = Command::new(&PRODUCTS.command);
+        check.args(["check", "--build"]).arg(self.path("lib.rs")).env("RUSTFLAGS", flags);
+        String::from_utf8(succeed(&mut check).stderr).unwrap()
+    }
+
     pub(crate) fn command_findings(&self, flags: &[&str]) -> Vec<Finding> {
         let mut command = Command::new(&PRODUCTS.command);
         command.current_dir(self.0.path()).args(["check", "lib.rs", "--target=host-tuple"]);

@@ -37,6 +37,15 @@ pub unsafe extern "C" fn sve(a: *const i32, b: *const i32, to: *mut i32, count: 
     unsafe { add(a, b, to, count as u64) }
 }
 
+/// Sets `matrix` to the sum of `depth` outer products. It enters SME's streaming mode, and has its own ZA.
+#[llvm_intrinsic(ir = include_str!("outer_products.ll"))]
+pub unsafe fn outer_products(
+    a: *const [f32; 4],
+    b: *const [f32; 4],
+    matrix: *mut [[f32; 4]; 4],
+    depth: u64,
+);
+
 #[llvm_intrinsic("llvm.aarch64.neon.smmla.v4i32.v16i8", features = "i8mm")]
 unsafe fn multiply(sum: int32x4_t, a: int8x16_t, b: int8x16_t) -> int32x4_t;
 

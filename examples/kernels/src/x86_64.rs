@@ -86,6 +86,34 @@ pub unsafe extern "C" fn gemm(
     unsafe { *to = sums };
 }
 
+/// Three instructions, of which the last adds to the sum.
+#[llvm_intrinsic(
+    ir = "define <8 x i32> @add_square(<8 x i32> %sum, <8 x i32> %a, <8 x i32> %b) {
+            %difference = sub <8 x i32> %a, %b
+            %square = mul <8 x i32> %difference, %difference
+            %next = add <8 x i32> %sum, %square
+            ret <8 x i32> %next
+          }",
+    features = "avx2"
+)]
+unsafe fn add_square(sum: __m256i, a: __m256i, b: __m256i) -> __m256i;
+
+/// The squared distances of a row from four others.
+#[unsafe(no_mangle)]
+#[target_feature(enable = "avx2")]
+pub unsafe extern "C" fn distances(
+    a: *const __m256i,
+    b: *const [__m256i; 4],
+    to: *mut [__m256i; 4],
+    rounds: usize,
+) {
+    let (mut sums, b) = unsafe { (*to, *b) };
+    for &a in unsafe { from_raw_parts(a, rounds) } {
+        sums = [0, 1, 2, 3].map(|at| unsafe { add_square(sums[at], a, b[at]) });
+    }
+    unsafe { *to = sums };
+}
+
 #[llvm_intrinsic(
     ir = "define <8 x i32> @rotated(<8 x i32> %x) {
             %y = call <8 x i32> @llvm.fshl.v8i32(<8 x i32> %x, <8 x i32> %x, <8 x i32> splat (i32 ${BY}))

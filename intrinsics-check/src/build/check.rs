@@ -19,7 +19,7 @@ use super::reach::{self, Reach};
 use super::sources::Sources;
 use super::summary::BuildFinding;
 use super::uninstantiated::Instantiated;
-use super::{blocked, emit, floors, slow, wasm};
+use super::{blocked, emit, floors, legacy_sse, slow, wasm};
 use crate::crate_source::target_cfg;
 use crate::diagnostic::{Content, Diagnostic};
 use crate::options::{CompileOptions, Options};
@@ -166,6 +166,7 @@ impl BuiltCode {
             built.uninstantiated += unbuilt.len();
             findings.extend(unbuilt);
             findings.extend(wasm::findings(&graph));
+            findings.extend(legacy_sse::findings(&graph));
             for program in self.programs.iter().filter(|it| it.selected[0].target == *target) {
                 findings.extend(program.findings(&packages, &mut placer.sources));
                 built.diagnostics.extend(floors::diagnostics(

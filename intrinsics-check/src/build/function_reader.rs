@@ -8,12 +8,12 @@ use intrinsics_ir::{Flow, FunctionBody, IrInstruction, ModuleFunction};
 
 use super::choices::{choices, on_every_path};
 use super::instructions::{is_small, named_callee, uses_vectors};
-use super::slow_spots;
 use super::summary::{
     CallCount, Callee, CompiledFunction, FunctionShape, LeftCall, SlowKind, Symbol,
 };
 use super::trace::SourceTracer;
-use crate::ir::{FeatureAttributes, FramedFunction};
+use super::{legacy_sse, slow_spots};
+use crate::ir::{FeatureAttributes, FramedFunction, SourceFrame};
 
 /// A symbol that has one of these in it belongs to a test of the processor. The last is from the
 /// crate cpufeatures.
@@ -78,6 +78,11 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
         };
         if !self.is_optimised {
             return read;
+        }
+        if self.feature_sets[read.features].1.has("avx") {
+            let shims =
+                body.instructions().filter_map(|it| legacy_sse::shim_at(self.tracer, index, it));
+            read.sse_shims.extend(shims);
         }
         let mut blocks = self.add_left_calls(&mut read, index, &instructions, flow);
         if self.is_selected {
@@ -145,7 +150,8 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
         for &(block, instruction) in instructions {
             let Some(callee) = named_callee(instruction) else { continue };
             let features = self.lacking_features(caller.features, callee);
-            if features.is_empty() || is_detection(callee) {
+            if features.is_empty() || is_detection(callee) || self.is_dispatch(instruction, callee)
+            {
                 continue;
             }
             let trace = self.tracer.trace(index, instruction.debug_node());
@@ -171,6 +177,17 @@ impl<'r, 'a> FunctionReader<'r, 'a> {
             call.has_neighbour = shares_block || after[block] || before[block];
         }
         blocks
+    }
+
+    /// Whether a function with `detect` enters its own shim by a call, which has to stay one.
+    fn is_dispatch(&self, call: &IrInstruction<'a>, callee: &str) -> bool {
+        let frames =
+            call.debug_node().map(|node| SourceFrame::chain(&self.tracer.index.module, node));
+        let Some(SourceFrame { function, .. }) = frames.iter().flatten().next() else {
+            return false;
+        };
+        // The callee's name doesn't tell whose shim it is, since LLVM merges those that are alike.
+        function.is_shim() && !callee.contains("core_arch")
     }
 
     /// The features for whose lack LLVM doesn't inline `callee` into a function with this set of them.

@@ -18,6 +18,7 @@ mod function_reader;
 mod inlined;
 mod instructions;
 mod kept;
+mod legacy_sse;
 mod slow_spots;
 mod summarise;
 mod summariser;

@@ -72,6 +72,9 @@ pub(super) struct CompiledFunction {
     pub(super) left_calls: Vec<LeftCall>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) slow_spots: Vec<SlowSpot>,
+    /// If it has AVX, the shims in it that have the older SSE instructions.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) sse_shims: Vec<InlinedShim>,
     /// The paths of the source functions that test the processor within it.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub(super) detectors: BTreeSet<Vec<String>>,
@@ -141,6 +144,13 @@ pub(super) struct LeftCall {
     pub(super) is_in_every_round: bool,
     /// Whether another such call runs before or after it.
     pub(super) has_neighbour: bool,
+    pub(super) frames: Vec<SourceFrame>,
+}
+
+/// A shim whose assembly is in its caller.
+#[derive(Serialize, Deserialize)]
+pub(super) struct InlinedShim {
+    pub(super) name: String,
     pub(super) frames: Vec<SourceFrame>,
 }
 

@@ -131,10 +131,10 @@ impl ShimWriter<'_> {
         let constant = |index| (format!("IMM{index}"), immediates.get(index).cloned());
         let request = ShimRequest {
             link_name: link_name.to_owned(),
-            ir: None,
             parameters,
             constants: (0..needed).map(constant).collect(),
             features: self.flags.turned(true),
+            ..ShimRequest::default()
         };
         Ok((request, form))
     }

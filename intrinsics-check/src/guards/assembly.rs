@@ -65,6 +65,14 @@ pub(super) fn statements(template: &str, family: Family) -> Vec<AssemblyStatemen
     statements
 }
 
+/// Whether a template for x86 has an SSE instruction of which AVX has a form.
+pub(crate) fn has_legacy_sse(template: &str) -> bool {
+    statements(template, Family::X86).iter().any(|AssemblyStatement { mnemonic, operands }| {
+        (operands.contains("xmm") || operands.contains(":x}"))
+            && X86.contains_key(&*format!("v{mnemonic}"))
+    })
+}
+
 /// The question that some statements ask, if they do nothing else than keep `rbx` around it.
 pub(super) fn question(statements: &[AssemblyStatement]) -> Option<Question> {
     let keeps_rbx = |it: &&AssemblyStatement| {

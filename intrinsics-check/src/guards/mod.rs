@@ -49,6 +49,7 @@ mod verdicts;
 mod way;
 
 pub(crate) use self::analysis::{Analysis, EntryCandidate, EntryKind};
+pub(crate) use self::assembly::has_legacy_sse;
 pub(crate) use self::fleet::{Family, Floor};
 pub(crate) use self::program::ModuleText;
 pub(crate) use self::uses::{FeatureUse, PassedTest, ProgramUses, UseVerdict};

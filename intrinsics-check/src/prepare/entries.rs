@@ -27,9 +27,9 @@ pub(super) struct LockMaker<'a> {
 }
 
 /// The LLVM that one thread makes shims with.
-struct ThreadLlvm {
-    checker: Checker,
-    generator: Arc<Generator>,
+pub(super) struct ThreadLlvm {
+    pub(super) checker: Checker,
+    pub(super) generator: Arc<Generator>,
 }
 
 impl<'a> LockMaker<'a> {
@@ -38,7 +38,8 @@ impl<'a> LockMaker<'a> {
         Self { options, session, llvms }
     }
 
-    /// The file of one package. It fails if a function gets a shim on none of its targets.
+    /// The file of one package. It fails if a function gets a shim on none of its targets, or is left with
+    /// nothing to run on one that the user asked for.
     pub(super) fn lock(&self, wanted: &Wanted) -> Result<Lock> {
         let (mut lock, mut failures) = (Lock::default(), Vec::new());
         let shims = Vec::from_iter(wanted.shims.values());
@@ -46,7 +47,9 @@ impl<'a> LockMaker<'a> {
         for (shim, entries) in shims.into_iter().zip(all) {
             let refusals = refusals(shim, &entries);
             let has_no_code = entries.iter().all(|entry| entry.prepared.code.is_err());
-            if has_no_code && shim.declared != Declared::InCheckedBlock {
+            if has_no_code && shim.declared != Declared::InCheckedBlock
+                || wanted.targets.must_all_have(shim)
+            {
                 failures.extend(refusals);
             } else {
                 self.mention(shim, &refusals);
@@ -78,7 +81,7 @@ impl<'a> LockMaker<'a> {
                     checker,
                     generator: &|| Ok(Arc::clone(generator)),
                     seeks_speed: true,
-                    seeks_remedy: false,
+                    seeks_remedy: true,
                 });
                 let name = request.link_name.escape_debug();
                 entries.push(entry.map_err(|refusal| anyhow!("`{name}`: {refusal}"))?);
@@ -87,7 +90,7 @@ impl<'a> LockMaker<'a> {
         Ok(entries)
     }
 
-    fn llvm(&self) -> Result<&ThreadLlvm> {
+    pub(super) fn llvm(&self) -> Result<&ThreadLlvm> {
         let start = || {
             let checker = oracles::sole(self.options, self.session)?;
             let live = oracles::library(self.options, checker.llvm(), self.session)?;

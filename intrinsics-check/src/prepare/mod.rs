@@ -1,8 +1,9 @@
-//! `cargo intrinsics prepare`: writing each package's `Intrinsics.lock`. This module serves the command,
-//! and may change in any release.
+//! `cargo intrinsics prepare`: writing each package's `Intrinsics.lock`, and `inspect`, which shows the
+//! same shims. This module serves the command, and may change in any release.
 
 mod entries;
 mod expanded;
+mod inspect;
 mod staleness;
 mod stored;
 mod targets;
@@ -12,9 +13,11 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use intrinsics_core::prose::{counted, listed};
+pub use intrinsics_shim::{InspectedArm, InspectedRoute, Inspection};
 use intrinsics_shim::{LOCK_FILE, Lock};
 
 use self::entries::LockMaker;
+pub use self::inspect::{InspectedShim, inspect};
 pub use self::staleness::Staleness;
 use self::stored::StoredLock;
 use self::wanted::Wanted;

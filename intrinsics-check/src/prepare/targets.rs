@@ -2,7 +2,9 @@
 
 use intrinsics_core::arch::is_gpu;
 use intrinsics_core::{Target, architectures};
-use intrinsics_shim::{ASSEMBLY_ARCHITECTURES, Route, ShimRequest};
+use intrinsics_shim::{ASSEMBLY_ARCHITECTURES, Declared, Route};
+
+use crate::scan::Requested;
 
 /// Values of `target_os` and `target_env`. A shim that is prepared for one of these also serves every
 /// other system on which its code means the same.
@@ -30,13 +32,22 @@ impl Targets {
         }
     }
 
+    /// Whether each target that compiles a declaration must get its shim: the user has asked for the target,
+    /// and the function has no body. Nobody knows which targets a procedural macro meant a shim for.
+    pub(super) fn must_all_have(&self, shim: &Requested) -> bool {
+        matches!(self, Self::Named(_))
+            && shim.declared == Declared::OutsideBlock
+            && shim.place.is_some()
+    }
+
     /// Chooses among the candidates that compile a declaration.
-    pub(super) fn of(&self, request: &ShimRequest, compiling: &[Target]) -> Vec<Target> {
+    pub(super) fn of(&self, shim: &Requested) -> Vec<Target> {
+        let Requested { request, targets: compiling, .. } = shim;
         let mut chosen = Vec::new();
         for targets in compiling.chunk_by(|a, b| a.arch() == b.arch()) {
             let arch = targets[0].arch();
             match self {
-                _ if !request.is_for(arch) => {}
+                _ if !request.is_for(arch) && !self.must_all_have(shim) => {}
                 Self::Named(_) => chosen.extend(targets),
                 Self::Usual { links_shims: false }
                     if is_gpu(arch) && architectures(&request.link_name).is_none() => {}

@@ -25,6 +25,7 @@ pub(super) struct Wanted {
     pub(super) folder: PathBuf,
     /// By the text of the request, each with the targets to prepare it for.
     pub(super) shims: BTreeMap<String, Requested>,
+    pub(super) targets: Targets,
     /// Whether the package did not build, so that procedural macros may ask for more.
     is_partial: bool,
 }
@@ -78,7 +79,7 @@ impl Wanted {
             is_partial = !expanded.is_whole;
             add_expanded(&mut found, expanded.found);
         }
-        Ok(Self { folder, shims: by_request(found, &targets), is_partial })
+        Ok(Self { folder, shims: by_request(found, &targets), targets, is_partial })
     }
 
     pub(super) fn triples(&self) -> BTreeSet<&str> {
@@ -111,7 +112,7 @@ fn add_expanded(found: &mut Vec<Requested>, expanded: Vec<Requested>) {
 fn by_request(found: Vec<Requested>, targets: &Targets) -> BTreeMap<String, Requested> {
     let mut shims = BTreeMap::<_, Requested>::new();
     for mut shim in found {
-        shim.targets = targets.of(&shim.request, &shim.targets);
+        shim.targets = targets.of(&shim);
         shim.targets.retain(|target| shim.request.needs_entry(shim.declared, target));
         if shim.targets.is_empty() {
             continue;

@@ -269,6 +269,8 @@ impl<'a> CallSites<'a> {
     fn shim_features(&self, context: CallContext<'a>, report: &Report) -> Vec<String> {
         let target = context.platform.target;
         match context.declaration.options(&context.outcome.variant.link_name) {
+            // The function tests for them itself.
+            Some(options) if options.detects => Vec::new(),
             Some(options) if !options.features.is_empty() => {
                 let names = options.features.iter().map(String::as_str);
                 self.platforms.session.learn_features(target, names);

@@ -27,7 +27,12 @@ impl IrFunctionCheck<'_> {
         for platform in targets.iter().filter_map(|it| self.platforms.get(it)) {
             let target = platform.target;
             for request in self.declaration.shim_requests(self.variant, platform.cfg) {
-                let parts = match request.function() {
+                let parts = match request.function(target) {
+                    Some(Ok(function))
+                        if !is_for_each && function.origin.other_than(target.arch()).is_some() =>
+                    {
+                        continue;
+                    }
                     Some(Ok(function)) => self.parts(&request, &function, target),
                     Some(Err(error)) => {
                         outcomes.push(self.refused(&error.into(), &request, target));

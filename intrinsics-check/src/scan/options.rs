@@ -22,6 +22,7 @@ pub(super) fn faults(
     let request = declaration.shim_requests(&outcome.variant, platforms.get(target)?.cfg).pop()?;
     platforms.session.learn_features(target, request.features.iter().map(String::as_str));
     let options = declaration.options(&outcome.variant.link_name)?;
-    let refusal = make::check_options(&request, options, checker, target).err()?;
+    let refusal =
+        make::check_options(&request, options, declaration.declared(), checker, target).err()?;
     Some(refusal.findings(&request.link_name))
 }

@@ -5,6 +5,7 @@ mod completions;
 mod decl;
 mod diff;
 mod explain;
+mod inspect;
 mod list;
 mod prepare;
 mod search;
@@ -25,6 +26,7 @@ pub(crate) enum Command {
     Diff(diff::DiffArgs),
     Shim(shim::ShimArgs),
     Prepare(prepare::PrepareArgs),
+    Inspect(inspect::InspectArgs),
     Explain(explain::ExplainArgs),
     Completions(completions::CompletionsArgs),
 }
@@ -45,6 +47,7 @@ impl Command {
             Self::Diff(command) => command.run(check),
             Self::Shim(command) => command.run(check),
             Self::Prepare(command) => command.run(check),
+            Self::Inspect(command) => command.run(check),
             Self::Explain(command) => command.run(),
             Self::Completions(command) => command.run(grammar()),
         }

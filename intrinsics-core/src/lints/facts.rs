@@ -51,6 +51,8 @@ pub enum BuildFact<'a> {
     LeftCalls(LeftCalls<'a>),
     /// It has a loop that a lack of features makes slower.
     SlowLoop(SlowLoop<'a>),
+    /// It has `avx`, and a `shim` with the older SSE instructions is inlined into it.
+    LegacySse { function: &'a str, shim: &'a str },
     /// The back end fails on it, with no intrinsic at fault.
     FailedCode { function: &'a str, reason: &'a str, has_vectors: bool },
     /// Its `asm!` has an instruction that needs `feature`.
@@ -182,4 +184,6 @@ pub enum Overlap {
     Alike,
     /// They are for the same architectures, and have different features.
     OtherFeatures,
+    /// Both are chosen at run time, and the later one has every feature of the earlier one.
+    DetectedFirst,
 }

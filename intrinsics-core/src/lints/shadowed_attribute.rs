@@ -8,9 +8,8 @@ pub(super) const DEFINITION: LintDefinition = LintDefinition::new(
     Level::Warn,
     "An `#[llvm_intrinsic]` never counts, because an earlier one on its function always does.",
     "Of several attributes, the first that gets a shim counts. That is decided at compile time, by the \
-     architecture, and not by the features of the build or of the processor. Put an attribute for one \
-     architecture before a generic one. To choose by feature, write a function for each, and test the \
-     feature where you call them.",
+     architecture. Put an attribute for one architecture before a generic one. To choose by the \
+     processor, add `detect`, and put the attribute with the most features first.",
 )
 .on_shim(check);
 
@@ -22,8 +21,13 @@ fn check(fact: &ShimFact<'_>) -> Option<Finding> {
             "give the function a body, so that each architecture takes its own attribute",
         ),
         ShimFact::Covered { name, earlier, overlap } => {
+            let place = if matches!(overlap, Overlap::DetectedFirst) {
+                "processor"
+            } else {
+                "architecture"
+            };
             let label = format!(
-                "the earlier one for `{}` counts on every architecture that this one is for",
+                "the earlier one for `{}` counts on every {place} that this one is for",
                 earlier.escape_debug()
             );
             (name, label, remedy(*overlap))
@@ -36,11 +40,10 @@ fn check(fact: &ShimFact<'_>) -> Option<Finding> {
 
 fn remedy(overlap: Overlap) -> &'static str {
     match overlap {
-        Overlap::MoreArchitectures => "put this attribute first",
+        Overlap::MoreArchitectures | Overlap::DetectedFirst => "put this attribute first",
         Overlap::Alike => "remove one of them",
         Overlap::OtherFeatures => {
-            "the processor is not tested at run time; write a function for each set of features, \
-             and test them where you call it"
+            "to choose by the processor at run time, add `detect` to the earlier one"
         }
     }
 }

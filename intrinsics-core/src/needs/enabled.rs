@@ -133,6 +133,17 @@ impl EnabledFeatures {
         !names.is_empty() && names.iter().all(|name| self.enabled.contains(name))
     }
 
+    /// The features that it has and `lesser` lacks, in rustc's spelling where there is one.
+    pub fn beyond(&self, lesser: &Self) -> Vec<&'static str> {
+        let is_whole =
+            |feature: &Feature| feature.implied().chain([feature.name]).all(|it| self.has(it));
+        let of_rustc = Feature::all(&self.names.arch).filter(is_whole).map(|feature| feature.name);
+        let is_only_llvms =
+            |name: &&str| self.names.in_rustc(name).is_none() && !self.names.is_mode(name);
+        let of_llvm = self.enabled.iter().copied().filter(is_only_llvms);
+        of_rustc.chain(of_llvm).filter(|name| !lesser.has(name)).collect()
+    }
+
     /// Whether rustc certainly takes a feature to be off. That differs from LLVM's view: to rustc,
     /// the `fp16` of a Cortex-M85 implies `neon`, which the processor does not have.
     pub(crate) fn is_off_for_rustc(&self, feature: &str) -> bool {

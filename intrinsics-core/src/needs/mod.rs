@@ -45,6 +45,11 @@ pub fn has_feature(arch: &str, name: &str) -> bool {
     FeatureNames::of(arch).turned_on(name).is_some()
 }
 
+/// Whether LLVM has a processor of this name for an architecture.
+pub fn has_cpu(arch: &str, name: &str) -> bool {
+    name == "generic" || FeatureNames::of(arch).back_end.is_some_and(|it| it.cpu(name).is_some())
+}
+
 /// Whether any processor of an architecture has one of LLVM's features, or one that it implies. A
 /// feature with the name of a processor counts too.
 pub fn is_of_some_processor(arch: &str, llvm_name: &str) -> bool {

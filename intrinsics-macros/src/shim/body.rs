@@ -10,9 +10,9 @@ use crate::syntax::{Function, FunctionHead};
 
 /// What a shim's function consists of, besides its signature.
 pub(crate) struct ShimBody {
-    pub(super) statements: TokenStream,
-    /// What goes into `#[target_feature]`.
-    pub(super) features: Vec<String>,
+    pub(crate) statements: TokenStream,
+    /// What goes into `#[target_feature]`, or with `detect` is tested for.
+    pub(crate) features: Vec<String>,
 }
 
 impl ShimBody {
@@ -34,15 +34,12 @@ impl ShimBody {
         items: &TokenStream,
         fallback: Option<&Group>,
     ) -> TokenStream {
-        let Function { attrs, vis, sig } = declaration.function;
+        let Function { attrs, vis, .. } = declaration.function;
         let kept = attrs.iter().filter(|attribute| !is_for_declaration_only(attribute));
         let inline = self.inline_attribute(declaration);
         let features = self.feature_attribute(fallback.is_some());
         let signature = signature(declaration);
-        // A safe shim is a promise that every call is sound, like `safe fn` in an `unsafe extern`
-        // block. `unsafe_code` overlooks what a macro writes, so this has the user's span.
-        let promise = (declaration.is_outside_block && declaration.is_safe())
-            .then(|| quote_spanned!(sig.ident.span()=> unsafe extern "C" {}));
+        let promise = promise(declaration);
         let statements = &self.statements;
         // The fallback is type-checked in every build, and what it uses does not count as unused.
         let with_fallback = fallback.map(|body| {
@@ -59,6 +56,20 @@ impl ShimBody {
                 #statements
             }
         }
+    }
+
+    /// The function with its `fallback` and with a plain name for each parameter, which the shim in its `mark`
+    /// will use.
+    pub(crate) fn before_dispatch(
+        declaration: NamedFunction<'_>,
+        mark: &TokenStream,
+        items: &TokenStream,
+        fallback: &Group,
+    ) -> TokenStream {
+        let Function { attrs, vis, .. } = declaration.function;
+        let (signature, promise) = (signature(declaration), promise(declaration));
+        let (bindings, body) = (original_bindings(declaration), fallback.stream());
+        quote!(#(#attrs)* #mark #vis #signature { #promise #items #bindings { #body } })
     }
 
     /// rustc allows `#[inline(always)]` only on a function without target features.
@@ -83,6 +94,13 @@ impl ShimBody {
             Some(quote!(#[target_feature(enable = #features)]))
         }
     }
+}
+
+/// A safe shim is a promise that every call is sound, like `safe fn` in an `unsafe extern` block.
+/// `unsafe_code` overlooks what a macro writes, so this has the user's span.
+fn promise(declaration: NamedFunction<'_>) -> Option<TokenStream> {
+    (declaration.is_outside_block && declaration.is_safe())
+        .then(|| quote_spanned!(declaration.function.sig.ident.span()=> unsafe extern "C" {}))
 }
 
 /// Whether an attribute gives a link name, or is a `cfg`, which the caller puts around the whole shim.

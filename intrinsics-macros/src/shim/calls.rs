@@ -12,7 +12,7 @@ pub(super) fn check(
     verification: &mut Verification<'_>,
     request: &ShimRequest,
 ) -> Result<(), Refusal> {
-    let Some(function) = request.function() else { return Ok(()) };
+    let Some(function) = request.function(&invocation.target) else { return Ok(()) };
     let checker = &invocation.compiler.checker;
     for call in &function?.calls {
         for finding in call.check(checker, &invocation.target).findings() {

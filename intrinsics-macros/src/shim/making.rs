@@ -13,6 +13,7 @@ use super::body::ShimBody;
 use super::{calls, llvm, lock, refusal, statements, whole_build};
 use crate::compiler::Compiler;
 use crate::declaration::NamedFunction;
+use crate::detection;
 use crate::invocation::Invocation;
 use crate::syntax::Param;
 use crate::verification::{Verification, wording};
@@ -72,6 +73,7 @@ pub(crate) fn make_body(
 ) -> Result<ShimBody, NoShim> {
     let (request, declaration) = (&supply.request, verification.declaration);
     let Invocation { compiler, target, .. } = invocation;
+    request.check_fallback(supply.declared)?;
     calls::check(invocation, verification, request)?;
     let sole_form = supply.sole_form(&compiler.checker, target);
     let forms = match verification.narrow_to_shim(request, sole_form) {
@@ -84,8 +86,10 @@ pub(crate) fn make_body(
     verification.insert_immediates(&immediates);
 
     // In a block, the attribute reports just what the command does.
-    let seeks_speed =
-        declaration.is_outside_block && !invocation.allows(Lint::SlowShim, declaration.attributes);
+    // A version after one with `detect` is meant for lesser processors.
+    let seeks_speed = declaration.is_outside_block
+        && !invocation.allows(Lint::SlowShim, declaration.attributes)
+        && !detection::has_version(&declaration.function.attrs);
     let code_of =
         |form| supply.code(form, |whole| llvm::code(request, form, whole, compiler, seeks_speed));
     let codes = Vec::from_iter(forms.iter().map(code_of));
@@ -116,7 +120,13 @@ pub(crate) fn make_body(
         supply.whole_build()?,
         &compiler.checker,
     )?;
-    let statements = statements::of(&forms, &codes, invocation, verification)?;
+    let statements = statements::of(
+        &forms,
+        &codes,
+        request.detects.then_some(&features),
+        invocation,
+        verification,
+    )?;
     Ok(ShimBody { statements, features })
 }
 

@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use intrinsics_core::Report;
 use intrinsics_core::prose::counted;
 use intrinsics_shim::{Reason, Refusal, ShimCode};
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::{Index, Type};
 
 use super::refusal;
+use crate::declaration::NamedFunction;
 use crate::invocation::Invocation;
 use crate::types;
 use crate::verification::Verification;
@@ -17,14 +18,16 @@ use crate::verification::Verification;
 /// The statements of a function with these forms, each of which has its code or its refusal.
 ///
 /// With several forms, rustc chooses among their codes once it knows the types of the masks.
+/// `detected` are the features of the code, if the function itself must do without them.
 pub(super) fn of(
     forms: &[Report],
     codes: &[Result<ShimCode, Refusal>],
+    detected: Option<&[String]>,
     invocation: &Invocation<'_>,
     verification: &Verification<'_>,
 ) -> Result<TokenStream, Reason> {
     if let [Ok(only)] = codes {
-        return unsafe_block(only, invocation, verification);
+        return unsafe_block(only, detected, invocation, verification);
     }
     let masks = forms.iter().flat_map(|form| &form.written().masks);
     let masks = BTreeSet::from_iter(masks.map(|(index, _)| *index));
@@ -34,7 +37,7 @@ pub(super) fn of(
         let is_chosen = quote!(#(#tests)&&*);
         chain.extend(match code {
             Ok(code) => {
-                let statements = unsafe_block(code, invocation, verification)?;
+                let statements = unsafe_block(code, detected, invocation, verification)?;
                 quote!(if const { #is_chosen } { #statements } else)
             }
             Err(refusal) => {
@@ -73,6 +76,7 @@ fn mask_test(
 /// A block that copies the arguments to the code's types, runs the code, and gives the user's result.
 fn unsafe_block(
     code: &ShimCode,
+    detected: Option<&[String]>,
     invocation: &Invocation<'_>,
     verification: &Verification<'_>,
 ) -> Result<TokenStream, Reason> {
@@ -91,8 +95,41 @@ fn unsafe_block(
         let value = names.get(index).map_or_else(|| quote!(&()), |name| quote!(&#name));
         arguments.extend(quote!(let #argument: #ty = ::core::mem::transmute_copy(#value);));
     }
-    let (body, result) = (tokens(&code.body)?, result(invocation, verification, code.results));
+    let body = match detected {
+        Some(features) => in_own_function(code, features, verification.declaration)?,
+        None => tokens(&code.body)?,
+    };
+    let result = result(invocation, verification, code.results);
     Ok(quote!(unsafe { #arguments let results = { #body }; #result }))
+}
+
+/// The code in a function that has its features, and a call of that. It has none of the user's types,
+/// which may be `Self` or depend on the generics around it.
+fn in_own_function(
+    code: &ShimCode,
+    features: &[String],
+    declaration: NamedFunction<'_>,
+) -> Result<TokenStream, Reason> {
+    let constants = Vec::from_iter(declaration.function.sig.generics.const_params());
+    let names = Vec::from_iter(constants.iter().map(|constant| &constant.ident));
+    let constant_types = constants.iter().map(|constant| &constant.ty);
+    let arguments =
+        Vec::from_iter((0..code.parameters.len()).map(|index| format_ident!("a{index}")));
+    let types = code.parameters.iter().map(|ty| tokens(ty)).collect::<Result<Vec<_>, _>>()?;
+    let results = std::iter::repeat_n(quote!(impl ::core::marker::Copy), code.results);
+    let body = tokens(&code.body)?;
+    // Findings and profiles then show a name that the user knows.
+    let name = format_ident!("{}_shim", declaration.function.sig.ident, span = Span::call_site());
+    // rustc wants `paca` and `pacg` in one attribute.
+    let features = (!features.is_empty()).then(|| features.join(",")).into_iter();
+    Ok(quote! {
+        #[inline]
+        #(#[target_feature(enable = #features)])*
+        unsafe fn #name<#(const #names: #constant_types),*>(#(#arguments: #types),*) -> (#(#results,)*) {
+            unsafe { #body }
+        }
+        #name::<#(#names),*>(#(#arguments),*)
+    })
 }
 
 /// Reads a piece of a shim's Rust. Inside rustc, proc-macro2 would read the text a second time.

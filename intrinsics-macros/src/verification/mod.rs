@@ -287,8 +287,9 @@ impl<'a> Verification<'a> {
                     fitting,
                     headline: finding.map(wording::headline),
                     notes: finding.map(notes),
-                    unknown_type: is_strict
-                        .then(|| wording::unknown_type(self.declaration.link_name)),
+                    unknown_type: is_strict.then(|| {
+                        wording::unknown_type(self.declaration.link_name, self.is_shimmed)
+                    }),
                 }
             }
             (_, None) => Consequence::Pass,

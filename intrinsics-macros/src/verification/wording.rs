@@ -60,13 +60,16 @@ pub(crate) fn spelt(
     Some(speller.definitions().iter().fold(head + ";", |text, item| text + "\n    " + item))
 }
 
-pub(super) fn unknown_type(link_name: &str) -> String {
+/// No lint about the types of a shim can be allowed, so `is_shimmed` leaves that advice out.
+pub(super) fn unknown_type(link_name: &str, is_shimmed: bool) -> String {
     let lint = Lint::UnresolvedDeclaration;
+    let allowing = format!(", or add `allow({})` to the attribute", lint.name());
     format!(
         "[{lint}] `{}` can't be checked: this type does not implement `LlvmType`\n\
-         help: add `#[derive(LlvmType)]` to it if it is yours, or else `allow({})` to the attribute\n\
+         help: add `#[derive(LlvmType)]` to it if it is yours\n\
+         help: otherwise take the type that it wraps, such as `u16` and `to_bits` for `half::f16`{}\n\
          unstable types need the feature `nightly` of llvm-intrinsics",
         link_name.escape_debug(),
-        lint.name(),
+        if is_shimmed { "" } else { &allowing },
     )
 }

@@ -1,5 +1,7 @@
 //! What would mend a shim that is slow, or that LLVM can't compile. Each answer is one that was tried.
 
+use std::sync::Arc;
+
 use crate::code::Slow;
 use crate::remedy::Remedy;
 use crate::request::ShimRequest;
@@ -11,6 +13,8 @@ use intrinsics_core::{
 };
 
 use crate::generate::asm::Code;
+use crate::generate::fewest::fewest;
+use crate::generate::lanes;
 
 use crate::generate::{AssemblyShim, Generator, Plan, ShimBuild};
 
@@ -37,18 +41,42 @@ impl Grade {
 }
 
 impl Generator {
-    /// The features with which a shim would take a faster route, if there are any.
+    /// The features with which a shim would be much faster, if there are any.
     pub(crate) fn slowness(&self, shim: &AssemblyShim, plan: &Plan) -> Option<Slow> {
+        if !shim.processor.isa.has_extensions(&shim.processor.target) {
+            return None;
+        }
+        self.slow_route(shim, plan).or_else(|| self.slow_lanes(shim, plan))
+    }
+
+    /// The features with which a shim that works lane by lane would have far fewer instructions.
+    fn slow_lanes(&self, shim: &AssemblyShim, plan: &Plan) -> Option<Slow> {
+        let (code, choices) = shim.arms.first()?;
+        let plan = plan.only(&choices[0]);
+
+        if plan.rounds_to_bfloat()
+            || !lanes::repeats_for_each(code, &plan, &choices[0], shim.processor.isa.inline()?)
+        {
+            return None;
+        }
+        let is_enough = |more: &[&str]| {
+            self.with_features(&plan, &shim.build, more)
+                .is_some_and(|it| lanes::is_far_shorter(&it.arms[0].0, code))
+        };
+        let (stable, _) = modest_first(shim.build.target.arch());
+        let features = is_enough(&stable).then(|| fewest(&stable, is_enough))?;
+        let cause = "its code works on one lane at a time".to_owned();
+        Some(Slow { features: features.into_iter().map(str::to_owned).collect(), cause })
+    }
+
+    /// The features with which a shim would take a faster route.
+    fn slow_route(&self, shim: &AssemblyShim, plan: &Plan) -> Option<Slow> {
         let (code, choices) = shim.arms.iter().max_by_key(|(code, _)| Grade::of(code))?;
         let (Code::Naked { reason, .. }, grade) = (code, Grade::of(code)) else { return None };
         // A loop outweighs the call around it.
         let is_loop = plan.ir.is_some() && !shim.plan.is_known_to_return();
-        // x86's instruction that rounds to `bfloat` flushes subnormals, so it is no mere speed-up.
-        let has_bfloat = |ty: &Type| ty.value().is_some_and(|it| it.element == Scalar::BFloat);
-        let rounds = !plan.link_name.starts_with("llvm.x86.")
-            && plan.signature.result.parts().iter().any(has_bfloat);
-        let enough = if is_loop || rounds { Grade::Naked } else { Grade::Inline };
-        if grade == enough || !shim.processor.isa.has_extensions(&shim.processor.target) {
+        let enough = if is_loop || plan.rounds_to_bfloat() { Grade::Naked } else { Grade::Inline };
+        if grade == enough {
             return None;
         }
         let features =
@@ -141,11 +169,18 @@ impl Generator {
 
     /// How good the shim of a plan with one choice is, if the build has `more` features.
     fn grade(&self, plan: &Plan, build: &ShimBuild, more: &[&str]) -> Grade {
+        self.with_features(plan, build, more).map_or(Grade::Fails, |it| Grade::of(&it.arms[0].0))
+    }
+
+    fn with_features(
+        &self,
+        plan: &Plan,
+        build: &ShimBuild,
+        more: &[&str],
+    ) -> Option<Arc<AssemblyShim>> {
         let mut build = build.clone();
         build.features.extend(more.iter().map(|it| (*it).to_owned()));
-        let llvm = self.live().llvm();
-        let shim = build.for_plan(plan, llvm).and_then(|build| self.shim(plan, &build));
-        shim.map_or(Grade::Fails, |it| Grade::of(&it.arms[0].0))
+        self.shim_without_line(plan, &build.for_plan(plan, self.live().llvm()).ok()?).ok()
     }
 
     /// Few and modest features with which a plan's grade is better than `now`. It need not beat `enough`.
@@ -156,12 +191,7 @@ impl Generator {
         plan: &Plan,
         build: &ShimBuild,
     ) -> Option<Vec<String>> {
-        let mut all = Vec::from_iter(Feature::all(build.target.arch()));
-        all.sort_by_key(|it| it.implied().count());
-        let is_stable = |it: &&Feature| it.is_stable_in(RustcVersion::new(1, u32::MAX));
-        let names = |features: Vec<&Feature>| Vec::from_iter(features.iter().map(|it| it.name));
-        let (stable, unstable) = all.iter().partition(is_stable);
-        let (stable, unstable) = (names(stable), names(unstable));
+        let (stable, unstable) = modest_first(build.target.arch());
         let goal = self.grade(plan, build, &stable).max(enough);
         if goal < now {
             let needed = fewest(&stable, |features| self.grade(plan, build, features) <= goal);
@@ -177,23 +207,24 @@ impl Generator {
     }
 }
 
-/// A few of the `features`, and early ones, that are enough. All of them together must be enough.
-fn fewest<'f>(features: &[&'f str], is_enough: impl Fn(&[&str]) -> bool) -> Vec<&'f str> {
-    let (mut needed, mut rest) = (Vec::new(), features);
-    loop {
-        // The shortest start of the rest that is enough ends in a feature that is needed.
-        let is_too_few = |count: &usize| !is_enough(&[&needed, &rest[..*count]].concat());
-        let shortest = Vec::from_iter(0..rest.len()).partition_point(is_too_few);
-        let Some((last, earlier)) = rest[..shortest].split_last() else { return needed };
-        needed.insert(0, *last);
-        if is_enough(&needed) {
-            return needed;
-        }
-        rest = earlier;
-    }
+/// An architecture's stable features and its unstable ones. Those that imply fewer others come first.
+fn modest_first(arch: &str) -> (Vec<&'static str>, Vec<&'static str>) {
+    let mut all = Vec::from_iter(Feature::all(arch));
+    all.sort_by_key(|it| it.implied().count());
+    let (stable, unstable) =
+        all.into_iter().partition(|it| it.is_stable_in(RustcVersion::new(1, u32::MAX)));
+    let names = |features: Vec<Feature>| Vec::from_iter(features.iter().map(|it| it.name));
+    (names(stable), names(unstable))
 }
 
 impl Plan {
+    /// x86's instruction that rounds to `bfloat` flushes subnormals, so it is no mere speed-up.
+    fn rounds_to_bfloat(&self) -> bool {
+        let has_bfloat = |ty: &Type| ty.value().is_some_and(|it| it.element == Scalar::BFloat);
+        !self.link_name.starts_with("llvm.x86.")
+            && self.signature.result.parts().iter().any(has_bfloat)
+    }
+
     /// The plan with only the first value of each immediate.
     fn with_first_choice(&self) -> Option<Self> {
         Some(self.only(self.choices().ok()?.first()?))

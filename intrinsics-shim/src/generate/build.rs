@@ -29,6 +29,8 @@ pub struct ShimBuild {
     pub disabled: Vec<String>,
     /// What the shim needs besides, and its callers must have.
     pub features: Vec<String>,
+    /// What may be added to `features` if the shim doesn't compile without it.
+    pub spare: Vec<String>,
     /// Whether the user has named no features, so that more may be added as they turn out to be needed.
     pub infers_features: bool,
 }
@@ -36,8 +38,17 @@ pub struct ShimBuild {
 impl ShimBuild {
     /// The target's defaults.
     pub fn new(target: Target, rustc: RustcVersion) -> Self {
-        let [enabled, disabled, features] = Default::default();
-        Self { target, rustc, cpu: None, enabled, disabled, features, infers_features: false }
+        let [enabled, disabled, features, spare] = Default::default();
+        Self {
+            target,
+            rustc,
+            cpu: None,
+            enabled,
+            disabled,
+            features,
+            spare,
+            infers_features: false,
+        }
     }
 
     /// The build of a target with some flags.
@@ -102,6 +113,10 @@ impl ShimBuild {
         build.infers_features = self.features.is_empty();
         let restrictions = plan.ir.iter().flat_map(|ir| &ir.restrictions);
         build.enabled.extend(restrictions.filter(|it| is_known_feature(arch, llvm, it)).cloned());
+        // LLVM changes the mode without asking whether there is one.
+        if plan.changes_mode() && !build.enabled_features(llvm).has("sme") {
+            build.features.push("sme".to_owned());
+        }
         for link_name in &plan.intrinsics {
             let mut missing = build.enabled_features(llvm).missing_for(link_name);
             if build.infers_features
@@ -110,6 +125,12 @@ impl ShimBuild {
                 build
                     .features
                     .extend(needed_features(link_name, &self.target, llvm).into_iter().flatten());
+                missing = build.enabled_features(llvm).missing_for(link_name);
+            }
+            if let Some(lacking) = &missing
+                && lacking.features.iter().all(|name| self.spare.contains(name))
+            {
+                build.features.extend(lacking.features.clone());
                 missing = build.enabled_features(llvm).missing_for(link_name);
             }
             if let Some(missing) = missing {

@@ -5,10 +5,12 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::ir_function::IrCall;
 use intrinsics_core::live::{Live, Trials};
+use intrinsics_core::needs::Feature;
 use intrinsics_core::{Oracle, Properties};
 use intrinsics_ir::LlvmMessage;
 
 use crate::generate::asm::{Batches, Code, PlanCompiler};
+use crate::generate::fewest::fewest;
 use crate::generate::optimiser::weaker;
 use crate::generate::processor::Processor;
 use crate::refusal::{Reason, Refusal};
@@ -45,6 +47,14 @@ impl Generator {
 
     /// The shim of a plan whose immediates all have their values.
     pub fn shim(&self, plan: &Plan, build: &ShimBuild) -> Result<Arc<AssemblyShim>, Refusal> {
+        self.shim_without_line(plan, build).map_err(|refusal| {
+            let with_line = plan.ir.as_ref().and_then(|_| self.generate(plan, build, true).err());
+            Refusal { line: refusal.line.or(with_line.and_then(|it| it.line)), ..refusal }
+        })
+    }
+
+    /// The same, but it spends no compilations on the line of IR that is to blame for a refusal.
+    pub(super) fn shim_without_line(&self, plan: &Plan, build: &ShimBuild) -> Made {
         let mut shims = self.shims.lock().unwrap_or_else(PoisonError::into_inner);
         let key = (plan.clone(), build.clone());
         if let Some(known) = shims.get(&key) {
@@ -65,21 +75,44 @@ impl Generator {
     ) -> Result<AssemblyShim, Refusal> {
         let mut build = build.clone();
         loop {
-            let error = match self.generate(plan, &build) {
-                Err(error) if build.infers_features => error,
-                outcome => return outcome,
+            let error = match self.generate(plan, &build, false) {
+                Ok(shim) => return Ok(shim),
+                Err(error) => error,
             };
-            let mut lacking = match &error.reason {
-                Reason::Lacks(feature) => vec![feature.clone()],
-                Reason::Llvm(_) => self.lacking_by_trials(plan, &build),
-                _ => Vec::new(),
-            };
+            let mut lacking = self.lacking(plan, &build, &error.reason);
             lacking.retain(|feature| !build.features.contains(feature));
             if lacking.is_empty() {
                 return Err(error);
             }
             build.features.extend(lacking);
-            build = ShimBuild { infers_features: true, ..build.for_plan(plan, self.live.llvm())? };
+            build = ShimBuild {
+                infers_features: build.infers_features,
+                ..build.for_plan(plan, self.live.llvm())?
+            };
+        }
+    }
+
+    /// The features that a build may get, and for want of which a plan may have failed with `reason`.
+    fn lacking(&self, plan: &Plan, build: &ShimBuild, reason: &Reason) -> Vec<String> {
+        if !matches!(reason, Reason::Lacks(_) | Reason::Llvm(_)) {
+            return Vec::new();
+        }
+        let compiles_with = |more: &[&str]| {
+            let mut build = build.clone();
+            build.features.extend(more.iter().map(|it| (*it).to_owned()));
+            self.generate(plan, &build, false).is_ok()
+        };
+        let mut spare = Vec::from_iter(build.spare.iter().map(String::as_str));
+        spare.sort_by_key(|name| {
+            Feature::named(build.target.arch(), name).map_or(usize::MAX, |it| it.implied().count())
+        });
+        if !spare.is_empty() && compiles_with(&spare) {
+            return fewest(&spare, compiles_with).into_iter().map(str::to_owned).collect();
+        }
+        match reason {
+            _ if !build.infers_features => Vec::new(),
+            Reason::Lacks(feature) => vec![feature.clone()],
+            _ => self.lacking_by_trials(plan, build),
         }
     }
 
@@ -108,7 +141,13 @@ impl Generator {
         Ok(processor)
     }
 
-    fn generate(&self, plan: &Plan, build: &ShimBuild) -> Result<AssemblyShim, Refusal> {
+    /// `seeks_line` spends further compilations on the line of IR that is to blame for a refusal.
+    fn generate(
+        &self,
+        plan: &Plan,
+        build: &ShimBuild,
+        seeks_line: bool,
+    ) -> Result<AssemblyShim, Refusal> {
         let processor = self.processor(build)?;
         for carried in plan.params.iter().chain(&plan.results) {
             carried.storage()?;
@@ -139,7 +178,8 @@ impl Generator {
                 })
             };
             let for_target = (&processor.native_machine, &processor.target);
-            let (mut code, properties) = plan.compile_with(&choice, live, for_target, compile)?;
+            let (mut code, properties) =
+                plan.compile_with(&choice, live, for_target, seeks_line, compile)?;
             inferred = match (properties, &inferred) {
                 (Some(own), Some(earlier)) => Some(weaker(own, earlier)),
                 (own, _) => own,

@@ -3,13 +3,17 @@
 use intrinsics_rules::StableHash;
 
 use crate::generate::optimiser::NAME;
-use crate::ir_function::{IrError, IrFunction};
+use crate::ir_function::{IrError, IrFunction, Naming};
 
 /// The text of the function, in which `${NAME}` stands for each of its `constants`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct IrBody {
     pub(crate) text: String,
+    /// The function of the text that Rust calls, if the attribute names it.
+    pub(crate) entry: Option<String>,
     pub(crate) constants: Vec<String>,
+    /// Whether the entry runs in a mode of SME or has a state of it.
+    pub(crate) changes_mode: bool,
     /// The target features by which it forbids something.
     pub(crate) restrictions: Vec<String>,
     pub(crate) optimised: Option<Optimised>,
@@ -27,7 +31,7 @@ impl IrBody {
     /// The function with these values for its constants.
     pub(crate) fn function(&self, choice: &[i64]) -> Result<IrFunction, IrError> {
         let constants = self.constants.iter().map(String::as_str).zip(choice.iter().copied());
-        IrFunction::parse(&self.text, &Vec::from_iter(constants))
+        IrFunction::parse(&self.text, self.entry.as_deref(), &Vec::from_iter(constants))
     }
 
     /// The name and the definition of the function that the shim `symbol` calls. On a GPU it is not
@@ -38,14 +42,20 @@ impl IrBody {
         }
         let name = format!("{NAME}.{symbol}");
         let function = self.function(choice).expect("the plan has read it for every choice");
-        let definition = function.definition("internal", &name, "alwaysinline convergent", 0);
+        let naming = Naming {
+            linkage: "internal",
+            name: &name,
+            attributes: "convergent",
+            inlines_helpers: true,
+        };
+        let definition = function.definition(naming, 0);
         (name, definition)
     }
 
     /// Tells it from another function of the same name. `Intrinsics.lock` holds it.
     pub(crate) fn digest(&self) -> String {
         let mut hash = StableHash::EMPTY;
-        for part in self.constants.iter().chain([&self.text]) {
+        for part in self.constants.iter().chain([&self.text]).chain(&self.entry) {
             hash = hash.followed_by(part.as_bytes()).followed_by(&[0]);
         }
         format!(".{:016x}", hash.value())

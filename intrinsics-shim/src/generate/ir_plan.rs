@@ -6,10 +6,12 @@ use intrinsics_core::immediates::immediate_values;
 use intrinsics_core::live::{Live, Machine};
 use intrinsics_core::{Checker, Properties, Report, Table, Target};
 
+use intrinsics_ir::Quoted;
+
 use crate::generate::ir_body::{IrBody, Optimised};
 use crate::generate::optimiser::{optimise, verified};
 use crate::generate::{ConstOperand, Plan};
-use crate::ir_function::{IrCall, IrFunction, Stated};
+use crate::ir_function::{IrCall, IrFunction, LibraryCall, Stated, with_pointer_width};
 use crate::refusal::{Reason, Refusal};
 use crate::request::ShimRequest;
 use crate::rules::{Route, check_call_in_ir};
@@ -30,7 +32,9 @@ impl Plan {
         };
         self.immediates = request.constants.iter().map(immediate).collect();
         let mut body = IrBody {
-            text: text.to_owned(),
+            text: with_pointer_width(text, form.target.pointer_width()),
+            entry: request.entry.clone(),
+            changes_mode: false,
             constants: request.constants.iter().map(|it| it.0.clone()).collect(),
             restrictions: Vec::new(),
             optimised: None,
@@ -45,7 +49,8 @@ impl Plan {
             }
             check_for_target(&function, &form.target)?;
             check_for_release(&function, form.llvm)?;
-            body.restrictions = function.restrictions;
+            body.restrictions = function.origin.restrictions().map(str::to_owned).collect();
+            body.changes_mode = function.changes_mode;
             for call in function.calls {
                 let at_its_line = |reason: Reason| reason.at(call.line);
                 check_call_in_ir(&call.link_name, form.target.arch()).map_err(at_its_line)?;
@@ -78,9 +83,19 @@ impl Plan {
     }
 
     /// The attributes of a function that calls it.
-    pub(crate) fn wrapper_attributes(&self) -> &str {
+    pub(crate) fn wrapper_attributes(&self) -> String {
         let optimised = self.ir.as_ref().and_then(|body| body.optimised.as_ref());
-        optimised.map_or("", |optimised| &optimised.attributes)
+        [optimised.map_or("", |optimised| &optimised.attributes), &self.tuning_attribute()]
+            .join(" ")
+    }
+
+    fn tuning_attribute(&self) -> String {
+        self.tuning.as_ref().map(|cpu| format!(r#""tune-cpu"={}"#, Quoted(cpu))).unwrap_or_default()
+    }
+
+    /// Whether it runs in a mode of SME or has a state of it.
+    pub(crate) fn changes_mode(&self) -> bool {
+        self.ir.as_ref().is_some_and(|body| body.changes_mode)
     }
 
     /// The line of the first call of an intrinsic, if the plan has a function of IR.
@@ -90,28 +105,38 @@ impl Plan {
     }
 
     /// Has `compile` make code of the plan for one choice, and gives the properties of that code.
+    /// `seeks_line` spends further compilations on the line of IR that is to blame for a refusal.
     pub(crate) fn compile_with<T>(
         &self,
         choice: &[i64],
         live: &Live,
         (machine, target): (&Machine, &Target),
+        seeks_line: bool,
         compile: impl Fn(&Self) -> Result<T, Reason>,
     ) -> Result<(T, Option<Properties>), Refusal> {
         let Some(body) = &self.ir else { return Ok((compile(self)?, self.properties.clone())) };
         let function = body.function(choice)?;
         let attempt = |skipped| -> Result<_, Refusal> {
-            let (definition, properties) = optimise(&function, skipped, live, machine, target)?;
-            let optimised = Optimised { definition, attributes: function.attribute_list() };
+            let (definition, properties) =
+                optimise(&function, &self.tuning_attribute(), skipped, live, machine, target)?;
+            let optimised =
+                Optimised { definition, attributes: function.wrapper_attributes.clone() };
             let ir = Some(IrBody { optimised: Some(optimised), ..body.clone() });
             let plan = Self { ir, properties: Some(properties), ..self.clone() };
             Ok((compile(&plan)?, plan.properties))
         };
         attempt(0).map_err(|mut refusal| {
             // LLVM does not say where. The call at fault is the one without which the rest compiles.
-            if matches!(refusal.reason, Reason::Llvm(_) | Reason::Unsupported(_)) {
+            if seeks_line
+                && matches!(
+                    refusal.reason,
+                    Reason::Llvm(_) | Reason::Lacks(_) | Reason::Unsupported(_)
+                )
+            {
                 let mut calls = function.calls.iter().zip(1..);
                 let culprit = calls.find(|(_, skipped)| attempt(*skipped).is_ok());
-                refusal.line = Some(culprit.map_or(function.line, |(call, _)| call.line));
+                let line = culprit.map(|(call, _)| call.line).or(function.scalable_line);
+                refusal.line = Some(line.unwrap_or(function.line));
             }
             refusal
         })
@@ -121,7 +146,7 @@ impl Plan {
     pub(crate) fn verify(&self, live: &Live, target: &Target) -> Result<(), Refusal> {
         let Some(body) = &self.ir else { return Ok(()) };
         for choice in self.choices()? {
-            verified(&body.function(&choice)?, 0, live, target.llvm_triple(), target)?;
+            verified(&body.function(&choice)?, "", 0, live, target.llvm_triple(), target)?;
         }
         Ok(())
     }
@@ -129,12 +154,31 @@ impl Plan {
 
 /// Refuses what the text says of itself, where that can't hold on a target.
 fn check_for_target(function: &IrFunction, target: &Target) -> Result<(), Refusal> {
+    if let Some(Stated { text, line }) = function.origin.other_than(target.arch()) {
+        return Err(Reason::Unsupported(format!(
+            "its `target triple` is for {text}, not for {target}"
+        ))
+        .at(*line));
+    }
+    for call in &function.library_calls {
+        check_library_call(call, target).map_err(|reason| reason.at(call.line))?;
+    }
     if let Some(Stated { text, line }) = &function.data_layout
         && let Some(difference) = function.layout_difference(text, target.data_layout())
     {
         let reason =
             format!("its `target datalayout` differs from that of {target} in {difference}");
         return Err(Reason::Unsupported(reason).at(*line));
+    }
+    if let Some(Stated { text, line }) =
+        function.attributes.iter().find(|it| it.text.contains("aarch64_"))
+        && target.arch() != "aarch64"
+    {
+        return Err(Reason::Unsupported(format!(
+            "the attribute `{}` is for aarch64",
+            text.trim_matches('"')
+        ))
+        .at(*line));
     }
     match function.attributes.first() {
         // The linker inlines the shim into a kernel, whose attributes then count.
@@ -145,6 +189,16 @@ fn check_for_target(function: &IrFunction, target: &Target) -> Result<(), Refusa
         }
         _ => Ok(()),
     }
+}
+
+fn check_library_call(call: &LibraryCall, target: &Target) -> Result<(), Reason> {
+    let has_library = Route::of(target) != Some(Route::Bitcode);
+    let clause = match call.function.signature(target).filter(|_| has_library) {
+        Some(signature) if signature == call.signature => return Ok(()),
+        Some(signature) => format!("is `{signature}` on {target}"),
+        None => format!("{target} lacks"),
+    };
+    Err(Reason::Unsupported(format!("it calls `{}`, which {clause}", call.function.name())))
 }
 
 /// Refuses an immediate that is no constant, or is out of range. `report` is about the call's intrinsic.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::ir_function::{IrError, IrFunction};
+use crate::ir_function::{IrError, IrFunction, Naming};
 use intrinsics_core::live::{Live, Machine, ParsedModule};
 use intrinsics_core::{Attribute, Properties, Target};
 use intrinsics_ir::{
@@ -10,23 +10,32 @@ use intrinsics_ir::{
 };
 
 use crate::refusal::{Reason, Refusal};
+use crate::rules::WITH_HELPERS;
 
 /// What the function is called in a module.
 pub(crate) const NAME: &str = "shim.body";
 
 /// Loops don't become calls of `memcpy`, nor switches tables of addresses.
-const ATTRIBUTES: &str = r#"alwaysinline "no-builtins" "no-jump-tables"="true""#;
+const ATTRIBUTES: &str = r#""no-builtins" "no-jump-tables"="true""#;
 
-/// A module of the function alone, whose lines are those of the user's text.
+/// What every function with a frame has. A kernel's interrupts overwrite the red zone, and a large
+/// frame must touch its guard page.
+pub(crate) const FRAME_ATTRIBUTES: &str = r#"noredzone "probe-stack"="inline-asm""#;
+
+/// A module of the function alone, whose lines are those of the user's text. `tuning` is an attribute.
 pub(crate) fn verified(
     function: &IrFunction,
+    tuning: &str,
     skipped: usize,
     live: &Live,
     triple: &str,
     target: &Target,
 ) -> Result<String, Refusal> {
     let layout = Quoted(target.data_layout());
-    let definition = function.definition("", NAME, ATTRIBUTES, skipped);
+    let attributes = &format!("{ATTRIBUTES} {FRAME_ATTRIBUTES} {tuning}");
+    let inlines_helpers = !WITH_HELPERS.contains(&target.arch());
+    let definition = function
+        .definition(Naming { linkage: "", name: NAME, attributes, inlines_helpers }, skipped);
     let module =
         format!("target datalayout = {layout} target triple = {} {definition}", Quoted(triple));
     match live.read_module(module.as_bytes())? {
@@ -44,36 +53,44 @@ pub(crate) fn verified(
 /// The optimised definition, and what LLVM has found out about it.
 pub(crate) fn optimise(
     function: &IrFunction,
+    tuning: &str,
     skipped: usize,
     live: &Live,
     machine: &Machine,
     target: &Target,
 ) -> Result<(String, Properties), Refusal> {
-    let module = verified(function, skipped, live, &machine.triple, target)?;
+    let module = verified(function, tuning, skipped, live, &machine.triple, target)?;
     let module =
         live.compiler().run_passes(&module, machine, "default<O3>")?.map_err(Reason::llvm)?;
     let module = IrModule::read(&module);
-    let define = sole_definition(&module).map_err(|reason| IrError {
+    let define = entry(&module).map_err(|reason| IrError {
         line: function.line,
         message: format!("what LLVM's optimiser makes of it is not understood: {reason}"),
     })?;
+    let is_own =
+        |name: &str| module.functions.iter().any(|it| it.name == name && it.is_definition());
+    if !WITH_HELPERS.contains(&target.arch())
+        && IrFunction::callees_in(define.body_text.unwrap_or_default()).any(is_own)
+    {
+        let clause = format!("it is recursive, which a shim can't be on {}", target.arch());
+        return Err(Reason::Unsupported(clause).at(function.line));
+    }
     Ok((for_joining(&module, define), inferred(&module, define)))
 }
 
-/// The function of an optimised module, if all of that module was read.
-fn sole_definition<'m, 'a>(
-    module: &'m IrModule<'a>,
-) -> Result<&'m ModuleFunction<'a>, UnknownSyntax<'a>> {
+/// The entry of an optimised module, if all of that module was read.
+fn entry<'m, 'a>(module: &'m IrModule<'a>) -> Result<&'m ModuleFunction<'a>, UnknownSyntax<'a>> {
     if let Some(unknown) = module.unknown.first() {
         return Err(*unknown);
     }
     let Some(define) = module.functions.iter().find(|function| function.name == NAME) else {
         return Err(UnknownSyntax { text: module.text, expected: "define", found: "" });
     };
-    match define.body().unknown.first() {
-        Some(unknown) => Err(*unknown),
-        None => Ok(define),
-    }
+    module
+        .functions
+        .iter()
+        .find_map(|it| it.body().unknown.first().copied())
+        .map_or(Ok(define), Err)
 }
 
 /// The module with its function made internal, and without what the module that it joins has too:

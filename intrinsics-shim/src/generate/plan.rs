@@ -34,6 +34,8 @@ pub struct Plan {
     pub(crate) properties: Option<Properties>,
     /// Set if a function of IR takes the place of the intrinsic.
     pub(crate) ir: Option<IrBody>,
+    /// The processor that its code is tuned for, in place of the build's.
+    pub(crate) tuning: Option<String>,
 }
 
 /// A parameter that must be a constant.
@@ -88,6 +90,7 @@ impl Plan {
             written_for: followed.map(|it| it.llvm),
             properties: report.properties(),
             ir: None,
+            tuning: None,
         })
     }
 

@@ -39,6 +39,19 @@ const KEPT: [&str; 6] = [
     "strictfp",
 ];
 
+/// These put SME into a mode or give it a state. They hold for one function, which therefore stays apart.
+const MODES: [&str; 5] = [
+    "aarch64_new_za",
+    "aarch64_new_zt0",
+    "aarch64_pstate_sm_body",
+    "aarch64_pstate_sm_compatible",
+    "aarch64_pstate_sm_enabled",
+];
+
+/// With these, a function works on its caller's ZA or ZT0. Each is the start of two names.
+const SHARING: [&str; 4] =
+    ["aarch64_in_z", "aarch64_inout_z", "aarch64_out_z", "aarch64_preserves_z"];
+
 /// Without these, a function gives the same results. A name that ends in `*` is the start of several.
 const HARMLESS: [&str; 7] = [
     // Its symbol.
@@ -57,26 +70,28 @@ const HARMLESS: [&str; 7] = [
      sspreq sspstrong stack-probe-size stack-protector-buffer-size stackrealign uwtable",
     // Promises, of which LLVM may make no use.
     "amdgpu-agpr-alloc amdgpu-no-* dereferenceable dereferenceable_or_null noalias nocallback \
-     nocreateundeforpoison nofpclass nonnull norecurse noundef range uniform-work-group-size \
-     vscale_range",
+     nocreateundeforpoison nofpclass nonnull norecurse noundef range uniform-work-group-size",
     // Leave to be less exact.
     "approx-func-fp-math less-precise-fpmad no-infs-fp-math no-nans-fp-math no-signed-zeros-fp-math \
      no-trapping-math reciprocal-estimates unsafe-fp-math",
     // Advice for the optimiser. A shim on a GPU is always `convergent`.
     "alwaysinline cold convergent hot inlinehint min-legal-vector-width minsize no-builtin* \
      no-jump-tables nobuiltin noinline nomerge nooutline noprofile optdebug optnone optsize \
-     prefer-vector-width tune-cpu",
-    // The build and the option `features` choose these.
-    "target-cpu target-features",
+     prefer-vector-width",
+    // An `Origin` has these.
+    "target-cpu target-features tune-cpu",
 ];
 
-/// The starts of the target features that forbid something, which a build must not override.
-const RESTRICTIONS: [&str; 2] = ["strict-align", "reserve-"];
+/// The values of `vscale_range` that every processor with SVE or RISC-V's vectors has. Under any other, the
+/// compiler has already built a length of the vectors into the code.
+const ANY_VECTOR_LENGTH: [&str; 4] = ["1,0", "1,16", "1,1024", "2,1024"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum AttributeFate {
     Dropped,
     Kept,
+    /// It is kept, but doesn't go onto the wrapper.
+    Mode,
     Refused,
 }
 
@@ -87,6 +102,8 @@ impl AttributeFate {
             Self::Dropped
         } else if KEPT.contains(&name) {
             Self::Kept
+        } else if MODES.contains(&name) || shares_za(attribute) {
+            Self::Mode
         } else {
             Self::Refused
         }
@@ -98,6 +115,7 @@ fn has_default_value(attribute: &IrAttribute<'_>) -> bool {
     let Some(value) = attribute.value else { return false };
     match attribute.name {
         "denormal-fp-math" | "denormal-fp-math-f32" => value.split(',').all(|it| it == "ieee"),
+        "vscale_range" => ANY_VECTOR_LENGTH.contains(&&*value.replace(' ', "")),
         "correctly-rounded-divide-sqrt-fp-math" | "use-soft-float" => value == "false",
         _ => false,
     }
@@ -111,12 +129,8 @@ fn is_harmless(name: &str) -> bool {
     })
 }
 
-/// The features that an attribute turns on to forbid something, such as unaligned accesses.
-pub(super) fn restrictions<'a>(attribute: &IrAttribute<'a>) -> impl Iterator<Item = &'a str> {
-    let features = attribute.value.filter(|_| attribute.name == "target-features");
-    let settings = features.unwrap_or_default().split(',');
-    let enabled = settings.filter_map(|setting| setting.strip_prefix('+'));
-    enabled.filter(|name| RESTRICTIONS.iter().any(|start| name.starts_with(start)))
+pub(super) fn shares_za(attribute: &IrAttribute<'_>) -> bool {
+    SHARING.iter().any(|start| attribute.name.starts_with(start))
 }
 
 /// An attribute as IR, with a space between its tokens and no line break.

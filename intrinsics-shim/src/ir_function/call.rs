@@ -68,7 +68,7 @@ impl IrCall {
 }
 
 /// A name with an escape could stand for any other, so it doesn't count.
-pub(super) fn is_intrinsic(name: &str) -> bool {
+fn is_intrinsic(name: &str) -> bool {
     name.starts_with(LINK_PREFIX) && !name.contains('\\')
 }
 

@@ -1,4 +1,10 @@
-use super::{IrFunction, Stated, line_in_source};
+use intrinsics_core::Target;
+
+use super::{IrFunction, LibraryFunction, Naming, Stated, line_in_source};
+
+fn naming(name: &str) -> Naming<'_> {
+    Naming { linkage: "internal", name, attributes: "cold", inlines_helpers: false }
+}
 
 const CLAIMING: &str = r#"; From clang, with ${NOTHING} and @puts in a comment.
 target triple = "x86_64-unknown-linux-gnu"
@@ -16,13 +22,13 @@ attributes #0 = { memory(none) }
 
 #[test]
 fn claims_go_and_every_line_stays_where_it_is() {
-    let function = IrFunction::parse(CLAIMING, &[("N", -7)]).unwrap();
+    let function = IrFunction::parse(CLAIMING, None, &[("N", -7)]).unwrap();
     assert_eq!(function.signature.to_string(), "<4 x i32> (ptr, <4 x i32>)");
     let [call] = &function.calls[..] else { panic!() };
     assert_eq!((function.line, call.line, &*call.link_name), (3, 6, "llvm.smax.v4i32"));
     assert_eq!(call.signature, "<4 x i32> (<4 x i32>, <4 x i32>)".parse().ok());
     let lines = |skipped| {
-        let text = function.definition("internal", "", "cold", skipped);
+        let text = function.definition(naming(""), skipped);
         Vec::from_iter(text.split('\n').map(|it| Vec::from_iter(it.split_whitespace()).join(" ")))
     };
     // The numbers of metadata follow from the name, so that functions can share a module.
@@ -30,7 +36,7 @@ fn claims_go_and_every_line_stays_where_it_is() {
         "",
         "",
         "define internal <4 x i32> @\"\"(ptr noalias %p,",
-        "<4 x i32> %x) cold {",
+        "<4 x i32> %x) alwaysinline cold {",
         "memory:",
         "%y = tail call <4 x i32> @llvm.smax.v4i32(<4 x i32> %x, <4 x i32> splat (i32 -7))",
         "store <4 x i32> %y, ptr %p , !nontemporal !2973300001",
@@ -46,11 +52,11 @@ fn claims_go_and_every_line_stays_where_it_is() {
 }
 
 #[test]
-fn only_intrinsics_are_reached() {
+fn only_intrinsics_the_library_and_the_modules_own_parts_are_reached() {
     let inside = [
-        ("call void @abort()", "not `@abort`"),
-        ("call void @f(ptr %p)", "not `@f`"),
-        ("call void @\"llvm.\\00\"()", "only intrinsics"),
+        ("call void @abort()", "can't call `@abort`"),
+        ("store ptr @f, ptr %p", "address of `@f`"),
+        ("call void @\"llvm.\\00\"()", "no intrinsic"),
         ("call void %p()", "only by their names"),
         ("call void null() call void @llvm.trap()", "only by their names"),
         ("call void asm sideeffect \"nop\", \"\"()", "inline assembly"),
@@ -61,15 +67,19 @@ fn only_intrinsics_are_reached() {
     ];
     let inside = inside.map(|(line, why)| (format!("define void @f(ptr %p) {{\n{line}\n}}"), why));
     let outside = [
-        ("define void @g() { ret void }", "only one `define`"),
         ("module asm \"nop\"", "module-level assembly"),
-        ("@g = global i32 0", "a global"),
-        ("declare void @abort()", "not `@abort`"),
+        ("@g = global i32 0", "mutable global; make it `const`"),
+        ("@g = external constant i32", "defined outside"),
+        ("@g = constant ptr @f", "holds an address"),
+        ("@g = alias i8, ptr @f", "stands for something else"),
+        ("@llvm.global_ctors = appending global [0 x i8] zeroinitializer", "constructors"),
+        ("define void @g() { ret void }", "set `function` to \"f\" or \"g\""),
+        ("define void @f() { ret void }", "defined twice"),
     ];
     let outside =
-        outside.map(|(line, why)| (format!("define void @f() {{ ret void }}\n{line}"), why));
+        outside.map(|(line, why)| (format!("define ptr @f() {{ ret ptr @g }}\n{line}"), why));
     for (text, why) in inside.into_iter().chain(outside) {
-        let error = IrFunction::parse(&text, &[]).unwrap_err();
+        let error = IrFunction::parse(&text, None, &[]).unwrap_err();
         assert!(error.line == 2 && error.message.contains(why), "{text}: {error}");
     }
 }
@@ -77,7 +87,7 @@ fn only_intrinsics_are_reached() {
 #[test]
 fn unknown_syntax_is_refused_now_or_once_llvm_has_seen_it() {
     let parse = |line: &str| {
-        IrFunction::parse(&format!("define void @f(ptr %p) {{\n{line}\nret void\n}}"), &[])
+        IrFunction::parse(&format!("define void @f(ptr %p) {{\n{line}\nret void\n}}"), None, &[])
     };
     let later = parse("%x = novel i32 1").unwrap().unknown_syntax.unwrap();
     let expected = "its syntax is not understood: expected an instruction, found `novel`";
@@ -100,8 +110,8 @@ fn no_damage_panics_or_moves_a_line() {
         }
         words.truncate(random.usize(words.len() / 2..=words.len() + 9));
         let text = words.concat();
-        if let Ok(function) = IrFunction::parse(&text, &[("N", 1)]) {
-            let written = function.definition("", "g", "", random.usize(..2));
+        if let Ok(function) = IrFunction::parse(&text, None, &[("N", 1)]) {
+            let written = function.definition(naming("g"), random.usize(..2));
             assert_eq!(written.matches('\n').count(), text.matches('\n').count(), "{text}");
         }
     }
@@ -126,20 +136,26 @@ fn each_attribute_is_dropped_kept_or_refused() {
     attributes #1 = { alignstack=8 strictfp "denormal-fp-math"="ieee,ieee" "target-features"="+strict-align,+neon" }
     attributes #2 = { nounwind strictfp }
     attributes #3 = { "only-of-a-declaration" }"#;
-    let function = IrFunction::parse(text, &[]).unwrap();
+    let function = IrFunction::parse(text, None, &[]).unwrap();
     assert_eq!(function.attributes, [Stated { text: "strictfp".to_owned(), line: 6 }]);
-    assert_eq!(function.restrictions, ["strict-align"]);
-    let definition = function.definition("", "g", "", 0);
+    assert!(function.origin.restrictions().eq(["strict-align"]));
+    let definition = function.definition(naming("g"), 0);
     let words = Vec::from_iter(definition.split_whitespace()).join(" ");
-    assert!(words.contains("() strictfp { call void @llvm.donothing() strictfp ret"), "{words}");
+    assert!(
+        words.contains("() alwaysinline cold strictfp { call void @llvm.donothing() strictfp ret"),
+        "{words}"
+    );
 
     for (from, to, line, name) in [
         ("fastcc", "x86_intrcc", 1, "`x86_intrcc`"),
+        ("alignstack=8", "vscale_range(2,2)", 6, "`-msve-vector-bits`"),
+        ("alignstack=8", "vscale_range(2,16)", 6, "`vscale_range`"),
+        ("alignstack=8", "vscale_range(1)", 6, "`vscale_range`"),
         ("align 16", "prologue i8 0", 1, "`prologue`"),
-        ("alignstack=8", "\"aarch64_pstate_sm_enabled\"", 6, "`aarch64_pstate_sm_enabled`"),
+        ("alignstack=8", "\"aarch64_inout_za\"", 6, "`aarch64_inout_za`"),
         ("attributes #3", "!nvvm.annotations = !{}\nattributes #3", 8, "`!nvvm.annotations`"),
     ] {
-        let error = IrFunction::parse(&text.replace(from, to), &[]).unwrap_err();
+        let error = IrFunction::parse(&text.replace(from, to), None, &[]).unwrap_err();
         assert!(error.line == line && error.message.contains(name), "{error}");
     }
 }
@@ -169,7 +185,60 @@ fn a_layout_matters_only_where_the_function_shows_it() {
             "%inner = type {{ i64 }} %outer = type {{ i8, %inner }}
              define void @f(ptr %p) {{ %x = {access} ret void }}"
         );
-        let difference = IrFunction::parse(&text, &[]).unwrap().layout_difference(linux, other);
+        let difference =
+            IrFunction::parse(&text, None, &[]).unwrap().layout_difference(linux, other);
         assert_eq!(difference.map(|it| it.to_string()).as_deref(), expected, "{access}");
     }
+}
+
+const MODULE: &str = r#"target triple = "arm64-apple-macosx14.0.0"
+@counter = global i32 0
+@table = dso_local local_unnamed_addr constant [2 x i8] c"ab", section ".mine", align 16, !dbg !0
+define void @other() { store i32 1, ptr @counter call void @puts() ret void }
+define linkonce_odr hidden fastcc zeroext i8 @"help er"(ptr readonly %p) #0 comdat { ret i8 0 }
+define i32 @kernel(ptr %p) #0 {
+  %a = tail call fastcc zeroext i8 @"help er"(ptr @table)
+  %b = call i32 @bcmp(ptr %p, ptr @table, i64 2)
+  ret i32 %b
+}
+declare i32 @bcmp(ptr, ptr, i64) memory(none)
+attributes #0 = { noinline "target-cpu"="apple-m1" "target-features"="+aes,-sha2" }"#;
+
+#[test]
+fn the_entry_brings_along_what_it_reaches_under_its_own_names() {
+    let function = IrFunction::parse(MODULE, Some("kernel"), &[]).unwrap();
+    let text = function.definition(naming("k"), 0);
+    let words = Vec::from_iter(text.split_whitespace()).join(" ").replace('"', "");
+    let expected = "@k.2 = internal local_unnamed_addr constant [2 x i8] cab , align 16 \
+        define internal i8 @k.1(ptr %p) cold { ret i8 0 } \
+        define internal i32 @k(ptr %p) alwaysinline cold { %a = tail call i8 @k.1(ptr @k.2) \
+        %b = call i32 @memcmp(ptr %p, ptr @k.2, i64 2) ret i32 %b } \
+        declare i32 @memcmp(ptr, ptr, i64) nounwind";
+    assert_eq!(words, expected);
+    let origin = function.origin;
+    assert_eq!((&*origin.arch.unwrap().text, origin.cpu.as_deref()), ("aarch64", Some("apple-m1")));
+    assert_eq!(origin.features, [("aes".to_owned(), true), ("sha2".to_owned(), false)]);
+
+    let refusal =
+        |text: &str, entry| IrFunction::parse(text, Some(entry), &[]).unwrap_err().message;
+    assert!(refusal(MODULE, "kernal").contains(r#"may be "other" or "kernel""#));
+    let with_more = MODULE.replace("#0 comdat", r#""target-features"="+sve""#);
+    assert!(refusal(&with_more, "kernel").contains("`sve`, which the entry lacks"));
+}
+
+#[test]
+fn a_function_of_the_library_has_the_types_of_its_target() {
+    for (name, triple, expected) in [
+        ("lroundf", "x86_64-unknown-linux-gnu", Some("i64 (float)")),
+        ("lroundf", "x86_64-pc-windows-msvc", Some("i32 (float)")),
+        ("modf", "x86_64-pc-windows-msvc", Some("double (double, ptr)")),
+        ("memset", "i686-unknown-linux-gnu", Some("ptr (ptr, i32, i32)")),
+        ("ldexpf", "x86_64-pc-windows-msvc", None),
+        ("sincos", "aarch64-apple-darwin", None),
+    ] {
+        let signature =
+            LibraryFunction::named(name).unwrap().signature(&Target::builtin(triple).unwrap());
+        assert_eq!(signature.map(|it| it.to_string()).as_deref(), expected, "{name}");
+    }
+    assert_eq!(["memsetf", "sinl", "puts"].map(LibraryFunction::named), [None; 3]);
 }

@@ -22,6 +22,11 @@ pub(super) fn without_comments(text: &str) -> String {
     code + &text[copied..]
 }
 
+/// The text with `${usize}` replaced by the integer type of this width.
+pub(crate) fn with_pointer_width(text: &str, bits: u32) -> String {
+    text.replace("${usize}", &format!("i{bits}"))
+}
+
 /// The text with each `${NAME}` replaced by the value of that const parameter.
 pub(super) fn with_constants(text: &str, constants: &[(&str, i64)]) -> Result<String, IrError> {
     let mut parts = text.split("${");

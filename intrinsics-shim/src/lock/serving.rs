@@ -82,7 +82,7 @@ fn suits(code: &ShimCode, origin: &Target, request: &ShimRequest, build: &WholeB
         return true;
     }
     let layouts = (origin.data_layout(), build.target.data_layout());
-    let has_same_layout = || match request.function() {
+    let has_same_layout = || match request.function(&build.target) {
         Some(Ok(function)) => function.layout_difference(layouts.0, layouts.1).is_none(),
         _ => true,
     };

@@ -6,6 +6,9 @@ use intrinsics_core::{RustcVersion, Target};
 pub const ASSEMBLY_ARCHITECTURES: [&str; 8] =
     ["x86_64", "aarch64", "x86", "arm", "riscv64", "loongarch64", "s390x", "powerpc64"];
 
+/// Those of them on which a naked function can hold further functions. On the others, each helper is inlined.
+pub const WITH_HELPERS: [&str; 3] = ["x86_64", "aarch64", "x86"];
+
 /// The first Rust that builds an architecture's shims, or `None` if it has none in assembly.
 ///
 /// That is this project's minimum Rust, unless `asm!` became stable there later.
@@ -22,7 +25,7 @@ pub fn oldest_rustc(target: &Target) -> RustcVersion {
 
 /// Whether a target has the byte order, pointers and conventions that its architecture's file assumes.
 pub(super) fn has_assembly(target: &Target) -> bool {
-    let has = |key, value| target.cfg().any(|option| option == (key, Some(value)));
+    let has = |key, value| target.has_option(key, value);
     let is_little = !target.data_layout().starts_with('E');
     // On stable Rust, `cfg` shows neither the float ABI of these nor Arm's instruction set.
     let is_known = || Target::builtin(target.triple()).is_some() && !has("target_abi", "softfloat");

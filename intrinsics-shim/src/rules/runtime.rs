@@ -19,8 +19,8 @@ pub(crate) fn runtime_misfit(
 ) -> Option<String> {
     // On Linux, a program can link GCC's library for atomics.
     let is_atomic = function.starts_with("__atomic_") || function.starts_with("__sync_");
-    let is_linux = target.cfg().any(|option| option == ("target_os", Some("linux")));
-    if function.contains("bf") || is_atomic && !is_linux {
+    let is_linux = target.has_option("target_os", "linux");
+    if function.contains("bf") || function.starts_with("__arm_") || is_atomic && !is_linux {
         return Some("which Rust's runtime lacks".to_owned());
     }
     if calls.iter().any(|call| has_other_exponent(call, function)) {
@@ -54,7 +54,7 @@ pub(crate) fn takes_long_double(function: &str) -> bool {
 
 /// C's `long double`, unless it is `double`.
 fn long_double(target: &Target) -> Option<Scalar> {
-    let has = |key, value| target.cfg().any(|option| option == (key, Some(value)));
+    let has = |key, value| target.has_option(key, value);
     let is_android = has("target_os", "android");
     let is_windows = has("target_os", "windows") || has("target_os", "uefi");
     match target.arch() {

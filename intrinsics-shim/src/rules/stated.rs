@@ -22,7 +22,16 @@ pub fn stated_features(
         let implies_sse = || feature.implied().chain([feature.name]).any(|name| name == "sse");
         feature.is_stable_in(rustc) && (!is_soft_float || is_safe && !implies_sse())
     };
-    needs.iter().filter(|name| Feature::named(arch, name).is_some_and(is_stated)).cloned().collect()
+    let mut stated = Vec::from_iter(
+        needs.iter().filter(|name| Feature::named(arch, name).is_some_and(is_stated)).cloned(),
+    );
+    // LLVM has one feature for both, and rustc takes neither without the other.
+    for (one, other) in [("paca", "pacg"), ("pacg", "paca")] {
+        if stated.iter().any(|it| it == one) && !stated.iter().any(|it| it == other) {
+            stated.push(other.to_owned());
+        }
+    }
+    stated
 }
 
 /// What the attribute adds to the `#[target_feature]` of a function, which has `written` already.
@@ -37,7 +46,7 @@ pub fn features_to_state(
     checker: &Checker,
 ) -> Result<Vec<String>, Refusal> {
     let stated = stated_features(needs, &whole.target, checker.rustc(), is_safe);
-    if !is_safe || stated.len() == needs.len() {
+    if !is_safe || needs.iter().all(|name| stated.contains(name)) {
         return Ok(stated);
     }
     let of_function = stated.iter().chain(written).map(String::as_str);

@@ -67,7 +67,7 @@ impl WholeBuild {
 
     /// Whether it has just its target's own features, for which `Intrinsics.lock` is made.
     pub(crate) fn is_baseline(&self) -> bool {
-        let is_own = |name: &String| self.target.cfg().any(|it| it == (FEATURE, Some(name)));
+        let is_own = |name: &String| self.target.has_option(FEATURE, name);
         !self.may_lack_own_features() && self.enabled.iter().all(is_own)
     }
 

@@ -60,11 +60,15 @@ impl CrateReader<'_> {
             let span = span_of(tokens).unwrap_or_else(|| name.span.clone());
             let index = is_bodiless.then_some(shim.attributes.len());
             let mut own = ShimAttribute::default();
+            if is_bodiless {
+                attribute.add_options(&mut own.options);
+            }
             let names = if ir.is_some() {
                 let value = match self.ir_text(tokens, &span, item.tokens, context)? {
                     Ok((text, source)) => {
                         own.ir_source = Some(source);
-                        Ok(IrFunction::name_in(own.options.set_ir(&text)).into())
+                        own.options.set_ir(&text);
+                        Ok(IrFunction::name_in(&text, own.options.function.as_deref()).into())
                     }
                     Err(reason) => Err(reason),
                 };
@@ -78,7 +82,6 @@ impl CrateReader<'_> {
             let outer = context.condition.and(&condition);
             link_names.extend(names.into_iter().map(|(inner, name)| (outer.and(&inner), name)));
             if is_bodiless {
-                attribute.add_options(&mut own.options);
                 shim.attributes.push(own);
             }
         }

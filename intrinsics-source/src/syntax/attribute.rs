@@ -76,6 +76,12 @@ impl<'a> RustAttribute<'a> {
                         _ = options.add_range(name.text(), &render(values));
                     }
                 }
+            } else if cursor.eat("cpu") && cursor.eat("=") {
+                options.cpu = string_value(cursor.rest);
+            } else if cursor.eat("function") && cursor.eat("=") {
+                options.function = string_value(cursor.rest);
+            } else if cursor.eat("detect") {
+                options.detects |= cursor.rest.is_empty();
             } else if cursor.eat("features") && cursor.eat("=") {
                 _ = options.add_features(&string_value(cursor.rest).unwrap_or_default());
             }

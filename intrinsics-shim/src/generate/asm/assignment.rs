@@ -43,7 +43,7 @@ pub(super) struct Assignment {
     /// The registers that the code may use besides.
     pub(super) scratch: BTreeSet<Register>,
     pub(super) demands: Demands,
-    /// Whether the code is one instruction, which LLVM has let overwrite an input.
+    /// Whether the code's last instruction can write its output over an input.
     pub(super) may_overlap: bool,
     /// As in a [`RegisterTrial`].
     pub(super) is_one_block: bool,
@@ -113,7 +113,7 @@ impl Assignment {
         }
     }
 
-    fn bystanders(&self, prover: Prover<'_>) -> impl Iterator<Item = Register> {
+    pub(super) fn bystanders(&self, prover: Prover<'_>) -> impl Iterator<Item = Register> {
         let all = prover.compiler.processor.registers.iter().copied();
         all.filter(|it| self.position(*it).is_none() && !self.scratch.contains(it))
     }
@@ -184,7 +184,7 @@ impl Assignment {
             clobbers,
             wide_clobber,
             is_renamed,
-            is_output_late: self.may_overlap && allocation.listing.instructions() == 1,
+            is_output_late: self.may_overlap && allocation.names_output_last(prover.isa),
         })
     }
 

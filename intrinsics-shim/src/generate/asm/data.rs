@@ -41,16 +41,15 @@ fn escaped_byte(letter: u8) -> Option<u8> {
     })
 }
 
-/// The lines with a local label of one word in place of each global's name, such as `.L.crctable` or
-/// `_PromotedConst.1`.
+/// The lines with a label of one word in place of each name that may have several, such as
+/// `.L.crctable` or `shim.body.1`. A constant's label is a local one.
 pub(super) fn with_plain_labels(lines: Vec<String>) -> Vec<String> {
-    let objects = lines.iter().filter_map(|line| {
-        let (name, kind) = line.strip_prefix(".type ")?.split_once(',')?;
-        kind.ends_with("object").then_some(name)
-    });
-    let labels = BTreeMap::from_iter(
-        objects.enumerate().map(|(index, name)| (name.to_owned(), format!(".Lobject{index}"))),
-    );
+    let symbols = lines.iter().filter_map(|line| line.strip_prefix(".type ")?.split_once(','));
+    let labels = BTreeMap::from_iter(symbols.enumerate().filter_map(|(index, (name, kind))| {
+        let stem = if kind.ends_with("object") { ".Lobject" } else { "shim_helper" };
+        (kind.ends_with("object") || name.contains('.'))
+            .then(|| (name.to_owned(), format!("{stem}{index}")))
+    }));
     if labels.is_empty() {
         return lines;
     }

@@ -19,6 +19,8 @@ pub(super) struct Demands {
     /// The class of each input, and of each output. A pinned one has `Members::Any`.
     pub(super) inputs: Vec<ClassMembers>,
     pub(super) outputs: Vec<ClassMembers>,
+    /// Whether some instruction may write a register before it has read the others.
+    pub(super) writes_early: bool,
 }
 
 impl Demands {
@@ -33,7 +35,9 @@ impl Demands {
             match instruction.kind {
                 InstructionKind::Begin => demands.inputs = classes,
                 InstructionKind::End => demands.outputs = classes,
-                InstructionKind::Copy | InstructionKind::Other => {}
+                InstructionKind::Copy | InstructionKind::Other => {
+                    demands.writes_early |= instruction.writes_early
+                }
             }
         }
         let has = |kind| function.instructions.iter().any(|it| it.kind == kind);

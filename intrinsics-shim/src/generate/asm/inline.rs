@@ -10,6 +10,7 @@
 
 use std::collections::BTreeSet;
 
+use super::accumulator;
 use super::assignment::{AsmOperand, Assignment, Inline};
 use super::carrier::Carrier;
 use super::compiler::{PlanCompiler, Prover};
@@ -41,7 +42,14 @@ fn prove(
     // Numbers have their registers built in.
     let is_text = prover.isa.assembler() != Assembler::Rigid
         || prover.compiler.aid_for_inline(&sketched.listing)?.numbers.is_empty();
-    let renamed = is_text.then(|| renamed(prover, &assignment, &sketched)).flatten();
+    let in_any_registers = || {
+        without_copy(prover, &assignment, &sketched)
+            .or_else(|| renamed(prover, &assignment, &sketched))
+            .or_else(|| {
+                renamed(prover, &Assignment { is_one_block: true, ..assignment.clone() }, &sketched)
+            })
+    };
+    let renamed = is_text.then(in_any_registers).flatten();
     let (mut inline, listing) = renamed.map_or_else(|| fixed(prover, assignment), Ok)?;
     let mut aid = prover.compiler.aid_for_inline(&listing)?;
     if !aid.numbers.is_empty() {
@@ -55,12 +63,32 @@ fn prove(
     Ok(inline)
 }
 
+/// As short a form of some code, after which a caller need not copy the result to its accumulator.
+fn without_copy(
+    prover: Prover<'_>,
+    assignment: &Assignment,
+    sketched: &Allocation,
+) -> Option<(Inline, FunctionListing)> {
+    accumulator::alternatives(prover, assignment, sketched).into_iter().find_map(|other| {
+        let [Some(allocation)] = prover.run([&other.trial(prover, true)]).ok()? else {
+            return None;
+        };
+        let is_as_good = allocation.is_self_contained()
+            && allocation.listing.instructions() <= sketched.listing.instructions()
+            && (!other.may_overlap || allocation.names_output_last(prover.isa));
+        is_as_good.then(|| renamed(prover, &other, &allocation))?
+    })
+}
+
 /// LLVM's own choice of registers. It leaves the inputs intact unless that costs an instruction.
 fn sketch(prover: Prover<'_>, may_accumulate: bool) -> Result<(Assignment, Allocation), Obstacle> {
     let PlanCompiler { plan, processor, .. } = prover.compiler;
     let isa = prover.isa;
     if plan.diverges() {
         return Err(Obstacle::Diverges);
+    }
+    if plan.changes_mode() {
+        return Err(Obstacle::Mode);
     }
     // Each operand needs a register to itself.
     let mut apart = processor.registers.iter().filter(|it| it.bank == Bank::Vector).copied();
@@ -211,7 +239,10 @@ fn renamed(
         // rustc could put an operand in a register that the code borrows.
         if allocation.is_self_contained() && allocation.borrowed.is_empty() {
             let inline = last.finish(prover, &trial, &allocation, true);
-            return Some((inline.filter(|it| it.template == expected)?, allocation.listing));
+            return Some((
+                inline.filter(|it| it.template.is_like(&expected, prover.isa))?,
+                allocation.listing,
+            ));
         }
     }
     None

@@ -78,15 +78,15 @@ impl ModuleListing {
         assembly
     }
 
-    /// A function, followed by those of the module that it calls.
+    /// A function, followed by those of the module that it reaches.
     pub(super) fn listing(&self, function: &str) -> FunctionListing {
         let mut listing = FunctionListing::default();
         listing.code.extend(self.functions.get(function).into_iter().flatten().cloned());
-        for (name, code) in self.functions.iter().filter(|(name, _)| *name != function) {
-            if mentions(&listing.code, name) {
-                listing.code.push(format!("{name}:"));
-                listing.code.extend(code.iter().cloned());
-            }
+        let mut others =
+            Vec::from_iter(self.functions.iter().filter(|(name, _)| *name != function));
+        while let Some(index) = others.iter().position(|(name, _)| mentions(&listing.code, name)) {
+            let (name, code) = others.remove(index);
+            listing.append(name, code.iter().cloned());
         }
         let used = self.constants.iter().filter(|(label, _)| mentions(&listing.code, label));
         listing.data = used.flat_map(|(_, lines)| lines).cloned().collect();
@@ -95,6 +95,12 @@ impl ModuleListing {
 }
 
 impl FunctionListing {
+    /// Adds a function after its code.
+    pub(super) fn append(&mut self, name: &str, code: impl IntoIterator<Item = String>) {
+        self.code.push(format!("{name}:"));
+        self.code.extend(code);
+    }
+
     /// How many of its lines become machine code.
     pub(super) fn instructions(&self) -> usize {
         self.code.iter().filter(|line| is_instruction(line)).count()
@@ -126,7 +132,7 @@ fn is_dispensable(line: &str, function: &str, isa: &dyn Isa) -> bool {
         || line.starts_with('.') && !is_instruction(line) && pieces(line).any(is_about_it)
 }
 
-pub(super) fn is_instruction(line: &str) -> bool {
+pub(crate) fn is_instruction(line: &str) -> bool {
     !line.ends_with(':') && (!line.starts_with('.') || EMITTING.contains(&mnemonic(line)))
 }
 
@@ -163,7 +169,7 @@ pub(super) fn operands(line: &str) -> &str {
     line.split_once(' ').map_or("", |(_, operands)| operands)
 }
 
-pub(super) fn registers_in(line: &str, isa: &dyn InlineIsa) -> Vec<Register> {
+pub(crate) fn registers_in(line: &str, isa: &dyn InlineIsa) -> Vec<Register> {
     pieces(operands(line)).filter_map(|word| Some(isa.register(word)?.0)).collect()
 }
 

@@ -26,6 +26,8 @@ pub(super) struct MachineInstruction {
     pub(super) kind: InstructionKind,
     /// Those that it writes and those that it reads.
     pub(super) registers: Vec<MachineRegister>,
+    /// Whether it may write a register before it has read the others.
+    pub(super) writes_early: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,7 +99,7 @@ impl MachineInstruction {
                 _ => {}
             }
         }
-        Some(Self { kind, registers })
+        Some(Self { kind, registers, writes_early: operands.contains("early-clobber") })
     }
 }
 
@@ -121,7 +123,11 @@ mod tests {
             (InstructionKind::Copy, vec![Physical("cl".into()), wide]),
             (InstructionKind::Other, vec![narrow, Physical("cl".into())]),
         ];
-        let expected = expected.map(|(kind, registers)| MachineInstruction { kind, registers });
+        let expected = expected.map(|(kind, registers)| MachineInstruction {
+            kind,
+            registers,
+            writes_early: false,
+        });
         assert_eq!(MachineFunction::all_in(MODULE)["f"].instructions, expected);
     }
 

@@ -1,8 +1,10 @@
 //! From LLVM's assembly to Rust's.
 
+mod accumulator;
 mod assembler;
 mod assignment;
 mod batch;
+mod bridges;
 mod carrier;
 mod compiler;
 mod constraints;
@@ -24,6 +26,7 @@ pub(crate) use self::batch::Batches;
 pub(crate) use self::carrier::Carrier;
 pub(crate) use self::compiler::PlanCompiler;
 use self::compiler::Prover;
+pub(crate) use self::listing::{is_instruction, registers_in};
 use self::obstacle::Obstacle;
 pub(crate) use self::template::{Template, placeholder};
 use crate::refusal::Reason;
@@ -35,6 +38,8 @@ pub(crate) enum Code {
     /// A function that takes a pointer to each parameter, and then to each result.
     Naked {
         template: Template,
+        /// The template's lines before any instruction was given as a number.
+        readable: Vec<String>,
         /// Why it is not inline.
         reason: String,
     },
@@ -51,13 +56,21 @@ impl Code {
             // An error of LLVM's may come from the `asm` markers that an inline attempt puts around the
             // call. If it doesn't, the naked function meets it again.
             Err(obstacle) => {
-                let template = naked::function(compiler)?;
+                let (template, readable) = naked::function(compiler)?;
                 let reason = match template.callees.first() {
                     Some(callee) => format!("its code calls `{callee}`"),
                     None => obstacle.to_string(),
                 };
-                Ok(Self::Naked { template, reason })
+                Ok(Self::Naked { template, readable, reason })
             }
+        }
+    }
+
+    /// Its lines, for a person.
+    pub(crate) fn readable(&self) -> &[String] {
+        match self {
+            Self::Inline(inline) => &inline.template.lines,
+            Self::Naked { readable, .. } => readable,
         }
     }
 

@@ -4,14 +4,12 @@
 
 use super::compiler::PlanCompiler;
 use super::listing::{mnemonic, registers};
-use super::runtime;
 use super::template::Template;
+use super::{bridges, runtime};
 use crate::generate::ir::BodyBuilder;
 use crate::generate::isa::{Bank, ObjectFormat};
+use crate::generate::optimiser::FRAME_ATTRIBUTES;
 use crate::refusal::Reason;
-
-/// A kernel's interrupts overwrite the red zone, and a large frame must touch its guard page.
-const ATTRIBUTES: &str = r#"nounwind noredzone "probe-stack"="inline-asm""#;
 
 /// Rounds to the nearest `bfloat`, ties to even. x86 without hardware for it calls this, and Rust's
 /// runtime does not have it.
@@ -31,7 +29,8 @@ define internal bfloat @__truncsfbf2(float %x) nounwind noredzone {
   ret bfloat %result
 }";
 
-pub(super) fn function(compiler: PlanCompiler<'_>) -> Result<Template, Reason> {
+/// Gives its template, and that template's lines before any instruction was given as a number.
+pub(super) fn function(compiler: PlanCompiler<'_>) -> Result<(Template, Vec<String>), Reason> {
     let PlanCompiler { plan, processor, immediates, .. } = compiler;
     let (isa, mut body) = (processor.isa, BodyBuilder::default());
     // Rust aligns each value at least so, and some processors would else load it byte by byte.
@@ -46,7 +45,7 @@ pub(super) fn function(compiler: PlanCompiler<'_>) -> Result<Template, Reason> {
         (0..stand_ins.len() + plan.results.len()).map(|it| format!("ptr %p{it}")).collect();
     let declarations = Vec::from_iter(body.declarations).join("\n");
     let ir = format!(
-        "define void @shim({}) {ATTRIBUTES} {} {} {{\n{}  ret void\n}}\n{declarations}",
+        "define void @shim({}) nounwind {FRAME_ATTRIBUTES} {} {} {{\n{}  ret void\n}}\n{declarations}",
         pointers.join(", "),
         isa.attributes(),
         plan.wrapper_attributes(),
@@ -62,6 +61,11 @@ pub(super) fn function(compiler: PlanCompiler<'_>) -> Result<Template, Reason> {
     if listing.code.is_empty() && !plan.diverges() {
         return Err(Reason::unsupported("its assembly is not understood"));
     }
+    for (name, code) in isa.support_routines() {
+        if listing.code.iter().any(|line| line.ends_with(name)) {
+            listing.append(name, code.lines().map(str::to_owned));
+        }
+    }
     isa.adapt(&mut listing.code, &mut listing.data);
     if let Some(isa) = isa.inline()
         && let Some(reset) = isa.after_other_registers()
@@ -72,9 +76,11 @@ pub(super) fn function(compiler: PlanCompiler<'_>) -> Result<Template, Reason> {
         };
         listing.code = listing.code.into_iter().flat_map(with_reset).collect();
     }
+    bridges::add(compiler, &mut listing)?;
     let mut template = Template::new(&listing, processor, &|_| None)?
         .ok_or_else(|| Reason::unsupported("its assembly is not understood"))?;
     runtime::check_calls(compiler, &template.callees, &ir, &listing)?;
+    let readable = template.lines.clone();
     template.apply(compiler.aid_for_naked(&listing)?);
-    Ok(template)
+    Ok((template, readable))
 }

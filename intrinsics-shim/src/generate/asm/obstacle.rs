@@ -11,6 +11,8 @@ pub(super) enum Obstacle {
     /// The architecture has no inline shims.
     Architecture,
     Diverges,
+    /// It runs in a mode of SME or has a state of it.
+    Mode,
     NoRegister(ValueType),
     Stack,
     /// The instruction with this mnemonic loads registers that LLVM does not list.
@@ -39,6 +41,7 @@ impl fmt::Display for Obstacle {
         match self {
             Self::Architecture => f.write_str("this architecture has only naked shims"),
             Self::Diverges => f.write_str("it never returns"),
+            Self::Mode => f.write_str("it changes the mode or the state of SME"),
             Self::NoRegister(ty) => write!(f, "with these features, no register holds `{ty}`"),
             Self::Stack => f.write_str("its code needs the stack"),
             Self::LoadsRegisters(name) => {

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use crate::rules::runtime_misfit;
 
+use super::bridges::bridge_to;
 use super::compiler::PlanCompiler;
 use super::listing::{FunctionListing, pieces, registers};
 use crate::generate::isa::{Bank, ObjectFormat};
@@ -72,7 +73,7 @@ fn is_called_otherwise(
         && isa.inline().is_some_and(|isa| {
             registers(&listing.code, isa).iter().any(|it| it.bank == Bank::Vector)
         });
-    !isa.calls_as_on_linux(function, format)
+    !isa.calls_as_on_linux(function, format) && bridge_to(function, processor).is_none()
         || returns_long && format == ObjectFormat::Coff
         || OF_THE_ENVIRONMENT.contains(&function) && processor.cfg("target_os") != "linux"
         || passes_floats_in_vain

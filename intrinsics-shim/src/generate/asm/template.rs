@@ -62,6 +62,23 @@ impl Template {
         }))
     }
 
+    /// Whether it has the same instructions as another, of which LLVM may have commuted some.
+    pub(super) fn is_like(&self, other: &Self, isa: &dyn InlineIsa) -> bool {
+        let is_commuted = |one: &str, other: &str| {
+            let [ones, others] =
+                [one, other].map(|line| Vec::from_iter(operands(line).split(", ")));
+            mnemonic(one) == mnemonic(other)
+                && isa.may_commute(mnemonic(one))
+                && matches!(ones[..], [a, b, result] if others == [b, a, result])
+        };
+        self.lines.len() == other.lines.len()
+            && self
+                .lines
+                .iter()
+                .zip(&other.lines)
+                .all(|(one, other)| one == other || is_commuted(one, other))
+    }
+
     /// The aid is for the listing that this was made from, whose code has the same lines.
     pub(super) fn apply(&mut self, Aid { before, after, numbers }: Aid) {
         numbers.into_iter().for_each(|(index, number)| self.lines[index] = number);

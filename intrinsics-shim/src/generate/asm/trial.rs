@@ -199,6 +199,16 @@ impl Allocation {
             && self.borrowed.iter().all(|it| it.bank == Bank::General)
     }
 
+    /// Whether the code is one instruction, or ends in the only one that names its output.
+    pub(super) fn names_output_last(&self, isa: &dyn InlineIsa) -> bool {
+        let (Some((last, earlier)), [output]) = (self.listing.code.split_last(), &self.outputs[..])
+        else {
+            return false;
+        };
+        self.listing.instructions() == 1
+            || is_instruction(last) && !registers(earlier, isa).contains(output)
+    }
+
     /// Whether the code may write to an input that LLVM has kept intact. If it does, it ends by moving
     /// the value back, so the register is some instruction's destination.
     pub(super) fn may_restore(&self, register: Register, isa: &dyn InlineIsa) -> bool {

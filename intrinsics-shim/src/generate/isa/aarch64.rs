@@ -17,6 +17,32 @@ const EXTENSION_NAMES: [(&str, &str); 3] =
 /// `ffr`, and warns if that is among the clobbers.
 const STATE: [&str; 8] = ["ffr", "fpcr", "fpmr", "fpsr", "nzcv", "vg", "wzr", "xzr"];
 
+/// A caller may have left its values in ZA, with a note in `TPIDR2_EL0` of where they are to go. A function
+/// with its own ZA calls this to store them there. The note has the buffer's address, a count of slices
+/// in 16 bits, and 6 bytes that must be zero. Arm's calling standard lets it change only `x14` to `x17`.
+const SAVE_ZA: &str = "\
+mrs x16, TPIDR2_EL0
+cbz x16, .Lza_saved
+ldr x14, [x16, #8]
+lsr x15, x14, #16
+cbnz x15, .Lza_unknown
+ldr x16, [x16]
+cbz x14, .Lza_saved
+cbz x16, .Lza_saved
+.Lza_slice:
+str za[w15, 0], [x16]
+addsvl x16, x16, #1
+add x15, x15, #1
+cmp x15, x14
+b.lo .Lza_slice
+.Lza_saved:
+ret
+.Lza_unknown:
+brk #1";
+
+/// Only an unwinder reads the vector length that this gives, and nothing unwinds through a shim.
+const NO_VECTOR_LENGTH: &str = "mov x0, xzr\nret";
+
 #[derive(Debug)]
 pub(super) struct AArch64;
 
@@ -83,6 +109,10 @@ impl Isa for AArch64 {
 
     fn calls_as_on_linux(&self, _: &str, _: ObjectFormat) -> bool {
         true
+    }
+
+    fn support_routines(&self) -> &'static [(&'static str, &'static str)] {
+        &[("__arm_tpidr2_save", SAVE_ZA), ("__arm_get_current_vg", NO_VECTOR_LENGTH)]
     }
 
     fn assembler(&self) -> Assembler {

@@ -15,7 +15,7 @@ pub(crate) struct CfgTerm {
 impl CfgTerm {
     /// That an option is set, or is not, as on this target.
     pub(crate) fn as_on(target: &Target, key: &'static str, value: &str) -> Self {
-        let holds = target.cfg().any(|option| option == (key, Some(value)));
+        let holds = target.has_option(key, value);
         Self { key, value: value.to_owned(), holds }
     }
 

@@ -173,6 +173,17 @@ pub(crate) trait Isa: Debug + Sync {
         !converts_narrow_floats(function)
     }
 
+    /// LLVM's name for the calling convention of a format's systems, if that is not Linux's and a
+    /// function with Linux's can call it.
+    fn system_convention(&self, _: ObjectFormat) -> Option<&'static str> {
+        None
+    }
+
+    /// The name and the code of each function that LLVM calls and Rust's runtime lacks.
+    fn support_routines(&self) -> &'static [(&'static str, &'static str)] {
+        &[]
+    }
+
     fn assembler(&self) -> Assembler;
 
     /// What the assembler of a naked function may be left with. Under LTO, LLVM reads such
@@ -299,6 +310,12 @@ pub(crate) trait InlineIsa: Isa {
 
     /// Whether an instruction's registers must be in some order, which two trials may not show.
     fn orders_registers(&self, _mnemonic: &str, _operands: &str) -> bool {
+        false
+    }
+
+    /// Whether LLVM may swap an instruction's first two operands, only because that gives it a shorter
+    /// encoding with the registers at hand.
+    fn may_commute(&self, _mnemonic: &str) -> bool {
         false
     }
 

@@ -187,6 +187,10 @@ impl Isa for X86 {
         }
     }
 
+    fn system_convention(&self, format: ObjectFormat) -> Option<&'static str> {
+        self.choose(None, (format == ObjectFormat::Coff).then_some("win64cc"))
+    }
+
     fn assembler(&self) -> Assembler {
         Assembler::Lenient
     }
@@ -294,6 +298,11 @@ impl InlineIsa for X86 {
             _ => ("xmm_reg", "x", 15),
         };
         RegisterClass { name, constraint, last: self.choose(7, last) }
+    }
+
+    /// A VEX prefix is a byte shorter if its first source is one of the first eight registers.
+    fn may_commute(&self, mnemonic: &str) -> bool {
+        mnemonic.starts_with('v')
     }
 
     fn vector_type(&self, bits: u64) -> Option<String> {

@@ -24,8 +24,8 @@ pub(super) fn fault(
     blocks: &[AsmBlock<'_>],
     target: &Target,
 ) -> Option<String> {
-    let attributes = function.attributes.iter().map(|attribute| &attribute.text);
-    if let Some(attribute) = attributes.chain(&function.restrictions).next() {
+    let attributes = function.attributes.iter().map(|attribute| attribute.text.as_str());
+    if let Some(attribute) = attributes.chain(function.origin.restrictions()).next() {
         return Some(format!("it was made without `{attribute}`"));
     }
     let used = Target::of_arch(target.arch()).next()?;

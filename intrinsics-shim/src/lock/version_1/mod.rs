@@ -27,7 +27,7 @@ pub enum Review {
 
 pub(super) fn review(request: &ShimRequest, code: &ShimCode, target: &Target) -> Review {
     let blocks = AsmBlock::all_in(&code.body);
-    let function = match request.function().transpose() {
+    let function = match request.function(target).transpose() {
         Ok(function) => function,
         Err(error) => return Review::Spoilt(error.to_string()),
     };

@@ -22,7 +22,7 @@ pub(super) fn fault(
     function: Option<&IrFunction>,
     target: &Target,
 ) -> Option<String> {
-    let has = |key, value| target.cfg().any(|option| option == (key, Some(value)));
+    let has = |key, value| target.has_option(key, value);
     let has_glibc = has("target_os", "linux") && has("target_env", "gnu");
     for symbol in callees(block) {
         let is_prefixed = has("target_vendor", "apple");

@@ -2,11 +2,12 @@
 //!
 //! A shim goes wrong where an instruction insists on a register while many operands compete for
 //! them. So most functions are one or two such instructions, each from a [`Recipe`], among up to 12
-//! general and 12 vector operands. Some have more steps, loops and branches.
+//! general and 12 vector operands. Some have more steps, loops and branches, or tables and helpers.
 
 mod conversion;
 mod flow;
 mod operands;
+mod parts;
 mod placeholders;
 mod recipe;
 mod results;
@@ -19,6 +20,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use fastrand::Rng;
+use intrinsics_shim::WITH_HELPERS;
 
 use self::recipe::Recipe;
 use self::shape::Shape;
@@ -27,6 +29,9 @@ use super::processor::RunningProcessor;
 
 /// Some functions claim these, whatever they do.
 const CLAIMS: [&str; 4] = ["", "", "memory(none) willreturn", "readonly nounwind"];
+
+/// How many of the functions with general operands use a table or a helper.
+const PARTS_PERCENT: u8 = 15;
 
 pub(super) struct Body {
     /// What the shim needs.
@@ -37,6 +42,8 @@ pub(super) struct Body {
     head: String,
     claim: &'static str,
     blocks: String,
+    /// Its tables and helpers.
+    parts: String,
 }
 
 /// What the functions for one processor are made of.
@@ -49,13 +56,13 @@ pub(super) struct Bodies<'a> {
 impl Body {
     /// The function as a user would write it.
     pub(super) fn text(&self) -> String {
-        format!("define {} {} {{\n{}}}", self.head, self.claim, self.blocks)
+        format!("{}define {} {} {{\n{}}}", self.parts, self.head, self.claim, self.blocks)
     }
 
     /// The function `@random` as LLVM takes it, with its constant and without its claim.
     pub(super) fn definition(&self) -> String {
         let blocks = self.blocks.replace("${N}", &self.constant.to_string());
-        format!("define internal {} {{\n{blocks}}}\n", self.head)
+        format!("{}define internal {} {{\n{blocks}}}\n", self.parts, self.head)
     }
 }
 
@@ -88,10 +95,23 @@ impl<'a> Bodies<'a> {
                 (true, false) => writer.branch(),
             }
         }
+        if writer.shape.operands.general >= 2 && writer.chance(PARTS_PERCENT) {
+            match writer.rng.u8(..3) {
+                0 => writer.look_up(),
+                kind => writer.call_helper(kind == 1 && WITH_HELPERS.contains(&arch.name)),
+            }
+        }
         let result = writer.finish();
         rng.shuffle(&mut writer.params);
         let params = Vec::from_iter(writer.params.iter().map(ToString::to_string)).join(", ");
         let head = format!("{result} @random({params})");
-        Body { features: writer.features, constant, head, claim, blocks: writer.text }
+        Body {
+            features: writer.features,
+            constant,
+            head,
+            claim,
+            blocks: writer.text,
+            parts: writer.parts,
+        }
     }
 }

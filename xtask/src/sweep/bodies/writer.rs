@@ -20,6 +20,8 @@ pub(super) struct BodyWriter<'a> {
     /// The results of steps that nothing has used yet.
     pub(super) pending: Vec<BodyValue>,
     pub(super) text: String,
+    /// The tables and helpers that it uses.
+    pub(super) parts: String,
     /// The label of the last block.
     pub(super) block: String,
     names: usize,
@@ -36,6 +38,7 @@ impl<'a> BodyWriter<'a> {
             params: Vec::new(),
             pending: Vec::new(),
             text: "entry:\n".to_owned(),
+            parts: String::new(),
             block: "entry".to_owned(),
             names: 0,
         }

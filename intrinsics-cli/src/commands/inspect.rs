@@ -1,0 +1,95 @@
+//! `cargo intrinsics inspect`
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use intrinsics_check::Check;
+use intrinsics_check::prepare::{InspectedArm, InspectedRoute, InspectedShim, inspect};
+
+use intrinsics_check::prose::counted;
+
+use crate::args::{CargoArgs, PackageArgs, with};
+use crate::report::shell;
+use crate::status::Status;
+
+/// Show the route, the size and the assembly of each shim in a package
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  cargo intrinsics inspect
+  cargo intrinsics inspect --code --target aarch64-apple-darwin")]
+pub(crate) struct InspectArgs {
+    /// A package or workspace folder, or a Cargo.toml [default: the current package]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Print the assembly too
+    #[arg(long)]
+    code: bool,
+    /// For this triple or JSON specification (repeatable)
+    #[arg(long = "target", value_name = "TRIPLE", default_value = "host-tuple")]
+    targets: Vec<String>,
+    /// The libLLVM to compile with [default: $INTRINSICS_LLVM_LIB, or the active toolchain's LLVM]
+    #[arg(long, value_name = "FILE")]
+    llvm_lib: Option<PathBuf>,
+    #[command(flatten)]
+    packages: PackageArgs,
+    #[command(flatten)]
+    cargo: CargoArgs,
+}
+
+impl InspectArgs {
+    pub(super) fn run(&self, check: Check) -> Result<Status> {
+        let check = with(with(check, &self.paths, Check::path), &self.targets, Check::target);
+        let check = self.cargo.add_to(self.packages.add_to(check));
+        let shims = inspect(&with(check, &self.llvm_lib, Check::llvm_lib))?;
+        if shims.is_empty() {
+            shell::warning("no shims were found for these targets");
+        }
+        shell::output(shims.iter().map(|shim| self.described(shim).trim_end().to_owned()))?;
+        Ok(Status::Passed)
+    }
+
+    fn described(&self, shim: &InspectedShim) -> String {
+        let place = shim.place.as_ref().map(|it| format!("{it}: ")).unwrap_or_default();
+        let mut text = format!("{place}{} on {}\n", shim.name.escape_debug(), shim.target);
+        let inspection = match &shim.code {
+            Ok(inspection) => inspection,
+            Err(refusal) => return format!("{text}  no shim: {refusal}\n"),
+        };
+        if !inspection.features.is_empty() {
+            _ = writeln!(text, "  needs {}", inspection.features.join(", "));
+        }
+        if inspection.arms.is_empty() {
+            text += "  bitcode, which the linker compiles\n";
+        }
+        for arm in &inspection.arms {
+            let route = match &arm.route {
+                InspectedRoute::Operands => "`asm!` with operands".to_owned(),
+                InspectedRoute::FixedRegisters => "`asm!` with fixed registers".to_owned(),
+                InspectedRoute::Naked(reason) => format!("a naked function, because {reason}"),
+            };
+            let values = if inspection.arms.len() > 1 {
+                values(&shim.constants, arm)
+            } else {
+                String::new()
+            };
+            _ = writeln!(text, "  {values}{} in {route}", counted(arm.instructions, "instruction"));
+            for line in arm.lines.iter().filter(|_| self.code) {
+                _ = writeln!(text, "    {}{line}", if line.ends_with(':') { "" } else { "  " });
+            }
+        }
+        text
+    }
+}
+
+/// The first values of the const parameters that an arm serves, as the start of a line.
+fn values(names: &[String], arm: &InspectedArm) -> String {
+    let first = names.iter().zip(&arm.choices[0]).map(|(name, value)| format!("{name} = {value}"));
+    let more = if arm.choices.len() > 1 {
+        format!(" and {} more", arm.choices.len() - 1)
+    } else {
+        String::new()
+    };
+    format!("{}{more}: ", Vec::from_iter(first).join(", "))
+}
