@@ -104,13 +104,13 @@ pub(crate) fn expand(
 /// The function with no shim, and with `items` before its fallback.
 fn alone(function: &Function, items: &TokenStream, body: &Group) -> TokenStream {
     let Function { attrs, vis, sig } = function;
-    // With the user's span, the inner braces would be called unnecessary.
     let mut body = Vec::from_iter(body.stream());
     // An inner attribute, `#![..]`, is about the parameters too.
     let is_inner =
         |tokens: &&[TokenTree]| tokens[0].to_string() == "#" && tokens[1].to_string() == "!";
     let length = 3 * body.chunks_exact(3).take_while(is_inner).count();
     let inner = Vec::from_iter(body.drain(..length));
+    // With the user's span, the inner braces would be called unnecessary.
     quote!(#(#attrs)* #vis #sig { #(#inner)* #items { #(#body)* } })
 }
 

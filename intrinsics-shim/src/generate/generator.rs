@@ -48,8 +48,11 @@ impl Generator {
     /// The shim of a plan whose immediates all have their values.
     pub fn shim(&self, plan: &Plan, build: &ShimBuild) -> Result<Arc<AssemblyShim>, Refusal> {
         self.shim_without_line(plan, build).map_err(|refusal| {
-            let with_line = plan.ir.as_ref().and_then(|_| self.generate(plan, build, true).err());
-            Refusal { line: refusal.line.or(with_line.and_then(|it| it.line)), ..refusal }
+            if refusal.line.is_some() || plan.ir.is_none() {
+                return refusal;
+            }
+            let line = self.generate(plan, build, true).err().and_then(|it| it.line);
+            Refusal { line, ..refusal }
         })
     }
 
