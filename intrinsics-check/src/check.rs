@@ -93,7 +93,7 @@ impl Check {
         self
     }
 
-    /// Reads every crate of a package, which is also the default.
+    /// Reads every crate of a package. That is the default, except for a [build](Self::build).
     pub fn all_targets(mut self, on: bool) -> Self {
         self.options.selection.kinds.all = on;
         self

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, ValueEnum};
+use clap::{Arg, ArgAction, Args, ValueEnum};
 use intrinsics_check::flag_values::{cfg_option, signed_feature};
 use intrinsics_check::{Check, MergeFunctions, RustcVersion};
 
@@ -20,18 +20,35 @@ pub(crate) struct ScanArgs {
 
 /// Where to look a name up.
 #[derive(Args)]
+#[command(mut_arg("llvm", sole_llvm))]
 pub(crate) struct LookupArgs {
-    /// For this triple or JSON specification (repeatable) [default: every one with the intrinsic]
+    /// Only for this triple or JSON specification (repeatable) [default: every architecture]
     #[arg(long = "target", value_name = "TRIPLE", help_heading = "Targets")]
     targets: Vec<String>,
     #[command(flatten)]
     oracle: OracleArgs,
 }
 
+/// Whose shims to make, and with which LLVM.
+#[derive(Args)]
+pub(crate) struct ShimPackageArgs {
+    /// A package or workspace folder, or a Cargo.toml [default: the current package]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The libLLVM to compile with [default: $INTRINSICS_LLVM_LIB, or the active toolchain's LLVM]
+    #[arg(long, value_name = "FILE")]
+    llvm_lib: Option<PathBuf>,
+    #[command(flatten)]
+    packages: PackageArgs,
+    #[command(flatten)]
+    cargo: CargoArgs,
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "Targets")]
 pub(crate) struct TargetArgs {
-    /// Check for this triple or JSON specification (repeatable) [default: every architecture]
+    /// For this triple or JSON specification (repeatable) [default: the configured targets, or else
+    /// one of each architecture]
     #[arg(long = "target", value_name = "TRIPLE")]
     targets: Vec<String>,
     /// The processor, as for rustc's -Ctarget-cpu
@@ -41,10 +58,10 @@ pub(crate) struct TargetArgs {
     #[arg(long = "target-feature", value_name = "LIST", allow_hyphen_values = true)]
     #[arg(value_delimiter = ',', value_parser = signed_feature)]
     target_features: Vec<String>,
-    /// What may become of identical functions, as for rustc [default: the target's]
+    /// Whether identical functions may be merged, as for rustc [default: the target's choice]
     #[arg(short = 'Z', value_name = "merge-functions=POLICY", value_parser = merge_functions)]
     merge_functions: Option<MergeFunctions>,
-    /// An option that holds, as NAME or NAME="VALUE" (repeatable)
+    /// A cfg option that is set, as NAME or NAME="VALUE" (repeatable)
     #[arg(long, value_name = "OPTION", value_parser = cfg_option)]
     cfg: Vec<String>,
 }
@@ -52,10 +69,11 @@ pub(crate) struct TargetArgs {
 #[derive(Args)]
 #[command(next_help_heading = "LLVM")]
 pub(crate) struct OracleArgs {
-    /// Check against this LLVM major (repeatable) [default: the active rustc's]
+    /// Use this major version of LLVM (repeatable) [default: that of --llvm-lib, or the configured
+    /// ones, or else rustc's]
     #[arg(long, value_name = "MAJOR")]
     llvm: Vec<u32>,
-    /// The release of rustc to check for, with its own LLVM and targets [default: the active one]
+    /// The release of rustc to assume, with its own LLVM and targets [default: the active one]
     #[arg(long, value_name = "VERSION", value_parser = rustc_version)]
     rustc_version: Option<RustcVersion>,
     /// Where the facts about intrinsics come from
@@ -68,10 +86,10 @@ pub(crate) struct OracleArgs {
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 enum OracleArg {
-    /// The tables, and libLLVM for what they don't know
+    /// The built-in tables, and libLLVM for what they don't know
     #[default]
     Auto,
-    /// Only the embedded tables
+    /// Only the built-in tables
     Tables,
     /// Only libLLVM
     Live,
@@ -80,37 +98,37 @@ enum OracleArg {
 /// What the command line says about which crates to read. The flags mean what they mean to cargo.
 #[derive(Args)]
 struct SelectionArgs {
-    /// A package or workspace folder, a Cargo.toml, a crate root, or to check a .ll or .bc file
-    /// [default: the current package]
+    /// A package or workspace folder, a Cargo.toml, or a crate's root file [default: the current
+    /// package]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
     packages: PackageArgs,
-    /// Features that are on, between commas or spaces; the others may be on or off
+    /// Cargo features that are on, between commas or spaces; the others may be on or off
     #[arg(short = 'F', long, help_heading = "Packages")]
     features: Vec<String>,
-    /// Turn every feature on
+    /// Turn every cargo feature on
     #[arg(long, help_heading = "Packages")]
     all_features: bool,
-    /// Leave the default features off
+    /// Turn off every cargo feature that --features doesn't name
     #[arg(long, help_heading = "Packages")]
     no_default_features: bool,
     /// Read every crate of each package [default]
     #[arg(long, help_heading = "Crates")]
     all_targets: bool,
-    /// Read the library; it and build.rs come with any of these flags, as in cargo
+    /// Read the library; it and build.rs also come with each flag below, as in cargo
     #[arg(long, help_heading = "Crates")]
     lib: bool,
     /// Read the binaries
     #[arg(long, help_heading = "Crates")]
     bins: bool,
-    /// Read the tests, and what has unit tests
+    /// Read the tests, and the crates that have unit tests
     #[arg(long, help_heading = "Crates")]
     tests: bool,
     /// Read the examples
     #[arg(long, help_heading = "Crates")]
     examples: bool,
-    /// Read the benchmarks, and what may have some
+    /// Read the benchmarks, and the crates that may have some
     #[arg(long, help_heading = "Crates")]
     benches: bool,
     /// The edition of a file that is in no package [default: the latest]
@@ -122,7 +140,7 @@ struct SelectionArgs {
 }
 
 #[derive(Args)]
-pub(crate) struct PackageArgs {
+struct PackageArgs {
     /// The Cargo.toml to start from
     #[arg(long, value_name = "FILE", help_heading = "Packages")]
     manifest_path: Option<PathBuf>,
@@ -138,7 +156,7 @@ pub(crate) struct PackageArgs {
 }
 
 #[derive(Args)]
-pub(crate) struct CargoArgs {
+struct CargoArgs {
     /// Don't let cargo create a Cargo.lock; one that exists is never changed
     #[arg(long, help_heading = "Cargo")]
     locked: bool,
@@ -148,6 +166,12 @@ pub(crate) struct CargoArgs {
     /// Both --locked and --offline
     #[arg(long, help_heading = "Cargo")]
     frozen: bool,
+}
+
+/// Makes `--llvm` the flag of a command that reads no package and takes only one major.
+pub(crate) fn sole_llvm(flag: Arg) -> Arg {
+    let help = "Use this major version of LLVM [default: that of --llvm-lib, or else rustc's]";
+    flag.action(ArgAction::Set).help(help)
 }
 
 /// Calls `set` with each of the values of a flag.
@@ -168,6 +192,13 @@ impl ScanArgs {
 impl LookupArgs {
     pub(crate) fn add_to(&self, check: Check) -> Check {
         self.oracle.add_to(with(check, &self.targets, Check::target))
+    }
+}
+
+impl ShimPackageArgs {
+    pub(crate) fn add_to(&self, check: Check) -> Check {
+        let check = with(with(check, &self.paths, Check::path), &self.llvm_lib, Check::llvm_lib);
+        self.cargo.add_to(self.packages.add_to(check))
     }
 }
 
@@ -210,7 +241,7 @@ impl SelectionArgs {
 }
 
 impl PackageArgs {
-    pub(crate) fn add_to(&self, check: Check) -> Check {
+    fn add_to(&self, check: Check) -> Check {
         let check = with(check, &self.manifest_path, Check::manifest_path);
         let check = with(check, &self.packages, Check::package);
         with(check, &self.exclude, Check::exclude).workspace(self.workspace)
@@ -218,7 +249,7 @@ impl PackageArgs {
 }
 
 impl CargoArgs {
-    pub(crate) fn add_to(&self, check: Check) -> Check {
+    fn add_to(&self, check: Check) -> Check {
         check.locked(self.locked).offline(self.offline).frozen(self.frozen)
     }
 }

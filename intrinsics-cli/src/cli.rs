@@ -7,17 +7,21 @@ use clap::Parser;
 use crate::commands::Command;
 use crate::report::shell::ShellArgs;
 
-/// Check declarations of LLVM intrinsics, for every architecture from one host
+/// Find lost speed and crashes in SIMD code, and faults in declarations of LLVM intrinsics
 #[derive(Parser)]
 #[command(name = "cargo-intrinsics", bin_name = "cargo intrinsics", version)]
 #[command(after_help = "\
 Examples:
+  cargo intrinsics check --build
   cargo intrinsics check --workspace
   cargo intrinsics search avx512 fpclass
   cargo intrinsics decl llvm.ctpop.v4i32
   cargo intrinsics diff 22 23 .
 
-Exit status: 0 no denied finding, 1 a denied finding, 2 could not run")]
+Exit status:
+  0  no error was found
+  1  `check` found an error, or `prepare --check` a file that is out of date
+  2  the command could not do its work")]
 pub(crate) struct Cli {
     #[command(subcommand)]
     pub(crate) command: Command,

@@ -13,12 +13,14 @@ use crate::levels::LevelArgs;
 use crate::report::{self, Format, shell, with_progress};
 use crate::status::Status;
 
-/// Report wrong and outdated declarations and calls
+/// Report faults in declarations and calls of intrinsics, and with --build in any SIMD code
 #[derive(clap::Args)]
+#[command(mut_args(with_own_help))]
 #[command(after_help = "\
 Examples:
+  cargo intrinsics check --build
+  cargo intrinsics check --build --all-targets --min-cpu x86-64-v2
   cargo intrinsics check
-  cargo intrinsics check --build --all-targets
   cargo intrinsics check --workspace -D warnings
   cargo intrinsics check src/lib.rs --target aarch64-unknown-linux-gnu --llvm 21 --llvm 22
   cargo intrinsics check --fix
@@ -34,7 +36,7 @@ pub(crate) struct CheckArgs {
     /// Leave out the findings that this file lists
     #[arg(long, value_name = "FILE", help_heading = "Lints")]
     baseline: Option<PathBuf>,
-    /// List every finding in this file, instead of reporting it
+    /// Write every finding to this file, instead of reporting it
     #[arg(long, value_name = "FILE", help_heading = "Lints")]
     write_baseline: Option<PathBuf>,
     /// Leave out the findings in generated files, and don't fix those files
@@ -50,7 +52,8 @@ pub(crate) struct CheckArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Building")]
 struct BuildArgs {
-    /// Check what the compiler emits, dependencies too; this runs build scripts and proc-macros
+    /// Also build, and check the compiled code, dependencies too; this runs build scripts and
+    /// proc-macros
     #[arg(long, conflicts_with = "fix")]
     build: bool,
     /// Build with this profile of cargo [default: release]
@@ -59,7 +62,8 @@ struct BuildArgs {
     /// It is the default, but cargo's users type it
     #[arg(long, hide = true, requires = "build", conflicts_with = "profile")]
     release: bool,
-    /// The oldest processor that the program must run on; repeatable [default: the build's own]
+    /// The oldest processor that the program must run on (repeatable) [default: the configured
+    /// ones, or else the build's own]
     #[arg(long, value_name = "NAME", requires = "build")]
     min_cpu: Vec<String>,
     /// Leave the dependencies unchecked
@@ -121,6 +125,34 @@ impl CheckArgs {
             .no_deps(*no_deps)
             .reach(*reach)
     }
+}
+
+/// Rewords the shared flags that mean more to `check`, which alone takes IR and `--build`.
+fn with_own_help(flag: clap::Arg) -> clap::Arg {
+    let help = match flag.get_id().as_str() {
+        "paths" => {
+            "A package or workspace folder, a Cargo.toml, a crate's root file, or LLVM IR in a .ll \
+             or .bc file [default: the current package]"
+        }
+        "features" => {
+            "Cargo features that are on, between commas or spaces; without --build, the others may \
+             be on or off"
+        }
+        "all_targets" => {
+            "Read every crate of each package [default, but with --build only the library and the \
+             binaries]"
+        }
+        "targets" => {
+            "For this triple or JSON specification (repeatable) [default: the configured targets, \
+             or else one of each architecture; with --build, the configured ones, or else cargo's]"
+        }
+        "llvm" => {
+            "Use this major version of LLVM (repeatable); --build takes only rustc's [default: that \
+             of --llvm-lib, or the configured ones, or else rustc's]"
+        }
+        _ => return flag,
+    };
+    flag.help(help)
 }
 
 /// Says how many findings `--fix` would mend, if any.

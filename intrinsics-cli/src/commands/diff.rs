@@ -11,19 +11,24 @@ use crate::args::ScanArgs;
 use crate::report::{ListingArgs, shell, with_progress};
 use crate::status::Status;
 
-/// Print what changes between two LLVM majors, or what that does to a crate
+/// Print what changes between two major versions of LLVM, or what that does to a crate
 #[derive(clap::Args)]
 #[command(mut_arg("llvm", |flag| flag.hide(true)))]
-#[command(mut_arg("paths", |paths| paths.help("A package or workspace folder, a Cargo.toml or a crate root [default: compare all of LLVM]")))]
+#[command(mut_arg(
+    "paths", |paths| paths.help(
+        "A package or workspace folder, a Cargo.toml, or a crate's root file. Without it, -p, \
+     --workspace or --manifest-path, all of LLVM is compared, and only --target narrows that"
+    )
+))]
 #[command(after_help = "\
 Examples:
   cargo intrinsics diff 22 23 --target x86_64-unknown-linux-gnu
   cargo intrinsics diff 22 23 .
   cargo intrinsics diff 21 23 --workspace --message-format json")]
 pub(crate) struct DiffArgs {
-    /// The major to start from
+    /// The major version to start from, such as 22
     from: u32,
-    /// The major to move to
+    /// The major version to move to
     to: u32,
     #[command(flatten)]
     scan: ScanArgs,

@@ -1,48 +1,37 @@
 //! `cargo intrinsics inspect`
 
 use std::fmt::Write;
-use std::path::PathBuf;
 
 use anyhow::Result;
 use intrinsics_check::Check;
 use intrinsics_check::prepare::{InspectedArm, InspectedRoute, InspectedShim, inspect};
-
 use intrinsics_check::prose::counted;
 
-use crate::args::{CargoArgs, PackageArgs, with};
+use crate::args::{ShimPackageArgs, with};
 use crate::report::shell;
 use crate::status::Status;
 
-/// Show the route, the size and the assembly of each shim in a package
+/// Show the size and the assembly of each shim in a package, and whether it is inlined
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   cargo intrinsics inspect
   cargo intrinsics inspect --code --target aarch64-apple-darwin")]
 pub(crate) struct InspectArgs {
-    /// A package or workspace folder, or a Cargo.toml [default: the current package]
-    #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
     /// Print the assembly too
     #[arg(long)]
     code: bool,
-    /// For this triple or JSON specification (repeatable)
-    #[arg(long = "target", value_name = "TRIPLE", default_value = "host-tuple")]
+    /// For this triple or JSON specification (repeatable) [default: the host]
+    #[arg(long = "target", value_name = "TRIPLE")]
+    #[arg(default_value = "host-tuple", hide_default_value = true)]
     targets: Vec<String>,
-    /// The libLLVM to compile with [default: $INTRINSICS_LLVM_LIB, or the active toolchain's LLVM]
-    #[arg(long, value_name = "FILE")]
-    llvm_lib: Option<PathBuf>,
     #[command(flatten)]
-    packages: PackageArgs,
-    #[command(flatten)]
-    cargo: CargoArgs,
+    packages: ShimPackageArgs,
 }
 
 impl InspectArgs {
     pub(super) fn run(&self, check: Check) -> Result<Status> {
-        let check = with(with(check, &self.paths, Check::path), &self.targets, Check::target);
-        let check = self.cargo.add_to(self.packages.add_to(check));
-        let shims = inspect(&with(check, &self.llvm_lib, Check::llvm_lib))?;
+        let shims = inspect(&with(self.packages.add_to(check), &self.targets, Check::target))?;
         if shims.is_empty() {
             shell::warning("no shims were found for these targets");
         }

@@ -9,7 +9,7 @@ use crate::args::ScanArgs;
 use crate::report::{ListingArgs, with_progress};
 use crate::status::Status;
 
-/// Print every declaration with its verdict
+/// Print every declaration of an intrinsic in a package, and whether it is right
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -1,12 +1,10 @@
 //! `cargo intrinsics prepare`
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 use intrinsics_check::Check;
 use intrinsics_check::prepare::{Staleness, prepare, stale_locks};
 
-use crate::args::{CargoArgs, PackageArgs, with};
+use crate::args::{ShimPackageArgs, with};
 use crate::report::shell;
 use crate::status::Status;
 
@@ -18,30 +16,20 @@ Examples:
   cargo intrinsics prepare --target x86_64-unknown-linux-gnu --target aarch64-apple-darwin
   cargo intrinsics prepare --check")]
 pub(crate) struct PrepareArgs {
-    /// A package or workspace folder, or a Cargo.toml [default: the current package]
-    #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
-    /// Write nothing, and exit with 1 if the file is stale
+    /// Write nothing, and exit with 1 if Intrinsics.lock is out of date
     #[arg(long)]
     check: bool,
     /// For this triple or JSON specification (repeatable) [default: the configured ones, or each
     /// architecture that a shim is for, on Linux, macOS and Windows]
     #[arg(long = "target", value_name = "TRIPLE")]
     targets: Vec<String>,
-    /// The libLLVM to compile with [default: $INTRINSICS_LLVM_LIB, or the active toolchain's LLVM]
-    #[arg(long, value_name = "FILE")]
-    llvm_lib: Option<PathBuf>,
     #[command(flatten)]
-    packages: PackageArgs,
-    #[command(flatten)]
-    cargo: CargoArgs,
+    packages: ShimPackageArgs,
 }
 
 impl PrepareArgs {
     pub(super) fn run(&self, check: Check) -> Result<Status> {
-        let check = with(with(check, &self.paths, Check::path), &self.targets, Check::target);
-        let check = self.cargo.add_to(self.packages.add_to(check));
-        let check = with(check, &self.llvm_lib, Check::llvm_lib);
+        let check = with(self.packages.add_to(check), &self.targets, Check::target);
         if !self.check {
             prepare(&check)?;
             return Ok(Status::Passed);

@@ -17,7 +17,7 @@ Examples:
   cargo intrinsics search sqrt --target aarch64-unknown-linux-gnu
   cargo intrinsics search avx512 fpclass --message-format json")]
 pub(crate) struct SearchArgs {
-    /// Words that the name, or that of a function of core::arch or a builtin, has in any order and case
+    /// Parts of the name of an intrinsic, a function of core::arch or a builtin, in any order and case
     #[arg(required = true, value_name = "TEXT")]
     words: Vec<String>,
     #[command(flatten)]

@@ -4,16 +4,26 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use clap::ArgAction;
 use intrinsics_check::Check;
 use intrinsics_check::catalog::{self, Output, Shims, Values};
 use intrinsics_check::prose::Visible;
 
-use crate::args::{OracleArgs, TargetArgs};
+use crate::args::{OracleArgs, TargetArgs, sole_llvm};
 use crate::report::shell;
 use crate::status::Status;
 
-/// Write functions that call intrinsics through stand-ins
+/// Write shims: functions through which stable Rust can call an intrinsic
 #[derive(clap::Args)]
+#[command(mut_arg("llvm", sole_llvm))]
+#[command(mut_arg("targets", |flag| {
+    flag.action(ArgAction::Set).help("For this triple or JSON specification [default: the host]")
+}))]
+#[command(mut_arg(
+    "target_features", |flag| flag.help("The features that the shims need, or may not use, such as +avx2,-fma (repeatable)")
+))]
+// No source is read, so it changes nothing.
+#[command(mut_arg("cfg", |flag| flag.hide(true)))]
 #[command(after_help = "\
 Examples:
   cargo intrinsics shim llvm.sqrt.bf16 --emit llvm-ir
@@ -29,7 +39,7 @@ pub(crate) struct ShimArgs {
     /// The file to write [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// The values of the next immediate, such as 4 or "0..=3 | 8" (repeatable)
+    /// The values of the next argument that must be a constant, such as 4 or "0..=3 | 8" (repeatable)
     #[arg(long = "immediate", value_name = "VALUES", allow_hyphen_values = true)]
     immediates: Vec<Values>,
     #[command(flatten)]

@@ -15,10 +15,10 @@ pub(crate) struct ShellArgs {
     /// When to use colour
     #[arg(long, global = true, value_name = "WHEN", default_value_t)]
     color: clap::ColorChoice,
-    /// Print only findings and errors
+    /// Print only results and errors
     #[arg(short, long, global = true, conflicts_with = "verbose")]
     quiet: bool,
-    /// Also print what is read, against what it is checked, and every expansion of a macro
+    /// Print more details, such as what is read and which LLVM is asked
     #[arg(short, long, global = true, action = clap::ArgAction::Count)]
     verbose: u8,
 }
