@@ -88,4 +88,11 @@ mod tests {
         assert_eq!(found(21).as_deref(), Some("libLLVM.so.21.1"));
         assert_eq!(found(20), None);
     }
+
+    #[test]
+    fn knows_the_names_that_the_library_has_on_macos() {
+        let whole = ["libLLVM.dylib", "libLLVM-22-rust-1.98.0-stable.dylib", "libLLVM.22.1.dylib"];
+        assert!(whole.iter().all(|name| is_libllvm(name.as_ref())));
+        assert!(!is_libllvm("libLLVMContainer.dylib".as_ref()));
+    }
 }

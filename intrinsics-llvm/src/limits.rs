@@ -29,9 +29,14 @@ pub(crate) fn patience(bytes: usize) -> Duration {
 /// Crashes are routine here: they must leave no core file, nor take all memory on the way.
 #[cfg(unix)]
 pub(crate) fn limit_resources() {
-    for (resource, bytes) in [(libc::RLIMIT_CORE, 0), (libc::RLIMIT_DATA, 2_000_000_000)] {
+    let limit = |resource, bytes| {
         // SAFETY: the limit is a valid local. If it is refused, a stricter one is in force.
         unsafe { libc::setrlimit(resource, &libc::rlimit { rlim_cur: bytes, rlim_max: bytes }) };
+    };
+    limit(libc::RLIMIT_CORE, 0);
+    // macOS counts every mapping against this limit, and the system's libraries alone take more.
+    if !cfg!(target_vendor = "apple") {
+        limit(libc::RLIMIT_DATA, 2_000_000_000);
     }
 }
 

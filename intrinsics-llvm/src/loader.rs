@@ -87,6 +87,7 @@ mod tests {
             "dyld: loaded: /a b/libLLVM",
         ];
         assert_eq!(lines.map(loaded_file), [Some("/a b/libLLVM"); 3]);
+        assert_eq!(loaded_file("dyld[7]: move loaded to delayed: Foundation"), None);
         assert_eq!(loaded_file("      7:\tfile=libLLVM.so [0];  needed by /bin/rustc [0]"), None);
     }
 }

@@ -42,3 +42,5 @@ mod targets;
 mod toolchains;
 mod trials;
 mod verdicts;
+#[cfg(unix)]
+mod worker;

@@ -4,6 +4,7 @@ mod api;
 mod attempt;
 mod codegen;
 mod intrinsic;
+mod lifetime;
 mod module;
 mod server;
 

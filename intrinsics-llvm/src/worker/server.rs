@@ -13,6 +13,7 @@ use super::api::Api;
 use super::attempt::Attempts;
 use super::codegen::Machines;
 use super::intrinsic::IntrinsicId;
+use super::lifetime;
 use super::module::OwnedModule;
 use crate::job::{Failure, MACHINE_IR_OPTIONS, Output, Pipeline, Relocation};
 use crate::program::{CAN_SERVE, WORKER_FLAG};
@@ -36,7 +37,11 @@ pub fn serve_if_worker() {
 
 fn serve(library: &Path) -> io::Result<()> {
     #[cfg(unix)]
-    crate::limits::limit_resources();
+    {
+        // SAFETY: this runs first in `main`, so the process has opened nothing.
+        unsafe { lifetime::close_inherited_files() };
+        crate::limits::limit_resources();
+    }
     let requests = incoming_requests();
     let mut server = Server::load(library);
     for request in requests {
@@ -47,7 +52,7 @@ fn serve(library: &Path) -> io::Result<()> {
         io::stdout().write_all(&reply.to_bytes())?;
         io::stdout().flush()?;
         if server.as_ref().is_ok_and(|server| server.attempts.is_spent()) {
-            process::abort();
+            lifetime::end_now();
         }
     }
     Ok(())
@@ -61,7 +66,7 @@ fn incoming_requests() -> Receiver<Request> {
         while let Some(request) = Request::read(&mut io::stdin().lock()) {
             _ = sender.send(request);
         }
-        process::abort();
+        lifetime::end_now();
     });
     requests
 }

@@ -1,0 +1,30 @@
+//! How the worker's process starts and ends.
+
+/// Closes every file that the parent has passed on, but for the three standard streams.
+///
+/// macOS can't open a pipe and keep it from children in one step. So a worker may inherit a pipe that
+/// another thread of its parent has just opened, whose reader would then wait until the worker ends.
+///
+/// # Safety
+/// Nothing in this process owns such a file.
+#[cfg(unix)]
+pub(super) unsafe fn close_inherited_files() {
+    let entries = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
+    let open: Vec<libc::c_int> =
+        entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    for descriptor in open.into_iter().filter(|&it| it > libc::STDERR_FILENO) {
+        // SAFETY: as the caller promises. Closing the listing's own descriptor again only fails.
+        unsafe { libc::close(descriptor) };
+    }
+}
+
+/// Ends the process at once.
+///
+/// `exit` would run LLVM's destructors, while a thread may still be inside LLVM. `abort` would have
+/// macOS and Windows write a crash report for each worker.
+pub(super) fn end_now() -> ! {
+    unsafe extern "C" {
+        safe fn _exit(status: std::ffi::c_int) -> !;
+    }
+    _exit(0)
+}
