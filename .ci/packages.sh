@@ -9,6 +9,20 @@ for package in json.load(sys.stdin)["packages"]:
         print(package["name"])'
 }
 
+# copy_checkout FOLDER: unlike a clone, the copy has the working tree's changes.
+copy_checkout() {
+    mkdir -p "$1"
+    git -C "$repository" ls-files -z --cached --others --exclude-standard |
+        tar -c -C "$repository" --null --ignore-failed-read -T - | tar -x -C "$1"
+}
+
+# make_repository FOLDER: commits everything in it, so that cargo can use it by a `file://` URL.
+make_repository() {
+    git -C "$1" init --quiet
+    git -C "$1" add --all
+    git -C "$1" -c user.name=ci -c user.email=ci commit --quiet --no-gpg-sign --message copy
+}
+
 # publish FOLDER ARGUMENT...: runs `cargo package`, and gives what it makes to every build under FOLDER.
 publish() {
     local registry=$1 archive folder
@@ -27,5 +41,7 @@ publish_workspace() {
     names=$(published_crates)
     mkdir -p "$1/.cargo"
     echo '[patch.crates-io]' >"$1/.cargo/config.toml"
-    publish "$1" --manifest-path "$repository/Cargo.toml" $(printf -- '--package=%s ' $names)
+    "$repository/.ci/stage" "$1/staged"
+    publish "$1" --manifest-path "$1/staged/Cargo.toml" $(printf -- '--package=%s ' $names)
+    rm -r "$1/staged"
 }
