@@ -5,22 +5,47 @@
 mod support;
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use support::{GATES, PRODUCTS, REPOSITORY, Source, has_library, succeed};
 
+const TUTORIAL: &str = "docs/tutorial.md";
+
+/// The language and the text of each code block in a page.
+fn blocks_of(page: &Path) -> Vec<(String, String)> {
+    let text = fs::read_to_string(Path::new(REPOSITORY).join(page)).unwrap();
+    let fenced = text.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap());
+    fenced.map(|(language, code)| (language.to_owned(), code.to_owned())).collect()
+}
+
+/// The README and the pages of the manual, but for the tutorial, which has a test of its own.
+fn pages() -> impl Iterator<Item = PathBuf> {
+    let manual = Path::new(REPOSITORY).join("docs").read_dir().unwrap();
+    let manual = manual.map(|entry| entry.unwrap().path()).filter(|it| !it.ends_with(TUTORIAL));
+    let readmes = ["README.md", "intrinsics-core/README.md", "intrinsics-check/README.md"];
+    manual.chain(readmes.map(PathBuf::from))
+}
+
 /// The code blocks in this language, of which there is at least one.
 fn blocks(language: &str) -> Vec<String> {
-    let root = Path::new(REPOSITORY);
-    let pages = root.join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let text: String =
-        pages.chain([root.join("README.md")]).map(|it| fs::read_to_string(it).unwrap()).collect();
-    let fenced = text.split("```").skip(1).step_by(2);
-    let found = fenced.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'));
-    let found: Vec<_> = found.map(str::to_owned).collect();
+    let found = pages().flat_map(|page| blocks_of(&page)).filter(|(it, _)| it == language);
+    let found = Vec::from_iter(found.map(|(_, code)| code));
     assert!(!found.is_empty(), "no block of {language}");
     found
+}
+
+/// Runs the first line of a `console` block, which must print each paragraph of the rest.
+fn assert_prints(folder: &Path, block: &str) {
+    let (line, shown) = block.strip_prefix("$ ").unwrap().split_once('\n').unwrap();
+    let printed = shell(folder, line).env_remove("CARGO_TARGET_DIR").output().unwrap().stderr;
+    let printed = String::from_utf8(printed).unwrap();
+    // The counts in the last line depend on the compiler.
+    let is_pinned = succeed(Command::new("rustc").arg("-V")).stdout.starts_with(b"rustc 1.95.");
+    let shown = if is_pinned { shown } else { shown.split("     Checked ").next().unwrap() };
+    for paragraph in shown.split("\n\n") {
+        assert!(printed.contains(paragraph), "{line}\n{printed}");
+    }
 }
 
 /// A shell in which cargo finds the command.
@@ -77,10 +102,8 @@ fn the_commands_run_in_a_package_with_the_configuration() {
         format!("[package]\nname = 'user'\n[lib]\npath = 'lib.rs'\n{}", blocks("toml").concat());
     fs::write(package.path("Cargo.toml"), manifest).unwrap();
     fs::create_dir(package.path("src")).unwrap();
-    let scripts = [blocks("sh"), blocks("yaml")].concat().concat();
-    let lines =
-        scripts.lines().map(|line| line.trim_start_matches([' ', '-']).trim_start_matches("run: "));
-    let lines = lines.filter(|line| {
+    let scripts = blocks("sh").concat();
+    let lines = scripts.lines().filter(|line| {
         line.starts_with("cargo intrinsics") && (!line.contains(" shim ") || has_library())
     });
     let editors = blocks("json").into_iter().filter_map(|block| {
@@ -96,13 +119,42 @@ fn the_commands_run_in_a_package_with_the_configuration() {
 }
 
 #[test]
-fn the_readme_shows_what_is_printed() {
-    let check =
-        |arguments| shell(REPOSITORY.as_ref(), &format!("cargo intrinsics check {arguments}"));
-    let printed =
-        check("examples/faulty --target riscv64gc-unknown-linux-gnu").output().unwrap().stderr;
-    let printed = String::from_utf8(printed).unwrap();
-    let shown = blocks("text").into_iter().find(|block| block.starts_with("error[")).unwrap();
-    assert!(printed.contains(&shown), "{printed}");
-    succeed(&mut check("examples/outdated"));
+fn the_examples_print_what_is_shown() {
+    for block in blocks("console") {
+        let example = block.lines().next().unwrap().rsplit(' ').next().unwrap();
+        // A build writes beside the example, so it gets a copy.
+        let copy = Source::new("");
+        let line = format!("tar -C '{REPOSITORY}' -c {example}/Cargo.toml {example}/src | tar -x");
+        succeed(&mut shell(&copy.path(""), &line));
+        assert_prints(&copy.path(""), &block);
+    }
+    let snapshot =
+        include_str!("../examples/snapshot-test/tests/snapshots/intrinsics__intrinsics.snap");
+    assert!(include_str!("../README.md").contains(snapshot.lines().last().unwrap()));
+}
+
+#[test]
+fn the_tutorial_runs_to_its_end() {
+    let scratch = Source::new("");
+    let (package, mut steps) = (scratch.path("loudness"), Vec::new());
+    let file = package.join("src/lib.rs");
+    for (language, code) in blocks_of(TUTORIAL.as_ref()) {
+        match &*language {
+            "sh" => _ = succeed(&mut shell(&scratch.path(""), &code)),
+            "rust" => fs::write(&file, code).unwrap(),
+            "diff" => {
+                let side = |other: char| -> String {
+                    let lines = code.split_inclusive('\n').filter(|it| !it.starts_with(other));
+                    lines.map(|line| &line[1..]).collect()
+                };
+                let text = fs::read_to_string(&file).unwrap();
+                fs::write(&file, text.replace(&side('+'), &side('-'))).unwrap();
+            }
+            "console" => assert_prints(&package, &code),
+            "yaml" => _ = succeed(&mut shell(&package, code.rsplit("run: ").next().unwrap())),
+            other => panic!("a block of {other}"),
+        }
+        steps.push(language);
+    }
+    assert_eq!(steps.last().unwrap(), "yaml");
 }

@@ -1,4 +1,9 @@
 //! Decides where code outside a build may start to run it.
+//!
+//! It starts at `main`, at the tests and examples that are built, and at a library's safe public
+//! functions. A safe function that takes `self`, or a value of some crate's type, may rely on that
+//! value as proof of a test. So may a function that is only handed out, as in a `static`, and a
+//! program's `#[no_mangle]` function. What these don't test themselves is unproved.
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;

@@ -3,6 +3,11 @@
 //! A wrapper around rustc keeps each module's optimised IR as text, which can be read without a libLLVM.
 //! Each module is boiled down to a summary, which is kept beside it until the module changes. The
 //! summaries together give the calls between all functions.
+//!
+//! With LTO, the code that counts is that of the programs. If LLVM dies, the build is run again as far
+//! as the IR, to find the line. On a target without the architecture's usual registers LLVM may loop
+//! for ever on a vector, so there each function with vectors is first compiled alone, with a time
+//! limit.
 
 // From a project to its modules.
 mod artifact;

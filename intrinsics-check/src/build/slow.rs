@@ -1,4 +1,7 @@
 //! The loops in the user's own code that are slower for want of features.
+//!
+//! A caller that has vectors of its own counts only if it makes the call in a loop. Otherwise the
+//! callee's loop is taken to be that caller's short tail.
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;

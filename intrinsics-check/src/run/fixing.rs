@@ -1,4 +1,9 @@
 //! `check --fix`: which edits are made, and what the user is told of them.
+//!
+//! A link name changes only if one new name is right for every checked target, LLVM and crate that
+//! shares the file. What is dropped from it must look like a suffix of types, and be no part of a
+//! longer name in any release. The lint must not be allowed there, and every selected crate must have
+//! been read.
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;

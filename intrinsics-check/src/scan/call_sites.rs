@@ -1,4 +1,20 @@
 //! What is known of a call on each target and LLVM that it is checked for.
+//!
+//! A call is judged only on what is certain, and is otherwise unchecked:
+//!
+//! - An argument is a constant if it is a literal, a const, a const parameter, a constant expression,
+//!   or an immutable local that is bound to one. A local that may be borrowed or captured is not known.
+//!   Nor are `if`, `&&` and `||` outside `const { }`, since a debug build doesn't fold them.
+//! - A const parameter is tried with the values that its function's compile-time assertions allow. A
+//!   run-time `assert!` is no bound.
+//! - A caller's features are the target's, the processor's, those of the flags, its own, those that a
+//!   `cfg` or a `compile_error!` insists on, and all that these imply. A function with
+//!   `#[inline(always)]`, or under an unknown attribute, may be given more.
+//! - Build scripts, procedural macros and their libraries are checked for the host. Once a target is
+//!   named, cargo gives them none of its flags.
+//! - `if cfg!(..)` counts as `#[cfg(..)]`. A call in a branch that another constant may rule out is
+//!   unchecked.
+//! - Calls of shims are not counted, because the attribute compiles them itself.
 
 use std::borrow::Cow;
 use std::collections::HashMap;

@@ -45,14 +45,6 @@ fn the_example_is_reported_until_its_help_is_followed() {
     let report = Check::new(sandbox.path()).build(true).run().unwrap();
     assert_eq!(report.findings()[0].lint(), Lint::UndetectedFeature);
     assert_eq!(report.processors().len(), 1);
-    let shown = report.to_string();
-    let quoted =
-        shown.lines().take_while(|line| !line.is_empty()).filter(|it| !it.contains("note: on "));
-    let manual = include_str!("../../../../docs/processors.md");
-    // Windows and macOS have newer processors for their oldest.
-    if cfg!(target_os = "linux") {
-        quoted.for_each(|line| assert!(manual.contains(line), "{line}\n{shown}"));
-    }
 
     let test = "is_x86_feature_detected!(\"avx2\")";
     sandbox.write(
