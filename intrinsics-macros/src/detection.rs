@@ -16,7 +16,7 @@ use crate::choice::is_outside_cfg_attr;
 use crate::declaration::NamedFunction;
 use crate::invocation::Invocation;
 use crate::shim::ShimBody;
-use crate::syntax::{Function, split_body};
+use crate::syntax::{Function, in_braces_of, split_body};
 
 /// The first word of a mark's options.
 const MARK: &str = "__version";
@@ -108,8 +108,12 @@ pub(crate) fn shadowing(
 /// A word keeps the choice. It is 0 before the first call, and then has the bit of one version or of the body.
 /// Unlike a pointer to a function, that means the same in each instance of a generic function. And unlike a
 /// number, it doesn't lead LLVM to a table of jumps, which would be a second load.
+///
+/// Each version is entered from a closure. Debug information places that in our macro, so `check --build` can
+/// tell this call, which has to stay one, from the calls in the user's body.
 pub(crate) fn dispatcher(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
     let (Function { mut attrs, vis, sig }, body) = split_body(item)?;
+    let body = body.ok_or_else(|| Error::new(sig.ident.span(), "`detect` needs a body"))?;
     let mut versions = vec![syn::parse2::<Version>(options)?];
     attrs.retain(|attribute| Version::of(attribute).map(|later| versions.push(later)).is_none());
     let mut bits = (0..u32::BITS).map(|index| 1_u32 << index);
@@ -123,26 +127,27 @@ pub(crate) fn dispatcher(options: TokenStream, item: TokenStream) -> Result<Toke
     let tests = versions.iter().map(|version| version.test.stream());
     let statements = versions.iter().map(|version| &version.statements);
     let (choice, atomic) = (Ident::new("choice", Span::mixed_site()), quote!(::core::sync::atomic));
-    Ok(quote! {
-        #(#attrs)* #vis #sig {
-            {
-                static __LLVM_CHOICE: #atomic::AtomicU32 = #atomic::AtomicU32::new(0);
-                #[cold]
-                fn __llvm_choose() -> ::core::primitive::u32 {
-                    let #choice = #(if #tests { #of_versions } else)* { #of_body };
-                    __LLVM_CHOICE.store(#choice, #atomic::Ordering::Relaxed);
-                    #choice
-                }
-                let mut #choice = __LLVM_CHOICE.load(#atomic::Ordering::Relaxed);
-                loop {
-                    #(if #choice & #of_versions != 0 { return #statements; })*
-                    if #choice != 0 {
-                        break;
-                    }
-                    #choice = __llvm_choose();
-                }
+    let fallback = body.stream();
+    let statements = quote! {
+        {
+            static __LLVM_CHOICE: #atomic::AtomicU32 = #atomic::AtomicU32::new(0);
+            #[cold]
+            fn __llvm_choose() -> ::core::primitive::u32 {
+                let #choice = #(if #tests { #of_versions } else)* { #of_body };
+                __LLVM_CHOICE.store(#choice, #atomic::Ordering::Relaxed);
+                #choice
             }
-            #body
+            let mut #choice = __LLVM_CHOICE.load(#atomic::Ordering::Relaxed);
+            loop {
+                #(if #choice & #of_versions != 0 { return (|| #statements)(); })*
+                if #choice != 0 {
+                    break;
+                }
+                #choice = __llvm_choose();
+            }
         }
-    })
+        { #fallback }
+    };
+    let body = in_braces_of(&body, statements);
+    Ok(quote!(#(#attrs)* #vis #sig #body))
 }

@@ -15,7 +15,7 @@ use crate::includes::Includes;
 use crate::invocation::Invocation;
 use crate::shim::{self, NoShim, ShimBody, record, refusal};
 use crate::subject::Subject;
-use crate::syntax::{Function, split_body};
+use crate::syntax::{Function, in_braces_of, split_body};
 use crate::verification::{Checks, Verification, wording};
 
 pub(crate) fn expand(
@@ -102,16 +102,17 @@ pub(crate) fn expand(
 }
 
 /// The function with no shim, and with `items` before its fallback.
-fn alone(function: &Function, items: &TokenStream, body: &Group) -> TokenStream {
+fn alone(function: &Function, items: &TokenStream, fallback: &Group) -> TokenStream {
     let Function { attrs, vis, sig } = function;
-    let mut body = Vec::from_iter(body.stream());
+    let mut body = Vec::from_iter(fallback.stream());
     // An inner attribute, `#![..]`, is about the parameters too.
     let is_inner =
         |tokens: &&[TokenTree]| tokens[0].to_string() == "#" && tokens[1].to_string() == "!";
     let length = 3 * body.chunks_exact(3).take_while(is_inner).count();
     let inner = Vec::from_iter(body.drain(..length));
     // With the user's span, the inner braces would be called unnecessary.
-    quote!(#(#attrs)* #vis #sig { #(#inner)* #items { #(#body)* } })
+    let body = in_braces_of(fallback, quote!(#(#inner)* #items { #(#body)* }));
+    quote!(#(#attrs)* #vis #sig #body)
 }
 
 /// Like `alone`, but gives the `item` as it came if there is nothing to add.

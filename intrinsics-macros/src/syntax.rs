@@ -268,6 +268,15 @@ impl Parse for ForeignItem {
     }
 }
 
+/// The `statements` in the braces of a `body` that the user wrote.
+///
+/// With braces of our own, rustc would place the whole function in our macro, also in debug information.
+pub(crate) fn in_braces_of(body: &Group, statements: TokenStream) -> Group {
+    let mut braces = Group::new(Delimiter::Brace, statements);
+    braces.set_span(body.span());
+    braces
+}
+
 /// A function without its body, and the body.
 pub(crate) fn split_body(item: TokenStream) -> Result<(Function, Option<Group>)> {
     let mut tokens: Vec<_> = item.clone().into_iter().collect();

@@ -117,6 +117,27 @@ fn a_build_finds_every_version_guarded_and_the_source_clean() {
 }
 
 #[test]
+fn a_build_checks_a_fallback_as_the_users_own_code() {
+    if !has_library() {
+        return;
+    }
+    let source = source(
+        r#"#[inline] #[target_feature(enable = "bmi2")]
+        unsafe fn spread(word: u64) -> u64 { std::arch::x86_64::_pdep_u64(word, 0x55) }
+        #[llvm_intrinsic("llvm.ctpop.v8i64", features = "avx512vpopcntdq", detect)]
+        pub unsafe fn ones(mut words: [u64; 8]) -> [u64; 8] {
+            for at in 0..std::hint::black_box(8) { words[at] = unsafe { spread(words[at]) }; }
+            words
+        }
+        #[llvm_intrinsic("llvm.x86.pclmulqdq", features = "pclmulqdq", range(N = 0..=1), detect)]
+        fn product<const N: u8>(a: [u64; 2], b: [u64; 2]) -> [u64; 2] { [a[0] ^ b[0], N as u64] }
+        pub fn square(a: [u64; 2]) -> [u64; 2] { product::<1>(a, a) }"#,
+    );
+    let said = ["inline_blocked]: `ones` makes", "0 errors, 1 warning,", "0 calls unchecked"];
+    assert_says(&source.build_messages(), &said);
+}
+
+#[test]
 fn after_the_first_call_the_choice_is_one_load_and_a_branch() {
     if !has_library() {
         return;

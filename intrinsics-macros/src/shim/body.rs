@@ -6,7 +6,7 @@ use syn::Attribute;
 use syn::ext::IdentExt;
 
 use crate::declaration::NamedFunction;
-use crate::syntax::{Function, FunctionHead};
+use crate::syntax::{Function, FunctionHead, in_braces_of};
 
 /// What a shim's function consists of, besides its signature.
 pub(crate) struct ShimBody {
@@ -69,7 +69,8 @@ impl ShimBody {
         let Function { attrs, vis, .. } = declaration.function;
         let (signature, promise) = (signature(declaration), promise(declaration));
         let (bindings, body) = (original_bindings(declaration), fallback.stream());
-        quote!(#(#attrs)* #mark #vis #signature { #promise #items #bindings { #body } })
+        let body = in_braces_of(fallback, quote!(#promise #items #bindings { #body }));
+        quote!(#(#attrs)* #mark #vis #signature #body)
     }
 
     /// rustc allows `#[inline(always)]` only on a function without target features.
