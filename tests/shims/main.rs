@@ -12,6 +12,7 @@ mod hosts;
 mod ir;
 mod kernels;
 mod modules;
+mod named_targets;
 mod package;
 mod prepared;
 mod real_target;

@@ -29,7 +29,7 @@ pub fn inspect(check: &Check) -> Result<Vec<InspectedShim>> {
     check.in_session(|session| {
         let (maker, mut inspected) = (LockMaker::new(&check.options.oracle, session), Vec::new());
         for wanted in packages(&check.options, session)? {
-            let mut shims = Vec::from_iter(wanted.shims.values());
+            let mut shims = Vec::from_iter(&wanted.declared);
             shims.sort_by_key(|shim| shim.place.as_deref().and_then(file_and_line));
             for shim in shims {
                 let (ThreadLlvm { checker, generator }, request) = (maker.llvm()?, &shim.request);

@@ -23,6 +23,8 @@ const BUILD_HELPER: &str = "intrinsics-build";
 
 pub(super) struct Wanted {
     pub(super) folder: PathBuf,
+    /// One for each declaration that needs an entry.
+    pub(super) declared: Vec<Requested>,
     /// By the text of the request, each with the targets to prepare it for.
     pub(super) shims: BTreeMap<String, Requested>,
     pub(super) targets: Targets,
@@ -79,7 +81,12 @@ impl Wanted {
             is_partial = !expanded.is_whole;
             add_expanded(&mut found, expanded.found);
         }
-        Ok(Self { folder, shims: by_request(found, &targets), targets, is_partial })
+        for shim in &mut found {
+            shim.targets = targets.of(shim);
+            shim.targets.retain(|target| shim.request.needs_entry(shim.declared, target));
+        }
+        found.retain(|shim| !shim.targets.is_empty());
+        Ok(Self { folder, shims: by_request(found.clone()), declared: found, targets, is_partial })
     }
 
     pub(super) fn triples(&self) -> BTreeSet<&str> {
@@ -108,15 +115,10 @@ fn add_expanded(found: &mut Vec<Requested>, expanded: Vec<Requested>) {
     }
 }
 
-/// Joins the declarations that make the same request, and keeps the targets that need an entry.
-fn by_request(found: Vec<Requested>, targets: &Targets) -> BTreeMap<String, Requested> {
+/// Joins the declarations that make the same request.
+fn by_request(found: Vec<Requested>) -> BTreeMap<String, Requested> {
     let mut shims = BTreeMap::<_, Requested>::new();
     for mut shim in found {
-        shim.targets = targets.of(&shim);
-        shim.targets.retain(|target| shim.request.needs_entry(shim.declared, target));
-        if shim.targets.is_empty() {
-            continue;
-        }
         let text = shim.request.to_string();
         let Some(known) = shims.get_mut(&text) else {
             shims.insert(text, shim);

@@ -1,13 +1,14 @@
 //! The distinct outcomes that one declaration gets over targets and LLVM majors.
 
 use intrinsics_core::{Checker, Target, architectures};
-use intrinsics_shim::{IrFunction, Route};
+use intrinsics_shim::{Declared, IrFunction, RefusalKind, Route};
 use intrinsics_source::{Declaration, LinkName, UnresolvedKind, Variant};
 
 use super::ir_functions::IrFunctionCheck;
 use super::options;
 use super::outcome::{Outcome, ir_of};
 use super::platforms::{Platform, Platforms};
+use super::shim_making::ShimMaker;
 use crate::generators::Generators;
 
 /// Judges the declarations of one crate.
@@ -15,6 +16,8 @@ pub(super) struct DeclarationJudge<'a> {
     pub(super) platforms: &'a Platforms<'a>,
     pub(super) checkers: &'a [Checker],
     pub(super) generators: &'a Generators<'a>,
+    /// Whether to make the shim of a lone intrinsic for each target that the user named.
+    pub(super) makes_shims: bool,
 }
 
 /// What a declaration resolves to, with the targets where it does.
@@ -30,6 +33,7 @@ impl DeclarationJudge<'_> {
         for TargetedVariant { variant, targets } in variants(declaration, self.platforms) {
             for mut outcome in self.judge_variant(declaration, &variant, targets) {
                 self.check_options(declaration, &mut outcome);
+                self.check_making(declaration, &mut outcome);
                 match distinct.iter_mut().find(|known| known.says_the_same_as(&outcome)) {
                     Some(known) => {
                         outcome.targets.retain(|target| !known.targets.contains(target));
@@ -51,16 +55,54 @@ impl DeclarationJudge<'_> {
         variant: &Variant,
         targets: Vec<Target>,
     ) -> Vec<Outcome> {
-        let Self { platforms, checkers, generators } = *self;
-        if ir_of(declaration, &variant.link_name).is_none() || variant.signature.is_err() {
-            return Outcome::of_signature(declaration.form(), variant, targets, checkers);
+        let (form, checkers) = (declaration.form(), self.checkers);
+        if ir_of(declaration, &variant.link_name).is_some() && variant.signature.is_ok() {
+            let checks = checkers
+                .iter()
+                .map(|it| IrFunctionCheck { maker: self.maker(declaration, variant, it) });
+            checks.flat_map(|check| check.outcomes(&targets)).collect()
+        } else if self.makes_shim_of(declaration, variant) {
+            // Targets that agree on a signature may differ in whether they can have its shim.
+            let on_one = |target| Outcome::of_signature(form, variant, vec![target], checkers);
+            targets.into_iter().flat_map(on_one).collect()
+        } else {
+            Outcome::of_signature(form, variant, targets, checkers)
         }
-        let mut outcomes = Vec::new();
-        for checker in checkers {
-            let judge = IrFunctionCheck { declaration, variant, checker, platforms, generators };
-            outcomes.extend(judge.outcomes(&targets));
+    }
+
+    fn maker<'a>(
+        &'a self,
+        declaration: &'a Declaration,
+        variant: &'a Variant,
+        checker: &'a Checker,
+    ) -> ShimMaker<'a> {
+        let Self { platforms, generators, .. } = *self;
+        ShimMaker { declaration, variant, checker, platforms, generators }
+    }
+
+    /// Whether it is the shim of a lone intrinsic, which each target that the user named must get.
+    fn makes_shim_of(&self, declaration: &Declaration, variant: &Variant) -> bool {
+        self.makes_shims
+            && self.platforms.are_explicit()
+            && declaration.declared() == Declared::OutsideBlock
+            && ir_of(declaration, &variant.link_name).is_none()
+    }
+
+    /// Gives an outcome with no finding the refusal of its shim, if the attribute would refuse it.
+    fn check_making(&self, declaration: &Declaration, outcome: &mut Outcome) {
+        let (variant, target) = (&outcome.variant, &outcome.targets[0]);
+        // A GPU's shim depends on the processor, which a library leaves to its users.
+        if self.makes_shim_of(declaration, variant)
+            && Route::of(target) != Some(Route::Bitcode)
+            && outcome.findings(declaration).is_empty()
+            && let Some(checker) = self.checkers.iter().find(|it| it.llvm() == outcome.llvm)
+            && let Some(platform) = self.platforms.get(target)
+            && let Some(request) = declaration.shim_requests(variant, platform.cfg).pop()
+            && let Err(refusal) = self.maker(declaration, variant, checker).make(&request, platform)
+            && refusal.kind() != RefusalKind::NoLlvm
+        {
+            outcome.faults = refusal.findings(&request.link_name);
         }
-        outcomes
     }
 
     /// Gives an outcome the faults in the attribute's options, unless it has faults already.

@@ -1,32 +1,25 @@
 //! A function with `ir = ..`: its signature, each call in it, and whether LLVM makes a shim of it.
 
-use intrinsics_core::{Checker, Level, OracleKind, Report, Target};
-use intrinsics_shim::make::{self, ShimOrder};
-use intrinsics_shim::{IrFunction, Reason, Refusal, RefusalKind, Route, ShimBuild, ShimRequest};
-use intrinsics_source::{Declaration, Variant};
+use intrinsics_core::{Level, Report, Target};
+use intrinsics_shim::{IrFunction, Refusal, RefusalKind, Route, ShimRequest};
 
 use super::outcome::Outcome;
-use super::platforms::{Platform, Platforms};
-use crate::generators::Generators;
+use super::shim_making::ShimMaker;
 
-/// One variant of a declaration, under one LLVM.
+/// Judges the function of IR that this maker is for.
 pub(super) struct IrFunctionCheck<'a> {
-    pub(super) declaration: &'a Declaration,
-    pub(super) variant: &'a Variant,
-    pub(super) checker: &'a Checker,
-    pub(super) platforms: &'a Platforms<'a>,
-    pub(super) generators: &'a Generators<'a>,
+    pub(super) maker: ShimMaker<'a>,
 }
 
 impl IrFunctionCheck<'_> {
     pub(super) fn outcomes(&self, targets: &[Target]) -> Vec<Outcome> {
         // Like any shim without a `cfg`, it passes if some architecture can have it.
-        let is_for_each = self.platforms.are_explicit()
-            || !self.declaration.condition().values_of("target_arch").is_empty();
+        let is_for_each = self.maker.platforms.are_explicit()
+            || !self.maker.declaration.condition().values_of("target_arch").is_empty();
         let (mut outcomes, mut refusals, mut is_made) = (Vec::new(), Vec::new(), false);
-        for platform in targets.iter().filter_map(|it| self.platforms.get(it)) {
+        for platform in targets.iter().filter_map(|it| self.maker.platforms.get(it)) {
             let target = platform.target;
-            for request in self.declaration.shim_requests(self.variant, platform.cfg) {
+            for request in self.maker.declaration.shim_requests(self.maker.variant, platform.cfg) {
                 let parts = match request.function(target) {
                     Some(Ok(function))
                         if !is_for_each && function.origin.other_than(target.arch()).is_some() =>
@@ -44,13 +37,13 @@ impl IrFunctionCheck<'_> {
                 outcomes.extend(parts);
                 let may_be_first =
                     !is_made && Route::of(target).is_some() && request.is_for(target.arch());
-                if self.generators.options.skips_trials
+                if self.maker.generators.options.skips_trials
                     || has_fault
                     || !(is_for_each || may_be_first)
                 {
                     continue;
                 }
-                match self.compile(&request, platform) {
+                match self.maker.make(&request, platform) {
                     Ok(()) => is_made = true,
                     Err(refusal) if self.falls_back_after(&refusal) => {}
                     Err(refusal) => refusals.push((refusal, request, target)),
@@ -69,16 +62,17 @@ impl IrFunctionCheck<'_> {
     }
 
     fn falls_back_after(&self, refusal: &Refusal) -> bool {
-        self.declaration.has_fallback() && refusal.kind() == RefusalKind::Unsupported
+        self.maker.declaration.has_fallback() && refusal.kind() == RefusalKind::Unsupported
     }
 
     /// The outcome of the signature, and one for each call.
     fn parts(&self, request: &ShimRequest, function: &IrFunction, target: &Target) -> Vec<Outcome> {
-        let signature = self.variant.rust_signature();
+        let signature = self.maker.variant.rust_signature();
         let (name, defined) = (&request.link_name, &function.signature);
         let report = match &signature {
-            Ok(written) => self.checker.check_ir_signature(name, defined, written, target),
+            Ok(written) => self.maker.checker.check_ir_signature(name, defined, written, target),
             Err(unresolved) => self
+                .maker
                 .checker
                 .ir_form(name, defined, target)
                 .unresolved_for(unresolved.reason.to_string()),
@@ -89,56 +83,31 @@ impl IrFunctionCheck<'_> {
             ..self.at(None, report)
         };
         let calls = function.calls.iter().map(|call| {
-            let mut outcome = self.at(Some(call.line), call.check(self.checker, target));
+            let mut outcome = self.at(Some(call.line), call.check(self.maker.checker, target));
             outcome.variant.link_name.value = Ok(call.link_name.as_str().into());
             outcome
         });
         [own].into_iter().chain(calls).collect()
     }
 
-    /// Makes the shim as the attribute would.
-    fn compile(&self, request: &ShimRequest, platform: Platform<'_>) -> Result<(), Refusal> {
-        let (Platform { target, flags, .. }, checker) = (platform, self.checker);
-        let session = self.platforms.session;
-        session.learn_features(target, request.features.iter().map(String::as_str));
-        let generator = || match self.generators.options.kind {
-            OracleKind::Tables => {
-                Err(Reason::NoLlvm("`--oracle tables` runs no trials".to_owned()))
-            }
-            _ => self.generators.of(checker.llvm(), session),
-        };
-        let widths = self.declaration.widths(self.variant, target);
-        make::code(ShimOrder {
-            request,
-            form: &request.fitting_forms(&widths, checker, target)?[0],
-            build: &ShimBuild::with_flags(target.clone(), checker.rustc(), flags),
-            checker,
-            generator: &generator,
-            seeks_speed: false,
-            seeks_remedy: true,
-        })?;
-        // A GPU's code can be had without LLVM, but then nothing has verified the IR.
-        generator()?;
-        Ok(())
-    }
-
     fn refused(&self, refusal: &Refusal, request: &ShimRequest, target: &Target) -> Outcome {
         let faults = refusal.findings(&request.link_name);
         let reason = Vec::from_iter(faults.iter().map(|it| it.message.as_str())).join("; ");
-        let report = self.checker.unread_ir(&request.link_name, &reason, target);
+        let report = self.maker.checker.unread_ir(&request.link_name, &reason, target);
         Outcome { faults, ..self.at(refusal.line, report) }
     }
 
     /// An outcome about a part of the IR.
     fn at(&self, line: Option<usize>, report: Report) -> Outcome {
-        let mut variant = self.variant.clone();
+        let mut variant = self.maker.variant.clone();
         if let Some(line) = line {
-            variant.link_name.span = self.declaration.ir_line(&self.variant.link_name, line);
+            variant.link_name.span =
+                self.maker.declaration.ir_line(&self.maker.variant.link_name, line);
         }
         Outcome {
             variant,
             targets: vec![report.target.clone()],
-            llvm: self.checker.llvm(),
+            llvm: self.maker.checker.llvm(),
             report: Ok(report),
             obstacle: None,
             is_call_in_ir: true,

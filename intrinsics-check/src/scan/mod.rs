@@ -19,6 +19,7 @@ mod requests;
 mod rounds;
 mod run;
 mod scanned;
+mod shim_making;
 mod sources;
 
 pub(crate) use self::outcome::Outcome;

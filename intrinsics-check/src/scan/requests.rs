@@ -16,6 +16,7 @@ use crate::project::{Crate, Project};
 use crate::session::Session;
 
 /// One request, from one declaration.
+#[derive(Clone)]
 pub(crate) struct Requested {
     pub(crate) request: ShimRequest,
     pub(crate) declared: Declared,

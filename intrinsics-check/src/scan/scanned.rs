@@ -106,7 +106,12 @@ impl CrateScanner<'_> {
         let checkers = &self.checkers_for(&settings);
         let placer = &CratePlacer::new(krate, &settings.levels);
 
-        let judge = DeclarationJudge { platforms, checkers, generators: self.generators };
+        let judge = DeclarationJudge {
+            platforms,
+            checkers,
+            generators: self.generators,
+            makes_shims: self.judges_calls,
+        };
         let outcomes: Vec<_> =
             source.declarations().par_iter().map(|it| judge.outcomes(it)).collect();
         let judged = source.declarations().par_iter().zip(&outcomes);
@@ -128,7 +133,7 @@ impl CrateScanner<'_> {
         for (index, LinkedLibrary { krate: library, is_selected }) in libraries.iter().enumerate() {
             let platforms =
                 &Platforms::new(&groups, library, flags, configuration, &built, session);
-            let judge = DeclarationJudge { platforms, ..judge };
+            let judge = DeclarationJudge { platforms, makes_shims: false, ..judge };
             for (callee, declaration) in called_in(&source, index) {
                 let outcomes = linked.entry(callee).insert_entry(judge.outcomes(declaration));
                 if !is_selected {

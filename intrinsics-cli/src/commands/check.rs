@@ -161,7 +161,7 @@ fn print_fixable(run: &RunResults) {
     if fixable.is_empty() {
         return;
     }
-    let mut text = format!("{}, with `--fix`", counted(fixable.len(), "name"));
+    let mut text = format!("{}, with `--fix`", counted(fixable.len(), "finding"));
     let generated = fixable.iter().filter(|it| it.generated.is_some()).count();
     if generated > 0 {
         text += &format!("; {generated} in generated files");

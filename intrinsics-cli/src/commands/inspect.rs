@@ -35,7 +35,10 @@ impl InspectArgs {
         if shims.is_empty() {
             shell::warning("no shims were found for these targets");
         }
-        shell::output(shims.iter().map(|shim| self.described(shim).trim_end().to_owned()))?;
+        let mut texts = Vec::from_iter(shims.iter().map(|shim| self.described(shim)));
+        // A signature may have several readings, as a mask's does, that give the same code.
+        texts.dedup();
+        shell::output(texts.iter().map(|text| text.trim_end()))?;
         Ok(Status::Passed)
     }
 
@@ -44,7 +47,11 @@ impl InspectArgs {
         let mut text = format!("{place}{} on {}\n", shim.name.escape_debug(), shim.target);
         let inspection = match &shim.code {
             Ok(inspection) => inspection,
-            Err(refusal) => return format!("{text}  no shim: {refusal}\n"),
+            Err(refusal) => {
+                let help =
+                    refusal.remedy.as_ref().map(|it| format!("  help: {}\n", it.for_attribute()));
+                return format!("{text}  no shim: {refusal}\n{}", help.unwrap_or_default());
+            }
         };
         if !inspection.features.is_empty() {
             _ = writeln!(text, "  needs {}", inspection.features.join(", "));

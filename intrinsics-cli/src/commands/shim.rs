@@ -39,7 +39,7 @@ pub(crate) struct ShimArgs {
     /// The file to write [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// The values of the next argument that must be a constant, such as 4 or "0..=3 | 8" (repeatable)
+    /// The values of the next immediate that `show` lists, such as 4 or "0..=3 | 8" (repeatable)
     #[arg(long = "immediate", value_name = "VALUES", allow_hyphen_values = true)]
     immediates: Vec<Values>,
     #[command(flatten)]
