@@ -4,7 +4,7 @@
 //! are several if LLVM's releases differ in the intrinsic, or if a mask may be an integer or a vector.
 
 use intrinsics_core::forms::Width;
-use intrinsics_core::{Checker, Lint, Report, Table, Target};
+use intrinsics_core::{Checker, Lint, Report, Table, Target, Verdict};
 use intrinsics_db::{NEWEST, OLDEST};
 
 use crate::refusal::{Reason, Refusal};
@@ -116,8 +116,14 @@ impl ShimRequest {
 /// The refusal of a name that has no form. `report` is about the name alone.
 fn no_form(report: &Report) -> Refusal {
     let is_about_the_name = |lint| matches!(lint, Lint::UnknownIntrinsic | Lint::WrongArch);
+    let is_off_record = matches!(report.verdict, Verdict::Unresolved { deprecation: None, .. })
+        && Table::of(report.llvm).is_some_and(|table| table.lookup(&report.link_name).is_none());
     match report.findings().into_iter().find(|finding| is_about_the_name(finding.lint)) {
         Some(finding) => Reason::Lint(finding.into()).into(),
+        None if is_off_record => Reason::Fault(
+            "LLVM retired it too long ago for its signature to be on record".to_owned(),
+        )
+        .into(),
         None => Reason::NoInstance.into(),
     }
 }

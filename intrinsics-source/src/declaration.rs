@@ -84,6 +84,11 @@ impl Declaration {
         self.data.shim.has_fallback
     }
 
+    /// Whether it is marked `unsafe`.
+    pub fn is_unsafe(&self) -> bool {
+        self.data.shim.is_unsafe
+    }
+
     /// How it is written, in the terms of core's rules.
     pub fn declared(&self) -> Declared {
         match (self.form(), self.attribute()) {

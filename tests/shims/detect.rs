@@ -131,6 +131,9 @@ fn a_build_checks_a_fallback_as_the_users_own_code() {
         }
         #[llvm_intrinsic("llvm.x86.pclmulqdq", features = "pclmulqdq", range(N = 0..=1), detect)]
         fn product<const N: u8>(a: [u64; 2], b: [u64; 2]) -> [u64; 2] { [a[0] ^ b[0], N as u64] }
+        #[llvm_intrinsic("llvm.fma.f32", features = "fma", detect)]
+        fn fused(a: f32, b: f32, c: f32) -> f32 { a.mul_add(b, c) }
+        pub fn total(all: &[f32]) -> f32 { all.iter().fold(0.0, |sum, &x| fused(x, 2.0, sum)) }
         pub fn square(a: [u64; 2]) -> [u64; 2] { product::<1>(a, a) }"#,
     );
     let said = ["inline_blocked]: `ones` makes", "0 errors, 1 warning,", "0 calls unchecked"];

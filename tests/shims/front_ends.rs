@@ -161,3 +161,37 @@ fn shim_gives_the_remedy_that_the_attribute_would() {
     assert!(!passes);
     assert_says(&messages, &["the instance `llvm.x86.atomic.bts.rm.i32` compiles"]);
 }
+
+#[test]
+fn check_fails_on_a_function_if_and_only_if_the_attribute_does() {
+    if !has_library() || !cfg!(all(target_arch = "x86_64", target_os = "linux")) {
+        return;
+    }
+    let vector = "core::arch::x86_64::__m128i";
+    for (rest, passes) in [
+        (
+            format!(r#""llvm.x86.sse2.padds.b")] pub fn f(a: {vector}, b: {vector}) -> {vector};"#),
+            true,
+        ),
+        (
+            format!(r#""llvm.x86.sse2.pmaxs.w")] pub fn f(a: {vector}, b: {vector}) -> {vector};"#),
+            false,
+        ),
+        (r#""llvm.ctpop.i32")] pub fn f(x: u64) -> u64;"#.to_owned(), false),
+        (r#""llvm.ctpop")] pub fn f(x: u64) -> u64;"#.to_owned(), false),
+        (r#""llvm.x86.rdpid")] pub fn f() -> u32;"#.to_owned(), false),
+        (r#""llvm.x86.rdpid")] pub fn f() -> u32 { 0 }"#.to_owned(), false),
+        (r#""llvm.x86.rdpid", detect)] pub fn f() -> u32 { 0 }"#.to_owned(), false),
+        (r#""llvm.x86.rdpid")] pub(crate) unsafe extern "C" fn f() -> u32;"#.to_owned(), true),
+        (r#""llvm.x86.bmi.pext.32")] pub fn f(a: u32, b: u32) -> u32;"#.to_owned(), true),
+        (r#""llvm.vscale.i32")] pub fn f() -> u32 { 1 }"#.to_owned(), true),
+    ] {
+        let source = Source::new(&with_attribute(&rest));
+        let built = source.stable_rustc().args(["--crate-type=lib", "--emit=metadata"]).output();
+        assert_eq!(built.unwrap().status.success(), passes, "{rest}");
+        let (is_clean, said) = command(&source, &["check", "lib.rs"]);
+        assert_eq!(is_clean, passes, "{rest}\n{said}");
+        // The lanes of `__m128i` are not those of the instruction, so this would give wrong results.
+        assert!(!said.contains("llvm.smax.v2i64"), "{said}");
+    }
+}

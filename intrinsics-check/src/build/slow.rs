@@ -17,6 +17,7 @@ use super::remedy::RemedyFinder;
 use super::sources::Sources;
 use super::summary::{BuildFinding, CallCount, SlowKind, SlowSpot};
 use crate::diagnostic::Content;
+use crate::ir::FramedFunction;
 
 /// A spot that is reported.
 struct ReportedSpot<'a> {
@@ -52,7 +53,8 @@ pub(super) fn all<'a>(
             // Where another copy of the code has the feature, this one is the fallback.
             let is_always_slow = matches!(&spot.kind, SlowKind::LibraryCall(method) if method == "mul_add")
                 && !with_fast_copy.contains(&(&innermost.file, innermost.line));
-            if chain.is_some() || is_always_slow {
+            let mut in_fallback = || spot.frames.iter().any(|it| has_detect(&it.function, sources));
+            if (chain.is_some() || is_always_slow) && !in_fallback() {
                 let key = (&innermost.function.file, &innermost.function.path);
                 by_function.entry(key).or_default().push(ReportedSpot {
                     spot,
@@ -64,6 +66,14 @@ pub(super) fn all<'a>(
         }
     }
     by_function.into_values().flat_map(|spots| gather(spots, graph, sources)).collect()
+}
+
+/// Whether a function has `#[llvm_intrinsic(.., detect)]`, so that its body is meant for lesser processors.
+fn has_detect(function: &FramedFunction, sources: &mut Sources) -> bool {
+    let Some(outline) = sources.outline(&function.file) else { return false };
+    let Some(outlined) = outline.function_at(function.line, function.name()) else { return false };
+    let header = Vec::from_iter(outline.words_in(outlined).take_while(|word| *word != "fn"));
+    header.contains(&"llvm_intrinsic") && header.contains(&"detect")
 }
 
 /// How a function with `feature` reaches a loop in `node`, if one does.

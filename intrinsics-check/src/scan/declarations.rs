@@ -1,14 +1,14 @@
 //! The distinct outcomes that one declaration gets over targets and LLVM majors.
 
 use intrinsics_core::{Checker, Target, architectures};
-use intrinsics_shim::{Declared, IrFunction, RefusalKind, Route};
-use intrinsics_source::{Declaration, LinkName, UnresolvedKind, Variant};
+use intrinsics_shim::{IrFunction, RefusalKind, Route};
+use intrinsics_source::{Declaration, DeclarationForm, LinkName, UnresolvedKind, Variant};
 
 use super::ir_functions::IrFunctionCheck;
 use super::options;
 use super::outcome::{Outcome, ir_of};
 use super::platforms::{Platform, Platforms};
-use super::shim_making::ShimMaker;
+use super::shim_making::{ShimMaker, falls_back_after};
 use crate::generators::Generators;
 
 /// Judges the declarations of one crate.
@@ -80,11 +80,11 @@ impl DeclarationJudge<'_> {
         ShimMaker { declaration, variant, checker, platforms, generators }
     }
 
-    /// Whether it is the shim of a lone intrinsic, which each target that the user named must get.
+    /// Whether it is the shim of a lone intrinsic, and is made for each target that the user named.
     fn makes_shim_of(&self, declaration: &Declaration, variant: &Variant) -> bool {
         self.makes_shims
             && self.platforms.are_explicit()
-            && declaration.declared() == Declared::OutsideBlock
+            && declaration.form() == DeclarationForm::OutsideBlock
             && ir_of(declaration, &variant.link_name).is_none()
     }
 
@@ -100,6 +100,7 @@ impl DeclarationJudge<'_> {
             && let Some(request) = declaration.shim_requests(variant, platform.cfg).pop()
             && let Err(refusal) = self.maker(declaration, variant, checker).make(&request, platform)
             && refusal.kind() != RefusalKind::NoLlvm
+            && !falls_back_after(declaration, &refusal)
         {
             outcome.faults = refusal.findings(&request.link_name);
         }

@@ -4,7 +4,7 @@ use intrinsics_core::{Level, Report, Target};
 use intrinsics_shim::{IrFunction, Refusal, RefusalKind, Route, ShimRequest};
 
 use super::outcome::Outcome;
-use super::shim_making::ShimMaker;
+use super::shim_making::{ShimMaker, falls_back_after};
 
 /// Judges the function of IR that this maker is for.
 pub(super) struct IrFunctionCheck<'a> {
@@ -45,7 +45,7 @@ impl IrFunctionCheck<'_> {
                 }
                 match self.maker.make(&request, platform) {
                     Ok(()) => is_made = true,
-                    Err(refusal) if self.falls_back_after(&refusal) => {}
+                    Err(refusal) if falls_back_after(self.maker.declaration, &refusal) => {}
                     Err(refusal) => refusals.push((refusal, request, target)),
                 }
             }
@@ -59,10 +59,6 @@ impl IrFunctionCheck<'_> {
             }
         }
         outcomes
-    }
-
-    fn falls_back_after(&self, refusal: &Refusal) -> bool {
-        self.maker.declaration.has_fallback() && refusal.kind() == RefusalKind::Unsupported
     }
 
     /// The outcome of the signature, and one for each call.

@@ -2,7 +2,9 @@
 
 use intrinsics_core::{Checker, OracleKind};
 use intrinsics_shim::make::{self, ShimOrder};
-use intrinsics_shim::{Reason, Refusal, ShimBuild, ShimRequest};
+use intrinsics_shim::{
+    Reason, Refusal, RefusalKind, ShimBuild, ShimRequest, WholeBuild, features_to_state,
+};
 use intrinsics_source::{Declaration, Variant};
 
 use super::platforms::{Platform, Platforms};
@@ -35,7 +37,7 @@ impl ShimMaker<'_> {
             _ => self.generators.of(checker.llvm(), session),
         };
         let widths = self.declaration.widths(self.variant, target);
-        make::code(ShimOrder {
+        let code = make::code(ShimOrder {
             request,
             form: &request.fitting_forms(&widths, checker, target)?[0],
             build: &ShimBuild::with_flags(target.clone(), checker.rustc(), flags),
@@ -46,6 +48,17 @@ impl ShimMaker<'_> {
         })?;
         // A GPU's code can be had without LLVM, but then nothing has verified the IR.
         generator()?;
+        if !request.detects {
+            let whole = WholeBuild::new(target.clone(), checker.rustc(), &[], flags.clone());
+            let is_safe = !self.declaration.is_unsafe();
+            features_to_state(&code.features, &[], is_safe, &whole, checker)?;
+        }
+
         Ok(())
     }
+}
+
+/// Whether the function's body runs after this refusal, which is then no error.
+pub(super) fn falls_back_after(declaration: &Declaration, refusal: &Refusal) -> bool {
+    declaration.has_fallback() && refusal.kind() == RefusalKind::Unsupported
 }

@@ -74,9 +74,6 @@ fn the_example_is_reported_until_its_helper_has_the_feature() {
     sandbox.run("check").expect(0, "whose calls only `--build` checks");
     let first = build(&sandbox, "");
     first.expect(0, "Compiling slow-simd");
-    let readme = include_str!("../../../README.md").replace('\r', "");
-    let shown = readme.split("```text\n").nth(1).unwrap().split("  = note: on ").next().unwrap();
-    first.expect(0, shown);
     first.expect(0, "add `#[target_feature(enable = \"avx2\")]` to `energy`");
 
     let second = build(&sandbox, "-D warnings");

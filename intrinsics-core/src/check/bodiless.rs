@@ -56,7 +56,12 @@ impl Checker {
         constants: &[RustType],
         target: &Target,
     ) -> Report {
-        let by_name = self.check_name(link_name, "its types are not lowered yet", target);
+        let mut by_name = self.check_name(link_name, "its types are not lowered yet", target);
+        // A retired name has no signature of today's, so `__m128i` stands for the types of its old one.
+        if by_name.expected.is_none() {
+            by_name.expected =
+                self.spelled_instance(link_name, target).ok().and_then(|it| it.declared);
+        }
         let mut report = match lower_function(signature, constants, &by_name) {
             Ok(lowered) => self.check_lowered(link_name, &lowered, target),
             Err(error) => return self.check_name(link_name, &error.to_string(), target),

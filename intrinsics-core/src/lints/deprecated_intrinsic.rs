@@ -21,6 +21,7 @@ fn check(report: &Report) -> Option<Finding> {
         return None;
     };
     let (name, llvm) = (report.shown_name(), report.llvm);
+    let unchecked = report.declared.is_some() && !deprecation.signature_is_known;
     let finding = if deprecation.name_is_current {
         let message = format!("`{name}` is declared with a signature older than LLVM {llvm}");
         Finding::new(Lint::DeprecatedIntrinsic, message, Place::Name, "LLVM rewrites each call")
@@ -29,11 +30,17 @@ fn check(report: &Report) -> Option<Finding> {
     } else {
         let message = format!("`{name}` is retired in LLVM {llvm}");
         let advice = Advice::new(&deprecation.rewrite, report);
+        // LLVM picks the successor by the declared types, so wrong lanes give another operation.
+        let proviso = if unchecked {
+            "if your types have the lanes that the instruction works on, "
+        } else {
+            ""
+        };
         Finding::new(Lint::DeprecatedIntrinsic, message, Place::Name, "LLVM rewrites each call")
             .because(advice.summary())
-            .help([advice.to_string()])
+            .help([format!("{proviso}{advice}")])
     };
-    let unchecked = report.declared.is_some() && !deprecation.signature_is_known;
+
     let refusal = || format!("rustc {} refuses the old signature once it is called", report.rustc);
     finding
         .note(

@@ -100,7 +100,11 @@ fn unsafe_block(
         None => tokens(&code.body)?,
     };
     let result = result(invocation, verification, code.results);
-    Ok(quote!(unsafe { #arguments let results = { #body }; #result }))
+    // LLVM has shown that such code only does arithmetic on its pointers.
+    let ignores_pointees =
+        code.body.contains("nomem") && code.parameters.iter().any(|ty| ty.contains('*'));
+    let allowed = ignores_pointees.then(|| quote!(#[allow(clippy::pointers_in_nomem_asm_block)]));
+    Ok(quote!(unsafe { #arguments #allowed let results = { #body }; #result }))
 }
 
 /// The code in a function that has its features, and a call of that. It has none of the user's types,

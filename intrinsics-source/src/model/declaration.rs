@@ -68,6 +68,7 @@ pub(crate) struct BlockAbi {
 #[derive(Default)]
 pub(crate) struct ShimData {
     pub(crate) has_fallback: bool,
+    pub(crate) is_unsafe: bool,
     /// Each `#[llvm_intrinsic]` of a function.
     pub(crate) attributes: Vec<ShimAttribute>,
     /// The features of its `#[target_feature]`s.

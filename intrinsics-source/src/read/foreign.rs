@@ -51,7 +51,8 @@ impl CrateReader<'_> {
         // the features in those.
         features
             .retain(|(condition, _)| form == DeclarationForm::OutsideBlock || condition.is_true());
-        let mut shim = ShimData { has_fallback, features, ..ShimData::default() };
+        let is_unsafe = item.qualifiers().any(|it| it.is("unsafe"));
+        let mut shim = ShimData { has_fallback, is_unsafe, features, ..ShimData::default() };
         let mut link_names = Vec::new();
         for (condition, attribute) in named {
             let is_bodiless = form == DeclarationForm::OutsideBlock;

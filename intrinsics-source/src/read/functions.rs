@@ -40,15 +40,13 @@ impl CrateReader<'_> {
                 &item,
             );
         }
-        let mut qualifiers =
-            item.tokens[item.attribute_tokens.len()..].iter().take_while(|it| !it.is("fn"));
         let mut features = item.attributes.target_features();
         features
             .extend(RustAttributes::inner(&mut TokenCursor::new(tokens), None).target_features());
         self.found.functions.push(SourceFunction {
             name: name.span.clone(),
             condition: item.context.condition.clone(),
-            abi: qualifiers.find_map(|token| string_value(std::slice::from_ref(token))),
+            abi: item.qualifiers().find_map(|token| string_value(std::slice::from_ref(token))),
             inlining: item.attributes.inlining(),
             has_unknown_attribute: item.context.may_be_rewritten,
             has_instruction_set: item.attributes.has("instruction_set"),

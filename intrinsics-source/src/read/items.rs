@@ -25,6 +25,13 @@ pub(super) struct Item<'a> {
     pub(super) context: &'a ItemContext,
 }
 
+impl<'a> Item<'a> {
+    /// What a function has between its attributes and `fn`, such as `unsafe`.
+    pub(super) fn qualifiers(&self) -> impl Iterator<Item = &'a Token> + use<'a> {
+        self.tokens[self.attribute_tokens.len()..].iter().take_while(|it| !it.is("fn"))
+    }
+}
+
 impl CrateReader<'_> {
     /// Reads inner attributes and the items or statements after them.
     pub(super) fn contents(
