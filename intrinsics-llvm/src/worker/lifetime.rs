@@ -18,13 +18,16 @@ pub(super) unsafe fn close_inherited_files() {
     }
 }
 
-/// Ends the process at once.
-///
-/// `exit` would run LLVM's destructors, while a thread may still be inside LLVM. `abort` would have
-/// macOS and Windows write a crash report for each worker.
+/// Ends the process at once. `abort` would have macOS and Windows write a crash report for each worker.
+#[cfg(unix)]
 pub(super) fn end_now() -> ! {
-    unsafe extern "C" {
-        safe fn _exit(status: std::ffi::c_int) -> !;
-    }
-    _exit(0)
+    // SAFETY: it may be called at any time. Unlike `exit`, it runs none of LLVM's destructors, beside
+    // which a thread may still be inside LLVM.
+    unsafe { libc::_exit(0) }
+}
+
+/// Ends the process at once. Windows stops the other threads before it runs any destructor.
+#[cfg(not(unix))]
+pub(super) fn end_now() -> ! {
+    std::process::exit(0)
 }
